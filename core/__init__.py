@@ -1,0 +1,1 @@
+"""The mathematics. Imports numpy and the standard library, nothing else."""

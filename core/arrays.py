@@ -1,0 +1,21 @@
+"""Names for the shapes that pass through the core."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# Parameters lie along the last axis, so a stack of vectors can go wherever one vector can.
+Vector = NDArray[np.floating[Any]]
+Matrix = NDArray[np.floating[Any]]
+Indices = NDArray[np.integer[Any]]
+
+EPSILON = float(np.finfo(float).eps)
+_CELLS_IN_CACHE = 100_000
+
+
+def row_blocks(rows: int, width: int, at_least: int = 64) -> Iterator[slice]:
+    """Slices of rows that stay in the processor's cache while they are worked on."""
+    size = max(_CELLS_IN_CACHE // max(width, 1), at_least)
+    return (slice(first, first + size) for first in range(0, rows, size))

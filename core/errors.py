@@ -1,0 +1,2 @@
+class InputError(Exception):
+    """Something the user can put right. The message is one line: the cause and the way out."""
