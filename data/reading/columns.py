@@ -1,0 +1,219 @@
+"""A column of text to numbers, dates or labels."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.arrays import Indices, Vector
+from data.reading import arrow, dates, numbers
+from data.reading.arrow import Mask, Strings
+from data.reading.dates import Order
+from data.reading.grid import as_written
+from data.reading.numbers import Decimal
+from data.reading.separator import BLANKS, ONE_COLUMN
+from data.reading.spellings import FAILED, MISSING, MISSING_VALUE
+from data.table import Ambiguous, Column, Kind, ReadOptions
+
+_SAMPLE_CELLS = 400
+_UNREADABLE_SHOWN = 10
+_DECIMALS: tuple[Decimal, ...] = (".", ",")
+_ORDERS: tuple[Order, ...] = ("day-first", "month-first")
+_PLAIN_EITHER_WAY = r"[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+)"
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """What a column falls back on when its own cells do not tell."""
+
+    chosen: ReadOptions
+    separator: str | None
+    decimal: Decimal | None  # as the other columns show
+    date_order: Order | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    column: Column
+    decimal: Decimal | None = None  # set if it mattered and is not in doubt
+    date_order: Order | None = None
+    note: str | None = None
+
+
+def find_conventions(
+    columns: Sequence[Strings], separator: str | None, chosen: ReadOptions
+) -> Conventions:
+    size = max(min(_SAMPLE_CELLS, 50_000 // len(columns)), 10)
+    samples = [_sample(cells, size) for cells in columns]
+    numeric = [s for s in samples if arrow.matches(s, numbers.NUMBER + "|").mean() > 0.5]
+    texts = pa.concat_arrays([arrow.strings([]), *numeric])
+    digits = arrow.replace(texts, r"^[^0-9.,]+|[^0-9]+$", "")
+    ones = np.ones(len(digits), int)
+    shown = _decimals_shown(numbers.take_apart(digits, ones), ones)
+    decimal = next((mark for mark in shown if shown[mark] > 0.9 * sum(shown.values())), None)
+    texts = pa.concat_arrays(samples)
+    order = _order_shown(texts) if dates.has_order(texts) else None
+    return Conventions(chosen, separator, decimal, order)
+
+
+def read_column(name: str, cells: Strings, kind: Kind | None, conventions: Conventions) -> Reading:
+    """`kind` None leaves the matter to the cells."""
+    sample = _sample(cells, _SAMPLE_CELLS)
+    sample = arrow.select(sample, ~_is_missing_value(sample))
+    if quick := _read_clean(name, cells, sample, kind, conventions):
+        return quick
+
+    texts, codes = arrow.distinct(cells)
+    readers: dict[Kind, tuple[str, Callable[..., Reading]]] = {
+        "number": (numbers.NUMBER, _read_numbers),
+        "date": (dates.DATE, _read_dates),
+    }
+    for candidate, (pattern, read) in readers.items():
+        likely = len(sample) < 20 or arrow.matches(sample, f"{pattern}|{FAILED}").mean() > 0.3
+        if kind == candidate or (kind is None and likely):
+            counts = np.bincount(codes, minlength=len(texts))
+            reading = read(name, texts, counts, conventions)
+            values = reading.column.values
+            bad = np.isnan(values) & ~_is_missing_value(texts)
+            if kind or _is_mostly_read(texts, counts, values, bad):
+                rows = np.flatnonzero(bad[codes])[:_UNREADABLE_SHOWN]
+                unreadable = {int(row): as_written(cells[row].as_py()) for row in rows}
+                column = replace(reading.column, values=values[codes], unreadable=unreadable)
+                return replace(reading, column=column)
+    return _read_labels(name, texts, codes)
+
+
+def _sample(cells: Strings, size: int) -> Strings:
+    if len(cells) <= size:
+        return cells
+    return arrow.select(cells, np.linspace(0, len(cells) - 1, size).astype(int))
+
+
+def _is_missing_value(texts: Strings) -> Mask:
+    return arrow.among(pc.ascii_lower(texts), MISSING_VALUE)
+
+
+def _read_clean(
+    name: str, cells: Strings, sample: Strings, kind: Kind | None, conventions: Conventions
+) -> Reading | None:
+    """The quick way, for a column of nothing but plain numbers or ISO dates, and gaps."""
+    point = conventions.chosen.decimal != ","
+    if not len(sample):
+        return None
+    if kind in (None, "number") and arrow.matches(sample, numbers.PLAIN).all():
+        kind, convert = "number", arrow.floats
+        if arrow.matches(sample, _PLAIN_EITHER_WAY).all():
+            point &= _assumed_decimal(conventions) == "."
+        if not point and arrow.to_numpy(pc.match_substring(cells, ".")).any():
+            return None
+    elif kind in (None, "date") and arrow.matches(sample, r"\d{4}-\d\d-\d\d([T ][\d:.]+)?").all():
+        kind, convert = "date", dates.read_iso_dates
+    else:
+        return None
+    try:
+        if len(sample) == min(len(cells), _SAMPLE_CELLS) and arrow.filled(cells).all():
+            values = convert(cells)
+        else:
+            present = ~arrow.among(cells, MISSING)
+            values = np.full(len(cells), np.nan)
+            values[present] = convert(arrow.select(cells, present))
+    except pa.ArrowInvalid:
+        return None
+    if np.isinf(values).any():
+        return None
+    pointed = kind == "number" and arrow.matches(sample, r".*\.[0-9]+").any()
+    return Reading(Column(name, kind, values), decimal="." if pointed else None)
+
+
+def _is_mostly_read(texts: Strings, counts: Indices, values: Vector, bad: Mask) -> bool:
+    read = ~np.isnan(values)
+    other = bad & ~arrow.matches(texts, FAILED)
+    good, wrong = counts[read].sum(), counts[other].sum()
+    if not good:  # nothing but gaps, unless it is one word such as "None" throughout
+        return not wrong and bool((bad | arrow.among(texts, MISSING)).all())
+    if read.sum() <= 6 and (other & (counts >= 5) & arrow.matches(texts, r".*\d.*")).any():
+        return False  # 0, 1, 2, 3+ are categories
+    return bool(good >= 4 * wrong or good > wrong <= 2)
+
+
+def _decimals_shown(numerals: numbers.Numerals, counts: Indices) -> dict[Decimal, int]:
+    return {mark: int(counts[numerals.only(mark)].sum()) for mark in _DECIMALS}
+
+
+def _assumed_decimal(conventions: Conventions) -> Decimal | None:
+    """The mark by which to read 1.234. Where commas or blanks part the cells, it is a point."""
+    if conventions.chosen.decimal or conventions.decimal:
+        return conventions.chosen.decimal or conventions.decimal
+    return "." if conventions.separator in (",", BLANKS, ONE_COLUMN) else None
+
+
+def _read_numbers(name: str, texts: Strings, counts: Indices, conventions: Conventions) -> Reading:
+    numerals = numbers.take_apart(texts, counts)
+    shown = _decimals_shown(numerals, counts)
+    either_way = numerals.either_way()
+    decimal, doubt = conventions.chosen.decimal, None
+    if decimal is None and any(shown.values()):
+        decimal = "," if shown[","] > shown["."] else "."
+    elif decimal is None and either_way.any():
+        example = texts[int(either_way.argmax())].as_py()
+        decimal = conventions.decimal if "," in example else _assumed_decimal(conventions)
+        if decimal is None and re.fullmatch(r"(US)?\$|[£¥₹]|USD|GBP", numerals.unit):
+            decimal = "."
+        if decimal is None:
+            doubt = Ambiguous(
+                f"In column '{name}', {example} could have a decimal mark or a thousands mark. "
+                "Say which character is the decimal mark.",
+                "decimal",
+                {"Point: 1,234.5": ".", "Comma: 1.234,5": ","},
+            )
+    note = f"Column '{name}' is read without its '{numerals.unit}'." if numerals.unit else None
+    column = Column(name, "number", numerals.read(decimal or "."), doubt=doubt)
+    return Reading(column, decimal=decimal, note=note)
+
+
+def _order_shown(texts: Strings) -> Order | None:
+    unread = [np.isnan(dates.read_dates(texts, order)).sum() for order in _ORDERS]
+    return None if unread[0] == unread[1] else _ORDERS[int(np.argmin(unread))]
+
+
+def _read_dates(name: str, texts: Strings, counts: Indices, conventions: Conventions) -> Reading:
+    if not dates.has_order(texts):
+        return Reading(Column(name, "date", dates.read_dates(texts, "day-first")))
+    order = conventions.chosen.date_order or _order_shown(texts) or conventions.date_order
+    days, doubt = dates.read_dates(texts, order or "day-first"), None
+    if order is None:
+        differs = abs(days - dates.read_dates(texts, "month-first")) > 0
+        if differs.any():
+            doubt = Ambiguous(
+                f"In column '{name}', {texts[int(differs.argmax())].as_py()} could have the day "
+                "or the month first. Say which comes first.",
+                "date_order",
+                {"Day first: 31/12/2024": "day-first", "Month first: 12/31/2024": "month-first"},
+            )
+    return Reading(Column(name, "date", days, doubt=doubt), date_order=order)
+
+
+def _read_labels(name: str, texts: Strings, codes: Indices) -> Reading:
+    written = texts.to_pylist()
+    if not arrow.matches(texts, r"[ -~]*").all() or arrow.matches(texts, r".*e\+000").any():
+        written = list(map(as_written, written))
+    labels, note = set(written) - MISSING, None
+    if "NA" in written and _are_codes(labels):
+        labels.add("NA")
+        note = f"In column '{name}', NA is read as a code like the others, not as a gap."
+    if "-" in written and "+" in labels:
+        labels.add("-")
+    ordered = tuple(sorted(labels))
+    positions = dict(zip(ordered, range(len(ordered)), strict=True))
+    values = np.array(list(map(positions.get, written)), dtype=float)  # None becomes NaN
+    return Reading(Column(name, "text", values[codes], ordered), note=note)
+
+
+def _are_codes(labels: set[str]) -> bool:
+    """Like DE, FR and US, or EU and APAC, among which NA is Namibia or North America."""
+    capitals = all(re.fullmatch("[A-Z]{2,5}", label) for label in labels)
+    regions = bool(labels & {"EU", "EMEA", "APAC"})
+    return capitals and (regions or (len(labels) > 1 and all(len(label) == 2 for label in labels)))

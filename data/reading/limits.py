@@ -1,0 +1,50 @@
+"""How large a file may be. Each bound is checked before the memory it guards is spent."""
+
+from core.errors import InputError
+
+MAX_BYTES = 250 * 2**20
+MAX_ROWS = 5_000_000
+MAX_COLUMNS = 10_000
+MAX_CELLS = 100_000_000
+MAX_UNPACKED_BYTES = 500 * 2**20
+# A sheet's cells pass through Python objects, which cost far more than the cells of a text file.
+MAX_SHEET_CELLS = 12_000_000
+
+
+def check_size(byte_count: int) -> None:
+    if byte_count > MAX_BYTES:
+        raise InputError(
+            f"The file is larger than the limit of {MAX_BYTES >> 20} MB. "
+            "Keep only the rows and columns you need."
+        )
+
+
+def check_shape(rows: int, columns: int) -> None:
+    for count, limit, things in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise InputError(
+                f"The table has {count:,} {things} and the limit is {limit:,}. "
+                "Keep only the rows and columns you need."
+            )
+
+
+def check_unpacked(byte_count: int) -> None:
+    if byte_count > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"The workbook unpacks to more than the limit of {MAX_UNPACKED_BYTES >> 20} MB. "
+            "Save the sheet you need as CSV."
+        )
+
+
+def check_sheet(name: str, rows: int, columns: int) -> None:
+    if rows * columns > MAX_SHEET_CELLS:
+        raise InputError(
+            f"Sheet {name!r} spans {rows:,} rows and {columns:,} columns, past the limit of "
+            f"{MAX_SHEET_CELLS:,} cells. Delete any stray cells far from the table, "
+            "or save it as CSV."
+        )
+    check_shape(rows, columns)

@@ -1,0 +1,124 @@
+"""Lines among and below the rows that are not rows: comments, repeated names and footers."""
+
+import re
+
+import numpy as np
+
+from core.errors import InputError
+from data.reading import arrow
+from data.reading.arrow import Mask
+from data.reading.grid import Grid, Row, name_lines
+from data.reading.header import RULE, Header, Outline, extent, filled
+from data.reading.separator import BLANKS
+from data.reading.spellings import is_comment, look
+
+_TAIL_ROWS = 50
+_PROSE = re.compile(
+    r"(?i)^(sources?|notes?|quelle|end)\b|^[*©(`]|:( |$)|(\S+ ){4}|\d+ (rows|records)"
+)
+
+
+def drop_blank_rows(grid: Grid) -> None:
+    """Empty rows and ruled lines go without a note."""
+    blank = grid.filled_counts() == 0
+    ruled = np.flatnonzero(np.any([arrow.matches(c, RULE) for c in grid.columns[:2]], axis=0))
+    for cells in grid.columns if len(ruled) else []:
+        ruled = ruled[arrow.matches(arrow.select(cells, ruled), f"{RULE}|[-=:]*")]
+    blank[ruled] = True
+    grid.drop(blank)
+
+
+def drop_strays(grid: Grid, header: Header) -> None:
+    if header.names:
+        grid.drop(_repeats(grid, header.names), "repeated column names")
+    grid.drop(_comments(grid, header.outline), "comments")
+    grid.drop(_second_table(grid, header.outline), "a second table")
+    grid.drop(_footer(grid, header.outline), "the text below the table")
+
+
+def settle_ragged_rows(grid: Grid, width: int) -> None:
+    """Rows with cells beyond `width` may have slipped sideways, so none of their cells is used."""
+    overlong = np.zeros(len(grid), bool)
+    for cells in grid.columns[width:]:
+        overlong |= arrow.filled(cells)
+    del grid.columns[width:]
+    usual = min(width, int(np.median(grid.widths)))
+    short = grid.widths < usual
+    # Between blanks, nothing shows which cell a short row lacks.
+    uneven = overlong | short if grid.separator == BLANKS else overlong
+    if uneven.sum() > max(1, len(grid) / 10):
+        row = uneven.argmax()
+        raise InputError(
+            f"Line {grid.lines[row]} has {grid.widths[row]} cells where {width} are expected, and "
+            f"{uneven.sum():,} lines are uneven. Check the separator, or quote cells that hold it."
+        )
+    if (short & ~uneven).any():
+        lines = name_lines(grid.lines[short])
+        grid.notes.append(f"Rows with too few cells end in gaps ({lines}).")
+    grid.drop(uneven, f"rows whose cells do not fit the {width} columns")
+
+
+def _repeats(grid: Grid, names: Row) -> Mask:
+    rows = np.arange(len(grid))
+    for cells, name in zip(grid.columns, names, strict=True):
+        if name and len(rows):
+            rows = rows[arrow.among(arrow.select(cells, rows), [name])]
+    return np.isin(np.arange(len(grid)), rows)
+
+
+def _comments(grid: Grid, outline: Outline) -> Mask:
+    """Lines that begin with # and hold no values. #1 and #ff0000 can begin a row."""
+    marked = arrow.matches(grid.columns[0], "(#|//).*")
+    rows = np.flatnonzero(marked)
+    comments = np.zeros(len(grid), bool)
+    if 0 < len(rows) <= max(len(grid) / 2, 1) or (len(rows) and 0 in outline.typed):
+        comments[rows] = [
+            is_comment(row[0]) and (0 in outline.typed or not outline.values(row))
+            for row in grid.rows(rows)
+        ]
+    return comments
+
+
+def _after_blank_lines(grid: Grid) -> Mask:
+    return np.diff(grid.lines, prepend=grid.lines[:1]) > 1
+
+
+def _second_table(grid: Grid, outline: Outline) -> Mask:
+    """Everything from a blank line followed by other column names."""
+    starts = np.flatnonzero(_after_blank_lines(grid)[:-1])[:_TAIL_ROWS]
+    for start in starts:
+        for row, following in zip(
+            *(grid.rows([start + k for k in ks]) for ks in ([0], [1])), strict=True
+        ):
+            if len(outline.words(row)) > 1 and outline.is_wordy(row) and outline.values(following):
+                return np.arange(len(grid)) >= start
+    return np.zeros(len(grid), bool)
+
+
+def _footer(grid: Grid, outline: Outline) -> Mask:
+    first = max(len(grid) - _TAIL_ROWS, 1)
+    rows = dict(enumerate(grid.rows(range(first, len(grid))), first))
+    apart = _after_blank_lines(grid)
+    start = len(grid)
+    for i, row in reversed(rows.items()):
+        cells, values = filled(row), outline.values(row)
+        sparse = len(cells) < outline.extent - outline.first or extent(row) > outline.extent
+        prose = bool(_PROSE.search(cells[0]))
+        if grid.separator == BLANKS and grid.widths[i] != outline.extent:
+            prose = sparse = bool(_PROSE.search(" ".join(cells))) and len(values) < 2
+            values = [] if prose else values
+        key_and_value = len(cells) == 2 and cells[0].endswith(":")
+        if look(cells[0]) != "word" or (
+            values and not key_and_value and not (sparse and len(cells) == 2)
+        ):
+            break
+        misplaced = not values and outline.words(row) and len(cells) < 3 and sparse
+        if (
+            (prose and (sparse or not outline.values(row)) and (outline.typed or sparse))
+            or key_and_value
+            or misplaced
+            or (apart[i] and sparse and not (values and outline.first not in outline.typed))
+            or (grid.widths[i] == 1 and outline.extent > 2)
+        ):
+            start = i
+    return np.arange(len(grid)) >= start

@@ -1,0 +1,170 @@
+"""Delimited text to a Grid, with every row's line in the file."""
+
+import io
+import re
+from collections import defaultdict
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from core.arrays import Indices
+from core.errors import InputError
+from data.reading import aligned, arrow, limits
+from data.reading.arrow import Strings
+from data.reading.encoding import NOT_A_TABLE
+from data.reading.grid import Grid, tidy
+from data.reading.separator import BLANKS, ONE_COLUMN, find_separator, split, usual_width
+from data.table import ReadOptions
+
+_SAMPLE_LINES = 500
+_SAMPLE_BYTES = 200_000
+_BLOCK_BYTES = 2**23
+_MARKUP_OR_JSON = re.compile(r'\s*(<(!doctype|html|\?xml|table)|\[?\s*\{\s*"|\{\\rtf)', re.I)
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
+
+
+def read_text(text: bytes, options: ReadOptions) -> Grid:
+    """`text` is UTF-8."""
+    if b"\r" in text and text.count(b"\r") != text.count(b"\r\n"):
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    line_count = text.count(b"\n") + (not text.endswith(b"\n"))
+    limits.check_shape(line_count - 1, 1)
+
+    skipped = options.skip_lines or 0
+    hint = _EXCEL_HINT.fullmatch(
+        text[:200].decode("utf-8-sig", "ignore").split("\n")[0].strip("\r")
+    )
+    skipped = max(skipped, bool(hint))
+    if skipped:
+        text = b"".join(text.split(b"\n", min(skipped, line_count))[skipped:])
+    sample = _first_lines(text)
+    if not any(sample):
+        raise InputError("The file has no rows to read. Choose a file that holds a table.")
+    if _MARKUP_OR_JSON.match("".join(sample[:5])):
+        raise InputError(NOT_A_TABLE)
+
+    separator = options.separator or (hint[1] if hint else find_separator(sample))
+    if len(separator) != 1 or separator in '"\r\0':
+        raise InputError(f"{separator!r} cannot separate cells. Use one character, such as , or ;")
+    delimiter = separator
+    if separator == ONE_COLUMN:
+        delimiter = aligned.MARK
+    elif separator == BLANKS:
+        limits.check_shape(line_count - 1, usual_width(split(sample, BLANKS)))
+        text, delimiter = aligned.mark_cells(text, sample), aligned.MARK
+    elif not separator.isascii():
+        text, delimiter = text.replace(separator.encode(), aligned.MARK.encode()), aligned.MARK
+    sample = _first_lines(text)
+    if _has_padded_quotes(sample, delimiter):
+        mark = re.escape(delimiter.encode())
+        text = re.sub(rb"(?m)(?:^|(?<=" + mark + rb')) +(?=")', b"", text)
+
+    width = usual_width(split(sample, delimiter))
+    limits.check_shape(line_count - 1, width)
+    try:
+        columns, widths = _read_records(text, delimiter, width, line_count)
+    except pa.ArrowInvalid:
+        _check_quotes(text, delimiter, skipped)
+        raise InputError(NOT_A_TABLE) from None
+    lines = np.arange(len(widths)) + 1
+    if b'"' in text:
+        breaks = sum(map(_count_line_breaks, columns), np.zeros_like(lines))
+        if np.any(breaks):
+            _check_quotes(text, delimiter, skipped)
+            lines += np.cumsum(breaks) - breaks
+    for i, cells in enumerate(columns):
+        columns[i] = tidy(cells)
+    return Grid(columns, lines + skipped, widths, separator)
+
+
+def _first_lines(text: bytes) -> list[str]:
+    lines, size = [], 0
+    for line in islice(filter(bytes.strip, io.BytesIO(text)), _SAMPLE_LINES):
+        lines.append(line[: 5 * _SAMPLE_BYTES].decode("utf-8-sig", "ignore").rstrip("\r\n"))
+        size += len(line)
+        if size > _SAMPLE_BYTES * (1 if len(lines) > 10 else 5):
+            break
+    return lines
+
+
+def _has_padded_quotes(sample: list[str], delimiter: str) -> bool:
+    """As in `1, "a, b"`, where Arrow would take the quotes for text."""
+    unquoted = (re.sub(r'(?<! )"[^"]*"', "", line) for line in sample)
+    return any(re.search(f'{re.escape(delimiter)} +"', line) for line in unquoted)
+
+
+def _read_records(
+    text: bytes, delimiter: str, width: int, line_count: int
+) -> tuple[list[Strings], Indices]:
+    """Every record padded to the widest, and the width that each really had."""
+    # Arrow reads one width at a time, so other rows are set aside and read by their own width.
+    places: dict[int, list[int]] = defaultdict(list)
+    texts: dict[int, list[str]] = defaultdict(list)
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        places[row.actual_columns].append(row.number - 1)
+        texts[row.actual_columns].append(row.text)
+        return "skip"
+
+    columns = _parse(text, delimiter, width, set_aside)
+    widths = np.full(len(columns[0]) + sum(map(len, places.values())), width, np.int32)
+    if not places:
+        return columns, widths
+
+    widest = max(width, *places)
+    limits.check_shape(line_count - 1, widest)
+    for count, rows in places.items():
+        widths[rows] = count
+    padded = (row + delimiter * (widest - count) for count in texts for row in texts[count])
+    odd_columns = _parse("\n".join(padded).encode() + b"\n", delimiter, widest, lambda _: "error")
+    order = np.argsort(np.concatenate([np.flatnonzero(widths == width), *places.values()]))
+    columns += [pa.repeat(arrow.strings([""])[0], len(columns[0]))] * (widest - width)
+    for i, odd_cells in enumerate(odd_columns):
+        columns[i] = arrow.select(pa.concat_arrays([columns[i], odd_cells]), order)
+    return columns, widths
+
+
+def _parse(text: bytes, delimiter: str, width: int, on_other_width: object) -> list[Strings]:
+    names = [str(i) for i in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(text),
+        # Only a single thread knows the number of a row.
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values=b'"' in text,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_other_width,
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        ),
+    )
+    columns: list[Strings] = table.columns
+    del table
+    for i, chunks in enumerate(columns):
+        columns[i] = chunks.combine_chunks()
+        if len(text) > _BLOCK_BYTES * width / 10:
+            arrow.release_memory()
+    return columns
+
+
+def _count_line_breaks(cells: Strings) -> Indices:
+    if arrow.is_bare_ascii(cells):
+        return np.zeros(1, np.int32)
+    return arrow.to_numpy(pc.count_substring(cells, "\n"))
+
+
+def _check_quotes(text: bytes, delimiter: str, skipped: int) -> None:
+    """Refuse a stray quote, which would swallow the lines after it."""
+    mark = re.escape(delimiter.encode())
+    closed = rb'"(?:[^"]++|"")*+" *(?=' + mark + rb"|\r?\n|\Z)"
+    within_line = rb'"(?:[^"\n]++|"")*+"'
+    inside_cell = rb"(?<=[^\n\xbf" + mark + rb'])"'
+    sound = re.match(rb'(?:[^"]++|%b|%b|%b)*+' % (inside_cell, closed, within_line), text)
+    if sound and sound.end() < len(text):
+        line = skipped + text.count(b"\n", 0, sound.end()) + 1
+        raise InputError(f"A quote opens on line {line} and is never closed. Close or remove it.")
