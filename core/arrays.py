@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Vector = NDArray[np.floating[Any]]
 Matrix = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(float).eps)
 _CELLS_IN_CACHE = 100_000

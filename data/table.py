@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from core.arrays import Indices, Vector
 from core.errors import InputError
 
@@ -46,6 +48,15 @@ class Column:
     # Set when the values rest on a guess. It is raised only if the column is used.
     doubt: Ambiguous | None = None
     is_row_names: bool = False
+
+    def spell(self, value: float) -> str:
+        if self.kind == "text":
+            return self.labels[int(value)]
+        return spell_date(value) if self.kind == "date" else repr(value + 0.0).removesuffix(".0")
+
+
+def spell_date(days: float) -> str:
+    return str(np.datetime64(round(days * 86_400), "s")).replace("T", " ").removesuffix(" 00:00:00")
 
 
 @dataclass(frozen=True, eq=False)

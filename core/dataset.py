@@ -1,0 +1,103 @@
+"""The rows to be fitted, as numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Indices, Matrix, Vector
+from core.errors import InputError
+
+
+@dataclass(frozen=True)
+class Source:
+    """A column of the user's table. One with categories yields a feature for all but the first."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+    is_date: bool = False
+
+    @property
+    def feature_names(self) -> list[str]:
+        if self.categories:
+            return [f"{self.name} = {category}" for category in self.categories[1:]]
+        return [self.name]
+
+
+class Edit(NamedTuple):
+    """Put `values` (features, then target) in `row`. One past the end adds; no values removes."""
+
+    row: int
+    values: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    features: Matrix  # (rows, features)
+    target: Vector  # for classes, the position in `classes`
+    sources: tuple[Source, ...]
+    target_name: str
+    lines: Indices  # where each row stands in the file; 0 for a row added by hand
+    classes: tuple[str, ...] = ()  # for logistic regression: (negative, positive)
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [name for source in self.sources for name in source.feature_names]
+
+    @property
+    def is_indicator(self) -> list[bool]:
+        return [bool(source.categories) for source in self.sources for _ in source.feature_names]
+
+    def take(self, rows: Indices) -> "Dataset":
+        return replace(
+            self, features=self.features[rows], target=self.target[rows], lines=self.lines[rows]
+        )
+
+    def edited(self, edits: Sequence[Edit]) -> "Dataset":
+        if not edits:
+            return self
+        cells, lines = np.column_stack([self.features, self.target]), self.lines
+        for row, values in edits:
+            fits = len(values) == cells.shape[1] and (
+                not self.classes or values[-1] in range(len(self.classes))
+            )
+            if row >= len(cells) + bool(values) or (values and not fits):
+                raise InputError("The edits to the points do not belong to this table.")
+            if not values:
+                cells, lines = np.delete(cells, row, axis=0), np.delete(lines, row)
+            elif row == len(cells):
+                cells, lines = np.vstack([cells, values]), np.append(lines, 0)
+            else:
+                cells[row] = values
+        if len(cells) < 2 or len(np.unique(cells[:, -1])) < len(self.classes):
+            raise InputError("That edit would leave too few points to fit.")
+        note = f"The data was edited by hand ({len(edits)} of the points moved, added or removed)."
+        return replace(
+            self,
+            features=cells[:, :-1],
+            target=cells[:, -1],
+            lines=lines,
+            notes=(note, *self.notes),
+        )
+
+    def shuffled(self, seed: int) -> Indices:
+        """Rows in seeded order, class by class, so that dealing them out is stratified."""
+        order = np.random.default_rng(seed).permutation(len(self))
+        return order[np.argsort(self.target[order], kind="stable")] if self.classes else order
+
+    def held_out_rows(self, share: float, seed: int) -> Indices:
+        """An even share of every class, spread through the shuffled rows."""
+        held = min(round(share * len(self)), len(self) - 2)
+        if held < 1:
+            return np.zeros(0, dtype=int)
+        order = self.shuffled(seed)
+        rows = order[((np.arange(held) + 0.5) * len(self) / held).astype(int)]
+        if self.classes:  # a class keeps at least one row to learn from
+            _, first = np.unique(self.target[order], return_index=True)
+            rows = np.setdiff1d(rows, order[first])
+        return np.sort(rows)

@@ -1,0 +1,125 @@
+"""The exact solution of any problem, or the finding that it has none."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from core import least_squares, progress
+from core.active_set import minimize_quadratic
+from core.arrays import Matrix, Vector
+from core.problem import Problem, SummarizedProblem
+
+Status = Literal["converged", "stopped", "diverged", "separable"]
+
+_MOST_STEPS = 200
+_WARM_START_FROM = 50_000  # rows
+
+
+@dataclass(frozen=True, eq=False)
+class Optimum:
+    """When the classes are separable, a point far along the road on which the cost keeps falling."""
+
+    theta: Vector  # in the problem's coordinates
+    coefficients: Vector  # in the user's units
+    cost: float
+    status: Status
+
+    @property
+    def exists(self) -> bool:
+        return self.status != "separable"
+
+
+def find_optimum(problem: Problem) -> Optimum:
+    twin = problem.standardized
+    status: Status = "converged"
+    if isinstance(twin, SummarizedProblem) and not twin.penalty.strength:
+        coefficients = least_squares.solve(twin)
+        theta = twin.basis.from_user(coefficients)
+    else:
+        theta, status = minimize(twin, np.zeros(twin.size))
+        coefficients = twin.basis.to_user(theta)
+    own = theta if twin is problem else coefficients
+    return Optimum(own, coefficients, float(twin.cost(theta)), status)
+
+
+def minimize(problem: Problem, guess: Vector) -> tuple[Vector, Status]:
+    """For a standardized problem. A good guess saves time and does not change the answer."""
+    if not isinstance(problem, SummarizedProblem):
+        theta, status = _newton(problem, *_head_start(problem, guess))
+        return _centred(problem, theta), status
+    if not problem.penalty.has_l1:
+        return np.linalg.solve(*least_squares.triangular_factor(problem)), "converged"
+    hessian, l1 = problem.hessian(guess), problem.penalty.l1
+    return minimize_quadratic(hessian, problem.gradient(guess), l1, guess), "converged"
+
+
+def _head_start(problem: Problem, guess: Vector) -> tuple[Vector, Matrix | None]:
+    """With many rows, a sample's optimum and curvature leave only a few passes over them all."""
+    if problem.rows >= max(_WARM_START_FROM, 1000 * problem.size):
+        sample = problem.sample(problem.rows // 20)
+        theta, status = _newton(sample, guess, None, enough=1e-8)
+        if status == "converged":
+            return theta, sample.hessian(theta)
+    return guess, None
+
+
+def _newton(
+    problem: Problem, theta: Vector, hessian: Matrix | None, enough: float = 1e-18
+) -> tuple[Vector, Status]:
+    """Damped, proximal Newton. A Hessian is kept for as long as it gives fast progress."""
+    penalty = problem.penalty
+    floor = np.diag(1e-15 * problem.steepest_along_axes)
+    last_gain = np.inf
+    for step in range(_MOST_STEPS):
+        progress.report("Finding the exact optimum", step / (step + 4))
+        gradient = problem.gradient(theta)
+        fresh = hessian is None
+        hessian = problem.hessian(theta) if hessian is None else hessian
+        target = _centred(problem, minimize_quadratic(hessian + floor, gradient, penalty.l1, theta))
+        move = target - theta
+        gain = float(move @ hessian @ move)  # about twice what the cost can still fall
+
+        if fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
+            return theta, "separable"
+        if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
+            return target, "converged"
+        if gain > 1e-2 or (fresh and gain > 1e-12):
+            target = _backtrack(problem, theta, target)
+        if gain > last_gain / 100 or gain > 1e-2:
+            hessian = None
+        theta, last_gain = target, gain
+    return theta, "stopped"
+
+
+def _backtrack(problem: Problem, theta: Vector, target: Vector) -> Vector:
+    cost = problem.cost(theta)
+    for _ in range(60):
+        if problem.cost(target) <= cost:
+            break
+        target = (theta + target) / 2
+    return target
+
+
+def _runs_away(problem: Problem, theta: Vector, move: Vector, gain: float) -> bool:
+    """Whether the cost falls for ever.
+
+    It does if θ already puts every row on its own side. With ties on the boundary it never
+    will; the sign then is that Newton's step still moves scores by about 1 for no gain, whereas
+    near a true optimum the step vanishes.
+    """
+    matrix, target = problem.data
+    if gain < 1e-11 and np.abs(problem.scores(move, matrix)).max() > 0.3:
+        return True
+    # A row whose class has a probability above one half is on its own side.
+    return bool(problem.loss.value(problem.scores(theta, matrix), target).max() < 0.69)
+
+
+def _centred(problem: Problem, theta: Vector) -> Vector:
+    """Softmax is unchanged by adding one vector to every class: choose the one that sums to 0."""
+    if problem.loss.outputs == 1:
+        return theta
+    blocks = theta.reshape(problem.loss.outputs, -1)
+    unpenalized = problem.penalty.weights[: problem.basis.size] * problem.penalty.strength == 0
+    centred: Vector = (blocks - blocks.mean(axis=0) * unpenalized).ravel()
+    return centred

@@ -1,0 +1,189 @@
+"""A cost to minimize: mean loss plus penalty. The chain rule is written here, once."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations_with_replacement
+from typing import Self
+
+import numpy as np
+
+from core import progress
+from core.arrays import Indices, Matrix, Vector, row_blocks
+from core.design import Basis
+from core.losses import Loss, Squared
+from core.penalty import Penalty
+
+# An eigenvalue this far below the largest is a direction in which the cost does not change.
+FLAT = 1e-13
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Methods take one θ or, except `hessian`, a stack of them."""
+
+    basis: Basis
+    loss: Loss
+    penalty: Penalty
+    subset: Indices | None = None  # fit these rows alone
+
+    @staticmethod
+    def of(basis: Basis, loss: Loss, strength: float = 0.0, l1_ratio: float = 0.0) -> "Problem":
+        weights = np.tile(np.arange(basis.size) >= basis.design.intercept, loss.outputs)
+        kind = SummarizedProblem if isinstance(loss, Squared) else Problem
+        return kind(basis, loss, Penalty(strength, l1_ratio, weights.astype(float)))
+
+    @property
+    def size(self) -> int:
+        return self.basis.size * self.loss.outputs
+
+    @property
+    def rows(self) -> int:
+        return self.basis.design.summary.rows if self.subset is None else len(self.subset)
+
+    def at_strength(self, strength: float) -> Self:
+        return replace(self, penalty=replace(self.penalty, strength=strength))
+
+    def sample(self, rows: int) -> "Problem":
+        """The same cost on a fixed random choice of rows."""
+        if rows >= self.rows:
+            return self
+        subset = np.sort(np.random.default_rng(0).choice(self.rows, rows, replace=False))
+        return Problem(self.basis, self.loss, self.penalty, subset)
+
+    @cached_property
+    def _standardized(self) -> Self:
+        basis = self.basis.standardized
+        units = np.append([1.0] * basis.design.intercept, basis.scale)
+        weights = self.penalty.weights / np.tile(units, self.loss.outputs)
+        return replace(self, basis=basis, penalty=replace(self.penalty, weights=weights))
+
+    @property
+    def standardized(self) -> Self:
+        """The very same cost in standardized coordinates, where arithmetic is safest."""
+        return self if self.basis.is_standardized else self._standardized
+
+    @cached_property
+    def data(self) -> tuple[Matrix, Vector]:
+        """(parameters, rows) and the target."""
+        if self.subset is None:
+            return self.basis.matrix, self.basis.design.dataset.target
+        return self._gather(self.subset)
+
+    def _gather(self, rows: Indices) -> tuple[Matrix, Vector]:
+        design = self.basis.design
+        return self.basis.transform(design.columns[rows]), design.dataset.target[rows]
+
+    @cached_property
+    def _blocks(self) -> list[tuple[Matrix, Vector]]:
+        matrix, target = self.data
+        blocks = row_blocks(self.rows, min(self.size, 25) // 2)
+        return [(matrix[:, block], target[block]) for block in blocks]
+
+    def scores(self, theta: Vector, matrix: Matrix) -> Vector:
+        if self.loss.outputs > 1:
+            theta = theta.reshape(*theta.shape[:-1], self.loss.outputs, -1)
+        return theta @ matrix
+
+    def _summed_gradient(self, theta: Vector, matrix: Matrix, target: Vector) -> Vector:
+        return (self.loss.slope(self.scores(theta, matrix), target) @ matrix.T).reshape(theta.shape)
+
+    def mean_loss(self, theta: Vector) -> Vector:
+        sums = [self.loss.value(self.scores(theta, x), y).sum(axis=-1) for x, y in self._blocks]
+        mean: Vector = sum(sums[1:], sums[0]) / self.rows
+        return mean
+
+    def loss_gradient(self, theta: Vector) -> Vector:
+        sums = [self._summed_gradient(theta, x, y) for x, y in self._blocks]
+        return sum(sums[1:], sums[0]) / self.rows
+
+    def loss_hessian(self, theta: Vector) -> Matrix:
+        outputs, size = self.loss.outputs, self.basis.size
+        hessian = np.zeros((outputs, size, outputs, size))
+        for done, (matrix, _) in enumerate(self._blocks):
+            progress.report("Measuring the curvature", done / len(self._blocks))
+            curvature = self.loss.curvature(self.scores(theta, matrix))
+            for j, k in combinations_with_replacement(range(outputs), 2):
+                # Each pair's curvature has one sign, so the product can be a symmetric one.
+                weighted = matrix * np.sqrt(np.abs(curvature[j, k]))
+                hessian[j, :, k] += (1 if j == k else -1) * (weighted @ weighted.T)
+                hessian[k, :, j] = hessian[j, :, k]
+        return hessian.reshape(self.size, self.size) / self.rows
+
+    def cost(self, theta: Vector) -> Vector:
+        return self.mean_loss(theta) + self.penalty.value(theta)
+
+    def gradient(self, theta: Vector) -> Vector:
+        """Of the smooth part of the cost. An L1 penalty is applied by `shrink`."""
+        gradient = self.loss_gradient(theta)
+        return gradient + self.penalty.curvature * theta if self.penalty.has_l2 else gradient
+
+    def batch_gradient(self, theta: Vector, rows: Indices) -> Vector:
+        total = self._summed_gradient(theta, *self._gather(rows))
+        return total / len(rows) + self.penalty.curvature * theta
+
+    def hessian(self, theta: Vector) -> Matrix:
+        return self.loss_hessian(theta) + np.diag(self.penalty.curvature)
+
+    def shrink(self, theta: Vector, rate: Vector | float) -> Vector:
+        return self.penalty.shrink(theta, rate)
+
+    @cached_property
+    def _block_bound(self) -> Matrix:
+        """No class's Hessian exceeds this; for squared loss it is the Hessian."""
+        ridge = np.diag(self.penalty.curvature[: self.basis.size])
+        return self.loss.max_curvature * self.basis.gram + ridge
+
+    @cached_property
+    def steepest(self) -> float:
+        """L, the greatest curvature anywhere."""
+        return float(np.linalg.eigvalsh(self._block_bound)[-1])
+
+    @cached_property
+    def steepest_along_axes(self) -> Vector:
+        return np.tile(np.diag(self._block_bound), self.loss.outputs)
+
+    @cached_property
+    def _whitener(self) -> Matrix:
+        twin = self.standardized
+        units = np.sqrt(np.diag(twin._block_bound))
+        curvatures, directions = np.linalg.eigh(twin._block_bound / np.outer(units, units))
+        curvatures[curvatures < FLAT * curvatures[-1]] = 1
+        whitened = (directions / np.sqrt(curvatures)).T / units
+        return twin.basis.convert(whitened, self.basis).T
+
+    @cached_property
+    def target_scale(self) -> float:
+        summary = self.basis.design.summary
+        # The second term is the rounding error of an intercept far from zero.
+        return float(summary.deviation[-1] + 1e-6 * abs(summary.mean[-1])) or 1.0
+
+    def remoteness(self, theta: Vector) -> Vector:
+        """How far the predictions are from the best ones, relative to the spread of the target.
+
+        It is the gradient with the curvature divided out, so neither units nor a long flat
+        valley can make a point look converged.
+        """
+        slope = self.penalty.least_subgradient(theta, self.gradient(theta))
+        whitened = slope.reshape(*theta.shape[:-1], self.loss.outputs, -1) @ self._whitener
+        distance: Vector = np.sqrt((whitened * whitened).sum(axis=(-2, -1)))
+        return distance / self.target_scale
+
+
+class SummarizedProblem(Problem):
+    """Squared loss, whose cost and gradient take no time per row."""
+
+    def mean_loss(self, theta: Vector) -> Vector:
+        residual = theta @ self.basis.root.T - self.basis.aim
+        mean: Vector = 0.5 * (residual * residual).sum(axis=-1)
+        return mean
+
+    @cached_property
+    def _pull(self) -> Vector:
+        return self.basis.aim @ self.basis.root
+
+    def loss_gradient(self, theta: Vector) -> Vector:
+        gradient: Vector = theta.dot(self.basis.gram) - self._pull
+        return gradient
+
+    def loss_hessian(self, theta: Vector) -> Matrix:
+        return self.basis.gram

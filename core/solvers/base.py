@@ -1,0 +1,93 @@
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, repeat
+from typing import Any, ClassVar, NamedTuple, Self
+
+from core.arrays import Vector
+from core.problem import Problem, SummarizedProblem
+from core.terrain import Terrain
+
+
+class Step:
+    """A new iterate, with the quantities that the solver's `rule` mentions."""
+
+    __slots__ = ("passes", "theta", "values")
+
+    def __init__(self, theta: Vector, passes: float = 1.0, **values: Any) -> None:
+        self.theta = theta
+        self.passes = passes  # its price, in gradients over all the rows
+        self.values = values
+
+
+class Limit(NamedTuple):
+    rate: float
+    is_exact: bool  # otherwise it is a safe bound, and a larger rate may still work
+
+
+@dataclass(frozen=True)
+class Solver(ABC):
+    """A generator of iterates. Budgets, stopping and recording belong to the driver."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    rank: ClassVar[int]  # place in menus
+    is_noisy: ClassVar[bool] = False  # hovers around the optimum unless its rate decays
+    is_adaptive: ClassVar[bool] = False  # its steps do not grow with the gradient
+
+    @classmethod
+    def objection(cls, problem: Problem) -> str | None:
+        """Why the method does not suit the problem, if it does not."""
+        return None
+
+    @classmethod
+    def tuned(cls, terrain: Terrain) -> Self:
+        return cls()
+
+    @abstractmethod
+    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]: ...
+
+    @abstractmethod
+    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+        """The update as (quantity, LaTeX) lines.
+
+        `<x>` is a value of this step or a field of the solver, and `<old x>` that of the step before.
+        """
+
+
+@dataclass(frozen=True)
+class RateSolver(Solver):
+    """A method with a learning rate. Given a column of rates and of starts, it runs them all."""
+
+    learning_rate: Any
+    decay: float = 0.0
+
+    def rates(self) -> Iterator[Any]:
+        """α / (1 + decay · t)"""
+        if not self.decay:
+            return repeat(self.learning_rate)
+        return (self.learning_rate / (1 + self.decay * t) for t in count())
+
+    def limit(self, problem: Problem) -> Limit | None:
+        """The largest stable rate, where the method has one."""
+        return None
+
+    def _limit(self, problem: Problem, times_curvature: float) -> Limit:
+        quadratic = isinstance(problem, SummarizedProblem) and not problem.penalty.has_l1
+        return Limit(times_curvature / problem.steepest, quadratic and not self.decay)
+
+
+def update(problem: Problem, formula: str, rate: str = "<rate>") -> tuple[str, str]:
+    """The last line of a rule, with the proximal step where there is one."""
+    if problem.penalty.has_l1:
+        formula = rf"\operatorname{{shrink}}\left({formula},\ {rate} \cdot <l1>\right)"
+    return "theta", formula
+
+
+def needs_smoothness(title: str, problem: Problem) -> str | None:
+    if not problem.penalty.has_l1:
+        return None
+    return (
+        f"{title} steers by curvature, and an L1 penalty has a corner at zero, where there is none. "
+        "Use gradient descent, Nesterov or coordinate descent."
+    )

@@ -1,0 +1,57 @@
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from core.arrays import Vector
+from core.problem import Problem
+from core.solvers.base import Solver, Step, needs_smoothness
+from core.solvers.newton import damping
+
+
+@dataclass(frozen=True)
+class LBFGS(Solver):
+    """Liu and Nocedal (1989): Newton's step, with curvature inferred from the last few moves."""
+
+    name = "lbfgs"
+    title = "L-BFGS"
+    rank = 9
+
+    history: int = 10
+
+    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+        pairs: deque[tuple[Vector, Vector]] = deque(maxlen=self.history)
+        gradient, scale = problem.gradient(theta), 1 / problem.steepest
+        while True:
+            direction = -two_loops(gradient, pairs, scale)
+            share, trials = damping(problem, theta, direction, gradient)
+            move = share * direction
+            theta = theta + move
+            yield Step(theta, 1 + trials, gradient=gradient, direction=direction, share=share)
+
+            change = (there := problem.gradient(theta)) - gradient
+            if move @ change > 0:
+                pairs.append((move, change))
+                scale = float(move @ change / (change @ change))
+            gradient = there
+
+    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+        return [
+            ("direction", r"-\hat H^{-1} <gradient>"),
+            ("theta", r"<old theta> + <share> \cdot <direction>"),
+        ]
+
+    @classmethod
+    def objection(cls, problem: Problem) -> str | None:
+        return needs_smoothness(cls.title, problem)
+
+
+def two_loops(gradient: Vector, pairs: Sequence[tuple[Vector, Vector]], scale: float) -> Vector:
+    """Apply the inverse Hessian implied by each (move, change of gradient) pair (Nocedal, 1980)."""
+    result, shares = gradient, []
+    for move, change in reversed(pairs):
+        shares.append(move @ result / (move @ change))
+        result = result - shares[-1] * change
+    result = scale * result
+    for (move, change), share in zip(pairs, reversed(shares), strict=True):
+        result = result + (share - change @ result / (move @ change)) * move
+    return result

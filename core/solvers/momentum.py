@@ -1,0 +1,51 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Vector
+from core.problem import Problem
+from core.solvers.base import Limit, RateSolver, Step, update
+from core.terrain import Terrain
+from core.wording import round_down
+
+
+@dataclass(frozen=True)
+class Momentum(RateSolver):
+    """Heavy ball (Polyak, 1964): keep part of the last step."""
+
+    name = "momentum"
+    title = "Momentum"
+    rank = 3
+
+    beta: float = 0.9
+
+    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+        velocity = np.zeros_like(theta)
+        for rate in self.rates():
+            gradient = problem.gradient(theta)
+            landing = problem.shrink(theta + self.beta * velocity - rate * gradient, rate)
+            velocity, theta = landing - theta, landing
+            yield Step(theta, rate=rate, gradient=gradient, velocity=velocity)
+
+    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+        return [
+            update(problem, r"<old theta> + <beta> \cdot <old velocity> - <rate> \cdot <gradient>"),
+            ("velocity", "<theta> - <old theta>"),
+        ]
+
+    @classmethod
+    def tuned(cls, terrain: Terrain) -> Self:
+        rate, beta = damped_rate_and_beta(terrain)
+        return cls(rate, beta=beta)
+
+    def limit(self, problem: Problem) -> Limit | None:
+        return self._limit(problem, 2 * (1 + self.beta))
+
+
+def damped_rate_and_beta(terrain: Terrain) -> tuple[float, float]:
+    """β that just stops the ball from swinging along the valley."""
+    rate = round_down(terrain.watchable_rate(0.5))
+    critical = (1 - (rate * terrain.gentlest) ** 0.5) ** 2
+    return rate, round(min(max(critical, 0.5), 0.99), 2)

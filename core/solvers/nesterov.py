@@ -1,0 +1,58 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import repeat
+from typing import Self
+
+from core.arrays import Vector
+from core.problem import Problem
+from core.solvers.base import Limit, RateSolver, Step, update
+from core.solvers.momentum import damped_rate_and_beta
+from core.terrain import Terrain
+
+
+@dataclass(frozen=True)
+class Nesterov(RateSolver):
+    """Coast first, then look at the slope (Nesterov, 1983). Under L1 this is FISTA."""
+
+    name = "nesterov"
+    title = "Nesterov"
+    rank = 4
+
+    beta: float = 0.9
+
+    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+        betas = fista_betas() if problem.penalty.has_l1 else repeat(self.beta)
+        velocity = 0 * theta
+        for rate, beta in zip(self.rates(), betas, strict=False):
+            ahead = theta + beta * velocity
+            gradient = problem.gradient(ahead)
+            landing = problem.shrink(ahead - rate * gradient, rate)
+            velocity, theta = landing - theta, landing
+            yield Step(
+                theta, rate=rate, beta=beta, ahead=ahead, gradient_ahead=gradient, velocity=velocity
+            )
+
+    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+        return [
+            ("ahead", r"<old theta> + <beta> \cdot <old velocity>"),
+            update(problem, r"<ahead> - <rate> \cdot <gradient_ahead>"),
+            ("velocity", "<theta> - <old theta>"),
+        ]
+
+    @classmethod
+    def tuned(cls, terrain: Terrain) -> Self:
+        rate, beta = damped_rate_and_beta(terrain)
+        return cls(rate, beta=beta)
+
+    def limit(self, problem: Problem) -> Limit | None:
+        beta = 1 if problem.penalty.has_l1 else self.beta
+        return self._limit(problem, 2 * (1 + beta) / (1 + 2 * beta))
+
+
+def fista_betas() -> Iterator[float]:
+    """Beck and Teboulle (2009): momentum that grows from 0 towards 1."""
+    t = 1.0
+    yield 0.0
+    while True:
+        t, earlier = (1 + (1 + 4 * t * t) ** 0.5) / 2, t
+        yield (earlier - 1) / t

@@ -1,0 +1,56 @@
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Indices, Vector
+from core.problem import Problem
+from core.solvers.base import Limit, RateSolver, Step, update
+from core.terrain import Terrain
+from core.wording import round_down
+
+
+@dataclass(frozen=True)
+class Stochastic(RateSolver):
+    """Descend on a few rows at a time (Robbins and Monro, 1951)."""
+
+    name = "sgd"
+    title = "Stochastic descent"
+    rank = 2
+    is_noisy = True
+
+    batch_size: int = 8
+    seed: int = 0
+
+    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+        for rate, batch in zip(self.rates(), self.batches(problem.rows), strict=False):
+            gradient = problem.batch_gradient(theta, batch)
+            theta = problem.shrink(theta - rate * gradient, rate)
+            passes = len(batch) / problem.rows
+            yield Step(theta, passes, rate=rate, batch_gradient=gradient, batch=batch)
+
+    def batches(self, rows: int) -> Iterator[Indices]:
+        """Shuffle, deal out every row, and shuffle again. Batches are all of one size."""
+        random, size = np.random.default_rng(self.seed), min(self.batch_size, rows)
+        deck = np.zeros(0, dtype=int)
+        while True:
+            if len(deck) < size:
+                deck = np.append(deck, random.permutation(rows))
+            batch, deck = deck[:size].copy(), deck[size:]
+            yield batch
+
+    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+        return [update(problem, r"<old theta> - <rate> \cdot <batch_gradient>")]
+
+    @classmethod
+    def tuned(cls, terrain: Terrain, batch_size: int = 8) -> Self:
+        # A small batch can be far steeper than the mean of all rows.
+        noise = terrain.row_curvature / min(batch_size, terrain.rows)
+        rate = min(terrain.watchable_rate(0.5), 0.5 / (terrain.steepest + noise))
+        # Slow enough to cross the valley, fast enough that noise costs 0.2% after 10,000 steps.
+        decay = max(rate * terrain.gentlest / 2, rate * noise / (2 * 0.002 * 10_000))
+        return cls(round_down(rate), round_down(decay), batch_size)
+
+    def limit(self, problem: Problem) -> Limit | None:
+        return None  # it depends on which rows fall into one batch

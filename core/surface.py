@@ -1,0 +1,171 @@
+"""The cost over a plane in parameter space."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from core import progress
+from core.arrays import Matrix, Vector, row_blocks
+from core.losses import LogLoss, sigmoid, softplus
+from core.problem import Problem, SummarizedProblem
+
+MOST_EXACT_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """θ = origin + (a, b) @ axes. The axes are orthonormal and the origin is square to both."""
+
+    origin: Vector
+    axes: Matrix  # (2, parameters)
+
+    @classmethod
+    def through(cls, theta: Vector, axes: Matrix) -> "Plane":
+        return cls(theta - (axes @ theta) @ axes, axes)
+
+    @classmethod
+    def of_pair(cls, theta: Vector, first: int, second: int) -> "Plane":
+        """A model with one parameter gets a second axis along which nothing changes."""
+        return cls.through(theta, (np.array([[first], [second]]) == np.arange(len(theta))) * 1.0)
+
+    @classmethod
+    def holding(cls, theta: Vector, path: Matrix) -> "Plane":
+        """The plane through θ from which the path strays least."""
+        offsets = np.vstack([path - theta, np.zeros((2, len(theta)))])
+        axes = np.linalg.svd(offsets, full_matrices=False)[2][:2]
+        # Either sign would do; a fixed one keeps the picture from flipping as the path changes.
+        return cls.through(theta, axes * np.where(axes @ offsets[0] > 0, -1, 1)[:, None])
+
+    def locate(self, thetas: Matrix) -> Matrix:
+        return thetas @ self.axes.T
+
+
+class Window(NamedTuple):
+    low: Vector
+    high: Vector
+
+    @classmethod
+    def around(cls, problem: Problem, plane: Plane, centre: Vector, rim: Vector) -> "Window":
+        """Wide enough for the contour through `rim`, so that a stable run stays in view."""
+        blocks = plane.axes.reshape(2, problem.loss.outputs, -1)
+        spans = (blocks @ problem.basis.root.T).reshape(2, -1)
+        curvature = spans @ spans.T
+        offset = plane.locate(rim - centre)
+        level = float(offset @ curvature @ offset) or problem.target_scale**2
+        along = np.diag(curvature)
+        along = np.where(along > 0, along, along.max() or 1.0)
+        # A tilted valley is longer than it is wide; follow it only so far.
+        stretch = min(max(1 - curvature[0, 1] ** 2 / along.prod(), 1e-9) ** -0.5, 2.5)
+        half = 1.2 * np.maximum(stretch * np.sqrt(level / along), np.abs(offset))
+        return cls(plane.locate(centre) - half, plane.locate(centre) + half)
+
+    def holds(self, point: Vector, margin: float = 0.0) -> bool:
+        slack = margin * (self.high - self.low)
+        return bool(((self.low + slack <= point) & (point <= self.high - slack)).all())
+
+    def including(self, point: Vector) -> "Window":
+        if self.holds(point, -1e-3):
+            return self
+        slack = 0.08 * (np.maximum(self.high, point) - np.minimum(self.low, point))
+        return Window(np.minimum(self.low, point - slack), np.maximum(self.high, point + slack))
+
+    def with_aspect(self, aspect: float) -> "Window":
+        """Enlarged until its width is `aspect` times its height."""
+        middle, half = (self.low + self.high) / 2, (self.high - self.low) / 2
+        half = max(half[0] / aspect, half[1]) * np.array([aspect, 1])
+        return Window(middle - half, middle + half)
+
+    def grid(self, cells: int) -> tuple[Vector, Vector]:
+        across, up = np.linspace(self.low, self.high, cells).T
+        return across, up
+
+
+def is_approximate(problem: Problem) -> bool:
+    return problem.rows > MOST_EXACT_ROWS and not isinstance(problem, SummarizedProblem)
+
+
+def cost_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
+    """Shape (up, across)."""
+    thetas = plane.origin + _cells(across, up)[:, 1:] @ plane.axes
+    penalty = problem.penalty.value(thetas) + np.zeros(len(thetas))
+    return loss_grid(problem, plane, across, up) + penalty.reshape(len(up), len(across))
+
+
+def _cells(across: Vector, up: Vector) -> Matrix:
+    """Rows of (1, a, b)."""
+    a, b = np.meshgrid(across, up)
+    return np.column_stack([np.ones(a.size), a.ravel(), b.ravel()])
+
+
+def loss_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
+    """A row's score is linear in (1, a, b), so three numbers stand for all of its terms."""
+    cells, frame = _cells(across, up), np.vstack([plane.origin, plane.axes])
+    if isinstance(problem, SummarizedProblem):
+        residuals = frame @ problem.basis.root.T
+        residuals[0] -= problem.basis.aim
+        losses = 0.5 * ((cells @ np.linalg.qr(residuals.T, mode="r").T) ** 2).sum(axis=1)
+    elif isinstance(problem.loss, LogLoss):
+        matrix, target = problem.data
+        scores = frame @ matrix
+        groups, shares = _grouped(scores)
+        parts = [
+            softplus(cells[block] @ groups) @ shares
+            for block in row_blocks(len(cells), len(shares), 8)
+        ]
+        losses = np.concatenate(parts) - cells @ (scores @ target) / len(target)
+    else:
+        losses = _sampled_losses(problem, frame, cells)
+    grid: Matrix = losses.reshape(len(up), len(across))
+    return grid
+
+
+def _grouped(scores: Matrix) -> tuple[Matrix, Vector]:
+    """Rows with nearly the same three scores, replaced by their mean, with each group's share.
+
+    Softplus is almost straight across a group, so the error is of second order.
+    """
+    rows = scores.shape[1]
+    if rows <= MOST_EXACT_ROWS:
+        return scores, np.full(rows, 1 / rows)
+    varying = [score for score in scores if np.ptp(score) > 0]
+    bins = int(1200 ** (1 / max(len(varying), 1))) + 2
+    group = np.zeros(rows, dtype=int)
+    for score in varying:
+        standard = (score - score.mean()) / score.std()
+        squashed = standard / (2 + np.abs(standard))  # outliers must not take up all the bins
+        place = (squashed - squashed.min()) * ((bins - 0.001) / np.ptp(squashed))
+        group = group * bins + place.astype(int)
+    sizes = np.bincount(group)
+    sums = np.array([np.bincount(group, score) for score in scores])
+    return sums[:, sizes > 0] / sizes[sizes > 0], sizes[sizes > 0] / rows
+
+
+def _sampled_losses(problem: Problem, frame: Matrix, cells: Matrix) -> Vector:
+    sample = problem.sample(MOST_EXACT_ROWS)
+    matrix, target = sample.data
+    scores = problem.scores(frame, matrix)
+    parts = []
+    for block in row_blocks(len(cells), scores[0].size, 8):
+        progress.report("Drawing the cost surface", block.start / len(cells))
+        parts.append(
+            problem.loss.value(np.tensordot(cells[block], scores, 1), target).mean(axis=-1)
+        )
+    losses = np.concatenate(parts)
+    if sample is not problem:  # match the true height and slope in the middle of the grid
+        middle = cells.mean(axis=0)
+        theta = middle @ frame
+        tilt = frame @ (problem.loss_gradient(theta) - sample.loss_gradient(theta))
+        losses += problem.mean_loss(theta) - sample.mean_loss(theta) + (cells - middle) @ tilt
+    return losses
+
+
+def squared_error_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
+    """½ mean (σ(z) − y)², the cost that logistic regression does not use."""
+    matrix, target = problem.sample(MOST_EXACT_ROWS).data
+    cells, scores = _cells(across, up), np.vstack([plane.origin, plane.axes]) @ matrix
+    parts = [
+        0.5 * ((sigmoid(cells[block] @ scores) - target) ** 2).mean(axis=1)
+        for block in row_blocks(len(cells), len(target), 8)
+    ]
+    return np.concatenate(parts).reshape(len(up), len(across))

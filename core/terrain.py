@@ -1,0 +1,46 @@
+"""The shape of a cost around its optimum: what step sizes are chosen from and judged by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Vector
+from core.problem import FLAT, Problem, SummarizedProblem
+
+
+@dataclass(frozen=True)
+class Terrain:
+    steepest: float  # L, the greatest curvature anywhere
+    gentlest: float  # μ, the least curvature at the optimum
+    condition: float  # greatest over least curvature at the optimum
+    reach: float  # the largest parameter at the optimum
+    row_curvature: float  # that of a typical single row
+    rows: int
+
+    @classmethod
+    def around(cls, problem: Problem, theta: Vector) -> "Terrain":
+        twin = problem.standardized
+        summarized = isinstance(twin, SummarizedProblem)
+        sample = twin if summarized else twin.sample(max(50_000, 100 * twin.size))
+        matrix = sample.hessian(problem.basis.convert(theta, twin.basis))
+        # Flat directions are found in standardized coordinates, where they stand out from
+        # merely gentle ones, and the rest is carried back as a square root to keep its digits.
+        units = np.sqrt(twin.steepest_along_axes)
+        values, directions = np.linalg.eigh(matrix / np.outer(units, units))
+        curved = values > FLAT * max(values[-1], 1e-3)
+        root = (directions[:, curved] * np.sqrt(values[curved])).T * units
+        carried = problem.basis.convert(np.eye(problem.size), twin.basis) @ root.T
+        curvatures = np.linalg.svd(carried, compute_uv=False) ** 2 if curved.any() else np.ones(1)
+        gentlest = max(float(curvatures[-1]), 1e-32 * float(curvatures[0]))
+        return cls(
+            steepest=problem.steepest,
+            gentlest=min(gentlest, problem.steepest),
+            condition=float(curvatures[0]) / gentlest,
+            reach=float(np.abs(theta).max()) or problem.target_scale,
+            row_curvature=float(problem.steepest_along_axes[: problem.basis.size].sum()),
+            rows=problem.rows,
+        )
+
+    def watchable_rate(self, share_of_limit: float) -> float:
+        """Fast where the valley is narrow, and some fifty steps where one would do."""
+        return min(0.31 / self.gentlest, share_of_limit * 2 / self.steepest)

@@ -1,0 +1,38 @@
+"""Numbers and lists as they appear in sentences."""
+
+import math
+from collections.abc import Iterable
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """`digits` significant digits, with an exponent only where it is shorter to read."""
+    if not math.isfinite(value):
+        return "too large to hold"
+    rounded = float(f"{value:.{digits}g}") + 0.0
+    if 1000 <= abs(rounded) < 10.0 ** max(digits, 7):
+        text = f"{rounded:,.{max(digits, 7)}g}"
+    else:
+        text = f"{rounded:.{max(digits, 3)}g}".replace("e+0", "e").replace("e-0", "e-")
+    return text.replace("e+", "e").replace("-", "−")
+
+
+def round_down(value: float, digits: int = 2) -> float:
+    """A number a person would type, never above `value`."""
+    if value <= 0:
+        return 0.0
+    exponent = math.floor(math.log10(value)) - digits + 1
+    return float(f"{math.floor(value / 10.0**exponent + 1e-9)}e{exponent}")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(items: Iterable[object], most: int = 8) -> str:
+    words = [str(item) for item in items]
+    rest = f" and {len(words) - most:,} more" if len(words) > most else ""
+    return ", ".join(words[:most]) + rest
+
+
+def quoted(names: Iterable[str]) -> str:
+    return listing(f"'{name}'" for name in names)

@@ -1,0 +1,98 @@
+"""Which columns are worth fitting when the user has not said."""
+
+import re
+
+import numpy as np
+
+from core.arrays import Vector
+from core.errors import InputError
+from core.models import Model
+from core.wording import quoted
+from data.table import Column, Table
+
+MAX_CLASSES = 50
+_MOST_DEFAULT_CATEGORIES = 60
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|key)$|^id[\W_]|^(index|idx|rows?|rownames?|obs|nr|no\.?|#)$"
+    r"|^unnamed: ?\d+$|^(row|serial|record)[\W_]*(no\.?|num|number)$)|[a-z](Id|ID)$"
+)
+
+
+def _present(column: Column) -> Vector:
+    return column.values[~np.isnan(column.values)]
+
+
+def reason_to_skip(column: Column, is_first: bool) -> str | None:
+    values = column.values
+    filled = len(values) - np.count_nonzero(np.isnan(values))
+    if 2 * filled < len(values):
+        return "mostly empty"
+    if column.is_row_names:
+        return "row names"
+    if column.kind == "text":
+        labels = len(column.labels)
+        if labels == filled > 2 or (labels > 10 and 2 * labels > filled):
+            return "identifiers or free text"
+        if labels > _MOST_DEFAULT_CATEGORIES:
+            return f"{labels:,} categories"
+    if column.kind == "number" and filled > 2:
+        if is_first and values[0] in (0, 1) and (np.diff(values) == 1).all():
+            return "row numbers"
+        if _ID_NAME.search(column.name) and (_present(column) % 1 == 0).all():
+            distinct = len(np.unique(_present(column)))
+            if distinct == filled or distinct > 10:
+                return "identifiers"
+    return None
+
+
+def skipped_columns(table: Table) -> dict[str, str]:
+    reasons = {c.name: reason_to_skip(c, c is table.columns[0]) for c in table.columns}
+    return {name: reason for name, reason in reasons.items() if reason}
+
+
+def could_be_classes(column: Column) -> bool:
+    if column.kind == "text":
+        return len(column.labels) <= MAX_CLASSES
+    if len(np.unique(column.values[:5000])) > MAX_CLASSES + 1:  # settles most long columns
+        return False
+    levels = np.unique(_present(column))
+    whole = (levels % 1 == 0).all() and len(levels) <= MAX_CLASSES
+    return len(levels) <= 2 or bool(whole and len(levels) < len(column.values))
+
+
+def suits(column: Column, model: Model) -> bool:
+    return could_be_classes(column) if model.classifies else column.kind == "number"
+
+
+def default_target(table: Table, model: Model, features: tuple[str, ...] = ()) -> str:
+    """The last usable column that is not already a feature."""
+    others = [column for column in reversed(table.columns) if column.name not in features]
+    if not others:
+        raise InputError("Every column is a feature; leave one out to be the target.")
+    fitting = (column for column in others if suits(column, model))
+    first = next(fitting, None)
+    if first is None:
+        return others[0].name  # the refusal will then name it and say what is wrong
+    if reason_to_skip(first, first is table.columns[0]):
+        return next(
+            (c for c in fitting if not reason_to_skip(c, c is table.columns[0])), first
+        ).name
+    return first.name
+
+
+def default_features(table: Table, target: str) -> tuple[tuple[str, ...], list[str]]:
+    """The names, and a note of what was left out."""
+    candidates = [column for column in table.columns if column.name != target]
+    if not candidates:
+        raise InputError(
+            f"The table has only one column, '{target}'; a fit needs a target and a feature. "
+            "If it should have more, check the separator."
+        )
+    skipped = {name: why for name, why in skipped_columns(table).items() if name != target}
+    if len(skipped) == len(candidates):  # a poor feature is better than none
+        del skipped[max(candidates, key=lambda c: (c.kind != "text", len(_present(c)))).name]
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in skipped.items():
+        by_reason.setdefault(reason, []).append(name)
+    notes = [f"Not used as a feature ({why}): {quoted(names)}." for why, names in by_reason.items()]
+    return tuple(column.name for column in candidates if column.name not in skipped), notes

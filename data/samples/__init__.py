@@ -1,0 +1,76 @@
+"""The tables that come with the lab. SOURCES.md credits the real ones."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from core.settings import Settings
+from data.reading import read_table
+from data.samples import generators
+from data.table import Column, Table
+
+
+@dataclass(frozen=True)
+class Sample:
+    name: str
+    title: str
+    credit: str
+    has_classes: bool = False
+    generator: generators.Generator | None = None
+    # (target, features) where the usual defaults would not show the sample at its best
+    for_numbers: tuple[str, tuple[str, ...]] | None = None
+    for_classes: tuple[str, tuple[str, ...]] | None = None
+
+    def table(self, settings: Settings) -> Table:
+        if self.generator is None:
+            return read_table(Path(__file__).with_name(f"{self.name}.csv").read_bytes())
+        random = np.random.default_rng(settings.sample_seed)
+        made = self.generator(random, settings.size, settings.noise)
+        columns = tuple(
+            Column(name, "text", values.astype(float), ("A", "B", "C")[: int(values.max()) + 1])
+            if name == "class"
+            else Column(name, "number", values.round(4))
+            for name, values in made.items()
+        )
+        return Table(columns, np.arange(settings.size) + 1)
+
+
+def _generated(name: str, title: str, has_classes: bool = False) -> Sample:
+    return Sample(name, title, "Generated from the seed.", has_classes, getattr(generators, name))
+
+
+_BILLS = ("bill length (mm)", "bill depth (mm)")
+SAMPLES = {
+    sample.name: sample
+    for sample in (
+        Sample(
+            "teaching", "Profit by city size", "97 points from Andrew Ng's Machine Learning course."
+        ),
+        Sample("galton", "Galton's heights", "Galton (1886): 928 adult children. Public domain."),
+        Sample(
+            "longley", "Longley's economy", "Longley (1967): six collinear series. Public domain."
+        ),
+        Sample(
+            "challenger",
+            "Challenger O-rings",
+            "Dalal, Fowlkes and Hoadley (1989), from NASA's public record of 23 flights.",
+            has_classes=True,
+        ),
+        Sample(
+            "penguins",
+            "Palmer penguins",
+            "Gorman, Williams and Fraser (2014), Palmer Station LTER. CC0.",
+            has_classes=True,
+            for_numbers=("body mass (g)", ("flipper length (mm)",)),
+            for_classes=("species", _BILLS),
+        ),
+        _generated("line", "Line"),
+        _generated("curve", "Curve"),
+        _generated("correlated", "Correlated features"),
+        _generated("sparse", "Sparse weights"),
+        _generated("blobs", "Blobs", has_classes=True),
+        _generated("moons", "Moons", has_classes=True),
+        _generated("circles", "Circles", has_classes=True),
+    )
+}

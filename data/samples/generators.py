@@ -1,0 +1,60 @@
+"""Seeded tables. Links name them by seed, so the numbers they give must never change."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator as Random
+from numpy.typing import NDArray
+
+Columns = dict[str, NDArray[Any]]
+Generator = Callable[[Random, int, float], Columns]  # (random, size, noise from 0 to 1)
+
+
+def line(random: Random, size: int, noise: float) -> Columns:
+    x = random.uniform(0, 10, size)
+    return {"x": x, "y": 2 + 0.8 * x + 4 * noise * random.normal(size=size)}
+
+
+def curve(random: Random, size: int, noise: float) -> Columns:
+    # One point in each of `size` equal strips, so that a small sample has no wide gaps.
+    x = 2 * (np.arange(size) + random.uniform(size=size)) / size - 1
+    return {"x": x, "y": np.sin(3.2 * x) + noise * random.normal(size=size)}
+
+
+def correlated(random: Random, size: int, noise: float) -> Columns:
+    first, own, error = random.normal(size=(3, size))
+    second = 0.8 * first + 0.6 * own
+    return {"x₁": first, "x₂": second, "y": 1 + 3 * first - 1.2 * second + 3 * noise * error}
+
+
+def sparse(random: Random, size: int, noise: float) -> Columns:
+    """Two strong features, one faint, and five that are only noise."""
+    features = random.normal(size=(8, size))
+    features[1] = 0.5 * features[0] + 0.866 * features[1]
+    weights = np.array([3, -0.9, 2, 0, 0, 0, 0, 0])
+    y = 1 + weights @ features + 4 * noise * random.normal(size=size)
+    return {f"x{digit}": x for digit, x in zip("₁₂₃₄₅₆₇₈", features, strict=True)} | {"y": y}
+
+
+def _two_classes(random: Random, x: NDArray[Any], y: NDArray[Any], spread: float) -> Columns:
+    jitter = spread * random.normal(size=(2, len(x)))
+    return {"x₁": x + jitter[0], "x₂": y + jitter[1], "class": np.arange(len(x)) % 2}
+
+
+def blobs(random: Random, size: int, noise: float) -> Columns:
+    side = 2.0 * (np.arange(size) % 2) - 1
+    return _two_classes(random, 1 + side, 0.7 * side, 0.15 + 2.5 * noise)
+
+
+def moons(random: Random, size: int, noise: float) -> Columns:
+    angle, lower = random.uniform(0, np.pi, size), np.arange(size) % 2
+    flip = 1 - 2 * lower
+    return _two_classes(
+        random, flip * np.cos(angle) + lower, flip * np.sin(angle) + lower / 2, 0.03 + noise
+    )
+
+
+def circles(random: Random, size: int, noise: float) -> Columns:
+    angle, radius = random.uniform(0, 2 * np.pi, size), 1 - 0.6 * (np.arange(size) % 2)
+    return _two_classes(random, radius * np.cos(angle), radius * np.sin(angle), 0.02 + 0.7 * noise)

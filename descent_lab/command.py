@@ -1,0 +1,28 @@
+import sys
+
+from descent_lab import APP_FOLDER
+
+USAGE = """\
+descent-lab [STREAMLIT OPTIONS]   serve the app, for example with --server.port 8600
+descent-lab fit FILE [OPTIONS]    fit a table without a browser; see descent-lab fit --help
+
+`streamlit run --help` lists the server's options."""
+
+
+def main() -> int:
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["fit"]:
+        from descent_lab.fit import main as fit
+
+        return fit(arguments[1:])
+    if arguments[:1] in (["-h"], ["--help"]):
+        print(USAGE)
+        return 0
+    if arguments and not arguments[0].startswith("-"):
+        print(f"There is no command '{arguments[0]}'.\n\n{USAGE}", file=sys.stderr)
+        return 2
+
+    from streamlit.web.cli import main as streamlit
+
+    streamlit(["run", str(APP_FOLDER / "app.py"), *arguments], prog_name="streamlit")
+    return 0

@@ -1,0 +1,138 @@
+"""`descent-lab fit`: the app's reading and fitting, without the app."""
+
+import argparse
+import io
+import json
+import re
+import sys
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, NoReturn
+
+from core.descent import Descent
+from core.errors import InputError
+from core.fit import Fit, Split
+from core.models import MODELS
+from core.report import Report, report
+from core.settings import FIELDS, SCHEDULES, Settings
+from core.solvers import SOLVERS
+from core.verdict import Diagnosis
+from data.prepare import prepare
+from data.reading import read_table
+from data.reading.limits import check_size
+from data.table import Ambiguous, ReadOptions
+from descent_lab.printing import one_line, readable
+
+REFUSED = 2
+
+
+class _Parser(argparse.ArgumentParser):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        # argparse would take the start "-1,2" or the number "-1e-3" for an option.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message[0].upper()}{message[1:]}. See descent-lab fit --help.")
+
+
+def numbers(text: str) -> list[float]:
+    return [float(part) for part in text.split(",")]
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="descent-lab fit", description="Fit a model to a table.")
+    parser.add_argument("file", type=Path, help="CSV, TSV, space-aligned text or xlsx")
+    parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+
+    add = parser.add_argument_group("model").add_argument
+    add("--model", choices=MODELS, help="default: linear")
+    add("--target", metavar="NAME", help="default: the last usable column")
+    several: dict[str, Any] = {"action": "extend", "nargs": "+", "metavar": "NAME"}
+    add("--feature", dest="features", **several, help="default: the other usable columns")
+    add("--categorical", **several, help="treat a number column as categories")
+    add("--positive", metavar="LABEL", help="default: the larger number, yes/true, or the last")
+    add("--lambda", dest="strength", type=float, metavar="L", help="the penalty's strength")
+    add("--l1-ratio", type=float, metavar="R", help="default: 0.5 for elastic net, otherwise 0")
+    add("--degree", type=int, metavar="D", help="add polynomial terms")
+    add("--no-standardize", dest="standardize", action="store_false")
+    add("--no-intercept", dest="intercept", action="store_false")
+
+    add = parser.add_argument_group("optimizer").add_argument
+    add("--solver", choices=["exact", *SOLVERS], default="exact", help="default: exact")
+    add("--learning-rate", type=float, metavar="A", help="default: chosen from the data")
+    add("--steps", type=int, metavar="N", help="the budget; default: 10,000")
+    add("--start", type=numbers, metavar="V,V,...", help="in the optimizer's coordinates")
+    add("--random-start", action="store_true", help="start from a point drawn with --seed")
+    add("--schedule", choices=SCHEDULES, help="a constant rate, decay, or line search (gd)")
+    add("--decay", type=float, metavar="D", help="the rate at step t is A / (1 + D t)")
+    add("--beta", type=float, metavar="B", help="momentum")
+    add("--min-change", type=float, metavar="C", help="stop when the cost changes by less")
+    add("--batch-size", type=int, metavar="B", help="rows in a step of sgd; default: 8")
+    add("--seed", type=int, metavar="S", help="for batches and the random start; default: 0")
+
+    add = parser.add_argument_group("reading (found from the file unless given)").add_argument
+    add("--sheet", metavar="NAME")
+    add("--encoding", metavar="NAME")
+    add("--separator", metavar="CHARACTER", type=lambda text: "\t" if text == r"\t" else text)
+    add("--decimal", choices=[".", ","], metavar="MARK")
+    add("--header", action=argparse.BooleanOptionalAction)
+    add("--skip-lines", type=int, metavar="N")
+    add("--date-order", choices=["day-first", "month-first"])
+    add("--keep-totals", action="store_true", help="rows that look like totals are data")
+    return parser
+
+
+def _fit(given: dict[str, Any]) -> Report:
+    if "decay" in given:
+        given.setdefault("schedule", "decay")
+    if given.get("strength", 0) < 0:
+        raise InputError("--lambda must not be negative.")
+    settings = Settings().changed({name: given[name] for name in given.keys() & FIELDS.keys()})
+    model = MODELS[settings.model]
+    if settings.strength and model.penalty == "never":
+        raise InputError("--lambda needs a penalized model, such as --model ridge.")
+    if settings.l1_ratio not in (None, model.l1_ratio) and not model.mixes:
+        raise InputError("--l1-ratio needs --model elastic-net, logistic or softmax.")
+
+    try:
+        check_size(given["file"].stat().st_size)
+        content = given["file"].read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read '{given['file']}': {error.strerror}.") from None
+    options = {
+        option.name: given[option.name] for option in fields(ReadOptions) if option.name in given
+    }
+    dataset = prepare(read_table(content, ReadOptions(**options)), settings)
+    del content
+
+    fit = Fit.of(Split.of(dataset, settings).design, settings)
+    if settings.solver == "exact":
+        return report(fit)
+    descent = Descent.of(fit, settings)
+    return report(fit, descent) | {"verdict": Diagnosis(fit, settings)(descent).sentence}
+
+
+def _how_to_settle(question: Ambiguous) -> str:
+    flag = question.option.replace("_", "-")
+    ways = [
+        f"--{'' if value else 'no-'}{flag}" if isinstance(value, bool) else f"--{flag} {value!r}"
+        for value in question.choices.values()
+        if value is not False or question.option == "header"
+    ]
+    return f" Pass {' or '.join(ways)}."
+
+
+def main(arguments: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a narrow console must not turn λ into a crash
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        given = vars(_parser().parse_args(arguments))
+        result = _fit({name: value for name, value in given.items() if value is not None})
+    except InputError as refusal:
+        hint = _how_to_settle(refusal) if isinstance(refusal, Ambiguous) else ""
+        print(one_line(f"{refusal}{hint}"), file=sys.stderr)
+        return REFUSED
+    print(json.dumps(result, allow_nan=False, indent=1) if given["json"] else readable(result))
+    return 0

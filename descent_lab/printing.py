@@ -1,0 +1,57 @@
+"""A report as text for a terminal."""
+
+from core.models import MODELS
+from core.report import Report
+from core.wording import count
+
+_COLUMNS = {
+    "coefficient": ("coefficient", ".8g"),
+    "standard_error": ("std. error", ".5g"),
+    "ci_lower": ("95% from", ".5g"),
+    "ci_upper": ("to", ".5g"),
+    "p_value": ("p", ".3g"),
+    "odds_ratio": ("odds ratio", ".5g"),
+}
+_MEASURES = {
+    "cost": "cost",
+    "r_squared": "R²",
+    "rmse": "RMSE",
+    "accuracy": "accuracy",
+    "log_loss": "log-loss",
+    "lambda": "λ",
+    "learning_rate": "α",
+}
+
+
+def one_line(text: str) -> str:
+    """Line breaks and escape codes from a user's file must not act on the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def readable(result: Report) -> str:
+    terms = result["terms"]
+    shown = [key for key in _COLUMNS if any(term.get(key) is not None for term in terms)]
+    rows = [["term", *(_COLUMNS[key][0] for key in shown)]]
+    for term in terms:
+        name = f"{term['class']}: {term['name']}" if "class" in term else term["name"]
+        cells = ["-" if term[key] is None else format(term[key], _COLUMNS[key][1]) for key in shown]
+        rows.append([one_line(name), *cells])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    table = [
+        "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
+        for name, *cells in rows
+    ]
+
+    target = f"'{result['target']}'" + (
+        f" = '{result['positive']}'" if "positive" in result else ""
+    )
+    heading = f"{MODELS[result['model']].title} of {target}, on {count(result['rows_used'], 'row')}"
+    exact = "No optimum." if result["status"] == "separable" else "Exact solution."
+    measures = [
+        f"{label} {result[key]:.6g}"
+        for key, label in _MEASURES.items()
+        if result.get(key) is not None
+    ]
+    notes = [f"Note: {note}" for note in result["notes"]]
+    lines = [heading, result.get("verdict", exact), "", *table, "", "   ".join(measures), *notes]
+    return "\n".join(map(one_line, lines))
