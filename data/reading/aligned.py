@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 
 from data.reading import arrow
 from data.reading.arrow import Strings
-from data.reading.separator import BLANK_SEPARATED_CELL, BLANKS, split, usual_width
-from data.reading.spellings import is_comment, is_value
+from data.reading.separator import BLANK_SEPARATED_CELL, BLANKS, split
+from data.reading.spellings import is_comment
 
 MARK = "\x1f"
+_DATE_AND_TIME = r"\d+[-/.]\d+[-/.]\d+ \d\d?:\d\d\S*"
 
 
 def mark_cells(text: bytes, sample: list[str]) -> bytes:
@@ -21,10 +22,13 @@ def mark_cells(text: bytes, sample: list[str]) -> bytes:
     whole = pa.StringArray.from_buffers(1, offsets, pa.py_buffer(text))
     lines = pc.split_pattern(whole, "\n").flatten()
     mark, line_end = arrow.strings([MARK, "\n"])
-    if starts := _column_starts(sample):
+    table = _uneven_table(sample)
+    if len({len(re.split("  +", line.strip())) for line in table}) == 1:
+        marked = _cut_at_wide_gaps(lines)
+    elif starts := _column_starts(table):
         marked = _cut_at(lines, starts, mark)
     else:
-        marked = _cut_at_blanks(lines, mark, quoted=b'"' in text)
+        marked = _cut_at_blanks(lines, mark, _cell_pattern(sample, quoted=b'"' in text))
     bounds = pa.Array.from_buffers(
         pa.int32(), 2, [None, pa.py_buffer(np.array([0, len(marked)], np.int32))]
     )
@@ -32,11 +36,19 @@ def mark_cells(text: bytes, sample: list[str]) -> bytes:
     return bytes(joined[0].as_buffer())
 
 
-def _cut_at_blanks(lines: Strings, mark: pa.Scalar, quoted: bool) -> Strings:
+def _cell_pattern(sample: list[str], quoted: bool) -> str | None:
+    """What a cell looks like, if it can hold a blank."""
+    rows = split([line for line in sample if not is_comment(line)], BLANKS)
+    # A date and a time are one cell if they have one name between them.
+    if rows and len(rows[0]) == len(rows[-1]) - 1 and re.search(_DATE_AND_TIME, sample[-1]):
+        return f"{_DATE_AND_TIME}|{BLANK_SEPARATED_CELL}"
+    return BLANK_SEPARATED_CELL if quoted else None
+
+
+def _cut_at_blanks(lines: Strings, mark: pa.Scalar, cell: str | None) -> Strings:
     lines = arrow.replace(pc.ascii_trim_whitespace(lines), "^#[ \t]+", "#")
-    if quoted:
-        marked = arrow.replace(lines, f"[ \t]*({BLANK_SEPARATED_CELL})", MARK + r"\1")
-        return pc.utf8_ltrim(marked, MARK)
+    if cell:
+        return pc.utf8_ltrim(arrow.replace(lines, f"[ \t]*({cell})", MARK + r"\1"), MARK)
     return pc.binary_join(pc.ascii_split_whitespace(lines), mark)
 
 
@@ -47,27 +59,30 @@ def _cut_at(lines: Strings, starts: list[int], mark: pa.Scalar) -> Strings:
     fits = pc.match_substring_regex(pieces[0], "^$| $")
     for piece in pieces[1:-1]:
         fits = pc.and_(fits, pc.match_substring_regex(piece, "^$| $"))
-    by_gaps = arrow.replace(pc.ascii_trim_whitespace(lines), "  +", MARK)
-    return pc.if_else(fits, pc.binary_join_element_wise(*pieces, mark), by_gaps)
+    return pc.if_else(fits, pc.binary_join_element_wise(*pieces, mark), _cut_at_wide_gaps(lines))
 
 
-def _column_starts(sample: list[str]) -> list[int]:
-    """Where the later columns begin, if cells hold blanks or are empty and so need positions."""
-    lines = [line.rstrip() for line in sample if line.strip() and not is_comment(line)]
-    rows = split(lines, BLANKS)
-    valued = [i for i, row in enumerate(rows) if len(row) > 1 and any(map(is_value, row[:50]))]
-    spaced = [i for i, line in enumerate(lines) if "  " in line]
-    if not valued or len(spaced) < len(lines) / 2 or any("\t" in line for line in lines):
+def _cut_at_wide_gaps(lines: Strings) -> Strings:
+    return arrow.replace(pc.ascii_trim_whitespace(lines), "  +", MARK)
+
+
+def _uneven_table(sample: list[str]) -> list[str]:
+    """The lines of a padded table, if some cells hold blanks or are empty. Otherwise none."""
+    lines = [line.rstrip() for line in sample if line.strip("-=+ ") and not is_comment(line)]
+    padded = [i for i, line in enumerate(lines) if "  " in line]
+    if not padded or len(padded) < len(lines) / 2 or any("\t" in line for line in lines):
         return []
-    table = slice(spaced[0], spaced[-1] + 1)
-    if all(len(row) == usual_width(rows) for row in rows[table]):
-        return []
-    lines = [line for line in lines[table] if line.strip("-=+ ")]
+    table = lines[padded[0] : padded[-1] + 1]
+    return table if len(set(map(len, split(table, BLANKS)))) > 1 else []
+
+
+def _column_starts(lines: list[str]) -> list[int]:
+    """Where the columns after the first begin, if the lines are aligned."""
     inked = np.zeros(max(map(len, lines), default=0), bool)
     for line in lines:
         inked[[i for i, character in enumerate(line) if character != " "]] = True
     starts = [int(i) + 1 for i in np.flatnonzero(~inked[:-1] & inked[1:]) if inked[:i].any()]
-    bounds = list(pairwise([0, *starts, None]))
+    bounds = list(pairwise([0, *starts, len(inked)]))
     # A wide gap within a piece means that the lines are not really aligned.
     if any(re.search(r"\S  +\S", line[a:b]) for line in lines for a, b in bounds):
         return []

@@ -8,8 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from core.arrays import Vector
+
 Strings: TypeAlias = pa.StringArray
 Mask: TypeAlias = NDArray[np.bool_]
+
+LONG = 100_000  # cells in a column whose memory is worth releasing at once
 
 
 def strings(texts: Iterable[str]) -> Strings:
@@ -25,6 +29,12 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
     if pa.types.is_boolean(array.type):
         return to_numpy(array.cast(pa.uint8())).view(bool)
     return np.from_dlpack(array)
+
+
+def with_gaps(chunks: pa.ChunkedArray) -> Vector:
+    """Floats in one array, with NaN for null."""
+    nan = strings(["nan"]).cast(pa.float64())[0]
+    return to_numpy(pc.coalesce(chunks.combine_chunks(), nan))
 
 
 def select(cells: Strings, rows: NDArray[Any]) -> Strings:
@@ -52,7 +62,7 @@ def replace(cells: Strings, pattern: str, replacement: str) -> Strings:
     return pc.replace_substring_regex(cells, pattern, replacement)
 
 
-def floats(cells: Strings) -> NDArray[np.float64]:
+def floats(cells: Strings) -> Vector:
     """Correctly rounded, like float(). Raises ArrowInvalid unless every cell is a plain number."""
     return to_numpy(cells.cast(pa.float64())).copy()
 

@@ -1,6 +1,7 @@
 """A column of text to numbers, dates or labels."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -20,6 +21,7 @@ from data.table import Ambiguous, Column, Kind, ReadOptions
 
 _SAMPLE_CELLS = 400
 _UNREADABLE_SHOWN = 10
+_MOST_CATEGORIES = 1000
 _DECIMALS: tuple[Decimal, ...] = (".", ",")
 _ORDERS: tuple[Order, ...] = ("day-first", "month-first")
 _PLAIN_EITHER_WAY = r"[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+)"
@@ -33,6 +35,12 @@ class Conventions:
     separator: str | None
     decimal: Decimal | None  # as the other columns show
     date_order: Order | None
+
+    @property
+    def assumed_decimal(self) -> Decimal | None:
+        """The mark by which to read 1.234. Where commas or blanks part cells, it is a point."""
+        usual: Decimal | None = "." if self.separator in (",", BLANKS, ONE_COLUMN) else None
+        return self.chosen.decimal or self.decimal or usual
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,9 @@ def read_column(name: str, cells: Strings, kind: Kind | None, conventions: Conve
         return quick
 
     texts, codes = arrow.distinct(cells)
+    if kind == "date" and arrow.matches(sample, numbers.PLAIN).all():
+        values = read_column(name, cells, "number", conventions).column.values
+        return Reading(Column(name, "date", dates.from_numbers(values)))
     readers: dict[Kind, tuple[str, Callable[..., Reading]]] = {
         "number": (numbers.NUMBER, _read_numbers),
         "date": (dates.DATE, _read_dates),
@@ -106,7 +117,7 @@ def _read_clean(
     if kind in (None, "number") and arrow.matches(sample, numbers.PLAIN).all():
         kind, convert = "number", arrow.floats
         if arrow.matches(sample, _PLAIN_EITHER_WAY).all():
-            point &= _assumed_decimal(conventions) == "."
+            point &= conventions.assumed_decimal == "."
         if not point and arrow.to_numpy(pc.match_substring(cells, ".")).any():
             return None
     elif kind in (None, "date") and arrow.matches(sample, r"\d{4}-\d\d-\d\d([T ][\d:.]+)?").all():
@@ -143,13 +154,6 @@ def _decimals_shown(numerals: numbers.Numerals, counts: Indices) -> dict[Decimal
     return {mark: int(counts[numerals.only(mark)].sum()) for mark in _DECIMALS}
 
 
-def _assumed_decimal(conventions: Conventions) -> Decimal | None:
-    """The mark by which to read 1.234. Where commas or blanks part the cells, it is a point."""
-    if conventions.chosen.decimal or conventions.decimal:
-        return conventions.chosen.decimal or conventions.decimal
-    return "." if conventions.separator in (",", BLANKS, ONE_COLUMN) else None
-
-
 def _read_numbers(name: str, texts: Strings, counts: Indices, conventions: Conventions) -> Reading:
     numerals = numbers.take_apart(texts, counts)
     shown = _decimals_shown(numerals, counts)
@@ -159,9 +163,11 @@ def _read_numbers(name: str, texts: Strings, counts: Indices, conventions: Conve
         decimal = "," if shown[","] > shown["."] else "."
     elif decimal is None and either_way.any():
         example = texts[int(either_way.argmax())].as_py()
-        decimal = conventions.decimal if "," in example else _assumed_decimal(conventions)
+        decimal = conventions.decimal if "," in example else conventions.assumed_decimal
         if decimal is None and re.fullmatch(r"(US)?\$|[£¥₹]|USD|GBP", numerals.unit):
             decimal = "."
+        if decimal is None and arrow.matches(numerals.digits, "[1-9][0-9][0-9]").any():
+            decimal = "." if "," in example else ","  # beside 987, 1,234 is the next thousand
         if decimal is None:
             doubt = Ambiguous(
                 f"In column '{name}', {example} could have a decimal mark or a thousands mark. "
@@ -197,23 +203,38 @@ def _read_dates(name: str, texts: Strings, counts: Indices, conventions: Convent
 
 
 def _read_labels(name: str, texts: Strings, codes: Indices) -> Reading:
-    written = texts.to_pylist()
-    if not arrow.matches(texts, r"[ -~]*").all() or arrow.matches(texts, r".*e\+000").any():
-        written = list(map(as_written, written))
-    labels, note = set(written) - MISSING, None
-    if "NA" in written and _are_codes(labels):
-        labels.add("NA")
+    stored = arrow.to_numpy(pc.ends_with(texts, numbers.STORED))
+    if stored.any() or not arrow.to_numpy(pc.string_is_ascii(texts)).all():
+        texts, merged = arrow.distinct(arrow.strings(map(as_written, texts.to_pylist())))
+        codes = merged[codes]
+    is_label, note = ~arrow.among(texts, MISSING), None
+    if (is_na := arrow.among(texts, ["NA"])).any() and _are_codes(arrow.select(texts, is_label)):
+        is_label |= is_na
         note = f"In column '{name}', NA is read as a code like the others, not as a gap."
-    if "-" in written and "+" in labels:
-        labels.add("-")
-    ordered = tuple(sorted(labels))
-    positions = dict(zip(ordered, range(len(ordered)), strict=True))
-    values = np.array(list(map(positions.get, written)), dtype=float)  # None becomes NaN
-    return Reading(Column(name, "text", values[codes], ordered), note=note)
+    if arrow.among(texts, ["+"]).any():
+        is_label |= arrow.among(texts, ["-"])
+
+    order = arrow.to_numpy(pc.array_sort_indices(texts))
+    order = order[is_label[order]]
+    labels = tuple(arrow.select(texts, order).to_pylist())
+    positions = np.full(len(texts), np.nan)
+    positions[order] = np.arange(len(order))
+    if pair := _lookalikes(labels):
+        note = f"In column '{name}', {pair[0]!r} and {pair[1]!r} are kept as different labels."
+    return Reading(Column(name, "text", positions[codes], labels), note=note)
 
 
-def _are_codes(labels: set[str]) -> bool:
+def _lookalikes(labels: Sequence[str]) -> tuple[str, str] | None:
+    """Two categories that differ only in case, width or a full stop."""
+    seen: dict[str, str] = {}
+    for label in labels if len(labels) <= _MOST_CATEGORIES else ():
+        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if seen.setdefault(key, label) != label:
+            return seen[key], label
+    return None
+
+
+def _are_codes(labels: Strings) -> bool:
     """Like DE, FR and US, or EU and APAC, among which NA is Namibia or North America."""
-    capitals = all(re.fullmatch("[A-Z]{2,5}", label) for label in labels)
-    regions = bool(labels & {"EU", "EMEA", "APAC"})
-    return capitals and (regions or (len(labels) > 1 and all(len(label) == 2 for label in labels)))
+    countries = len(labels) > 1 and arrow.matches(labels, "[A-Z]{2}").all()
+    return bool(countries or arrow.among(labels, ["EU", "EMEA", "APAC"]).any())

@@ -40,8 +40,9 @@ _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _TIME = (
-    r"(?:(?:t|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<zone_sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?"
+    r"(?:(?:t|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
+    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?"
+    r"(?:(?P<zone_sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?"
 )
 _EITHER_ORDER = rf"(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{_YEAR}{_TIME}"
 _FORMS = (
@@ -61,6 +62,7 @@ _FORMS = (
 )
 DATE = "(?i:" + re.sub(r"\?P<\w+>", "?:", "|".join(_FORMS)) + ")"
 _MICROSECONDS_A_DAY = 86_400e6
+_SPREADSHEET_DAY_OF_1970 = 25_569
 
 
 def read_dates(texts: Strings, order: Order) -> Vector:
@@ -82,7 +84,18 @@ def has_order(texts: Strings) -> bool:
 
 def read_iso_dates(cells: Strings) -> Vector:
     """The quick way. Raises ArrowInvalid unless every cell is ISO 8601 without a zone."""
-    return arrow.to_numpy(cells.cast(pa.timestamp("us")).cast(pa.int64())) / _MICROSECONDS_A_DAY
+    microseconds = cells.cast(pa.timestamp("us")).cast(pa.int64())
+    return np.asarray(arrow.to_numpy(microseconds) / _MICROSECONDS_A_DAY)
+
+
+def from_numbers(values: Vector) -> Vector:
+    """Numbers that the user says are dates: 20240131, 2024, or a spreadsheet's 45322."""
+    for low, high, form in ((1e7, 3e7, "{0}-{1:02}-{2:02}"), (1000, 3000, "{3}-01-01")):
+        if ((values >= low) & (values < high) | np.isnan(values)).all():
+            whole, places = np.unique(np.nan_to_num(values).astype(int), return_inverse=True)
+            texts = (form.format(n // 10_000, n // 100 % 100, n % 100, n) for n in whole)
+            return read_dates(arrow.strings(texts), "day-first")[places]
+    return np.where((values > 0) & (values < 1e5), values - _SPREADSHEET_DAY_OF_1970, np.nan)
 
 
 def _read_form(texts: Strings, form: str, order: Order) -> Vector:
@@ -95,7 +108,8 @@ def _read_form(texts: Strings, form: str, order: Order) -> Vector:
         spellings, codes = arrow.distinct(parts[name])
         return np.array([_value(text, default) for text in spellings.to_pylist()])[codes]
 
-    year, month, day = part("year"), part("month", 1) + 3 * (part("quarter", 1) - 1), part("day", 1)
+    year, day = part("year"), part("day", 1)
+    month: Vector = part("month", 1) + 3 * (part("quarter", 1) - 1)
     if form == _EITHER_ORDER and order == "month-first":
         month, day = day, month
     short_year = arrow.to_numpy(pc.binary_length(parts["year"])) == 2

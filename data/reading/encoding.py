@@ -1,27 +1,29 @@
 """Bytes in any common encoding to UTF-8."""
 
 import codecs
+from collections.abc import Iterator
 
 import chardet
 
 from core.errors import InputError
 
-ENCODINGS = (
-    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
-    *("mac-roman", "cp850", "koi8-r", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
+_DETECTED = (
+    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251"),
+    *("cp1253", "cp1254", "cp1255", "cp1256", "mac-roman", "cp850", "koi8-r"),
+    *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
+# Offered Thai, chardet chooses it for tables with a lone accented letter.
+ENCODINGS = (*_DETECTED, "cp874")
 NOT_A_TABLE = "This file is not a table that can be read. Save the data as CSV or xlsx."
-_BLOCK = 2**22
+_BLOCK = 2**18
 
 
 def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding it was read in."""
     encoding = encoding or _detect(content)
-    blocks = (content[start : start + _BLOCK] for start in range(0, len(content), _BLOCK))
     try:
         "".encode(encoding)  # refuses codecs that are not for text, such as zlib
-        texts = codecs.iterdecode(blocks, encoding)
+        texts = codecs.iterdecode(_blocks(content), encoding)
         if encoding != "utf-8":
             return b"".join(text.encode() for text in texts), encoding
         for _ in texts:  # checked, but not copied
@@ -35,11 +37,17 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     return content, encoding
 
 
+def _blocks(content: bytes) -> Iterator[bytes]:
+    return (content[start : start + _BLOCK] for start in range(0, len(content), _BLOCK))
+
+
 def _detect(content: bytes) -> str:
+    # Reading a large file to its end takes chardet longer than parsing takes Arrow.
+    plain_blocks = next((i for i, block in enumerate(_blocks(content)) if not block.isascii()), 0)
     found = chardet.detect(
         content,
-        max_bytes=len(content),
-        include_encodings=(*ENCODINGS, "ascii", "utf-8-sig"),
+        max_bytes=(plain_blocks + 2) * _BLOCK,
+        include_encodings=(*_DETECTED, "ascii", "utf-8-sig"),
         compat_names=False,
     )["encoding"]
     if found is None:

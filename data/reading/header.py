@@ -16,6 +16,7 @@ from data.table import Ambiguous, ReadOptions
 _HEAD_ROWS = 300
 _HEAD_CELLS = 30_000
 _UNIT = re.compile(rf"[(\[].*[)\]]|{UNIT}|[$€£¥-]|[A-Z]{{3}}|\S+/\S+")
+_YEAR = re.compile(r"(18|19|20|21)\d\d\b")
 RULE = r"[-=_:+| ]*[-=_]{3}[-=_:+| ]*"
 
 
@@ -62,7 +63,8 @@ def take_header(grid: Grid, options: ReadOptions) -> Header:
     top = 0 if options.skip_lines is not None else _find_top(rows, grid, outline)
     named = options.header
     if named is None:
-        named = _is_header(rows[top], rows[top + 1 :], outline, int(grid.lines[top]))
+        one_short = grid.widths[top] < outline.extent and not outline.values(rows[top])
+        named = bool(one_short) or _is_header(rows[top:], outline, int(grid.lines[top]))
 
     names, line, body = rows[top] if named else None, int(grid.lines[top]), top + named
     while names and body < count - 1 and _names_more(names, rows[body], outline):
@@ -139,6 +141,10 @@ def _find_top(rows: list[Row], grid: Grid, outline: Outline) -> int:
         new_names = outline.is_wordy(rows[i]) and rows[i] not in rows[:i]
         if apart and keys and new_names and not like_rows and not is_preamble(rows[i]):
             return i
+    if top and not rows[top][outline.first] and grid.lines[top - 1] + 1 == grid.lines[top]:
+        upper = rows[top - 1]
+        if len(filled(upper)) > 1 and _names_more(upper, rows[top], outline):
+            return top - 1
     if not outline.typed or outline.is_wordy(rows[top]) or _are_headings(rows[top:], outline):
         return top
     # The table may begin higher, with rows whose last cells are empty or with too few names.
@@ -160,49 +166,47 @@ def _find_top(rows: list[Row], grid: Grid, outline: Outline) -> int:
     return start
 
 
-def _is_header(row: Row, below: list[Row], outline: Outline, line: int) -> bool:
-    words, values = outline.words(row), outline.values(row)
-    if not outline.typed or len(words) > len(values) or _are_headings([row, *below], outline):
+def _is_header(rows: list[Row], outline: Outline, line: int) -> bool:
+    """Whether the first of the rows holds names."""
+    words, values = outline.words(rows[0]), outline.values(rows[0])
+    headings = _are_headings(rows, outline)
+    if not outline.typed or len(words) > len(values) or headings:
         return True
-    if not words:
-        return not values and extent(row) < outline.extent and len(filled(row)) > 1
-    if all(re.fullmatch(r"\d+", value) for value in values) and not re.search(r"\d", words[0]):
+    if not words and headings is not None:
+        return False
+    if words and all(map(str.isdigit, values)) and not re.search(r"\d", words[0]):
         return True
+    cells = ", ".join(repr(as_written(cell)[:30]) for cell in filled(rows[0])[:3])
     raise Ambiguous(
-        f"Line {line} has both words ({as_written(words[0])[:40]!r}) and values "
-        f"({as_written(values[0])!r}). Say whether it holds the column names.",
+        f"Line {line} ({cells}) could be column names or data. Say which it is.",
         "header",
         {"It holds the column names": True, "It is data": False},
     )
 
 
-def _are_headings(rows: list[Row], outline: Outline) -> bool:
-    """Whether the first row's numbers name the columns: years, wavelengths, or 0, 1, 2."""
-    cells = [as_written(cell) for cell in outline.values(rows[0])]
-    if not cells or not all(re.fullmatch(r"\d{1,9}(\.\d+)?", cell) for cell in cells):
+def _are_headings(rows: list[Row], outline: Outline) -> bool | None:
+    """Whether the first row's numbers are names: years, wavelengths or 0, 1, 2. None if unsure."""
+    places = [i for i, usual in outline.typed.items() if look(rows[0][i]) == usual]
+    cells = [rows[0][i] for i in places]
+    if not cells or not all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in cells):
         return False
-    numbers = [float(cell) for cell in cells]
-    steps = {round(b - a, 6) for a, b in pairwise(numbers)}
-    below = [cell for row in rows[1:20] for cell in outline.values(row)]
-    if all(re.fullmatch(r"(18|19|20|21)\d\d", cell) for cell in cells):
+    steps = {int(b) - int(a) for a, b in pairwise(cells)}
+    below = [row[i] for row in rows[1:20] for i in places if row[i]]
+    if all(map(_YEAR.fullmatch, cells)):
         ordered = all(step > 0 for step in steps) or all(step < 0 for step in steps)
-        years_below = np.mean([bool(re.match(r"(18|19|20|21)\d\d\b", c)) for c in below or [""]])
-        thousands_below = any(re.match(r"\d{4}\b", cell) for cell in below)
-        return bool(ordered and years_below < 0.5 and (len(cells) > 1 or not thousands_below))
-    fractions_below = all(not cell.isdigit() for cell in below[: len(cells)])
-    enough = len(cells) >= (2 if numbers[:2] == [0, 1] else 4)
-    return (
-        len(steps) == 1
-        and min(steps) > 0
-        and enough
-        and fractions_below
-        and all(number.is_integer() for number in numbers)
-    )
+        if not ordered or sum(map(bool, map(_YEAR.match, below))) >= len(below) / 2:
+            return False
+        alike = len(cells) == 1 and any(re.match(r"\d{4}\b", cell) for cell in below)
+        return None if alike else True
+    evenly_spaced = len(steps) == 1 and min(steps) > 0
+    counted = cells[0] == "0" and (len(cells) > 2 or not rows[0][0])  # as pandas names columns
+    fractions_below = bool(below) and not any(map(str.isdigit, below[: len(cells)]))
+    return evenly_spaced and fractions_below and (counted or len(cells) > 3)
 
 
 def _names_more(upper: Row, lower: Row, outline: Outline) -> bool:
     """Whether `upper` only names groups of the columns that `lower` names."""
-    if not outline.is_wordy(lower) or all(map(_UNIT.fullmatch, filled(lower))):
+    if not outline.is_wordy(lower) or all(map(_is_unit, filled(lower))):
         return False
     holes = any(lower[i] and not upper[i] for i in outline.typed if i > outline.first)
     repeats = len(set(filled(upper))) < len(filled(upper))
@@ -212,8 +216,10 @@ def _names_more(upper: Row, lower: Row, outline: Outline) -> bool:
 def _is_units(row: Row, outline: Outline) -> bool:
     """A lone bad cell in the first row is not enough."""
     if not outline.is_wordy(row):
-        return False
+        return set(filled(row)) == {"-"}
     words = outline.words(row)
-    return (
-        len(words) > 1 or len(filled(row)) == 1 < outline.extent or bool(_UNIT.fullmatch(words[0]))
-    )
+    return len(words) > 1 or len(filled(row)) == 1 < outline.extent or _is_unit(words[0])
+
+
+def _is_unit(cell: str) -> bool:
+    return bool(_UNIT.fullmatch(cell))

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 
 from data.reading.spellings import is_comment, is_value, look
+from data.table import Ambiguous
 
 BLANKS = " "
 ONE_COLUMN = "\n"
@@ -39,12 +40,16 @@ def find_separator(lines: list[str]) -> str:
 
 def _is_one_column_of_values(lines: list[str]) -> bool:
     """One name above the likes of 1,5 or 3 Jan 2024, which only seem to be several cells."""
-    named = not any(re.search("[\t;|,]", line) for line in lines[:1])
-    if not named or len(lines) < 2:
+    looks = {look(line.strip()) for line in lines[1:]}
+    if not looks or "word" in looks or re.search("[\t;|,]", lines[0]):
         return False
-    if " " in lines[0].strip() and "," not in "".join(lines):
-        return all(look(line.strip()) in ("date", "gap") for line in lines[1:])
-    return all(look(line.strip()) != "word" for line in lines[1:])
+    if all(re.fullmatch(r"-?\d+,\d+", line.strip()) for line in lines[1:]):
+        raise Ambiguous(
+            f"{lines[1].strip()} could be one number or two cells. Say what separates the cells.",
+            "separator",
+            {"Two columns, under a title": ",", "One column of numbers": ";"},
+        )
+    return "number" not in looks or " " not in lines[0].strip()
 
 
 def _score(lines: list[str], separator: str) -> float:
@@ -61,4 +66,4 @@ def _score(lines: list[str], separator: str) -> float:
     if separator != BLANKS:
         return score
     # Blanks also occur inside cells, so they win only by finding values that others do not.
-    return score / 2 + values / 2 - 0.1 if values else 0
+    return score - 0.6 + values / 2 if values else 0

@@ -84,41 +84,36 @@ def _after_blank_lines(grid: Grid) -> Mask:
 
 
 def _second_table(grid: Grid, outline: Outline) -> Mask:
-    """Everything from a blank line followed by other column names."""
+    """Everything from a blank line that is followed by other column names."""
     starts = np.flatnonzero(_after_blank_lines(grid)[:-1])[:_TAIL_ROWS]
-    for start in starts:
-        for row, following in zip(
-            *(grid.rows([start + k for k in ks]) for ks in ([0], [1])), strict=True
-        ):
-            if len(outline.words(row)) > 1 and outline.is_wordy(row) and outline.values(following):
-                return np.arange(len(grid)) >= start
+    for start, row, below in zip(starts, grid.rows(starts), grid.rows(starts + 1), strict=True):
+        if len(outline.words(row)) > 1 and outline.is_wordy(row) and outline.values(below):
+            return np.asarray(np.arange(len(grid)) >= start)
     return np.zeros(len(grid), bool)
 
 
 def _footer(grid: Grid, outline: Outline) -> Mask:
+    """From the highest sure footer line that has no row of data below it."""
     first = max(len(grid) - _TAIL_ROWS, 1)
-    rows = dict(enumerate(grid.rows(range(first, len(grid))), first))
     apart = _after_blank_lines(grid)
+    span = outline.extent - outline.first
     start = len(grid)
-    for i, row in reversed(rows.items()):
-        cells, values = filled(row), outline.values(row)
-        sparse = len(cells) < outline.extent - outline.first or extent(row) > outline.extent
-        prose = bool(_PROSE.search(cells[0]))
-        if grid.separator == BLANKS and grid.widths[i] != outline.extent:
-            prose = sparse = bool(_PROSE.search(" ".join(cells))) and len(values) < 2
-            values = [] if prose else values
-        key_and_value = len(cells) == 2 and cells[0].endswith(":")
-        if look(cells[0]) != "word" or (
-            values and not key_and_value and not (sparse and len(cells) == 2)
-        ):
+    for i, row in reversed(list(enumerate(grid.rows(range(first, len(grid))), first))):
+        cells = filled(row)
+        if grid.separator == BLANKS and extent(row) != outline.extent:
+            cells = [" ".join(cells)]  # a sentence, cut into words
+            row = (cells[0], *[""] * (len(row) - 1))
+        if look(cells[0]) != "word":
             break
-        misplaced = not values and outline.words(row) and len(cells) < 3 and sparse
-        if (
-            (prose and (sparse or not outline.values(row)) and (outline.typed or sparse))
-            or key_and_value
-            or misplaced
-            or (apart[i] and sparse and not (values and outline.first not in outline.typed))
-            or (grid.widths[i] == 1 and outline.extent > 2)
-        ):
+        if outline.values(row):  # only the likes of "Rows: | 25" are no data
+            if len(cells) != 2 or not (cells[0].endswith(":") or outline.words(row)):
+                break
+            sure = cells[0].endswith(":") or bool(_PROSE.search(cells[0]))
+        elif len(cells) < span:
+            alone = len(cells) == 1 and (outline.first in outline.typed or grid.widths[i] == 1)
+            sure = alone or bool(apart[i] or _PROSE.search(cells[0]))
+        else:
+            sure = bool(outline.words(row) and _PROSE.search(cells[0]))
+        if sure:
             start = i
     return np.arange(len(grid)) >= start

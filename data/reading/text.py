@@ -3,6 +3,7 @@
 import io
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
@@ -21,7 +22,7 @@ from data.table import ReadOptions
 
 _SAMPLE_LINES = 500
 _SAMPLE_BYTES = 200_000
-_BLOCK_BYTES = 2**23
+_BLOCK_BYTES = 2**25  # smaller blocks are not handed back to the system one by one
 _MARKUP_OR_JSON = re.compile(r'\s*(<(!doctype|html|\?xml|table)|\[?\s*\{\s*"|\{\\rtf)', re.I)
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
 
@@ -30,7 +31,7 @@ def read_text(text: bytes, options: ReadOptions) -> Grid:
     """`text` is UTF-8."""
     if b"\r" in text and text.count(b"\r") != text.count(b"\r\n"):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    line_count = text.count(b"\n") + (not text.endswith(b"\n"))
+    line_count = count_lines(text)
     limits.check_shape(line_count - 1, 1)
 
     skipped = options.skip_lines or 0
@@ -80,6 +81,13 @@ def read_text(text: bytes, options: ReadOptions) -> Grid:
     return Grid(columns, lines + skipped, widths, separator)
 
 
+def count_lines(text: bytes) -> int:
+    codes = np.frombuffer(text, np.uint8)  # several times quicker than bytes.count
+    blocks = (codes[start : start + 2**18] for start in range(0, len(codes), 2**18))
+    ends = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
+    return ends + (not text.endswith(b"\n"))
+
+
 def _first_lines(text: bytes) -> list[str]:
     lines, size = [], 0
     for line in islice(filter(bytes.strip, io.BytesIO(text)), _SAMPLE_LINES):
@@ -127,7 +135,9 @@ def _read_records(
     return columns, widths
 
 
-def _parse(text: bytes, delimiter: str, width: int, on_other_width: object) -> list[Strings]:
+def _parse(
+    text: bytes, delimiter: str, width: int, on_other_width: Callable[..., str]
+) -> list[Strings]:
     names = [str(i) for i in range(width)]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text),
@@ -147,7 +157,7 @@ def _parse(text: bytes, delimiter: str, width: int, on_other_width: object) -> l
     del table
     for i, chunks in enumerate(columns):
         columns[i] = chunks.combine_chunks()
-        if len(text) > _BLOCK_BYTES * width / 10:
+        if len(chunks) > arrow.LONG:
             arrow.release_memory()
     return columns
 

@@ -21,6 +21,7 @@ _MEAN = r"(?i)(?:average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|å¹³å
 _STATISTIC = (
     r"(?i)(?:median|min(?:imum)?|max(?:imum)?|count|n|sd|st(?:an)?d\.? ?\pL*( deviation)?)[.:]?"
 )
+TOTAL_LABEL = f"{_SUM}|{_MEAN}"
 _COLUMNS_CHECKED = 12
 
 
@@ -28,7 +29,7 @@ def drop_totals(grid: Grid, outline: Outline, conventions: Conventions) -> None:
     sums, means, statistics, misplaced = np.zeros((4, len(grid)), bool)
     for i, cells in enumerate(grid.columns):
         if i == outline.first or (i not in outline.typed and i < outline.first + 8):
-            rows = np.flatnonzero(arrow.matches(cells, f"{_SUM}|{_MEAN}|{_STATISTIC}"))
+            rows = np.flatnonzero(arrow.matches(cells, f"{TOTAL_LABEL}|{_STATISTIC}"))
             labels = arrow.select(cells, rows)
             sums[rows] |= arrow.matches(labels, _SUM)
             means[rows] |= arrow.matches(labels, _MEAN)
@@ -55,7 +56,9 @@ def drop_totals(grid: Grid, outline: Outline, conventions: Conventions) -> None:
         strong += is_sum & of_several
         present += ~np.isnan(values[rows])
     proven = np.zeros(len(grid), bool)
-    proven[rows] = (agree > present / 2) | ((strong > 0) & sums[rows])
+    proven[rows] = (agree > present / 2) | ((strong > 0) & (sums & closing)[rows])
+    if len(rows) == 1 and rows[0] and not closing.any():  # a lone subtotal would be odd
+        proven[rows] &= strong > 1
     proven &= sums | means
     if unlabelled:
         proven[-1] &= strong[-1] > present[-1] / 2

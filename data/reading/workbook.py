@@ -4,9 +4,10 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -65,7 +66,7 @@ class Workbook:
         percents = self._percent_cells(xml)
         del xml
         sheet = self._book.get_sheet_by_name(name)
-        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        rows: Sequence[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         for row, column in percents:
             value = rows[row][column] if row < len(rows) and column < len(rows[row]) else None
             if isinstance(value, float):  # moving the point keeps 0.07 from becoming 7.000…01
@@ -113,8 +114,8 @@ class Workbook:
 
 def _span(xml: bytes) -> tuple[int, int]:
     """The rows and columns out to the farthest cell, all of which calamine will allocate."""
-    rows, letters = 0, set()
-    start = 0
+    letters: set[bytes] = set()
+    rows = start = 0
     while start < len(xml):  # in blocks, to keep the list of addresses short
         stop = xml.find(b"row>", start + 2**22) + 1 or len(xml)
         if found := re.findall(_CELL + rb"[^>]*?" + _ADDRESS + _NOT_EMPTY, xml[start:stop]):

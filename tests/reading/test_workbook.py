@@ -1,0 +1,72 @@
+import io
+import zipfile
+from datetime import date, datetime
+
+import pytest
+
+from core.errors import InputError
+from tests.reading.helpers import contents, read, workbook
+
+TABLE = [["x", "y"], [1.234, 2], [3, 1e-7], [5, 6]]
+
+
+def test_cells_keep_their_types():
+    rows = [
+        ["Title"],
+        [],
+        [None, "when", "ok", 2020, "size"],
+        [None, date(1970, 1, 3), True, 0.1 + 0.7, "#DIV/0!"],
+        [None, datetime(1970, 1, 1, 6), False, 1.234, " 2,5 "],
+    ]
+    table = read(workbook(Data=rows))
+    assert contents(table) == {
+        "when": [2, 0.25],
+        "ok": ["TRUE", "FALSE"],
+        "2020": [0.1 + 0.7, 1.234],
+        "size": [None, 2.5],
+    }
+    assert table.lines.tolist() == [4, 5]
+    assert not any(column.doubt for column in table.columns)
+
+
+def test_stored_numbers_ignore_the_decimal_mark():
+    assert contents(read(workbook(Data=TABLE), decimal=",")) == {
+        "x": [1.234, 3, 5],
+        "y": [2, 1e-7, 6],
+    }
+
+
+def test_percent_formats_read_as_shown():
+    def edit(sheet):
+        for address, form in (("B2", "0%"), ("B3", "0.0%"), ("B4", '0"%"'), ("B9", "0%")):
+            sheet[address].number_format = form
+
+    content = workbook(edit, Data=[["x", "y"], [1, 0.07], [2, 0.01234], [3, 5]])
+    assert contents(read(content))["y"] == [7, 1.234, 5]
+
+
+def test_a_label_merged_down_holds_for_each_row():
+    rows = [["g", "y"], ["a", 1], [None, 2], ["b", 4]]
+    assert contents(read(workbook(lambda s: s.merge_cells("A2:A3"), Data=rows)))["g"] == list("aab")
+
+
+def test_the_first_sheet_with_a_table_is_read_unless_one_is_chosen():
+    content = workbook(Empty=[], Cover=[["Report"], ["by us"]], Data=TABLE, More=[["z"], [1]])
+    table = read(content)
+    assert (table.understood.sheet, table.sheets) == ("Data", ("Empty", "Cover", "Data", "More"))
+    assert "'Data'" in table.notes[0]
+    assert contents(read(content, sheet="More")) == {"z": [1]}
+    with pytest.raises(InputError, match="no sheet 'Other'"):
+        read(content, sheet="Other")
+    with pytest.raises(InputError, match="no rows"):
+        read(content, sheet="Empty")
+
+
+def test_a_damaged_workbook_and_a_plain_zip_are_refused():
+    with pytest.raises(InputError, match="damaged"):
+        read(workbook(Data=TABLE)[:-200])
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("table.csv", "x,y\n1,2")
+    with pytest.raises(InputError, match="not a table"):
+        read(packed.getvalue())
