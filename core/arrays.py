@@ -1,7 +1,7 @@
 """Names for the shapes that pass through the core."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,3 +20,8 @@ def row_blocks(rows: int, width: int, at_least: int = 64) -> Iterator[slice]:
     """Slices of rows that stay in the processor's cache while they are worked on."""
     size = max(_CELLS_IN_CACHE // max(width, 1), at_least)
     return (slice(first, first + size) for first in range(0, rows, size))
+
+
+def triangle_of(matrix: Matrix) -> Matrix:
+    """R of the QR factorization: few rows with the same products of columns."""
+    return cast(Matrix, np.linalg.qr(matrix, mode="r"))

@@ -84,7 +84,8 @@ class Design:
             kept = self.independent if drop_redundant else self.informative
             if len(kept) + self.intercept == 0:
                 raise InputError("Every feature is zero and there is no intercept: nothing to fit.")
-            center, scale = np.zeros(len(kept)), np.ones(len(kept))
+            center: Vector = np.zeros(len(kept))
+            scale = np.ones(len(kept))
             if standardize:
                 center = self.summary.mean[kept] * self.intercept
                 scale = np.where(self.varies[kept], self.summary.deviation[kept], 1.0)

@@ -130,10 +130,9 @@ def _drive(
                 costs, endings = judge(thetas, costs)
                 if index in kept:
                     record.append((index, thetas, costs, passes))
-                if index == stopping.budget or endings[running].any():
-                    for lane in np.flatnonzero(
-                        running & ((endings > 0) | (index == stopping.budget))
-                    ):
+                over = running & ((endings > 0) | (index == stopping.budget))
+                if over.any():
+                    for lane in np.flatnonzero(over).tolist():
                         end = _End(
                             index, thetas[lane], costs[lane], passes, _ENDINGS[endings[lane]]
                         )

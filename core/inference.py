@@ -46,7 +46,7 @@ def infer(fit: Fit) -> Inference | None:
 
 
 def _inverse_root(problem: Problem, theta: Vector) -> Matrix:
-    """B with BᵀB the inverse Hessian, less the directions that move all softmax classes together."""
+    """B with BᵀB the inverse Hessian, less the directions that move all classes together."""
     values, directions = np.linalg.eigh(problem.hessian(theta))
     flat = problem.basis.size if problem.loss.outputs > 1 else 0
     root: Matrix = (directions[:, flat:] / np.sqrt(np.maximum(values[flat:], 1e-300))).T

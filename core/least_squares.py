@@ -3,7 +3,7 @@
 import numpy as np
 
 from core import progress
-from core.arrays import EPSILON, Matrix, Vector, row_blocks
+from core.arrays import EPSILON, Matrix, Vector, row_blocks, triangle_of
 from core.design import Basis
 from core.error_free import sum_rows, two_product, two_sum
 from core.problem import Problem
@@ -19,7 +19,7 @@ def triangular_factor(problem: Problem) -> tuple[Matrix, Vector]:
     basis, size = problem.basis, problem.size
     ridge = np.diag(np.sqrt(problem.penalty.curvature))
     stacked = np.block([[basis.root, basis.aim[:, None]], [ridge, np.zeros((size, 1))]])
-    triangle = np.linalg.qr(stacked, mode="r")
+    triangle = triangle_of(stacked)
     return triangle[:size, :size], triangle[:size, size]
 
 
@@ -58,7 +58,8 @@ def _slope(basis: Basis, coefficients: Vector) -> Vector:
 
 def _double_length_slope(basis: Basis, coefficients: Vector) -> Vector:
     design, dataset = basis.design, basis.design.dataset
-    slope, slope_error = np.zeros(basis.size), np.zeros(basis.size)
+    slope: Vector = np.zeros(basis.size)
+    slope_error = np.zeros(basis.size)
     weights = np.append(coefficients, -1.0)[:, None]
     for block in row_blocks(len(dataset), 4 * basis.size):
         progress.report("Refining the exact solution", block.start / len(dataset))

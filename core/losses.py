@@ -13,7 +13,8 @@ from core.arrays import Matrix, Vector
 
 def sigmoid(z: Vector) -> Vector:
     # The floor keeps exp from overflowing; the result there is zero to 300 places either way.
-    return 1 / (1 + np.exp(-np.maximum(z, -700)))
+    probability: Vector = 1 / (1 + np.exp(-np.maximum(z, -700)))
+    return probability
 
 
 def softplus(z: Vector) -> Vector:
@@ -76,7 +77,8 @@ class CrossEntropy(Loss):
     max_curvature = 0.5  # Böhning (1992)
 
     def _is_true_class(self, y: Vector) -> Matrix:
-        return (np.arange(self.outputs)[:, None] == y).astype(float)
+        indicators: Matrix = (np.arange(self.outputs)[:, None] == y).astype(float)
+        return indicators
 
     def predict(self, z: Vector) -> Vector:
         return softmax(z)

@@ -37,8 +37,8 @@ def mean_losses(problem: Problem, thetas: Matrix, rows: Design) -> Vector:
 
 
 def predicted_classes(scores: Vector, threshold: float = 0.5) -> Indices:
-    classes: Indices = scores.argmax(axis=0) if scores.ndim > 1 else sigmoid(scores) >= threshold
-    return classes.astype(int)
+    classes = scores.argmax(axis=0) if scores.ndim > 1 else sigmoid(scores) >= threshold
+    return np.asarray(classes, dtype=int)
 
 
 def measure(fit: Fit, theta: Vector, rows: Design | None = None) -> dict[str, float]:

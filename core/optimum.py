@@ -18,7 +18,7 @@ _WARM_START_FROM = 50_000  # rows
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
-    """When the classes are separable, a point far along the road on which the cost keeps falling."""
+    """For separable classes, a point along the road on which the cost keeps falling."""
 
     theta: Vector  # in the problem's coordinates
     coefficients: Vector  # in the user's units

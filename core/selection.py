@@ -43,7 +43,7 @@ def strength_grid(problem: Problem) -> Vector:
 def solution_path(problem: Problem, strengths: Vector) -> Matrix:
     """The exact optimum at each λ, in the problem's coordinates."""
     twin = problem.standardized
-    thetas = [np.zeros(problem.size)]
+    thetas: list[Vector] = [np.zeros(problem.size)]
     for done, strength in enumerate(strengths.tolist()):
         progress.report("Following the solution as λ changes", done / len(strengths))
         thetas.append(minimize(twin.at_strength(strength), thetas[-1])[0])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core import progress
-from core.arrays import Matrix, Vector, row_blocks
+from core.arrays import Matrix, Vector, row_blocks, triangle_of
 
 # Forming XᵀX loses about log₁₀(this) digits. Past it, or on small tables, QR is used.
 _GRAM_CONDITION = 1e5
@@ -24,7 +24,8 @@ class Summary:
 
     @property
     def deviation(self) -> Vector:
-        return np.linalg.norm(self.root, axis=0)
+        deviation: Vector = np.linalg.norm(self.root, axis=0)
+        return deviation
 
 
 def summarize(columns: Matrix, target: Vector) -> Summary:
@@ -44,15 +45,18 @@ def summarize(columns: Matrix, target: Vector) -> Summary:
 
     blocks = list(row_blocks(rows, width, at_least=4 * width))
     if rows * width > _QR_IS_CHEAP:
-        moments = sum(cells.T @ cells for cells in map(shifted, blocks)) / np.float64(rows)
+        moments = np.zeros((width + 1, width + 1))
+        for cells in map(shifted, blocks):
+            moments += cells.T @ cells
+        moments /= rows
         offset = moments[0, 1:]
         root = _sound_root(moments[1:, 1:] - np.outer(offset, offset))
         if root is not None:
             return Summary(rows, shift + offset, root, from_gram=True)
 
-    triangle = np.zeros((0, width + 1))
+    triangle: Matrix = np.zeros((0, width + 1))
     for block in blocks:
-        triangle = np.linalg.qr(np.vstack([triangle, shifted(block)]), mode="r")
+        triangle = triangle_of(np.vstack([triangle, shifted(block)]))
     # Factoring out the column of ones centres the others.
     return Summary(rows, shift + triangle[0, 1:] / triangle[0, 0], triangle[1:, 1:] / rows**0.5)
 
@@ -78,4 +82,4 @@ def merge(parts: Sequence[Summary]) -> Summary:
     stacked = [
         (part.rows / rows) ** 0.5 * np.vstack([part.root, part.mean - mean]) for part in parts
     ]
-    return Summary(rows, mean, np.linalg.qr(np.vstack(stacked), mode="r"))
+    return Summary(rows, mean, triangle_of(np.vstack(stacked)))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core import progress
-from core.arrays import Matrix, Vector, row_blocks
+from core.arrays import Matrix, Vector, row_blocks, triangle_of
 from core.losses import LogLoss, sigmoid, softplus
 from core.problem import Problem, SummarizedProblem
 
@@ -104,7 +104,7 @@ def loss_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Mat
     if isinstance(problem, SummarizedProblem):
         residuals = frame @ problem.basis.root.T
         residuals[0] -= problem.basis.aim
-        losses = 0.5 * ((cells @ np.linalg.qr(residuals.T, mode="r").T) ** 2).sum(axis=1)
+        losses = 0.5 * ((cells @ triangle_of(residuals.T).T) ** 2).sum(axis=1)
     elif isinstance(problem.loss, LogLoss):
         matrix, target = problem.data
         scores = frame @ matrix

@@ -74,7 +74,7 @@ class Diagnosis:
                 "stopped",
                 f"Stopped at step {trace.length:,}",
                 f"the cost changed by less than {figure(run.stopping.min_change or 0)}, yet it is "
-                f"still {self._excess(run)} the least, since a small change can just be a small step",
+                f"still {self._excess(run)} the least: a small change can just be a small step",
                 Remedy("Run until converged", {"min_change": None}),
             )
         if run.solver.is_noisy and self._has_levelled_off(run):
@@ -102,8 +102,8 @@ class Diagnosis:
         )
 
     def _above_limit(self, run: Descent) -> str:
-        assert run.limit and run.rate
-        rate, limit = run.rate, run.limit.rate
+        assert run.limit
+        rate, limit = run.rate or 0, run.limit.rate
         digits = next((d for d in range(3, 17) if figure(rate, d) != figure(limit, d)), 3)
         kind = "limit" if run.limit.is_exact else "safe bound"
         return f"α = {figure(rate, digits)} is above this data's {kind} of {figure(limit, digits)}"

@@ -141,9 +141,9 @@ def _classes(
     binary = model.task == "two classes"
     if not could_be_classes(column) and not (binary and positive is not None):
         raise InputError(
-            f"Column '{column.name}' has {len(np.unique(values)):,} different values, so it does not "
-            f"hold classes. {model.title} needs 2 to {MAX_CLASSES} labels or whole numbers; choose "
-            "another target, or a linear model."
+            f"Column '{column.name}' has {len(np.unique(values)):,} different values, so it does "
+            f"not hold classes. {model.title} needs 2 to {MAX_CLASSES} labels or whole numbers; "
+            "choose another target, or a linear model."
         )
     codes, labels = _levels(column, values)
     if len(labels) == 1:

@@ -51,7 +51,7 @@ class Solver(ABC):
     def rule(self, problem: Problem) -> list[tuple[str, str]]:
         """The update as (quantity, LaTeX) lines.
 
-        `<x>` is a value of this step or a field of the solver, and `<old x>` that of the step before.
+        `<x>` is a value of this step or a field of the solver; `<old x>` is from the step before.
         """
 
 
@@ -88,6 +88,6 @@ def needs_smoothness(title: str, problem: Problem) -> str | None:
     if not problem.penalty.has_l1:
         return None
     return (
-        f"{title} steers by curvature, and an L1 penalty has a corner at zero, where there is none. "
-        "Use gradient descent, Nesterov or coordinate descent."
+        f"{title} steers by curvature, and an L1 penalty has a corner at zero, where there is "
+        "none. Use gradient descent, Nesterov or coordinate descent."
     )

@@ -10,7 +10,7 @@ from core.solvers.base import Solver, Step, needs_smoothness
 
 @dataclass(frozen=True)
 class Newton(Solver):
-    """Jump to the bottom of the bowl that matches the cost here; part of the way if that is uphill."""
+    """Jump to the bottom of the bowl that matches the cost here, or part way if that is uphill."""
 
     name = "newton"
     title = "Newton"
