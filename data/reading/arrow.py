@@ -64,7 +64,7 @@ def replace(cells: Strings, pattern: str, replacement: str) -> Strings:
 
 def floats(cells: Strings) -> Vector:
     """Correctly rounded, like float(). Raises ArrowInvalid unless every cell is a plain number."""
-    return to_numpy(cells.cast(pa.float64())).copy()
+    return to_numpy(cells.cast(pa.float64()))
 
 
 def distinct(cells: Strings) -> tuple[Strings, NDArray[np.int32]]:

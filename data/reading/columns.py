@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,11 +21,11 @@ from data.reading.spellings import FAILED, MISSING, MISSING_VALUE
 from data.table import Ambiguous, Column, Kind, ReadOptions
 
 _SAMPLE_CELLS = 400
+_SAMPLE_COLUMNS = 100
 _UNREADABLE_SHOWN = 10
 _MOST_CATEGORIES = 1000
 _DECIMALS: tuple[Decimal, ...] = (".", ",")
 _ORDERS: tuple[Order, ...] = ("day-first", "month-first")
-_PLAIN_EITHER_WAY = r"[-+]?(?:[1-9][0-9]{0,2}\.[0-9]{3}|[0-9]+)"
 
 
 @dataclass(frozen=True)
@@ -54,8 +55,7 @@ class Reading:
 def find_conventions(
     columns: Sequence[Strings], separator: str | None, chosen: ReadOptions
 ) -> Conventions:
-    size = max(min(_SAMPLE_CELLS, 50_000 // len(columns)), 10)
-    samples = [_sample(cells, size) for cells in columns]
+    samples = [_sample(cells, _SAMPLE_CELLS) for cells in columns[:_SAMPLE_COLUMNS]]
     numeric = [s for s in samples if arrow.matches(s, numbers.NUMBER + "|").mean() > 0.5]
     texts = pa.concat_arrays([arrow.strings([]), *numeric])
     digits = arrow.replace(texts, r"^[^0-9.,]+|[^0-9]+$", "")
@@ -71,11 +71,12 @@ def read_column(name: str, cells: Strings, kind: Kind | None, conventions: Conve
     """`kind` None leaves the matter to the cells."""
     sample = _sample(cells, _SAMPLE_CELLS)
     sample = arrow.select(sample, ~_is_missing_value(sample))
-    if quick := _read_clean(name, cells, sample, kind, conventions):
-        return quick
+    with suppress(pa.ArrowInvalid):  # a cell outside the sample was not plain
+        if quick := _read_plain(name, cells, sample, kind, conventions):
+            return quick
 
     texts, codes = arrow.distinct(cells)
-    if kind == "date" and arrow.matches(sample, numbers.PLAIN).all():
+    if kind == "date" and arrow.matches(sample, numbers.NUMBER).all():
         values = read_column(name, cells, "number", conventions).column.values
         return Reading(Column(name, "date", dates.from_numbers(values)))
     readers: dict[Kind, tuple[str, Callable[..., Reading]]] = {
@@ -107,36 +108,30 @@ def _is_missing_value(texts: Strings) -> Mask:
     return arrow.among(pc.ascii_lower(texts), MISSING_VALUE)
 
 
-def _read_clean(
+def _read_plain(
     name: str, cells: Strings, sample: Strings, kind: Kind | None, conventions: Conventions
 ) -> Reading | None:
-    """The quick way, for a column of nothing but plain numbers or ISO dates, and gaps."""
-    point = conventions.chosen.decimal != ","
+    """The quick way, for a column of nothing but bare numbers or ISO dates, and gaps."""
     if not len(sample):
         return None
-    if kind in (None, "number") and arrow.matches(sample, numbers.PLAIN).all():
-        kind, convert = "number", arrow.floats
-        if arrow.matches(sample, _PLAIN_EITHER_WAY).all():
-            point &= conventions.assumed_decimal == "."
-        if not point and arrow.to_numpy(pc.match_substring(cells, ".")).any():
-            return None
-    elif kind in (None, "date") and arrow.matches(sample, r"\d{4}-\d\d-\d\d([T ][\d:.]+)?").all():
-        kind, convert = "date", dates.read_iso_dates
-    else:
+    if kind in (None, "date") and arrow.matches(sample, dates.ISO).all():
+        return Reading(Column(name, "date", _convert(cells, dates.read_iso_dates)))
+    mark = conventions.assumed_decimal or "."
+    if kind not in (None, "number") or not arrow.matches(sample, numbers.PLAIN[mark]).all():
         return None
-    try:
-        if len(sample) == min(len(cells), _SAMPLE_CELLS) and arrow.filled(cells).all():
-            values = convert(cells)
-        else:
-            present = ~arrow.among(cells, MISSING)
-            values = np.full(len(cells), np.nan)
-            values[present] = convert(arrow.select(cells, present))
-    except pa.ArrowInvalid:
+    if conventions.assumed_decimal != "." and arrow.matches(cells, r".*\.[0-9]+").any():
         return None
-    if np.isinf(values).any():
-        return None
-    pointed = kind == "number" and arrow.matches(sample, r".*\.[0-9]+").any()
-    return Reading(Column(name, kind, values), decimal="." if pointed else None)
+    values = _convert(cells, lambda present: numbers.read_plain(present, mark))
+    marked = arrow.matches(sample, r".*[.,][0-9]+").any()
+    reading = Reading(Column(name, "number", values), decimal=mark if marked else None)
+    return None if np.isinf(values).any() else reading
+
+
+def _convert(cells: Strings, convert: Callable[[Strings], Vector]) -> Vector:
+    present = ~arrow.among(cells, MISSING)
+    values = np.full(len(cells), np.nan)
+    values[present] = convert(arrow.select(cells, present))
+    return values
 
 
 def _is_mostly_read(texts: Strings, counts: Indices, values: Vector, bad: Mask) -> bool:

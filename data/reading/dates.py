@@ -61,6 +61,7 @@ _FORMS = (
     r"q(?P<quarter>[1-4])[- ](?P<year>\d{4})",
 )
 DATE = "(?i:" + re.sub(r"\?P<\w+>", "?:", "|".join(_FORMS)) + ")"
+ISO = r"\d{4}-\d\d-\d\d([T ][\d:.]+)?"
 _MICROSECONDS_A_DAY = 86_400e6
 _SPREADSHEET_DAY_OF_1970 = 25_569
 

@@ -60,10 +60,11 @@ def tidy(cells: Strings) -> Strings:
     """Without padding, and with one spelling for what looks the same."""
     if arrow.is_bare_ascii(cells):
         return cells
-    if not arrow.matches(cells, "[ -~]*").all():
-        cells = arrow.replace(arrow.replace(cells, _INVISIBLE, ""), _ODD_BLANK, " ")
-        cells = _normalized(cells)
-    return pc.utf8_trim_whitespace(cells)
+    if arrow.matches(cells, "[ -~]*").all():
+        return pc.ascii_trim_whitespace(cells)
+    texts, codes = arrow.distinct(cells)
+    texts = arrow.replace(arrow.replace(texts, _INVISIBLE, ""), _ODD_BLANK, " ")
+    return arrow.select(pc.utf8_trim_whitespace(_normalized(texts)), codes)
 
 
 def _normalized(cells: Strings) -> Strings:

@@ -37,7 +37,9 @@ def _written_with(decimal: str, other: str) -> str:
 
 _WITH_POINT = _written_with(r"\.", ",")
 _WITH_COMMA = _written_with(",", r"\.")
-PLAIN = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+PLAIN = {
+    mark: rf"[-+]?(?:[0-9]+[{mark}]?[0-9]*|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?" for mark in ".,"
+}
 NUMBER = rf"{_PREFIX.replace('-+', '-+−–')}(?:{_WITH_POINT}|{_WITH_COMMA}){_SUFFIX}"
 EITHER_WAY = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
 
@@ -65,10 +67,15 @@ class Numerals:
         plain = arrow.select(self.digits, fitting)
         for thousands in (" ", "'", "," if decimal == "." else "."):
             plain = pc.replace_substring(plain, thousands, "")
-        values[fitting] = arrow.floats(pc.replace_substring(plain, ",", "."))
+        values[fitting] = read_plain(plain, decimal)
         values[self.stored] = arrow.floats(arrow.select(self.digits, self.stored))
         values[np.isinf(values)] = np.nan
         return np.where(self.negative, -values, values)
+
+
+def read_plain(cells: Strings, decimal: Decimal) -> Vector:
+    """Raises ArrowInvalid unless every cell is a bare number."""
+    return arrow.floats(pc.replace_substring(cells, ",", ".") if decimal == "," else cells)
 
 
 def take_apart(texts: Strings, counts: Indices) -> Numerals:

@@ -22,7 +22,7 @@ from data.reading.numbers import PLAIN
 from data.reading.spellings import MISSING
 from data.reading.text import count_lines, read_text
 from data.reading.totals import TOTAL_LABEL, note_unlabelled_total
-from data.table import Column, ReadOptions, Table
+from data.table import ReadOptions, Table
 
 WORTHWHILE_BYTES = 2**22
 _LINES_AT_EACH_END = 300
@@ -53,8 +53,12 @@ def read_if_clean(text: bytes, options: ReadOptions) -> Table | None:
     conventions = find_conventions(grid.columns, grid.separator, options)
     if not conventions.assumed_decimal and b"." not in text and b"," not in text:
         conventions = replace(conventions, decimal=".")
+    decimal = conventions.assumed_decimal
+    if decimal is None:
+        return None
     direct = [
-        _is_direct(column, cells, conventions)
+        column.kind == "number"
+        and bool((arrow.matches(cells, PLAIN[decimal]) | arrow.among(cells, MISSING)).all())
         for column, cells in zip(model.columns, grid.columns, strict=True)
     ]
     blank_end = text[-1000:].removeprefix(text[-1000:].rstrip(b"\r\n")).count(b"\n")
@@ -62,25 +66,21 @@ def read_if_clean(text: bytes, options: ReadOptions) -> Table | None:
     limits.check_shape(row_count, len(direct))
     if not any(direct):
         return None
-    parsed = _parse(text, sum(map(len, head[:above])), grid.separator, direct, row_count)
+    parsed = _parse(text, sum(map(len, head[:above])), grid.separator, decimal, direct, row_count)
     return _complete(model, parsed, conventions, ends_grid.notes) if parsed else None
 
 
-def _is_direct(column: Column, cells: Strings, conventions: Conventions) -> bool:
-    """Whether the column is plain numbers, in which 1.234 can only mean one thing."""
-    plain = (arrow.matches(cells, PLAIN) | arrow.among(cells, MISSING)).all()
-    return bool(column.kind == "number" and plain and conventions.assumed_decimal == ".")
-
-
 def _parse(
-    text: bytes, start: int, separator: str, direct: list[bool], row_count: int
+    text: bytes, start: int, separator: str, decimal: str, direct: list[bool], row_count: int
 ) -> list[Vector | list[Strings]] | None:
     """Numbers, or chunks of text. Parsed a piece at a time, so the numbers are held only once."""
     types = {str(i): pa.float64() if number else pa.string() for i, number in enumerate(direct)}
     settings = (
         pyarrow.csv.ReadOptions(column_names=list(types), block_size=_PIECE_BYTES // 8),
         pyarrow.csv.ParseOptions(delimiter=separator),
-        pyarrow.csv.ConvertOptions(column_types=types, null_values=list(MISSING), check_utf8=False),
+        pyarrow.csv.ConvertOptions(
+            column_types=types, null_values=list(MISSING), decimal_point=decimal, check_utf8=False
+        ),
     )
     parsed: list[Vector | list[Strings]] = [np.empty(row_count) if d else [] for d in direct]
     done = 0
@@ -122,8 +122,8 @@ def _complete(
         found.clear()
         kind = dict(conventions.chosen.kinds).get(column.name)
         reading = read_column(column.name, cells, kind, conventions)
-        labels = arrow.strings(reading.column.labels)
-        if reading.column.unreadable or arrow.matches(labels, TOTAL_LABEL).any():
+        arrow.release_memory()
+        if reading.column.unreadable or arrow.matches(cells, TOTAL_LABEL).any():
             return None
         columns.append(replace(reading.column, is_row_names=column.is_row_names))
         notes += [reading.note] if reading.note else []

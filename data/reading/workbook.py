@@ -65,7 +65,7 @@ class Workbook:
         self._check_shared_text(xml)
         percents = self._percent_cells(xml)
         del xml
-        sheet = self._book.get_sheet_by_name(name)
+        sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
         rows: Sequence[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         for row, column in percents:
             value = rows[row][column] if row < len(rows) and column < len(rows[row]) else None

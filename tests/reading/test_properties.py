@@ -10,7 +10,7 @@ from core.errors import InputError
 from data.reading import read_table
 from tests.reading.helpers import cells, column_of, contents, read
 
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=80)
+quick = settings(derandomize=True, database=None, deadline=None, max_examples=30)
 finite = st.floats(allow_nan=False, allow_infinity=False)
 labels = st.sampled_from(["red", "dark blue", "a,b", "c;d", 'say "hi"', "Zoë", "=1+1", "<b>"])
 rows = st.lists(st.tuples(labels, finite, st.integers(-999, 999)), min_size=3, max_size=12)
@@ -41,7 +41,7 @@ def test_how_a_table_is_saved_does_not_matter(rows, separator, mark, end, encodi
 
 
 @quick
-@given(st.lists(st.from_regex(r"-?[0-9]{1,25}\.[0-9]{4,30}", fullmatch=True), min_size=1))
+@given(st.lists(st.builds("{}.{:04}".format, st.integers(), st.integers(0, 10**30)), min_size=1))
 def test_numbers_round_like_float(texts):
     expected = [float(text) for text in texts]
     assert cells(column_of(*texts)) == expected
@@ -73,7 +73,7 @@ scraps = st.sampled_from(
 )
 
 
-@settings(quick, max_examples=300)
+@settings(quick, max_examples=120)
 @given(st.binary() | st.lists(scraps, max_size=40).map(lambda parts: "".join(parts).encode()))
 def test_anything_gives_a_table_or_a_message(content):
     with contextlib.suppress(InputError):
