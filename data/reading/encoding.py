@@ -8,12 +8,14 @@ import chardet
 from core.errors import InputError
 
 _DETECTED = (
-    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1250", "cp1251"),
-    *("cp1253", "cp1254", "cp1255", "cp1256", "mac-roman", "cp850", "koi8-r"),
+    *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251"),
     *("gb18030", "big5hkscs", "cp932", "euc_jis_2004", "cp949"),
 )
-# Offered Thai, chardet chooses it for tables with a lone accented letter.
-ENCODINGS = (*_DETECTED, "cp874")
+# A table has too few letters to tell these from cp1252: offered them, chardet reads £ as Ł.
+ENCODINGS = (
+    *_DETECTED,
+    *("cp1250", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "cp850", "koi8-r", "mac-roman"),
+)
 NOT_A_TABLE = "This file is not a table that can be read. Save the data as CSV or xlsx."
 _BLOCK = 2**18
 

@@ -63,6 +63,10 @@ def test_every_encoding_of_the_menu_can_be_chosen(encoding):
     assert (contents(table), table.understood.encoding) == (XY, encoding)
 
 
+def test_pound_signs_from_windows():
+    assert contents(read("x,y\n1,£2.50\n2,£30".encode("cp1252")))["y"] == [2.5, 30]
+
+
 def test_an_accent_far_down_is_seen_and_the_guess_noted():
     table = read(("c,y\n" + "plain,1\n" * 80_000 + "crème brûlée,2\n").encode("cp1252"))
     assert len(table.column("c").labels) == 2
