@@ -64,7 +64,8 @@ def test_every_encoding_of_the_menu_can_be_chosen(encoding):
 
 
 def test_pound_signs_from_windows():
-    assert contents(read("x,y\n1,£2.50\n2,£30".encode("cp1252")))["y"] == [2.5, 30]
+    text = "town,price\nLondon,£2.50\nNorth Wales,£30\n"
+    assert contents(read(text.encode("cp1252")))["price"] == [2.5, 30]
 
 
 def test_an_accent_far_down_is_seen_and_the_guess_noted():
