@@ -19,6 +19,7 @@ _STAGES: tuple[Stage, ...] = ("table", "dataset", "design", "fit", "run", "view"
 
 UPLOAD = "upload"
 MAX_STEPS = 1_000_000
+MAX_BATCH = 10_000
 MAX_DEGREE = 15
 MAX_ENTRANTS = 6
 MAX_EDITS = 100
@@ -40,11 +41,39 @@ def _edit(value: Any) -> Edit:
     return Edit(whole(0, 10**9)(row), several(number(), most=3)(values))
 
 
-def _entrant(value: Any) -> Entrant:
+def _named(value: Any) -> dict[str, Any]:
     try:
-        named = dict(value)
+        return dict(value)
     except (TypeError, ValueError):
-        named = {}
+        raise ValueError("names with values") from None
+
+
+def _column_kind(value: Any) -> tuple[str, str]:
+    name, kind = several(text, 2, 2)(value)
+    return name, one_of(("number", "date", "text"))(kind)
+
+
+# The fields of data.table.ReadOptions.
+_CORRECTIONS: dict[str, Check[Any]] = {
+    "sheet": text,
+    "encoding": text,
+    "separator": text,
+    "decimal": one_of((".", ",")),
+    "header": flag,
+    "skip_lines": whole(0, 10**7),
+    "date_order": one_of(("day-first", "month-first")),
+    "keep_totals": flag,
+    "kinds": several(_column_kind),
+}
+
+
+def _corrections(value: Any) -> tuple[tuple[str, Any], ...]:
+    given = [(one_of(_CORRECTIONS)(name), v) for name, v in _named(value).items() if v is not None]
+    return tuple(sorted((name, _CORRECTIONS[name](v)) for name, v in given))
+
+
+def _entrant(value: Any) -> Entrant:
+    named = _named(value)
     if "solver" not in named or not set(named) <= set(ENTRANT_SETTINGS):
         raise ValueError(f"solvers, each with any of {', '.join(ENTRANT_SETTINGS[1:])}")
     solver = one_of([*SOLVERS, *MISTAKES])(named.pop("solver"))
@@ -60,6 +89,7 @@ class Settings:
     size: int = _setting("table", 100, whole(10, 5000))
     noise: float = _setting("table", 0.3, number(0, 1))
     sample_seed: int = _setting("table", 0, whole(0, 2**32))
+    reading: tuple[tuple[str, Any], ...] = _setting("table", (), _corrections)
 
     model: str = _setting("dataset", "linear", one_of(MODELS))
     target: str | None = _setting("dataset", None, text)
@@ -82,7 +112,7 @@ class Settings:
     schedule: str | None = _setting("run", None, one_of(SCHEDULES))
     decay: float | None = _setting("run", None, number(0, 1000))
     beta: float | None = _setting("run", None, number(0, 0.999))
-    batch_size: int = _setting("run", 8, whole(1, 10**7))
+    batch_size: int = _setting("run", 8, whole(1, MAX_BATCH))
     steps: int = _setting("run", 10_000, whole(1, MAX_STEPS))
     min_change: float | None = _setting("run", None, number(0))
     start: tuple[float, ...] | None = _setting("run", None, several(number(), 1))

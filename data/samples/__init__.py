@@ -22,6 +22,9 @@ class Sample:
     for_numbers: tuple[str, tuple[str, ...]] | None = None
     for_classes: tuple[str, tuple[str, ...]] | None = None
 
+    def suits(self, classifier: bool) -> bool:
+        return self.has_classes == classifier or (bool(self.for_numbers) and not classifier)
+
     def table(self, settings: Settings) -> Table:
         if self.generator is None:
             return read_table(Path(__file__).with_name(f"{self.name}.csv").read_bytes())
@@ -44,10 +47,8 @@ _BILLS = ("bill length (mm)", "bill depth (mm)")
 SAMPLES = {
     sample.name: sample
     for sample in (
-        Sample(
-            "teaching", "Profit by city size", "97 points from Andrew Ng's Machine Learning course."
-        ),
-        Sample("galton", "Galton's heights", "Galton (1886): 928 adult children. Public domain."),
+        Sample("teaching", "Profit by city size", "From Andrew Ng's Machine Learning course."),
+        Sample("galton", "Galton's heights", "Galton (1886). Public domain."),
         Sample(
             "longley", "Longley's economy", "Longley (1967): six collinear series. Public domain."
         ),

@@ -1,0 +1,38 @@
+"""Navigation. Start with `descent-lab` or `streamlit run app.py`."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from ui import frame, housekeeping
+from ui.stage import assets
+
+PAGES = {
+    "linear": "Linear",
+    "ridge": "Ridge",
+    "lasso": "Lasso",
+    "elastic-net": "Elastic net",
+    "logistic": "Logistic",
+    "softmax": "Softmax",
+    "race": "Race",
+    "lessons": "Lessons",
+}
+
+
+def main() -> None:
+    folder = Path(__file__).resolve().with_name("pages")
+    pages = [
+        st.Page(
+            folder / f"{address.replace('-', '_')}.py",
+            title=title,
+            url_path=address,
+            default=address == "linear",
+        )
+        for address, title in PAGES.items()
+    ]
+    page = st.navigation(pages, position="top")
+    frame.dress(page.title)
+    page.run()
+
+
+app = st.App(main, routes=assets.routes(), lifespan=housekeeping.lifespan)

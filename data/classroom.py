@@ -1,0 +1,31 @@
+"""A teacher's folder of tables and lessons, named by DESCENT_LAB_CLASS."""
+
+import os
+from pathlib import Path
+
+PREFIX = "class:"
+_TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx")
+
+
+def _files(endings: tuple[str, ...]) -> dict[str, Path]:
+    """Names are only ever looked up in this listing, so none can reach outside the folder."""
+    setting = os.environ.get("DESCENT_LAB_CLASS")
+    if not setting:
+        return {}
+    folder = Path(setting).resolve()
+    return {
+        PREFIX + path.relative_to(folder).as_posix(): path
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in endings
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(folder).parts)
+        and path.resolve().is_relative_to(folder)
+        and path.is_file()
+    }
+
+
+def tables() -> dict[str, Path]:
+    return _files(_TABLE_ENDINGS)
+
+
+def lessons() -> dict[str, Path]:
+    return _files((".md",))

@@ -1,0 +1,59 @@
+"""Lessons: Markdown files that open with their settings. docs/teaching.md gives the format."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from core.errors import InputError
+from core.settings import Settings
+from data import classroom
+
+_SECTIONS = ("Predict", "Try", "Why")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str
+    opening: Settings
+    tries: dict[str, Settings]  # by the label of the button
+    predict: str
+    instructions: str
+    explanation: str
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        if self.opening.entrants:
+            return ("race",)
+        return tuple(dict.fromkeys(s.view for s in (self.opening, *self.tries.values())))
+
+
+def lesson_files() -> dict[str, Path]:
+    """By the name that a link uses. The number that orders a built-in file is no part of it."""
+    own = {path.stem.partition("-")[2]: path for path in sorted(Path(__file__).parent.glob("*.md"))}
+    return own | classroom.lessons()
+
+
+def read_lesson(path: Path) -> Lesson:
+    try:
+        return _parse(path.read_text(encoding="utf-8-sig"))
+    except (InputError, OSError, ValueError) as fault:
+        raise InputError(f"The lesson '{path.name}' cannot be read. {fault}") from None
+
+
+def _parse(text: str) -> Lesson:
+    parts = re.split(r"^\+\+\+ *$", text, maxsplit=2, flags=re.MULTILINE)
+    if len(parts) < 3:
+        raise InputError("It must open with its settings between two lines of +++.")
+    head = tomllib.loads(parts[1])
+    title, settings, tries = head.get("title"), head.get("settings", {}), head.get("try", {})
+    tables = [settings, *tries.values()] if isinstance(tries, dict) else [tries]
+    if not isinstance(title, str) or not all(isinstance(table, dict) for table in tables):
+        raise InputError('It needs a title, and settings under [settings] and [try."a label"].')
+    _, *pieces = re.split(rf"^## +({'|'.join(_SECTIONS)}) *$", parts[2], flags=re.MULTILINE)
+    sections = dict(zip(pieces[::2], pieces[1::2], strict=True))
+    if missing := [name for name in _SECTIONS if name not in sections]:
+        raise InputError(f"It has no section '## {missing[0]}'.")
+    opening = Settings().changed(settings)
+    attempts = {label: opening.changed(changes) for label, changes in tries.items()}
+    return Lesson(title, opening, attempts, *(sections[name].strip() for name in _SECTIONS))

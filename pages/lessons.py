@@ -1,0 +1,3 @@
+from ui.lessons_page import lessons_page
+
+lessons_page()

@@ -1,0 +1,8 @@
+from core.settings import Settings
+from ui.model_page import model_page
+
+# Unscaled, as in the course: the narrow valley is the first thing worth seeing.
+model_page(
+    Settings(model="linear", sample="teaching", standardize=False),
+    extra_views=("overfitting",),
+)

@@ -1,0 +1,1 @@
+"""Controls, figures and the stage."""

@@ -1,0 +1,75 @@
+"""What else must give way when a setting changes, or no longer fits the table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from core.settings import FIELDS, Settings
+from core.wording import quoted
+from data.table import Table
+
+_COORDINATES = ("start", "pair", "learning_rate")
+_COLUMNS = (*_COORDINATES, "edits", "probe")
+_TABLE = (*_COLUMNS, "target", "features", "categorical", "positive", "strength", "degree")
+# A value on the right means something else once the setting on the left has changed.
+_OUTDATES = {
+    "sample": (*_TABLE, "reading", "standardize"),
+    "size": ("edits",),
+    "sample_seed": ("edits",),
+    "reading": ("edits",),
+    "model": (*_COLUMNS, "strength", "l1_ratio"),
+    "target": (*_COLUMNS, "positive"),
+    "features": _COLUMNS,
+    "categorical": _COLUMNS,
+    "positive": ("edits",),
+    "degree": _COORDINATES,
+    "intercept": _COORDINATES,
+    "standardize": ("start", "learning_rate"),
+    "solver": ("learning_rate", "schedule", "decay", "beta"),
+    "random_start": ("start",),
+}
+
+
+def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    changed = settings.changed(changes)
+    moved = [name for name in changes if getattr(changed, name) != getattr(settings, name)]
+    outdated = {stale for name in moved for stale in _OUTDATES.get(name, ())} - set(changes)
+    return reset(changed, *outdated)
+
+
+def reset(settings: Settings, *names: str) -> Settings:
+    defaults: dict[str, Any] = {name: FIELDS[name].default for name in names}
+    return replace(settings, **defaults)
+
+
+def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]:
+    """Without the columns that the table does not have."""
+    named = [settings.target, *(settings.features or ()), *settings.categorical]
+    known = set(table.names)
+    missing = [name for name in dict.fromkeys(named) if name is not None and name not in known]
+    if not missing:
+        return settings, []
+    mended = replace(
+        reset(settings, "start", "pair", "edits", "probe"),
+        target=settings.target if settings.target in known else None,
+        features=tuple(name for name in settings.features or () if name in known) or None,
+        categorical=tuple(name for name in settings.categorical if name in known),
+    )
+    return mended, [f"This table has no column {quoted(missing)}; the defaults stand in."]
+
+
+def fit_to_model(
+    settings: Settings, coefficients: int, features: int
+) -> tuple[Settings, list[str]]:
+    """Without a start, a pair of axes or a chosen point that belongs to another model."""
+    misfits = {
+        "start": settings.start and len(settings.start) != coefficients,
+        "pair": settings.pair
+        and (max(settings.pair) >= coefficients or len(set(settings.pair)) < 2),
+        "probe": settings.probe and len(settings.probe) != features,
+    }
+    names = [name for name, misfit in misfits.items() if misfit]
+    notices = [
+        f"The '{name}' setting does not fit this model, so the default is used." for name in names
+    ]
+    return reset(settings, *names), notices

@@ -1,0 +1,113 @@
+"""CSV downloads."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.descent import Descent
+from core.metrics import predicted_classes
+from core.report import Report
+from ui.lab import Lab
+from ui.scenes.race import racers
+
+_MOST_TRACE_NUMBERS = 5_000_000
+
+
+def button(label: str, name: str, write: Callable[[], bytes]) -> None:
+    """The file is written only when the button is pressed."""
+    st.download_button(label, write, f"descent-lab-{name}.csv", "text/csv", on_click="ignore")
+
+
+def as_text(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+    return (
+        f"'{cell}"
+        if cell.lstrip()[:1] in ("=", "+", "-", "@") or cell[:1] in ("\t", "\r")
+        else cell
+    )
+
+
+def _csv(columns: Sequence[tuple[str, Any]]) -> bytes:
+    frame = pd.DataFrame({place: values for place, (_, values) in enumerate(columns)})
+    header = [as_text(name) for name, _ in columns]
+    # The byte-order mark tells Excel that the text is UTF-8.
+    return frame.to_csv(index=False, header=header).encode("utf-8-sig", errors="replace")
+
+
+def coefficients(result: Report) -> bytes:
+    terms = result["terms"]
+    filled = [key for key in terms[0] if any(term[key] is not None for term in terms)]
+    return _csv(
+        [
+            (key, [as_text(t[key]) if isinstance(t[key], str) else t[key] for t in terms])
+            for key in filled
+        ]
+    )
+
+
+def predictions(lab: Lab) -> bytes:
+    fit, whole = lab.fit, lab.split.whole
+    scores = fit.scores(fit.optimum.theta, whole.features)
+    columns: list[tuple[str, Any]] = [("line", whole.lines)]
+    if len(lab.split.held_rows):
+        columns.append(("held out", np.isin(np.arange(len(whole)), lab.split.held_rows)))
+    if not fit.model.classifies:
+        fitted = [("predicted", scores), ("residual", whole.target - scores)]
+        return _csv([*columns, (whole.target_name, whole.target), *fitted])
+    labels = np.array([as_text(label) for label in whole.classes], dtype=object)
+    shares = np.atleast_2d(fit.problem.loss.predict(scores))
+    return _csv(
+        [
+            *columns,
+            (whole.target_name, labels[whole.target.astype(int)]),
+            ("predicted", labels[predicted_classes(scores, lab.settings.threshold)]),
+            *(
+                (f"probability of {label}", share)
+                for label, share in zip(whole.classes[-len(shares) :], shares, strict=True)
+            ),
+        ]
+    )
+
+
+def fitted_rows(lab: Lab) -> bytes:
+    dataset = lab.fit.dataset
+    return _csv(
+        [
+            *zip(dataset.feature_names, dataset.features.T, strict=True),
+            (dataset.target_name, dataset.target),
+        ]
+    )
+
+
+def _every_step(lab: Lab) -> Descent:
+    """Past a size that a spreadsheet could open, the steps that the stage shows."""
+    if lab.descent.trace.length * (lab.fit.problem.size + 30) > _MOST_TRACE_NUMBERS:
+        return lab.descent
+    trace = lab.descent.trace
+    return Descent.of(lab.fit, lab.but(steps=max(trace.length, 1)).settings, every_step=True)
+
+
+def trace(lab: Lab) -> bytes:
+    """Coefficients are in the user's units."""
+    entrants = [(racer.label, racer.lab) for racer in racers(lab) if not racer.objection]
+    traces = [(label, _every_step(own).trace) for label, own in entrants or [("", lab)]]
+    steps, passes, costs, thetas = (
+        np.concatenate([getattr(trace, name) for _, trace in traces])
+        for name in ("steps", "passes", "costs", "thetas")
+    )
+    labels = [label for label, trace in traces for _ in trace.steps]
+    coefficients = zip(
+        lab.fit.parameter_names, lab.fit.problem.basis.to_user(thetas).T, strict=True
+    )
+    return _csv(
+        [
+            *[("entrant", labels)] * bool(entrants),
+            ("step", steps),
+            ("passes", passes),
+            ("cost", costs),
+            *coefficients,
+        ]
+    )

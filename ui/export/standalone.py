@@ -1,0 +1,60 @@
+"""One HTML file that plays a run with the stage's own modules and no server."""
+
+import base64
+import json
+from html import escape
+
+from ui import scenes
+from ui.lab import Lab
+from ui.scenes.scene import Gesture
+from ui.stage import assets, wire
+
+_PAGE = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title} · Descent Lab</title>
+<style>
+body {{ margin: 0.5rem 1.5rem; font-family: system-ui, sans-serif; }}
+body {{ color: #1f2633; background: #fff; }}
+@media (prefers-color-scheme: dark) {{ body {{ color: #e8ebf2; background: #10141c; }} }}
+{style}
+</style>
+<script type="importmap">{imports}</script>
+<script src="{plotly}"></script>
+<main></main>
+<script type="module">
+import katex from "katex.js";
+import {{ parse }} from "decode.js";
+import {{ libraries }} from "libraries.js";
+import {{ Stage }} from "stage.js";
+
+Object.assign(libraries, {{ plotly: window.Plotly, katex, mathOutput: "mathml" }});
+new Stage(document.querySelector("main"), parse({scene}), null);
+</script>
+</html>
+"""
+
+
+def _script_url(source: bytes) -> str:
+    return "data:text/javascript;charset=utf-8;base64," + base64.b64encode(source).decode()
+
+
+def page(lab: Lab, view: str) -> str:
+    scene = scenes.compose(lab.but(present=False), Gesture(), [view])
+    for panel in scene["panels"]:
+        panel["caption"] = panel.get("caption", "").replace("Click to move the start. ", "")
+    # A module loaded from a data URL has no folder, so neighbours are imported by bare name.
+    imports = {
+        name: _script_url(path.read_bytes().replace(b'from "./', b'from "'))
+        for name, path in assets.OWN.items()
+        if name.endswith(".js")
+    }
+    imports["katex.js"] = _script_url(assets.LIBRARIES["katex.js"].read_bytes())
+    return _PAGE.format(
+        title=escape(scene["title"]),
+        style=assets.OWN["stage.css"].read_text(encoding="utf-8"),
+        imports=json.dumps({"imports": imports}),
+        plotly=_script_url(assets.LIBRARIES["plotly.js"].read_bytes()),
+        scene=json.dumps(wire.dumps(scene)).replace("<", r"\u003c"),
+    )

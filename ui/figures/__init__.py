@@ -1,0 +1,1 @@
+"""What stands still: arrays in, Plotly figures out. "@name" is a colour of the theme."""

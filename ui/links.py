@@ -1,0 +1,58 @@
+"""Settings as the query of an address. docs/sharing.md gives the format."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from core.settings import FIELDS, UPLOAD, Settings, checked
+from core.wording import quoted
+
+VERSION = "1"
+_HOLD_DATA = ("edits", "probe")
+_WRITTEN_AS_TEXT = {name for name, item in FIELDS.items() if item.type in (str, str | None)}
+
+
+def to_query(settings: Settings) -> dict[str, str]:
+    """Relative to Settings' own defaults, so that a page may change what it opens on."""
+    query = {"v": VERSION}
+    for name, item in FIELDS.items():
+        value = getattr(settings, name)
+        if value != item.default and not (settings.sample == UPLOAD and name in _HOLD_DATA):
+            as_json = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+            query[name] = value if name in _WRITTEN_AS_TEXT else as_json
+    return query
+
+
+def from_query(query: Mapping[str, str], opening: Settings) -> tuple[Settings, list[str]]:
+    """The settings, and notices of what could not be used.
+
+    A link typed by hand, without a version, changes only what it names on the page's `opening`.
+    """
+    notices = []
+    if query.get("v", VERSION) != VERSION:
+        notices.append(
+            "This link is in a format this version does not know; it may show another run."
+        )
+    accepted: dict[str, Any] = {}
+    for name, text in query.items():
+        if name not in FIELDS:
+            continue
+        try:
+            accepted[name] = checked(name, text if name in _WRITTEN_AS_TEXT else _parsed(text))
+        except ValueError as expected:
+            notices.append(f"The link's '{name}' should be {expected}, so the default is used.")
+    # Mail and chat programs add their own keys, which are no cause for alarm.
+    unknown = [
+        name for name in query if name not in (*FIELDS, "v", "lesson") and "utm_" not in name
+    ]
+    if unknown:
+        notices.append(f"The link has settings that this version does not know: {quoted(unknown)}.")
+    return replace(Settings() if "v" in query else opening, **accepted), notices
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text  # the setting's own check then says what it wanted

@@ -1,0 +1,115 @@
+"""The order of a page: take in a file, draw the sidebar, then the stage and what lies below it."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from core.errors import InputError
+from core.models import MODELS
+from data.columns import default_target, suits
+from data.table import Ambiguous
+from ui import scenes, session, text
+from ui.lab import Lab
+from ui.sidebar import data, model
+from ui.sidebar.widgets import change_button
+from ui.stage import component
+from ui.tabs import data as data_tab
+from ui.visit import Visit
+
+Tabs = dict[str, Callable[[Lab], None]]
+
+
+def _prepared(visit: Visit) -> Lab | InputError:
+    try:
+        with session.patience():
+            if visit.arriving:
+                with st.spinner("Reading the file…", show_time=True):
+                    visit.take_in()
+            lab = visit.lab()
+            _ = lab.fit
+    except InputError as refusal:
+        return refusal
+    return lab
+
+
+def _sidebar(visit: Visit, lab: Lab | InputError, own_controls: Callable[[Lab], None]) -> None:
+    """Whatever can be shown is, so that the cause of a refusal can be put right."""
+    data.source(visit)
+    with contextlib.suppress(InputError):
+        table = visit.table()
+        data.columns(visit, table)
+        with st.container():
+            if isinstance(lab, Lab):
+                data.summary(visit)
+        model.controls(visit, table)
+        if isinstance(lab, Lab):
+            own_controls(lab)
+
+
+def _question(visit: Visit) -> None:
+    if question := visit.question:
+        text.notice(f"'{question.upload.name}' can be read in more than one way. {question.doubt}")
+        for label, value in question.doubt.choices.items():
+            answer = tuple((dict(question.corrections) | {question.doubt.option: value}).items())
+            st.button(text.inert(label), on_click=visit.offer, args=(question.upload, answer))
+
+
+def _refusal(visit: Visit, refusal: InputError) -> None:
+    """The message, and the ways out that take one click."""
+    settings = visit.settings
+    st.title(MODELS[settings.model].title, anchor=False)
+    text.notice(str(refusal), "info" if visit.awaits_file else "warning")
+    with st.container(horizontal=True), contextlib.suppress(InputError):
+        if settings.sample != visit.place.opening.sample:
+            change_button("Show a sample instead", {"sample": visit.place.opening.sample})
+        if isinstance(refusal, Ambiguous):
+            for label, value in refusal.choices.items():
+                reading = dict(settings.reading) | {refusal.option: value}
+                change_button(text.inert(label), {"reading": reading}, type="primary")
+        table, kind = visit.table(), MODELS[settings.model]
+        target = default_target(table, kind)
+        if settings.target not in (None, target) and suits(table.column(target), kind):
+            change_button("Use a target that suits", {"target": target, "features": None})
+    with contextlib.suppress(InputError):
+        data_tab.show(visit, visit.table(), None)
+
+
+def show(
+    visit: Visit,
+    views: Sequence[str],
+    own_controls: Callable[[Lab], None],
+    tabs: Tabs,
+) -> None:
+    with st.container(key="show"):
+        # These containers are always there, so that the stage keeps its place, and so its state.
+        with st.container():
+            lab = _prepared(visit)
+            for notice in visit.notices:
+                text.notice(notice)
+            _question(visit)
+        with st.container():
+            if isinstance(lab, Lab):
+                component.show(lambda lab, gesture: scenes.compose(lab, gesture, views))
+            else:
+                _refusal(visit, lab)
+        session.write_address()
+        with st.sidebar:
+            _sidebar(visit, lab, own_controls)
+        if isinstance(lab, Lab):
+            with st.container(key="below"):
+                _tabs(lab.runnable, tabs)
+    visit.page_is_whole = True
+
+
+def _tabs(lab: Lab, tabs: Tabs) -> None:
+    """Only the open tab is computed."""
+    for tab, fill in zip(
+        st.tabs(list(tabs), key="tab", on_change="rerun"), tabs.values(), strict=True
+    ):
+        if tab.open:
+            with tab, session.patience():
+                try:
+                    fill(lab)
+                except InputError as refusal:
+                    text.notice(str(refusal))

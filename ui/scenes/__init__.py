@@ -1,0 +1,63 @@
+"""What the stage shows. A module a view; each gives its panels, sliders and banner."""
+
+from collections.abc import Callable, Sequence
+
+from ui.lab import Lab
+from ui.scenes import (
+    convexity,
+    data_view,
+    descent,
+    diagnostics,
+    formulas,
+    overfitting,
+    penalty,
+    probability,
+    race,
+    sliders,
+    step,
+)
+from ui.scenes.scene import Gesture, Scene, action
+from ui.stage.wire import digest
+
+Composer = Callable[[Lab, Gesture], Scene]
+VIEWS: dict[str, tuple[str, Composer]] = {
+    "descent": ("Descent", descent.compose),
+    "step": ("This step", step.compose),
+    "diagnostics": ("Diagnostics", diagnostics.compose),
+    "probability": ("Probability", probability.compose),
+    "penalty": ("Penalty", penalty.compose),
+    "overfitting": ("Overfitting", overfitting.compose),
+    "convexity": ("Why log-loss", convexity.compose),
+    "race": ("Race", race.compose),
+}
+# Changing one of these is a new story, played from the start. Other changes keep the playhead.
+_RESTARTS = (
+    *("sample", "model", "target", "features", "positive", "standardize", "intercept"),
+    *("solver", "schedule", "random_start", "seed", "entrants"),
+)
+
+
+def compose(lab: Lab, gesture: Gesture, views: Sequence[str]) -> Scene:
+    """The view that the settings name if it is among `views`, and otherwise the first."""
+    lab, settings = lab.runnable, lab.settings
+    view = settings.view if settings.view in views else views[0]
+    optimum = lab.fit.optimum
+    if gesture.dragging is None:
+        gesture.memory.clear()
+    scene: Scene = {
+        "title": lab.model.title,
+        "formula": formulas.cost(lab.fit),
+        "tabs": [action(VIEWS[name][0], {"view": name}, pressed=name == view) for name in views],
+        "story": digest(repr([getattr(settings, name) for name in _RESTARTS] + [lab.bench.source])),
+        "presenting": settings.present,
+        "model": lab.keep("model", "fit", lambda: data_view.model(lab)),
+        "points": data_view.points(lab),
+        "edits": settings.edits,
+        "threshold": round(settings.threshold, 2),
+        "optimum": {"theta": optimum.theta, "cost": optimum.cost, "exists": optimum.exists},
+        "aside": sliders.convention_note(lab),
+        "runs": [],
+        "sliders": [],
+        "sweep": None,
+    }
+    return scene | VIEWS[view][1](lab, gesture)

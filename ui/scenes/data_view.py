@@ -1,0 +1,173 @@
+"""The fit on the data: the points, the model that the browser evaluates, and the axes."""
+
+import numpy as np
+
+from core.arrays import Indices
+from core.dataset import Dataset
+from data.table import spell_date
+from ui.figures.axes import Span, axis, flat, solid, span_of
+from ui.lab import Lab
+from ui.scenes.scene import Gesture, key, panel
+from ui.stage.wire import Json, part
+
+_MOST_POINTS = 1000
+_MOST_CELLS = 40_000
+_MOST_CLASSES_IN_LEGEND = 6
+
+
+def drawn_rows(lab: Lab) -> Indices:
+    """Rows of the whole dataset. Edited rows are always among them."""
+    whole = lab.split.whole
+    most = min(_MOST_POINTS, max(_MOST_CELLS // len(lab.split.design.terms), 60))
+    if len(whole) <= most:
+        return np.arange(len(whole))
+    edited = [edit.row for edit in lab.settings.edits if edit.row < len(whole)]
+    chosen = np.random.default_rng(0).choice(
+        len(lab.bench.unedited), min(most, len(lab.bench.unedited)), replace=False
+    )
+    return np.union1d(chosen[chosen < len(whole)], edited).astype(int)
+
+
+def _repeats(lab: Lab) -> Indices:
+    """How many drawn rows coincide with each."""
+    whole, rows = lab.split.whole, drawn_rows(lab)
+    cells = np.column_stack([whole.features[rows], whole.target[rows]])
+    _, group, sizes = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
+    return sizes[group]
+
+
+def points(lab: Lab) -> Json:
+    def build() -> Json:
+        whole, rows = lab.split.whole, drawn_rows(lab)
+        held = np.isin(rows, lab.split.held_rows)
+        cells = {"x": whole.features[rows], "y": whole.target[rows]}
+        return part(cells | {"rows": rows, "held": held, "repeats": _repeats(lab)})
+
+    return lab.keep("points", "design", build)
+
+
+def model(lab: Lab) -> Json:
+    """Enough to turn parameters into predictions, and into the user's units."""
+    fit, basis = lab.fit, lab.fit.problem.basis
+    return part(
+        {
+            "terms": [fit.design.terms[index] for index in basis.kept],
+            "center": basis.center,
+            "scale": basis.scale,
+            "intercept": fit.design.intercept,
+            "outputs": fit.problem.loss.outputs,
+            "classes": fit.dataset.classes,
+            "places": fit.places,
+            "coefficients": fit.coefficient_count,
+            "rows": len(lab.split.whole),
+        }
+    )
+
+
+def _feature_axis(dataset: Dataset, index: int) -> Json:
+    span, name = span_of(dataset.features[:, index]), dataset.feature_names[index]
+    if not any(source.is_date and source.name == name for source in dataset.sources):
+        return axis(name, span)
+    ticks = np.linspace(*span, 9)[1::2]
+    ticks = ticks.round() if span[1] - span[0] > 8 else (ticks * 1440).round() / 1440
+    return axis(name, span, tickvals=ticks.tolist(), ticktext=[spell_date(t)[:16] for t in ticks])
+
+
+def score_span(lab: Lab) -> Span:
+    scores = lab.fit.scores(lab.fit.optimum.theta, lab.split.whole.features[drawn_rows(lab)])
+    reach = float(np.clip(np.ceil(1.1 * np.quantile(np.abs(scores), 0.98) / 2) * 2, 6, 20))
+    return -reach, reach
+
+
+def probability_axis(dataset: Dataset) -> Json:
+    title = (
+        f"P({dataset.target_name} = {dataset.classes[1]})"
+        if len(dataset.classes) == 2
+        else "probability"
+    )
+    return axis(title, (-0.08, 1.08), tickvals=[0, 0.25, 0.5, 0.75, 1])
+
+
+def _facing_the_slope(dataset: Dataset) -> tuple[float, float, float]:
+    """From downhill and to one side, so that the fitted plane is not seen edge-on."""
+    features, target = dataset.features[:2000], dataset.target[:2000]
+    unit = (features - features.mean(axis=0)) / (np.ptp(features, axis=0) + 1e-300)
+    rise_x, rise_y = np.linalg.lstsq(unit, target - target.mean())[0]
+    corners = np.radians([-60, -30, -120, -150, 30, 60, 120, 150])
+    angle = corners[np.cos(corners - np.arctan2(-rise_y, -rise_x) - np.radians(60)).argmax()]
+    return float(2.3 * np.cos(angle)), float(2.3 * np.sin(angle)), 0.55
+
+
+def _frame(lab: Lab, has_webgl: bool) -> tuple[str, Json]:
+    """Edits must not move the axes under the hand, so they come from the unedited rows."""
+    dataset = lab.bench.unedited
+    features = dataset.features.shape[1]
+    if lab.model.classifies:
+        if features == 1:
+            return "curve", flat(_feature_axis(dataset, 0), probability_axis(dataset))
+        if features == 2:
+            bare = {"showgrid": False}
+            return "regions", flat(
+                _feature_axis(dataset, 0) | bare, _feature_axis(dataset, 1) | bare
+            )
+        if lab.model.task == "two classes":
+            return "odds", flat(axis("log-odds", score_span(lab)), probability_axis(dataset))
+        own = axis("probability of the row's own class", (-0.08, 1.08))
+        return "odds", flat(axis("log-odds of the row's own class", score_span(lab)), own)
+    span = span_of(dataset.target, 0.12)
+    target = axis(dataset.target_name, span)
+    if features == 1:
+        return "curve", flat(_feature_axis(dataset, 0), target)
+    if features == 2 and has_webgl:
+        axes = [_feature_axis(dataset, 0), _feature_axis(dataset, 1), target]
+        # Plotly draws no axes without a trace; this one is too small to see.
+        corner = {name: given["range"][:1] for name, given in zip("xyz", axes, strict=True)}
+        anchor = {"type": "scatter3d", "mode": "markers", "marker": {"size": 0.01}, **corner}
+        return "plane", solid(axes, [anchor], eye=_facing_the_slope(dataset))
+    predicted = axis(f"predicted {dataset.target_name}", span)
+    return "predicted", flat(axis(f"actual {dataset.target_name}", span), predicted)
+
+
+def class_keys(dataset: Dataset) -> list[Json]:
+    labels = dataset.classes[:_MOST_CLASSES_IN_LEGEND]
+    return [key(f"shape{index % 3}", f"class{index}", name) for index, name in enumerate(labels)]
+
+
+def sampling_note(lab: Lab) -> str:
+    repeats, rows = lab.keep("repeats", "design", lambda: _repeats(lab)), len(lab.split.whole)
+    if len(repeats) < rows:
+        return f"{len(repeats):,} of {rows:,} rows are drawn; the fit uses all."
+    return "Larger marks stand for several equal rows." if repeats.max() > 1 else ""
+
+
+def fit_panel(lab: Lab, gesture: Gesture, exact: bool = False, **details: object) -> Json:
+    """With `exact`, the optimum is the subject and the run, if there is one, the faint line."""
+
+    def build() -> tuple[str, Json]:
+        kind, figure = _frame(lab, gesture.has_webgl)
+        return kind, part(figure)
+
+    kind, figure = lab.keep(
+        ("fit frame", gesture.has_webgl), "fit" if lab.model.classifies else "design", build
+    )
+    fit = lab.fit
+    legend = class_keys(fit.dataset)
+    if len(lab.split.held_rows):
+        legend.append(key("ring", "data" if legend else "held", "held out"))
+    if (
+        fit.optimum.exists
+        and not exact
+        and kind in ("curve", "regions")
+        and fit.problem.loss.outputs == 1
+    ):
+        legend.append(key("dash", "optimum", "optimum"))
+    if lab.settings.view == "overfitting" and kind in ("curve", "regions"):
+        legend += [key("line", "optimum", "exact"), key("line", "current", "descent")]
+    tools = ["edit"] * (kind in ("curve", "regions", "plane") and not any(fit.dataset.is_indicator))
+    is_line = kind == "curve" and not lab.model.classifies and fit.problem.size == 2
+    tools += ["hand"] * (is_line and fit.design.intercept and fit.design.degree == 1 and not exact)
+    title = "Predicted against actual" if kind == "predicted" else "Fit"
+    if exact:
+        title = "Exact fit" if fit.optimum.exists else "A separating fit (none is best)"
+    shared = {"legend": legend, "caption": sampling_note(lab), "tools": tools, "exact": exact}
+    return panel(kind, title, figure, **(shared | details))

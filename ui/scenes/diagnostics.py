@@ -1,0 +1,77 @@
+"""Why the run took as long as it did: the rate map, the gap, and the shape of the valley."""
+
+import numpy as np
+
+from core.rates import RateMap
+from core.wording import count, figure
+from ui.figures import selection as figures
+from ui.lab import Lab
+from ui.scenes import runs
+from ui.scenes.descent import playing
+from ui.scenes.landscape import Landscape
+from ui.scenes.scene import Gesture, Scene, action, key, mark, panel
+from ui.stage.wire import Json, part
+
+
+def _rate_panel(lab: Lab) -> Json:
+    title = "Steps needed at each learning rate"
+    if lab.descent.rate is None:
+        return panel(
+            "text", title, text="This method finds its own step, so there is no rate to choose."
+        )
+    limit, lab = lab.descent.limit, lab.but(learning_rate=None)
+
+    def build() -> Json:
+        chart = RateMap.of(lab.fit, lab.settings)
+        steps = np.array([np.nan if steps is None else steps for steps in chart.steps])
+        goal = "steps to within 1%" if chart.within_one_percent else "steps to converge"
+        drawn = figures.rate_map(
+            np.array(chart.rates), steps, np.array(chart.diverged) * 1.0, chart.budget, goal
+        )
+        marks = []
+        if limit:
+            name = "limit" if limit.is_exact else "safe bound"
+            marks.append(mark(limit.rate, "danger", f"{name} {figure(limit.rate)}", "right", 0.25))
+        if best := chart.best:
+            label = f"best {figure(best[0])}: {count(best[1], 'step')}"
+            marks.append(mark(best[0], "good", label, "left", 1))
+        legend = [
+            key("ring", "muted", f"over {chart.budget:,}"),
+            key("cross", "danger", "diverged"),
+        ]
+        details = {"marks": marks, "legend": legend, "caption": "Click to set the rate."}
+        return panel("chart", title, part(drawn), sets="learning_rate", **details)
+
+    return lab.keep("rate map", "run", build)
+
+
+def _valley_panel(lab: Lab, gesture: Gesture, standardize: bool) -> Json:
+    """With equal axis scales, since stretching an axis is exactly what standardizing does."""
+    is_current = standardize == lab.settings.standardize
+    shown = lab.but(equal_axes=True)
+    if not is_current:
+        shown = shown.but(
+            standardize=standardize, start=None, strength=lab.fit.problem.penalty.strength
+        )
+    landscape = Landscape.of(
+        shown, gesture if is_current else Gesture(), lab.descent.trace if is_current else None
+    )
+    scaling = "Standardized" if standardize else "Unscaled"
+    title = f"{scaling}: condition number {figure(shown.fit.terrain.condition)}"
+    if is_current:
+        return landscape.contour_panel(title, toggles=[], menus=[], legend=[])
+    switch = action("Use this", {"standardize": standardize})
+    caption = "The rounder the valley, the more directly the gradient points at the optimum."
+    details = {"toggles": [switch], "menus": [], "legend": [], "caption": caption}
+    return landscape.contour_panel(title, **details) | {"kind": "still"}
+
+
+def compose(lab: Lab, gesture: Gesture) -> Scene:
+    straight = "A straight line is linear convergence; a plunge is quadratic."
+    panels = [
+        gesture.hold("rate map", ["start", "strength", "l1_ratio"], lambda: _rate_panel(lab)),
+        runs.cost_panel(lab, gap=True, caption=straight if lab.fit.optimum.exists else ""),
+        _valley_panel(lab, gesture, standardize=False),
+        _valley_panel(lab, gesture, standardize=True),
+    ]
+    return playing(lab) | {"panels": panels, "sweep": runs.sweep(lab, gesture)}

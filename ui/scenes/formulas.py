@@ -1,0 +1,117 @@
+"""The cost and the update rules in LaTeX. No text of a user's ever enters a formula."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Indices
+from core.descent import Descent
+from core.driver import Move
+from core.fit import Fit
+
+_MEAN = r"\frac{1}{m}\sum_{i}"
+_LOSSES = {
+    "number": r"\frac{1}{2m}\sum_{i}\left(\theta^{\top}x_i - y_i\right)^2",
+    "two classes": rf"-{_MEAN}\left[y_i\log p_i + (1-y_i)\log(1-p_i)\right]",
+    "many classes": rf"-{_MEAN}\log p_{{i,y_i}}",
+}
+_LINKS = {
+    "two classes": r",\quad p = \sigma(\theta^{\top}x)",
+    "many classes": r",\quad p_k \propto e^{\theta_k^{\top}x}",
+}
+_L1, _L2 = r"\sum_{j\ge1}|\theta_j|", r"\sum_{j\ge1}\theta_j^2"
+
+# A quantity that is not listed is set as its own name.
+_SYMBOLS = {
+    "theta": r"\theta",
+    "rate": r"\alpha",
+    "own_rate": r"\eta",
+    "gradient": r"\nabla J(\theta)",
+    "batch_gradient": r"\nabla J_{\text{batch}}(\theta)",
+    "gradient_ahead": r"\nabla J(\tilde\theta)",
+    "ahead": r"\tilde\theta",
+    "velocity": "v",
+    "beta": r"\beta",
+    "memory": r"\gamma",
+    "mean": r"\bar g",
+    "squares": "s",
+    "epsilon": r"\varepsilon",
+    "hessian": "H",
+    "direction": "d",
+    "share": r"\tau",
+    "l1": r"\lambda\rho",
+    "t": "t",
+}
+_SLOT = re.compile(r"<(old )?(\w+)>")
+_MOST_SHOWN = 3
+
+
+def cost(fit: Fit) -> str:
+    penalty = fit.problem.penalty
+    mixture = rf"\left(\rho{_L1} + (1-\rho){_L2}\right)"
+    pure = {0.0: _L2, 1.0: _L1} if fit.model.name != "elastic-net" else {}
+    shown = fit.model.penalty == "always" or penalty.strength
+    added = rf" + \lambda{pure.get(penalty.l1_ratio, mixture)}" if shown else ""
+    return rf"J(\theta) = {_LOSSES[fit.model.task]}{added}{_LINKS.get(fit.model.task, '')}"
+
+
+def _symbol(name: str) -> str:
+    return _SYMBOLS.get(name) or rf"\text{{{name.replace('_', ' ')}}}"
+
+
+def rule(descent: Descent) -> str:
+    lines = descent.solver.rule(descent.fit.problem)
+    renewed = {name for _, formula in lines for old, name in _SLOT.findall(formula) if old}
+
+    def spell(old: bool, name: str) -> str:
+        symbol = _symbol(name)
+        if descent.fit.problem.penalty.has_l1:
+            symbol = symbol.replace(r"\nabla J", r"\nabla f")  # the smooth part alone
+        return f"{{{symbol}}}" if old or name not in renewed else f"{{{symbol}}}'"
+
+    return _aligned([f"{spell(False, name)} &= {_fill(formula, spell)}" for name, formula in lines])
+
+
+def worked(descent: Descent, move: Move) -> tuple[str, Indices]:
+    """The rule with this step's numbers, and which parameters they are for."""
+    problem, solver = descent.fit.problem, descent.solver
+    moved_most = np.argsort(-np.abs(move.step.theta - move.before.theta), kind="stable")
+    shown = np.sort(moved_most[:_MOST_SHOWN])
+    now = {"l1": problem.penalty.l1, **vars(solver), **move.step.values, "theta": move.step.theta}
+    before = {**move.before.values, "theta": move.before.theta}
+    lines = solver.rule(problem)
+
+    def spell(old: bool, name: str) -> str:
+        # A product with a matrix involves every parameter, so an extract would not add up.
+        in_product = len(shown) < problem.size and name == "gradient" and "direction" in now
+        if (name == "hessian" and (len(shown) < problem.size or name not in now)) or in_product:
+            return f"{{{_symbol(name)}}}"
+        return _numbers(before.get(name, 0 * move.step.theta) if old else now[name], shown)
+
+    results = [
+        f"{_symbol(name)} &\\gets {_fill(formula, spell)} = {spell(False, name)}"
+        for name, formula in lines
+    ]
+    return _aligned(results), shown
+
+
+def _fill(formula: str, spell: Callable[[bool, str], str]) -> str:
+    return _SLOT.sub(lambda slot: spell(bool(slot[1]), slot[2]), formula)
+
+
+def _aligned(lines: list[str]) -> str:
+    return r"\begin{aligned}" + r"\\[2pt]".join(lines) + r"\end{aligned}"
+
+
+def _number(value: float) -> str:
+    mantissa, _, exponent = f"{value + 0.0:.6g}".partition("e")
+    return rf"{mantissa}{{\times}}10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def _numbers(value: Any, shown: Indices) -> str:
+    if np.ndim(value) == 0:
+        return f"{{{_number(value)}}}"
+    rows = [" & ".join(map(_number, np.atleast_1d(row).tolist())) for row in value[shown]]
+    return r"\begin{bmatrix}" + r"\\".join(rows) + r"\end{bmatrix}"

@@ -1,0 +1,96 @@
+"""Several solvers from one start on one surface."""
+
+from dataclasses import dataclass
+
+from core.descent import Descent
+from core.errors import InputError
+from core.mistakes import MISTAKES
+from core.rates import frame_within_one_percent
+from core.settings import Entrant
+from core.solvers import SOLVERS
+from core.wording import count, figure, listing
+from ui.lab import Lab
+from ui.scenes import runs, sliders
+from ui.scenes.landscape import Landscape
+from ui.scenes.scene import Gesture, Scene, banner
+from ui.stage.wire import Json
+
+
+@dataclass(frozen=True, eq=False)
+class Racer:
+    lab: Lab
+    label: str
+    color: str
+    objection: str | None
+
+    @property
+    def descent(self) -> Descent:
+        return self.lab.descent
+
+    @property
+    def arrival(self) -> tuple[int, float] | None:
+        """Steps and passes to come within 1% of the least cost for good."""
+        frame, trace = frame_within_one_percent(self.descent), self.descent.trace
+        return None if frame is None else (int(trace.steps[frame]), float(trace.passes[frame]))
+
+
+def _label(entrant: Entrant) -> str:
+    symbols = {"learning_rate": "α", "beta": "β", "batch_size": "batch", "decay": "decay"}
+    schedules = {"constant": "constant rate", "decay": "decaying", "search": "line search"}
+    (_, solver), *given = entrant
+    details = [
+        schedules[v] if name == "schedule" else f"{symbols[name]} {figure(v, 4)}"
+        for name, v in given
+    ]
+    return ", ".join([{**SOLVERS, **MISTAKES}[solver].title, *details])
+
+
+def racers(lab: Lab) -> list[Racer]:
+    labs = [Lab(lab.bench, lab.settings.of_entrant(entrant)) for entrant in lab.settings.entrants]
+    return [
+        Racer(own, _label(entrant), f"series{index}", own.objection)
+        for index, (own, entrant) in enumerate(zip(labs, lab.settings.entrants, strict=True))
+    ]
+
+
+def _result(lab: Lab, running: list[Racer]) -> Json:
+    if not lab.fit.optimum.exists:
+        return runs.verdict(running[0].lab)
+    arrived = [(racer.label, *arrival) for racer in running if (arrival := racer.arrival)]
+    if not arrived:
+        return banner(
+            "crawling", "No finisher", "none came within 1% of the least cost in the steps allowed"
+        )
+    quickest, steps, _ = min(arrived, key=lambda entry: entry[1])
+    cheapest, _, passes = min(arrived, key=lambda entry: entry[2])
+    who = "it also needs" if cheapest == quickest else f"{cheapest} needs"
+    behind = listing(racer.label for racer in running if not racer.arrival)
+    return banner(
+        "converged",
+        f"{quickest} is within 1% of the least cost after {count(steps, 'step')}",
+        f"{who} the fewest passes over the data, {figure(passes)}"
+        + f"; never that close: {behind}" * bool(behind),
+    )
+
+
+def compose(lab: Lab, gesture: Gesture) -> Scene:
+    running = [racer for racer in racers(lab) if not racer.objection]
+    if not running:
+        raise InputError(
+            "No entrant can run on this model. Add one that can, such as gradient descent."
+        )
+    landscape = Landscape.of(lab, gesture, running[0].descent.trace)
+    by_passes = "A pass is one gradient over all rows; a Hessian counts one for each parameter."
+    return {
+        "title": f"Race: {lab.model.title}",
+        "runs": [{"trace": runs.run(r.lab), "label": r.label, "color": r.color} for r in running],
+        "banner": _result(lab, running),
+        "sliders": sliders.strength(lab),
+        "panels": [
+            landscape.contour_panel(),
+            landscape.surface_panel(gesture),
+            runs.cost_panel(lab, True, "log steps", legend=[]) | {"title": "By steps"},
+            runs.cost_panel(lab, True, "passes", legend=[], caption=by_passes)
+            | {"title": "By passes over the data"},
+        ],
+    }

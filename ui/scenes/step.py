@@ -1,0 +1,90 @@
+"""This step: the rule, its numbers, and the code that applies it."""
+
+import numpy as np
+
+from core.arrays import Matrix
+from core.descent import Descent
+from core.driver import Move
+from core.wording import listing
+from ui.export.source import source_of
+from ui.lab import Lab
+from ui.scenes import formulas, runs
+from ui.scenes.data_view import fit_panel
+from ui.scenes.descent import playing
+from ui.scenes.landscape import Landscape
+from ui.scenes.scene import Gesture, Scene, key, panel
+from ui.stage.wire import Json, part
+
+
+def _moves(descent: Descent) -> list[Move | None]:
+    """The step that leaves each frame; none leaves the last."""
+    trace = descent.trace
+    steps = trace.steps[runs.frames(descent)].tolist()
+    return [trace.moves.get(step) if step < trace.length else None for step in steps]
+
+
+def _workings(descent: Descent) -> Json:
+    fit = descent.fit
+    workings: list[Json | None] = []
+    for move in _moves(descent):
+        if move is None:
+            workings.append(None)
+            continue
+        latex, shown = formulas.worked(descent, move)
+        names = listing(fit.parameter_names[index] for index in shown)
+        some = "" if len(shown) == fit.problem.size else f" (the {len(shown)} that move most)"
+        workings.append({"latex": latex, "rows": f"Rows: {names}{some}."})
+    return part(workings)
+
+
+def _arrows(descent: Descent, axes: Matrix) -> Json:
+    """In the plane: the gradient, the landing point and, for Newton, the bowl it aims at."""
+    arrows: list[Json | None] = []
+    for move in _moves(descent):
+        if move is None:
+            arrows.append(None)
+            continue
+        values, here = move.step.values, move.before.theta
+        gradient = next((v for name, v in values.items() if "gradient" in name), 0 * here)
+        arrow = {
+            "gradient": axes @ gradient,
+            "measuredAt": axes @ values.get("ahead", here),
+            "landing": axes @ move.step.theta,
+        }
+        if "hessian" in values:
+            curvature = (axes @ values["hessian"] @ axes.T).ravel()
+            arrow["bowl"] = np.append(axes @ (here + values["direction"]), curvature)
+        arrows.append(arrow)
+    return part(arrows)
+
+
+def compose(lab: Lab, gesture: Gesture) -> Scene:
+    descent = lab.descent
+    landscape = Landscape.of(lab, gesture, descent.trace)
+    legend = [key("line", "ink", "gradient"), key("line", "current", "step")]
+    if descent.solver.name == "newton":
+        legend.append(key("dash", "held", "Newton's bowl"))
+    note = ""
+    if lab.fit.problem.penalty.has_l1:
+        note = (
+            "f is the cost without its L1 part; shrink(x, c) moves x by c towards 0, stopping "
+            "there."
+        )
+    workings = lab.keep("workings", "run", lambda: _workings(descent))
+    panels = [
+        landscape.contour_panel(arrows=_arrows(descent, landscape.plane.axes), legend=legend),
+        panel(
+            "rule",
+            "The rule, with this step's numbers",
+            rule=formulas.rule(descent),
+            workings=workings,
+            caption=note,
+        ),
+        fit_panel(lab, gesture),
+        panel(
+            "source",
+            f"The code that is running: {descent.solver.title}",
+            source=source_of(descent.solver),
+        ),
+    ]
+    return playing(lab) | {"panels": panels}

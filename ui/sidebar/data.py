@@ -1,0 +1,103 @@
+"""Which table, and which of its columns."""
+
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime import Runtime
+
+from core.errors import InputError
+from core.models import MODELS
+from core.settings import UPLOAD
+from core.wording import count
+from data.prepare import chosen_columns, class_labels
+from data.samples import SAMPLES
+from data.table import Table
+from ui import session, text
+from ui.lab import with_sample_columns
+from ui.sidebar.widgets import control
+from ui.tables import Upload, public_titles
+from ui.visit import Visit
+
+_MOST_NOTES = 3
+
+
+def source(visit: Visit) -> None:
+    settings = visit.settings
+    classifies = MODELS[settings.model].classifies
+    titles = {
+        name: title
+        for name, title in public_titles().items()
+        if name == settings.sample or name not in SAMPLES or SAMPLES[name].suits(classifies)
+    }
+    if visit.upload or settings.sample == UPLOAD:
+        titles = {UPLOAD: visit.upload.name if visit.upload else "Your file"} | titles
+    control(st.selectbox, "Data", "sample", options=list(titles), format_func=titles.get)
+    if (sample := SAMPLES.get(settings.sample)) and sample.generator:
+        with st.expander("Size and noise", type="compact"):
+            control(st.number_input, "Rows", "size", min_value=10, max_value=5000, step=10)
+            control(st.slider, "Noise", "noise", min_value=0.0, max_value=1.0, step=0.05)
+            control(st.number_input, "Data seed", "sample_seed", min_value=0, max_value=2**32)
+    _upload(visit)
+
+
+def _upload(visit: Visit) -> None:
+    # A new key empties the widget, so that it is ready for the next file.
+    key = f"upload-{st.session_state.setdefault('uploads', 0)}"
+
+    def receive() -> None:
+        if file := st.session_state[key]:
+            visit.offer(Upload(file.name, file.getvalue()))
+            Runtime.instance().uploaded_file_mgr.remove_session_files(session.session_id())
+            st.session_state["uploads"] += 1
+
+    def paste() -> None:
+        visit.offer(Upload("Pasted cells", st.session_state["pasted"].encode(errors="replace")))
+
+    st.file_uploader("Upload a CSV, TSV, text or xlsx file", key=key, on_change=receive)
+    with st.expander("Paste cells", type="compact"), st.form("paste", border=False):
+        st.text_area("Cells copied from a spreadsheet", key="pasted")
+        st.form_submit_button("Use these cells", on_click=paste)
+
+
+def columns(visit: Visit, table: Table) -> None:
+    settings = with_sample_columns(visit.settings)
+    target, features, _ = chosen_columns(table, settings)
+
+    def retarget(name: str) -> dict[str, Any]:
+        kept = tuple(feature for feature in settings.features or () if feature != name)
+        return {"target": name, "features": kept or None}
+
+    control(st.selectbox, "Target", "target", target, retarget, options=table.names)
+    labels = class_labels(table.column(target))
+    if MODELS[settings.model].task == "two classes" and len(labels) > 1:
+        control(
+            st.selectbox, "Positive class", "positive", _positive(visit, labels), options=labels
+        )
+    control(
+        st.multiselect,
+        "Features",
+        "features",
+        [name for name in features if name != target],
+        lambda names: {"target": target, "features": names},
+        options=[name for name in table.names if name != target],
+    )
+
+
+def _positive(visit: Visit, labels: tuple[str, ...]) -> str | None:
+    try:
+        label = visit.lab().split.whole.classes[1]
+    except InputError:
+        return None
+    return label if label in labels else None
+
+
+def summary(visit: Visit) -> None:
+    """How many rows are fitted, and what was left out."""
+    split, sample = visit.lab().split, SAMPLES.get(visit.settings.sample)
+    rows = count(len(split.design.dataset), "row") + " fitted"
+    held = f", {len(split.held_rows):,} held out" * bool(len(split.held_rows))
+    notes = split.whole.notes
+    more = ["The Data tab has more."] * (len(notes) > _MOST_NOTES)
+    text.fine_print(
+        [f"{rows}{held}. {sample.credit if sample else ''}", *notes[:_MOST_NOTES], *more]
+    )

@@ -1,0 +1,1 @@
+"""The browser component that plays what Python computed."""

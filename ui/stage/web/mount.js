@@ -1,0 +1,30 @@
+import { Channel } from "./channel.js";
+import { parse } from "./decode.js";
+import { hasWebgl, load } from "./libraries.js";
+import { Stage } from "./stage.js";
+
+/** @type {WeakMap<HTMLElement, {stage: Stage, channel: Channel}>} */
+const mounted = new WeakMap();
+
+/** Streamlit calls this with every new scene or theme, and the result on leaving. @param {Component} component */
+export default async function mount({ data, parentElement, setStateValue }) {
+  await load(data.folder);
+  /** @type {Scene} */
+  const scene = parse(data.scene);
+  const known = mounted.get(parentElement);
+  const channel = known?.channel ?? new Channel();
+  channel.post = (message) => setStateValue("message", message);
+  channel.hear(data);
+  const stage = known?.stage ?? new Stage(parentElement, scene, channel);
+  if (known) stage.show(scene);
+  else {
+    mounted.set(parentElement, { stage, channel });
+    if (!hasWebgl()) channel.send({}, null); // Python then chooses flat views where it can
+    stage.prepareSweep();
+  }
+  return () => {
+    mounted.delete(parentElement);
+    channel.close();
+    stage.remove();
+  };
+}

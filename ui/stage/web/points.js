@@ -1,0 +1,63 @@
+// The rows of data, as every fit view draws them.
+
+import { memory } from "./decode.js";
+import { expand } from "./model.js";
+
+/** @type {ReturnType<typeof memory<number[][]>>} */
+const expansions = memory();
+
+/** @param {Moment} now */
+export const expandedPoints = ({ model, points }) =>
+  expansions(points, [model], () => points.x.map((features) => expand(model, features)));
+
+/** The parameters that a fit view is about. @param {Moment} now @param {PanelSpec} spec */
+export const subject = (now, spec) => (spec.exact ? now.scene.optimum.theta : now.theta);
+
+/** @param {import("./painter.js").Painter} painter @param {Moment} now @param {Numbers[]} places */
+export function drawPoints(painter, { model, points, runners }, places) {
+  const crowded = places.length > 400;
+  const radius = crowded ? 2.4 : places.length > 60 ? 3.2 : 4;
+  const classes = model.classes.length;
+  for (let group = 0; group < Math.max(classes, 1); group++) {
+    for (const hollow of [false, true]) {
+      const members = [...places.keys()].filter(
+        (i) => Boolean(points.held[i]) === hollow && (!classes || points.y[i] === group),
+      );
+      painter.marks(
+        members.map((i) => places[i]),
+        {
+          shape: classes ? `shape${group % 3}` : "dot",
+          color: classes ? `class${group}` : hollow ? "held" : "data",
+          radius: members.map((i) => Math.min(radius * points.repeats[i] ** 0.3, 9)),
+          alpha: 0.85,
+          hollow,
+        },
+      );
+    }
+  }
+  const batch = runners[0]?.trace.batches?.[runners[0].frame] ?? [];
+  const lit = batch.map((index) => places[index]).filter(Boolean);
+  if (lit.length) {
+    painter.marks(lit, { color: "path", radius: radius + 4, alpha: 0.35 });
+    painter.marks(lit, { color: "current", radius: radius + 4, hollow: true });
+  }
+}
+
+/** @param {import("./painter.js").Painter} painter @param {Numbers} place */
+export function drawProbe(painter, place) {
+  painter.marks([place], { color: "ink", radius: 8, hollow: true, halo: true });
+  painter.marks([place], { color: "ink", radius: 2.5 });
+}
+
+/**
+ * The index of the place nearest to a pixel, or −1 if none is within `reach`.
+ * @param {Numbers[]} places @param {Projection} projection @param {number[]} pixel
+ */
+export function nearestPlace(places, projection, pixel, reach = Number.POSITIVE_INFINITY) {
+  const distances = places.map((place) => {
+    const [x, y] = projection.pixel(projection.unit(place));
+    return Math.hypot(x - pixel[0], y - pixel[1]);
+  });
+  const least = Math.min(...distances);
+  return least <= reach ? distances.indexOf(least) : -1;
+}

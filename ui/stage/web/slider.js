@@ -1,0 +1,111 @@
+import { element, menu, refill, setText } from "./dom.js";
+
+/** A slider over given stops that acts while dragged, with a box for an exact value. */
+export class Slider {
+  held = false;
+  moved = false;
+  /** @type {number[]} */
+  stops = [];
+
+  /** @param {SliderSpec} spec @param {import("./stage.js").Stage} stage */
+  constructor(spec, stage) {
+    this.spec = spec;
+    this.stage = stage;
+    this.range = element("input", { type: "range", min: "0", "aria-label": spec.label });
+    this.box = element("input", { type: "text", spellcheck: "false", autocomplete: "off" });
+    this.symbol = element("span", { class: "symbol" });
+    this.zone = element("span", { class: "zone" });
+    this.node = element(
+      "div",
+      { class: "slider", "data-setting": spec.setting },
+      element("div", { class: "head" }, element("span", {}, spec.label), this.symbol, this.box),
+      element("div", { class: "track" }, this.range, this.zone),
+    );
+
+    this.range.onpointerdown = () => {
+      this.held = true;
+    };
+    this.range.oninput = () => {
+      const value = this.stops[this.range.valueAsNumber];
+      this.moved = this.held;
+      if (this.held) stage.slide(spec.setting, value);
+      else stage.settle(spec.setting, value);
+    };
+    this.range.onpointerup = this.range.onpointercancel = this.range.onblur = () => this.release();
+    this.box.onchange = () => this.takeTyped();
+    this.box.oninput = () => this.box.setCustomValidity("");
+    if (spec.setting === "learning_rate") {
+      this.node.onpointerenter = this.range.onfocus = () => stage.prepareSweep();
+    }
+  }
+
+  release() {
+    if (this.moved) this.stage.settle(this.spec.setting, this.stops[this.range.valueAsNumber]);
+    this.held = this.moved = false;
+  }
+
+  /** @param {number} value */
+  shown(value) {
+    const { factor = 1, inverse } = this.spec;
+    const number = inverse ? factor / value : factor * value;
+    if (!Number.isFinite(number)) return "inf";
+    const rounded = Number(number.toPrecision(6));
+    return rounded && Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
+  }
+
+  takeTyped() {
+    const {
+      factor = 1,
+      inverse,
+      stops,
+      snaps,
+      bounds = [stops[0], stops[stops.length - 1]],
+    } = this.spec;
+    const text = this.box.value.trim().replace(",", ".").replaceAll("−", "-");
+    const typed = text ? Number(text.replace(/^inf.*/i, "Infinity")) : Number.NaN;
+    const value = inverse ? factor / typed : typed / factor;
+    if (value >= bounds[0] && value <= bounds[1]) {
+      this.stage.settle(this.spec.setting, snaps ? stops[nearest(stops, value)] : value);
+      return;
+    }
+    const wanted = this.spec.bounds
+      ? "a positive number, such as 0.01"
+      : `a number from ${bounds.join(" to ")}`;
+    this.box.setCustomValidity(`Type ${wanted}.`);
+    this.box.reportValidity();
+  }
+
+  /** @param {SliderSpec} spec @param {number} value */
+  update(spec, value) {
+    const changed = spec !== this.spec || this.range.ariaValueText !== this.shown(value);
+    if (!changed) return;
+    const typing =
+      document.activeElement === this.box && this.box.value !== this.range.ariaValueText;
+    this.spec = spec;
+    if (!typing || !this.range.ariaValueText) this.box.value = this.shown(value);
+    this.range.ariaValueText = this.shown(value);
+    this.box.ariaLabel = `Exact ${spec.symbol || spec.label.toLowerCase()}`;
+    refill(this.symbol, [spec.symbol, spec.units], () => [
+      spec.units ? menu(spec.units, (action) => this.stage.perform(action)) : spec.symbol,
+    ]);
+    if (this.held) return; // the scale must not shift under the hand
+    this.stops = spec.stops;
+    this.range.max = String(spec.stops.length - 1);
+    this.range.valueAsNumber = nearest(spec.stops, value);
+    this.zone.hidden = !spec.limit;
+    if (spec.limit) {
+      const { value: limit, label, title } = spec.limit;
+      const share = (spec.stops.findIndex((stop) => stop > limit) - 0.5) / (spec.stops.length - 1);
+      this.zone.style.setProperty("--from", String(share));
+      this.range.title = title;
+      setText(this.zone, label);
+    }
+  }
+}
+
+/** @param {number[]} stops @param {number} value */
+export function nearest(stops, value) {
+  const above = stops.findIndex((stop) => stop >= value);
+  if (above <= 0) return above ? stops.length - 1 : 0;
+  return value - stops[above - 1] < stops[above] - value ? above - 1 : above;
+}

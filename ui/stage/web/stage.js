@@ -1,0 +1,297 @@
+import { BannerBar } from "./banner.js";
+import { open } from "./decode.js";
+import { button, element, refill, setText } from "./dom.js";
+import { typeset } from "./libraries.js";
+import { spreadOut } from "./model.js";
+import { isSolid, legendEntry, Panel } from "./panel.js";
+import { frameAt, Playhead } from "./playhead.js";
+import { updateResults } from "./results.js";
+import { Slider } from "./slider.js";
+import { Theme } from "./theme.js";
+import { toolBanner, withEdit } from "./tools.js";
+import { Transport } from "./transport.js";
+
+const LONGEST_TICK = 0.1; // seconds; a stall must not skip the first steps
+const RESULTS_EVERY = 150; // milliseconds, while playing
+
+/** Plays a scene, and turns what the user does into changes of settings. */
+export class Stage {
+  playhead = new Playhead();
+  /** @type {Panel[]} */
+  panels = [];
+  /** @type {Map<string, Slider>} */
+  sliders = new Map();
+  /** Values the user has set that the scene does not reflect yet. @type {Record<string, Loose>} */
+  ahead = {};
+  /** @type {string | null} */
+  dragging = null;
+  /** @type {{name: string, stops: SweepStop[] | null} | null} */
+  sweep = null;
+  /** @type {string | null} */
+  tool = null;
+  /** The class of a point added by hand. */
+  brush = 0;
+  revealed = false;
+  replaysOnAnswer = false;
+  font = { size: 13, family: "sans-serif" };
+  #frameRequest = 0;
+  #lastTick = 0;
+  #lastResults = 0;
+  #described = false;
+
+  /** @param {HTMLElement} parent @param {Scene} scene @param {Link | null} link */
+  constructor(parent, scene, link) {
+    this.link = link;
+    this.scene = scene;
+    this.theme = Theme.around(parent);
+    const perform = (/** @type {Action} */ action) => this.perform(action);
+    this.transport = new Transport(this.playhead, () => this.redraw());
+    this.banner = new BannerBar(perform);
+    this.aside = new BannerBar(perform);
+    this.title = element("h1");
+    this.formula = element("div", {
+      class: "formula",
+      tabindex: "0",
+      role: "group",
+      "aria-label": "The cost",
+    });
+    this.corner = element("div", { class: "options" });
+    this.controls = element(
+      "div",
+      { class: "controls" },
+      this.transport.buttons,
+      this.transport.scrubber,
+    );
+    this.tabs = element("nav", { class: "tabs", "aria-label": "Views" });
+    this.grid = element("div", { class: "panels" });
+    this.node = element(
+      "div",
+      { class: "stage" },
+      element("div", { class: "masthead" }, this.title, this.formula, this.corner),
+      this.controls,
+      this.banner.node,
+      this.aside.node,
+      this.tabs,
+      this.grid,
+    );
+    Object.assign(this.node, { stage: this });
+    parent.append(this.node);
+    this.playhead.begin();
+    this.now = this.#moment();
+    this.show(scene);
+  }
+
+  /** @param {Scene} scene */
+  show(scene) {
+    const settled = !this.link?.busy && this.dragging === null;
+    if (scene.story !== this.scene.story) this.tool = null;
+    if (!scene.panels.some(({ tools }) => tools?.includes(this.tool ?? ""))) this.tool = null;
+    if (scene.story !== this.scene.story || (settled && this.replaysOnAnswer && !this.tool))
+      this.playhead.begin();
+    if (settled) [this.ahead, this.replaysOnAnswer] = [{}, false];
+    if (scene.sweep?.stops) this.sweep = { name: scene.sweep.name, stops: open(scene.sweep.stops) };
+    this.scene = scene;
+
+    this.theme = Theme.around(this.node.parentElement ?? this.node);
+    this.theme.applyTo(this.node);
+    this.node.classList.toggle("presenting", scene.presenting);
+    const { fontSize, fontFamily } = getComputedStyle(this.node);
+    this.font = { size: Math.round(0.87 * Number.parseFloat(fontSize)), family: fontFamily };
+    setText(this.title, scene.title);
+    typeset(this.formula, scene.formula);
+    this.transport.buttons.hidden = this.transport.scrubber.hidden = !scene.runs.length;
+    this.#arrangeSliders();
+    this.#arrangePanels();
+    this.#described = false;
+    this.now = this.#moment();
+    this.redraw();
+  }
+
+  #arrangeSliders() {
+    const specs = this.link ? this.scene.sliders : [];
+    for (const [setting, slider] of this.sliders) {
+      if (specs.some((spec) => spec.setting === setting)) continue;
+      slider.node.remove();
+      this.sliders.delete(setting);
+    }
+    for (const [i, spec] of specs.entries()) {
+      if (this.sliders.has(spec.setting)) continue;
+      const slider = new Slider(spec, this);
+      this.sliders.set(spec.setting, slider);
+      this.controls.children[i + 1].after(slider.node);
+    }
+  }
+
+  #arrangePanels() {
+    const spare = new Set(this.panels);
+    this.panels = this.scene.panels.map((spec) => {
+      const alike = [...spare].find(
+        (panel) => panel.spec.kind === spec.kind && panel.solid === isSolid(spec),
+      );
+      if (!alike) return new Panel(spec, this);
+      spare.delete(alike);
+      alike.spec = spec;
+      return alike;
+    });
+    for (const panel of spare) panel.remove();
+    for (const [i, { node }] of this.panels.entries()) {
+      if (this.grid.children[i] !== node)
+        this.grid.insertBefore(node, this.grid.children[i] ?? null);
+    }
+  }
+
+  /** @param {Action} action */
+  perform(action) {
+    action.run?.();
+    if (action.changes) this.link?.send(action.changes, null);
+    this.#described = false;
+    this.redraw();
+  }
+
+  /** @param {string | null} tool */
+  pickUp(tool) {
+    this.tool = tool;
+    this.revealed = false;
+    this.brush = 0;
+    if (tool === "hand") this.playhead.seek(0);
+    if (tool === "edit") this.playhead.finish();
+  }
+
+  /** A value on its way, with the hand still on it. @param {string} setting @param {Loose} value */
+  slide(setting, value) {
+    this.ahead[setting] = value;
+    this.dragging = setting;
+    const drawnHere =
+      ["threshold", "probe"].includes(setting) ||
+      (setting === "learning_rate" && this.#sweepStop());
+    if (!drawnHere) this.link?.send(this.#change(setting, value), setting);
+    this.redraw();
+  }
+
+  /** @param {string} setting @param {Loose} value */
+  settle(setting, value) {
+    this.ahead[setting] = value;
+    this.dragging = null;
+    this.link?.send(this.#change(setting, value), null);
+    this.redraw();
+  }
+
+  /** @param {string} setting @param {Loose} value */
+  #change(setting, value) {
+    return { [setting]: setting === "start" ? spreadOut(this.now.model, value) : value };
+  }
+
+  /** Fetches the run at every stop of the rate slider, so that dragging it needs no round trip. */
+  prepareSweep() {
+    const { sweep } = this.scene;
+    if (!sweep || this.dragging || this.sweep?.name === sweep.name) return;
+    this.sweep = { name: sweep.name, stops: null };
+    this.link?.askForSweep();
+  }
+
+  #sweepStop() {
+    if (this.sweep?.name !== this.scene.sweep?.name) return undefined;
+    return this.sweep?.stops?.find(({ rate }) => rate === this.ahead.learning_rate);
+  }
+
+  /** @returns {Moment} */
+  #moment() {
+    const { scene, ahead, playhead, tool } = this;
+    const swept = this.#sweepStop()?.run;
+    const runners = scene.runs.map(({ trace: part, ...looks }) => {
+      /** @type {Trace} */
+      const trace = swept ?? open(part);
+      const frame = tool === "hand" ? 0 : frameAt(trace.steps, playhead.position);
+      const nextIsAdjacent = playhead.playing && trace.steps[frame + 1] === trace.steps[frame] + 1;
+      return { trace, frame, onward: nextIsAdjacent ? playhead.position % 1 : 0, ...looks };
+    });
+    const start = ahead.start ?? runners[0]?.trace.thetas[0];
+    const points = open(scene.points);
+    return {
+      scene,
+      model: open(scene.model),
+      points: this.dragging === "edits" ? withEdit(points, ahead.edits.at(-1)) : points,
+      runners,
+      theta:
+        tool === "hand"
+          ? start
+          : (runners[0]?.trace.thetas[runners[0].frame] ?? scene.optimum.theta),
+      start,
+      probe: scene.probe && (ahead.probe ?? scene.probe),
+      threshold: ahead.threshold ?? scene.threshold,
+      tool,
+      showsOptimum: scene.optimum.exists && (tool !== "hand" || this.revealed),
+      valueOf: (setting) =>
+        ahead[setting] ?? scene.sliders.find((spec) => spec.setting === setting)?.value,
+    };
+  }
+
+  redraw() {
+    this.#frameRequest ||= requestAnimationFrame((time) => {
+      this.#frameRequest = 0;
+      const seconds = Math.min((time - this.#lastTick) / 1000, LONGEST_TICK);
+      this.#lastTick = time;
+      const advances = this.playhead.playing && this.scene.runs.length > 0;
+      if (advances && this.isDrawn)
+        this.playhead.advance(seconds, this.transport.steps.at(-1) ?? 0);
+      this.draw();
+      if (!this.playhead.playing || time - this.#lastResults > RESULTS_EVERY) {
+        this.#lastResults = time;
+        updateResults(this.now);
+      }
+      if (advances) this.redraw();
+    });
+  }
+
+  get isDrawn() {
+    return this.panels.every((panel) => !panel.isChart || (panel.plotted && !panel.plotting));
+  }
+
+  draw() {
+    const now = this.#moment();
+    this.now = now;
+    if (!this.#described) this.#describe();
+    const timelines = now.runners.map(({ trace }) => trace.steps);
+    if (timelines.length)
+      this.transport.update(
+        timelines.reduce((a, b) => (a[a.length - 1] >= b[b.length - 1] ? a : b)),
+      );
+    for (const spec of now.scene.sliders)
+      this.sliders.get(spec.setting)?.update(spec, now.valueOf(spec.setting));
+    this.banner.show(
+      toolBanner(this) ?? this.#sweepStop()?.banner ?? now.scene.banner,
+      Boolean(this.link),
+    );
+    for (const panel of this.panels) panel.draw(now);
+    this.node.ariaBusy = String(Boolean(this.link?.busy) || !this.isDrawn);
+  }
+
+  /** What changes with the scene or a click, and not from frame to frame. */
+  #describe() {
+    const { scene, link } = this;
+    this.#described = true;
+    const perform = (/** @type {Action} */ action) => this.perform(action);
+    const tabs = link && scene.tabs.length > 1 ? scene.tabs : [];
+    const racers = scene.runs.flatMap(({ label, color }) =>
+      label && color ? [{ mark: "line", label, color }] : [],
+    );
+    refill(this.tabs, [tabs, racers, this.theme.dark], () => [
+      ...tabs.map((tab) => button(tab, perform)),
+      ...racers.map((key) => legendEntry(key, this.theme)),
+    ]);
+    const present = {
+      label: scene.presenting ? "Leave presentation" : "Present",
+      changes: { present: !scene.presenting },
+    };
+    refill(this.corner, present, () => (link ? [button(present, perform)] : []));
+    this.aside.show(scene.aside, Boolean(link));
+    for (const panel of this.panels) panel.describe(panel.spec, this.now);
+  }
+
+  remove() {
+    cancelAnimationFrame(this.#frameRequest);
+    this.#frameRequest = -1;
+    for (const panel of this.panels) panel.remove();
+    this.node.remove();
+  }
+}

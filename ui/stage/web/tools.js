@@ -1,0 +1,181 @@
+// Working on the fit view with the pointer: editing points, fitting by hand, asking about a point.
+
+import { figure } from "./dom.js";
+import { aimed, expand, probabilities, score } from "./model.js";
+import { nearestPlace } from "./points.js";
+
+/** @typedef {import("./stage.js").Stage} Stage */
+
+const GRAB_REACH = 11; // pixels
+const LABELS = { edit: "Edit points", hand: "Fit by hand" };
+/** Where the handles of a hand-fitted line sit across the view. */
+export const HANDLES = [0.15, 0.85];
+
+/** @param {Stage} stage @param {string[]} tools @returns {Action[]} */
+export function toolButtons(stage, tools) {
+  return tools.map((tool) => ({
+    label: LABELS[/** @type {keyof typeof LABELS} */ (tool)],
+    pressed: stage.tool === tool,
+    run: () => stage.pickUp(stage.tool === tool ? null : tool),
+  }));
+}
+
+/** What the banner says in place of the verdict, if anything. @param {Stage} stage @returns {Banner | null} */
+export function toolBanner(stage) {
+  const { now } = stage;
+  if (now.tool === "hand") return handBanner(stage);
+  if (now.tool === "edit") return editBanner(stage);
+  return now.probe ? probeBanner(now, now.probe) : null;
+}
+
+/** @param {Stage} stage @returns {Banner} */
+function handBanner(stage) {
+  const { scene, runners, showsOptimum } = stage.now;
+  const least = showsOptimum
+    ? `the least possible is ${figure(scene.optimum.cost)}`
+    : "drag it to shrink the squares";
+  const reveal = () => {
+    stage.revealed = true;
+  };
+  const descend = () => {
+    stage.pickUp(null);
+    stage.playhead.replay();
+  };
+  return {
+    kind: "note",
+    headline: `Your line costs ${figure(runners[0].trace.costs[0])}`,
+    reason: least,
+    actions: [
+      { label: "Reveal the optimum", run: reveal, disabled: showsOptimum },
+      { label: "Descend from here", run: descend },
+    ],
+  };
+}
+
+/** @param {Stage} stage @returns {Banner} */
+function editBanner(stage) {
+  const { scene, model, points } = stage.now;
+  const needsClass = points.x[0].length === 2 || model.outputs > 1;
+  const classes = (needsClass ? model.classes : []).map((label, index) => ({
+    label: `Add ${label}`,
+    pressed: stage.brush === index,
+    run: () => {
+      stage.brush = index;
+    },
+  }));
+  return {
+    kind: "note",
+    headline: "Editing",
+    reason: "drag a point to move it, click it to remove it, or click elsewhere to add one",
+    actions: [
+      ...classes.slice(0, 6),
+      {
+        label: "Undo",
+        run: () => stage.settle("edits", stage.now.scene.edits.slice(0, -1)),
+        disabled: !scene.edits.length,
+      },
+      { label: "Done", run: () => stage.pickUp(null) },
+    ],
+  };
+}
+
+/** @param {Moment} now @param {Numbers} probe @returns {Banner} */
+function probeBanner({ scene, model, threshold }, probe) {
+  const row = expand(model, probe);
+  const [z, p] = [
+    score(row, scene.optimum.theta),
+    probabilities(model, row, scene.optimum.theta)[1],
+  ];
+  const where = (scene.featureNames ?? []).map((name, i) => `${name} = ${figure(probe[i])}`);
+  const odds = z >= 0 ? `${figure(Math.exp(z), 3)} to 1` : `1 to ${figure(Math.exp(-z), 3)}`;
+  return {
+    kind: "note",
+    headline: `At ${where.join(", ")}${probe.length > where.length ? ", …" : ""}`,
+    reason:
+      `the log-odds are ${figure(z, 3)}, so the odds are ${odds} and the probability is ${figure(p, 3)}; ` +
+      `at a threshold of ${threshold} it is called “${model.classes[Number(p >= threshold)]}”`,
+    actions: [],
+  };
+}
+
+/**
+ * Moves the point under the pointer, or adds one; a click on a point removes it.
+ * @param {Stage} stage @param {Projection} projection @param {number[]} pixel @param {Numbers[]} places
+ * @param {(pixel: number[], point: number) => number[]} valuesAt features and target; point is −1 for a new one
+ * @returns {Drag | null}
+ */
+export function editPoint(stage, projection, pixel, places, valuesAt) {
+  if (stage.link?.busy) return null; // row numbers are about to change
+  const { scene, model, points } = stage.now;
+  const point = nearestPlace(places, projection, pixel, GRAB_REACH);
+  const row = point < 0 ? model.rows : points.rows[point];
+  /** @type {Edit[]} */
+  let edits = [...scene.edits, [row, point < 0 ? valuesAt(pixel, point) : []]];
+  if (point < 0) stage.slide("edits", edits);
+  return {
+    move(to) {
+      edits = [...scene.edits, [row, valuesAt(to, point)]];
+      stage.slide("edits", edits);
+    },
+    drop: () => stage.settle("edits", edits),
+  };
+}
+
+/** With the edit under the hand in place, before Python has answered. @param {Points} points @param {Edit} edit */
+export function withEdit(points, [row, values]) {
+  if (!values.length) return points;
+  const found = Array.from(points.rows).indexOf(row);
+  const at = found < 0 ? points.rows.length : found;
+  /** @template T @param {ArrayLike<T>} column @param {T} value */
+  const put = (column, value) => Array.from(column).toSpliced(at, 1, value);
+  return {
+    x: put(points.x, values.slice(0, -1)),
+    y: put(points.y, values[values.length - 1]),
+    rows: put(points.rows, row),
+    held: put(points.held, points.held[at] ?? 0),
+    repeats: put(points.repeats, 1),
+  };
+}
+
+/** Near a handle the line pivots on the other; between them it slides. @param {Stage} stage @param {Projection} projection @param {number[]} pixel @returns {Drag} */
+export function dragLine(stage, projection, pixel) {
+  const { model, theta } = stage.now;
+  const [[left, right], heights] = projection.ranges;
+  const rows = HANDLES.map((share) => expand(model, [left + share * (right - left)]));
+  const before = rows.map((row) => Math.min(Math.max(score(row, theta), heights[0]), heights[1]));
+  const grabbed = projection.data(pixel);
+  const share = (grabbed[0] - left) / (right - left);
+  const moves = [share < 0.62, share > 0.38];
+  let start = Array.from(theta);
+  return {
+    move(to) {
+      const lift = projection.data(to)[1] - grabbed[1];
+      const ends = before.map((height, i) => height + (moves[i] ? lift : 0));
+      const slope = (ends[1] - ends[0]) / (rows[1][1] - rows[0][1]);
+      start = [ends[0] - slope * rows[0][1], slope].map((value) => Number(value.toPrecision(12)));
+      stage.slide("start", start);
+    },
+    drop: () => stage.settle("start", start),
+  };
+}
+
+/** @param {Stage} stage @param {Projection} projection @param {number[]} pixel @returns {Drag} */
+export function dragProbe(stage, projection, pixel) {
+  const features = stage.now.points.x[0].length;
+  /** @type {number[]} */
+  let probe = [];
+  const move = (/** @type {number[]} */ to) => {
+    probe = aimedAt(projection, to).slice(0, features);
+    stage.slide("probe", probe);
+  };
+  move(pixel);
+  return { move, drop: () => stage.settle("probe", probe) };
+}
+
+/** @param {Projection} projection @param {number[]} pixel */
+export const aimedAt = (projection, pixel) =>
+  projection.data(pixel).map((value, i) => aimed(value, projection.ranges[i]));
+
+/** @param {Moment} now @param {PanelSpec} spec */
+export const toolCursor = (now, spec) =>
+  now.tool === "hand" ? "ns-resize" : now.tool || spec.probes ? "crosshair" : null;

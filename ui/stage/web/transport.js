@@ -1,0 +1,90 @@
+import { element, setText } from "./dom.js";
+import { frameAt } from "./playhead.js";
+
+const SPEEDS = [0.25, 0.5, 1, 2, 4];
+
+/** Play, step, speed and the scrubber. */
+export class Transport {
+  /** @type {Numbers} */
+  steps = [0];
+
+  /** @param {import("./playhead.js").Playhead} playhead @param {() => void} redraw */
+  constructor(playhead, redraw) {
+    this.playhead = playhead;
+    /** @param {string} label @param {string} icon @param {() => void} act */
+    const control = (label, icon, act) => {
+      const made = element("button", {
+        type: "button",
+        class: `icon ${icon}`,
+        "aria-label": label,
+        title: label,
+      });
+      made.onclick = () => {
+        act();
+        redraw();
+      };
+      return made;
+    };
+    this.play = control("Play", "play", () => this.toggle());
+    const speed = element(
+      "select",
+      { "aria-label": "Speed", title: "Speed" },
+      ...SPEEDS.map((value) => element("option", {}, `${value}×`)),
+    );
+    speed.selectedIndex = SPEEDS.indexOf(1);
+    speed.onchange = () => {
+      playhead.speed = SPEEDS[speed.selectedIndex];
+    };
+    this.buttons = element(
+      "div",
+      { class: "buttons" },
+      this.play,
+      control("Back one", "back", () => this.show(this.frame - 1)),
+      control("Forward one", "forward", () => this.show(this.frame + 1)),
+      control("Restart", "restart", () => playhead.replay()),
+      speed,
+    );
+
+    this.range = element("input", { type: "range", min: "0", "aria-label": "Step" });
+    this.range.oninput = () => {
+      this.show(this.range.valueAsNumber);
+      redraw();
+    };
+    this.count = element("span", { class: "count" });
+    const head = element("div", { class: "head" }, element("span", {}, "Step"), this.count);
+    this.scrubber = element(
+      "div",
+      { class: "slider" },
+      head,
+      element("div", { class: "track" }, this.range),
+    );
+  }
+
+  get frame() {
+    return frameAt(this.steps, this.playhead.position);
+  }
+
+  toggle() {
+    const { playhead } = this;
+    if (!playhead.playing && this.frame === this.steps.length - 1) playhead.replay();
+    else playhead.playing = !playhead.playing;
+  }
+
+  /** @param {number} frame */
+  show(frame) {
+    if (frame >= this.steps.length - 1) this.playhead.finish();
+    else this.playhead.seek(this.steps[Math.max(frame, 0)]);
+  }
+
+  /** @param {Numbers} steps of the longest run */
+  update(steps) {
+    this.steps = steps;
+    const [frame, last] = [this.frame, steps.length - 1];
+    const text = `${steps[frame].toLocaleString("en-US")} / ${steps[last].toLocaleString("en-US")}`;
+    this.play.ariaPressed = String(this.playhead.playing);
+    this.range.max = String(last);
+    this.range.valueAsNumber = frame;
+    this.range.ariaValueText = text.replace("/", "of");
+    setText(this.count, text);
+  }
+}

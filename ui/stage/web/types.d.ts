@@ -1,0 +1,207 @@
+// What Python sends (ui/scenes) and what the modules here pass to one another.
+
+// biome-ignore lint/suspicious/noExplicitAny: Plotly's internals and decoded JSON have no types
+type Loose = any;
+type Numbers = Float64Array | Float32Array | number[];
+type Changes = Record<string, unknown>;
+
+/** JSON that is decoded only when its key is new. */
+interface Part {
+  key: string;
+  json: string;
+}
+
+interface Action {
+  label: string;
+  changes?: Changes;
+  run?: () => void;
+  pressed?: boolean;
+  disabled?: boolean;
+}
+
+interface Menu {
+  label: string;
+  options: Action[];
+  chosen: number;
+}
+
+interface Banner {
+  kind: string;
+  headline: string;
+  reason: string;
+  actions: Action[];
+}
+
+interface LegendKey {
+  mark: string;
+  color: string;
+  label: string;
+}
+
+interface SliderSpec {
+  setting: string;
+  label: string;
+  symbol: string;
+  stops: number[];
+  value: number;
+  bounds?: [number, number];
+  limit?: { value: number; label: string; title: string };
+  /** The number shown is factor · value, or factor / value. */
+  factor?: number;
+  inverse?: boolean;
+  units?: Menu;
+  /** Only the stops are valid values. */
+  snaps?: boolean;
+}
+
+interface PanelSpec {
+  kind: string;
+  title: string;
+  figure: Part | null;
+  caption?: string;
+  legend?: LegendKey[];
+  menus?: Menu[];
+  toggles?: Action[];
+  tools?: string[];
+  tall?: boolean;
+  /** What the panel's own kind of view needs. */
+  [detail: string]: Loose;
+}
+
+interface Trace {
+  steps: Numbers;
+  thetas: Numbers[];
+  costs: Numbers;
+  diverged: boolean;
+  passes?: Numbers;
+  held?: Numbers;
+  batches?: number[][];
+}
+
+interface Model {
+  terms: number[][];
+  center: Numbers;
+  scale: Numbers;
+  intercept: boolean;
+  outputs: number;
+  classes: string[];
+  places: Numbers;
+  coefficients: number;
+  rows: number;
+}
+
+interface Points {
+  x: Numbers[];
+  y: Numbers;
+  rows: Numbers;
+  held: Numbers;
+  repeats: Numbers;
+}
+
+type Edit = [row: number, values: number[]];
+
+interface SweepStop {
+  rate: number;
+  run: Trace;
+  banner: Banner;
+}
+
+interface Scene {
+  title: string;
+  formula: string;
+  tabs: Action[];
+  story: string;
+  presenting: boolean;
+  model: Part;
+  points: Part;
+  edits: Edit[];
+  threshold: number;
+  optimum: { theta: Numbers; cost: number; exists: boolean };
+  banner: Banner;
+  aside: Banner | null;
+  runs: { trace: Part; label?: string; color?: string }[];
+  sliders: SliderSpec[];
+  sweep: { name: string; stops: Part | null } | null;
+  panels: PanelSpec[];
+  probe?: Numbers;
+  featureNames?: string[];
+}
+
+/** A run at the playhead. */
+interface Runner {
+  trace: Trace;
+  frame: number;
+  /** How much of the wait for the next iterate has passed, from 0 to 1. */
+  onward: number;
+  label?: string;
+  color?: string;
+}
+
+/** Everything a view needs to draw one picture. */
+interface Moment {
+  scene: Scene;
+  model: Model;
+  points: Points;
+  runners: Runner[];
+  theta: Numbers;
+  start: Numbers | undefined;
+  probe: Numbers | undefined;
+  threshold: number;
+  tool: string | null;
+  showsOptimum: boolean;
+  valueOf(setting: string): number;
+}
+
+interface Projection {
+  solid: boolean;
+  ranges: number[][];
+  box: { left: number; top: number; width: number; height: number };
+  /** Data to the unit square or cube. */
+  unit(point: Numbers): number[];
+  pixel(unit: number[]): number[];
+  /** Pixels to data, in 2D. */
+  data(pixel: number[]): number[];
+}
+
+interface Drag {
+  move(pixel: number[]): void;
+  drop(moved: boolean): void;
+}
+
+interface Stroke {
+  color: string;
+  width?: number;
+  dash?: number[];
+  alpha?: number;
+}
+
+interface View {
+  draw?(painter: import("./painter.js").Painter, now: Moment, spec: PanelSpec): void;
+  /** For a view of text and not a chart. */
+  write?(body: HTMLElement, now: Moment, spec: PanelSpec): void;
+  /** Axes that depend on the run. */
+  axes?(now: Moment, spec: PanelSpec): Loose;
+  /** The pointer's shape, if a press would do something. */
+  cursor?(now: Moment, spec: PanelSpec): string | null;
+  press?(
+    pixel: number[],
+    projection: Projection,
+    stage: import("./stage.js").Stage,
+    spec: PanelSpec,
+  ): Drag | null;
+}
+
+/** The stage's way to Python. An exported page has none. */
+interface Link {
+  busy: boolean;
+  send(changes: Changes, dragging: string | null): void;
+  askForSweep(): void;
+}
+
+/** What Streamlit passes to a component. */
+interface Component {
+  data: Loose;
+  parentElement: HTMLElement;
+  setStateValue(name: string, value: unknown): void;
+  setTriggerValue(name: string, value: unknown): void;
+}

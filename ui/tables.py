@@ -1,0 +1,57 @@
+"""Where a visitor's table comes from: a sample, the class folder or an upload."""
+
+from dataclasses import dataclass, field
+from typing import Any
+from uuid import uuid4
+
+from core.errors import InputError
+from core.settings import Settings
+from data import classroom
+from data.reading import read_table
+from data.reading.limits import check_size
+from data.samples import SAMPLES
+from data.table import ReadOptions, Table
+from ui.cache import Cache
+
+_PUBLIC_TABLES = Cache(256 * 2**20)
+
+Corrections = tuple[tuple[str, Any], ...]
+
+
+@dataclass(eq=False)
+class Upload:
+    """Held by one visitor and by no cache."""
+
+    name: str
+    content: bytes
+    identity: str = field(default_factory=lambda: uuid4().hex)
+    _latest: tuple[Corrections, Table] | None = None
+
+    def table(self, corrections: Corrections) -> Table:
+        if self._latest is None or self._latest[0] != corrections:
+            self._latest = corrections, read_table(self.content, ReadOptions(**dict(corrections)))
+        return self._latest[1]
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return self._latest[1].names if self._latest else ()
+
+
+def public_titles() -> dict[str, str]:
+    own = {name: name.removeprefix(classroom.PREFIX) for name in classroom.tables()}
+    return own | {name: sample.title for name, sample in SAMPLES.items()}
+
+
+def public_table(settings: Settings) -> tuple[Table, object]:
+    """The table, and a mark that changes when a teacher replaces the file."""
+    key = settings.key("table")
+    if sample := SAMPLES.get(settings.sample):
+        return _PUBLIC_TABLES.get(key, lambda: sample.table(settings)), None
+    try:
+        path = classroom.tables()[settings.sample]
+        status = path.stat()
+        check_size(status.st_size)
+        options, mark = ReadOptions(**dict(settings.reading)), (status.st_mtime_ns, status.st_size)
+        return _PUBLIC_TABLES.get((key, mark), lambda: read_table(path.read_bytes(), options)), mark
+    except (KeyError, OSError):
+        raise InputError("That class table cannot be opened. Choose other data.") from None

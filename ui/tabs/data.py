@@ -1,0 +1,116 @@
+"""What was understood of the table, and the means to correct it."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from core.wording import count
+from data.reading import ENCODINGS
+from data.samples import SAMPLES
+from data.table import Table
+from ui import text
+from ui.lab import Lab
+from ui.sidebar.widgets import change_button, control
+from ui.visit import Visit
+
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 200
+_SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
+_KINDS = ("number", "date", "text")
+
+
+def _corrections(visit: Visit, table: Table) -> None:
+    reading, understood = dict(visit.settings.reading), table.understood
+
+    def correct(
+        widget: Callable[..., Any], label: str, option: str, shown: Any, **more: Any
+    ) -> None:
+        def to_changes(value: Any) -> dict[str, Any]:
+            # What was said of one sheet does not hold for another.
+            return {"reading": ({} if option == "sheet" else reading) | {option: value}}
+
+        control(widget, label, f"reading-{option}", shown, to_changes, **more)
+
+    def choose(label: str, option: str, titles: dict[Any, str]) -> None:
+        current = getattr(understood, option)
+        if current is not None:
+            titles = titles | {current: titles.get(current, str(current))}
+            correct(
+                st.selectbox,
+                label,
+                option,
+                current,
+                options=list(titles),
+                format_func=titles.get,
+                width=160,
+            )
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        choose("Sheet", "sheet", {name: name for name in table.sheets})
+        choose("Encoding", "encoding", {name: name for name in ENCODINGS})
+        choose("Separator", "separator", _SEPARATORS)
+        choose("Decimal mark", "decimal", {".": "point: 1.5", ",": "comma: 1,5"})
+        choose("Dates", "date_order", {"day-first": "day first", "month-first": "month first"})
+        choose("First row", "header", {True: "column names", False: "data"})
+        correct(
+            st.number_input,
+            "Lines above the table",
+            "skip_lines",
+            understood.skip_lines or 0,
+            min_value=0,
+            width=160,
+        )
+        correct(st.toggle, "Keep totals rows", "keep_totals", understood.keep_totals)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox("Read the column", table.names, width=260)
+        control(
+            st.selectbox,
+            "as",
+            "reading-kind",
+            table.column(name).kind,
+            lambda kind: {
+                "reading": reading
+                | {"kinds": list((dict(reading.get("kinds", ())) | {name: kind}).items())}
+            },
+            options=_KINDS,
+            width=160,
+        )
+        if reading:
+            change_button("Undo corrections", {"reading": ()})
+
+
+def _preview(table: Table) -> None:
+    rows = slice(_PREVIEW_ROWS)
+    cells = {
+        f"{column.name} ({column.kind})": [
+            column.spell(value)
+            if not np.isnan(value)
+            else f"unreadable: {column.unreadable[row]}"
+            if row in column.unreadable
+            else ""
+            for row, value in enumerate(column.values[rows].tolist())
+        ]
+        for column in table.columns[:_PREVIEW_COLUMNS]
+    }
+    st.dataframe(
+        pd.DataFrame(cells, index=pd.Index(table.lines[rows], name="line")),
+        height=320,
+        alt="The first rows",
+    )
+
+
+def show(visit: Visit, table: Table, lab: Lab | None) -> None:
+    sample = SAMPLES.get(visit.settings.sample)
+    if not sample:
+        _corrections(visit, table)
+    size = f"{count(len(table.lines), 'row')} and {count(len(table.columns), 'column')}."
+    cut = len(table.lines) > _PREVIEW_ROWS or len(table.columns) > _PREVIEW_COLUMNS
+    notes = lab.split.whole.notes if lab else table.notes
+    text.fine_print(
+        [f"{size} {'The first are shown. ' * cut}{sample.credit if sample else ''}", *notes]
+    )
+    if visit.settings.edits:
+        change_button("Undo all edits", {"edits": ()})
+    _preview(table)

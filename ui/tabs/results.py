@@ -1,0 +1,127 @@
+"""The exact optimum and the run, side by side, in the user's units."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from core.metrics import measure
+from core.report import Report, report
+from core.wording import figure
+from ui import text
+from ui.export import spreadsheets
+from ui.figures.residuals import residual_plot
+from ui.lab import Lab
+from ui.scenes.data_view import drawn_rows, sampling_note
+from ui.text import Markup
+
+_MEASURES = {"r_squared": "R²", "rmse": "RMSE", "accuracy": "Accuracy", "log_loss": "Log-loss"}
+
+
+def shown(value: float | None, digits: int = 6) -> str:
+    return "–" if value is None or np.isnan(value) else figure(value, digits)
+
+
+def _interval(term: dict[str, Any], lower: str, upper: str) -> str:
+    return "–" if term[lower] is None else f"{shown(term[lower], 4)} to {shown(term[upper], 4)}"
+
+
+def _p_value(value: float | None) -> str:
+    return "< 1e−300" if value is not None and value < 1e-300 else shown(value, 3)
+
+
+def _coefficients(lab: Lab, exact: Report) -> None:
+    descent, terms = lab.descent, exact["terms"]
+    with np.errstate(over="ignore", invalid="ignore"):
+        run = lab.fit.spread_out(lab.fit.problem.basis.to_user(descent.trace.thetas[-1]), np.nan)
+    # The stage keeps the marked cells at its playhead.
+    columns = {
+        "Term": [f"{t['class']}: {t['name']}" if "class" in t else t["name"] for t in terms],
+        "Optimum": [Markup(f"<b>{shown(term['coefficient'])}</b>") for term in terms],
+        Markup(f"<span data-run-step>Run at step {descent.trace.length:,}</span>"): [
+            "–"
+            if np.isnan(value)
+            else Markup(f'<span data-coefficient="{index}">{shown(value)}</span>')
+            for index, value in enumerate(run)
+        ],
+    }
+    has_inference = any(term["standard_error"] is not None for term in terms)
+    if has_inference:
+        columns["Std. error"] = [shown(term["standard_error"], 4) for term in terms]
+        columns["95% interval"] = [_interval(term, "ci_lower", "ci_upper") for term in terms]
+        columns["p"] = [_p_value(term["p_value"]) for term in terms]
+    if "odds_ratio" in terms[0] and lab.fit.optimum.exists:
+        columns["Odds ratio"] = [shown(term["odds_ratio"], 4) for term in terms]
+        if has_inference:
+            columns["Its 95% interval"] = [
+                _interval(t, "odds_ratio_lower", "odds_ratio_upper") for t in terms
+            ]
+    text.table("Coefficients", list(columns), zip(*columns.values(), strict=True))
+
+
+def _measures(lab: Lab, exact: Report) -> None:
+    fit, trace, held = lab.fit, lab.descent.trace, lab.split.held_out
+
+    def of(theta: Any) -> dict[str, float]:
+        with np.errstate(over="ignore", invalid="ignore"):
+            values = {_MEASURES[name]: value for name, value in measure(fit, theta).items()}
+            for name, value in (measure(fit, theta, held) if held else {}).items():
+                values[f"{_MEASURES[name]}, held out"] = value
+        return values
+
+    best = lab.keep("measures", "fit", lambda: of(fit.optimum.theta))
+    run = lab.keep("run measures", "run", lambda: of(trace.thetas[-1]))
+    rows = [["Cost J", shown(exact["cost"]), shown(trace.costs[-1])]]
+    rows += [
+        [name, shown(best[name] if fit.optimum.exists else None, 4), shown(run[name], 4)]
+        for name in run
+    ]
+    text.table("Quality of fit", ["Measure", "Optimum", "End of the run"], rows)
+
+
+def _residuals(lab: Lab) -> None:
+    fit, rows, whole = lab.fit, drawn_rows(lab), lab.split.whole
+    scores, target = fit.scores(fit.optimum.theta, whole.features[rows]), whole.target[rows]
+    if fit.model.classifies:
+        residuals = np.sqrt(2 * fit.problem.loss.value(scores, target)) * (2 * target - 1)
+        titles = "fitted log-odds", "deviance residual"
+    else:
+        residuals, titles = target - scores, (f"fitted {whole.target_name}", "residual")
+    sampled = sampling_note(lab) if len(rows) < len(whole) else ""
+    config = {"displayModeBar": False, "showSendToCloud": False}
+    st.plotly_chart(residual_plot(scores, residuals, whole.lines[rows], titles), config=config)
+    text.fine_print([f"A shapeless band around zero is what a suitable model leaves. {sampled}"])
+
+
+def show(lab: Lab) -> None:
+    fit = lab.fit
+    exact = lab.keep("report", "fit", lambda: report(fit))
+    notes = list(exact["notes"])
+    if "positive" in exact:
+        notes.insert(
+            0, f"Coefficients are log-odds of '{exact['target']}' being '{exact['positive']}'."
+        )
+    if fit.problem.penalty.strength:
+        notes.append(
+            "A penalty biases the coefficients, so the usual standard errors and p-values do "
+            "not apply."
+        )
+    with st.container(horizontal=True, gap="large"):
+        with st.container(width="content"):
+            _coefficients(lab, exact)
+        with st.container(width="content"):
+            _measures(lab, exact)
+    text.fine_print(notes)
+    with st.container(horizontal=True):
+        spreadsheets.button(
+            "Download coefficients", "coefficients", partial(spreadsheets.coefficients, exact)
+        )
+        spreadsheets.button(
+            "Download predictions", "predictions", partial(spreadsheets.predictions, lab)
+        )
+    if fit.model.task != "many classes":
+        section = st.expander("Residual plot", key="residuals", on_change="rerun")
+        if section.open:
+            with section:
+                _residuals(lab)

@@ -1,0 +1,61 @@
+"""The finishing table of a race."""
+
+from core.wording import figure
+from ui import text
+from ui.lab import Lab
+from ui.scenes import runs
+from ui.scenes.race import Racer, racers
+from ui.tabs.results import shown
+
+_HEADER = [
+    "Entrant",
+    "α",
+    "Outcome",
+    "Steps to 1%",
+    "Passes to 1%",
+    "Steps in all",
+    "Passes in all",
+    "Final cost",
+    "Gap",
+]
+
+
+def _row(racer: Racer) -> list[str]:
+    descent, arrival = racer.descent, racer.arrival
+    trace, optimum = descent.trace, descent.fit.optimum
+    return [
+        racer.label,
+        shown(descent.rate, 3),
+        runs.verdict(racer.lab)["kind"],
+        *([f"{arrival[0]:,}", figure(arrival[1])] if arrival else ["–", "–"]),
+        f"{trace.length:,}",
+        figure(trace.passes[-1], 4),
+        shown(trace.costs[-1]),
+        shown(max(trace.costs[-1] - optimum.cost, 0) if optimum.exists else None, 2),
+    ]
+
+
+def show(lab: Lab) -> None:
+    entered, optimum = racers(lab), lab.fit.optimum
+    running = [racer for racer in entered if not racer.objection]
+    running.sort(
+        key=lambda racer: (racer.arrival is None, racer.arrival, racer.descent.trace.costs[-1])
+    )
+    outcome = (
+        ["optimum", *"––––", shown(optimum.cost), "0"]
+        if optimum.exists
+        else ["no optimum", *"––––––"]
+    )
+    text.table("Finishing table", _HEADER, [["Exact solution", "–", *outcome], *map(_row, running)])
+    text.fine_print(
+        [
+            "“To 1%” is the point from which the cost stays within 1% of the least. The gap "
+            "is the final cost less the least.",
+            *(
+                f"{racer.label} did not start. {racer.objection}"
+                for racer in entered
+                if racer.objection
+            ),
+            *lab.fit.notes,
+        ]
+    )

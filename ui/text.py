@@ -1,0 +1,40 @@
+"""Users' text on the page. It never goes through Markdown, which would link and style it."""
+
+import re
+from collections.abc import Iterable, Sequence
+from html import escape
+
+import streamlit as st
+
+
+def notice(message: str, tone: str = "warning") -> None:
+    st.html(f'<div class="notice {tone}" role="alert">{escape(message)}</div>')
+
+
+def fine_print(lines: Iterable[str]) -> None:
+    if paragraphs := "".join(f"<p>{escape(line)}</p>" for line in lines):
+        st.html(f'<div class="fine-print">{paragraphs}</div>')
+
+
+def inert(label: str) -> str:
+    """For a widget's hidden label, the one place where Markdown cannot be avoided."""
+    return re.sub(r"[^\w .,()%-]", " ", label).strip() or "value"
+
+
+class Markup(str):
+    """A cell that is already HTML."""
+
+
+def table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    def cell(tag: str, text: str, attributes: str = "") -> str:
+        return f"<{tag}{attributes}>{text if isinstance(text, Markup) else escape(text)}</{tag}>"
+
+    head = "".join(cell("th", name, ' scope="col"') for name in header)
+    body = "".join(
+        f"<tr>{cell('th', name, ' scope=row')}{''.join(cell('td', value) for value in values)}</tr>"
+        for name, *values in rows
+    )
+    st.html(
+        f'<div class="figures" role="region" aria-label="{escape(title)}" tabindex="0">'
+        f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
+    )

@@ -1,0 +1,198 @@
+"""One visitor's state: settings page by page, their upload, and the work they have open."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import uuid4
+
+from core.errors import InputError
+from core.settings import UPLOAD, Settings
+from data.samples import SAMPLES
+from data.table import Ambiguous, Table
+from ui import changes, links
+from ui.cache import Cache
+from ui.lab import Bench, Lab
+from ui.tables import Corrections, Upload, public_table, public_titles
+
+# A class mostly looks at the same few situations, so visitors share the work on those.
+_PUBLIC_BENCHES = Cache(160 * 2**20)
+_MOST_SHARED_CELLS = 200_000
+_FOLLOWS_THE_USER = ("sample", "reading", "target", "features", "categorical", "positive")
+
+
+@dataclass(eq=False)
+class Place:
+    """A page, or a lesson, as this visitor left it."""
+
+    opening: Settings
+    settings: Settings
+    query: dict[str, str] = field(default_factory=dict)  # what the address was last set to
+    followed: object = None  # the brought table that was last applied here
+
+
+@dataclass(eq=False)
+class Question:
+    """An upload that cannot be read until its owner says how."""
+
+    upload: Upload
+    corrections: Corrections
+    doubt: Ambiguous
+
+
+class Visit:
+    def __init__(self) -> None:
+        self.identity = uuid4().hex
+        self.places: dict[str, Place] = {}
+        self.place = Place(Settings(), Settings())
+        self.upload: Upload | None = None
+        self.arriving: tuple[Upload, Corrections] | None = None
+        self.question: Question | None = None
+        self.notices: list[str] = []
+        self.page_is_whole = False  # the last run was not cut short
+        self._brought: dict[str, Any] | None = None
+        self._bench: tuple[Hashable, Bench] | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.place.settings
+
+    def enter(self, name: str, opening: Settings, query: Mapping[str, str], follow: bool) -> None:
+        self.page_is_whole = False
+        place = self.places.setdefault(name, Place(opening, opening))
+        if place is not self.place:
+            self.place, self.notices = place, []
+        if set(query) - {"lesson"} and query != place.query:
+            place.settings, self.notices = links.from_query(query, opening)
+            place.query, place.followed = dict(query), self._brought
+            if place.settings.sample not in (UPLOAD, *public_titles()):
+                self.notices.append("The link names a table that is not here; a sample stands in.")
+                place.settings = changes.apply(place.settings, {"sample": opening.sample})
+        elif follow and self._brought and place.followed is not self._brought:
+            place.settings = changes.apply(place.settings, self._brought)
+            place.followed = self._brought
+
+    def change(self, wanted: Mapping[str, Any]) -> None:
+        """Either all of it happens, or none and a notice says why."""
+        self.notices = []
+        try:
+            settings = changes.apply(self.settings, wanted)
+            if (
+                settings.sample != self.settings.sample
+                and settings.sample == self.place.opening.sample
+            ):
+                settings = replace(settings, standardize=self.place.opening.standardize).changed(
+                    wanted
+                )
+            if settings.reading != self.settings.reading and "reading" in wanted:
+                self._table(settings)
+            if "edits" in wanted and self._bench:
+                self._bench[1].unedited.edited(settings.edits)
+        except InputError as refusal:
+            self.notices = [f"{refusal} Nothing was changed."]
+            return
+        self.place.settings = settings
+        if not set(wanted).isdisjoint(_FOLLOWS_THE_USER):
+            self._carry_along()
+
+    def _carry_along(self) -> None:
+        brought = {name: getattr(self.settings, name) for name in _FOLLOWS_THE_USER}
+        self._brought = self.place.followed = None if self.settings.sample in SAMPLES else brought
+
+    def offer(self, upload: Upload, corrections: Corrections | None = None) -> None:
+        """Leave a file to be read by `take_in`."""
+        if corrections is None:
+            corrections = self.settings.reading if self.awaits_file else ()
+        self.arriving, self.question, self.notices = (upload, corrections), None, []
+
+    @property
+    def awaits_file(self) -> bool:
+        return self.settings.sample == UPLOAD and self.upload is None
+
+    def take_in(self) -> None:
+        """Read the offered file. If that fails, the data and settings stay as they were."""
+        if not self.arriving:
+            return
+        upload, corrections = self.arriving
+        try:
+            table = upload.table(corrections)
+            if len(table.columns) < 2:
+                raise InputError("It has only one column; a fit needs a target and a feature.")
+        except Ambiguous as doubt:
+            self.question = Question(upload, corrections, doubt)
+        except InputError as refusal:
+            self.notices = [f"'{upload.name}' was not loaded. {refusal}"]
+        else:
+            self._adopt(upload, corrections, table)
+        self.arriving = None
+
+    def _adopt(self, upload: Upload, corrections: Corrections, table: Table) -> None:
+        same_columns = self.upload and self.upload.column_names == table.names
+        if not self.awaits_file:
+            for place in (self.place, *self.places.values()):
+                if place.settings.sample == UPLOAD:
+                    # A corrected copy of the file keeps the choices; another table starts afresh.
+                    place.settings = changes.reset(place.settings, "edits")
+                    if not same_columns:
+                        place.settings = changes.apply(
+                            replace(place.settings, sample=""), {"sample": UPLOAD}
+                        )
+        self.upload, self._bench = upload, None
+        self.place.settings = changes.apply(
+            self.settings, {"sample": UPLOAD, "reading": corrections}
+        )
+        self._carry_along()
+
+    def _table(self, settings: Settings) -> tuple[Table, object]:
+        if settings.sample != UPLOAD:
+            return public_table(settings)
+        if self.upload is None:
+            raise InputError(
+                "These settings are for a file of your own, which is never part of a link "
+                "and is not "
+                "kept once you leave. Upload it, and they will be applied."
+            )
+        return self.upload.table(settings.reading), self.upload.identity
+
+    def table(self) -> Table:
+        table, _ = self._table(self.settings)
+        self._mend(*changes.fit_to_table(self.settings, table))
+        return table
+
+    def lab(self) -> Lab:
+        table = self.table()
+        try:
+            bench = self._bench_for(table)
+        except InputError as refusal:
+            if not self.settings.edits:
+                raise
+            self._mend(changes.reset(self.settings, "edits"), [f"{refusal} They were dropped."])
+            bench = self._bench_for(table)
+        design = bench.split.design
+        outputs = len(design.dataset.classes) if self.settings.model == "softmax" else 1
+        features = design.dataset.features.shape[1]
+        self._mend(*changes.fit_to_model(self.settings, outputs * len(design.names), features))
+        return Lab(bench, self.settings)
+
+    def _mend(self, settings: Settings, notices: list[str]) -> None:
+        if notices:
+            self.place.settings = settings
+            self.notices += notices
+
+    def _bench_for(self, table: Table) -> Bench:
+        settings = self.settings
+        source = self._table(settings)[1]
+        key = settings.key("design"), source
+        if self._bench and self._bench[0] == key:
+            return self._bench[1]
+        self._bench = None  # make room first
+        small = len(table.lines) * len(table.columns) * settings.degree**2 <= _MOST_SHARED_CELLS
+        if settings.sample != UPLOAD and small and not settings.edits:
+            bench = _PUBLIC_BENCHES.get(key, lambda: Bench.of(table, settings, source))
+        else:
+            bench = Bench.of(table, settings, source)
+        self._bench = key, bench
+        return bench
+
+    def release(self) -> None:
+        """Forget the visitor's data; their settings cost nothing to keep."""
+        self.upload = self.arriving = self.question = self._bench = self._brought = None
