@@ -8,6 +8,7 @@ import numpy as np
 
 from core.arrays import Indices, Matrix, Vector
 from core.errors import InputError
+from core.wording import count
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Dataset:
                 cells[row] = values
         if len(cells) < 2 or len(np.unique(cells[:, -1])) < len(self.classes):
             raise InputError("That edit would leave too few points to fit.")
-        note = f"The data was edited by hand ({len(edits)} of the points moved, added or removed)."
+        note = f"The data was edited by hand ({count(len(edits), 'change')} to its points)."
         return replace(
             self,
             features=cells[:, :-1],

@@ -137,7 +137,8 @@ class Fit:
         elif self.optimum.status == "stopped":
             notes.append(
                 "The optimum could not be pinned down to full precision: the classes are almost "
-                "separable or the terms almost redundant. A penalty (λ above 0) cures both."
+                "separable, the terms almost redundant, or a value lies extremely far from the "
+                "rest. Look for such a value, or add a penalty (λ above 0)."
             )
         return notes
 

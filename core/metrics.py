@@ -74,8 +74,13 @@ class Roc:
     def of(cls, scores: Vector, target: Vector) -> "Roc":
         positive, negative = np.sort(scores[target == 1]), np.sort(scores[target == 0])
         cuts = np.append(np.inf, np.unique(scores)[::-1])
-        rates = [1 - np.searchsorted(side, cuts) / len(side) for side in (negative, positive)]
+        # Held-out rows can lack a class; its rate then stays at zero, and there is no area.
+        rates = [
+            (len(side) - np.searchsorted(side, cuts)) / max(len(side), 1)
+            for side in (negative, positive)
+        ]
+        area = float(np.trapezoid(rates[1], rates[0])) if len(positive) * len(negative) else np.nan
         true, false = (
             len(side) - np.searchsorted(sigmoid(side), THRESHOLDS) for side in (positive, negative)
         )
-        return cls(true, false, np.column_stack(rates), float(np.trapezoid(rates[1], rates[0])))
+        return cls(true, false, np.column_stack(rates), area)

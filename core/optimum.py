@@ -39,6 +39,8 @@ def find_optimum(problem: Problem) -> Optimum:
     else:
         theta, status = minimize(twin, np.zeros(twin.size))
         coefficients = twin.basis.to_user(theta)
+    if twin is not problem:
+        coefficients = centred(problem, coefficients)
     own = theta if twin is problem else coefficients
     return Optimum(own, coefficients, float(twin.cost(theta)), status)
 
@@ -47,7 +49,7 @@ def minimize(problem: Problem, guess: Vector) -> tuple[Vector, Status]:
     """For a standardized problem. A good guess saves time and does not change the answer."""
     if not isinstance(problem, SummarizedProblem):
         theta, status = _newton(problem, *_head_start(problem, guess))
-        return _centred(problem, theta), status
+        return centred(problem, theta), status
     if not problem.penalty.has_l1:
         return np.linalg.solve(*least_squares.triangular_factor(problem)), "converged"
     hessian, l1 = problem.hessian(guess), problem.penalty.l1
@@ -58,15 +60,15 @@ def _head_start(problem: Problem, guess: Vector) -> tuple[Vector, Matrix | None]
     """With many rows, a sample's optimum and curvature leave only a few passes over them all."""
     if problem.rows >= max(_WARM_START_FROM, 1000 * problem.size):
         sample = problem.sample(problem.rows // 20)
-        theta, status = _newton(sample, guess, None, enough=1e-8)
-        if status == "converged":
-            return theta, sample.hessian(theta)
+        if sample.is_representative:
+            # If these rows cannot be separated then neither can all, so nothing is overlooked.
+            theta, status = _newton(sample, guess, None)
+            if status == "converged":
+                return theta, sample.hessian(theta)
     return guess, None
 
 
-def _newton(
-    problem: Problem, theta: Vector, hessian: Matrix | None, enough: float = 1e-18
-) -> tuple[Vector, Status]:
+def _newton(problem: Problem, theta: Vector, hessian: Matrix | None) -> tuple[Vector, Status]:
     """Damped, proximal Newton. A Hessian is kept for as long as it gives fast progress."""
     penalty = problem.penalty
     floor = np.diag(1e-15 * problem.steepest_along_axes)
@@ -76,13 +78,13 @@ def _newton(
         gradient = problem.gradient(theta)
         fresh = hessian is None
         hessian = problem.hessian(theta) if hessian is None else hessian
-        target = _centred(problem, minimize_quadratic(hessian + floor, gradient, penalty.l1, theta))
+        target = centred(problem, minimize_quadratic(hessian + floor, gradient, penalty.l1, theta))
         move = target - theta
-        gain = float(move @ hessian @ move)  # about twice what the cost can still fall
+        gain = float(move @ (hessian + floor) @ move)  # about twice what the cost can still fall
 
         if fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
             return theta, "separable"
-        if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
+        if gain < 1e-18 or (fresh and last_gain / 2 < gain < 1e-15):
             return target, "converged"
         if gain > 1e-2 or (fresh and gain > 1e-12):
             target = _backtrack(problem, theta, target)
@@ -109,17 +111,18 @@ def _runs_away(problem: Problem, theta: Vector, move: Vector, gain: float) -> bo
     near a true optimum the step vanishes.
     """
     matrix, target = problem.data
-    if gain < 1e-11 and np.abs(problem.scores(move, matrix)).max() > 0.3:
+    losses = problem.loss.value(problem.scores(theta, matrix), target)
+    if losses.max() < 0.69:  # below log 2, every row gives its own class more than one half
         return True
-    # A row whose class has a probability above one half is on its own side.
-    return bool(problem.loss.value(problem.scores(theta, matrix), target).max() < 0.69)
+    # A far outlier's score swings at the least step, but it has no loss left to lose.
+    return gain < 1e-11 and np.abs(problem.scores(move, matrix)[..., losses > 1e-20]).max() > 0.3
 
 
-def _centred(problem: Problem, theta: Vector) -> Vector:
+def centred(problem: Problem, theta: Vector) -> Vector:
     """Softmax is unchanged by adding one vector to every class: choose the one that sums to 0."""
     if problem.loss.outputs == 1:
         return theta
-    blocks = theta.reshape(problem.loss.outputs, -1)
+    blocks = theta.reshape(*theta.shape[:-1], problem.loss.outputs, -1)
     unpenalized = problem.penalty.weights[: problem.basis.size] * problem.penalty.strength == 0
-    centred: Vector = (blocks - blocks.mean(axis=0) * unpenalized).ravel()
-    return centred
+    shifted: Vector = blocks - blocks.mean(axis=-2, keepdims=True) * unpenalized
+    return shifted.reshape(theta.shape)

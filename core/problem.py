@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from core import progress
-from core.arrays import Indices, Matrix, Vector, row_blocks
+from core.arrays import EPSILON, Indices, Matrix, Vector, row_blocks
 from core.design import Basis
 from core.losses import Loss, Squared
 from core.penalty import Penalty
@@ -112,6 +112,11 @@ class Problem:
     def cost(self, theta: Vector) -> Vector:
         return self.mean_loss(theta) + self.penalty.value(theta)
 
+    def rounding(self, theta: Vector, cost: float) -> float:
+        """How far arithmetic may have moved a cost: far, when scores are sums of large terms."""
+        terms = np.abs(theta).reshape(self.loss.outputs, -1) @ np.sqrt(np.diag(self.basis.gram))
+        return float(1e-14 * cost + 4 * EPSILON * terms.max() * cost**0.5)
+
     def gradient(self, theta: Vector) -> Vector:
         """Of the smooth part of the cost. An L1 penalty is applied by `shrink`."""
         gradient = self.loss_gradient(theta)
@@ -151,6 +156,13 @@ class Problem:
         whitened = (directions / np.sqrt(curvatures)).T / units
         return twin.basis.convert(whitened, self.basis).T
 
+    @property
+    def is_representative(self) -> bool:
+        """Whether a sample spreads like all the rows: not so if it misses a rare category."""
+        matrix, _ = self.data
+        error = self.loss.max_curvature * (matrix @ matrix.T / self.rows - self.basis.gram)
+        return bool(np.linalg.norm(self._whitener.T @ error @ self._whitener, 2) < 0.5)
+
     @cached_property
     def target_scale(self) -> float:
         summary = self.basis.design.summary
@@ -182,8 +194,11 @@ class SummarizedProblem(Problem):
         return self.basis.aim @ self.basis.root
 
     def loss_gradient(self, theta: Vector) -> Vector:
-        gradient: Vector = theta.dot(self.basis.gram) - self._pull
-        return gradient
+        basis = self.basis
+        if basis.is_standardized and basis.design.intercept and basis.design.summary.from_gram:
+            return np.asarray(theta.dot(basis.gram) - self._pull)
+        # Twice the work, but XᵀX would round away the slope along a narrow valley.
+        return np.asarray((theta.dot(basis.root.T) - basis.aim).dot(basis.root))
 
     def loss_hessian(self, theta: Vector) -> Matrix:
         return self.basis.gram

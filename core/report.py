@@ -9,6 +9,7 @@ from core.descent import Descent
 from core.fit import Fit
 from core.inference import infer
 from core.metrics import measure
+from core.optimum import centred
 
 Report = dict[str, Any]
 
@@ -24,7 +25,7 @@ def report(fit: Fit, descent: Descent | None = None) -> Report:
     status, cost = optimum.status, optimum.cost
     with np.errstate(over="ignore", invalid="ignore"):
         if descent:
-            theta, cost = descent.trace.thetas[-1], descent.trace.costs[-1]
+            theta, cost = centred(fit.problem, descent.trace.thetas[-1]), descent.trace.costs[-1]
             status, coefficients = descent.trace.status, fit.problem.basis.to_user(theta)
         measures = measure(fit, theta)
         if not descent and not optimum.exists:

@@ -12,7 +12,7 @@ from core.design import Design
 from core.errors import InputError
 from core.fit import Fit, Split
 from core.metrics import loss_on, mean_losses, summarized_loss
-from core.optimum import minimize
+from core.optimum import centred, minimize
 from core.problem import Problem, SummarizedProblem
 from core.settings import MAX_DEGREE, Settings
 from core.strengths import strength_range
@@ -47,7 +47,8 @@ def solution_path(problem: Problem, strengths: Vector) -> Matrix:
     for done, strength in enumerate(strengths.tolist()):
         progress.report("Following the solution as λ changes", done / len(strengths))
         thetas.append(minimize(twin.at_strength(strength), thetas[-1])[0])
-    return twin.basis.convert(np.array(thetas[1:]), problem.basis)
+    path = twin.basis.convert(np.array(thetas[1:]), problem.basis)
+    return centred(problem.at_strength(float(strengths.min())), path)
 
 
 def dropping_order(problem: Problem, strengths: Vector, path: Matrix) -> list[tuple[int, float]]:
@@ -78,7 +79,7 @@ def _fold_losses(problem: Problem, strengths: Vector, tests: list[Indices]) -> I
     """Each fold is scaled by its own training rows."""
     design, target = problem.basis.design, problem.basis.design.dataset.target
     if isinstance(problem, SummarizedProblem):
-        parts = [summarize(design.columns.T[:, rows].T, target[rows]) for rows in tests]
+        parts = [summarize(design.columns.T.take(rows, axis=1).T, target[rows]) for rows in tests]
         for part in parts:
             # Squared loss reads only the summary, so no training rows are copied.
             training = replace(design, summary=merge([p for p in parts if p is not part]))

@@ -54,7 +54,7 @@ def damping(
     """Halve the step until the cost falls (Armijo, 1966): the share taken, and the tries."""
     cost, slope = problem.cost(theta), gradient @ direction
     share, trials = 1.0, 1
-    rounding = 1e-14 * abs(cost)
+    rounding = problem.rounding(theta, float(cost))
     while trials < 200 and not (
         problem.cost(theta + share * direction) <= cost + 1e-4 * share * slope + rounding
     ):
