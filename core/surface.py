@@ -7,10 +7,14 @@ import numpy as np
 
 from core import progress
 from core.arrays import Matrix, Vector, row_blocks, triangle_of
-from core.losses import LogLoss, sigmoid, softplus
+from core.grouping import group_means, group_rows
+from core.losses import sigmoid
 from core.problem import Problem, SummarizedProblem
 
 MOST_EXACT_ROWS = 2000
+_GROUPS = 500  # for each score of a row
+_ANCHORS = 5  # along each side
+_MOST_SCORES = 300_000  # rows × classes that are grouped; of more, a sample is
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,59 +109,56 @@ def loss_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Mat
         residuals = frame @ problem.basis.root.T
         residuals[0] -= problem.basis.aim
         losses = 0.5 * ((cells @ triangle_of(residuals.T).T) ** 2).sum(axis=1)
-    elif isinstance(problem.loss, LogLoss):
-        matrix, target = problem.data
-        scores = frame @ matrix
-        groups, shares = _grouped(scores)
-        parts = [
-            softplus(cells[block] @ groups) @ shares
-            for block in row_blocks(len(cells), len(shares), 8)
-        ]
-        losses = np.concatenate(parts) - cells @ (scores @ target) / len(target)
+    elif is_approximate(problem):
+        losses = _anchored_losses(problem, frame, across, up)
     else:
-        losses = _sampled_losses(problem, frame, cells)
+        losses = _log_losses(problem, frame, cells)
     grid: Matrix = losses.reshape(len(up), len(across))
     return grid
 
 
-def _grouped(scores: Matrix) -> tuple[Matrix, Vector]:
-    """Rows with nearly the same three scores, replaced by their mean, with each group's share.
-
-    Softplus is almost straight across a group, so the error is of second order.
-    """
-    rows = scores.shape[1]
-    if rows <= MOST_EXACT_ROWS:
-        return scores, np.full(rows, 1 / rows)
-    varying = [score for score in scores if np.ptp(score) > 0]
-    bins = int(1200 ** (1 / max(len(varying), 1))) + 2
-    group = np.zeros(rows, dtype=int)
-    for score in varying:
-        standard = (score - score.mean()) / score.std()
-        squashed = standard / (2 + np.abs(standard))  # outliers must not take up all the bins
-        place = (squashed - squashed.min()) * ((bins - 0.001) / np.ptp(squashed))
-        group = group * bins + place.astype(int)
-    sizes = np.bincount(group)
-    sums = np.array([np.bincount(group, score) for score in scores])
-    return sums[:, sizes > 0] / sizes[sizes > 0], sizes[sizes > 0] / rows
+def _anchored_losses(problem: Problem, frame: Matrix, across: Vector, up: Vector) -> Vector:
+    """Grouped rows give the shape, and a few exact heights take out most of its error."""
+    anchors = _cells(*(np.linspace(side[0], side[-1], _ANCHORS) for side in (across, up)))
+    sample = problem.sample(_MOST_SCORES // problem.loss.outputs)
+    rough = _log_losses(sample, frame, np.vstack([anchors, _cells(across, up)]))
+    errors = (problem.mean_loss(anchors @ frame) - rough[: len(anchors)]).reshape(_ANCHORS, -1)
+    correction = _between_anchors(len(up)) @ errors @ _between_anchors(len(across)).T
+    return rough[len(anchors) :] + correction.ravel()
 
 
-def _sampled_losses(problem: Problem, frame: Matrix, cells: Matrix) -> Vector:
-    sample = problem.sample(MOST_EXACT_ROWS)
-    matrix, target = sample.data
+def _between_anchors(cells: int) -> Matrix:
+    """Weights (cells, anchors) of the polynomial through the anchors."""
+    at_cells, at_anchors = (np.vander(np.linspace(-1, 1, n), _ANCHORS) for n in (cells, _ANCHORS))
+    return at_cells @ np.linalg.inv(at_anchors)
+
+
+def _log_losses(problem: Problem, frame: Matrix, cells: Matrix) -> Vector:
+    """A row's class adds only a linear term to its loss, so rows are grouped by scores alone."""
+    loss, (matrix, target) = problem.loss, problem.data
     scores = problem.scores(frame, matrix)
+    blank, first_class = np.zeros(scores.shape[1:]), np.zeros(1)
+    class_slopes = loss.slope(blank, target) - loss.slope(blank[..., :1], first_class)
+    linear = cells @ (scores.reshape(3, -1) @ class_slopes.ravel()) / len(target)
+
+    shares: Vector = np.full(len(target), 1 / len(target))
+    if len(target) > MOST_EXACT_ROWS:
+        most = min(_GROUPS * loss.outputs, MOST_EXACT_ROWS)
+        groups = group_rows(_likeness(scores, cells), most)
+        scores, shares = group_means(scores, groups), np.bincount(groups) / len(target)
     parts = []
     for block in row_blocks(len(cells), scores[0].size, 8):
         progress.report("Drawing the cost surface", block.start / len(cells))
-        parts.append(
-            problem.loss.value(np.tensordot(cells[block], scores, 1), target).mean(axis=-1)
-        )
-    losses = np.concatenate(parts)
-    if sample is not problem:  # match the true height and slope in the middle of the grid
-        middle = cells.mean(axis=0)
-        theta = middle @ frame
-        tilt = frame @ (problem.loss_gradient(theta) - sample.loss_gradient(theta))
-        losses += problem.mean_loss(theta) - sample.mean_loss(theta) + (cells - middle) @ tilt
+        parts.append(loss.value(np.tensordot(cells[block], scores, 1), first_class) @ shares)
+    losses: Vector = np.concatenate(parts) + linear
     return losses
+
+
+def _likeness(scores: Matrix, cells: Matrix) -> Matrix:
+    """Coordinates in which rows are close if their scores are close all over the grid."""
+    if scores.ndim > 2:  # softmax sees only the differences between classes
+        scores = scores - scores.mean(axis=1, keepdims=True)
+    return np.tensordot(triangle_of(cells), scores, 1).reshape(-1, scores.shape[-1])
 
 
 def squared_error_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
