@@ -45,7 +45,8 @@ def choose_solver(fit: Fit, settings: Settings) -> Solver:
         if settings.schedule == "constant":
             wanted["decay"] = 0.0
         elif settings.schedule == "decay" or solver.decay:
-            wanted["decay"] = settings.decay or solver.decay or _DEFAULT_DECAY
+            usual = solver.decay or _DEFAULT_DECAY
+            wanted["decay"] = usual if settings.decay is None else settings.decay
     given = {name: value for name, value in wanted.items() if value is not None}
     return replace(solver, **{name: given[name] for name in options_of(kind) & set(given)})
 
@@ -109,7 +110,8 @@ class Descent:
 
 
 def _stopping(fit: Fit, settings: Settings) -> Stopping:
-    return Stopping(settings.steps, settings.min_change, fit.optimum.exists)
+    least = fit.optimum.cost if fit.optimum.exists else np.inf
+    return Stopping(settings.steps, settings.min_change, fit.optimum.exists, least)
 
 
 def rate_of(solver: Solver) -> float | None:

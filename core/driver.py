@@ -51,6 +51,7 @@ class Stopping:
     budget: int = 10_000
     min_change: float | None = None
     has_optimum: bool = True
+    least_cost: float = np.inf  # if known, it spares the test for convergence far from the optimum
 
 
 @lru_cache(maxsize=8)
@@ -85,10 +86,13 @@ class _Judge:
         reference = np.maximum(problem.cost(start), problem.target_scale**2 / 2)
         factor = _ADAPTIVE_BLOW_UP if solver.is_adaptive else BLOW_UP
         self.ceiling = min(factor * float(reference.max()), _LARGEST_COST)
+        self.near = 1.001 * stopping.least_cost + 1e-6 * problem.target_scale**2
 
     def __call__(self, thetas: Matrix, last_costs: Vector | None = None) -> tuple[Vector, Indices]:
         costs = self.problem.cost(thetas)
-        endings = (self.problem.remoteness(thetas) <= TOLERANCE).astype(int)
+        endings = np.zeros(len(thetas), dtype=int)
+        if (costs <= self.near).any():
+            endings[self.problem.remoteness(thetas) <= TOLERANCE] = 1
         if self.min_change and last_costs is not None:
             endings[(endings == 0) & (np.abs(costs - last_costs) < self.min_change)] = 2
         endings[~(costs <= self.ceiling)] = 3

@@ -14,7 +14,8 @@ class Terrain:
     gentlest: float  # μ, the least curvature at the optimum
     condition: float  # greatest over least curvature at the optimum
     reach: float  # the largest parameter at the optimum
-    row_curvature: float  # that of a typical single row
+    row_curvature: float  # that of a typical single row, at the optimum
+    unrest: float  # the share by which steps on single rows raise the cost, for each unit of α
     rows: int
 
     @classmethod
@@ -22,7 +23,8 @@ class Terrain:
         twin = problem.standardized
         summarized = isinstance(twin, SummarizedProblem)
         sample = twin if summarized else twin.sample(max(50_000, 100 * twin.size))
-        matrix = sample.hessian(problem.basis.convert(theta, twin.basis))
+        in_twin = problem.basis.convert(theta, twin.basis)
+        matrix = sample.hessian(in_twin)
         # Flat directions are found in standardized coordinates, where they stand out from
         # merely gentle ones, and the rest is carried back as a square root to keep its digits.
         units = np.sqrt(twin.steepest_along_axes)
@@ -32,12 +34,16 @@ class Terrain:
         carried = problem.basis.convert(np.eye(problem.size), twin.basis) @ root.T
         curvatures = np.linalg.svd(carried, compute_uv=False) ** 2 if curved.any() else np.ones(1)
         gentlest = max(float(curvatures[-1]), 1e-32 * float(curvatures[0]))
+        row_curvature = float(curvatures.sum())
+        # The variance of a row's gradient is its curvature, times 2J for squared loss.
+        scatter = 2.0 if summarized else 1 / max(float(sample.cost(in_twin)), 1e-3)
         return cls(
             steepest=problem.steepest,
             gentlest=min(gentlest, problem.steepest),
             condition=float(curvatures[0]) / gentlest,
             reach=float(np.abs(theta).max()) or problem.target_scale,
-            row_curvature=float(problem.steepest_along_axes[: problem.basis.size].sum()),
+            row_curvature=row_curvature,
+            unrest=row_curvature * scatter / 4,
             rows=problem.rows,
         )
 

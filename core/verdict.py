@@ -6,10 +6,12 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from core.descent import Descent, best_rate, tuned_rate
+from core.arrays import Matrix
+from core.descent import Descent, best_rate, choose_solver, tuned_rate
 from core.driver import TOLERANCE
 from core.fit import Fit
 from core.settings import Settings
+from core.solvers.base import Limit
 from core.solvers.newton import Newton
 from core.strengths import default_strength
 from core.terrain import Terrain
@@ -18,6 +20,8 @@ from core.wording import count, figure, round_down
 Kind = Literal["converged", "crawling", "zigzagging", "noisy", "diverged", "no optimum", "stopped"]
 
 _NARROW = 30  # a condition number from which the valley is worth a mention
+_HOPELESS = 1e5  # and one from which no choice of rate gets there
+_FEW_STEPS = 30
 _MOST_WORTH_WAITING_FOR = 100_000
 
 
@@ -39,9 +43,11 @@ class Verdict:
 
 
 def standardized_condition(fit: Fit) -> float:
-    """The condition number after switching standardizing on, with the same λ."""
+    """The condition number after switching standardizing on."""
     basis = fit.problem.basis.standardized
     problem = replace(fit.problem, basis=basis)
+    if fit.chose_strength:  # it would be chosen afresh
+        problem = problem.at_strength(default_strength(problem))
     return Terrain.around(problem, fit.problem.basis.convert(fit.optimum.theta, basis)).condition
 
 
@@ -52,6 +58,7 @@ class Diagnosis:
         self.fit, self.settings = fit, settings
         self.condition = fit.terrain.condition
         self.tuned_rate, self.best_rate = tuned_rate(fit, settings), best_rate(fit, settings)
+        self._tuned = choose_solver(fit, replace(settings, beta=None, schedule=None, decay=None))
         self.standardize: Remedy | None = None
         if not settings.standardize and self.condition > _NARROW:
             after = standardized_condition(fit)
@@ -77,45 +84,38 @@ class Diagnosis:
                 f"still {self._excess(run)} the least: a small change can just be a small step",
                 Remedy("Run until converged", {"min_change": None}),
             )
-        if run.solver.is_noisy and self._has_levelled_off(run):
-            return self._noisy(run)
-        if _zigzags(run, at_end=True):
-            return self._zigzagging(run)
-        return self._crawling(run)
+        hovers = _hovers(run) and (trace.length >= _FEW_STEPS or not run.solver.is_noisy)
+        if run.solver.is_noisy and (hovers or (self._is_close(run) and _rises_late(run))):
+            return self._noisy(run, hovers)
+        return self._zigzagging(run, hovers) or self._crawling(run)
 
     def _diverged(self, run: Descent) -> Verdict:
         costs, limit = run.trace.costs, run.limit
         growth = f"the cost rose from {figure(costs[0])} to {figure(costs[-1])}"
         if len(costs) == 1:
-            growth = "the first step overflowed"
-        if limit and (run.rate or 0) > limit.rate:
-            cause = self._above_limit(run)
-        elif run.rate:
-            cause = f"α = {figure(run.rate)} is too large for this data"
+            effect = "the very first step overflowed"
+        elif run.trace.length == 1:
+            effect = f"the very first step overshot and {growth}"
         else:
-            cause = "the arithmetic broke down in these units"
-        return Verdict(
-            "diverged",
-            "Diverged",
-            f"{cause}, so each step overshot by more than the last and {growth}",
-            self._working_rate(run) or self.standardize,
-        )
-
-    def _above_limit(self, run: Descent) -> str:
-        assert run.limit
-        rate, limit = run.rate or 0, run.limit.rate
-        digits = next((d for d in range(3, 17) if figure(rate, d) != figure(limit, d)), 3)
-        kind = "limit" if run.limit.is_exact else "safe bound"
-        return f"α = {figure(rate, digits)} is above this data's {kind} of {figure(limit, digits)}"
+            effect = f"the steps overshot further and further and {growth}"
+        if limit and run.rate and run.rate > limit.rate:
+            reason = f"{_against_limit(run.rate, 'above', limit)}, so {effect}"
+        elif run.rate:
+            reason = f"α = {figure(run.rate)} is too large for this data, so {effect}"
+        else:
+            reason = "the arithmetic broke down on numbers of this size"
+        remedy = self._lower_rate(run) or self.standardize or self._change_method(run)
+        return Verdict("diverged", "Diverged", reason, remedy)
 
     def _no_optimum(self, run: Descent) -> Verdict:
         largest = figure(float(np.abs(run.trace.thetas[-1]).max()))
         strength = round_down(default_strength(self.fit.problem) / 2, 1)
+        classes = "the classes" if len(self.fit.dataset.classes) == 2 else "some of the classes"
         return Verdict(
             "no optimum",
             "No optimum",
-            "a boundary separates the classes, so larger weights always cost less "
-            f"(the largest is {largest} after {count(run.trace.length, 'step')}, and growing)",
+            f"a boundary separates {classes}, so larger weights always cost less "
+            f"(the largest has reached {largest} after {count(run.trace.length, 'step')})",
             Remedy(
                 f"Add a penalty, λ = {figure(strength)}",
                 {"strength": strength, "learning_rate": None},
@@ -127,6 +127,8 @@ class Diagnosis:
         headline = f"Converged in {count(trace.length, 'step')}"
         reason = f"the slope vanished at the least cost, {figure(trace.costs[-1], 4)}"
         remedy = None
+        # Adam takes a few hundred steps to settle on any data.
+        is_slow = trace.length > (1000 if run.solver.is_noisy else 300)
         if trace.length == 0:
             reason = "the start is already the optimum"
         elif isinstance(run.solver, Newton):
@@ -135,97 +137,132 @@ class Diagnosis:
                 reason = (
                     f"a full jump would have overshot, so {count(damped, 'step')} had to be damped"
                 )
-            elif not self.fit.model.classifies:
+            elif trace.length == 1 and not self.fit.model.classifies:
                 reason = "the cost is exactly the bowl that Newton's method jumps to the bottom of"
-        elif trace.length > 300 and run.rate and run.rate < self.tuned_rate / 3:
-            reason = f"α = {figure(run.rate)} is safe but small, so it crawled there"
+        elif is_slow and self._is_timid(run):
+            reason = f"α = {figure(run.rate or 0)} is safe but small, so it crawled there"
             remedy = self._use_best_rate()
-        elif trace.length > 300 and self.condition > _NARROW:
-            reason = (
-                f"slowly, because the valley is {figure(self.condition)} times more curved across "
-                "than along"
-            )
+        elif is_slow and self.condition > _NARROW:
+            reason = f"slowly, because {self._valley}"
             remedy = self.standardize
-        elif run.rate and run.rate > self.best_rate and _zigzags(run, at_end=False):
-            reason = f"α = {figure(run.rate)} overshoots at each step, so it zigzagged there"
-            remedy = self._use_best_rate()
+        elif self._lower_rate(run) and _turns_back(trace.thetas[:20]) and not _batch_size(run):
+            reason = f"α = {figure(run.rate or 0)} overshoots, so it zigzagged there"
+            # Only for plain descent on a quadratic is the best rate known to be the fastest.
+            if is_slow or (run.solver.name == "gd" and run.limit and run.limit.is_exact):
+                remedy = self._use_best_rate()
         return Verdict("converged", headline, reason, remedy)
 
-    def _noisy(self, run: Descent) -> Verdict:
-        size = getattr(run.solver, "batch_size", None)
+    def _noisy(self, run: Descent, hovers: bool) -> Verdict:
+        size = _batch_size(run)
         cause = (
             f"each step sees only {count(size, 'row')}" if size else "its steps stay about α long"
         )
         remedy = None
-        if not getattr(run.solver, "decay", 0):
+        if not self._is_close(run) and (run.rate or 0) > 3 * self.best_rate:
+            remedy = self._use_best_rate()
+        elif hovers and not getattr(run.solver, "decay", 0):
             remedy = Remedy("Let the rate decay", {"schedule": "decay", "decay": None})
-        elif self._gap(run) > 0.01 * self.fit.optimum.cost:
-            remedy = self._working_rate(run) or self.standardize or self._more_steps(run)
+            if self.condition > _HOPELESS:  # decay would stop it short
+                remedy = self._last_resort(run)
+        elif not self._is_close(run):
+            remedy = self._lower_rate(run) or self._last_resort(run)
         reason = (
             f"{cause}, so it hovers around the optimum and ends {self._excess(run)} the least cost"
         )
         return Verdict("noisy", "Noisy", reason, remedy)
 
-    def _zigzagging(self, run: Descent) -> Verdict:
+    def _zigzagging(self, run: Descent, hovers: bool) -> Verdict | None:
+        """None unless it bounces, and a setting is to blame."""
         rate, limit = run.rate or 0, run.limit
-        cause = f"α = {figure(rate)} is too large to settle"
-        if limit and rate > limit.rate:
-            cause = self._above_limit(run)
-        elif limit:
-            cause = (
-                f"α = {figure(rate, 4)} is close to this data's limit of {figure(limit.rate, 4)}"
-            )
+        remedy = self._lower_rate(run)
+        if limit and rate > limit.rate and (hovers or limit.is_exact or _rises_late(run)):
+            cause = _against_limit(rate, "above", limit)
+        elif not hovers:
+            return None
+        elif limit and rate > 0.9 * limit.rate:
+            cause = _against_limit(rate, "close to", limit)
+        elif run.solver.is_adaptive:
+            cause = f"α = {figure(rate)} is too large to settle"
+        elif self._has_too_much_momentum(run) and self.condition < _HOPELESS:
+            cause = f"β = {self.settings.beta:g} keeps too much speed"
+            remedy = Remedy("Use less momentum", {"beta": None})
+        else:
+            return None
         return Verdict(
             "zigzagging",
             "Zigzagging",
             f"{cause}, so it bounces from wall to wall and ends {self._excess(run)} the least cost",
-            self._working_rate(run) or self.standardize or self._more_steps(run),
+            remedy or self._last_resort(run),
         )
 
     def _crawling(self, run: Descent) -> Verdict:
-        trace, decay = run.trace, getattr(run.solver, "decay", 0)
+        trace, rate, decay = run.trace, run.rate or 0, getattr(run.solver, "decay", 0)
         state = f"after {count(trace.length, 'step')} the cost is {self._excess(run)} the least"
+        chose_decay = self.settings.schedule == "decay" or self.settings.decay is not None
         remedy = None
-        if run.rate and run.rate < self.tuned_rate / 3:
+        if self._is_timid(run) and self.condition < _HOPELESS:
             cause = (
-                f"α = {figure(run.rate)} is far below the {figure(self.best_rate)} this data allows"
+                f"α = {figure(rate)} is far below the {figure(self.best_rate)} that suits this data"
             )
-            remedy = self._working_rate(run)
-        elif run.rate and decay * trace.length > 10 and not run.solver.is_noisy:
-            cause = f"decay has shrunk α to {figure(run.rate / (1 + decay * trace.length))}"
-            remedy = Remedy("Keep the rate constant", {"schedule": "constant"})
+            remedy = self._use_best_rate()
+        elif chose_decay and decay * trace.length > 10:
+            cause = f"decay has shrunk α to {figure(rate / (1 + decay * trace.length))}"
+            remedy = self._less_decay(run)
+        elif trace.length < _FEW_STEPS:
+            cause, remedy = "the step limit is too low", self._more_steps(run)
         elif self.condition > _NARROW:
-            cause = f"the valley is {figure(self.condition)} times more curved across than along"
+            cause = self._valley
         elif self.fit.terrain.steepest > _NARROW * self.fit.terrain.gentlest:
             cause = "the cost is far flatter near the optimum than at its steepest"
         else:
             cause = "the step limit is too low"
-        remedy = remedy or self.standardize or self._more_steps(run) or self._change_method(run)
-        return Verdict("crawling", "Crawling", f"{cause}, so {state}", remedy)
+        return Verdict(
+            "crawling", "Crawling", f"{cause}, so {state}", remedy or self._last_resort(run)
+        )
+
+    @property
+    def _valley(self) -> str:
+        return f"the valley is {figure(self.condition)} times more curved across than along"
+
+    def _is_timid(self, run: Descent) -> bool:
+        return run.rate is not None and run.rate < self.tuned_rate / 3
+
+    def _is_close(self, run: Descent) -> bool:
+        return self._gap(run) <= 0.01 * self.fit.optimum.cost
+
+    def _has_too_much_momentum(self, run: Descent) -> bool:
+        if run.solver.name == "nesterov" and self.fit.problem.penalty.has_l1:
+            return False  # FISTA sets its own
+        return getattr(run.solver, "beta", 0) > getattr(self._tuned, "beta", 1)
 
     def _gap(self, run: Descent) -> float:
         return max(float(run.trace.costs[-1]) - self.fit.optimum.cost, 0.0)
 
     def _excess(self, run: Descent) -> str:
         gap, least = self._gap(run), self.fit.optimum.cost
-        if gap < 1e-6 * least:
+        if gap <= 1e-6 * least:
             return "a hair above"
         return (
             f"{figure(100 * gap / least, 2)}% above" if gap < 10 * least else f"{figure(gap)} above"
         )
 
-    def _has_levelled_off(self, run: Descent) -> bool:
-        """Whether what remains is mostly jitter, not distance still to go."""
-        gaps = run.trace.costs[len(run.trace.costs) * 9 // 10 :] - self.fit.optimum.cost
-        close = gaps[-1] < 0.01 * self.fit.optimum.cost and run.trace.length > 1000
-        jitters = len(gaps) > 3 and gaps.max() > 1.5 * gaps.min() and (np.diff(gaps) > 0).any()
-        return bool(close or jitters or (run.solver.is_adaptive and _zigzags(run, at_end=True)))
-
     def _use_best_rate(self) -> Remedy:
         return Remedy(f"Use α = {figure(self.best_rate)}", {"learning_rate": self.best_rate})
 
-    def _working_rate(self, run: Descent) -> Remedy | None:
-        return self._use_best_rate() if run.rate and run.rate != self.best_rate else None
+    def _lower_rate(self, run: Descent) -> Remedy | None:
+        return self._use_best_rate() if (run.rate or 0) > self.best_rate else None
+
+    def _less_decay(self, run: Descent) -> Remedy | None:
+        usual = getattr(self._tuned, "decay", 0)
+        if usual >= getattr(run.solver, "decay", 0):
+            return None
+        changes: dict[str, Any] = {"schedule": None, "decay": None}
+        if self._lower_rate(run):  # decay may be all that kept this rate from diverging
+            changes["learning_rate"] = self.best_rate
+        return Remedy("Decay more slowly" if usual else "Keep the rate constant", changes)
+
+    def _last_resort(self, run: Descent) -> Remedy | None:
+        return self.standardize or self._more_steps(run) or self._change_method(run)
 
     def _more_steps(self, run: Descent) -> Remedy | None:
         """Extrapolates the latest progress, which for most methods is geometric."""
@@ -254,9 +291,43 @@ class Diagnosis:
         )
 
 
-def _zigzags(run: Descent, at_end: bool) -> bool:
-    """Whether most moves undo the one before, late or early in the run."""
-    thetas = run.trace.thetas[-22:-2] if at_end else run.trace.thetas[:20]
+def _against_limit(rate: float, relation: str, limit: Limit) -> str:
+    """With as many digits as it takes to tell the two apart."""
+    digits = next((d for d in range(3, 13) if figure(rate, d) != figure(limit.rate, d)), None)
+    relation, digits = (relation, digits) if digits else ("right at", 3)
+    kind = "limit" if limit.is_exact else "safe bound"
+    edge = f"this data's {kind} of {figure(limit.rate, digits)}"
+    return f"α = {figure(rate, digits)} is {relation} {edge}"
+
+
+def _batch_size(run: Descent) -> int:
+    """0 unless a step sees only some of the rows."""
+    size: int = getattr(run.solver, "batch_size", 0)
+    return size if size < run.fit.problem.rows else 0
+
+
+def _late(run: Descent) -> slice:
+    return slice(-max(len(run.trace.costs) // 10, 4), None)
+
+
+def _rises_late(run: Descent) -> bool:
+    costs = run.trace.costs[_late(run)]
+    return bool((np.diff(costs) > 1e-13 * costs[1:]).any())
+
+
+def _turns_back(thetas: Matrix) -> bool:
+    """Whether most moves undo the one before."""
     moves = np.diff(thetas, axis=0)
     turns = (moves[1:] * moves[:-1]).sum(axis=1)
-    return bool(run.rate) and len(turns) > 2 and bool(np.mean(turns < 0) > 0.4)
+    return len(turns) > 1 and bool(np.mean(turns < 0) > 0.4)
+
+
+def _hovers(run: Descent) -> bool:
+    """Whether the late iterates surround the optimum: their average is then far better than they
+    are, which it is not while there is still distance to go.
+    """
+    thetas, least = run.trace.thetas[_late(run)], run.fit.optimum.cost
+    if not (_rises_late(run) or _turns_back(thetas)):
+        return False
+    typical = run.trace.costs[_late(run)].mean()
+    return bool(run.fit.problem.cost(thetas.mean(axis=0)) - least < (typical - least) / 2)

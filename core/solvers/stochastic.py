@@ -46,10 +46,12 @@ class Stochastic(RateSolver):
     @classmethod
     def tuned(cls, terrain: Terrain, batch_size: int = 8) -> Self:
         # A small batch can be far steeper than the mean of all rows.
-        noise = terrain.row_curvature / min(batch_size, terrain.rows)
-        rate = min(terrain.watchable_rate(0.5), 0.5 / (terrain.steepest + noise))
+        rows = min(batch_size, terrain.rows)
+        curvature = terrain.condition * terrain.gentlest + terrain.row_curvature / rows
+        # Log-loss flattens towards its optimum, so a decaying rate may start past the safe bound.
+        rate = min(terrain.watchable_rate(4), 0.5 / curvature)
         # Slow enough to cross the valley, fast enough that noise costs 0.2% after 10,000 steps.
-        decay = max(rate * terrain.gentlest / 2, rate * noise / (2 * 0.002 * 10_000))
+        decay = max(rate * terrain.gentlest / 2, rate * terrain.unrest / rows / (0.002 * 10_000))
         return cls(round_down(rate), round_down(decay), batch_size)
 
     def limit(self, problem: Problem) -> Limit | None:
