@@ -9,12 +9,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
-from core.descent import Descent
+from core.descent import Descent, options_of
 from core.errors import InputError
 from core.fit import Fit, Split
 from core.models import MODELS
 from core.report import Report, report
-from core.settings import FIELDS, SCHEDULES, Settings
+from core.settings import FIELDS, SCHEDULES, Settings, checked
 from core.solvers import SOLVERS
 from core.verdict import Diagnosis
 from data.prepare import prepare
@@ -83,18 +83,41 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _fit(given: dict[str, Any]) -> Report:
-    if "decay" in given:
-        given.setdefault("schedule", "decay")
-    if given.get("strength", 0) < 0:
-        raise InputError("--lambda must not be negative.")
-    settings = Settings().changed({name: given[name] for name in given.keys() & FIELDS.keys()})
+def _flag(name: str) -> str:
+    return "--lambda" if name == "strength" else f"--{name.replace('_', '-')}"
+
+
+def _settings(given: dict[str, Any]) -> Settings:
+    values = {"schedule": "decay"} if "decay" in given else {}
+    for name in (name for name in given if name in FIELDS):
+        try:
+            values[name] = checked(name, given[name])
+        except ValueError as expected:
+            raise InputError(f"{_flag(name)} must be {expected}.") from None
+    settings = Settings().changed(values)
     model = MODELS[settings.model]
     if settings.strength and model.penalty == "never":
         raise InputError("--lambda needs a penalized model, such as --model ridge.")
     if settings.l1_ratio not in (None, model.l1_ratio) and not model.mixes:
         raise InputError("--l1-ratio needs --model elastic-net, logistic or softmax.")
+    if settings.schedule == "search" and settings.solver != "gd":
+        raise InputError("--schedule search needs --solver gd.")
+    return settings
 
+
+def _idle_options(given: dict[str, Any], solver: str) -> list[str]:
+    """A note, lest a learning rate that was never used be taken for the cause of the result."""
+    tuning = ["learning_rate", "decay", "beta", "batch_size"]
+    if solver in SOLVERS:
+        idle = [name for name in tuning if name not in options_of(SOLVERS[solver])]
+    else:
+        idle = [*tuning, "steps", "start", "min_change"]
+    flags = [_flag(name) for name in idle if name in given]
+    return [f"No effect with --solver {solver}: {', '.join(flags)}."] if flags else []
+
+
+def _fit(given: dict[str, Any]) -> Report:
+    settings = _settings(given)
     try:
         check_size(given["file"].stat().st_size)
         content = given["file"].read_bytes()
@@ -108,9 +131,12 @@ def _fit(given: dict[str, Any]) -> Report:
 
     fit = Fit.of(Split.of(dataset, settings).design, settings)
     if settings.solver == "exact":
-        return report(fit)
-    descent = Descent.of(fit, settings)
-    return report(fit, descent) | {"verdict": Diagnosis(fit, settings)(descent).sentence}
+        result = report(fit)
+    else:
+        descent = Descent.of(fit, settings)
+        result = report(fit, descent) | {"verdict": Diagnosis(fit, settings)(descent).sentence}
+    result["notes"] += _idle_options(given, settings.solver)
+    return result
 
 
 def _how_to_settle(question: Ambiguous) -> str:

@@ -12,6 +12,11 @@ _COLUMNS = {
     "p_value": ("p", ".3g"),
     "odds_ratio": ("odds ratio", ".5g"),
 }
+_WITHOUT_A_RUN = {
+    "converged": "Exact solution.",
+    "stopped": "Approximate solution.",
+    "separable": "No optimum.",
+}
 _MEASURES = {
     "cost": "cost",
     "r_squared": "R²",
@@ -46,12 +51,12 @@ def readable(result: Report) -> str:
         f" = '{result['positive']}'" if "positive" in result else ""
     )
     heading = f"{MODELS[result['model']].title} of {target}, on {count(result['rows_used'], 'row')}"
-    exact = "No optimum." if result["status"] == "separable" else "Exact solution."
+    outcome = result.get("verdict") or _WITHOUT_A_RUN[result["status"]]
     measures = [
         f"{label} {result[key]:.6g}"
         for key, label in _MEASURES.items()
         if result.get(key) is not None
     ]
     notes = [f"Note: {note}" for note in result["notes"]]
-    lines = [heading, result.get("verdict", exact), "", *table, "", "   ".join(measures), *notes]
+    lines = [heading, outcome, "", *table, "", "   ".join(measures), *notes]
     return "\n".join(map(one_line, lines))
