@@ -1,0 +1,83 @@
+"""Small datasets and fits for the tests."""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from core.dataset import Dataset, Source
+from core.fit import Fit, Split
+from core.models import MODELS
+from core.settings import Settings
+from data.prepare import prepare
+from data.samples import SAMPLES
+
+
+def dataset_of(features, target, classes=0):
+    features = np.asarray(features, dtype=float).reshape(len(target), -1)
+    sources = tuple(Source(f"x{j + 1}") for j in range(features.shape[1]))
+    lines = np.arange(len(target)) + 1
+    labels = tuple("ABCDEFGH"[:classes])
+    return Dataset(features, np.asarray(target, dtype=float), sources, "y", lines, labels)
+
+
+def fit_on(dataset, settings):
+    return Fit.of(Split.of(dataset, settings).design, settings)
+
+
+def fit_of(features, target, **changes):
+    settings = Settings(**changes)
+    classes = int(max(target)) + 1 if MODELS[settings.model].classifies else 0
+    return fit_on(dataset_of(features, target, classes), settings)
+
+
+def rows_for(model, rows=120, width=3, seed=0):
+    """Mildly correlated features in unlike units, and a noisy target that suits the model."""
+    random = np.random.default_rng(seed)
+    standard = random.normal(size=(rows, width)) + 0.4 * random.normal(size=(rows, 1))
+    features = standard * np.linspace(0.5, 3, width) + np.arange(width)
+    signal = standard @ np.resize([1.2, -0.8, 0.0, 0.4], width)
+    if model == "logistic":
+        return features, (0.3 + signal + random.logistic(size=rows) > 0) * 1.0
+    if model == "softmax":
+        scores = np.column_stack([signal, standard[:, -1], -signal / 2])
+        return features, (scores + random.gumbel(size=(rows, 3))).argmax(axis=1) * 1.0
+    return features, 2 + signal + random.normal(size=rows)
+
+
+@cache
+def _sample_fit(settings):
+    sample = SAMPLES[settings.sample]
+    usual = sample.for_classes if MODELS[settings.model].classifies else sample.for_numbers
+    if usual and not settings.features:
+        settings = replace(settings, target=usual[0], features=usual[1])
+    return fit_on(prepare(sample.table(settings), settings), settings)
+
+
+def sample_fit(settings):
+    """The fit that a page would show, shared between settings that differ only in the run."""
+    shared = ("sample", "size", "noise", "model", "target", "features", "degree", "intercept")
+    shared += ("standardize", "strength", "l1_ratio")
+    return _sample_fit(Settings(**{name: getattr(settings, name) for name in shared}))
+
+
+# Every model, with each kind of penalty that it takes.
+VARIANTS = {
+    "linear": {"model": "linear"},
+    "ridge": {"model": "ridge"},
+    "lasso": {"model": "lasso"},
+    "elastic-net": {"model": "elastic-net"},
+    "logistic": {"model": "logistic"},
+    "logistic-l2": {"model": "logistic", "strength": 0.02},
+    "logistic-l1": {"model": "logistic", "strength": 0.02, "l1_ratio": 1.0},
+    "softmax": {"model": "softmax"},
+    "softmax-l2": {"model": "softmax", "strength": 0.02},
+    "softmax-l1": {"model": "softmax", "strength": 0.02, "l1_ratio": 1.0},
+    "softmax-mixed": {"model": "softmax", "strength": 0.02, "l1_ratio": 0.5},
+}
+
+
+@cache
+def variant_fit(variant, **changes):
+    options = VARIANTS[variant] | changes
+    return fit_of(*rows_for(options["model"]), **options)

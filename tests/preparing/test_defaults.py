@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from core.errors import InputError
+from core.settings import Settings
+from data.prepare import chosen_columns
+from data.table import Column
+from tests.preparing.tables import table_of
+
+X, Y = np.random.default_rng(0).normal(size=(2, 24))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "reason"),
+    [
+        ("n", range(1, 25), "row numbers"),
+        ("PassengerId", range(900, 924), "identifiers"),
+        ("customer_id", [7 * (row // 2) for row in range(24)], "identifiers"),
+        ("comment", [f"remark {row}" for row in range(24)], "identifiers or free text"),
+        ("cabin", [1.5, 2.5] + [None] * 22, "mostly empty"),
+        ("car", Column("car", "number", X, is_row_names=True), "row names"),
+    ],
+)
+def test_columns_that_are_not_measurements_are_left_out_with_a_note(name, cells, reason):
+    target, features, notes = chosen_columns(table_of(**{name: cells}, x=X, y=Y), Settings())
+    assert (target, features) == ("y", ("x",))
+    assert notes == [f"Not used as a feature ({reason}): '{name}'."]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("year", range(1990, 2014)), ("humid", range(40, 64)), ("index", X), ("kind", [*"ab"] * 12)],
+)
+def test_measurements_that_resemble_identifiers_stay(name, cells):
+    assert chosen_columns(table_of(**{name: cells}, x=X, y=Y), Settings())[1] == (name, "x")
+
+
+def test_the_only_candidate_is_never_left_out():
+    table = table_of(day=range(1, 25), note=[f"n{row}" for row in range(24)], y=Y)
+    assert chosen_columns(table, Settings())[1] == ("day",)
+
+
+@pytest.mark.parametrize(
+    ("changes", "target"),
+    [({}, "y"), ({"model": "logistic"}, "kind"), ({"features": ("y", "id")}, "x")],
+)
+def test_the_target_is_the_last_column_that_suits_the_model(changes, target):
+    table = table_of(x=X, y=Y, kind=[*"ab"] * 12, id=range(100, 124))
+    assert chosen_columns(table, Settings(**changes))[0] == target
+
+
+def test_chosen_features_keep_their_order_without_repeats():
+    settings = Settings(features=("b", "a", "b"))
+    assert chosen_columns(table_of(a=X, b=X, y=Y), settings) == ("y", ("b", "a"), [])
+
+
+def test_one_column_is_not_enough():
+    with pytest.raises(InputError, match=r"only one column.*separator"):
+        chosen_columns(table_of(y=Y), Settings())
