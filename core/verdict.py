@@ -63,9 +63,12 @@ class Diagnosis:
         if not settings.standardize and self.condition > _NARROW:
             after = standardized_condition(fit)
             if after < self.condition / 3:
+                # What was chosen for the old valley would not suit the new one.
+                stale = ["learning_rate", "start", "beta", "decay"]
+                stale += ["schedule"] * (settings.schedule == "decay")
                 self.standardize = Remedy(
                     f"Standardize: condition number {figure(self.condition)} → {figure(after)}",
-                    {"standardize": True, "learning_rate": None, "start": None},
+                    {"standardize": True} | dict.fromkeys(stale),
                 )
 
     def __call__(self, run: Descent) -> Verdict:
@@ -200,7 +203,9 @@ class Diagnosis:
         state = f"after {count(trace.length, 'step')} the cost is {self._excess(run)} the least"
         chose_decay = self.settings.schedule == "decay" or self.settings.decay is not None
         remedy = None
-        if self._is_timid(run) and self.condition < _HOPELESS:
+        if self.condition > _HOPELESS:
+            cause, remedy = self._valley, self.standardize or self._change_method(run)
+        elif self._is_timid(run):
             cause = (
                 f"α = {figure(rate)} is far below the {figure(self.best_rate)} that suits this data"
             )

@@ -68,6 +68,8 @@ CASES = [
     (GALTON, "crawling", "6,830,000 times more curved", "Standardize"),
     (GALTON | SHORT | {"learning_rate": 1e-7}, "crawling", "more curved", "Standardize"),
     (GALTON | SHORT | {"solver": "sgd"}, "crawling", "more curved", "Standardize"),
+    (GALTON | SHORT | {"schedule": "decay", "decay": 5.0}, "crawling", "curved", "Standardize"),
+    ({"sample": "curve", "degree": 15, "steps": 100}, "crawling", "curved", "Switch to Newton"),
     ({"steps": 5}, "crawling", "the step limit is too low", "Allow 10,000 steps"),
     ({"sample": "sparse", "degree": 2, "steps": 150}, "crawling", "more curved", "Allow"),
     ({"schedule": "decay", "decay": 2.0}, "crawling", "decay has shrunk", "Keep the rate constant"),
