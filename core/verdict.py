@@ -6,10 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from core.arrays import Matrix
 from core.descent import Descent, best_rate, choose_solver, tuned_rate
 from core.driver import TOLERANCE
 from core.fit import Fit
+from core.motion import is_hovering, rises_late, turns_back
 from core.settings import Settings
 from core.solvers.base import Limit
 from core.solvers.newton import Newton
@@ -87,8 +87,8 @@ class Diagnosis:
                 f"still {self._excess(run)} the least: a small change can just be a small step",
                 Remedy("Run until converged", {"min_change": None}),
             )
-        hovers = _hovers(run) and (trace.length >= _FEW_STEPS or not run.solver.is_noisy)
-        if run.solver.is_noisy and (hovers or (self._is_close(run) and _rises_late(run))):
+        hovers = is_hovering(run) and (trace.length >= _FEW_STEPS or not run.solver.is_noisy)
+        if run.solver.is_noisy and (hovers or (self._is_close(run) and rises_late(run))):
             return self._noisy(run, hovers)
         return self._zigzagging(run, hovers) or self._crawling(run)
 
@@ -148,7 +148,7 @@ class Diagnosis:
         elif is_slow and self.condition > _NARROW:
             reason = f"slowly, because {self._valley}"
             remedy = self.standardize
-        elif self._lower_rate(run) and _turns_back(trace.thetas[:20]) and not _batch_size(run):
+        elif self._lower_rate(run) and turns_back(trace.thetas[:20]) and not _batch_size(run):
             reason = f"α = {figure(run.rate or 0)} overshoots, so it zigzagged there"
             # Only for plain descent on a quadratic is the best rate known to be the fastest.
             if is_slow or (run.solver.name == "gd" and run.limit and run.limit.is_exact):
@@ -178,7 +178,7 @@ class Diagnosis:
         """None unless it bounces, and a setting is to blame."""
         rate, limit = run.rate or 0, run.limit
         remedy = self._lower_rate(run)
-        if limit and rate > limit.rate and (hovers or limit.is_exact or _rises_late(run)):
+        if limit and rate > limit.rate and (hovers or limit.is_exact or rises_late(run)):
             cause = _against_limit(rate, "above", limit)
         elif not hovers:
             return None
@@ -309,30 +309,3 @@ def _batch_size(run: Descent) -> int:
     """0 unless a step sees only some of the rows."""
     size: int = getattr(run.solver, "batch_size", 0)
     return size if size < run.fit.problem.rows else 0
-
-
-def _late(run: Descent) -> slice:
-    return slice(-max(len(run.trace.costs) // 10, 4), None)
-
-
-def _rises_late(run: Descent) -> bool:
-    costs = run.trace.costs[_late(run)]
-    return bool((np.diff(costs) > 1e-13 * costs[1:]).any())
-
-
-def _turns_back(thetas: Matrix) -> bool:
-    """Whether most moves undo the one before."""
-    moves = np.diff(thetas, axis=0)
-    turns = (moves[1:] * moves[:-1]).sum(axis=1)
-    return len(turns) > 1 and bool(np.mean(turns < 0) > 0.4)
-
-
-def _hovers(run: Descent) -> bool:
-    """Whether the late iterates surround the optimum: their average is then far better than they
-    are, which it is not while there is still distance to go.
-    """
-    thetas, least = run.trace.thetas[_late(run)], run.fit.optimum.cost
-    if not (_rises_late(run) or _turns_back(thetas)):
-        return False
-    typical = run.trace.costs[_late(run)].mean()
-    return bool(run.fit.problem.cost(thetas.mean(axis=0)) - least < (typical - least) / 2)
