@@ -150,8 +150,8 @@ def surface() -> Iterator[Row]:
 def reading() -> Iterator[Row]:
     content = as_csv(*make_rows(MILLION, 20))
     work = "A clean CSV read and typed, 1M × 21"
-    ours = timed(lambda: read_table(content), repeats=3)
-    theirs = timed(lambda: pd.read_csv(io.BytesIO(content)), repeats=3)
+    ours = timed(lambda: read_table(content))
+    theirs = timed(lambda: pd.read_csv(io.BytesIO(content)))
     for column in ours.answer.columns:
         check_agreement(work, column.values, theirs.answer[column.name], 1e-15)
     yield Row(work, "pandas.read_csv", ours.seconds, theirs.seconds, 1.5, at_most=True)
