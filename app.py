@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from ui import frame, housekeeping
+from ui import frame, server
 from ui.stage import assets
 
 PAGES = {
@@ -35,4 +35,4 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, routes=assets.routes(), lifespan=housekeeping.lifespan)
+app = st.App(main, routes=assets.routes(), lifespan=server.lifespan)

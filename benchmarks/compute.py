@@ -5,7 +5,6 @@ standardized, with each setting that could be their fastest.
 """
 
 import io
-import sys
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -15,7 +14,7 @@ import pandas as pd
 from sklearn.linear_model import Lasso, LassoCV, LinearRegression, LogisticRegression, Ridge
 
 from benchmarks import growth
-from benchmarks.measure import Row, Timed, check_agreement, print_table, timed
+from benchmarks.measure import Row, Timed, check_agreement, timed
 from benchmarks.tables import as_csv, as_dataset, make_rows
 from core.arrays import Matrix, Vector, row_blocks
 from core.dataset import Dataset
@@ -24,7 +23,8 @@ from core.fit import Fit, Split
 from core.losses import softplus
 from core.selection import Validation, folds, solution_path, strength_grid
 from core.settings import Settings
-from core.surface import Plane, Window, cost_grid
+from core.surface import Plane, cost_grid
+from core.window import Window
 from data.reading import read_table
 
 MILLION = 1_000_000
@@ -131,7 +131,7 @@ def surface() -> Iterator[Row]:
     fit = _fit(as_dataset(features, target, classes=True), Settings(model="logistic"))
     problem, best = fit.problem, fit.optimum.theta
     plane = Plane.of_pair(best, 2, 4)
-    across, up = Window.around(problem, plane, best, np.zeros(problem.size)).grid(60)
+    across, up = Window.around(problem, plane, best).grid(60)
 
     def every_row() -> Matrix:
         matrix = np.vstack([np.ones(len(target)), features.T]) * (1 - 2 * target)
@@ -166,14 +166,3 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "reading": reading,
     "growth": growth.rows,
 }
-
-
-def rows() -> Iterator[Row]:
-    for group in GROUPS.values():
-        yield from group()
-
-
-if __name__ == "__main__":
-    if unknown := set(sys.argv[1:]) - set(GROUPS):
-        sys.exit(f"No such group: {', '.join(sorted(unknown))}. Choose from {', '.join(GROUPS)}.")
-    print_table(row for name in sys.argv[1:] or GROUPS for row in GROUPS[name]())

@@ -73,9 +73,15 @@ def convention(name: str, problem: Problem) -> Convention:
     if name != "scikit-learn":
         return Convention("λ")
     if not isinstance(problem, SummarizedProblem):
-        return Convention("C", 1 / (rows * (2 - l1_ratio)), is_inverse=True)
+        return Convention("C", 1 / (rows * _sklearn_share(problem)), is_inverse=True)
     return Convention("alpha", 2 - l1_ratio if l1_ratio else 2 * rows)
 
 
-def sklearn_l1_ratio(l1_ratio: float) -> float:
-    return l1_ratio / (2 - l1_ratio)
+def _sklearn_share(problem: Problem) -> float:
+    """scikit-learn halves the squares. For two softmax classes it fits the difference of the two
+    weight vectors, whose squares are twice theirs."""
+    return 1.0 if problem.loss.outputs == 2 else 2 - problem.penalty.l1_ratio
+
+
+def sklearn_l1_ratio(problem: Problem) -> float:
+    return problem.penalty.l1_ratio / _sklearn_share(problem)

@@ -1,7 +1,6 @@
 """The cost over a plane in parameter space."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -43,46 +42,6 @@ class Plane:
 
     def locate(self, thetas: Matrix) -> Matrix:
         return thetas @ self.axes.T
-
-
-class Window(NamedTuple):
-    low: Vector
-    high: Vector
-
-    @classmethod
-    def around(cls, problem: Problem, plane: Plane, centre: Vector, rim: Vector) -> "Window":
-        """Wide enough for the contour through `rim`, so that a stable run stays in view."""
-        blocks = plane.axes.reshape(2, problem.loss.outputs, -1)
-        spans = (blocks @ problem.basis.root.T).reshape(2, -1)
-        curvature = spans @ spans.T
-        offset = plane.locate(rim - centre)
-        level = float(offset @ curvature @ offset) or problem.target_scale**2
-        along = np.diag(curvature)
-        along = np.where(along > 0, along, along.max() or 1.0)
-        # A tilted valley is longer than it is wide; follow it only so far.
-        stretch = min(max(1 - curvature[0, 1] ** 2 / along.prod(), 1e-9) ** -0.5, 2.5)
-        half = 1.2 * np.maximum(stretch * np.sqrt(level / along), np.abs(offset))
-        return cls(plane.locate(centre) - half, plane.locate(centre) + half)
-
-    def holds(self, point: Vector, margin: float = 0.0) -> bool:
-        slack = margin * (self.high - self.low)
-        return bool(((self.low + slack <= point) & (point <= self.high - slack)).all())
-
-    def including(self, point: Vector) -> "Window":
-        if self.holds(point, -1e-3):
-            return self
-        slack = 0.08 * (np.maximum(self.high, point) - np.minimum(self.low, point))
-        return Window(np.minimum(self.low, point - slack), np.maximum(self.high, point + slack))
-
-    def with_aspect(self, aspect: float) -> "Window":
-        """Enlarged until its width is `aspect` times its height."""
-        middle, half = (self.low + self.high) / 2, (self.high - self.low) / 2
-        half = max(half[0] / aspect, half[1]) * np.array([aspect, 1])
-        return Window(middle - half, middle + half)
-
-    def grid(self, cells: int) -> tuple[Vector, Vector]:
-        across, up = np.linspace(self.low, self.high, cells).T
-        return across, up
 
 
 def is_approximate(problem: Problem) -> bool:

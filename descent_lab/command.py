@@ -1,3 +1,4 @@
+import os
 import sys
 
 from descent_lab import APP_FOLDER
@@ -22,6 +23,8 @@ def main() -> int:
         print(f"There is no command '{arguments[0]}'.\n\n{USAGE}", file=sys.stderr)
         return 2
 
+    # Visitors share the cores. Threads that wait on each other make small fits many times slower.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from streamlit.web.cli import main as streamlit
 
     streamlit(["run", str(APP_FOLDER / "app.py"), *arguments], prog_name="streamlit")

@@ -3,8 +3,6 @@
 import asyncio
 import gc
 import time
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 import streamlit as st
 from streamlit.runtime import Runtime
@@ -30,7 +28,7 @@ def _release_the_departed() -> None:
             del _last_seen[session_id]
 
 
-async def _do_rounds() -> None:
+async def do_rounds() -> None:
     # What start-up loaded is here to stay; leaving it out makes each collection quick.
     gc.collect()
     gc.freeze()
@@ -38,12 +36,3 @@ async def _do_rounds() -> None:
         await asyncio.sleep(_SECONDS_BETWEEN_ROUNDS)
         _release_the_departed()
         gc.collect()
-
-
-@asynccontextmanager
-async def lifespan(_: object) -> AsyncIterator[None]:
-    rounds = asyncio.create_task(_do_rounds())
-    try:
-        yield
-    finally:
-        rounds.cancel()

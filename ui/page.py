@@ -58,7 +58,7 @@ def _question(visit: Visit) -> None:
 def _refusal(visit: Visit, refusal: InputError) -> None:
     """The message, and the ways out that take one click."""
     settings = visit.settings
-    st.title(MODELS[settings.model].title, anchor=False)
+    st.header(MODELS[settings.model].title, anchor=False)
     text.notice(str(refusal), "info" if visit.awaits_file else "warning")
     with st.container(horizontal=True), contextlib.suppress(InputError):
         if settings.sample != visit.place.opening.sample:
@@ -88,17 +88,17 @@ def show(
             for notice in visit.notices:
                 text.notice(notice)
             _question(visit)
+        session.write_address()
         with st.container():
             if isinstance(lab, Lab):
                 component.show(lambda lab, gesture: scenes.compose(lab, gesture, views))
-            else:
-                _refusal(visit, lab)
-        session.write_address()
-        with st.sidebar:
-            _sidebar(visit, lab, own_controls)
+    with st.sidebar:
+        _sidebar(visit, lab, own_controls)
+    with st.container(key="below"):
         if isinstance(lab, Lab):
-            with st.container(key="below"):
-                _tabs(lab.runnable, tabs)
+            _tabs(lab.runnable, tabs)
+        else:
+            _refusal(visit, lab)
     visit.page_is_whole = True
 
 

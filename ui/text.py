@@ -17,8 +17,8 @@ def fine_print(lines: Iterable[str]) -> None:
 
 
 def inert(label: str) -> str:
-    """For a widget's hidden label, the one place where Markdown cannot be avoided."""
-    return re.sub(r"[^\w .,()%-]", " ", label).strip() or "value"
+    """Without Markdown's signs, for a widget's label, where Markdown cannot be avoided."""
+    return re.sub(r"[^\w .,()%/-]|_", " ", label).strip() or "value"
 
 
 class Markup(str):

@@ -2,6 +2,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from core.arrays import Vector
 from core.problem import Problem
 from core.solvers.base import Limit, RateSolver, Step, update
@@ -32,7 +34,9 @@ class GradientDescent(RateSolver):
 
     @classmethod
     def tuned(cls, terrain: Terrain) -> Self:
-        return cls(round_down(terrain.watchable_rate(0.75)))
+        # In a nearly round bowl, a rate fit for its gentlest side does all the work in one step.
+        leisurely = terrain.watchable_rate(np.inf) / terrain.condition**0.5
+        return cls(round_down(min(terrain.watchable_rate(0.75), leisurely)))
 
     def limit(self, problem: Problem) -> Limit | None:
         return None if self.line_search else self._limit(problem, 2)

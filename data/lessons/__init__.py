@@ -50,7 +50,9 @@ def _parse(text: str) -> Lesson:
     tables = [settings, *tries.values()] if isinstance(tries, dict) else [tries]
     if not isinstance(title, str) or not all(isinstance(table, dict) for table in tables):
         raise InputError('It needs a title, and settings under [settings] and [try."a label"].')
-    _, *pieces = re.split(rf"^## +({'|'.join(_SECTIONS)}) *$", parts[2], flags=re.MULTILINE)
+    # Streamlit sets a formula apart only if its $$ stand on lines of their own.
+    body = re.sub(r"^\$\$(.+)\$\$ *$", r"$$\n\1\n$$", parts[2], flags=re.MULTILINE)
+    _, *pieces = re.split(rf"^## +({'|'.join(_SECTIONS)}) *$", body, flags=re.MULTILINE)
     sections = dict(zip(pieces[::2], pieces[1::2], strict=True))
     if missing := [name for name in _SECTIONS if name not in sections]:
         raise InputError(f"It has no section '## {missing[0]}'.")

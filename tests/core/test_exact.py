@@ -77,7 +77,7 @@ def scikit_learn_twin(fit):
     """Configured only through the conversions that the app shows."""
     penalty = fit.problem.penalty
     value = convention("scikit-learn", fit.problem).from_strength(penalty.strength)
-    mix, common = sklearn_l1_ratio(penalty.l1_ratio), {"fit_intercept": fit.design.intercept}
+    mix, common = sklearn_l1_ratio(fit.problem), {"fit_intercept": fit.design.intercept}
     if fit.model.name in ("linear", "ridge"):
         return Ridge(value, **common)
     common |= {"tol": 1e-10, "max_iter": 100_000}

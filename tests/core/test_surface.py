@@ -6,13 +6,14 @@ from core import surface
 from core.descent import Descent
 from core.grouping import group_means, group_rows
 from core.settings import Settings
-from core.surface import Plane, Window, cost_grid, is_approximate, squared_error_grid
+from core.surface import Plane, cost_grid, is_approximate, squared_error_grid
+from core.window import Window
 from tests.core.making import VARIANTS, fit_of, rows_for, sample_fit, variant_fit
 
 
 def drawn_and_true(fit, plane):
     problem = fit.problem
-    window = Window.around(problem, plane, fit.optimum.theta, np.zeros(problem.size))
+    window = Window.around(problem, plane, fit.optimum.theta)
     across, up = window.grid(8)
     up = up[1:]
     thetas = np.array([[plane.origin + np.array([a, b]) @ plane.axes for a in across] for b in up])
@@ -84,11 +85,11 @@ def test_the_window_holds_a_stable_run_and_can_be_widened(standardize):
     settings = Settings(standardize=standardize)
     fit = sample_fit(settings)
     plane = Plane.of_pair(fit.optimum.theta, 0, 1)
-    window = Window.around(fit.problem, plane, fit.optimum.theta, np.zeros(2))
+    window = Window.around(fit.problem, plane, fit.optimum.theta)
     assert all(map(window.holds, Descent.of(fit, settings).trace.thetas))
     far = np.array([500.0, -500.0])
     assert (window.holds(far), window.including(far).holds(far)) == (False, True)
-    low, high = window.with_aspect(2)
+    low, high = window.for_equal_axes(2)
     assert high[0] - low[0] == pytest.approx(2 * (high[1] - low[1]))
 
 

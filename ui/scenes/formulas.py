@@ -50,7 +50,7 @@ _MOST_SHOWN = 3
 
 def cost(fit: Fit) -> str:
     penalty = fit.problem.penalty
-    mixture = rf"\left(\rho{_L1} + (1-\rho){_L2}\right)"
+    mixture = rf"\Big(\rho{_L1} + (1-\rho){_L2}\Big)"
     pure = {0.0: _L2, 1.0: _L1} if fit.model.name != "elastic-net" else {}
     shown = fit.model.penalty == "always" or penalty.strength
     added = rf" + \lambda{pure.get(penalty.l1_ratio, mixture)}" if shown else ""

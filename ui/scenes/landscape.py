@@ -10,10 +10,10 @@ from core.driver import Trace
 from core.fit import Fit
 from core.problem import SummarizedProblem
 from core.surface import Plane, cost_grid, is_approximate
+from core.window import Window
 from ui.figures import landscape as figures
 from ui.lab import Lab
 from ui.scenes.scene import Gesture, action, key, panel, toggle
-from ui.scenes.window import Window
 from ui.stage.wire import Json, part
 
 

@@ -10,7 +10,6 @@ from core.fit import Fit
 from core.penalty import Penalty
 from core.problem import SummarizedProblem
 from core.selection import (
-    FOLDS,
     Validation,
     dropping_order,
     error_of,
@@ -20,13 +19,13 @@ from core.selection import (
 )
 from core.surface import Plane, loss_grid
 from core.verdict import Remedy
+from core.window import Window
 from core.wording import figure, listing
 from ui.figures import selection as figures
 from ui.lab import Lab
 from ui.scenes import sliders
 from ui.scenes.landscape import axis_name, chosen_pair, pair_menus
 from ui.scenes.scene import Gesture, Scene, banner, key, mark, panel
-from ui.scenes.window import Window
 from ui.stage.wire import Json, part
 
 
@@ -75,7 +74,7 @@ def validation_panel(lab: Lab) -> tuple[Json, list[Remedy]]:
                 mark(best, "good", "best", "left"),
                 mark(simplest, "muted", "one SE", "right"),
             ],
-            "caption": f"{min(FOLDS, problem.rows)} folds, with a band of one standard error. Click to set λ.",
+            "caption": f"{len(result.errors)} folds, ± one standard error. Click to set λ.",
         }
         remedies = [
             Remedy("Best λ", {"strength": best}),

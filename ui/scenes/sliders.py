@@ -73,7 +73,7 @@ def convention_note(lab: Lab) -> Json | None:
     if lab.model.classifies:
         name = "LogisticRegression"
     if penalty.l1_ratio and name != "Lasso":
-        arguments += f", l1_ratio={sklearn_l1_ratio(penalty.l1_ratio):.6g}"
+        arguments += f", l1_ratio={sklearn_l1_ratio(problem):.6g}"
     call = f"{name}({arguments}{'' if settings.intercept else ', fit_intercept=False'})"
     if not settings.standardize:
         return banner("note", "In scikit-learn", f"this is {call}")

@@ -10,6 +10,7 @@ from core.models import MODELS
 from core.settings import UPLOAD
 from core.wording import count
 from data.prepare import chosen_columns, class_labels
+from data.reading.limits import MAX_BYTES
 from data.samples import SAMPLES
 from data.table import Table
 from ui import session, text
@@ -19,6 +20,7 @@ from ui.tables import Upload, public_titles
 from ui.visit import Visit
 
 _MOST_NOTES = 3
+_FORMATS = f"CSV, TSV, space-aligned text or xlsx, up to {MAX_BYTES >> 20} MB."
 
 
 def source(visit: Visit) -> None:
@@ -30,7 +32,7 @@ def source(visit: Visit) -> None:
         if name == settings.sample or name not in SAMPLES or SAMPLES[name].suits(classifies)
     }
     if visit.upload or settings.sample == UPLOAD:
-        titles = {UPLOAD: visit.upload.name if visit.upload else "Your file"} | titles
+        titles = {UPLOAD: f"Yours: {visit.upload.name}" if visit.upload else "Your file"} | titles
     control(st.selectbox, "Data", "sample", options=list(titles), format_func=titles.get)
     if (sample := SAMPLES.get(settings.sample)) and sample.generator:
         with st.expander("Size and noise", type="compact"):
@@ -53,7 +55,7 @@ def _upload(visit: Visit) -> None:
     def paste() -> None:
         visit.offer(Upload("Pasted cells", st.session_state["pasted"].encode(errors="replace")))
 
-    st.file_uploader("Upload a CSV, TSV, text or xlsx file", key=key, on_change=receive)
+    st.file_uploader("Your own table", help=_FORMATS, key=key, on_change=receive)
     with st.expander("Paste cells", type="compact"), st.form("paste", border=False):
         st.text_area("Cells copied from a spreadsheet", key="pasted")
         st.form_submit_button("Use these cells", on_click=paste)

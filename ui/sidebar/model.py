@@ -17,7 +17,7 @@ def controls(visit: Visit, table: Table) -> None:
         "standardize",
         help="Centre each term and divide by its deviation. Results stay in your own units.",
     )
-    with st.expander("Model"):
+    with st.expander("Model options"):
         control(st.number_input, "Polynomial degree", "degree", min_value=1, max_value=MAX_DEGREE)
         control(st.toggle, "Intercept", "intercept")
         if MODELS[settings.model].classifies:

@@ -17,8 +17,8 @@ Control = Callable[..., None]
 
 
 def controls(lab: Lab) -> None:
-    with st.expander("Optimizer"):
-        solver_menu(lab, control)
+    solver_menu(lab, control)
+    with st.expander("Optimizer options"):
         solver_options(lab.runnable, control)
         start_and_stop(lab)
 
@@ -26,7 +26,7 @@ def controls(lab: Lab) -> None:
 def solver_menu(lab: Lab, control: Control) -> None:
     name = lab.settings.solver if lab.settings.solver in SOLVERS else "gd"
     titles = {name: solver.title for name, solver in SOLVERS.items()}
-    control(st.selectbox, "Method", "solver", name, options=list(titles), format_func=titles.get)
+    control(st.selectbox, "Optimizer", "solver", name, options=list(titles), format_func=titles.get)
     if lab.objection:
         text.notice(lab.objection)
 

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from typing import Any
+from uuid import uuid4
 
 import streamlit as st
 
@@ -20,9 +21,16 @@ def control(
 
     `shown` replaces the setting's own value; with `to_changes`, `setting` only names the widget.
     """
-    visit, key = session.visit(), f"control-{setting}"
+    visit = session.visit()
     value = getattr(visit.settings, setting) if shown is ... else shown
-    if key not in st.session_state or st.session_state[key] != value:
+    labels = list(map(options.get("format_func", str), options.get("options", ())))
+    mounted = st.session_state.setdefault("controls", {})
+    key, known_labels = mounted.get(setting, ("", None))
+    # A value changed from elsewhere gets a new widget. The old one could still report its old
+    # value in a message already on its way, and so undo the change.
+    if labels != known_labels or st.session_state.get(key, ...) != value:
+        key = f"control-{uuid4().hex}"
+        mounted[setting] = key, labels
         st.session_state[key] = value
 
     def apply() -> None:

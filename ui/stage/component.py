@@ -12,7 +12,7 @@ from ui.lab import Lab
 from ui.scenes.scene import Gesture, Scene
 from ui.stage import assets, wire
 
-_KEY = "stage"
+_KEY = "line"
 _FRAGMENT = "stage-alone"
 _LOADER = """
 export default async (component) =>
@@ -73,6 +73,10 @@ def show(compose: Callable[[Lab, Gesture], Scene]) -> None:
             "answered": conversation.answered,
             "scene": wire.dumps(scene),
         }
-        component("descent_stage", "mount.js")(key=_KEY, data=data, on_message_change=_receive)
+        component("descent_stage", "mount.js")(key="stage", data=data)
 
+    # Messages come in through a component outside the fragment. From inside it they could not
+    # interrupt work in progress.
+    folder = {"folder": assets.folder_url()}
+    component("descent_line", "channel.js")(key=_KEY, data=folder, on_message_change=_receive)
     stage()

@@ -96,7 +96,6 @@ def _preview(table: Table) -> None:
     }
     st.dataframe(
         pd.DataFrame(cells, index=pd.Index(table.lines[rows], name="line")),
-        height=320,
         alt="The first rows",
     )
 

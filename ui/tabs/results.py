@@ -107,7 +107,7 @@ def show(lab: Lab) -> None:
             "A penalty biases the coefficients, so the usual standard errors and p-values do "
             "not apply."
         )
-    with st.container(horizontal=True, gap="large"):
+    with st.container(horizontal=True, gap="medium"):
         with st.container(width="content"):
             _coefficients(lab, exact)
         with st.container(width="content"):

@@ -3,6 +3,14 @@ import { hasWebgl } from "./libraries.js";
 /** After this many milliseconds without an answer, a newer value interrupts Python's work. */
 const PATIENCE = 700;
 
+/** @type {Component | undefined} */
+let line;
+
+/** The invisible component that carries the stage's messages. @param {Component} component */
+export default function connect(component) {
+  line = component;
+}
+
 /**
  * Keeps one message in flight, and lets the latest value win. A fixed throttle would fall behind.
  * @implements {Link}
@@ -12,12 +20,10 @@ export class Channel {
   #inFlight = null;
   /** @type {{changes: Changes, dragging: string | null, settles: boolean, wantsSweep: boolean} | null} */
   #waiting = null;
-  #visit = "";
+  visit = "";
   #lastNumber = Date.now(); // unlike any number from before a page switch
   #sentAt = 0;
   #timer = 0;
-  /** @type {(message: unknown) => void} */
-  post = () => {};
 
   get busy() {
     return Boolean(this.#inFlight || this.#waiting);
@@ -49,8 +55,8 @@ export class Channel {
   /** @param {{visit: string, answered: number}} answer */
   hear({ visit, answered }) {
     // A new visit means the server restarted, and the message is lost.
-    if (visit !== this.#visit || answered === this.#inFlight?.number) this.#inFlight = null;
-    this.#visit = visit;
+    if (visit !== this.visit || answered === this.#inFlight?.number) this.#inFlight = null;
+    this.visit = visit;
     this.#flush();
   }
 
@@ -73,7 +79,7 @@ export class Channel {
     };
     this.#waiting = null;
     this.#sentAt = performance.now();
-    this.post({ ...this.#inFlight, webgl: hasWebgl() });
+    line?.setStateValue("message", { ...this.#inFlight, webgl: hasWebgl() });
   }
 
   close() {

@@ -7,13 +7,12 @@ import { Stage } from "./stage.js";
 const mounted = new WeakMap();
 
 /** Streamlit calls this with every new scene or theme, and the result on leaving. @param {Component} component */
-export default async function mount({ data, parentElement, setStateValue }) {
+export default async function mount({ data, parentElement }) {
   await load(data.folder);
   /** @type {Scene} */
   const scene = parse(data.scene);
   const known = mounted.get(parentElement);
   const channel = known?.channel ?? new Channel();
-  channel.post = (message) => setStateValue("message", message);
   channel.hear(data);
   const stage = known?.stage ?? new Stage(parentElement, scene, channel);
   if (known) stage.show(scene);

@@ -161,14 +161,12 @@ export class Painter {
       this.marks([point], { color, radius: 5.5, halo: true });
       return;
     }
-    const middle = this.projection.ranges.map(() => 0.5);
-    const edge = this.#clip(
-      middle,
-      this.projection.unit(point),
-      this.projection.solid ? 0.1 : -0.01,
-    );
-    if (!edge) return;
-    const [from, to] = [this.projection.pixel(middle), this.projection.pixel(edge.to)];
+    /** @param {number} inset */
+    const heldIn = (inset) =>
+      this.projection.pixel(
+        this.projection.unit(point).map((unit) => (unit < 0 ? inset : unit > 1 ? 1 - inset : unit)),
+      );
+    const [from, to] = [heldIn(0.2), heldIn(0.012)];
     const share = (24 * this.zoom) / Math.hypot(to[0] - from[0], to[1] - from[1]);
     this.arrow(
       to.map((end, i) => end + share * (from[i] - end)),

@@ -38,6 +38,7 @@ export class Stage {
   #lastTick = 0;
   #lastResults = 0;
   #described = false;
+  #stale = true;
 
   /** @param {HTMLElement} parent @param {Scene} scene @param {Link | null} link */
   constructor(parent, scene, link) {
@@ -227,6 +228,11 @@ export class Stage {
   }
 
   redraw() {
+    this.#stale = true;
+    this.#requestFrame();
+  }
+
+  #requestFrame() {
     this.#frameRequest ||= requestAnimationFrame((time) => {
       this.#frameRequest = 0;
       const seconds = Math.min((time - this.#lastTick) / 1000, LONGEST_TICK);
@@ -239,8 +245,13 @@ export class Stage {
         this.#lastResults = time;
         updateResults(this.now);
       }
-      if (advances) this.redraw();
+      if (advances) this.#requestFrame();
     });
+  }
+
+  /** Whether the picture shows the latest scene and everything done since. */
+  get isCurrent() {
+    return !this.#stale && this.isDrawn;
   }
 
   get isDrawn() {
@@ -250,6 +261,7 @@ export class Stage {
   draw() {
     const now = this.#moment();
     this.now = now;
+    this.#stale = false;
     if (!this.#described) this.#describe();
     const timelines = now.runners.map(({ trace }) => trace.steps);
     if (timelines.length)

@@ -94,16 +94,7 @@ export const cost = {
         painter.marks([held[frame]], { color: "held", radius: 4.5, hollow: true, halo: true });
       }
       painter.line(path.slice(0, frame + 1), { color: color ?? "path", width: color ? 1.8 : 2.5 });
-      const [x, y] = path[frame];
-      const [low, high] = painter.projection.ranges[1];
-      if (y >= low && y <= high) painter.pointer([x, y], color ?? "current");
-      else {
-        const [[at, edge], inward] = [painter.pixel([x, y > high ? high : low]), y > high ? 1 : -1];
-        painter.arrow([at, edge + 22 * inward], [at, edge + 3 * inward], {
-          color: color ?? "current",
-          width: 3,
-        });
-      }
+      painter.pointer(path[frame], color ?? "current");
       if (!color) painter.readout(`J = ${figure(trace.costs[frame], 5)}`, "current");
     }
   },

@@ -1,0 +1,20 @@
+"""`python -m benchmarks [GROUP ...]`: us against a peer, on the same work in the same run."""
+
+import sys
+
+from benchmarks import browser, classroom, compute
+from benchmarks.measure import print_table
+
+GROUPS = {
+    "playback": browser.playback,
+    "dragging": browser.dragging,
+    **compute.GROUPS,
+    "many-rows": browser.many_rows,
+    "crowd": classroom.crowd,
+    "memory": classroom.memory,
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - set(GROUPS):
+        sys.exit(f"No such group: {', '.join(sorted(unknown))}. Choose from {', '.join(GROUPS)}.")
+    print_table(row for name in sys.argv[1:] or GROUPS for row in GROUPS[name]())

@@ -1,0 +1,155 @@
+"""Playback and dragging, in Chromium without a graphics card."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks import rig
+from benchmarks.measure import Row
+from benchmarks.tables import as_csv, make_rows
+
+_PEERS = Path(__file__).with_name("peers")
+_PAGES = ("", "ridge", "lasso", "elastic-net", "logistic", "softmax", "race", "lessons")
+_DISPLAY_RATE = 60
+
+_FRAMES_OF_A_PLAYBACK = """async () => {
+    const { stage } = document.querySelector(".stage");
+    let frames = 0;
+    const draw = stage.draw;
+    stage.draw = () => { frames++; draw.call(stage); };
+    const started = performance.now();
+    document.querySelector("[aria-label=Restart]").click();
+    while (stage.playhead.playing) await new Promise((done) => setTimeout(done, 50));
+    return (1000 * frames) / (performance.now() - started);
+}"""
+
+_FRAMES_OF_PLOTLY = """async () => {
+    let frames = 0;
+    const started = performance.now();
+    document.querySelector(".js-plotly-plot").on("plotly_animatingframe", () => frames++);
+    await new Promise((done) => setTimeout(done, 10000));
+    return (1000 * frames) / (performance.now() - started);
+}"""
+
+# Each of these times a change from the hand's move to the frame that shows its answer.
+_ECHOES = """async () => {
+    const times = [];
+    for (let number = 1; number <= 30; number++) {
+        const started = performance.now();
+        window.send(number);
+        do await new Promise(requestAnimationFrame); while (window.echoed !== number);
+        times.push(performance.now() - started);
+    }
+    return times;
+}"""
+
+_DRAG = """async ([setting, first]) => {
+    const { stage } = document.querySelector(".stage");
+    const start = Array.from(stage.now.start);
+    const [times, frames, bytes] = [[], [], []];
+    for (let move = 0; move < 20; move++) {
+        const [started, before] = [performance.now(), stage.now.runners[0].trace];
+        const value = setting === "start"
+            ? start.map((at, i) => at + (i === 1 ? 0.01 * (move + 1) : 0))
+            : stage.sliders.get(setting).stops[first + move];
+        stage.slide(setting, value);
+        let waited = 0;
+        do { await new Promise(requestAnimationFrame); waited++; }
+        while (stage.link.busy || !stage.isCurrent);
+        if (stage.now.runners[0].trace === before) throw new Error("The run did not change.");
+        times.push(performance.now() - started);
+        frames.push(waited);
+        bytes.push(JSON.stringify(stage.scene).length);
+    }
+    return { times, frames, bytes };
+}"""
+
+
+@contextmanager
+def _page() -> Iterator[Page]:
+    with sync_playwright() as playwright, rig.launch(playwright) as browser:
+        page = browser.new_page(viewport={"width": 1440, "height": 900})
+        page.set_default_timeout(180_000)
+        yield page
+
+
+def _open(page: Page, url: str) -> None:
+    page.goto(url)
+    rig.settle(page)
+
+
+def playback() -> Iterator[Row]:
+    with _page() as page:
+        with rig.serving(command=rig.streamlit_run(_PEERS / "plotly_frames.py")) as peer:
+            page.goto(peer.url)
+            page.get_by_text("Play").click()
+            theirs = page.evaluate(_FRAMES_OF_PLOTLY)
+        with rig.serving() as server:
+            rates = {}
+            for address in _PAGES:
+                _open(page, f"{server.url}/{address}")
+                rates[address or "linear"] = page.evaluate(_FRAMES_OF_A_PLAYBACK)
+    slowest = min(rates, key=rates.__getitem__)
+    work = f"Playback, slowest of the {len(rates)} pages ({slowest})"
+    yield Row(work, "st.plotly_chart frames", rates[slowest], theirs, 15, unit="fps", is_rate=True)
+    target = round(55 / _DISPLAY_RATE, 3)
+    yield Row(work, "the display", rates[slowest], _DISPLAY_RATE, target, unit="fps", is_rate=True)
+
+
+def _drag(page: Page, url: str, setting: str, first_stop: int = 40) -> dict[str, list[float]]:
+    _open(page, url)
+    page.get_by_role("slider", name="Step").press("End")
+    measured: dict[str, list[float]] = page.evaluate(_DRAG, [setting, first_stop])
+    return measured
+
+
+def dragging() -> Iterator[Row]:
+    with _page() as page:
+        with rig.serving(command=rig.streamlit_run(_PEERS / "empty_component.py")) as peer:
+            page.goto(peer.url)
+            page.wait_for_function("() => Boolean(window.send)")
+            echo = median(page.evaluate(_ECHOES))
+        with rig.serving() as server:
+            frames = max(_drag(page, server.url, "learning_rate")["frames"])
+            yield Row(
+                "Dragging α, squared loss: slowest move",
+                "the next frame",
+                frames,
+                1,
+                1,
+                True,
+                "frame",
+            )
+            for work, address, setting in [
+                ("α, logistic", "logistic", "learning_rate"),
+                ("α, softmax", "softmax", "learning_rate"),
+                ("α, stochastic descent", "?solver=sgd", "learning_rate"),
+                ("λ, Ridge", "ridge", "strength"),
+                ("λ, Lasso", "lasso", "strength"),
+                ("λ, logistic", "logistic", "strength"),
+                ("λ, softmax", "softmax", "strength"),
+                ("the start, linear", "", "start"),
+                ("the start, logistic", "logistic", "start"),
+            ]:
+                ours = median(_drag(page, f"{server.url}/{address}", setting)["times"])
+                yield Row(f"Dragging {work}", "an empty component", ours, echo, 2, True, "ms")
+
+
+def many_rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder, _page() as page:
+        for rows in (1000, 1_000_000):
+            Path(folder, f"{rows}.csv").write_bytes(as_csv(*make_rows(rows, 20)))
+        with rig.serving(DESCENT_LAB_CLASS=folder) as server:
+            few, many = (
+                _drag(page, f"{server.url}/ridge?sample=class:{rows}.csv", "strength")
+                for rows in (1000, 1_000_000)
+            )
+    peer = "the same at 1,000 rows"
+    times = median(many["times"]), median(few["times"])
+    yield Row("Dragging λ at 1M × 20", peer, *times, 1.5, True, "ms")
+    sizes = median(many["bytes"]) / 1000, median(few["bytes"]) / 1000
+    yield Row("Sent to the browser at 1M × 20", peer, *sizes, 1.1, True, "kB")

@@ -1,0 +1,63 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks import rig
+from tests.browser.driver import TIMEOUT, App
+
+expect.set_options(timeout=TIMEOUT)
+
+LESSON = """+++
+title = "Our plants"
+[settings]
+sample = "class:plants.csv"
++++
+## Predict
+Will they grow?
+## Try
+Watch.
+## Why
+Light.
+"""
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("class")
+    (folder / "plants.csv").write_text("light,height\n2,5\n3,8\n5,11\n8,18\n")
+    (folder / "plants.md").write_text(LESSON)
+    with rig.serving(DESCENT_LAB_CLASS=str(folder)) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def playwright():
+    with sync_playwright() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def browser(playwright):
+    with rig.launch(playwright) as launched:
+        yield launched
+
+
+@pytest.fixture
+def visitor(browser, server):
+    """Opens visitors, and fails the test on a script error or a request to another host."""
+    opened = []
+
+    def arrive(browser=browser, server=server, **options):
+        opened.append(App(browser, server, **options))
+        return opened[-1]
+
+    yield arrive
+    for app in opened:
+        app.page.close()
+    for app in opened:
+        assert app.faults == []
+        assert "Traceback" not in app.server.log[app.log_start :]
+
+
+@pytest.fixture
+def app(visitor):
+    return visitor()

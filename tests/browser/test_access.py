@@ -1,0 +1,54 @@
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from benchmarks import rig
+
+OUR_MARKUP = {"include": [[".stage"], [".figures"], [".fine-print"], [".notice"]]}
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious(visitor, scheme):
+    app = visitor(color_scheme=scheme)
+    app.open("logistic?strength=0.01&learning_rate=900&steps=300&nonsense=1")
+    for view in ("Descent", "This step", "Probability", "Penalty"):
+        app.press(view)
+        violations = Axe().run(app.page, context=OUR_MARKUP).response["violations"]
+        serious = [
+            (view, found["id"], found["nodes"][0]["html"])
+            for found in violations
+            if found["impact"] in ("serious", "critical")
+        ]
+        assert serious == []
+
+
+def test_the_keyboard_moves_the_rate_and_the_start(app):
+    app.open()
+    app.slider("Learning rate").press("End")
+    expect(app.verdict).to_contain_text("Diverged")
+    app.settle()
+    contours = app.body("contours").get_by_role("application")
+    for key in ("ArrowLeft", "Enter", "ArrowUp", "Enter"):
+        contours.press(key)
+    app.settle()
+    assert app.read("stage.now.runners[0].trace.thetas[0][0]") < -3
+
+
+def test_without_webgl_the_other_views_play(visitor, playwright):
+    with rig.launch(playwright, ["--disable-3d-apis"]) as browser:
+        app = visitor(browser=browser)
+        app.open("ridge")
+        expect(app.body("surface")).to_contain_text("needs WebGL")
+        kinds = ("predicted", "contours", "cost")
+        at_end = [app.moving_layer(kind) for kind in kinds]
+        app.seek(1)
+        assert not set(at_end) & {app.moving_layer(kind) for kind in kinds}
+
+
+def test_on_a_phone_the_views_stack(visitor):
+    app = visitor(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
+    app.open("lasso")
+    boxes = [panel.bounding_box() for panel in app.page.locator(".panel").all()]
+    assert len({box["x"] for box in boxes}) == 1
+    assert all(300 < box["width"] <= 390 for box in boxes)
+    assert app.read("stage.node.scrollWidth") <= 390

@@ -1,0 +1,124 @@
+import csv
+import io
+
+import openpyxl
+from playwright.sync_api import expect
+
+from benchmarks import rig
+
+LINE = "hours;score\n" + "".join(f"{x},5;{3 + 2 * x}\n" for x in (1, 4, 2, 9, 7, 3))
+HOSTILE = ['<img src=x onerror="alert(1)">', "**a** $x^2$ www.example.org", "=1+1", "@ink"]
+
+
+def test_an_upload_is_fitted_follows_the_user_and_can_blow_up(app):
+    app.open()
+    app.upload("marks.csv", LINE + "about 5;13\n")
+    expect(app.results.locator("b")).to_have_text(["2", "2"])
+    expect(app.page.get_by_test_id("stSidebar")).to_contain_text("1 row left out")
+    app.settle()
+    app.hold_slider("Learning rate", 0.95)
+    expect(app.verdict).to_contain_text("limit of 2")
+    app.let_go()
+
+    app.choose("Target", "hours")
+    expect(app.results).to_contain_text("score")
+    app.go_to("Ridge", "Ridge regression")
+    expect(app.results.locator("tbody th")).to_have_text(["intercept", "score"])
+    app.go_to("Logistic", "Logistic regression")
+    expect(app.page.get_by_role("alert")).to_contain_text("does not hold classes")
+
+
+def test_a_failed_upload_keeps_everything_and_others_see_nothing(visitor):
+    app = visitor()
+    app.open()
+    app.upload("marks.csv", LINE)
+    expect(app.results).to_contain_text("hours")
+    app.settle()
+    app.type("Exact α", "0.7")
+    app.upload("picture.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
+    expect(app.page.get_by_role("alert")).to_contain_text("'picture.png' was not loaded")
+    expect(app.results).to_contain_text("hours")
+    expect(app.page.get_by_role("textbox", name="Exact α")).to_have_value("0.7")
+
+    other = visitor()
+    other.page.goto(app.page.url)
+    expect(other.page.get_by_role("alert")).to_contain_text("Upload it")
+    assert "hours" not in other.page.inner_text("body")
+    other.upload("mine.csv", LINE)
+    expect(other.page.get_by_role("textbox", name="Exact α")).to_have_value("0.7")
+
+
+def test_an_ambiguous_file_is_asked_about(app):
+    app.open()
+    app.upload("days.csv", "day,sold\n01/02/2024,1\n02/02/2024,3\n04/02/2024,7\n")
+    expect(app.page.get_by_role("alert")).to_contain_text("01/02/2024")
+    app.page.get_by_role("button", name="Day first").first.click()
+    expect(app.results.locator("b").last).to_have_text("2")
+
+
+def test_a_workbook_offers_its_sheets_and_cells_can_be_pasted(app):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for sheet, slope in ((book.active, 2), (book.create_sheet("Later"), 5)):
+        for row in [("x", "y"), *((x, 1 + slope * x) for x in (3, 1, 8, 6))]:
+            sheet.append(row)
+    book.save(file)
+    app.open()
+    app.upload("book.xlsx", file.getvalue())
+    expect(app.results.locator("b")).to_have_text(["1", "2"])
+    app.tab("Data")
+    app.choose("Sheet", "Later")
+    app.page.wait_for_function("document.querySelector('.stage').stage.now.points.y[0] === 16")
+
+    app.page.get_by_text("Paste cells").click()
+    app.page.get_by_role("textbox", name="Cells copied").fill("a\tb\n2\t4\n5\t7\n9\t11")
+    app.page.get_by_role("button", name="Use these cells").click()
+    app.tab("Predict")
+    box = app.page.get_by_role("spinbutton", name="a", exact=True)
+    box.fill("40")
+    box.press("Enter")
+    expect(app.page.get_by_role("region", name="Prediction")).to_contain_text("42")
+
+
+def test_hostile_names_stay_text_everywhere(app):
+    file = io.StringIO()
+    rows = [[x % 5, x * x % 7, x % 3, ("<b>up</b>", "=down")[x % 4 == 1]] for x in range(3, 43)]
+    csv.writer(file).writerows([HOSTILE, *rows])
+    app.open("logistic")
+    app.upload("<i>.csv", file.getvalue())
+    expect(app.results.locator("tbody th")).to_have_text(["intercept", *HOSTILE[:3]])
+    app.settle()
+    expect(app.body("odds").locator(".ytitle")).to_have_text("P(@ink = =down)")
+    titles = app.page.locator(
+        ".panel[data-kind=contours] :is(.xtitle, .ytitle)"
+    ).all_text_contents()
+    assert {title.removesuffix(" weight") for title in titles} < set(HOSTILE)
+
+    saved = list(csv.reader(io.StringIO(app.download("Download coefficients").decode("utf-8-sig"))))
+    assert [row[0] for row in saved[2:]] == [HOSTILE[0], HOSTILE[1], "'=1+1"]
+    for tab, sign in [("Predict", "Probability of =down"), ("Data", "40 rows"), ("Export", "Link")]:
+        app.tab(tab)
+        expect(app.page.get_by_role("tabpanel", name=tab)).to_contain_text(sign)
+        assert (
+            app.page.locator(
+                "img[src=x], a[href*=example], .stage b:not(.katex *), .stage i:not(.key i)"
+            ).count()
+            == 0
+        )
+
+
+def test_the_page_recovers_from_a_restart(visitor):
+    with rig.serving() as server:
+        app = visitor(server=server)
+        app.open("ridge")
+        app.type("Exact λ", "0.7")
+        before = app.theta
+        server.stop()
+        server.start()
+        first_visit = app.read("stage.link.visit")
+        app.page.wait_for_function(
+            "visit => document.querySelector('.stage').stage.link.visit !== visit", arg=first_visit
+        )
+        app.settle()
+        assert app.theta == before
+        app.type("Exact λ", "0.1")
+        assert app.theta != before

@@ -1,0 +1,276 @@
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks import rig
+from tests.browser.driver import centre_of
+
+PAGES = {
+    "": ("Linear regression", "curve"),
+    "ridge": ("Ridge regression", "plane"),
+    "lasso": ("Lasso", "predicted"),
+    "elastic-net": ("Elastic net", "predicted"),
+    "logistic": ("Logistic regression", "curve"),
+    "softmax": ("Softmax regression", "regions"),
+    "race": ("Race: Linear regression", "contours"),
+    "lessons": ("Linear regression", "curve"),
+}
+
+
+@pytest.mark.parametrize("address", PAGES)
+def test_a_cold_deep_link_opens_four_views_that_move(visitor, address):
+    title, fit = PAGES[address]
+    with rig.serving() as cold:
+        app = visitor(server=cold)
+        app.open(address)
+        expect(app.page.get_by_role("heading", level=1)).to_have_text(title)
+        expect(app.verdict).to_contain_text(re.compile("Converged|within 1%"))
+        last = app.page.locator(".panel").nth(3).bounding_box()
+        assert last["y"] + last["height"] <= 900
+
+        kinds = {fit, "surface", "contours", "cost"}
+        at_end = {kind: app.moving_layer(kind) for kind in kinds}
+        app.seek(1)
+        assert [kind for kind in kinds if app.moving_layer(kind) == at_end[kind]] == []
+        assert "NaN" not in app.page.inner_text("body")
+
+
+def test_it_plays_at_once_and_can_be_paused_and_stepped(visitor):
+    app = visitor(reduced_motion="no-preference")
+    app.open("?learning_rate=0.01&steps=1500")
+    app.page.get_by_role("combobox", name="Speed").select_option("0.25×")
+    app.press("Restart")
+    app.page.wait_for_function("document.querySelector('.stage').stage.now.runners[0].frame > 0")
+    app.press("Play")
+    expect(app.page.get_by_role("button", name="Play")).to_have_attribute("aria-pressed", "false")
+
+    app.seek(0)
+    app.press("Forward one")
+    assert app.theta == pytest.approx([0.0583914, 0.6532885])
+    expect(app.results).to_contain_text("Run at step 1")
+    expect(app.results).to_contain_text("0.653288")
+    app.press("Back one")
+    assert app.theta == [0, 0]
+    app.slider("Step").press("End")
+    app.settle()
+    assert app.theta == pytest.approx([-3.63029, 1.16636], abs=1e-5)
+
+
+def test_the_moving_layer_lines_up_with_the_axes(app):
+    app.open()
+    app.seek(100)
+    contours = app.picture("contours")
+    assert centre_of(contours, "current") == pytest.approx(
+        app.place("contours", *app.theta), abs=1.5
+    )
+    optimum = app.place("contours", -3.89578, 1.19303)
+    assert centre_of(contours, "optimum") == pytest.approx(optimum, abs=1.5)
+
+    x, y = app.place("curve", 16, app.theta[0] + 16 * app.theta[1]).astype(int)
+    assert centre_of(app.picture("curve")[y - 1 : y + 2, x : x + 1], "current") is not None
+
+
+def test_the_path_stays_on_the_surface_as_it_is_turned(app):
+    app.open()
+    app.seek(1)
+    box = app.body("surface").bounding_box()
+    middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    before = centre_of(app.picture("surface"), "current")
+    app.hold(middle, (middle[0] + 70, middle[1] + 25))
+    app.let_go()
+    # The camera glides to rest.
+    app.page.wait_for_function(
+        """() => {
+            const now = document.querySelector("[data-kind=surface] .body > canvas").toDataURL();
+            window.still = now === window.last ? window.still + 1 : 0;
+            window.last = now;
+            return window.still > 3;
+        }""",
+        polling=100,
+    )
+    ours = centre_of(app.picture("surface"), "current")
+    assert np.linalg.norm(ours - before) > 8
+
+    app.type("Exact α", "0.018")  # any redraw must keep the camera
+    app.press("Gap, log scale")
+    assert centre_of(app.picture("surface"), "current") == pytest.approx(ours, abs=1)
+
+    # Have Plotly itself mark the same point, and compare.
+    app.read(
+        """(async () => {
+            const { plot, canvas } = stage.panels[1];
+            const { theta, runners } = stage.now;
+            const point = { x: [theta[0]], y: [theta[1]], z: [runners[0].trace.costs[1]] };
+            canvas.style.display = "none";
+            plot.data[0].opacity = 0;
+            plot.layout.scene.camera = plot._fullLayout.scene._scene.getCamera();
+            const marker = { size: 4, color: "rgb(255,0,255)" };
+            await window.Plotly.addTraces(plot, { type: "scatter3d", marker, ...point });
+        })()"""
+    )
+    assert centre_of(app.picture("surface"), (255, 0, 255), 40) == pytest.approx(ours, abs=2)
+
+
+def test_dragging_the_rate_blows_up_without_python_and_one_click_fixes_it(app):
+    app.open()
+    app.seek(3)
+    calm = app.moving_layer("contours")
+    sent = app.read("stage.scene.runs[0].trace.key")
+    app.hold_slider("Learning rate", 0.86)
+    expect(app.verdict).to_contain_text("above this data's limit of 0.0243")
+    assert app.read("stage.scene.runs[0].trace.key") == sent
+    assert app.moving_layer("contours") != calm
+    assert app.read("stage.playhead.position") == 3
+    app.let_go()
+
+    app.slider("Step").press("End")
+    app.settle()
+    for kind in ("curve", "surface", "contours", "cost"):
+        assert centre_of(app.picture(kind), "current") is not None  # an arrow after the run
+    assert not re.search("NaN|Infinity|undefined", app.page.inner_text("body"))
+
+    app.page.locator(".banner .actions button").first.click()
+    expect(app.verdict).to_contain_text("Converged")
+
+
+def test_lambda_acts_while_dragged_and_moves_every_view(app):
+    app.open("lasso")
+    star = app.moving_layer("contours")
+    app.hold_slider("Regularization", 0.2)
+    assert app.read("stage.scene.optimum.theta[2]") < -0.5
+    assert app.moving_layer("contours") != star
+    app.let_go()
+
+    app.press("Penalty")
+    before = app.moving_layer("geometry"), app.moving_layer("chart")
+    app.hold_slider("Regularization", 0.82)
+    assert app.moving_layer("geometry") != before[0]
+    assert app.moving_layer("chart") != before[1]
+    first, second = app.read("Array.from(stage.scene.panels[0].solution)")
+    assert second == 0
+    app.let_go()
+    corner = app.place("geometry", first, 0)
+    assert centre_of(app.picture("geometry"), "optimum", 4) == pytest.approx(corner, abs=2)
+
+    app.press("Best λ")
+    marked = app.read("stage.scene.panels[2].marks[0].at")
+    expect(app.page.get_by_role("textbox", name="Exact λ")).to_have_value(str(marked))
+
+
+def test_typing_alpha_reproduces_scikit_learn(app):
+    app.open("ridge?sample=teaching")
+    app.page.get_by_role("combobox", name="Convention").select_option("alpha (scikit-learn)")
+    app.type("Exact alpha", "0.01")
+    expect(app.page.locator(".banner").last).to_contain_text("StandardScaler(), Ridge(alpha=0.01)")
+    app.press("Switch standardizing off")
+    expect(app.results).to_contain_text("−3.89571")
+
+
+def test_the_start_follows_a_drag_on_the_contours(app):
+    app.open()
+    app.hold(app.on_page("contours", 2, 2), app.on_page("contours", -10, 0.5))
+    assert app.read("Array.from(stage.now.runners[0].trace.thetas[0])") == pytest.approx(
+        [-10, 0.5], abs=0.05
+    )
+    app.let_go()
+    app.seek(0)
+    start = centre_of(app.picture("contours"), "current")
+    assert start == pytest.approx(app.place("contours", -10, 0.5), abs=2)
+
+
+def test_the_threshold_moves_the_boundary_the_matrix_and_the_roc_point(app):
+    app.open("logistic?view=probability")
+    counts = app.page.locator(".confusion b")
+    expect(counts).to_have_text(["16", "0", "3", "4"])
+    before = app.moving_layer("curve"), app.moving_layer("roc")
+    app.hold_slider("Threshold", 0.05)
+    expect(counts.nth(2)).to_have_text("0")
+    assert app.moving_layer("curve") != before[0]
+    assert app.moving_layer("roc") != before[1]
+    app.let_go()
+    app.page.mouse.click(*app.on_page("curve", 55, 0.5))
+    expect(app.verdict).to_contain_text("probability is 0.9")
+
+
+def test_a_dragged_point_moves_the_fit_and_can_be_undone(app):
+    app.open()
+    app.press("Edit points")
+    surface = app.read("stage.scene.panels[1].figure.key")
+    app.hold(app.on_page("curve", 22.203, 24.147), app.on_page("curve", 22, 0))
+    assert app.read("stage.scene.optimum.theta[1]") < 1
+    app.let_go()
+    assert app.read("stage.scene.panels[1].figure.key") != surface
+    expect(app.page.get_by_role("tabpanel").first).to_contain_text("edited")
+
+    for rows, place in [(98, (17, -2)), (97, (6.1101, 17.592))]:  # add one, remove another
+        app.page.mouse.click(*app.on_page("curve", *place))
+        app.settle()
+        assert app.read("stage.now.points.y.length") == rows
+    for _ in range(3):
+        app.press("Undo")
+    expect(app.results).to_contain_text("1.19303")
+
+
+def test_fitting_by_hand_hides_the_optimum_until_asked(app):
+    app.open()
+    app.press("Fit by hand")
+    expect(app.verdict).to_contain_text("Your line costs 32.07")
+    app.hold(app.on_page("curve", 13.5, 0), app.on_page("curve", 13.5, 6))
+    app.let_go()
+    assert app.theta == pytest.approx([6, 0], abs=0.2)
+    assert centre_of(app.picture("contours"), "optimum") is None
+    app.press("Reveal the optimum")
+    assert centre_of(app.picture("contours"), "optimum") is not None
+
+
+def test_this_step_follows_the_playhead(app):
+    app.open("?view=step&learning_rate=0.01")
+    app.seek(0)
+    worked = app.page.locator(".worked annotation")
+    expect(worked).to_contain_text("-65.3288")
+    expect(app.page.locator(".stage pre")).to_contain_text("theta - rate * gradient")
+    app.press("Forward one")
+    expect(worked).not_to_contain_text("-65.3288")
+    sizes = app.page.locator(".formula .katex-html .mord").evaluate_all(
+        "parts => parts.map((part) => parseFloat(getComputedStyle(part).fontSize))"
+    )
+    assert min(sizes) < 0.8 * max(sizes)  # Streamlit's style sheet still fits its KaTeX
+
+
+def test_clicking_the_rate_map_sets_the_rate(app):
+    app.open("?view=diagnostics")
+    box = app.body("chart").bounding_box()
+    app.page.mouse.click(box["x"] + 0.95 * box["width"], box["y"] + 60)
+    expect(app.verdict).to_contain_text("Diverged")
+
+
+def test_a_race_takes_six_entrants_and_ranks_them(app):
+    app.open("race")
+    rows = app.page.get_by_role("region", name="Finishing table").locator("tbody th")
+    expect(rows).to_have_text(
+        ["Exact solution", "Newton", "Momentum", "Gradient descent", "Stochastic descent"]
+    )
+    for entrants in (5, 6):
+        app.page.get_by_role("button", name="Add an entrant").click()
+        expect(rows).to_have_count(1 + entrants)
+    app.settle()
+    assert (
+        app.read("stage.now.runners.map(({ trace }) => Array.from(trace.thetas[0]))")
+        == [[0, 0]] * 6
+    )
+    app.choose("Model", "Lasso")
+    expect(app.page.get_by_role("tabpanel").first).to_contain_text("Newton did not start")
+
+
+def test_a_lesson_plays_what_it_asks_you_to_try(app):
+    app.open("lessons?lesson=nan")
+    app.page.get_by_role("button", name="α = 0.025").click()
+    expect(app.verdict).to_contain_text("Diverged")
+    app.page.get_by_role("button", name="Next lesson").click()
+    expect(app.page.get_by_role("heading", name="Unscaled: condition number 456")).to_be_visible()
+
+    app.open("lessons?lesson=class:plants.md")
+    expect(app.page.get_by_text("Will they grow?")).to_be_visible()
+    assert app.read("Array.from(stage.now.points.y)") == [5, 8, 11, 18]
