@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from ui import frame, server
-from ui.stage import assets
+from ui.stage import assets, previews
 
 PAGES = {
     "linear": "Linear",
@@ -35,4 +35,4 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, routes=assets.routes(), lifespan=server.lifespan)
+app = st.App(main, routes=[assets.route(), previews.route()], lifespan=server.lifespan)

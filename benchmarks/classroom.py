@@ -32,7 +32,7 @@ _PAUSE = (2, 6)  # seconds between one visitor's changes
 class Visitor:
     def __init__(self, socket: ClientConnection, page: str, query: str) -> None:
         self.socket, self.page, self.query = socket, page, query
-        self.line, self.number = "", 0
+        self.stage, self.number = "", 0
         self.scene: dict[str, Any] = {}
 
     async def rerun(self, changes: dict[str, Any] | None = None) -> float:
@@ -42,10 +42,10 @@ class Visitor:
         request.rerun_script.query_string = self.query
         if changes:
             self.number += 1
-            message = {"number": self.number, "changes": changes, "settles": True, "dragging": None}
-            state = {"message": message | {"wantsSweep": False, "webgl": True}}
+            message = {"number": self.number, "changes": changes, "dragging": None}
+            state = {"message": message | {"webgl": True}}
             request.rerun_script.widget_states.widgets.add(
-                id=self.line, json_value=json.dumps(state)
+                id=self.stage, json_value=json.dumps(state)
             )
         started, scene = time.perf_counter(), ""
         await self.socket.send(request.SerializeToString())
@@ -56,10 +56,8 @@ class Visitor:
                 raise AssertionError(f"The page failed: {element.exception.message}")
             if answer.HasField("page_info_changed"):
                 self.query = answer.page_info_changed.query_string
-            if element.bidi_component.component_name == "descent_line":
-                self.line = element.bidi_component.id
             if element.bidi_component.component_name == "descent_stage":
-                scene = element.bidi_component.json
+                self.stage, scene = element.bidi_component.id, element.bidi_component.json
             if answer.HasField("script_finished"):
                 break
         seconds, data = time.perf_counter() - started, json.loads(scene)

@@ -101,7 +101,8 @@ def settle(page: Page) -> None:
             const stage = document.querySelector(".stage")?.stage;
             const app = document.querySelector("[data-test-script-state]");
             const running = app && app.dataset.testScriptState !== "notRunning";
-            return stage && !running && !stage.link?.busy && stage.isCurrent;
+            const awaitsSweep = stage?.sweep?.stops === null;
+            return stage && !running && !awaitsSweep && !stage.link?.busy && stage.isCurrent;
         }""",
         polling=50,
     )

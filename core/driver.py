@@ -1,5 +1,6 @@
 """Runs a solver: budgets, stopping and recording."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -9,7 +10,7 @@ import numpy as np
 from core import progress
 from core.arrays import Indices, Matrix, Vector
 from core.optimum import Status
-from core.problem import Problem
+from core.problem import Problem, SummarizedProblem
 from core.solvers.base import RateSolver, Solver, Step
 
 TOLERANCE = 1e-8  # on Problem.remoteness
@@ -17,6 +18,9 @@ BLOW_UP = 1e6  # times the starting cost; momentum and SGD rise far less and rec
 _ADAPTIVE_BLOW_UP = 1e30  # their steps are bounded, so they come back from anywhere
 _LARGEST_COST = 1e300
 _LARGEST_KEPT_MATRIX = 2500
+_CELLS_JUDGED_TOGETHER = 60_000
+
+_MoveKeeper = Callable[[int, Step, Step], None]
 
 Ending = Literal["budget", "gradient", "small change", "blow-up"]
 _ENDINGS: tuple[Ending, ...] = ("budget", "gradient", "small change", "blow-up")
@@ -55,12 +59,12 @@ class Stopping:
 
 
 @lru_cache(maxsize=8)
-def _checkpoints(budget: int) -> frozenset[int]:
+def _checkpoints(budget: int) -> list[int]:
     """About 1% apart. The gaps are odd, so that a zigzag shows on both of its sides."""
     steps = [0]
     while steps[-1] < budget:
         steps.append(min(steps[-1] + (steps[-1] // 80 | 1), budget))
-    return frozenset(steps)
+    return steps
 
 
 def run(
@@ -81,22 +85,22 @@ class _Judge:
     """Says of iterates what they cost and whether a run ends there, as an index in _ENDINGS."""
 
     def __init__(self, problem: Problem, solver: Solver, start: Vector, stopping: Stopping) -> None:
-        self.problem, self.min_change = problem, stopping.min_change
+        self.problem = problem
         # A start at a perfect fit costs nothing, and must not make every wobble a blow-up.
         reference = np.maximum(problem.cost(start), problem.target_scale**2 / 2)
         factor = _ADAPTIVE_BLOW_UP if solver.is_adaptive else BLOW_UP
         self.ceiling = min(factor * float(reference.max()), _LARGEST_COST)
         self.near = 1.001 * stopping.least_cost + 1e-6 * problem.target_scale**2
 
-    def __call__(self, thetas: Matrix, last_costs: Vector | None = None) -> tuple[Vector, Indices]:
-        costs = self.problem.cost(thetas)
-        endings = np.zeros(len(thetas), dtype=int)
-        if (costs <= self.near).any():
-            endings[self.problem.remoteness(thetas) <= TOLERANCE] = 1
-        if self.min_change and last_costs is not None:
-            endings[(endings == 0) & (np.abs(costs - last_costs) < self.min_change)] = 2
-        endings[~(costs <= self.ceiling)] = 3
-        return costs, endings
+    def __call__(self, thetas: Matrix) -> tuple[Matrix, Indices]:
+        """Takes (iterates, runs, parameters)."""
+        stack = thetas.reshape(-1, self.problem.size)
+        costs = self.problem.cost(stack)
+        endings = np.zeros(len(stack), dtype=int)
+        if (near := costs <= self.near).any():
+            endings[near] = self.problem.remoteness(stack[near]) <= TOLERANCE
+        endings[~(costs <= self.ceiling)] = _ENDINGS.index("blow-up")
+        return costs.reshape(thetas.shape[:2]), endings.reshape(thetas.shape[:2])
 
 
 class _End(NamedTuple):
@@ -107,62 +111,93 @@ class _End(NamedTuple):
     ending: Ending
 
 
+class _Stretch(NamedTuple):
+    """Consecutive iterates of all the runs."""
+
+    steps: Indices
+    thetas: Matrix  # (iterates, runs, parameters)
+    passes: Vector
+
+
+def _stretches(
+    iterates: Iterator[Step], start: Vector, judged: Sequence[int], most: int, keep: _MoveKeeper
+) -> Iterator[_Stretch]:
+    """Each ends on a judged step. They grow to `most` of those, and so overrun an end by little."""
+    step, index, passes, done = Step(start), 0, 0.0, 0
+    thetas, totals = [start], [passes]
+    while done < len(judged):
+        done = min(done + min(1 + done // 4, most), len(judged))
+        progress.report("Running the optimizer", index / judged[-1])
+        while index < judged[done - 1]:
+            before, step = step, next(iterates)
+            keep(index, before, step)
+            index, passes = index + 1, passes + step.passes
+            thetas.append(step.theta)
+            totals.append(passes)
+        stacked = np.array(thetas).reshape(len(thetas), -1, start.shape[-1])
+        yield _Stretch(np.arange(index + 1 - len(thetas), index + 1), stacked, np.array(totals))
+        thetas, totals = [], []
+
+
 def _drive(
     problem: Problem, solver: Solver, start: Vector, stopping: Stopping, every_step: bool
 ) -> list[Trace]:
-    """Judging every iterate would double the work, so only checkpoints are judged. When a run is
-    found to have ended, the iterates since the last checkpoint are searched for the exact step.
+    """Judging every iterate would double the work, so only checkpoints are judged, several at a
+    time. When a run is found to have ended, the iterates before are searched for the exact step.
     """
-    kept = range(stopping.budget + 1) if every_step else _checkpoints(stopping.budget)
-    judged = range(stopping.budget + 1) if stopping.min_change else kept
-    size, runs = problem.size, start.size // problem.size
-    record: list[tuple[int, Matrix, Vector, float]] = []
+    is_kept = np.full(stopping.budget + 1, every_step)
+    is_kept[_checkpoints(stopping.budget)] = True
+    is_judged = is_kept | bool(stopping.min_change)
+    runs = start.size // problem.size
+    rows = problem.size if isinstance(problem, SummarizedProblem) else problem.rows
+    together = min(max(_CELLS_JUDGED_TOGETHER // (start.size * rows), 1), 32)
+    record: list[tuple[Indices, Matrix, Matrix, Vector]] = []
     moves: dict[int, Move] = {}
     ends: dict[int, _End] = {}
-    running = np.ones(runs, dtype=bool)
-    recent: list[tuple[Vector, float]] = []
-    step, index, passes, costs = Step(start), 0, 0.0, None
-    keeps_moves = start.ndim == 1 and not every_step
+    costs = np.full((1, runs), np.inf)
+    moves_from = set(_checkpoints(stopping.budget) if start.ndim == 1 and not every_step else ())
+
+    def keep(index: int, before: Step, step: Step) -> None:
+        if index in moves_from:
+            moves[index] = Move(_lighten(before), _lighten(step))
 
     with np.errstate(all="ignore"):
-        judge, iterates = _Judge(problem, solver, start, stopping), solver.steps(problem, start)
-        while True:
-            recent.append((step.theta, passes))
-            if index in judged:
-                progress.report("Running the optimizer", index / stopping.budget)
-                thetas = step.theta.reshape(runs, size)
-                costs, endings = judge(thetas, costs)
-                if index in kept:
-                    record.append((index, thetas, costs, passes))
-                over = running & ((endings > 0) | (index == stopping.budget))
-                if over.any():
-                    for lane in np.flatnonzero(over).tolist():
-                        end = _End(
-                            index, thetas[lane], costs[lane], passes, _ENDINGS[endings[lane]]
-                        )
-                        ends[lane], running[lane] = _earliest(end, recent[:-1], lane, judge), False
-                    if not running.any():
-                        break
-                recent = []
-            before, step = step, next(iterates)
-            if keeps_moves and index in kept:
-                moves[index] = Move(_lighten(before), _lighten(step))
-            index, passes = index + 1, passes + step.passes
+        judge, judged = _Judge(problem, solver, start, stopping), np.flatnonzero(is_judged).tolist()
+        for stretch in _stretches(solver.steps(problem, start), start, judged, together, keep):
+            marks = np.flatnonzero(is_judged[stretch.steps])
+            last_costs, (costs, endings) = costs[-1:], judge(stretch.thetas[marks])
+            if stopping.min_change:
+                is_small = np.abs(np.diff(costs, axis=0, prepend=last_costs)) < stopping.min_change
+                endings[is_small & (endings == 0)] = _ENDINGS.index("small change")
+            shown = is_kept[stretch.steps[marks]]
+            steps, thetas, passes = (column[marks[shown]] for column in stretch)
+            record.append((steps, thetas, costs[shown], passes))
 
-    columns = [np.array(column) for column in zip(*record, strict=True)]
+            is_over = (endings > 0) | (stretch.steps[marks] == stopping.budget)[:, None]
+            for lane in set(np.flatnonzero(is_over.any(axis=0)).tolist()) - ends.keys():
+                first = int(is_over[:, lane].argmax())
+                since = slice(marks[first - 1] + 1 if first else 0, marks[first] + 1)
+                ending = _ENDINGS[endings[first, lane]]
+                ends[lane] = _earliest(stretch, since, lane, costs[first, lane], ending, judge)
+            if len(ends) == runs:
+                break
+
+    columns = [np.concatenate(column) for column in zip(*record, strict=True)]
+    moves = {index: move for index, move in moves.items() if index < ends[0].step}
     return [_trace(columns, lane, ends[lane], stopping, moves) for lane in range(runs)]
 
 
-def _earliest(end: _End, earlier: list[tuple[Vector, float]], lane: int, judge: _Judge) -> _End:
-    if not earlier or end.ending == "budget":
-        return end
-    thetas = np.array([theta.reshape(-1, len(end.theta))[lane] for theta, _ in earlier])
-    costs, endings = judge(thetas)
-    if not endings.any():
-        return end
-    first = int((endings > 0).argmax())
-    step = end.step - len(earlier) + first
-    return _End(step, thetas[first], costs[first], earlier[first][1], _ENDINGS[endings[first]])
+def _earliest(
+    stretch: _Stretch, since: slice, lane: int, cost: float, ending: Ending, judge: _Judge
+) -> _End:
+    """Where a run really ended, given that it had by the last iterate of `since`."""
+    steps, thetas, passes = stretch.steps[since], stretch.thetas[since], stretch.passes[since]
+    if len(steps) > 1 and ending != "budget":
+        costs, endings = (found[:, 0] for found in judge(thetas[:-1, [lane]]))
+        if endings.any():
+            at = int((endings > 0).argmax())
+            return _End(steps[at], thetas[at, lane], costs[at], passes[at], _ENDINGS[endings[at]])
+    return _End(steps[-1], thetas[-1, lane], cost, passes[-1], ending)
 
 
 def _lighten(step: Step) -> Step:

@@ -15,6 +15,7 @@ from core.penalty import Penalty
 
 # An eigenvalue this far below the largest is a direction in which the cost does not change.
 FLAT = 1e-13
+_WORTH_KEEPING_WHOLE = 1_000_000  # cells; past this, a batch is standardized as it is drawn
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,8 +124,12 @@ class Problem:
         return gradient + self.penalty.curvature * theta if self.penalty.has_l2 else gradient
 
     def batch_gradient(self, theta: Vector, rows: Indices) -> Vector:
-        total = self._summed_gradient(theta, *self._gather(rows))
-        return total / len(rows) + self.penalty.curvature * theta
+        if self.rows * self.basis.size <= _WORTH_KEEPING_WHOLE:
+            batch = self.data[0].take(rows, axis=1), self.data[1].take(rows)
+        else:
+            batch = self._gather(rows)
+        gradient = self._summed_gradient(theta, *batch) / len(rows)
+        return gradient + self.penalty.curvature * theta if self.penalty.has_l2 else gradient
 
     def hessian(self, theta: Vector) -> Matrix:
         return self.loss_hessian(theta) + np.diag(self.penalty.curvature)

@@ -35,9 +35,12 @@ def rate_stops(fit: Fit, settings: Settings) -> list[float]:
 
 def can_sweep(fit: Fit, settings: Settings) -> bool:
     """Whether every stop can be solved ahead of the hand that drags the slider."""
-    full_batch = settings.solver != Stochastic.name
-    work = max(fit.problem.size, 25) ** 2 * settings.steps
-    return isinstance(fit.problem, SummarizedProblem) and full_batch and work <= _MOST_SWEEP_WORK
+    size, batch = (
+        max(fit.problem.size, 25),
+        settings.batch_size * (settings.solver == Stochastic.name),
+    )
+    work = size * (size + 2 * batch) * settings.steps
+    return isinstance(fit.problem, SummarizedProblem) and work <= _MOST_SWEEP_WORK
 
 
 @dataclass(frozen=True, eq=False)

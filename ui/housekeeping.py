@@ -1,4 +1,4 @@
-"""Gives memory back: the data of visitors who have left, and garbage that holds large arrays."""
+"""Keeps track of visitors, and gives their memory back when they have left."""
 
 import asyncio
 import gc
@@ -10,22 +10,26 @@ from streamlit.runtime import Runtime
 from ui.visit import Visit
 
 _SECONDS_BETWEEN_ROUNDS = 5
-_last_seen: dict[str, tuple[Visit, float]] = {}
+_visits: dict[str, tuple[Visit, str, float]] = {}  # by identity: its session, and when last seen
 
 
 def watch(session_id: str, visit: Visit) -> None:
-    _last_seen[session_id] = visit, time.monotonic()
+    _visits[visit.identity] = visit, session_id, time.monotonic()
+
+
+def find(identity: str) -> Visit:
+    return _visits[identity][0]
 
 
 def _release_the_departed() -> None:
     """Streamlit drops a lapsed session only when another visitor comes along."""
     grace = st.get_option("server.disconnectedSessionTTL")
-    for session_id, (visit, seen) in list(_last_seen.items()):
+    for visit, session_id, seen in list(_visits.values()):
         if Runtime.instance().is_active_session(session_id):
             watch(session_id, visit)
         elif time.monotonic() - seen > grace:
             visit.release()
-            del _last_seen[session_id]
+            del _visits[visit.identity]
 
 
 async def do_rounds() -> None:

@@ -53,10 +53,12 @@ def _text(visit: Visit, name: str, lesson: Lesson) -> None:
 
 
 def _stage(visit: Visit, lesson: Lesson) -> None:
+    takes = st.session_state.get("takes", 0)
+
     def compose(lab: Lab, gesture: Gesture) -> Scene:
         scene = scenes.compose(lab, gesture, lesson.views)
         # Each press of a button plays from the start.
-        return scene | {"story": f"{scene['story']} {st.session_state.get('takes', 0)}"}
+        return scene | {"story": f"{scene['story']} {takes}"}
 
     with st.container():
         for notice in visit.notices:
@@ -97,4 +99,3 @@ def lessons_page() -> None:
     with stage:
         _stage(visit, lesson)
     session.write_address(lesson=name)
-    visit.page_is_whole = True

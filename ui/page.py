@@ -99,7 +99,6 @@ def show(
             _tabs(lab.runnable, tabs)
         else:
             _refusal(visit, lab)
-    visit.page_is_whole = True
 
 
 def _tabs(lab: Lab, tabs: Tabs) -> None:

@@ -12,6 +12,7 @@ from data.table import Ambiguous, Table
 from ui import changes, links
 from ui.cache import Cache
 from ui.lab import Bench, Lab
+from ui.scenes.scene import Composer, Gesture, Scene
 from ui.tables import Corrections, Upload, public_table, public_titles
 
 # A class mostly looks at the same few situations, so visitors share the work on those.
@@ -39,6 +40,10 @@ class Question:
     doubt: Ambiguous
 
 
+def _no_stage(lab: Lab, gesture: Gesture) -> Scene:
+    raise InputError("No page is open.")
+
+
 class Visit:
     def __init__(self) -> None:
         self.identity = uuid4().hex
@@ -48,7 +53,9 @@ class Visit:
         self.arriving: tuple[Upload, Corrections] | None = None
         self.question: Question | None = None
         self.notices: list[str] = []
-        self.page_is_whole = False  # the last run was not cut short
+        self.compose: Composer = _no_stage
+        self.gesture = Gesture()
+        self.answered = 0  # the number of the stage's last message
         self._brought: dict[str, Any] | None = None
         self._bench: tuple[Hashable, Bench] | None = None
 
@@ -57,10 +64,10 @@ class Visit:
         return self.place.settings
 
     def enter(self, name: str, opening: Settings, query: Mapping[str, str], follow: bool) -> None:
-        self.page_is_whole = False
         place = self.places.setdefault(name, Place(opening, opening))
         if place is not self.place:
             self.place, self.notices = place, []
+            self.gesture = Gesture(has_webgl=self.gesture.has_webgl)
         if set(query) - {"lesson"} and query != place.query:
             place.settings, self.notices = links.from_query(query, opening)
             place.query, place.followed = dict(query), self._brought
@@ -159,32 +166,36 @@ class Visit:
         return table
 
     def lab(self) -> Lab:
-        table = self.table()
+        self.table()
         try:
-            bench = self._bench_for(table)
+            bench = self._bench_for(self.settings)
         except InputError as refusal:
             if not self.settings.edits:
                 raise
             self._mend(changes.reset(self.settings, "edits"), [f"{refusal} They were dropped."])
-            bench = self._bench_for(table)
+            bench = self._bench_for(self.settings)
         design = bench.split.design
         outputs = len(design.dataset.classes) if self.settings.model == "softmax" else 1
         features = design.dataset.features.shape[1]
         self._mend(*changes.fit_to_model(self.settings, outputs * len(design.names), features))
         return Lab(bench, self.settings)
 
+    def lab_after(self, wanted: Mapping[str, Any]) -> Lab:
+        """As it would be with these changes, which are not made."""
+        settings = changes.apply(self.settings, wanted)
+        return Lab(self._bench_for(settings), settings)
+
     def _mend(self, settings: Settings, notices: list[str]) -> None:
         if notices:
             self.place.settings = settings
             self.notices += notices
 
-    def _bench_for(self, table: Table) -> Bench:
-        settings = self.settings
-        source = self._table(settings)[1]
+    def _bench_for(self, settings: Settings) -> Bench:
+        table, source = self._table(settings)
         key = settings.key("design"), source
-        if self._bench and self._bench[0] == key:
-            return self._bench[1]
-        self._bench = None  # make room first
+        if (kept := self._bench) and kept[0] == key:
+            return kept[1]
+        kept = self._bench = None  # make room first
         small = len(table.lines) * len(table.columns) * settings.degree**2 <= _MOST_SHARED_CELLS
         if settings.sample != UPLOAD and small and not settings.edits:
             bench = _PUBLIC_BENCHES.get(key, lambda: Bench.of(table, settings, source))
@@ -196,3 +207,4 @@ class Visit:
     def release(self) -> None:
         """Forget the visitor's data; their settings cost nothing to keep."""
         self.upload = self.arriving = self.question = self._bench = self._brought = None
+        self.gesture = Gesture()

@@ -122,7 +122,7 @@ class App:
     def place(self, kind, x, y):
         """Where the tick labels that Plotly drew put a point, in the panel's own pixels."""
         ticks = self.body(kind).evaluate(
-            """body => ["x", "y"].map((axis, i) => 
+            """body => ["x", "y"].map((axis, i) =>
                 [...body.querySelectorAll(`.${axis}tick text`)].map(
                 (text) => [
                     Number(text.textContent.replace("−", "-")),

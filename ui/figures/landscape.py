@@ -20,7 +20,7 @@ def contours(
         "autocontour": False,
         "contours": {"start": 0.045, "end": 0.99, "size": 0.085},
         "colorscale": [[0, "@low"], [1, "@high"]],
-        "line": {"color": "@contour", "width": 0.8, "smoothing": 0},
+        "line": {"color": "@contour", "width": 0.8, "smoothing": 0.6},
         "showscale": False,
     }
     lock = {"scaleanchor": "x", "constrain": "domain"} if equal_axes else {}

@@ -1,6 +1,6 @@
 """What the stage shows. A module a view; each gives its panels, sliders and banner."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from ui.lab import Lab
 from ui.scenes import (
@@ -16,10 +16,9 @@ from ui.scenes import (
     sliders,
     step,
 )
-from ui.scenes.scene import Gesture, Scene, action
+from ui.scenes.scene import Composer, Gesture, Scene, action
 from ui.stage.wire import digest
 
-Composer = Callable[[Lab, Gesture], Scene]
 VIEWS: dict[str, tuple[str, Composer]] = {
     "descent": ("Descent", descent.compose),
     "step": ("This step", step.compose),

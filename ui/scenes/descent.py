@@ -25,4 +25,4 @@ def compose(lab: Lab, gesture: Gesture) -> Scene:
         landscape.contour_panel(),
         runs.cost_panel(lab),
     ]
-    return playing(lab) | {"panels": panels, "sweep": runs.sweep(lab, gesture)}
+    return playing(lab) | {"panels": panels, "sweep": runs.sweep_name(lab)}

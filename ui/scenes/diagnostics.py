@@ -74,4 +74,4 @@ def compose(lab: Lab, gesture: Gesture) -> Scene:
         _valley_panel(lab, gesture, standardize=False),
         _valley_panel(lab, gesture, standardize=True),
     ]
-    return playing(lab) | {"panels": panels, "sweep": runs.sweep(lab, gesture)}
+    return playing(lab) | {"panels": panels, "sweep": runs.sweep_name(lab)}

@@ -8,13 +8,20 @@ from core.arrays import Matrix, Vector
 from core.descent import choose_start
 from core.driver import Trace
 from core.fit import Fit
-from core.problem import SummarizedProblem
+from core.problem import Problem, SummarizedProblem
 from core.surface import Plane, cost_grid, is_approximate
 from core.window import Window
 from ui.figures import landscape as figures
 from ui.lab import Lab
 from ui.scenes.scene import Gesture, action, key, panel, toggle
 from ui.stage.wire import Json, part
+
+
+def cells_for(problem: Problem) -> int:
+    """Along each side of a grid: fewer where every cell costs a pass over the rows."""
+    if isinstance(problem, SummarizedProblem):
+        return 71
+    return 45 if problem.rows * problem.loss.outputs <= 300 else 31
 
 
 def steady(lab: Lab) -> Fit:
@@ -109,7 +116,7 @@ class Landscape:
 
     def grid(self) -> tuple[Vector, Vector, Matrix]:
         problem = self.lab.fit.problem
-        across, up = self.window.grid(71 if isinstance(problem, SummarizedProblem) else 51)
+        across, up = self.window.grid(cells_for(problem))
         name = ("grid", self._identity)
         return (
             across,

@@ -8,7 +8,6 @@ from core.arrays import Matrix, Vector
 from core.errors import InputError
 from core.fit import Fit
 from core.penalty import Penalty
-from core.problem import SummarizedProblem
 from core.selection import (
     Validation,
     dropping_order,
@@ -24,7 +23,7 @@ from core.wording import figure, listing
 from ui.figures import selection as figures
 from ui.lab import Lab
 from ui.scenes import sliders
-from ui.scenes.landscape import axis_name, chosen_pair, pair_menus
+from ui.scenes.landscape import axis_name, cells_for, chosen_pair, pair_menus
 from ui.scenes.scene import Gesture, Scene, banner, key, mark, panel
 from ui.stage.wire import Json, part
 
@@ -146,7 +145,7 @@ def _geometry_panel(lab: Lab) -> Json:
         window = window.including(plane.locate(theta))
     window = window.for_equal_axes(aspect=1) if both_weights else window
 
-    across, up = window.grid(71 if isinstance(problem, SummarizedProblem) else 51)
+    across, up = window.grid(cells_for(problem))
     names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
     losses, touching = loss_grid(problem, plane, across, up), float(problem.mean_loss(theta))
     held = " The other parameters are held at the solution." * (

@@ -11,8 +11,8 @@ from core.verdict import Diagnosis
 from ui.figures.axes import axis, flat
 from ui.lab import Lab
 from ui.scenes.data_view import drawn_rows
-from ui.scenes.scene import Gesture, key, panel, toggle, verdict_banner
-from ui.stage.wire import Json, digest, part
+from ui.scenes.scene import key, panel, toggle, verdict_banner
+from ui.stage.wire import Json, digest, dumps, part
 
 _MOST_NUMBERS = 60_000
 _MOST_SWEEP_NUMBERS = 1500  # for each stop of the slider
@@ -66,36 +66,34 @@ def _batches(lab: Lab, chosen: Indices) -> list[list[int]]:
     return [batch[batch >= 0].tolist() for batch in batches]
 
 
-def diagnosis(lab: Lab) -> Diagnosis:
-    return Diagnosis(lab.fit, lab.settings)
-
-
 def verdict(lab: Lab) -> Json:
-    return lab.keep("verdict", "run", lambda: verdict_banner(diagnosis(lab)(lab.descent)))
+    return lab.keep(
+        "verdict", "run", lambda: verdict_banner(Diagnosis(lab.fit, lab.settings)(lab.descent))
+    )
 
 
-def sweep(lab: Lab, gesture: Gesture) -> Json | None:
-    """The run at every stop of the rate slider. It is sent only when the browser asks."""
+def sweep_name(lab: Lab) -> str | None:
     if lab.descent.rate is None or not can_sweep(lab.fit, lab.settings):
         return None
-    lab = lab.but(learning_rate=None)
+    return digest(repr((lab.bench.identity, lab.but(learning_rate=None).settings.key("run"))))
 
-    def build() -> Json:
-        rates, judge = rate_stops(lab.fit, lab.settings), diagnosis(lab)
+
+def sweep(lab: Lab) -> str:
+    """The run at every stop of the rate slider, as JSON."""
+    name, lab = sweep_name(lab), lab.but(learning_rate=None)
+
+    def stop(descent: Descent, judge: Diagnosis) -> Json:
         most = min(max(_MOST_SWEEP_NUMBERS // lab.fit.problem.size, 40), 130)
-        stops = []
-        for descent in Descent.at_rates(lab.fit, lab.settings, rates):
-            played = _played(lab, descent, frames(descent, most))
-            played["thetas"] = (
-                played["thetas"].clip(-_LARGEST_SINGLE, _LARGEST_SINGLE).astype(np.float32)
-            )
-            stops.append(
-                {"rate": descent.rate, "run": played, "banner": verdict_banner(judge(descent))}
-            )
-        return part(stops)
+        played = _played(lab, descent, frames(descent, most))
+        played["thetas"] = played["thetas"].clip(-_LARGEST_SINGLE, _LARGEST_SINGLE).astype("f4")
+        return {"rate": descent.rate, "run": played, "banner": verdict_banner(judge(descent))}
 
-    name = digest(repr((lab.bench.identity, lab.settings.key("run"))))
-    return {"name": name, "stops": lab.keep("sweep", "run", build) if gesture.wants_sweep else None}
+    def build() -> str:
+        descents = Descent.at_rates(lab.fit, lab.settings, rate_stops(lab.fit, lab.settings))
+        judge = Diagnosis(lab.fit, lab.settings)
+        return dumps({"name": name, "stops": [stop(descent, judge) for descent in descents]})
+
+    return lab.keep("sweep", "run", build) if name else dumps(None)
 
 
 _BLANK = part(flat(axis("step", (0, 1)), axis("cost", (0, 1))))

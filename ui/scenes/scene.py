@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from core.verdict import Remedy, Verdict
+from ui.lab import Lab
 from ui.stage.wire import Json
 
 Scene = Json
@@ -15,7 +16,6 @@ class Gesture:
     """What the browser last said about itself."""
 
     dragging: str | None = None  # the setting under the hand
-    wants_sweep: bool = False
     has_webgl: bool = True
     memory: dict[str, Any] = field(default_factory=dict)
 
@@ -24,6 +24,9 @@ class Gesture:
         if self.dragging not in during or name not in self.memory:
             self.memory[name] = build()
         return self.memory[name]
+
+
+Composer = Callable[[Lab, Gesture], Scene]
 
 
 def panel(kind: str, title: str, figure: Json | None = None, **details: Any) -> Json:

@@ -26,13 +26,13 @@ _FINGERPRINT = hashlib.sha256(
 ).hexdigest()[:12]
 
 
-def _prefix() -> str:
+def prefix() -> str:
     base = st.get_option("server.baseUrlPath").strip("/")
     return f"/{base}/stage" if base else "/stage"
 
 
 def folder_url() -> str:
-    return f"{_prefix()}/{_FINGERPRINT}/"
+    return f"{prefix()}/{_FINGERPRINT}/"
 
 
 async def _serve(request: Request) -> Response:
@@ -46,5 +46,5 @@ async def _serve(request: Request) -> Response:
     )
 
 
-def routes() -> list[Route]:
-    return [Route(f"{_prefix()}/{{fingerprint}}/{{name}}", _serve)]
+def route() -> Route:
+    return Route(f"{prefix()}/{{fingerprint}}/{{name}}", _serve)

@@ -1,19 +1,17 @@
-"""Mounts the stage and answers it."""
+"""Mounts the stage, and takes the changes that it settles on."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from core.errors import InputError
 from ui import session, text
-from ui.lab import Lab
-from ui.scenes.scene import Gesture, Scene
-from ui.stage import assets, wire
+from ui.scenes.scene import Composer
+from ui.stage import assets, previews, wire
 
-_KEY = "line"
-_FRAGMENT = "stage-alone"
+_KEY = "stage"
 _LOADER = """
 export default async (component) =>
   (await import(location.origin + component.data.folder + "{module}")).default(component);
@@ -26,57 +24,30 @@ def component(name: str, module: str) -> Callable[..., Any]:
     return st.components.v2.component(name, js=script, isolate_styles=False)
 
 
-@dataclass
-class _Conversation:
-    answered: int = 0  # the number of the last message
-    gesture: Gesture = field(default_factory=Gesture)
-
-
-def _conversation() -> _Conversation:
-    conversation: _Conversation = st.session_state.setdefault("conversation", _Conversation())
-    return conversation
-
-
-def gesture() -> Gesture:
-    return _conversation().gesture
-
-
 def _receive() -> None:
-    message, conversation = st.session_state[_KEY].get("message"), _conversation()
-    if not message or message["number"] == conversation.answered:
+    message, visit = st.session_state[_KEY].get("message"), session.visit()
+    if not message or message["number"] == visit.answered:
         return
     if message["changes"]:
-        session.visit().change(message["changes"])
-    conversation.answered = message["number"]
-    conversation.gesture = Gesture(
-        message["dragging"], message["wantsSweep"], message["webgl"], conversation.gesture.memory
-    )
-    # The rest of the page can wait until the hand lets go.
-    if not message["settles"] and session.visit().page_is_whole:
-        st.rerun(_FRAGMENT)
+        visit.change(message["changes"])
+    visit.answered = message["number"]
+    visit.gesture = replace(visit.gesture, dragging=message["dragging"], has_webgl=message["webgl"])
 
 
-def show(compose: Callable[[Lab, Gesture], Scene]) -> None:
-    @st.fragment(key=_FRAGMENT)
-    def stage() -> None:
-        visit, conversation = session.visit(), _conversation()
-        try:
-            with session.patience():
-                scene = compose(visit.lab(), conversation.gesture)
-        except InputError as refusal:
-            text.notice(str(refusal))
-            return
-        conversation.gesture = replace(conversation.gesture, wants_sweep=False)
-        data = {
-            "folder": assets.folder_url(),
-            "visit": visit.identity,
-            "answered": conversation.answered,
-            "scene": wire.dumps(scene),
-        }
-        component("descent_stage", "mount.js")(key="stage", data=data)
-
-    # Messages come in through a component outside the fragment. From inside it they could not
-    # interrupt work in progress.
-    folder = {"folder": assets.folder_url()}
-    component("descent_line", "channel.js")(key=_KEY, data=folder, on_message_change=_receive)
-    stage()
+def show(compose: Composer) -> None:
+    visit = session.visit()
+    visit.compose = compose
+    try:
+        with session.patience():
+            scene = compose(visit.lab(), visit.gesture)
+    except InputError as refusal:
+        text.notice(str(refusal))
+        return
+    data = {
+        "folder": assets.folder_url(),
+        "previews": previews.url(),
+        "visit": visit.identity,
+        "answered": visit.answered,
+        "scene": wire.dumps(scene),
+    }
+    component("descent_stage", "mount.js")(key=_KEY, data=data, on_message_change=_receive)

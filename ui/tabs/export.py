@@ -8,12 +8,12 @@ from uuid import uuid4
 import streamlit as st
 
 from core.settings import UPLOAD
-from ui import links, scenes, text
+from ui import links, scenes, session, text
 from ui.export import gif, scripts, spreadsheets, standalone
 from ui.lab import Lab
 from ui.scenes.scene import Gesture
 from ui.stage import assets
-from ui.stage.component import component, gesture
+from ui.stage.component import component
 
 
 def _link(lab: Lab) -> None:
@@ -34,7 +34,7 @@ def _link(lab: Lab) -> None:
 
 def _pictures(lab: Lab, views: Sequence[str]) -> None:
     st.subheader("Pictures", anchor=False)
-    has_webgl = gesture().has_webgl
+    has_webgl = session.visit().gesture.has_webgl
     scene = scenes.compose(lab, Gesture(has_webgl=has_webgl), views)
     charts = [
         (index, panel["title"])

@@ -1,88 +1,108 @@
+import { parse } from "./decode.js";
 import { hasWebgl } from "./libraries.js";
 
 /** After this many milliseconds without an answer, a newer value interrupts Python's work. */
 const PATIENCE = 700;
 
-/** @type {Component | undefined} */
-let line;
-
-/** The invisible component that carries the stage's messages. @param {Component} component */
-export default function connect(component) {
-  line = component;
-}
+/** @typedef {{changes: Changes, dragging: string | null}} Wish */
 
 /**
- * Keeps one message in flight, and lets the latest value win. A fixed throttle would fall behind.
+ * Keeps one message in flight, and lets the latest value win; a fixed throttle would fall behind.
+ * While the hand is down, values are only previewed. Streamlit hears of the one it lets go at.
  * @implements {Link}
  */
 export class Channel {
-  /** @type {{number: number, changes: Changes, settles: boolean, wantsSweep: boolean} | null} */
-  #inFlight = null;
-  /** @type {{changes: Changes, dragging: string | null, settles: boolean, wantsSweep: boolean} | null} */
+  /** @type {(Wish & {number: number}) | null} */
+  #sent = null;
+  /** @type {Wish | null} */
   #waiting = null;
-  visit = "";
+  /** @type {Wish | null} */
+  #previewed = null;
+  #tooSlowToPreview = false;
   #lastNumber = Date.now(); // unlike any number from before a page switch
   #sentAt = 0;
   #timer = 0;
+  visit = "";
+  /** @type {(scene: Scene) => void} */
+  show = () => {};
+
+  /** @param {Component} component */
+  constructor(component) {
+    this.component = component;
+  }
 
   get busy() {
-    return Boolean(this.#inFlight || this.#waiting);
+    return Boolean(this.#sent || this.#waiting || this.#previewed);
   }
 
   /** @param {Changes} changes @param {string | null} dragging */
   send(changes, dragging) {
-    const wantsSweep = Boolean(this.#waiting?.wantsSweep);
-    this.#waiting = {
-      changes: { ...this.#waiting?.changes, ...changes },
-      dragging,
-      settles: !dragging,
-      wantsSweep,
-    };
+    // A drag that follows a click must not turn the click into a mere preview.
+    if (dragging && this.#waiting && !this.#waiting.dragging) this.#post(this.#waiting);
+    this.#waiting = { changes: { ...this.#waiting?.changes, ...changes }, dragging };
+    if (!dragging) [this.#previewed, this.#tooSlowToPreview] = [null, false];
     this.#flush();
   }
 
-  askForSweep() {
-    this.#waiting = {
-      changes: {},
-      dragging: null,
-      settles: false,
-      ...this.#waiting,
-      wantsSweep: true,
-    };
-    this.#flush();
+  fetchSweep() {
+    return this.#fetch({ changes: {}, dragging: null });
   }
 
-  /** @param {{visit: string, answered: number}} answer */
-  hear({ visit, answered }) {
+  /** @param {Component} component */
+  hear(component) {
+    const { visit, answered } = component.data;
     // A new visit means the server restarted, and the message is lost.
-    if (visit !== this.visit || answered === this.#inFlight?.number) this.#inFlight = null;
-    this.visit = visit;
+    if (visit !== this.visit || answered === this.#sent?.number) this.#sent = null;
+    [this.component, this.visit] = [component, visit];
     this.#flush();
   }
 
   #flush() {
     clearTimeout(this.#timer);
-    const [waiting, overtaken] = [this.#waiting, this.#inFlight];
-    if (!waiting) return;
-    // Work is interrupted only for the sake of a change.
-    if (overtaken && !Object.keys(waiting.changes).length) return;
-    const wait = this.#sentAt + PATIENCE - performance.now();
-    if (overtaken && wait > 0) {
-      this.#timer = setTimeout(() => this.#flush(), wait);
-      return;
-    }
-    this.#inFlight = {
-      ...waiting,
+    const wish = this.#waiting;
+    if (!wish || this.#previewed) return;
+    const wait = this.#sent ? this.#sentAt + PATIENCE - performance.now() : 0;
+    if (wait > 0) this.#timer = setTimeout(() => this.#flush(), wait);
+    else if (wish.dragging && !this.#tooSlowToPreview && !this.#sent) this.#preview(wish);
+    else this.#post(wish);
+  }
+
+  /** @param {Wish} wish */
+  #post({ changes, dragging }) {
+    this.#sent = {
+      changes: { ...this.#sent?.changes, ...changes },
+      dragging,
       number: ++this.#lastNumber,
-      changes: { ...overtaken?.changes, ...waiting.changes },
-      wantsSweep: waiting.wantsSweep || Boolean(overtaken?.wantsSweep),
     };
     this.#waiting = null;
     this.#sentAt = performance.now();
-    line?.setStateValue("message", { ...this.#inFlight, webgl: hasWebgl() });
+    this.component.setStateValue("message", { ...this.#sent, webgl: hasWebgl() });
+  }
+
+  /** @param {Wish} wish */
+  async #preview(wish) {
+    [this.#previewed, this.#waiting] = [wish, null];
+    const scene = await this.#fetch(wish);
+    if (this.#previewed !== wish) return; // the hand has let go since
+    this.#previewed = null;
+    if (!scene) [this.#tooSlowToPreview, this.#waiting] = [true, this.#waiting ?? wish];
+    this.#flush();
+    if (scene) this.show(scene);
+  }
+
+  /** Null if Python declines, or cannot be reached. @param {Wish} wish */
+  async #fetch(wish) {
+    const body = JSON.stringify({ ...wish, visit: this.visit });
+    try {
+      const response = await fetch(this.component.data.previews, { method: "POST", body });
+      return response.status === 200 ? parse(await response.text()) : null;
+    } catch {
+      return null;
+    }
   }
 
   close() {
     clearTimeout(this.#timer);
+    this.#previewed = null;
   }
 }

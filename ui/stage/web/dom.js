@@ -52,6 +52,8 @@ export function menu(spec, perform) {
   return made;
 }
 
+export const NUMBERS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 12 });
+
 /** @param {number} value */
 export function figure(value, digits = 4) {
   if (!Number.isFinite(value)) return "too large";
@@ -60,6 +62,6 @@ export function figure(value, digits = 4) {
   const text =
     size !== 0 && (size < 1e-4 || size >= 1e7)
       ? rounded.toExponential().replace("e+", "e")
-      : rounded.toLocaleString("en-US", { maximumSignificantDigits: digits });
+      : NUMBERS.format(rounded);
   return text.replaceAll("-", "−");
 }

@@ -6,18 +6,23 @@ import { Stage } from "./stage.js";
 /** @type {WeakMap<HTMLElement, {stage: Stage, channel: Channel}>} */
 const mounted = new WeakMap();
 
-/** Streamlit calls this with every new scene or theme, and the result on leaving. @param {Component} component */
-export default async function mount({ data, parentElement }) {
+/**
+ * Streamlit calls this with every new scene or theme, and its result on leaving.
+ * @param {Component} component
+ */
+export default async function mount(component) {
+  const { data, parentElement } = component;
   await load(data.folder);
   /** @type {Scene} */
   const scene = parse(data.scene);
   const known = mounted.get(parentElement);
-  const channel = known?.channel ?? new Channel();
-  channel.hear(data);
+  const channel = known?.channel ?? new Channel(component);
+  channel.hear(component);
   const stage = known?.stage ?? new Stage(parentElement, scene, channel);
   if (known) stage.show(scene);
   else {
     mounted.set(parentElement, { stage, channel });
+    channel.show = (preview) => stage.show(preview);
     if (!hasWebgl()) channel.send({}, null); // Python then chooses flat views where it can
     stage.prepareSweep();
   }

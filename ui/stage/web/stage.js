@@ -25,7 +25,7 @@ export class Stage {
   ahead = {};
   /** @type {string | null} */
   dragging = null;
-  /** @type {{name: string, stops: SweepStop[] | null} | null} */
+  /** @type {Sweep | null} */
   sweep = null;
   /** @type {string | null} */
   tool = null;
@@ -90,7 +90,7 @@ export class Stage {
     if (scene.story !== this.scene.story || (settled && this.replaysOnAnswer && !this.tool))
       this.playhead.begin();
     if (settled) [this.ahead, this.replaysOnAnswer] = [{}, false];
-    if (scene.sweep?.stops) this.sweep = { name: scene.sweep.name, stops: open(scene.sweep.stops) };
+
     this.scene = scene;
 
     this.theme = Theme.around(this.node.parentElement ?? this.node);
@@ -183,15 +183,17 @@ export class Stage {
   }
 
   /** Fetches the run at every stop of the rate slider, so that dragging it needs no round trip. */
-  prepareSweep() {
-    const { sweep } = this.scene;
-    if (!sweep || this.dragging || this.sweep?.name === sweep.name) return;
-    this.sweep = { name: sweep.name, stops: null };
-    this.link?.askForSweep();
+  async prepareSweep() {
+    const name = this.scene.sweep;
+    if (!name || !this.link || this.sweep?.name === name) return;
+    const awaited = { name, stops: null };
+    this.sweep = awaited;
+    const sweep = await this.link.fetchSweep();
+    if (this.sweep === awaited) this.sweep = sweep ?? { name, stops: [] };
   }
 
   #sweepStop() {
-    if (this.sweep?.name !== this.scene.sweep?.name) return undefined;
+    if (this.sweep?.name !== this.scene.sweep) return undefined;
     return this.sweep?.stops?.find(({ rate }) => rate === this.ahead.learning_rate);
   }
 

@@ -1,4 +1,4 @@
-import { element, setText } from "./dom.js";
+import { element, NUMBERS, setText } from "./dom.js";
 import { frameAt } from "./playhead.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
@@ -80,7 +80,7 @@ export class Transport {
   update(steps) {
     this.steps = steps;
     const [frame, last] = [this.frame, steps.length - 1];
-    const text = `${steps[frame].toLocaleString("en-US")} / ${steps[last].toLocaleString("en-US")}`;
+    const text = `${NUMBERS.format(steps[frame])} / ${NUMBERS.format(steps[last])}`;
     this.play.ariaPressed = String(this.playhead.playing);
     this.range.max = String(last);
     this.range.valueAsNumber = frame;

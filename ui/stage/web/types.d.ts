@@ -100,10 +100,10 @@ interface Points {
 
 type Edit = [row: number, values: number[]];
 
-interface SweepStop {
-  rate: number;
-  run: Trace;
-  banner: Banner;
+/** The run at every stop of the rate slider; `stops` is null while they are on their way. */
+interface Sweep {
+  name: string;
+  stops: { rate: number; run: Trace; banner: Banner }[] | null;
 }
 
 interface Scene {
@@ -121,7 +121,8 @@ interface Scene {
   aside: Banner | null;
   runs: { trace: Part; label?: string; color?: string }[];
   sliders: SliderSpec[];
-  sweep: { name: string; stops: Part | null } | null;
+  /** The name of the sweep that goes with this scene, if it can have one. */
+  sweep: string | null;
   panels: PanelSpec[];
   probe?: Numbers;
   featureNames?: string[];
@@ -195,7 +196,7 @@ interface View {
 interface Link {
   busy: boolean;
   send(changes: Changes, dragging: string | null): void;
-  askForSweep(): void;
+  fetchSweep(): Promise<Sweep | null>;
 }
 
 /** What Streamlit passes to a component. */

@@ -1,4 +1,4 @@
-import { element, figure, refill } from "./dom.js";
+import { element, figure, NUMBERS, refill } from "./dom.js";
 import { expand, logit, score, sigmoid } from "./model.js";
 import { drawPoints, drawProbe, nearestPlace } from "./points.js";
 import { oddsPlaces } from "./view-fit.js";
@@ -53,12 +53,7 @@ export const confusion = {
     const total = hits + alarms + misses + rejections;
     /** @param {number} rows @param {string} name @param {string} tone */
     const cell = (rows, name, tone) => {
-      const made = element(
-        "td",
-        { class: tone },
-        element("b", {}, rows.toLocaleString("en-US")),
-        name,
-      );
+      const made = element("td", { class: tone }, element("b", {}, NUMBERS.format(rows)), name);
       made.style.setProperty("--share", `${8 + (40 * rows) / total}%`);
       return made;
     };
