@@ -69,15 +69,13 @@ def default_target(table: Table, model: Model, features: tuple[str, ...] = ()) -
     others = [column for column in reversed(table.columns) if column.name not in features]
     if not others:
         raise InputError("Every column is a feature; leave one out to be the target.")
-    fitting = (column for column in others if suits(column, model))
-    first = next(fitting, None)
-    if first is None:
-        return others[0].name  # the refusal will then name it and say what is wrong
-    if reason_to_skip(first, first is table.columns[0]):
-        return next(
-            (c for c in fitting if not reason_to_skip(c, c is table.columns[0])), first
-        ).name
-    return first.name
+    fallback = None
+    for column in others:
+        if suits(column, model):
+            if not reason_to_skip(column, column is table.columns[0]) and np.ptp(_present(column)):
+                return column.name
+            fallback = fallback or column
+    return (fallback or others[0]).name  # if it will not do, the refusal names it and says why
 
 
 def default_features(table: Table, target: str) -> tuple[tuple[str, ...], list[str]]:

@@ -23,6 +23,7 @@ from data.table import Ambiguous, Column, Kind, ReadOptions
 _SAMPLE_CELLS = 400
 _SAMPLE_COLUMNS = 100
 _UNREADABLE_SHOWN = 10
+_ANSWERS = ("yes", "no", "y", "n", "true", "false", "male", "female", "m", "f")
 _MOST_CATEGORIES = 1000
 _DECIMALS: tuple[Decimal, ...] = (".", ",")
 _ORDERS: tuple[Order, ...] = ("day-first", "month-first")
@@ -203,6 +204,7 @@ def _read_labels(name: str, texts: Strings, codes: Indices) -> Reading:
         texts, merged = arrow.distinct(arrow.strings(map(as_written, texts.to_pylist())))
         codes = merged[codes]
     is_label, note = ~arrow.among(texts, MISSING), None
+    codes, is_label = _one_spelling_of_each_answer(texts, codes, is_label)
     if (is_na := arrow.among(texts, ["NA"])).any() and _are_codes(arrow.select(texts, is_label)):
         is_label |= is_na
         note = f"In column '{name}', NA is read as a code like the others, not as a gap."
@@ -217,6 +219,20 @@ def _read_labels(name: str, texts: Strings, codes: Indices) -> Reading:
     if pair := _lookalikes(labels):
         note = f"In column '{name}', {pair[0]!r} and {pair[1]!r} are kept as different labels."
     return Reading(Column(name, "text", positions[codes], labels), note=note)
+
+
+def _one_spelling_of_each_answer(
+    texts: Strings, codes: Indices, is_label: Mask
+) -> tuple[Indices, Mask]:
+    """Yes and yes are one answer. Other labels may differ by case alone, as genotypes do."""
+    if (
+        len(texts) > _MOST_CATEGORIES
+        or not arrow.among(pc.ascii_lower(texts), _ANSWERS)[is_label].all()
+    ):
+        return codes, is_label
+    words = pc.ascii_lower(texts).to_pylist()
+    first = np.array([words.index(word) for word in words], dtype=int)
+    return first[codes], is_label & (first == np.arange(len(words)))
 
 
 def _lookalikes(labels: Sequence[str]) -> tuple[str, str] | None:

@@ -15,8 +15,9 @@ Decimal = Literal[".", ","]
 # Ends a number that a workbook stored as a number, so that no decimal convention applies to it.
 STORED = "e+000"
 
+# Ј, Ђ and Ґ are £, € and ¥ where a Windows file with no other clue was taken for Cyrillic.
 _CURRENCY = (
-    r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿₱₦₴¢元円]|USD|EUR|GBP|JPY|CNY|CHF|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN"
+    r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿₱₦₴¢元円ЈЂҐ]|USD|EUR|GBP|JPY|CNY|CHF|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN"
     r"|kr\.?|zł|Kč|Rs\.?)"
 )
 UNIT = (

@@ -57,3 +57,8 @@ def test_chosen_features_keep_their_order_without_repeats():
 def test_one_column_is_not_enough():
     with pytest.raises(InputError, match=r"only one column.*separator"):
         chosen_columns(table_of(y=Y), Settings())
+
+
+def test_a_constant_last_column_is_not_taken_for_the_target():
+    table = table_of(x=X, y=Y, batch=[7] * len(X))
+    assert chosen_columns(table, Settings())[0] == "y"

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
+from data.reading import read_table
 from tests.reading.helpers import cells, column_of, contents, read
 
 
@@ -141,3 +142,17 @@ def test_labels_that_differ_only_in_case_are_pointed_out():
 )
 def test_a_kind_can_be_chosen(texts, kind, expected):
     assert cells(column_of(*texts, header=True, kinds=(("v", kind),))) == expected
+
+
+@pytest.mark.parametrize("sign", "£€¥")
+def test_a_windows_file_of_nothing_but_prices_is_numbers(sign):
+    prices = [100 + 37 * row % 900 for row in range(60)]
+    text = "rooms,price\n" + "".join(f"{price % 6},{sign}{price}\n" for price in prices)
+    assert read_table(text.encode("cp1252")).column("price").values.tolist() == prices
+
+
+def test_answers_are_one_label_in_any_case_and_genotypes_are_not():
+    table = read_table(b"passed,gene\nYes,Aa\nno,AA\nyes,aa\nNO,Aa\nNA,aa\n")
+    assert table.column("passed").labels == ("Yes", "no")
+    assert table.column("passed").values[:4].tolist() == [0, 1, 0, 1]
+    assert table.column("gene").labels == ("AA", "Aa", "aa")

@@ -179,6 +179,8 @@ class Scripts:
             constants += (
                 f"    steepest_along_axes = np.array({problem.steepest_along_axes.tolist()!r})\n"
             )
+        if "problem.rounding" in code:
+            constants += "\n    def rounding(theta, cost):\n        return 1e-14 * cost\n"
         shares = "p[:, :, None] * (np.eye(p.shape[1]) - p[:, None])"
         curvature = shares if fit.model.classifies else "np.ones((len(X), 1, 1))"
         return _NUMPY.format(

@@ -33,7 +33,7 @@ def _errors(lab: Lab) -> Matrix:
 def _banner(lab: Lab, errors: Matrix, remedies: list[Remedy]) -> Json:
     if not lab.split.held_out:
         example = _EXAMPLES["classes" if lab.model.classifies else "number"]
-        faint = {"holdout": 0.3, "strength": 1e-6 if lab.model.classifies else 0.0}
+        faint = {"holdout": 0.3, "split_seed": 4, "strength": 1e-6 if lab.model.classifies else 0.0}
         return banner(
             "note",
             "Training error only falls as the degree rises",

@@ -1,0 +1,132 @@
+import csv
+import io
+import json
+
+import numpy as np
+import pytest
+
+from core.models import MODELS
+from core.solvers import SOLVERS
+from tests.ui.making import as_csv, lab_of
+from ui.export import scripts, spreadsheets, standalone
+
+NAMES = ['it\'s "a" \\ {name}', '"""); raise SystemExit #', "=cmd|</script>é"]
+LABELS = np.array(["=low", "<b>mid</b>", "top'"])
+
+
+def awkward_table(model, rows=60):
+    random = np.random.default_rng(1)
+    a, b, noise = random.normal(size=(3, rows))
+    score = a - b / 2 + 1.5 * noise
+    target = LABELS[np.digitize(score, [-0.7, 0.7])] if MODELS[model].classifies else score.round(3)
+    file = io.StringIO()
+    cells = zip((5 + 3 * a).round(3), b.round(3), target, strict=True)
+    csv.writer(file).writerows([NAMES, *cells])
+    return file.getvalue()
+
+
+def execute(code):
+    variables = {}
+    exec(code, variables)
+    return variables
+
+
+def rows_of(content):
+    return list(csv.reader(io.StringIO(content.decode("utf-8-sig"))))
+
+
+def check_scripts(lab):
+    made, to_user = scripts.Scripts(lab), lab.fit.problem.basis.to_user
+    retraced, solved = execute(made.numpy()), execute(made.sklearn())
+    assert retraced["coefficients"].ravel() == pytest.approx(
+        to_user(lab.descent.trace.thetas[-1]), rel=1e-6, abs=1e-9
+    )
+    assert solved["optimum"].ravel() == pytest.approx(
+        lab.fit.optimum.coefficients, rel=1e-4, abs=1e-6
+    )
+    return retraced
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(
+    "setup",
+    [
+        {},
+        {"standardize": False, "strength": 0.02},
+        {"intercept": False, "degree": 2, "holdout": 0.2},
+    ],
+)
+def test_the_scripts_reach_the_same_numbers(model, setup):
+    variables = check_scripts(lab_of(awkward_table(model), model=model, steps=60, **setup))
+    assert [*variables["features"], variables["target"]] == NAMES
+
+
+@pytest.mark.parametrize("model", ["elastic-net", "logistic", "softmax"])
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_the_numpy_script_retraces_every_solver(solver, model):
+    lab = lab_of(
+        awkward_table(model), model=model, solver=solver, steps=9, random_start=True
+    ).runnable
+    assert execute(scripts.Scripts(lab).numpy())["theta"] == pytest.approx(
+        lab.descent.trace.thetas[-1]
+    )
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        {"model": "logistic", "strength": 0.02, "l1_ratio": 0.6, "schedule": "search"},
+        {"model": "softmax", "strength": 0.02, "l1_ratio": 0.4, "schedule": "decay"},
+    ],
+)
+def test_the_scripts_mix_penalties_on_two_classes(setup):
+    assert check_scripts(lab_of(sample="blobs", steps=20, **setup))["classes"] == ["A", "B"]
+
+
+def test_a_large_table_is_read_from_its_own_file(tmp_path, monkeypatch):
+    lab = lab_of(awkward_table("ridge", 11_000), model="ridge", steps=5)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / scripts.DATA_FILE).write_bytes(spreadsheets.fitted_rows(lab))
+    assert len(scripts.Scripts(lab).numpy()) < 5000
+    assert len(check_scripts(lab)["rows"]) == 11_000
+
+
+def test_the_notebook_runs_from_top_to_bottom():
+    lab = lab_of(model="lasso")
+    cells = json.loads(scripts.Scripts(lab).notebook())["cells"]
+    variables = execute("\n".join(cell["source"] for cell in cells if cell["cell_type"] == "code"))
+    assert variables["coefficients"] == pytest.approx(variables["optimum"])
+
+
+def test_the_trace_has_every_step_in_the_users_units():
+    header, *rows = rows_of(
+        spreadsheets.trace(lab_of(standardize=False, learning_rate=0.01, steps=1500))
+    )
+    assert header == ["step", "passes", "cost", "intercept", "population"]
+    assert [int(row[0]) for row in rows] == list(range(1501))
+    assert np.array(rows[-1][2:], float) == pytest.approx([4.48339, -3.63029, 1.16636], abs=1e-5)
+
+
+def test_predictions_cover_every_row_and_run_no_formula():
+    lab = lab_of(awkward_table("softmax"), model="softmax", holdout=0.2)
+    header, *rows = rows_of(spreadsheets.predictions(lab))
+    assert header[:4] == ["line", "held out", f"'{NAMES[2]}", "predicted"]
+    assert [int(row[0]) for row in rows] == list(range(2, 62))
+    assert {row[2] for row in rows} == {"'=low", "<b>mid</b>", "top'"}
+    assert np.array([row[4:] for row in rows], float).sum(axis=1) == pytest.approx(1)
+
+
+def test_a_name_cannot_end_the_exported_pages_script():
+    assert (
+        standalone.page(lab_of(awkward_table("logistic"), model="logistic"), "descent").count(
+            "</script>"
+        )
+        == 3
+    )
+
+
+def test_predictions_are_the_fit():
+    _, *rows = rows_of(spreadsheets.predictions(lab_of(as_csv(x=[4, 2, 7], y=[9, 5, 15]))))
+    assert np.array(rows, float) == pytest.approx(
+        np.array([[2, 9, 9, 0], [3, 5, 5, 0], [4, 15, 15, 0]]), abs=1e-9
+    )

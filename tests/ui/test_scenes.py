@@ -1,0 +1,152 @@
+import numpy as np
+import pytest
+
+from core.solvers import SOLVERS
+from tests.ui.making import as_csv, lab_of, received, scene_of
+from ui import scenes
+from ui.scenes import formulas, runs
+from ui.scenes.scene import Gesture
+from ui.stage import wire
+
+random = np.random.default_rng(0)
+A, B, NOISE = random.normal(size=(3, 30)).round(3)
+Y, CLASS = 1 + 2 * A - B + NOISE, (A + NOISE > 0) * 1
+TABLES = {
+    "two rows": {"a": [2, 5], "y": [0, 1]},
+    "constant feature": {"a": np.full(30, 0.1), "y": CLASS},
+    "redundant": {"a": A, "b": B, "c": A + B, "y": CLASS},
+    "timestamps": {"a": (1.7e9 + 100 * A).round(), "y": CLASS},
+    "extreme units": {"a": A * 1e-20, "b": B * 1e20, "y": CLASS},
+    "separable": {"a": A, "b": B, "y": (A > 0) * 1},
+    "categories": {"a": np.array(["p", "q", "r"] * 10), "y": CLASS},
+    "dates": {"a": np.datetime64("2024-01-01") + np.arange(30) * 3, "y": CLASS},
+    "wide": {f"x{j}": random.normal(size=6).round(2) for j in range(9)} | {"y": [0, 1] * 3},
+    "one rare class": {"a": A, "y": [1] + [0] * 29},
+    "no signal": {"a": [2, 2, 4, 4], "y": [0, 1, 0, 1]},
+}
+COMMON = ["descent", "step", "diagnostics", "overfitting", "race"]
+VIEWS = {
+    "linear": COMMON,
+    "lasso": [*COMMON, "penalty"],
+    "logistic": [*COMMON, "penalty", "probability", "convexity"],
+    "softmax": [*COMMON, "penalty"],
+}
+SETUPS = [{}, {"standardize": False, "learning_rate": 1e9, "holdout": 0.3, "best_plane": True}]
+
+
+def check_drawable(scene):
+    for run in scene["runs"]:
+        assert np.isfinite(run["trace"]["thetas"]).all()
+    for panel in scene["panels"]:
+        layout = (panel["figure"] or {}).get("layout", {})
+        for axis in layout.get("scene", layout).values():
+            if isinstance(axis, dict) and "range" in axis:
+                assert axis["range"][0] < axis["range"][1], panel["title"]
+        for trace in (panel["figure"] or {}).get("data", []):
+            assert np.isfinite(trace.get("z", 0)).all()
+    for slider in scene["sliders"]:
+        assert (np.diff(slider["stops"]) > 0).all()
+    words = [scene["banner"]["reason"], *(panel["title"] for panel in scene["panels"])]
+    assert "nan" not in " ".join(words).lower().split()
+
+
+@pytest.mark.parametrize("model", VIEWS)
+@pytest.mark.parametrize("table", TABLES)
+def test_every_view_can_draw_awkward_data(table, model):
+    for setup in SETUPS:
+        entrants = [{"solver": "gd"}, {"solver": "newton"}, {"solver": "adam"}]
+        lab = lab_of(as_csv(**TABLES[table]), model=model, steps=40, entrants=entrants, **setup)
+        for view in VIEWS[model]:
+            check_drawable(scene_of(lab, view))
+
+
+@pytest.mark.parametrize("model", ["linear", "ridge"])
+@pytest.mark.parametrize("y", [Y, np.zeros(30), 3 * A])
+def test_one_parameter_a_flat_target_and_a_perfect_fit_can_be_drawn(model, y):
+    for intercept in (True, False):
+        lab = lab_of(as_csv(a=A, y=y), model=model, intercept=intercept, steps=40)
+        for view in ["descent", "step", "diagnostics", "overfitting", "penalty"][
+            : 4 + (model == "ridge")
+        ]:
+            check_drawable(scene_of(lab, view))
+
+
+def test_with_two_parameters_the_surface_is_the_true_cost():
+    lab = lab_of(standardize=False)
+    grid = scene_of(lab)["panels"][1]["figure"]["data"][0]
+    x, y = lab.fit.dataset.features[:, 0], lab.fit.dataset.target
+    assert grid["z"][30, 40] == pytest.approx(
+        np.mean((grid["x"][40] + grid["y"][30] * x - y) ** 2) / 2
+    )
+
+
+@pytest.mark.parametrize("l1_ratio", [0, 0.5, 1])
+def test_the_penalty_shape_touches_the_loss_at_the_solution(l1_ratio):
+    lab = lab_of(sample="correlated", model="elastic-net", strength=0.1, l1_ratio=l1_ratio)
+    geometry, best = scene_of(lab, "penalty")["panels"][0], lab.fit.optimum.theta
+    thetas = np.column_stack([np.full(len(geometry["ball"]), best[0]), geometry["ball"]])
+    problem = lab.fit.problem
+    assert problem.penalty.value(thetas) == pytest.approx(problem.penalty.value(best))
+    assert 0 <= problem.mean_loss(thetas).min() - problem.mean_loss(best) < 0.01
+    assert np.linalg.norm(geometry["trail"] - best[1:], axis=1).min() < 0.1
+
+
+def test_a_swept_stop_is_the_run_at_that_rate():
+    lab = lab_of(standardize=False, steps=500)
+    stops = received(runs.sweep(lab))["stops"]
+    assert [stop["rate"] for stop in stops] == scene_of(lab)["sliders"][0]["stops"]
+    for stop in stops[::9]:
+        alone = scene_of(lab.but(learning_rate=stop["rate"]))
+        assert stop["banner"] == alone["banner"]
+        assert stop["run"]["thetas"][-1] == pytest.approx(
+            alone["runs"][0]["trace"]["thetas"][-1], rel=1e-5
+        )
+
+
+def test_thinning_keeps_a_zigzag():
+    descent = lab_of(standardize=False, learning_rate=0.024323).descent
+    slopes = descent.trace.thetas[runs.frames(descent, most=100), 1]
+    assert (np.diff(slopes)[1:-1] * np.diff(slopes)[:-2] < 0).all()
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_every_solver_shows_its_rule_with_numbers_and_its_source(solver):
+    _, rule, _, source = scene_of(lab_of(solver=solver, steps=5), "step")["panels"]
+    assert "<" not in rule["rule"] + rule["workings"][0]["latex"]
+    assert "def steps(" in source["source"]
+
+
+def test_the_worked_step_is_the_one_a_student_gets():
+    descent = lab_of(standardize=False, learning_rate=0.01).descent
+    latex, _ = formulas.worked(descent, descent.trace.moves[0])
+    for numbers in (r"{0.01} \cdot", r"-5.83914\\-65.3288", r"0.0583914\\0.653288"):
+        assert numbers in latex
+
+
+def test_the_lit_rows_are_the_batch_even_with_rows_held_out():
+    lab = lab_of(solver="sgd", batch_size=3, holdout=0.3, steps=5)
+    scene = scene_of(lab)
+    lit = scene["points"]["y"][scene["runs"][0]["trace"]["batches"][2]]
+    assert (
+        lit.tolist()
+        == lab.fit.dataset.target[lab.descent.trace.moves[2].step.values["batch"]].tolist()
+    )
+
+
+def test_what_is_sent_does_not_grow_with_the_rows():
+    def sent(rows):
+        x = np.random.default_rng(0).normal(size=(2, rows)).round(3)
+        lab = lab_of(as_csv(x=x[0], y=x[0] + x[1]))
+        assert "the fit uses all" in scene_of(lab)["panels"][0]["caption"]
+        return len(wire.dumps(scenes.compose(lab, Gesture(), ["descent"])))
+
+    assert sent(50_000) == pytest.approx(sent(2000), rel=0.01)
+
+
+def test_the_example_overfits_and_the_best_lambda_cures_it():
+    lab = lab_of(model="ridge")
+    example = scene_of(lab, "overfitting")["banner"]["actions"][-1]["changes"]
+    overfit = scene_of(lab_of(model="ridge", **example), "overfitting")["banner"]
+    cure = overfit["actions"][0]["changes"]
+    cured = scene_of(lab_of(model="ridge", **example | cure), "overfitting")["banner"]
+    assert (overfit["headline"], cured["headline"]) == ("Overfitting", "Degree 13")
