@@ -113,6 +113,19 @@ class Fit:
         return np.concatenate(parts, axis=-1)
 
     @cached_property
+    def giveaways(self) -> list[str]:
+        """Terms on which, each taken alone, two classes do not overlap."""
+        if len(self.dataset.classes) != 2 or not self.design.intercept:
+            return []
+        names, is_positive = [], self.dataset.target == 1
+        for term in self.design.informative:
+            column = self.design.columns[:, term]
+            yes, no = column[is_positive], column[~is_positive]
+            if yes.min() >= no.max() or no.min() >= yes.max():
+                names.append(self.design.names[1 + term])
+        return names
+
+    @cached_property
     def notes(self) -> list[str]:
         design, notes = self.design, []
         names = np.array(design.names[design.intercept :], dtype=object)
@@ -132,7 +145,8 @@ class Fit:
         if not self.optimum.exists:
             notes.append(
                 "The classes are separable: larger weights always fit better, so there is no "
-                "optimum. Add a penalty (λ above 0), or leave out the feature that gives them away."
+                "optimum. Add a penalty (λ above 0), or leave out the feature that gives them away"
+                + (f": {quoted(self.giveaways)}." if self.giveaways else ".")
             )
         elif self.optimum.status == "stopped":
             notes.append(

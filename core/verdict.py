@@ -114,10 +114,13 @@ class Diagnosis:
         largest = figure(float(np.abs(run.trace.thetas[-1]).max()))
         strength = round_down(default_strength(self.fit.problem) / 2, 1)
         classes = "the classes" if len(self.fit.dataset.classes) == 2 else "some of the classes"
+        cause = f"a boundary separates {classes}, ties aside"
+        if self.fit.giveaways and self.fit.design.dataset.features.shape[1] > 1:
+            cause = f"'{self.fit.giveaways[0]}' alone separates the classes, ties aside"
         return Verdict(
             "no optimum",
             "No optimum",
-            f"a boundary separates {classes}, so larger weights always cost less "
+            f"{cause}, so larger weights always cost less "
             f"(the largest has reached {largest} after {count(run.trace.length, 'step')})",
             Remedy(
                 f"Add a penalty, λ = {figure(strength)}",
@@ -129,6 +132,12 @@ class Diagnosis:
         trace = run.trace
         headline = f"Converged in {count(trace.length, 'step')}"
         reason = f"the slope vanished at the least cost, {figure(trace.costs[-1], 4)}"
+        weights = trace.thetas[-1][self.fit.problem.penalty.l1 > 0]
+        if zeros := int((weights == 0).sum()):
+            reason = (
+                f"no move lowers the cost, {figure(trace.costs[-1], 4)}, and the penalty holds "
+                f"{zeros} of {count(len(weights), 'weight')} at exactly zero"
+            )
         remedy = None
         # Adam takes a few hundred steps to settle on any data.
         is_slow = trace.length > (1000 if run.solver.is_noisy else 300)

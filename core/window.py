@@ -16,15 +16,18 @@ class Window(NamedTuple):
     high: Vector
 
     @classmethod
-    def around(cls, problem: Problem, plane: Plane, optimum: Vector) -> "Window":
-        """Holds zero, and the overshoot of a run from there to the opposite wall."""
+    def around(
+        cls, problem: Problem, plane: Plane, optimum: Vector, level: float | None = None
+    ) -> "Window":
+        """Holds zero and the overshoot of a run from there or, given a `level`, the points whose
+        scores differ from the optimum's by about that mean square."""
         blocks = plane.axes.reshape(2, problem.loss.outputs, -1)
         spans = (blocks @ problem.basis.root.T).reshape(2, -1)
         centre = plane.locate(optimum)
-        level = float(np.sum((centre @ spans) ** 2)) or problem.target_scale**2
+        height = level or float(np.sum((centre @ spans) ** 2)) or problem.target_scale**2
         curvature = (spans**2).sum(axis=1)
-        to_the_wall = np.sqrt(level / np.where(curvature > 0, curvature, curvature.max() or 1.0))
-        half = np.maximum(1.15 * to_the_wall, 1.3 * np.abs(centre))
+        to_the_wall = np.sqrt(height / np.where(curvature > 0, curvature, curvature.max() or 1.0))
+        half = np.maximum(1.3 * to_the_wall, 1.3 * np.abs(centre) * (level is None))
         return cls(centre - half, centre + half)
 
     def holds(self, point: Vector, margin: float = 0.0) -> bool:

@@ -72,7 +72,9 @@ def default_target(table: Table, model: Model, features: tuple[str, ...] = ()) -
     fallback = None
     for column in others:
         if suits(column, model):
-            if not reason_to_skip(column, column is table.columns[0]) and np.ptp(_present(column)):
+            is_usable = not reason_to_skip(column, column is table.columns[0])
+            # With two columns, passing over a constant would only make it the feature.
+            if is_usable and (len(table.columns) == 2 or np.ptp(_present(column))):
                 return column.name
             fallback = fallback or column
     return (fallback or others[0]).name  # if it will not do, the refusal names it and says why

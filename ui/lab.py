@@ -78,13 +78,15 @@ class Lab:
     @property
     def objection(self) -> str | None:
         """Why the chosen solver cannot run here."""
+        if self.settings.solver == "exact":
+            return "The exact solution takes no steps; it is the green star, and is under Results."
         solver = SOLVERS.get(self.settings.solver)
         return solver.objection(self.fit.problem) if solver else None
 
     @property
     def runnable(self) -> "Lab":
         """With gradient descent in place of a solver that cannot run."""
-        return self.but(solver="gd") if self.objection or self.settings.solver == "exact" else self
+        return self.but(solver="gd") if self.objection else self
 
     @property
     def descent(self) -> Descent:

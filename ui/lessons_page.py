@@ -58,7 +58,8 @@ def _stage(visit: Visit, lesson: Lesson) -> None:
     def compose(lab: Lab, gesture: Gesture) -> Scene:
         scene = scenes.compose(lab, gesture, lesson.views)
         # Each press of a button plays from the start.
-        return scene | {"story": f"{scene['story']} {takes}"}
+        waits = lesson.opens_paused and lab.settings == lesson.opening
+        return scene | {"story": f"{scene['story']} {takes}", "waits": waits}
 
     with st.container():
         for notice in visit.notices:

@@ -1,15 +1,25 @@
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
+
+import streamlit as st
 
 from core.settings import Settings
-from ui import page, session
+from ui import links, page, session
 from ui.sidebar import optimizer
 from ui.tabs import data, export, predict, results
 
+_PAGES = Path(__file__).resolve().parent.with_name("pages")
 _COMMON_VIEWS = ("descent", "step", "diagnostics")
 
 
 def model_page(opening: Settings, extra_views: tuple[str, ...]) -> None:
+    # The stage asks for another model's page by changing the model.
+    left = session.visit().places.get(opening.model)
+    if left and (wanted := left.settings).model != opening.model:
+        left.settings = replace(wanted, model=opening.model)
+        script = _PAGES / f"{wanted.model.replace('-', '_')}.py"
+        st.switch_page(script, query_params=links.to_query(wanted))
     visit = session.enter(opening.model, opening)
     visit.place.settings = replace(visit.settings, model=opening.model)  # whatever a link says
     views = (*_COMMON_VIEWS, *extra_views)

@@ -38,7 +38,7 @@ def _sidebar(visit: Visit, lab: Lab | InputError, own_controls: Callable[[Lab], 
     data.source(visit)
     with contextlib.suppress(InputError):
         table = visit.table()
-        data.columns(visit, table)
+        data.columns(visit, table, lab.split.whole if isinstance(lab, Lab) else None)
         with st.container():
             if isinstance(lab, Lab):
                 data.summary(visit)
@@ -58,7 +58,7 @@ def _question(visit: Visit) -> None:
 def _refusal(visit: Visit, refusal: InputError) -> None:
     """The message, and the ways out that take one click."""
     settings = visit.settings
-    st.header(MODELS[settings.model].title, anchor=False)
+    st.title(MODELS[settings.model].title, anchor=False)
     text.notice(str(refusal), "info" if visit.awaits_file else "warning")
     with st.container(horizontal=True), contextlib.suppress(InputError):
         if settings.sample != visit.place.opening.sample:

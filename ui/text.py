@@ -17,8 +17,8 @@ def fine_print(lines: Iterable[str]) -> None:
 
 
 def inert(label: str) -> str:
-    """Without Markdown's signs, for a widget's label, where Markdown cannot be avoided."""
-    return re.sub(r"[^\w .,()%/-]|_", " ", label).strip() or "value"
+    """Without Markdown's signs or anything like a web address, for a widget's label, where Markdown cannot be avoided."""
+    return re.sub(r"[^\w .,()%/-]|_|\.(?=[^\W\d])", " ", label).strip() or "value"
 
 
 class Markup(str):

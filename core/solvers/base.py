@@ -47,6 +47,10 @@ class Solver(ABC):
     @abstractmethod
     def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]: ...
 
+    def explain(self, step: Step) -> dict[str, Any]:
+        """Quantities of the `rule` that the method itself never has to form."""
+        return {}
+
     @abstractmethod
     def rule(self, problem: Problem) -> list[tuple[str, str]]:
         """The update as (quantity, LaTeX) lines.

@@ -1,6 +1,9 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from core.arrays import Vector
 from core.problem import Problem
@@ -26,7 +29,15 @@ class LBFGS(Solver):
             share, trials = damping(problem, theta, direction, gradient)
             move = share * direction
             theta = theta + move
-            yield Step(theta, 1 + trials, gradient=gradient, direction=direction, share=share)
+            memory = tuple(pairs), scale
+            yield Step(
+                theta,
+                1 + trials,
+                gradient=gradient,
+                direction=direction,
+                share=share,
+                memory=memory,
+            )
 
             change = (there := problem.gradient(theta)) - gradient
             if move @ change > 0:
@@ -36,9 +47,13 @@ class LBFGS(Solver):
 
     def rule(self, problem: Problem) -> list[tuple[str, str]]:
         return [
-            ("direction", r"-\hat H^{-1} <gradient>"),
+            ("direction", "-<inverse> <gradient>"),
             ("theta", r"<old theta> + <share> \cdot <direction>"),
         ]
+
+    def explain(self, step: Step) -> dict[str, Any]:
+        columns = [two_loops(axis, *step.values["memory"]) for axis in np.eye(len(step.theta))]
+        return {"inverse": np.column_stack(columns)}
 
     @classmethod
     def objection(cls, problem: Problem) -> str | None:

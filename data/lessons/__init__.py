@@ -20,6 +20,7 @@ class Lesson:
     predict: str
     instructions: str
     explanation: str
+    opens_paused: bool
 
     @property
     def views(self) -> tuple[str, ...]:
@@ -58,4 +59,7 @@ def _parse(text: str) -> Lesson:
         raise InputError(f"It has no section '## {missing[0]}'.")
     opening = Settings().changed(settings)
     attempts = {label: opening.changed(changes) for label, changes in tries.items()}
-    return Lesson(title, opening, attempts, *(sections[name].strip() for name in _SECTIONS))
+    predict, instructions, explanation = (sections[name].strip() for name in _SECTIONS)
+    return Lesson(
+        title, opening, attempts, predict, instructions, explanation, head.get("paused") is True
+    )

@@ -41,12 +41,19 @@ def browser(playwright):
         yield launched
 
 
+@pytest.fixture(scope="session")
+def flat_browser(playwright):
+    """3D in software doubles a test's time, so tests that are not about it go without."""
+    with rig.launch(playwright, [*rig.SOFTWARE_GRAPHICS, "--disable-3d-apis"]) as launched:
+        yield launched
+
+
 @pytest.fixture
-def visitor(browser, server):
+def visitor(flat_browser, server):
     """Opens visitors, and fails the test on a script error or a request to another host."""
     opened = []
 
-    def arrive(browser=browser, server=server, **options):
+    def arrive(browser=flat_browser, server=server, **options):
         opened.append(App(browser, server, **options))
         return opened[-1]
 
@@ -61,3 +68,8 @@ def visitor(browser, server):
 @pytest.fixture
 def app(visitor):
     return visitor()
+
+
+@pytest.fixture
+def app_in_3d(visitor, browser):
+    return visitor(browser=browser)

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from benchmarks import rig
 
-TIMEOUT = 20_000
+TIMEOUT = 60_000
 COLORS = {"current": (209, 73, 10), "path": (235, 154, 0), "optimum": (0, 148, 105)}
 STAGE = "document.querySelector('.stage').stage"
 

@@ -2,8 +2,6 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from benchmarks import rig
-
 OUR_MARKUP = {"include": [[".stage"], [".figures"], [".fine-print"], [".notice"]]}
 
 
@@ -34,15 +32,13 @@ def test_the_keyboard_moves_the_rate_and_the_start(app):
     assert app.read("stage.now.runners[0].trace.thetas[0][0]") < -3
 
 
-def test_without_webgl_the_other_views_play(visitor, playwright):
-    with rig.launch(playwright, ["--disable-3d-apis"]) as browser:
-        app = visitor(browser=browser)
-        app.open("ridge")
-        expect(app.body("surface")).to_contain_text("needs WebGL")
-        kinds = ("predicted", "contours", "cost")
-        at_end = [app.moving_layer(kind) for kind in kinds]
-        app.seek(1)
-        assert not set(at_end) & {app.moving_layer(kind) for kind in kinds}
+def test_without_webgl_the_other_views_play(app):
+    app.open("ridge")
+    expect(app.body("surface")).to_contain_text("needs WebGL")
+    kinds = ("predicted", "contours", "cost")
+    at_end = [app.moving_layer(kind) for kind in kinds]
+    app.seek(1)
+    assert not set(at_end) & {app.moving_layer(kind) for kind in kinds}
 
 
 def test_on_a_phone_the_views_stack(visitor):

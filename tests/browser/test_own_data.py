@@ -24,6 +24,9 @@ def test_an_upload_is_fitted_follows_the_user_and_can_blow_up(app):
     expect(app.results).to_contain_text("score")
     app.go_to("Ridge", "Ridge regression")
     expect(app.results.locator("tbody th")).to_have_text(["intercept", "score"])
+    sidebar = app.page.get_by_test_id("stSidebar")
+    expect(sidebar.get_by_role("combobox", name="Target")).to_have_value("hours")
+    expect(sidebar.get_by_label("Standardize features", exact=True)).to_be_checked()
     app.go_to("Logistic", "Logistic regression")
     expect(app.page.get_by_role("alert")).to_contain_text("does not hold classes")
 

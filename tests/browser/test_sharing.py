@@ -37,14 +37,14 @@ def test_a_damaged_link_falls_back_with_a_notice(app):
     expect(app.verdict).to_contain_text("Converged")
 
 
-def test_the_exported_page_plays_with_the_network_off(visitor, tmp_path):
+def test_the_exported_page_plays_with_the_network_off(visitor, browser, tmp_path):
     app = visitor()
     app.open()
     app.tab("Export")
     expect(app.page.get_by_text("It contains the plotted data")).to_be_visible()
     (tmp_path / "run.html").write_bytes(app.download("HTML file"))
 
-    offline = visitor(offline=True)
+    offline = visitor(browser, offline=True)
     offline.open((tmp_path / "run.html").as_uri())
     assert offline.read(RUN) == app.read(RUN)
     offline.seek(0)
@@ -54,7 +54,8 @@ def test_the_exported_page_plays_with_the_network_off(visitor, tmp_path):
     offline.page.wait_for_function("document.querySelector('.stage').stage.now.theta[1] > 0")
 
 
-def test_pictures_show_the_run(app):
+def test_pictures_show_the_run(app_in_3d):
+    app = app_in_3d
     app.open()
     app.seek(50)
     app.tab("Export")

@@ -20,10 +20,10 @@ PAGES = {
 
 
 @pytest.mark.parametrize("address", PAGES)
-def test_a_cold_deep_link_opens_four_views_that_move(visitor, address):
+def test_a_cold_deep_link_opens_four_views_that_move(visitor, browser, address):
     title, fit = PAGES[address]
     with rig.serving() as cold:
-        app = visitor(server=cold)
+        app = visitor(browser, cold)
         app.open(address)
         expect(app.page.get_by_role("heading", level=1)).to_have_text(title)
         expect(app.verdict).to_contain_text(re.compile("Converged|within 1%"))
@@ -31,6 +31,8 @@ def test_a_cold_deep_link_opens_four_views_that_move(visitor, address):
         assert last["y"] + last["height"] <= 900
 
         kinds = {fit, "surface", "contours", "cost"}
+        app.slider("Step").press("End")
+        app.settle()
         at_end = {kind: app.moving_layer(kind) for kind in kinds}
         app.seek(1)
         assert [kind for kind in kinds if app.moving_layer(kind) == at_end[kind]] == []
@@ -72,7 +74,8 @@ def test_the_moving_layer_lines_up_with_the_axes(app):
     assert centre_of(app.picture("curve")[y - 1 : y + 2, x : x + 1], "current") is not None
 
 
-def test_the_path_stays_on_the_surface_as_it_is_turned(app):
+def test_the_path_stays_on_the_surface_as_it_is_turned(app_in_3d):
+    app = app_in_3d
     app.open()
     app.seek(1)
     box = app.body("surface").bounding_box()
@@ -113,7 +116,8 @@ def test_the_path_stays_on_the_surface_as_it_is_turned(app):
     assert centre_of(app.picture("surface"), (255, 0, 255), 40) == pytest.approx(ours, abs=2)
 
 
-def test_dragging_the_rate_blows_up_without_python_and_one_click_fixes_it(app):
+def test_dragging_the_rate_blows_up_without_python_and_one_click_fixes_it(app_in_3d):
+    app = app_in_3d
     app.open()
     app.seek(3)
     calm = app.moving_layer("contours")
@@ -262,6 +266,16 @@ def test_a_race_takes_six_entrants_and_ranks_them(app):
     )
     app.choose("Model", "Lasso")
     expect(app.page.get_by_role("tabpanel").first).to_contain_text("Newton did not start")
+
+
+def test_overfitting_on_the_linear_page_leads_to_its_cure(app):
+    app.open("?view=overfitting")
+    app.press("Show an example")
+    expect(app.verdict).to_contain_text("Overfitting")
+    app.page.get_by_role("button", name="Add a penalty: Ridge").click()
+    expect(app.page.get_by_role("heading", level=1)).to_have_text("Ridge regression")
+    app.press("Best λ")
+    expect(app.verdict).to_contain_text("Degree 13")
 
 
 def test_a_lesson_plays_what_it_asks_you_to_try(app):

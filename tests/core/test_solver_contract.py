@@ -48,7 +48,7 @@ def test_every_placeholder_of_the_rule_has_a_value(name, variant):
     first, second = islice(solver.steps(fit.problem, start), 2)
     assert not start.any(), "the start belongs to the caller"
     assert first.theta is not second.theta
-    of_step = {"theta", *second.values}
+    of_step = {"theta", *second.values, *solver.explain(second)}
     known = of_step | {"l1"} | {field.name for field in fields(solver)}
     rule = solver.rule(fit.problem)
     assert "theta" in dict(rule)

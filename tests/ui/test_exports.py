@@ -107,6 +107,11 @@ def test_the_trace_has_every_step_in_the_users_units():
     assert np.array(rows[-1][2:], float) == pytest.approx([4.48339, -3.63029, 1.16636], abs=1e-5)
 
 
+def test_a_standardized_trace_ends_on_the_users_coefficients():
+    last = rows_of(spreadsheets.trace(lab_of()))[-1]
+    assert np.array(last[3:], float) == pytest.approx([-3.89578, 1.19303], abs=1e-5)
+
+
 def test_predictions_cover_every_row_and_run_no_formula():
     lab = lab_of(awkward_table("softmax"), model="softmax", holdout=0.2)
     header, *rows = rows_of(spreadsheets.predictions(lab))

@@ -111,9 +111,29 @@ def test_thinning_keeps_a_zigzag():
 
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_every_solver_shows_its_rule_with_numbers_and_its_source(solver):
-    _, rule, _, source = scene_of(lab_of(solver=solver, steps=5), "step")["panels"]
+    _, rule, *_, source = scene_of(lab_of(solver=solver, steps=5), "step")["panels"]
     assert "<" not in rule["rule"] + rule["workings"][0]["latex"]
     assert "def steps(" in source["source"]
+
+
+def test_the_matrix_shown_for_lbfgs_gives_its_direction():
+    descent = lab_of(solver="lbfgs", standardize=False).descent
+    step = descent.trace.moves[2].step
+    inverse = descent.solver.explain(step)["inverse"]
+    assert -inverse @ step.values["gradient"] == pytest.approx(step.values["direction"])
+
+
+def test_a_solver_that_cannot_run_is_named_on_the_stage():
+    aside = scene_of(lab_of(model="lasso", solver="newton"))["aside"]
+    assert aside["headline"] == "This run is gradient descent"
+    assert "corner at zero" in aside["reason"]
+
+
+def test_the_column_that_gives_the_class_away_is_named():
+    lab = lab_of(
+        as_csv(a=A, alive=np.array(["no", "yes"])[CLASS], y=CLASS), model="logistic", steps=9
+    )
+    assert "'alive = yes' alone" in scene_of(lab)["banner"]["reason"]
 
 
 def test_the_worked_step_is_the_one_a_student_gets():

@@ -23,6 +23,8 @@ def span_of(values: Vector, padding: float = 0.07) -> Span:
 
 
 def axis(title: str, span: Sequence[float] | Vector, log: bool = False, **more: object) -> Json:
+    if not log and abs(span[0]) > 1e4 * (span[1] - span[0]):  # such as timestamps
+        more = {"tickformat": ",.12~g", "nticks": 4, "automargin": True} | more
     return {
         "title": {"text": label(title), "standoff": 6},
         "range": [float(np.log10(end) if log else end) for end in span],

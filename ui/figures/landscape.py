@@ -39,8 +39,11 @@ def _vantage(across: Vector, up: Vector, heights: Matrix) -> tuple[float, float,
     columns, rows = ((1 + 0.95 * sides.T) / 2 * (len(across) - 1)).round().astype(int)
     zero = np.array([-axis.mean() / np.ptp(axis) for axis in (across, up)])
     end_on = sides @ zero / (np.linalg.norm(zero) or 1)
-    x, y = 2.3 * sides[np.argmin(heights[rows, columns] + 0.2 * np.abs(end_on + 0.3))]
-    return float(x), float(y), 1.05
+    rims = heights[rows, columns]
+    best = np.argmin(rims + 0.2 * np.abs(end_on + 0.3))
+    tilt = np.radians(25 + 30 * min(rims[best], 0.6))  # higher, to see over a high rim
+    x, y = 2.55 * np.cos(tilt) * sides[best]
+    return float(x), float(y), float(2.55 * np.sin(tilt))
 
 
 def surface(across: Vector, up: Vector, costs: Matrix, names: tuple[str, str], top: float) -> Json:

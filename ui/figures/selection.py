@@ -19,7 +19,7 @@ def coefficient_path(strengths: Vector, path: Matrix, named: Indices, title: str
         "@rule",
         width=1.3,
     )
-    coloured = [line(strengths, path[:, j], f"@series{rank}", 2.2) for rank, j in enumerate(named)]
+    coloured = [line(strengths, path[:, j], f"@weight{rank}", 2.2) for rank, j in enumerate(named)]
     heights = axis(title, span_of(np.append(path, 0)), zeroline=True, zerolinecolor="@muted")
     return flat(axis("λ", strengths[[-1, 0]], log=True), heights, [grey, *coloured])
 

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+from core.descent import choose_solver, rate_of
+from core.verdict import Remedy
+from core.wording import figure
 from ui.lab import Lab
 from ui.scenes import (
     convexity,
@@ -16,8 +19,8 @@ from ui.scenes import (
     sliders,
     step,
 )
-from ui.scenes.scene import Composer, Gesture, Scene, action
-from ui.stage.wire import digest
+from ui.scenes.scene import Composer, Gesture, Scene, action, banner
+from ui.stage.wire import Json, digest
 
 VIEWS: dict[str, tuple[str, Composer]] = {
     "descent": ("Descent", descent.compose),
@@ -36,9 +39,25 @@ _RESTARTS = (
 )
 
 
+def _stand_in(objection: str) -> Json:
+    accept = Remedy("Keep gradient descent", {"solver": "gd"})
+    return banner("stopped", "This run is gradient descent", objection.removesuffix("."), accept)
+
+
+def _summary(lab: Lab, view: str) -> str:
+    """Which run this is, for an export, which has no controls to say so."""
+    settings, strength = lab.settings, lab.fit.problem.penalty.strength
+    parts = []
+    if view != "race":
+        solver = choose_solver(lab.fit, settings)
+        parts = [solver.title, *([f"α = {figure(rate, 6)}"] if (rate := rate_of(solver)) else [])]
+    parts += [f"λ = {figure(strength, 6)}"] * bool(strength)
+    return ", ".join([*parts, "standardized" if settings.standardize else "unscaled"])
+
+
 def compose(lab: Lab, gesture: Gesture, views: Sequence[str]) -> Scene:
     """The view that the settings name if it is among `views`, and otherwise the first."""
-    lab, settings = lab.runnable, lab.settings
+    objection, lab, settings = lab.objection, lab.runnable, lab.settings
     view = settings.view if settings.view in views else views[0]
     optimum = lab.fit.optimum
     if gesture.dragging is None:
@@ -54,7 +73,8 @@ def compose(lab: Lab, gesture: Gesture, views: Sequence[str]) -> Scene:
         "edits": settings.edits,
         "threshold": round(settings.threshold, 2),
         "optimum": {"theta": optimum.theta, "cost": optimum.cost, "exists": optimum.exists},
-        "aside": sliders.convention_note(lab),
+        "aside": _stand_in(objection) if objection else sliders.convention_note(lab),
+        "summary": _summary(lab, view),
         "runs": [],
         "sliders": [],
         "sweep": None,

@@ -64,8 +64,12 @@ def model(lab: Lab) -> Json:
     )
 
 
-def _feature_axis(dataset: Dataset, index: int) -> Json:
+def _feature_axis(lab: Lab, index: int) -> Json:
+    """Wide enough for the point that the user is asking about."""
+    dataset, probe = lab.bench.unedited, lab.settings.probe
     span, name = span_of(dataset.features[:, index]), dataset.feature_names[index]
+    if probe and lab.settings.view == "probability" and not span[0] <= probe[index] <= span[1]:
+        span = span_of(np.array([*span, probe[index]]), 0.04)
     if not any(source.is_date and source.name == name for source in dataset.sources):
         return axis(name, span)
     ticks = np.linspace(*span, 9)[1::2]
@@ -76,6 +80,9 @@ def _feature_axis(dataset: Dataset, index: int) -> Json:
 def score_span(lab: Lab) -> Span:
     scores = lab.fit.scores(lab.fit.optimum.theta, lab.split.whole.features[drawn_rows(lab)])
     reach = float(np.clip(np.ceil(1.1 * np.quantile(np.abs(scores), 0.98) / 2) * 2, 6, 20))
+    if lab.settings.probe and lab.settings.view == "probability":
+        asked = lab.fit.scores(lab.fit.optimum.theta, np.array([lab.settings.probe]))
+        reach = max(reach, float(np.fmin(np.ceil(np.abs(asked).max() / 2) * 2, 40)))
     return -reach, reach
 
 
@@ -104,12 +111,10 @@ def _frame(lab: Lab, has_webgl: bool) -> tuple[str, Json]:
     features = dataset.features.shape[1]
     if lab.model.classifies:
         if features == 1:
-            return "curve", flat(_feature_axis(dataset, 0), probability_axis(dataset))
+            return "curve", flat(_feature_axis(lab, 0), probability_axis(dataset))
         if features == 2:
             bare = {"showgrid": False}
-            return "regions", flat(
-                _feature_axis(dataset, 0) | bare, _feature_axis(dataset, 1) | bare
-            )
+            return "regions", flat(_feature_axis(lab, 0) | bare, _feature_axis(lab, 1) | bare)
         if lab.model.task == "two classes":
             return "odds", flat(axis("log-odds", score_span(lab)), probability_axis(dataset))
         own = axis("probability of the row's own class", (-0.08, 1.08))
@@ -117,14 +122,15 @@ def _frame(lab: Lab, has_webgl: bool) -> tuple[str, Json]:
     span = span_of(dataset.target, 0.12)
     target = axis(dataset.target_name, span)
     if features == 1:
-        return "curve", flat(_feature_axis(dataset, 0), target)
+        return "curve", flat(_feature_axis(lab, 0), target)
     if features == 2 and has_webgl:
-        axes = [_feature_axis(dataset, 0), _feature_axis(dataset, 1), target]
+        axes = [_feature_axis(lab, 0), _feature_axis(lab, 1), target]
         # Plotly draws no axes without a trace; this one is too small to see.
         corner = {name: given["range"][:1] for name, given in zip("xyz", axes, strict=True)}
         anchor = {"type": "scatter3d", "mode": "markers", "marker": {"size": 0.01}, **corner}
         return "plane", solid(axes, [anchor], eye=_facing_the_slope(dataset))
-    predicted = axis(f"predicted {dataset.target_name}", span)
+    fitted = lab.fit.scores(lab.fit.optimum.theta, dataset.features[:_MOST_POINTS])
+    predicted = axis(f"predicted {dataset.target_name}", span_of(np.append(fitted, span), 0.03))
     return "predicted", flat(axis(f"actual {dataset.target_name}", span), predicted)
 
 
@@ -147,9 +153,10 @@ def fit_panel(lab: Lab, gesture: Gesture, exact: bool = False, **details: object
         kind, figure = _frame(lab, gesture.has_webgl)
         return kind, part(figure)
 
-    kind, figure = lab.keep(
-        ("fit frame", gesture.has_webgl), "fit" if lab.model.classifies else "design", build
-    )
+    # Kept with the design alone where it can be, so that the axes hold still as λ moves.
+    asked = lab.settings.probe if lab.settings.view == "probability" else None
+    name = ("fit frame", gesture.has_webgl, asked)
+    kind, figure = lab.keep(name, "fit" if lab.model.classifies else "design", build)
     fit = lab.fit
     legend = class_keys(fit.dataset)
     if len(lab.split.held_rows):

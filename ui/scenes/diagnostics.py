@@ -1,8 +1,10 @@
 """Why the run took as long as it did: the rate map, the gap, and the shape of the valley."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from core.rates import RateMap
+from core.rates import RateMap, can_sweep
 from core.wording import count, figure
 from ui.figures import selection as figures
 from ui.lab import Lab
@@ -11,6 +13,8 @@ from ui.scenes.descent import playing
 from ui.scenes.landscape import Landscape
 from ui.scenes.scene import Gesture, Scene, action, key, mark, panel
 from ui.stage.wire import Json, part
+
+_STEPS_IF_CHEAP = 40_000
 
 
 def _rate_panel(lab: Lab) -> Json:
@@ -22,7 +26,8 @@ def _rate_panel(lab: Lab) -> Json:
     limit, lab = lab.descent.limit, lab.but(learning_rate=None)
 
     def build() -> Json:
-        chart = RateMap.of(lab.fit, lab.settings)
+        patient = replace(lab.settings, steps=max(lab.settings.steps, _STEPS_IF_CHEAP))
+        chart = RateMap.of(lab.fit, patient if can_sweep(lab.fit, patient) else lab.settings)
         steps = np.array([np.nan if steps is None else steps for steps in chart.steps])
         goal = "steps to within 1%" if chart.within_one_percent else "steps to converge"
         drawn = figures.rate_map(

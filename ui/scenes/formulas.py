@@ -10,6 +10,7 @@ from core.arrays import Indices
 from core.descent import Descent
 from core.driver import Move
 from core.fit import Fit
+from core.wording import figure
 
 _MEAN = r"\frac{1}{m}\sum_{i}"
 _LOSSES = {
@@ -39,10 +40,23 @@ _SYMBOLS = {
     "squares": "s",
     "epsilon": r"\varepsilon",
     "hessian": "H",
+    "inverse": r"\hat H^{-1}",
     "direction": "d",
     "share": r"\tau",
     "l1": r"\lambda\rho",
     "t": "t",
+}
+_MEANINGS = {
+    "velocity": "v is the last move",
+    "ahead": "θ̃ is where coasting alone would lead",
+    "own_rate": "η is each parameter's own rate",
+    "squares": "s accumulates squared gradients",
+    "memory": "γ is the share of s that is kept",
+    "mean": "ḡ is a running mean of gradients",
+    "hessian": "H holds the second derivatives",
+    "inverse": "Ĥ estimates the curvature from the last few moves",
+    "share": "τ is halved from 1 until the cost falls",
+    "l1": "f is the cost without its L1 part; shrink(x, c) moves x by c towards 0, stopping there",
 }
 _SLOT = re.compile(r"<(old )?(\w+)>")
 _MOST_SHOWN = 3
@@ -61,14 +75,27 @@ def _symbol(name: str) -> str:
     return _SYMBOLS.get(name) or rf"\text{{{name.replace('_', ' ')}}}"
 
 
+def glossary(descent: Descent) -> str:
+    solver = descent.solver
+    used = {name for _, line in solver.rule(descent.fit.problem) for _, name in _SLOT.findall(line)}
+    notes = [meaning for name, meaning in _MEANINGS.items() if name in used]
+    if decay := getattr(solver, "decay", 0):
+        notes.insert(
+            0, f"α has decayed to {figure(descent.rate or 0, 6)} / (1 + {figure(decay, 6)} × step)"
+        )
+    return "; ".join(notes) + "." * bool(notes)
+
+
 def rule(descent: Descent) -> str:
-    lines = descent.solver.rule(descent.fit.problem)
+    lines, penalty = descent.solver.rule(descent.fit.problem), descent.fit.problem.penalty
     renewed = {name for _, formula in lines for old, name in _SLOT.findall(formula) if old}
 
     def spell(old: bool, name: str) -> str:
         symbol = _symbol(name)
-        if descent.fit.problem.penalty.has_l1:
+        if penalty.has_l1:
             symbol = symbol.replace(r"\nabla J", r"\nabla f")  # the smooth part alone
+        if penalty.l1_ratio == 1:
+            symbol = symbol.removesuffix(r"\rho")
         return f"{{{symbol}}}" if old or name not in renewed else f"{{{symbol}}}'"
 
     return _aligned([f"{spell(False, name)} &= {_fill(formula, spell)}" for name, formula in lines])
@@ -80,13 +107,15 @@ def worked(descent: Descent, move: Move) -> tuple[str, Indices]:
     moved_most = np.argsort(-np.abs(move.step.theta - move.before.theta), kind="stable")
     shown = np.sort(moved_most[:_MOST_SHOWN])
     now = {"l1": problem.penalty.l1, **vars(solver), **move.step.values, "theta": move.step.theta}
+    if len(shown) == problem.size:
+        now |= solver.explain(move.step)
     before = {**move.before.values, "theta": move.before.theta}
     lines = solver.rule(problem)
 
     def spell(old: bool, name: str) -> str:
         # A product with a matrix involves every parameter, so an extract would not add up.
-        in_product = len(shown) < problem.size and name == "gradient" and "direction" in now
-        if (name == "hessian" and (len(shown) < problem.size or name not in now)) or in_product:
+        in_product = "direction" in now and name in ("gradient", "hessian", "inverse")
+        if in_product and len(shown) < problem.size:
             return f"{{{_symbol(name)}}}"
         return _numbers(before.get(name, 0 * move.step.theta) if old else now[name], shown)
 

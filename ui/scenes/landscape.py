@@ -104,6 +104,11 @@ class Landscape:
         if (reference := steady(lab)) is not fit and reference.problem.size == fit.problem.size:
             usual = Window.around(fit.problem, plane, reference.optimum.theta)
             window = usual if usual.holds(plane.locate(anchor), margin=0.05) else window
+        # With a target far from zero, every sensible line lies in one spot of the usual window.
+        close = Window.around(fit.problem, plane, anchor, (2 * fit.problem.target_scale) ** 2)
+        is_far = (4 * (close.high - close.low) < window.high - window.low).all()
+        if is_far and not lab.model.classifies and close.holds(plane.locate(start), -0.2):
+            window = close
         if lab.settings.equal_axes:
             window = window.for_equal_axes()
         window = gesture.hold("window", ["start"], lambda: window.including(plane.locate(start)))
@@ -131,11 +136,12 @@ class Landscape:
     def _details(self) -> Json:
         return {"axes": self.plane.axes, "isSlice": self.is_slice}
 
-    def _caption(self) -> str:
+    def _caption(self, brief: bool = False) -> str:
         fit, notes = self.lab.fit, []
         if self.is_slice:
             through = "the optimum" if fit.optimum.exists else "the last iterate"
-            notes.append(f"A slice through {through}; the path is projected onto it.")
+            whole = f"A slice through {through}; the path is projected onto it."
+            notes.append("A slice, with the path projected." if brief else whole)
         if is_approximate(fit.problem):
             notes.append("The surface is approximated.")
         return " ".join(notes)
@@ -170,7 +176,7 @@ class Landscape:
         )
         units = "Weights are standardized. " * lab.settings.standardize
         shared: Json = {
-            "caption": f"Click to move the start. {self._caption() or units}",
+            "caption": f"Click to move the start. {units}{self._caption(brief=True)}",
             "legend": [key("ring", "start", "start"), key("star", "optimum", "optimum")][
                 : 1 + lab.fit.optimum.exists
             ],

@@ -51,7 +51,10 @@ def _banner(lab: Lab, errors: Matrix, remedies: list[Remedy]) -> Json:
     if held > 1.3 * errors[best - 1, 1] and best > lab.settings.degree:
         return banner("crawling", "Underfitting", numbers, degree)
     if held > 1.3 * errors[best - 1, 1] and held > 1.5 * training:
-        return banner("zigzagging", "Overfitting", numbers, *remedies[:1], degree)
+        cure = remedies[0] if remedies else None
+        if lab.model.penalty == "never":
+            cure = Remedy("Add a penalty: Ridge", {"model": "ridge", "strength": 0.0})
+        return banner("zigzagging", "Overfitting", numbers, cure, degree)
     return banner("note", f"Degree {lab.settings.degree}", numbers, *remedies[:1])
 
 

@@ -94,7 +94,7 @@ def _path_panel(lab: Lab) -> Json:
     caption = "Weights shrink, but none reaches zero. Click to set λ."
     if order := dropping_order(problem, path.strengths, path.thetas):
         caption = f"Drop out in this order: {listing((names[j] for j, _ in order), 12)}."
-    legend = [key("line", f"series{rank}", names[weights[j]]) for rank, j in enumerate(named)]
+    legend = [key("line", f"weight{rank}", names[weights[j]]) for rank, j in enumerate(named)]
     return panel("chart", "Weights", part(drawn), sets="strength", legend=legend, caption=caption)
 
 

@@ -59,7 +59,7 @@ def _sigmoid_panel(lab: Lab) -> Json:
 
 def compose(lab: Lab, gesture: Gesture) -> Scene:
     features = lab.fit.dataset.features
-    panels = [lab.keep("sigmoid", "fit", lambda: _sigmoid_panel(lab))]
+    panels = [lab.keep(("sigmoid", lab.settings.probe), "fit", lambda: _sigmoid_panel(lab))]
     if features.shape[1] <= 2:
         caption = "Click anywhere to ask about that point."
         panels.insert(

@@ -42,7 +42,7 @@ def _label(entrant: Entrant) -> str:
         schedules[v] if name == "schedule" else f"{symbols[name]} {figure(v, 4)}"
         for name, v in given
     ]
-    return ", ".join([{**SOLVERS, **MISTAKES}[solver].title, *details])
+    return {**SOLVERS, **MISTAKES}[solver].title + f" ({', '.join(details)})" * bool(details)
 
 
 def racers(lab: Lab) -> list[Racer]:
@@ -54,27 +54,33 @@ def racers(lab: Lab) -> list[Racer]:
 
 
 def _result(lab: Lab, running: list[Racer]) -> Json:
-    if not lab.fit.optimum.exists:
+    if not lab.fit.optimum.exists or len(running) == 1:
         return runs.verdict(running[0].lab)
     arrived = [(racer.label, *arrival) for racer in running if (arrival := racer.arrival)]
+    behind = listing(racer.label for racer in running if not racer.arrival)
     if not arrived:
-        return banner(
-            "crawling", "No finisher", "none came within 1% of the least cost in the steps allowed"
-        )
+        return banner("crawling", "No finisher", "none came within 1% of the least cost")
     quickest, steps, _ = min(arrived, key=lambda entry: entry[1])
     cheapest, _, passes = min(arrived, key=lambda entry: entry[2])
-    who = "it also needs" if cheapest == quickest else f"{cheapest} needs"
-    behind = listing(racer.label for racer in running if not racer.arrival)
-    return banner(
-        "converged",
-        f"{quickest} is within 1% of the least cost after {count(steps, 'step')}",
-        f"{who} the fewest passes over the data, {figure(passes)}"
-        + f"; never that close: {behind}" * bool(behind),
+    if len(arrived) == 1:
+        reason = f"{quickest}, in {count(steps, 'step')}. Not within 1% by the end: {behind}"
+        return banner("crawling", "Only one comes within 1% of the least cost", reason)
+    reason = (
+        f"{quickest}, in {count(steps, 'step')}. Fewest passes over the data: {cheapest}, "
+        f"{figure(passes)}"
     )
+    reason += f". Not within 1% by the end: {behind}" * bool(behind)
+    return banner("converged", "First to within 1% of the least cost", reason)
 
 
 def compose(lab: Lab, gesture: Gesture) -> Scene:
-    running = [racer for racer in racers(lab) if not racer.objection]
+    entered = racers(lab)
+    running = [racer for racer in entered if not racer.objection]
+    absent = [
+        banner("stopped", f"{racer.label} did not start", racer.objection.removesuffix("."))
+        for racer in entered
+        if racer.objection
+    ]
     if not running:
         raise InputError(
             "No entrant can run on this model. Add one that can, such as gradient descent."
@@ -85,6 +91,7 @@ def compose(lab: Lab, gesture: Gesture) -> Scene:
         "title": f"Race: {lab.model.title}",
         "runs": [{"trace": runs.run(r.lab), "label": r.label, "color": r.color} for r in running],
         "banner": _result(lab, running),
+        **({"aside": absent[0]} if absent else {}),
         "sliders": sliders.strength(lab),
         "panels": [
             landscape.contour_panel(),

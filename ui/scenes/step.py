@@ -64,23 +64,19 @@ def compose(lab: Lab, gesture: Gesture) -> Scene:
     legend = [key("line", "ink", "gradient"), key("line", "current", "step")]
     if descent.solver.name == "newton":
         legend.append(key("dash", "held", "Newton's bowl"))
-    note = ""
-    if lab.fit.problem.penalty.has_l1:
-        note = (
-            "f is the cost without its L1 part; shrink(x, c) moves x by c towards 0, stopping "
-            "there."
-        )
-    workings = lab.keep("workings", "run", lambda: _workings(descent))
+    rule = panel(
+        "rule",
+        "The rule, with this step's numbers",
+        rule=formulas.rule(descent),
+        glossary=formulas.glossary(descent),
+        workings=lab.keep("workings", "run", lambda: _workings(descent)),
+        # A rule of several lines needs the fit's room as well.
+        tall=len(descent.solver.rule(lab.fit.problem)) > 1,
+    )
     panels = [
         landscape.contour_panel(arrows=_arrows(descent, landscape.plane.axes), legend=legend),
-        panel(
-            "rule",
-            "The rule, with this step's numbers",
-            rule=formulas.rule(descent),
-            workings=workings,
-            caption=note,
-        ),
-        fit_panel(lab, gesture),
+        rule,
+        *([] if rule["tall"] else [fit_panel(lab, gesture)]),
         panel(
             "source",
             f"The code that is running: {descent.solver.title}",

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime import Runtime
 
-from core.errors import InputError
+from core.dataset import Dataset
 from core.models import MODELS
 from core.settings import UPLOAD
 from core.wording import count
@@ -61,20 +61,24 @@ def _upload(visit: Visit) -> None:
         st.form_submit_button("Use these cells", on_click=paste)
 
 
-def columns(visit: Visit, table: Table) -> None:
+def columns(visit: Visit, table: Table, dataset: Dataset | None) -> None:
+    """Without a dataset, because the choice was refused, the defaults are worked out again."""
     settings = with_sample_columns(visit.settings)
-    target, features, _ = chosen_columns(table, settings)
+    if dataset:
+        target = dataset.target_name
+        features = settings.features or tuple(source.name for source in dataset.sources)
+    else:
+        target, features, _ = chosen_columns(table, settings)
 
     def retarget(name: str) -> dict[str, Any]:
         kept = tuple(feature for feature in settings.features or () if feature != name)
         return {"target": name, "features": kept or None}
 
     control(st.selectbox, "Target", "target", target, retarget, options=table.names)
-    labels = class_labels(table.column(target))
-    if MODELS[settings.model].task == "two classes" and len(labels) > 1:
-        control(
-            st.selectbox, "Positive class", "positive", _positive(visit, labels), options=labels
-        )
+    is_binary = MODELS[settings.model].task == "two classes"
+    if is_binary and len(labels := class_labels(table.column(target))) > 1:
+        positive = dataset.classes[1] if dataset and dataset.classes[1] in labels else None
+        control(st.selectbox, "Positive class", "positive", positive, options=labels)
     control(
         st.multiselect,
         "Features",
@@ -83,14 +87,6 @@ def columns(visit: Visit, table: Table) -> None:
         lambda names: {"target": target, "features": names},
         options=[name for name in table.names if name != target],
     )
-
-
-def _positive(visit: Visit, labels: tuple[str, ...]) -> str | None:
-    try:
-        label = visit.lab().split.whole.classes[1]
-    except InputError:
-        return None
-    return label if label in labels else None
 
 
 def summary(visit: Visit) -> None:

@@ -7,6 +7,8 @@ import streamlit as st
 
 from core.descent import choose_solver, rate_of
 from core.settings import MAX_ENTRANTS, Entrant
+from core.solvers import SOLVERS
+from ui import text
 from ui.lab import Lab
 from ui.scenes.race import racers
 from ui.sidebar import optimizer
@@ -33,7 +35,9 @@ def controls(lab: Lab) -> None:
         with st.expander(f"{index + 1}\\. {racer.label}", key=f"entrant-{index}"):
             own = _control_for(entrants, index)
             optimizer.solver_menu(racer.lab, own)
-            if not racer.objection:
+            if racer.objection:
+                text.notice(racer.objection)
+            else:
                 if rate := rate_of(choose_solver(lab.fit, racer.lab.settings)):
                     own(
                         st.number_input,
@@ -49,6 +53,12 @@ def controls(lab: Lab) -> None:
                 "Withdraw", {"entrants": others}, key=f"withdraw-{index}", disabled=not others
             )
     if len(entrants) < MAX_ENTRANTS:
-        change_button("Add an entrant", {"entrants": [*entrants, {"solver": "adam"}]})
+        entered = {dict(entrant)["solver"] for entrant in entrants}
+        newcomer = next(
+            name
+            for name, solver in SOLVERS.items()
+            if name not in entered and not solver.objection(lab.fit.problem)
+        )
+        change_button("Add an entrant", {"entrants": [*entrants, {"solver": newcomer}]})
     with st.expander("Start and stop"):
         optimizer.start_and_stop(lab)

@@ -8,7 +8,6 @@ import streamlit as st
 from core.descent import choose_solver, options_of
 from core.settings import MAX_BATCH, MAX_STEPS
 from core.solvers import SOLVERS
-from ui import text
 from ui.lab import Lab
 from ui.sidebar.widgets import control
 
@@ -27,8 +26,6 @@ def solver_menu(lab: Lab, control: Control) -> None:
     name = lab.settings.solver if lab.settings.solver in SOLVERS else "gd"
     titles = {name: solver.title for name, solver in SOLVERS.items()}
     control(st.selectbox, "Optimizer", "solver", name, options=list(titles), format_func=titles.get)
-    if lab.objection:
-        text.notice(lab.objection)
 
 
 def solver_options(lab: Lab, control: Control) -> None:
@@ -116,7 +113,7 @@ def start_and_stop(lab: Lab) -> None:
         st.number_input,
         "Stop when the cost changes by less than",
         "min_change",
-        value=None,
+        to_changes=lambda change: {"min_change": change or None},
         min_value=0.0,
         format="%g",
         placeholder="never",

@@ -1,5 +1,5 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import streamlit as st
@@ -7,6 +7,19 @@ import streamlit as st
 from ui import session
 
 ToChanges = Callable[[Any], dict[str, Any]]
+
+
+class _Mounted(NamedTuple):
+    key: str
+    context: object  # the page and the option labels that it was made for
+    default: dict[str, Any]
+
+
+def _default(widget: Callable[..., Any], value: Any, options: dict[str, Any]) -> dict[str, Any]:
+    if widget.__name__ == "selectbox":
+        choices = list(options["options"])
+        return {"index": choices.index(value) if value in choices else None}
+    return {"default" if "options" in options else "value": value}
 
 
 def control(
@@ -23,21 +36,20 @@ def control(
     """
     visit = session.visit()
     value = getattr(visit.settings, setting) if shown is ... else shown
-    labels = list(map(options.get("format_func", str), options.get("options", ())))
-    mounted = st.session_state.setdefault("controls", {})
-    key, known_labels = mounted.get(setting, ("", None))
+    context = visit.place, list(map(options.get("format_func", str), options.get("options", ())))
+    known: dict[str, _Mounted] = st.session_state.setdefault("controls", {})
+    mounted = known.get(setting)
     # A value changed from elsewhere gets a new widget. The old one could still report its old
     # value in a message already on its way, and so undo the change.
-    if labels != known_labels or st.session_state.get(key, ...) != value:
-        key = f"control-{uuid4().hex}"
-        mounted[setting] = key, labels
-        st.session_state[key] = value
+    if not mounted or mounted.context != context or st.session_state.get(mounted.key, ...) != value:
+        mounted = known[setting] = _Mounted(uuid4().hex, context, _default(widget, value, options))
+    key = mounted.key
 
     def apply() -> None:
         chosen = st.session_state[key]
         visit.change(to_changes(chosen) if to_changes else {setting: chosen})
 
-    widget(label, key=key, on_change=apply, **options)
+    widget(label, key=key, on_change=apply, **mounted.default, **options)
 
 
 def change_button(label: str, changes: dict[str, Any], **options: Any) -> None:

@@ -9,7 +9,7 @@ export class BannerBar {
     this.perform = perform;
     this.sentence = element("p", { role: "status" });
     this.actions = element("div", { class: "actions" });
-    this.node = element("div", { class: "banner" }, this.sentence, this.actions);
+    this.node = element("div", { class: "banner", tabindex: "-1" }, this.sentence, this.actions);
   }
 
   /** @param {Banner | null} banner @param {boolean} withActions */

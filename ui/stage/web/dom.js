@@ -31,7 +31,9 @@ export function refill(target, state, build) {
   const controls = () => [...target.querySelectorAll("button, select")];
   const focused = document.activeElement ? controls().indexOf(document.activeElement) : -1;
   target.replaceChildren(...build());
-  /** @type {HTMLElement | undefined} */ (controls()[focused])?.focus({ preventScroll: true });
+  if (focused < 0) return;
+  const heir = controls()[focused] ?? controls().at(-1) ?? target.closest("[tabindex]");
+  /** @type {HTMLElement | null} */ (heir)?.focus({ preventScroll: true });
 }
 
 /** @param {Action} action @param {(action: Action) => void} perform */

@@ -186,10 +186,9 @@ export class Painter {
       Math.max(start, left + 2),
       Math.min(Math.max(y, top + font.size), top + height - 5),
     ];
-    context.setLineDash([]);
-    context.lineWidth = 4;
-    context.strokeStyle = this.theme.color("paper");
-    context.strokeText(text, at[0], at[1]);
+    context.beginPath();
+    context.roundRect(at[0] - 3, at[1] - font.size, length + 6, 1.35 * font.size, 3);
+    this.fill("paper", 0.85);
     context.fillStyle = this.theme.color(color);
     context.fillText(text, at[0], at[1]);
   }
@@ -205,7 +204,7 @@ export class Painter {
     }
     const tops = [0, 1].flatMap((x) => [0, 1].map((y) => pixel([x, y, 1])));
     const [x, y] = tops.reduce((a, b) => (a[0] < b[0] ? a : b));
-    this.label(titles[2], [x - 22, y + 30], "muted", "left", 400);
+    this.label(titles[2], [x + 4, y - 1.1 * this.font.size], "muted", "left", 400);
   }
 
   /** In a top corner. @param {string} text @param {string} color */

@@ -141,6 +141,10 @@ export class Panel {
     for (const name of Object.keys(axes ?? {})) Object.assign(layout[name], axes[name]);
     // The camera stays where it is for as long as the picture is of the same thing.
     const subject = `${stage.scene.story} ${spec.title} ${titles}`;
+    if (this.solid) {
+      const stepBack = Math.max(1, (1.55 * this.size[1]) / this.size[0]); // so that a narrow view holds it all
+      for (const axis of "xyz") layout.scene.camera.eye[axis] *= stepBack;
+    }
     if (this.solid && subject === this.subject)
       layout.scene.camera = cameraOf(plot) ?? layout.scene.camera;
     this.subject = subject;
@@ -171,18 +175,18 @@ export class Panel {
   }
 
   /** @param {Moment} now */
-  paint(now) {
+  paint(now, sharpness = devicePixelRatio) {
     const { canvas, stage } = this;
     const [projection, context] = [projectionOf(this.plot), canvas.getContext("2d")];
     if (!projection || !context) return;
-    const [width, height] = this.size.map((length) => Math.round(length * devicePixelRatio));
+    const [width, height] = this.size.map((length) => Math.round(length * sharpness));
     if (canvas.width !== width || canvas.height !== height) {
       Object.assign(canvas, { width, height });
       Object.assign(canvas.style, { width: `${this.size[0]}px`, height: `${this.size[1]}px` });
     }
     context.clearRect(0, 0, width, height);
     context.save();
-    context.scale(devicePixelRatio, devicePixelRatio);
+    context.scale(sharpness, sharpness);
     const { box } = projection;
     context.beginPath();
     context.rect(box.left, box.top, box.width, box.height);

@@ -9,6 +9,7 @@ import { Playhead } from "./playhead.js";
 
 const GIF_FRAMES = 60;
 const GIF_WIDTH = 1200;
+const [MARGIN, FOOT] = [14, 22];
 
 /** @returns {Stage | undefined} */
 const liveStage = () => /** @type {Loose} */ (document.querySelector(".stage"))?.stage;
@@ -16,9 +17,27 @@ const liveStage = () => /** @type {Loose} */ (document.querySelector(".stage"))?
 /** @param {string} url @param {string} name */
 const save = (url, name) => element("a", { href: url, download: name }).click();
 
+/** With room at the foot to say which run it is. @param {Element} region */
+function withMargin(region) {
+  const { left, top, width, height } = region.getBoundingClientRect();
+  return new DOMRect(left - MARGIN, top - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN + FOOT);
+}
+
+/** @param {CanvasRenderingContext2D} sheet @param {Stage} stage @param {Element} region */
+function sign(sheet, stage, region) {
+  const { left, bottom } = region.getBoundingClientRect();
+  const step = stage.scene.runs.length ? `. Step ${stage.transport.count.textContent}` : "";
+  Object.assign(sheet, {
+    font: `600 14px ${stage.font.family}`,
+    fillStyle: stage.theme.color("ink"),
+    textBaseline: "middle",
+  });
+  sheet.fillText(`${stage.scene.summary}${step}`, left, bottom + 0.7 * FOOT);
+}
+
 /** A blank picture of a part of the page, drawn on in page coordinates. @param {Element} region @param {number} scale */
 function sheetOver(region, scale) {
-  const { left, top, width, height } = region.getBoundingClientRect();
+  const { left, top, width, height } = withMargin(region);
   const canvas = element("canvas", {
     width: `${Math.round(width * scale)}`,
     height: `${Math.round(height * scale)}`,
@@ -58,7 +77,7 @@ async function stills(stage, region, panels, scale) {
     images.push(image);
   }
   const sheet = sheetOver(region, scale);
-  const { left, top, width, height } = region.getBoundingClientRect();
+  const { left, top, width, height } = withMargin(region);
   sheet.fillStyle = stage.theme.color("paper");
   sheet.fillRect(left - 1, top - 1, width + 2, height + 2);
   for (const [i, panel] of panels.entries()) {
@@ -87,7 +106,10 @@ async function stills(stage, region, panels, scale) {
 /** @param {Stage} stage @param {Panel} panel */
 async function savePng(stage, panel) {
   const sheet = await stills(stage, panel.node, [panel], 2);
+  panel.paint(stage.now, 2);
   place(sheet, panel.canvas, panel);
+  sign(sheet, stage, panel.node);
+  stage.redraw();
   save(sheet.canvas.toDataURL(), `descent-lab-${panel.spec.kind}.png`);
 }
 
@@ -103,13 +125,7 @@ async function film(stage) {
     stage.draw();
     const sheet = sheetOver(stage.grid, scale);
     for (const panel of panels) place(sheet, panel.canvas, panel);
-    const { right, top } = stage.grid.getBoundingClientRect();
-    Object.assign(sheet, {
-      font: `600 15px ${stage.font.family}`,
-      fillStyle: stage.theme.color("ink"),
-      textAlign: "right",
-    });
-    sheet.fillText(`step ${stage.transport.count.textContent}`, right - 8, top + 18);
+    sign(sheet, stage, stage.grid);
     return sheet.canvas.toDataURL();
   });
   Object.assign(stage.playhead, { position, playing });

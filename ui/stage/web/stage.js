@@ -8,7 +8,7 @@ import { frameAt, Playhead } from "./playhead.js";
 import { updateResults } from "./results.js";
 import { Slider } from "./slider.js";
 import { Theme } from "./theme.js";
-import { toolBanner, withEdit } from "./tools.js";
+import { bringLineIntoView, toolBanner, withEdit } from "./tools.js";
 import { Transport } from "./transport.js";
 
 const LONGEST_TICK = 0.1; // seconds; a stall must not skip the first steps
@@ -37,6 +37,9 @@ export class Stage {
   #frameRequest = 0;
   #lastTick = 0;
   #lastResults = 0;
+  #leaveOnEscape = (/** @type {KeyboardEvent} */ { key }) => {
+    if (key === "Escape" && this.scene.presenting) this.link?.send({ present: false }, null);
+  };
   #described = false;
   #stale = true;
 
@@ -77,7 +80,8 @@ export class Stage {
     );
     Object.assign(this.node, { stage: this });
     parent.append(this.node);
-    this.playhead.begin();
+    document.addEventListener("keydown", this.#leaveOnEscape);
+    if (!scene.waits) this.playhead.begin();
     this.now = this.#moment();
     this.show(scene);
   }
@@ -89,6 +93,7 @@ export class Stage {
     if (!scene.panels.some(({ tools }) => tools?.includes(this.tool ?? ""))) this.tool = null;
     if (scene.story !== this.scene.story || (settled && this.replaysOnAnswer && !this.tool))
       this.playhead.begin();
+    if (scene.story !== this.scene.story && scene.waits) this.playhead.seek(0);
     if (settled) [this.ahead, this.replaysOnAnswer] = [{}, false];
 
     this.scene = scene;
@@ -154,7 +159,10 @@ export class Stage {
     this.tool = tool;
     this.revealed = false;
     this.brush = 0;
-    if (tool === "hand") this.playhead.seek(0);
+    if (tool === "hand") {
+      this.playhead.seek(0);
+      bringLineIntoView(this);
+    }
     if (tool === "edit") this.playhead.finish();
   }
 
@@ -297,7 +305,7 @@ export class Stage {
       label: scene.presenting ? "Leave presentation" : "Present",
       changes: { present: !scene.presenting },
     };
-    refill(this.corner, present, () => (link ? [button(present, perform)] : []));
+    refill(this.corner, present, () => [link ? button(present, perform) : scene.summary]);
     this.aside.show(scene.aside, Boolean(link));
     for (const panel of this.panels) panel.describe(panel.spec, this.now);
   }
@@ -305,6 +313,7 @@ export class Stage {
   remove() {
     cancelAnimationFrame(this.#frameRequest);
     this.#frameRequest = -1;
+    document.removeEventListener("keydown", this.#leaveOnEscape);
     for (const panel of this.panels) panel.remove();
     this.node.remove();
   }

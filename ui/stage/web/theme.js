@@ -28,6 +28,7 @@ const COLORS = {
   solidContour: ["#4d7cb8", "#8fb4e6"],
   solidRule: ["#d5dae3", "#353e50"],
 };
+// The paths of a race.
 const SERIES = [
   ["#d1490a", "#ff7d3c"],
   ["#e0a000", "#f5cf52"],
@@ -36,6 +37,7 @@ const SERIES = [
   ["#1f2633", "#e8ebf2"],
   ["#1aa3c9", "#4fe0e8"],
 ];
+// Classes, and weights over λ: none is the colour of the current point, the path or the optimum.
 const CLASSES = [
   ["#2272c9", "#62a8f7"],
   ["#c2448f", "#f283c0"],
@@ -59,9 +61,9 @@ export class Theme {
 
   /** @param {string} name @returns {string} */
   color(name) {
-    const [, family, index] = name.match(/^(series|class)(\d+)$/) ?? [];
+    const [, family, index] = name.match(/^(series|class|weight)(\d+)$/) ?? [];
     const shades = family
-      ? (family === "class" ? CLASSES : SERIES)[Number(index) % SERIES.length]
+      ? (family === "series" ? SERIES : CLASSES)[Number(index) % SERIES.length]
       : COLORS[/** @type {keyof typeof COLORS} */ (name)];
     return shades[Number(this.dark)];
   }

@@ -2,7 +2,7 @@
 
 import { figure } from "./dom.js";
 import { aimed, expand, probabilities, score } from "./model.js";
-import { nearestPlace } from "./points.js";
+import { expandedPoints, nearestPlace } from "./points.js";
 
 /** @typedef {import("./stage.js").Stage} Stage */
 
@@ -87,12 +87,15 @@ function probeBanner({ scene, model, threshold }, probe) {
     probabilities(model, row, scene.optimum.theta)[1],
   ];
   const where = (scene.featureNames ?? []).map((name, i) => `${name} = ${figure(probe[i])}`);
+  // As many digits as it takes not to read as certain.
+  const digits = Math.min(Math.ceil(-Math.log10(1 - p)) + 1, 12);
+  const chance = 1 - p < 1e-11 ? "all but 1" : figure(p, Math.max(digits, 3));
   const odds = z >= 0 ? `${figure(Math.exp(z), 3)} to 1` : `1 to ${figure(Math.exp(-z), 3)}`;
   return {
     kind: "note",
     headline: `At ${where.join(", ")}${probe.length > where.length ? ", …" : ""}`,
     reason:
-      `the log-odds are ${figure(z, 3)}, so the odds are ${odds} and the probability is ${figure(p, 3)}; ` +
+      `the log-odds are ${figure(z, 3)}, so the odds are ${odds} and the probability is ${chance}; ` +
       `at a threshold of ${threshold} it is called “${model.classes[Number(p >= threshold)]}”`,
     actions: [],
   };
@@ -135,6 +138,17 @@ export function withEdit(points, [row, values]) {
     held: put(points.held, points.held[at] ?? 0),
     repeats: put(points.repeats, 1),
   };
+}
+
+/** A line that is out of sight cannot be taken hold of: lay it flat through the data. @param {Stage} stage */
+export function bringLineIntoView(stage) {
+  const { start, points } = stage.now;
+  const heights = Array.from(points.y);
+  const [low, high] = [Math.min(...heights), Math.max(...heights)];
+  if (!start) return;
+  const fitted = expandedPoints(stage.now).map((row) => score(row, start));
+  if (fitted.some((height) => height >= low && height <= high)) return;
+  stage.settle("start", [aimed((low + high) / 2, [low, high]), 0]);
 }
 
 /** Near a handle the line pivots on the other; between them it slides. @param {Stage} stage @param {Projection} projection @param {number[]} pixel @returns {Drag} */

@@ -111,6 +111,9 @@ interface Scene {
   formula: string;
   tabs: Action[];
   story: string;
+  summary: string;
+  /** Opens paused at the start. */
+  waits?: boolean;
   presenting: boolean;
   model: Part;
   points: Part;

@@ -31,17 +31,18 @@ export const source = {
 /** @type {View} */
 export const rule = {
   write(body, now, spec) {
-    refill(body, spec.rule, () => [
+    refill(body, [spec.rule, spec.glossary, body.clientWidth, body.clientHeight], () => [
       element(
         "div",
         { class: "rule" },
         element("div"),
+        element("p", {}, spec.glossary),
         element("p"),
         element("div", { class: "worked" }),
       ),
     ]);
     const sheet = /** @type {HTMLElement} */ (body.firstElementChild);
-    const [general, note, worked] = /** @type {HTMLElement[]} */ ([...sheet.children]);
+    const [general, , note, worked] = /** @type {HTMLElement[]} */ ([...sheet.children]);
     const { trace, frame } = now.runners[0];
     const working = open(spec.workings)[frame];
     const step = trace.steps[frame];
