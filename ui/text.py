@@ -17,7 +17,7 @@ def fine_print(lines: Iterable[str]) -> None:
 
 
 def inert(label: str) -> str:
-    """Without Markdown's signs or anything like a web address, for a widget's label, where Markdown cannot be avoided."""
+    """For a widget's label, which is always Markdown: no markup signs and no web addresses."""
     return re.sub(r"[^\w .,()%/-]|_|\.(?=[^\W\d])", " ", label).strip() or "value"
 
 

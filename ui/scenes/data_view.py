@@ -82,7 +82,7 @@ def score_span(lab: Lab) -> Span:
     reach = float(np.clip(np.ceil(1.1 * np.quantile(np.abs(scores), 0.98) / 2) * 2, 6, 20))
     if lab.settings.probe and lab.settings.view == "probability":
         asked = lab.fit.scores(lab.fit.optimum.theta, np.array([lab.settings.probe]))
-        reach = max(reach, float(np.fmin(np.ceil(np.abs(asked).max() / 2) * 2, 40)))
+        reach = max(reach, float(np.fmin(np.ceil(1.1 * np.abs(asked).max() / 2) * 2, 40)))
     return -reach, reach
 
 

@@ -27,6 +27,8 @@ from ui.scenes.landscape import axis_name, cells_for, chosen_pair, pair_menus
 from ui.scenes.scene import Gesture, Scene, banner, key, mark, panel
 from ui.stage.wire import Json, part
 
+_LEGEND_CHARACTERS = 90
+
 
 @dataclass(frozen=True, eq=False)
 class Path:
@@ -89,6 +91,8 @@ def _path_panel(lab: Lab) -> Json:
     problem, names = path.fit.problem, path.fit.parameter_names
     weights = np.flatnonzero(problem.penalty.weights)
     named = np.argsort(-np.abs(path.thetas[:, weights]).mean(axis=0))[: figures.MOST_NAMED]
+    if sum(len(names[weights[j]]) for j in named) > _LEGEND_CHARACTERS:
+        named = named[:4]
     title = "standardized weight" if lab.settings.standardize else "weight"
     drawn = figures.coefficient_path(path.strengths, path.thetas[:, weights], named, title)
     caption = "Weights shrink, but none reaches zero. Click to set λ."

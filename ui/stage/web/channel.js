@@ -3,6 +3,7 @@ import { hasWebgl } from "./libraries.js";
 
 /** After this many milliseconds without an answer, a newer value interrupts Python's work. */
 const PATIENCE = 700;
+const CONNECTION = "data-test-connection-state";
 
 /** @typedef {{changes: Changes, dragging: string | null}} Wish */
 
@@ -29,6 +30,12 @@ export class Channel {
   /** @param {Component} component */
   constructor(component) {
     this.component = component;
+    // Streamlit reconnects by itself, but leaves the page as it was until someone speaks.
+    const app = document.querySelector(`[${CONNECTION}]`);
+    this.watcher = new MutationObserver(() => {
+      if (app?.getAttribute(CONNECTION) === "CONNECTED") this.send({}, null);
+    });
+    if (app) this.watcher.observe(app, { attributeFilter: [CONNECTION] });
   }
 
   get busy() {
@@ -51,9 +58,11 @@ export class Channel {
   /** @param {Component} component */
   hear(component) {
     const { visit, answered } = component.data;
-    // A new visit means the server restarted, and the message is lost.
-    if (visit !== this.visit || answered === this.#sent?.number) this.#sent = null;
+    if (answered === this.#sent?.number) this.#sent = null;
+    // A new visit means that the server restarted, and never heard the message.
+    const lost = visit === this.visit ? null : this.#sent;
     [this.component, this.visit] = [component, visit];
+    if (lost) this.#post(this.#waiting ?? lost);
     this.#flush();
   }
 
@@ -102,6 +111,7 @@ export class Channel {
   }
 
   close() {
+    this.watcher.disconnect();
     clearTimeout(this.#timer);
     this.#previewed = null;
   }

@@ -31,9 +31,9 @@ const COLORS = {
 // The paths of a race.
 const SERIES = [
   ["#d1490a", "#ff7d3c"],
+  ["#0a4fa8", "#a9ccff"],
   ["#e0a000", "#f5cf52"],
   ["#a8479a", "#e08fd4"],
-  ["#0a4fa8", "#7fb2ff"],
   ["#1f2633", "#e8ebf2"],
   ["#1aa3c9", "#4fe0e8"],
 ];

@@ -31,7 +31,7 @@ function drawResiduals(painter, places, fitted, color) {
 function drawSquares(painter, places, fitted) {
   const { context } = painter;
   context.beginPath();
-  for (const [i, place] of places.slice(0, MOST_RESIDUALS).entries()) {
+  for (const [i, place] of places.entries()) {
     const [[x, y], [, onLine]] = [painter.pixel(place), painter.pixel(fitted[i])];
     const side = Math.min(Math.abs(onLine - y), 2000);
     context.rect(x, onLine > y ? y : y - side, side, side);
