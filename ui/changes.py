@@ -4,13 +4,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from core.models import MODELS
 from core.settings import FIELDS, Settings
-from core.wording import quoted
+from core.wording import quoted, round_down
 from data.table import Table
+
+_CELLS_IN_A_FEW_SECONDS = 1.5e9
+_FEWEST_STEPS = 20
 
 _COORDINATES = ("start", "pair", "learning_rate")
 _COLUMNS = (*_COORDINATES, "edits", "probe")
-_TABLE = (*_COLUMNS, "target", "features", "categorical", "positive", "strength", "degree")
+_TABLE = (*_COLUMNS, "target", "features", "categorical", "positive", "strength", "degree", "steps")
 # A value on the right means something else once the setting on the left has changed.
 _OUTDATES = {
     "sample": (*_TABLE, "reading", "standardize"),
@@ -56,6 +60,23 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
         categorical=tuple(name for name in settings.categorical if name in known),
     )
     return mended, [f"This table has no column {quoted(missing)}; the defaults stand in."]
+
+
+def affordable_steps(settings: Settings, cells: int) -> tuple[Settings, list[str]]:
+    """A classifier reads every row at each step, so on a large table the usual budget would keep
+    the page empty for minutes."""
+    steps = max(int(round_down(_CELLS_IN_A_FEW_SECONDS / cells, 1)), _FEWEST_STEPS)
+    if (
+        settings.steps != Settings.steps
+        or 10 * steps > settings.steps
+        or not MODELS[settings.model].classifies
+    ):
+        return settings, []
+    notice = (
+        f"This table is large, so the run is limited to {steps} steps; Optimizer options can allow "
+        "more. The optimum under Results is exact all the same."
+    )
+    return replace(settings, steps=steps), [notice]
 
 
 def fit_to_model(

@@ -89,11 +89,11 @@ def show(
                 text.notice(notice)
             _question(visit)
         session.write_address()
+        with st.sidebar:  # before the stage, so that a long run can be called off
+            _sidebar(visit, lab, own_controls)
         with st.container():
             if isinstance(lab, Lab):
                 component.show(lambda lab, gesture: scenes.compose(lab, gesture, views))
-    with st.sidebar:
-        _sidebar(visit, lab, own_controls)
     with st.container(key="below"):
         if isinstance(lab, Lab):
             _tabs(lab.runnable, tabs)

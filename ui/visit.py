@@ -28,6 +28,7 @@ class Place:
     opening: Settings
     settings: Settings
     query: dict[str, str] = field(default_factory=dict)  # what the address was last set to
+    budgeted: object = None  # the table for which the number of steps was last considered
     followed: object = None  # the brought table that was last applied here
 
 
@@ -178,6 +179,12 @@ class Visit:
         outputs = len(design.dataset.classes) if self.settings.model == "softmax" else 1
         features = design.dataset.features.shape[1]
         self._mend(*changes.fit_to_model(self.settings, outputs * len(design.names), features))
+        if self.place.budgeted != (
+            table := (self.settings.sample, self.settings.model, bench.source)
+        ):
+            self.place.budgeted = table  # once, so that the user can overrule it
+            cells = len(design.dataset) * (len(design.names) + 10) * outputs
+            self._mend(*changes.affordable_steps(self.settings, cells))
         return Lab(bench, self.settings)
 
     def lab_after(self, wanted: Mapping[str, Any]) -> Lab:

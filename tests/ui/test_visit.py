@@ -80,6 +80,15 @@ def test_a_link_to_a_file_asks_for_it_and_then_applies_its_settings():
     assert "'gone'" in visit.notices[0]
 
 
+def test_a_classifier_on_a_large_table_starts_with_fewer_steps_until_told_otherwise():
+    visit = arrive(model="logistic")
+    bring(visit, b"a,y\n" + b"2,1\n5,0\n3,0\n9,1\n" * 50_000)
+    assert visit.lab().settings.steps == 600
+    assert "limited to 600 steps" in visit.notices[0]
+    visit.change({"steps": 10_000})
+    assert (visit.lab().settings.steps, visit.notices) == (10_000, [])
+
+
 def test_two_uploads_of_one_name_never_meet():
     first, second = arrive(), arrive()
     bring(first, TABLE)

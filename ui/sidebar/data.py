@@ -34,8 +34,9 @@ def source(visit: Visit) -> None:
     if visit.upload or settings.sample == UPLOAD:
         titles = {UPLOAD: f"Yours: {visit.upload.name}" if visit.upload else "Your file"} | titles
     control(st.selectbox, "Data", "sample", options=list(titles), format_func=titles.get)
+    slot = st.container()  # always there, so that what follows keeps its place
     if (sample := SAMPLES.get(settings.sample)) and sample.generator:
-        with st.expander("Size and noise", type="compact"):
+        with slot.expander("Size and noise", type="compact"):
             control(st.number_input, "Rows", "size", min_value=10, max_value=5000, step=10)
             control(st.slider, "Noise", "noise", min_value=0.0, max_value=1.0, step=0.05)
             control(st.number_input, "Data seed", "sample_seed", min_value=0, max_value=2**32)
