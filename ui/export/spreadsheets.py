@@ -1,24 +1,18 @@
 """CSV downloads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import streamlit as st
 
 from core.descent import Descent
 from core.metrics import predicted_classes
-from core.report import Report
+from core.report import report
 from ui.lab import Lab
 from ui.scenes.race import racers
 
 _MOST_TRACE_NUMBERS = 5_000_000
-
-
-def button(label: str, name: str, write: Callable[[], bytes]) -> None:
-    """The file is written only when the button is pressed."""
-    st.download_button(label, write, f"descent-lab-{name}.csv", "text/csv", on_click="ignore")
 
 
 def as_text(cell: str) -> str:
@@ -37,8 +31,8 @@ def _csv(columns: Sequence[tuple[str, Any]]) -> bytes:
     return frame.to_csv(index=False, header=header).encode("utf-8-sig", errors="replace")
 
 
-def coefficients(result: Report) -> bytes:
-    terms = result["terms"]
+def coefficients(lab: Lab) -> bytes:
+    terms = report(lab.fit)["terms"]
     filled = [key for key in terms[0] if any(term[key] is not None for term in terms)]
     return _csv(
         [

@@ -12,7 +12,11 @@ ToChanges = Callable[[Any], dict[str, Any]]
 class _Mounted(NamedTuple):
     key: str
     context: object  # the page and the option labels that it was made for
-    default: dict[str, Any]
+    first_value: Any
+
+    @property
+    def value(self) -> Any:
+        return st.session_state.get(self.key, self.first_value)
 
 
 def _default(widget: Callable[..., Any], value: Any, options: dict[str, Any]) -> dict[str, Any]:
@@ -41,15 +45,18 @@ def control(
     mounted = known.get(setting)
     # A value changed from elsewhere gets a new widget. The old one could still report its old
     # value in a message already on its way, and so undo the change.
-    if not mounted or mounted.context != context or st.session_state.get(mounted.key, ...) != value:
-        mounted = known[setting] = _Mounted(uuid4().hex, context, _default(widget, value, options))
+    if not mounted or mounted.context != context or mounted.value != value:
+        mounted = known[setting] = _Mounted(uuid4().hex, context, value)
     key = mounted.key
 
     def apply() -> None:
-        chosen = st.session_state[key]
-        visit.change(to_changes(chosen) if to_changes else {setting: chosen})
+        if known[setting].key == key:
+            chosen = st.session_state[key]
+            visit.change(to_changes(chosen) if to_changes else {setting: chosen})
 
-    widget(label, key=key, on_change=apply, **mounted.default, **options)
+    widget(
+        label, key=key, on_change=apply, **_default(widget, mounted.first_value, options), **options
+    )
 
 
 def change_button(label: str, changes: dict[str, Any], **options: Any) -> None:

@@ -9,11 +9,13 @@ import streamlit as st
 
 from core.settings import UPLOAD
 from ui import links, scenes, session, text
-from ui.export import gif, scripts, spreadsheets, standalone
+from ui.export import gif, spreadsheets, standalone
+from ui.export.scripts import DATA_FILE, Scripts
 from ui.lab import Lab
 from ui.scenes.scene import Gesture
 from ui.stage import assets
 from ui.stage.component import component
+from ui.tabs import downloads
 
 
 def _link(lab: Lab) -> None:
@@ -51,23 +53,19 @@ def _pictures(lab: Lab, views: Sequence[str]) -> None:
 
 def _code(lab: Lab) -> None:
     st.subheader("Reproduce this", anchor=False)
-    made = scripts.Scripts(lab)
+    made = Scripts(lab)
     if made.reads_file:
         text.fine_print(
-            [f"The table is too large to write into a script. Save {scripts.DATA_FILE} beside it."]
+            [f"The table is too large to write into a script. Save {DATA_FILE} beside it."]
         )
     else:
         text.fine_print(["The scripts contain the fitted rows."])
-    files = {
-        "numpy script": ("descent.py", made.numpy, "text/x-python"),
-        "scikit-learn script": ("optimum.py", made.sklearn, "text/x-python"),
-        "Notebook with both": ("descent-lab.ipynb", made.notebook, "application/x-ipynb+json"),
-    }
     with st.container(horizontal=True):
-        for label, (name, write, mime) in files.items():
-            st.download_button(label, write, name, mime, on_click="ignore")
+        downloads.button("numpy script", "descent.py", lambda lab: Scripts(lab).numpy())
+        downloads.button("scikit-learn script", "optimum.py", lambda lab: Scripts(lab).sklearn())
+        downloads.button("Notebook with both", "descent.ipynb", lambda lab: Scripts(lab).notebook())
         if made.reads_file:
-            spreadsheets.button("The fitted rows", "data", partial(spreadsheets.fitted_rows, lab))
+            downloads.button("The fitted rows", DATA_FILE, spreadsheets.fitted_rows)
     with st.expander("Read the code"):
         st.code("\n\n".join([made.numpy_body(), made.sklearn_body()]))
 
@@ -82,9 +80,8 @@ def show(lab: Lab, views: Sequence[str]) -> None:
         ]
     )
     with st.container(horizontal=True):
-        page = partial(standalone.page, lab, views[0])
-        st.download_button("HTML file", page, "descent-lab.html", "text/html", on_click="ignore")
-        spreadsheets.button("Trace as CSV", "trace", partial(spreadsheets.trace, lab))
+        downloads.button("HTML file", "descent-lab.html", partial(standalone.page, view=views[0]))
+        downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace)
     _pictures(lab, views)
     if "race" not in views:
         _code(lab)

@@ -1,6 +1,5 @@
 """The exact optimum and the run, side by side, in the user's units."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from ui.export import spreadsheets
 from ui.figures.residuals import residual_plot
 from ui.lab import Lab
 from ui.scenes.data_view import drawn_rows, sampling_note
+from ui.tabs import downloads
 from ui.text import Markup
 
 _MEASURES = {"r_squared": "R²", "rmse": "RMSE", "accuracy": "Accuracy", "log_loss": "Log-loss"}
@@ -114,12 +114,8 @@ def show(lab: Lab) -> None:
             _measures(lab, exact)
     text.fine_print(notes)
     with st.container(horizontal=True):
-        spreadsheets.button(
-            "Download coefficients", "coefficients", partial(spreadsheets.coefficients, exact)
-        )
-        spreadsheets.button(
-            "Download predictions", "predictions", partial(spreadsheets.predictions, lab)
-        )
+        downloads.button("Download coefficients", "coefficients.csv", spreadsheets.coefficients)
+        downloads.button("Download predictions", "predictions.csv", spreadsheets.predictions)
     if fit.model.task != "many classes":
         section = st.expander("Residual plot", key="residuals", on_change="rerun")
         if section.open:
