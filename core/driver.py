@@ -1,6 +1,8 @@
 """Runs a solver: budgets, stopping and recording."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -19,6 +21,10 @@ _ADAPTIVE_BLOW_UP = 1e30  # their steps are bounded, so they come back from anyw
 _LARGEST_COST = 1e300
 _LARGEST_KEPT_MATRIX = 2500
 _CELLS_JUDGED_TOGETHER = 60_000
+
+# Threads that all take tiny numpy steps spend more time trading the interpreter's lock than
+# computing, so they take turns, a stretch at a time.
+_SMALL_STEPS = threading.RLock()
 
 _MoveKeeper = Callable[[int, Step, Step], None]
 
@@ -128,12 +134,13 @@ def _stretches(
     while done < len(judged):
         done = min(done + min(1 + done // 4, most), len(judged))
         progress.report("Running the optimizer", index / judged[-1])
-        while index < judged[done - 1]:
-            before, step = step, next(iterates)
-            keep(index, before, step)
-            index, passes = index + 1, passes + step.passes
-            thetas.append(step.theta)
-            totals.append(passes)
+        with _SMALL_STEPS if most > 1 else nullcontext():
+            while index < judged[done - 1]:
+                before, step = step, next(iterates)
+                keep(index, before, step)
+                index, passes = index + 1, passes + step.passes
+                thetas.append(step.theta)
+                totals.append(passes)
         stacked = np.array(thetas).reshape(len(thetas), -1, start.shape[-1])
         yield _Stretch(np.arange(index + 1 - len(thetas), index + 1), stacked, np.array(totals))
         thetas, totals = [], []

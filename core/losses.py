@@ -5,10 +5,11 @@ Scores have shape (…, rows), or (…, classes, rows) for softmax.
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Matrix, Vector
+from core.arrays import Mask, Matrix, Vector
 
 
 def sigmoid(z: Vector) -> Vector:
@@ -76,8 +77,12 @@ class CrossEntropy(Loss):
     outputs: int
     max_curvature = 0.5  # Böhning (1992)
 
-    def _is_true_class(self, y: Vector) -> Matrix:
-        indicators: Matrix = (np.arange(self.outputs)[:, None] == y).astype(float)
+    @cached_property
+    def _classes(self) -> Matrix:
+        return np.arange(self.outputs, dtype=float)[:, None]
+
+    def _is_true_class(self, y: Vector) -> Mask:
+        indicators: Mask = self._classes == y
         return indicators
 
     def predict(self, z: Vector) -> Vector:
@@ -89,7 +94,9 @@ class CrossEntropy(Loss):
         return losses
 
     def slope(self, z: Vector, y: Vector) -> Vector:
-        return softmax(z) - self._is_true_class(y)
+        slope = softmax(z)
+        slope -= self._is_true_class(y)
+        return slope
 
     def curvature(self, z: Vector) -> Vector:
         p = softmax(z)

@@ -37,7 +37,7 @@ class Problem:
     def size(self) -> int:
         return self.basis.size * self.loss.outputs
 
-    @property
+    @cached_property
     def rows(self) -> int:
         return self.basis.design.summary.rows if self.subset is None else len(self.subset)
 
@@ -94,8 +94,10 @@ class Problem:
         return mean
 
     def loss_gradient(self, theta: Vector) -> Vector:
-        sums = [self._summed_gradient(theta, x, y) for x, y in self._blocks]
-        return sum(sums[1:], sums[0]) / self.rows
+        total = self._summed_gradient(theta, *self._blocks[0])
+        for block in self._blocks[1:]:
+            total += self._summed_gradient(theta, *block)
+        return total / self.rows
 
     def loss_hessian(self, theta: Vector) -> Matrix:
         outputs, size = self.loss.outputs, self.basis.size
