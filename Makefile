@@ -8,7 +8,7 @@ run: .venv/app
 	$(BIN)/descent-lab $(OPTIONS)
 
 test: .venv/tools browser
-	$(BIN)/pytest --numprocesses 2 $(OPTIONS)
+	$(BIN)/pytest --numprocesses 2 --dist worksteal $(OPTIONS)
 
 lint: .venv/tools node_modules/.installed
 	$(BIN)/ruff check

@@ -16,7 +16,7 @@ _COORDINATES = ("start", "pair", "learning_rate")
 _COLUMNS = (*_COORDINATES, "edits", "probe")
 _TABLE = (*_COLUMNS, "target", "features", "categorical", "positive", "strength", "degree", "steps")
 # A value on the right means something else once the setting on the left has changed.
-_OUTDATES = {
+OUTDATES = {
     "sample": (*_TABLE, "reading", "standardize"),
     "size": ("edits",),
     "sample_seed": ("edits",),
@@ -37,7 +37,7 @@ _OUTDATES = {
 def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     changed = settings.changed(changes)
     moved = [name for name in changes if getattr(changed, name) != getattr(settings, name)]
-    outdated = {stale for name in moved for stale in _OUTDATES.get(name, ())} - set(changes)
+    outdated = {stale for name in moved for stale in OUTDATES.get(name, ())} - set(changes)
     return reset(changed, *outdated)
 
 

@@ -103,9 +103,8 @@ def show(
 
 def _tabs(lab: Lab, tabs: Tabs) -> None:
     """Only the open tab is computed."""
-    for tab, fill in zip(
-        st.tabs(list(tabs), key="tab", on_change="rerun"), tabs.values(), strict=True
-    ):
+    containers = st.tabs(list(tabs), key="tab", on_change="rerun")
+    for tab, fill in zip(containers, tabs.values(), strict=True):
         if tab.open:
             with tab, session.patience():
                 try:

@@ -41,7 +41,7 @@ def write_address(**extra: str) -> None:
     query = extra if untouched else extra | links.to_query(place.settings)
     if query != st.query_params.to_dict():
         st.query_params.from_dict(query)
-    place.query = query
+    place.query, place.addressed = query, place.settings
 
 
 @contextmanager

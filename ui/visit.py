@@ -28,6 +28,7 @@ class Place:
     opening: Settings
     settings: Settings
     query: dict[str, str] = field(default_factory=dict)  # what the address was last set to
+    addressed: Settings | None = None  # the settings as they were then
     budgeted: object = None  # the table for which the number of steps was last considered
     followed: object = None  # the brought table that was last applied here
 
@@ -69,7 +70,9 @@ class Visit:
         if place is not self.place:
             self.place, self.notices = place, []
             self.gesture = Gesture(has_webgl=self.gesture.has_webgl)
-        if set(query) - {"lesson"} and query != place.query:
+        # A change can arrive before the browser has taken up the last address. It is no new link.
+        is_behind = place.addressed not in (None, place.settings)
+        if set(query) - {"lesson"} and query != place.query and not is_behind:
             place.settings, self.notices = links.from_query(query, opening)
             place.query, place.followed = dict(query), self._brought
             if place.settings.sample not in (UPLOAD, *public_titles()):
@@ -84,13 +87,9 @@ class Visit:
         self.notices = []
         try:
             settings = changes.apply(self.settings, wanted)
-            if (
-                settings.sample != self.settings.sample
-                and settings.sample == self.place.opening.sample
-            ):
-                settings = replace(settings, standardize=self.place.opening.standardize).changed(
-                    wanted
-                )
+            opening = self.place.opening
+            if self.settings.sample != settings.sample == opening.sample:
+                settings = replace(settings, standardize=opening.standardize).changed(wanted)
             if settings.reading != self.settings.reading and "reading" in wanted:
                 self._table(settings)
             if "edits" in wanted and self._bench:
@@ -134,16 +133,13 @@ class Visit:
         self.arriving = None
 
     def _adopt(self, upload: Upload, corrections: Corrections, table: Table) -> None:
-        same_columns = self.upload and self.upload.column_names == table.names
-        if not self.awaits_file:
-            for place in (self.place, *self.places.values()):
+        if self.upload:
+            # A corrected copy of the file keeps the choices; another table starts afresh.
+            is_copy = self.upload.column_names == table.names
+            outdated = ("edits",) if is_copy else changes.OUTDATES["sample"]
+            for place in self.places.values():
                 if place.settings.sample == UPLOAD:
-                    # A corrected copy of the file keeps the choices; another table starts afresh.
-                    place.settings = changes.reset(place.settings, "edits")
-                    if not same_columns:
-                        place.settings = changes.apply(
-                            replace(place.settings, sample=""), {"sample": UPLOAD}
-                        )
+                    place.settings = changes.reset(place.settings, *outdated)
         self.upload, self._bench = upload, None
         self.place.settings = changes.apply(
             self.settings, {"sample": UPLOAD, "reading": corrections}
@@ -156,8 +152,7 @@ class Visit:
         if self.upload is None:
             raise InputError(
                 "These settings are for a file of your own, which is never part of a link "
-                "and is not "
-                "kept once you leave. Upload it, and they will be applied."
+                "and is not kept once you leave. Upload it, and they will be applied."
             )
         return self.upload.table(settings.reading), self.upload.identity
 
@@ -179,9 +174,8 @@ class Visit:
         outputs = len(design.dataset.classes) if self.settings.model == "softmax" else 1
         features = design.dataset.features.shape[1]
         self._mend(*changes.fit_to_model(self.settings, outputs * len(design.names), features))
-        if self.place.budgeted != (
-            table := (self.settings.sample, self.settings.model, bench.source)
-        ):
+        table = self.settings.sample, self.settings.model, bench.source
+        if self.place.budgeted != table:
             self.place.budgeted = table  # once, so that the user can overrule it
             cells = len(design.dataset) * (len(design.names) + 10) * outputs
             self._mend(*changes.affordable_steps(self.settings, cells))

@@ -89,6 +89,14 @@ def test_a_classifier_on_a_large_table_starts_with_fewer_steps_until_told_otherw
     assert (visit.lab().settings.steps, visit.notices) == (10_000, [])
 
 
+def test_an_address_that_lags_behind_a_change_does_not_undo_it():
+    visit = arrive({"v": "1", "steps": "5"})
+    visit.place.query, visit.place.addressed = {"v": "1", "steps": "6"}, visit.settings
+    visit.change({"steps": 7})
+    visit.enter("linear", Settings(), {"v": "1", "steps": "5"}, follow=True)
+    assert visit.settings.steps == 7
+
+
 def test_two_uploads_of_one_name_never_meet():
     first, second = arrive(), arrive()
     bring(first, TABLE)

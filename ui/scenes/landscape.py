@@ -175,11 +175,10 @@ class Landscape:
             lambda: part(figures.contours(*self.grid(), self.names, equal)),
         )
         units = "Weights are standardized. " * lab.settings.standardize
+        optimum = [key("star", "optimum", "optimum")] * lab.fit.optimum.exists
         shared: Json = {
             "caption": f"Click to move the start. {units}{self._caption(brief=True)}",
-            "legend": [key("ring", "start", "start"), key("star", "optimum", "optimum")][
-                : 1 + lab.fit.optimum.exists
-            ],
+            "legend": [key("ring", "start", "start"), *optimum],
             "menus": pair_menus(lab, self.pair, offer_best_plane=True) if self.is_slice else [],
             "toggles": [toggle("Equal axes", "equal_axes", equal)],
         }
