@@ -19,6 +19,7 @@ body {{ margin: 0.5rem 1.5rem; font-family: system-ui, sans-serif; }}
 body {{ color: #1f2633; background: #fff; }}
 @media (prefers-color-scheme: dark) {{ body {{ color: #e8ebf2; background: #10141c; }} }}
 {style}
+.stage .formula {{ font-size: 1.05em; }}
 </style>
 <script type="importmap">{imports}</script>
 <script src="{plotly}"></script>

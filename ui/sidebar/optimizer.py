@@ -92,13 +92,12 @@ def start_and_stop(lab: Lab) -> None:
     start = "Chosen" if settings.start else "Random" if settings.random_start else "Zero"
     zeros = [0.0] * lab.fit.coefficient_count
     control(
-        st.segmented_control,
+        st.selectbox,
         "Start",
         "start-kind",
         start,
         lambda choice: _start_changes(choice) or {"start": zeros},
         options=["Zero", "Random", "Chosen"],
-        required=True,
     )
     if settings.start:
         typed = ", ".join(f"{value:.12g}" for value in settings.start)

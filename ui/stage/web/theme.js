@@ -31,7 +31,7 @@ const COLORS = {
 // The paths of a race.
 const SERIES = [
   ["#d1490a", "#ff7d3c"],
-  ["#0a4fa8", "#a9ccff"],
+  ["#0a4fa8", "#7d9dff"],
   ["#e0a000", "#f5cf52"],
   ["#a8479a", "#e08fd4"],
   ["#1f2633", "#e8ebf2"],
