@@ -36,7 +36,6 @@ def _played(lab: Lab, descent: Descent, chosen: Indices) -> Json:
         "steps": trace.steps[chosen].astype(np.float32),
         "thetas": trace.thetas[chosen],
         "costs": trace.costs[chosen],
-        "diverged": trace.status == "diverged",
     }
     if lab.split.held_out:
         run["held"] = mean_losses(descent.fit.problem, trace.thetas[chosen], lab.split.held_out)

@@ -72,7 +72,6 @@ interface Trace {
   steps: Numbers;
   thetas: Numbers[];
   costs: Numbers;
-  diverged: boolean;
   passes?: Numbers;
   held?: Numbers;
   batches?: number[][];
