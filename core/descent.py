@@ -11,9 +11,8 @@ from core.arrays import Vector
 from core.driver import Stopping, Trace
 from core.errors import InputError
 from core.fit import Fit
-from core.mistakes import MISTAKES
+from core.mistakes import ENTRANTS
 from core.settings import Settings
-from core.solvers import SOLVERS
 from core.solvers.base import Limit, RateSolver, Solver
 from core.solvers.gradient_descent import GradientDescent
 from core.solvers.stochastic import Stochastic
@@ -28,7 +27,7 @@ def options_of(kind: type[Solver]) -> set[str]:
 
 def choose_solver(fit: Fit, settings: Settings) -> Solver:
     """Tuned to the data, except where the user has said otherwise."""
-    kind = {**SOLVERS, **MISTAKES}[settings.solver]
+    kind = ENTRANTS[settings.solver]
     if objection := kind.objection(fit.problem):
         raise InputError(objection)
     solver: Solver

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.arrays import Vector
 from core.losses import LogLoss
 from core.problem import Problem
+from core.solvers import SOLVERS
 from core.solvers.base import Solver, Step
 from core.solvers.gradient_descent import GradientDescent
 
@@ -52,3 +53,5 @@ class Perceptron(GradientDescent):
 MISTAKES: dict[str, type[Solver]] = {
     mistake.name: mistake for mistake in (PenaltyWithoutRate, DividedTwice, Perceptron)
 }
+# Whatever may run in a race, which is the only place a lesson can enter a mistake.
+ENTRANTS = SOLVERS | MISTAKES

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 from core.checks import Check, flag, number, one_of, several, text, whole
 from core.dataset import Edit
 from core.errors import InputError
-from core.mistakes import MISTAKES
+from core.mistakes import ENTRANTS
 from core.models import MODELS
 from core.solvers import SOLVERS
 
@@ -76,7 +76,7 @@ def _entrant(value: Any) -> Entrant:
     named = _named(value)
     if "solver" not in named or not set(named) <= set(ENTRANT_SETTINGS):
         raise ValueError(f"solvers, each with any of {', '.join(ENTRANT_SETTINGS[1:])}")
-    solver = one_of([*SOLVERS, *MISTAKES])(named.pop("solver"))
+    solver = one_of(ENTRANTS)(named.pop("solver"))
     given = sorted((name, checked(name, v)) for name, v in named.items() if v is not None)
     return (("solver", solver), *given)
 

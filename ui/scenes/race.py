@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from core.descent import Descent
 from core.errors import InputError
-from core.mistakes import MISTAKES
+from core.mistakes import ENTRANTS
 from core.rates import frame_within_one_percent
 from core.settings import Entrant
-from core.solvers import SOLVERS
 from core.wording import count, figure, listing
 from ui.lab import Lab
 from ui.scenes import runs, sliders
@@ -42,7 +41,7 @@ def _label(entrant: Entrant) -> str:
         schedules[v] if name == "schedule" else f"{symbols[name]} {figure(v, 4)}"
         for name, v in given
     ]
-    return {**SOLVERS, **MISTAKES}[solver].title + f" ({', '.join(details)})" * bool(details)
+    return ENTRANTS[solver].title + f" ({', '.join(details)})" * bool(details)
 
 
 def racers(lab: Lab) -> list[Racer]:
