@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -53,6 +55,26 @@ class Dataset:
     @property
     def is_indicator(self) -> list[bool]:
         return [bool(source.categories) for source in self.sources for _ in source.feature_names]
+
+    @cached_property
+    def giveaway(self) -> str | None:
+        """A column, among several, from which every row's class can be read off."""
+        if not self.classes or len(self.sources) < 2:
+            return None
+        stop = 0
+        for source in self.sources:
+            start, stop = stop, stop + len(source.feature_names)
+            # One number a row: the value itself, or the place of its category.
+            cells = self.features[:, start:stop] @ np.arange(1, stop - start + 1)
+            groups = [cells[self.target == label] for label in np.unique(self.target)]
+            if source.categories:
+                is_apart = sum(len(np.unique(group)) for group in groups) == len(np.unique(cells))
+            else:
+                spans = sorted((group.min(), group.max()) for group in groups)
+                is_apart = all(below[1] < above[0] for below, above in pairwise(spans))
+            if is_apart:
+                return source.name
+        return None
 
     def take(self, rows: Indices) -> "Dataset":
         return replace(

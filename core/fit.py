@@ -16,7 +16,7 @@ from core.settings import Settings
 from core.strengths import default_strength
 from core.terms import MAX_TERMS, expand
 from core.terrain import Terrain
-from core.wording import figure, quoted
+from core.wording import figure, quote, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,7 +113,7 @@ class Fit:
         return np.concatenate(parts, axis=-1)
 
     @cached_property
-    def giveaways(self) -> list[str]:
+    def separating_terms(self) -> list[str]:
         """Terms on which, each taken alone, two classes do not overlap."""
         if len(self.dataset.classes) != 2 or not self.design.intercept:
             return []
@@ -145,8 +145,7 @@ class Fit:
         if not self.optimum.exists:
             notes.append(
                 "The classes are separable: larger weights always fit better, so there is no "
-                "optimum. Add a penalty (λ above 0), or leave out the feature that gives them away"
-                + (f": {quoted(self.giveaways)}." if self.giveaways else ".")
+                f"optimum. {self._way_to_an_optimum}"
             )
         elif self.optimum.status == "stopped":
             notes.append(
@@ -155,6 +154,13 @@ class Fit:
                 "rest. Look for such a value, or add a penalty (λ above 0)."
             )
         return notes
+
+    @property
+    def _way_to_an_optimum(self) -> str:
+        if giveaway := self.dataset.giveaway:
+            return f"Leave out {quote(giveaway)}, which gives the target away."
+        terms = f": {quoted(self.separating_terms)}" if self.separating_terms else ""
+        return f"Add a penalty (λ above 0), or leave out the feature that separates them{terms}."
 
     def _account_of(self, redundant: list[str]) -> str:
         if self.problem.basis.size >= len(self.dataset):

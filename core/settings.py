@@ -1,6 +1,6 @@
 """Everything a user can set. Widgets, links, lessons and the command all go through this."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, TypeVar
 
@@ -61,8 +61,10 @@ _CORRECTIONS: dict[str, Check[Any]] = {
     "decimal": one_of((".", ",")),
     "header": flag,
     "skip_lines": whole(0, 10**7),
-    "date_order": one_of(("day-first", "month-first")),
+    "date_order": one_of(("day-first", "month-first", "year-first")),
     "keep_totals": flag,
+    "missing": several(text),
+    "real": several(text),
     "kinds": several(_column_kind),
 }
 
@@ -93,6 +95,7 @@ class Settings:
 
     model: str = _setting("dataset", "linear", one_of(MODELS))
     target: str | None = _setting("dataset", None, text)
+    guess: str = _setting("dataset", "best", one_of(("best", "last")))  # of the target
     features: tuple[str, ...] | None = _setting("dataset", None, several(text))
     categorical: tuple[str, ...] = _setting("dataset", (), several(text))
     positive: str | None = _setting("dataset", None, text)
@@ -143,6 +146,16 @@ class Settings:
             except ValueError as expected:
                 raise InputError(f"'{name.replace('_', ' ')}' must be {expected}.") from None
         return replace(self, **accepted)
+
+    def choosing(self, target: str, features: Iterable[str]) -> dict[str, Any]:
+        """The changes that choose other features for the target that is already in use."""
+        return {"target": target, "features": tuple(features), "positive": self.positive}
+
+    def from_format_1(self) -> "Settings":
+        """Links and lessons of format 1 that name no target mean the last column that suits."""
+        is_own = self.sample == UPLOAD or self.sample.startswith("class:")
+        is_guessed = is_own and self.model == "logistic" and self.target is None
+        return replace(self, guess="last") if is_guessed else self
 
     def of_entrant(self, entrant: Entrant) -> "Settings":
         defaults = {name: FIELDS[name].default for name in ENTRANT_SETTINGS}

@@ -15,7 +15,7 @@ from core.solvers.base import Limit
 from core.solvers.newton import Newton
 from core.strengths import default_strength
 from core.terrain import Terrain
-from core.wording import count, figure, round_down
+from core.wording import count, figure, quote, round_down
 
 Kind = Literal["converged", "crawling", "zigzagging", "noisy", "diverged", "no optimum", "stopped"]
 
@@ -36,6 +36,7 @@ class Verdict:
     headline: str
     reason: str  # continues the headline's sentence
     remedy: Remedy | None = None
+    alternative: Remedy | None = None
 
     @property
     def sentence(self) -> str:
@@ -115,17 +116,28 @@ class Diagnosis:
         strength = round_down(default_strength(self.fit.problem) / 2, 1)
         classes = "the classes" if len(self.fit.dataset.classes) == 2 else "some of the classes"
         cause = f"a boundary separates {classes}, ties aside"
-        if self.fit.giveaways and self.fit.design.dataset.features.shape[1] > 1:
-            cause = f"'{self.fit.giveaways[0]}' alone separates the classes, ties aside"
+        dataset, terms = self.fit.dataset, self.fit.separating_terms
+        remedy, alternative = (
+            None,
+            Remedy(
+                f"Add a penalty, λ = {figure(strength)}",
+                {"strength": strength, "learning_rate": None},
+            ),
+        )
+        if giveaway := dataset.giveaway:
+            cause = f"{quote(giveaway)} gives the target away"
+            others = [source.name for source in dataset.sources if source.name != giveaway]
+            changes = self.settings.choosing(dataset.target_name, others)
+            remedy = Remedy(f"Leave out {quote(giveaway)}", changes)
+        elif terms and dataset.features.shape[1] > 1:
+            cause = f"{quote(terms[0])} alone separates the classes, ties aside"
         return Verdict(
             "no optimum",
             "No optimum",
             f"{cause}, so larger weights always cost less "
             f"(the largest has reached {largest} after {count(run.trace.length, 'step')})",
-            Remedy(
-                f"Add a penalty, λ = {figure(strength)}",
-                {"strength": strength, "learning_rate": None},
-            ),
+            remedy or alternative,
+            remedy and alternative,
         )
 
     def _converged(self, run: Descent) -> Verdict:

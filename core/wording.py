@@ -34,5 +34,10 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(words[:most]) + rest
 
 
+def quote(text: str) -> str:
+    """A user's text within a message, which a huge cell must not swamp."""
+    return f"'{text}'" if len(text) <= 80 else f"'{text[:60]}…'"
+
+
 def quoted(names: Iterable[str]) -> str:
-    return listing(f"'{name}'" for name in names)
+    return listing(map(quote, names))

@@ -1,21 +1,18 @@
 """Which columns are worth fitting when the user has not said."""
 
-import re
-
 import numpy as np
 
 from core.arrays import Vector
 from core.errors import InputError
-from core.models import Model
-from core.wording import quoted
+from core.models import MODELS, Model
+from core.settings import Settings
+from core.wording import quote, quoted
+from data.identifiers import is_identifier
 from data.table import Column, Table
 
 MAX_CLASSES = 50
 _MOST_DEFAULT_CATEGORIES = 60
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|uuid|guid|key)$|^id[\W_]|^(index|idx|rows?|rownames?|obs|nr|no\.?|#)$"
-    r"|^unnamed: ?\d+$|^(row|serial|record)[\W_]*(no\.?|num|number)$)|[a-z](Id|ID)$"
-)
+_UNREAD = "codes, or digits that cannot be read as numbers"
 
 
 def _present(column: Column) -> Vector:
@@ -32,16 +29,14 @@ def reason_to_skip(column: Column, is_first: bool) -> str | None:
     if column.kind == "text":
         labels = len(column.labels)
         if labels == filled > 2 or (labels > 10 and 2 * labels > filled):
-            return "identifiers or free text"
+            return _UNREAD if column.doubt else "identifiers or free text"
         if labels > _MOST_DEFAULT_CATEGORIES:
-            return f"{labels:,} categories"
-    if column.kind == "number" and filled > 2:
+            return _UNREAD if column.doubt else f"{labels:,} categories"
+    elif filled > 2:
         if is_first and values[0] in (0, 1) and (np.diff(values) == 1).all():
             return "row numbers"
-        if _ID_NAME.search(column.name) and (_present(column) % 1 == 0).all():
-            distinct = len(np.unique(_present(column)))
-            if distinct == filled or distinct > 10:
-                return "identifiers"
+        if is_identifier(column, values if filled == len(values) else _present(column), is_first):
+            return "identifiers"
     return None
 
 
@@ -64,20 +59,32 @@ def suits(column: Column, model: Model) -> bool:
     return could_be_classes(column) if model.classifies else column.kind == "number"
 
 
-def default_target(table: Table, model: Model, features: tuple[str, ...] = ()) -> str:
-    """The last usable column that is not already a feature."""
+def _has_two_values(column: Column) -> bool:
+    return could_be_classes(column) and len(np.unique(_present(column))) == 2
+
+
+def default_target(table: Table, settings: Settings) -> str:
+    """The last usable column that is not already a feature; for two classes, one of two values."""
+    model, features = MODELS[settings.model], settings.features or ()
     others = [column for column in reversed(table.columns) if column.name not in features]
     if not others:
         raise InputError("Every column is a feature; leave one out to be the target.")
-    fallback = None
-    for column in others:
-        if suits(column, model):
-            is_usable = not reason_to_skip(column, column is table.columns[0])
-            # With two columns, passing over a constant would only make it the feature.
-            if is_usable and (len(table.columns) == 2 or np.ptp(_present(column))):
-                return column.name
-            fallback = fallback or column
-    return (fallback or others[0]).name  # if it will not do, the refusal names it and says why
+    suitable = [column for column in others if suits(column, model)]
+
+    def is_usable(column: Column) -> bool:
+        if reason_to_skip(column, column is table.columns[0]):
+            return False
+        # With two columns, passing over a constant would only make it the feature.
+        return len(table.columns) == 2 or bool(np.ptp(_present(column)))
+
+    def has_positive(column: Column) -> bool:
+        return settings.positive in column.labels
+
+    preferred: list[Column] = []
+    if model.task == "two classes" and settings.guess == "best":
+        preferred = [*filter(has_positive, suitable), *filter(_has_two_values, suitable)]
+    # If the one that is left will not do, the refusal names it and says why.
+    return next(filter(is_usable, preferred + suitable), (suitable or others)[0]).name
 
 
 def default_features(table: Table, target: str) -> tuple[tuple[str, ...], list[str]]:
@@ -85,7 +92,7 @@ def default_features(table: Table, target: str) -> tuple[tuple[str, ...], list[s
     candidates = [column for column in table.columns if column.name != target]
     if not candidates:
         raise InputError(
-            f"The table has only one column, '{target}'; a fit needs a target and a feature. "
+            f"The table has only one column, {quote(target)}; a fit needs a target and a feature. "
             "If it should have more, check the separator."
         )
     skipped = {name: why for name, why in skipped_columns(table).items() if name != target}

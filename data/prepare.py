@@ -11,22 +11,31 @@ from core.errors import InputError
 from core.models import MODELS, Model
 from core.settings import Settings
 from core.terms import check_size
-from core.wording import count, listing, quoted
+from core.wording import quote, quoted
 from data.columns import MAX_CLASSES, could_be_classes, default_features, default_target
-from data.table import Column, Table
+from data.gaps import complete_rows
+from data.table import Ambiguous, Answer, Column, Table
 
+_FEW_CATEGORIES = 5
 _AFFIRMATIVE = {"yes", "y", "true", "t"}
+
+
+class BadFeature(InputError):
+    """A refusal that leaving out one feature would lift."""
+
+    def __init__(self, message: str, name: str) -> None:
+        super().__init__(message)
+        self.name = name
 
 
 def chosen_columns(table: Table, settings: Settings) -> tuple[str, tuple[str, ...], list[str]]:
     """Target, features and notes, with defaults filled in."""
-    target = settings.target
-    if target is None:
-        target = default_target(table, MODELS[settings.model], settings.features or ())
-    table.column(target)
+    wanted = default_target(table, settings) if settings.target is None else settings.target
+    target = table.column(wanted).name
     if settings.features is None:
         return target, *default_features(table, target)
-    return target, tuple(dict.fromkeys(settings.features)), []
+    features = (table.column(name).name for name in settings.features)
+    return target, tuple(dict.fromkeys(features)), []
 
 
 def prepare(table: Table, settings: Settings) -> Dataset:
@@ -35,15 +44,17 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     if not feature_names:
         raise InputError("Choose at least one feature.")
     if target_name in feature_names:
-        raise InputError(f"Column '{target_name}' is the target, so it cannot also be a feature.")
-    for name in settings.categorical:
-        table.column(name)
+        raise InputError(
+            f"Column {quote(target_name)} is the target, so it cannot also be a feature."
+        )
+    categorical = {table.column(name).name for name in settings.categorical}
     target, features = table.column(target_name), [table.column(name) for name in feature_names]
     for column in (*features, target):
-        if column.doubt:
+        is_labels = column.name in categorical or (column is target and model.classifies)
+        if column.doubt and not (column.kind == "text" and is_labels):
             raise column.doubt
 
-    complete, gap_notes = _complete_rows(table, [*features, target])
+    complete, gap_notes = complete_rows(table, [*features, target])
     rows = slice(None) if complete.all() else complete
     lines = table.lines[rows]
     if len(lines) < 2:
@@ -52,11 +63,13 @@ def prepare(table: Table, settings: Settings) -> Dataset:
 
     classes: tuple[str, ...] = ()
     if model.classifies:
+        notes += _lost_classes(target, features, complete, settings.positive)
         outcome, classes = _classes(target, target.values[rows], model, settings.positive, notes)
     elif target.kind == "text":
         raise InputError(
-            f"Column '{target.name}' holds text ({quoted(target.labels[:3])}), and {model.title} "
-            "predicts a number. Choose another target, or a logistic or softmax model."
+            f"Column {quote(target.name)} holds text ({quoted(target.labels[:3])}), and "
+            f"{model.title} predicts a number. Choose another target, or a logistic or "
+            "softmax model."
         )
     else:
         outcome = target.values[rows]
@@ -65,13 +78,18 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     for column in features:
         categories: tuple[str, ...] = ()
         cells: Vector | Indices = column.values[rows]
-        if column.kind == "text" or column.name in settings.categorical:
+        if column.kind == "text" or column.name in categorical:
             cells, categories = _levels(column, column.values[rows])
             if len(categories) == 1:
-                notes.append(f"Left out as constant, with nothing to learn from: '{column.name}'.")
+                notes.append(
+                    f"Left out as constant, with nothing to learn from: {quote(column.name)}."
+                )
                 continue
+            if 2 * len(categories) >= len(lines) and len(categories) > _FEW_CATEGORIES:
+                is_chosen = column.name in (*categorical, *dict(table.understood.kinds))
+                notes.append(_crowding(column.name, categories, len(lines), is_chosen))
         elif column.kind == "date":
-            notes.append(f"Dates in '{column.name}' count as days since 1970-01-01.")
+            notes.append(f"Dates in {quote(column.name)} count as days since 1970-01-01.")
         sources.append(Source(column.name, categories, column.kind == "date" and not categories))
         values.append(cells)
     if not sources:
@@ -83,28 +101,37 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     return dataset.edited(settings.edits)
 
 
-def _complete_rows(table: Table, columns: Sequence[Column]) -> tuple[Mask, list[str]]:
-    complete, notes = np.ones(len(table.lines), dtype=bool), []
-    for column in columns:
-        gaps = np.flatnonzero(np.isnan(column.values))
-        if len(gaps) == len(complete):
-            raise InputError(f"Column '{column.name}' has no values. Choose another column.")
-        # A row with several gaps is counted under the first, so that the counts add up.
-        new = gaps[complete[gaps]]
-        complete[new] = False
-        if len(new):
-            lines = [
-                f"{table.lines[row]}"
-                + (f": '{cell}'" if (cell := column.unreadable.get(row)) else "")
-                for row in new[:8]
-            ]
-            more = f" and {len(new) - 8:,} more" if len(new) > 8 else ""
-            notes.append(
-                f"{count(len(new), 'row')} left out: no "
-                f"{'value' if column.kind == 'text' else column.kind} in column '{column.name}' "
-                f"({'line' if len(new) == 1 else 'lines'} {listing(lines)}{more})"
-            )
-    return complete, notes
+def _crowding(name: str, categories: Sequence[str], rows: int, is_chosen: bool) -> str:
+    """A note, or a question if the labels could be quantities that were not understood."""
+    finding = f"Column {quote(name)} has {len(categories):,} categories in {rows:,} rows"
+    with_digits = [label for label in categories if any(map(str.isdigit, label))]
+    if not is_chosen and 2 * len(with_digits) > len(categories):
+        raise Ambiguous(
+            f"{finding}, and they hold digits ({quoted(with_digits[:3])}). "
+            "Write them as numbers, or say that they are labels.",
+            {"Read it as categories": Answer("kinds", (name, "text"))},
+        )
+    return f"{finding}. With a weight for each, the fit looks good whatever the data. Leave it out."
+
+
+def _lost_classes(
+    target: Column, features: Sequence[Column], complete: Mask, positive: str | None
+) -> list[str]:
+    if complete.all() or not could_be_classes(target):
+        return []
+    left = np.unique(target.values[complete])
+    lost = ~np.isin(target.values, left) & ~np.isnan(target.values)
+    if not lost.any():
+        return []
+    blamed = max(features, key=lambda column: np.count_nonzero(np.isnan(column.values[lost])))
+    labels = _levels(target, target.values[lost])[1]
+    finding = (
+        f"Gaps in column {quote(blamed.name)} leave no row where {quote(target.name)} is "
+        f"{quoted(labels)}. Leave that feature out, or fill its gaps."
+    )
+    if len(left) < 2 or positive in labels:
+        raise BadFeature(finding, blamed.name)
+    return [finding]
 
 
 def _levels(column: Column, values: Vector) -> tuple[Indices, tuple[str, ...]]:
@@ -119,7 +146,7 @@ def _assemble(sources: Sequence[Source], values: Sequence[Vector | Indices]) -> 
         check_size(rows, width)
     except InputError as refusal:
         widest = max(sources, key=lambda source: len(source.categories))
-        cause = f"Column '{widest.name}' has {len(widest.categories):,} categories. "
+        cause = f"Column {quote(widest.name)} has {len(widest.categories):,} categories. "
         raise InputError(cause * bool(widest.categories) + str(refusal)) from None
     matrix = np.empty((rows, width), order="F")
     places = iter(range(width))
@@ -141,21 +168,23 @@ def _classes(
     binary = model.task == "two classes"
     if not could_be_classes(column) and not (binary and positive is not None):
         raise InputError(
-            f"Column '{column.name}' has {len(np.unique(values)):,} different values, so it does "
-            f"not hold classes. {model.title} needs 2 to {MAX_CLASSES} labels or whole numbers; "
-            "choose another target, or a linear model."
+            f"Column {quote(column.name)} has {len(np.unique(values)):,} different values, so it "
+            f"does not hold classes. {model.title} needs 2 to {MAX_CLASSES} labels or whole "
+            "numbers; choose another target, or a linear model."
         )
     codes, labels = _levels(column, values)
     if len(labels) == 1:
         raise InputError(
-            f"Column '{column.name}' has only one value, {labels[0]}. {model.title} needs two "
-            "classes; choose another target."
+            f"Column {quote(column.name)} has only one value, {labels[0][:60]}. {model.title} "
+            "needs two classes; choose another target."
         )
     if not binary:
         return codes.astype(float), labels
     chosen = _positive_class(column, labels, positive)
     if len(labels) > 2:
-        notes.append(f"'{labels[chosen]}' is fitted against the other {len(labels) - 1} labels.")
+        notes.append(
+            f"{quote(labels[chosen])} is fitted against the other {len(labels) - 1} labels."
+        )
     negative = labels[1 - chosen] if len(labels) == 2 else f"not {labels[chosen]}"
     return (codes == chosen).astype(float), (negative, labels[chosen])
 
@@ -173,6 +202,6 @@ def _positive_class(column: Column, labels: tuple[str, ...], wanted: str | None)
             spelling = column.spell(float(wanted))
     if spelling not in folded:
         raise InputError(
-            f"Column '{column.name}' has no label '{wanted}'; it has {quoted(labels)}."
+            f"Column {quote(column.name)} has no label {quote(wanted)}; it has {quoted(labels)}."
         )
     return folded.index(spelling)

@@ -1,15 +1,19 @@
 """A file as it was understood: named, typed columns, and how they were arrived at."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from core.arrays import Indices, Vector
 from core.errors import InputError
+from core.wording import listing, quote
 
 Kind = Literal["number", "date", "text"]
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["day-first", "month-first", "year-first"]
+Corrections = tuple[tuple[str, Any], ...]  # the fields of ReadOptions that the user has set
 
 
 @dataclass(frozen=True)
@@ -19,21 +23,35 @@ class ReadOptions:
     sheet: str | None = None
     encoding: str | None = None
     separator: str | None = None  # one character; " " stands for any run of blanks
-    decimal: Literal[".", ","] | None = None
+    decimal: DecimalMark | None = None
     header: bool | None = None
     skip_lines: int | None = None  # lines above the table
-    date_order: Literal["day-first", "month-first"] | None = None
+    date_order: DateOrder | None = None
     keep_totals: bool = False  # a row that looks like a total is data after all
+    missing: tuple[str, ...] = ()  # codes for a gap: CODE in any column, or COLUMN=CODE
+    real: tuple[str, ...] = ()  # values that only look like such codes
     kinds: tuple[tuple[str, Kind], ...] = ()  # (column name, how to read it)
+
+
+class Answer(NamedTuple):
+    """A value for a field of ReadOptions, or one more item if the field is a list."""
+
+    option: str
+    value: Any
+
+    def added_to(self, corrections: Corrections) -> Corrections:
+        given, value = dict(corrections), self.value
+        if getattr(ReadOptions, self.option) == ():
+            value = (*(item for item in given.get(self.option, ()) if item != value), value)
+        return tuple(sorted((given | {self.option: value}).items()))
 
 
 class Ambiguous(InputError):
     """The file can be read in more than one way, and only the user knows which."""
 
-    def __init__(self, message: str, option: str, choices: Mapping[str, str | bool]) -> None:
+    def __init__(self, message: str, choices: Mapping[str, Answer]) -> None:
         super().__init__(message)
-        self.option = option  # the field of ReadOptions that settles it
-        self.choices = choices  # what to show the user -> the value for that field
+        self.choices = choices  # by what to show the user
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,20 +61,31 @@ class Column:
     # Numbers; days since 1970-01-01 for dates; positions in `labels` for text. NaN is a gap.
     values: Vector
     labels: tuple[str, ...] = ()  # sorted
-    # Gaps that held something other than a spelling of "missing": row -> text, the first few.
+    # Gaps that held something other than a usual spelling of "missing": row -> text.
     unreadable: Mapping[int, str] = field(default_factory=dict)
     # Set when the values rest on a guess. It is raised only if the column is used.
     doubt: Ambiguous | None = None
     is_row_names: bool = False
+    short_name: str | None = None  # by the lowest header row alone, as links of format 1 have it
 
     def spell(self, value: float) -> str:
         if self.kind == "text":
             return self.labels[int(value)]
-        return spell_date(value) if self.kind == "date" else repr(value + 0.0).removesuffix(".0")
+        return spell_date(value) if self.kind == "date" else spell_number(value)
+
+
+def spell_number(value: float) -> str:
+    return repr(float(value) + 0.0).removesuffix(".0")
 
 
 def spell_date(days: float) -> str:
     return str(np.datetime64(round(days * 86_400), "s")).replace("T", " ").removesuffix(" 00:00:00")
+
+
+class LeftOut(NamedTuple):
+    why: str
+    lines: Indices
+    texts: Sequence[str]  # what stood on each
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,15 +95,18 @@ class Table:
     understood: ReadOptions = field(default_factory=ReadOptions)  # with the reader's findings
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what was skipped, renamed or converted
+    left_out: tuple[LeftOut, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
 
+    def find(self, name: str) -> Column | None:
+        named = next((column for column in self.columns if column.name == name), None)
+        return named or next((column for column in self.columns if column.short_name == name), None)
+
     def column(self, name: str) -> Column:
-        for column in self.columns:
-            if column.name == name:
-                return column
-        known = ", ".join(f"'{known}'" for known in self.names[:12])
-        more = ", …" if len(self.columns) > 12 else ""
-        raise InputError(f"There is no column '{name}'. The columns are {known}{more}.")
+        if found := self.find(name):
+            return found
+        known = listing(map(quote, self.names), 12)
+        raise InputError(f"There is no column {quote(name)}. The columns are {known}.")

@@ -4,10 +4,11 @@ import argparse
 import io
 import json
 import re
+import shlex
 import sys
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, get_args
 
 from core.descent import Descent, options_of
 from core.errors import InputError
@@ -20,10 +21,11 @@ from core.verdict import Diagnosis
 from data.prepare import prepare
 from data.reading import read_table
 from data.reading.limits import check_size
-from data.table import Ambiguous, ReadOptions
+from data.table import Ambiguous, Answer, DateOrder, Kind, ReadOptions
 from descent_lab.printing import one_line, readable
 
 REFUSED = 2
+_KINDS = "number, date or text"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -78,13 +80,16 @@ def _parser() -> argparse.ArgumentParser:
     add("--decimal", choices=[".", ","], metavar="MARK")
     add("--header", action=argparse.BooleanOptionalAction)
     add("--skip-lines", type=int, metavar="N")
-    add("--date-order", choices=["day-first", "month-first"])
+    add("--date-order", choices=get_args(DateOrder))
+    add("--missing", action="append", metavar="CODE", help="stands for a gap; also COLUMN=CODE")
+    add("--real", action="append", metavar="VALUE", help="only looks like a code for a gap")
+    add("--read-as", dest="kinds", action="append", nargs=2, metavar=("NAME", "KIND"), help=_KINDS)
     add("--keep-totals", action="store_true", help="rows that look like totals are data")
     return parser
 
 
 def _flag(name: str) -> str:
-    return "--lambda" if name == "strength" else f"--{name.replace('_', '-')}"
+    return "--" + {"strength": "lambda", "kinds": "read-as"}.get(name, name.replace("_", "-"))
 
 
 def _settings(given: dict[str, Any]) -> Settings:
@@ -94,6 +99,8 @@ def _settings(given: dict[str, Any]) -> Settings:
             values[name] = checked(name, given[name])
         except ValueError as expected:
             raise InputError(f"{_flag(name)} must be {expected}.") from None
+    if any(kind not in get_args(Kind) for _, kind in given.get("kinds", ())):
+        raise InputError(f"--read-as takes a column's name and then {_KINDS}.")
     settings = Settings().changed(values)
     model = MODELS[settings.model]
     if settings.strength and model.penalty == "never":
@@ -126,8 +133,11 @@ def _fit(given: dict[str, Any]) -> Report:
     options = {
         option.name: given[option.name] for option in fields(ReadOptions) if option.name in given
     }
-    dataset = prepare(read_table(content, ReadOptions(**options)), settings)
-    del content
+    table = read_table(content, ReadOptions(**options))
+    for name, _ in given.get("kinds", ()):
+        table.column(name)
+    dataset = prepare(table, settings)
+    del content, table
 
     fit = Fit.of(Split.of(dataset, settings).design, settings)
     if settings.solver == "exact":
@@ -139,14 +149,19 @@ def _fit(given: dict[str, Any]) -> Report:
     return result
 
 
+def _as_option(answer: Answer) -> str:
+    flag, value = _flag(answer.option), answer.value
+    if isinstance(value, bool):
+        return flag if value else flag.replace("--", "--no-")
+    if isinstance(value, tuple):
+        return f"{flag} {shlex.join(value)}"
+    if answer.option in ("missing", "real"):  # with =, or a minus sign could begin an option
+        return f"{flag}={shlex.quote(value)}"
+    return f"{flag} {value!r}"
+
+
 def _how_to_settle(question: Ambiguous) -> str:
-    flag = question.option.replace("_", "-")
-    ways = [
-        f"--{'' if value else 'no-'}{flag}" if isinstance(value, bool) else f"--{flag} {value!r}"
-        for value in question.choices.values()
-        if value is not False or question.option == "header"
-    ]
-    return f" Pass {' or '.join(ways)}."
+    return f" Pass {' or '.join(map(_as_option, question.choices.values()))}."
 
 
 def main(arguments: list[str]) -> int:

@@ -17,7 +17,7 @@ _COLUMNS = (*_COORDINATES, "edits", "probe")
 _TABLE = (*_COLUMNS, "target", "features", "categorical", "positive", "strength", "degree", "steps")
 # A value on the right means something else once the setting on the left has changed.
 OUTDATES = {
-    "sample": (*_TABLE, "reading", "standardize"),
+    "sample": (*_TABLE, "reading", "standardize", "guess"),
     "size": ("edits",),
     "sample_seed": ("edits",),
     "reading": ("edits",),
@@ -49,17 +49,20 @@ def reset(settings: Settings, *names: str) -> Settings:
 def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]:
     """Without the columns that the table does not have."""
     named = [settings.target, *(settings.features or ()), *settings.categorical]
-    known = set(table.names)
-    missing = [name for name in dict.fromkeys(named) if name is not None and name not in known]
-    if not missing:
-        return settings, []
+    found = {name: table.find(name) for name in named if name is not None}
+    known = {name: column.name for name, column in found.items() if column}
+    missing = [name for name in found if name not in known]
+    features = settings.features and tuple(known[n] for n in settings.features if n in known)
     mended = replace(
-        reset(settings, "start", "pair", "edits", "probe"),
-        target=settings.target if settings.target in known else None,
-        features=tuple(name for name in settings.features or () if name in known) or None,
-        categorical=tuple(name for name in settings.categorical if name in known),
+        settings,
+        target=known.get(settings.target or ""),
+        features=(features or None) if missing else features,
+        categorical=tuple(known[name] for name in settings.categorical if name in known),
     )
-    return mended, [f"This table has no column {quoted(missing)}; the defaults stand in."]
+    if not missing:
+        return mended, []
+    notice = f"This table has no column {quoted(missing)}; the defaults stand in."
+    return reset(mended, "start", "pair", "edits", "probe"), [notice]
 
 
 def affordable_steps(settings: Settings, cells: int) -> tuple[Settings, list[str]]:

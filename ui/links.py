@@ -8,7 +8,7 @@ from typing import Any
 from core.settings import FIELDS, UPLOAD, Settings, checked
 from core.wording import quoted
 
-VERSION = "1"
+VERSION = "2"
 _HOLD_DATA = ("edits", "probe")
 _WRITTEN_AS_TEXT = {name for name, item in FIELDS.items() if item.type in (str, str | None)}
 
@@ -30,7 +30,7 @@ def from_query(query: Mapping[str, str], opening: Settings) -> tuple[Settings, l
     A link typed by hand, without a version, changes only what it names on the page's `opening`.
     """
     notices = []
-    if query.get("v", VERSION) != VERSION:
+    if query.get("v", VERSION) not in ("1", VERSION):
         notices.append(
             "This link is in a format this version does not know; it may show another run."
         )
@@ -48,7 +48,8 @@ def from_query(query: Mapping[str, str], opening: Settings) -> tuple[Settings, l
     ]
     if unknown:
         notices.append(f"The link has settings that this version does not know: {quoted(unknown)}.")
-    return replace(Settings() if "v" in query else opening, **accepted), notices
+    settings = replace(Settings() if "v" in query else opening, **accepted)
+    return settings.from_format_1() if query.get("v") == "1" else settings, notices
 
 
 def _parsed(text: str) -> Any:

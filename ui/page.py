@@ -2,15 +2,19 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
 from core.models import MODELS
 from data.columns import default_target, suits
+from data.prepare import BadFeature, chosen_columns
+from data.samples import SAMPLES
 from data.table import Ambiguous
-from ui import scenes, session, text
-from ui.lab import Lab
+from ui import scenes, session, target_bar, text
+from ui.lab import Lab, with_sample_columns
 from ui.sidebar import data, model
 from ui.sidebar.widgets import change_button
 from ui.stage import component
@@ -33,12 +37,26 @@ def _prepared(visit: Visit) -> Lab | InputError:
     return lab
 
 
-def _sidebar(visit: Visit, lab: Lab | InputError, own_controls: Callable[[Lab], None]) -> None:
+def _controls(
+    visit: Visit, lab: Lab | InputError, own_controls: Callable[[Lab], None], bar: DeltaGenerator
+) -> None:
     """Whatever can be shown is, so that the cause of a refusal can be put right."""
     data.source(visit)
     with contextlib.suppress(InputError):
         table = visit.table()
-        data.columns(visit, table, lab.split.whole if isinstance(lab, Lab) else None)
+        choice = data.ColumnChoice.of(
+            visit, table, lab.split.whole if isinstance(lab, Lab) else None
+        )
+        is_sample = visit.settings.sample in SAMPLES
+        with st.container():
+            if is_sample:
+                choice.target_control()
+            choice.positive_control()
+            if is_sample:
+                choice.features_control()
+            else:
+                with bar:
+                    target_bar.show(choice)
         with st.container():
             if isinstance(lab, Lab):
                 data.summary(visit)
@@ -50,9 +68,9 @@ def _sidebar(visit: Visit, lab: Lab | InputError, own_controls: Callable[[Lab], 
 def _question(visit: Visit) -> None:
     if question := visit.question:
         text.notice(f"'{question.upload.name}' can be read in more than one way. {question.doubt}")
-        for label, value in question.doubt.choices.items():
-            answer = tuple((dict(question.corrections) | {question.doubt.option: value}).items())
-            st.button(text.inert(label), on_click=visit.offer, args=(question.upload, answer))
+        for label, answer in question.doubt.choices.items():
+            corrections = answer.added_to(question.corrections)
+            st.button(text.inert(label), on_click=visit.offer, args=(question.upload, corrections))
 
 
 def _refusal(visit: Visit, refusal: InputError) -> None:
@@ -64,11 +82,15 @@ def _refusal(visit: Visit, refusal: InputError) -> None:
         if settings.sample != visit.place.opening.sample:
             change_button("Show a sample instead", {"sample": visit.place.opening.sample})
         if isinstance(refusal, Ambiguous):
-            for label, value in refusal.choices.items():
-                reading = dict(settings.reading) | {refusal.option: value}
+            for label, answer in refusal.choices.items():
+                reading = answer.added_to(settings.reading)
                 change_button(text.inert(label), {"reading": reading}, type="primary")
         table, kind = visit.table(), MODELS[settings.model]
-        target = default_target(table, kind)
+        if isinstance(refusal, BadFeature):
+            target, features, _ = chosen_columns(table, with_sample_columns(settings))
+            without = settings.choosing(target, [f for f in features if f != refusal.name])
+            change_button(text.inert(f"Leave out {refusal.name}"), without, type="primary")
+        target = default_target(table, replace(settings, features=None))
         if settings.target not in (None, target) and suits(table.column(target), kind):
             change_button("Use a target that suits", {"target": target, "features": None})
     with contextlib.suppress(InputError):
@@ -89,8 +111,9 @@ def show(
                 text.notice(notice)
             _question(visit)
         session.write_address()
+        bar = st.container()
         with st.sidebar:  # before the stage, so that a long run can be called off
-            _sidebar(visit, lab, own_controls)
+            _controls(visit, lab, own_controls, bar)
         with st.container():
             if isinstance(lab, Lab):
                 component.show(lambda lab, gesture: scenes.compose(lab, gesture, views))

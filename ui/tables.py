@@ -1,7 +1,6 @@
 """Where a visitor's table comes from: a sample, the class folder or an upload."""
 
 from dataclasses import dataclass, field
-from typing import Any
 from uuid import uuid4
 
 from core.errors import InputError
@@ -10,12 +9,10 @@ from data import classroom
 from data.reading import read_table
 from data.reading.limits import check_size
 from data.samples import SAMPLES
-from data.table import ReadOptions, Table
+from data.table import Corrections, ReadOptions, Table
 from ui.cache import Cache
 
 _PUBLIC_TABLES = Cache(256 * 2**20)
-
-Corrections = tuple[tuple[str, Any], ...]
 
 
 @dataclass(eq=False)

@@ -18,7 +18,7 @@ def fine_print(lines: Iterable[str]) -> None:
 
 def inert(label: str) -> str:
     """For a widget's label, which is always Markdown: no markup signs and no web addresses."""
-    return re.sub(r"[^\w .,()%/-]|_|\.(?=[^\W\d])", " ", label).strip() or "value"
+    return re.sub(r"[^\w .,()%/+:−-]|_|\.(?=[^\W\d])|:(?! )", " ", label).strip() or "value"
 
 
 class Markup(str):

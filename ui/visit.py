@@ -8,12 +8,12 @@ from uuid import uuid4
 from core.errors import InputError
 from core.settings import UPLOAD, Settings
 from data.samples import SAMPLES
-from data.table import Ambiguous, Table
+from data.table import Ambiguous, Corrections, Table
 from ui import changes, links
 from ui.cache import Cache
 from ui.lab import Bench, Lab
 from ui.scenes.scene import Composer, Gesture, Scene
-from ui.tables import Corrections, Upload, public_table, public_titles
+from ui.tables import Upload, public_table, public_titles
 
 # A class mostly looks at the same few situations, so visitors share the work on those.
 _PUBLIC_BENCHES = Cache(160 * 2**20)
@@ -187,9 +187,8 @@ class Visit:
         return Lab(self._bench_for(settings), settings)
 
     def _mend(self, settings: Settings, notices: list[str]) -> None:
-        if notices:
-            self.place.settings = settings
-            self.notices += notices
+        self.place.settings = settings
+        self.notices += notices
 
     def _bench_for(self, settings: Settings) -> Bench:
         table, source = self._table(settings)

@@ -58,7 +58,8 @@ def _parse(text: str) -> Lesson:
     if missing := [name for name in _SECTIONS if name not in sections]:
         raise InputError(f"It has no section '## {missing[0]}'.")
     opening = Settings().changed(settings)
-    attempts = {label: opening.changed(changes) for label, changes in tries.items()}
+    attempts = {label: opening.changed(changes).from_format_1() for label, changes in tries.items()}
+    opening = opening.from_format_1()
     predict, instructions, explanation = (sections[name].strip() for name in _SECTIONS)
     return Lesson(
         title, opening, attempts, predict, instructions, explanation, head.get("paused") is True

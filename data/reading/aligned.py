@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from data.reading import arrow
 from data.reading.arrow import Strings
-from data.reading.separator import BLANK_SEPARATED_CELL, BLANKS, split
+from data.reading.separator import BLANKS, QUOTED, UNQUOTED, split
 from data.reading.spellings import is_comment
 
 MARK = "\x1f"
@@ -18,21 +18,15 @@ _DATE_AND_TIME = r"\d+[-/.]\d+[-/.]\d+ \d\d?:\d\d\S*"
 
 def mark_cells(text: bytes, sample: list[str]) -> bytes:
     """The same lines with MARK between their cells."""
-    offsets = pa.py_buffer(np.array([0, len(text)], np.int32))
-    whole = pa.StringArray.from_buffers(1, offsets, pa.py_buffer(text))
-    lines = pc.split_pattern(whole, "\n").flatten()
-    mark, line_end = arrow.strings([MARK, "\n"])
+    lines = pc.split_pattern(pa.array([text], pa.string()), "\n").flatten()
     table = _uneven_table(sample)
     if len({len(re.split("  +", line.strip())) for line in table}) == 1:
         marked = _cut_at_wide_gaps(lines)
     elif starts := _column_starts(table):
-        marked = _cut_at(lines, starts, mark)
+        marked = _cut_at(lines, starts)
     else:
-        marked = _cut_at_blanks(lines, mark, _cell_pattern(sample, quoted=b'"' in text))
-    bounds = pa.Array.from_buffers(
-        pa.int32(), 2, [None, pa.py_buffer(np.array([0, len(marked)], np.int32))]
-    )
-    joined = pc.binary_join(pa.ListArray.from_arrays(bounds, marked), line_end)
+        marked = _cut_at_blanks(lines, _cell_pattern(sample, quoted=b'"' in text))
+    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(marked)], marked), "\n")
     return bytes(joined[0].as_buffer())
 
 
@@ -41,25 +35,25 @@ def _cell_pattern(sample: list[str], quoted: bool) -> str | None:
     rows = split([line for line in sample if not is_comment(line)], BLANKS)
     # A date and a time are one cell if they have one name between them.
     if rows and len(rows[0]) == len(rows[-1]) - 1 and re.search(_DATE_AND_TIME, sample[-1]):
-        return f"{_DATE_AND_TIME}|{BLANK_SEPARATED_CELL}"
-    return BLANK_SEPARATED_CELL if quoted else None
+        return f"{_DATE_AND_TIME}|{QUOTED}|{UNQUOTED}"
+    return f"{QUOTED}|{UNQUOTED}" if quoted else None
 
 
-def _cut_at_blanks(lines: Strings, mark: pa.Scalar, cell: str | None) -> Strings:
+def _cut_at_blanks(lines: Strings, cell: str | None) -> Strings:
     lines = arrow.replace(pc.ascii_trim_whitespace(lines), "^#[ \t]+", "#")
     if cell:
         return pc.utf8_ltrim(arrow.replace(lines, f"[ \t]*({cell})", MARK + r"\1"), MARK)
-    return pc.binary_join(pc.ascii_split_whitespace(lines), mark)
+    return pc.binary_join(pc.ascii_split_whitespace(lines), MARK)
 
 
-def _cut_at(lines: Strings, starts: list[int], mark: pa.Scalar) -> Strings:
+def _cut_at(lines: Strings, starts: list[int]) -> Strings:
     """Cut by position. A line with text in a gutter is cut at its wide gaps instead."""
     bounds = pairwise([0, *starts, 2**31 - 1])
     pieces = [pc.utf8_slice_codeunits(lines, start, stop) for start, stop in bounds]
     fits = pc.match_substring_regex(pieces[0], "^$| $")
     for piece in pieces[1:-1]:
         fits = pc.and_(fits, pc.match_substring_regex(piece, "^$| $"))
-    return pc.if_else(fits, pc.binary_join_element_wise(*pieces, mark), _cut_at_wide_gaps(lines))
+    return pc.if_else(fits, pc.binary_join_element_wise(*pieces, MARK), _cut_at_wide_gaps(lines))
 
 
 def _cut_at_wide_gaps(lines: Strings) -> Strings:

@@ -1,49 +1,31 @@
-"""Arrays to and from Arrow. Its own converters import pandas, which would slow every start."""
+"""Short names for what the reader asks of Arrow's arrays of text."""
 
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from core.arrays import Vector
+from core.arrays import Indices, Mask
 
 Strings: TypeAlias = pa.StringArray
-Mask: TypeAlias = NDArray[np.bool_]
-
-LONG = 100_000  # cells in a column whose memory is worth releasing at once
+T = TypeVar("T")
 
 
 def strings(texts: Iterable[str]) -> Strings:
-    encoded = list(map(str.encode, texts))
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    return pa.StringArray.from_buffers(
-        len(encoded), pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
-    )
+    return pa.array(texts, pa.string())
 
 
 def to_numpy(array: pa.Array) -> NDArray[Any]:
-    """A read-only view of an array without nulls."""
-    if pa.types.is_boolean(array.type):
-        return to_numpy(array.cast(pa.uint8())).view(bool)
-    return np.from_dlpack(array)
-
-
-def with_gaps(chunks: pa.ChunkedArray) -> Vector:
-    """Floats in one array, with NaN for null."""
-    nan = strings(["nan"]).cast(pa.float64())[0]
-    return to_numpy(pc.coalesce(chunks.combine_chunks(), nan))
+    return np.asarray(array.to_numpy(zero_copy_only=False))
 
 
 def select(cells: Strings, rows: NDArray[Any]) -> Strings:
     """The cells that a mask, or an array of positions, picks."""
-    positions = np.flatnonzero(rows) if rows.dtype == bool else rows.astype(np.int64)
-    if len(positions) and (np.diff(positions) == 1).all():
-        return cells.slice(positions[0], len(positions))
-    buffers = [None, pa.py_buffer(positions)]
-    return cells.take(pa.Array.from_buffers(pa.int64(), len(positions), buffers))
+    return cells.filter(rows) if rows.dtype == bool else cells.take(rows)
 
 
 def filled(cells: Strings) -> Mask:
@@ -54,6 +36,13 @@ def matches(cells: Strings, pattern: str) -> Mask:
     return to_numpy(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
 
 
+def first_match(cells: Strings, pattern: str) -> str | None:
+    for part in cells[:500], cells[500:]:  # it is usually near the top
+        if (found := matches(part, pattern)).any():
+            return str(part[int(found.argmax())])
+    return None
+
+
 def among(cells: Strings, texts: Iterable[str]) -> Mask:
     return to_numpy(pc.is_in(cells, value_set=strings(texts)))
 
@@ -62,12 +51,14 @@ def replace(cells: Strings, pattern: str, replacement: str) -> Strings:
     return pc.replace_substring_regex(cells, pattern, replacement)
 
 
-def floats(cells: Strings) -> Vector:
-    """Correctly rounded, like float(). Raises ArrowInvalid unless every cell is a plain number."""
-    return to_numpy(cells.cast(pa.float64()))
+def parts(cells: Strings, pattern: str) -> dict[str, Strings]:
+    """The pattern's named groups; empty where it is not found."""
+    found = pc.extract_regex(cells, pattern)
+    named = zip(found.type, found.flatten(), strict=True)
+    return {field.name: part.fill_null("") for field, part in named}
 
 
-def distinct(cells: Strings) -> tuple[Strings, NDArray[np.int32]]:
+def distinct(cells: Strings) -> tuple[Strings, Indices]:
     """The different texts, and for each cell its position among them."""
     encoded = cells.dictionary_encode()
     return encoded.dictionary, to_numpy(encoded.indices)
@@ -77,6 +68,18 @@ def is_bare_ascii(cells: Strings) -> bool:
     """No blanks, control characters or other scripts, so there is nothing to tidy."""
     text = np.frombuffer(cells.buffers()[2] or b"", np.int8)
     return bool(text.min(initial=127) > ord(" "))
+
+
+def may_hold(cells: Strings, *signs: bytes) -> bool:
+    """One search of all the text, far quicker than a look at each cell."""
+    text = bytes(cells.buffers()[2] or b"")
+    return any(sign in text for sign in signs)
+
+
+def in_parallel(work: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+    """Arrow lets go of Python's lock, so columns can share the cores."""
+    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
+        return list(pool.map(work, items))
 
 
 def release_memory() -> None:

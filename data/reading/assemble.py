@@ -2,19 +2,19 @@
 
 import re
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
 from core.errors import InputError
-from data.reading import arrow, strays, totals
-from data.reading.columns import Reading, find_conventions, read_column
-from data.reading.grid import Grid, Row
-from data.reading.header import Header, column_names, extent, take_header
+from core.wording import quoted
+from data.reading import arrow, edges, strays, totals
+from data.reading.columns import agreed, read_columns
+from data.reading.grid import Grid, Row, as_written, extent, filled
+from data.reading.header import Header, take_header
+from data.reading.names import merged, numbered
+from data.reading.reading import Reading
 from data.reading.separator import BLANKS, ONE_COLUMN
-from data.table import ReadOptions, Table
-
-T = TypeVar("T")
+from data.table import Column, ReadOptions, Table
 
 
 class NoRows(InputError):
@@ -22,46 +22,58 @@ class NoRows(InputError):
 
 
 def to_table(grid: Grid, options: ReadOptions) -> Table:
-    if len(grid):
-        strays.drop_blank_rows(grid)
-    _require_rows(grid)
-    header = take_header(grid, options)
-    _require_rows(grid)
-    strays.drop_strays(grid, header)
-    _require_rows(grid)
+    header = _find_table(grid, options)
     written = _fit_names(grid, header)
     _require_rows(grid)
-    conventions = find_conventions(grid.columns, grid.separator, options)
-    if not options.keep_totals:
-        totals.drop_totals(grid, header.outline, conventions)
-
     used = [i for i, cells in enumerate(grid.columns) if written[i] or arrow.filled(cells).any()]
-    row_names = (
-        header.names is not None and len(used) > 1 and _has_row_names(grid, written, used[0])
-    )
-    names = column_names(tuple(written[i] for i in used), grid.notes)
-    kinds = dict(options.kinds)
-    readings: list[Reading] = []
-    for name, i in zip(names, used, strict=True):
-        cells, grid.columns[i] = grid.columns[i], None  # its text is freed as its values arrive
-        readings.append(read_column(name, cells, kinds.get(name), conventions))
-        if len(grid) > arrow.LONG:
-            arrow.release_memory()
+    names = numbered([written[i] for i in used])
+    pairs = zip(names, (as_written(written[i]) for i in used), strict=True)
+    if repeated := [name for name, wanted in pairs if wanted and name != wanted]:
+        grid.notes.append(f"Numbered the repeated names: {quoted(repeated)}.")
 
-    columns = [reading.column for reading in readings]
-    columns[0] = replace(columns[0], is_row_names=row_names)
+    def read() -> dict[str, Reading]:
+        cells = {name: grid.body(i) for name, i in zip(names, used, strict=True)}
+        return read_columns(cells, grid.separator, options)
+
+    readings = read()
+    if not options.keep_totals and totals.drop_totals(grid, list(readings.values())):
+        readings = read()
+
+    lowest = [(filled(stack) or [""])[-1] for stack in zip(*header.levels, strict=True)]
+    short_names = numbered([lowest[i] for i in used]) if len(header.levels) > 1 else names
+    columns = [
+        Column(name, r.kind, r.values, r.labels, r.unreadable, r.doubt, short_name=short)
+        for (name, r), short in zip(readings.items(), short_names, strict=True)
+    ]
+    if header.levels and len(used) > 1 and written[used[0]] in ("", "Unnamed: 0"):
+        columns[0] = replace(columns[0], is_row_names=_are_row_names(grid, used[0]))
     understood = replace(
         options,
         separator=None if grid.separator == ONE_COLUMN else grid.separator,
-        decimal=options.decimal or _shared([reading.decimal for reading in readings]),
-        header=header.names is not None,
+        header=bool(header.levels),
         skip_lines=header.line - 1,
-        date_order=options.date_order or _shared([reading.date_order for reading in readings]),
+        **agreed(list(readings.values())),
     )
-    notes = [*grid.notes, *(reading.note for reading in readings if reading.note)]
-    if not options.keep_totals:
-        notes += totals.note_unlabelled_total(columns, grid.lines)
-    return Table(tuple(columns), grid.lines, understood, notes=tuple(notes))
+    notes = (*grid.notes, *(reading.note for reading in readings.values() if reading.note))
+    return Table(tuple(columns), grid.lines, understood, notes=notes, left_out=tuple(grid.left_out))
+
+
+def _find_table(grid: Grid, options: ReadOptions) -> Header:
+    """Leave only the table's own rows in the grid."""
+    _require_rows(grid)
+    strays.drop_blank_rows(grid)
+    _require_rows(grid)
+    edges.keep_one_table(grid, options.skip_lines is not None)
+    if edges.clear_beside(grid):
+        strays.drop_blank_rows(grid)
+    header = take_header(grid, options)
+    _require_rows(grid)
+    if edges.clear_unnamed(grid, header):
+        strays.drop_blank_rows(grid)
+        _require_rows(grid)
+    strays.drop_strays(grid, header)
+    _require_rows(grid)
+    return header
 
 
 def _require_rows(grid: Grid) -> None:
@@ -72,11 +84,12 @@ def _require_rows(grid: Grid) -> None:
 def _fit_names(grid: Grid, header: Header) -> Row:
     """One name for each column, empty where the file gives none."""
     usual = int(np.median(grid.widths))
-    if header.names is None:
+    if not header.levels:
         strays.settle_ragged_rows(grid, usual)
         return ("",) * len(grid.columns)
 
-    names = header.names
+    names = merged(header.levels)
+    names = (*header.index[: extent(header.index)], *names[extent(header.index) :])
     if re.match(r"#\s*(?!of\b)[^\W\d]", names[0]):  # as numpy.savetxt writes a header
         names = (names[0].lstrip("# "), *names[1:])
     width = max(header.width, extent(names))
@@ -93,17 +106,7 @@ def _fit_names(grid: Grid, header: Header) -> Row:
     return names[:width]
 
 
-def _has_row_names(grid: Grid, names: Row, first: int) -> bool:
-    return names[first] in ("", "Unnamed: 0") and _are_row_names(grid, first)
-
-
 def _are_row_names(grid: Grid, column: int) -> bool:
     cells = grid.columns[column]
-    fractions = arrow.matches(cells, r"-?\d*[.,]\d+(e.*)?|").any()
+    fractions = arrow.first_match(cells, r"-?\d*[.,]\d+(e.*)?|") is not None
     return not fractions and len(cells.unique()) == len(cells)
-
-
-def _shared(findings: list[T | None]) -> T | None:
-    """What the columns found, unless they disagree."""
-    found = {finding for finding in findings if finding is not None}
-    return found.pop() if len(found) == 1 else None

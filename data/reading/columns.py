@@ -1,251 +1,165 @@
-"""A column of text to numbers, dates or labels."""
+"""Columns of text to numbers, dates or labels. Every decision rests on the whole column."""
 
-import re
-import unicodedata
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Indices, Vector
-from data.reading import arrow, dates, numbers
-from data.reading.arrow import Mask, Strings
-from data.reading.dates import Order
+from core.arrays import Indices, Mask
+from core.wording import quoted
+from data.reading import arrow, codes, dates, labels, numbers, times, units
+from data.reading.arrow import Strings
 from data.reading.grid import as_written
-from data.reading.numbers import Decimal
-from data.reading.separator import BLANKS, ONE_COLUMN
-from data.reading.spellings import FAILED, MISSING, MISSING_VALUE
-from data.table import Ambiguous, Column, Kind, ReadOptions
+from data.reading.labels import BAND, FEW, NAME
+from data.reading.reading import Context, Reading
+from data.reading.spellings import MISSING, MISSING_VALUE, NO_VALUE
+from data.table import Kind, ReadOptions
 
-_SAMPLE_CELLS = 400
-_SAMPLE_COLUMNS = 100
-_UNREADABLE_SHOWN = 10
-_ANSWERS = ("yes", "no", "y", "n", "true", "false", "male", "female", "m", "f")
-_MOST_CATEGORIES = 1000
-_DECIMALS: tuple[Decimal, ...] = (".", ",")
-_ORDERS: tuple[Order, ...] = ("day-first", "month-first")
-
-
-@dataclass(frozen=True)
-class Conventions:
-    """What a column falls back on when its own cells do not tell."""
-
-    chosen: ReadOptions
-    separator: str | None
-    decimal: Decimal | None  # as the other columns show
-    date_order: Order | None
-
-    @property
-    def assumed_decimal(self) -> Decimal | None:
-        """The mark by which to read 1.234. Where commas or blanks part cells, it is a point."""
-        usual: Decimal | None = "." if self.separator in (",", BLANKS, ONE_COLUMN) else None
-        return self.chosen.decimal or self.decimal or usual
+# In the order they are tried: what each gives, the texts it could take, and the reader.
+_READERS: tuple[tuple[Kind, str, Callable[[Strings, Indices, Context], Reading]], ...] = (
+    ("number", times.TIME, times.read_clocks),
+    ("date", dates.DATE, dates.read),
+    ("number", rf"\D{{0,12}}\d[\d.,'’ ]*(?:[eEdD][-+]?\d+)?{units.AFTER}", numbers.read),
+    ("number", times.DURATION, times.read_durations),
+)
 
 
-@dataclass(frozen=True)
-class Reading:
-    column: Column
-    decimal: Decimal | None = None  # set if it mattered and is not in doubt
-    date_order: Order | None = None
-    note: str | None = None
+def read_columns(
+    columns: Mapping[str, Strings], separator: str | None, options: ReadOptions
+) -> dict[str, Reading]:
+    """A column that does not show its decimal mark or date order follows those that do."""
+
+    def read(names: list[str], elsewhere: Mapping[str, Any]) -> dict[str, Reading]:
+        contexts = (Context(name, options, separator, elsewhere) for name in names)
+        readings = arrow.in_parallel(lambda c: _read_column(columns[c.name], c), contexts)
+        return dict(zip(names, readings, strict=True))
+
+    readings = read(list(columns), {})
+    shown = agreed([reading for reading in readings.values() if not reading.is_guess])
+    swayed = [
+        name
+        for name, reading in readings.items()
+        if reading.is_guess and not (reading.found and reading.found.items() <= shown.items())
+    ]
+    return codes.narrowed(readings | read(swayed, shown) if shown else readings)
 
 
-def find_conventions(
-    columns: Sequence[Strings], separator: str | None, chosen: ReadOptions
-) -> Conventions:
-    samples = [_sample(cells, _SAMPLE_CELLS) for cells in columns[:_SAMPLE_COLUMNS]]
-    numeric = [s for s in samples if arrow.matches(s, numbers.NUMBER + "|").mean() > 0.5]
-    texts = pa.concat_arrays([arrow.strings([]), *numeric])
-    digits = arrow.replace(texts, r"^[^0-9.,]+|[^0-9]+$", "")
-    ones = np.ones(len(digits), int)
-    shown = _decimals_shown(numbers.take_apart(digits, ones), ones)
-    decimal = next((mark for mark in shown if shown[mark] > 0.9 * sum(shown.values())), None)
-    texts = pa.concat_arrays(samples)
-    order = _order_shown(texts) if dates.has_order(texts) else None
-    return Conventions(chosen, separator, decimal, order)
+def agreed(readings: list[Reading]) -> dict[str, Any]:
+    """What the columns found, unless they disagree."""
+    found = {item for reading in readings for item in reading.found.items()}
+    options = [option for option, _ in found]
+    return {option: value for option, value in found if options.count(option) == 1}
 
 
-def read_column(name: str, cells: Strings, kind: Kind | None, conventions: Conventions) -> Reading:
-    """`kind` None leaves the matter to the cells."""
-    sample = _sample(cells, _SAMPLE_CELLS)
-    sample = arrow.select(sample, ~_is_missing_value(sample))
-    with suppress(pa.ArrowInvalid):  # a cell outside the sample was not plain
-        if quick := _read_plain(name, cells, sample, kind, conventions):
-            return quick
-
-    texts, codes = arrow.distinct(cells)
-    if kind == "date" and arrow.matches(sample, numbers.NUMBER).all():
-        values = read_column(name, cells, "number", conventions).column.values
-        return Reading(Column(name, "date", dates.from_numbers(values)))
-    readers: dict[Kind, tuple[str, Callable[..., Reading]]] = {
-        "number": (numbers.NUMBER, _read_numbers),
-        "date": (dates.DATE, _read_dates),
-    }
-    for candidate, (pattern, read) in readers.items():
-        likely = len(sample) < 20 or arrow.matches(sample, f"{pattern}|{FAILED}").mean() > 0.3
-        if kind == candidate or (kind is None and likely):
-            counts = np.bincount(codes, minlength=len(texts))
-            reading = read(name, texts, counts, conventions)
-            values = reading.column.values
-            bad = np.isnan(values) & ~_is_missing_value(texts)
-            if kind or _is_mostly_read(texts, counts, values, bad):
-                rows = np.flatnonzero(bad[codes])[:_UNREADABLE_SHOWN]
-                unreadable = {int(row): as_written(cells[row].as_py()) for row in rows}
-                column = replace(reading.column, values=values[codes], unreadable=unreadable)
-                return replace(reading, column=column)
-    return _read_labels(name, texts, codes)
+def _read_column(cells: Strings, context: Context) -> Reading:
+    reading = _read_plain(cells, context) or _read_any(cells, context)
+    if reading.kind != "number":
+        return reading
+    reading = codes.without_declared(reading, context)
+    if context.kind != "number" and not reading.note:
+        days = dates.from_numbers(reading.values, context.kind == "date")
+        if days is not None:
+            return replace(reading, values=days, kind="date")
+    return replace(reading, doubt=reading.doubt or codes.question(reading, context))
 
 
-def _sample(cells: Strings, size: int) -> Strings:
-    if len(cells) <= size:
-        return cells
-    return arrow.select(cells, np.linspace(0, len(cells) - 1, size).astype(int))
-
-
-def _is_missing_value(texts: Strings) -> Mask:
-    return arrow.among(pc.ascii_lower(texts), MISSING_VALUE)
-
-
-def _read_plain(
-    name: str, cells: Strings, sample: Strings, kind: Kind | None, conventions: Conventions
-) -> Reading | None:
-    """The quick way, for a column of nothing but bare numbers or ISO dates, and gaps."""
-    if not len(sample):
+def _read_plain(cells: Strings, context: Context) -> Reading | None:
+    if context.kind == "text":
         return None
-    if kind in (None, "date") and arrow.matches(sample, dates.ISO).all():
-        return Reading(Column(name, "date", _convert(cells, dates.read_iso_dates)))
-    mark = conventions.assumed_decimal or "."
-    if kind not in (None, "number") or not arrow.matches(sample, numbers.PLAIN[mark]).all():
+    gaps = pc.is_in(cells, arrow.strings(MISSING))
+    if gaps.true_count == len(cells):
         return None
-    if conventions.assumed_decimal != "." and arrow.matches(cells, r".*\.[0-9]+").any():
-        return None
-    values = _convert(cells, lambda present: numbers.read_plain(present, mark))
-    marked = arrow.matches(sample, r".*[.,][0-9]+").any()
-    reading = Reading(Column(name, "number", values), decimal=mark if marked else None)
-    return None if np.isinf(values).any() else reading
+    if gaps.true_count:
+        cells = pc.if_else(gaps, None, cells)
+    reading = numbers.read_plain(cells, context)
+    if reading or context.kind == "number" or context.options.missing:
+        return reading
+    return dates.read_plain(cells, context)
 
 
-def _convert(cells: Strings, convert: Callable[[Strings], Vector]) -> Vector:
-    present = ~arrow.among(cells, MISSING)
-    values = np.full(len(cells), np.nan)
-    values[present] = convert(arrow.select(cells, present))
-    return values
+def _read_any(cells: Strings, context: Context) -> Reading:
+    texts, places = arrow.distinct(cells)
+    if context.kind == "text":
+        return labels.read(texts, places, context)
+    counts = np.bincount(places, minlength=len(texts))
+    is_blank = arrow.among(pc.ascii_lower(texts), MISSING_VALUE)
+    is_declared = arrow.among(texts, context.codes(context.options.missing))
+    is_gap = is_blank | is_declared | arrow.matches(texts, NO_VALUE)
+    has_digits = arrow.matches(texts, r"\D*\d.*") & ~is_gap
+
+    reading = Reading(np.full(len(texts), np.nan), context.kind or "number")
+    if not context.kind and len(texts) <= FEW and arrow.matches(texts, NAME)[has_digits].all():
+        has_digits[:] = False
+    needed = 0 if context.kind else counts[has_digits].sum() / 2
+    for kind, pattern, read in _READERS if has_digits.any() else ():
+        if kind == "date" and context.kind == "number":
+            continue
+        if counts[has_digits & arrow.matches(texts, pattern)].sum() > needed:
+            found = read(pc.if_else(is_gap, "", texts), counts, context)
+            if _cells_read(found, counts) > max(needed, _cells_read(reading, counts)):
+                reading = found
+                if not np.isnan(found.values[has_digits]).any():
+                    break
+
+    unread = np.isnan(reading.values) & ~is_gap
+    if not context.kind:
+        if _are_labels(texts, counts, reading, unread, has_digits):
+            return labels.read(texts, places, context)
+        if _are_too_many(texts, counts, reading, unread, has_digits):
+            examples = texts.take(np.r_[np.nanargmax(reading.values), np.flatnonzero(unread)[:3]])
+            shown = quoted(map(as_written, examples.to_pylist()))
+            finding = f"has cells that do not go together ({shown})"
+            lost = f"Leave out the other {counts[unread].sum():,} rows"
+            doubt = labels.kind_question(context.name, finding, lost, reading.kind)
+            reading = replace(reading, doubt=doubt)
+    reported = np.isnan(reading.values) & ~is_blank
+    rows = np.flatnonzero(reported[places])
+    unreadable = dict(
+        zip(rows.tolist(), map(as_written, cells.take(rows).to_pylist()), strict=True)
+    )
+    return replace(reading, values=reading.values[places], unreadable=unreadable)
 
 
-def _is_mostly_read(texts: Strings, counts: Indices, values: Vector, bad: Mask) -> bool:
-    read = ~np.isnan(values)
-    other = bad & ~arrow.matches(texts, FAILED)
-    good, wrong = counts[read].sum(), counts[other].sum()
-    if not good:  # nothing but gaps, unless it is one word such as "None" throughout
-        return not wrong and bool((bad | arrow.among(texts, MISSING)).all())
-    if read.sum() <= 6 and (other & (counts >= 5) & arrow.matches(texts, r".*\d.*")).any():
-        return False  # 0, 1, 2, 3+ are categories
-    return bool(good >= 4 * wrong or good > wrong <= 2)
+def _cells_read(reading: Reading, counts: Indices) -> int:
+    return int(counts[~np.isnan(reading.values)].sum())
 
 
-def _decimals_shown(numerals: numbers.Numerals, counts: Indices) -> dict[Decimal, int]:
-    return {mark: int(counts[numerals.only(mark)].sum()) for mark in _DECIMALS}
+def _are_levels(reading: Reading) -> bool:
+    """A few whole numbers, which could as well be labels."""
+    values = reading.values[~np.isnan(reading.values)]
+    return reading.kind == "number" and len(values) <= FEW and not (values % 1).any()
 
 
-def _read_numbers(name: str, texts: Strings, counts: Indices, conventions: Conventions) -> Reading:
-    numerals = numbers.take_apart(texts, counts)
-    shown = _decimals_shown(numerals, counts)
-    either_way = numerals.either_way()
-    decimal, doubt = conventions.chosen.decimal, None
-    if decimal is None and any(shown.values()):
-        decimal = "," if shown[","] > shown["."] else "."
-    elif decimal is None and either_way.any():
-        example = texts[int(either_way.argmax())].as_py()
-        decimal = conventions.decimal if "," in example else conventions.assumed_decimal
-        if decimal is None and re.fullmatch(r"(US)?\$|[£¥₹]|USD|GBP", numerals.unit):
-            decimal = "."
-        if decimal is None and arrow.matches(numerals.digits, "[1-9][0-9][0-9]").any():
-            decimal = "." if "," in example else ","  # beside 987, 1,234 is the next thousand
-        if decimal is None:
-            doubt = Ambiguous(
-                f"In column '{name}', {example} could have a decimal mark or a thousands mark. "
-                "Say which character is the decimal mark.",
-                "decimal",
-                {"Point: 1,234.5": ".", "Comma: 1.234,5": ","},
-            )
-    note = f"Column '{name}' is read without its '{numerals.unit}'." if numerals.unit else None
-    column = Column(name, "number", numerals.read(decimal or "."), doubt=doubt)
-    return Reading(column, decimal=decimal, note=note)
+def _are_labels(
+    texts: Strings, counts: Indices, reading: Reading, unread: Mask, has_digits: Mask
+) -> bool:
+    read, words = ~np.isnan(reading.values), unread & ~has_digits
+    if not read.any():  # unless all are gaps; "None" throughout is a word
+        return bool((unread | ~(arrow.among(texts, MISSING) | arrow.matches(texts, "#.*"))).any())
+    share = counts[words].sum() / counts[read].sum()
+    if (share >= 1 and words.sum() >= read.sum()) or (share > 4 and words.sum() > 1):
+        return True
+    # 0, 1, 2, 3+
+    is_band = arrow.matches(texts, BAND)
+    only_bands = (unread & is_band).any() and is_band[unread & has_digits].all()
+    return _are_levels(reading) and bool(only_bands)
 
 
-def _order_shown(texts: Strings) -> Order | None:
-    unread = [np.isnan(dates.read_dates(texts, order)).sum() for order in _ORDERS]
-    return None if unread[0] == unread[1] else _ORDERS[int(np.argmin(unread))]
+def _are_too_many(
+    texts: Strings, counts: Indices, reading: Reading, unread: Mask, has_digits: Mask
+) -> bool:
+    """Whether the unread cells are more than slips and words for no answer.
 
-
-def _read_dates(name: str, texts: Strings, counts: Indices, conventions: Conventions) -> Reading:
-    if not dates.has_order(texts):
-        return Reading(Column(name, "date", dates.read_dates(texts, "day-first")))
-    order = conventions.chosen.date_order or _order_shown(texts) or conventions.date_order
-    days, doubt = dates.read_dates(texts, order or "day-first"), None
-    if order is None:
-        differs = abs(days - dates.read_dates(texts, "month-first")) > 0
-        if differs.any():
-            doubt = Ambiguous(
-                f"In column '{name}', {texts[int(differs.argmax())].as_py()} could have the day "
-                "or the month first. Say which comes first.",
-                "date_order",
-                {"Day first: 31/12/2024": "day-first", "Month first: 12/31/2024": "month-first"},
-            )
-    return Reading(Column(name, "date", days, doubt=doubt), date_order=order)
-
-
-def _read_labels(name: str, texts: Strings, codes: Indices) -> Reading:
-    stored = arrow.to_numpy(pc.ends_with(texts, numbers.STORED))
-    if stored.any() or not arrow.to_numpy(pc.string_is_ascii(texts)).all():
-        texts, merged = arrow.distinct(arrow.strings(map(as_written, texts.to_pylist())))
-        codes = merged[codes]
-    is_label, note = ~arrow.among(texts, MISSING), None
-    codes, is_label = _one_spelling_of_each_answer(texts, codes, is_label)
-    if (is_na := arrow.among(texts, ["NA"])).any() and _are_codes(arrow.select(texts, is_label)):
-        is_label |= is_na
-        note = f"In column '{name}', NA is read as a code like the others, not as a gap."
-    if arrow.among(texts, ["+"]).any():
-        is_label |= arrow.among(texts, ["-"])
-
-    order = arrow.to_numpy(pc.array_sort_indices(texts))
-    order = order[is_label[order]]
-    labels = tuple(arrow.select(texts, order).to_pylist())
-    positions = np.full(len(texts), np.nan)
-    positions[order] = np.arange(len(order))
-    if pair := _lookalikes(labels):
-        note = f"In column '{name}', {pair[0]!r} and {pair[1]!r} are kept as different labels."
-    return Reading(Column(name, "text", positions[codes], labels), note=note)
-
-
-def _one_spelling_of_each_answer(
-    texts: Strings, codes: Indices, is_label: Mask
-) -> tuple[Indices, Mask]:
-    """Yes and yes are one answer. Other labels may differ by case alone, as genotypes do."""
-    if (
-        len(texts) > _MOST_CATEGORIES
-        or not arrow.among(pc.ascii_lower(texts), _ANSWERS)[is_label].all()
-    ):
-        return codes, is_label
-    words = pc.ascii_lower(texts).to_pylist()
-    first = np.array([words.index(word) for word in words], dtype=int)
-    return first[codes], is_label & (first == np.arange(len(words)))
-
-
-def _lookalikes(labels: Sequence[str]) -> tuple[str, str] | None:
-    """Two categories that differ only in case, width or a full stop."""
-    seen: dict[str, str] = {}
-    for label in labels if len(labels) <= _MOST_CATEGORIES else ():
-        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        if seen.setdefault(key, label) != label:
-            return seen[key], label
-    return None
-
-
-def _are_codes(labels: Strings) -> bool:
-    """Like DE, FR and US, or EU and APAC, among which NA is Namibia or North America."""
-    countries = len(labels) > 1 and arrow.matches(labels, "[A-Z]{2}").all()
-    return bool(countries or arrow.among(labels, ["EU", "EMEA", "APAC"]).any())
+    Shares and different texts are counted, never cells, so that length does not decide.
+    """
+    if not unread.any():
+        return False
+    odd = unread & has_digits
+    total = _cells_read(reading, counts) + counts[unread].sum()
+    share = counts[unread if _are_levels(reading) else odd].sum() / total
+    other_amounts = counts[odd & arrow.matches(texts, numbers.MEASURE)].sum() / total
+    return bool(
+        share > 0.25 or other_amounts > 0.05 or (odd.sum() > 2 and counts[odd].sum() > total / 50)
+    )

@@ -1,134 +1,243 @@
-"""Dates and times in their common spellings, as days since 1970-01-01."""
+"""Dates in their common spellings, as days since 1970-01-01.
+
+A date is cut down to its fields, and pandas reads these in the format that their shape calls for.
+"""
 
 import re
-from typing import Literal
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
-from core.arrays import Vector
-from data.reading import arrow
+from core.arrays import Indices, Mask, Vector
+from core.wording import quote
+from data.reading import arrow, times
 from data.reading.arrow import Strings
+from data.reading.reading import Context, Reading
+from data.table import Ambiguous, Answer, DateOrder, spell_date
 
-Order = Literal["day-first", "month-first"]
-
-_MONTH_NAMES = (  # English, German, French and Spanish; any beginning of three letters will do
-    "january januar janvier enero",
-    "february februar février febrero",
-    "march märz mrz mars marzo",
-    "april avril abril",
-    "may mai mayo",
-    "june juni juin junio",
-    "july juli juillet julio",
-    "august août agosto",
-    "september septembre septiembre",
-    "october oktober octobre octubre",
-    "november novembre noviembre",
-    "december dezember décembre diciembre",
+_MONTH_NAMES = (  # any beginning of three letters will do
+    "january januar janvier enero gennaio janeiro",
+    "february februar février febrero febbraio fevereiro",
+    "march märz mrz mars marzo março maart mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august août agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember décembre diciembre dicembre dezembro",
 )
 _MONTHS = {
-    name[:length]: number
+    name[:length]: str(number)
     for number, names in enumerate(_MONTH_NAMES, 1)
     for name in names.split()
     for length in range(3, len(name) + 1)
     if name[:length] != "jui"
 }
-_STEMS = "|".join(sorted({name[:3] for name in _MONTHS}))
-_MONTH = rf"(?P<month>(?:{_STEMS})[a-zéû]*)\.?"
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
-_YEAR = r"(?P<year>\d{4}|\d\d)"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-_TIME = (
-    r"(?:(?:t|,? )(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?"
-    r"(?:(?P<zone_sign>[-+])(?P<zone_hour>\d\d):?(?P<zone_minute>\d\d)?)?)?"
+_MONTH = f"(?:{'|'.join(sorted({name[:3] for name in _MONTHS}))})[a-zéûç]*"
+_FIELD, _GAP = r"\d{1,4}(?:st|nd|rd|th|er)?", r"(?:[-/,.' ]| de | of )*"
+_DAY = "|".join(
+    (
+        r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?",
+        r"\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d",  # 1.2.10 is a version number
+        r"[12]\d{3}[-/m]\d\d?|\d\d?[-/][12]\d{3}|\d{4}[年년] ?\d\d?[月월](?: ?\d\d?[日일])?",
+        r"\d{4}[-/ ]?q[1-4]|q[1-4][-/ ]?\d{4}|\d{4}-?w\d\d",
+        r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+        rf"(?:{_FIELD}{_GAP}{_MONTH}(?:{_GAP}{_FIELD})?|{_MONTH}{_GAP}{_FIELD}(?:{_GAP}{_FIELD})?)",
+    )
 )
-_EITHER_ORDER = rf"(?P<day>\d\d?)[-/](?P<month>\d\d?)[-/]{_YEAR}{_TIME}"
-_FORMS = (
-    rf"(?P<year>\d{{4}})[-/.年](?P<month>\d\d?)[-/.月](?P<day>\d\d?)日?{_TIME}",
-    _EITHER_ORDER,
-    # With points the day always comes first. 1.2.10 is a version number.
-    rf"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{{4}}){_TIME}",
-    rf"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>\d\d){_TIME}",
-    rf"{_WEEKDAY}{_DAY}[-/ ]?{_MONTH}[-/, ]*{_YEAR}{_TIME}",
-    rf"{_WEEKDAY}{_MONTH}[-/ ]{_DAY}[-/, ]+{_YEAR}{_TIME}",
-    rf"(?P<year>\d{{4}})[-/ ]{_MONTH}(?:[-/ ]{_DAY})?",
-    rf"{_MONTH}[-/ ](?P<year>\d{{4}})",
-    r"(?P<year>[12]\d{3})[-/m](?P<month>0[1-9]|1[0-2])",
-    r"(?P<month>0[1-9]|1[0-2])/(?P<year>[12]\d{3})",
-    r"(?P<year>\d{4})[- ]?q(?P<quarter>[1-4])",
-    r"q(?P<quarter>[1-4])[- ](?P<year>\d{4})",
+_ZONE = r" ?(?:z|utc|gmt|[a-z]{1,3}t)? ?(?:[-+]\d\d(?::?\d\d)?)?"
+_COMPACT = r"([12]\d{3})(\d\d)(\d\d)[t_ ](\d\d):?(\d\d):?(\d\d)?"
+DATE = (
+    rf"(?i:(?:{_DAY})(?:(?:t|:|,? |,? at ){times.TIME}{_ZONE}(?: \d{{4}})?)?"
+    rf"|{_COMPACT}(?:\.\d+)?{_ZONE})"
 )
-DATE = "(?i:" + re.sub(r"\?P<\w+>", "?:", "|".join(_FORMS)) + ")"
-ISO = r"\d{4}-\d\d-\d\d([T ][\d:.]+)?"
+_STAMP = (
+    rf"^(?P<day>{_DAY})(?:(?:t|:|,? |,? at )(?P<clock>{times.TIME}) ?(?:z|utc|gmt|[a-z]{{1,3}}t)? ?"
+    r"(?:(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?(?P<year> \d{4})?)?$"
+)
+# By shape: Y is four digits, n one or two, b a month's name, q a quarter and w a week.
+_FORMATS = {
+    **{"Ynn": "%Y %m %d", "Ybn": "%Y %m %d", "nbY": "%d %m %Y", "bnY": "%m %d %Y"},
+    **{"nbn": "%d %m %y", "bnn": "%m %d %y", "Ywn": "%G %V %u"},
+    **dict.fromkeys(("Yn", "Yb", "Yq"), "%Y %m"),
+    **dict.fromkeys(("nY", "bY", "qY"), "%m %Y"),
+    **{"bn": "%m %y", "nb": "%y %m"},
+}
+_ORDERS: dict[DateOrder, dict[str, str]] = {
+    "day-first": {"nnY": "%d %m %Y", "nnn": "%d %m %y"},
+    "month-first": {"nnY": "%m %d %Y", "nnn": "%m %d %y"},
+    "year-first": {"nnn": "%y %m %d"},
+}
+_CHOICES = {
+    "day-first": "Day first: 31/12/2024",
+    "month-first": "Month first: 12/31/2024",
+    "year-first": "Year first: 24/12/31",
+}
+_DIGITS_ONLY = {6: "%Y%m", 8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_LATEST_MIDDLE_YEAR = 2035  # fixed, so that a file reads the same whenever it is opened
 _MICROSECONDS_A_DAY = 86_400e6
-_SPREADSHEET_DAY_OF_1970 = 25_569
+SPREADSHEET_DAY_OF_1970 = 25_569
 
 
-def read_dates(texts: Strings, order: Order) -> Vector:
-    """NaN where a text is no date. Times with a zone are taken to UTC."""
-    days = np.full(len(texts), np.nan)
-    unread = np.arange(len(texts))
-    for form in _FORMS:
-        found = arrow.matches(arrow.select(texts, unread), f"(?i:{form})")
-        if found.any():
-            days[unread[found]] = _read_form(arrow.select(texts, unread[found]), form, order)
-            unread = unread[~found]
-    return days
+def read_plain(cells: Strings, context: Context) -> Reading | None:
+    """What `read` would give, but quickly, if every cell is ISO 8601 without a zone, or null."""
+    try:
+        cells[:500].cast(pa.timestamp("us"))  # Arrow is slow to fail
+        return Reading(_days(arrow.to_numpy(cells.cast(pa.timestamp("us")))), "date")
+    except pa.ArrowInvalid:
+        return None
 
 
-def has_order(texts: Strings) -> bool:
-    """Whether any text is like 01/02/2024."""
-    return bool(arrow.matches(texts, f"(?i:{_EITHER_ORDER})").any())
+def read(texts: Strings, counts: Indices, context: Context) -> Reading:
+    """Times with a zone's offset are taken to UTC."""
+    spelt = arrow.replace(pc.utf8_lower(texts), f"^{_COMPACT}", r"\1-\2-\3 \4:\5:\6")
+    parts = arrow.parts(arrow.replace(spelt, r":(\D|$)", r"\1"), _STAMP)
+    written, day_of = arrow.distinct(pc.binary_join_element_wise(parts["day"], parts["year"], ""))
+    reading = _read_days(written.to_pylist(), context)
+    clocks, clock_of = arrow.distinct(parts["clock"])
+    seconds = times.clock_seconds(clocks)[clock_of]
+    offset = 3600 * times.floats(parts["hours"]) + 60 * times.floats(parts["minutes"])
+    offset[arrow.among(parts["sign"], ["-"])] *= -1
+    microseconds = reading.values[day_of] * _MICROSECONDS_A_DAY + np.round((seconds - offset) * 1e6)
+    days = np.where(seconds <= 86_400, microseconds / _MICROSECONDS_A_DAY, np.nan)
+    return replace(reading, values=days)
 
 
-def read_iso_dates(cells: Strings) -> Vector:
-    """The quick way. Raises ArrowInvalid unless every cell is ISO 8601 without a zone."""
-    microseconds = cells.cast(pa.timestamp("us")).cast(pa.int64())
-    return np.asarray(arrow.to_numpy(microseconds) / _MICROSECONDS_A_DAY)
+def from_numbers(values: Vector, is_chosen: bool) -> Vector | None:
+    """20240131 or 202401, if every one is a date; if the user says so, also 2024 and 45322."""
+    first, last = np.fmin.reduce(values), np.fmax.reduce(values)
+    digits = len(str(int(first))) if 0 < first < 1e15 else 0
+    form = "%Y" if is_chosen and digits == 4 and first < 3000 else _DIGITS_ONLY.get(digits)
+    year = 10.0 ** (digits - 4)
+    if form and (is_chosen or (first >= 1900 * year and last < 2100 * year)):
+        places, whole = pd.factorize(values)
+        days = _days(pd.to_datetime([f"{n:.15g}" for n in whole], format=form, errors="coerce"))
+        # 200101 to 200109 may as well be numbered things.
+        are_months = np.ptp(days) > 330 and len(days) > 5
+        if is_chosen or (not np.isnan(days).any() and (digits > 6 or are_months)):
+            return np.append(days, np.nan)[places]
+    if is_chosen:
+        return np.where((values > 0) & (values < 1e5), values - SPREADSHEET_DAY_OF_1970, np.nan)
+    return None
 
 
-def from_numbers(values: Vector) -> Vector:
-    """Numbers that the user says are dates: 20240131, 2024, or a spreadsheet's 45322."""
-    for low, high, form in ((1e7, 3e7, "{0}-{1:02}-{2:02}"), (1000, 3000, "{3}-01-01")):
-        if ((values >= low) & (values < high) | np.isnan(values)).all():
-            whole, places = np.unique(np.nan_to_num(values).astype(int), return_inverse=True)
-            texts = (form.format(n // 10_000, n // 100 % 100, n % 100, n) for n in whole)
-            return read_dates(arrow.strings(texts), "day-first")[places]
-    return np.where((values > 0) & (values < 1e5), values - _SPREADSHEET_DAY_OF_1970, np.nan)
+def _days(moments: ArrayLike) -> Vector:
+    since = np.asarray(moments, "datetime64[us]") - np.datetime64(0, "us")
+    return np.asarray(since / np.timedelta64(1, "D"))
 
 
-def _read_form(texts: Strings, form: str, order: Order) -> Vector:
-    found = pc.extract_regex(pc.utf8_lower(texts), f"^{form}$")
-    parts = {field.name: found.field(field.name) for field in found.type}
-
-    def part(name: str, default: float = 0) -> Vector:
-        if name not in parts:
-            return np.full(len(texts), float(default))
-        spellings, codes = arrow.distinct(parts[name])
-        return np.array([_value(text, default) for text in spellings.to_pylist()])[codes]
-
-    year, day = part("year"), part("day", 1)
-    month: Vector = part("month", 1) + 3 * (part("quarter", 1) - 1)
-    if form == _EITHER_ORDER and order == "month-first":
-        month, day = day, month
-    short_year = arrow.to_numpy(pc.binary_length(parts["year"])) == 2
-    year = year + short_year * np.where(year < 69, 2000, 1900)  # as POSIX has it
-    hour, minute, second, half = part("hour"), part("minute"), part("second"), part("half", -1)
-    hour = np.where((half >= 0) & (hour <= 12), hour % 12 + half, hour)
-    zone = part("zone_sign") * (60 * part("zone_hour") + part("zone_minute"))
-
-    months = ((year - 1970) * 12 + month - 1).astype(int).astype("datetime64[M]")
-    first, next_first = (m.astype("datetime64[D]").astype(float) for m in (months, months + 1))
-    valid = (month >= 1) & (month <= 12) & (day >= 1) & (day <= next_first - first)
-    valid &= (hour <= 24) & (minute < 60) & (second < 61)
-    minutes = (first + day - 1) * 1440 + hour * 60 + minute - zone
-    return np.where(valid, (minutes * 60e6 + np.round(second * 1e6)) / _MICROSECONDS_A_DAY, np.nan)
+def _fields(text: str) -> tuple[str, str]:
+    """The shape, and the fields as numbers."""
+    shape, fields = "", []
+    for token in re.findall(r"q[1-4]|\d+|[^\W\d]+", text):
+        if token[0] == "q":
+            shape, token = shape + "q", str(3 * int(token[1:] or 0) - 2)
+        elif token in _MONTHS:
+            shape, token = shape + "b", _MONTHS[token]
+        elif token.isdigit():
+            shape += "Y" if len(token) == 4 else "n"
+        else:
+            shape += "w" * (token == "w")
+            continue
+        fields.append(token)
+    return shape, " ".join(fields + ["1"] * ("w" in shape))
 
 
-_WORDS = {**_MONTHS, "am": 0, "pm": 12, "+": 1, "-": -1}
+def _read_days(texts: list[str], context: Context) -> Reading:
+    shapes, fields = map(np.array, zip(*map(_fields, texts), strict=True))
+    if not context.kind and _are_something_else(shapes, fields):
+        return Reading(np.full(len(texts), np.nan), "date")
+    is_open = np.isin(shapes, ["nnn", "nnY"])
+    dotted = all("." in text for text in np.array(texts)[is_open])
+    readings = _fitting_orders(shapes, fields, dotted, context.options.date_order)
+    fitting = list(readings)
+    order, doubt, elsewhere = fitting[0], None, context.elsewhere.get("date_order")
+    differs = np.any([abs(readings[other] - readings[order]) > 0 for other in fitting], axis=0)
+    if elsewhere in fitting:
+        order = elsewhere
+    elif differs.any():
+        doubt = Ambiguous(
+            f"In column {quote(context.name)}, {texts[int(differs.argmax())]} could have the "
+            f"{' or the '.join(o.removesuffix('-first') for o in fitting)} first. "
+            "Say which comes first.",
+            {_CHOICES[other]: Answer("date_order", other) for other in fitting},
+        )
+    days, note = readings[order], None
+    short = np.isin(shapes, ["nnn", "nbn", "bnn", "bn", "nb"]) & ~np.isnan(days)
+    if short.any():
+        first, last = (spell_date(day)[:4] for day in (days[short].min(), days[short].max()))
+        note = f"Two-digit years in {quote(context.name)} are read as {first} to {last}."
+        if int(last) - int(first) >= 98 and not context.kind:
+            doubt = Ambiguous(
+                f"Column {quote(context.name)} has two-digit years that span a century or more. "
+                "Write them in full.",
+                {f"Read them as {first} to {last}": Answer("kinds", (context.name, "date"))},
+            )
+    is_settled = not dotted and (len(fitting) == 1 or elsewhere in fitting)
+    found = {"date_order": order} if is_settled else {}
+    return Reading(days, "date", doubt=doubt, note=note, found=found, is_guess=len(fitting) > 1)
 
 
-def _value(text: str, default: float) -> float:
-    return float(text) if text[:1].isdigit() else float(_WORDS.get(text, 0) if text else default)
+def _fitting_orders(
+    shapes: Vector, fields: Vector, dotted: bool, chosen: DateOrder | None
+) -> dict[DateOrder, Vector]:
+    """The orders that read the most dates. With dots, the month never comes first."""
+    orders = [order for order in _ORDERS if order != "month-first" or not dotted]
+    if "nnn" not in shapes:
+        orders.remove("year-first")
+    orders = [chosen] if chosen in orders else orders
+    readings = {order: _parse(shapes, fields, order) for order in orders}
+    fewest = min(np.isnan(days).sum() for days in readings.values())
+    readings = {order: days for order, days in readings.items() if np.isnan(days).sum() == fewest}
+    # Most dates of two-digit years can be read with the year first, but are then scattered.
+    usual = next(iter(readings.values()))
+    if len(readings) > 1 and not 5 * _span(readings.get("year-first", usual)) < _span(usual):
+        readings.pop("year-first", None)
+    return readings
+
+
+def _span(days: Vector) -> float:
+    return float(np.fmax.reduce(days) - np.fmin.reduce(days))
+
+
+def _are_something_else(shapes: Vector, fields: Vector) -> bool:
+    """The seasons 2009-10 and 2010-11, or Jan-19 and Jan-20 as days with no year."""
+    pairs = [text.split() for text in fields[shapes == "Yn"]]
+    if len(pairs) > 1 and all((int(year) + 1) % 100 == int(end) for year, end in pairs):
+        return True
+    pairs = [text.split() for text in fields[shapes == "bn"]]
+    pairs += [text.split()[::-1] for text in fields[shapes == "nb"]]
+    if not pairs or not all(1 <= int(number) <= 31 for _, number in pairs):
+        return False
+    months, numbers = np.array(pairs, int).T
+    is_denser = np.ptp(31 * months + numbers) < np.ptp(12 * numbers + months)  # as days
+    return bool(is_denser) or any(len(number) == 1 for _, number in pairs)
+
+
+def _parse(shapes: Vector, fields: Vector, order: DateOrder) -> Vector:
+    moments = np.full(len(fields), np.datetime64("NaT", "us"))
+    short: Mask = np.zeros(len(fields), bool)
+    for shape, form in (_FORMATS | _ORDERS[order]).items():
+        if (rows := shapes == shape).any():
+            moments[rows] = pd.to_datetime(fields[rows], format=form, errors="coerce")
+            short |= rows & ("%y" in form)
+    if (short := short & ~np.isnat(moments)).any():
+        moments[short] = _unbroken(pd.DatetimeIndex(moments[short]))
+    return _days(moments)
+
+
+def _unbroken(moments: pd.DatetimeIndex) -> pd.Series:
+    """Two-digit years as one series: the century turns where they leave the widest hole."""
+    years = np.unique(moments.year % 100)
+    first = years[np.diff(years, prepend=years[-1] - 100).argmax()]
+    wanted = 2000 + first + (moments.year - first) % 100
+    wanted -= 100 * int((wanted.min() + wanted.max()) / 2 > _LATEST_MIDDLE_YEAR)
+    fields = pd.DataFrame({"year": wanted, "month": moments.month, "day": moments.day})
+    return pd.to_datetime(fields, errors="coerce")

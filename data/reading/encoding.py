@@ -1,11 +1,11 @@
 """Bytes in any common encoding to UTF-8."""
 
-import codecs
-from collections.abc import Iterator
+import re
 
 import chardet
 
 from core.errors import InputError
+from core.wording import quote
 
 _DETECTED = (
     *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251"),
@@ -18,40 +18,39 @@ ENCODINGS = (
 )
 NOT_A_TABLE = "This file is not a table that can be read. Save the data as CSV or xlsx."
 _BLOCK = 2**18
+_NOT_PLAIN = re.compile(rb"[^\t-\r -~]")
 
 
 def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding it was read in."""
-    encoding = encoding or _detect(content)
+    if not encoding:
+        offered, lines = (*_DETECTED, "utf-8-sig"), _telling_lines(content)
+        encoding = chardet.detect(lines, include_encodings=offered, compat_names=False)["encoding"]
+    if encoding is None:
+        raise InputError(NOT_A_TABLE)
+    encoding = encoding.removesuffix("-sig")
+    if encoding == "utf-8" and content.isascii():
+        return content, encoding
     try:
-        "".encode(encoding)  # refuses codecs that are not for text, such as zlib
-        texts = codecs.iterdecode(_blocks(content), encoding)
-        if encoding != "utf-8":
-            return b"".join(text.encode() for text in texts), encoding
-        for _ in texts:  # checked, but not copied
-            pass
+        text = content.decode(encoding)
+        return content if encoding == "utf-8" else text.encode(), encoding
     except LookupError:
-        raise InputError(f"There is no text encoding {encoding!r}. Try utf-8 or cp1252.") from None
+        raise InputError(
+            f"There is no text encoding {quote(encoding)}. Try utf-8 or cp1252."
+        ) from None
     except ValueError:
         raise InputError(
             f"The file is not {encoding} text. Choose another encoding, or save it as UTF-8."
         ) from None
-    return content, encoding
 
 
-def _blocks(content: bytes) -> Iterator[bytes]:
-    return (content[start : start + _BLOCK] for start in range(0, len(content), _BLOCK))
-
-
-def _detect(content: bytes) -> str:
-    # Reading a large file to its end takes chardet longer than parsing takes Arrow.
-    plain_blocks = next((i for i, block in enumerate(_blocks(content)) if not block.isascii()), 0)
-    found = chardet.detect(
-        content,
-        max_bytes=(plain_blocks + 2) * _BLOCK,
-        include_encodings=(*_DETECTED, "ascii", "utf-8-sig"),
-        compat_names=False,
-    )["encoding"]
-    if found is None:
-        raise InputError(NOT_A_TABLE)
-    return "utf-8" if found in ("ascii", "utf-8-sig") else found
+def _telling_lines(content: bytes) -> bytes:
+    """The first lines that are not plain ASCII. A table's digits would drown its few letters."""
+    found, start = b"", 0
+    while start < len(content) and len(found) < chardet.DEFAULT_MAX_BYTES:
+        stop = content.find(b"\n", start + _BLOCK) + 1 or len(content)
+        block = content[start:stop]
+        if not block.isascii() or b"\0" in block:  # as in UTF-16
+            found += b"".join(filter(_NOT_PLAIN.search, block.splitlines(keepends=True)))
+        start = stop
+    return found

@@ -7,12 +7,15 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow.compute as pc
 
-from core.arrays import Indices
+from core.arrays import Indices, Mask
 from data.reading import arrow
-from data.reading.arrow import Mask, Strings
-from data.reading.numbers import STORED
+from data.reading.arrow import Strings
+from data.table import LeftOut
 
 Row = tuple[str, ...]
+
+# Ends a number that a workbook stored as a number, so that no decimal convention applies to it.
+STORED = "e+000"
 
 # Odd blanks become plain ones, and full-width digits and signs become ASCII.
 _ODD_BLANK = r"[\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}\t\r\n]+"
@@ -29,54 +32,79 @@ class Grid:
     widths: Indices  # the cells that each line really had, before padding
     separator: str | None = None  # None in a workbook
     notes: list[str] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    blank_lines: Indices = field(default_factory=lambda: np.zeros(0, int))
 
     def __len__(self) -> int:
         return len(self.lines)
 
+    @property
+    def after_blank(self) -> Mask:
+        return np.isin(self.lines, self.blank_lines + 1)
+
+    def body(self, column: int) -> Strings:
+        """A column's cells, once only the table's own rows remain."""
+        return self.columns[column]
+
     def rows(self, positions: Sequence[int] | Indices) -> list[Row]:
         picked = np.asarray(positions, dtype=int)
-        columns = (arrow.select(cells, picked).to_pylist() for cells in self.columns)
-        return list(zip(*columns, strict=True))
+        return list(zip(*(cells.take(picked).to_pylist() for cells in self.columns), strict=True))
 
-    def filled_counts(self) -> Indices:
+    def filled_counts(self, columns: Sequence[int] | None = None) -> Indices:
         counts = np.zeros(len(self), np.int16)
-        for cells in self.columns:
-            counts += arrow.filled(cells)
+        for column in range(len(self.columns)) if columns is None else columns:
+            counts += arrow.filled(self.columns[column])
         return counts
 
     def drop(self, rows: Mask, what: str | None = None) -> None:
-        """Remove rows, with a note if `what` says what they were."""
+        """Remove rows, on record if `what` says what they were."""
         if not rows.any():
             return
         if what:
-            self.notes.append(f"Skipped {what} ({name_lines(self.lines[rows])}).")
+            self._record(what, rows, self.columns)
         kept = np.flatnonzero(~rows)
         self.lines, self.widths = self.lines[kept], self.widths[kept]
+        is_unbroken = len(kept) and kept[-1] - kept[0] < len(kept)
         for i, cells in enumerate(self.columns):
-            self.columns[i] = arrow.select(cells, kept)
+            self.columns[i] = cells.slice(kept[0], len(kept)) if is_unbroken else cells.take(kept)
+
+    def clear(self, columns: Sequence[int], what: str) -> None:
+        self._record(what, self.filled_counts(columns) > 0, [self.columns[i] for i in columns])
+        for i in columns:
+            self.columns[i] = pc.utf8_slice_codeunits(self.columns[i], 0, 0)
+
+    def _record(self, what: str, rows: Mask, columns: Sequence[Strings]) -> None:
+        joined = pc.binary_join_element_wise(*(cells.filter(rows) for cells in columns), " | ")
+        texts = pc.utf8_trim(pc.replace_substring(joined, STORED, ""), " |")
+        shown = pc.utf8_slice_codeunits(texts, 0, 200).to_pylist()
+        self.left_out.append(LeftOut(what, self.lines[rows], shown))
+        self.notes.append(f"Skipped {what} ({name_lines(self.lines[rows])}).")
 
 
 def tidy(cells: Strings) -> Strings:
     """Without padding, and with one spelling for what looks the same."""
     if arrow.is_bare_ascii(cells):
         return cells
-    if arrow.matches(cells, "[ -~]*").all():
+    if pc.all(pc.ascii_is_printable(cells)).as_py():
         return pc.ascii_trim_whitespace(cells)
     texts, codes = arrow.distinct(cells)
     texts = arrow.replace(arrow.replace(texts, _INVISIBLE, ""), _ODD_BLANK, " ")
-    return arrow.select(pc.utf8_trim_whitespace(_normalized(texts)), codes)
+    if (full_width := arrow.matches(texts, _FULL_WIDTH_NUMBER)).any():
+        texts = pc.if_else(full_width, pc.utf8_normalize(texts, "NFKC"), texts)
+    return pc.utf8_trim_whitespace(texts).take(codes)
 
 
-def _normalized(cells: Strings) -> Strings:
-    full_width = pc.match_substring_regex(cells, f"^{_FULL_WIDTH_NUMBER}$")
-    if arrow.to_numpy(full_width).any():
-        return pc.if_else(full_width, pc.utf8_normalize(cells, "NFKC"), cells)
-    return cells
+def filled(row: Row) -> list[str]:
+    return [cell for cell in row if cell]
+
+
+def extent(row: Row) -> int:
+    return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
 
 
 def as_written(cell: str) -> str:
     """A cell as the user would know it, for a name, a label or a message."""
-    return unicodedata.normalize("NFC", cell.removesuffix(STORED))
+    return unicodedata.normalize("NFC", cell.replace(STORED, ""))
 
 
 def name_lines(lines: Indices) -> str:

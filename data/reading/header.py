@@ -1,4 +1,4 @@
-"""Where the table begins, and what its columns are called."""
+"""Where the table begins, and which of its first rows hold names."""
 
 import re
 from collections import Counter
@@ -8,116 +8,118 @@ from statistics import median_high
 
 import numpy as np
 
-from data.reading.grid import Grid, Row, as_written
-from data.reading.numbers import UNIT
+from core.arrays import Mask
+from core.wording import quoted
+from data.reading import arrow
+from data.reading.grid import Grid, Row, as_written, extent, filled, name_lines
+from data.reading.names import is_unit
 from data.reading.spellings import Look, is_comment, look
-from data.table import Ambiguous, ReadOptions
+from data.table import Ambiguous, Answer, ReadOptions
 
 _HEAD_ROWS = 300
 _HEAD_CELLS = 30_000
-_UNIT = re.compile(rf"[(\[].*[)\]]|{UNIT}|[$€£¥-]|[A-Z]{{3}}|\S+/\S+")
-_YEAR = re.compile(r"(18|19|20|21)\d\d\b")
-RULE = r"[-=_:+| ]*[-=_]{3}[-=_:+| ]*"
+YEAR = r"(18|19|20|21)\d\d\b"
+_YEAR = re.compile(YEAR)
 
 
 @dataclass(frozen=True)
 class Outline:
     """What the rows of the table are like, against which any one row can be judged."""
 
-    typed: dict[int, Look]  # the columns of numbers or dates
+    typed: dict[int, set[Look]]  # the columns of numbers or dates, and how their values look
+    labels: dict[int, Counter[str]]  # the columns of recurring labels
     first: int  # the first column in use
     extent: int  # one past the last column that a typical row fills
 
+    def places_of_values(self, row: Row) -> list[int]:
+        return [i for i, usual in self.typed.items() if i < len(row) and look(row[i]) in usual]
+
     def values(self, row: Row) -> list[str]:
-        return [row[i] for i, usual in self.typed.items() if look(row[i]) == usual]
+        return [row[i] for i in self.places_of_values(row)]
 
     def words(self, row: Row) -> list[str]:
         """The cells that stand where a value should, and are neither one nor a gap."""
-        return [row[i] for i, usual in self.typed.items() if look(row[i]) not in (usual, "gap")]
+        return [row[i] for i, usual in self.typed.items() if look(row[i]) not in {*usual, "gap"}]
+
+    def is_foreign(self, row: Row) -> bool:
+        """Whether no other row has any of its labels, as with a survey's row of "Response"."""
+        uses = [labels[row[i]] for i, labels in self.labels.items() if row[i]]
+        return len(uses) > bool(row[self.first]) and max(uses) == 1
 
     def is_wordy(self, row: Row) -> bool:
-        return bool(self.words(row)) and not self.values(row)
+        return (bool(self.words(row)) or self.is_foreign(row)) and not self.values(row)
 
 
 @dataclass(frozen=True)
 class Header:
-    names: Row | None  # as they stand in the file
+    levels: list[Row]  # the rows of names, as they stand in the file
     line: int  # where the table begins
     width: int  # the cells that the line of names really had
     outline: Outline
-
-
-def filled(row: Row) -> list[str]:
-    return [cell for cell in row if cell]
-
-
-def extent(row: Row) -> int:
-    return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
+    index: Row = ()  # pandas names its row labels on a row of their own
 
 
 def take_header(grid: Grid, options: ReadOptions) -> Header:
     """Remove the header from the grid, with whatever stands above it and any row of units."""
-    count = min(len(grid), _HEAD_ROWS, max(_HEAD_CELLS // len(grid.columns), 20))
-    rows = grid.rows(range(count))
+    first = 0  # opening comments may run to pages, and the last of them may hold the names
+    if options.skip_lines is None and is_comment(str(grid.columns[0][0])):
+        first = max(int(arrow.matches(grid.columns[0], r"#\s.*|#").argmin()) - 20, 0)
+    count = min(len(grid) - first, _HEAD_ROWS, max(_HEAD_CELLS // len(grid.columns), 20))
+    rows = grid.rows(range(first, first + count))
     outline = _outline(rows)
-    top = 0 if options.skip_lines is not None else _find_top(rows, grid, outline)
-    named = options.header
+    top = (
+        0 if options.skip_lines is not None else _find_top(rows, grid.after_blank[first:], outline)
+    )
+    grid.drop(np.arange(len(grid)) < first + top, "the text above the table")
+    rows, line = rows[top:], int(grid.lines[0])
+
+    named, above_index = options.header, _levels_above_index(rows, outline)
     if named is None:
-        one_short = grid.widths[top] < outline.extent and not outline.values(rows[top])
-        named = bool(one_short) or _is_header(rows[top:], outline, int(grid.lines[top]))
-
-    names, line, body = rows[top] if named else None, int(grid.lines[top]), top + named
-    while names and body < count - 1 and _names_more(names, rows[body], outline):
-        names = tuple(lower or upper for upper, lower in zip(names, rows[body], strict=True))
-        body += 1
-    header = Header(names, line, int(grid.widths[body - 1]), outline)
-    units = body
-    while names and units < min(count - 1, body + 3) and _is_units(rows[units], outline):
+        one_short = grid.widths[0] < outline.extent and not outline.values(rows[0])
+        named = bool(one_short or above_index) or _is_header(rows, outline, line)
+    if not named:
+        return Header([], line, 0, outline)
+    depth = above_index or 1
+    for upper, lower in () if above_index else pairwise(rows[:-1]):
+        if not _names_more(upper, lower, outline):
+            break
+        depth += 1
+    index = rows[depth] if above_index else ()
+    header = Header(rows[:depth], line, int(grid.widths[:depth].max()), outline, index)
+    body = units = depth + bool(index)
+    while units < min(len(rows) - 1, body + 3) and _is_units(rows[units], outline):
         units += 1
-
-    grid.drop(np.arange(len(grid)) < top, "the text above the table")
-    grid.drop(np.arange(len(grid)) < body - top)
+    if depth > 1:
+        grid.notes.append(f"The column names come from {name_lines(grid.lines[:body])}.")
+    grid.drop(np.arange(len(grid)) < body)
     grid.drop(np.arange(len(grid)) < units - body, "units or descriptions below the names")
-    if body - top > 1:
-        grid.notes.append(f"Skipped the group names above the column names (line {line}).")
     return header
-
-
-def column_names(names: Row, notes: list[str]) -> list[str]:
-    """Names that are all different; an empty one becomes `column 3`."""
-    wanted = [as_written(name) or f"column {i}" for i, name in enumerate(names, 1)]
-    taken, copies, result = set(wanted), Counter[str](), []
-    for name in wanted:
-        copies[name] += 1
-        unique = name
-        if copies[name] > 1:
-            while (unique := f"{name} ({copies[name]})") in taken:
-                copies[name] += 1
-            taken.add(unique)
-        result.append(unique)
-    if renamed := [new for old, new in zip(wanted, result, strict=True) if old != new]:
-        more = ", …" if len(renamed) > 6 else ""
-        notes.append(f"Numbered the repeated names: {', '.join(map(repr, renamed[:6]))}{more}.")
-    return result
 
 
 def _outline(rows: list[Row]) -> Outline:
     rows = [row for row in rows if not is_comment(row[0])] or rows
-    with_values = [row for row in rows if any(look(cell) in ("number", "date") for cell in row)]
+    with_values = [row for row in rows if any(look(cell) not in ("word", "gap") for cell in row)]
     # The later rows are the least likely to be a preamble.
     body = with_values if len(with_values) > len(rows) / 5 else rows
     body = body[len(body) // 3 :][-60:]
-    typed: dict[int, Look] = {}
+    typed: dict[int, set[Look]] = {}
+    labels = {}
     for i, cells in enumerate(zip(*body, strict=True)):
         looks = Counter(map(look, cells))
-        usual: Look = "date" if looks["date"] > looks["number"] else "number"
-        if looks[usual] and looks[usual] >= looks["word"]:
+        has_measures = looks["measure"] > min(looks["number"], 1)
+        usual: set[Look] = {"number", "measure"} if has_measures else {"number"}
+        found = sum(looks[kind] for kind in usual)
+        if looks["date"] > found:
+            usual, found = {"date"}, looks["date"]
+        if found and found >= looks["word"]:
             typed[i] = usual
+        elif 0 < 2 * len(set(filled(cells))) <= len(filled(cells)):
+            labels[i] = Counter(row[i] for row in rows)
     first = min(row.index(filled(row)[0]) for row in body)
-    return Outline(typed, first, median_high(map(extent, body)))
+    return Outline(typed, labels, first, median_high(map(extent, body)))
 
 
-def _find_top(rows: list[Row], grid: Grid, outline: Outline) -> int:
+def _find_top(rows: list[Row], after_blank: Mask, outline: Outline) -> int:
     """The first row of the table, below any titles, comments and details of the export."""
     span = outline.extent - outline.first
 
@@ -135,13 +137,13 @@ def _find_top(rows: list[Row], grid: Grid, outline: Outline) -> int:
     for i in range(top + 1, min(len(rows) - 1, 30)):
         if len(filled(rows[i - 1])) > 2:
             break
-        apart = grid.lines[i] > grid.lines[i - 1] + 1 and grid.lines[i + 1] == grid.lines[i] + 1
+        apart = after_blank[i] and not after_blank[i + 1]
         keys = all(look(filled(row)[0]) == "word" for row in rows[:i])
         like_rows = i > top + 2 and all(map(outline.values, rows[top + 1 : i]))
         new_names = outline.is_wordy(rows[i]) and rows[i] not in rows[:i]
         if apart and keys and new_names and not like_rows and not is_preamble(rows[i]):
             return i
-    if top and not rows[top][outline.first] and grid.lines[top - 1] + 1 == grid.lines[top]:
+    if top and not after_blank[top] and (not rows[top][outline.first] or _has_repeats(rows[top])):
         upper = rows[top - 1]
         if len(filled(upper)) > 1 and _names_more(upper, rows[top], outline):
             return top - 1
@@ -158,7 +160,7 @@ def _find_top(rows: list[Row], grid: Grid, outline: Outline) -> int:
             fits = len(cells) == span
         elif span == 2 and len(cells) == 1:
             fits = 0 not in outline.typed or (rows[start][0] in ("0", "1") and " " not in cells[0])
-            fits &= grid.lines[above] + 1 == grid.lines[start]
+            fits &= above + 1 == start and not after_blank[start]
         if fits and not outline.values(rows[above]):
             return above
         if len(cells) > 1 and not is_comment(cells[0]):
@@ -176,17 +178,19 @@ def _is_header(rows: list[Row], outline: Outline, line: int) -> bool:
         return False
     if words and all(map(str.isdigit, values)) and not re.search(r"\d", words[0]):
         return True
-    cells = ", ".join(repr(as_written(cell)[:30]) for cell in filled(rows[0])[:3])
+    cells = quoted(map(as_written, filled(rows[0])[:3]))
     raise Ambiguous(
         f"Line {line} ({cells}) could be column names or data. Say which it is.",
-        "header",
-        {"It holds the column names": True, "It is data": False},
+        {
+            "It holds the column names": Answer("header", True),
+            "It is data": Answer("header", False),
+        },
     )
 
 
 def _are_headings(rows: list[Row], outline: Outline) -> bool | None:
     """Whether the first row's numbers are names: years, wavelengths or 0, 1, 2. None if unsure."""
-    places = [i for i, usual in outline.typed.items() if look(rows[0][i]) == usual]
+    places = outline.places_of_values(rows[0])
     cells = [rows[0][i] for i in places]
     if not cells or not all(re.fullmatch(r"[0-9]{1,9}", cell) for cell in cells):
         return False
@@ -205,12 +209,31 @@ def _are_headings(rows: list[Row], outline: Outline) -> bool | None:
 
 
 def _names_more(upper: Row, lower: Row, outline: Outline) -> bool:
-    """Whether `upper` only names groups of the columns that `lower` names."""
-    if not outline.is_wordy(lower) or all(map(_is_unit, filled(lower))):
+    """Whether `upper` names groups of the columns that `lower` names."""
+    if not outline.is_wordy(lower):
         return False
-    holes = any(lower[i] and not upper[i] for i in outline.typed if i > outline.first)
-    repeats = len(set(filled(upper))) < len(filled(upper))
-    return holes or (repeats and len(set(lower)) > len(set(upper)))
+    if any(lower[i] and not upper[i] for i in range(outline.first + 1, outline.extent)):
+        return True
+    tells_apart = len(set(zip(upper, lower, strict=True))) > len(set(upper))
+    return _has_repeats(upper) and tells_apart and not all(map(is_unit, filled(lower)))
+
+
+def _has_repeats(row: Row) -> bool:
+    return len(set(filled(row))) < len(filled(row))
+
+
+def _levels_above_index(rows: list[Row], outline: Outline) -> int:
+    """The rows of names above one that names only the row labels, as pandas writes them."""
+    has_groups = _has_repeats(rows[0]) and not outline.values(rows[0])
+    for depth in range(2, min(len(rows) - 1, 5)):
+        width, last = extent(rows[depth]), rows[depth - 1]
+        if not (outline.is_wordy(last) or (has_groups and len(filled(last)) > 1)):
+            break
+        are_names = all(look(cell) == "word" for cell in rows[depth][:width])
+        is_beside = not any(cell for row in rows[:depth] for cell in row[1:width])
+        if are_names and is_beside and width < outline.extent and rows[0][width] and last[width]:
+            return depth
+    return 0
 
 
 def _is_units(row: Row, outline: Outline) -> bool:
@@ -218,8 +241,6 @@ def _is_units(row: Row, outline: Outline) -> bool:
     if not outline.is_wordy(row):
         return set(filled(row)) == {"-"}
     words = outline.words(row)
-    return len(words) > 1 or len(filled(row)) == 1 < outline.extent or _is_unit(words[0])
-
-
-def _is_unit(cell: str) -> bool:
-    return bool(_UNIT.fullmatch(cell))
+    if outline.is_foreign(row) or len(words) > 1:
+        return True
+    return len(filled(row)) == 1 < outline.extent or is_unit(words[0])

@@ -1,6 +1,7 @@
 """How large a file may be. Each bound is checked before the memory it guards is spent."""
 
 from core.errors import InputError
+from core.wording import quote
 
 MAX_BYTES = 250 * 2**20
 MAX_ROWS = 5_000_000
@@ -40,10 +41,18 @@ def check_unpacked(byte_count: int) -> None:
         )
 
 
+def check_cells(name: str, cells: int) -> None:
+    if cells > MAX_SHEET_CELLS:
+        raise InputError(
+            f"Sheet {quote(name)} has more than the limit of {MAX_SHEET_CELLS:,} cells. "
+            "Save it as CSV."
+        )
+
+
 def check_sheet(name: str, rows: int, columns: int) -> None:
     if rows * columns > MAX_SHEET_CELLS:
         raise InputError(
-            f"Sheet {name!r} spans {rows:,} rows and {columns:,} columns, past the limit of "
+            f"Sheet {quote(name)} spans {rows:,} rows and {columns:,} columns, past the limit of "
             f"{MAX_SHEET_CELLS:,} cells. Delete any stray cells far from the table, "
             "or save it as CSV."
         )

@@ -1,113 +1,178 @@
-"""Numbers as people write them: decimal commas, thousands marks, signs, currencies and units."""
+"""Numbers as people write them: decimal commas, thousands marks, and text around the digits."""
 
-from dataclasses import dataclass
-from typing import Literal
+import re
+from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Indices, Vector
-from data.reading import arrow
-from data.reading.arrow import Mask, Strings
+from core.arrays import Indices, Mask, Vector
+from core.wording import quote
+from data.reading import arrow, units
+from data.reading.arrow import Strings
+from data.reading.grid import STORED, as_written
+from data.reading.reading import Context, Reading
+from data.reading.units import AFTER, CURRENCY
+from data.table import Ambiguous, Answer, DecimalMark
 
-Decimal = Literal[".", ","]
-
-# Ends a number that a workbook stored as a number, so that no decimal convention applies to it.
-STORED = "e+000"
-
-# Ј, Ђ and Ґ are £, € and ¥ where a Windows file with no other clue was taken for Cyrillic.
-_CURRENCY = (
-    r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫฿₱₦₴¢元円ЈЂҐ]|USD|EUR|GBP|JPY|CNY|CHF|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN"
-    r"|kr\.?|zł|Kč|Rs\.?)"
-)
-UNIT = (
-    r"(?:%|‰|°[CF]?|[kcmμµn]?m[23²³]?|[kmμµ]?g|[mμµ]?[lL]|m?s|min|h|hrs?|lbs?|oz|ft|in|mi|km/h|m/s"
-    r"|mph|mpg|[kM]?Wh?|[kMG]?Hz|[hkM]?Pa|[kMGT]B|k?cal|ppm|days?|years?|yrs?|sq ?ft|units?|pcs)"
-)
-_PREFIX = rf"[-+(]? ?(?:(?:{_CURRENCY}|%) ?)?[-+(]?"
-_DIGITS = r"[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?(?:[eE][-+]?[0-9]+)?"
-_SUFFIX = rf"\)? ?(?:{_CURRENCY}|{UNIT})?[-)]?"
+_EXPONENT = r"(?:[eE][-+]?[0-9]+|[dD][-+][0-9]+)?"
 
 
 def _written_with(decimal: str, other: str) -> str:
     grouped = "|".join(rf"[1-9][0-9]{{0,2}}(?:{mark}[0-9]{{3}})+" for mark in (other, " ", "'"))
     indian = rf"[1-9][0-9]?(?:{other}[0-9]{{2}})+{other}[0-9]{{3}}"
     whole = f"(?:[0-9]+|{grouped}|{indian})"
-    return rf"(?:{whole}(?:{decimal}[0-9]*)?|{decimal}[0-9]+)(?:[eE][-+]?[0-9]+)?"
+    return rf"(?:{whole}(?:{decimal}[0-9]*)?|{decimal}[0-9]+){_EXPONENT}"
 
 
-_WITH_POINT = _written_with(r"\.", ",")
-_WITH_COMMA = _written_with(",", r"\.")
-PLAIN = {
-    mark: rf"[-+]?(?:[0-9]+[{mark}]?[0-9]*|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?" for mark in ".,"
-}
-NUMBER = rf"{_PREFIX.replace('-+', '-+−–')}(?:{_WITH_POINT}|{_WITH_COMMA}){_SUFFIX}"
-EITHER_WAY = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
+_WITH: dict[DecimalMark, str] = {".": _written_with(r"\.", ","), ",": _written_with(",", r"\.")}
+_EITHER_WAY = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}"
+_DIGITS = rf"[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?{_EXPONENT}"
+_SIGNS = rf"[-+−–(]? ?(?:{CURRENCY} ?)?[-+−–(]?"
+NUMBER = rf"{_SIGNS}(?:{_WITH['.']}|{_WITH[',']})\)?(?: ?(?:{CURRENCY}|%))?[-)]?"
+MEASURE = rf"(?:{_SIGNS}|[%<>~≤≥] ?)(?:{_WITH['.']}|{_WITH[',']}){AFTER}"
+_FRAMED = rf"^(?P<before>[^0-9]*\pL\.|[^0-9]*?)(?P<digits>{_DIGITS})(?P<after>{AFTER})$"
+_RESPELLINGS = (
+    ("[−–‐‑]", "-"),
+    ("’", "'"),
+    ("^'|[.,]-$", ""),  # a spreadsheet's mark for text; 12,- for a round price
+    (rf"^({CURRENCY}) ?-+$|^-+ ?({CURRENCY})$", r"\1\2 0"),  # the accounting format's zero
+    (r"(\.[0-9]*)[dD]([-+]?[0-9]+)$", r"\1e\2"),  # Fortran's exponent
+)
 
 
-@dataclass(frozen=True)
-class Numerals:
-    """Texts taken apart, ready to be read with either decimal mark."""
-
-    digits: Strings
-    negative: Mask
-    fits: dict[Decimal, Mask]  # which texts are numbers under each mark
-    stored: Mask
-    unit: str  # the currency, percent sign or unit that was taken off
-
-    def only(self, decimal: Decimal) -> Mask:
-        """The texts that show this to be the decimal mark."""
-        return self.fits[decimal] & ~self.fits["," if decimal == "." else "."] & ~self.stored
-
-    def either_way(self) -> Mask:
-        return self.fits["."] & arrow.matches(self.digits, EITHER_WAY)
-
-    def read(self, decimal: Decimal) -> Vector:
-        values = np.full(len(self.digits), np.nan)
-        fitting = self.fits[decimal] & ~self.stored
-        plain = arrow.select(self.digits, fitting)
-        for thousands in (" ", "'", "," if decimal == "." else "."):
-            plain = pc.replace_substring(plain, thousands, "")
-        values[fitting] = read_plain(plain, decimal)
-        values[self.stored] = arrow.floats(arrow.select(self.digits, self.stored))
-        values[np.isinf(values)] = np.nan
-        return np.where(self.negative, -values, values)
+def read_plain(cells: Strings, context: Context) -> Reading | None:
+    """What `read` would give, but quickly, if every cell is a bare number or null."""
+    mark: DecimalMark = "," if arrow.first_match(cells[:500].drop_null(), ".*,.*") else "."
+    try:
+        _floats(cells[:500], mark)  # Arrow is slow to fail
+        values = _floats(cells, mark)
+    except pa.ArrowInvalid:
+        return None
+    cells = cells.drop_null()
+    if np.isinf(values).any() or (mark == "," and pc.any(pc.match_substring(cells, ".")).as_py()):
+        return None
+    # Every mark other than that of 1.234 shows itself to be the decimal mark.
+    telling = rf"[-+]?(?:0[0-9]*|[0-9]{{4,}})?[{mark}].*|.*[{mark}](?:.{{0,2}}|.{{4,}}|.*[eE].*)"
+    reading = Reading(values)
+    if context.separator is None:  # stored as numbers, unless some were typed as text
+        cells = cells.filter(pc.invert(pc.ends_with(cells, STORED)))
+    if arrow.may_hold(cells, mark.encode()):
+        shown = mark if arrow.first_match(cells, telling) else None
+        reading = _settle_mark(reading, shown, cells, "", context)
+    return reading if reading.found.get("decimal", mark) == mark and not reading.doubt else None
 
 
-def read_plain(cells: Strings, decimal: Decimal) -> Vector:
-    """Raises ArrowInvalid unless every cell is a bare number."""
-    return arrow.floats(pc.replace_substring(cells, ",", ".") if decimal == "," else cells)
-
-
-def take_apart(texts: Strings, counts: Indices) -> Numerals:
-    """`counts` says how often each text occurs: a unit other than the commonest is refused."""
-    if not arrow.is_bare_ascii(texts):
-        texts = arrow.replace(arrow.replace(texts, "[−–‐‑]", "-"), "’", "'")
-        texts = arrow.replace(texts, "^'", "")
-    shaped = arrow.matches(texts, _PREFIX + _DIGITS + _SUFFIX)
-    # What is left when the digits are gone takes few forms, so Python can judge each.
-    frames, frame_of = arrow.distinct(
-        pc.replace_substring_regex(texts, _DIGITS, "#", max_replacements=1)
-    )
-    frame_counts = np.bincount(frame_of, counts * shaped, len(frames))
-    negative, allowed = np.zeros((2, len(frames)), bool)
-    units = {i: frames[i].as_py() for i in np.flatnonzero(frame_counts)}
-    for i, frame in units.items():
-        signs = "".join(character for character in frame if character in "+-()")
-        allowed[i], negative[i] = signs in ("", "+", "-", "()"), signs in ("-", "()")
-        units[i] = frame.strip("+-()# ")
-    marked = [i for i, unit in units.items() if unit]
-    unit = units[max(marked, key=lambda i: frame_counts[i])] if marked else ""
-    allowed[[i for i in marked if units[i] != unit]] = False
-
-    digits = texts
-    if unit:
-        digits = pc.replace_substring(digits, unit, "")
-    digits = pc.utf8_trim(digits, "+-() ")
-    usable = shaped & allowed[frame_of]
-    fits: dict[Decimal, Mask] = {
-        ".": usable & arrow.matches(digits, _WITH_POINT),
-        ",": usable & arrow.matches(digits, _WITH_COMMA),
+def read(texts: Strings, counts: Indices, context: Context) -> Reading:
+    """`counts` says how often each text occurs."""
+    written = texts
+    if arrow.first_match(texts, r".*(?:[−–‐‑’'dD]|-$).*|-+ ?\D+"):
+        for pattern, replacement in _RESPELLINGS:
+            texts = arrow.replace(texts, pattern, replacement)
+    digits, frames, frame_of = _cut(texts)
+    stored = arrow.to_numpy(pc.ends_with(digits, STORED))
+    fits = {mark: arrow.matches(digits, pattern) for mark, pattern in _WITH.items()}
+    votes = {
+        mark: counts[fit & (fits["."] != fits[","]) & ~stored].sum() for mark, fit in fits.items()
     }
-    stored = fits["."] & arrow.to_numpy(pc.ends_with(digits, STORED))
-    return Numerals(digits, negative[frame_of], fits, stored, unit)
+    shown = max(votes, key=lambda mark: votes[mark]) if any(votes.values()) else None
+    usual = frames[int(np.bincount(frame_of, counts).argmax())].as_py()
+    reading = _settle_mark(Reading(np.zeros(0)), shown, digits, usual, context)
+
+    mark = reading.found.get("decimal", ".")
+    sizes = np.full(len(texts), np.nan)
+    sizes[stored] = _floats(digits.filter(stored), ".")
+    sizes[fits[mark] & ~stored] = _floats(_ungrouped(digits, fits[mark] & ~stored, mark), mark)
+    sizes[np.isinf(sizes)] = np.nan
+    is_amount = bool(shown and not re.match(r"\w\n", usual)) or context.kind is not None
+    scales = units.settle(_frames(frames, frame_of, counts, sizes), is_amount)
+
+    values, doubt, note = sizes * scales.factors[frame_of] + 0.0, reading.doubt, None
+    if scales.unit:
+        note = f"Column {quote(context.name)} is read without its {quote(scales.unit)}."
+    if scales.is_unsure and not context.kind:
+        bare = arrow.matches(frames, r"[^\w%]*")[frame_of] & (sizes > 0)
+        examples = (as_written(str(written[int(m.argmax())])) for m in (bare, ~bare & (sizes > 0)))
+        doubt = Ambiguous(
+            f"In column {quote(context.name)}, {' and '.join(map(quote, examples))} may be on "
+            "different scales. Write them alike, or say that they are on one.",
+            {f"Read them without the {scales.unit}": Answer("kinds", (context.name, "number"))},
+        )
+    return replace(reading, values=values, doubt=doubt, note=note)
+
+
+def _cut(texts: Strings) -> tuple[Strings, Strings, Indices]:
+    """Each text's digits; the few forms of what stands around them; and which form each has."""
+    shapes = texts
+    for digit in "56789":  # the pattern is slow, and cannot tell these from 4
+        shapes = pc.replace_substring(shapes, digit, "4")
+    shapes, shape_of = arrow.distinct(shapes)
+    parts = arrow.parts(shapes, _FRAMED)
+    frames, frame_of = arrow.distinct(
+        pc.binary_join_element_wise(parts["before"], parts["after"], "\n")
+    )
+    starts, sizes = (arrow.to_numpy(pc.utf8_length(parts[name])) for name in ("before", "digits"))
+    spans, span_of = np.unique([starts, starts + sizes], axis=1, return_inverse=True)
+    span_of = span_of[shape_of]
+    groups = [np.flatnonzero(span_of == i) for i in range(spans.shape[1])]
+    pieces = [
+        pc.utf8_slice_codeunits(texts.take(rows), *span)
+        for rows, span in zip(groups, spans.T.tolist(), strict=True)
+    ]
+    digits = pa.concat_arrays(pieces).take(np.argsort(np.concatenate(groups), kind="stable"))
+    return digits, frames, frame_of[shape_of]
+
+
+def _frames(
+    frames: Strings, frame_of: Indices, counts: Indices, sizes: Vector
+) -> list[units.Frame | None]:
+    uses = np.bincount(frame_of, counts * ~np.isnan(sizes), len(frames))
+    least, most = np.full(len(frames), np.inf), np.zeros(len(frames))
+    np.fmin.at(least, frame_of, np.where(sizes > 0, sizes, np.nan))
+    np.fmax.at(most, frame_of, sizes)
+    found: list[units.Frame | None] = [None] * len(frames)
+    for i in np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), 200)]:
+        before, after = frames[i].as_py().split("\n")
+        found[i] = units.frame_of(before, after, int(uses[i]), least[i], most[i])
+    return found
+
+
+def _ungrouped(digits: Strings, rows: Mask, mark: DecimalMark) -> Strings:
+    digits = pc.ascii_lower(digits.filter(rows))
+    for old, new in (" ", ""), ("'", ""), ("," if mark == "." else ".", ""), ("d", "e"):
+        digits = pc.replace_substring(digits, old, new)
+    return digits
+
+
+def _floats(cells: Strings, mark: DecimalMark) -> Vector:
+    """Correctly rounded, like float()."""
+    cells = pc.replace_substring(cells, ",", ".") if mark == "," else cells
+    return arrow.to_numpy(cells.cast(pa.float64()))
+
+
+def _settle_mark(
+    reading: Reading, shown: DecimalMark | None, digits: Strings, frame: str, context: Context
+) -> Reading:
+    """By the user's word, the column's own cells, the other columns, or else a question."""
+    if mark := context.options.decimal or shown:
+        return replace(reading, found={"decimal": mark})
+    example = arrow.first_match(digits, _EITHER_WAY)
+    if example is None:
+        return reading
+    mark = context.elsewhere.get("decimal")
+    if mark is None and re.match(r"(US)?\$|[£¥₹]|USD|GBP", frame):
+        mark = "."
+    if mark is None and "." in example and context.separator in (",", " ", "\n"):
+        mark = "."
+    # A program that parts cells with commas writes 987 and then "1,234".
+    if mark is None and context.separator == "," and arrow.first_match(digits, "[1-9][0-9][0-9]"):
+        mark = "."
+    if mark:
+        return replace(reading, found={"decimal": mark}, is_guess=True)
+    doubt = Ambiguous(
+        f"In column {quote(context.name)}, {example} could have a decimal mark or a thousands "
+        "mark. Say which character is the decimal mark.",
+        {"Point: 1,234.5": Answer("decimal", "."), "Comma: 1.234,5": Answer("decimal", ",")},
+    )
+    return replace(reading, doubt=doubt, is_guess=True)

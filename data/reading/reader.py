@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from core.errors import InputError
+from core.wording import quote, quoted
 from data.reading import arrow, limits
 from data.reading.assemble import NoRows, to_table
 from data.reading.encoding import to_utf8
-from data.reading.shortcut import read_if_clean
 from data.reading.text import read_text
+from data.reading.workbook import Workbook
 from data.table import ReadOptions, Table
 
 _ZIP = b"PK\x03\x04"
@@ -38,7 +39,7 @@ def read_table(content: bytes, options: ReadOptions = _NO_CORRECTIONS) -> Table:
 def _read_text_file(content: bytes, options: ReadOptions) -> Table:
     text, encoding = to_utf8(content, options.encoding)
     settled = replace(options, encoding=encoding, sheet=None)
-    table = read_if_clean(text, settled) or to_table(read_text(text, settled), settled)
+    table = to_table(read_text(text, settled), settled)
     if options.encoding or encoding.startswith("utf"):
         return table
     note = f"Read the text as {encoding}. If letters look wrong, choose another encoding."
@@ -46,12 +47,10 @@ def _read_text_file(content: bytes, options: ReadOptions) -> Table:
 
 
 def _read_workbook(content: bytes, options: ReadOptions) -> Table:
-    from data.reading.workbook import Workbook  # text files need not wait for its imports
-
     book = Workbook(content)
     if options.sheet is not None and options.sheet not in book.sheets:
-        known = ", ".join(map(repr, book.sheets))
-        raise InputError(f"There is no sheet {options.sheet!r}. The sheets are {known}.")
+        known = quoted(book.sheets)
+        raise InputError(f"There is no sheet {quote(options.sheet)}. The sheets are {known}.")
     best = None
     for sheet in [options.sheet] if options.sheet else book.visible:
         grid = book.grid(sheet)
@@ -75,5 +74,5 @@ def _read_workbook(content: bytes, options: ReadOptions) -> Table:
 
 def _substance(table: Table) -> tuple[bool, ...]:
     """What tells a table from a cover sheet, weightiest first."""
-    numbers = any(column.kind == "number" and not column.unreadable for column in table.columns)
+    numbers = any(column.kind == "number" and not column.doubt for column in table.columns)
     return len(table.columns) > 1, numbers or len(table.lines) > 20, len(table.lines) > 2

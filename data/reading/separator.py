@@ -4,18 +4,20 @@ import csv
 import re
 from collections import Counter
 
+from core.wording import quote
 from data.reading.spellings import is_comment, is_value, look
-from data.table import Ambiguous
+from data.table import Ambiguous, Answer
 
 BLANKS = " "
 ONE_COLUMN = "\n"
 _CANDIDATES = ("\t", ";", "|", ",", BLANKS)  # a tie goes to the first
-BLANK_SEPARATED_CELL = r'"(?:[^"]|"")*"|[^ \t]+'
+_NAMES = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma"}
+QUOTED, UNQUOTED = r'"(?:[^"]|"")*"', r"[^ \t]+"
 
 
 def split(lines: list[str], separator: str) -> list[list[str]]:
     if separator == BLANKS:
-        return [re.findall(BLANK_SEPARATED_CELL, line) for line in lines]
+        return [re.findall(rf"{QUOTED}(?!\S)|{UNQUOTED}", line) for line in lines]
     try:
         return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error:  # a huge cell, as after a stray quote
@@ -34,7 +36,13 @@ def find_separator(lines: list[str]) -> str:
     if _is_one_column_of_values(lines):
         return ONE_COLUMN
     scores = {separator: _score(lines, separator) for separator in _CANDIDATES}
-    best = max(scores, key=lambda separator: scores[separator])
+    best, second, *_ = sorted(scores, key=lambda separator: -scores[separator])
+    if "\t" not in (best, second) and _cut_each_other(lines, best, second):
+        raise Ambiguous(
+            f"{quote(lines[0])} could be cut at {best} or at {second}. "
+            "Say what separates the cells.",
+            {f"Cut at each {_NAMES[mark]}": Answer("separator", mark) for mark in (best, second)},
+        )
     return best if scores[best] > 0 else ONE_COLUMN
 
 
@@ -45,11 +53,32 @@ def _is_one_column_of_values(lines: list[str]) -> bool:
         return False
     if all(re.fullmatch(r"-?\d+,\d+", line.strip()) for line in lines[1:]):
         raise Ambiguous(
-            f"{lines[1].strip()} could be one number or two cells. Say what separates the cells.",
-            "separator",
-            {"Two columns, under a title": ",", "One column of numbers": ";"},
+            f"{quote(lines[1].strip())} could be one number or two cells. "
+            "Say what separates the cells.",
+            {
+                "Two columns, under a title": Answer("separator", ","),
+                "One column of numbers": Answer("separator", ";"),
+            },
         )
-    return "number" not in looks or " " not in lines[0].strip()
+    return looks.isdisjoint(("number", "measure")) or " " not in lines[0].strip()
+
+
+def _leaves_cells_joined(rows: list[list[str]]) -> bool:
+    """Whether most rows have a cell such as `72.9,242,flat`. Prose puts a blank after its marks."""
+    joined = (
+        any(look(cell.strip()) == "word" and re.search(r"\t|[,;|]\S", cell) for cell in row[:100])
+        for row in rows[-30:]
+    )
+    return sum(joined) > 0.9 * len(rows[-30:])
+
+
+def _cut_each_other(lines: list[str], *separators: str) -> bool:
+    """Whether each cuts every line alike and finds values, in a file with no names to decide."""
+    cuts = (split(lines, separator) for separator in separators)
+    return BLANKS not in separators and all(
+        len(set(map(len, rows))) == 1 and any(map(is_value, rows[0])) and _leaves_cells_joined(rows)
+        for rows in cuts
+    )
 
 
 def _score(lines: list[str], separator: str) -> float:
@@ -64,6 +93,6 @@ def _score(lines: list[str], separator: str) -> float:
     named = not any(is_value(cell.strip()) for cell in regular[0])
     score = len(regular) / len(rows) + values + 0.3 * named
     if separator != BLANKS:
-        return score
+        return score - 0.5 * _leaves_cells_joined(regular)
     # Blanks also occur inside cells, so they win only by finding values that others do not.
     return score - 0.6 + values / 2 if values else 0

@@ -4,9 +4,11 @@ import re
 from typing import Literal
 
 from data.reading.dates import DATE
-from data.reading.numbers import NUMBER
+from data.reading.numbers import MEASURE, NUMBER
+from data.reading.times import TIME
 
-Look = Literal["gap", "number", "date", "word"]
+# A measure, such as "5 mA", is a value among its like, but "2019 sales" may as well be a name.
+Look = Literal["gap", "number", "measure", "date", "word"]
 
 # Gaps wherever they stand.
 MISSING = frozenset(
@@ -20,23 +22,30 @@ MISSING_VALUE = frozenset(
     | {"none", "nil", "unknown", "n.a", "n.d.", "n/d", "nd", "k.a.", "-nan", "#nv", ":", "*"}
     | {"no data", "not available", "(blank)"}
 )
-# A calculation that failed: reported as unreadable, yet no sign that the column is text.
-FAILED = r"(?i:[-+−]?(?:inf|infinity|∞)|#[a-z/0]+[!?]|#{3,})"
+# No answer, or a calculation that failed: reported, yet no sign that the column is text.
+NO_VALUE = (
+    r"(?i:[-+−]?(?:inf|infinity|∞)|#[a-z/0]+[!?]|#{3,}|: [a-z]{1,3}"
+    r"|refus\w*|declined?\b.*|dk|tb[acd]"
+    r"|(?:prefer|rather) not .*|do(?:n.?t| not) know.*|unsure|skipped|withheld|suppressed|pending"
+    r"|no (?:answer|response|reply|opinion)|not (?:applicable|sure|known|[a-z]+ed)|keine angabe)"
+)
+VALUE = f"{NUMBER}|{TIME}|{DATE}"
 
-_NUMBER = re.compile(NUMBER)
-_DATE = re.compile(DATE)
-_FAILED = re.compile(FAILED)
+_LOOKS: dict[Look, re.Pattern[str]] = {
+    "gap": re.compile(NO_VALUE),
+    "number": re.compile(f"{NUMBER}|{TIME}"),
+    "date": re.compile(DATE),
+    "measure": re.compile(MEASURE),
+}
 _LONGEST_VALUE = 60
 
 
 def look(cell: str) -> Look:
-    if cell.lower() in MISSING_VALUE or _FAILED.fullmatch(cell):
+    if cell.lower() in MISSING_VALUE:
         return "gap"
     if len(cell) > _LONGEST_VALUE:
         return "word"
-    if _NUMBER.fullmatch(cell):
-        return "number"
-    return "date" if _DATE.fullmatch(cell) else "word"
+    return next((look for look, pattern in _LOOKS.items() if pattern.fullmatch(cell)), "word")
 
 
 def is_value(cell: str) -> bool:

@@ -4,15 +4,16 @@ import re
 
 import numpy as np
 
+from core.arrays import Mask
 from core.errors import InputError
 from data.reading import arrow
-from data.reading.arrow import Mask
-from data.reading.grid import Grid, Row, name_lines
-from data.reading.header import RULE, Header, Outline, extent, filled
+from data.reading.grid import Grid, Row, extent, filled, name_lines
+from data.reading.header import Header, Outline
 from data.reading.separator import BLANKS
 from data.reading.spellings import is_comment, look
 
 _TAIL_ROWS = 50
+_RULE = r"[-=_:+| ]*[-=_]{3}[-=_:+| ]*"
 _PROSE = re.compile(
     r"(?i)^(sources?|notes?|quelle|end)\b|^[*©(`]|:( |$)|(\S+ ){4}|\d+ (rows|records)"
 )
@@ -21,18 +22,19 @@ _PROSE = re.compile(
 def drop_blank_rows(grid: Grid) -> None:
     """Empty rows and ruled lines go without a note."""
     blank = grid.filled_counts() == 0
-    ruled = np.flatnonzero(np.any([arrow.matches(c, RULE) for c in grid.columns[:2]], axis=0))
+    likely = [cells for cells in grid.columns[:2] if arrow.may_hold(cells, b"---", b"=", b"_")]
+    ruled = np.flatnonzero(np.any([arrow.matches(cells, _RULE) for cells in likely], axis=0))
     for cells in grid.columns if len(ruled) else []:
-        ruled = ruled[arrow.matches(arrow.select(cells, ruled), f"{RULE}|[-=:]*")]
+        ruled = ruled[arrow.matches(arrow.select(cells, ruled), f"{_RULE}|[-=:]*")]
     blank[ruled] = True
+    grid.blank_lines = np.append(grid.blank_lines, grid.lines[blank])
     grid.drop(blank)
 
 
 def drop_strays(grid: Grid, header: Header) -> None:
-    if header.names:
-        grid.drop(_repeats(grid, header.names), "repeated column names")
+    for names in header.levels:
+        grid.drop(_repeats(grid, names), "repeated column names")
     grid.drop(_comments(grid, header.outline), "comments")
-    grid.drop(_second_table(grid, header.outline), "a second table")
     grid.drop(_footer(grid, header.outline), "the text below the table")
 
 
@@ -41,7 +43,6 @@ def settle_ragged_rows(grid: Grid, width: int) -> None:
     overlong = np.zeros(len(grid), bool)
     for cells in grid.columns[width:]:
         overlong |= arrow.filled(cells)
-    del grid.columns[width:]
     usual = min(width, int(np.median(grid.widths)))
     short = grid.widths < usual
     # Between blanks, nothing shows which cell a short row lacks.
@@ -56,21 +57,23 @@ def settle_ragged_rows(grid: Grid, width: int) -> None:
         lines = name_lines(grid.lines[short])
         grid.notes.append(f"Rows with too few cells end in gaps ({lines}).")
     grid.drop(uneven, f"rows whose cells do not fit the {width} columns")
+    del grid.columns[width:]
 
 
 def _repeats(grid: Grid, names: Row) -> Mask:
-    rows = np.arange(len(grid))
+    rows = np.ones(len(grid), bool)
     for cells, name in zip(grid.columns, names, strict=True):
-        if name and len(rows):
-            rows = rows[arrow.among(arrow.select(cells, rows), [name])]
-    return np.isin(np.arange(len(grid)), rows)
+        if name and rows.any():
+            rows &= arrow.among(cells, [name])
+    return rows
 
 
 def _comments(grid: Grid, outline: Outline) -> Mask:
     """Lines that begin with # and hold no values. #1 and #ff0000 can begin a row."""
-    marked = arrow.matches(grid.columns[0], "(#|//).*")
-    rows = np.flatnonzero(marked)
     comments = np.zeros(len(grid), bool)
+    if not arrow.may_hold(grid.columns[0], b"#", b"/"):
+        return comments
+    rows = np.flatnonzero(arrow.matches(grid.columns[0], "(#|//).*"))
     if 0 < len(rows) <= max(len(grid) / 2, 1) or (len(rows) and 0 in outline.typed):
         comments[rows] = [
             is_comment(row[0]) and (0 in outline.typed or not outline.values(row))
@@ -79,23 +82,10 @@ def _comments(grid: Grid, outline: Outline) -> Mask:
     return comments
 
 
-def _after_blank_lines(grid: Grid) -> Mask:
-    return np.diff(grid.lines, prepend=grid.lines[:1]) > 1
-
-
-def _second_table(grid: Grid, outline: Outline) -> Mask:
-    """Everything from a blank line that is followed by other column names."""
-    starts = np.flatnonzero(_after_blank_lines(grid)[:-1])[:_TAIL_ROWS]
-    for start, row, below in zip(starts, grid.rows(starts), grid.rows(starts + 1), strict=True):
-        if len(outline.words(row)) > 1 and outline.is_wordy(row) and outline.values(below):
-            return np.asarray(np.arange(len(grid)) >= start)
-    return np.zeros(len(grid), bool)
-
-
 def _footer(grid: Grid, outline: Outline) -> Mask:
     """From the highest sure footer line that has no row of data below it."""
     first = max(len(grid) - _TAIL_ROWS, 1)
-    apart = _after_blank_lines(grid)
+    apart = grid.after_blank
     span = outline.extent - outline.first
     start = len(grid)
     for i, row in reversed(list(enumerate(grid.rows(range(first, len(grid))), first))):
@@ -103,7 +93,7 @@ def _footer(grid: Grid, outline: Outline) -> Mask:
         if grid.separator == BLANKS and extent(row) != outline.extent:
             cells = [" ".join(cells)]  # a sentence, cut into words
             row = (cells[0], *[""] * (len(row) - 1))
-        if look(cells[0]) != "word":
+        if look(cells[0]) not in ("word", "measure") or outline.values(row[: outline.first + 1]):
             break
         if outline.values(row):  # only the likes of "Rows: | 25" are no data
             if len(cells) != 2 or not (cells[0].endswith(":") or outline.words(row)):

@@ -4,6 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
@@ -22,8 +23,8 @@ from data.table import ReadOptions
 
 _SAMPLE_LINES = 500
 _SAMPLE_BYTES = 200_000
-_BLOCK_BYTES = 2**25  # smaller blocks are not handed back to the system one by one
-_MARKUP_OR_JSON = re.compile(r'\s*(<(!doctype|html|\?xml|table)|\[?\s*\{\s*"|\{\\rtf)', re.I)
+_BLOCK_BYTES = 2**22
+_DOCUMENT = re.compile(r'\s*(<(!doctype|html|\?xml|table|svg)|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.I)
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
 
 
@@ -31,7 +32,7 @@ def read_text(text: bytes, options: ReadOptions) -> Grid:
     """`text` is UTF-8."""
     if b"\r" in text and text.count(b"\r") != text.count(b"\r\n"):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    line_count = count_lines(text)
+    line_count = _count_lines(text)
     limits.check_shape(line_count - 1, 1)
 
     skipped = options.skip_lines or 0
@@ -44,12 +45,12 @@ def read_text(text: bytes, options: ReadOptions) -> Grid:
     sample = _first_lines(text)
     if not any(sample):
         raise InputError("The file has no rows to read. Choose a file that holds a table.")
-    if _MARKUP_OR_JSON.match("".join(sample[:5])):
+    if _DOCUMENT.match("".join(sample[:5])):
         raise InputError(NOT_A_TABLE)
 
     separator = options.separator or (hint[1] if hint else find_separator(sample))
     if len(separator) != 1 or separator in '"\r\0':
-        raise InputError(f"{separator!r} cannot separate cells. Use one character, such as , or ;")
+        raise InputError("That separator cannot be used. Use one character, such as , or ;")
     delimiter = separator
     if separator == ONE_COLUMN:
         delimiter = aligned.MARK
@@ -76,12 +77,10 @@ def read_text(text: bytes, options: ReadOptions) -> Grid:
         if np.any(breaks):
             _check_quotes(text, delimiter, skipped)
             lines += np.cumsum(breaks) - breaks
-    for i, cells in enumerate(columns):
-        columns[i] = tidy(cells)
-    return Grid(columns, lines + skipped, widths, separator)
+    return Grid(arrow.in_parallel(tidy, columns), lines + skipped, widths, separator)
 
 
-def count_lines(text: bytes) -> int:
+def _count_lines(text: bytes) -> int:
     codes = np.frombuffer(text, np.uint8)  # several times quicker than bytes.count
     blocks = (codes[start : start + 2**18] for start in range(0, len(codes), 2**18))
     ends = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
@@ -89,9 +88,11 @@ def count_lines(text: bytes) -> int:
 
 
 def _first_lines(text: bytes) -> list[str]:
-    lines, size = [], 0
-    for line in islice(filter(bytes.strip, io.BytesIO(text)), _SAMPLE_LINES):
-        lines.append(line[: 5 * _SAMPLE_BYTES].decode("utf-8-sig", "ignore").rstrip("\r\n"))
+    """From the last of any opening comments, which may run to pages."""
+    file, lines, size = io.BytesIO(text), [], 0
+    file.seek(next(re.finditer(rb"(?:#.*\n(?=(?:#.*\n){3}))*", text)).end())
+    for line in islice(filter(bytes.strip, file), _SAMPLE_LINES):
+        lines.append(line.decode("utf-8-sig").rstrip("\r\n"))
         size += len(line)
         if size > _SAMPLE_BYTES * (1 if len(lines) > 10 else 5):
             break
@@ -108,6 +109,9 @@ def _read_records(
     text: bytes, delimiter: str, width: int, line_count: int
 ) -> tuple[list[Strings], Indices]:
     """Every record padded to the widest, and the width that each really had."""
+    with suppress(pa.ArrowInvalid):
+        columns = _parse(text, delimiter, width)
+        return columns, np.full(len(columns[0]), width, np.int32)
     # Arrow reads one width at a time, so other rows are set aside and read by their own width.
     places: dict[int, list[int]] = defaultdict(list)
     texts: dict[int, list[str]] = defaultdict(list)
@@ -121,28 +125,29 @@ def _read_records(
     widths = np.full(len(columns[0]) + sum(map(len, places.values())), width, np.int32)
     if not places:
         return columns, widths
-
     widest = max(width, *places)
     limits.check_shape(line_count - 1, widest)
     for count, rows in places.items():
         widths[rows] = count
     padded = (row + delimiter * (widest - count) for count in texts for row in texts[count])
-    odd_columns = _parse("\n".join(padded).encode() + b"\n", delimiter, widest, lambda _: "error")
+    odd_columns = _parse("\n".join(padded).encode() + b"\n", delimiter, widest)
     order = np.argsort(np.concatenate([np.flatnonzero(widths == width), *places.values()]))
-    columns += [pa.repeat(arrow.strings([""])[0], len(columns[0]))] * (widest - width)
+    columns += [pa.repeat("", len(columns[0]))] * (widest - width)
     for i, odd_cells in enumerate(odd_columns):
-        columns[i] = arrow.select(pa.concat_arrays([columns[i], odd_cells]), order)
+        columns[i] = pa.concat_arrays([columns[i], odd_cells]).take(order)
     return columns, widths
 
 
 def _parse(
-    text: bytes, delimiter: str, width: int, on_other_width: Callable[..., str]
+    text: bytes, delimiter: str, width: int, on_other_width: Callable[..., str] | None = None
 ) -> list[Strings]:
     names = [str(i) for i in range(width)]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text),
-        # Only a single thread knows the number of a row.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        # Only a single thread knows the number of a row. No row may be longer than a block.
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=8 * _BLOCK_BYTES)
+        if on_other_width
+        else pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
         pyarrow.csv.ParseOptions(
             delimiter=delimiter,
             newlines_in_values=b'"' in text,
@@ -155,10 +160,11 @@ def _parse(
     )
     columns: list[Strings] = table.columns
     del table
-    for i, chunks in enumerate(columns):
-        columns[i] = chunks.combine_chunks()
-        if len(chunks) > arrow.LONG:
-            arrow.release_memory()
+
+    def combine(i: int) -> None:  # in place, so that the file is not held twice
+        columns[i] = columns[i].combine_chunks()
+
+    arrow.in_parallel(combine, range(width))
     return columns
 
 

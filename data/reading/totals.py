@@ -4,13 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.arrays import Indices, Vector
+from core.arrays import Indices, Mask, Vector
 from data.reading import arrow
-from data.reading.arrow import Mask
-from data.reading.columns import Conventions, read_column
 from data.reading.grid import Grid, name_lines
-from data.reading.header import Outline
-from data.table import Column
+from data.reading.reading import Reading
 
 _SUM = (
     r"(?i)(?:.*[^\pL])?(?:(?:sub|grand)?total(?:s|e|es)?|totaal|totalt|sum|summe|summa|suma|somme"
@@ -21,75 +18,93 @@ _MEAN = r"(?i)(?:average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|å¹³å
 _STATISTIC = (
     r"(?i)(?:median|min(?:imum)?|max(?:imum)?|count|n|sd|st(?:an)?d\.? ?\pL*( deviation)?)[.:]?"
 )
-TOTAL_LABEL = f"{_SUM}|{_MEAN}"
 _COLUMNS_CHECKED = 12
 
 
-def drop_totals(grid: Grid, outline: Outline, conventions: Conventions) -> None:
+def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
+    """Whether there were any."""
+    numbers = [column.values for column in columns if column.kind == "number"][:_COLUMNS_CHECKED]
     sums, means, statistics, misplaced = np.zeros((4, len(grid)), bool)
-    for i, cells in enumerate(grid.columns):
-        if i == outline.first or (i not in outline.typed and i < outline.first + 8):
-            rows = np.flatnonzero(arrow.matches(cells, f"{TOTAL_LABEL}|{_STATISTIC}"))
-            labels = arrow.select(cells, rows)
-            sums[rows] |= arrow.matches(labels, _SUM)
-            means[rows] |= arrow.matches(labels, _MEAN)
-            statistics[rows] |= arrow.matches(labels, _STATISTIC)
-            misplaced[rows] |= i in outline.typed
+    for column in (c for i, c in enumerate(columns[:8]) if i == 0 or c.kind == "text"):
+        found = _labelled(column)
+        sums, means, statistics = (sums, means, statistics) | found
+        misplaced |= found.any(axis=0) & (column.kind != "text")
     labelled = sums | means
-    unlabelled = len(grid) > 3 and not labelled[-1] and _only_last_is_blank(grid, outline.first)
-    sums[-1] |= unlabelled
+    # A row with no label is suspect too, and so is the last, which is often left without one.
+    unlabelled = np.zeros(len(grid), bool)
+    for column in (c for i, c in enumerate(columns) if i == 0 or c.kind != "number"):
+        gaps = np.isnan(column.values) & ~labelled
+        if len(grid) > 3 and (gaps.sum() == gaps[-1] or _are_all_sums(gaps, labelled, numbers)):
+            unlabelled |= gaps
+    sums |= unlabelled
     # Max is also a name, so such labels count only in a closing block of summaries.
     closing = np.logical_and.accumulate((sums | means | statistics)[::-1])[::-1]
     suspects = sums | means | (statistics & closing)
-    if not (sums | means).any() or suspects.all():
-        return
 
-    rows = np.flatnonzero(suspects)
-    numeric = [
-        i for i, usual in outline.typed.items() if usual == "number" and i < len(grid.columns)
-    ]
-    agree, strong, present = np.zeros((3, len(rows)), int)
-    for i in numeric[:_COLUMNS_CHECKED]:
-        values = read_column("", grid.columns[i], "number", conventions).column.values
-        is_sum, is_mean, of_several = _compare(values, rows)
-        agree += np.where(means[rows], is_mean, is_sum)
-        strong += is_sum & of_several
-        present += ~np.isnan(values[rows])
     proven = np.zeros(len(grid), bool)
-    proven[rows] = (agree > present / 2) | ((strong > 0) & (sums & closing)[rows])
-    if len(rows) == 1 and rows[0] and not closing.any():  # a lone subtotal would be odd
-        proven[rows] &= strong > 1
-    proven &= sums | means
-    if unlabelled:
-        proven[-1] &= strong[-1] > present[-1] / 2
-    if proven.sum() < (labelled & ~closing).sum() / 2:  # a common category, agreeing by chance
-        proven &= closing
-    if (proven & closing).any():
-        proven |= closing & ~sums & (np.cumsum(proven & closing) > 0)
-    proven |= misplaced & suspects
+    if (sums | means).any() and not suspects.all():
+        rows = np.flatnonzero(suspects)
+        agree, strong, present = _agreement(numbers, rows, means[rows])
+        proven[rows] = (agree > present / 2) | ((strong > 0) & (sums & closing)[rows])
+        if len(rows) == 1 and rows[0] and not closing.any():  # a lone subtotal would be odd
+            proven[rows] &= strong > 1
+        proven[rows] &= ~unlabelled[rows] | (strong > present / 2)
+        proven &= sums | means
+        if proven.sum() < (labelled & ~closing).sum() / 2:  # a common category, agreeing by chance
+            proven &= closing
+        if (proven & closing).any():
+            proven |= closing & ~sums & (np.cumsum(proven & closing) > 0)
+        proven |= misplaced & suspects
+    elif len(grid) > 3 and numbers and all(map(_ends_in_its_sum, numbers)):
+        proven[-1] = len(numbers) > 1  # in one column alone it can be chance
+        if not proven[-1]:
+            last = name_lines(grid.lines[-1:])
+            grid.notes.append(f"Kept {last} as data, though it is the sum of the rows above.")
 
     if labelled[-1] and not proven[-1] and labelled.sum() == 1:
         grid.notes.append(
             f"Kept line {grid.lines[-1]} as data: it is labelled like a total, but does not add up."
         )
     grid.drop(proven, "totals")
+    return bool(proven.any())
 
 
-def note_unlabelled_total(columns: Sequence[Column], lines: Indices) -> list[str]:
-    """A last row that only happens to add up is kept, but is worth a look."""
-    numbers = [column.values for column in columns if column.kind == "number"]
-    with np.errstate(all="ignore"):
-        adds_up = (v[-1] != 0 and np.isclose(np.nansum(v[:-1]), v[-1], 1e-6, 0) for v in numbers)
-        if len(lines) > 3 and numbers and all(adds_up):
-            return [
-                f"Kept {name_lines(lines[-1:])} as data, though it is the sum of the rows above."
-            ]
-    return []
+def _labelled(column: Reading) -> Mask:
+    """The rows labelled as a sum, as a mean and as another statistic."""
+    found = np.zeros((3, len(column.values)), bool)
+    texts = arrow.strings(column.labels or list(column.unreadable.values()))
+    if not arrow.matches(texts, f"{_SUM}|{_MEAN}|{_STATISTIC}").any():
+        return found
+    for rows, pattern in zip(found, (_SUM, _MEAN, _STATISTIC), strict=True):
+        places = np.flatnonzero(arrow.matches(texts, pattern))
+        if len(places) and column.labels:
+            rows |= np.isin(column.values, places)
+        elif len(places):
+            rows[np.array(list(column.unreadable))[places]] = True
+    return found
 
 
-def _only_last_is_blank(grid: Grid, column: int) -> bool:
-    filled = arrow.filled(grid.columns[column])
-    return bool(filled[:-1].all() and not filled[-1])
+def _are_all_sums(gaps: Mask, labelled: Mask, numbers: Sequence[Vector]) -> bool:
+    if not 0 < gaps.sum() < len(gaps) / 2:
+        return False
+    rows = np.flatnonzero(gaps | labelled)
+    agree, strong, present = _agreement(numbers, rows, np.zeros(len(rows), bool))
+    is_sum = (agree > present / 2) & ((strong > present / 2) | (len(rows) > 3))
+    return bool(is_sum[gaps[rows]].all() and (len(rows) > 1 or strong[0] > 1))
+
+
+@np.errstate(all="ignore")
+def _ends_in_its_sum(values: Vector) -> bool:
+    return bool(values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1], 1e-6, 0))
+
+
+def _agreement(numbers: Sequence[Vector], rows: Indices, are_means: Mask) -> Indices:
+    """For each row, the columns that bear it out, that are sums of several, and that are filled."""
+    counts = np.zeros((3, len(rows)), int)
+    for values in numbers:
+        is_sum, is_mean, of_several = _compare(values, rows)
+        counts += [np.where(are_means, is_mean, is_sum), of_several, ~np.isnan(values[rows])]
+    return counts
 
 
 @np.errstate(all="ignore")

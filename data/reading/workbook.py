@@ -1,149 +1,193 @@
-"""The sheets of an xlsx workbook as Grids."""
+"""The sheets of an xlsx workbook as Grids.
+
+Calamine reads the values. It gives no formats, sets a sheet's whole span aside before its size
+can be asked, fails on some paths that the format allows, and panics on an impossible date. So the
+XML is surveyed first, and calamine gets one sheet at a time, at its usual path and with no styles.
+"""
 
 import io
-import re
+import posixpath
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import contextmanager
-from decimal import Decimal
+from datetime import datetime
+from functools import cache, partial
+from string import digits
 from typing import Any
+from urllib.parse import unquote
 from xml.etree import ElementTree
+from xml.parsers import expat
 
 import numpy as np
-from python_calamine import (
-    CalamineError,
-    CalamineWorkbook,
-    CellError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from core.errors import InputError
 from data.reading import arrow, limits
 from data.reading.encoding import NOT_A_TABLE
-from data.reading.grid import Grid, tidy
-from data.reading.numbers import STORED
+from data.reading.grid import tidy
+from data.reading.sheet import BUILT_IN_FORMATS, Format, Sheet, format_of, spell
 
-_CELL = rb"<(?:\w+:)?c\b"
-_ADDRESS = rb"""\br\s*=\s*["']([A-Za-z]+)(\d+)"""
-_NOT_EMPTY = rb"[^>]*+(?<!/)>"
-_BUILT_IN_PERCENT_FORMATS = {"9", "10"}
+_LINK = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
+_TYPES = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_PACKAGE_OF_ONE_SHEET = {
+    "_rels/.rels": _LINK.format(f"{_TYPES}/officeDocument", "xl/workbook.xml"),
+    "xl/_rels/workbook.xml.rels": _LINK.format(f"{_TYPES}/worksheet", "worksheets/a.xml"),
+    "xl/workbook.xml": (
+        f'<workbook xmlns:r="{_TYPES}"><sheets><sheet name="a" r:id="a"/></sheets></workbook>'
+    ),
+}
 
 
 @contextmanager
 def _refusing_damage() -> Iterator[None]:
     try:
         yield
+    except InputError:
+        raise
     except (
-        *(CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError),
+        *(CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, expat.ExpatError),
         *(LookupError, ValueError, OverflowError, EOFError, OSError, RuntimeError),
     ):
         raise InputError("The workbook is damaged. Save it again as xlsx or CSV.") from None
 
 
-class Workbook:
-    """Calamine reads the values. It gives no formats or sizes, so those come from the XML."""
+def _plain(path: str) -> str:
+    return posixpath.normpath("/" + unquote(path).replace("\\", "/").lstrip("/")).lower()
 
+
+class Workbook:
     @_refusing_damage()
     def __init__(self, content: bytes) -> None:
         self._archive = zipfile.ZipFile(io.BytesIO(content))
-        if "xl/workbook.xml" not in self._archive.namelist():
+        self._parts = {_plain(part.filename): part for part in self._archive.infolist()}
+        limits.check_unpacked(sum(part.file_size for part in self._parts.values()))
+        path = dict(self._links("/").values()).get("officeDocument", "/xl/workbook.xml")
+        book = self._tree(path) if path.endswith(".xml") else None
+        if book is None or not book.tag.endswith("workbook"):
             raise InputError(NOT_A_TABLE)
-        limits.check_unpacked(sum(part.file_size for part in self._archive.infolist()))
-        shared = self._part("xl/sharedStrings.xml")
-        self._text_sizes = [len(item) for item in re.split(rb"<(?:\w+:)?si\b", shared)[1:]]
-        self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
-        self.sheets = tuple(sheet.name for sheet in sheets)
-        self.visible = tuple(s.name for s in sheets if s.visible == SheetVisibleEnum.Visible)
+        links, self._paths, visible = self._links(path), {}, []
+        for sheet in book.iterfind(".//{*}sheet"):
+            kind, target = links[next(v for k, v in sheet.items() if k.endswith("}id"))]
+            if kind == "worksheet":
+                self._paths[sheet.attrib["name"]] = target
+                visible += [sheet.attrib["name"]] * (sheet.get("state", "visible") == "visible")
+        self.sheets, self.visible = tuple(self._paths), tuple(visible)
+
+        is_1904 = any(e.get("date1904") in ("1", "true") for e in book.iterfind("{*}workbookPr"))
+        self._epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
+        self._shared = self._read(
+            dict(links.values()).get("sharedStrings", "/xl/sharedstrings.xml")
+        )
+        styles = self._tree(dict(links.values()).get("styles", "/xl/styles.xml"))
+        formats = BUILT_IN_FORMATS | {
+            int(item.attrib["numFmtId"]): format_of(item.get("formatCode", ""))
+            for item in styles.iterfind("{*}numFmts/{*}numFmt")
+        }
+        self._formats = {
+            str(place): formats.get(int(style.get("numFmtId", 0)), Format.PLAIN)
+            for place, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
+        }
 
     @_refusing_damage()
-    def grid(self, name: str) -> Grid:
-        xml = self._archive.read(self._path(name))
-        limits.check_sheet(name, *_span(xml))
-        self._check_shared_text(xml)
-        percents = self._percent_cells(xml)
-        del xml
-        sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
-        rows: Sequence[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        for row, column in percents:
-            value = rows[row][column] if row < len(rows) and column < len(rows[row]) else None
-            if isinstance(value, float):  # moving the point keeps 0.07 from becoming 7.000…01
-                rows[row][column] = _spell(float(Decimal(repr(value)).scaleb(2))) + "%"
+    def grid(self, name: str) -> Sheet:
+        part = self._parts[self._paths[name]]
+        with self._archive.open(part) as file:  # a quick count, before the slow survey
+            cells = 0
+            for block in iter(partial(file.read, 2**22), b""):
+                limits.check_cells(name, cells := cells + block.count(b"</c>"))
+        survey = _Survey(name, self._formats)
+        with self._archive.open(part) as file:
+            survey.parser.ParseFile(file)
+        # A text is stored once, but unpacked for every cell that shows it.
+        sizes = [len(item) for item in self._shared.split(b"si>")[1::2]]
+        if max(sizes, default=0) * survey.shared.total() > limits.MAX_UNPACKED_BYTES:
+            limits.check_unpacked(sum(sizes[int(i)] * n for i, n in survey.shared.items() if i))
+
+        sheet = self._values(part)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         for (top, left), (bottom, _) in sheet.merged_cell_ranges:
             if top < len(rows) and left < len(rows[top]) and isinstance(rows[top][left], str):
                 for below in rows[top + 1 : bottom + 1]:  # a label merged down holds for each row
                     below[left] = rows[top][left]
-        columns = [tidy(arrow.strings(map(_spell, cells))) for cells in zip(*rows, strict=True)]
-        return Grid(columns, np.arange(len(rows)) + 1, np.full(len(rows), len(columns)))
+        shape = len(rows), len(rows[0]) if rows else 0
+        formats, numbers, columns = np.zeros(shape, np.int8), np.empty(shape), []
+        for row, column, form in survey.formatted:
+            formats[row - 1 : row, column - 1 : column] = form
+        for i, values in enumerate(zip(*rows, strict=True)):
+            numbers[:, i] = [value if type(value) in (float, int) else np.nan for value in values]
+            texts = map(partial(spell, epoch=self._epoch), values, formats[:, i].tolist())
+            columns.append(tidy(arrow.strings(texts)))
+        lines, widths = np.arange(len(rows)) + 1, np.full(len(rows), len(columns))
+        return Sheet(columns, lines, widths, numbers=numbers, formats=formats, epoch=self._epoch)
 
-    def _part(self, path: str) -> bytes:
-        return self._archive.read(path) if path in self._archive.namelist() else b""
+    def _values(self, part: zipfile.ZipInfo) -> CalamineSheet:
+        package = io.BytesIO()
+        with zipfile.ZipFile(package, "w") as archive:
+            for path, text in _PACKAGE_OF_ONE_SHEET.items():
+                archive.writestr(path, text)
+            archive.writestr("xl/worksheets/a.xml", self._archive.read(part))
+            archive.writestr("xl/sharedStrings.xml", self._shared or "<sst></sst>")
+        package.seek(0)
+        return CalamineWorkbook.from_filelike(package).get_sheet_by_name(
+            "a", load_merged_cells=True
+        )
 
-    def _path(self, name: str) -> str:
-        sheets = ElementTree.fromstring(self._part("xl/workbook.xml")).iterfind(".//{*}sheet")
-        attributes = {sheet.get("name"): sheet.attrib for sheet in sheets}[name]
-        link = [value for key, value in attributes.items() if key.endswith("}id")].pop()
-        links = ElementTree.fromstring(self._part("xl/_rels/workbook.xml.rels"))
-        target = {item.get("Id"): item.attrib["Target"] for item in links}[link]
-        return target[1:] if target.startswith("/") else f"xl/{target}"
+    def _read(self, path: str) -> bytes:
+        return self._archive.read(self._parts[path]) if path in self._parts else b""
 
-    def _check_shared_text(self, xml: bytes) -> None:
-        """A text is stored once, but unpacked for every cell that shows it."""
-        if max(self._text_sizes, default=0) * xml.count(b't="s"') > limits.MAX_UNPACKED_BYTES:
-            uses = re.findall(rb't="s"[^>]*>\s*<(?:\w+:)?v>(\d+)', xml)
-            limits.check_unpacked(sum(self._text_sizes[int(use)] for use in uses))
+    def _tree(self, path: str) -> ElementTree.Element:
+        return ElementTree.fromstring(self._read(path) or b"<none/>")
 
-    def _percent_cells(self, xml: bytes) -> list[tuple[int, int]]:
-        styles = ElementTree.fromstring(self._part("xl/styles.xml") or b"<none/>")
-        formats = _BUILT_IN_PERCENT_FORMATS | {
-            item.get("numFmtId", "")
-            for item in styles.iterfind("{*}numFmts/{*}numFmt")
-            # A quoted or escaped percent sign is only decoration.
-            if "%" in re.sub(r'"[^"]*"|[\\_*].', "", item.get("formatCode", ""))
-        }
-        cell_styles = enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        wanted = b"|".join(b"%d" % i for i, xf in cell_styles if xf.get("numFmtId") in formats)
-        if not wanted:
-            return []
-        styled = _CELL + rb"""(?=[^>]*\bs=["'](?:%b)["'])[^>]*?""" % wanted
-        found = re.findall(styled + _ADDRESS + _NOT_EMPTY, xml)
-        return [(int(row) - 1, _column_number(letters) - 1) for letters, row in found]
-
-
-def _span(xml: bytes) -> tuple[int, int]:
-    """The rows and columns out to the farthest cell, all of which calamine will allocate."""
-    letters: set[bytes] = set()
-    rows = start = 0
-    while start < len(xml):  # in blocks, to keep the list of addresses short
-        stop = xml.find(b"row>", start + 2**22) + 1 or len(xml)
-        if found := re.findall(_CELL + rb"[^>]*?" + _ADDRESS + _NOT_EMPTY, xml[start:stop]):
-            columns, numbers = zip(*found, strict=True)
-            letters.update(columns)
-            rows = max(rows, *map(int, set(numbers)))
-        start = stop
-    width = max(map(_column_number, letters), default=0)
-    if re.search(_CELL + rb"(?![^>]*\br\s*=)", xml):  # a cell without an address follows the last
-        numbered = re.findall(rb"""<(?:\w+:)?row\b[^>]*?\br\s*=\s*["'](\d+)""", xml)
-        pieces = re.split(rb"<(?:\w+:)?row\b", xml)
-        rows = max([rows, *map(int, numbered)]) + len(pieces) - 1 - len(numbered)
-        width += max(len(re.findall(_CELL, piece)) for piece in pieces)
-    return rows, width
+    def _links(self, path: str) -> dict[str, tuple[str, str]]:
+        """The parts that a part refers to: id -> (type, path)."""
+        folder, name = posixpath.split(path)
+        links = {}
+        for link in self._tree(posixpath.join(folder, "_rels", f"{name}.rels")):
+            target = link.attrib["Target"].replace("\\", "/")
+            relative = _plain(posixpath.join(folder, target))
+            kind = posixpath.basename(link.attrib["Type"])
+            links[link.attrib["Id"]] = kind, relative if relative in self._parts else _plain(target)
+        return links
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1][:8]))
+@cache
+def _column_number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
 
 
-def _spell(value: object) -> str:
-    if isinstance(value, float):
-        text = repr(value).removesuffix(".0")
-        if "e" in text:
-            text = np.format_float_positional(value, trim="-")
-        return text + STORED if "." in text else text
-    if isinstance(value, bool):
-        return "TRUE" if value else "FALSE"
-    if isinstance(value, CellError):
-        return value.value
-    return str(value)
+class _Survey:
+    """Which cells have a format, and which shared texts are used. Refuses too wide a span."""
+
+    def __init__(self, name: str, formats: dict[str, Format]) -> None:
+        self.formatted: list[tuple[int, int, Format]] = []
+        self.shared = Counter[str]()
+        self.parser = expat.ParserCreate()
+        self.parser.StartElementHandler = self._start
+        self._name, self._formats = name, formats
+        self._row = self._column = self._rows = self._columns = 0
+        self._cell: dict[str, str] = {}
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        tag = tag.rpartition(":")[2]
+        if tag == "c":
+            self._cell, self._column = attributes, self._column + 1
+            if address := attributes.get("r"):
+                letters = address.rstrip(digits)
+                self._row, self._column = int(address[len(letters) :]), _column_number(letters[:4])
+        elif tag == "row":
+            self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+        elif tag in ("v", "is"):
+            if self._row > self._rows or self._column > self._columns:
+                self._rows = max(self._rows, self._row)
+                self._columns = max(self._columns, self._column)
+                limits.check_sheet(self._name, self._rows, self._columns)
+            if form := self._formats.get(self._cell.get("s", "0")):
+                self.formatted.append((self._row, self._column, form))
+            if self._cell.get("t") == "s":
+                self.parser.CharacterDataHandler = self._note_shared
+
+    def _note_shared(self, text: str) -> None:
+        self.shared[text.strip()] += 1
+        self.parser.CharacterDataHandler = None

@@ -25,7 +25,7 @@ def test_an_upload_is_fitted_follows_the_user_and_can_blow_up(app):
     app.go_to("Ridge", "Ridge regression")
     expect(app.results.locator("tbody th")).to_have_text(["intercept", "score"])
     sidebar = app.page.get_by_test_id("stSidebar")
-    expect(sidebar.get_by_role("combobox", name="Target")).to_have_value("hours")
+    expect(app.page.get_by_role("combobox", name="Target")).to_have_value("hours")
     expect(sidebar.get_by_label("Standardize features", exact=True)).to_be_checked()
     app.go_to("Logistic", "Logistic regression")
     expect(app.page.get_by_role("alert")).to_contain_text("does not hold classes")
@@ -57,6 +57,21 @@ def test_an_ambiguous_file_is_asked_about(app):
     expect(app.page.get_by_role("alert")).to_contain_text("01/02/2024")
     app.page.get_by_role("button", name="Day first").first.click()
     expect(app.results.locator("b").last).to_have_text("2")
+
+
+def test_a_code_is_asked_about_and_the_guess_can_be_changed_in_place(app):
+    rows = [f"{x},{x * x % 5},{-999 if x % 2 else 1 + 2 * x}" for x in range(2, 32)]
+    app.open()
+    app.upload("wells.csv", "\n".join(["depth,silt,flow", *rows]))
+    app.press("-999 means missing")
+    app.press("2 columns")
+    app.page.get_by_role("button", name="Remove silt").click()
+    expect(app.results.locator("b")).to_have_text(["1", "2"])
+    app.page.keyboard.press("Escape")
+    app.tab("Data")
+    app.page.get_by_text("Left out: 15 lines").click()
+    listing = app.page.get_by_role("region", name="The lines that were left out")
+    expect(listing.locator("table")).to_have_attribute("aria-rowcount", "16")
 
 
 def test_a_workbook_offers_its_sheets_and_cells_can_be_pasted(app):

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -224,3 +225,18 @@ def test_a_real_process_needs_no_streamlit_and_survives_a_narrow_console():
     )
     assert (done.returncode, done.stderr) == (0, b"")
     assert b"Diverged" in done.stdout
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["3.5", "-999", "4", "7"],
+        ["5'1", "6'2", "5'9", "5'1"],
+        ["1/2/2020", "3/4/2020", "5/6/2020", "1/7/2020"],
+    ],
+)
+def test_each_option_that_a_question_names_settles_it(cells, tmp_path, fit, refusal):
+    file = tmp_path / "table.csv"
+    file.write_text("the x,y\n" + "".join(f"{x},{y}.5\n" for y, x in enumerate(cells * 3)))
+    for way in refusal(file).split(" Pass ")[1].rstrip(".\n").split(" or "):
+        assert fit(file, *shlex.split(way))["status"] == "converged"

@@ -84,7 +84,7 @@ CASES = [
         "Let the rate decay",
     ),
     ({"learning_rate": 0.05, "min_change": 0.01}, "stopped", "less than 0.01", "Run until"),
-    (SEPARABLE | SHORT, "no optimum", "'x₁' alone separates the classes", "Add a penalty"),
+    (SEPARABLE | SHORT | {"features": ("x₁",)}, "no optimum", "a boundary", "Add a penalty"),
     (
         {"sample": "penguins", "model": "softmax", "solver": "newton", "target": "species"}
         | {"features": ("bill depth (mm)", "body mass (g)")},

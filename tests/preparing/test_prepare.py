@@ -106,7 +106,7 @@ def test_a_refusal_names_its_cause(columns, changes, message):
 
 
 def test_a_doubt_is_raised_only_if_its_column_is_used():
-    doubt = Ambiguous("Day or month first?", "date_order", {})
+    doubt = Ambiguous("Day or month first?", {})
     table = table_of(day=Column("day", "date", np.array(X), doubt=doubt), x=X, y=Y)
     assert len(prepare(table, Settings(features=("x",)))) == 6
     with pytest.raises(Ambiguous):

@@ -1,4 +1,5 @@
 import io
+from datetime import datetime, timedelta
 
 import numpy as np
 import openpyxl
@@ -10,6 +11,15 @@ from data.table import ReadOptions
 def read(content, **options):
     content = content.encode() if isinstance(content, str) else content
     return read_table(content, ReadOptions(**options))
+
+
+def ways_out(question):
+    """For each answer, the options that give it."""
+    return [dict(answer.added_to(())) for answer in question.choices.values()]
+
+
+def days(*moment):
+    return (datetime(*moment) - datetime(1970, 1, 1)) / timedelta(days=1)
 
 
 def cells(column):

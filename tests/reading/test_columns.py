@@ -1,15 +1,9 @@
 """Numbers, dates, labels and gaps."""
 
-from datetime import datetime, timedelta
-
 import pytest
 
 from data.reading import read_table
-from tests.reading.helpers import cells, column_of, contents, read
-
-
-def days(*moment):
-    return (datetime(*moment) - datetime(1970, 1, 1)) / timedelta(days=1)
+from tests.reading.helpers import cells, column_of, contents, days, read, ways_out
 
 
 @pytest.mark.parametrize(
@@ -53,8 +47,8 @@ def test_another_currency_is_not_mixed_in():
 @pytest.mark.parametrize("text", ["1,234", "1.234"])
 def test_a_mark_that_could_be_either_is_doubted(text):
     doubt = column_of(text, "5").doubt
-    assert (doubt.option, text in str(doubt)) == ("decimal", True)
-    answers = [column_of(text, "5", decimal=mark) for mark in doubt.choices.values()]
+    assert text in str(doubt)
+    answers = [column_of(text, "5", **options) for options in ways_out(doubt)]
     assert sorted(cells(column)[0] for column in answers) == [1.234, 1234]
     assert not any(column.doubt for column in answers)
 
@@ -100,7 +94,7 @@ def test_an_impossible_date_is_unreadable():
 
 
 def test_day_or_month_first_is_doubted_until_told():
-    assert column_of("01/02/2024").doubt.option == "date_order"
+    assert {"date_order": "month-first"} in ways_out(column_of("01/02/2024").doubt)
     assert cells(column_of("01/02/2024", date_order="month-first")) == [days(2024, 1, 2)]
     assert contents(read("a,b\n01/02/2024,13/02/2024"))["a"] == [days(2024, 2, 1)]
 

@@ -3,7 +3,7 @@
 import pytest
 
 from data.table import Ambiguous
-from tests.reading.helpers import contents, read
+from tests.reading.helpers import contents, read, ways_out
 
 ROWS = "1.5,2\n3,4\n5,7.5\n"
 
@@ -74,8 +74,7 @@ def test_row_names(text):
 def test_an_unclear_first_line_is_asked_about(text):
     with pytest.raises(Ambiguous) as asked:
         read(text)
-    assert asked.value.option == "header"
-    assert [len(read(text, header=header).lines) for header in (True, False)] == [2, 3]
+    assert [len(read(text, **options).lines) for options in ways_out(asked.value)] == [2, 3]
 
 
 def test_lines_can_be_skipped_by_hand():

@@ -26,6 +26,18 @@ def test_shape(content, what):
         read(content())
 
 
+def test_too_many_columns_are_counted_in_full():
+    with pytest.raises(InputError, match="has 150,001 columns"):
+        read((b"1.25," * 150_000 + b"1\n") * 3)
+
+
+def test_too_many_cells_are_refused_before_they_are_read(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 5)
+    monkeypatch.setattr("data.reading.workbook._Survey", None)
+    with pytest.raises(InputError, match="limit of 5 cells"):
+        read(workbook(Data=TABLE))
+
+
 def test_a_far_away_cell_is_refused_but_a_far_away_format_is_not():
     with pytest.raises(InputError, match="stray cells"):
         read(workbook(lambda sheet: sheet.cell(1_000_000, 16_000, "x"), Data=TABLE))

@@ -5,7 +5,7 @@ from datetime import date, datetime
 import pytest
 
 from core.errors import InputError
-from tests.reading.helpers import contents, read, workbook
+from tests.reading.helpers import cells, contents, read, workbook
 
 TABLE = [["x", "y"], [1.234, 2], [3, 1e-7], [5, 6]]
 
@@ -36,13 +36,42 @@ def test_stored_numbers_ignore_the_decimal_mark():
     }
 
 
-def test_percent_formats_read_as_shown():
+def formatted(values, forms):
     def edit(sheet):
-        for address, form in (("B2", "0%"), ("B3", "0.0%"), ("B4", '0"%"'), ("B9", "0%")):
-            sheet[address].number_format = form
+        for row, form in enumerate(forms, 2):
+            sheet.cell(row, 2).number_format = form
 
-    content = workbook(edit, Data=[["x", "y"], [1, 0.07], [2, 0.01234], [3, 5]])
-    assert contents(read(content))["y"] == [7, 1.234, 5]
+    return read(workbook(edit, Data=[["x", "y"], *enumerate(values, 10)])).column("y")
+
+
+@pytest.mark.parametrize(
+    ("values", "forms", "expected"),
+    [
+        ([0.07, 0.01234], ["0%", "0.0%", "0%"], [7, 1.234]),
+        ([5, 6], ['0"%"', r"0\%"], [5, 6]),
+        ([0.25, 0.5, 0.75], ["0%", "General", "0%"], [25, 50, 75]),
+        ([0.25, 0.5, 0.75], ["0.00", "General", "0%"], [0.25, 0.5, 0.75]),
+        ([12, 30, 41], ["General", "d-mmm", "0"], [12, 30, 41]),
+        ([25_570, 25_571, 25_572], ["d/m/yy", "General", "d/m/yy"], [1, 2, 3]),
+        ([0.25, 1.5, 0.75], ["[h]:mm", "[h]:mm", "h:mm AM/PM"], [6, 36, 18]),
+        ([25_570, -1e12, 25_572], ["yyyy-mm-dd"] * 3, [1, None, 3]),
+    ],
+)
+def test_a_column_has_one_scale_whatever_its_formats(values, forms, expected):
+    assert cells(formatted(values, forms)) == expected
+
+
+@pytest.mark.parametrize("target", ["../else/Where.xml", "/else/where.xml", "..\\else\\where.xml"])
+def test_a_sheet_may_be_anywhere_in_the_zip(target):
+    moved = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook(Data=TABLE))) as old,
+        zipfile.ZipFile(moved, "w") as new,
+    ):
+        for name in old.namelist():
+            part = old.read(name).replace(b"/xl/worksheets/sheet1.xml", target.encode())
+            new.writestr(name.replace("xl/worksheets/sheet1", "else/where"), part)
+    assert contents(read(moved.getvalue()))["x"] == [1.234, 3, 5]
 
 
 def test_a_label_merged_down_holds_for_each_row():

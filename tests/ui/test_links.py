@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.settings import FIELDS, UPLOAD, Settings
+from data.prepare import chosen_columns
+from tests.preparing.tables import table_of
 from tests.ui.making import lab_at
 from ui.links import from_query, to_query
 
@@ -21,7 +23,7 @@ EVERYTHING = Settings().changed(
         "min_change": 1e-9, "start": [1, -2.5], "random_start": True,
         "seed": 9, "entrants": [{"solver": "sgd", "batch_size": 1}], "view": "penalty",
         "pair": [1, 0], "best_plane": True, "equal_axes": True, "log_gap": True, "threshold": 0.2,
-        "probe": [1.5], "convention": "course", "present": True,
+        "probe": [1.5], "convention": "course", "present": True, "guess": "last",
     }
 )  # fmt: skip
 
@@ -57,7 +59,15 @@ def test_a_link_without_a_version_starts_from_the_page():
 
 
 def test_a_newer_format_is_announced():
-    assert "format" in from_query({"v": "2"}, Settings())[1][0]
+    assert "format" in from_query({"v": "3"}, Settings())[1][0]
+
+
+@pytest.mark.parametrize(("version", "target"), [("1", "grade"), ("2", "passed")])
+def test_a_link_that_names_no_target_keeps_the_guess_of_its_format(version, target):
+    read, _ = from_query({"v": version, "sample": "class:a.csv", "model": "logistic"}, Settings())
+    assert from_query(to_query(read), Settings())[0] == read
+    table = table_of(passed=[0, 1] * 3, hours=[1.5] * 6, grade=[*"abc"] * 2)
+    assert chosen_columns(table, read)[0] == target
 
 
 # Links in format 1, with where their runs end. These must open the same in every release.

@@ -133,7 +133,7 @@ def test_the_column_that_gives_the_class_away_is_named():
     lab = lab_of(
         as_csv(a=A, alive=np.array(["no", "yes"])[CLASS], y=CLASS), model="logistic", steps=9
     )
-    assert "'alive = yes' alone" in scene_of(lab)["banner"]["reason"]
+    assert "'alive' gives the target away" in scene_of(lab)["banner"]["reason"]
 
 
 def test_the_worked_step_is_the_one_a_student_gets():

@@ -57,4 +57,6 @@ def banner(kind: str, headline: str, reason: str, *remedies: Remedy | None) -> J
 
 
 def verdict_banner(verdict: Verdict) -> Json:
-    return banner(verdict.kind, verdict.headline, verdict.reason, verdict.remedy)
+    return banner(
+        verdict.kind, verdict.headline, verdict.reason, verdict.remedy, verdict.alternative
+    )

@@ -1,5 +1,6 @@
 """Which table, and which of its columns."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -7,7 +8,7 @@ from streamlit.runtime import Runtime
 
 from core.dataset import Dataset
 from core.models import MODELS
-from core.settings import UPLOAD
+from core.settings import UPLOAD, Settings
 from core.wording import count
 from data.prepare import chosen_columns, class_labels
 from data.reading.limits import MAX_BYTES
@@ -62,32 +63,49 @@ def _upload(visit: Visit) -> None:
         st.form_submit_button("Use these cells", on_click=paste)
 
 
-def columns(visit: Visit, table: Table, dataset: Dataset | None) -> None:
-    """Without a dataset, because the choice was refused, the defaults are worked out again."""
-    settings = with_sample_columns(visit.settings)
-    if dataset:
-        target = dataset.target_name
+@dataclass(frozen=True)
+class ColumnChoice:
+    """The target and features in use, and the controls that change them."""
+
+    settings: Settings
+    table: Table
+    target: str
+    features: tuple[str, ...]
+    positive: str | None
+
+    @classmethod
+    def of(cls, visit: Visit, table: Table, dataset: Dataset | None) -> "ColumnChoice":
+        """Without a dataset, because the choice was refused, the defaults are worked out again."""
+        settings = with_sample_columns(visit.settings)
+        if dataset is None:
+            return cls(settings, table, *chosen_columns(table, settings)[:2], None)
         features = settings.features or tuple(source.name for source in dataset.sources)
-    else:
-        target, features, _ = chosen_columns(table, settings)
+        positive = dataset.classes[1] if dataset.classes else None
+        return cls(settings, table, dataset.target_name, features, positive)
 
-    def retarget(name: str) -> dict[str, Any]:
-        kept = tuple(feature for feature in settings.features or () if feature != name)
-        return {"target": name, "features": kept or None}
+    def target_control(self, **looks: Any) -> None:
+        def retarget(name: str) -> dict[str, Any]:
+            kept = tuple(feature for feature in self.settings.features or () if feature != name)
+            return {"target": name, "features": kept or None}
 
-    control(st.selectbox, "Target", "target", target, retarget, options=table.names)
-    is_binary = MODELS[settings.model].task == "two classes"
-    if is_binary and len(labels := class_labels(table.column(target))) > 1:
-        positive = dataset.classes[1] if dataset and dataset.classes[1] in labels else None
-        control(st.selectbox, "Positive class", "positive", positive, options=labels)
-    control(
-        st.multiselect,
-        "Features",
-        "features",
-        [name for name in features if name != target],
-        lambda names: {"target": target, "features": names},
-        options=[name for name in table.names if name != target],
-    )
+        names = self.table.names
+        control(st.selectbox, "Target", "target", self.target, retarget, options=names, **looks)
+
+    def positive_control(self) -> None:
+        is_binary = MODELS[self.settings.model].task == "two classes"
+        if is_binary and len(labels := class_labels(self.table.column(self.target))) > 1:
+            control(st.selectbox, "Positive class", "positive", self.positive, options=labels)
+
+    def features_control(self, **looks: Any) -> None:
+        control(
+            st.multiselect,
+            "Features",
+            "features",
+            [name for name in self.features if name != self.target],
+            lambda names: self.settings.choosing(self.target, names),
+            options=[name for name in self.table.names if name != self.target],
+            **looks,
+        )
 
 
 def summary(visit: Visit) -> None:

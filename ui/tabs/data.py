@@ -1,18 +1,20 @@
 """What was understood of the table, and the means to correct it."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from core.wording import count
+from data.gaps import left_out_for_gaps
+from data.prepare import chosen_columns
 from data.reading import ENCODINGS
 from data.samples import SAMPLES
-from data.table import Table
+from data.table import DateOrder, Table
 from ui import text
-from ui.lab import Lab
+from ui.lab import Lab, with_sample_columns
 from ui.sidebar.widgets import change_button, control
 from ui.visit import Visit
 
@@ -52,7 +54,7 @@ def _corrections(visit: Visit, table: Table) -> None:
         choose("Encoding", "encoding", {name: name for name in ENCODINGS})
         choose("Separator", "separator", _SEPARATORS)
         choose("Decimal mark", "decimal", {".": "point: 1.5", ",": "comma: 1,5"})
-        choose("Dates", "date_order", {"day-first": "day first", "month-first": "month first"})
+        choose("Dates", "date_order", {o: o.replace("-", " ") for o in get_args(DateOrder)})
         choose("First row", "header", {True: "column names", False: "data"})
         correct(
             st.number_input,
@@ -77,6 +79,17 @@ def _corrections(visit: Visit, table: Table) -> None:
             options=_KINDS,
             width=160,
         )
+        correct(
+            st.multiselect,
+            "Codes for missing",
+            "missing",
+            list(understood.missing),
+            options=list(understood.missing),
+            accept_new_options=True,
+            placeholder="such as -999",
+            help="In every column. Write COLUMN=CODE for one column alone.",
+            width=260,
+        )
         if reading:
             change_button("Undo corrections", {"reading": ()})
 
@@ -100,6 +113,20 @@ def _preview(table: Table) -> None:
     )
 
 
+def _left_out(table: Table, lab: Lab | None) -> None:
+    groups = list(table.left_out)
+    if lab:
+        target, features, _ = chosen_columns(table, with_sample_columns(lab.settings))
+        groups += left_out_for_gaps(table, [table.column(name) for name in (*features, target)])
+    if not (total := sum(len(group.lines) for group in groups)):
+        return
+    listing = st.expander(f"Left out: {count(total, 'line')}", key="left-out", on_change="rerun")
+    if listing.open:
+        frames = (pd.DataFrame({"line": g.lines, "why": g.why, "text": g.texts}) for g in groups)
+        lines = pd.concat(frames).sort_values("line", kind="stable")
+        listing.dataframe(lines, hide_index=True, alt="The lines that were left out")
+
+
 def show(visit: Visit, table: Table, lab: Lab | None) -> None:
     sample = SAMPLES.get(visit.settings.sample)
     if not sample:
@@ -112,4 +139,5 @@ def show(visit: Visit, table: Table, lab: Lab | None) -> None:
     )
     if visit.settings.edits:
         change_button("Undo all edits", {"edits": ()})
+    _left_out(table, lab)
     _preview(table)

@@ -1,0 +1,182 @@
+"""Other tables above or below the one that is read, and calculations beside it."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from core.arrays import Indices, Mask
+from core.wording import count
+from data.reading import arrow
+from data.reading.grid import Grid, Row, extent, filled
+from data.reading.header import YEAR, Header
+from data.reading.separator import BLANKS
+from data.reading.spellings import VALUE, is_comment, is_value, look
+from data.table import Ambiguous, Answer
+
+_BESIDE = "the cells beside the table"
+_TITLE_ROWS = 4
+_PAGE = re.compile(r"(?i)\b(page|seite|continued)\b")
+
+
+class _Opening(NamedTuple):
+    title: int  # the row where the table's title begins, or its names if it has none
+    names: int
+    is_new: bool  # whether the signs say that one table ends here and another begins
+
+
+def keep_one_table(grid: Grid, start_is_chosen: bool) -> None:
+    """The first table, unless that only holds details of the export."""
+    counts, start, names = grid.filled_counts(), 0, None
+    openings = list(_openings(grid, counts))
+    ends = [opening.title for opening in openings if opening.is_new] + [len(grid)]
+    for opening in openings:
+        if not opening.is_new:
+            names = opening.names if names is None else names
+            continue
+        rows = np.arange(start if names is None else names + 1, opening.title)
+        rows = rows[counts[rows] > 1]
+        following = ends[ends.index(opening.title) + 1] - opening.names - 1
+        sample = [row for row in grid.rows(rows[:200]) if not is_comment(row[0])]
+        is_wider = bool(len(rows)) and counts[opening.names] > counts[rows].max()
+        if not sample:
+            names = opening.names
+            continue
+        if start_is_chosen or not _are_details(sample, names is not None, is_wider, following):
+            line = int(grid.lines[opening.names])
+            if not start_is_chosen and len(rows) <= 8 and following >= 3 * len(rows):
+                first = int(grid.lines[rows[0] if names is None else names])
+                raise _which_table({first: len(rows), line: following})
+            grid.drop(np.arange(len(grid)) >= opening.title, "a second table")
+            grid.notes.append(f"To read that table instead, skip {count(line - 1, 'line')}.")
+            break
+        start, names = opening.title, opening.names
+    grid.drop(np.arange(len(grid)) < start, "the details above the table")
+
+
+def _which_table(sizes: dict[int, int]) -> Ambiguous:
+    first, second = sizes
+    return Ambiguous(
+        f"One table begins on line {first} and a longer one on line {second}. Say which to read.",
+        {
+            f"The {count(rows, 'row')} from line {line}": Answer("skip_lines", line - 1)
+            for line, rows in sizes.items()
+        },
+    )
+
+
+def _are_details(rows: list[Row], are_named: bool, next_is_wider: bool, next_rows: int) -> bool:
+    """Keys with their values, or a scrap too small to be the data."""
+    if len(rows) < 2 or (next_is_wider and len(rows) <= 5 < next_rows):
+        return True
+    are_keyed = all(look(filled(row)[0]) == "word" for row in rows)
+    looks = [tuple(map(is_value, row)) for row in rows]
+    is_regular = max(map(looks.count, set(looks))) > 0.7 * len(rows)
+    are_pairs = all(len(filled(row)) == 2 for row in rows)
+    is_short = len(rows) <= next_rows
+    return (
+        are_keyed
+        and is_short
+        and (not is_regular or (are_pairs and (next_is_wider or not are_named)))
+    )
+
+
+def _without_values(grid: Grid, rows: Indices) -> Indices:
+    for cells in grid.columns:
+        if len(rows):
+            picked = cells.take(rows)
+            rows = rows[~arrow.matches(picked, VALUE) | arrow.matches(picked, YEAR)]
+    return rows
+
+
+def _openings(grid: Grid, counts: Indices) -> Iterator[_Opening]:
+    """The rows that could be column names, each judged by what stands above and below it."""
+    apart, alone = grid.after_blank, counts == 1
+    near: Mask = np.r_[True, alone[:-1]] | apart
+    for _ in range(_TITLE_ROWS):
+        near[1:] |= near[:-1]
+    rows = _without_values(grid, np.flatnonzero((near & (counts > 1))[:-1]))
+    if len(rows) > 1:
+        rows = _unlike_the_data(grid, rows)
+    seen: set[Row] = set()
+    for i in rows[:1000].tolist():
+        first = max(i - _TITLE_ROWS, 0)
+        *above, row, below = grid.rows(range(first, i + 2))
+        top = i
+        while top > first and _is_title(above[top - first - 1], below, grid):
+            top -= 1
+        if len(starts := np.flatnonzero(apart[top : i + 1])):  # a footnote may stand above that
+            top += int(starts[0])
+        titles = [t for t in above[top - first :] if t not in seen and not _PAGE.search("".join(t))]
+        is_set_off = apart[top] and bool(titles)
+        named = [
+            cell
+            for cell, value in zip(row, below, strict=True)
+            if look(value) not in ("word", "gap") and not re.fullmatch(YEAR, value)
+            if look(cell) == "word" or (is_set_off and re.fullmatch(YEAR, cell))
+        ]
+        shares_a_name = any(a == b != "" for old in seen for a, b in zip(old, row, strict=True))
+        signs = int(apart[top]) + bool(titles) + min(len(set(named)) + shares_a_name, 2)
+        if named or row in seen or not seen:
+            yield _Opening(top, i, bool(titles) if row in seen else signs >= 3)
+            seen |= {row, *above[top - first :]}
+
+
+def _is_title(row: Row, data: Row, grid: Grid) -> bool:
+    cells = filled(row)
+    if len(cells) == 1 or (grid.separator == BLANKS and len(cells) != len(filled(data))):
+        return look(cells[0]) in ("word", "measure")
+    return any(map(is_value, data)) and all(look(cell) == "word" for cell in cells)
+
+
+def _unlike_the_data(grid: Grid, rows: Indices) -> Indices:
+    """Those rows that have no word in common with the other rows of their columns."""
+    others, is_new = np.ones(len(grid), bool), np.ones(len(rows), bool)
+    others[rows] = False
+    for cells in grid.columns:
+        picked = cells.take(rows)
+        words = picked.filter(arrow.matches(picked, r".*\pL.*")).unique().to_pylist()
+        common = cells.filter(arrow.among(cells, words) & others).unique().to_pylist()
+        is_new &= ~arrow.among(picked, common)
+    return rows[is_new]
+
+
+def clear_beside(grid: Grid) -> bool:
+    """An empty column may part the table from calculations, or just two groups of its columns."""
+    is_used = [bool(arrow.filled(cells).any()) for cells in grid.columns]
+    blocks = [list(g) for used, g in groupby(range(len(is_used)), is_used.__getitem__) if used]
+    if len(blocks) < 2:
+        return False
+    counts = [grid.filled_counts(block) for block in blocks]
+    # Calculations may outnumber a short table's cells, but it is the one that is filled evenly.
+    sizes = [(count == np.median(count[count > 0])).sum() * (count.max() > 1) for count in counts]
+    main = next(i for i, size in enumerate(sizes) if size >= 0.8 * max(sizes))
+    in_table = counts[main] >= np.median(counts[main][counts[main] > 0])
+    beside: list[int] = []
+    for block, used in zip(blocks, counts, strict=True):
+        rows = np.flatnonzero(used)
+        cells = grid.rows(rows[:200])
+        is_full = (used > 0)[in_table].mean() >= 0.9
+        is_named = rows[0] <= in_table.argmax() and not any(is_value(cells[0][i]) for i in block)
+        keys = filled(tuple(row[block[0]] for row in cells))
+        is_list = len(block) > 1 and len(set(keys)) == len(keys) and not any(map(is_value, keys))
+        breaks_off = rows[-1] - rows[0] < len(rows) and not is_full
+        if block != blocks[main] and int(is_full) + is_named + (not (is_list or breaks_off)) < 2:
+            beside += block
+    if beside:
+        grid.clear(beside, _BESIDE)
+        last = max(i for block in blocks for i in block if i not in beside)
+        grid.widths = np.minimum(grid.widths, last + 1)
+    return bool(beside)
+
+
+def clear_unnamed(grid: Grid, header: Header) -> bool:
+    """Scattered cells to the right of the last name, on lines as wide as that of the names."""
+    named = max(map(extent, header.levels), default=header.width)
+    beyond = range(named, header.width)
+    is_beside = 0 < (grid.filled_counts(beyond) > 0).mean() < 0.9
+    if is_beside:
+        grid.clear(beyond, _BESIDE)
+    return bool(is_beside)

@@ -1,0 +1,55 @@
+"""One name for each column, from one or more rows of names."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import accumulate
+
+from data.reading.grid import Row, as_written, filled
+
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|\W{1,2}[CF]?|[kcmμµnMG]?[a-zA-Z]{1,2}[23²³]?|[A-Z]{3}|min|\S+/\S+"
+)
+
+
+def is_unit(cell: str) -> bool:
+    """Whether a cell below a name is short enough to be its unit."""
+    return bool(_UNIT.fullmatch(cell)) and not re.fullmatch(r"[a-fi-kn-ruw-z]|sd|se|id", cell)
+
+
+def merged(levels: Sequence[Row]) -> Row:
+    """The lowest names if they tell the columns apart, and otherwise each with its groups."""
+    # What stands over every column, such as the one ticker of a price list, tells nothing.
+    telling = [level for level in levels if len(level) < 3 or len(set(level[1:])) > 1] or levels
+    if len(levels := telling) == 1:
+        return levels[0]
+    *uppers, lowest = levels
+    spread = [_spread(level) for level in uppers]
+    # Survey tools put "Response" below a question that has no parts.
+    lowest = tuple("" if name.endswith("Response") else name for name in lowest)
+    repeats = len(set(filled(lowest))) < len(filled(lowest))
+    stacks = (
+        [level[i] for level in (spread * repeats if name else uppers)] + [name]
+        for i, name in enumerate(lowest)
+    )
+    return tuple(" ".join(filled(tuple(stack))) for stack in stacks)
+
+
+def _spread(level: Row) -> Row:
+    """A group's name stands above its first column alone."""
+    return tuple(accumulate(level[1:], lambda left, own: own or left, initial=level[0]))
+
+
+def numbered(names: Sequence[str]) -> list[str]:
+    """Names that are all different; an empty one becomes `column 3`."""
+    wanted = [as_written(name) or f"column {i}" for i, name in enumerate(names, 1)]
+    taken, copies, result = set(wanted), Counter[str](), []
+    for name in wanted:
+        copies[name] += 1
+        unique = name
+        if copies[name] > 1:
+            while (unique := f"{name} ({copies[name]})") in taken:
+                copies[name] += 1
+            taken.add(unique)
+        result.append(unique)
+    return result

@@ -1,0 +1,86 @@
+"""A sheet's stored values as text, each number spelt as its format says."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from decimal import Decimal
+from enum import IntEnum
+
+import numpy as np
+import pyarrow.compute as pc
+from python_calamine import CellError
+
+from core.arrays import Indices, Matrix
+from data.reading import arrow
+from data.reading.arrow import Strings
+from data.reading.grid import STORED, Grid
+
+
+class Format(IntEnum):
+    PLAIN = 0
+    PERCENT = 1
+    DATE = 2
+    TIME = 3
+
+
+BUILT_IN_FORMATS = {
+    **dict.fromkeys((9, 10), Format.PERCENT),
+    **dict.fromkeys((*range(14, 18), 22, *range(27, 37), *range(50, 59)), Format.DATE),
+    **dict.fromkeys((*range(18, 22), 32, 33, 45, 46, 47), Format.TIME),
+}
+
+
+def format_of(code: str) -> Format:
+    # What is quoted, escaped or in brackets is only decoration, save for [h] and its like.
+    code = re.sub(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]|am/pm', "", code.lower()).split(";")[0]
+    if "%" in code:
+        return Format.PERCENT
+    if re.search("[yd]|mmm", code):
+        return Format.DATE
+    return Format.TIME if re.search("[hs]", code) else Format.PLAIN
+
+
+def spell(value: object, form: int, epoch: datetime) -> str:
+    if isinstance(value, float | int) and not isinstance(value, bool):
+        try:
+            return _spell_number(value) if not form else _spell_as(value, form, epoch)
+        except (OverflowError, ValueError):
+            return "#####"  # as a spreadsheet shows a date that cannot be
+    if isinstance(value, bool):
+        return "TRUE" if value else "FALSE"
+    return value.value if isinstance(value, CellError) else str(value)
+
+
+def _spell_number(value: float) -> str:
+    text = repr(value).removesuffix(".0")
+    if "e" in text:
+        text = np.format_float_positional(value, trim="-")
+    return text + STORED if "." in text else text
+
+
+def _spell_as(value: float, form: int, epoch: datetime) -> str:
+    if form == Format.PERCENT:  # moving the point keeps 0.07 from becoming 7.000…01
+        return _spell_number(float(Decimal(repr(value)).scaleb(2))) + "%"
+    milliseconds = round(value * 86_400_000)
+    if form == Format.DATE:
+        return str(epoch + timedelta(milliseconds=milliseconds)).removesuffix(" 00:00:00")
+    minutes, rest = divmod(abs(milliseconds), 60_000)
+    clock = f"{minutes // 60}:{minutes % 60:02}:{rest / 1000:06.3f}".removesuffix(".000")
+    return "-" * (value < 0) + clock
+
+
+@dataclass
+class Sheet(Grid):
+    # By the sheet's own rows and columns. NaN where a cell stores no number.
+    numbers: Matrix = field(kw_only=True)
+    formats: Indices = field(kw_only=True)
+    epoch: datetime = field(kw_only=True)
+
+    def body(self, column: int) -> Strings:
+        """In the column's commonest format, since a format must not change one cell's scale."""
+        numbers, formats = (part[self.lines - 1, column] for part in (self.numbers, self.formats))
+        is_number = ~np.isnan(numbers) & arrow.filled(self.columns[column])
+        usual = int(np.bincount(formats[is_number], minlength=1).argmax())
+        odd = is_number & (formats != usual)
+        respelt = arrow.strings(spell(value, usual, self.epoch) for value in numbers[odd].tolist())
+        return pc.replace_with_mask(self.columns[column], odd, respelt)

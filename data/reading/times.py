@@ -1,0 +1,69 @@
+"""Times of day and durations, as hours."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.arrays import Indices, Vector
+from core.wording import figure, quote
+from data.reading import arrow
+from data.reading.arrow import Strings
+from data.reading.reading import Context, Reading
+
+_CLOCK = r"\d+:[0-5]\d(?::[0-6]\d)?(?:[.,]\d+)?"
+_HALF = r" ?[ap]\.?m\b\.?"
+TIME = rf"(?i:-?{_CLOCK}(?:{_HALF})?|\d\d?{_HALF})"
+_PARTS = (
+    r"^(?P<minus>-?)(?P<first>\d+)(?::(?P<second>\d\d(?:\.\d+)?))?(?::(?P<third>\d\d(?:\.\d+)?))?"
+    r" ?(?P<half>[ap]?)"
+)
+_SPAN = r"(?:d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|ms)"
+DURATION = rf"(?i:-?(?:\d+(?:\.\d+)? ?{_SPAN},? ?)+(?:\+?{_CLOCK})?|P(?:\d+D)?T[\d.HMS]+)"
+
+
+def floats(digits: Strings) -> Vector:
+    """0 where there are none."""
+    return arrow.to_numpy(pc.utf8_lpad(digits, 1, "0").cast(pa.float64()))
+
+
+def clock_seconds(texts: Strings) -> Vector:
+    """Of h:mm or h:mm:ss, with or without am and pm."""
+    parts = arrow.parts(pc.replace_substring(pc.ascii_lower(texts), ",", "."), _PARTS)
+    hours = floats(parts["first"])
+    on_dial = arrow.filled(parts["half"]) & (hours <= 12)
+    hours = np.where(on_dial, hours % 12 + 12 * arrow.among(parts["half"], ["p"]), hours)
+    seconds = 3600 * hours + 60 * floats(parts["second"]) + floats(parts["third"])
+    return np.where(arrow.filled(parts["minus"]), -seconds, seconds)
+
+
+def read_clocks(texts: Strings, counts: Indices, context: Context) -> Reading:
+    """3:45 is 3.75, be it hours or minutes, so only a mix of two and three parts needs judging."""
+    is_time = arrow.matches(texts, TIME)
+    hours = np.full(len(texts), np.nan)
+    hours[is_time] = clock_seconds(texts.filter(is_time)) / 3600
+    long, short = (is_time & arrow.matches(texts, p) for p in (".*:.*:.*", r"-?\d+:[\d.,]+"))
+    if long.any() and short.any():
+        typical, other = np.median(abs(hours[long])), np.median(abs(hours[short]))
+        # 58:10 beside 1:02:45 is minutes, and 9:30 beside 9:45:10 is hours.
+        if other > 8 * typical or 24 < hours[short].max() < 60:
+            hours[short] /= 60
+    unit = "hours" if (is_time & ~short).any() else "hours (or minutes, if these are m:ss)"
+    return _noted(texts, hours, unit, context)
+
+
+def read_durations(texts: Strings, counts: Indices, context: Context) -> Reading:
+    """1h 30m, PT1H30M, and what Python and pandas write."""
+    fits = arrow.matches(texts, DURATION)
+    spelt = arrow.replace(pc.ascii_lower(texts), r"(hr|min|sec)s", r"\1")
+    spelt = arrow.replace(spelt, r"(\d) ?d(\b|\d)", r"\1 days \2")
+    spelt = pc.if_else(arrow.matches(texts, "P.*"), texts, spelt).filter(fits)
+    hours = np.full(len(texts), np.nan)
+    hours[fits] = pd.to_timedelta(spelt.to_pylist(), errors="coerce") / pd.Timedelta(hours=1)
+    return _noted(texts, hours, "hours", context)
+
+
+def _noted(texts: Strings, hours: Vector, unit: str, context: Context) -> Reading:
+    first = int(np.argmax(hours > 0))
+    example = f"{quote(texts[first].as_py())} is {figure(hours[first], 4)}"
+    return Reading(hours, note=f"Times in {quote(context.name)} count as {unit}: {example}.")

@@ -1,0 +1,147 @@
+"""The text around a column's numbers: signs, multipliers, status flags and the unit they share."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.arrays import Vector
+
+CURRENCY = (
+    r"(?:[A-Z]{0,3}[$¢-¥฿₠-₿]|[元円원]|USD|EUR|GBP|JPY|CNY|RMB|CHF|INR|CAD|AUD|NZD|BRL|MXN|ZAR|RUB"
+    r"|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč|R[spM]\.?)"
+)
+# What may follow a number. Its only digits are those of m2, L/100km or a footnote.
+AFTER = r"(?:[^0-9,;|\t]|[A-Za-z][23]\b|/100|\[\d\d?\]){0,24}"
+_POWERS = {
+    3: "k thousand tsd mil 千",
+    4: "万 萬 만",
+    5: "lakh lakhs lac",
+    6: "m mn mln mio million millions millionen 百万",
+    7: "crore crores 千万",
+    8: "亿 億 억",
+    9: "b bn mrd billion billions",
+    12: "t tn trillion 万亿",
+}
+_MULTIPLIERS = {word: 10.0**power for power, words in _POWERS.items() for word in words.split()}
+_MULTIPLIER = re.compile(r"([百千]?[万萬]亿?|[千亿億만억]|[a-z]+\b)\.? ?(.*)", re.I)
+_UNIT = re.compile(rf"{CURRENCY}|(?:[^\W\d_]|[%‰°℃℉×'\"′″]|/(?=[^\W\d]))\S*(?: \S+){{0,2}}|\+|")
+_FOOTNOTE = re.compile(r" ?(?:[*†‡]+|\[\w{1,3}\]|\([A-Za-z]{1,3}\))$")
+_FLAG = re.compile(r"(?:^| )([bcdefimnprsuvz]|[bdepu]{2,3}|[EPR]|st|nd|rd|th)$")
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What stands around the digits in some of a column's cells, and those cells' sizes."""
+
+    count: int
+    least: float  # magnitudes, zeros aside
+    most: float
+    factor: float = 1.0
+    before: str = ""
+    after: str = ""
+
+    @property
+    def unit(self) -> tuple[str, str]:
+        """One spelling for Year and years, but two for mW and MW."""
+        after = self.after.rstrip(".")
+        if len(after) > 3 or after[:1] not in "mM":
+            after = re.sub(r"(?<=\w\w)(?:ies|[ye]|e?[sn])\b", "", after.casefold())
+        return self.before, after.replace("feet", "foot")
+
+
+@dataclass(frozen=True)
+class Scales:
+    factors: Vector  # for each frame; NaN where it does not belong to the column
+    unit: str
+    is_unsure: bool  # whether the cells with and without it may be on different scales
+
+
+def frame_of(before: str, after: str, count: int, least: float, most: float) -> Frame | None:
+    after = _FOOTNOTE.sub("", after)
+    signs = re.sub(r"[^-+(]", "", before) + re.sub(r"[^-)]", "", after[:1] + after[1:][-1:])
+    before, after = before.strip("+-( "), after.strip("-) ")
+    if signs not in ("", "+", "-", "()") or not _UNIT.fullmatch(after):
+        return None
+    if re.fullmatch(CURRENCY, after) and not before:
+        before, after = after, ""
+    return Frame(count, least, most, -1.0 if signs in ("-", "()") else 1.0, before, after)
+
+
+def settle(found: Sequence[Frame | None], allows_words_before: bool) -> Scales:
+    """A unit other than the commonest does not belong, nor does `<5` or `about 9`."""
+    places = [i for i, frame in enumerate(found) if frame]
+    frames, is_unsure = _multiplied(_unflagged([frame for frame in found if frame]))
+    total = sum(frame.count for frame in frames)
+    uses = Counter[tuple[str, str]]()
+    for frame in frames:
+        uses[frame.unit] += frame.count
+
+    def can_be_unit(before: str, after: str) -> bool:
+        is_shared = uses[before, after] > 0.9 * total
+        # A sign such as £ turns into a letter in the wrong encoding.
+        is_sign = len(before) == 1 and "\x7f" < before < "\u2000"
+        is_word = before[:1].isalpha() and allows_words_before
+        fits = re.fullmatch(f"{CURRENCY}|%|", before) or (is_shared and (is_sign or is_word))
+        # The A of one 136A among many numbers is no unit, nor is the + of one 3+.
+        is_rare = re.fullmatch(r"\+|(?![mgshlx])[A-Za-z]", after) and not is_shared
+        return bool(fits and (before or after) and not is_rare)
+
+    unit = next((unit for unit, _ in uses.most_common() if can_be_unit(*unit)), ("", ""))
+    factors = np.full(len(found), np.nan)
+    for place, frame in zip(places, frames, strict=True):
+        if frame.unit in (unit, ("", "")):
+            factors[place] = frame.factor
+    marked = [frame for frame in frames if frame.unit == unit != ("", "")]
+    bare = [frame for frame in frames if frame.unit == ("", "")]
+    if unit[1] and bare:  # 0.07 beside 12%
+        (low, high), (bare_low, bare_high) = _span(marked), _span(bare)
+        is_fraction = unit[1] == "%" and bare_high <= 1 < high
+        is_unsure |= bare_high > 0 and (is_fraction or 20 * high < bare_low or low > 20 * bare_high)
+    shown = max(marked, key=lambda frame: frame.count, default=Frame(0, 0, 0))
+    return Scales(factors, f"{shown.before} {shown.after}".strip(), is_unsure)
+
+
+def _span(frames: Sequence[Frame]) -> tuple[float, float]:
+    sizes = [(f.least * abs(f.factor), f.most * abs(f.factor)) for f in frames if f.most]
+    return (min(sizes)[0], max(high for _, high in sizes)) if sizes else (0, 0)
+
+
+def _unflagged(frames: list[Frame]) -> list[Frame]:
+    """`76.1 p` beside `79.2`. Letters are flags only if they explain every difference."""
+    plain = [replace(frame, after=_FLAG.sub("", frame.after)) for frame in frames]
+    letters = {frame.after for frame in frames}
+    has_plain = any(frame == without for frame, without in zip(frames, plain, strict=True))
+    are_flags = has_plain or (
+        len(letters) > 1 and letters <= {*"bepr", "ep", "st", "nd", "rd", "th"}
+    )
+    # Beside 950,000, the m of 1.2m is no flag.
+    flagged = [frame for frame, without in zip(frames, plain, strict=True) if frame != without]
+    kept = _span([frame for frame in frames if frame not in flagged])[1]
+    is_scale = letters - {""} <= {"m", "b"} and 1000 * _span(flagged)[1] < kept
+    return plain if are_flags and not is_scale and len({f.unit for f in plain}) == 1 else frames
+
+
+def _multiplied(frames: list[Frame]) -> tuple[list[Frame], bool]:
+    """With K, M and 万 applied where they multiply, and whether that was too close to call."""
+    scaled, words = list(frames), {}
+    for i, frame in enumerate(frames):
+        found = _MULTIPLIER.fullmatch(frame.after)
+        if found and (word := found[1].lower()) in _MULTIPLIERS and found[2][:1] != "/":
+            rest = frame_of(frame.before, found[2], frame.count, frame.least, frame.most)
+            if rest:
+                scaled[i], words[i] = replace(rest, factor=frame.factor * _MULTIPLIERS[word]), word
+    if not words:
+        return frames, False
+    letters = set(words.values())
+    is_spelt_out = any(not re.fullmatch("[a-z]|mil", word) for word in letters)
+    if is_spelt_out or len(letters) > 1 or any(scaled[i].before for i in words):
+        return scaled, False
+    # One letter alone is a unit, as in 5 K, unless it carries on from where the bare numbers end.
+    units = {scaled[i].unit for i in words}
+    bare = _span([f for i, f in enumerate(frames) if i not in words and f.unit in units])[1]
+    if 100 * bare >= _span([scaled[i] for i in words])[0] > 0:
+        return scaled, False
+    return frames, bare > 0 and any(frames[i].after in "kKMB" for i in words)
