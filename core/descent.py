@@ -32,7 +32,7 @@ def choose_solver(fit: Fit, settings: Settings) -> Solver:
         raise InputError(objection)
     solver: Solver
     if kind is Stochastic:
-        solver = Stochastic.tuned(fit.terrain, settings.batch_size)
+        solver = Stochastic.tuned(fit.terrain, settings.batch_size, fit.problem.steepest_row)
     else:
         solver = kind.tuned(fit.terrain)
 
@@ -130,5 +130,5 @@ def best_rate(fit: Fit, settings: Settings) -> float:
     limit = solver.limit(fit.problem) if isinstance(solver, RateSolver) else None
     if solver.name != "gd" or not limit or not limit.is_exact:
         return tuned_rate(fit, settings)
-    # Right at the edge the zigzag takes as long to die as the crawl: stay a little below.
-    return round_down(min(2 / (fit.terrain.steepest + fit.terrain.gentlest), 0.99 * limit.rate), 3)
+    # Near the edge the zigzag takes as long to die as the crawl: stay clearly below.
+    return round_down(min(2 / (fit.terrain.steepest + fit.terrain.gentlest), 0.9 * limit.rate), 3)

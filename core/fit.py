@@ -1,7 +1,9 @@
 """From a dataset and settings to a problem and its exact solution."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -81,6 +83,11 @@ class Fit:
         return Terrain.around(self.problem, self.optimum.theta)
 
     @cached_property
+    def tried(self) -> dict[Hashable, Any]:
+        """How remedies fared on this fit; see core.trials."""
+        return {}
+
+    @cached_property
     def places(self) -> Indices:
         """Where each parameter stands among all the coefficients, those left out included."""
         offsets = len(self.design.names) * np.arange(self.problem.loss.outputs)
@@ -151,7 +158,7 @@ class Fit:
             notes.append(
                 "The optimum could not be pinned down to full precision: the classes are almost "
                 "separable, the terms almost redundant, or a value lies extremely far from the "
-                "rest. Look for such a value, or add a penalty (λ above 0)."
+                "rest. Look for such a value, centre the features, or raise λ."
             )
         return notes
 

@@ -17,7 +17,9 @@ _NEEDS_NO_REFINING = 1e2
 def triangular_factor(problem: Problem) -> tuple[Matrix, Vector]:
     """R and c such that the cost is ½|Rθ − c|² plus a constant."""
     basis, size = problem.basis, problem.size
-    ridge = np.diag(np.sqrt(problem.penalty.curvature))
+    # However faint the penalty, it must keep R from being singular.
+    least = EPSILON * (problem.penalty.weights > 0) * bool(problem.penalty.strength)
+    ridge = np.diag(np.maximum(np.sqrt(problem.penalty.curvature), least))
     stacked = np.block([[basis.root, basis.aim[:, None]], [ridge, np.zeros((size, 1))]])
     triangle = triangle_of(stacked)
     return triangle[:size, :size], triangle[:size, size]

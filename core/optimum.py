@@ -1,6 +1,6 @@
 """The exact solution of any problem, or the finding that it has none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,6 +13,7 @@ from core.problem import Problem, SummarizedProblem
 Status = Literal["converged", "stopped", "diverged", "separable"]
 
 _MOST_STEPS = 200
+_FLOORS = (1e-24, 1e-20, 1e-16, 1e-12, 1e-8, 1e-4)  # of curvature, in standardized coordinates
 _WARM_START_FROM = 50_000  # rows
 
 
@@ -31,7 +32,19 @@ class Optimum:
 
 
 def find_optimum(problem: Problem) -> Optimum:
-    twin = problem.standardized
+    """A penalty lets in terms that all but coincide, and a faint one may not tell them apart.
+    The nearest problem that can be solved is then solved, and the status says so."""
+    found = _solve(problem, problem.standardized)
+    for floor in _FLOORS if problem.penalty.strength else ():
+        if _holds_on_the_rows(problem, found):
+            break
+        twin = problem.standardized
+        steadied = replace(twin, penalty=replace(twin.penalty, floor=floor))
+        found = replace(_solve(problem, steadied), status="stopped")
+    return found
+
+
+def _solve(problem: Problem, twin: Problem) -> Optimum:
     status: Status = "converged"
     if isinstance(twin, SummarizedProblem) and not twin.penalty.strength:
         coefficients = least_squares.solve(twin)
@@ -39,10 +52,21 @@ def find_optimum(problem: Problem) -> Optimum:
     else:
         theta, status = minimize(twin, np.zeros(twin.size))
         coefficients = twin.basis.to_user(theta)
-    if twin is not problem:
-        coefficients = centred(problem, coefficients)
-    own = theta if twin is problem else coefficients
-    return Optimum(own, coefficients, float(twin.cost(theta)), status)
+    cost = float(problem.standardized.cost(theta))
+    if problem.basis.is_standardized:
+        return Optimum(theta, coefficients, cost, status)
+    coefficients = centred(problem, coefficients)
+    return Optimum(coefficients, coefficients, cost, status)
+
+
+@np.errstate(all="ignore")
+def _holds_on_the_rows(problem: Problem, found: Optimum) -> bool:
+    """Whether θ really has the cost that the summary, or the standardized twin, gave it."""
+    allowed = 1e-4 * found.cost + 1e-12 * problem.target_scale**2
+    if problem.rounding(found.theta, found.cost + allowed) < 1e-3 * allowed:
+        return True
+    on_rows = Problem(problem.basis, problem.loss, problem.penalty)
+    return bool(abs(on_rows.cost(found.theta) - found.cost) <= allowed)
 
 
 def minimize(problem: Problem, guess: Vector) -> tuple[Vector, Status]:

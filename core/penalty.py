@@ -13,6 +13,7 @@ class Penalty:
     strength: float
     l1_ratio: float
     weights: Vector
+    floor: float = 0.0  # a least curvature, for when λ is too faint to steady the arithmetic
 
     @cached_property
     def l1(self) -> Vector:
@@ -21,7 +22,8 @@ class Penalty:
     @cached_property
     def curvature(self) -> Vector:
         """The second derivative of the squared part."""
-        return 2 * self.strength * (1 - self.l1_ratio) * self.weights**2
+        curvature = 2 * self.strength * (1 - self.l1_ratio) * self.weights**2
+        return np.maximum(curvature, self.floor * (self.weights > 0))
 
     @cached_property
     def has_l1(self) -> bool:
@@ -29,7 +31,7 @@ class Penalty:
 
     @cached_property
     def has_l2(self) -> bool:
-        return self.strength * (1 - self.l1_ratio) > 0
+        return self.strength * (1 - self.l1_ratio) > 0 or self.floor > 0
 
     def value(self, theta: Vector) -> Vector | float:
         if not self.strength:

@@ -151,6 +151,12 @@ class Problem:
         return float(np.linalg.eigvalsh(self._block_bound)[-1])
 
     @cached_property
+    def steepest_row(self) -> float:
+        """The curvature of the one row that can throw a run furthest. Log-loss has a bounded
+        slope, so none can."""
+        return 0.0
+
+    @cached_property
     def steepest_along_axes(self) -> Vector:
         return np.tile(np.diag(self._block_bound), self.loss.outputs)
 
@@ -195,6 +201,12 @@ class SummarizedProblem(Problem):
         residual = theta @ self.basis.root.T - self.basis.aim
         mean: Vector = 0.5 * (residual * residual).sum(axis=-1)
         return mean
+
+    @cached_property
+    def steepest_row(self) -> float:
+        columns = self.basis.design.columns
+        blocks = (self.basis.transform(columns[rows]) for rows in row_blocks(self.rows, self.size))
+        return max(float((block * block).sum(axis=0).max()) for block in blocks)
 
     @cached_property
     def _pull(self) -> Vector:

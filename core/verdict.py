@@ -1,8 +1,9 @@
 """What became of a run, why, in its own numbers, and what would help."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from core.solvers.base import Limit
 from core.solvers.newton import Newton
 from core.strengths import default_strength
 from core.terrain import Terrain
+from core.trials import Remedy, first_that_works
 from core.wording import count, figure, quote, round_down
 
 Kind = Literal["converged", "crawling", "zigzagging", "noisy", "diverged", "no optimum", "stopped"]
@@ -22,12 +24,8 @@ Kind = Literal["converged", "crawling", "zigzagging", "noisy", "diverged", "no o
 _NARROW = 30  # a condition number from which the valley is worth a mention
 _HOPELESS = 1e5  # and one from which no choice of rate gets there
 _FEW_STEPS = 30
+_MAY_STAND = ("converged", "noisy")  # outcomes that need no remedy
 _MOST_WORTH_WAITING_FOR = 100_000
-
-
-class Remedy(NamedTuple):
-    label: str
-    changes: dict[str, Any]  # to Settings
 
 
 @dataclass(frozen=True)
@@ -73,6 +71,35 @@ class Diagnosis:
                 )
 
     def __call__(self, run: Descent) -> Verdict:
+        verdict = self.at_a_glance(run)
+        if verdict.kind == "no optimum" or (not verdict.remedy and verdict.kind in _MAY_STAND):
+            return verdict
+        remedy = None
+        if self.standardize and verdict.remedy is self.standardize:  # the cause, if not the cure
+            remedy = first_that_works(run, self.settings, [self.standardize])
+        remedy = remedy or first_that_works(run, self.settings, self._candidates(run, verdict))
+        if not remedy and verdict.kind == "stopped":
+            remedy = Remedy("Keep going", {"min_change": None})
+        return replace(verdict, remedy=remedy)
+
+    def _candidates(self, run: Descent, verdict: Verdict) -> Iterator[Remedy]:
+        """Those that keep the user's method and number of steps come first."""
+        if verdict.kind in ("converged", "stopped"):
+            yield from filter(None, [verdict.remedy])
+            return
+        gentle: list[Remedy] = []
+        for remedy in (verdict.remedy, self.standardize, self._retune(run)):
+            if remedy and remedy not in gentle and "solver" not in remedy.changes:
+                gentle.append(remedy)
+        yield from gentle
+        if self.settings.steps < Settings.steps:
+            for label, changes in gentle:
+                longer = {"steps": Settings.steps} | changes
+                yield Remedy(f"{label} and allow {longer['steps']:,} steps", longer)
+        yield from filter(None, [self._change_method(run)])
+
+    def at_a_glance(self, run: Descent) -> Verdict:
+        """With the likeliest remedy, untried."""
         trace = run.trace
         if trace.status == "diverged":
             return self._diverged(run)
@@ -89,6 +116,8 @@ class Diagnosis:
                 Remedy("Run until converged", {"min_change": None}),
             )
         hovers = is_hovering(run) and (trace.length >= _FEW_STEPS or not run.solver.is_noisy)
+        if overshot := self._overshot(run, hovers):
+            return overshot
         if run.solver.is_noisy and (hovers or (self._is_close(run) and rises_late(run))):
             return self._noisy(run, hovers)
         return self._zigzagging(run, hovers) or self._crawling(run)
@@ -175,6 +204,26 @@ class Diagnosis:
             if is_slow or (run.solver.name == "gd" and run.limit and run.limit.is_exact):
                 remedy = self._use_best_rate()
         return Verdict("converged", headline, reason, remedy)
+
+    def _overshot(self, run: Descent, hovers: bool) -> Verdict | None:
+        """Thrown above its starting cost, and still there or not yet back at the optimum."""
+        costs = run.trace.costs
+        is_bold = (run.rate or 0) > 3 * self.best_rate
+        if self._is_close(run) or costs.max() <= costs[0]:
+            return None
+        if costs[-1] <= costs[0] and (hovers or not is_bold or run.limit):
+            return None
+        if run.limit and run.rate and run.rate > run.limit.rate:
+            cause = _against_limit(run.rate, "above", run.limit)
+        elif self._lower_rate(run):
+            cause = f"α = {figure(run.rate or 0)} is too large to settle"
+        else:
+            cause = "its steps carry it past the optimum"
+        effect = f"the cost rose from {figure(costs[0])} to {figure(costs.max())}"
+        if costs[-1] < costs.max():
+            effect += f" and ends at {figure(costs[-1])}"
+        remedy = self._lower_rate(run) or self._more_steps(run)
+        return Verdict("zigzagging", "Overshooting", f"{cause}, so {effect}", remedy)
 
     def _noisy(self, run: Descent, hovers: bool) -> Verdict:
         size = _batch_size(run)
@@ -278,6 +327,12 @@ class Diagnosis:
     def _lower_rate(self, run: Descent) -> Remedy | None:
         return self._use_best_rate() if (run.rate or 0) > self.best_rate else None
 
+    def _retune(self, run: Descent) -> Remedy | None:
+        tuning = ("learning_rate", "schedule", "decay", "beta")
+        if run.rate is None or all(getattr(self.settings, name) is None for name in tuning):
+            return None
+        return Remedy("Use the default tuning", dict.fromkeys(tuning))
+
     def _less_decay(self, run: Descent) -> Remedy | None:
         usual = getattr(self._tuned, "decay", 0)
         if usual >= getattr(run.solver, "decay", 0):
@@ -313,7 +368,8 @@ class Diagnosis:
         if run.solver.name == name:
             return None
         return Remedy(
-            f"Switch to {title}", {"solver": name, "learning_rate": None, "schedule": None}
+            f"Switch to {title}",
+            {"solver": name} | dict.fromkeys(("learning_rate", "schedule", "decay", "beta")),
         )
 
 

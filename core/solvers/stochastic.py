@@ -44,12 +44,14 @@ class Stochastic(RateSolver):
         return [update(problem, r"<old theta> - <rate> \cdot <batch_gradient>")]
 
     @classmethod
-    def tuned(cls, terrain: Terrain, batch_size: int = 8) -> Self:
+    def tuned(cls, terrain: Terrain, batch_size: int = 8, steepest_row: float = 0.0) -> Self:
         # A small batch can be far steeper than the mean of all rows.
         rows = min(batch_size, terrain.rows)
         curvature = terrain.condition * terrain.gentlest + terrain.row_curvature / rows
         # Log-loss flattens towards its optimum, so a decaying rate may start past the safe bound.
         rate = min(terrain.watchable_rate(4), 0.5 / curvature)
+        if rate * steepest_row / rows > 2:  # each batch that held that row would overshoot
+            rate = rows / steepest_row
         # Slow enough to cross the valley, fast enough that noise costs 0.2% after 10,000 steps.
         decay = max(rate * terrain.gentlest / 2, rate * terrain.unrest / rows / (0.002 * 10_000))
         return cls(round_down(rate), round_down(decay), batch_size)

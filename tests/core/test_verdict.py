@@ -46,7 +46,7 @@ CASES = [
         UNSCALED | {"learning_rate": 0.03},
         "diverged",
         "α = 0.03 is above this data's limit of 0.0243",
-        "Use α = 0.024",
+        "Use α = 0.0218",
     ),
     ({"learning_rate": 2.001}, "diverged", "α = 2.001 is above this data's limit of 2,", "Use α"),
     ({"learning_rate": 1e6}, "diverged", "the very first step overshot", "Use α"),

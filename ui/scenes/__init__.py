@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from core.descent import choose_solver, rate_of
-from core.verdict import Remedy
+from core.trials import Remedy
 from core.wording import figure
 from ui.lab import Lab
 from ui.scenes import (

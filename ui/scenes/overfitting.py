@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Matrix
 from core.selection import errors_by_degree, split_errors
 from core.settings import UPLOAD
-from core.verdict import Remedy
+from core.trials import Remedy
 from core.wording import figure
 from ui.figures import selection as figures
 from ui.lab import Lab

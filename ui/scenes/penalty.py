@@ -17,7 +17,7 @@ from core.selection import (
     strength_grid,
 )
 from core.surface import Plane, loss_grid
-from core.verdict import Remedy
+from core.trials import Remedy
 from core.window import Window
 from core.wording import figure, listing
 from ui.figures import selection as figures

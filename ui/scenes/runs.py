@@ -85,7 +85,11 @@ def sweep(lab: Lab) -> str:
         most = min(max(_MOST_SWEEP_NUMBERS // lab.fit.problem.size, 40), 130)
         played = _played(lab, descent, frames(descent, most))
         played["thetas"] = played["thetas"].clip(-_LARGEST_SINGLE, _LARGEST_SINGLE).astype("f4")
-        return {"rate": descent.rate, "run": played, "banner": verdict_banner(judge(descent))}
+        return {
+            "rate": descent.rate,
+            "run": played,
+            "banner": verdict_banner(judge.at_a_glance(descent)),
+        }
 
     def build() -> str:
         descents = Descent.at_rates(lab.fit, lab.settings, rate_stops(lab.fit, lab.settings))

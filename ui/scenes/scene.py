@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.verdict import Remedy, Verdict
+from core.trials import Remedy
+from core.verdict import Verdict
 from ui.lab import Lab
 from ui.stage.wire import Json
 

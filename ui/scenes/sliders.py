@@ -8,7 +8,7 @@ from core.selection import highest_degree, penalized
 from core.settings import CONVENTIONS
 from core.solvers.base import RateSolver
 from core.strengths import convention, sklearn_l1_ratio, strength_range
-from core.verdict import Remedy
+from core.trials import Remedy
 from core.wording import figure
 from ui.lab import Lab
 from ui.scenes.scene import action, banner
