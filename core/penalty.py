@@ -23,7 +23,7 @@ class Penalty:
     def curvature(self) -> Vector:
         """The second derivative of the squared part."""
         curvature = 2 * self.strength * (1 - self.l1_ratio) * self.weights**2
-        return np.maximum(curvature, self.floor * (self.weights > 0))
+        return np.asarray(np.maximum(curvature, self.floor * (self.weights > 0)))
 
     @cached_property
     def has_l1(self) -> bool:

@@ -1,5 +1,7 @@
 """Which columns are worth fitting when the user has not said."""
 
+import re
+
 import numpy as np
 
 from core.arrays import Vector
@@ -12,6 +14,10 @@ from data.table import Column, Table
 
 MAX_CLASSES = 50
 _MOST_DEFAULT_CATEGORIES = 60
+_TIME = re.compile(r"(?i)(t|time|zeit|(second|minute|hour|day|week|month|year)s?)($|[\W_])")
+_OUTCOME = re.compile(
+    r"(?i)(y|target|label|class|outcome|result|response|churn(ed)?|survived|default|fraud|diagnosis)"
+)
 _UNREAD = "codes, or digits that cannot be read as numbers"
 
 
@@ -24,6 +30,8 @@ def reason_to_skip(column: Column, is_first: bool) -> str | None:
     filled = len(values) - np.count_nonzero(np.isnan(values))
     if 2 * filled < len(values):
         return "mostly empty"
+    if filled < len(values) and np.fmin.reduce(values) == np.fmax.reduce(values):
+        return "one value, and gaps"
     if column.is_row_names:
         return "row names"
     if column.kind == "text":
@@ -33,7 +41,8 @@ def reason_to_skip(column: Column, is_first: bool) -> str | None:
         if labels > _MOST_DEFAULT_CATEGORIES:
             return _UNREAD if column.doubt else f"{labels:,} categories"
     elif filled > 2:
-        if is_first and values[0] in (0, 1) and (np.diff(values) == 1).all():
+        counts_up = is_first and values[0] in (0, 1) and (np.diff(values) == 1).all()
+        if counts_up and not _TIME.match(column.name):
             return "row numbers"
         if is_identifier(column, values if filled == len(values) else _present(column), is_first):
             return "identifiers"
@@ -80,9 +89,14 @@ def default_target(table: Table, settings: Settings) -> str:
     def has_positive(column: Column) -> bool:
         return settings.positive in column.labels
 
+    def likelihood(column: Column) -> tuple[bool, ...]:
+        is_flag = column.kind == "number" or column.labels[-1].lower() in ("yes", "true")
+        return bool(_OUTCOME.fullmatch(column.name)), column is others[0], is_flag
+
     preferred: list[Column] = []
     if model.task == "two classes" and settings.guess == "best":
-        preferred = [*filter(has_positive, suitable), *filter(_has_two_values, suitable)]
+        two_valued = sorted(filter(_has_two_values, suitable), key=likelihood, reverse=True)
+        preferred = [*filter(has_positive, suitable), *two_valued]
     # If the one that is left will not do, the refusal names it and says why.
     return next(filter(is_usable, preferred + suitable), (suitable or others)[0]).name
 

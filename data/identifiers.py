@@ -14,7 +14,8 @@ _SAYS_SO = re.compile(
 )
 _NUMBERS_A_THING = re.compile(
     r"(?i:\w[\W_]*(number|nummer|code|#|[号號]|번호|номер)|\w[\W_]+(no|nr|num)\.?"
-    r"|^(n[uú]m[eé]ro|c[oó]digo|code|номер|번호)\b.*)$|[a-z](No|Nr|Num)$"
+    r"|^(n[uú]m[eé]ro|c[oó]digo|code|номер|번호)\b.*)$|[a-z](No|[Nn]r|Num)$"
+    r"|(?i:^(subject|participant|patient|student|respondent|person|customer|employee|case|seqn)$)"
 )
 _MAY_COUNT_ROWS = re.compile(r"(?i)(index|rows?|obs|n[or]\.?|number|#|№)")
 _FEW = 10

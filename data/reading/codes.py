@@ -1,20 +1,23 @@
 """Numbers such as −999 that stand for a gap."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Vector
+from core.arrays import Mask, Vector
 from core.wording import count, quote
 from data.reading.reading import Context, Reading
-from data.table import Ambiguous, Answer, spell_number
+from data.table import Ambiguous, Answer, spell_date, spell_number
 
+_FIRST_DAY_OF_9999 = 2_932_532
 _LIKELY = re.compile(
-    r"-?(?:9{2,}[78]?(?:\.9+)?|8{3,}|7{3,}|32767|65535|1e\+[23]\d)"
+    r"-?(?:9{2,}[78]?(?:\.9+)?|8{3,}|7{3,}|32767|65535|(?:1|9\.9+1?)e\+[23]\d)"
     r"|-(?:9(?:\.9+)?|88|77|999\.25|32768|[1-9]00+)"
 )
+_BESIDE_A_CODE = re.compile(r"9[5-8]|88|77|66|-[678]")  # "refused", beside 99 for "missing"
 
 
 def _numbers(codes: list[str]) -> list[float]:
@@ -28,19 +31,33 @@ def _numbers(codes: list[str]) -> list[float]:
 def without_declared(reading: Reading, context: Context) -> Reading:
     """By value, so that −999 also covers −999.0."""
     declared = _numbers(context.codes(context.options.missing))
-    if not declared or not len(rows := np.flatnonzero(np.isin(reading.values, declared))):
+    return _without(reading, np.isin(reading.values, declared), spell_number)
+
+
+def without_open_ends(reading: Reading) -> Reading:
+    """Databases write 9999-12-31 for "not yet"."""
+    return _without(reading, reading.values >= _FIRST_DAY_OF_9999, spell_date)
+
+
+def _without(reading: Reading, rows: Mask, spell: Callable[[float], str]) -> Reading:
+    if not rows.any():
         return reading
-    gaps = {int(row): spell_number(reading.values[row]) for row in rows}
-    values = reading.values.copy()
-    values[rows] = np.nan
+    gaps = {int(row): spell(reading.values[row]) for row in np.flatnonzero(rows)}
+    values = np.where(rows, np.nan, reading.values)
     return replace(reading, values=values, unreadable={**reading.unreadable, **gaps})
 
 
-def _likely_code(values: Vector, real: list[float]) -> tuple[float, float, float] | None:
+def _likely_code(
+    values: Vector, real: list[float], has_codes: bool
+) -> tuple[float, float, float] | None:
     """A value that looks like a code and stands far off, with the range of the others."""
-    rest, suspects = values, []
+    rest, suspects = values, list[float]()
     for end in np.fmin, np.fmax:
-        while len(rest) and _LIKELY.fullmatch(spell_number(value := end.reduce(rest))):
+        while len(rest):
+            text = spell_number(value := end.reduce(rest))
+            is_companion = (has_codes or suspects) and _BESIDE_A_CODE.fullmatch(text)
+            if not (is_companion or _LIKELY.fullmatch(text)):
+                break
             suspects.append(float(value))
             rest = rest[rest != value]
     if not suspects or not len(rest):
@@ -60,7 +77,8 @@ def _likely_code(values: Vector, real: list[float]) -> tuple[float, float, float
 
 
 def question(reading: Reading, context: Context) -> Ambiguous | None:
-    found = _likely_code(reading.values, _numbers(context.codes(context.options.real)))
+    real = _numbers(context.codes(context.options.real))
+    found = _likely_code(reading.values, real, bool(context.options.missing))
     if found is None:
         return None
     code, low, high = map(spell_number, found)

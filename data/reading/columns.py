@@ -55,6 +55,8 @@ def agreed(readings: list[Reading]) -> dict[str, Any]:
 
 def _read_column(cells: Strings, context: Context) -> Reading:
     reading = _read_plain(cells, context) or _read_any(cells, context)
+    if reading.kind == "date":
+        return codes.without_open_ends(reading)
     if reading.kind != "number":
         return reading
     reading = codes.without_declared(reading, context)
@@ -62,6 +64,10 @@ def _read_column(cells: Strings, context: Context) -> Reading:
         days = dates.from_numbers(reading.values, context.kind == "date")
         if days is not None:
             return replace(reading, values=days, kind="date")
+        if dates.end_in_years(reading.values):
+            slashed = arrow.replace(cells, r"^(\d\d?)(\d\d)(\d{4})$", r"\1/\2/\3")
+            if (found := _read_any(slashed, context)).kind == "date" and not found.unreadable:
+                return found
     return replace(reading, doubt=reading.doubt or codes.question(reading, context))
 
 
@@ -158,7 +164,13 @@ def _are_too_many(
         return False
     odd = unread & has_digits
     total = _cells_read(reading, counts) + counts[unread].sum()
-    share = counts[unread if _are_levels(reading) else odd].sum() / total
+    # Beside a few doses, "Placebo" is one more level.
+    if (
+        _are_levels(reading)
+        and counts[unread].sum() > (0.1 if (unread & ~odd).any() else 0.25) * total
+    ):
+        return True
+    share = counts[odd].sum() / total
     other_amounts = counts[odd & arrow.matches(texts, numbers.MEASURE)].sum() / total
     return bool(
         share > 0.25 or other_amounts > 0.05 or (odd.sum() > 2 and counts[odd].sum() > total / 50)

@@ -33,18 +33,18 @@ _MONTH_NAMES = (  # any beginning of three letters will do
     "november novembre noviembre novembro",
     "december dezember décembre diciembre dicembre dezembro",
 )
-_MONTHS = {
+MONTHS = {
     name[:length]: str(number)
     for number, names in enumerate(_MONTH_NAMES, 1)
     for name in names.split()
     for length in range(3, len(name) + 1)
     if name[:length] != "jui"
 }
-_MONTH = f"(?:{'|'.join(sorted({name[:3] for name in _MONTHS}))})[a-zéûç]*"
+_MONTH = f"(?:{'|'.join(sorted({name[:3] for name in MONTHS}))})[a-zéûç]*"
 _FIELD, _GAP = r"\d{1,4}(?:st|nd|rd|th|er)?", r"(?:[-/,.' ]| de | of )*"
 _DAY = "|".join(
     (
-        r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?",
+        r"\d{4}[-/.] ?\d\d?[-/.] ?\d\d?\.?|\d\d?[-/]\d\d?[-/]\d\d(?:\d\d)?",
         r"\d\d?\. ?\d\d?\. ?\d{4}|\d\d\.\d\d\.\d\d",  # 1.2.10 is a version number
         r"[12]\d{3}[-/m]\d\d?|\d\d?[-/][12]\d{3}|\d{4}[年년] ?\d\d?[月월](?: ?\d\d?[日일])?",
         r"\d{4}[-/ ]?q[1-4]|q[1-4][-/ ]?\d{4}|\d{4}-?w\d\d",
@@ -52,7 +52,7 @@ _DAY = "|".join(
         rf"(?:{_FIELD}{_GAP}{_MONTH}(?:{_GAP}{_FIELD})?|{_MONTH}{_GAP}{_FIELD}(?:{_GAP}{_FIELD})?)",
     )
 )
-_ZONE = r" ?(?:z|utc|gmt|[a-z]{1,3}t)? ?(?:[-+]\d\d(?::?\d\d)?)?"
+_ZONE = r" ?(?:z|utc|gmt|[a-z]{1,3}t)? ?(?:[-+]\d\d?(?::?\d\d)?)?"
 _COMPACT = r"([12]\d{3})(\d\d)(\d\d)[t_ ](\d\d):?(\d\d):?(\d\d)?"
 DATE = (
     rf"(?i:(?:{_DAY})(?:(?:t|:|,? |,? at ){times.TIME}{_ZONE}(?: \d{{4}})?)?"
@@ -60,7 +60,7 @@ DATE = (
 )
 _STAMP = (
     rf"^(?P<day>{_DAY})(?:(?:t|:|,? |,? at )(?P<clock>{times.TIME}) ?(?:z|utc|gmt|[a-z]{{1,3}}t)? ?"
-    r"(?:(?P<sign>[-+])(?P<hours>\d\d):?(?P<minutes>\d\d)?)?(?P<year> \d{4})?)?$"
+    r"(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?P<year> \d{4})?)?$"
 )
 # By shape: Y is four digits, n one or two, b a month's name, q a quarter and w a week.
 _FORMATS = {
@@ -128,6 +128,14 @@ def from_numbers(values: Vector, is_chosen: bool) -> Vector | None:
     return None
 
 
+def end_in_years(values: Vector) -> bool:
+    """As 31012024 does, and 1022024 once its zero is lost."""
+    if not 1_010_000 < np.fmin.reduce(values) < np.fmax.reduce(values) < 32_000_000:
+        return False
+    years = values[~np.isnan(values)] % 10_000
+    return bool(((years > 1900) & (years < 2100)).all())
+
+
 def _days(moments: ArrayLike) -> Vector:
     since = np.asarray(moments, "datetime64[us]") - np.datetime64(0, "us")
     return np.asarray(since / np.timedelta64(1, "D"))
@@ -139,8 +147,8 @@ def _fields(text: str) -> tuple[str, str]:
     for token in re.findall(r"q[1-4]|\d+|[^\W\d]+", text):
         if token[0] == "q":
             shape, token = shape + "q", str(3 * int(token[1:] or 0) - 2)
-        elif token in _MONTHS:
-            shape, token = shape + "b", _MONTHS[token]
+        elif token in MONTHS:
+            shape, token = shape + "b", MONTHS[token]
         elif token.isdigit():
             shape += "Y" if len(token) == 4 else "n"
         else:

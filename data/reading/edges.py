@@ -162,7 +162,7 @@ def clear_beside(grid: Grid) -> bool:
         is_named = rows[0] <= in_table.argmax() and not any(is_value(cells[0][i]) for i in block)
         keys = filled(tuple(row[block[0]] for row in cells))
         is_list = len(block) > 1 and len(set(keys)) == len(keys) and not any(map(is_value, keys))
-        breaks_off = rows[-1] - rows[0] < len(rows) and not is_full
+        breaks_off = rows[-1] - rows[0] < len(rows) and (used > 0)[in_table].mean() < 0.5
         if block != blocks[main] and int(is_full) + is_named + (not (is_list or breaks_off)) < 2:
             beside += block
     if beside:

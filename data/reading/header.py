@@ -76,7 +76,8 @@ def take_header(grid: Grid, options: ReadOptions) -> Header:
     named, above_index = options.header, _levels_above_index(rows, outline)
     if named is None:
         one_short = grid.widths[0] < outline.extent and not outline.values(rows[0])
-        named = bool(one_short or above_index) or _is_header(rows, outline, line)
+        is_sure = one_short or above_index or _stands_beside_row_names(rows, outline)
+        named = bool(is_sure) or _is_header(rows, outline, line)
     if not named:
         return Header([], line, 0, outline)
     depth = above_index or 1
@@ -121,6 +122,8 @@ def _outline(rows: list[Row]) -> Outline:
 
 def _find_top(rows: list[Row], after_blank: Mask, outline: Outline) -> int:
     """The first row of the table, below any titles, comments and details of the export."""
+    if _stands_beside_row_names(rows, outline):
+        return 0
     span = outline.extent - outline.first
 
     def is_preamble(row: Row) -> bool:
@@ -168,11 +171,25 @@ def _find_top(rows: list[Row], after_blank: Mask, outline: Outline) -> int:
     return start
 
 
+def _stands_beside_row_names(rows: list[Row], outline: Outline) -> bool:
+    """R and pandas name every column, if only by a number, but not that of the row names."""
+    (corner, *names), labels = rows[0], [row[0] for row in rows[1:]]
+    if corner or len(labels) < 2 or (outline.typed and outline.is_wordy(rows[1])):
+        return False
+    are_labels = not any(re.fullmatch(r"-?\d*[.,]\d+|", label) for label in labels)
+    return (
+        all(names)
+        and len(set(names)) == len(names)
+        and are_labels
+        and len(set(labels)) == len(labels)
+    )
+
+
 def _is_header(rows: list[Row], outline: Outline, line: int) -> bool:
     """Whether the first of the rows holds names."""
     words, values = outline.words(rows[0]), outline.values(rows[0])
     headings = _are_headings(rows, outline)
-    if not outline.typed or len(words) > len(values) or headings:
+    if not outline.typed or len(words) > len(values) or headings or outline.is_wordy(rows[0]):
         return True
     if not words and headings is not None:
         return False

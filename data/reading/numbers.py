@@ -36,7 +36,7 @@ _FRAMED = rf"^(?P<before>[^0-9]*\pL\.|[^0-9]*?)(?P<digits>{_DIGITS})(?P<after>{A
 _RESPELLINGS = (
     ("[−–‐‑]", "-"),
     ("’", "'"),
-    ("^'|[.,]-$", ""),  # a spreadsheet's mark for text; 12,- for a round price
+    ("^'|[.,]-+( |$)", r"\1"),  # a spreadsheet's mark for text; 12,- for a round price
     (rf"^({CURRENCY}) ?-+$|^-+ ?({CURRENCY})$", r"\1\2 0"),  # the accounting format's zero
     (r"(\.[0-9]*)[dD]([-+]?[0-9]+)$", r"\1e\2"),  # Fortran's exponent
 )
@@ -67,7 +67,7 @@ def read_plain(cells: Strings, context: Context) -> Reading | None:
 def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     """`counts` says how often each text occurs."""
     written = texts
-    if arrow.first_match(texts, r".*(?:[−–‐‑’'dD]|-$).*|-+ ?\D+"):
+    if arrow.first_match(texts, r".*(?:[−–‐‑’'dD]|-$|[.,]-).*|-+ ?\D+"):
         for pattern, replacement in _RESPELLINGS:
             texts = arrow.replace(texts, pattern, replacement)
     digits, frames, frame_of = _cut(texts)
@@ -86,7 +86,9 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     sizes[fits[mark] & ~stored] = _floats(_ungrouped(digits, fits[mark] & ~stored, mark), mark)
     sizes[np.isinf(sizes)] = np.nan
     is_amount = bool(shown and not re.match(r"\w\n", usual)) or context.kind is not None
-    scales = units.settle(_frames(frames, frame_of, counts, sizes), is_amount)
+    scales = units.settle(
+        _frames(frames, frame_of, counts, sizes), context.name.casefold(), is_amount
+    )
 
     values, doubt, note = sizes * scales.factors[frame_of] + 0.0, reading.doubt, None
     if scales.unit:

@@ -82,5 +82,9 @@ class Sheet(Grid):
         is_number = ~np.isnan(numbers) & arrow.filled(self.columns[column])
         usual = int(np.bincount(formats[is_number], minlength=1).argmax())
         odd = is_number & (formats != usual)
+        if odd.any():  # but a number far from its neighbours is no date or time of theirs
+            low, high = np.sort(numbers[is_number & ~odd])[[0, -1]]
+            is_near = abs(numbers - (low + high) / 2) <= 2 * (high - low)
+            odd &= is_near | (np.maximum(formats, usual) <= Format.PERCENT)
         respelt = arrow.strings(spell(value, usual, self.epoch) for value in numbers[odd].tolist())
         return pc.replace_with_mask(self.columns[column], odd, respelt)

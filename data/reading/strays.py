@@ -14,6 +14,7 @@ from data.reading.spellings import is_comment, look
 
 _TAIL_ROWS = 50
 _RULE = r"[-=_:+| ]*[-=_]{3}[-=_:+| ]*"
+_SUMMARY = re.compile(r"(?i)[^|]*\b(summary|totals|statistics|zusammenfassung|resumen)\b[^|]*")
 _PROSE = re.compile(
     r"(?i)^(sources?|notes?|quelle|end)\b|^[*©(`]|:( |$)|(\S+ ){4}|\d+ (rows|records)"
 )
@@ -87,8 +88,10 @@ def _footer(grid: Grid, outline: Outline) -> Mask:
     first = max(len(grid) - _TAIL_ROWS, 1)
     apart = grid.after_blank
     span = outline.extent - outline.first
-    start = len(grid)
-    for i, row in reversed(list(enumerate(grid.rows(range(first, len(grid))), first))):
+    tail = list(enumerate(grid.rows(range(first, len(grid))), first))
+    titles = (i for i, row in tail if apart[i] and _SUMMARY.fullmatch("|".join(filled(row))))
+    start = next(titles, len(grid))
+    for i, row in reversed(tail[: start - first]):
         cells = filled(row)
         if grid.separator == BLANKS and extent(row) != outline.extent:
             cells = [" ".join(cells)]  # a sentence, cut into words

@@ -19,7 +19,9 @@ _PARTS = (
     r" ?(?P<half>[ap]?)"
 )
 _SPAN = r"(?:d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|ms)"
-DURATION = rf"(?i:-?(?:\d+(?:\.\d+)? ?{_SPAN},? ?)+(?:\+?{_CLOCK})?|P(?:\d+D)?T[\d.HMS]+)"
+DURATION = (
+    rf"(?i:-?(?:\d+(?:\.\d+)? ?{_SPAN},? ?)+(?:\+?{_CLOCK})?|P(?:\d+D)?T[\d.HMS]+|\d+:\d\d:[\d.]+)"
+)
 
 
 def floats(digits: Strings) -> Vector:

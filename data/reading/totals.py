@@ -6,8 +6,9 @@ import numpy as np
 
 from core.arrays import Indices, Mask, Vector
 from data.reading import arrow
-from data.reading.grid import Grid, name_lines
+from data.reading.grid import Grid
 from data.reading.reading import Reading
+from data.table import Ambiguous, Answer
 
 _SUM = (
     r"(?i)(?:.*[^\pL])?(?:(?:sub|grand)?total(?:s|e|es)?|totaal|totalt|sum|summe|summa|suma|somme"
@@ -19,6 +20,7 @@ _STATISTIC = (
     r"(?i)(?:median|min(?:imum)?|max(?:imum)?|count|n|sd|st(?:an)?d\.? ?\pL*( deviation)?)[.:]?"
 )
 _COLUMNS_CHECKED = 12
+_MOST_SUMMARIES = 3
 
 
 def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
@@ -55,16 +57,10 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
         if (proven & closing).any():
             proven |= closing & ~sums & (np.cumsum(proven & closing) > 0)
         proven |= misplaced & suspects
-    elif len(grid) > 3 and numbers and all(map(_ends_in_its_sum, numbers)):
-        proven[-1] = len(numbers) > 1  # in one column alone it can be chance
-        if not proven[-1]:
-            last = name_lines(grid.lines[-1:])
-            grid.notes.append(f"Kept {last} as data, though it is the sum of the rows above.")
-
-    if labelled[-1] and not proven[-1] and labelled.sum() == 1:
-        grid.notes.append(
-            f"Kept line {grid.lines[-1]} as data: it is labelled like a total, but does not add up."
-        )
+    if not proven.any() and len(grid) > 3 and numbers:
+        proven = _summaries_at_an_end(numbers, statistics)
+    if not proven[-1] and numbers:
+        _account_for_last_row(grid, numbers, bool(labelled[-1] and labelled.sum() == 1))
     grid.drop(proven, "totals")
     return bool(proven.any())
 
@@ -94,8 +90,59 @@ def _are_all_sums(gaps: Mask, labelled: Mask, numbers: Sequence[Vector]) -> bool
 
 
 @np.errstate(all="ignore")
-def _ends_in_its_sum(values: Vector) -> bool:
-    return bool(values[-1] != 0 and np.isclose(np.nansum(values[:-1]), values[-1], 1e-6, 0))
+def _summaries_at_an_end(numbers: Sequence[Vector], are_statistics: Mask) -> Mask:
+    """Rows that only their arithmetic gives away, such as a sum above a mean or "All states"."""
+    found = np.zeros(len(are_statistics), bool)
+    closing = range(min(_MOST_SUMMARIES, len(found) // 4) or 1, 0, -1)
+    for block, rest in [*((np.s_[-n:], np.s_[:-n]) for n in closing), (np.s_[:1], np.s_[1:])]:
+        sums, matched, present = np.zeros((3, len(found[block])), int)
+        for values in numbers:
+            claimed, others = values[block], values[rest]
+            if np.isnan(total := others.sum()):
+                total = (others := others[~np.isnan(others)]).sum()
+            tolerance = _tolerance(claimed, 1e-6)
+            is_sum = abs(claimed - total) <= tolerance
+            if is_sum.any():  # small numbers add up to one another by chance
+                is_sum &= abs(claimed) > abs(others).max(initial=0) * (1 + (len(others) > 3) / 2)
+            is_other = abs(claimed - total / len(others)) <= tolerance
+            if are_statistics[block].any() and len(others) > 1:
+                for value in np.median(others), others.std(), others.std(ddof=1):
+                    is_other |= are_statistics[block] & (abs(claimed - value) <= tolerance)
+            sums, matched = sums + is_sum, matched + (is_sum | is_other)
+            present += ~np.isnan(claimed)
+        is_explained = (matched == present) & (matched > 0)
+        is_sure = sums.max() > 1 or (sums.any() and matched.sum() > 1)
+        is_named = are_statistics[block].all() and matched.sum() > 1
+        if ((sums > 1) | is_explained).all() and (is_sure or is_named):
+            found[block] = True
+            break
+    return found
+
+
+@np.errstate(all="ignore")
+def _account_for_last_row(grid: Grid, numbers: Sequence[Vector], is_labelled: bool) -> None:
+    shares = np.array([np.nansum(values[:-1]) / values[-1] for values in numbers])
+    line = grid.lines[-1]
+    if is_labelled and len(grid) > 5 and np.isclose(shares, 2, 1e-3).mean() > 0.5:
+        raise Ambiguous(
+            f"The rows add up to twice the total on line {line}, so some of them are subtotals, "
+            "as in a pivot table. Remove those, or say that every row is data.",
+            {"Every row is data": Answer("keep_totals", True)},
+        )
+    if is_labelled:
+        grid.notes.append(
+            f"Kept line {line} as data: it is labelled like a total, but does not add up."
+        )
+    elif len(grid) > 3 and np.isclose(shares, 1, 1e-6, 0).all():
+        grid.notes.append(f"Kept line {line} as data, though it is the sum of the rows above.")
+
+
+def _tolerance(claimed: Vector, share: float) -> Vector:
+    """A total may be shown with fewer decimals than its parts."""
+    rounding = np.zeros(len(claimed))
+    for decimals in (4, 3, 2, 1, 0):
+        rounding[np.round(claimed, decimals) == claimed] = 0.501 * 10.0**-decimals
+    return np.asarray(np.clip(rounding, share * abs(claimed), 0.05 * abs(claimed)))
 
 
 def _agreement(numbers: Sequence[Vector], rows: Indices, are_means: Mask) -> Indices:
@@ -108,16 +155,12 @@ def _agreement(numbers: Sequence[Vector], rows: Indices, are_means: Mask) -> Ind
 
 
 @np.errstate(all="ignore")
-def _compare(values: Vector, rows: Indices) -> tuple[Mask, Mask, Mask]:
+def _compare(values: Vector, rows: Indices) -> Mask:
     """For each suspect row: is it a sum, is it a mean, and is it a sum of several rows?"""
     claimed, ordinary = values[rows], values.copy()
     ordinary[rows] = np.nan
     sums, counts = np.nancumsum(ordinary), np.cumsum(~np.isnan(ordinary))
-    # The total may be shown with fewer decimals than its parts.
-    rounding = np.zeros(len(rows))
-    for decimals in (4, 3, 2, 1, 0):
-        rounding[np.round(claimed, decimals) == claimed] = 0.501 * 10.0**-decimals
-    tolerance = np.maximum(np.minimum(rounding, 0.05 * abs(claimed)), 1e-3 * abs(claimed))
+    tolerance = _tolerance(claimed, 1e-3)
 
     def groups(running: Vector) -> Vector:
         """Since the last suspect, until the next, and over the whole table."""
@@ -128,4 +171,4 @@ def _compare(values: Vector, rows: Indices) -> tuple[Mask, Mask, Mask]:
     is_sum = (abs(totals - claimed) <= tolerance) & (sizes > 0)
     is_mean = abs(totals / sizes - claimed) <= tolerance
     of_several = (is_sum & (sizes > 1)).any(axis=0) & (claimed != 0)
-    return is_sum.any(axis=0), is_mean.any(axis=0), of_several
+    return np.array([is_sum.any(axis=0), is_mean.any(axis=0), of_several])

@@ -8,28 +8,31 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.arrays import Vector
+from data.reading.dates import MONTHS
 
 CURRENCY = (
     r"(?:[A-Z]{0,3}[$¢-¥฿₠-₿]|[元円원]|USD|EUR|GBP|JPY|CNY|RMB|CHF|INR|CAD|AUD|NZD|BRL|MXN|ZAR|RUB"
     r"|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč|R[spM]\.?)"
 )
-# What may follow a number. Its only digits are those of m2, L/100km or a footnote.
-AFTER = r"(?:[^0-9,;|\t]|[A-Za-z][23]\b|/100|\[\d\d?\]){0,24}"
+# What may follow a number. Its only digits are those of m2, L/100km, 7/10 or a footnote.
+AFTER = r"(?:[^0-9,;|\t]|[A-Za-z][23]\b|/100|/ ?[12]0\b|/ 100|\[\d\d?\]){0,24}"
 _POWERS = {
-    3: "k thousand tsd mil 千",
+    3: "k thousand tsd mil тыс 千",
     4: "万 萬 만",
     5: "lakh lakhs lac",
-    6: "m mn mln mio million millions millionen 百万",
+    6: "m mn mln mio million millions millionen млн 百万",
     7: "crore crores 千万",
     8: "亿 億 억",
-    9: "b bn mrd billion billions",
+    9: "b bn mrd млрд billion billions",
     12: "t tn trillion 万亿",
 }
 _MULTIPLIERS = {word: 10.0**power for power, words in _POWERS.items() for word in words.split()}
-_MULTIPLIER = re.compile(r"([百千]?[万萬]亿?|[千亿億만억]|[a-z]+\b)\.? ?(.*)", re.I)
-_UNIT = re.compile(rf"{CURRENCY}|(?:[^\W\d_]|[%‰°℃℉×'\"′″]|/(?=[^\W\d]))\S*(?: \S+){{0,2}}|\+|")
+_MULTIPLIER = re.compile(r"([百千]?[万萬]亿?|[千亿億만억]|[a-zа-я]+\b)\.? ?(.*)", re.I)
+_UNIT = re.compile(
+    rf"{CURRENCY}|(?:[^\W\d_]|[%‰°℃℉×'\"′″]|/(?=[^\W\d]))\S*(?: \S+){{0,2}}|/ ?\d+|\+|"
+)
 _FOOTNOTE = re.compile(r" ?(?:[*†‡]+|\[\w{1,3}\]|\([A-Za-z]{1,3}\))$")
-_FLAG = re.compile(r"(?:^| )([bcdefimnprsuvz]|[bdepu]{2,3}|[EPR]|st|nd|rd|th)$")
+_FLAG = re.compile(r"(?:^| )([bcdefinprsuvz]|[bdepu]{2,3}|[EPR]|st|nd|rd|th)$")
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class Frame:
         """One spelling for Year and years, but two for mW and MW."""
         after = self.after.rstrip(".")
         if len(after) > 3 or after[:1] not in "mM":
-            after = re.sub(r"(?<=\w\w)(?:ies|[ye]|e?[sn])\b", "", after.casefold())
+            after = re.sub(r"(?<=\w\w)(?:ies|ren|[ye]|e?[sn])\b", "", after.casefold())
         return self.before, after.replace("feet", "foot")
 
 
@@ -61,6 +64,9 @@ class Scales:
 
 def frame_of(before: str, after: str, count: int, least: float, most: float) -> Frame | None:
     after = _FOOTNOTE.sub("", after)
+    if after[:1] in ("-", " ") and after[1:].lower() in MONTHS:  # 01-Mar has lost its year
+        return None
+    after = re.sub(r"^-(?=[^\W\d]{2})", "", after)  # 5-star
     signs = re.sub(r"[^-+(]", "", before) + re.sub(r"[^-)]", "", after[:1] + after[1:][-1:])
     before, after = before.strip("+-( "), after.strip("-) ")
     if signs not in ("", "+", "-", "()") or not _UNIT.fullmatch(after):
@@ -70,7 +76,7 @@ def frame_of(before: str, after: str, count: int, least: float, most: float) -> 
     return Frame(count, least, most, -1.0 if signs in ("-", "()") else 1.0, before, after)
 
 
-def settle(found: Sequence[Frame | None], allows_words_before: bool) -> Scales:
+def settle(found: Sequence[Frame | None], name: str, allows_words_before: bool) -> Scales:
     """A unit other than the commonest does not belong, nor does `<5` or `about 9`."""
     places = [i for i, frame in enumerate(found) if frame]
     frames, is_unsure = _multiplied(_unflagged([frame for frame in found if frame]))
@@ -85,9 +91,10 @@ def settle(found: Sequence[Frame | None], allows_words_before: bool) -> Scales:
         is_sign = len(before) == 1 and "\x7f" < before < "\u2000"
         is_word = before[:1].isalpha() and allows_words_before
         fits = re.fullmatch(f"{CURRENCY}|%|", before) or (is_shared and (is_sign or is_word))
-        # The A of one 136A among many numbers is no unit, nor is the + of one 3+.
-        is_rare = re.fullmatch(r"\+|(?![mgshlx])[A-Za-z]", after) and not is_shared
-        return bool(fits and (before or after) and not is_rare)
+        # A word after few cells may change their scale or sign: 1.69m, 57 lbs, 26 DR, 136A.
+        is_own = after in ("", "%") or after.casefold() in re.findall(r"[^\s()\[\],_]+", name)
+        is_usual = 2 * uses[before, after] >= total and after not in ("+", "dr", "cr")
+        return bool(fits and (before or after) and (is_own or is_usual or is_shared))
 
     unit = next((unit for unit, _ in uses.most_common() if can_be_unit(*unit)), ("", ""))
     factors = np.full(len(found), np.nan)
@@ -117,10 +124,10 @@ def _unflagged(frames: list[Frame]) -> list[Frame]:
     are_flags = has_plain or (
         len(letters) > 1 and letters <= {*"bepr", "ep", "st", "nd", "rd", "th"}
     )
-    # Beside 950,000, the m of 1.2m is no flag.
+    # Beside 950,000,000, the b of 1.2b is no flag.
     flagged = [frame for frame, without in zip(frames, plain, strict=True) if frame != without]
     kept = _span([frame for frame in frames if frame not in flagged])[1]
-    is_scale = letters - {""} <= {"m", "b"} and 1000 * _span(flagged)[1] < kept
+    is_scale = letters - {""} == {"b"} and 1000 * _span(flagged)[1] < kept
     return plain if are_flags and not is_scale and len({f.unit for f in plain}) == 1 else frames
 
 

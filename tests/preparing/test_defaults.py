@@ -21,6 +21,8 @@ X, Y = np.random.default_rng(0).normal(size=(2, 24))
         ("Kundennummer", [400_100 + row // 2 for row in range(24)], "identifiers"),
         ("matrikel", [8_800_000 + 3 * row for row in range(24)], "identifiers"),
         ("No.", [row + row // 5 + 1 for row in range(24)], "identifiers"),
+        ("Subject", range(101, 125), "identifiers"),
+        ("ticked", ["Bus"] * 14 + [None] * 10, "one value, and gaps"),
         ("comment", [f"remark {row}" for row in range(24)], "identifiers or free text"),
         ("cabin", [1.5, 2.5] + [None] * 22, "mostly empty"),
         ("car", Column("car", "number", X, is_row_names=True), "row names"),
@@ -36,6 +38,7 @@ def test_columns_that_are_not_measurements_are_left_out_with_a_note(name, cells,
     ("name", "cells"),
     [
         ("year", range(1990, 2014)),
+        ("time (s)", range(24)),
         ("humid", range(40, 64)),
         ("index", X),
         ("Index", range(100, 172, 3)),
@@ -68,7 +71,9 @@ def test_the_target_is_the_last_column_that_suits_the_model(changes, target):
     [({}, "lived"), ({"positive": "c"}, "port"), ({"guess": "last"}, "deck")],
 )
 def test_logistic_regression_prefers_two_values_wherever_they_stand(changes, target):
-    table = table_of(lived=[0, 1] * 12, x=X, port=[*"abc"] * 8, deck=[1, 2, 3] * 8)
+    table = table_of(
+        lived=[0, 1] * 12, sex=[*"fm"] * 12, x=X, port=[*"abc"] * 8, deck=[1, 2, 3] * 8
+    )
     assert chosen_columns(table, Settings(model="logistic", **changes))[0] == target
 
 

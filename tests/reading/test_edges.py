@@ -38,6 +38,10 @@ def beside(extra, gap):
         [["Spring"], ["x", "y"], *ROWS, [], ["Autumn"], ["x", "y"], *OTHER],
         [["Spring"], ["x", "y"], *ROWS, ["Autumn"], ["a", "b"], *OTHER],
         [["x", "y"], *ROWS, [], [], ["Costs"], [], ["a", "b", "c"], *[[*r, "5"] for r in OTHER]],
+        [["x", "y"], *ROWS, [], ["Summary by site"], *OTHER[:2]],
+        [["x", "y"], *ROWS, ["123", "134"], ["10.25", "11.17"]],
+        [["x", "y"], *ROWS, ["10.25", "134"]],
+        [["x", "y"], ["123", "134"], *ROWS],
         beside({1: ["mean", "9.5"], 2: ["slope", "0.25"]}, gap=1),
         beside({0: ["Summary"], 1: ["n", "12"], 5: ["check"]}, gap=2),
         beside({2: ["slope", "0.25"]}, gap=0),
@@ -59,6 +63,11 @@ def test_a_short_table_above_a_long_one_is_asked_about():
         read(text)
     first, second = (read(text, **options) for options in ways_out(asked.value))
     assert (first.names, len(first.lines), contents(second)) == (("a", "b"), 3, XY)
+
+
+def test_subtotals_that_bear_no_label_are_asked_about():
+    with pytest.raises(Ambiguous, match="twice"):
+        read("item,n\nEast,5\nnuts,2\nfigs,3\nWest,11\nnuts,7\nfigs,4\nGrand Total,16\n")
 
 
 def test_an_empty_column_may_part_one_table():

@@ -50,6 +50,8 @@ def test_what_is_not_a_row_is_skipped_and_noted(text, noted):
         (",0,1\n0,1.5,2.5\n1,3.5,4.5", ("column 1", "0", "1"), 2),
         (" a ,a,,a (2)\n1,2,3,4", ("a", "a (3)", "column 3", "a (2)"), 1),
         ("name,Size,\n,w,h\nA,1,2\nB,3,4", ("name", "w", "h"), 2),
+        (",a,b\n" + "".join(f"{i},up,on\n" for i in range(9)), ("column 1", "a", "b"), 9),
+        (",0,1,2\n0,27,29,10\n1,59,53,14\n2,28,32,14", ("column 1", "0", "1", "2"), 3),
         ("#,x\n1,2.5\n2,3.5", ("#", "x"), 2),
         ("colour,y\n#ff0000,1\n#00ff00,2\nnone,3", ("colour", "y"), 3),
         ("n,y\nBob,about 9\nAnn,3\nCy,4\nDi,", ("n", "y"), 4),
