@@ -15,10 +15,10 @@ COPY --from=build /opt/lab /opt/lab
 ENV PATH=/opt/lab/bin:$PATH \
     STREAMLIT_SERVER_ADDRESS=0.0.0.0 \
     STREAMLIT_SERVER_HEADLESS=true \
+    DESCENT_LAB_HEALTH_FILE=/tmp/descent-lab-health \
     DESCENT_LAB_CLASS=/class
 USER 10001
 WORKDIR /home/lab
 EXPOSE 8501
-HEALTHCHECK --interval=30s --timeout=5s --start-period=20s \
-    CMD ["python3", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8501/_stcore/health', timeout=4)"]
+HEALTHCHECK --interval=30s --timeout=5s --start-period=20s CMD ["descent-lab", "health"]
 ENTRYPOINT ["descent-lab"]

@@ -1,4 +1,4 @@
-# Every target sets up what it needs. PYTHON must be 3.11 or later.
+# Every target sets up what it needs. PYTHON must be 3.11 to 3.14.
 PYTHON ?= python3
 BIN := .venv/bin
 
@@ -7,7 +7,7 @@ BIN := .venv/bin
 run: .venv/app
 	$(BIN)/descent-lab $(OPTIONS)
 
-test: .venv/tools browser
+test: .venv/oldest browser
 	$(BIN)/pytest --numprocesses 2 --dist worksteal $(OPTIONS)
 
 lint: .venv/tools node_modules/.installed
@@ -25,14 +25,28 @@ pictures: .venv/tools browser
 browser: .venv/tools
 	@sh .ci/get-browser $(BIN)
 
+# An environment is built afresh if it was made elsewhere, by another Python or from other pins.
+ORIGIN := $(shell $(PYTHON) -VV 2>/dev/null) in $(CURDIR)
+ifneq ($(shell test -x $(BIN)/python && cat .venv/app 2>/dev/null),$(ORIGIN))
+.PHONY: .venv/app
+endif
+
 .venv/app: requirements.txt constraints.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' || { \
+	  echo "Descent Lab needs Python 3.11 to 3.14, and $(PYTHON) is $$($(PYTHON) -V 2>&1)."; \
+	  echo "Name another, as in: make run PYTHON=python3.12"; exit 1; }
+	$(PYTHON) -m venv --clear .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
-	touch $@
+	echo '$(ORIGIN)' > $@
 
 .venv/tools: .venv/app requirements-dev.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --requirement requirements-dev.txt
 	touch $@
+
+# The oldest scikit-learn that the exported script claims. It has no wheel for Python 3.14.
+.venv/oldest: .venv/tools
+	-$(BIN)/pip install --quiet --no-deps --only-binary :all: --upgrade --target $@ scikit-learn==1.6.1
+	mkdir -p $@ && touch $@
 
 node_modules/.installed: package.json
 	npm install --silent --no-audit --no-fund

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from ui import frame, server
-from ui.stage import assets, previews
+from ui.stage import assets, film, previews
 
 PAGES = {
     "linear": "Linear",
@@ -35,4 +35,5 @@ def main() -> None:
     page.run()
 
 
-app = st.App(main, routes=[assets.route(), previews.route()], lifespan=server.lifespan)
+routes = [assets.route(), previews.route(), film.route(), server.linear_route()]
+app = st.App(main, routes=routes, lifespan=server.lifespan)

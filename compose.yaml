@@ -6,9 +6,15 @@ services:
     deploy:
       replicas: ${LAB_REPLICAS:-4}
     environment:
-      STREAMLIT_SERVER_ALLOWED_HOSTS: ${LAB_HOSTS:-localhost 127.0.0.1}
+      STREAMLIT_SERVER_ALLOWED_HOSTS: localhost 127.0.0.1 ${LAB_HOSTS:-}
     volumes:
-      - ${LAB_CLASS:-./class}:/class:ro
+      # In the short form, a folder named without ./ would be taken for a volume.
+      - type: bind
+        source: ${LAB_CLASS:-./class}
+        target: /class
+        read_only: true
+        bind:
+          create_host_path: true
 
   proxy:
     image: nginx:1.28.0-alpine

@@ -44,6 +44,10 @@ class Dataset:
     lines: Indices  # where each row stands in the file; 0 for a row added by hand
     classes: tuple[str, ...] = ()  # for logistic regression: (negative, positive)
     notes: tuple[str, ...] = ()
+    target_is_date: bool = False
+    # After edits: the rows before them, and each row's place there, or −1 if it was added.
+    unedited: "Dataset | None" = None
+    origins: Indices | None = None
 
     def __len__(self) -> int:
         return len(self.target)
@@ -77,14 +81,13 @@ class Dataset:
         return None
 
     def take(self, rows: Indices) -> "Dataset":
-        return replace(
-            self, features=self.features[rows], target=self.target[rows], lines=self.lines[rows]
-        )
+        taken = replace(self, unedited=None, origins=None, lines=self.lines[rows])
+        return replace(taken, features=self.features[rows], target=self.target[rows])
 
     def edited(self, edits: Sequence[Edit]) -> "Dataset":
         if not edits:
             return self
-        cells, lines = np.column_stack([self.features, self.target]), self.lines
+        cells, origins = np.column_stack([self.features, self.target]), np.arange(len(self))
         for row, values in edits:
             fits = len(values) == cells.shape[1] and (
                 not self.classes or values[-1] in range(len(self.classes))
@@ -92,9 +95,9 @@ class Dataset:
             if row >= len(cells) + bool(values) or (values and not fits):
                 raise InputError("The edits to the points do not belong to this table.")
             if not values:
-                cells, lines = np.delete(cells, row, axis=0), np.delete(lines, row)
+                cells, origins = np.delete(cells, row, axis=0), np.delete(origins, row)
             elif row == len(cells):
-                cells, lines = np.vstack([cells, values]), np.append(lines, 0)
+                cells, origins = np.vstack([cells, values]), np.append(origins, -1)
             else:
                 cells[row] = values
         if len(cells) < 2 or len(np.unique(cells[:, -1])) < len(self.classes):
@@ -104,9 +107,25 @@ class Dataset:
             self,
             features=cells[:, :-1],
             target=cells[:, -1],
-            lines=lines,
+            lines=np.where(origins < 0, 0, self.lines[origins]),
             notes=(note, *self.notes),
+            unedited=self,
+            origins=origins,
         )
+
+    def relabelled(self, edits: Sequence[Edit], other: "Dataset") -> tuple[Edit, ...]:
+        """The same edits for the same rows with another positive class."""
+        origins, result = list(range(len(self))), []
+        for row, values in edits:
+            origins += [-1] * (row == len(origins))
+            origin = origins[row] if values else origins.pop(row)
+            if values:
+                label = self.classes[int(values[-1])]
+                kept_its_class = origin >= 0 and values[-1] == self.target[origin]
+                outcome = other.target[origin] if kept_its_class else label == other.classes[1]
+                values = (*values[:-1], float(outcome))
+            result.append(Edit(row, values))
+        return tuple(result)
 
     def shuffled(self, seed: int) -> Indices:
         """Rows in seeded order, class by class, so that dealing them out is stratified."""
@@ -115,6 +134,11 @@ class Dataset:
 
     def held_out_rows(self, share: float, seed: int) -> Indices:
         """An even share of every class, spread through the shuffled rows."""
+        if self.unedited and self.origins is not None:  # an edit moves no other row across
+            is_held = np.isin(self.origins, self.unedited.held_out_rows(share, seed))
+            trained = self.target[~is_held]
+            if len(trained) >= 2 and len(np.unique(trained)) >= len(self.classes):
+                return np.flatnonzero(is_held)
         held = min(round(share * len(self)), len(self) - 2)
         if held < 1:
             return np.zeros(0, dtype=int)

@@ -12,6 +12,7 @@ from core.driver import Stopping, Trace
 from core.errors import InputError
 from core.fit import Fit
 from core.mistakes import ENTRANTS
+from core.optimum import centred
 from core.settings import Settings
 from core.solvers.base import Limit, RateSolver, Solver
 from core.solvers.gradient_descent import GradientDescent
@@ -98,6 +99,11 @@ class Descent:
         if past_limit and trace.status == "stopped" and trace.costs[-1] > trace.costs[0]:
             return replace(self, trace=replace(trace, status="diverged"))
         return self
+
+    def coefficients(self, frames: slice | int = -1) -> Vector:
+        """In the user's units and, for softmax, centred as the optimum is."""
+        problem = self.fit.problem
+        return problem.basis.to_user(centred(problem, self.trace.thetas[frames]))
 
     @property
     def rate(self) -> float | None:

@@ -26,7 +26,7 @@ def report(fit: Fit, descent: Descent | None = None) -> Report:
     with np.errstate(over="ignore", invalid="ignore"):
         if descent:
             theta, cost = centred(fit.problem, descent.trace.thetas[-1]), descent.trace.costs[-1]
-            status, coefficients = descent.trace.status, fit.problem.basis.to_user(theta)
+            status, coefficients = descent.trace.status, descent.coefficients()
         measures = measure(fit, theta)
         if not descent and not optimum.exists:
             coefficients, cost = coefficients * np.nan, np.nan

@@ -122,6 +122,7 @@ class Settings:
     random_start: bool = _setting("run", False, flag)
     seed: int = _setting("run", 0, whole(0, 2**32))
 
+    file: str | None = _setting("view", None, text)  # the upload that `reading` was made for
     entrants: tuple[Entrant, ...] = _setting("view", (), several(_entrant, most=MAX_ENTRANTS))
     view: str = _setting("view", "descent", one_of(VIEWS))
     pair: tuple[int, ...] | None = _setting("view", None, several(whole(0, 5000), 2, 2))

@@ -65,6 +65,9 @@ class Convention:
             return self.factor / strength if strength else np.inf
         return self.factor * strength
 
+    def to_strength(self, value: float) -> float:
+        return self.factor / value if self.is_inverse else value / self.factor
+
 
 def convention(name: str, problem: Problem) -> Convention:
     rows, l1_ratio = problem.rows, problem.penalty.l1_ratio

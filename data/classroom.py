@@ -28,4 +28,16 @@ def tables() -> dict[str, Path]:
 
 
 def lessons() -> dict[str, Path]:
-    return _files((".md",))
+    """A README says what the folder is, unless it opens like a lesson."""
+    return {
+        name: path
+        for name, path in _files((".md",)).items()
+        if not path.stem.upper().startswith(("README", "LICENSE", "CHANGELOG")) or _is_lesson(path)
+    }
+
+
+def _is_lesson(path: Path) -> bool:
+    try:
+        return path.read_bytes().lstrip(b"\xef\xbb\xbf \r\n").startswith(b"+++")
+    except OSError:
+        return False

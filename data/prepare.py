@@ -95,9 +95,15 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     if not sources:
         raise InputError(f"No feature varies: {quoted(feature_names)}. Choose another feature.")
 
+    if is_date := target.kind == "date" and not classes:
+        notes.append(
+            f"Dates in {quote(target.name)} count as days, so the coefficients are in days."
+        )
     all_notes = (*table.notes, *gap_notes, *notes)
     matrix = _assemble(sources, values)
-    dataset = Dataset(matrix, outcome, tuple(sources), target.name, lines, classes, all_notes)
+    dataset = Dataset(
+        matrix, outcome, tuple(sources), target.name, lines, classes, all_notes, is_date
+    )
     return dataset.edited(settings.edits)
 
 

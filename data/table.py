@@ -79,6 +79,8 @@ def spell_number(value: float) -> str:
 
 
 def spell_date(days: float) -> str:
+    if not abs(days) < 1e9:
+        return "beyond any calendar"
     return str(np.datetime64(round(days * 86_400), "s")).replace("T", " ").removesuffix(" 00:00:00")
 
 

@@ -6,6 +6,7 @@ from descent_lab import APP_FOLDER
 USAGE = """\
 descent-lab [STREAMLIT OPTIONS]   serve the app, for example with --server.port 8600
 descent-lab fit FILE [OPTIONS]    fit a table without a browser; see descent-lab fit --help
+descent-lab health                check a server started with DESCENT_LAB_HEALTH_FILE set
 
 `streamlit run --help` lists the server's options."""
 
@@ -16,6 +17,10 @@ def main() -> int:
         from descent_lab.fit import main as fit
 
         return fit(arguments[1:])
+    if arguments == ["health"]:
+        from descent_lab.health import main as health
+
+        return health()
     if arguments[:1] in (["-h"], ["--help"]):
         print(USAGE)
         return 0

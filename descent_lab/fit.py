@@ -22,7 +22,7 @@ from data.prepare import prepare
 from data.reading import read_table
 from data.reading.limits import check_size
 from data.table import Ambiguous, Answer, DateOrder, Kind, ReadOptions
-from descent_lab.printing import one_line, readable
+from descent_lab.printing import SPELT_OUT, one_line, readable
 
 REFUSED = 2
 _KINDS = "number, date or text"
@@ -44,7 +44,7 @@ def numbers(text: str) -> list[float]:
 
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="descent-lab fit", description="Fit a model to a table.")
-    parser.add_argument("file", type=Path, help="CSV, TSV, space-aligned text or xlsx")
+    parser.add_argument("path", metavar="file", type=Path, help="CSV, TSV, aligned text or xlsx")
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
 
     add = parser.add_argument_group("model").add_argument
@@ -126,10 +126,10 @@ def _idle_options(given: dict[str, Any], solver: str) -> list[str]:
 def _fit(given: dict[str, Any]) -> Report:
     settings = _settings(given)
     try:
-        check_size(given["file"].stat().st_size)
-        content = given["file"].read_bytes()
+        check_size(given["path"].stat().st_size)
+        content = given["path"].read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read '{given['file']}': {error.strerror}.") from None
+        raise InputError(f"Cannot read '{given['path']}': {error.strerror}.") from None
     options = {
         option.name: given[option.name] for option in fields(ReadOptions) if option.name in given
     }
@@ -167,7 +167,7 @@ def _how_to_settle(question: Ambiguous) -> str:
 def main(arguments: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a narrow console must not turn λ into a crash
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(errors=SPELT_OUT)
     try:
         given = vars(_parser().parse_args(arguments))
         result = _fit({name: value for name, value in given.items() if value is not None})

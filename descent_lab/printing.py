@@ -1,9 +1,14 @@
 """A report as text for a terminal."""
 
+import codecs
+import unicodedata
+
 from core.models import MODELS
 from core.report import Report
 from core.wording import count
 
+SPELT_OUT = "descent-lab-spelt-out"
+_SIGNS = {"λ": "lambda", "α": "alpha", "β": "beta", "ρ": "rho", "−": "-", "→": "->", "×": "x"}
 _COLUMNS = {
     "coefficient": ("coefficient", ".8g"),
     "standard_error": ("std. error", ".5g"),
@@ -26,6 +31,19 @@ _MEASURES = {
     "lambda": "λ",
     "learning_rate": "α",
 }
+
+
+def _spelt_out(error: UnicodeError) -> tuple[str, int]:
+    """For a console that lacks a sign: λ as lambda, − as -, x₁ as x1; others as escapes."""
+    assert isinstance(error, UnicodeEncodeError)
+    sign = error.object[error.start]
+    plain = (
+        _SIGNS.get(sign) or unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()
+    )
+    return plain or sign.encode("ascii", "backslashreplace").decode(), error.start + 1
+
+
+codecs.register_error(SPELT_OUT, _spelt_out)
 
 
 def one_line(text: str) -> str:

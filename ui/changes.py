@@ -17,7 +17,7 @@ _COLUMNS = (*_COORDINATES, "edits", "probe")
 _TABLE = (*_COLUMNS, "target", "features", "categorical", "positive", "strength", "degree", "steps")
 # A value on the right means something else once the setting on the left has changed.
 OUTDATES = {
-    "sample": (*_TABLE, "reading", "standardize", "guess"),
+    "sample": (*_TABLE, "reading", "standardize", "guess", "file"),
     "size": ("edits",),
     "sample_seed": ("edits",),
     "reading": ("edits",),
@@ -25,11 +25,11 @@ OUTDATES = {
     "target": (*_COLUMNS, "positive"),
     "features": _COLUMNS,
     "categorical": _COLUMNS,
-    "positive": ("edits",),
     "degree": _COORDINATES,
     "intercept": _COORDINATES,
     "standardize": ("start", "learning_rate"),
     "solver": ("learning_rate", "schedule", "decay", "beta"),
+    "schedule": ("decay",),
     "random_start": ("start",),
 }
 
@@ -39,6 +39,12 @@ def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     moved = [name for name in changes if getattr(changed, name) != getattr(settings, name)]
     outdated = {stale for name in moved for stale in OUTDATES.get(name, ())} - set(changes)
     return reset(changed, *outdated)
+
+
+def retargeted(settings: Settings, target: str) -> dict[str, Any]:
+    """The chosen features stay, but for the new target."""
+    kept = tuple(feature for feature in settings.features or () if feature != target)
+    return {"target": target, "features": kept or None}
 
 
 def reset(settings: Settings, *names: str) -> Settings:

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import time
 
 import streamlit as st
@@ -23,13 +24,18 @@ def find(identity: str) -> Visit:
 
 def _release_the_departed() -> None:
     """Streamlit drops a lapsed session only when another visitor comes along."""
-    grace = st.get_option("server.disconnectedSessionTTL")
+    grace, runtime = st.get_option("server.disconnectedSessionTTL"), Runtime.instance()
     for visit, session_id, seen in list(_visits.values()):
-        if Runtime.instance().is_active_session(session_id):
+        if runtime.is_active_session(session_id):
             watch(session_id, visit)
         elif time.monotonic() - seen > grace:
-            visit.release()
             del _visits[visit.identity]
+            visit.release()
+            runtime.close_session(session_id)
+            runtime.media_file_mgr.clear_session_refs(session_id)
+            runtime.dataframe_source_mgr.clear_all_for_session(session_id)
+            for _ in range(2):  # the first call only marks a download
+                runtime.media_file_mgr.remove_orphaned_files()
 
 
 async def do_rounds() -> None:
@@ -38,5 +44,8 @@ async def do_rounds() -> None:
     gc.freeze()
     while True:
         await asyncio.sleep(_SECONDS_BETWEEN_ROUNDS)
-        _release_the_departed()
+        try:
+            _release_the_departed()
+        except Exception:  # one bad round must not keep every later upload for ever
+            logging.getLogger(__name__).exception("Housekeeping failed.")
         gc.collect()

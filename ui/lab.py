@@ -9,9 +9,9 @@ from core.dataset import Dataset
 from core.descent import Descent
 from core.design import Basis, Design
 from core.fit import Fit, Split
+from core.mistakes import ENTRANTS
 from core.models import MODELS, Model
 from core.settings import Settings, Stage
-from core.solvers import SOLVERS
 from data.prepare import prepare
 from data.samples import SAMPLES
 from data.table import Table
@@ -80,7 +80,7 @@ class Lab:
         """Why the chosen solver cannot run here."""
         if self.settings.solver == "exact":
             return "The exact solution takes no steps; it is the green star, and is under Results."
-        solver = SOLVERS.get(self.settings.solver)
+        solver = ENTRANTS.get(self.settings.solver)
         return solver.objection(self.fit.problem) if solver else None
 
     @property

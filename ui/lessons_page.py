@@ -1,17 +1,20 @@
 """A lesson beside the live stage."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
 
 from core.errors import InputError
-from core.settings import Settings
-from data.lessons import Lesson, lesson_files, read_lesson
+from core.settings import UPLOAD, Settings
+from core.wording import quote, quoted
+from data.lessons import Lesson, lesson_files, read_lesson, unreadable
 from ui import scenes, session, text
 from ui.lab import Lab
 from ui.scenes.scene import Gesture, Scene
 from ui.stage import component
+from ui.tables import public_table, public_titles
 from ui.visit import Visit
 
 
@@ -24,17 +27,36 @@ def _title(path: Path) -> str:
 
 def _open(name: str) -> None:
     st.session_state["lesson"] = name
-    st.query_params.from_dict({"lesson": name})
 
 
 def _chosen(files: dict[str, Path]) -> str:
-    name: str = st.query_params.get("lesson") or st.session_state.get("lesson", "")
+    by_address = session.arrival("lessons") == "address"
+    name: str = (st.query_params if by_address else st.session_state).get("lesson", "")
     if name and name not in files:
         text.notice("The link names a lesson that is not here; this is the first one.")
         st.query_params.clear()
     name = name if name in files else next(iter(files))
     st.session_state["lesson"] = st.session_state["lesson-menu"] = name
     return name
+
+
+def _check_tables(lesson: Lesson, path: Path) -> None:
+    """The teacher is told, where a link would only fall back."""
+    for settings in (lesson.opening, *lesson.tries.values()):
+        if settings.sample == UPLOAD:
+            continue
+        if settings.sample not in (known := public_titles()):
+            fault = f"'sample' is {quote(settings.sample)}, and the tables are {quoted(known)}."
+            raise unreadable(path, fault)
+        table = public_table(settings)[0]
+        named: dict[str, Sequence[str | None]] = {
+            "target": [settings.target],
+            "features": settings.features or (),
+        }
+        for key, names in (named | {"categorical": settings.categorical}).items():
+            if lacking := [name for name in names if name and not table.find(name)]:
+                fault = f"'{key}' names {quoted(lacking)}; the columns are {quoted(table.names)}."
+                raise unreadable(path, fault)
 
 
 def _try(visit: Visit, settings: Settings) -> None:
@@ -84,10 +106,15 @@ def lessons_page() -> None:
         )
         try:
             lesson = read_lesson(files[name])
+            _check_tables(lesson, files[name])
         except InputError as fault:
             text.notice(str(fault))
+            session.enter("lessons", Settings(), f"unreadable {name}")
+            session.write_address(lesson=name)
             return
-        visit = session.enter(f"lesson {name}", lesson.opening, follow=False)
+        visit = session.enter("lessons", lesson.opening, name)
+        if lesson.warning:
+            text.notice(f"Part of {quote(files[name].name)} has no effect: {lesson.warning}.")
         _text(visit, name, lesson)
         if later := list(files)[list(files).index(name) + 1 :]:
             st.button(

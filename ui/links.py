@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urlencode
 
 from core.settings import FIELDS, UPLOAD, Settings, checked
 from core.wording import quoted
@@ -22,6 +23,10 @@ def to_query(settings: Settings) -> dict[str, str]:
             as_json = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
             query[name] = value if name in _WRITTEN_AS_TEXT else as_json
     return query
+
+
+def address(settings: Settings) -> str:
+    return urlencode(to_query(settings))
 
 
 def from_query(query: Mapping[str, str], opening: Settings) -> tuple[Settings, list[str]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from core.settings import Settings
-from ui import links, page, session
+from ui import page, session
 from ui.sidebar import optimizer
 from ui.tabs import data, export, predict, results
 
@@ -17,10 +17,11 @@ def model_page(opening: Settings, extra_views: tuple[str, ...]) -> None:
     # The stage asks for another model's page by changing the model.
     left = session.visit().places.get(opening.model)
     if left and (wanted := left.settings).model != opening.model:
-        left.settings = replace(wanted, model=opening.model)
-        script = _PAGES / f"{wanted.model.replace('-', '_')}.py"
-        st.switch_page(script, query_params=links.to_query(wanted))
+        left.settings = left.history[next(reversed(left.history))]
+        st.session_state["handed over"] = wanted
+        st.switch_page(_PAGES / f"{wanted.model.replace('-', '_')}.py")
     visit = session.enter(opening.model, opening)
+    visit.place.settings = st.session_state.pop("handed over", visit.settings)
     visit.place.settings = replace(visit.settings, model=opening.model)  # whatever a link says
     views = (*_COMMON_VIEWS, *extra_views)
     tabs: page.Tabs = {

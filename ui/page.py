@@ -9,11 +9,12 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
 from core.models import MODELS
+from core.wording import quote
 from data.columns import default_target, suits
 from data.prepare import BadFeature, chosen_columns
 from data.samples import SAMPLES
 from data.table import Ambiguous
-from ui import scenes, session, target_bar, text
+from ui import changes, scenes, session, target_bar, text
 from ui.lab import Lab, with_sample_columns
 from ui.sidebar import data, model
 from ui.sidebar.widgets import change_button
@@ -67,10 +68,14 @@ def _controls(
 
 def _question(visit: Visit) -> None:
     if question := visit.question:
-        text.notice(f"'{question.upload.name}' can be read in more than one way. {question.doubt}")
-        for label, answer in question.doubt.choices.items():
-            corrections = answer.added_to(question.corrections)
-            st.button(text.inert(label), on_click=visit.offer, args=(question.upload, corrections))
+        text.notice(
+            f"{quote(question.upload.name)} can be read in more than one way. {question.doubt}"
+        )
+        with st.container(horizontal=True, key="answers"):
+            for label, answer in question.doubt.choices.items():
+                again = question.upload, answer.added_to(question.corrections)
+                st.button(text.inert(label), on_click=visit.offer, args=again, type="primary")
+            st.button("Cancel", on_click=visit.dismiss_question)
 
 
 def _refusal(visit: Visit, refusal: InputError) -> None:
@@ -92,7 +97,7 @@ def _refusal(visit: Visit, refusal: InputError) -> None:
             change_button(text.inert(f"Leave out {refusal.name}"), without, type="primary")
         target = default_target(table, replace(settings, features=None))
         if settings.target not in (None, target) and suits(table.column(target), kind):
-            change_button("Use a target that suits", {"target": target, "features": None})
+            change_button("Use a target that suits", changes.retargeted(settings, target))
     with contextlib.suppress(InputError):
         data_tab.show(visit, visit.table(), None)
 

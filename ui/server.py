@@ -1,9 +1,15 @@
 """What runs for as long as the server does."""
 
 import asyncio
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from pathlib import Path
 
+import streamlit as st
+from starlette.requests import Request
+from starlette.responses import RedirectResponse
+from starlette.routing import Route
 from streamlit import net_util
 
 from ui import housekeeping
@@ -16,9 +22,32 @@ def stay_off_the_internet() -> None:
     net_util.get_internal_ip = lambda: None
 
 
+def base_path() -> str:
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+
+
+def linear_route() -> Route:
+    """Streamlit serves the first page at the root alone."""
+
+    def redirect(request: Request) -> RedirectResponse:
+        return RedirectResponse(f"./?{request.url.query}".removesuffix("?"))
+
+    return Route(f"{base_path()}/linear", redirect)
+
+
+def _leave_health_address() -> None:
+    """For `descent-lab health`, which cannot know the options that the server was given."""
+    if file := os.environ.get("DESCENT_LAB_HEALTH_FILE"):
+        port = st.get_option("server.port")
+        Path(file).write_text(
+            f"http://127.0.0.1:{port}{base_path()}/_stcore/health", encoding="utf-8"
+        )
+
+
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
     stay_off_the_internet()
+    _leave_health_address()
     rounds = asyncio.create_task(housekeeping.do_rounds())
     try:
         yield

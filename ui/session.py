@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -10,7 +10,8 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from core import progress
 from core.settings import Settings
 from ui import housekeeping, links
-from ui.visit import Visit
+from ui.stage import assets
+from ui.visit import Arrival, Visit
 
 _SHOW_PROGRESS_AFTER = 0.6  # seconds
 _LOOK_UP_EVERY = 0.1
@@ -28,20 +29,48 @@ def visit() -> Visit:
     return current
 
 
-def enter(name: str, opening: Settings, follow: bool = True) -> Visit:
-    current = visit()
+def arrival(page: str) -> Arrival:
+    """On any other run the address that comes with it may lag behind, and is not read."""
+    context = get_script_run_ctx()
+    went_back = st.session_state.get("went back") or (context and context.is_history_navigation)
+    if went_back or "page" not in st.session_state:
+        return "address"
+    return "staying" if st.session_state["page"] == page else "menu"
+
+
+def enter(page: str, opening: Settings, lesson: str | None = None) -> Visit:
+    current, how = visit(), arrival(page)
     housekeeping.watch(session_id(), current)
-    current.enter(name, opening, st.query_params.to_dict(), follow)
+    place = f"lesson {lesson}" if lesson else page
+    current.enter(place, opening, st.query_params.to_dict(), how, follow=not lesson)
+    st.session_state.update({"page": page, "went back": False})
+    if how != "staying":
+        st.session_state["arrived"] = how
     return current
 
 
 def write_address(**extra: str) -> None:
-    place = visit().place
-    untouched = place.settings == place.opening and not place.query.get("v")
-    query = extra if untouched else extra | links.to_query(place.settings)
-    if query != st.query_params.to_dict():
+    """An address that the user came by stays as it is, until they change something."""
+    current = visit()
+    place, state = current.place, st.session_state
+    place.remember()
+    query = extra if place.settings == place.opening else extra | links.to_query(place.settings)
+    arrived = state.pop("arrived", None)
+    if arrived == "menu" or (not arrived and query != state["addressed"]):
         st.query_params.from_dict(query)
-    place.query, place.addressed = query, place.settings
+    state["addressed"] = query
+    data = {"visit": current.identity, "hasUpload": current.upload is not None}
+    assets.mount("shell", "shell.js", data, on_earlier_change=_take_over, on_back_change=_go_back)
+
+
+def _go_back() -> None:
+    """Streamlit forgets that Back was pressed if any other message follows at once."""
+    st.session_state["went back"] = True
+
+
+def _take_over() -> None:
+    with suppress(LookupError, TypeError):
+        visit().take_over(housekeeping.find(st.session_state["shell"]["earlier"]))
 
 
 @contextmanager

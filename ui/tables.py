@@ -1,7 +1,4 @@
-"""Where a visitor's table comes from: a sample, the class folder or an upload."""
-
-from dataclasses import dataclass, field
-from uuid import uuid4
+"""Where a visitor's table comes from, unless it is their own: a sample or the class folder."""
 
 from core.errors import InputError
 from core.settings import Settings
@@ -9,29 +6,10 @@ from data import classroom
 from data.reading import read_table
 from data.reading.limits import check_size
 from data.samples import SAMPLES
-from data.table import Corrections, ReadOptions, Table
+from data.table import ReadOptions, Table
 from ui.cache import Cache
 
 _PUBLIC_TABLES = Cache(256 * 2**20)
-
-
-@dataclass(eq=False)
-class Upload:
-    """Held by one visitor and by no cache."""
-
-    name: str
-    content: bytes
-    identity: str = field(default_factory=lambda: uuid4().hex)
-    _latest: tuple[Corrections, Table] | None = None
-
-    def table(self, corrections: Corrections) -> Table:
-        if self._latest is None or self._latest[0] != corrections:
-            self._latest = corrections, read_table(self.content, ReadOptions(**dict(corrections)))
-        return self._latest[1]
-
-    @property
-    def column_names(self) -> tuple[str, ...]:
-        return self._latest[1].names if self._latest else ()
 
 
 def public_titles() -> dict[str, str]:

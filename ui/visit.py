@@ -2,23 +2,30 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 from uuid import uuid4
 
 from core.errors import InputError
 from core.settings import UPLOAD, Settings
+from core.strengths import convention
+from core.wording import quote
 from data.samples import SAMPLES
 from data.table import Ambiguous, Corrections, Table
-from ui import changes, links
+from ui import changes, links, uploads
 from ui.cache import Cache
 from ui.lab import Bench, Lab
 from ui.scenes.scene import Composer, Gesture, Scene
-from ui.tables import Upload, public_table, public_titles
+from ui.tables import public_table, public_titles
+from ui.uploads import Upload
 
 # A class mostly looks at the same few situations, so visitors share the work on those.
 _PUBLIC_BENCHES = Cache(160 * 2**20)
 _MOST_SHARED_CELLS = 200_000
-_FOLLOWS_THE_USER = ("sample", "reading", "target", "features", "categorical", "positive")
+_MOST_ADDRESSES_KEPT = 200
+_FOLLOWS_THE_USER = ("sample", "file", "reading", "target", "features", "categorical", "positive")
+
+# How the user came: by an address (a link, a reload, Back), by the menu, or not at all.
+Arrival = Literal["address", "menu", "staying"]
 
 
 @dataclass(eq=False)
@@ -27,10 +34,18 @@ class Place:
 
     opening: Settings
     settings: Settings
-    query: dict[str, str] = field(default_factory=dict)  # what the address was last set to
-    addressed: Settings | None = None  # the settings as they were then
+    # By address, since that of an upload leaves out its edits and its chosen point.
+    history: dict[str, Settings] = field(default_factory=dict)
+    by_table: dict[str, Settings] = field(default_factory=dict)  # as each own table was left
     budgeted: object = None  # the table for which the number of steps was last considered
     followed: object = None  # the brought table that was last applied here
+
+    def remember(self) -> None:
+        address = links.address(self.settings)
+        self.history.pop(address, None)
+        self.history[address] = self.settings  # the latest stands last
+        if len(self.history) > _MOST_ADDRESSES_KEPT:
+            del self.history[next(iter(self.history))]
 
 
 @dataclass(eq=False)
@@ -46,50 +61,72 @@ def _no_stage(lab: Lab, gesture: Gesture) -> Scene:
     raise InputError("No page is open.")
 
 
+def _choices(settings: Settings) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in _FOLLOWS_THE_USER}
+
+
 class Visit:
     def __init__(self) -> None:
         self.identity = uuid4().hex
         self.places: dict[str, Place] = {}
         self.place = Place(Settings(), Settings())
         self.upload: Upload | None = None
-        self.arriving: tuple[Upload, Corrections] | None = None
+        self.arriving: tuple[Upload, Corrections | None] | None = None
         self.question: Question | None = None
         self.notices: list[str] = []
+        self.typed: dict[str, Any] = {}  # under Predict
         self.compose: Composer = _no_stage
         self.gesture = Gesture()
         self.answered = 0  # the number of the stage's last message
         self._brought: dict[str, Any] | None = None
+        self._chosen: dict[str, dict[str, Any]] = {}  # for each own table, on whatever page
         self._bench: tuple[Hashable, Bench] | None = None
 
     @property
     def settings(self) -> Settings:
         return self.place.settings
 
-    def enter(self, name: str, opening: Settings, query: Mapping[str, str], follow: bool) -> None:
+    def enter(
+        self,
+        name: str,
+        opening: Settings,
+        query: Mapping[str, str],
+        arrival: Arrival = "address",
+        follow: bool = True,
+    ) -> None:
+        """An address says everything. The menu leads to a page as it was left."""
         place = self.places.setdefault(name, Place(opening, opening))
         if place is not self.place:
-            self.place, self.notices = place, []
+            self.place, self.notices, self.question = place, [], None
             self.gesture = Gesture(has_webgl=self.gesture.has_webgl)
-        # A change can arrive before the browser has taken up the last address. It is no new link.
-        is_behind = place.addressed not in (None, place.settings)
-        if set(query) - {"lesson"} and query != place.query and not is_behind:
-            place.settings, self.notices = links.from_query(query, opening)
-            place.query, place.followed = dict(query), self._brought
-            if place.settings.sample not in (UPLOAD, *public_titles()):
+        if arrival == "address":
+            settings, self.notices = links.from_query(query, opening)
+            if settings.sample not in (UPLOAD, *public_titles()) and settings != opening:
                 self.notices.append("The link names a table that is not here; a sample stands in.")
-                place.settings = changes.apply(place.settings, {"sample": opening.sample})
+                settings = changes.apply(settings, {"sample": opening.sample})
+            place.settings = place.history.get(links.address(settings), settings)
+            if follow:
+                self._carry_along()
         elif follow and self._brought and place.followed is not self._brought:
-            place.settings = changes.apply(place.settings, self._brought)
+            place.settings = self._after(self._brought)
             place.followed = self._brought
+
+    def take_over(self, earlier: "Visit") -> None:
+        """From the visit that this tab had before it was reloaded."""
+        if self.upload or not earlier.upload:
+            return
+        self.upload, self._chosen = earlier.upload, dict(earlier._chosen)
+        for name, left in earlier.places.items():
+            own = self.places.setdefault(name, Place(left.opening, left.settings))
+            own.history, own.by_table = dict(left.history), dict(left.by_table)
+            own.settings = own.history.get(links.address(own.settings), own.settings)
+            own.followed = self._brought if left.followed is earlier._brought else None
 
     def change(self, wanted: Mapping[str, Any]) -> None:
         """Either all of it happens, or none and a notice says why."""
         self.notices = []
         try:
-            settings = changes.apply(self.settings, wanted)
-            opening = self.place.opening
-            if self.settings.sample != settings.sample == opening.sample:
-                settings = replace(settings, standardize=opening.standardize).changed(wanted)
+            settings = self._after(wanted)
             if settings.reading != self.settings.reading and "reading" in wanted:
                 self._table(settings)
             if "edits" in wanted and self._bench:
@@ -101,15 +138,56 @@ class Visit:
         if not set(wanted).isdisjoint(_FOLLOWS_THE_USER):
             self._carry_along()
 
+    def _after(self, wanted: Mapping[str, Any]) -> Settings:
+        before, place = self.settings, self.place
+        settings = changes.apply(before, wanted)
+        if settings.sample != before.sample:
+            if before.sample not in SAMPLES:
+                place.by_table[before.sample] = before
+            return self._returning_to(settings, wanted)
+        if settings.edits and settings.positive != before.positive:
+            return replace(settings, edits=self._edits_for(settings))
+        if before.strength and before.convention != "lambda" and "strength" not in wanted:
+            return self._with_the_typed_penalty(settings)
+        return settings
+
+    def _returning_to(self, settings: Settings, wanted: Mapping[str, Any]) -> Settings:
+        """With what was chosen for that table before another was looked at."""
+        if (left := self.place.by_table.get(settings.sample)) and left.model == settings.model:
+            own = {name: getattr(left, name) for name in changes.OUTDATES["sample"]}
+            settings = replace(settings, **own)
+        elif settings.sample == self.place.opening.sample:
+            settings = replace(settings, standardize=self.place.opening.standardize)
+        return changes.apply(settings, {**self._chosen.get(settings.sample, {}), **wanted})
+
+    def _edits_for(self, settings: Settings) -> tuple[Any, ...]:
+        """The same points, in the classes that another positive class makes."""
+        old, edits = self._bench_for(self.settings).unedited, self.settings.edits
+        return old.relabelled(edits, self._bench_for(replace(settings, edits=())).unedited)
+
+    def _with_the_typed_penalty(self, settings: Settings) -> Settings:
+        """scikit-learn's alpha and C stay as typed when the rows or the mix change, not λ."""
+        before = self.settings
+        if settings.strength is None or settings.key("fit") == before.key("fit"):
+            return settings
+        old, new = (
+            convention(before.convention, Lab(self._bench_for(s), s).fit.problem)
+            for s in (before, settings)
+        )
+        return replace(settings, strength=new.to_strength(old.from_strength(settings.strength)))
+
     def _carry_along(self) -> None:
-        brought = {name: getattr(self.settings, name) for name in _FOLLOWS_THE_USER}
-        self._brought = self.place.followed = None if self.settings.sample in SAMPLES else brought
+        self._brought = None if self.settings.sample in SAMPLES else _choices(self.settings)
+        self.place.followed = self._brought
+        if self._brought:
+            self._chosen[self.settings.sample] = self._brought
 
     def offer(self, upload: Upload, corrections: Corrections | None = None) -> None:
-        """Leave a file to be read by `take_in`."""
-        if corrections is None:
-            corrections = self.settings.reading if self.awaits_file else ()
+        """Leave a file to be read by `take_in`, with the answers given about it so far."""
         self.arriving, self.question, self.notices = (upload, corrections), None, []
+
+    def dismiss_question(self) -> None:
+        self.question = None
 
     @property
     def awaits_file(self) -> bool:
@@ -120,43 +198,71 @@ class Visit:
         if not self.arriving:
             return
         upload, corrections = self.arriving
+        if corrections is None:
+            corrections = self._inherited_by(upload)
         try:
-            table = upload.table(corrections)
-            if len(table.columns) < 2:
-                raise InputError("It has only one column; a fit needs a target and a feature.")
+            uploads.check_can_be_fitted(upload.table(corrections))
         except Ambiguous as doubt:
             self.question = Question(upload, corrections, doubt)
         except InputError as refusal:
-            self.notices = [f"'{upload.name}' was not loaded. {refusal}"]
+            self.notices = [f"{quote(upload.name)} was not loaded. {refusal}"]
         else:
-            self._adopt(upload, corrections, table)
+            self._adopt(upload, corrections)
         self.arriving = None
 
-    def _adopt(self, upload: Upload, corrections: Corrections, table: Table) -> None:
+    def _inherited_by(self, upload: Upload) -> Corrections:
+        """Corrections belong to the table they were made for, and to its later versions."""
         if self.upload:
-            # A corrected copy of the file keeps the choices; another table starts afresh.
-            is_copy = self.upload.column_names == table.names
-            outdated = ("edits",) if is_copy else changes.OUTDATES["sample"]
+            kept = upload.still_needed(self.upload.corrections)
+            return kept if upload.is_version_of(self.upload, kept) else ()
+        wanted = self.settings.reading if self.awaits_file else ()
+        is_the_file = self.settings.file in (None, upload.name)
+        kept = upload.still_needed(wanted) if is_the_file else ()
+        if kept != wanted:
+            self.notices.append(
+                "The link's reading corrections are for another file; they are off."
+            )
+        return kept
+
+    def _adopt(self, upload: Upload, corrections: Corrections) -> None:
+        if self.upload:
+            # Another table with the same columns keeps the choice of them.
+            is_alike = self.upload.column_names == upload.column_names
+            outdated = ("edits", "probe") if is_alike else changes.OUTDATES["sample"]
+            own = {"file": upload.name, "reading": corrections}
             for place in self.places.values():
+                place.history.clear()
                 if place.settings.sample == UPLOAD:
-                    place.settings = changes.reset(place.settings, *outdated)
+                    place.settings = changes.reset(place.settings, *outdated).changed(own)
+                if (left := place.by_table.pop(UPLOAD, None)) and is_alike:
+                    place.by_table[UPLOAD] = changes.reset(left, *outdated)
+            if not is_alike:
+                self._chosen.pop(UPLOAD, None)
         self.upload, self._bench = upload, None
-        self.place.settings = changes.apply(
-            self.settings, {"sample": UPLOAD, "reading": corrections}
-        )
+        wanted = {"sample": UPLOAD, "file": upload.name, "reading": corrections}
+        self.place.settings = self._after(wanted)
         self._carry_along()
 
     def _table(self, settings: Settings) -> tuple[Table, object]:
         if settings.sample != UPLOAD:
             return public_table(settings)
         if self.upload is None:
+            file = quote(settings.file) if settings.file else "a file of your own"
             raise InputError(
-                "These settings are for a file of your own, which is never part of a link "
+                f"These settings are for {file}, which is never part of a link "
                 "and is not kept once you leave. Upload it, and they will be applied."
             )
         return self.upload.table(settings.reading), self.upload.identity
 
     def table(self) -> Table:
+        if (
+            self.settings.sample == UPLOAD
+            and self.upload
+            and self.settings.file != self.upload.name
+        ):
+            # An address from before this file came: its corrections were for another.
+            own = {"file": self.upload.name, "reading": self.upload.corrections}
+            self.place.settings = self.settings.changed(own)
         table, _ = self._table(self.settings)
         self._mend(*changes.fit_to_table(self.settings, table))
         return table
@@ -183,7 +289,7 @@ class Visit:
 
     def lab_after(self, wanted: Mapping[str, Any]) -> Lab:
         """As it would be with these changes, which are not made."""
-        settings = changes.apply(self.settings, wanted)
+        settings = self._after(wanted)
         return Lab(self._bench_for(settings), settings)
 
     def _mend(self, settings: Settings, notices: list[str]) -> None:
@@ -205,6 +311,9 @@ class Visit:
         return bench
 
     def release(self) -> None:
-        """Forget the visitor's data; their settings cost nothing to keep."""
+        """Forget the visitor's data, and the edits that hold some of it."""
         self.upload = self.arriving = self.question = self._bench = self._brought = None
         self.gesture = Gesture()
+        self.places.clear()
+        self.typed.clear()
+        self.place = Place(Settings(), Settings())

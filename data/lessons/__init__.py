@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import InputError
+from core.models import MODELS
 from core.settings import Settings
+from core.wording import quoted
 from data import classroom
 
+_KEYS = ("title", "paused", "settings", "try")
 _SECTIONS = ("Predict", "Try", "Why")
 
 
@@ -21,6 +24,7 @@ class Lesson:
     instructions: str
     explanation: str
     opens_paused: bool
+    warning: str  # of a key that has no effect; the lesson opens all the same
 
     @property
     def views(self) -> tuple[str, ...]:
@@ -39,7 +43,20 @@ def read_lesson(path: Path) -> Lesson:
     try:
         return _parse(path.read_text(encoding="utf-8-sig"))
     except (InputError, OSError, ValueError) as fault:
-        raise InputError(f"The lesson '{path.name}' cannot be read. {fault}") from None
+        raise unreadable(path, str(fault)) from None
+
+
+def unreadable(path: Path, fault: str) -> InputError:
+    return InputError(f"The lesson '{path.name}' cannot be read. {fault}")
+
+
+def _check_view(settings: Settings) -> None:
+    model = MODELS[settings.model]
+    needs_two_classes = settings.view in ("probability", "convexity")
+    if (needs_two_classes and model.task != "two classes") or (
+        settings.view == "penalty" and model.penalty == "never"
+    ):
+        raise InputError(f"'view' is '{settings.view}', which {model.title} does not have.")
 
 
 def _parse(text: str) -> Lesson:
@@ -61,6 +78,9 @@ def _parse(text: str) -> Lesson:
     attempts = {label: opening.changed(changes).from_format_1() for label, changes in tries.items()}
     opening = opening.from_format_1()
     predict, instructions, explanation = (sections[name].strip() for name in _SECTIONS)
-    return Lesson(
-        title, opening, attempts, predict, instructions, explanation, head.get("paused") is True
-    )
+    for each in (opening, *attempts.values()):
+        _check_view(each)
+    unknown = quoted(key for key in head if key not in _KEYS)
+    warning = unknown and f"it has {unknown} where only {quoted(_KEYS)} are known"
+    is_paused = head.get("paused") is True
+    return Lesson(title, opening, attempts, predict, instructions, explanation, is_paused, warning)

@@ -1,5 +1,6 @@
 import csv
 import io
+import time
 
 import openpyxl
 from playwright.sync_api import expect
@@ -122,6 +123,21 @@ def test_hostile_names_stay_text_everywhere(app):
             ).count()
             == 0
         )
+
+
+def test_a_download_does_not_outlive_the_visit(visitor):
+    with rig.serving("--server.disconnectedSessionTTL=1") as server:
+        app = visitor(server=server)
+        app.open()
+        with app.page.expect_download() as started:
+            app.page.get_by_role("button", name="Download predictions").click()
+        address, requests = started.value.url, app.page.context.request
+        assert requests.get(address).ok
+        app.page.close()
+        deadline = time.monotonic() + 60
+        while requests.get(address).ok:
+            assert time.monotonic() < deadline
+            time.sleep(0.5)
 
 
 def test_the_page_recovers_from_a_restart(visitor):

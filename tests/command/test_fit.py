@@ -9,7 +9,7 @@ import pytest
 
 from core.solvers import SOLVERS
 from descent_lab.fit import main
-from descent_lab.printing import readable
+from descent_lab.printing import SPELT_OUT, readable
 
 ROOT = Path(__file__).parents[2]
 TEACHING = str(ROOT / "data/samples/teaching.csv")
@@ -240,3 +240,7 @@ def test_each_option_that_a_question_names_settles_it(cells, tmp_path, fit, refu
     file.write_text("the x,y\n" + "".join(f"{x},{y}.5\n" for y, x in enumerate(cells * 3)))
     for way in refusal(file).split(" Pass ")[1].rstrip(".\n").split(" or "):
         assert fit(file, *shlex.split(way))["status"] == "converged"
+
+
+def test_a_narrow_console_gets_signs_spelt_out():
+    assert "λ = −1, x₁ 年".encode("cp1252", SPELT_OUT) == rb"lambda = -1, x1 \u5e74"

@@ -1,10 +1,16 @@
+import asyncio
 import json
 import os
+import shutil
+import socket
 import subprocess
 import sys
 import sysconfig
 import urllib.error
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -14,7 +20,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from benchmarks import rig
-from ui import server
+from ui import housekeeping, server
 
 
 def run(*command, **options):
@@ -56,6 +62,36 @@ def test_a_wheel_serves_and_fits_outside_the_checkout(tmp_path):
         assert listening(served) == {"127.0.0.1"}
 
 
+def test_the_health_check_finds_the_server_whatever_its_options(tmp_path):
+    file = {"DESCENT_LAB_HEALTH_FILE": str(tmp_path / "health")}
+    proxied = (
+        os.environ | file | {"http_proxy": f"http://127.0.0.1:{rig.free_port()}", "no_proxy": ""}
+    )
+    command = [Path(sys.executable).with_name("descent-lab"), "health"]
+    with rig.serving("--server.baseUrlPath=maths/lab", **file):
+        assert subprocess.run(command, env=proxied).returncode == 0
+    assert subprocess.run(command, env=proxied).returncode == 1
+
+
+def test_make_names_an_unsuitable_python(tmp_path):
+    (old := tmp_path / "python").write_text('#!/bin/sh\necho Python 3.9.2; [ "$1" != -c ]')
+    old.chmod(0o755)
+    for name in ("Makefile", "requirements.txt", "constraints.txt", "pyproject.toml"):
+        shutil.copy(rig.ROOT / name, tmp_path)
+    made = subprocess.run(["make", "run", f"PYTHON={old}"], cwd=tmp_path, capture_output=True)
+    assert made.returncode
+    assert b"Python 3.9.2" in made.stdout
+
+
+def test_housekeeping_outlives_a_bad_round(monkeypatch):
+    outcomes = [RuntimeError(), asyncio.CancelledError()]
+    monkeypatch.setattr(housekeeping, "_SECONDS_BETWEEN_ROUNDS", 0)
+    monkeypatch.setattr(housekeeping, "gc", Mock())
+    monkeypatch.setattr(housekeeping, "_release_the_departed", Mock(side_effect=outcomes))
+    with ThreadPoolExecutor() as pool, pytest.raises(asyncio.CancelledError):
+        pool.submit(asyncio.run, housekeeping.do_rounds()).result()
+
+
 def listening(served):
     connections = psutil.Process(served.process.pid).net_connections()
     return {found.laddr.ip for found in connections if found.status == "LISTEN"}
@@ -72,15 +108,20 @@ def test_a_page_from_another_origin_cannot_connect(plain_server):
 
 
 def test_judging_an_origin_asks_no_outside_service(monkeypatch):
-    for name in ("get_external_ip", "get_internal_ip"):
-        monkeypatch.setattr(net_util, name, lambda: pytest.fail("An address was looked up."))
+    for name in ("get_external_ip", "get_internal_ip"):  # only so that they are put back
+        monkeypatch.setattr(net_util, name, getattr(net_util, name))
+    for name in ("socket", "getaddrinfo"):
+        monkeypatch.setattr(socket, name, lambda *_, **__: pytest.fail("An address was looked up."))
     server.stay_off_the_internet()
     assert not is_url_from_allowed_origins("http://elsewhere.invalid")
 
 
 @pytest.mark.parametrize(
-    "body", [b"{", b"[]", b'{"visit": "guess", "changes": {}, "dragging": null}']
+    "body",
+    [b"{", b"[]", b'{"visit": "guess", "changes": {}, "dragging": null}', b"[" * 100_000],
+    ids=["cut short", "a list", "a guess", "nested"],
 )
-def test_a_preview_needs_a_known_visit(plain_server, body):
+@pytest.mark.parametrize("route", ["preview", "film?visit=guess"])
+def test_a_route_needs_a_known_visit(plain_server, route, body):
     with pytest.raises(urllib.error.HTTPError, match="400"):
-        urllib.request.urlopen(f"{plain_server.url}/stage/preview", body)
+        urllib.request.urlopen(f"{plain_server.url}/stage/{route}", body)

@@ -1,13 +1,17 @@
 import csv
 import io
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from core.models import MODELS
 from core.solvers import SOLVERS
-from tests.ui.making import as_csv, lab_of
+from tests.ui.making import as_csv, lab_of, scene_of
 from ui.export import scripts, spreadsheets, standalone
 
 NAMES = ['it\'s "a" \\ {name}', '"""); raise SystemExit #', "=cmd|</script>é"]
@@ -36,10 +40,10 @@ def rows_of(content):
 
 
 def check_scripts(lab):
-    made, to_user = scripts.Scripts(lab), lab.fit.problem.basis.to_user
+    made = scripts.Scripts(lab)
     retraced, solved = execute(made.numpy()), execute(made.sklearn())
     assert retraced["coefficients"].ravel() == pytest.approx(
-        to_user(lab.descent.trace.thetas[-1]), rel=1e-6, abs=1e-9
+        lab.descent.coefficients(), rel=1e-6, abs=1e-9
     )
     assert solved["optimum"].ravel() == pytest.approx(
         lab.fit.optimum.coefficients, rel=1e-4, abs=1e-6
@@ -61,15 +65,59 @@ def test_the_scripts_reach_the_same_numbers(model, setup):
     assert [*variables["features"], variables["target"]] == NAMES
 
 
-@pytest.mark.parametrize("model", ["elastic-net", "logistic", "softmax"])
+@pytest.mark.parametrize("model", ["with a penalty", "logistic", "softmax"])
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_the_numpy_script_retraces_every_solver(solver, model):
-    lab = lab_of(
-        awkward_table(model), model=model, solver=solver, steps=9, random_start=True
-    ).runnable
-    assert execute(scripts.Scripts(lab).numpy())["theta"] == pytest.approx(
-        lab.descent.trace.thetas[-1]
+    if model == "with a penalty":
+        model = "ridge" if solver in ("newton", "lbfgs") else "elastic-net"
+    lab = lab_of(awkward_table(model), model=model, solver=solver, steps=9, random_start=True)
+    variables = execute(scripts.Scripts(lab).numpy())
+    assert lab.descent.solver.name == solver
+    assert variables["theta"] == pytest.approx(lab.descent.trace.thetas[-1])
+    assert variables["coefficients"].ravel() == pytest.approx(lab.descent.coefficients())
+
+
+def test_the_script_is_right_on_the_oldest_scikit_learn_that_it_claims():
+    oldest = Path(sys.prefix, "oldest")
+    if not (oldest / "sklearn").exists():
+        pytest.skip("`make test` installs scikit-learn 1.6, where it has a wheel.")
+    setups = [{"model": model} for model in MODELS] + [
+        {"model": model, "strength": 0.02, "l1_ratio": ratio}
+        for model in ("logistic", "softmax")
+        for ratio in (0, 0.5, 1)
+    ]
+    labs = [lab_of(awkward_table(setup["model"]), **setup) for setup in setups]
+    report = "print('@', version, *optimum.ravel())\n"
+    code = "".join(f"exec({scripts.Scripts(lab).sklearn() + report!r})\n" for lab in labs)
+    environment = os.environ | {"PYTHONPATH": str(oldest), "PYTHONIOENCODING": "ascii"}
+    output = subprocess.check_output([sys.executable, "-"], input=code.encode(), env=environment)
+    for lab, part in zip(labs, output.decode().split("@ (1, 6)")[1:], strict=True):
+        found = [float(value) for value in part.splitlines()[0].split()]
+        assert found == pytest.approx(lab.fit.optimum.coefficients, rel=1e-4, abs=1e-6)
+
+
+def test_without_an_optimum_none_is_claimed_and_downloads_follow_the_run(capsys):
+    lab = lab_of(as_csv(年齢=[1.5, 2, 4, 5], y=[-1, -1, 1, 1]), model="logistic", steps=30)
+    execute(scripts.Scripts(lab).sklearn())
+    assert capsys.readouterr().out.startswith("There is no optimum")
+    execute(scripts.Scripts(lab).numpy())
+    assert "年齢" in capsys.readouterr().out
+    header, *rows = rows_of(spreadsheets.coefficients(lab))
+    assert "no optimum" in header[1]
+    intercept, slope = (float(row[1]) for row in rows)
+    assert [intercept, slope] == pytest.approx(lab.descent.coefficients())
+    _, label, _, share = rows_of(spreadsheets.predictions(lab))[1]
+    assert (label, float(share)) == (
+        "-1",
+        pytest.approx(1 / (1 + np.exp(-intercept - 1.5 * slope))),
     )
+
+
+def test_a_date_is_predicted_as_a_date():
+    table = as_csv(x=[1.5, 2.5, 4.5], day=["2024-01-01", "2024-01-03", "2024-01-07"])
+    lab = lab_of(table, target="day")
+    assert rows_of(spreadsheets.predictions(lab))[2][1:3] == ["2024-01-03"] * 2
+    assert "2024-01" in str(scene_of(lab)["panels"][0]["figure"]["layout"]["yaxis"]["ticktext"])
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,18 @@
 """Each lesson's claims, against the runs that it shows. A test is named after its lesson."""
 
+from html import unescape
+
 import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
+from streamlit.testing.v1 import AppTest
 
 from core.errors import InputError
 from core.losses import sigmoid
 from core.metrics import measure
 from core.mistakes import MISTAKES
 from core.solvers import SOLVERS
+from data import classroom
 from data.lessons import lesson_files, read_lesson
 from tests.ui.making import lab_at, scene_of
 from ui.scenes.convexity import worst_chord
@@ -56,12 +60,12 @@ def test_nan():
 
 
 def test_scaling():
-    raw, scaled = labs("scaling", "**456**", "over 5,000 steps", "60 steps")
+    raw, scaled = labs("scaling", "**456**", "over 5,000 steps", "50 steps")
     assert (raw.fit.terrain.condition, scaled.fit.terrain.condition) == pytest.approx(
         (456, 1), rel=1e-3
     )
     assert raw.descent.trace.length > 5000
-    assert scaled.descent.trace.length == pytest.approx(60, abs=12)
+    assert scaled.descent.trace.length == pytest.approx(50, abs=2)
     assert scaled.but(learning_rate=1.0).descent.trace.length == 1
     assert raw.fit.optimum.coefficients == pytest.approx(scaled.fit.optimum.coefficients)
 
@@ -158,3 +162,24 @@ def test_a_teachers_mistake_is_named(tmp_path, text, cause):
     (tmp_path / "mine.md").write_text(text)
     with pytest.raises(InputError, match=f"'mine.md'.*{cause}"):
         read_lesson(tmp_path / "mine.md")
+
+
+@pytest.mark.parametrize(
+    ("head", "key"),
+    [
+        ('[setting]\nsample = "galton"', "'setting'"),
+        ('[settings]\nsample = "class:plnts.csv"', "'sample'"),
+        ('[try.more]\nfeatures = ["populaton"]', "'features'"),
+        ('[settings]\nview = "probability"', "'view'"),
+        ('[settings]\nview = "diagnostic"', "'view'"),
+    ],
+)
+def test_the_page_tells_a_teacher_the_file_and_the_key(tmp_path, monkeypatch, head, key):
+    (tmp_path / "mine.md").write_text(f'+++\ntitle = "A"\n{head}\n+++\n## Predict\n## Try\n## Why')
+    (tmp_path / "README.md").write_text("Our class.")
+    monkeypatch.setenv("DESCENT_LAB_CLASS", str(tmp_path))
+    page = AppTest.from_string("from ui.lessons_page import lessons_page; lessons_page()")
+    page.query_params["lesson"] = "class:mine.md"
+    shown = "".join(unescape(item.proto.body) for item in page.run(timeout=60).get("html"))
+    assert ("'mine.md'" in shown, key in shown) == (True, True)
+    assert list(classroom.lessons()) == ["class:mine.md"]

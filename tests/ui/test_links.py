@@ -23,7 +23,7 @@ EVERYTHING = Settings().changed(
         "min_change": 1e-9, "start": [1, -2.5], "random_start": True,
         "seed": 9, "entrants": [{"solver": "sgd", "batch_size": 1}], "view": "penalty",
         "pair": [1, 0], "best_plane": True, "equal_axes": True, "log_gap": True, "threshold": 0.2,
-        "probe": [1.5], "convention": "course", "present": True, "guess": "last",
+        "probe": [1.5], "convention": "course", "present": True, "guess": "last", "file": "a b.csv",
     }
 )  # fmt: skip
 

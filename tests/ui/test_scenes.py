@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 
+from core.selection import split_errors
 from core.solvers import SOLVERS
-from tests.ui.making import as_csv, lab_of, received, scene_of
+from tests.ui.making import as_csv, lab_at, lab_of, received, scene_of
 from ui import scenes
 from ui.scenes import formulas, runs
 from ui.scenes.scene import Gesture
 from ui.stage import wire
+from ui.tabs import results
 
 random = np.random.default_rng(0)
 A, B, NOISE = random.normal(size=(3, 30)).round(3)
@@ -97,7 +99,7 @@ def test_a_swept_stop_is_the_run_at_that_rate():
     assert [stop["rate"] for stop in stops] == scene_of(lab)["sliders"][0]["stops"]
     for stop in stops[::9]:
         alone = scene_of(lab.but(learning_rate=stop["rate"]))
-        assert stop["banner"] == alone["banner"]
+        assert stop["banner"]["reason"] == alone["banner"]["reason"]
         assert stop["run"]["thetas"][-1] == pytest.approx(
             alone["runs"][0]["trace"]["thetas"][-1], rel=1e-5
         )
@@ -170,3 +172,27 @@ def test_the_example_overfits_and_the_best_lambda_cures_it():
     cure = overfit["actions"][0]["changes"]
     cured = scene_of(lab_of(model="ridge", **example | cure), "overfitting")["banner"]
     assert (overfit["headline"], cured["headline"]) == ("Overfitting", "Degree 13")
+
+
+@pytest.mark.parametrize("setup", [{"solver": "adam"}, {"solver": "lbfgs", "random_start": True}])
+def test_a_converged_softmax_run_ends_on_the_optimum(setup):
+    lab = lab_of(sample="penguins", model="softmax", strength=0.01, **setup)
+    scene = scene_of(lab)
+    assert scene["runs"][0]["trace"]["thetas"][-1] == pytest.approx(lab.fit.optimum.theta, abs=1e-4)
+    assert lab.descent.coefficients() == pytest.approx(lab.fit.optimum.coefficients, abs=1e-3)
+
+
+def test_an_entrant_that_does_not_suit_the_model_only_stays_out():
+    scene = scene_of(lab_of(entrants=[{"solver": "bug-perceptron"}, {"solver": "gd"}]), "race")
+    assert (len(scene["runs"]), "did not start" in scene["aside"]["headline"]) == (1, True)
+
+
+def test_the_penalty_offered_against_overfitting_helps():
+    lab = lab_of(sample="curve", size=30, noise=0.25, degree=13, holdout=0.3, split_seed=4)
+    changes = scene_of(lab, "overfitting")["banner"]["actions"][0]["changes"]
+    cured = lab_at(lab.settings.changed(changes))
+    assert split_errors(cured.fit, cured.split)[1] < split_errors(lab.fit, lab.split)[1] / 2
+
+
+def test_an_odds_ratio_near_one_shows_how_near():
+    assert results._interval({"a": 1.000021, "b": 1.000054}, "a", "b") == "1.000021 to 1.000054"

@@ -7,8 +7,10 @@ import pytest
 from core.errors import InputError
 from core.settings import UPLOAD, Settings
 from data import classroom
+from tests.ui.making import scene_of
 from ui.cache import Cache
-from ui.tables import Upload
+from ui.scenes.data_view import drawn_rows
+from ui.uploads import Upload
 from ui.visit import Visit
 
 TABLE = b"a,b,y\n2,1,3\n5,0,4\n3,1,9\n9,0,8\n"
@@ -16,12 +18,12 @@ TABLE = b"a,b,y\n2,1,3\n5,0,4\n3,1,9\n9,0,8\n"
 
 def arrive(query=None, model="linear"):
     visit = Visit()
-    visit.enter(model, Settings(model=model, standardize=False), query or {}, follow=True)
+    visit.enter(model, Settings(model=model, standardize=False), query or {})
     return visit
 
 
-def bring(visit, content):
-    visit.offer(Upload("mine.csv", content))
+def bring(visit, content, name="mine.csv"):
+    visit.offer(Upload(name, content))
     visit.take_in()
 
 
@@ -29,7 +31,7 @@ def test_an_upload_is_standardized_and_its_choices_follow_from_page_to_page():
     visit = arrive()
     bring(visit, TABLE)
     visit.change({"target": "a", "features": ["y"]})
-    visit.enter("ridge", Settings(model="ridge", sample="sparse", pair=(4, 5)), {}, follow=True)
+    visit.enter("ridge", Settings(model="ridge", sample="sparse", pair=(4, 5)), {}, "menu")
     assert visit.settings.standardize
     assert (visit.lab().fit.design.names, visit.notices) == (["intercept", "y"], [])
 
@@ -48,7 +50,16 @@ def test_a_corrected_copy_keeps_the_choices_and_another_table_does_not():
     assert (visit.lab().fit.dataset.target_name, visit.settings.degree) == ("q", 1)
 
 
-@pytest.mark.parametrize("content", [b"", b"x,y\n", b"only\n1\n2\n", b"%PDF-1.4\x00\x01\x02"])
+LETTER = (
+    b"Dear Ann,\n\nThanks for the data, which came today.\nI will look, and write.\n\nYours,\nBo\n"
+)
+DRAWING = b'<!-- drawn, by hand -->\n<svg viewBox="0,0,9,9">\n<path d="M1,2 3,4"/>\n</svg>'
+EITHER = b"x;y\n1,250;3\n2,500;5\n4,125;9\n5,750;12\n"
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"x,y\n", b"only\n1\n2\n", b"%PDF-1.4\x00\x01\x02", LETTER, DRAWING]
+)
 def test_a_failed_upload_changes_nothing(content):
     visit = arrive()
     bring(visit, TABLE)
@@ -91,10 +102,80 @@ def test_a_classifier_on_a_large_table_starts_with_fewer_steps_until_told_otherw
 
 def test_an_address_that_lags_behind_a_change_does_not_undo_it():
     visit = arrive({"v": "1", "steps": "5"})
-    visit.place.query, visit.place.addressed = {"v": "1", "steps": "6"}, visit.settings
     visit.change({"steps": 7})
-    visit.enter("linear", Settings(), {"v": "1", "steps": "5"}, follow=True)
+    visit.enter("linear", Settings(), {"v": "1", "steps": "5"}, "staying")
     assert visit.settings.steps == 7
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "is_kept"),
+    [
+        ("mine.csv", EITHER.replace(b";3", b";4"), True),
+        ("mine (2).csv", EITHER + b"6,125;13\n", True),
+        ("theirs.csv", b"x;y\n7,100;30\n8,200;50\n9,300;90\n", False),
+        ("mine.csv", EITHER.replace(b",", b".").replace(b"1.250", b"1.25"), False),
+    ],
+)
+def test_corrections_go_to_a_new_version_of_the_file_alone(name, content, is_kept):
+    visit = arrive()
+    bring(visit, EITHER)
+    visit.change({"reading": {"decimal": ","}})
+    bring(visit, content, name)
+    assert bool(visit.settings.reading) == is_kept
+
+
+@pytest.mark.parametrize(("name", "is_kept"), [("mine.csv", True), ("theirs.csv", False)])
+def test_a_links_corrections_go_to_the_file_that_it_names(name, is_kept):
+    visit = arrive({"v": "2", "sample": UPLOAD, "file": "mine.csv", "reading": '{"decimal":","}'})
+    with pytest.raises(InputError, match=r"'mine\.csv'"):
+        visit.lab()
+    bring(visit, EITHER, name)
+    assert (bool(visit.settings.reading), bool(visit.notices)) == (is_kept, not is_kept)
+
+
+def test_a_look_at_a_sample_loses_nothing_chosen_for_the_own_table():
+    visit = arrive()
+    bring(visit, TABLE)
+    visit.change({"target": "a", "features": ["y"], "degree": 2, "learning_rate": 0.3})
+    chosen = visit.settings
+    visit.change({"sample": "galton"})
+    visit.change({"sample": UPLOAD})
+    assert visit.settings == chosen
+
+
+@pytest.mark.parametrize(("sample", "positive"), [("blobs", "A"), ("penguins", "Adelie")])
+def test_edited_points_keep_their_class_when_another_is_positive(sample, positive):
+    visit = arrive({"sample": sample}, "logistic")
+    visit.change(
+        {"edits": [[1, []], [0, [3, 4, 0]], [len(visit.lab().split.whole) - 1, [5, 6, 1]]]}
+    )
+    visit.change({"positive": positive})
+    edited = visit.lab().split.whole
+    assert edited.features[[0, -1]].tolist() == [[3, 4], [5, 6]]
+    assert edited.target[[0, -1]].tolist() == [1, 0]
+
+
+def test_removing_a_point_moves_no_other_in_or_out():
+    visit = arrive({"sample": "line", "size": "3000", "holdout": "0.3"})
+
+    def lines():
+        split = (lab := visit.lab()).split
+        return [set(split.whole.lines[rows]) for rows in (split.held_rows, drawn_rows(lab))]
+
+    before = lines()
+    visit.change({"edits": [[4, []]]})
+    assert lines() == [rows - {5} for rows in before]
+
+
+@pytest.mark.parametrize("wanted", [{"holdout": 0.3}, {"l1_ratio": 0.4}])
+def test_a_typed_c_stays_as_typed(wanted):
+    visit = arrive(
+        {"sample": "moons", "convention": "scikit-learn", "strength": "0.01"}, "logistic"
+    )
+    visit.change(wanted)
+    assert "C=0.5" in scene_of(visit.lab())["aside"]["reason"].replace(")", ",").split("(")[
+        -1
+    ].split(",")
 
 
 def test_two_uploads_of_one_name_never_meet():

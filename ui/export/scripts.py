@@ -19,10 +19,14 @@ _SETUP = """\
 from __future__ import annotations
 
 import csv
+import sys
 from collections import deque
 from itertools import count, cycle, islice, repeat
 
 import numpy as np
+
+if hasattr(sys.stdout, "reconfigure"):  # a narrow console must not end the script
+    sys.stdout.reconfigure(errors="backslashreplace")
 
 target, features = {target!r}, {features!r}
 {rows}
@@ -97,11 +101,22 @@ for theta in islice(Solver().steps(problem, theta), {steps}):
     pass
 
 coefficients = theta.reshape(Y.shape[1], -1).copy()
-coefficients[:, {first}:] /= scale
+{centre}coefficients[:, {first}:] /= scale
 {uncentre}print("cost after {steps} steps:", problem.cost(theta))
 for name, values in zip(names, coefficients.T):
-    print(ascii(name), *values)
+    print(name, *values)
 '''
+
+_CENTRE = """\
+# One vector added to every class changes nothing, so what no penalty pins is centred.
+coefficients -= coefficients.mean(axis=0) * (strength * weights[: X.shape[1]] == 0)
+"""
+
+_NO_OPTIMUM = """\
+# {title}: the classes are separable, so larger weights always fit better.
+# scikit-learn would print wherever it gave up.
+print("There is no optimum. Add a penalty, or leave out the feature that separates the classes.")
+"""
 
 _HESSIAN = """
     def hessian(theta):
@@ -112,12 +127,13 @@ _HESSIAN = """
 """
 
 _SKLEARN = """\
-# {title}: the exact optimum, by scikit-learn 1.8 or later.
+# {title}: the exact optimum, by scikit-learn 1.6 or later.
+import sklearn
 from sklearn.linear_model import {estimator}
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-m = len(y)
+m, version = len(y), tuple(int(part) for part in sklearn.__version__.split(".")[:2])
 {penalty}scaler = StandardScaler(with_mean={centres}, with_std={scales})
 model = {estimator}({arguments})
 make_pipeline(scaler, model).fit(columns, y)
@@ -126,7 +142,7 @@ weights = np.atleast_2d(model.coef_){unscale}
 intercepts = model.intercept_{uncentre}
 optimum = {optimum}
 {halves}for name, values in zip(names, optimum.T):
-    print(ascii(name), *values)
+    print(name, *values)
 """
 
 
@@ -203,6 +219,7 @@ class Scripts:
             start=descent.trace.thetas[0].tolist(),
             steps=descent.trace.length,
             first=int(intercept),
+            centre=_CENTRE * (problem.loss.outputs > 1),
             uncentre="coefficients[:, 0] -= coefficients[:, 1:] @ center\n" * intercept,
         )
 
@@ -216,7 +233,8 @@ class Scripts:
                     'C=np.inf, solver="newton-cg", tol=1e-12, max_iter=1000',
                     "",
                 )
-            return "LinearRegression", "tol=1e-15", ""
+            lines = 'exactly = {"tol": 1e-15} if version >= (1, 7) else {}\n'
+            return "LinearRegression", "**exactly", lines
         lines = (
             f"strength, rho = {penalty.strength!r}, {penalty.l1_ratio!r}  # λ and ρ in the app\n"
         )
@@ -227,10 +245,14 @@ class Scripts:
                 "l2 /= 2  # for two classes scikit-learn fits the difference of the two vectors\n"
             )
         if fit.model.classifies:
+            lines += (
+                'mixed = {"penalty": "elasticnet"} if version < (1, 8) else {}\n' * penalty.has_l1
+            )
+            mix = f"{mix}, **mixed, " if penalty.has_l1 else ""
             solver = "saga" if penalty.has_l1 else "newton-cg"
             return (
                 "LogisticRegression",
-                f'C=1 / (m * (l1 + 2 * l2)), {mix}, solver="{solver}", {effort}',
+                f'C=1 / (m * (l1 + 2 * l2)), {mix}solver="{solver}", {effort}',
                 lines,
             )
         if not penalty.has_l1:
@@ -241,17 +263,19 @@ class Scripts:
 
     def sklearn_body(self) -> str:
         fit = self.lab.fit
+        if not fit.optimum.exists:
+            return _NO_OPTIMUM.format(title=fit.model.title)
         estimator, arguments, penalty = self._estimator()
         intercept = fit.design.intercept
         # Without a penalty scaling does not move the optimum, and helps scikit-learn to find it.
-        scales = fit.problem.basis.is_standardized or not penalty
+        scales = fit.problem.basis.is_standardized or not fit.problem.penalty.strength
         return _SKLEARN.format(
             title=fit.model.title,
             estimator=estimator,
             penalty=penalty,
             centres=intercept,
             scales=scales,
-            arguments=arguments + ", fit_intercept=False" * (not intercept),
+            arguments="fit_intercept=False, " * (not intercept) + arguments,
             unscale=" / scaler.scale_" * scales,
             uncentre=" - weights @ scaler.mean_" * intercept,
             optimum="np.column_stack([intercepts, weights])" if intercept else "weights",

@@ -1,5 +1,6 @@
 """CSV downloads."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ import pandas as pd
 from core.descent import Descent
 from core.metrics import predicted_classes
 from core.report import report
+from data.table import spell_date
 from ui.lab import Lab
 from ui.scenes.race import racers
 
@@ -17,11 +19,8 @@ _MOST_TRACE_NUMBERS = 5_000_000
 
 def as_text(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
-    return (
-        f"'{cell}"
-        if cell.lstrip()[:1] in ("=", "+", "-", "@") or cell[:1] in ("\t", "\r")
-        else cell
-    )
+    is_formula = cell.lstrip()[:1] in ("=", "+", "-", "@") or cell[:1] in ("\t", "\r")
+    return f"'{cell}" if is_formula and not re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", cell) else cell
 
 
 def _csv(columns: Sequence[tuple[str, Any]]) -> bytes:
@@ -32,11 +31,16 @@ def _csv(columns: Sequence[tuple[str, Any]]) -> bytes:
 
 
 def coefficients(lab: Lab) -> bytes:
-    terms = report(lab.fit)["terms"]
+    """Without an optimum, the end of the run, as on the page."""
+    terms = report(lab.fit, None if lab.fit.optimum.exists else lab.descent)["terms"]
+    end = "" if lab.fit.optimum.exists else f" at step {lab.descent.trace.length} (no optimum)"
     filled = [key for key in terms[0] if any(term[key] is not None for term in terms)]
     return _csv(
         [
-            (key, [as_text(t[key]) if isinstance(t[key], str) else t[key] for t in terms])
+            (
+                key + end * (key == "coefficient"),
+                [as_text(t[key]) if isinstance(t[key], str) else t[key] for t in terms],
+            )
             for key in filled
         ]
     )
@@ -44,13 +48,18 @@ def coefficients(lab: Lab) -> bytes:
 
 def predictions(lab: Lab) -> bytes:
     fit, whole = lab.fit, lab.split.whole
-    scores = fit.scores(fit.optimum.theta, whole.features)
+    theta = fit.optimum.theta if fit.optimum.exists else lab.descent.trace.thetas[-1]
+    scores = fit.scores(theta, whole.features)
     columns: list[tuple[str, Any]] = [("line", whole.lines)]
     if len(lab.split.held_rows):
         columns.append(("held out", np.isin(np.arange(len(whole)), lab.split.held_rows)))
     if not fit.model.classifies:
-        fitted = [("predicted", scores), ("residual", whole.target - scores)]
-        return _csv([*columns, (whole.target_name, whole.target), *fitted])
+        actual, predicted = (
+            list(map(spell_date, values)) if whole.target_is_date else values
+            for values in (whole.target, scores)
+        )
+        fitted = [("predicted", predicted), ("residual", whole.target - scores)]
+        return _csv([*columns, (whole.target_name, actual), *fitted])
     labels = np.array([as_text(label) for label in whole.classes], dtype=object)
     shares = np.atleast_2d(fit.problem.loss.predict(scores))
     return _csv(
@@ -87,15 +96,14 @@ def _every_step(lab: Lab) -> Descent:
 def trace(lab: Lab) -> bytes:
     """Coefficients are in the user's units."""
     entrants = [(racer.label, racer.lab) for racer in racers(lab) if not racer.objection]
-    traces = [(label, _every_step(own).trace) for label, own in entrants or [("", lab)]]
-    steps, passes, costs, thetas = (
-        np.concatenate([getattr(trace, name) for _, trace in traces])
-        for name in ("steps", "passes", "costs", "thetas")
+    runs = [(label, _every_step(own)) for label, own in entrants or [("", lab)]]
+    steps, passes, costs = (
+        np.concatenate([getattr(run.trace, name) for _, run in runs])
+        for name in ("steps", "passes", "costs")
     )
-    labels = [label for label, trace in traces for _ in trace.steps]
-    coefficients = zip(
-        lab.fit.parameter_names, lab.fit.problem.basis.to_user(thetas).T, strict=True
-    )
+    labels = [label for label, run in runs for _ in run.trace.steps]
+    values = np.concatenate([run.coefficients(slice(None)) for _, run in runs])
+    coefficients = zip(lab.fit.parameter_names, values.T, strict=True)
     return _csv(
         [
             *[("entrant", labels)] * bool(entrants),

@@ -21,11 +21,13 @@ def drawn_rows(lab: Lab) -> Indices:
     most = min(_MOST_POINTS, max(_MOST_CELLS // len(lab.split.design.terms), 60))
     if len(whole) <= most:
         return np.arange(len(whole))
-    edited = [edit.row for edit in lab.settings.edits if edit.row < len(whole)]
-    chosen = np.random.default_rng(0).choice(
-        len(lab.bench.unedited), min(most, len(lab.bench.unedited)), replace=False
-    )
-    return np.union1d(chosen[chosen < len(whole)], edited).astype(int)
+    unedited = lab.bench.unedited
+    chosen = np.random.default_rng(0).choice(len(unedited), min(most, len(unedited)), replace=False)
+    if whole.origins is None:
+        return np.sort(chosen)
+    is_edited = (whole.origins < 0) | (whole.target != unedited.target[whole.origins])
+    is_edited |= (whole.features != unedited.features[whole.origins]).any(axis=1)
+    return np.flatnonzero(is_edited | np.isin(whole.origins, chosen))
 
 
 def _repeats(lab: Lab) -> Indices:
@@ -70,11 +72,15 @@ def _feature_axis(lab: Lab, index: int) -> Json:
     span, name = span_of(dataset.features[:, index]), dataset.feature_names[index]
     if probe and lab.settings.view == "probability" and not span[0] <= probe[index] <= span[1]:
         span = span_of(np.array([*span, probe[index]]), 0.04)
-    if not any(source.is_date and source.name == name for source in dataset.sources):
-        return axis(name, span)
+    return _axis(name, span, any(s.is_date and s.name == name for s in dataset.sources))
+
+
+def _axis(title: str, span: Span, is_date: bool) -> Json:
+    if not is_date:
+        return axis(title, span)
     ticks = np.linspace(*span, 9)[1::2]
     ticks = ticks.round() if span[1] - span[0] > 8 else (ticks * 1440).round() / 1440
-    return axis(name, span, tickvals=ticks.tolist(), ticktext=[spell_date(t)[:16] for t in ticks])
+    return axis(title, span, tickvals=ticks.tolist(), ticktext=[spell_date(t)[:16] for t in ticks])
 
 
 def score_span(lab: Lab) -> Span:
@@ -120,7 +126,8 @@ def _frame(lab: Lab, has_webgl: bool) -> tuple[str, Json]:
         own = axis("probability of the row's own class", (-0.08, 1.08))
         return "odds", flat(axis("log-odds of the row's own class", score_span(lab)), own)
     span = span_of(dataset.target, 0.12)
-    target = axis(dataset.target_name, span)
+    name, is_date = dataset.target_name, dataset.target_is_date
+    target = _axis(name, span, is_date)
     if features == 1:
         return "curve", flat(_feature_axis(lab, 0), target)
     if features == 2 and has_webgl:
@@ -130,8 +137,8 @@ def _frame(lab: Lab, has_webgl: bool) -> tuple[str, Json]:
         anchor = {"type": "scatter3d", "mode": "markers", "marker": {"size": 0.01}, **corner}
         return "plane", solid(axes, [anchor], eye=_facing_the_slope(dataset))
     fitted = lab.fit.scores(lab.fit.optimum.theta, dataset.features[:_MOST_POINTS])
-    predicted = axis(f"predicted {dataset.target_name}", span_of(np.append(fitted, span), 0.03))
-    return "predicted", flat(axis(f"actual {dataset.target_name}", span), predicted)
+    predicted = _axis(f"predicted {name}", span_of(np.append(fitted, span), 0.03), is_date)
+    return "predicted", flat(_axis(f"actual {name}", span, is_date), predicted)
 
 
 def class_keys(dataset: Dataset) -> list[Json]:

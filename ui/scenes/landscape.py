@@ -8,6 +8,7 @@ from core.arrays import Matrix, Vector
 from core.descent import choose_start
 from core.driver import Trace
 from core.fit import Fit
+from core.optimum import centred
 from core.problem import Problem, SummarizedProblem
 from core.surface import Plane, cost_grid, is_approximate
 from core.window import Window
@@ -89,15 +90,18 @@ class Landscape:
 
     @classmethod
     def of(cls, lab: Lab, gesture: Gesture, trace: Trace | None = None) -> "Landscape":
-        fit, start = lab.fit, choose_start(lab.fit, lab.settings)
+        fit, start = lab.fit, centred(lab.fit.problem, choose_start(lab.fit, lab.settings))
         pair = chosen_pair(lab) or _default_pair(lab)
         anchor = fit.optimum.theta
         if trace and not fit.optimum.exists and trace.status != "diverged":
-            anchor = gesture.hold("anchor", ["start"], lambda: trace.thetas[-1])
+            anchor = gesture.hold(
+                "anchor", ["start"], lambda: centred(fit.problem, trace.thetas[-1])
+            )
         plane = Plane.of_pair(anchor, *pair)
         names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
         if trace and lab.settings.best_plane and fit.problem.size > 2:
-            plane = gesture.hold("plane", ["start"], lambda: Plane.holding(anchor, trace.thetas))
+            path = centred(fit.problem, trace.thetas)
+            plane = gesture.hold("plane", ["start"], lambda: Plane.holding(anchor, path))
             names = "main direction of the path", "second direction"
 
         window = Window.around(fit.problem, plane, anchor)
@@ -134,7 +138,9 @@ class Landscape:
         return self.lab.fit.problem.size > 2
 
     def _details(self) -> Json:
-        return {"axes": self.plane.axes, "isSlice": self.is_slice}
+        # The change of θ that moves it by one along each axis, once it is centred.
+        moves = np.linalg.pinv(centred(self.lab.fit.problem, self.plane.axes)).T
+        return {"axes": self.plane.axes, "moves": moves, "isSlice": self.is_slice}
 
     def _caption(self, brief: bool = False) -> str:
         fit, notes = self.lab.fit, []

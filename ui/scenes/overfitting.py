@@ -30,6 +30,16 @@ def _errors(lab: Lab) -> Matrix:
     return lab.keep(name, "fit", lambda: errors_by_degree(lab.split.whole, settings))
 
 
+def _ridge(lab: Lab) -> Remedy:
+    ridge = lab.but(model="ridge", strength=None)
+    recommended = validation_panel(ridge)[1]
+    strength = (
+        recommended[0].changes["strength"] if recommended else ridge.fit.problem.penalty.strength
+    )
+    changes = {"model": "ridge", "strength": strength, "edits": lab.settings.edits}
+    return Remedy(f"Add a penalty: Ridge, λ = {figure(strength)}", changes)
+
+
 def _banner(lab: Lab, errors: Matrix, remedies: list[Remedy]) -> Json:
     if not lab.split.held_out:
         example = _EXAMPLES["classes" if lab.model.classifies else "number"]
@@ -53,7 +63,7 @@ def _banner(lab: Lab, errors: Matrix, remedies: list[Remedy]) -> Json:
     if held > 1.3 * errors[best - 1, 1] and held > 1.5 * training:
         cure = remedies[0] if remedies else None
         if lab.model.penalty == "never":
-            cure = Remedy("Add a penalty: Ridge", {"model": "ridge", "strength": 0.0})
+            cure = _ridge(lab)
         return banner("zigzagging", "Overfitting", numbers, cure, degree)
     return banner("note", f"Degree {lab.settings.degree}", numbers, *remedies[:1])
 

@@ -150,7 +150,8 @@ def _geometry_panel(lab: Lab) -> Json:
     window = window.for_equal_axes(aspect=1) if both_weights else window
 
     across, up = window.grid(cells_for(problem))
-    names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
+    units = ", standardized" * lab.settings.standardize
+    names = axis_name(fit, pair[0]) + units, axis_name(fit, pair[1]) + units
     losses, touching = loss_grid(problem, plane, across, up), float(problem.mean_loss(theta))
     held = " The other parameters are held at the solution." * (
         problem.size > 2 + fit.design.intercept

@@ -5,6 +5,7 @@ import numpy as np
 from core.arrays import Indices
 from core.descent import Descent
 from core.metrics import mean_losses
+from core.optimum import centred
 from core.rates import can_sweep, rate_stops
 from core.solvers.stochastic import Stochastic
 from core.verdict import Diagnosis
@@ -34,7 +35,7 @@ def _played(lab: Lab, descent: Descent, chosen: Indices) -> Json:
     trace = descent.trace
     run = {
         "steps": trace.steps[chosen].astype(np.float32),
-        "thetas": trace.thetas[chosen],
+        "thetas": centred(descent.fit.problem, trace.thetas[chosen]),
         "costs": trace.costs[chosen],
     }
     if lab.split.held_out:

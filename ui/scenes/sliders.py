@@ -61,6 +61,11 @@ def strength(lab: Lab) -> list[Json]:
     ]
 
 
+def _as_typed(value: float) -> str:
+    """All its digits if it has few enough to have been typed."""
+    return f"{value:.10g}" if float(f"{value:.10g}") == float(f"{value:.14g}") else f"{value:.6g}"
+
+
 def convention_note(lab: Lab) -> Json | None:
     """What a typed `alpha` or `C` reproduces."""
     settings, problem = lab.settings, lab.fit.problem
@@ -68,7 +73,7 @@ def convention_note(lab: Lab) -> Json | None:
         return None
     penalty, unit = problem.penalty, convention("scikit-learn", problem)
     value = unit.from_strength(penalty.strength)
-    arguments = f"{unit.symbol}={value:.6g}"
+    arguments = f"{unit.symbol}={_as_typed(value)}"
     name = {0: "Ridge", 1: "Lasso"}.get(penalty.l1_ratio, "ElasticNet")  # type: ignore[call-overload]
     if lab.model.classifies:
         name = "LogisticRegression"

@@ -5,6 +5,7 @@ import numpy as np
 from core.arrays import Matrix
 from core.descent import Descent
 from core.driver import Move
+from core.optimum import centred
 from core.wording import listing
 from ui.export.source import source_of
 from ui.lab import Lab
@@ -40,6 +41,7 @@ def _workings(descent: Descent) -> Json:
 def _arrows(descent: Descent, axes: Matrix) -> Json:
     """In the plane: the gradient, the landing point and, for Newton, the bowl it aims at."""
     arrows: list[Json | None] = []
+    axes = centred(descent.fit.problem, axes)  # the same as centring each point
     for move in _moves(descent):
         if move is None:
             arrows.append(None)

@@ -1,6 +1,7 @@
 """Which table, and which of its columns."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -14,10 +15,11 @@ from data.prepare import chosen_columns, class_labels
 from data.reading.limits import MAX_BYTES
 from data.samples import SAMPLES
 from data.table import Table
-from ui import session, text
+from ui import changes, session, text
 from ui.lab import with_sample_columns
 from ui.sidebar.widgets import control
-from ui.tables import Upload, public_titles
+from ui.tables import public_titles
+from ui.uploads import PASTED, Upload
 from ui.visit import Visit
 
 _MOST_NOTES = 3
@@ -55,11 +57,12 @@ def _upload(visit: Visit) -> None:
             st.session_state["uploads"] += 1
 
     def paste() -> None:
-        visit.offer(Upload("Pasted cells", st.session_state["pasted"].encode(errors="replace")))
+        visit.offer(Upload(PASTED, st.session_state.pop(f"pasted-{key}").encode(errors="replace")))
+        st.session_state["uploads"] += 1
 
     st.file_uploader("Your own table", help=_FORMATS, key=key, on_change=receive)
     with st.expander("Paste cells", type="compact"), st.form("paste", border=False):
-        st.text_area("Cells copied from a spreadsheet", key="pasted")
+        st.text_area("Cells copied from a spreadsheet", key=f"pasted-{key}")
         st.form_submit_button("Use these cells", on_click=paste)
 
 
@@ -84,10 +87,7 @@ class ColumnChoice:
         return cls(settings, table, dataset.target_name, features, positive)
 
     def target_control(self, **looks: Any) -> None:
-        def retarget(name: str) -> dict[str, Any]:
-            kept = tuple(feature for feature in self.settings.features or () if feature != name)
-            return {"target": name, "features": kept or None}
-
+        retarget = partial(changes.retargeted, self.settings)
         names = self.table.names
         control(st.selectbox, "Target", "target", self.target, retarget, options=names, **looks)
 

@@ -32,7 +32,9 @@ def _control_for(entrants: tuple[Entrant, ...], index: int) -> optimizer.Control
 def controls(lab: Lab) -> None:
     entrants = lab.settings.entrants
     for index, racer in enumerate(racers(lab)):
-        with st.expander(f"{index + 1}\\. {racer.label}", key=f"entrant-{index}"):
+        with st.expander(
+            f"{index + 1}\\. {racer.label}", key=f"entrant-{index}-of-{len(entrants)}"
+        ):
             own = _control_for(entrants, index)
             optimizer.solver_menu(racer.lab, own)
             if racer.objection:
@@ -50,7 +52,10 @@ def controls(lab: Lab) -> None:
                 optimizer.solver_options(racer.lab, own)
             others = [*entrants[:index], *entrants[index + 1 :]]
             change_button(
-                "Withdraw", {"entrants": others}, key=f"withdraw-{index}", disabled=not others
+                "Withdraw",
+                {"entrants": others},
+                key=f"withdraw-{index}-of-{len(entrants)}",
+                disabled=not others,
             )
     if len(entrants) < MAX_ENTRANTS:
         entered = {dict(entrant)["solver"] for entrant in entrants}

@@ -32,10 +32,11 @@ def solver_options(lab: Lab, control: Control) -> None:
     solver = choose_solver(lab.fit, lab.settings)
     options, values = options_of(type(solver)), vars(solver)
     if "decay" in options:
-        offered = [name for name in _SCHEDULES if name != "search" or "line_search" in options]
-        current = (
-            "search" if values.get("line_search") else "decay" if values["decay"] else "constant"
+        decays = values["decay"] or (
+            lab.settings.decay == 0 and lab.settings.schedule != "constant"
         )
+        offered = [name for name in _SCHEDULES if name != "search" or "line_search" in options]
+        current = "search" if values.get("line_search") else "decay" if decays else "constant"
         control(
             st.selectbox,
             "Rate over time",

@@ -4,11 +4,14 @@ import hashlib
 from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.routing import Route
+
+from ui import server
 
 OWN = {
     path.name: path
@@ -24,15 +27,25 @@ _FINGERPRINT = hashlib.sha256(
     b"".join(path.read_bytes() for path in OWN.values())
     + (version("plotly") + version("streamlit")).encode()
 ).hexdigest()[:12]
+# Relative to the page as it was loaded, since a proxy may serve it under a prefix unknown here.
+_LOADER = """
+export default async (component) => {
+  const folder = new URL("{folder}", performance.getEntriesByType("navigation")[0].name).href;
+  const { default: mount } = await import(folder + "{module}");
+  return mount({ ...component, data: { ...component.data, folder } });
+};
+"""
 
 
 def prefix() -> str:
-    base = st.get_option("server.baseUrlPath").strip("/")
-    return f"/{base}/stage" if base else "/stage"
+    return f"{server.base_path()}/stage"
 
 
-def folder_url() -> str:
-    return f"{prefix()}/{_FINGERPRINT}/"
+def mount(name: str, module: str, data: dict[str, Any], **callbacks: Any) -> None:
+    """A component whose code is one of the stage's modules."""
+    script = _LOADER.replace("{folder}", f"stage/{_FINGERPRINT}/").replace("{module}", module)
+    component = st.components.v2.component(f"descent_{name}", js=script, isolate_styles=False)
+    component(key=name, data=data, **callbacks)
 
 
 async def _serve(request: Request) -> Response:

@@ -1,27 +1,15 @@
 """Mounts the stage, and takes the changes that it settles on."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import streamlit as st
 
 from core.errors import InputError
 from ui import session, text
 from ui.scenes.scene import Composer
-from ui.stage import assets, previews, wire
+from ui.stage import assets, wire
 
 _KEY = "stage"
-_LOADER = """
-export default async (component) =>
-  (await import(location.origin + component.data.folder + "{module}")).default(component);
-"""
-
-
-def component(name: str, module: str) -> Callable[..., Any]:
-    """A component whose code is one of the stage's modules."""
-    script = _LOADER.replace("{module}", module)
-    return st.components.v2.component(name, js=script, isolate_styles=False)
 
 
 def _receive() -> None:
@@ -43,11 +31,5 @@ def show(compose: Composer) -> None:
     except InputError as refusal:
         text.notice(str(refusal))
         return
-    data = {
-        "folder": assets.folder_url(),
-        "previews": previews.url(),
-        "visit": visit.identity,
-        "answered": visit.answered,
-        "scene": wire.dumps(scene),
-    }
-    component("descent_stage", "mount.js")(key=_KEY, data=data, on_message_change=_receive)
+    data = {"visit": visit.identity, "answered": visit.answered, "scene": wire.dumps(scene)}
+    assets.mount(_KEY, "mount.js", data, on_message_change=_receive)

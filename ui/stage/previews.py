@@ -27,10 +27,6 @@ _SECONDS_FOR_A_SWEEP = 5.0
 _LARGEST_REQUEST = 200_000
 
 
-def url() -> str:
-    return f"{assets.prefix()}/preview"
-
-
 def _compute(visit: Visit, asked: dict[str, Any]) -> str:
     is_sweep = asked["dragging"] is None
     deadline = time.monotonic() + (_SECONDS_FOR_A_SWEEP if is_sweep else _SECONDS_FOR_A_SCENE)
@@ -54,7 +50,7 @@ async def _answer(request: Request) -> Response:
         asked = json.loads(await request.body())
         visit = housekeeping.find(asked["visit"])
         asked = {"changes": dict(asked["changes"]), "dragging": asked["dragging"]}
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, RecursionError):
         return Response(status_code=HTTPStatus.BAD_REQUEST)
     try:
         body = await run_in_threadpool(_compute, visit, asked)
@@ -65,4 +61,4 @@ async def _answer(request: Request) -> Response:
 
 
 def route() -> Route:
-    return Route(url(), _answer, methods=["POST"])
+    return Route(f"{assets.prefix()}/preview", _answer, methods=["POST"])

@@ -2,34 +2,31 @@
 
 from collections.abc import Sequence
 from functools import partial
-from urllib.parse import urlencode
-from uuid import uuid4
 
 import streamlit as st
 
 from core.settings import UPLOAD
 from ui import links, scenes, session, text
-from ui.export import gif, spreadsheets, standalone
+from ui.export import spreadsheets, standalone
 from ui.export.scripts import DATA_FILE, Scripts
 from ui.lab import Lab
 from ui.scenes.scene import Gesture
 from ui.stage import assets
-from ui.stage.component import component
 from ui.tabs import downloads
 
 
 def _link(lab: Lab) -> None:
     st.subheader("Link", anchor=False)
     st.code(
-        f"{st.context.url}?{urlencode(links.to_query(lab.settings))}",
+        f"{st.context.url}?{links.address(lab.settings)}",
         language=None,
         wrap_lines=True,
     )
     if lab.settings.sample == UPLOAD:
         text.fine_print(
             [
-                "The link holds your settings and column names, not your rows or edits. It "
-                "asks for the file."
+                "The link holds your settings and the names of the file and its columns, but no "
+                "rows. It asks for the file."
             ]
         )
 
@@ -43,12 +40,8 @@ def _pictures(lab: Lab, views: Sequence[str]) -> None:
         for index, panel in enumerate(scene["panels"])
         if panel["figure"] and (has_webgl or '"scene"' not in panel["figure"]["json"])
     ]
-    data = {"folder": assets.folder_url(), "charts": charts, "plays": bool(scene["runs"])}
-    if film := st.session_state.get("pictures", {}).get("film"):
-        data["gif"] = {"name": uuid4().hex, "url": gif.assemble(film["background"], film["frames"])}
-    component("descent_pictures", "pictures.js")(
-        key="pictures", data=data, on_film_change=lambda: None
-    )
+    data = {"visit": session.visit().identity, "charts": charts, "plays": bool(scene["runs"])}
+    assets.mount("pictures", "pictures.js", data)
 
 
 def _code(lab: Lab) -> None:

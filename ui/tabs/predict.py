@@ -1,6 +1,7 @@
 """The exact fit's prediction for values typed in."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -9,7 +10,8 @@ from core.arrays import Vector
 from core.dataset import Source
 from core.losses import sigmoid, softmax
 from core.wording import quoted
-from ui import text
+from data.table import spell_date
+from ui import session, text
 from ui.lab import Lab
 from ui.stage.wire import digest
 from ui.tabs.results import shown
@@ -18,29 +20,29 @@ _MOST_INPUTS = 60
 _EPOCH = datetime(1970, 1, 1)
 
 
-def _ask(source: Source, typical: Vector) -> list[float]:
-    """The features that one column of the table gives."""
-    key = f"predict-{digest(repr((source, typical.tolist())))}"
-    label = text.inert(source.name)
+def _ask(source: Source, typical: Vector, table: object) -> list[float]:
+    """The features that one column of the table gives. What is typed outlasts the tab."""
+    name = digest(repr((table, source)))
+    typed: dict[str, Any] = session.visit().typed
     st.text(source.name)
+
+    def keep() -> None:
+        typed[name] = st.session_state[key]
+
+    # The key follows the typical value, which is shown until something is typed.
+    key = f"predict-{name}-{digest(repr(typical.tolist()))}"
+    label, shared = text.inert(source.name), dict[str, Any](key=key, on_change=keep)
+    shared["label_visibility"] = "collapsed"
     if source.categories:
-        chosen = st.selectbox(label, source.categories, key=key, label_visibility="collapsed")
+        index = source.categories.index(typed.get(name, source.categories[0]))
+        chosen = st.selectbox(label, source.categories, index, **shared)
         return [float(chosen == category) for category in source.categories[1:]]
     if source.is_date:
-        moment = st.datetime_input(
-            label,
-            _EPOCH + timedelta(days=round(typical[0])),
-            min_value=datetime(1000, 1, 1),
-            max_value=datetime(9999, 1, 1),
-            key=key,
-            label_visibility="collapsed",
-        )
+        usual = _EPOCH + timedelta(days=round(typical[0]))
+        bounds = datetime(1000, 1, 1), datetime(9999, 1, 1)
+        moment = st.datetime_input(label, typed.get(name, usual), *bounds, **shared)
         return [(moment - _EPOCH) / timedelta(days=1)]
-    return [
-        st.number_input(
-            label, value=float(typical[0]), format="%g", key=key, label_visibility="collapsed"
-        )
-    ]
+    return [st.number_input(label, value=typed.get(name, float(typical[0])), format="%g", **shared)]
 
 
 def show(lab: Lab) -> None:
@@ -63,11 +65,12 @@ def show(lab: Lab) -> None:
         for source in dataset.sources[:_MOST_INPUTS]:
             own = slice(first, first := first + len(source.feature_names))
             with st.container(width=200, gap=None):
-                row[own] = _ask(source, row[own])
+                row[own] = _ask(source, row[own], (lab.settings.sample, lab.settings.file))
 
     with np.errstate(over="ignore", invalid="ignore"):
         scores = fit.scores(fit.optimum.theta, row[None])
-        rows = [[f"Predicted {dataset.target_name}", shown(float(scores.flat[0]))]]
+        spell = spell_date if dataset.target_is_date else shown
+        rows = [[f"Predicted {dataset.target_name}", spell(float(scores.flat[0]))]]
         if fit.model.classifies:
             shares = (
                 softmax(scores)[:, 0] if scores.ndim > 1 else sigmoid(np.append(-scores, scores))

@@ -23,8 +23,16 @@ def shown(value: float | None, digits: int = 6) -> str:
     return "–" if value is None or np.isnan(value) else figure(value, digits)
 
 
+def _telling(value: float | None, other: float | None) -> str:
+    """With enough digits to tell it from `other`: an odds ratio of 1.00002 is not 1."""
+    if value is None or other is None or not 0 < abs(value - other) < abs(value):
+        return shown(value, 4)
+    return shown(value, int(np.clip(np.ceil(np.log10(abs(value / (value - other)))) + 2, 4, 15)))
+
+
 def _interval(term: dict[str, Any], lower: str, upper: str) -> str:
-    return "–" if term[lower] is None else f"{shown(term[lower], 4)} to {shown(term[upper], 4)}"
+    low, high = term[lower], term[upper]
+    return "–" if low is None else f"{_telling(low, high)} to {_telling(high, low)}"
 
 
 def _p_value(value: float | None) -> str:
@@ -34,7 +42,7 @@ def _p_value(value: float | None) -> str:
 def _coefficients(lab: Lab, exact: Report) -> None:
     descent, terms = lab.descent, exact["terms"]
     with np.errstate(over="ignore", invalid="ignore"):
-        run = lab.fit.spread_out(lab.fit.problem.basis.to_user(descent.trace.thetas[-1]), np.nan)
+        run = lab.fit.spread_out(descent.coefficients(), np.nan)
     # The stage keeps the marked cells at its playhead.
     columns = {
         "Term": [f"{t['class']}: {t['name']}" if "class" in t else t["name"] for t in terms],
@@ -52,7 +60,7 @@ def _coefficients(lab: Lab, exact: Report) -> None:
         columns["95% interval"] = [_interval(term, "ci_lower", "ci_upper") for term in terms]
         columns["p"] = [_p_value(term["p_value"]) for term in terms]
     if "odds_ratio" in terms[0] and lab.fit.optimum.exists:
-        columns["Odds ratio"] = [shown(term["odds_ratio"], 4) for term in terms]
+        columns["Odds ratio"] = [_telling(term["odds_ratio"], 1) for term in terms]
         if has_inference:
             columns["Its 95% interval"] = [
                 _interval(t, "odds_ratio_lower", "odds_ratio_upper") for t in terms

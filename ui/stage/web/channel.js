@@ -51,6 +51,12 @@ export class Channel {
     this.#flush();
   }
 
+  /** Drops what a drag has not yet sent, and asks for the scene as it stands. */
+  withdraw() {
+    if (this.#waiting?.dragging) this.#waiting = null;
+    this.send({}, null);
+  }
+
   fetchSweep() {
     return this.#fetch({ changes: {}, dragging: null });
   }
@@ -103,7 +109,8 @@ export class Channel {
   async #fetch(wish) {
     const body = JSON.stringify({ ...wish, visit: this.visit });
     try {
-      const response = await fetch(this.component.data.previews, { method: "POST", body });
+      const url = new URL("../preview", this.component.data.folder);
+      const response = await fetch(url, { method: "POST", body });
       return response.status === 200 ? parse(await response.text()) : null;
     } catch {
       return null;

@@ -1,5 +1,6 @@
 const KEY_STRIDE = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const STILL = 3; // pixels that a click may wander
+const SWIPE = 8; // pixels sideways that show a finger is not scrolling
 
 /**
  * Presses and drags on a canvas, by pointer or by keyboard. With the keyboard, arrows move a
@@ -13,20 +14,38 @@ export class Gestures {
 
   /**
    * @param {HTMLCanvasElement} canvas @param {(pixel: number[]) => Drag | null} press
-   * @param {() => void} redraw
+   * @param {() => void} redraw @param {() => void} abandon
    */
-  constructor(canvas, press, redraw) {
+  constructor(canvas, press, redraw, abandon) {
     this.press = press;
+    /** A finger that may yet turn out to be scrolling. @type {number[] | null} */
+    let touched = null;
     canvas.onpointerdown = (event) => {
       if (event.button !== 0) return;
       this.crosshair = null;
       canvas.setPointerCapture(event.pointerId);
-      this.grab([event.offsetX, event.offsetY]);
+      const pixel = [event.offsetX, event.offsetY];
+      const mayScroll = getComputedStyle(canvas).touchAction !== "none";
+      if (event.pointerType === "touch" && mayScroll) touched = pixel;
+      else this.grab(pixel);
     };
-    canvas.onpointermove = (event) => {
-      if (!this.crosshair) this.move([event.offsetX, event.offsetY]);
+    const commit = () => {
+      if (touched) this.grab(touched);
+      touched = null;
     };
-    canvas.onpointerup = canvas.onpointercancel = () => this.drop();
+    canvas.onpointermove = ({ offsetX: x, offsetY: y }) => {
+      if (touched && Math.abs(x - touched[0]) > Math.max(SWIPE, 2 * Math.abs(y - touched[1])))
+        commit();
+      if (!this.crosshair) this.move([x, y]);
+    };
+    canvas.onpointerup = () => {
+      commit();
+      this.drop();
+    };
+    canvas.onpointercancel = () => {
+      if (this.held) abandon();
+      touched = this.held = null;
+    };
     canvas.onblur = () => {
       this.drop();
       this.crosshair = null;

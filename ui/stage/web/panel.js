@@ -66,9 +66,16 @@ export class Panel {
 
     const press = (/** @type {number[]} */ pixel) => {
       const projection = projectionOf(this.plot);
-      return (projection && this.view.press?.(pixel, projection, stage, this.spec)) ?? null;
+      const begin = () =>
+        (projection && this.view.press?.(pixel, projection, stage, this.spec)) ?? null;
+      return stage.tool === "edit" && this.spec.tools ? stage.turns.drag(begin) : begin();
     };
-    this.gestures = new Gestures(this.canvas, press, () => stage.redraw());
+    this.gestures = new Gestures(
+      this.canvas,
+      press,
+      () => stage.redraw(),
+      () => stage.abandon(),
+    );
     this.observer = new ResizeObserver(([{ contentRect }]) => {
       this.size = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
       stage.redraw();
@@ -103,6 +110,7 @@ export class Panel {
     this.canvas.role = cursor ? "application" : "img";
     this.canvas.style.cursor = cursor || "";
     this.canvas.classList.toggle("live", Boolean(cursor));
+    this.canvas.classList.toggle("tool", Boolean(now.tool && spec.tools));
     if (cursor) this.canvas.tabIndex = 0;
     else this.canvas.removeAttribute("tabindex");
   }

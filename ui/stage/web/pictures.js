@@ -17,10 +17,19 @@ const liveStage = () => /** @type {Loose} */ (document.querySelector(".stage"))?
 /** @param {string} url @param {string} name */
 const save = (url, name) => element("a", { href: url, download: name }).click();
 
+/** The entrants of a race, in as many columns as fit. @param {Element} region */
+function keyOf(region) {
+  const entries = liveStage()?.scene.runs.filter(({ label }) => label) ?? [];
+  const longest = Math.max(...entries.map(({ label = "" }) => label.length));
+  const columns = Math.max(Math.floor(region.clientWidth / (7.5 * longest + 40)), 1);
+  return { entries, columns, rows: Math.ceil(entries.length / columns) };
+}
+
 /** With room at the foot to say which run it is. @param {Element} region */
 function withMargin(region) {
   const { left, top, width, height } = region.getBoundingClientRect();
-  return new DOMRect(left - MARGIN, top - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN + FOOT);
+  const foot = FOOT * (1 + keyOf(region).rows);
+  return new DOMRect(left - MARGIN, top - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN + foot);
 }
 
 /** @param {CanvasRenderingContext2D} sheet @param {Stage} stage @param {Element} region */
@@ -33,6 +42,16 @@ function sign(sheet, stage, region) {
     textBaseline: "middle",
   });
   sheet.fillText(`${stage.scene.summary}${step}`, left, bottom + 0.7 * FOOT);
+  const { entries, columns } = keyOf(region);
+  sheet.font = `14px ${stage.font.family}`;
+  for (const [i, { label = "", color = "ink" }] of entries.entries()) {
+    const x = left + ((i % columns) * region.clientWidth) / columns;
+    const y = bottom + (1.7 + Math.floor(i / columns)) * FOOT;
+    sheet.fillStyle = stage.theme.color(color);
+    sheet.fillRect(x, y - 2, 18, 4);
+    sheet.fillStyle = stage.theme.color("ink");
+    sheet.fillText(label, x + 24, y);
+  }
 }
 
 /** A blank picture of a part of the page, drawn on in page coordinates. @param {Element} region @param {number} scale */
@@ -133,32 +152,37 @@ async function film(stage) {
   return { background, frames };
 }
 
-let lastGif = "";
+/** @param {Stage} stage @param {{folder: string, visit: string}} server */
+async function saveGif(stage, { folder, visit }) {
+  const body = JSON.stringify(await film(stage));
+  const response = await fetch(new URL(`../film?visit=${visit}`, folder), { method: "POST", body });
+  if (!response.ok) throw new Error("The GIF could not be made. Try a smaller window.");
+  const url = URL.createObjectURL(await response.blob());
+  save(url, "descent-lab.gif");
+  setTimeout(() => URL.revokeObjectURL(url), 60_000);
+}
 
 /** @param {Component} component */
-export default async function mount({ data, parentElement, setTriggerValue }) {
+export default async function mount({ data, parentElement }) {
   await load(data.folder);
   const row =
     parentElement.querySelector(".pictures") ??
     parentElement.appendChild(element("div", { class: "pictures" }));
-  if (data.gif && data.gif.name !== lastGif) {
-    lastGif = data.gif.name;
-    save(data.gif.url, "descent-lab.gif");
-  }
   /** @type {[string, (stage: Stage) => Promise<unknown>][]} */
   const jobs = [];
-  if (data.plays)
-    jobs.push(["GIF of the run", async (stage) => setTriggerValue("film", await film(stage))]);
+  if (data.plays) jobs.push(["GIF of the run", (stage) => saveGif(stage, data)]);
   for (const [index, title] of data.charts) {
     jobs.push([`PNG: ${title}`, (stage) => savePng(stage, stage.panels[index])]);
   }
-  refill(row, [data.plays, data.charts], () =>
+  refill(row, [data.plays, data.charts, data.visit], () =>
     jobs.map(([label, job]) => {
       const made = button({ label }, async () => {
         const stage = liveStage();
         made.disabled = true;
         try {
           if (stage) await job(stage);
+        } catch (error) {
+          row.append(element("span", { role: "alert" }, /** @type {Error} */ (error).message));
         } finally {
           made.disabled = false;
         }

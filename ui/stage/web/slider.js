@@ -31,7 +31,11 @@ export class Slider {
       if (this.held) stage.slide(spec.setting, value);
       else stage.settle(spec.setting, value);
     };
-    this.range.onpointerup = this.range.onpointercancel = this.range.onblur = () => this.release();
+    this.range.onpointerup = this.range.onblur = () => this.release();
+    this.range.onpointercancel = () => {
+      this.held = this.moved = false;
+      stage.abandon();
+    };
     this.box.onchange = () => this.takeTyped();
     this.box.oninput = () => this.box.setCustomValidity("");
     if (spec.setting === "learning_rate") {
@@ -49,7 +53,10 @@ export class Slider {
     const { factor = 1, inverse } = this.spec;
     const number = inverse ? factor / value : factor * value;
     if (!Number.isFinite(number)) return "inf";
-    const rounded = Number(number.toPrecision(6));
+    // All its digits if it has few enough to have been typed.
+    const typed = Number(number.toPrecision(10));
+    const rounded =
+      typed === Number(number.toPrecision(14)) ? typed : Number(number.toPrecision(6));
     return rounded && Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
   }
 
@@ -61,15 +68,16 @@ export class Slider {
       snaps,
       bounds = [stops[0], stops[stops.length - 1]],
     } = this.spec;
-    const text = this.box.value.trim().replace(",", ".").replaceAll("−", "-");
-    const typed = text ? Number(text.replace(/^inf.*/i, "Infinity")) : Number.NaN;
+    const typed = parseTyped(this.box.value);
     const value = inverse ? factor / typed : typed / factor;
     if (value >= bounds[0] && value <= bounds[1]) {
-      this.stage.settle(this.spec.setting, snaps ? stops[nearest(stops, value)] : value);
+      const taken = snaps ? stops[nearest(stops, value)] : value;
+      this.box.value = this.shown(taken);
+      this.stage.settle(this.spec.setting, taken);
       return;
     }
     const wanted = this.spec.bounds
-      ? "a positive number, such as 0.01"
+      ? "a positive number, such as 0.01 or 1000"
       : `a number from ${bounds.join(" to ")}`;
     this.box.setCustomValidity(`Type ${wanted}.`);
     this.box.reportValidity();
@@ -101,6 +109,15 @@ export class Slider {
       setText(this.zone, label);
     }
   }
+}
+
+/** 0,5 is a half. 1,000 is a thousand, but is refused where it may as well be one. @param {string} text */
+function parseTyped(text) {
+  const plain = text.replace(/\s/g, "").replaceAll("−", "-");
+  if (!/^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/.test(plain))
+    return Number(plain.replace(",", ".").replace(/^inf.*/i, "Infinity") || Number.NaN);
+  const commaIsDecimal = (1.5).toLocaleString().includes(",");
+  return commaIsDecimal ? Number.NaN : Number(plain.replaceAll(",", ""));
 }
 
 /** @param {number[]} stops @param {number} value */

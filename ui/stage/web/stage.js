@@ -10,6 +10,7 @@ import { Slider } from "./slider.js";
 import { Theme } from "./theme.js";
 import { bringLineIntoView, toolBanner, withEdit } from "./tools.js";
 import { Transport } from "./transport.js";
+import { Turns } from "./turns.js";
 
 const LONGEST_TICK = 0.1; // seconds; a stall must not skip the first steps
 const RESULTS_EVERY = 150; // milliseconds, while playing
@@ -17,6 +18,7 @@ const RESULTS_EVERY = 150; // milliseconds, while playing
 /** Plays a scene, and turns what the user does into changes of settings. */
 export class Stage {
   playhead = new Playhead();
+  turns = new Turns(() => Boolean(this.link?.busy) || this.dragging !== null);
   /** @type {Panel[]} */
   panels = [];
   /** @type {Map<string, Slider>} */
@@ -110,6 +112,7 @@ export class Stage {
     this.#arrangePanels();
     this.#described = false;
     this.now = this.#moment();
+    this.turns.advance();
     this.redraw();
   }
 
@@ -182,6 +185,15 @@ export class Stage {
     this.ahead[setting] = value;
     this.dragging = null;
     this.link?.send(this.#change(setting, value), null);
+    this.redraw();
+  }
+
+  /** The browser took the gesture away, as for a scroll: nothing is set. */
+  abandon() {
+    if (this.dragging === null) return;
+    delete this.ahead[this.dragging];
+    this.dragging = null;
+    this.link?.withdraw();
     this.redraw();
   }
 

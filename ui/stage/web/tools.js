@@ -71,7 +71,7 @@ function editBanner(stage) {
       ...classes.slice(0, 6),
       {
         label: "Undo",
-        run: () => stage.settle("edits", stage.now.scene.edits.slice(0, -1)),
+        run: () => stage.turns.take(() => stage.settle("edits", stage.scene.edits.slice(0, -1))),
         disabled: !scene.edits.length,
       },
       { label: "Done", run: () => stage.pickUp(null) },
@@ -108,7 +108,6 @@ function probeBanner({ scene, model, threshold }, probe) {
  * @returns {Drag | null}
  */
 export function editPoint(stage, projection, pixel, places, valuesAt) {
-  if (stage.link?.busy) return null; // row numbers are about to change
   const { scene, model, points } = stage.now;
   const point = nearestPlace(places, projection, pixel, GRAB_REACH);
   const row = point < 0 ? model.rows : points.rows[point];

@@ -198,6 +198,7 @@ interface View {
 interface Link {
   busy: boolean;
   send(changes: Changes, dragging: string | null): void;
+  withdraw(): void;
   fetchSweep(): Promise<Sweep | null>;
 }
 
@@ -206,5 +207,4 @@ interface Component {
   data: Loose;
   parentElement: HTMLElement;
   setStateValue(name: string, value: unknown): void;
-  setTriggerValue(name: string, value: unknown): void;
 }

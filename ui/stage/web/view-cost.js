@@ -11,6 +11,10 @@ function roundUp(value, marks = [1, 2, 5, 10]) {
 /** @param {Trace} trace @param {PanelSpec} spec */
 const amounts = (trace, spec) => (spec.across === "passes" && trace.passes) || trace.steps;
 
+/** The cost stays where it is until a step's passes are paid for. @param {number[][]} path */
+const staircase = (path) =>
+  path.flatMap((point, i) => (i ? [[point[0], path[i - 1][1]], point] : [point]));
+
 /** What the two axes measure, and their ranges. @param {Moment} now @param {PanelSpec} spec */
 function scales({ runners, scene: { optimum } }, spec) {
   const traces = runners.map(({ trace }) => trace);
@@ -93,7 +97,11 @@ export const cost = {
         painter.line(held.slice(0, frame + 1), { color: "held", width: 2.2 });
         painter.marks([held[frame]], { color: "held", radius: 4.5, hollow: true, halo: true });
       }
-      painter.line(path.slice(0, frame + 1), { color: color ?? "path", width: color ? 1.8 : 2.5 });
+      const done = path.slice(0, frame + 1);
+      painter.line(spec.across === "passes" ? staircase(done) : done, {
+        color: color ?? "path",
+        width: color ? 1.8 : 2.5,
+      });
       painter.pointer(path[frame], color ?? "current");
       if (!color) painter.readout(`J = ${figure(trace.costs[frame], 5)}`, "current");
     }

@@ -104,7 +104,7 @@ export const contours = {
     const move = (/** @type {number[]} */ to) => {
       const shift = aimedAt(projection, to).map((at, i) => at - from[i]);
       start = Array.from(before, (value, j) =>
-        Number((value + shift[0] * spec.axes[0][j] + shift[1] * spec.axes[1][j]).toPrecision(12)),
+        Number((value + shift[0] * spec.moves[0][j] + shift[1] * spec.moves[1][j]).toPrecision(12)),
       );
       stage.slide("start", start);
     };

@@ -1,0 +1,35 @@
+"""Makes a GIF of the frames that the browser drew, which can outgrow Streamlit's socket."""
+
+import json
+from http import HTTPStatus
+
+from PIL import Image
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from ui import housekeeping
+from ui.export import gif
+from ui.stage import assets
+
+_LARGEST_REQUEST = 100 * 2**20
+
+
+async def _answer(request: Request) -> Response:
+    try:
+        housekeeping.find(request.query_params["visit"])
+        if int(request.headers["content-length"]) > _LARGEST_REQUEST:
+            return Response(status_code=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+        film = json.loads(await request.body())
+        content = await run_in_threadpool(gif.assemble, film["background"], film["frames"])
+    except (
+        *(ValueError, LookupError, TypeError, AttributeError, RecursionError, OSError),
+        Image.DecompressionBombError,
+    ):
+        return Response(status_code=HTTPStatus.BAD_REQUEST)
+    return Response(content, media_type="image/gif")
+
+
+def route() -> Route:
+    return Route(f"{assets.prefix()}/film", _answer, methods=["POST"])

@@ -1,0 +1,100 @@
+// What Streamlit's page does not do by itself. Mounted once on every page.
+
+const EARLIER_VISIT = "descent-lab-visit";
+const LONGEST_PASTE = 1e6; // characters; Streamlit's socket cannot carry much more
+
+let hasStarted = false;
+
+/** @param {string} id */
+const part = (id) => document.querySelector(`[data-testid="${id}"]`);
+
+/**
+ * One thing done is one step of history. Streamlit takes two for a change of page, the first with
+ * the new page's settings on the old page's path, and after Back may push the page just left.
+ */
+function keepHistoryTrue() {
+  const push = history.pushState.bind(history);
+  const replace = history.replaceState.bind(history);
+  let next = replace;
+  for (const input of ["pointerup", "keydown", "change", "drop", "paste"])
+    addEventListener(input, () => (next = push), true);
+  addEventListener("popstate", () => (next = () => {}));
+  history.pushState = (...entry) => {
+    next(...entry);
+    if (next === push) next = replace;
+  };
+}
+
+/** On a phone the menu lies over the page. */
+function uncoverPage() {
+  const button = part("stSidebarCollapseButton")?.querySelector("button");
+  if (innerWidth < 768 && button?.ariaExpanded === "true") button.click();
+}
+
+function revealNewNotices() {
+  const seen = new WeakSet();
+  new MutationObserver(() => {
+    for (const notice of document.querySelectorAll('[data-testid="stMain"] .notice')) {
+      if (seen.has(notice)) continue;
+      seen.add(notice);
+      notice.scrollIntoView({ block: "nearest" });
+      uncoverPage();
+    }
+  }).observe(document.body, { childList: true, subtree: true });
+}
+
+function watchClicks() {
+  let hasWithdrawn = false;
+  /** @param {MouseEvent} event */
+  const watch = (event) => {
+    const target = /** @type {Element} */ (event.target);
+    // The second half of a double click would land on whatever moved up.
+    if (hasWithdrawn && event.detail > 1) {
+      event.preventDefault();
+      event.stopPropagation();
+      return;
+    }
+    hasWithdrawn = Boolean(target.closest('[class*="st-key-withdraw"]'));
+    if (target.closest('[data-testid="stSidebarNavLink"]')) setTimeout(uncoverPage);
+  };
+  document.addEventListener("click", watch, true);
+}
+
+/** @param {ClipboardEvent} event */
+function uploadLongPaste(event) {
+  const text = event.clipboardData?.getData("text") ?? "";
+  const input = /** @type {HTMLInputElement | null} */ (part("stFileUploaderDropzoneInput"));
+  if (text.length < LONGEST_PASTE) return;
+  event.preventDefault();
+  if (!input || !(event.target instanceof HTMLTextAreaElement)) return;
+  const transfer = new DataTransfer();
+  transfer.items.add(new File([text], "Pasted cells"));
+  input.files = transfer.files;
+  input.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** A tab remembers its visit across a reload, so that it can ask for its upload back. @param {Component} component */
+function keepUpload({ data, setStateValue }) {
+  try {
+    const earlier = sessionStorage.getItem(EARLIER_VISIT);
+    if (data.hasUpload) sessionStorage.setItem(EARLIER_VISIT, data.visit);
+    else if (earlier && earlier !== data.visit) {
+      sessionStorage.removeItem(EARLIER_VISIT);
+      setStateValue("earlier", earlier);
+    }
+  } catch {
+    // Storage is switched off; the page asks for the file instead.
+  }
+}
+
+/** @param {Component} component */
+export default function mount(component) {
+  keepUpload(component);
+  window.onpopstate = () => setTimeout(() => component.setStateValue("back", Date.now()));
+  if (hasStarted) return;
+  hasStarted = true;
+  keepHistoryTrue();
+  revealNewNotices();
+  watchClicks();
+  document.addEventListener("paste", uploadLongPaste, true);
+}
