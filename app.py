@@ -4,14 +4,16 @@ from pathlib import Path
 
 import streamlit as st
 
-from ui import frame, server
-from ui.stage import assets, film, previews
+from ui.server.lifespan import lifespan
+from ui.server.routes import routes
+from ui.shell import frame
 
 PAGES = {
     "linear": "Linear",
     "ridge": "Ridge",
     "lasso": "Lasso",
     "elastic-net": "Elastic net",
+    "robust": "Robust",
     "logistic": "Logistic",
     "softmax": "Softmax",
     "race": "Race",
@@ -35,5 +37,4 @@ def main() -> None:
     page.run()
 
 
-routes = [assets.route(), previews.route(), film.route(), server.linear_route()]
-app = st.App(main, routes=routes, lifespan=server.lifespan)
+app = st.App(main, routes=routes(), lifespan=lifespan)

@@ -16,15 +16,15 @@ from sklearn.linear_model import Lasso, LassoCV, LinearRegression, LogisticRegre
 from benchmarks import growth
 from benchmarks.measure import Row, Timed, check_agreement, timed
 from benchmarks.tables import as_csv, as_dataset, make_rows
-from core.arrays import Matrix, Vector, row_blocks
-from core.dataset import Dataset
-from core.descent import Descent
-from core.fit import Fit, Split
-from core.losses import softplus
-from core.selection import Validation, folds, solution_path, strength_grid
+from core.design.dataset import Dataset
+from core.fitting.descent import Descent
+from core.fitting.fit import Fit, Split
+from core.fitting.selection import Validation, folds, solution_path, strength_grid
+from core.landscape.surface import Plane, cost_grid
+from core.landscape.window import Window
+from core.losses.log_loss import softplus
+from core.numerics.arrays import Matrix, Vector, row_blocks
 from core.settings import Settings
-from core.surface import Plane, cost_grid
-from core.window import Window
 from data.reading import read_table
 
 MILLION = 1_000_000

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 from benchmarks.measure import Row, timed
 from benchmarks.tables import as_csv, make_rows
-from core.fit import Fit, Split
-from core.report import Report, report
+from core.fitting.fit import Fit, Split
+from core.fitting.report import Report, report
 from core.settings import Settings
-from data.prepare import prepare
+from data.preparing.prepare import prepare
 from data.reading import read_table
 
 _WIDTH = 20

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from core.arrays import Matrix, Vector
-from core.dataset import Dataset, Source
+from core.design.dataset import Dataset, Source
+from core.numerics.arrays import Matrix, Vector
 
 
 def make_rows(rows: int, width: int, classes: bool = False) -> tuple[Matrix, Vector]:

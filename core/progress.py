@@ -1,4 +1,4 @@
-"""Long loops report here, so that whoever is waiting can show progress or call the work off."""
+"""Long loops say here how far they are, so that whoever waits can show that, or call them off."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,7 +8,7 @@ Listener = Callable[[str, float], None]
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
-def report(task: str, done: float) -> None:
+def update(task: str, done: float) -> None:
     """`done` runs from 0 to 1. The listener may raise to abandon the work."""
     if listener := _listener.get():
         listener(task, done)

@@ -2,35 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.arrays import Indices, Vector
 from core.errors import InputError
+from core.numerics.arrays import Indices, Vector
+from core.settings.reading import Corrections, Kind, ReadOptions
 from core.wording import listing, quote
-
-Kind = Literal["number", "date", "text"]
-DecimalMark = Literal[".", ","]
-DateOrder = Literal["day-first", "month-first", "year-first"]
-Corrections = tuple[tuple[str, Any], ...]  # the fields of ReadOptions that the user has set
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """The user's corrections. None leaves the matter to the reader."""
-
-    sheet: str | None = None
-    encoding: str | None = None
-    separator: str | None = None  # one character; " " stands for any run of blanks
-    decimal: DecimalMark | None = None
-    header: bool | None = None
-    skip_lines: int | None = None  # lines above the table
-    date_order: DateOrder | None = None
-    keep_totals: bool = False  # a row that looks like a total is data after all
-    missing: tuple[str, ...] = ()  # codes for a gap: CODE in any column, or COLUMN=CODE
-    real: tuple[str, ...] = ()  # values that only look like such codes
-    kinds: tuple[tuple[str, Kind], ...] = ()  # (column name, how to read it)
 
 
 class Answer(NamedTuple):

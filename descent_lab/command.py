@@ -1,7 +1,6 @@
 import os
 import sys
-
-from descent_lab import APP_FOLDER
+from pathlib import Path
 
 USAGE = """\
 descent-lab [STREAMLIT OPTIONS]   serve the app, for example with --server.port 8600
@@ -32,5 +31,9 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from streamlit.web.cli import main as streamlit
 
-    streamlit(["run", str(APP_FOLDER / "app.py"), *arguments], prog_name="streamlit")
+    # A wheel has the app inside this package, and a checkout alongside.
+    script = next(
+        file for folder in Path(__file__).parents if (file := folder / "app.py").is_file()
+    )
+    streamlit(["run", str(script), *arguments], prog_name="streamlit")
     return 0

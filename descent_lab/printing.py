@@ -3,12 +3,13 @@
 import codecs
 import unicodedata
 
-from core.models import MODELS
-from core.report import Report
+from core.fitting.report import Report
+from core.losses.base import MEASURES
+from core.objective.models import MODELS
 from core.wording import count
 
 SPELT_OUT = "descent-lab-spelt-out"
-_SIGNS = {"λ": "lambda", "α": "alpha", "β": "beta", "ρ": "rho", "−": "-", "→": "->", "×": "x"}
+_SIGNS = {"λ": "lambda", "α": "alpha", "β": "beta", "δ": "delta", "−": "-", "→": "->", "×": "x"}
 _COLUMNS = {
     "coefficient": ("coefficient", ".8g"),
     "standard_error": ("std. error", ".5g"),
@@ -24,12 +25,8 @@ _WITHOUT_A_RUN = {
 }
 _MEASURES = {
     "cost": "cost",
-    "r_squared": "R²",
-    "rmse": "RMSE",
-    "accuracy": "accuracy",
-    "log_loss": "log-loss",
-    "lambda": "λ",
-    "learning_rate": "α",
+    **{name: label if label.isupper() else label.lower() for name, label in MEASURES.items()},
+    **{"delta": "δ", "lambda": "λ", "learning_rate": "α"},
 }
 
 

@@ -1,5 +1,5 @@
 from core.settings import Settings
-from ui.model_page import model_page
+from ui.shell.model_page import model_page
 
 # At this λ the weight of x₂, the second axis, has just reached the corner.
 model_page(

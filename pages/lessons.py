@@ -1,3 +1,3 @@
-from ui.lessons_page import lessons_page
+from ui.shell.lessons_page import lessons_page
 
 lessons_page()

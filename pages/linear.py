@@ -1,5 +1,5 @@
 from core.settings import Settings
-from ui.model_page import model_page
+from ui.shell.model_page import model_page
 
 # Unscaled, as in the course: the narrow valley is the first thing worth seeing.
 model_page(

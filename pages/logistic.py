@@ -1,5 +1,5 @@
 from core.settings import Settings
-from ui.model_page import model_page
+from ui.shell.model_page import model_page
 
 model_page(
     Settings(model="logistic", sample="challenger"),

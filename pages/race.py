@@ -1,5 +1,5 @@
 from core.settings import Settings
-from ui.race_page import race_page
+from ui.shell.race_page import race_page
 
 OPENING = [{"solver": "gd"}, {"solver": "sgd"}, {"solver": "momentum"}, {"solver": "newton"}]
 

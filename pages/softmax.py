@@ -1,5 +1,5 @@
 from core.settings import Settings
-from ui.model_page import model_page
+from ui.shell.model_page import model_page
 
 # Bill length and depth: most other pairs of measurements separate a species, leaving no optimum.
 model_page(

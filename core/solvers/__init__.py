@@ -1,4 +1,4 @@
-"""One file a method. Whatever subclasses `Solver` here appears in the menus and the tests."""
+"""One file a method. A `Solver` with a name appears in the menus, the command and the tests."""
 
 import importlib
 import pkgutil
@@ -11,9 +11,10 @@ def _discover() -> dict[str, type[Solver]]:
         member
         for entry in pkgutil.iter_modules(__path__)
         for member in vars(importlib.import_module(f"{__name__}.{entry.name}")).values()
-        if isinstance(member, type) and issubclass(member, Solver) and "name" in vars(member)
+        if isinstance(member, type) and issubclass(member, Solver) and vars(member).get("name")
     ]
     return {solver.name: solver for solver in sorted(found, key=lambda solver: solver.rank)}
 
 
-SOLVERS = _discover()
+ENTRANTS = _discover()  # a race is the only place where a lesson can enter a mistake
+SOLVERS = {name: solver for name, solver in ENTRANTS.items() if not solver.is_mistake}

@@ -4,10 +4,10 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Vector
-from core.problem import Problem
+from core.numerics.arrays import Vector
+from core.objective.curvatures import Curvatures
+from core.objective.problem import Problem
 from core.solvers.base import RateSolver, Step, update
-from core.terrain import Terrain
 from core.wording import round_down
 
 OWN_RATE = ("own_rate", r"\frac{<rate>}{\sqrt{<squares>} + <epsilon>}")
@@ -41,10 +41,10 @@ class AdaGrad(RateSolver):
         ]
 
     @classmethod
-    def tuned(cls, terrain: Terrain) -> Self:
-        return cls(round_down(terrain.reach / 2), epsilon=negligible_slope(terrain))
+    def tuned(cls, curvatures: Curvatures) -> Self:
+        return cls(round_down(curvatures.reach / 2), epsilon=negligible_slope(curvatures))
 
 
-def negligible_slope(terrain: Terrain) -> float:
+def negligible_slope(curvatures: Curvatures) -> float:
     """The usual 1e-8, or less where the units make every gradient that small."""
-    return round_down(1e-8 * min(1.0, 100 * terrain.reach * terrain.steepest), 1)
+    return round_down(1e-8 * min(1.0, 100 * curvatures.reach * curvatures.steepest), 1)

@@ -4,11 +4,11 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Vector
-from core.problem import Problem
+from core.numerics.arrays import Vector
+from core.objective.curvatures import Curvatures
+from core.objective.problem import Problem
 from core.solvers.adagrad import negligible_slope
 from core.solvers.base import RateSolver, Step, update
-from core.terrain import Terrain
 from core.wording import round_down
 
 
@@ -57,5 +57,5 @@ class Adam(RateSolver):
         ]
 
     @classmethod
-    def tuned(cls, terrain: Terrain) -> Self:
-        return cls(round_down(terrain.reach / 10), epsilon=negligible_slope(terrain))
+    def tuned(cls, curvatures: Curvatures) -> Self:
+        return cls(round_down(curvatures.reach / 10), epsilon=negligible_slope(curvatures))

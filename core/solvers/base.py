@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from itertools import count, repeat
 from typing import Any, ClassVar, NamedTuple, Self
 
-from core.arrays import Vector
-from core.problem import Problem, SummarizedProblem
-from core.terrain import Terrain
+from core.numerics.arrays import Vector
+from core.objective.curvatures import Curvatures
+from core.objective.problem import Problem
 
 
 class Step:
@@ -29,9 +29,10 @@ class Limit(NamedTuple):
 class Solver(ABC):
     """A generator of iterates. Budgets, stopping and recording belong to the driver."""
 
-    name: ClassVar[str]
+    name: ClassVar[str] = ""  # without one, it is reached only by way of another solver
     title: ClassVar[str]
     rank: ClassVar[int]  # place in menus
+    is_mistake: ClassVar[bool] = False  # a wrong rule, for lessons
     is_noisy: ClassVar[bool] = False  # hovers around the optimum unless its rate decays
     is_adaptive: ClassVar[bool] = False  # its steps do not grow with the gradient
 
@@ -41,7 +42,7 @@ class Solver(ABC):
         return None
 
     @classmethod
-    def tuned(cls, terrain: Terrain) -> Self:
+    def tuned(cls, curvatures: Curvatures) -> Self:
         return cls()
 
     @abstractmethod
@@ -72,12 +73,16 @@ class RateSolver(Solver):
             return repeat(self.learning_rate)
         return (self.learning_rate / (1 + self.decay * t) for t in count())
 
+    def searching(self) -> Solver | None:
+        """The same method, finding its own rate at each step."""
+        return None
+
     def limit(self, problem: Problem) -> Limit | None:
         """The largest stable rate, where the method has one."""
         return None
 
     def _limit(self, problem: Problem, times_curvature: float) -> Limit:
-        quadratic = isinstance(problem, SummarizedProblem) and not problem.penalty.has_l1
+        quadratic = problem.loss.is_quadratic and not problem.penalty.has_l1
         return Limit(times_curvature / problem.steepest, quadratic and not self.decay)
 
 

@@ -4,8 +4,8 @@ from itertools import cycle
 
 import numpy as np
 
-from core.arrays import Vector
-from core.problem import Problem
+from core.numerics.arrays import Vector
+from core.objective.problem import Problem
 from core.solvers.base import Solver, Step, update
 
 

@@ -4,10 +4,11 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Vector
-from core.problem import Problem
-from core.solvers.base import Limit, RateSolver, Step, update
-from core.terrain import Terrain
+from core.numerics.arrays import Vector
+from core.objective.curvatures import Curvatures
+from core.objective.problem import Problem
+from core.solvers.base import Limit, RateSolver, Solver, Step, update
+from core.solvers.line_search import SearchingDescent
 from core.wording import round_down
 
 
@@ -19,11 +20,7 @@ class GradientDescent(RateSolver):
     title = "Gradient descent"
     rank = 1
 
-    line_search: bool = False
-
     def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
-        if self.line_search:
-            yield from backtracking(problem, theta, self.learning_rate)
         for rate in self.rates():
             gradient = problem.gradient(theta)
             theta = problem.shrink(theta - rate * gradient, rate)
@@ -33,28 +30,13 @@ class GradientDescent(RateSolver):
         return [update(problem, r"<old theta> - <rate> \cdot <gradient>")]
 
     @classmethod
-    def tuned(cls, terrain: Terrain) -> Self:
+    def tuned(cls, curvatures: Curvatures) -> Self:
         # In a nearly round bowl, a rate fit for its gentlest side does all the work in one step.
-        leisurely = terrain.watchable_rate(np.inf) / terrain.condition**0.5
-        return cls(round_down(min(terrain.watchable_rate(0.75), leisurely)))
+        leisurely = curvatures.watchable_rate(np.inf) / curvatures.condition**0.5
+        return cls(round_down(min(curvatures.watchable_rate(0.75), leisurely)))
+
+    def searching(self) -> Solver:
+        return SearchingDescent(self.learning_rate)
 
     def limit(self, problem: Problem) -> Limit | None:
-        return None if self.line_search else self._limit(problem, 2)
-
-
-def backtracking(problem: Problem, theta: Vector, rate: float) -> Iterator[Step]:
-    """Try twice the last rate, and halve it until the step does not overshoot.
-
-    The test compares slopes, not costs, whose differences drown in rounding near the optimum.
-    """
-    gradient = problem.gradient(theta)
-    while True:
-        rate, trials = 4 * rate, 0
-        while trials < 200:
-            rate, trials = rate / 2, trials + 1
-            landing = problem.shrink(theta - rate * gradient, rate)
-            move, there = landing - theta, problem.gradient(landing)
-            if rate * (there - gradient) @ move <= move @ move:
-                break
-        yield Step(landing, passes=trials, rate=rate, gradient=gradient)
-        theta, gradient = landing, there
+        return self._limit(problem, 2)

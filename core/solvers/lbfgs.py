@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from core.arrays import Vector
-from core.problem import Problem
+from core.numerics.arrays import Vector
+from core.objective.problem import Problem
 from core.solvers.base import Solver, Step, needs_smoothness
-from core.solvers.newton import damping
+from core.solvers.line_search import damping
 
 
 @dataclass(frozen=True)

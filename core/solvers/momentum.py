@@ -4,10 +4,10 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Vector
-from core.problem import Problem
+from core.numerics.arrays import Vector
+from core.objective.curvatures import Curvatures
+from core.objective.problem import Problem
 from core.solvers.base import Limit, RateSolver, Step, update
-from core.terrain import Terrain
 from core.wording import round_down
 
 
@@ -36,16 +36,16 @@ class Momentum(RateSolver):
         ]
 
     @classmethod
-    def tuned(cls, terrain: Terrain) -> Self:
-        rate, beta = damped_rate_and_beta(terrain)
+    def tuned(cls, curvatures: Curvatures) -> Self:
+        rate, beta = damped_rate_and_beta(curvatures)
         return cls(rate, beta=beta)
 
     def limit(self, problem: Problem) -> Limit | None:
         return self._limit(problem, 2 * (1 + self.beta))
 
 
-def damped_rate_and_beta(terrain: Terrain) -> tuple[float, float]:
+def damped_rate_and_beta(curvatures: Curvatures) -> tuple[float, float]:
     """β that just stops the ball from swinging along the valley."""
-    rate = round_down(terrain.watchable_rate(0.5))
-    critical = (1 - (rate * terrain.gentlest) ** 0.5) ** 2
+    rate = round_down(curvatures.watchable_rate(0.5))
+    critical = (1 - (rate * curvatures.gentlest) ** 0.5) ** 2
     return rate, round(min(max(critical, 0.5), 0.99), 2)

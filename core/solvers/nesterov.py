@@ -3,11 +3,11 @@ from dataclasses import dataclass
 from itertools import repeat
 from typing import Self
 
-from core.arrays import Vector
-from core.problem import Problem
+from core.numerics.arrays import Vector
+from core.objective.curvatures import Curvatures
+from core.objective.problem import Problem
 from core.solvers.base import Limit, RateSolver, Step, update
 from core.solvers.momentum import damped_rate_and_beta
-from core.terrain import Terrain
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,8 @@ class Nesterov(RateSolver):
         ]
 
     @classmethod
-    def tuned(cls, terrain: Terrain) -> Self:
-        rate, beta = damped_rate_and_beta(terrain)
+    def tuned(cls, curvatures: Curvatures) -> Self:
+        rate, beta = damped_rate_and_beta(curvatures)
         return cls(rate, beta=beta)
 
     def limit(self, problem: Problem) -> Limit | None:

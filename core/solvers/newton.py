@@ -3,9 +3,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Matrix, Vector
-from core.problem import Problem
+from core.numerics.arrays import Matrix, Vector
+from core.objective.problem import Problem
 from core.solvers.base import Solver, Step, needs_smoothness
+from core.solvers.line_search import damping
 
 
 @dataclass(frozen=True)
@@ -41,22 +42,4 @@ class Newton(Solver):
 def divide(problem: Problem, gradient: Vector, hessian: Matrix) -> Vector:
     """H⁻¹g. A trace of extra curvature keeps the step finite where the cost is flat."""
     floor = 1e-14 * problem.steepest_along_axes
-    direction = np.linalg.solve(hessian + np.diag(floor), gradient)
-    if problem.loss.outputs > 1:  # moving all the classes together changes no probability
-        blocks = direction.reshape(problem.loss.outputs, -1)
-        blocks -= blocks.mean(axis=0) * (problem.penalty.curvature[: blocks.shape[1]] == 0)
-    return direction
-
-
-def damping(
-    problem: Problem, theta: Vector, direction: Vector, gradient: Vector
-) -> tuple[float, int]:
-    """Halve the step until the cost falls (Armijo, 1966): the share taken, and the tries."""
-    cost, slope = problem.cost(theta), gradient @ direction
-    share, trials = 1.0, 1
-    rounding = problem.rounding(theta, float(cost))
-    while trials < 200 and not (
-        problem.cost(theta + share * direction) <= cost + 1e-4 * share * slope + rounding
-    ):
-        share, trials = share / 2, trials + 1
-    return share, trials
+    return problem.centred(np.linalg.solve(hessian + np.diag(floor), gradient))

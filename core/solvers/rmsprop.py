@@ -4,11 +4,11 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Vector
-from core.problem import Problem
+from core.numerics.arrays import Vector
+from core.objective.curvatures import Curvatures
+from core.objective.problem import Problem
 from core.solvers.adagrad import OWN_RATE, negligible_slope
 from core.solvers.base import RateSolver, Step, update
-from core.terrain import Terrain
 from core.wording import round_down
 
 
@@ -42,6 +42,8 @@ class RMSProp(RateSolver):
         ]
 
     @classmethod
-    def tuned(cls, terrain: Terrain) -> Self:
+    def tuned(cls, curvatures: Curvatures) -> Self:
         # Its steps stay about α long, so only decay lets it settle.
-        return cls(round_down(terrain.reach / 12), decay=0.05, epsilon=negligible_slope(terrain))
+        return cls(
+            round_down(curvatures.reach / 12), decay=0.05, epsilon=negligible_slope(curvatures)
+        )

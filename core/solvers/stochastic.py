@@ -4,10 +4,10 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Indices, Vector
-from core.problem import Problem
+from core.numerics.arrays import Indices, Vector
+from core.objective.curvatures import Curvatures
+from core.objective.problem import Problem
 from core.solvers.base import Limit, RateSolver, Step, update
-from core.terrain import Terrain
 from core.wording import round_down
 
 
@@ -44,16 +44,18 @@ class Stochastic(RateSolver):
         return [update(problem, r"<old theta> - <rate> \cdot <batch_gradient>")]
 
     @classmethod
-    def tuned(cls, terrain: Terrain, batch_size: int = 8, steepest_row: float = 0.0) -> Self:
+    def tuned(cls, curvatures: Curvatures, batch_size: int = 8, steepest_row: float = 0.0) -> Self:
         # A small batch can be far steeper than the mean of all rows.
-        rows = min(batch_size, terrain.rows)
-        curvature = terrain.condition * terrain.gentlest + terrain.row_curvature / rows
+        rows = min(batch_size, curvatures.rows)
+        curvature = curvatures.condition * curvatures.gentlest + curvatures.row_curvature / rows
         # Log-loss flattens towards its optimum, so a decaying rate may start past the safe bound.
-        rate = min(terrain.watchable_rate(4), 0.5 / curvature)
+        rate = min(curvatures.watchable_rate(4), 0.5 / curvature)
         if rate * steepest_row / rows > 2:  # each batch that held that row would overshoot
             rate = rows / steepest_row
         # Slow enough to cross the valley, fast enough that noise costs 0.2% after 10,000 steps.
-        decay = max(rate * terrain.gentlest / 2, rate * terrain.unrest / rows / (0.002 * 10_000))
+        decay = max(
+            rate * curvatures.gentlest / 2, rate * curvatures.unrest / rows / (0.002 * 10_000)
+        )
         return cls(round_down(rate), round_down(decay), batch_size)
 
     def limit(self, problem: Problem) -> Limit | None:

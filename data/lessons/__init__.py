@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import InputError
-from core.models import MODELS
+from core.objective.models import MODELS
 from core.settings import Settings
 from core.wording import quoted
 from data import classroom
@@ -52,10 +52,12 @@ def unreadable(path: Path, fault: str) -> InputError:
 
 def _check_view(settings: Settings) -> None:
     model = MODELS[settings.model]
-    needs_two_classes = settings.view in ("probability", "convexity")
-    if (needs_two_classes and model.task != "two classes") or (
-        settings.view == "penalty" and model.penalty == "never"
-    ):
+    suits = {
+        **dict.fromkeys(("probability", "convexity"), model.task == "two classes"),
+        "penalty": model.penalty != "never",
+        "outliers": model.name == "huber",
+    }
+    if not suits.get(settings.view, True):
         raise InputError(f"'view' is '{settings.view}', which {model.title} does not have.")
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from core.arrays import Indices, Mask
+from core.numerics.arrays import Indices, Mask
 
 Strings: TypeAlias = pa.StringArray
 T = TypeVar("T")

@@ -6,15 +6,16 @@ from dataclasses import replace
 import numpy as np
 
 from core.errors import InputError
+from core.settings.reading import ReadOptions
 from core.wording import quoted
-from data.reading import arrow, edges, strays, totals
+from data.reading import arrow, edges, extra_lines, totals
 from data.reading.columns import agreed, read_columns
 from data.reading.grid import Grid, Row, as_written, extent, filled
 from data.reading.header import Header, take_header
 from data.reading.names import merged, numbered
 from data.reading.reading import Reading
 from data.reading.separator import BLANKS, ONE_COLUMN
-from data.table import Column, ReadOptions, Table
+from data.table import Column, Table
 
 
 class NoRows(InputError):
@@ -61,17 +62,17 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
 def _find_table(grid: Grid, options: ReadOptions) -> Header:
     """Leave only the table's own rows in the grid."""
     _require_rows(grid)
-    strays.drop_blank_rows(grid)
+    extra_lines.drop_blank_rows(grid)
     _require_rows(grid)
     edges.keep_one_table(grid, options.skip_lines is not None)
     if edges.clear_beside(grid):
-        strays.drop_blank_rows(grid)
+        extra_lines.drop_blank_rows(grid)
     header = take_header(grid, options)
     _require_rows(grid)
     if edges.clear_unnamed(grid, header):
-        strays.drop_blank_rows(grid)
+        extra_lines.drop_blank_rows(grid)
         _require_rows(grid)
-    strays.drop_strays(grid, header)
+    extra_lines.drop_extra_lines(grid, header)
     _require_rows(grid)
     return header
 
@@ -85,7 +86,7 @@ def _fit_names(grid: Grid, header: Header) -> Row:
     """One name for each column, empty where the file gives none."""
     usual = int(np.median(grid.widths))
     if not header.levels:
-        strays.settle_ragged_rows(grid, usual)
+        extra_lines.settle_ragged_rows(grid, usual)
         return ("",) * len(grid.columns)
 
     names = merged(header.levels)
@@ -102,7 +103,7 @@ def _fit_names(grid: Grid, header: Header) -> Row:
     one_short = len(beyond) == 1 and arrow.filled(beyond[0]).mean() > 0.5
     if one_short and _are_row_names(grid, 0):
         names, width = ("", *names), width + 1  # R leaves out the name above its row names
-    strays.settle_ragged_rows(grid, width)
+    extra_lines.settle_ragged_rows(grid, width)
     return names[:width]
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Mask, Vector
+from core.numerics.arrays import Mask, Vector
 from core.wording import count, quote
 from data.reading.reading import Context, Reading
 from data.table import Ambiguous, Answer, spell_date, spell_number

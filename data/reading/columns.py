@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from core.arrays import Indices, Mask
+from core.numerics.arrays import Indices, Mask
+from core.settings.reading import Kind, ReadOptions
 from core.wording import quoted
 from data.reading import arrow, codes, dates, labels, numbers, times, units
 from data.reading.arrow import Strings
@@ -15,7 +16,6 @@ from data.reading.grid import as_written
 from data.reading.labels import BAND, FEW, NAME
 from data.reading.reading import Context, Reading
 from data.reading.spellings import MISSING, MISSING_VALUE, NO_VALUE
-from data.table import Kind, ReadOptions
 
 # In the order they are tried: what each gives, the texts it could take, and the reader.
 _READERS: tuple[tuple[Kind, str, Callable[[Strings, Indices, Context], Reading]], ...] = (

@@ -12,12 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 
-from core.arrays import Indices, Mask, Vector
+from core.numerics.arrays import Indices, Mask, Vector
+from core.settings.reading import DateOrder
 from core.wording import quote
 from data.reading import arrow, times
 from data.reading.arrow import Strings
 from data.reading.reading import Context, Reading
-from data.table import Ambiguous, Answer, DateOrder, spell_date
+from data.table import Ambiguous, Answer, spell_date
 
 _MONTH_NAMES = (  # any beginning of three letters will do
     "january januar janvier enero gennaio janeiro",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.arrays import Indices, Mask
+from core.numerics.arrays import Indices, Mask
 from core.wording import count
 from data.reading import arrow
 from data.reading.grid import Grid, Row, extent, filled

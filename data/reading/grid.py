@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pyarrow.compute as pc
 
-from core.arrays import Indices, Mask
+from core.numerics.arrays import Indices, Mask
 from data.reading import arrow
 from data.reading.arrow import Strings
 from data.table import LeftOut

@@ -8,13 +8,14 @@ from statistics import median_high
 
 import numpy as np
 
-from core.arrays import Mask
+from core.numerics.arrays import Mask
+from core.settings.reading import ReadOptions
 from core.wording import quoted
 from data.reading import arrow
 from data.reading.grid import Grid, Row, as_written, extent, filled, name_lines
 from data.reading.names import is_unit
 from data.reading.spellings import Look, is_comment, look
-from data.table import Ambiguous, Answer, ReadOptions
+from data.table import Ambiguous, Answer
 
 _HEAD_ROWS = 300
 _HEAD_CELLS = 30_000

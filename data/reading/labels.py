@@ -8,14 +8,15 @@ from importlib import resources
 import numpy as np
 import pyarrow.compute as pc
 
-from core.arrays import Indices, Mask
+from core.numerics.arrays import Indices, Mask
+from core.settings.reading import Kind
 from core.wording import quote, quoted
 from data.reading import arrow
 from data.reading.arrow import Strings
 from data.reading.grid import as_written
 from data.reading.reading import Context, Reading
 from data.reading.spellings import MISSING
-from data.table import Ambiguous, Answer, Kind
+from data.table import Ambiguous, Answer
 
 FEW = 12
 # Labels that hold digits by nature: 18-24, 65+, under 5, (10, 20], 2nd, 4G.

@@ -7,14 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Indices, Mask, Vector
+from core.numerics.arrays import Indices, Mask, Vector
+from core.settings.reading import DecimalMark
 from core.wording import quote
 from data.reading import arrow, units
 from data.reading.arrow import Strings
 from data.reading.grid import STORED, as_written
 from data.reading.reading import Context, Reading
 from data.reading.units import AFTER, CURRENCY
-from data.table import Ambiguous, Answer, DecimalMark
+from data.table import Ambiguous, Answer
 
 _EXPONENT = r"(?:[eE][-+]?[0-9]+|[dD][-+][0-9]+)?"
 

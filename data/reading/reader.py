@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from core.errors import InputError
+from core.settings.reading import ReadOptions
 from core.wording import quote, quoted
 from data.reading import arrow, limits
 from data.reading.assemble import NoRows, to_table
 from data.reading.encoding import to_utf8
 from data.reading.text import read_text
 from data.reading.workbook import Workbook
-from data.table import ReadOptions, Table
+from data.table import Table
 
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_OFFICE = b"\xd0\xcf\x11\xe0"

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.arrays import Vector
-from data.table import Ambiguous, Kind, ReadOptions
+from core.numerics.arrays import Vector
+from core.settings.reading import Kind, ReadOptions
+from data.table import Ambiguous
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 from python_calamine import CellError
 
-from core.arrays import Indices, Matrix
+from core.numerics.arrays import Indices, Matrix
 from data.reading import arrow
 from data.reading.arrow import Strings
 from data.reading.grid import STORED, Grid

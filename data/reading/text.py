@@ -12,14 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from core.arrays import Indices
 from core.errors import InputError
+from core.numerics.arrays import Indices
+from core.settings.reading import ReadOptions
 from data.reading import aligned, arrow, limits
 from data.reading.arrow import Strings
 from data.reading.encoding import NOT_A_TABLE
 from data.reading.grid import Grid, tidy
 from data.reading.separator import BLANKS, ONE_COLUMN, find_separator, split, usual_width
-from data.table import ReadOptions
 
 _SAMPLE_LINES = 500
 _SAMPLE_BYTES = 200_000

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.arrays import Indices, Vector
+from core.numerics.arrays import Indices, Vector
 from core.wording import figure, quote
 from data.reading import arrow
 from data.reading.arrow import Strings

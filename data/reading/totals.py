@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.arrays import Indices, Mask, Vector
+from core.numerics.arrays import Indices, Mask, Vector
 from data.reading import arrow
 from data.reading.grid import Grid
 from data.reading.reading import Reading

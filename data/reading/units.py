@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Vector
+from core.numerics.arrays import Vector
 from data.reading.dates import MONTHS
 
 CURRENCY = (

@@ -43,6 +43,7 @@ def _generated(name: str, title: str, has_classes: bool = False) -> Sample:
     return Sample(name, title, "Generated from the seed.", has_classes, getattr(generators, name))
 
 
+SAMPLE_FOR = {"number": "teaching", "two classes": "challenger", "many classes": "penguins"}
 _BILLS = ("bill length (mm)", "bill depth (mm)")
 SAMPLES = {
     sample.name: sample
@@ -67,6 +68,7 @@ SAMPLES = {
             for_classes=("species", _BILLS),
         ),
         _generated("line", "Line"),
+        _generated("wild", "Line with wild points"),
         _generated("curve", "Curve"),
         _generated("correlated", "Correlated features"),
         _generated("sparse", "Sparse weights"),

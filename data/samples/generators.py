@@ -16,6 +16,14 @@ def line(random: Random, size: int, noise: float) -> Columns:
     return {"x": x, "y": 2 + 0.8 * x + 4 * noise * random.normal(size=size)}
 
 
+def wild(random: Random, size: int, noise: float) -> Columns:
+    """A line on which every eighth row, all at the far end, fell far short."""
+    columns = line(random, size, noise / 2)
+    far = np.argsort(-columns["x"])[: size // 4 : 2]
+    columns["y"][far] -= random.uniform(8, 13, len(far))
+    return columns
+
+
 def curve(random: Random, size: int, noise: float) -> Columns:
     # One point in each of `size` equal strips, so that a small sample has no wide gaps.
     x = 2 * (np.arange(size) + random.uniform(size=size)) / size - 1

@@ -1,4 +1,5 @@
 import re
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -20,17 +21,19 @@ PAGES = {
 
 
 @pytest.mark.parametrize("address", PAGES)
-def test_a_cold_deep_link_opens_four_views_that_move(visitor, browser, address):
+def test_a_deep_link_opens_four_views_that_move(visitor, browser, flat_browser, server, address):
     title, fit = PAGES[address]
-    with rig.serving() as cold:
-        app = visitor(browser, cold)
+    # A cold server and 3D each double the time, so a few pages stand for all.
+    in_3d = address in ("", "ridge", "race")
+    with rig.serving() if address == "lasso" else nullcontext(server) as running:
+        app = visitor(browser if in_3d else flat_browser, running)
         app.open(address)
         expect(app.page.get_by_role("heading", level=1)).to_have_text(title)
         expect(app.verdict).to_contain_text(re.compile("Converged|within 1%"))
         last = app.page.locator(".panel").nth(3).bounding_box()
         assert last["y"] + last["height"] <= 900
 
-        kinds = {fit, "surface", "contours", "cost"}
+        kinds = {fit, "contours", "cost", *["surface"] * in_3d}
         app.slider("Step").press("End")
         app.settle()
         at_end = {kind: app.moving_layer(kind) for kind in kinds}
@@ -288,3 +291,19 @@ def test_a_lesson_plays_what_it_asks_you_to_try(app):
     app.open("lessons?lesson=class:plants.md")
     expect(app.page.get_by_text("Will they grow?")).to_be_visible()
     assert app.read("Array.from(stage.now.points.y)") == [5, 8, 11, 18]
+
+
+def test_a_point_dragged_far_pulls_least_squares_and_hardly_the_robust_line(app):
+    app.open("robust")
+    expect(app.verdict).to_contain_text("Converged")
+    lines = "[stage.scene.optimum.theta, stage.scene.panels[0].rival].map((t) => Array.from(t))"
+    before = np.array(app.read(lines))
+    x, y = app.read("[stage.now.points.x.map(([x]) => x), Array.from(stage.now.points.y)]")
+    top = int(np.argmax(y))
+    app.hold(app.on_page("curve", x[top], y[top]), app.on_page("curve", x[top], min(y)))
+    app.let_go()
+    robust, squares = np.abs(np.array(app.read(lines)) - before).sum(axis=1)
+    assert 0 < 2 * robust < squares
+    app.hold_slider("Wild beyond", 0.99)
+    assert np.allclose(*app.read(lines), rtol=1e-6)
+    app.let_go()

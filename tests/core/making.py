@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
-from core.dataset import Dataset, Source
-from core.fit import Fit, Split
-from core.models import MODELS
+from core.design.dataset import Dataset, Source
+from core.fitting.fit import Fit, Split
+from core.objective.models import MODELS
 from core.settings import Settings
-from data.prepare import prepare
+from data.preparing.prepare import prepare
 from data.samples import SAMPLES
 
 
@@ -67,6 +67,8 @@ VARIANTS = {
     "ridge": {"model": "ridge"},
     "lasso": {"model": "lasso"},
     "elastic-net": {"model": "elastic-net"},
+    "huber": {"model": "huber"},
+    "huber-mixed": {"model": "huber", "strength": 0.02, "l1_ratio": 0.5},
     "logistic": {"model": "logistic"},
     "logistic-l2": {"model": "logistic", "strength": 0.02},
     "logistic-l1": {"model": "logistic", "strength": 0.02, "l1_ratio": 1.0},

@@ -20,7 +20,8 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from benchmarks import rig
-from ui import housekeeping, server
+from ui.server import housekeeping
+from ui.server import lifespan as server
 
 
 def run(*command, **options):
@@ -50,12 +51,21 @@ def test_a_wheel_serves_and_fits_outside_the_checkout(tmp_path):
     )
     assert [term["coefficient"] for term in json.loads(output)["terms"]] == pytest.approx([1, 2])
 
+    # As in a notebook, beside the user's own modules of the same names.
+    for name in ("core", "data", "ui"):
+        (tmp_path / f"{name}.py").write_text("mine = True")
+    beside = (
+        "import sys, core, data, ui; before = list(sys.path);"
+        "import descent_lab.fit, descent_lab.ui.views;"
+        "assert sys.path == before and sys.modules['core'].mine and sys.modules['ui'].mine;"
+        "sys.exit(descent_lab.fit.main(['t.csv']))"
+    )
+    run(sys.executable, "-S", "-c", beside, cwd=tmp_path, env=os.environ | {"PYTHONPATH": path})
+
     tracked = run(
         "git", "ls-files", "core", "data", "pages", "ui", ".streamlit", cwd=rig.ROOT
     ).split()
-    assert [
-        name for name in tracked if not (home / "descent_lab/application" / name).exists()
-    ] == []
+    assert [name for name in tracked if not (home / "descent_lab" / name).exists()] == []
     with rig.serving(command=command, PYTHONPATH=path) as served:
         with urllib.request.urlopen(f"{served.url}/stage/any/stage.js") as response:
             assert b"export class Stage" in response.read()

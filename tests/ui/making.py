@@ -5,21 +5,21 @@ import numpy as np
 
 from core.settings import UPLOAD, Settings
 from data.reading import read_table
-from ui import scenes
-from ui.lab import Bench, Lab
-from ui.scenes.scene import Gesture
-from ui.stage import wire
-from ui.tables import public_table
+from ui.compute.experiment import Experiment, Prepared
+from ui.panels import wire
+from ui.panels.scene import Gesture
+from ui.state.tables import public_table
+from ui.views import compose_scene
 
 
-def lab_of(content=None, **changes):
+def experiment_of(content=None, **changes):
     """On a sample or, given the text of a file, on that."""
     settings = Settings(sample=UPLOAD if content else "teaching").changed(changes)
-    return lab_at(settings, read_table(content.encode()) if content else None)
+    return experiment_at(settings, read_table(content.encode()) if content else None)
 
 
-def lab_at(settings, table=None):
-    return Lab(Bench.of(table or public_table(settings)[0], settings), settings)
+def experiment_at(settings, table=None):
+    return Experiment(Prepared.of(table or public_table(settings)[0], settings), settings)
 
 
 def _revive(value):
@@ -34,8 +34,8 @@ def received(text):
     return json.loads(text, object_hook=_revive)
 
 
-def scene_of(lab, view="descent"):
-    return received(wire.dumps(scenes.compose(lab, Gesture(), [view])))
+def scene_of(experiment, view="descent"):
+    return received(wire.dumps(compose_scene(experiment, Gesture(), [view])))
 
 
 def as_csv(**columns):

@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.descent import Descent
-from core.metrics import predicted_classes
-from core.report import report
+from core.fitting.descent import Descent
+from core.fitting.report import report
 from data.table import spell_date
-from ui.lab import Lab
-from ui.scenes.race import racers
+from ui.compute.experiment import Experiment
+from ui.views.race import racers
 
 _MOST_TRACE_NUMBERS = 5_000_000
 
@@ -30,10 +29,16 @@ def _csv(columns: Sequence[tuple[str, Any]]) -> bytes:
     return frame.to_csv(index=False, header=header).encode("utf-8-sig", errors="replace")
 
 
-def coefficients(lab: Lab) -> bytes:
+def coefficients(experiment: Experiment) -> bytes:
     """Without an optimum, the end of the run, as on the page."""
-    terms = report(lab.fit, None if lab.fit.optimum.exists else lab.descent)["terms"]
-    end = "" if lab.fit.optimum.exists else f" at step {lab.descent.trace.length} (no optimum)"
+    terms = report(experiment.fit, None if experiment.fit.optimum.exists else experiment.descent)[
+        "terms"
+    ]
+    end = (
+        ""
+        if experiment.fit.optimum.exists
+        else f" at step {experiment.descent.trace.length} (no optimum)"
+    )
     filled = [key for key in terms[0] if any(term[key] is not None for term in terms)]
     return _csv(
         [
@@ -46,13 +51,13 @@ def coefficients(lab: Lab) -> bytes:
     )
 
 
-def predictions(lab: Lab) -> bytes:
-    fit, whole = lab.fit, lab.split.whole
-    theta = fit.optimum.theta if fit.optimum.exists else lab.descent.trace.thetas[-1]
+def predictions(experiment: Experiment) -> bytes:
+    fit, whole = experiment.fit, experiment.split.whole
+    theta = fit.optimum.theta if fit.optimum.exists else experiment.descent.trace.thetas[-1]
     scores = fit.scores(theta, whole.features)
     columns: list[tuple[str, Any]] = [("line", whole.lines)]
-    if len(lab.split.held_rows):
-        columns.append(("held out", np.isin(np.arange(len(whole)), lab.split.held_rows)))
+    if len(experiment.split.held_rows):
+        columns.append(("held out", np.isin(np.arange(len(whole)), experiment.split.held_rows)))
     if not fit.model.classifies:
         actual, predicted = (
             list(map(spell_date, values)) if whole.target_is_date else values
@@ -62,11 +67,15 @@ def predictions(lab: Lab) -> bytes:
         return _csv([*columns, (whole.target_name, actual), *fitted])
     labels = np.array([as_text(label) for label in whole.classes], dtype=object)
     shares = np.atleast_2d(fit.problem.loss.predict(scores))
+    is_binary = len(shares) == 1
+    called = (
+        (shares[0] >= experiment.settings.threshold) * 1 if is_binary else shares.argmax(axis=0)
+    )
     return _csv(
         [
             *columns,
             (whole.target_name, labels[whole.target.astype(int)]),
-            ("predicted", labels[predicted_classes(scores, lab.settings.threshold)]),
+            ("predicted", labels[called]),
             *(
                 (f"probability of {label}", share)
                 for label, share in zip(whole.classes[-len(shares) :], shares, strict=True)
@@ -75,8 +84,8 @@ def predictions(lab: Lab) -> bytes:
     )
 
 
-def fitted_rows(lab: Lab) -> bytes:
-    dataset = lab.fit.dataset
+def fitted_rows(experiment: Experiment) -> bytes:
+    dataset = experiment.fit.dataset
     return _csv(
         [
             *zip(dataset.feature_names, dataset.features.T, strict=True),
@@ -85,25 +94,29 @@ def fitted_rows(lab: Lab) -> bytes:
     )
 
 
-def _every_step(lab: Lab) -> Descent:
+def _every_step(experiment: Experiment) -> Descent:
     """Past a size that a spreadsheet could open, the steps that the stage shows."""
-    if lab.descent.trace.length * (lab.fit.problem.size + 30) > _MOST_TRACE_NUMBERS:
-        return lab.descent
-    trace = lab.descent.trace
-    return Descent.of(lab.fit, lab.but(steps=max(trace.length, 1)).settings, every_step=True)
+    if experiment.descent.trace.length * (experiment.fit.problem.size + 30) > _MOST_TRACE_NUMBERS:
+        return experiment.descent
+    trace = experiment.descent.trace
+    return Descent.of(
+        experiment.fit, experiment.but(steps=max(trace.length, 1)).settings, every_step=True
+    )
 
 
-def trace(lab: Lab) -> bytes:
+def trace(experiment: Experiment) -> bytes:
     """Coefficients are in the user's units."""
-    entrants = [(racer.label, racer.lab) for racer in racers(lab) if not racer.objection]
-    runs = [(label, _every_step(own)) for label, own in entrants or [("", lab)]]
+    entrants = [
+        (racer.label, racer.experiment) for racer in racers(experiment) if not racer.objection
+    ]
+    runs = [(label, _every_step(own)) for label, own in entrants or [("", experiment)]]
     steps, passes, costs = (
         np.concatenate([getattr(run.trace, name) for _, run in runs])
         for name in ("steps", "passes", "costs")
     )
     labels = [label for label, run in runs for _ in run.trace.steps]
     values = np.concatenate([run.coefficients(slice(None)) for _, run in runs])
-    coefficients = zip(lab.fit.parameter_names, values.T, strict=True)
+    coefficients = zip(experiment.fit.parameter_names, values.T, strict=True)
     return _csv(
         [
             *[("entrant", labels)] * bool(entrants),

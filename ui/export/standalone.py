@@ -2,12 +2,15 @@
 
 import base64
 import json
+import posixpath
+import re
 from html import escape
 
-from ui import scenes
-from ui.lab import Lab
-from ui.scenes.scene import Gesture
-from ui.stage import assets, wire
+from ui import web_files
+from ui.compute.experiment import Experiment
+from ui.panels import wire
+from ui.panels.scene import Gesture
+from ui.views import compose_scene
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -41,21 +44,27 @@ def _script_url(source: bytes) -> str:
     return "data:text/javascript;charset=utf-8;base64," + base64.b64encode(source).decode()
 
 
-def page(lab: Lab, view: str) -> str:
-    scene = scenes.compose(lab.but(present=False), Gesture(), [view])
-    for panel in scene["panels"]:
-        panel["caption"] = panel.get("caption", "").replace("Click to move the start. ", "")
-    # A module loaded from a data URL has no folder, so neighbours are imported by bare name.
+def _with_bare_imports(name: str, source: str) -> bytes:
+    """A module loaded from a data URL has no folder to import from."""
+
+    def bare(found: re.Match[str]) -> str:
+        return f'from "{posixpath.normpath(posixpath.join(name, "..", found[1]))}"'
+
+    return re.sub(r'from "(\.[^"]+)"', bare, source).encode()
+
+
+def page(experiment: Experiment, view: str) -> str:
+    scene = compose_scene(experiment.but(present=False), Gesture(), [view])
     imports = {
-        name: _script_url(path.read_bytes().replace(b'from "./', b'from "'))
-        for name, path in assets.OWN.items()
+        name: _script_url(_with_bare_imports(name, path.read_text(encoding="utf-8")))
+        for name, path in web_files.OWN.items()
         if name.endswith(".js")
     }
-    imports["katex.js"] = _script_url(assets.LIBRARIES["katex.js"].read_bytes())
+    imports["katex.js"] = _script_url(web_files.LIBRARIES["katex.js"].read_bytes())
     return _PAGE.format(
         title=escape(scene["title"]),
-        style=assets.OWN["stage.css"].read_text(encoding="utf-8"),
+        style=web_files.OWN["stage.css"].read_text(encoding="utf-8"),
         imports=json.dumps({"imports": imports}),
-        plotly=_script_url(assets.LIBRARIES["plotly.js"].read_bytes()),
+        plotly=_script_url(web_files.LIBRARIES["plotly.js"].read_bytes()),
         scene=json.dumps(wire.dumps(scene)).replace("<", r"\u003c"),
     )

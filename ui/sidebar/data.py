@@ -7,57 +7,62 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime import Runtime
 
-from core.dataset import Dataset
-from core.models import MODELS
+from core.design.dataset import Dataset
+from core.objective.models import MODELS
 from core.settings import UPLOAD, Settings
 from core.wording import count
-from data.prepare import chosen_columns, class_labels
+from data.preparing.prepare import chosen_columns, class_labels
 from data.reading.limits import MAX_BYTES
 from data.samples import SAMPLES
 from data.table import Table
-from ui import changes, session, text
-from ui.lab import with_sample_columns
-from ui.sidebar.widgets import control
-from ui.tables import public_titles
-from ui.uploads import PASTED, Upload
-from ui.visit import Visit
+from ui.compute.experiment import with_sample_columns
+from ui.state import changes
+from ui.state.tables import public_titles
+from ui.state.uploads import PASTED, Upload
+from ui.state.visitor import Visitor
+from ui.widgets import session, text
+from ui.widgets.controls import control
 
 _MOST_NOTES = 3
 _FORMATS = f"CSV, TSV, space-aligned text or xlsx, up to {MAX_BYTES >> 20} MB."
 
 
-def source(visit: Visit) -> None:
-    settings = visit.settings
+def source(visitor: Visitor) -> None:
+    settings = visitor.settings
     classifies = MODELS[settings.model].classifies
     titles = {
         name: title
         for name, title in public_titles().items()
         if name == settings.sample or name not in SAMPLES or SAMPLES[name].suits(classifies)
     }
-    if visit.upload or settings.sample == UPLOAD:
-        titles = {UPLOAD: f"Yours: {visit.upload.name}" if visit.upload else "Your file"} | titles
-    control(st.selectbox, "Data", "sample", options=list(titles), format_func=titles.get)
+    if visitor.upload or settings.sample == UPLOAD:
+        titles = {
+            UPLOAD: f"Yours: {visitor.upload.name}" if visitor.upload else "Your file"
+        } | titles
+    control(st.selectbox, "sample", options=list(titles), format_func=titles.get)
     slot = st.container()  # always there, so that what follows keeps its place
     if (sample := SAMPLES.get(settings.sample)) and sample.generator:
         with slot.expander("Size and noise", type="compact"):
-            control(st.number_input, "Rows", "size", min_value=10, max_value=5000, step=10)
-            control(st.slider, "Noise", "noise", min_value=0.0, max_value=1.0, step=0.05)
-            control(st.number_input, "Data seed", "sample_seed", min_value=0, max_value=2**32)
-    _upload(visit)
+            control(st.number_input, "size", step=10)
+            control(st.slider, "noise", step=0.05)
+            control(st.number_input, "sample_seed")
+    _upload(visitor)
 
 
-def _upload(visit: Visit) -> None:
+def _upload(visitor: Visitor) -> None:
     # A new key empties the widget, so that it is ready for the next file.
     key = f"upload-{st.session_state.setdefault('uploads', 0)}"
 
     def receive() -> None:
         if file := st.session_state[key]:
-            visit.offer(Upload(file.name, file.getvalue()))
+            visitor.offer(Upload(file.name, file.getvalue()))
             Runtime.instance().uploaded_file_mgr.remove_session_files(session.session_id())
             st.session_state["uploads"] += 1
 
     def paste() -> None:
-        visit.offer(Upload(PASTED, st.session_state.pop(f"pasted-{key}").encode(errors="replace")))
+        visitor.offer(
+            Upload(PASTED, st.session_state.pop(f"pasted-{key}").encode(errors="replace"))
+        )
         st.session_state["uploads"] += 1
 
     st.file_uploader("Your own table", help=_FORMATS, key=key, on_change=receive)
@@ -77,9 +82,9 @@ class ColumnChoice:
     positive: str | None
 
     @classmethod
-    def of(cls, visit: Visit, table: Table, dataset: Dataset | None) -> "ColumnChoice":
+    def of(cls, visitor: Visitor, table: Table, dataset: Dataset | None) -> "ColumnChoice":
         """Without a dataset, because the choice was refused, the defaults are worked out again."""
-        settings = with_sample_columns(visit.settings)
+        settings = with_sample_columns(visitor.settings)
         if dataset is None:
             return cls(settings, table, *chosen_columns(table, settings)[:2], None)
         features = settings.features or tuple(source.name for source in dataset.sources)
@@ -89,17 +94,16 @@ class ColumnChoice:
     def target_control(self, **looks: Any) -> None:
         retarget = partial(changes.retargeted, self.settings)
         names = self.table.names
-        control(st.selectbox, "Target", "target", self.target, retarget, options=names, **looks)
+        control(st.selectbox, "target", self.target, retarget, options=names, **looks)
 
     def positive_control(self) -> None:
         is_binary = MODELS[self.settings.model].task == "two classes"
         if is_binary and len(labels := class_labels(self.table.column(self.target))) > 1:
-            control(st.selectbox, "Positive class", "positive", self.positive, options=labels)
+            control(st.selectbox, "positive", self.positive, options=labels)
 
     def features_control(self, **looks: Any) -> None:
         control(
             st.multiselect,
-            "Features",
             "features",
             [name for name in self.features if name != self.target],
             lambda names: self.settings.choosing(self.target, names),
@@ -108,9 +112,9 @@ class ColumnChoice:
         )
 
 
-def summary(visit: Visit) -> None:
+def summary(visitor: Visitor) -> None:
     """How many rows are fitted, and what was left out."""
-    split, sample = visit.lab().split, SAMPLES.get(visit.settings.sample)
+    split, sample = visitor.experiment().split, SAMPLES.get(visitor.settings.sample)
     rows = count(len(split.design.dataset), "row") + " fitted"
     held = f", {len(split.held_rows):,} held out" * bool(len(split.held_rows))
     notes = split.whole.notes

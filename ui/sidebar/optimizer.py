@@ -1,79 +1,63 @@
 """Which solver, and how it starts and stops. Only what the solver uses is shown."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from core.descent import choose_solver, options_of
-from core.settings import MAX_BATCH, MAX_STEPS
+from core.fitting.descent import choose_solver
 from core.solvers import SOLVERS
-from ui.lab import Lab
-from ui.sidebar.widgets import control
+from core.solvers.base import RateSolver
+from ui.compute.experiment import Experiment
+from ui.widgets.controls import control
 
 _SCHEDULES = {"constant": "Constant", "decay": "Decaying", "search": "Line search"}
 Control = Callable[..., None]
 
 
-def controls(lab: Lab) -> None:
-    solver_menu(lab, control)
+def controls(experiment: Experiment) -> None:
+    solver_menu(experiment, control)
     with st.expander("Optimizer options"):
-        solver_options(lab.runnable, control)
-        start_and_stop(lab)
+        solver_options(experiment.runnable, control)
+        start_and_stop(experiment)
 
 
-def solver_menu(lab: Lab, control: Control) -> None:
-    name = lab.settings.solver if lab.settings.solver in SOLVERS else "gd"
+def solver_menu(experiment: Experiment, control: Control) -> None:
+    name = experiment.settings.solver if experiment.settings.solver in SOLVERS else "gd"
     titles = {name: solver.title for name, solver in SOLVERS.items()}
-    control(st.selectbox, "Optimizer", "solver", name, options=list(titles), format_func=titles.get)
+    control(st.selectbox, "solver", name, options=list(titles), format_func=titles.get)
 
 
-def solver_options(lab: Lab, control: Control) -> None:
-    solver = choose_solver(lab.fit, lab.settings)
-    options, values = options_of(type(solver)), vars(solver)
-    if "decay" in options:
-        decays = values["decay"] or (
-            lab.settings.decay == 0 and lab.settings.schedule != "constant"
-        )
-        offered = [name for name in _SCHEDULES if name != "search" or "line_search" in options]
-        current = "search" if values.get("line_search") else "decay" if decays else "constant"
-        control(
-            st.selectbox,
-            "Rate over time",
-            "schedule",
-            current,
-            options=offered,
-            format_func=_SCHEDULES.get,
-        )
+def solver_options(experiment: Experiment, control: Control) -> None:
+    settings = experiment.settings
+    searches = settings.schedule == "search"
+    solver = choose_solver(
+        experiment.fit, replace(settings, schedule=None) if searches else settings
+    )
+    values = vars(solver)
+    if isinstance(solver, RateSolver):
+        offered = [name for name in _SCHEDULES if name != "search" or solver.searching()]
+        decays = solver.decay or (settings.decay == 0 and settings.schedule != "constant")
+        current = "search" if searches and solver.searching() else "decay" if decays else "constant"
+        control(st.selectbox, "schedule", current, options=offered, format_func=_SCHEDULES.get)
         if current == "decay":
-            limits = {"min_value": 0.0, "max_value": 1000.0, "format": "%g"}
             control(
-                st.number_input,
-                "Decay",
-                "decay",
-                values["decay"],
-                help="α / (1 + decay × step)",
-                **limits,
+                st.number_input, "decay", solver.decay, help="α / (1 + decay × step)", format="%g"
             )
-    is_fista = solver.name == "nesterov" and lab.fit.problem.penalty.has_l1
-    if "beta" in options and not is_fista:
+    is_fista = solver.name == "nesterov" and experiment.fit.problem.penalty.has_l1
+    if "beta" in values and not is_fista:
         control(
             st.slider,
-            "Momentum β",
             "beta",
             values["beta"],
-            min_value=0.0,
-            max_value=0.999,
             step=0.01,
         )
-    if "batch_size" in options:
+    if "batch_size" in values:
         control(
             st.number_input,
-            "Batch size",
             "batch_size",
             values["batch_size"],
-            min_value=1,
-            max_value=MAX_BATCH,
         )
 
 
@@ -88,33 +72,31 @@ def _typed_start(typed: str) -> dict[str, Any]:
         return {"start": typed}  # refused with a notice
 
 
-def start_and_stop(lab: Lab) -> None:
-    settings = lab.settings
+def start_and_stop(experiment: Experiment) -> None:
+    settings = experiment.settings
     start = "Chosen" if settings.start else "Random" if settings.random_start else "Zero"
-    zeros = [0.0] * lab.fit.coefficient_count
+    zeros = [0.0] * experiment.fit.coefficient_count
     control(
         st.selectbox,
-        "Start",
         "start-kind",
         start,
         lambda choice: _start_changes(choice) or {"start": zeros},
+        label="Start",
         options=["Zero", "Random", "Chosen"],
     )
     if settings.start:
         typed = ", ".join(f"{value:.12g}" for value in settings.start)
-        control(st.text_input, "Starting parameters, intercept first", "start", typed, _typed_start)
+        control(st.text_input, "start", typed, _typed_start)
     if start == "Random" or "sgd" in (
         settings.solver,
         *(dict(e)["solver"] for e in settings.entrants),
     ):
-        control(st.number_input, "Seed", "seed", min_value=0, max_value=2**32)
-    control(st.number_input, "Most steps", "steps", min_value=1, max_value=MAX_STEPS, step=500)
+        control(st.number_input, "seed")
+    control(st.number_input, "steps", step=500)
     control(
         st.number_input,
-        "Stop when the cost changes by less than",
         "min_change",
         to_changes=lambda change: {"min_change": change or None},
-        min_value=0.0,
         format="%g",
         placeholder="never",
     )

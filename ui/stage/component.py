@@ -1,35 +1,22 @@
-"""Mounts the stage, and takes the changes that it settles on."""
+"""Mounts a module of `web` as a Streamlit component."""
 
-from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
-from core.errors import InputError
-from ui import session, text
-from ui.scenes.scene import Composer
-from ui.stage import assets, wire
+from ui.web_files import FINGERPRINT
 
-_KEY = "stage"
-
-
-def _receive() -> None:
-    message, visit = st.session_state[_KEY].get("message"), session.visit()
-    if not message or message["number"] == visit.answered:
-        return
-    if message["changes"]:
-        visit.change(message["changes"])
-    visit.answered = message["number"]
-    visit.gesture = replace(visit.gesture, dragging=message["dragging"], has_webgl=message["webgl"])
+# Relative to the page as it was loaded, since a proxy may serve it under a prefix unknown here.
+_LOADER = """
+export default async (component) => {
+  const folder = new URL("{folder}", performance.getEntriesByType("navigation")[0].name).href;
+  const { default: mount } = await import(folder + "{module}");
+  return mount({ ...component, data: { ...component.data, folder } });
+};
+"""
 
 
-def show(compose: Composer) -> None:
-    visit = session.visit()
-    visit.compose = compose
-    try:
-        with session.patience():
-            scene = compose(visit.lab(), visit.gesture)
-    except InputError as refusal:
-        text.notice(str(refusal))
-        return
-    data = {"visit": visit.identity, "answered": visit.answered, "scene": wire.dumps(scene)}
-    assets.mount(_KEY, "mount.js", data, on_message_change=_receive)
+def mount(name: str, module: str, data: dict[str, Any], **callbacks: Any) -> None:
+    script = _LOADER.replace("{folder}", f"stage/{FINGERPRINT}/").replace("{module}", module)
+    component = st.components.v2.component(f"descent_{name}", js=script, isolate_styles=False)
+    component(key=name, data=data, **callbacks)

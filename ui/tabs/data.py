@@ -7,41 +7,38 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from core.settings.reading import DateOrder, Kind
 from core.wording import count
-from data.gaps import left_out_for_gaps
-from data.prepare import chosen_columns
+from data.preparing.gaps import left_out_for_gaps
+from data.preparing.prepare import chosen_columns
 from data.reading import ENCODINGS
 from data.samples import SAMPLES
-from data.table import DateOrder, Table
-from ui import text
-from ui.lab import Lab, with_sample_columns
-from ui.sidebar.widgets import change_button, control
-from ui.visit import Visit
+from data.table import Table
+from ui.compute.experiment import Experiment, with_sample_columns
+from ui.state.visitor import Visitor
+from ui.widgets import text
+from ui.widgets.controls import change_button, control
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 200
 _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
-_KINDS = ("number", "date", "text")
 
 
-def _corrections(visit: Visit, table: Table) -> None:
-    reading, understood = dict(visit.settings.reading), table.understood
+def _corrections(visitor: Visitor, table: Table) -> None:
+    reading, understood = dict(visitor.settings.reading), table.understood
 
-    def correct(
-        widget: Callable[..., Any], label: str, option: str, shown: Any, **more: Any
-    ) -> None:
+    def correct(widget: Callable[..., Any], option: str, shown: Any, **more: Any) -> None:
         def to_changes(value: Any) -> dict[str, Any]:
             # What was said of one sheet does not hold for another.
             return {"reading": ({} if option == "sheet" else reading) | {option: value}}
 
-        control(widget, label, f"reading-{option}", shown, to_changes, **more)
+        control(widget, option, shown, to_changes, **more)
 
-    def choose(label: str, option: str, titles: dict[Any, str]) -> None:
+    def choose(option: str, titles: dict[Any, str]) -> None:
         current = getattr(understood, option)
         if current is not None:
             titles = titles | {current: titles.get(current, str(current))}
             correct(
                 st.selectbox,
-                label,
                 option,
                 current,
                 options=list(titles),
@@ -50,38 +47,35 @@ def _corrections(visit: Visit, table: Table) -> None:
             )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        choose("Sheet", "sheet", {name: name for name in table.sheets})
-        choose("Encoding", "encoding", {name: name for name in ENCODINGS})
-        choose("Separator", "separator", _SEPARATORS)
-        choose("Decimal mark", "decimal", {".": "point: 1.5", ",": "comma: 1,5"})
-        choose("Dates", "date_order", {o: o.replace("-", " ") for o in get_args(DateOrder)})
-        choose("First row", "header", {True: "column names", False: "data"})
+        choose("sheet", {name: name for name in table.sheets})
+        choose("encoding", {name: name for name in ENCODINGS})
+        choose("separator", _SEPARATORS)
+        choose("decimal", {".": "point: 1.5", ",": "comma: 1,5"})
+        choose("date_order", {o: o.replace("-", " ") for o in get_args(DateOrder)})
+        choose("header", {True: "column names", False: "data"})
         correct(
             st.number_input,
-            "Lines above the table",
             "skip_lines",
             understood.skip_lines or 0,
-            min_value=0,
             width=160,
         )
-        correct(st.toggle, "Keep totals rows", "keep_totals", understood.keep_totals)
+        correct(st.toggle, "keep_totals", understood.keep_totals)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Read the column", table.names, width=260)
         control(
             st.selectbox,
-            "as",
             "reading-kind",
             table.column(name).kind,
             lambda kind: {
                 "reading": reading
                 | {"kinds": list((dict(reading.get("kinds", ())) | {name: kind}).items())}
             },
-            options=_KINDS,
+            label="as",
+            options=get_args(Kind),
             width=160,
         )
         correct(
             st.multiselect,
-            "Codes for missing",
             "missing",
             list(understood.missing),
             options=list(understood.missing),
@@ -113,10 +107,10 @@ def _preview(table: Table) -> None:
     )
 
 
-def _left_out(table: Table, lab: Lab | None) -> None:
+def _left_out(table: Table, experiment: Experiment | None) -> None:
     groups = list(table.left_out)
-    if lab:
-        target, features, _ = chosen_columns(table, with_sample_columns(lab.settings))
+    if experiment:
+        target, features, _ = chosen_columns(table, with_sample_columns(experiment.settings))
         groups += left_out_for_gaps(table, [table.column(name) for name in (*features, target)])
     if not (total := sum(len(group.lines) for group in groups)):
         return
@@ -127,17 +121,17 @@ def _left_out(table: Table, lab: Lab | None) -> None:
         listing.dataframe(lines, hide_index=True, alt="The lines that were left out")
 
 
-def show(visit: Visit, table: Table, lab: Lab | None) -> None:
-    sample = SAMPLES.get(visit.settings.sample)
+def show(visitor: Visitor, table: Table, experiment: Experiment | None) -> None:
+    sample = SAMPLES.get(visitor.settings.sample)
     if not sample:
-        _corrections(visit, table)
+        _corrections(visitor, table)
     size = f"{count(len(table.lines), 'row')} and {count(len(table.columns), 'column')}."
     cut = len(table.lines) > _PREVIEW_ROWS or len(table.columns) > _PREVIEW_COLUMNS
-    notes = lab.split.whole.notes if lab else table.notes
+    notes = experiment.split.whole.notes if experiment else table.notes
     text.fine_print(
         [f"{size} {'The first are shown. ' * cut}{sample.credit if sample else ''}", *notes]
     )
-    if visit.settings.edits:
+    if visitor.settings.edits:
         change_button("Undo all edits", {"edits": ()})
-    _left_out(table, lab)
+    _left_out(table, experiment)
     _preview(table)

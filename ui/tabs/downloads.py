@@ -3,17 +3,17 @@ from mimetypes import guess_type
 
 import streamlit as st
 
-from ui import session
-from ui.lab import Lab
+from ui.compute.experiment import Experiment
+from ui.widgets import session
 
 
-def button(label: str, file_name: str, write: Callable[[Lab], bytes | str]) -> None:
+def button(label: str, file_name: str, write: Callable[[Experiment], bytes | str]) -> None:
     """The file is written when the button is pressed.
 
     Streamlit keeps the callback after the visitor has gone, so it must not hold their data.
     """
-    visit = session.visit()
+    visitor = session.visitor()
     kind = guess_type(file_name)[0] or "application/octet-stream"
     st.download_button(
-        label, lambda: write(visit.lab().runnable), file_name, kind, on_click="ignore"
+        label, lambda: write(visitor.experiment().runnable), file_name, kind, on_click="ignore"
     )

@@ -6,23 +6,25 @@ from functools import partial
 import streamlit as st
 
 from core.settings import UPLOAD
-from ui import links, scenes, session, text
+from ui.compute.experiment import Experiment
 from ui.export import spreadsheets, standalone
 from ui.export.scripts import DATA_FILE, Scripts
-from ui.lab import Lab
-from ui.scenes.scene import Gesture
-from ui.stage import assets
+from ui.panels.scene import Gesture
+from ui.stage.component import mount
+from ui.state import links
 from ui.tabs import downloads
+from ui.views import compose_scene
+from ui.widgets import session, text
 
 
-def _link(lab: Lab) -> None:
+def _link(experiment: Experiment) -> None:
     st.subheader("Link", anchor=False)
     st.code(
-        f"{st.context.url}?{links.address(lab.settings)}",
+        f"{st.context.url}?{links.address(experiment.settings)}",
         language=None,
         wrap_lines=True,
     )
-    if lab.settings.sample == UPLOAD:
+    if experiment.settings.sample == UPLOAD:
         text.fine_print(
             [
                 "The link holds your settings and the names of the file and its columns, but no "
@@ -31,22 +33,22 @@ def _link(lab: Lab) -> None:
         )
 
 
-def _pictures(lab: Lab, views: Sequence[str]) -> None:
+def _pictures(experiment: Experiment, views: Sequence[str]) -> None:
     st.subheader("Pictures", anchor=False)
-    has_webgl = session.visit().gesture.has_webgl
-    scene = scenes.compose(lab, Gesture(has_webgl=has_webgl), views)
+    has_webgl = session.visitor().gesture.has_webgl
+    scene = compose_scene(experiment, Gesture(has_webgl=has_webgl), views)
     charts = [
         (index, panel["title"])
         for index, panel in enumerate(scene["panels"])
         if panel["figure"] and (has_webgl or '"scene"' not in panel["figure"]["json"])
     ]
-    data = {"visit": session.visit().identity, "charts": charts, "plays": bool(scene["runs"])}
-    assets.mount("pictures", "pictures.js", data)
+    data = {"visit": session.visitor().identity, "charts": charts, "plays": bool(scene["runs"])}
+    mount("pictures", "pictures.js", data)
 
 
-def _code(lab: Lab) -> None:
+def _code(experiment: Experiment) -> None:
     st.subheader("Reproduce this", anchor=False)
-    made = Scripts(lab)
+    made = Scripts(experiment)
     if made.reads_file:
         text.fine_print(
             [f"The table is too large to write into a script. Save {DATA_FILE} beside it."]
@@ -54,17 +56,21 @@ def _code(lab: Lab) -> None:
     else:
         text.fine_print(["The scripts contain the fitted rows."])
     with st.container(horizontal=True):
-        downloads.button("numpy script", "descent.py", lambda lab: Scripts(lab).numpy())
-        downloads.button("scikit-learn script", "optimum.py", lambda lab: Scripts(lab).sklearn())
-        downloads.button("Notebook with both", "descent.ipynb", lambda lab: Scripts(lab).notebook())
+        downloads.button("numpy script", "descent.py", lambda now: Scripts(now).numpy())
+        if has_both := len(bodies := made.bodies()) > 1:
+            downloads.button(
+                "scikit-learn script", "optimum.py", lambda now: Scripts(now).sklearn()
+            )
+        title = "Notebook with both" if has_both else "Notebook"
+        downloads.button(title, "descent.ipynb", lambda now: Scripts(now).notebook())
         if made.reads_file:
             downloads.button("The fitted rows", DATA_FILE, spreadsheets.fitted_rows)
     with st.expander("Read the code"):
-        st.code("\n\n".join([made.numpy_body(), made.sklearn_body()]))
+        st.code("\n\n".join(bodies.values()))
 
 
-def show(lab: Lab, views: Sequence[str]) -> None:
-    _link(lab)
+def show(experiment: Experiment, views: Sequence[str]) -> None:
+    _link(experiment)
     st.subheader("The run", anchor=False)
     text.fine_print(
         [
@@ -75,6 +81,6 @@ def show(lab: Lab, views: Sequence[str]) -> None:
     with st.container(horizontal=True):
         downloads.button("HTML file", "descent-lab.html", partial(standalone.page, view=views[0]))
         downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace)
-    _pictures(lab, views)
+    _pictures(experiment, views)
     if "race" not in views:
-        _code(lab)
+        _code(experiment)

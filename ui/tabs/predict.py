@@ -6,15 +6,14 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core.arrays import Vector
-from core.dataset import Source
-from core.losses import sigmoid, softmax
+from core.design.dataset import Source
+from core.numerics.arrays import Vector
 from core.wording import quoted
 from data.table import spell_date
-from ui import session, text
-from ui.lab import Lab
-from ui.stage.wire import digest
+from ui.compute.experiment import Experiment
+from ui.panels.wire import digest
 from ui.tabs.results import shown
+from ui.widgets import session, text
 
 _MOST_INPUTS = 60
 _EPOCH = datetime(1970, 1, 1)
@@ -23,7 +22,7 @@ _EPOCH = datetime(1970, 1, 1)
 def _ask(source: Source, typical: Vector, table: object) -> list[float]:
     """The features that one column of the table gives. What is typed outlasts the tab."""
     name = digest(repr((table, source)))
-    typed: dict[str, Any] = session.visit().typed
+    typed: dict[str, Any] = session.visitor().typed
     st.text(source.name)
 
     def keep() -> None:
@@ -45,13 +44,13 @@ def _ask(source: Source, typical: Vector, table: object) -> list[float]:
     return [st.number_input(label, value=typed.get(name, float(typical[0])), format="%g", **shared)]
 
 
-def show(lab: Lab) -> None:
-    fit, dataset = lab.fit, lab.fit.dataset
+def show(experiment: Experiment) -> None:
+    fit, dataset = experiment.fit, experiment.fit.dataset
     if not fit.optimum.exists:
         text.notice("The classes are separable, so no one fit is best. Add a penalty to predict.")
         return
     features = dataset.features
-    lowest, row, highest = lab.keep(
+    lowest, row, highest = experiment.keep(
         "typical row",
         "design",
         lambda: (
@@ -65,19 +64,21 @@ def show(lab: Lab) -> None:
         for source in dataset.sources[:_MOST_INPUTS]:
             own = slice(first, first := first + len(source.feature_names))
             with st.container(width=200, gap=None):
-                row[own] = _ask(source, row[own], (lab.settings.sample, lab.settings.file))
+                row[own] = _ask(
+                    source, row[own], (experiment.settings.sample, experiment.settings.file)
+                )
 
     with np.errstate(over="ignore", invalid="ignore"):
         scores = fit.scores(fit.optimum.theta, row[None])
         spell = spell_date if dataset.target_is_date else shown
         rows = [[f"Predicted {dataset.target_name}", spell(float(scores.flat[0]))]]
         if fit.model.classifies:
-            shares = (
-                softmax(scores)[:, 0] if scores.ndim > 1 else sigmoid(np.append(-scores, scores))
+            shares = fit.problem.loss.predict(
+                scores if scores.ndim > 1 else np.append(-scores, scores)
             )
             rows = [
-                [f"Probability of {name}", shown(p, 4)]
-                for name, p in zip(dataset.classes, shares, strict=True)
+                [f"Probability of {name}", shown(float(p), 4)]
+                for name, p in zip(dataset.classes, shares.ravel(), strict=True)
             ]
     text.table("Prediction", ["From the exact optimum", "Value"], rows)
     notes = []

@@ -5,18 +5,17 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core.metrics import measure
-from core.report import Report, report
+from core.fitting.metrics import measure
+from core.fitting.report import Report, report
+from core.losses.base import MEASURES
 from core.wording import figure
-from ui import text
+from ui.compute.experiment import Experiment
 from ui.export import spreadsheets
-from ui.figures.residuals import residual_plot
-from ui.lab import Lab
-from ui.scenes.data_view import drawn_rows, sampling_note
+from ui.panels.fit import drawn_rows, sampling_note
 from ui.tabs import downloads
-from ui.text import Markup
-
-_MEASURES = {"r_squared": "R²", "rmse": "RMSE", "accuracy": "Accuracy", "log_loss": "Log-loss"}
+from ui.tabs.residuals import residual_plot
+from ui.widgets import text
+from ui.widgets.text import Markup
 
 
 def shown(value: float | None, digits: int = 6) -> str:
@@ -39,10 +38,10 @@ def _p_value(value: float | None) -> str:
     return "< 1e−300" if value is not None and value < 1e-300 else shown(value, 3)
 
 
-def _coefficients(lab: Lab, exact: Report) -> None:
-    descent, terms = lab.descent, exact["terms"]
+def _coefficients(experiment: Experiment, exact: Report) -> None:
+    descent, terms = experiment.descent, exact["terms"]
     with np.errstate(over="ignore", invalid="ignore"):
-        run = lab.fit.spread_out(descent.coefficients(), np.nan)
+        run = experiment.fit.spread_out(descent.coefficients(), np.nan)
     # The stage keeps the marked cells at its playhead.
     columns = {
         "Term": [f"{t['class']}: {t['name']}" if "class" in t else t["name"] for t in terms],
@@ -59,7 +58,7 @@ def _coefficients(lab: Lab, exact: Report) -> None:
         columns["Std. error"] = [shown(term["standard_error"], 4) for term in terms]
         columns["95% interval"] = [_interval(term, "ci_lower", "ci_upper") for term in terms]
         columns["p"] = [_p_value(term["p_value"]) for term in terms]
-    if "odds_ratio" in terms[0] and lab.fit.optimum.exists:
+    if "odds_ratio" in terms[0] and experiment.fit.optimum.exists:
         columns["Odds ratio"] = [_telling(term["odds_ratio"], 1) for term in terms]
         if has_inference:
             columns["Its 95% interval"] = [
@@ -68,18 +67,18 @@ def _coefficients(lab: Lab, exact: Report) -> None:
     text.table("Coefficients", list(columns), zip(*columns.values(), strict=True))
 
 
-def _measures(lab: Lab, exact: Report) -> None:
-    fit, trace, held = lab.fit, lab.descent.trace, lab.split.held_out
+def _measures(experiment: Experiment, exact: Report) -> None:
+    fit, trace, held = experiment.fit, experiment.descent.trace, experiment.split.held_out
 
     def of(theta: Any) -> dict[str, float]:
         with np.errstate(over="ignore", invalid="ignore"):
-            values = {_MEASURES[name]: value for name, value in measure(fit, theta).items()}
+            values = {MEASURES[name]: value for name, value in measure(fit, theta).items()}
             for name, value in (measure(fit, theta, held) if held else {}).items():
-                values[f"{_MEASURES[name]}, held out"] = value
+                values[f"{MEASURES[name]}, held out"] = value
         return values
 
-    best = lab.keep("measures", "fit", lambda: of(fit.optimum.theta))
-    run = lab.keep("run measures", "run", lambda: of(trace.thetas[-1]))
+    best = experiment.keep("measures", "fit", lambda: of(fit.optimum.theta))
+    run = experiment.keep("run measures", "run", lambda: of(trace.thetas[-1]))
     rows = [["Cost J", shown(exact["cost"]), shown(trace.costs[-1])]]
     rows += [
         [name, shown(best[name] if fit.optimum.exists else None, 4), shown(run[name], 4)]
@@ -88,23 +87,23 @@ def _measures(lab: Lab, exact: Report) -> None:
     text.table("Quality of fit", ["Measure", "Optimum", "End of the run"], rows)
 
 
-def _residuals(lab: Lab) -> None:
-    fit, rows, whole = lab.fit, drawn_rows(lab), lab.split.whole
+def _residuals(experiment: Experiment) -> None:
+    fit, rows, whole = experiment.fit, drawn_rows(experiment), experiment.split.whole
     scores, target = fit.scores(fit.optimum.theta, whole.features[rows]), whole.target[rows]
     if fit.model.classifies:
         residuals = np.sqrt(2 * fit.problem.loss.value(scores, target)) * (2 * target - 1)
         titles = "fitted log-odds", "deviance residual"
     else:
         residuals, titles = target - scores, (f"fitted {whole.target_name}", "residual")
-    sampled = sampling_note(lab) if len(rows) < len(whole) else ""
+    sampled = sampling_note(experiment) if len(rows) < len(whole) else ""
     config = {"displayModeBar": False, "showSendToCloud": False}
     st.plotly_chart(residual_plot(scores, residuals, whole.lines[rows], titles), config=config)
     text.fine_print([f"A shapeless band around zero is what a suitable model leaves. {sampled}"])
 
 
-def show(lab: Lab) -> None:
-    fit = lab.fit
-    exact = lab.keep("report", "fit", lambda: report(fit))
+def show(experiment: Experiment) -> None:
+    fit = experiment.fit
+    exact = experiment.keep("report", "fit", lambda: report(fit))
     notes = list(exact["notes"])
     if "positive" in exact:
         notes.insert(
@@ -115,11 +114,13 @@ def show(lab: Lab) -> None:
             "A penalty biases the coefficients, so the usual standard errors and p-values do "
             "not apply."
         )
+    elif not fit.problem.loss.inference:
+        notes.append("The usual standard errors and p-values do not hold for this loss.")
     with st.container(horizontal=True, gap="medium"):
         with st.container(width="content"):
-            _coefficients(lab, exact)
+            _coefficients(experiment, exact)
         with st.container(width="content"):
-            _measures(lab, exact)
+            _measures(experiment, exact)
     text.fine_print(notes)
     with st.container(horizontal=True):
         downloads.button("Download coefficients", "coefficients.csv", spreadsheets.coefficients)
@@ -128,4 +129,4 @@ def show(lab: Lab) -> None:
         section = st.expander("Residual plot", key="residuals", on_change="rerun")
         if section.open:
             with section:
-                _residuals(lab)
+                _residuals(experiment)

@@ -1,11 +1,11 @@
 """The finishing table of a race."""
 
 from core.wording import figure
-from ui import text
-from ui.lab import Lab
-from ui.scenes import runs
-from ui.scenes.race import Racer, racers
+from ui.compute.experiment import Experiment
+from ui.panels import cost
 from ui.tabs.results import shown
+from ui.views.race import Racer, racers
+from ui.widgets import text
 
 _HEADER = [
     "Entrant",
@@ -26,7 +26,7 @@ def _row(racer: Racer) -> list[str]:
     return [
         racer.label,
         shown(descent.rate, 3),
-        runs.verdict(racer.lab)["kind"],
+        cost.verdict(racer.experiment)["kind"],
         *([f"{arrival[0]:,}", figure(arrival[1])] if arrival else ["–", "–"]),
         f"{trace.length:,}",
         figure(trace.passes[-1], 4),
@@ -35,8 +35,8 @@ def _row(racer: Racer) -> list[str]:
     ]
 
 
-def show(lab: Lab) -> None:
-    entered, optimum = racers(lab), lab.fit.optimum
+def show(experiment: Experiment) -> None:
+    entered, optimum = racers(experiment), experiment.fit.optimum
     running = [racer for racer in entered if not racer.objection]
     running.sort(
         key=lambda racer: (racer.arrival is None, racer.arrival, racer.descent.trace.costs[-1])
@@ -56,6 +56,6 @@ def show(lab: Lab) -> None:
                 for racer in entered
                 if racer.objection
             ),
-            *lab.fit.notes,
+            *experiment.fit.notes,
         ]
     )

@@ -3,9 +3,9 @@ import { button, element, menu, refill, setText } from "./dom.js";
 import { Gestures } from "./gestures.js";
 import { hasWebgl, libraries } from "./libraries.js";
 import { Painter } from "./painter.js";
+import { PANEL_KINDS } from "./panels/index.js";
 import { cameraOf, followCamera, projectionOf } from "./projection.js";
 import { toolButtons } from "./tools.js";
-import { VIEWS } from "./views.js";
 
 const NO_WEBGL =
   "This view needs WebGL, which this browser has switched off. The others work without it.";
@@ -37,7 +37,7 @@ export class Panel {
   constructor(spec, stage) {
     this.spec = spec;
     this.stage = stage;
-    this.view = VIEWS[spec.kind];
+    this.kind = PANEL_KINDS[spec.kind];
     this.solid = isSolid(spec);
     this.heading = element("h2");
     this.legend = element("div", { class: "legend" });
@@ -67,8 +67,10 @@ export class Panel {
     const press = (/** @type {number[]} */ pixel) => {
       const projection = projectionOf(this.plot);
       const begin = () =>
-        (projection && this.view.press?.(pixel, projection, stage, this.spec)) ?? null;
-      return stage.tool === "edit" && this.spec.tools ? stage.turns.drag(begin) : begin();
+        (projection && this.kind.press?.(pixel, projection, stage, this.spec)) ?? null;
+      return (stage.tool === "edit" && this.spec.tools) || (this.spec.movesPoints && !stage.tool)
+        ? stage.turns.drag(begin)
+        : begin();
     };
     this.gestures = new Gestures(
       this.canvas,
@@ -89,8 +91,9 @@ export class Panel {
     this.spec = spec;
     this.node.classList.toggle("tall", Boolean(spec.tall));
     setText(this.heading, spec.title);
-    setText(this.caption, spec.caption ?? "");
-    this.caption.title = spec.caption ?? "";
+    const caption = [stage.link && spec.hint, spec.caption].filter(Boolean).join(" ");
+    setText(this.caption, caption);
+    this.caption.title = caption;
     refill(this.legend, [spec.legend, stage.theme.dark], () =>
       (spec.legend ?? []).map((key) => legendEntry(key, stage.theme)),
     );
@@ -104,9 +107,9 @@ export class Panel {
       ...actions.map((action) => button(action, perform)),
     ]);
 
-    const cursor = stage.link && this.view.cursor?.(now, spec);
+    const cursor = stage.link && this.kind.cursor?.(now, spec);
     const keys = cursor ? " Arrow keys move a crosshair; Enter presses and lets go." : "";
-    this.canvas.ariaLabel = `${spec.title}. ${spec.caption ?? ""}${keys}`;
+    this.canvas.ariaLabel = `${spec.title}. ${caption}${keys}`;
     this.canvas.role = cursor ? "application" : "img";
     this.canvas.style.cursor = cursor || "";
     this.canvas.classList.toggle("live", Boolean(cursor));
@@ -118,7 +121,7 @@ export class Panel {
   /** @param {Moment} now */
   draw(now) {
     if (!this.isChart) {
-      if (!this.spec.figure) this.view.write?.(this.body, now, this.spec);
+      if (!this.spec.figure) this.kind.write?.(this.body, now, this.spec);
       return;
     }
     if (!this.size[0] || !this.size[1]) return;
@@ -129,7 +132,7 @@ export class Panel {
   /** @param {Moment} now */
   replot(now) {
     const { stage, spec, plot } = this;
-    const axes = this.view.axes?.(now, spec);
+    const axes = this.kind.axes?.(now, spec);
     const wanted = JSON.stringify([
       spec.figure?.key,
       axes,
@@ -201,7 +204,7 @@ export class Panel {
     context.clip();
     const painter = new Painter(context, projection, stage.theme, stage.font);
     if (this.solid) painter.axisTitles(this.titles);
-    this.view.draw?.(painter, now, this.spec);
+    this.kind.draw?.(painter, now, this.spec);
     if (this.gestures.crosshair) {
       const [x, y] = this.gestures.crosshair;
       context.beginPath();

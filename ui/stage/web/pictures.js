@@ -102,8 +102,7 @@ async function stills(stage, region, panels, scale) {
   for (const [i, panel] of panels.entries()) {
     place(sheet, images[i], panel);
     copyText(sheet, panel.heading);
-    // Hints about the pointer mean nothing in a picture.
-    copyText(sheet, panel.caption, panel.spec.caption?.replace(/(Click|Drag)[^.]*\. ?/g, "") ?? "");
+    copyText(sheet, panel.caption, panel.spec.caption ?? "");
   }
   for (const key of region.querySelectorAll(".key")) {
     const [swatch, label] = key.children;

@@ -73,15 +73,12 @@ function uploadLongPaste(event) {
   input.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** A tab remembers its visit across a reload, so that it can ask for its upload back. @param {Component} component */
+/** A tab remembers its visit across a reload, so that it can ask for its upload and its other pages back. @param {Component} component */
 function keepUpload({ data, setStateValue }) {
   try {
     const earlier = sessionStorage.getItem(EARLIER_VISIT);
-    if (data.hasUpload) sessionStorage.setItem(EARLIER_VISIT, data.visit);
-    else if (earlier && earlier !== data.visit) {
-      sessionStorage.removeItem(EARLIER_VISIT);
-      setStateValue("earlier", earlier);
-    }
+    sessionStorage.setItem(EARLIER_VISIT, data.visit);
+    if (earlier && earlier !== data.visit) setStateValue("earlier", earlier);
   } catch {
     // Storage is switched off; the page asks for the file instead.
   }

@@ -61,13 +61,8 @@ export class Slider {
   }
 
   takeTyped() {
-    const {
-      factor = 1,
-      inverse,
-      stops,
-      snaps,
-      bounds = [stops[0], stops[stops.length - 1]],
-    } = this.spec;
+    const { factor = 1, inverse, stops, snaps } = this.spec;
+    const bounds = snaps ? [stops[0], stops[stops.length - 1]] : this.spec.bounds;
     const typed = parseTyped(this.box.value);
     const value = inverse ? factor / typed : typed / factor;
     if (value >= bounds[0] && value <= bounds[1]) {
@@ -76,9 +71,10 @@ export class Slider {
       this.stage.settle(this.spec.setting, taken);
       return;
     }
-    const wanted = this.spec.bounds
-      ? "a positive number, such as 0.01 or 1000"
-      : `a number from ${bounds.join(" to ")}`;
+    const wanted =
+      bounds[1] > 1e9
+        ? "a positive number, such as 0.01 or 1000"
+        : `a number from ${bounds.join(" to ")}`;
     this.box.setCustomValidity(`Type ${wanted}.`);
     this.box.reportValidity();
   }

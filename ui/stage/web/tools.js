@@ -110,6 +110,8 @@ function probeBanner({ scene, model, threshold }, probe) {
 export function editPoint(stage, projection, pixel, places, valuesAt) {
   const { scene, model, points } = stage.now;
   const point = nearestPlace(places, projection, pixel, GRAB_REACH);
+  const onlyMoves = stage.tool !== "edit";
+  if (onlyMoves && point < 0) return null;
   const row = point < 0 ? model.rows : points.rows[point];
   /** @type {Edit[]} */
   let edits = [...scene.edits, [row, point < 0 ? valuesAt(pixel, point) : []]];
@@ -119,7 +121,9 @@ export function editPoint(stage, projection, pixel, places, valuesAt) {
       edits = [...scene.edits, [row, valuesAt(to, point)]];
       stage.slide("edits", edits);
     },
-    drop: () => stage.settle("edits", edits),
+    drop(moved) {
+      if (moved || !onlyMoves) stage.settle("edits", edits);
+    },
   };
 }
 
@@ -191,4 +195,10 @@ export const aimedAt = (projection, pixel) =>
 
 /** @param {Moment} now @param {PanelSpec} spec */
 export const toolCursor = (now, spec) =>
-  now.tool === "hand" ? "ns-resize" : now.tool || spec.probes ? "crosshair" : null;
+  now.tool === "hand"
+    ? "ns-resize"
+    : now.tool || spec.probes
+      ? "crosshair"
+      : spec.movesPoints
+        ? "grab"
+        : null;

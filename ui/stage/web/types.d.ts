@@ -1,4 +1,4 @@
-// What Python sends (ui/scenes) and what the modules here pass to one another.
+// What Python sends (ui/panels, ui/views) and what the modules here pass to one another.
 
 // biome-ignore lint/suspicious/noExplicitAny: Plotly's internals and decoded JSON have no types
 type Loose = any;
@@ -44,7 +44,7 @@ interface SliderSpec {
   symbol: string;
   stops: number[];
   value: number;
-  bounds?: [number, number];
+  bounds: [number, number];
   limit?: { value: number; label: string; title: string };
   /** The number shown is factor · value, or factor / value. */
   factor?: number;
@@ -59,6 +59,8 @@ interface PanelSpec {
   title: string;
   figure: Part | null;
   caption?: string;
+  /** What the pointer can do; a picture or an exported page leaves it out. */
+  hint?: string;
   legend?: LegendKey[];
   menus?: Menu[];
   toggles?: Action[];
@@ -178,7 +180,7 @@ interface Stroke {
   alpha?: number;
 }
 
-interface View {
+interface PanelKind {
   draw?(painter: import("./painter.js").Painter, now: Moment, spec: PanelSpec): void;
   /** For a view of text and not a chart. */
   write?(body: HTMLElement, now: Moment, spec: PanelSpec): void;

@@ -1,0 +1,1 @@
+"""From a dataset to the terms that are fitted, and their scaling."""

@@ -1,0 +1,150 @@
+"""The rows to be fitted, as numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from core.errors import InputError
+from core.numerics.arrays import Indices, Matrix, Vector
+from core.wording import count
+
+
+@dataclass(frozen=True)
+class Source:
+    """A column of the user's table. One with categories yields a feature for all but the first."""
+
+    name: str
+    categories: tuple[str, ...] = ()
+    is_date: bool = False
+
+    @property
+    def feature_names(self) -> list[str]:
+        if self.categories:
+            return [f"{self.name} = {category}" for category in self.categories[1:]]
+        return [self.name]
+
+
+class Edit(NamedTuple):
+    """Put `values` (features, then target) in `row`. One past the end adds; no values removes."""
+
+    row: int
+    values: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    features: Matrix  # (rows, features)
+    target: Vector  # for classes, the position in `classes`
+    sources: tuple[Source, ...]
+    target_name: str
+    lines: Indices  # where each row stands in the file; 0 for a row added by hand
+    classes: tuple[str, ...] = ()  # for logistic regression: (negative, positive)
+    notes: tuple[str, ...] = ()
+    target_is_date: bool = False
+    # After edits: the rows before them, and each row's place there, or −1 if it was added.
+    unedited: "Dataset | None" = None
+    origins: Indices | None = None
+
+    def __len__(self) -> int:
+        return len(self.target)
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [name for source in self.sources for name in source.feature_names]
+
+    @property
+    def is_indicator(self) -> list[bool]:
+        return [bool(source.categories) for source in self.sources for _ in source.feature_names]
+
+    @cached_property
+    def giveaway(self) -> str | None:
+        """A column, among several, from which every row's class can be read off."""
+        if not self.classes or len(self.sources) < 2:
+            return None
+        stop = 0
+        for source in self.sources:
+            start, stop = stop, stop + len(source.feature_names)
+            # One number a row: the value itself, or the place of its category.
+            cells = self.features[:, start:stop] @ np.arange(1, stop - start + 1)
+            groups = [cells[self.target == label] for label in np.unique(self.target)]
+            if source.categories:
+                is_apart = sum(len(np.unique(group)) for group in groups) == len(np.unique(cells))
+            else:
+                spans = sorted((group.min(), group.max()) for group in groups)
+                is_apart = all(below[1] < above[0] for below, above in pairwise(spans))
+            if is_apart:
+                return source.name
+        return None
+
+    def take(self, rows: Indices) -> "Dataset":
+        taken = replace(self, unedited=None, origins=None, lines=self.lines[rows])
+        return replace(taken, features=self.features[rows], target=self.target[rows])
+
+    def edited(self, edits: Sequence[Edit]) -> "Dataset":
+        if not edits:
+            return self
+        cells, origins = np.column_stack([self.features, self.target]), np.arange(len(self))
+        for row, values in edits:
+            fits = len(values) == cells.shape[1] and (
+                not self.classes or values[-1] in range(len(self.classes))
+            )
+            if row >= len(cells) + bool(values) or (values and not fits):
+                raise InputError("The edits to the points do not belong to this table.")
+            if not values:
+                cells, origins = np.delete(cells, row, axis=0), np.delete(origins, row)
+            elif row == len(cells):
+                cells, origins = np.vstack([cells, values]), np.append(origins, -1)
+            else:
+                cells[row] = values
+        if len(cells) < 2 or len(np.unique(cells[:, -1])) < len(self.classes):
+            raise InputError("That edit would leave too few points to fit.")
+        note = f"The data was edited by hand ({count(len(edits), 'change')} to its points)."
+        return replace(
+            self,
+            features=cells[:, :-1],
+            target=cells[:, -1],
+            lines=np.where(origins < 0, 0, self.lines[origins]),
+            notes=(note, *self.notes),
+            unedited=self,
+            origins=origins,
+        )
+
+    def relabelled(self, edits: Sequence[Edit], other: "Dataset") -> tuple[Edit, ...]:
+        """The same edits for the same rows with another positive class."""
+        origins, result = list(range(len(self))), []
+        for row, values in edits:
+            origins += [-1] * (row == len(origins))
+            origin = origins[row] if values else origins.pop(row)
+            if values:
+                label = self.classes[int(values[-1])]
+                kept_its_class = origin >= 0 and values[-1] == self.target[origin]
+                outcome = other.target[origin] if kept_its_class else label == other.classes[1]
+                values = (*values[:-1], float(outcome))
+            result.append(Edit(row, values))
+        return tuple(result)
+
+    def shuffled(self, seed: int) -> Indices:
+        """Rows in seeded order, class by class, so that dealing them out is stratified."""
+        order = np.random.default_rng(seed).permutation(len(self))
+        return order[np.argsort(self.target[order], kind="stable")] if self.classes else order
+
+    def held_out_rows(self, share: float, seed: int) -> Indices:
+        """An even share of every class, spread through the shuffled rows."""
+        if self.unedited and self.origins is not None:  # an edit moves no other row across
+            is_held = np.isin(self.origins, self.unedited.held_out_rows(share, seed))
+            trained = self.target[~is_held]
+            if len(trained) >= 2 and len(np.unique(trained)) >= len(self.classes):
+                return np.flatnonzero(is_held)
+        held = min(round(share * len(self)), len(self) - 2)
+        if held < 1:
+            return np.zeros(0, dtype=int)
+        order = self.shuffled(seed)
+        rows = order[((np.arange(held) + 0.5) * len(self) / held).astype(int)]
+        if self.classes:  # a class keeps at least one row to learn from
+            _, first = np.unique(self.target[order], return_index=True)
+            rows = np.setdiff1d(rows, order[first])
+        return np.sort(rows)

@@ -1,0 +1,202 @@
+"""A dataset expanded into terms, and the coordinates in which an optimizer sees them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from core.design.dataset import Dataset
+from core.design.summary import Summary, summarize
+from core.design.terms import Term, check_size, count_terms, expand, list_terms, name_term
+from core.errors import InputError
+from core.numerics.arrays import EPSILON, Indices, Mask, Matrix, Vector
+
+# What is left of a column counts as nothing when rounding its parts could account for it.
+_ROUNDING = 50 * EPSILON
+# Squares of squares of the data must still be numbers.
+_LARGEST = 1e60
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    dataset: Dataset
+    terms: list[Term]
+    columns: Matrix  # (rows, terms), in the user's units
+    summary: Summary
+    intercept: bool
+    _bases: dict[tuple[bool, bool], "Basis"] = field(default_factory=dict, init=False, repr=False)
+
+    @classmethod
+    def of(cls, dataset: Dataset, degree: int = 1, intercept: bool = True) -> "Design":
+        indicators = sum(dataset.is_indicator)
+        numbers = dataset.features.shape[1] - indicators
+        check_size(len(dataset), count_terms(numbers, indicators, degree))
+        terms = list_terms(dataset.is_indicator, degree)
+        columns = expand(dataset.features, terms)
+        with np.errstate(all="ignore"):
+            try:
+                summary = summarize(columns, dataset.target)
+                size = np.hypot(summary.mean, summary.deviation)
+            except np.linalg.LinAlgError:
+                size = np.append(np.abs(columns).max(axis=0), np.abs(dataset.target).max())
+        if (extreme := ~((size < _LARGEST) & ((size > 1 / _LARGEST) | (size == 0)))).any():
+            names = [*(name_term(t, dataset.feature_names) for t in terms), dataset.target_name]
+            raise InputError(
+                f"The values of '{names[extreme.argmax()]}' lie outside 1e−60 to 1e60, too extreme "
+                "to compute with. Change its units or lower the degree."
+            )
+        return cls(dataset, terms, columns, summary, intercept)
+
+    @property
+    def degree(self) -> int:
+        return len(self.terms[-1])
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of all the coefficients: the intercept, if any, and every term."""
+        feature_names = self.dataset.feature_names
+        return ["intercept"] * self.intercept + [name_term(t, feature_names) for t in self.terms]
+
+    @cached_property
+    def varies(self) -> Mask:
+        return self.summary.deviation[:-1] > _ROUNDING * np.abs(self.summary.mean[:-1])
+
+    @cached_property
+    def informative(self) -> Indices:
+        """Terms that are not constant. Without an intercept, a constant can stand in for it."""
+        stands_in = (self.summary.mean[:-1] != 0) & (not self.intercept)
+        return np.flatnonzero(np.logical_or(self.varies, stands_in))
+
+    @cached_property
+    def independent(self) -> Indices:
+        """Informative terms that the terms before them do not add up to."""
+        if self.summary.from_gram:
+            return self.informative
+        basis = self.basis(standardize=True, drop_redundant=False)
+        size = np.hypot(self.summary.mean, self.summary.deviation)[basis.kept] / basis.scale
+        most = self.summary.rows - self.intercept
+        return basis.kept[_independent_columns(basis.root[:, self.intercept :], size, most)]
+
+    def basis(self, standardize: bool, drop_redundant: bool) -> "Basis":
+        if drop_redundant and len(self.independent) == len(self.informative):
+            drop_redundant = False
+        if (standardize, drop_redundant) not in self._bases:
+            kept = self.independent if drop_redundant else self.informative
+            if len(kept) + self.intercept == 0:
+                raise InputError("Every feature is zero and there is no intercept: nothing to fit.")
+            center: Vector = np.zeros(len(kept))
+            scale = np.ones(len(kept))
+            if standardize:
+                center = self.summary.mean[kept] * self.intercept
+                scale = np.where(self.varies[kept], self.summary.deviation[kept], 1.0)
+            self._bases[standardize, drop_redundant] = Basis(
+                self, kept, center, scale, standardize, drop_redundant
+            )
+        return self._bases[standardize, drop_redundant]
+
+
+def _independent_columns(columns: Matrix, size: Vector, most: int) -> list[int]:
+    """Gram–Schmidt from the left, so that of two columns that coincide the later one goes."""
+    most = min(most, *columns.shape)
+    directions = np.zeros((most, len(columns)))
+    recipes = np.zeros((most, columns.shape[1]))  # each direction as a sum of columns
+    kept: list[int] = []
+    for index, column in enumerate(columns.T):
+        if len(kept) == most:
+            break
+        known = directions[: len(kept)]
+        shares = known @ column
+        rest = column - shares @ known
+        rest -= (known @ rest) @ known  # twice is enough
+        recipe = -shares @ recipes[: len(kept)]
+        recipe[index] = 1
+        if (length := np.linalg.norm(rest)) > _ROUNDING * (np.abs(recipe) @ size):
+            directions[len(kept)], recipes[len(kept)] = rest / length, recipe / length
+            kept.append(index)
+    return kept
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """Parameters: the intercept, if any, then a weight on (term − center) / scale for each kept."""
+
+    design: Design
+    kept: Indices
+    center: Vector
+    scale: Vector
+    is_standardized: bool
+    drops_redundant: bool
+
+    @property
+    def size(self) -> int:
+        return self.design.intercept + len(self.kept)
+
+    @cached_property
+    def places(self) -> Indices:
+        """Where each parameter stands in `design.names`."""
+        return np.append(0, self.kept + 1) if self.design.intercept else self.kept
+
+    @property
+    def standardized(self) -> "Basis":
+        return self.design.basis(True, self.drops_redundant)
+
+    def transform(self, columns: Matrix) -> Matrix:
+        """(rows, terms) in the user's units -> (parameters, rows)."""
+        matrix = np.empty((self.size, len(columns)))
+        matrix[: self.design.intercept] = 1
+        weights = matrix[self.design.intercept :]
+        kept = columns.T if len(self.kept) == columns.shape[1] else columns.T[self.kept]
+        np.subtract(kept, self.center[:, None], out=weights)
+        weights *= 1 / self.scale[:, None]
+        return matrix
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        return self.transform(self.design.columns)
+
+    def stand_in(self, summary: Summary) -> tuple[Matrix, Vector]:
+        """A few rows A, b with |Aθ − b|² equal to the mean squared error of the summarized rows."""
+        spread = np.zeros((len(summary.root), self.size))
+        spread[:, self.design.intercept :] = summary.root[:, self.kept] / self.scale
+        mean = self.transform(summary.mean[None, :-1]).T
+        return np.vstack([mean, spread]), np.append(summary.mean[-1], summary.root[:, -1])
+
+    def squared_error(self, thetas: Matrix, rows: Summary) -> Vector:
+        """Its mean over the summarized rows, for each θ."""
+        root, aim = self.stand_in(rows)
+        return np.asarray(((thetas @ root.T - aim) ** 2).sum(axis=-1))
+
+    @cached_property
+    def _own_stand_in(self) -> tuple[Matrix, Vector]:
+        return self.stand_in(self.design.summary)
+
+    @property
+    def root(self) -> Matrix:
+        return self._own_stand_in[0]
+
+    @property
+    def aim(self) -> Vector:
+        return self._own_stand_in[1]
+
+    @cached_property
+    def gram(self) -> Matrix:
+        return self.root.T @ self.root
+
+    def to_user(self, theta: Vector) -> Vector:
+        """The same model in the user's units. Classes, if any, lie one after another."""
+        blocks = theta.reshape(*theta.shape[:-1], -1, self.size).copy()
+        blocks[..., self.design.intercept :] /= self.scale
+        if self.design.intercept:
+            blocks[..., 0] -= blocks[..., 1:] @ self.center
+        return blocks.reshape(theta.shape)
+
+    def from_user(self, coefficients: Vector) -> Vector:
+        blocks = coefficients.reshape(*coefficients.shape[:-1], -1, self.size).copy()
+        if self.design.intercept:
+            blocks[..., 0] += blocks[..., 1:] @ self.center
+        blocks[..., self.design.intercept :] *= self.scale
+        return blocks.reshape(coefficients.shape)
+
+    def convert(self, theta: Vector, other: "Basis") -> Vector:
+        """The same model in `other`, which keeps the same terms."""
+        return theta if other is self else other.from_user(self.to_user(theta))

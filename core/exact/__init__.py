@@ -1,0 +1,1 @@
+"""The optimum, found without descending to it."""

@@ -1,0 +1,1 @@
+"""From settings to a fit and a run, and what is reported of them."""

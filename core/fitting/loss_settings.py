@@ -1,0 +1,42 @@
+"""A loss's field that has a setting of the same name, such as Huber's `delta`."""
+
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from core.design.design import Design
+from core.exact.optimum import minimize
+from core.losses.base import Loss
+from core.numerics.arrays import Vector
+from core.objective.problem import Problem
+from core.settings import FIELDS, Settings
+
+_MOST_ROWS = 5000
+_MOST_ROUNDS = 30
+
+
+def own_settings(loss: Loss) -> dict[str, Any]:
+    return {item.name: getattr(loss, item.name) for item in fields(loss) if item.name in FIELDS}
+
+
+def with_own_settings(loss: Loss, design: Design, settings: Settings) -> Loss:
+    """One that is not set is scaled to the residuals, and the fit repeated until it holds still."""
+    given = {name: getattr(settings, name) for name in own_settings(loss)}
+    if None not in given.values():
+        return replace(loss, **given)
+    problem = Problem.of(design.basis(True, drop_redundant=True), loss)
+    problem = problem.sample(max(_MOST_ROWS, 20 * problem.size))
+    matrix, target = problem.data
+    theta: Vector = np.zeros(problem.size)
+    spread = np.abs(target - np.median(target))
+    # Where most rows fit exactly, the residuals say nothing of the scale.
+    least = 1e-6 * float(np.median(spread) or spread.mean() or 1.0)
+    tried: list[Loss] = []
+    loss = loss.scaled_to(np.maximum(spread, least))
+    while loss not in tried and len(tried) < _MOST_ROUNDS:
+        tried.append(loss)
+        theta = minimize(Problem(problem.basis, loss, problem.penalty, problem.subset), theta)[0]
+        residuals: Vector = np.abs(theta @ matrix - target)
+        loss = loss.scaled_to(np.maximum(residuals, least))
+    return loss

@@ -1,0 +1,61 @@
+"""How well parameters predict a set of rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.design.design import Design
+from core.fitting.fit import Fit
+from core.losses.log_loss import sigmoid
+from core.numerics.arrays import Indices, Matrix, Vector
+
+THRESHOLDS = np.arange(101) / 100
+
+
+@dataclass(frozen=True, eq=False)
+class _Predictions:
+    fit: Fit
+    theta: Vector
+    rows: Design
+
+    def squared_error(self) -> float:
+        return float(self.fit.problem.basis.squared_error(self.theta, self.rows.summary))
+
+    def baseline_error(self) -> float:
+        """Without an intercept the baseline is zero and not the mean, as in R and statsmodels."""
+        summary = self.rows.summary
+        return float(summary.deviation[-1] ** 2 + (not self.rows.intercept) * summary.mean[-1] ** 2)
+
+    def scores_and_target(self) -> tuple[Vector, Vector]:
+        return self.fit.scores(self.theta, self.rows.dataset.features), self.rows.dataset.target
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def measure(fit: Fit, theta: Vector, rows: Design | None = None) -> dict[str, float]:
+    """On the training rows, unless others are given."""
+    return fit.problem.loss.measures(_Predictions(fit, theta, rows or fit.design))
+
+
+@dataclass(frozen=True, eq=False)
+class Roc:
+    """Rows called positive at each of THRESHOLDS, and the whole curve."""
+
+    true_positives: Indices
+    false_positives: Indices
+    curve: Matrix  # (false-positive rate, true-positive rate)
+    area: float
+
+    @classmethod
+    def of(cls, scores: Vector, target: Vector) -> "Roc":
+        positive, negative = np.sort(scores[target == 1]), np.sort(scores[target == 0])
+        cuts = np.append(np.inf, np.unique(scores)[::-1])
+        # Held-out rows can lack a class; its rate then stays at zero, and there is no area.
+        rates = [
+            (len(side) - np.searchsorted(side, cuts)) / max(len(side), 1)
+            for side in (negative, positive)
+        ]
+        area = float(np.trapezoid(rates[1], rates[0])) if len(positive) * len(negative) else np.nan
+        true, false = (
+            len(side) - np.searchsorted(sigmoid(side), THRESHOLDS) for side in (positive, negative)
+        )
+        return cls(true, false, np.column_stack(rates), area)

@@ -1,0 +1,1 @@
+"""Slices of the cost, and how much of them to show."""

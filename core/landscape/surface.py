@@ -1,0 +1,131 @@
+"""The cost over a plane in parameter space."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import progress
+from core.losses.log_loss import sigmoid
+from core.numerics.arrays import Matrix, Vector, row_blocks, triangle_of
+from core.numerics.grouping import group_means, group_rows
+from core.objective.problem import Problem
+
+MOST_EXACT_ROWS = 2000
+_GROUPS = 500  # for each score of a row
+_ANCHORS = 5  # along each side
+_MOST_SCORES = 300_000  # rows × classes that are grouped; of more, a sample is
+
+
+@dataclass(frozen=True, eq=False)
+class Plane:
+    """θ = origin + (a, b) @ axes. The axes are orthonormal and the origin is square to both."""
+
+    origin: Vector
+    axes: Matrix  # (2, parameters)
+
+    @classmethod
+    def through(cls, theta: Vector, axes: Matrix) -> "Plane":
+        return cls(theta - (axes @ theta) @ axes, axes)
+
+    @classmethod
+    def of_pair(cls, theta: Vector, first: int, second: int) -> "Plane":
+        """A model with one parameter gets a second axis along which nothing changes."""
+        return cls.through(theta, (np.array([[first], [second]]) == np.arange(len(theta))) * 1.0)
+
+    @classmethod
+    def holding(cls, theta: Vector, path: Matrix) -> "Plane":
+        """The plane through θ from which the path strays least."""
+        offsets = np.vstack([path - theta, np.zeros((2, len(theta)))])
+        axes = np.linalg.svd(offsets, full_matrices=False)[2][:2]
+        # Either sign would do; a fixed one keeps the picture from flipping as the path changes.
+        return cls.through(theta, axes * np.where(axes @ offsets[0] > 0, -1, 1)[:, None])
+
+    def locate(self, thetas: Matrix) -> Matrix:
+        return thetas @ self.axes.T
+
+
+def is_approximate(problem: Problem) -> bool:
+    return problem.rows > MOST_EXACT_ROWS and not problem.loss.is_quadratic
+
+
+def cost_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
+    """Shape (up, across)."""
+    thetas = plane.origin + _cells(across, up)[:, 1:] @ plane.axes
+    penalty = problem.penalty.value(thetas) + np.zeros(len(thetas))
+    return loss_grid(problem, plane, across, up) + penalty.reshape(len(up), len(across))
+
+
+def _cells(across: Vector, up: Vector) -> Matrix:
+    """Rows of (1, a, b)."""
+    a, b = np.meshgrid(across, up)
+    return np.column_stack([np.ones(a.size), a.ravel(), b.ravel()])
+
+
+def loss_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
+    """A row's score is linear in (1, a, b), so three numbers stand for all of its terms."""
+    cells, frame = _cells(across, up), np.vstack([plane.origin, plane.axes])
+    if problem.loss.is_quadratic:
+        residuals = frame @ problem.basis.root.T
+        residuals[0] -= problem.basis.aim
+        losses = 0.5 * ((cells @ triangle_of(residuals.T).T) ** 2).sum(axis=1)
+    elif is_approximate(problem):
+        losses = _anchored_losses(problem, frame, across, up)
+    else:
+        losses = _row_losses(problem, frame, cells)
+    grid: Matrix = losses.reshape(len(up), len(across))
+    return grid
+
+
+def _anchored_losses(problem: Problem, frame: Matrix, across: Vector, up: Vector) -> Vector:
+    """Grouped rows give the shape, and a few exact heights take out most of its error."""
+    anchors = _cells(*(np.linspace(side[0], side[-1], _ANCHORS) for side in (across, up)))
+    can_group = problem.loss.classifies()
+    sample = problem.sample(_MOST_SCORES // problem.loss.outputs if can_group else MOST_EXACT_ROWS)
+    rough = _row_losses(sample, frame, np.vstack([anchors, _cells(across, up)]))
+    errors = (problem.mean_loss(anchors @ frame) - rough[: len(anchors)]).reshape(_ANCHORS, -1)
+    correction = _between_anchors(len(up)) @ errors @ _between_anchors(len(across)).T
+    return rough[len(anchors) :] + correction.ravel()
+
+
+def _between_anchors(cells: int) -> Matrix:
+    """Weights (cells, anchors) of the polynomial through the anchors."""
+    at_cells, at_anchors = (np.vander(np.linspace(-1, 1, n), _ANCHORS) for n in (cells, _ANCHORS))
+    return at_cells @ np.linalg.inv(at_anchors)
+
+
+def _row_losses(problem: Problem, frame: Matrix, cells: Matrix) -> Vector:
+    loss, (matrix, target) = problem.loss, problem.data
+    scores, linear = problem.scores(frame, matrix), np.zeros(len(cells))
+    shares: Vector = np.full(len(target), 1 / len(target))
+    if loss.classifies() and len(target) > MOST_EXACT_ROWS:
+        # A row's class adds only a linear term to its loss, so rows are grouped by scores alone.
+        blank, first_class = np.zeros(scores.shape[1:]), np.zeros(1)
+        class_slopes = loss.slope(blank, target) - loss.slope(blank[..., :1], first_class)
+        linear = cells @ (scores.reshape(3, -1) @ class_slopes.ravel()) / len(target)
+        groups = group_rows(_likeness(scores, cells), min(_GROUPS * loss.outputs, MOST_EXACT_ROWS))
+        scores, shares = group_means(scores, groups), np.bincount(groups) / len(target)
+        target = first_class
+    parts = []
+    for block in row_blocks(len(cells), scores[0].size, 8):
+        progress.update("Drawing the cost surface", block.start / len(cells))
+        parts.append(loss.value(np.tensordot(cells[block], scores, 1), target) @ shares)
+    losses: Vector = np.concatenate(parts) + linear
+    return losses
+
+
+def _likeness(scores: Matrix, cells: Matrix) -> Matrix:
+    """Coordinates in which rows are close if their scores are close all over the grid."""
+    if scores.ndim > 2:  # softmax sees only the differences between classes
+        scores = scores - scores.mean(axis=1, keepdims=True)
+    return np.tensordot(triangle_of(cells), scores, 1).reshape(-1, scores.shape[-1])
+
+
+def squared_error_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
+    """½ mean (σ(z) − y)², the cost that logistic regression does not use."""
+    matrix, target = problem.sample(MOST_EXACT_ROWS).data
+    cells, scores = _cells(across, up), np.vstack([plane.origin, plane.axes]) @ matrix
+    parts = [
+        0.5 * ((sigmoid(cells[block] @ scores) - target) ** 2).mean(axis=1)
+        for block in row_blocks(len(cells), len(target), 8)
+    ]
+    return np.concatenate(parts).reshape(len(up), len(across))

@@ -1,0 +1,53 @@
+"""How much of a plane to show."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core.landscape.surface import Plane
+from core.numerics.arrays import Vector
+from core.objective.problem import Problem
+
+WIDE = 2.0  # width over height of a view with equal axis scales
+
+
+class Window(NamedTuple):
+    low: Vector
+    high: Vector
+
+    @classmethod
+    def around(
+        cls, problem: Problem, plane: Plane, optimum: Vector, level: float | None = None
+    ) -> "Window":
+        """Holds zero and the overshoot of a run from there or, given a `level`, the points whose
+        scores differ from the optimum's by about that mean square."""
+        blocks = plane.axes.reshape(2, problem.loss.outputs, -1)
+        spans = (blocks @ problem.basis.root.T).reshape(2, -1)
+        centre = plane.locate(optimum)
+        height = level or float(np.sum((centre @ spans) ** 2)) or problem.target_scale**2
+        curvature = (spans**2).sum(axis=1)
+        to_the_wall = np.sqrt(height / np.where(curvature > 0, curvature, curvature.max() or 1.0))
+        half = np.maximum(1.3 * to_the_wall, 1.3 * np.abs(centre) * (level is None))
+        return cls(centre - half, centre + half)
+
+    def holds(self, point: Vector, margin: float = 0.0) -> bool:
+        slack = margin * (self.high - self.low)
+        return bool(((self.low + slack <= point) & (point <= self.high - slack)).all())
+
+    def including(self, point: Vector) -> "Window":
+        if self.holds(point, -1e-3):
+            return self
+        slack = 0.08 * (np.maximum(self.high, point) - np.minimum(self.low, point))
+        return Window(np.minimum(self.low, point - slack), np.maximum(self.high, point + slack))
+
+    def resized(self, half: Vector) -> "Window":
+        middle = (self.low + self.high) / 2
+        return Window(middle - half, middle + half)
+
+    def for_equal_axes(self, aspect: float = WIDE) -> "Window":
+        width, height = self.high - self.low
+        return self.resized(max(width / aspect, height) * np.array([aspect, 1]) / 2)
+
+    def grid(self, cells: int) -> tuple[Vector, Vector]:
+        across, up = np.linspace(self.low, self.high, cells).T
+        return across, up

@@ -1,0 +1,59 @@
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from core.losses.base import MEAN, ClassLoss
+from core.numerics.arrays import Indices, Matrix, Vector
+
+
+def softmax(z: Matrix) -> Matrix:
+    odds = np.exp(z - z.max(axis=-2, keepdims=True))
+    shares: Matrix = odds / odds.sum(axis=-2, keepdims=True)
+    return shares
+
+
+@dataclass(frozen=True)
+class CrossEntropy(ClassLoss):
+    formula = rf"-{MEAN}\log p_{{i,y_i}}"
+    legend = r"p_k \propto e^{\theta_k^{\top}x}"
+    task = "many classes"
+    max_curvature = 0.5  # Böhning (1992)
+
+    class_count: int
+
+    @classmethod
+    def for_classes(cls, count: int) -> Self:
+        return cls(count)
+
+    @property
+    def outputs(self) -> int:
+        return self.class_count
+
+    @cached_property
+    def _labels(self) -> Matrix:
+        return np.arange(self.class_count, dtype=float)[:, None]
+
+    def value(self, z: Vector, y: Vector) -> Vector:
+        z = z - z.max(axis=-2, keepdims=True)
+        losses: Vector = np.log(np.exp(z).sum(axis=-2)) - (z * (self._labels == y)).sum(axis=-2)
+        return losses
+
+    def slope(self, z: Vector, y: Vector) -> Vector:
+        slope = softmax(z)
+        slope -= self._labels == y
+        return slope
+
+    def curvature(self, z: Vector, y: Vector) -> Vector:
+        p = softmax(z)
+        return p[:, None] * (np.eye(self.class_count)[:, :, None] - p[None])
+
+    def predict(self, z: Vector) -> Vector:
+        return softmax(z)
+
+    def classes(self, z: Vector) -> Indices:
+        return np.asarray(z.argmax(axis=-2))
+
+    def best_constant(self, y: Vector) -> Vector:
+        return np.log(np.bincount(y.astype(int)))

@@ -1,0 +1,1 @@
+"""Arrays, exact products and distributions."""

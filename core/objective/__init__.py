@@ -1,0 +1,1 @@
+"""A loss and a penalty on a design: the cost to minimize."""

@@ -1,0 +1,50 @@
+"""The curvatures of a cost around its optimum: what step sizes are chosen from and judged by."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.numerics.arrays import Vector
+from core.objective.problem import FLAT, Problem
+
+
+@dataclass(frozen=True)
+class Curvatures:
+    steepest: float  # L, the greatest curvature anywhere
+    gentlest: float  # μ, the least curvature at the optimum
+    condition: float  # greatest over least curvature at the optimum
+    reach: float  # the largest parameter at the optimum
+    row_curvature: float  # that of a typical single row, at the optimum
+    unrest: float  # the share by which steps on single rows raise the cost, for each unit of α
+    rows: int
+
+    @classmethod
+    def around(cls, problem: Problem, theta: Vector) -> "Curvatures":
+        twin = problem.standardized
+        sample = twin if twin.loss.is_quadratic else twin.sample(max(50_000, 100 * twin.size))
+        in_twin = problem.basis.convert(theta, twin.basis)
+        matrix = sample.hessian(in_twin)
+        # Flat directions are found in standardized coordinates, where they stand out from
+        # merely gentle ones, and the rest is carried back as a square root to keep its digits.
+        units = np.sqrt(twin.steepest_along_axes)
+        values, directions = np.linalg.eigh(matrix / np.outer(units, units))
+        curved = values > FLAT * max(values[-1], 1e-3)
+        root = (directions[:, curved] * np.sqrt(values[curved])).T * units
+        carried = problem.basis.convert(np.eye(problem.size), twin.basis) @ root.T
+        spectrum = np.linalg.svd(carried, compute_uv=False) ** 2 if curved.any() else np.ones(1)
+        gentlest = max(float(spectrum[-1]), 1e-32 * float(spectrum[0]))
+        row_curvature = float(spectrum.sum())
+        scatter = problem.loss.noise(float(sample.cost(in_twin)))
+        return cls(
+            steepest=problem.steepest,
+            gentlest=min(gentlest, problem.steepest),
+            condition=float(spectrum[0]) / gentlest,
+            reach=float(np.abs(theta).max()) or problem.target_scale,
+            row_curvature=row_curvature,
+            unrest=row_curvature * scatter / 4,
+            rows=problem.rows,
+        )
+
+    def watchable_rate(self, share_of_limit: float) -> float:
+        """Fast where the valley is narrow, and some fifty steps where one would do."""
+        return min(0.31 / self.gentlest, share_of_limit * 2 / self.steepest)

@@ -1,0 +1,72 @@
+"""Checks for values that come from outside: a link, a lesson, the command line or the browser.
+
+Each returns the value in its proper type, or raises ValueError saying what was expected.
+"""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+Check = Callable[[Any], T]
+
+
+@dataclass(frozen=True)
+class Number:
+    low: float = -1e60
+    high: float = 1e60
+
+    def __call__(self, value: Any) -> float:
+        if type(value) not in (int, float) or not self.low <= value <= self.high:
+            raise ValueError(f"a number from {self.low:g} to {self.high:g}")
+        return float(value)
+
+
+@dataclass(frozen=True)
+class Whole:
+    low: int
+    high: int
+
+    def __call__(self, value: Any) -> int:
+        if type(value) is not int or not self.low <= value <= self.high:
+            raise ValueError(f"a whole number from {self.low:,} to {self.high:,}")
+        return value
+
+
+@dataclass(frozen=True)
+class OneOf:
+    choices: Collection[str]
+
+    def __call__(self, value: Any) -> str:
+        if not isinstance(value, str) or value not in self.choices:
+            raise ValueError(f"one of {', '.join(self.choices)}")
+        return value
+
+
+def text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("text")
+    return value
+
+
+def flag(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false")
+    return value
+
+
+def several(check: Check[T], least: int = 0, most: int = 5000) -> Check[tuple[T, ...]]:
+    def check_each(values: Any) -> tuple[T, ...]:
+        if not isinstance(values, list | tuple) or not least <= len(values) <= most:
+            raise ValueError(f"a list of {least} to {most:,} items")
+        return tuple(check(value) for value in values)
+
+    return check_each
+
+
+def named(value: Any) -> dict[str, Any]:
+    """Without the names whose value is None."""
+    try:
+        return {name: given for name, given in dict(value).items() if given is not None}
+    except (TypeError, ValueError):
+        raise ValueError("names with values") from None

@@ -1,0 +1,247 @@
+"""The one typed Settings behind widgets, links, lessons and the command."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any, get_args
+
+from core.design.dataset import Edit
+from core.errors import InputError
+from core.objective.conventions import CONVENTIONS
+from core.objective.models import MODELS
+from core.settings.checks import Number, OneOf, Whole, flag, named, several, text
+from core.settings.declaration import Option, declaration, setting
+from core.settings.declaration import Phase as Phase
+from core.settings.reading import Corrections, corrections
+from core.solvers import ENTRANTS, SOLVERS
+
+UPLOAD = "upload"
+MAX_ENTRANTS = 6
+VIEW_NAMES = (  # each is a module in ui/views
+    *("descent", "step", "diagnostics", "penalty", "overfitting", "probability", "convexity"),
+    "outliers",
+)
+ENTRANT_SETTINGS = ("solver", "learning_rate", "schedule", "decay", "beta", "batch_size")
+
+# A racer: the settings, among ENTRANT_SETTINGS, in which it differs from the defaults.
+Entrant = tuple[tuple[str, Any], ...]
+
+_SEED = Whole(0, 2**32)
+_COORDINATES = ("start", "pair", "learning_rate")
+_COLUMNS = (*_COORDINATES, "edits", "probe")
+_TABLE = (
+    *(*_COLUMNS, "reading", "file", "target", "guess", "features", "categorical", "positive"),
+    *("degree", "standardize", "strength", "delta", "steps"),
+)
+
+
+def _edit(value: Any) -> Edit:
+    row, values = several(lambda part: part, 2, 2)(value)
+    return Edit(Whole(0, 10**9)(row), several(Number(), most=3)(values))
+
+
+def _entrant(value: Any) -> Entrant:
+    given = named(value)
+    if "solver" not in given or not set(given) <= set(ENTRANT_SETTINGS):
+        raise ValueError(f"solvers, each with any of {', '.join(ENTRANT_SETTINGS[1:])}")
+    solver = OneOf(ENTRANTS)(given.pop("solver"))
+    return (("solver", solver), *sorted((name, checked(name, v)) for name, v in given.items()))
+
+
+@dataclass(frozen=True)
+class Settings:
+    """None means "chosen from the data". Links leave out defaults, so a default is for ever."""
+
+    sample: str = setting("table", "teaching", text, "Data", outdates=_TABLE)
+    size: int = setting("table", 100, Whole(10, 5000), "Rows", outdates=("edits",))
+    noise: float = setting("table", 0.3, Number(0, 1), "Noise")
+    sample_seed: int = setting("table", 0, _SEED, "Data seed", outdates=("edits",))
+    reading: Corrections = setting("table", (), corrections, outdates=("edits",))
+
+    model: str = setting(
+        "dataset",
+        "linear",
+        OneOf(MODELS),
+        "Model",
+        Option(help="default: linear"),
+        (*_COLUMNS, "strength", "l1_ratio"),
+    )
+    target: str | None = setting(
+        "dataset",
+        None,
+        text,
+        "Target",
+        Option("NAME", "default: the last usable column"),
+        (*_COLUMNS, "positive", "delta"),
+    )
+    guess: str = setting("dataset", "best", OneOf(("best", "last")))  # of the target
+    features: tuple[str, ...] | None = setting(
+        "dataset",
+        None,
+        several(text),
+        "Features",
+        Option("NAME", "default: the other usable columns", "feature"),
+        _COLUMNS,
+    )
+    categorical: tuple[str, ...] = setting(
+        "dataset",
+        (),
+        several(text),
+        "Treat as categories",
+        Option("NAME", "treat a number column as categories"),
+        _COLUMNS,
+    )
+    positive: str | None = setting(
+        "dataset",
+        None,
+        text,
+        "Positive class",
+        Option("LABEL", "default: the larger number, yes/true, or the last"),
+    )
+    edits: tuple[Edit, ...] = setting("dataset", (), several(_edit, most=100))
+
+    holdout: float = setting("design", 0.0, Number(0, 0.8), "Held-out share")
+    split_seed: int = setting("design", 0, _SEED, "Seed of the split and folds")
+    degree: int = setting(
+        "design",
+        1,
+        Whole(1, 15),
+        "Polynomial degree",
+        Option("D", "add polynomial terms"),
+        _COORDINATES,
+    )
+    intercept: bool = setting("design", True, flag, "Intercept", Option(), _COORDINATES)
+
+    standardize: bool = setting(
+        "fit", True, flag, "Standardize features", Option(), ("start", "learning_rate")
+    )
+    strength: float | None = setting(
+        "fit", None, Number(0), "Regularization", Option("L", "the penalty's strength", "lambda")
+    )
+    l1_ratio: float | None = setting(
+        "fit",
+        None,
+        Number(0, 1),
+        "Mix, L2 to L1",
+        Option("R", "default: 0.5 for elastic net, otherwise 0"),
+    )
+    delta: float | None = setting(
+        "fit",
+        None,
+        Number(1e-60),
+        "Wild beyond",
+        Option("D", "huber: where the loss turns straight"),
+    )
+
+    solver: str = setting(
+        "run",
+        "gd",
+        OneOf(["exact", *SOLVERS]),
+        "Optimizer",
+        Option(help="default: exact"),
+        ("learning_rate", "schedule", "decay", "beta"),
+    )
+    learning_rate: float | None = setting(
+        "run",
+        None,
+        Number(1e-150, 1e150),
+        "Learning rate",
+        Option("A", "default: chosen from the data"),
+    )
+    schedule: str | None = setting(
+        "run",
+        None,
+        OneOf(("constant", "decay", "search")),
+        "Rate over time",
+        Option(help="a constant rate, decay, or line search (gd)"),
+        ("decay",),
+    )
+    decay: float | None = setting(
+        "run", None, Number(0, 1000), "Decay", Option("D", "the rate at step t is A / (1 + D t)")
+    )
+    beta: float | None = setting(
+        "run", None, Number(0, 0.999), "Momentum β", Option("B", "momentum")
+    )
+    batch_size: int = setting(
+        "run", 8, Whole(1, 10_000), "Batch size", Option("B", "rows in a step of sgd; default: 8")
+    )
+    steps: int = setting(
+        "run", 10_000, Whole(1, 1_000_000), "Most steps", Option("N", "the budget; default: 10,000")
+    )
+    min_change: float | None = setting(
+        "run",
+        None,
+        Number(0),
+        "Stop when the cost changes by less than",
+        Option("C", "stop when the cost changes by less"),
+    )
+    start: tuple[float, ...] | None = setting(
+        "run",
+        None,
+        several(Number(), 1),
+        "Starting parameters, intercept first",
+        Option("V,V,...", "in the optimizer's coordinates"),
+    )
+    random_start: bool = setting(
+        "run", False, flag, "", Option(help="start from a point drawn with --seed"), ("start",)
+    )
+    seed: int = setting(
+        "run", 0, _SEED, "Seed", Option("S", "for batches and the random start; default: 0")
+    )
+
+    file: str | None = setting("view", None, text)  # the upload that `reading` was made for
+    entrants: tuple[Entrant, ...] = setting("view", (), several(_entrant, most=MAX_ENTRANTS))
+    view: str = setting("view", "descent", OneOf(VIEW_NAMES))
+    pair: tuple[int, ...] | None = setting("view", None, several(Whole(0, 5000), 2, 2))
+    best_plane: bool = setting("view", False, flag)
+    equal_axes: bool = setting("view", False, flag, "Equal axes")
+    log_gap: bool = setting("view", False, flag, "Gap, log scale")
+    threshold: float = setting("view", 0.5, Number(0.01, 0.99), "Threshold")
+    probe: tuple[float, ...] | None = setting("view", None, several(Number(), 1))
+    convention: str = setting("view", "lambda", OneOf(CONVENTIONS), "Convention")
+    present: bool = setting("view", False, flag)
+
+    def key(self, last: Phase) -> tuple[Any, ...]:
+        """The values that `last` depends on, for caching."""
+        return tuple(getattr(self, name) for name in _NAMES_UP_TO[last])
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """With values from outside, checked."""
+        accepted = {}
+        for name, value in changes.items():
+            try:
+                accepted[name] = checked(name, value)
+            except ValueError as expected:
+                raise InputError(f"'{name.replace('_', ' ')}' must be {expected}.") from None
+        return replace(self, **accepted)
+
+    def choosing(self, target: str, features: Iterable[str]) -> dict[str, Any]:
+        """The changes that choose other features for the target that is already in use."""
+        return {"target": target, "features": tuple(features), "positive": self.positive}
+
+    def from_format_1(self) -> "Settings":
+        """Links and lessons of format 1 that name no target mean the last column that suits."""
+        is_own = self.sample == UPLOAD or self.sample.startswith("class:")
+        is_guessed = is_own and self.model == "logistic" and self.target is None
+        return replace(self, guess="last") if is_guessed else self
+
+    def of_entrant(self, entrant: Entrant) -> "Settings":
+        defaults = {name: FIELDS[name].default for name in ENTRANT_SETTINGS}
+        changes: dict[str, Any] = defaults | dict(entrant)
+        return replace(self, **changes)
+
+
+FIELDS = {item.name: item for item in fields(Settings)}
+DECLARED = {name: declaration(item) for name, item in FIELDS.items()}
+_PHASES = get_args(Phase)
+_NAMES_UP_TO = {
+    last: [name for name, declared in DECLARED.items() if declared.phase in _PHASES[: index + 1]]
+    for index, last in enumerate(_PHASES)
+}
+
+
+def checked(name: str, value: Any) -> Any:
+    if name not in FIELDS:
+        raise ValueError("a known setting")
+    if value is None and FIELDS[name].default is None:
+        return None
+    return DECLARED[name].check(value)

@@ -1,0 +1,51 @@
+"""Whole numbers that name a row and measure nothing. The weaker a name's hint, the more the
+values must show: `NO` may be nitric oxide, and `Index` a price."""
+
+import re
+
+import numpy as np
+
+from core.numerics.arrays import Vector
+from data.table import Column
+
+_SAYS_SO = re.compile(
+    r"(?i:(^|[\W_])(id|uuid|guid|key|zip|zip.?code|post(al)?.?code|phone)$|^id[\W_]"
+    r"|^(idx|rownames?|unnamed: ?\d+|(row|serial|record)[\W_]*(no\.?|num|number))$)|[a-z](Id|ID)$"
+)
+_NUMBERS_A_THING = re.compile(
+    r"(?i:\w[\W_]*(number|nummer|code|#|[号號]|번호|номер)|\w[\W_]+(no|nr|num)\.?"
+    r"|^(n[uú]m[eé]ro|c[oó]digo|code|номер|번호)\b.*)$|[a-z](No|[Nn]r|Num)$"
+    r"|(?i:^(subject|participant|patient|student|respondent|person|customer|employee|case|seqn)$)"
+)
+_MAY_COUNT_ROWS = re.compile(r"(?i)(index|rows?|obs|n[or]\.?|number|#|№)")
+_FEW = 10
+
+
+def is_identifier(column: Column, values: Vector, is_first: bool) -> bool:
+    """`values` are those of the column, without its gaps."""
+    says_so, is_numbered = _SAYS_SO.search(column.name), _NUMBERS_A_THING.search(column.name)
+    may_count = _MAY_COUNT_ROWS.fullmatch(column.name)
+    low, high = values.min(), values.max()
+    if column.kind == "date":  # student 20210307 only looks like a day
+        return bool(says_so or is_numbered) and len(np.unique(values)) > _FEW
+    is_time = 9e8 < low < 3e9  # in seconds since 1970
+    is_serial = low >= 1e5 and high - low < 20 * len(values) and not is_time
+    if not (says_so or is_numbered or may_count or is_serial) or (values % 1).any():
+        return False
+
+    distinct = len(np.unique(values))
+    all_differ, are_many = distinct == len(values), distinct > _FEW
+    if says_so:
+        return all_differ or are_many
+    if all_differ and (high - low < distinct or (is_serial and are_many and high < 1.01 * low)):
+        return bool(is_serial or is_numbered or low <= 1)
+    if is_numbered:
+        are_codes = low >= 1000 and int(np.log10(low)) == int(np.log10(high))
+        if all_differ:
+            return bool(are_codes or (are_many and high - low < 5 * distinct))
+        return bool(are_codes and are_many and high < 1.1 * low)
+    if not may_count or (np.diff(values) < 0).any():
+        return False
+    # Rows left after a filter, or one subject's rows after another's.
+    is_index = column.name.lower() == "index"
+    return bool((all_differ and is_first and low <= _FEW) or (are_many and not is_index))

@@ -1,0 +1,112 @@
+"""Lines among and below the rows that are not rows: comments, repeated names and footers."""
+
+import re
+
+import numpy as np
+
+from core.errors import InputError
+from core.numerics.arrays import Mask
+from data.reading import arrow
+from data.reading.grid import Grid, Row, extent, filled, name_lines
+from data.reading.header import Header, Outline
+from data.reading.separator import BLANKS
+from data.reading.spellings import is_comment, look
+
+_TAIL_ROWS = 50
+_RULE = r"[-=_:+| ]*[-=_]{3}[-=_:+| ]*"
+_SUMMARY = re.compile(r"(?i)[^|]*\b(summary|totals|statistics|zusammenfassung|resumen)\b[^|]*")
+_PROSE = re.compile(
+    r"(?i)^(sources?|notes?|quelle|end)\b|^[*©(`]|:( |$)|(\S+ ){4}|\d+ (rows|records)"
+)
+
+
+def drop_blank_rows(grid: Grid) -> None:
+    """Empty rows and ruled lines go without a note."""
+    blank = grid.filled_counts() == 0
+    likely = [cells for cells in grid.columns[:2] if arrow.may_hold(cells, b"---", b"=", b"_")]
+    ruled = np.flatnonzero(np.any([arrow.matches(cells, _RULE) for cells in likely], axis=0))
+    for cells in grid.columns if len(ruled) else []:
+        ruled = ruled[arrow.matches(arrow.select(cells, ruled), f"{_RULE}|[-=:]*")]
+    blank[ruled] = True
+    grid.blank_lines = np.append(grid.blank_lines, grid.lines[blank])
+    grid.drop(blank)
+
+
+def drop_extra_lines(grid: Grid, header: Header) -> None:
+    for names in header.levels:
+        grid.drop(_repeats(grid, names), "repeated column names")
+    grid.drop(_comments(grid, header.outline), "comments")
+    grid.drop(_footer(grid, header.outline), "the text below the table")
+
+
+def settle_ragged_rows(grid: Grid, width: int) -> None:
+    """Rows with cells beyond `width` may have slipped sideways, so none of their cells is used."""
+    overlong = np.zeros(len(grid), bool)
+    for cells in grid.columns[width:]:
+        overlong |= arrow.filled(cells)
+    usual = min(width, int(np.median(grid.widths)))
+    short = grid.widths < usual
+    # Between blanks, nothing shows which cell a short row lacks.
+    uneven = overlong | short if grid.separator == BLANKS else overlong
+    if uneven.sum() > max(1, len(grid) / 10):
+        row = uneven.argmax()
+        raise InputError(
+            f"Line {grid.lines[row]} has {grid.widths[row]} cells where {width} are expected, and "
+            f"{uneven.sum():,} lines are uneven. Check the separator, or quote cells that hold it."
+        )
+    if (short & ~uneven).any():
+        lines = name_lines(grid.lines[short])
+        grid.notes.append(f"Rows with too few cells end in gaps ({lines}).")
+    grid.drop(uneven, f"rows whose cells do not fit the {width} columns")
+    del grid.columns[width:]
+
+
+def _repeats(grid: Grid, names: Row) -> Mask:
+    rows = np.ones(len(grid), bool)
+    for cells, name in zip(grid.columns, names, strict=True):
+        if name and rows.any():
+            rows &= arrow.among(cells, [name])
+    return rows
+
+
+def _comments(grid: Grid, outline: Outline) -> Mask:
+    """Lines that begin with # and hold no values. #1 and #ff0000 can begin a row."""
+    comments = np.zeros(len(grid), bool)
+    if not arrow.may_hold(grid.columns[0], b"#", b"/"):
+        return comments
+    rows = np.flatnonzero(arrow.matches(grid.columns[0], "(#|//).*"))
+    if 0 < len(rows) <= max(len(grid) / 2, 1) or (len(rows) and 0 in outline.typed):
+        comments[rows] = [
+            is_comment(row[0]) and (0 in outline.typed or not outline.values(row))
+            for row in grid.rows(rows)
+        ]
+    return comments
+
+
+def _footer(grid: Grid, outline: Outline) -> Mask:
+    """From the highest sure footer line that has no row of data below it."""
+    first = max(len(grid) - _TAIL_ROWS, 1)
+    apart = grid.after_blank
+    span = outline.extent - outline.first
+    tail = list(enumerate(grid.rows(range(first, len(grid))), first))
+    titles = (i for i, row in tail if apart[i] and _SUMMARY.fullmatch("|".join(filled(row))))
+    start = next(titles, len(grid))
+    for i, row in reversed(tail[: start - first]):
+        cells = filled(row)
+        if grid.separator == BLANKS and extent(row) != outline.extent:
+            cells = [" ".join(cells)]  # a sentence, cut into words
+            row = (cells[0], *[""] * (len(row) - 1))
+        if look(cells[0]) not in ("word", "measure") or outline.values(row[: outline.first + 1]):
+            break
+        if outline.values(row):  # only the likes of "Rows: | 25" are no data
+            if len(cells) != 2 or not (cells[0].endswith(":") or outline.words(row)):
+                break
+            sure = cells[0].endswith(":") or bool(_PROSE.search(cells[0]))
+        elif len(cells) < span:
+            alone = len(cells) == 1 and (outline.first in outline.typed or grid.widths[i] == 1)
+            sure = alone or bool(apart[i] or _PROSE.search(cells[0]))
+        else:
+            sure = bool(outline.words(row) and _PROSE.search(cells[0]))
+        if sure:
+            start = i
+    return np.arange(len(grid)) >= start

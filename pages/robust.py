@@ -1,0 +1,7 @@
+from core.settings import Settings
+from ui.shell.model_page import model_page
+
+model_page(
+    Settings(model="huber", sample="wild", size=40, view="outliers"),
+    extra_views=("outliers", "penalty", "overfitting"),
+)

@@ -1,0 +1,146 @@
+"""Verdicts name what happened, and their remedies work."""
+
+from functools import cache
+
+import pytest
+
+from core.diagnosis.verdict import Diagnosis
+from core.fitting.descent import Descent, tuned_rate
+from core.settings import Settings
+from core.wording import figure, listing, round_down
+from tests.core.making import sample_fit
+
+UNSCALED = {"standardize": False}
+GALTON = {"sample": "galton", "standardize": False}
+LASSO = {"sample": "sparse", "model": "lasso"}
+LOGISTIC = {"sample": "challenger", "model": "logistic"}
+SEPARABLE = {"sample": "blobs", "model": "logistic", "noise": 0.0}
+SHORT = {"steps": 2000}
+
+
+@cache
+def judged(settings):
+    fit = sample_fit(settings)
+    run = Descent.of(fit, settings)
+    return run, Diagnosis(fit, settings)(run)
+
+
+def gap(run):
+    return run.trace.costs[-1] / run.fit.optimum.cost - 1
+
+
+def has_arrived(run):
+    return run.trace.status == "converged" or (run.solver.is_noisy and gap(run) < 0.01)
+
+
+# Settings, the kind of verdict, words of its sentence, and how its remedy's label starts.
+CASES = [
+    ({}, "converged", "in 51 steps: the slope vanished at the least cost, 4.477.", None),
+    (UNSCALED, "converged", "456 times more curved", "Standardize: condition number 456 → 1"),
+    ({"learning_rate": 0.01}, "converged", "α = 0.01 is safe but small", "Use α = 1"),
+    ({"learning_rate": 1.8}, "converged", "α = 1.8 overshoots", "Use α = 1"),
+    ({"solver": "adagrad", "learning_rate": 14.0}, "converged", "zigzagged", None),
+    ({"solver": "newton"}, "converged", "in 1 step: the cost is exactly the bowl", None),
+    (LOGISTIC | {"solver": "newton", "start": (6.0, 6.0)}, "converged", "damped", None),
+    (
+        UNSCALED | {"learning_rate": 0.03},
+        "diverged",
+        "α = 0.03 is above this data's limit of 0.0243",
+        "Use α = 0.0218",
+    ),
+    ({"learning_rate": 2.001}, "diverged", "α = 2.001 is above this data's limit of 2,", "Use α"),
+    ({"learning_rate": 1e6}, "diverged", "the very first step overshot", "Use α"),
+    ({"learning_rate": 1e150}, "diverged", "the very first step overflowed", "Use α"),
+    (LASSO | {"learning_rate": 5.0}, "diverged", "safe bound", "Use α"),
+    (SHORT | {"solver": "sgd", "learning_rate": 90.0}, "diverged", "too large for this", "Use α"),
+    ({"learning_rate": 1.9999}, "zigzagging", "α = 1.9999 is close to this data's limit", "Use α"),
+    (LOGISTIC | SHORT | {"learning_rate": 30.0}, "zigzagging", "safe bound of 8", "Use α"),
+    ({"solver": "momentum", "beta": 0.999}, "zigzagging", "β = 0.999", "Use less momentum"),
+    (
+        LOGISTIC | SHORT | {"solver": "adagrad", "learning_rate": 240.0},
+        "zigzagging",
+        "too large to settle",
+        "Use α",
+    ),
+    (SHORT | {"learning_rate": 1e-5}, "crawling", "α = 1e−5 is far below the 1 that", "Use α = 1"),
+    (LASSO | {"solver": "nesterov", "learning_rate": 6e-4}, "crawling", "far below", "Use α"),
+    (LOGISTIC | {"solver": "adam", "learning_rate": 1.6e-4}, "crawling", "far below", "Use α"),
+    (GALTON, "crawling", "6,830,000 times more curved", "Standardize"),
+    (GALTON | SHORT | {"learning_rate": 1e-7}, "crawling", "more curved", "Standardize"),
+    (GALTON | SHORT | {"solver": "sgd"}, "crawling", "more curved", "Standardize"),
+    (GALTON | SHORT | {"schedule": "decay", "decay": 5.0}, "crawling", "curved", "Standardize"),
+    ({"sample": "curve", "degree": 15, "steps": 100}, "crawling", "curved", "Switch to Newton"),
+    ({"steps": 5}, "crawling", "the step limit is too low", "Allow 10,000 steps"),
+    ({"sample": "sparse", "degree": 2, "steps": 150}, "crawling", "more curved", "Allow"),
+    ({"schedule": "decay", "decay": 2.0}, "crawling", "decay has shrunk", "Keep the rate constant"),
+    (SHORT | {"solver": "sgd", "decay": 20.0}, "crawling", "decay has shrunk", "Decay more slowly"),
+    ({"sample": "longley"}, "crawling", "12,200 times", "Switch to Newton"),
+    (SHORT | {"solver": "sgd"}, "noisy", "each step sees only 8 rows", None),
+    (SHORT | {"solver": "sgd", "schedule": "constant"}, "noisy", "8 rows", "Let the rate decay"),
+    (
+        LASSO | SHORT | {"solver": "rmsprop", "schedule": "constant"},
+        "noisy",
+        "its steps stay about α long",
+        "Let the rate decay",
+    ),
+    ({"learning_rate": 0.05, "min_change": 0.01}, "stopped", "less than 0.01", "Run until"),
+    (SEPARABLE | SHORT | {"features": ("x₁",)}, "no optimum", "a boundary", "Add a penalty"),
+    (
+        {"sample": "penguins", "model": "softmax", "solver": "newton", "target": "species"}
+        | {"features": ("bill depth (mm)", "body mass (g)")},
+        "no optimum",
+        "some of the classes",
+        "Add a penalty",
+    ),
+]
+
+
+@pytest.mark.parametrize(("changes", "kind", "words", "label"), CASES)
+def test_the_verdict_gives_the_cause_and_one_click_cures_it(changes, kind, words, label):
+    settings = Settings(**changes)
+    run, verdict = judged(settings)
+    assert verdict.kind == kind
+    assert words in verdict.sentence
+    if label is None:
+        assert verdict.remedy is None
+        return
+    assert verdict.remedy.label.startswith(label)
+    cured, _ = judged(settings.changed(verdict.remedy.changes))
+    assert has_arrived(cured)
+    if kind == "converged":
+        assert cured.trace.length < run.trace.length
+    if kind == "noisy":
+        assert gap(cured) < gap(run) / 3
+
+
+@pytest.mark.parametrize("factor", [0.001, 8, 300])
+@pytest.mark.parametrize(
+    "solver", ["gd", "sgd", "momentum", "nesterov", "adagrad", "rmsprop", "adam"]
+)
+@pytest.mark.parametrize("data", [UNSCALED, LASSO, LOGISTIC], ids=["linear", "lasso", "logistic"])
+def test_following_the_remedies_from_any_rate_arrives(data, solver, factor):
+    settings = Settings(**data, solver=solver, steps=600)
+    rate = factor * tuned_rate(sample_fit(settings), settings)
+    settings = settings.changed({"learning_rate": rate})
+    for _ in range(3):
+        run, verdict = judged(settings)
+        if has_arrived(run):
+            break
+        assert verdict.remedy, verdict.sentence
+        settings = settings.changed(verdict.remedy.changes)
+    assert has_arrived(run), verdict.sentence
+
+
+@pytest.mark.parametrize("model", ["linear", "ridge"])
+def test_standardizing_gives_the_condition_number_it_promised(model):
+    settings = Settings(sample="longley", model=model, standardize=False, steps=100)
+    remedy = judged(settings)[1].remedy
+    after = sample_fit(settings.changed(remedy.changes)).curvatures.condition
+    assert remedy.label.endswith(f"→ {figure(after)}")
+
+
+def test_numbers_and_lists_in_sentences():
+    written = [figure(value) for value in (0.024324, -1234.5, 3.36e7, 1.8e-5, -0.0, 999.9)]
+    assert written == ["0.0243", "−1,230", "3.36e7", "1.8e−5", "0", "1,000"]
+    assert [round_down(value) for value in (0.0299, 0.3, 1999, 0)] == [0.029, 0.3, 1900, 0]
+    assert listing(range(12), most=2) == "0, 1 and 10 more"

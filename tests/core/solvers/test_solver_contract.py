@@ -1,0 +1,98 @@
+"""What every solver owes every model."""
+
+import re
+from dataclasses import fields
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from core.errors import InputError
+from core.fitting.descent import Descent, choose_solver, tuned_rate
+from core.settings import Settings
+from core.solvers import SOLVERS
+from core.solvers.base import RateSolver
+from tests.core.making import VARIANTS, variant_fit
+
+WITH_RATES = [name for name, kind in SOLVERS.items() if issubclass(kind, RateSolver)]
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.parametrize("name", SOLVERS)
+def test_defaults_end_at_the_optimum_or_the_solver_objects(name, variant):
+    fit, kind = variant_fit(variant), SOLVERS[name]
+    # A fifth of the default budget asks more of a noisy method, and keeps this grid quick.
+    settings = Settings(solver=name, steps=2000 if kind.is_noisy else 10_000)
+    if name in ("newton", "lbfgs") and fit.problem.penalty.has_l1:
+        with pytest.raises(InputError, match=r"L1 penalty.*coordinate descent"):
+            Descent.of(fit, settings)
+        return
+    trace = Descent.of(fit, settings).trace
+    assert trace.costs == pytest.approx(fit.problem.cost(trace.thetas))
+    assert trace.costs[-1] >= fit.optimum.cost * (1 - 1e-12)
+    if kind.is_noisy:
+        assert trace.costs[-1] <= 1.01 * fit.optimum.cost
+        return
+    assert trace.status == "converged"
+    assert trace.costs[-1] == pytest.approx(fit.optimum.cost, rel=1e-12)
+    assert np.array_equal(trace.thetas[-1] == 0, fit.optimum.theta == 0)
+
+
+@pytest.mark.parametrize("variant", ["linear", "lasso", "softmax-l2"])
+@pytest.mark.parametrize("name", SOLVERS)
+def test_every_placeholder_of_the_rule_has_a_value(name, variant):
+    fit = variant_fit(
+        variant if not SOLVERS[name].objection(variant_fit(variant).problem) else "ridge"
+    )
+    solver, start = choose_solver(fit, Settings(solver=name)), np.zeros(fit.problem.size)
+    first, second = islice(solver.steps(fit.problem, start), 2)
+    assert not start.any(), "the start belongs to the caller"
+    assert first.theta is not second.theta
+    of_step = {"theta", *second.values, *solver.explain(second)}
+    known = of_step | {"l1"} | {field.name for field in fields(solver)}
+    rule = solver.rule(fit.problem)
+    assert "theta" in dict(rule)
+    for quantity, formula in rule:
+        assert quantity in of_step
+        assert formula.count("{") == formula.count("}")
+        for old, placeholder in re.findall(r"<(old )?(\w+)>", formula):
+            assert placeholder in (of_step if old else known)
+    assert ("shrink" in dict(rule)["theta"]) == fit.problem.penalty.has_l1
+
+
+@pytest.mark.parametrize("variant", ["linear", "lasso", "softmax-l2"])
+@pytest.mark.parametrize("name", WITH_RATES)
+def test_rates_run_together_equal_rates_run_alone(name, variant):
+    fit, settings = variant_fit(variant), Settings(solver=name, steps=150, random_start=True)
+    rates = [tuned_rate(fit, settings) * factor for factor in (0.01, 1)]
+    if not SOLVERS[name].is_adaptive and variant != "softmax-l2":  # else it is chaos, not blow-up
+        rates.append(50 * rates[-1])
+    for together, rate in zip(Descent.at_rates(fit, settings, rates), rates, strict=True):
+        alone = Descent.of(fit, settings.changed({"learning_rate": rate}))
+        assert (together.rate, together.trace.status) == (rate, alone.trace.status)
+        assert together.trace.steps.tolist() == alone.trace.steps.tolist()
+        assert together.trace.thetas == pytest.approx(alone.trace.thetas, rel=1e-6, abs=1e-6)
+
+
+@pytest.mark.parametrize("variant", ["linear", "ridge"])
+@pytest.mark.parametrize("name", ["gd", "momentum", "nesterov"])
+def test_an_exact_limit_is_the_edge_of_stability(name, variant):
+    fit, settings = variant_fit(variant), Settings(solver=name, beta=0.6)
+    limit = choose_solver(fit, settings).limit(fit.problem)
+    below, above = Descent.at_rates(fit, settings, [0.99 * limit.rate, 1.01 * limit.rate])
+    assert limit.is_exact
+    assert (below.trace.status, above.trace.status) == ("converged", "diverged")
+
+
+@pytest.mark.parametrize("variant", ["lasso", "logistic", "softmax-l1"])
+@pytest.mark.parametrize("name", ["gd", "momentum", "nesterov"])
+def test_other_limits_are_only_safe_bounds(name, variant):
+    fit, settings = variant_fit(variant), Settings(solver=name)
+    limit = choose_solver(fit, settings).limit(fit.problem)
+    assert not limit.is_exact
+    assert Descent.at_rates(fit, settings, [0.97 * limit.rate])[0].trace.status == "converged"
+
+
+@pytest.mark.parametrize("name", ["sgd", "adagrad", "rmsprop", "adam"])
+def test_sampling_and_adaptive_methods_claim_no_limit(name):
+    assert Descent.of(variant_fit("linear"), Settings(solver=name, steps=1)).limit is None

@@ -1,0 +1,118 @@
+"""Where a table ends, and the record of what was left out."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from data.table import Ambiguous
+from tests.data.reading.helpers import contents, read, ways_out, workbook
+
+ROWS = [[f"{1.5 * i + 2:g}", str(i * i % 17 + 3)] for i in range(12)]
+XY = {"x": [float(x) for x, _ in ROWS], "y": [float(y) for _, y in ROWS]}
+OTHER = [[str(100 + i), str(7 * i)] for i in range(6)]
+
+
+def as_csv(rows):
+    width = max(map(len, rows))
+    return "".join(",".join([*row, *[""] * (width - len(row))]) + "\n" for row in rows)
+
+
+def as_workbook(rows):
+    def stored(cell):
+        return float(cell) if cell[:1].isdigit() else cell or None
+
+    return workbook(Data=[[stored(cell) for cell in row] for row in rows])
+
+
+def beside(extra, gap):
+    rows = [["x", "y"], *ROWS]
+    return [row + [""] * gap + extra.get(i, []) for i, row in enumerate(rows)]
+
+
+@pytest.mark.parametrize("save", [as_csv, as_workbook])
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [["Spring"], ["x", "y"], *ROWS, [], ["Autumn"], ["x", "y"], *OTHER],
+        [["Spring"], ["x", "y"], *ROWS, ["Autumn"], ["a", "b"], *OTHER],
+        [["x", "y"], *ROWS, [], [], ["Costs"], [], ["a", "b", "c"], *[[*r, "5"] for r in OTHER]],
+        [["x", "y"], *ROWS, [], ["Summary by site"], *OTHER[:2]],
+        [["x", "y"], *ROWS, ["123", "134"], ["10.25", "11.17"]],
+        [["x", "y"], *ROWS, ["10.25", "134"]],
+        [["x", "y"], ["123", "134"], *ROWS],
+        beside({1: ["mean", "9.5"], 2: ["slope", "0.25"]}, gap=1),
+        beside({0: ["Summary"], 1: ["n", "12"], 5: ["check"]}, gap=2),
+        beside({2: ["slope", "0.25"]}, gap=0),
+        [["x", "y"], ["How far?", "How many?"], ['{"id":"Q1"}', '{"id":"Q2"}'], *ROWS],
+        [["x", "y"], ["Response", "Open-Ended Response"], *ROWS],
+    ],
+)
+def test_only_the_table_is_read_and_the_rest_is_on_record(rows, save):
+    table = read(save(rows))
+    assert contents(table) == XY
+    recorded = {int(line) for group in table.left_out for line in group.lines}
+    unread = {line for line, row in enumerate(rows, 1) if any(row)} - set(table.lines.tolist())
+    assert len(unread - recorded) <= 1  # the names
+
+
+def test_a_short_table_above_a_long_one_is_asked_about():
+    text = as_csv([["a", "b"], *OTHER[:3], [], ["Readings"], ["x", "y"], *ROWS])
+    with pytest.raises(Ambiguous) as asked:
+        read(text)
+    first, second = (read(text, **options) for options in ways_out(asked.value))
+    assert (first.names, len(first.lines), contents(second)) == (("a", "b"), 3, XY)
+
+
+def test_subtotals_that_bear_no_label_are_asked_about():
+    with pytest.raises(Ambiguous, match="twice"):
+        read("item,n\nEast,5\nnuts,2\nfigs,3\nWest,11\nnuts,7\nfigs,4\nGrand Total,16\n")
+
+
+def test_an_empty_column_may_part_one_table():
+    rows = [["x", "", "y"], *([x, "", y] for x, y in ROWS)]
+    assert contents(read(as_csv(rows))) == XY
+
+
+@pytest.mark.parametrize(
+    ("levels", "names"),
+    [
+        ([["mass", "span"], ["min", "max"]], ("mass min", "mass max", "span min", "span max")),
+        ([["Open", "Close", "Low"], ["ACME"]], ("Open", "Close", "Low")),
+    ],
+)
+def test_two_levels_of_names_as_pandas_writes_them(levels, names):
+    values = np.random.default_rng(0).normal(size=(5, len(names)))
+    frame = pd.DataFrame(
+        values, pd.Index([*"abcde"], name="site"), pd.MultiIndex.from_product(levels)
+    )
+    saved = io.BytesIO()
+    frame.to_excel(saved)
+    for content in (frame.to_csv(), saved.getvalue()):
+        table = read(content)
+        assert table.names == ("site", *names)
+        np.testing.assert_allclose(table.columns[-1].values, values[:, -1])
+
+
+def test_a_column_still_answers_to_its_lowest_name():
+    table = read("id,mass,,span,\n,min,max,min,max\na,1,2,3,4\nb,5,6,7,8\n")
+    assert table.column("max (2)").name == "span max"
+
+
+def test_bars_inside_a_cell_do_not_cut_it():
+    rows = "".join(f"{i}.5,Drama|Crime|War,{i % 4}\n" for i in range(20))
+    assert read(f"score,genres,awards\n{rows}").names == ("score", "genres", "awards")
+
+
+def test_a_two_line_cell_and_a_row_of_words_end_nothing():
+    rows = [f"{i},fine,{2 * i}" for i in range(20)]
+    rows[7:9] = ['7,"first\nsecond",14', "unknown,lost,pending"]
+    assert len(read("\n".join(["x,remark,y", *rows])).lines) == 20
+
+
+def test_every_skipped_line_is_on_record():
+    text = "x,y\n" + "".join(f"{i},{i % 7}\n# remark {i}\n{i}.5,1\n" for i in range(30))
+    [comments] = read(text).left_out
+    assert comments.lines.tolist() == list(range(3, 92, 3))
+    assert comments.texts[-1] == "# remark 29"

@@ -1,0 +1,102 @@
+import io
+import zipfile
+from datetime import date, datetime
+
+import pytest
+
+from core.errors import InputError
+from tests.data.reading.helpers import cells, contents, read, workbook
+
+TABLE = [["x", "y"], [1.234, 2], [3, 1e-7], [5, 6]]
+
+
+def test_cells_keep_their_types():
+    rows = [
+        ["Title"],
+        [],
+        [None, "when", "ok", 2020, "size"],
+        [None, date(1970, 1, 3), True, 0.1 + 0.7, "#DIV/0!"],
+        [None, datetime(1970, 1, 1, 6), False, 1.234, " 2,5 "],
+    ]
+    table = read(workbook(Data=rows))
+    assert contents(table) == {
+        "when": [2, 0.25],
+        "ok": ["TRUE", "FALSE"],
+        "2020": [0.1 + 0.7, 1.234],
+        "size": [None, 2.5],
+    }
+    assert table.lines.tolist() == [4, 5]
+    assert not any(column.doubt for column in table.columns)
+
+
+def test_stored_numbers_ignore_the_decimal_mark():
+    assert contents(read(workbook(Data=TABLE), decimal=",")) == {
+        "x": [1.234, 3, 5],
+        "y": [2, 1e-7, 6],
+    }
+
+
+def formatted(values, forms):
+    def edit(sheet):
+        for row, form in enumerate(forms, 2):
+            sheet.cell(row, 2).number_format = form
+
+    return read(workbook(edit, Data=[["x", "y"], *enumerate(values, 10)])).column("y")
+
+
+@pytest.mark.parametrize(
+    ("values", "forms", "expected"),
+    [
+        ([0.07, 0.01234], ["0%", "0.0%", "0%"], [7, 1.234]),
+        ([5, 6], ['0"%"', r"0\%"], [5, 6]),
+        ([0.25, 0.5, 0.75], ["0%", "General", "0%"], [25, 50, 75]),
+        ([0.25, 0.5, 0.75], ["0.00", "General", "0%"], [0.25, 0.5, 0.75]),
+        ([12, 30, 41], ["General", "d-mmm", "0"], [12, 30, 41]),
+        ([25_570, 25_571, 25_572], ["d/m/yy", "General", "d/m/yy"], [1, 2, 3]),
+        ([26.5, 45_413, 47, 30, 31], ["0.0", "d-mmm", "0.0"], [26.5, None, 47, 30, 31]),
+        ([0.25, 1.5, 0.75], ["[h]:mm", "[h]:mm", "h:mm AM/PM"], [6, 36, 18]),
+        ([25_570, -1e12, 25_572], ["yyyy-mm-dd"] * 3, [1, None, 3]),
+    ],
+)
+def test_a_column_has_one_scale_whatever_its_formats(values, forms, expected):
+    assert cells(formatted(values, forms)) == expected
+
+
+@pytest.mark.parametrize("target", ["../else/Where.xml", "/else/where.xml", "..\\else\\where.xml"])
+def test_a_sheet_may_be_anywhere_in_the_zip(target):
+    moved = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook(Data=TABLE))) as old,
+        zipfile.ZipFile(moved, "w") as new,
+    ):
+        for name in old.namelist():
+            part = old.read(name).replace(b"/xl/worksheets/sheet1.xml", target.encode())
+            new.writestr(name.replace("xl/worksheets/sheet1", "else/where"), part)
+    assert contents(read(moved.getvalue()))["x"] == [1.234, 3, 5]
+
+
+def test_a_label_merged_down_holds_for_each_row():
+    rows = [["g", "y"], ["a", 1], [None, 2], ["b", 4]]
+    assert contents(read(workbook(lambda s: s.merge_cells("A2:A3"), Data=rows)))["g"] == list("aab")
+
+
+def test_the_first_sheet_with_a_table_is_read_unless_one_is_chosen():
+    content = workbook(Empty=[], Cover=[["Report"], ["by us"]], Data=TABLE, More=[["z"], [1]])
+    table = read(content)
+    assert (table.understood.sheet, table.sheets) == ("Data", ("Empty", "Cover", "Data", "More"))
+    assert "'Data'" in table.notes[0]
+    assert contents(read(content, sheet="More")) == {"z": [1]}
+    with pytest.raises(InputError, match="no sheet 'Other'"):
+        read(content, sheet="Other")
+    with pytest.raises(InputError, match="no rows"):
+        read(content, sheet="Empty")
+
+
+def test_a_damaged_workbook_and_a_plain_zip_are_refused():
+    with pytest.raises(InputError, match="damaged"):
+        read(workbook(Data=TABLE)[:-200])
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("table.csv", "x,y\n1,2")
+    with pytest.raises(InputError, match="not a table"):
+        read(packed.getvalue())

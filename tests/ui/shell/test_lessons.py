@@ -1,0 +1,188 @@
+"""Each lesson's claims, against the runs that it shows. A test is named after its lesson."""
+
+from html import unescape
+
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+from streamlit.testing.v1 import AppTest
+
+from core.errors import InputError
+from core.fitting.metrics import measure
+from core.losses.log_loss import sigmoid
+from core.solvers import SOLVERS
+from data import classroom
+from data.lessons import lesson_files, read_lesson
+from tests.ui.making import experiment_at, scene_of
+from ui.views.convexity import worst_chord
+from ui.views.race import racers
+
+LESSONS = {name: read_lesson(path) for name, path in lesson_files().items()}
+
+
+def experiments(name, *says):
+    lesson = LESSONS[name]
+    assert [words for words in says if words not in lesson.predict + lesson.explanation] == []
+    return [experiment_at(settings) for settings in (lesson.opening, *lesson.tries.values())]
+
+
+def verdict(experiment):
+    return scene_of(experiment)["banner"]["kind"]
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_each_lesson_has_a_test_a_derivation_and_stages_that_draw(name):
+    assert f"test_{name.replace('-', '_')}" in globals()
+    assert "$$\n" in LESSONS[name].explanation
+    for experiment in experiments(name):
+        view = "race" if experiment.settings.entrants else experiment.settings.view
+        assert len(scene_of(experiment, view)["panels"]) >= 3
+
+
+def test_line():
+    opening, guess = experiments("line", "**0.65**")
+    assert opening.fit.optimum.coefficients[1] == pytest.approx(0.65, abs=0.005)
+    start = guess.fit.problem.basis.to_user(guess.descent.trace.thetas[0])
+    assert start == pytest.approx([0, 1], abs=0.06)
+
+
+def test_nan():
+    opening, tiny, near, over = experiments("nan", "**0.0243**")
+    assert opening.descent.limit.rate == pytest.approx(0.0243, abs=5e-5)
+    assert [verdict(experiment) for experiment in (opening, tiny, near, over)] == [
+        "converged",
+        "crawling",
+        "converged",
+        "diverged",
+    ]
+    assert near.descent.trace.length < opening.descent.trace.length
+
+
+def test_scaling():
+    raw, scaled = experiments("scaling", "**456**", "over 5,000 steps", "50 steps")
+    assert (raw.fit.curvatures.condition, scaled.fit.curvatures.condition) == pytest.approx(
+        (456, 1), rel=1e-3
+    )
+    assert raw.descent.trace.length > 5000
+    assert scaled.descent.trace.length == pytest.approx(50, abs=2)
+    assert scaled.but(learning_rate=1.0).descent.trace.length == 1
+    assert raw.fit.optimum.coefficients == pytest.approx(scaled.fit.optimum.coefficients)
+
+
+def test_formula():
+    linear, logistic = experiments("formula")
+    descent, newton = racers(linear)
+    assert newton.descent.trace.length == 1
+    assert descent.descent.trace.thetas[-1] == pytest.approx(
+        newton.descent.trace.thetas[-1], abs=1e-6
+    )
+    assert descent.arrival[1] < linear.fit.problem.size < newton.arrival[1]
+    assert racers(logistic)[1].descent.trace.length > 3
+
+
+def test_ridge():
+    ours, theirs, strong = experiments("ridge", "1.1914", "1.1930", "**1.94**")
+    data = ours.fit.dataset
+    for experiment, alpha, slope in [(ours, 1.94, 1.1914), (theirs, 0.01, 1.1930)]:
+        assert experiment.fit.optimum.coefficients[1] == pytest.approx(slope, abs=5e-5)
+        assert experiment.fit.optimum.coefficients[1:] == pytest.approx(
+            Ridge(alpha).fit(data.features, data.target).coef_
+        )
+    assert 0 < strong.fit.optimum.coefficients[1] < 0.6
+
+
+def test_lasso():
+    zeros = [int((experiment.fit.optimum.theta == 0).sum()) for experiment in experiments("lasso")]
+    assert zeros == [0, 1, 0]
+
+
+def test_sigmoid():
+    warm, cool, launch, _ = experiments("sigmoid", "**10**", "above 0.999", "23 shuttle")
+    z = [
+        experiment.fit.scores(experiment.fit.optimum.theta, np.array([experiment.settings.probe]))[
+            0
+        ]
+        for experiment in (warm, cool, launch)
+    ]
+    assert np.exp([z[0], z[1] - z[0]]) == pytest.approx([1 / 3, 10], rel=0.12)
+    assert sigmoid(z[2]) > 0.999
+
+
+def test_log_loss():
+    opening, far = experiments("log-loss")
+    log_loss, squared = (
+        panel["figure"]["data"][0]["y"] for panel in scene_of(opening, "convexity")["panels"][2:]
+    )
+    assert worst_chord(log_loss)[2] <= 0 < worst_chord(squared)[2]
+    assert verdict(far) == "converged"
+
+
+def test_growing_weights():
+    straight, curved, penalized = experiments("growing-weights")
+    assert measure(straight.fit, straight.fit.optimum.theta)["accuracy"] < 0.7
+    assert (verdict(curved), verdict(penalized)) == ("no optimum", "converged")
+    assert (np.diff(np.linalg.norm(curved.descent.trace.thetas, axis=1)) > 0).all()
+
+
+def test_three_optimizers():
+    opening, reseeded, small_change, short = (
+        racers(experiment) for experiment in experiments("three-optimizers")
+    )
+    for race in (opening, reseeded):
+        steps, passes = np.transpose([racer.arrival for racer in race])
+        assert (steps.argmin(), passes.argmin()) == (2, 1)
+    first, second = (race[0].descent.trace.thetas for race in (opening, reseeded))
+    assert first[0] != pytest.approx(second[0])
+    assert first[-1] == pytest.approx(second[-1], abs=1e-5)
+    assert [race[0].descent.trace.status for race in (small_change, short)] == ["stopped"] * 2
+
+
+def test_spot_the_bug():
+    opening, *races = experiments("spot-the-bug", "ten times", "97 times")
+    (_, ridge), (_, twice), (right, perceptron) = (
+        [r.descent.trace for r in racers(experiment)] for experiment in races
+    )
+    assert ridge.thetas[-1] == pytest.approx(opening.but(strength=0.5).fit.optimum.theta, rel=1e-5)
+    assert racers(races[0].but(strength=1.1))[1].descent.trace.status == "diverged"
+    slow = opening.but(learning_rate=0.1 / 97).descent.trace
+    assert twice.thetas[-1] == pytest.approx(slow.thetas[-1])
+    assert right.status == "converged"
+    assert perceptron.costs[-20:].min() > 1.1 * right.costs[-1]
+    assert np.ptp(perceptron.costs[-20:]) > 0.01
+    assert not any(name.startswith("bug") for name in SOLVERS)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("## Predict", r"\+\+\+"),
+        ("+++\ntitle = \n+++", "line 2"),
+        ('+++\ntitle = "A"\n+++\n## Predict\n## Try', "Why"),
+        ('+++\ntitle = "A"\n[settings]\ndegree = 99\n+++\n## Predict\n## Try\n## Why', "degree"),
+    ],
+)
+def test_a_teachers_mistake_is_named(tmp_path, text, cause):
+    (tmp_path / "mine.md").write_text(text)
+    with pytest.raises(InputError, match=f"'mine.md'.*{cause}"):
+        read_lesson(tmp_path / "mine.md")
+
+
+@pytest.mark.parametrize(
+    ("head", "key"),
+    [
+        ('[setting]\nsample = "galton"', "'setting'"),
+        ('[settings]\nsample = "class:plnts.csv"', "'sample'"),
+        ('[try.more]\nfeatures = ["populaton"]', "'features'"),
+        ('[settings]\nview = "probability"', "'view'"),
+        ('[settings]\nview = "diagnostic"', "'view'"),
+    ],
+)
+def test_the_page_tells_a_teacher_the_file_and_the_key(tmp_path, monkeypatch, head, key):
+    (tmp_path / "mine.md").write_text(f'+++\ntitle = "A"\n{head}\n+++\n## Predict\n## Try\n## Why')
+    (tmp_path / "README.md").write_text("Our class.")
+    monkeypatch.setenv("DESCENT_LAB_CLASS", str(tmp_path))
+    page = AppTest.from_string("from ui.shell.lessons_page import lessons_page; lessons_page()")
+    page.query_params["lesson"] = "class:mine.md"
+    shown = "".join(unescape(item.proto.body) for item in page.run(timeout=60).get("html"))
+    assert ("'mine.md'" in shown, key in shown) == (True, True)
+    assert list(classroom.lessons()) == ["class:mine.md"]

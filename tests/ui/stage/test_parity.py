@@ -1,0 +1,56 @@
+"""What the browser evaluates for itself agrees with Python."""
+
+import json
+import subprocess
+
+import numpy as np
+import pytest
+
+from core.wording import figure
+from tests.ui.making import experiment_of, scene_of
+from ui.web_files import OWN
+
+
+def in_javascript(module, expression, **values):
+    given = json.dumps(values, default=np.ndarray.tolist)
+    script = (
+        f"const js = await import('data:text/javascript,' + encodeURIComponent("
+        f"{json.dumps(OWN[module].read_text(encoding='utf-8'))}));"
+        f"const {{ {', '.join(values)} }} = {given}; console.log(JSON.stringify({expression}));"
+    )
+    return json.loads(
+        subprocess.check_output(["node", "--input-type=module"], input=script.encode())
+    )
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        {"sample": "correlated", "degree": 3},
+        {"sample": "longley", "standardize": False, "intercept": False},
+        {"sample": "moons", "model": "logistic", "degree": 2},
+        {"sample": "penguins", "model": "softmax", "strength": 0.01},
+    ],
+)
+def test_predictions_and_coefficients(setup):
+    experiment = experiment_of(steps=5, **setup)
+    fit, rows = experiment.fit, experiment.fit.dataset.features[::9]
+    predict = "js.probabilities" if fit.model.classifies else "((_, ...rest) => js.score(...rest))"
+    predictions, coefficients = in_javascript(
+        "model.js",
+        f"[rows.map((row) => {predict}(model, js.expand(model, row), theta)),"
+        " js.spreadOut(model, js.inUserUnits(model, theta))]",
+        model=scene_of(experiment)["model"],
+        rows=rows,
+        theta=fit.optimum.theta,
+    )
+    expected = np.atleast_2d(fit.problem.loss.predict(fit.scores(fit.optimum.theta, rows)))
+    assert np.atleast_2d(np.transpose(predictions))[-len(expected) :] == pytest.approx(expected)
+    assert coefficients == pytest.approx(fit.spread_out(fit.optimum.coefficients, 0.0))
+
+
+def test_figures_are_written_alike():
+    random = np.random.default_rng(0)
+    values = [0.0, 1e7, 1e-4, *(random.normal(size=200) * 10.0 ** random.integers(-12, 12, 200))]
+    written = in_javascript("dom.js", "values.map((v) => js.figure(v, 6))", values=values)
+    assert written == [figure(value, 6) for value in values]

@@ -1,0 +1,1 @@
+"""What is computed for a visitor, and kept. No Streamlit."""

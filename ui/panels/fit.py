@@ -1,0 +1,226 @@
+"""The fit on the data: the points, the model that the browser evaluates, and the axes."""
+
+import numpy as np
+
+from core.design.dataset import Dataset
+from core.exact.optimum import find_optimum
+from core.fitting.fit import Fit
+from core.fitting.loss_settings import own_settings
+from core.losses.squared import Squared
+from core.numerics.arrays import Indices, Vector
+from core.objective.problem import Problem
+from data.table import spell_date
+from ui.compute.experiment import Experiment
+from ui.panels.axes import Span, axis, flat, solid, span_of
+from ui.panels.scene import Gesture, key, panel
+from ui.panels.wire import Json, part
+
+_MOST_POINTS = 1000
+_MOST_CELLS = 40_000
+_MOST_CLASSES_IN_LEGEND = 6
+
+
+def drawn_rows(experiment: Experiment) -> Indices:
+    """Rows of the whole dataset. Edited rows are always among them."""
+    whole = experiment.split.whole
+    most = min(_MOST_POINTS, max(_MOST_CELLS // len(experiment.split.design.terms), 60))
+    if len(whole) <= most:
+        return np.arange(len(whole))
+    unedited = experiment.prepared.unedited
+    chosen = np.random.default_rng(0).choice(len(unedited), min(most, len(unedited)), replace=False)
+    if whole.origins is None:
+        return np.sort(chosen)
+    is_edited = (whole.origins < 0) | (whole.target != unedited.target[whole.origins])
+    is_edited |= (whole.features != unedited.features[whole.origins]).any(axis=1)
+    return np.flatnonzero(is_edited | np.isin(whole.origins, chosen))
+
+
+def _repeats(experiment: Experiment) -> Indices:
+    """How many drawn rows coincide with each."""
+    whole, rows = experiment.split.whole, drawn_rows(experiment)
+    cells = np.column_stack([whole.features[rows], whole.target[rows]])
+    _, group, sizes = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
+    return sizes[group]
+
+
+def points(experiment: Experiment) -> Json:
+    def build() -> Json:
+        whole, rows = experiment.split.whole, drawn_rows(experiment)
+        held = np.isin(rows, experiment.split.held_rows)
+        cells = {"x": whole.features[rows], "y": whole.target[rows]}
+        return part(cells | {"rows": rows, "held": held, "repeats": _repeats(experiment)})
+
+    return experiment.keep("points", "design", build)
+
+
+def model(experiment: Experiment) -> Json:
+    """Enough to turn parameters into predictions, and into the user's units."""
+    fit, basis = experiment.fit, experiment.fit.problem.basis
+    return part(
+        {
+            "terms": [fit.design.terms[index] for index in basis.kept],
+            "center": basis.center,
+            "scale": basis.scale,
+            "intercept": fit.design.intercept,
+            "outputs": fit.problem.loss.outputs,
+            "classes": fit.dataset.classes,
+            "places": fit.places,
+            "coefficients": fit.coefficient_count,
+            "rows": len(experiment.split.whole),
+        }
+    )
+
+
+def _feature_axis(experiment: Experiment, index: int) -> Json:
+    """Wide enough for the point that the user is asking about."""
+    dataset, probe = experiment.prepared.unedited, experiment.settings.probe
+    span, name = span_of(dataset.features[:, index]), dataset.feature_names[index]
+    if (
+        probe
+        and experiment.settings.view == "probability"
+        and not span[0] <= probe[index] <= span[1]
+    ):
+        span = span_of(np.array([*span, probe[index]]), 0.04)
+    return _axis(name, span, any(s.is_date and s.name == name for s in dataset.sources))
+
+
+def _axis(title: str, span: Span, is_date: bool) -> Json:
+    if not is_date:
+        return axis(title, span)
+    ticks = np.linspace(*span, 9)[1::2]
+    ticks = ticks.round() if span[1] - span[0] > 8 else (ticks * 1440).round() / 1440
+    return axis(title, span, tickvals=ticks.tolist(), ticktext=[spell_date(t)[:16] for t in ticks])
+
+
+def score_span(experiment: Experiment) -> Span:
+    scores = experiment.fit.scores(
+        experiment.fit.optimum.theta, experiment.split.whole.features[drawn_rows(experiment)]
+    )
+    reach = float(np.clip(np.ceil(1.1 * np.quantile(np.abs(scores), 0.98) / 2) * 2, 6, 20))
+    if experiment.settings.probe and experiment.settings.view == "probability":
+        asked = experiment.fit.scores(
+            experiment.fit.optimum.theta, np.array([experiment.settings.probe])
+        )
+        reach = max(reach, float(np.fmin(np.ceil(1.1 * np.abs(asked).max() / 2) * 2, 40)))
+    return -reach, reach
+
+
+def probability_axis(dataset: Dataset) -> Json:
+    title = (
+        f"P({dataset.target_name} = {dataset.classes[1]})"
+        if len(dataset.classes) == 2
+        else "probability"
+    )
+    return axis(title, (-0.08, 1.08), tickvals=[0, 0.25, 0.5, 0.75, 1])
+
+
+def _facing_the_slope(dataset: Dataset) -> tuple[float, float, float]:
+    """From downhill and to one side, so that the fitted plane is not seen edge-on."""
+    features, target = dataset.features[:2000], dataset.target[:2000]
+    unit = (features - features.mean(axis=0)) / (np.ptp(features, axis=0) + 1e-300)
+    rise_x, rise_y = np.linalg.lstsq(unit, target - target.mean())[0]
+    corners = np.radians([-60, -30, -120, -150, 30, 60, 120, 150])
+    angle = corners[np.cos(corners - np.arctan2(-rise_y, -rise_x) - np.radians(60)).argmax()]
+    return float(2.3 * np.cos(angle)), float(2.3 * np.sin(angle)), 0.55
+
+
+def _frame(experiment: Experiment, has_webgl: bool) -> tuple[str, Json]:
+    """Edits must not move the axes under the hand, so they come from the unedited rows."""
+    dataset = experiment.prepared.unedited
+    features = dataset.features.shape[1]
+    if experiment.model.classifies:
+        if features == 1:
+            return "curve", flat(_feature_axis(experiment, 0), probability_axis(dataset))
+        if features == 2:
+            bare = {"showgrid": False}
+            return "regions", flat(
+                _feature_axis(experiment, 0) | bare, _feature_axis(experiment, 1) | bare
+            )
+        if experiment.model.task == "two classes":
+            return "odds", flat(axis("log-odds", score_span(experiment)), probability_axis(dataset))
+        own = axis("probability of the row's own class", (-0.08, 1.08))
+        return "odds", flat(axis("log-odds of the row's own class", score_span(experiment)), own)
+    span = span_of(dataset.target, 0.12)
+    name, is_date = dataset.target_name, dataset.target_is_date
+    target = _axis(name, span, is_date)
+    if features == 1:
+        return "curve", flat(_feature_axis(experiment, 0), target)
+    if features == 2 and has_webgl:
+        axes = [_feature_axis(experiment, 0), _feature_axis(experiment, 1), target]
+        # Plotly draws no axes without a trace; this one is too small to see.
+        corner = {name: given["range"][:1] for name, given in zip("xyz", axes, strict=True)}
+        anchor = {"type": "scatter3d", "mode": "markers", "marker": {"size": 0.01}, **corner}
+        return "plane", solid(axes, [anchor], eye=_facing_the_slope(dataset))
+    fitted = experiment.fit.scores(experiment.fit.optimum.theta, dataset.features[:_MOST_POINTS])
+    predicted = _axis(f"predicted {name}", span_of(np.append(fitted, span), 0.03), is_date)
+    return "predicted", flat(_axis(f"actual {name}", span, is_date), predicted)
+
+
+def class_keys(dataset: Dataset) -> list[Json]:
+    labels = dataset.classes[:_MOST_CLASSES_IN_LEGEND]
+    return [key(f"shape{index % 3}", f"class{index}", name) for index, name in enumerate(labels)]
+
+
+def sampling_note(experiment: Experiment) -> str:
+    repeats, rows = (
+        experiment.keep("repeats", "design", lambda: _repeats(experiment)),
+        len(experiment.split.whole),
+    )
+    if len(repeats) < rows:
+        return f"{len(repeats):,} of {rows:,} rows are drawn; the fit uses all."
+    return "Larger marks stand for several equal rows." if repeats.max() > 1 else ""
+
+
+def _least_squares(fit: Fit) -> Vector:
+    """With the same terms and penalty, so that only the loss differs."""
+    penalty = fit.problem.penalty
+    return find_optimum(
+        Problem.of(fit.problem.basis, Squared(), penalty.strength, penalty.l1_ratio)
+    ).theta
+
+
+def fit_panel(
+    experiment: Experiment, gesture: Gesture, exact: bool = False, **details: object
+) -> Json:
+    """With `exact`, the optimum is the subject and the run, if there is one, the faint line."""
+
+    def build() -> tuple[str, Json]:
+        kind, figure = _frame(experiment, gesture.has_webgl)
+        return kind, part(figure)
+
+    # Kept with the design alone where it can be, so that the axes hold still as λ moves.
+    asked = experiment.settings.probe if experiment.settings.view == "probability" else None
+    name = ("fit frame", gesture.has_webgl, asked)
+    kind, figure = experiment.keep(name, "fit" if experiment.model.classifies else "design", build)
+    fit = experiment.fit
+    legend = class_keys(fit.dataset)
+    if len(experiment.split.held_rows):
+        legend.append(key("ring", "data" if legend else "held", "held out"))
+    if (
+        fit.optimum.exists
+        and not exact
+        and kind in ("curve", "regions")
+        and fit.problem.loss.outputs == 1
+    ):
+        legend.append(key("dash", "optimum", "optimum"))
+    if experiment.settings.view == "overfitting" and kind in ("curve", "regions"):
+        legend += [key("line", "optimum", "exact"), key("line", "current", "descent")]
+    tools = ["edit"] * (kind in ("curve", "regions", "plane") and not any(fit.dataset.is_indicator))
+    is_line = kind == "curve" and fit.problem.loss.is_quadratic and fit.problem.size == 2
+    tools += ["hand"] * (is_line and fit.design.intercept and fit.design.degree == 1 and not exact)
+    title = "Predicted against actual" if kind == "predicted" else "Fit"
+    if exact:
+        title = "Exact fit" if fit.optimum.exists else "A separating fit (none is best)"
+    shared: Json = {
+        "legend": legend,
+        "caption": sampling_note(experiment),
+        "tools": tools,
+        "exact": exact,
+    }
+    if delta := own_settings(fit.problem.loss).get("delta"):
+        legend.append(key("ring", "danger", "beyond δ"))
+        shared["beyond"] = delta
+        if kind == "curve":
+            legend.append(key("dash", "held", "least squares"))
+            shared["rival"] = experiment.keep("least squares", "fit", lambda: _least_squares(fit))
+    return panel(kind, title, figure, **(shared | details))

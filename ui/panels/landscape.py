@@ -1,0 +1,216 @@
+"""Which plane of parameter space to show, how much of it, and its two panels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.fitting.descent import choose_start
+from core.fitting.fit import Fit
+from core.landscape.surface import Plane, cost_grid, is_approximate
+from core.landscape.window import Window
+from core.numerics.arrays import Matrix, Vector
+from core.objective.problem import Problem
+from core.solvers.driver import Trace
+from ui.compute.experiment import Experiment
+from ui.panels import heights as figures
+from ui.panels.scene import Gesture, action, key, panel, toggle
+from ui.panels.wire import Json, part
+
+
+def cells_for(problem: Problem) -> int:
+    """Along each side of a grid: fewer where every cell costs a pass over the rows."""
+    if problem.loss.is_quadratic:
+        return 71
+    return 45 if problem.rows * problem.loss.outputs <= 300 else 31
+
+
+def steady(experiment: Experiment) -> Fit:
+    """A fit that stays put while λ is dragged, so that the axes do too."""
+    return (
+        experiment.but(strength=None, l1_ratio=None).fit
+        if experiment.model.penalty == "always"
+        else experiment.fit
+    )
+
+
+def chosen_pair(experiment: Experiment) -> tuple[int, int] | None:
+    """The user's pair as parameters of this fit, if both are in it."""
+    places = experiment.fit.places.tolist()
+    pair = [places.index(place) for place in experiment.settings.pair or () if place in places]
+    return (pair[0], pair[1]) if len(pair) == 2 else None
+
+
+def influences(experiment: Experiment, fit: Fit) -> Vector:
+    """Standardized size of `fit`'s weights, as parameters of the lab's own; −1 for intercepts."""
+    basis = fit.problem.basis
+    sizes = np.abs(basis.convert(fit.optimum.theta, basis.standardized))
+    return np.where(
+        experiment.fit.problem.penalty.weights > 0,
+        fit.spread_out(sizes, 0.0)[experiment.fit.places],
+        -1,
+    )
+
+
+def _default_pair(experiment: Experiment) -> tuple[int, int]:
+    if experiment.fit.problem.size <= 2:
+        return 0, 1
+    if (
+        experiment.model.classifies
+        and experiment.fit.design.degree == 1
+        and experiment.fit.problem.basis.size == 3
+    ):
+        return 1, 2
+    first, second = sorted(
+        np.argsort(-influences(experiment, steady(experiment)), kind="stable")[:2].tolist()
+    )
+    return first, second
+
+
+def axis_name(fit: Fit, parameter: int) -> str:
+    if parameter >= fit.problem.size:
+        return "(no second parameter)"
+    name = fit.parameter_names[parameter]
+    return f"{name} weight" if fit.problem.penalty.weights[parameter] else name
+
+
+def pair_menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: bool) -> list[Json]:
+    fit, menus = experiment.fit, []
+    places, is_best = fit.places.tolist(), offer_best_plane and experiment.settings.best_plane
+    for side, label in enumerate(("Horizontal axis", "Vertical axis")):
+        options = []
+        for parameter, name in enumerate(fit.parameter_names):
+            other = pair[side] if parameter == pair[1 - side] else pair[1 - side]
+            both = [places[parameter], places[other]][:: 1 - 2 * side]
+            options.append(action(name, {"pair": both, "best_plane": False}))
+        if offer_best_plane and side == 0:
+            options.append(action("plane of the path", {"best_plane": True}))
+        menus.append(
+            {"label": label, "options": options, "chosen": len(places) if is_best else pair[side]}
+        )
+    return menus[:1] if is_best else menus
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    experiment: Experiment
+    plane: Plane
+    window: Window
+    pair: tuple[int, int]
+    names: tuple[str, str]
+    start: Vector
+
+    @classmethod
+    def of(
+        cls, experiment: Experiment, gesture: Gesture, trace: Trace | None = None
+    ) -> "Landscape":
+        fit, start = (
+            experiment.fit,
+            experiment.fit.problem.centred(choose_start(experiment.fit, experiment.settings)),
+        )
+        pair = chosen_pair(experiment) or _default_pair(experiment)
+        anchor = fit.optimum.theta
+        if trace and not fit.optimum.exists and trace.status != "diverged":
+            anchor = gesture.hold(
+                "anchor", ["start"], lambda: fit.problem.centred(trace.thetas[-1])
+            )
+        plane = Plane.of_pair(anchor, *pair)
+        names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
+        if trace and experiment.settings.best_plane and fit.problem.size > 2:
+            path = fit.problem.centred(trace.thetas)
+            plane = gesture.hold("plane", ["start"], lambda: Plane.holding(anchor, path))
+            names = "main direction of the path", "second direction"
+
+        window = Window.around(fit.problem, plane, anchor)
+        if (
+            reference := steady(experiment)
+        ) is not fit and reference.problem.size == fit.problem.size:
+            usual = Window.around(fit.problem, plane, reference.optimum.theta)
+            window = usual if usual.holds(plane.locate(anchor), margin=0.05) else window
+        # With a target far from zero, every sensible line lies in one spot of the usual window.
+        close = Window.around(fit.problem, plane, anchor, (2 * fit.problem.target_scale) ** 2)
+        is_far = (4 * (close.high - close.low) < window.high - window.low).all()
+        if is_far and not experiment.model.classifies and close.holds(plane.locate(start), -0.2):
+            window = close
+        if experiment.settings.equal_axes:
+            window = window.for_equal_axes()
+        window = gesture.hold("window", ["start"], lambda: window.including(plane.locate(start)))
+        return cls(experiment, plane, window, pair, names, start)
+
+    @property
+    def _identity(self) -> tuple[object, ...]:
+        arrays = (self.plane.origin, self.plane.axes, *self.window)
+        return (
+            *(array.tobytes() for array in arrays),
+            self.names,
+            self.experiment.settings.equal_axes,
+        )
+
+    def grid(self) -> tuple[Vector, Vector, Matrix]:
+        problem = self.experiment.fit.problem
+        across, up = self.window.grid(cells_for(problem))
+        name = ("grid", self._identity)
+        return (
+            across,
+            up,
+            self.experiment.keep(name, "fit", lambda: cost_grid(problem, self.plane, across, up)),
+        )
+
+    @property
+    def is_slice(self) -> bool:
+        return self.experiment.fit.problem.size > 2
+
+    def _details(self) -> Json:
+        # The change of θ that moves it by one along each axis, once it is centred.
+        moves = np.linalg.pinv(self.experiment.fit.problem.centred(self.plane.axes)).T
+        return {"axes": self.plane.axes, "moves": moves, "isSlice": self.is_slice}
+
+    def _caption(self, brief: bool = False) -> str:
+        fit, notes = self.experiment.fit, []
+        if self.is_slice:
+            through = "the optimum" if fit.optimum.exists else "the last iterate"
+            whole = f"A slice through {through}; the path is projected onto it."
+            notes.append("A slice, with the path projected." if brief else whole)
+        if is_approximate(fit.problem):
+            notes.append("The surface is approximated.")
+        return " ".join(notes)
+
+    def surface_panel(self, gesture: Gesture) -> Json:
+        across, up, costs = self.grid()
+
+        def height_at(theta: Vector) -> float:
+            a, b = self.plane.locate(theta)
+            return float(costs[np.abs(up - b).argmin(), np.abs(across - a).argmin()] - costs.min())
+
+        def choose_top() -> float:
+            rise = max(3 * height_at(0 * self.start), 1.15 * height_at(self.start))
+            whole = float(np.ptp(costs)) or 1.0
+            return float(costs.min()) + (min(rise, whole) if rise > whole / 200 else whole / 4)
+
+        top = gesture.hold("top", ["start"], choose_top)
+        figure = self.experiment.keep(
+            ("surface", self._identity, top),
+            "fit",
+            lambda: part(figures.surface(across, up, costs, self.names, top)),
+        )
+        words = {"caption": self._caption(), "hint": "" if self._caption() else "Drag to turn it."}
+        return panel("surface", "Cost surface", figure, **words, **self._details())
+
+    def contour_panel(self, title: str = "Contours", **details: object) -> Json:
+        experiment, equal = self.experiment, self.experiment.settings.equal_axes
+        figure = experiment.keep(
+            ("contours", self._identity),
+            "fit",
+            lambda: part(figures.contours(*self.grid(), self.names, equal)),
+        )
+        units = "Weights are standardized. " * experiment.settings.standardize
+        optimum = [key("star", "optimum", "optimum")] * experiment.fit.optimum.exists
+        shared: Json = {
+            "hint": "Click to move the start.",
+            "caption": f"{units}{self._caption(brief=True)}",
+            "legend": [key("ring", "start", "start"), *optimum],
+            "menus": pair_menus(experiment, self.pair, offer_best_plane=True)
+            if self.is_slice
+            else [],
+            "toggles": [toggle("equal_axes", equal)],
+        }
+        return panel("contours", title, figure, **(self._details() | shared | details))

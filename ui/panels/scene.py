@@ -1,0 +1,64 @@
+"""The pieces of what the stage shows. ui/stage/web/types.d.ts describes the same from its side."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.diagnosis.remedies import Remedy
+from core.diagnosis.verdict import Verdict
+from core.settings import DECLARED
+from ui.compute.experiment import Experiment
+from ui.panels.wire import Json
+
+Scene = Json
+
+
+@dataclass(frozen=True)
+class Gesture:
+    """What the browser last said about itself."""
+
+    dragging: str | None = None  # the setting under the hand
+    has_webgl: bool = True
+    memory: dict[str, Any] = field(default_factory=dict)
+
+    def hold(self, name: str, during: Sequence[str], build: Callable[[], Any]) -> Any:
+        """The last value for as long as one of the settings `during` is being dragged."""
+        if self.dragging not in during or name not in self.memory:
+            self.memory[name] = build()
+        return self.memory[name]
+
+
+Composer = Callable[[Experiment, Gesture], Scene]
+
+
+def panel(kind: str, title: str, figure: Json | None = None, **details: Any) -> Json:
+    return {"kind": kind, "title": title, "figure": figure, **details}
+
+
+def key(mark: str, color: str, label: str) -> Json:
+    """An entry of a legend; `mark` is line, dash, dot, ring, star or a class's shape."""
+    return {"mark": mark, "color": color, "label": label}
+
+
+def mark(at: float, color: str, label: str, side: str, depth: float = 0.0) -> Json:
+    """An upright line on a chart, labelled on its left or right, `depth` of the way down."""
+    return {"at": at, "color": color, "label": label, "side": side, "depth": depth}
+
+
+def action(label: str, changes: Json, **details: Any) -> Json:
+    return {"label": label, "changes": changes, **details}
+
+
+def toggle(setting: str, is_on: bool) -> Json:
+    return action(DECLARED[setting].label, {setting: not is_on}, pressed=is_on)
+
+
+def banner(kind: str, headline: str, reason: str, *remedies: Remedy | None) -> Json:
+    actions = [action(*remedy) for remedy in remedies if remedy]
+    return {"kind": kind, "headline": headline, "reason": reason, "actions": actions}
+
+
+def verdict_banner(verdict: Verdict) -> Json:
+    return banner(
+        verdict.kind, verdict.headline, verdict.reason, verdict.remedy, verdict.alternative
+    )

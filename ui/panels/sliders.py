@@ -1,0 +1,126 @@
+"""The live controls."""
+
+import numpy as np
+
+from core.diagnosis.remedies import Remedy
+from core.fitting.descent import choose_solver, rate_of
+from core.fitting.loss_settings import own_settings
+from core.fitting.rates import rate_stops, round_stops
+from core.fitting.selection import highest_degree, penalized
+from core.objective.conventions import Estimator, convention, conventions
+from core.objective.strengths import strength_range
+from core.settings import DECLARED
+from core.solvers.base import RateSolver
+from core.wording import figure
+from ui.compute.experiment import Experiment
+from ui.panels.scene import action, banner
+from ui.panels.wire import Json
+
+_UNIT_TITLES = {"lambda": "λ", "scikit-learn": "{} (scikit-learn)", "course": "λ (Ng's course)"}
+
+
+def _slider(setting: str, symbol: str, stops: list[float], value: float) -> Json:
+    label, bounds = DECLARED[setting].label, DECLARED[setting].bounds
+    slider = {"setting": setting, "label": label, "symbol": symbol, "bounds": bounds}
+    return slider | {"stops": stops, "value": value}
+
+
+def rate(experiment: Experiment) -> list[Json]:
+    solver = choose_solver(experiment.fit, experiment.settings)
+    if (value := rate_of(solver)) is None:
+        return []
+    assert isinstance(solver, RateSolver)
+    slider = _slider(
+        "learning_rate",
+        "α",
+        rate_stops(experiment.fit, experiment.settings),
+        value,
+    )
+    if limit := solver.limit(experiment.fit.problem):
+        beyond = "diverges" if limit.is_exact else "may not settle"
+        name = "Stability limit" if limit.is_exact else "Safe bound"
+        slider["limit"] = {
+            "value": limit.rate,
+            "label": beyond,
+            "title": f"{name}: {figure(limit.rate, 5)}",
+        }
+    return [slider]
+
+
+def strength(experiment: Experiment) -> list[Json]:
+    if experiment.model.penalty == "never":
+        return []
+    problem, unset = experiment.fit.problem, experiment.but(strength=None)
+    span = unset.keep("strength range", "fit", lambda: strength_range(penalized(experiment.fit)))
+    stops = [0.0, *round_stops(*span, 90)]
+    known, unit = conventions(problem), convention(experiment.settings.convention, problem)
+    names = list(known)
+    chosen = experiment.settings.convention if experiment.settings.convention in known else "lambda"
+    units = [
+        action(_UNIT_TITLES[name].format(own.symbol), {"convention": name})
+        for name, own in known.items()
+    ]
+    return [
+        _slider("strength", unit.symbol, stops, problem.penalty.strength)
+        | {"factor": unit.factor, "inverse": unit.is_inverse}
+        | {"units": {"label": "Convention", "options": units, "chosen": names.index(chosen)}}
+    ]
+
+
+def _as_typed(value: float) -> str:
+    """All its digits if it has few enough to have been typed."""
+    return f"{value:.10g}" if float(f"{value:.10g}") == float(f"{value:.14g}") else f"{value:.6g}"
+
+
+def convention_note(experiment: Experiment) -> Json | None:
+    """What a typed `alpha` or `C` reproduces."""
+    settings, problem = experiment.settings, experiment.fit.problem
+    estimator, penalty = Estimator.of(problem), problem.penalty
+    if (
+        experiment.model.penalty == "never"
+        or settings.convention != "scikit-learn"
+        or not estimator
+    ):
+        return None
+    name, unit = estimator.name, estimator.unit
+    arguments = f"{unit.symbol}={_as_typed(unit.from_strength(penalty.strength))}"
+    if estimator.l1_ratio:
+        arguments += f", l1_ratio={estimator.l1_ratio:.6g}"
+    call = f"{name}({arguments}{'' if settings.intercept else ', fit_intercept=False'})"
+    if not settings.standardize:
+        return banner("note", "In scikit-learn", f"this is {call}")
+    scaler = f"StandardScaler({'' if settings.intercept else 'with_mean=False'})"
+    off = Remedy("Switch standardizing off", {"standardize": False, "strength": penalty.strength})
+    return banner("note", "In scikit-learn", f"this is make_pipeline({scaler}, {call})", off)
+
+
+def delta(experiment: Experiment) -> list[Json]:
+    if (value := own_settings(experiment.fit.problem.loss).get("delta")) is None:
+        return []
+    # From the rows as they were read, so that dragging one does not shift the scale.
+    spread = float(experiment.prepared.unedited.target.std()) or 1.0
+    return [
+        _slider(
+            "delta", "δ", round_stops(min(spread / 100, value), max(5 * spread, value), 70), value
+        )
+    ]
+
+
+def mixing(experiment: Experiment) -> list[Json]:
+    if not experiment.model.mixes:
+        return []
+    stops = (np.arange(21) / 20).tolist()
+    return [_slider("l1_ratio", "ρ", stops, experiment.fit.problem.penalty.l1_ratio)]
+
+
+def degree(experiment: Experiment) -> list[Json]:
+    stops = list(
+        range(1, max(highest_degree(experiment.split.whole), experiment.settings.degree, 2) + 1)
+    )
+    return [_slider("degree", "", [*stops], experiment.settings.degree) | {"snaps": True}]
+
+
+def threshold(experiment: Experiment) -> list[Json]:
+    stops = (np.arange(1, 100) / 100).tolist()
+    slider = _slider("threshold", "p", stops, round(experiment.settings.threshold, 2))
+    return [slider | {"snaps": True}]

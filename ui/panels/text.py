@@ -1,0 +1,139 @@
+"""The cost and the update rules in LaTeX. No text of a user's ever enters a formula."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from core.fitting.descent import Descent
+from core.fitting.fit import Fit
+from core.numerics.arrays import Indices
+from core.solvers.driver import Move
+from core.wording import figure
+
+_L1, _L2 = r"\sum_{j\ge1}|\theta_j|", r"\sum_{j\ge1}\theta_j^2"
+
+# A quantity that is not listed is set as its own name.
+_SYMBOLS = {
+    "theta": r"\theta",
+    "rate": r"\alpha",
+    "own_rate": r"\eta",
+    "gradient": r"\nabla J(\theta)",
+    "batch_gradient": r"\nabla J_{\text{batch}}(\theta)",
+    "gradient_ahead": r"\nabla J(\tilde\theta)",
+    "ahead": r"\tilde\theta",
+    "velocity": "v",
+    "beta": r"\beta",
+    "memory": r"\gamma",
+    "mean": r"\bar g",
+    "squares": "s",
+    "epsilon": r"\varepsilon",
+    "hessian": "H",
+    "inverse": r"\hat H^{-1}",
+    "direction": "d",
+    "share": r"\tau",
+    "l1": r"\lambda\rho",
+    "t": "t",
+}
+_MEANINGS = {
+    "velocity": "v is the last move",
+    "ahead": "θ̃ is where coasting alone would lead",
+    "own_rate": "η is each parameter's own rate",
+    "squares": "s accumulates squared gradients",
+    "memory": "γ is the share of s that is kept",
+    "mean": "ḡ is a running mean of gradients",
+    "hessian": "H holds the second derivatives",
+    "inverse": "Ĥ estimates the curvature from the last few moves",
+    "share": "τ is halved from 1 until the cost falls",
+    "l1": "f is the cost without its L1 part; shrink(x, c) moves x by c towards 0, stopping there",
+}
+_SLOT = re.compile(r"<(old )?(\w+)>")
+_MOST_SHOWN = 3
+
+
+def cost(fit: Fit) -> str:
+    penalty = fit.problem.penalty
+    mixture = rf"\Big(\rho{_L1} + (1-\rho){_L2}\Big)"
+    always = fit.model.penalty == "always"
+    pure = {} if always and fit.model.mixes else {0.0: _L2, 1.0: _L1}
+    added = (
+        rf" + \lambda{pure.get(penalty.l1_ratio, mixture)}" if always or penalty.strength else ""
+    )
+    loss = fit.problem.loss
+    return rf"J(\theta) = {loss.formula}{added}" + rf",\quad {loss.legend}" * bool(loss.legend)
+
+
+def _symbol(name: str) -> str:
+    return _SYMBOLS.get(name) or rf"\text{{{name.replace('_', ' ')}}}"
+
+
+def glossary(descent: Descent) -> str:
+    solver = descent.solver
+    used = {name for _, line in solver.rule(descent.fit.problem) for _, name in _SLOT.findall(line)}
+    notes = [meaning for name, meaning in _MEANINGS.items() if name in used]
+    if decay := getattr(solver, "decay", 0):
+        notes.insert(
+            0, f"α has decayed to {figure(descent.rate or 0, 6)} / (1 + {figure(decay, 6)} × step)"
+        )
+    return "; ".join(notes) + "." * bool(notes)
+
+
+def rule(descent: Descent) -> str:
+    lines, penalty = descent.solver.rule(descent.fit.problem), descent.fit.problem.penalty
+    renewed = {name for _, formula in lines for old, name in _SLOT.findall(formula) if old}
+
+    def spell(old: bool, name: str) -> str:
+        symbol = _symbol(name)
+        if penalty.has_l1:
+            symbol = symbol.replace(r"\nabla J", r"\nabla f")  # the smooth part alone
+        if penalty.l1_ratio == 1:
+            symbol = symbol.removesuffix(r"\rho")
+        return f"{{{symbol}}}" if old or name not in renewed else f"{{{symbol}}}'"
+
+    return _aligned([f"{spell(False, name)} &= {_fill(formula, spell)}" for name, formula in lines])
+
+
+def worked(descent: Descent, move: Move) -> tuple[str, Indices]:
+    """The rule with this step's numbers, and which parameters they are for."""
+    problem, solver = descent.fit.problem, descent.solver
+    moved_most = np.argsort(-np.abs(move.step.theta - move.before.theta), kind="stable")
+    shown = np.sort(moved_most[:_MOST_SHOWN])
+    now = {"l1": problem.penalty.l1, **vars(solver), **move.step.values, "theta": move.step.theta}
+    if len(shown) == problem.size:
+        now |= solver.explain(move.step)
+    before = {**move.before.values, "theta": move.before.theta}
+    lines = solver.rule(problem)
+
+    def spell(old: bool, name: str) -> str:
+        # A product with a matrix involves every parameter, so an extract would not add up.
+        in_product = "direction" in now and name in ("gradient", "hessian", "inverse")
+        if in_product and len(shown) < problem.size:
+            return f"{{{_symbol(name)}}}"
+        return _numbers(before.get(name, 0 * move.step.theta) if old else now[name], shown)
+
+    results = [
+        f"{_symbol(name)} &\\gets {_fill(formula, spell)} = {spell(False, name)}"
+        for name, formula in lines
+    ]
+    return _aligned(results), shown
+
+
+def _fill(formula: str, spell: Callable[[bool, str], str]) -> str:
+    return _SLOT.sub(lambda slot: spell(bool(slot[1]), slot[2]), formula)
+
+
+def _aligned(lines: list[str]) -> str:
+    return r"\begin{aligned}" + r"\\[2pt]".join(lines) + r"\end{aligned}"
+
+
+def _number(value: float) -> str:
+    mantissa, _, exponent = f"{value + 0.0:.6g}".partition("e")
+    return rf"{mantissa}{{\times}}10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def _numbers(value: Any, shown: Indices) -> str:
+    if np.ndim(value) == 0:
+        return f"{{{_number(value)}}}"
+    rows = [" & ".join(map(_number, np.atleast_1d(row).tolist())) for row in value[shown]]
+    return r"\begin{bmatrix}" + r"\\".join(rows) + r"\end{bmatrix}"

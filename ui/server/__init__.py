@@ -1,0 +1,1 @@
+"""Routes, and what runs for as long as the server does."""

@@ -1,0 +1,34 @@
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import streamlit as st
+
+from core.settings import Settings
+from ui.shell import page
+from ui.sidebar import optimizer
+from ui.tabs import data, export, predict, results
+from ui.widgets import session
+
+_PAGES = Path(__file__).resolve().parents[2] / "pages"
+_COMMON_VIEWS = ("descent", "step", "diagnostics")
+
+
+def model_page(opening: Settings, extra_views: tuple[str, ...]) -> None:
+    # The stage asks for another model's page by changing the model.
+    left = session.visitor().places.get(opening.model)
+    if left and (wanted := left.settings).model != opening.model:
+        left.settings = left.history[next(reversed(left.history))]
+        st.session_state["handed over"] = wanted
+        st.switch_page(_PAGES / f"{wanted.model.replace('-', '_')}.py")
+    visitor = session.enter(opening.model, opening)
+    visitor.place.settings = st.session_state.pop("handed over", visitor.settings)
+    visitor.place.settings = replace(visitor.settings, model=opening.model)  # whatever a link says
+    views = (*_COMMON_VIEWS, *extra_views)
+    tabs: page.Tabs = {
+        "Results": results.show,
+        "Predict": predict.show,
+        "Data": lambda experiment: data.show(visitor, visitor.table(), experiment),
+        "Export": partial(export.show, views=views),
+    }
+    page.show(visitor, views, optimizer.controls, tabs)

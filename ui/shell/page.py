@@ -1,0 +1,148 @@
+"""The order of a page: take in a file, draw the sidebar, then the stage and what lies below it."""
+
+import contextlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.errors import InputError
+from core.objective.models import MODELS
+from core.wording import quote
+from data.preparing.columns import default_target, suits
+from data.preparing.prepare import BadFeature, chosen_columns
+from data.samples import SAMPLE_FOR, SAMPLES
+from data.table import Ambiguous
+from ui.compute.experiment import Experiment, with_sample_columns
+from ui.shell import stage, target_bar
+from ui.sidebar import data, model
+from ui.state import changes
+from ui.state.visitor import Visitor
+from ui.tabs import data as data_tab
+from ui.views import compose_scene
+from ui.widgets import session, text
+from ui.widgets.controls import change_button
+
+Tabs = dict[str, Callable[[Experiment], None]]
+
+
+def _experiment(visitor: Visitor) -> Experiment | InputError:
+    try:
+        with session.patience():
+            if visitor.arriving:
+                with st.spinner("Reading the file…", show_time=True):
+                    visitor.take_in()
+            experiment = visitor.experiment()
+            _ = experiment.fit
+    except InputError as refusal:
+        return refusal
+    return experiment
+
+
+def _controls(
+    visitor: Visitor,
+    experiment: Experiment | InputError,
+    own_controls: Callable[[Experiment], None],
+    bar: DeltaGenerator,
+) -> None:
+    """Whatever can be shown is, so that the cause of a refusal can be put right."""
+    data.source(visitor)
+    with contextlib.suppress(InputError):
+        table = visitor.table()
+        choice = data.ColumnChoice.of(
+            visitor, table, experiment.split.whole if isinstance(experiment, Experiment) else None
+        )
+        is_sample = visitor.settings.sample in SAMPLES
+        with st.container():
+            if is_sample:
+                choice.target_control()
+            choice.positive_control()
+            if is_sample:
+                choice.features_control()
+            else:
+                with bar:
+                    target_bar.show(choice)
+        with st.container():
+            if isinstance(experiment, Experiment):
+                data.summary(visitor)
+        model.controls(visitor, table)
+        if isinstance(experiment, Experiment):
+            own_controls(experiment)
+
+
+def _question(visitor: Visitor) -> None:
+    if question := visitor.question:
+        text.notice(
+            f"{quote(question.upload.name)} can be read in more than one way. {question.doubt}"
+        )
+        with st.container(horizontal=True, key="answers"):
+            for label, answer in question.doubt.choices.items():
+                again = question.upload, answer.added_to(question.corrections)
+                st.button(text.inert(label), on_click=visitor.offer, args=again, type="primary")
+            st.button("Cancel", on_click=visitor.dismiss_question)
+
+
+def _refusal(visitor: Visitor, refusal: InputError) -> None:
+    """The message, and the ways out that take one click."""
+    settings = visitor.settings
+    st.title(MODELS[settings.model].title, anchor=False)
+    text.notice(str(refusal), "info" if visitor.awaits_file else "warning")
+    with st.container(horizontal=True), contextlib.suppress(InputError):
+        opening, task = visitor.place.opening, MODELS[settings.model].task
+        sample = opening.sample if MODELS[opening.model].task == task else SAMPLE_FOR[task]
+        if settings.sample != sample:
+            change_button("Show a sample instead", {"sample": sample})
+        if isinstance(refusal, Ambiguous):
+            for label, answer in refusal.choices.items():
+                reading = answer.added_to(settings.reading)
+                change_button(text.inert(label), {"reading": reading}, type="primary")
+        table, kind = visitor.table(), MODELS[settings.model]
+        if isinstance(refusal, BadFeature):
+            target, features, _ = chosen_columns(table, with_sample_columns(settings))
+            without = settings.choosing(target, [f for f in features if f != refusal.name])
+            change_button(text.inert(f"Leave out {refusal.name}"), without, type="primary")
+        target = default_target(table, replace(settings, features=None))
+        if settings.target not in (None, target) and suits(table.column(target), kind):
+            change_button("Use a target that suits", changes.retargeted(settings, target))
+    with contextlib.suppress(InputError):
+        data_tab.show(visitor, visitor.table(), None)
+
+
+def show(
+    visitor: Visitor,
+    views: Sequence[str],
+    own_controls: Callable[[Experiment], None],
+    tabs: Tabs,
+) -> None:
+    with st.container(key="show"):
+        # These containers are always there, so that the stage keeps its place, and so its state.
+        with st.container():
+            experiment = _experiment(visitor)
+            for notice in visitor.notices:
+                text.notice(notice)
+            _question(visitor)
+        session.write_address()
+        bar = st.container()
+        with st.sidebar:  # before the stage, so that a long run can be called off
+            _controls(visitor, experiment, own_controls, bar)
+        with st.container():
+            if isinstance(experiment, Experiment):
+                stage.show(lambda experiment, gesture: compose_scene(experiment, gesture, views))
+    with st.container(key="below"):
+        if isinstance(experiment, Experiment):
+            _tabs(experiment.runnable, tabs)
+        else:
+            _refusal(visitor, experiment)
+
+
+def _tabs(experiment: Experiment, tabs: Tabs) -> None:
+    """Only the open tab is computed."""
+    containers = st.tabs(list(tabs), key="tab", on_change="rerun")
+    for tab, fill in zip(containers, tabs.values(), strict=True):
+        if tab.open:
+            with tab, session.patience():
+                try:
+                    fill(experiment)
+                except InputError as refusal:
+                    text.notice(str(refusal))

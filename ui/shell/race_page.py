@@ -1,0 +1,43 @@
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.objective.models import MODELS
+from core.settings import Settings
+from data.samples import SAMPLE_FOR, SAMPLES
+from ui.shell import page
+from ui.sidebar import entrants
+from ui.tabs import data, export, standings
+from ui.widgets import session
+from ui.widgets.controls import control
+
+
+def race_page(opening: Settings) -> None:
+    visitor = session.enter("race", opening)
+    if not visitor.settings.entrants:
+        visitor.place.settings = replace(visitor.settings, entrants=opening.entrants)
+
+    def switch(name: str) -> dict[str, Any]:
+        """A sample that the new model cannot fit gives way to one that it can."""
+        task = MODELS[name].task
+        if visitor.settings.sample in SAMPLES and task != MODELS[visitor.settings.model].task:
+            return {"model": name, "sample": SAMPLE_FOR[task], "target": None, "features": None}
+        return {"model": name}
+
+    with st.sidebar:
+        titles = {name: model.title for name, model in MODELS.items()}
+        control(
+            st.selectbox,
+            "model",
+            to_changes=switch,
+            options=list(titles),
+            format_func=titles.get,
+        )
+    tabs: page.Tabs = {
+        "Finishing table": standings.show,
+        "Data": lambda experiment: data.show(visitor, visitor.table(), experiment),
+        "Export": partial(export.show, views=("race",)),
+    }
+    page.show(visitor, ("race",), entrants.controls, tabs)

@@ -1,0 +1,1 @@
+"""A visitor's settings, upload and address. No Streamlit."""

@@ -1,0 +1,84 @@
+"""What else must give way when a setting changes, or no longer fits the table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from core.objective.models import MODELS
+from core.settings import DECLARED, FIELDS, Settings
+from core.wording import quoted, round_down
+from data.table import Table
+
+_CELLS_IN_A_FEW_SECONDS = 1.5e9
+_FEWEST_STEPS = 20
+
+
+def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    changed = settings.changed(changes)
+    moved = [name for name in changes if getattr(changed, name) != getattr(settings, name)]
+    outdated = {stale for name in moved for stale in DECLARED[name].outdates} - set(changes)
+    return reset(changed, *outdated)
+
+
+def retargeted(settings: Settings, target: str) -> dict[str, Any]:
+    """The chosen features stay, but for the new target."""
+    kept = tuple(feature for feature in settings.features or () if feature != target)
+    return {"target": target, "features": kept or None}
+
+
+def reset(settings: Settings, *names: str) -> Settings:
+    defaults: dict[str, Any] = {name: FIELDS[name].default for name in names}
+    return replace(settings, **defaults)
+
+
+def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]:
+    """Without the columns that the table does not have."""
+    named = [settings.target, *(settings.features or ()), *settings.categorical]
+    found = {name: table.find(name) for name in named if name is not None}
+    known = {name: column.name for name, column in found.items() if column}
+    missing = [name for name in found if name not in known]
+    features = settings.features and tuple(known[n] for n in settings.features if n in known)
+    mended = replace(
+        settings,
+        target=known.get(settings.target or ""),
+        features=(features or None) if missing else features,
+        categorical=tuple(known[name] for name in settings.categorical if name in known),
+    )
+    if not missing:
+        return mended, []
+    notice = f"This table has no column {quoted(missing)}; the defaults stand in."
+    return reset(mended, "start", "pair", "edits", "probe"), [notice]
+
+
+def affordable_steps(settings: Settings, cells: int) -> tuple[Settings, list[str]]:
+    """Any loss but the squared reads every row at each step, so on a large table the usual budget
+    would keep the page empty for minutes."""
+    steps = max(int(round_down(_CELLS_IN_A_FEW_SECONDS / cells, 1)), _FEWEST_STEPS)
+    if (
+        settings.steps != Settings.steps
+        or 10 * steps > settings.steps
+        or MODELS[settings.model].loss.is_quadratic
+    ):
+        return settings, []
+    notice = (
+        f"This table is large, so the run is limited to {steps} steps; Optimizer options can allow "
+        "more. The optimum under Results is exact all the same."
+    )
+    return replace(settings, steps=steps), [notice]
+
+
+def fit_to_model(
+    settings: Settings, coefficients: int, features: int
+) -> tuple[Settings, list[str]]:
+    """Without a start, a pair of axes or a chosen point that belongs to another model."""
+    misfits = {
+        "start": settings.start and len(settings.start) != coefficients,
+        "pair": settings.pair
+        and (max(settings.pair) >= coefficients or len(set(settings.pair)) < 2),
+        "probe": settings.probe and len(settings.probe) != features,
+    }
+    names = [name for name, misfit in misfits.items() if misfit]
+    notices = [
+        f"The '{name}' setting does not fit this model, so the default is used." for name in names
+    ]
+    return reset(settings, *names), notices

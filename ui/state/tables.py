@@ -1,0 +1,33 @@
+"""Where a visitor's table comes from, unless it is their own: a sample or the class folder."""
+
+from core.errors import InputError
+from core.settings import Settings
+from core.settings.reading import ReadOptions
+from data import classroom
+from data.reading import read_table
+from data.reading.limits import check_size
+from data.samples import SAMPLES
+from data.table import Table
+from ui.compute.cache import Cache
+
+_PUBLIC_TABLES = Cache(256 * 2**20)
+
+
+def public_titles() -> dict[str, str]:
+    own = {name: name.removeprefix(classroom.PREFIX) for name in classroom.tables()}
+    return own | {name: sample.title for name, sample in SAMPLES.items()}
+
+
+def public_table(settings: Settings) -> tuple[Table, object]:
+    """The table, and a mark that changes when a teacher replaces the file."""
+    key = settings.key("table")
+    if sample := SAMPLES.get(settings.sample):
+        return _PUBLIC_TABLES.get(key, lambda: sample.table(settings)), None
+    try:
+        path = classroom.tables()[settings.sample]
+        status = path.stat()
+        check_size(status.st_size)
+        options, mark = ReadOptions(**dict(settings.reading)), (status.st_mtime_ns, status.st_size)
+        return _PUBLIC_TABLES.get((key, mark), lambda: read_table(path.read_bytes(), options)), mark
+    except (KeyError, OSError):
+        raise InputError("That class table cannot be opened. Choose other data.") from None

@@ -1,0 +1,93 @@
+"""A visitor's own file, and whether it is a new version of the one before."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+import numpy as np
+
+from core.errors import InputError
+from core.settings import Settings
+from core.settings.reading import Corrections, ReadOptions
+from data.preparing.columns import reason_to_skip
+from data.preparing.prepare import chosen_columns
+from data.reading import read_table
+from data.table import Table
+
+PASTED = "Pasted cells"
+_ROWS_COMPARED = 200
+
+
+@dataclass(eq=False)
+class Upload:
+    """Held by one visitor and by no cache."""
+
+    name: str
+    content: bytes
+    identity: str = field(default_factory=lambda: uuid4().hex)
+    _latest: tuple[Corrections, Table] | None = None
+
+    def table(self, corrections: Corrections) -> Table:
+        if self._latest is None or self._latest[0] != corrections:
+            self._latest = corrections, read_table(self.content, ReadOptions(**dict(corrections)))
+        return self._latest[1]
+
+    @property
+    def corrections(self) -> Corrections:
+        return self._latest[0] if self._latest else ()
+
+    @property
+    def column_names(self) -> tuple[str, ...]:
+        return self._latest[1].names if self._latest else ()
+
+    def still_needed(self, corrections: Corrections) -> Corrections:
+        """Without those that this file cannot take, or that its own cells contradict."""
+        guesses = ("decimal", "date_order")
+        others = tuple(item for item in corrections if item[0] not in guesses)
+        try:
+            shown = self.table(others).understood
+        except InputError:
+            with suppress(InputError):
+                self.table(corrections)
+                return corrections
+            return ()
+        return tuple(
+            (option, value)
+            for option, value in corrections
+            if option not in guesses or getattr(shown, option) in (None, value)
+        )
+
+    def is_version_of(self, earlier: "Upload", corrections: Corrections) -> bool:
+        """The same columns, and the same name or mostly the same values."""
+        if not corrections:
+            return False
+        old, new = earlier.table(earlier.corrections), self.table(corrections)
+        if old.names != new.names:
+            return False
+        if self.name == earlier.name != PASTED:
+            return True
+        pairs = zip(old.columns, new.columns, strict=True)
+        shared = [np.isin(a.values[:_ROWS_COMPARED], b.values).mean() for a, b in pairs]
+        return bool(np.mean(shared) > 0.75)
+
+
+def check_can_be_fitted(table: Table) -> None:
+    """So that a letter, chosen by mistake, does not take the place of a good table."""
+    if len(table.columns) < 2:
+        raise InputError("It has only one column; a fit needs a target and a feature.")
+    if all(column.kind == "text" or reason_to_skip(column, False) for column in table.columns):
+        recurring = [
+            column
+            for column in table.columns
+            if column.doubt or 0 < 2 * len(column.labels) <= np.isfinite(column.values).sum()
+        ]
+        if not recurring:
+            raise InputError("It has no column of numbers, or of labels that recur, to predict.")
+
+
+def raise_first_doubt(table: Table, model: str) -> None:
+    """Among the columns that a first fit would use."""
+    target, features, _ = chosen_columns(table, Settings(model=model))
+    for name in (*features, target):
+        if doubt := table.column(name).doubt:
+            raise doubt

@@ -1,0 +1,343 @@
+"""One visitor's state: settings page by page, their upload, and the work they have open."""
+
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+from uuid import uuid4
+
+from core.errors import InputError
+from core.objective.conventions import convention
+from core.objective.models import MODELS
+from core.settings import DECLARED, UPLOAD, Settings
+from core.settings.reading import Corrections
+from core.wording import quote
+from data.preparing.columns import suits
+from data.samples import SAMPLES
+from data.table import Ambiguous, Table
+from ui.compute.cache import Cache
+from ui.compute.experiment import Experiment, Prepared
+from ui.panels.scene import Composer, Gesture, Scene
+from ui.state import changes, links, uploads
+from ui.state.tables import public_table, public_titles
+from ui.state.uploads import Upload
+
+# A class mostly looks at the same few situations, so visitors share the work on those.
+_SHARED = Cache(160 * 2**20)
+_MOST_SHARED_CELLS = 200_000
+_MOST_ADDRESSES_KEPT = 200
+_FOLLOWS_THE_USER = ("sample", "file", "reading", "target", "features", "categorical", "positive")
+_NO_COLUMNS = {"target": None, "features": None, "positive": None}
+
+# How the user came: by an address (a link, a reload, Back), by the menu, or not at all.
+Arrival = Literal["address", "menu", "staying"]
+
+
+@dataclass(eq=False)
+class PageState:
+    """A page, or a lesson, as this visitor left it."""
+
+    opening: Settings
+    settings: Settings
+    # By address, since that of an upload leaves out its edits and its chosen point.
+    history: dict[str, Settings] = field(default_factory=dict)
+    by_table: dict[str, Settings] = field(default_factory=dict)  # as each table was left
+    budgeted: object = None  # the table for which the number of steps was last considered
+    followed: object = None  # the brought table that was last applied here
+
+    def remember(self) -> None:
+        address = links.address(self.settings)
+        self.history.pop(address, None)
+        self.history[address] = self.settings  # the latest stands last
+        if len(self.history) > _MOST_ADDRESSES_KEPT:
+            del self.history[next(iter(self.history))]
+
+
+@dataclass(eq=False)
+class Question:
+    """An upload that cannot be read until its owner says how."""
+
+    upload: Upload
+    corrections: Corrections
+    doubt: Ambiguous
+
+
+def _no_stage(experiment: Experiment, gesture: Gesture) -> Scene:
+    raise InputError("No page is open.")
+
+
+def _choices(settings: Settings) -> dict[str, Any]:
+    return {name: getattr(settings, name) for name in _FOLLOWS_THE_USER}
+
+
+class Visitor:
+    def __init__(self) -> None:
+        self.identity = uuid4().hex
+        self.places: dict[str, PageState] = {}
+        self.place = PageState(Settings(), Settings())
+        self.upload: Upload | None = None
+        self.arriving: tuple[Upload, Corrections | None] | None = None
+        self.question: Question | None = None
+        self.notices: list[str] = []
+        self.typed: dict[str, Any] = {}  # under Predict
+        self.compose: Composer = _no_stage
+        self.gesture = Gesture()
+        self.answered = 0  # the number of the stage's last message
+        self._brought: dict[str, Any] | None = None
+        self._chosen: dict[str, dict[str, Any]] = {}  # for each own table, on whatever page
+        self._retired: set[Corrections] = set()  # made for earlier uploads; Back may bring them
+        self._prepared: tuple[Hashable, Prepared] | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return self.place.settings
+
+    def enter(
+        self,
+        name: str,
+        opening: Settings,
+        query: Mapping[str, str],
+        arrival: Arrival = "address",
+        follow: bool = True,
+    ) -> None:
+        """An address says everything. The menu leads to a page as it was left."""
+        place = self.places.setdefault(name, PageState(opening, opening))
+        if place is not self.place:
+            self.place, self.notices, self.question = place, [], None
+            self.gesture = Gesture(has_webgl=self.gesture.has_webgl)
+        if arrival == "address":
+            settings, self.notices = links.from_query(query, opening)
+            if settings.sample not in (UPLOAD, *public_titles()) and settings != opening:
+                self.notices.append("The link names a table that is not here; a sample stands in.")
+                settings = changes.apply(settings, {"sample": opening.sample})
+            place.settings = place.history.get(links.address(settings), settings)
+            if follow:
+                self._carry_along()
+        elif follow and self._brought and place.followed is not self._brought:
+            place.settings = self._after(self._suited(self._brought))
+            place.followed = self._brought
+
+    def _suited(self, brought: dict[str, Any]) -> dict[str, Any]:
+        """Without a choice of columns whose target this page's model cannot predict."""
+        with suppress(InputError):
+            table, _ = self._table(replace(self.settings, **brought))
+            if brought["target"] and not suits(
+                table.column(brought["target"]), MODELS[self.settings.model]
+            ):
+                return {name: brought[name] for name in ("sample", "file", "reading")} | (
+                    {} if brought["sample"] == self.settings.sample else _NO_COLUMNS
+                )
+        return brought
+
+    def take_over(self, earlier: "Visitor") -> None:
+        """From the visit that this tab had before it was reloaded."""
+        if self.upload:
+            return
+        self.upload, self._brought = earlier.upload, self._brought or earlier._brought
+        self._chosen, self.typed = dict(earlier._chosen), dict(earlier.typed)
+        self._retired = set(earlier._retired)
+        for name, left in earlier.places.items():
+            own = self.places.setdefault(name, PageState(left.opening, left.settings))
+            own.history, own.by_table = dict(left.history), dict(left.by_table)
+            own.settings = own.history.get(links.address(own.settings), own.settings)
+            own.followed = self._brought if left.followed is earlier._brought else None
+
+    def change(self, wanted: Mapping[str, Any]) -> None:
+        """Either all of it happens, or none and a notice says why."""
+        self.notices = []
+        try:
+            settings = self._after(wanted)
+            if settings.reading != self.settings.reading and "reading" in wanted:
+                self._table(settings)
+            if "edits" in wanted and self._prepared:
+                self._prepared[1].unedited.edited(settings.edits)
+        except InputError as refusal:
+            self.notices = [f"{refusal} Nothing was changed."]
+            return
+        self.place.settings = settings
+        self._retired.discard(settings.reading)
+        if not set(wanted).isdisjoint(_FOLLOWS_THE_USER):
+            self._carry_along()
+
+    def _after(self, wanted: Mapping[str, Any]) -> Settings:
+        before, place = self.settings, self.place
+        settings = changes.apply(before, wanted)
+        if settings.sample != before.sample:
+            place.by_table[before.sample] = before
+            return self._returning_to(settings, wanted)
+        if settings.edits and settings.positive != before.positive:
+            return replace(settings, edits=self._edits_for(settings))
+        if before.strength and before.convention != "lambda" and "strength" not in wanted:
+            return self._with_the_typed_penalty(settings)
+        return settings
+
+    def _returning_to(self, settings: Settings, wanted: Mapping[str, Any]) -> Settings:
+        """With what was chosen for that table before another was looked at."""
+        if (left := self.place.by_table.get(settings.sample)) and left.model == settings.model:
+            own = {name: getattr(left, name) for name in DECLARED["sample"].outdates}
+            settings = replace(settings, **own)
+        elif settings.sample == self.place.opening.sample:
+            settings = replace(settings, standardize=self.place.opening.standardize)
+        return changes.apply(settings, {**self._chosen.get(settings.sample, {}), **wanted})
+
+    def _edits_for(self, settings: Settings) -> tuple[Any, ...]:
+        """The same points, in the classes that another positive class makes."""
+        old, edits = self._prepared_for(self.settings).unedited, self.settings.edits
+        return old.relabelled(edits, self._prepared_for(replace(settings, edits=())).unedited)
+
+    def _with_the_typed_penalty(self, settings: Settings) -> Settings:
+        """scikit-learn's alpha and C stay as typed when the rows or the mix change, not λ."""
+        before = self.settings
+        if settings.strength is None or settings.key("fit") == before.key("fit"):
+            return settings
+        old, new = (
+            convention(before.convention, Experiment(self._prepared_for(s), s).fit.problem)
+            for s in (before, settings)
+        )
+        return replace(settings, strength=new.to_strength(old.from_strength(settings.strength)))
+
+    def _carry_along(self) -> None:
+        self._brought = None if self.settings.sample in SAMPLES else _choices(self.settings)
+        self.place.followed = self._brought
+        if self._brought:
+            self._chosen[self.settings.sample] = self._brought
+
+    def offer(self, upload: Upload, corrections: Corrections | None = None) -> None:
+        """Leave a file to be read by `take_in`, with the answers given about it so far."""
+        self.arriving, self.question, self.notices = (upload, corrections), None, []
+
+    def dismiss_question(self) -> None:
+        self.question = None
+
+    @property
+    def awaits_file(self) -> bool:
+        return self.settings.sample == UPLOAD and self.upload is None
+
+    def take_in(self) -> None:
+        """Read the offered file. If that fails, the data and settings stay as they were."""
+        if not self.arriving:
+            return
+        upload, corrections = self.arriving
+        if corrections is None:
+            corrections = self._inherited_by(upload)
+        try:
+            uploads.check_can_be_fitted(table := upload.table(corrections))
+            if self.upload:  # ask while that can still be kept
+                uploads.raise_first_doubt(table, self.settings.model)
+        except Ambiguous as doubt:
+            self.question = Question(upload, corrections, doubt)
+        except InputError as refusal:
+            self.notices = [f"{quote(upload.name)} was not loaded. {refusal}"]
+        else:
+            self._adopt(upload, corrections)
+        self.arriving = None
+
+    def _inherited_by(self, upload: Upload) -> Corrections:
+        """Corrections belong to the table they were made for, and to its later versions."""
+        if self.upload:
+            kept = upload.still_needed(self.upload.corrections)
+            return kept if upload.is_version_of(self.upload, kept) else ()
+        wanted = self.settings.reading if self.awaits_file else ()
+        is_the_file = self.settings.file in (None, upload.name)
+        kept = upload.still_needed(wanted) if is_the_file else ()
+        if kept != wanted:
+            self.notices.append(
+                "The link's reading corrections are for another file; they are off."
+            )
+        return kept
+
+    def _adopt(self, upload: Upload, corrections: Corrections) -> None:
+        if self.upload:
+            # Another table with the same columns keeps the choice of them.
+            is_alike = self.upload.column_names == upload.column_names
+            outdated = ("edits", "probe") if is_alike else DECLARED["sample"].outdates
+            own = {"file": upload.name, "reading": corrections}
+            for place in self.places.values():
+                self._retired |= {past.reading for past in place.history.values()} - {corrections}
+                place.history.clear()
+                if place.settings.sample == UPLOAD:
+                    place.settings = changes.reset(place.settings, *outdated).changed(own)
+                if (left := place.by_table.pop(UPLOAD, None)) and is_alike:
+                    place.by_table[UPLOAD] = changes.reset(left, *outdated)
+            if not is_alike:
+                self._chosen.pop(UPLOAD, None)
+        self.upload, self._prepared = upload, None
+        self._retired.discard(corrections)
+        wanted = {"sample": UPLOAD, "file": upload.name, "reading": corrections}
+        self.place.settings = self._after(wanted)
+        self._carry_along()
+
+    def _table(self, settings: Settings) -> tuple[Table, object]:
+        if settings.sample != UPLOAD:
+            return public_table(settings)
+        if self.upload is None:
+            file = quote(settings.file) if settings.file else "a file of your own"
+            raise InputError(
+                f"These settings are for {file}, which is never part of a link "
+                "and is not kept once you leave. Upload it, and they will be applied."
+            )
+        return self.upload.table(settings.reading), self.upload.identity
+
+    def table(self) -> Table:
+        if (
+            self.settings.sample == UPLOAD
+            and self.upload
+            and (self.settings.file != self.upload.name or self.settings.reading in self._retired)
+        ):
+            # An address from before this file came: its corrections were for another.
+            own = {"file": self.upload.name, "reading": self.upload.corrections}
+            self.place.settings = self.settings.changed(own)
+        table, _ = self._table(self.settings)
+        self._mend(*changes.fit_to_table(self.settings, table))
+        return table
+
+    def experiment(self) -> Experiment:
+        self.table()
+        try:
+            prepared = self._prepared_for(self.settings)
+        except InputError as refusal:
+            if not self.settings.edits:
+                raise
+            self._mend(changes.reset(self.settings, "edits"), [f"{refusal} They were dropped."])
+            prepared = self._prepared_for(self.settings)
+        design = prepared.split.design
+        outputs = len(design.dataset.classes) if self.settings.model == "softmax" else 1
+        features = design.dataset.features.shape[1]
+        self._mend(*changes.fit_to_model(self.settings, outputs * len(design.names), features))
+        table = self.settings.sample, self.settings.model, prepared.source
+        if self.place.budgeted != table:
+            self.place.budgeted = table  # once, so that the user can overrule it
+            cells = len(design.dataset) * (len(design.names) + 10) * outputs
+            self._mend(*changes.affordable_steps(self.settings, cells))
+        return Experiment(prepared, self.settings)
+
+    def experiment_after(self, wanted: Mapping[str, Any]) -> Experiment:
+        """As it would be with these changes, which are not made."""
+        settings = self._after(wanted)
+        return Experiment(self._prepared_for(settings), settings)
+
+    def _mend(self, settings: Settings, notices: list[str]) -> None:
+        self.place.settings = settings
+        self.notices += notices
+
+    def _prepared_for(self, settings: Settings) -> Prepared:
+        table, source = self._table(settings)
+        key = settings.key("design"), source
+        if (kept := self._prepared) and kept[0] == key:
+            return kept[1]
+        kept = self._prepared = None  # make room first
+        small = len(table.lines) * len(table.columns) * settings.degree**2 <= _MOST_SHARED_CELLS
+        if settings.sample != UPLOAD and small and not settings.edits:
+            prepared = _SHARED.get(key, lambda: Prepared.of(table, settings, source))
+        else:
+            prepared = Prepared.of(table, settings, source)
+        self._prepared = key, prepared
+        return prepared
+
+    def release(self) -> None:
+        """Forget the visitor's data, and the edits that hold some of it."""
+        self.upload = self.arriving = self.question = self._prepared = self._brought = None
+        self.gesture = Gesture()
+        self.places.clear()
+        self.typed.clear()
+        self.place = PageState(Settings(), Settings())

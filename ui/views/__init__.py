@@ -1,0 +1,72 @@
+"""What the stage shows. A module a view, with its TITLE and a `compose` for the rest."""
+
+from collections.abc import Sequence
+from importlib import import_module
+
+from core.diagnosis.remedies import Remedy
+from core.fitting.descent import choose_solver, rate_of
+from core.fitting.loss_settings import own_settings
+from core.settings.fields import VIEW_NAMES
+from core.wording import figure
+from ui.compute.experiment import Experiment
+from ui.panels import fit as data_view
+from ui.panels import sliders
+from ui.panels import text as formulas
+from ui.panels.scene import Gesture, Scene, action, banner
+from ui.panels.wire import Json, digest
+
+_VIEWS = {name: import_module(f"{__name__}.{name}") for name in (*VIEW_NAMES, "race")}
+# Changing one of these is a new story, played from the start. Other changes keep the playhead.
+_RESTARTS = (
+    *("sample", "model", "target", "features", "positive", "standardize", "intercept"),
+    *("solver", "schedule", "random_start", "seed", "entrants"),
+)
+
+
+def _stand_in(objection: str) -> Json:
+    accept = Remedy("Keep gradient descent", {"solver": "gd"})
+    return banner("stopped", "This run is gradient descent", objection.removesuffix("."), accept)
+
+
+def _summary(experiment: Experiment, view: str) -> str:
+    """Which run this is, for an export, which has no controls to say so."""
+    settings, strength = experiment.settings, experiment.fit.problem.penalty.strength
+    parts = []
+    if view != "race":
+        solver = choose_solver(experiment.fit, settings)
+        parts = [solver.title, *([f"α = {figure(rate, 6)}"] if (rate := rate_of(solver)) else [])]
+    parts += [f"{k} = {figure(v, 6)}" for k, v in own_settings(experiment.fit.problem.loss).items()]
+    parts += [f"λ = {figure(strength, 6)}"] * bool(strength)
+    return ", ".join([*parts, "standardized" if settings.standardize else "unscaled"])
+
+
+def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]) -> Scene:
+    """The view that the settings name if it is among `views`, and otherwise the first."""
+    objection, experiment, settings = experiment.objection, experiment.runnable, experiment.settings
+    view = settings.view if settings.view in views else views[0]
+    optimum = experiment.fit.optimum
+    if gesture.dragging is None:
+        gesture.memory.clear()
+    scene: Scene = {
+        "title": experiment.model.title,
+        "formula": formulas.cost(experiment.fit),
+        "tabs": [
+            action(_VIEWS[name].TITLE, {"view": name}, pressed=name == view) for name in views
+        ],
+        "story": digest(
+            repr([getattr(settings, name) for name in _RESTARTS] + [experiment.prepared.source])
+        ),
+        "presenting": settings.present,
+        "model": experiment.keep("model", "fit", lambda: data_view.model(experiment)),
+        "points": data_view.points(experiment),
+        "edits": settings.edits,
+        "threshold": round(settings.threshold, 2),
+        "optimum": {"theta": optimum.theta, "cost": optimum.cost, "exists": optimum.exists},
+        "aside": _stand_in(objection) if objection else sliders.convention_note(experiment),
+        "summary": _summary(experiment, view),
+        "runs": [],
+        "sliders": [],
+        "sweep": None,
+    }
+    own: Scene = _VIEWS[view].compose(experiment, gesture)
+    return scene | own

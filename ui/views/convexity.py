@@ -1,0 +1,74 @@
+"""Why log-loss: the same model under it and under squared error."""
+
+import numpy as np
+
+from core.landscape.surface import MOST_EXACT_ROWS, Plane, loss_grid, squared_error_grid
+from core.numerics.arrays import Vector
+from ui.compute.experiment import Experiment
+from ui.panels.axes import axis, flat, line, span_of
+from ui.panels.heights import surface
+from ui.panels.landscape import Landscape
+from ui.panels.scene import Gesture, Scene, banner, key, panel
+from ui.panels.wire import part
+
+TITLE = "Why log-loss"
+_ZOOM_OUT = 4
+
+
+def worst_chord(costs: Vector) -> tuple[int, int, float]:
+    """The two points whose chord lies furthest below the curve at its middle, and by how much."""
+    left, right = np.triu_indices(len(costs), 2)
+    left, right = left[(left + right) % 2 == 0], right[(left + right) % 2 == 0]
+    excess = costs[(left + right) // 2] - (costs[left] + costs[right]) / 2
+    worst = excess.argmax()
+    return int(left[worst]), int(right[worst]), float(excess[worst])
+
+
+def _compose(experiment: Experiment) -> Scene:
+    problem, theta = experiment.fit.problem, experiment.fit.optimum.theta
+    landscape = Landscape.of(experiment, Gesture())
+    window = landscape.window
+    across, up = window.resized(_ZOOM_OUT * (window.high - window.low) / 2).grid(51)
+
+    direction = theta if theta.any() else np.ones_like(theta)
+    ray, stretches = Plane(0 * theta, np.array([direction, 0 * theta])), np.linspace(-4, 5, 121)
+    grids = {"Log-loss": loss_grid, "Squared error": squared_error_grid}
+    cuts = {name: grid(problem, ray, stretches, np.zeros(1))[0] for name, grid in grids.items()}
+    left, right, excess = worst_chord(cuts["Squared error"])
+
+    notes = "A slice through the optimum. " * landscape.is_slice
+    notes += "Approximated. " * (problem.rows > MOST_EXACT_ROWS)
+    surfaces, sections = [], []
+    for name, grid in grids.items():
+        costs, cut = grid(problem, landscape.plane, across, up), cuts[name]
+        drawn = surface(across, up, costs, landscape.names, float(costs.max()) + 1e-9)
+        surfaces.append(panel("still", name, part(drawn), caption=notes, hint="Drag to turn it."))
+        chord = line(stretches[[left, right]], cut[[left, right]], "@ink", 1.5, "dash") | {
+            "mode": "lines+markers"
+        }
+        drawn = flat(
+            axis("the fitted parameters, multiplied by", (-4, 5)),
+            axis(name.lower(), span_of(cut)),
+            [line(stretches, cut, "@accent"), chord],
+        )
+        sections.append(
+            panel(
+                "still", f"{name} along one line", part(drawn), legend=[key("dash", "ink", "chord")]
+            )
+        )
+
+    reason = "its curve never rises above a chord, so any point with no slope is the lowest"
+    if excess > 0:
+        reason += "; squared error does, and has plateaus where descent stalls far from the fit"
+    return {
+        "banner": banner("note", "Log-loss is convex", reason),
+        "panels": [*surfaces, *sections],
+    }
+
+
+def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    return experiment.keep(
+        ("convexity", experiment.settings.pair),
+        "fit",
+        lambda: _compose(experiment.but(start=None, random_start=False, equal_axes=False)),
+    )

@@ -1,0 +1,35 @@
+"""The first screen: the fit, the surface, the contours and the cost, moving together."""
+
+from ui.compute.experiment import Experiment
+from ui.panels import cost, sliders
+from ui.panels.fit import fit_panel
+from ui.panels.landscape import Landscape
+from ui.panels.scene import Gesture, Scene
+
+TITLE = "Descent"
+
+
+def playing(experiment: Experiment) -> Scene:
+    """What every view of a single run has."""
+    mixing = sliders.mixing(experiment) if experiment.model.penalty == "always" else []
+    return {
+        "runs": [{"trace": cost.run(experiment)}],
+        "banner": cost.verdict(experiment),
+        "sliders": [
+            *sliders.rate(experiment),
+            *sliders.delta(experiment),
+            *sliders.strength(experiment),
+            *mixing,
+        ],
+    }
+
+
+def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    landscape = Landscape.of(experiment, gesture, experiment.descent.trace)
+    panels = [
+        fit_panel(experiment, gesture),
+        landscape.surface_panel(gesture),
+        landscape.contour_panel(),
+        cost.cost_panel(experiment),
+    ]
+    return playing(experiment) | {"panels": panels, "sweep": cost.sweep_name(experiment)}

@@ -1,0 +1,93 @@
+"""Why the run took as long as it did: the rate map, the gap, and the shape of the valley."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.fitting.rates import RateMap, can_sweep
+from core.wording import count, figure
+from ui.compute.experiment import Experiment
+from ui.panels import charts as figures
+from ui.panels import cost
+from ui.panels.landscape import Landscape
+from ui.panels.scene import Gesture, Scene, action, key, mark, panel
+from ui.panels.wire import Json, part
+from ui.views.descent import playing
+
+TITLE = "Diagnostics"
+_STEPS_IF_CHEAP = 40_000
+
+
+def _rate_panel(experiment: Experiment) -> Json:
+    title = "Steps needed at each learning rate"
+    if experiment.descent.rate is None:
+        return panel(
+            "text", title, text="This method finds its own step, so there is no rate to choose."
+        )
+    limit, experiment = experiment.descent.limit, experiment.but(learning_rate=None)
+
+    def build() -> Json:
+        patient = replace(
+            experiment.settings, steps=max(experiment.settings.steps, _STEPS_IF_CHEAP)
+        )
+        chart = RateMap.of(
+            experiment.fit, patient if can_sweep(experiment.fit, patient) else experiment.settings
+        )
+        steps = np.array([np.nan if steps is None else steps for steps in chart.steps])
+        goal = "steps to within 1%" if chart.within_one_percent else "steps to converge"
+        drawn = figures.rate_map(
+            np.array(chart.rates), steps, np.array(chart.diverged) * 1.0, chart.budget, goal
+        )
+        marks = []
+        if limit:
+            name = "limit" if limit.is_exact else "safe bound"
+            marks.append(mark(limit.rate, "danger", f"{name} {figure(limit.rate)}", "right", 0.25))
+        if best := chart.best:
+            label = f"best {figure(best[0])}: {count(best[1], 'step')}"
+            marks.append(mark(best[0], "good", label, "left", 1))
+        legend = [
+            key("ring", "muted", f"over {chart.budget:,}"),
+            key("cross", "danger", "diverged"),
+        ]
+        details = {"marks": marks, "legend": legend, "hint": "Click to set the rate."}
+        return panel("chart", title, part(drawn), sets="learning_rate", **details)
+
+    return experiment.keep("rate map", "run", build)
+
+
+def _valley_panel(experiment: Experiment, gesture: Gesture, standardize: bool) -> Json:
+    """With equal axis scales, since stretching an axis is exactly what standardizing does."""
+    is_current = standardize == experiment.settings.standardize
+    shown = experiment.but(equal_axes=True)
+    if not is_current:
+        shown = shown.but(
+            standardize=standardize, start=None, strength=experiment.fit.problem.penalty.strength
+        )
+    landscape = Landscape.of(
+        shown,
+        gesture if is_current else Gesture(),
+        experiment.descent.trace if is_current else None,
+    )
+    scaling = "Standardized" if standardize else "Unscaled"
+    title = f"{scaling}: condition number {figure(shown.fit.curvatures.condition)}"
+    if is_current:
+        return landscape.contour_panel(title, toggles=[], menus=[], legend=[])
+    switch = action("Use this", {"standardize": standardize})
+    caption = "The rounder the valley, the more directly the gradient points at the optimum."
+    details = {"toggles": [switch], "menus": [], "legend": [], "caption": caption}
+    return landscape.contour_panel(title, **details) | {"kind": "still", "hint": ""}
+
+
+def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    straight = "A straight line is linear convergence; a plunge is quadratic."
+    panels = [
+        gesture.hold(
+            "rate map", ["start", "strength", "l1_ratio", "delta"], lambda: _rate_panel(experiment)
+        ),
+        cost.cost_panel(
+            experiment, gap=True, caption=straight if experiment.fit.optimum.exists else ""
+        ),
+        _valley_panel(experiment, gesture, standardize=False),
+        _valley_panel(experiment, gesture, standardize=True),
+    ]
+    return playing(experiment) | {"panels": panels, "sweep": cost.sweep_name(experiment)}

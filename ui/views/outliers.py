@@ -1,0 +1,49 @@
+"""How hard a wild row pulls: the fit beside least squares, and the two losses."""
+
+import numpy as np
+
+from core.fitting.loss_settings import own_settings
+from core.losses.squared import Squared
+from ui.compute.experiment import Experiment
+from ui.panels.axes import area, axis, flat, line
+from ui.panels.cost import cost_panel
+from ui.panels.fit import fit_panel
+from ui.panels.landscape import Landscape
+from ui.panels.scene import Gesture, Scene, key, panel
+from ui.panels.wire import Json, part
+from ui.views.descent import playing
+
+TITLE = "Wild points"
+
+
+def _losses_panel(experiment: Experiment) -> Json:
+    loss, prepared = experiment.fit.problem.loss, experiment.prepared
+    delta = own_settings(loss).get("delta", 0.0)
+    reach = max(1.5 * float(prepared.unedited.target.std()), 1.3 * delta) or 1.0
+    misses, zeros = np.linspace(-reach, reach, 241), np.zeros(241)
+    squared, top = Squared().value(misses, zeros), 0.3 * reach**2
+    traces = [
+        area(np.array([-delta, delta, delta, -delta]), np.array([0, 0, top, top]), "@grid"),
+        line(misses, squared, "@held", dash="dot"),
+        line(misses, loss.value(misses, zeros), "@current", width=3),
+    ]
+    return panel(
+        "still",
+        "What a miss costs",
+        part(flat(axis("miss", (-reach, reach)), axis("loss", (-0.03 * top, top)), traces)),
+        legend=[key("line", "current", "Huber"), key("dash", "held", "squared")],
+        caption="They agree in the band, ± δ. Beyond it a row pulls no harder.",
+    )
+
+
+def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    fit = fit_panel(experiment, gesture, tall=True)
+    if fit["kind"] == "curve" and "edit" in fit["tools"]:
+        fit |= {"movesPoints": True, "hint": "Drag a point far away."}
+    has_room = experiment.fit.problem.size <= 2
+    path = (
+        Landscape.of(experiment, gesture, experiment.descent.trace).contour_panel()
+        if has_room
+        else cost_panel(experiment)
+    )
+    return playing(experiment) | {"panels": [fit, _losses_panel(experiment), path]}

@@ -1,0 +1,224 @@
+"""One λ, and everything that it moves: geometry, coefficient path and validation."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.diagnosis.remedies import Remedy
+from core.errors import InputError
+from core.fitting.fit import Fit
+from core.fitting.selection import (
+    Validation,
+    dropping_order,
+    error_of,
+    penalized,
+    solution_path,
+    strength_grid,
+)
+from core.landscape.surface import Plane, loss_grid
+from core.landscape.window import Window
+from core.numerics.arrays import Matrix, Vector
+from core.objective.penalty import Penalty
+from core.wording import figure, listing
+from ui.compute.experiment import Experiment
+from ui.panels import charts as figures
+from ui.panels import sliders
+from ui.panels.landscape import axis_name, cells_for, chosen_pair, pair_menus
+from ui.panels.scene import Gesture, Scene, banner, key, mark, panel
+from ui.panels.wire import Json, part
+
+TITLE = "Penalty"
+_LEGEND_CHARACTERS = 90
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    strengths: Vector
+    thetas: Matrix
+    fit: Fit  # any penalized one, for the names of the parameters
+
+
+def path_of(experiment: Experiment) -> Path:
+    def build() -> Path:
+        strengths = strength_grid(problem := penalized(experiment.fit))
+        return Path(
+            strengths, solution_path(problem, strengths), experiment.but(strength=strengths[0]).fit
+        )
+
+    return experiment.but(strength=None).keep("path", "fit", build)
+
+
+def error_name(experiment: Experiment) -> str:
+    return experiment.model.loss.error_name
+
+
+def validation_panel(experiment: Experiment) -> tuple[Json, list[Remedy]]:
+    """The chart, and the values of λ that it recommends."""
+    title = "Error as λ changes"
+
+    def build() -> tuple[Json, list[Remedy]]:
+        path = path_of(experiment)
+        problem = path.fit.problem
+        try:
+            result = Validation.of(problem, path.strengths, experiment.settings.split_seed)
+        except InputError as refusal:
+            return panel("text", title, text=str(refusal)), []
+        training = error_of(problem, problem.mean_loss(path.thetas))
+        drawn = figures.validation(
+            path.strengths, training, result.mean, result.standard_error, error_name(experiment)
+        )
+        best, simplest = (
+            float(f"{value:.3g}") for value in (result.best, result.one_standard_error)
+        )
+        details = {
+            "legend": [key("line", "data", "training"), key("line", "held", "cross-validated")],
+            "marks": [
+                mark(best, "good", "best", "left"),
+                mark(simplest, "muted", "one SE", "right"),
+            ],
+            "caption": f"{len(result.errors)} folds, ± one standard error.",
+            "hint": "Click to set λ.",
+        }
+        remedies = [
+            Remedy("Best λ", {"strength": best}),
+            Remedy("One-SE λ", {"strength": simplest}),
+        ]
+        return panel("chart", title, part(drawn), sets="strength", **details), remedies
+
+    return experiment.but(strength=None).keep("validation", "fit", build)
+
+
+def _path_panel(experiment: Experiment) -> Json:
+    path = path_of(experiment)
+    problem, names = path.fit.problem, path.fit.parameter_names
+    weights = np.flatnonzero(problem.penalty.weights)
+    named = np.argsort(-np.abs(path.thetas[:, weights]).mean(axis=0))[: figures.MOST_NAMED]
+    if sum(len(names[weights[j]]) for j in named) > _LEGEND_CHARACTERS:
+        named = named[:4]
+    title = "standardized weight" if experiment.settings.standardize else "weight"
+    drawn = figures.coefficient_path(path.strengths, path.thetas[:, weights], named, title)
+    caption = "Weights shrink, but none reaches zero."
+    if order := dropping_order(problem, path.strengths, path.thetas):
+        caption = f"Drop out in this order: {listing((names[j] for j, _ in order), 12)}."
+    legend = [key("line", f"weight{rank}", names[weights[j]]) for rank, j in enumerate(named)]
+    return panel(
+        "chart",
+        "Weights",
+        part(drawn),
+        sets="strength",
+        legend=legend,
+        caption=caption,
+        hint="Click to set λ.",
+    )
+
+
+def _telling_pair(experiment: Experiment, trail: Matrix) -> tuple[int, int]:
+    """The strongest weight and, of the sizeable others, the first that the penalty zeroes."""
+    if experiment.fit.problem.size == 1:
+        return 0, 1
+    basis = experiment.fit.problem.basis
+    sizes = (
+        np.abs(basis.convert(trail, basis.standardized)) * experiment.fit.problem.penalty.weights
+    )
+    overall = sizes.mean(axis=0) + experiment.fit.problem.penalty.weights  # intercepts come last
+    first, *others = np.argsort(-overall, kind="stable").tolist()
+    sizeable = [j for j in others if sizes[-1, j] > 0.15 * sizes[-1, first]] or others[:1]
+    return first, max(sizeable, key=lambda j: np.count_nonzero(sizes[:, j] == 0))
+
+
+def _ball(penalty: Penalty, plane: Plane, theta: Vector, window: Window) -> Matrix:
+    """The points of the plane with the same penalty as θ, by solving along rays from zero."""
+    weights, mix = np.abs(plane.axes) @ penalty.weights, penalty.l1_ratio
+    point = weights * plane.locate(theta)
+    level = mix * np.abs(point).sum() + (1 - mix) * point @ point
+    angles = np.linspace(0, 2 * np.pi, 241)
+    rays = np.column_stack([np.cos(angles), np.sin(angles)]).round(12) * (window.high - window.low)
+    linear, square = mix * np.abs(rays) @ weights, (1 - mix) * rays**2 @ weights
+    reach = 2 * level / np.maximum(linear + np.sqrt(linear**2 + 4 * square * level), 1e-300)
+    ball: Matrix = rays * np.minimum(reach, 50)[:, None]  # along an intercept it has no end
+    return ball
+
+
+def _geometry_panel(experiment: Experiment) -> Json:
+    fit, path = experiment.fit, path_of(experiment)
+    problem, theta = fit.problem, fit.optimum.theta
+    if not problem.penalty.weights.any():
+        return panel("text", "Geometry", text="This model has no weights to penalize.")
+    trail = path.fit.spread_out(path.thetas, 0.0)[:, fit.places]
+    pair = chosen_pair(experiment) or _telling_pair(experiment, trail)
+    plane = Plane.of_pair(theta, *pair)
+    located = plane.locate(trail)
+    both_weights = bool((np.abs(plane.axes) @ problem.penalty.weights).all())
+
+    # Room for the whole shape at a middling λ, and for the unpenalized optimum.
+    reach = np.abs(located).max(axis=0)
+    reach = np.maximum(reach, (1.0 if both_weights else 0.05) * (reach.max() or 1.0))
+    window = Window(
+        np.minimum(located.min(axis=0) - 0.3 * reach, -0.85 * reach),
+        np.maximum(located.max(axis=0) + 0.3 * reach, 0.85 * reach),
+    )
+    if fit.optimum.exists:
+        window = window.including(plane.locate(theta))
+    window = window.for_equal_axes(aspect=1) if both_weights else window
+
+    across, up = window.grid(cells_for(problem))
+    units = ", standardized" * experiment.settings.standardize
+    names = axis_name(fit, pair[0]) + units, axis_name(fit, pair[1]) + units
+    losses, touching = loss_grid(problem, plane, across, up), float(problem.mean_loss(theta))
+    held = " The other parameters are held at the solution." * (
+        problem.size > 2 + fit.design.intercept
+    )
+    return panel(
+        "geometry",
+        "Geometry",
+        part(figures.geometry(across, up, losses, touching, names, both_weights)),
+        tall=True,
+        ball=_ball(problem.penalty, plane, theta, window),
+        trail=located,
+        solution=plane.locate(theta),
+        legend=[
+            key("line", "accent", "loss"),
+            key("line", "held", "penalty"),
+            key("dash", "path", "trail"),
+        ],
+        menus=pair_menus(experiment, pair, offer_best_plane=False) if problem.size > 2 else [],
+        caption=f"The solution is where the two touch.{held}",
+    )
+
+
+def _account(experiment: Experiment) -> tuple[str, str]:
+    fit = experiment.fit
+    penalty = fit.problem.penalty
+    if not penalty.strength:
+        return "No penalty", "raise λ to pull the weights towards zero"
+    weights, path = fit.optimum.theta[penalty.weights > 0], path_of(experiment)
+    if zeros := int((weights == 0).sum()):
+        verb = "is" if zeros == 1 else "are"
+        reason = (
+            f"{zeros} of the {len(weights)} weights {verb} exactly zero, held on a corner of the "
+            "penalty"
+        )
+    else:
+        freest = np.linalg.norm(path.thetas[-1] * path.fit.problem.penalty.weights) or 1.0
+        share = figure(100 * float(np.linalg.norm(weights) / freest), 2)
+        reason = (
+            f"the weights are {share}% of their length at the smallest λ shown, and none is zero"
+        )
+    return f"λ = {figure(penalty.strength)}", reason
+
+
+def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    validation, remedies = gesture.hold(
+        "validation", ["l1_ratio"], lambda: validation_panel(experiment)
+    )
+    return {
+        "banner": banner("note", *_account(experiment), *remedies),
+        "sliders": [*sliders.strength(experiment), *sliders.mixing(experiment)],
+        "panels": [
+            _geometry_panel(experiment),
+            experiment.but(strength=None).keep(
+                "path panel", "fit", lambda: _path_panel(experiment)
+            ),
+            validation,
+        ],
+    }

@@ -1,0 +1,111 @@
+"""Several solvers from one start on one surface."""
+
+from dataclasses import dataclass
+
+from core.errors import InputError
+from core.fitting.descent import Descent
+from core.fitting.rates import frame_within_one_percent
+from core.settings import Entrant
+from core.solvers import ENTRANTS
+from core.wording import count, figure, listing
+from ui.compute.experiment import Experiment
+from ui.panels import cost, sliders
+from ui.panels.landscape import Landscape
+from ui.panels.scene import Gesture, Scene, banner
+from ui.panels.wire import Json
+
+TITLE = "Race"
+
+
+@dataclass(frozen=True, eq=False)
+class Racer:
+    experiment: Experiment
+    label: str
+    color: str
+    objection: str | None
+
+    @property
+    def descent(self) -> Descent:
+        return self.experiment.descent
+
+    @property
+    def arrival(self) -> tuple[int, float] | None:
+        """Steps and passes to come within 1% of the least cost for good."""
+        frame, trace = frame_within_one_percent(self.descent), self.descent.trace
+        return None if frame is None else (int(trace.steps[frame]), float(trace.passes[frame]))
+
+
+def _label(entrant: Entrant) -> str:
+    symbols = {"learning_rate": "α", "beta": "β", "batch_size": "batch", "decay": "decay"}
+    schedules = {"constant": "constant rate", "decay": "decaying", "search": "line search"}
+    (_, solver), *given = entrant
+    details = [
+        schedules[v] if name == "schedule" else f"{symbols[name]} {figure(v, 4)}"
+        for name, v in given
+    ]
+    return ENTRANTS[solver].title + f" ({', '.join(details)})" * bool(details)
+
+
+def racers(experiment: Experiment) -> list[Racer]:
+    experiments = [
+        Experiment(experiment.prepared, experiment.settings.of_entrant(entrant))
+        for entrant in experiment.settings.entrants
+    ]
+    return [
+        Racer(own, _label(entrant), f"series{index}", own.objection)
+        for index, (own, entrant) in enumerate(
+            zip(experiments, experiment.settings.entrants, strict=True)
+        )
+    ]
+
+
+def _result(experiment: Experiment, running: list[Racer]) -> Json:
+    if not experiment.fit.optimum.exists or len(running) == 1:
+        return cost.verdict(running[0].experiment)
+    arrived = [(racer.label, *arrival) for racer in running if (arrival := racer.arrival)]
+    behind = listing(racer.label for racer in running if not racer.arrival)
+    if not arrived:
+        return banner("crawling", "No finisher", "none came within 1% of the least cost")
+    quickest, steps, _ = min(arrived, key=lambda entry: entry[1])
+    cheapest, _, passes = min(arrived, key=lambda entry: entry[2])
+    if len(arrived) == 1:
+        reason = f"{quickest}, in {count(steps, 'step')}. Not within 1% by the end: {behind}"
+        return banner("crawling", "Only one comes within 1% of the least cost", reason)
+    reason = (
+        f"{quickest}, in {count(steps, 'step')}. Fewest passes over the data: {cheapest}, "
+        f"{figure(passes)}"
+    )
+    reason += f". Not within 1% by the end: {behind}" * bool(behind)
+    return banner("converged", "First to within 1% of the least cost", reason)
+
+
+def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    entered = racers(experiment)
+    running = [racer for racer in entered if not racer.objection]
+    absent = [
+        banner("stopped", f"{racer.label} did not start", racer.objection.removesuffix("."))
+        for racer in entered
+        if racer.objection
+    ]
+    if not running:
+        raise InputError(
+            "No entrant can run on this model. Add one that can, such as gradient descent."
+        )
+    landscape = Landscape.of(experiment, gesture, running[0].descent.trace)
+    by_passes = "A pass is one gradient over all rows; a Hessian counts one for each parameter."
+    return {
+        "title": f"Race: {experiment.model.title}",
+        "runs": [
+            {"trace": cost.run(r.experiment), "label": r.label, "color": r.color} for r in running
+        ],
+        "banner": _result(experiment, running),
+        **({"aside": absent[0]} if absent else {}),
+        "sliders": [*sliders.delta(experiment), *sliders.strength(experiment)],
+        "panels": [
+            landscape.contour_panel(),
+            landscape.surface_panel(gesture),
+            cost.cost_panel(experiment, True, "log steps", legend=[]) | {"title": "By steps"},
+            cost.cost_panel(experiment, True, "passes", legend=[], caption=by_passes)
+            | {"title": "By passes over the data"},
+        ],
+    }

@@ -1,0 +1,1 @@
+"""What the sidebar, the tabs and the pages are built of."""

@@ -1,0 +1,74 @@
+from collections.abc import Callable
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+import streamlit as st
+
+from core.settings import DECLARED
+from core.settings.checks import Whole
+from core.settings.reading import READING
+from ui.widgets import session
+
+ToChanges = Callable[[Any], dict[str, Any]]
+
+
+class _Mounted(NamedTuple):
+    key: str
+    context: object  # the page and the option labels that it was made for
+    first_value: Any
+
+    @property
+    def value(self) -> Any:
+        return st.session_state.get(self.key, self.first_value)
+
+
+def _default(widget: Callable[..., Any], value: Any, options: dict[str, Any]) -> dict[str, Any]:
+    if widget.__name__ == "selectbox":
+        choices = list(options["options"])
+        return {"index": choices.index(value) if value in choices else None}
+    return {"default" if "options" in options else "value": value}
+
+
+def control(
+    widget: Callable[..., Any],
+    setting: str,
+    shown: Any = ...,
+    to_changes: ToChanges | None = None,
+    label: str = "",
+    within: str = "",
+    **options: Any,
+) -> None:
+    """A widget that shows a setting and changes it. The settings, not the widget, hold the truth.
+
+    `shown` replaces the setting's own value; with a `label`, `setting` need only name the widget.
+    `within` tells apart the controls of one setting.
+    """
+    if declared := DECLARED.get(setting) or READING.get(setting):
+        label = label or declared.label
+        if widget.__name__ in ("slider", "number_input"):
+            low, high = declared.bounds
+            kind = int if isinstance(declared.check, Whole) else float
+            options = {"min_value": kind(low), "max_value": kind(high)} | options
+    visitor = session.visitor()
+    value = getattr(visitor.settings, setting) if shown is ... else shown
+    context = visitor.place, list(map(options.get("format_func", str), options.get("options", ())))
+    known: dict[str, _Mounted] = st.session_state.setdefault("controls", {})
+    mounted = known.get(name := within + setting)
+    # A value changed from elsewhere gets a new widget. The old one could still report its old
+    # value in a message already on its way, and so undo the change.
+    if not mounted or mounted.context != context or mounted.value != value:
+        mounted = known[name] = _Mounted(uuid4().hex, context, value)
+    key = mounted.key
+
+    def apply() -> None:
+        if known[name].key == key:
+            chosen = st.session_state[key]
+            visitor.change(to_changes(chosen) if to_changes else {setting: chosen})
+
+    widget(
+        label, key=key, on_change=apply, **_default(widget, mounted.first_value, options), **options
+    )
+
+
+def change_button(label: str, changes: dict[str, Any], **options: Any) -> None:
+    st.button(label, on_click=session.visitor().change, args=(changes,), **options)

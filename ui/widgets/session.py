@@ -1,0 +1,94 @@
+"""The visit as Streamlit holds it, its address, and the waiting."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from core import progress
+from core.settings import Settings
+from ui.stage.component import mount
+from ui.state import links, registry
+from ui.state.visitor import Arrival, Visitor
+
+_SHOW_PROGRESS_AFTER = 0.6  # seconds
+_LOOK_UP_EVERY = 0.1
+
+
+def session_id() -> str:
+    context = get_script_run_ctx()
+    return context.session_id if context else ""
+
+
+def visitor() -> Visitor:
+    if "visit" not in st.session_state:
+        st.session_state["visit"] = Visitor()
+    current: Visitor = st.session_state["visit"]
+    return current
+
+
+def arrival(page: str) -> Arrival:
+    """On any other run the address that comes with it may lag behind, and is not read."""
+    context = get_script_run_ctx()
+    went_back = st.session_state.get("went back") or (context and context.is_history_navigation)
+    if went_back or "page" not in st.session_state:
+        return "address"
+    return "staying" if st.session_state["page"] == page else "menu"
+
+
+def enter(page: str, opening: Settings, lesson: str | None = None) -> Visitor:
+    current, how = visitor(), arrival(page)
+    registry.watch(session_id(), current)
+    place = f"lesson {lesson}" if lesson else page
+    current.enter(place, opening, st.query_params.to_dict(), how, follow=not lesson)
+    st.session_state.update({"page": page, "went back": False})
+    if how != "staying":
+        st.session_state["arrived"] = how
+    return current
+
+
+def write_address(**extra: str) -> None:
+    """An address that the user came by stays as it is, until they change something."""
+    current = visitor()
+    place, state = current.place, st.session_state
+    place.remember()
+    query = extra if place.settings == place.opening else extra | links.to_query(place.settings)
+    arrived = state.pop("arrived", None)
+    if arrived == "menu" or (not arrived and query != state["addressed"]):
+        st.query_params.from_dict(query)
+    state["addressed"] = query
+    data = {"visit": current.identity}
+    mount("shell", "shell.js", data, on_earlier_change=_take_over, on_back_change=_go_back)
+
+
+def _go_back() -> None:
+    """Streamlit forgets that Back was pressed if any other message follows at once."""
+    st.session_state["went back"] = True
+
+
+def _take_over() -> None:
+    with suppress(LookupError, TypeError):
+        visitor().take_over(registry.find(st.session_state["shell"]["earlier"]))
+
+
+@contextmanager
+def patience() -> Iterator[None]:
+    """Long work inside shows a progress bar, and is dropped as soon as a control changes."""
+    bar = st.empty()
+    started = last = time.monotonic()
+
+    def listen(task: str, done: float) -> None:
+        nonlocal last
+        if (now := time.monotonic()) - last > _LOOK_UP_EVERY:
+            last = now
+            # Either call lets Streamlit end this run if a newer one has been asked for.
+            if now - started > _SHOW_PROGRESS_AFTER:
+                bar.progress(min(done, 1.0), text=f"{task}…")
+            else:
+                st.session_state.get("visit")
+
+    with progress.listening(listen):
+        yield
+    bar.empty()
