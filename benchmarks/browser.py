@@ -13,7 +13,7 @@ from benchmarks.measure import Row
 from benchmarks.tables import as_csv, make_rows
 
 _PEERS = Path(__file__).with_name("peers")
-_PAGES = ("", "ridge", "lasso", "elastic-net", "logistic", "softmax", "race", "lessons")
+_PAGES = ("", "ridge", "lasso", "elastic-net", "robust", "logistic", "softmax", "race", "lessons")
 _DISPLAY_RATE = 60
 
 _FRAMES_OF_A_PLAYBACK = """async () => {

@@ -32,10 +32,13 @@ def _settings(given: dict[str, Any]) -> Settings:
     model = MODELS[settings.model]
     if settings.strength and model.penalty == "never":
         raise InputError("--lambda needs a penalized model, such as --model ridge.")
-    if settings.l1_ratio not in (None, model.l1_ratio) and not model.mixes:
-        raise InputError("--l1-ratio needs --model elastic-net, huber, logistic or softmax.")
-    if settings.delta and "delta" not in {item.name for item in fields(model.loss)}:
-        raise InputError("--delta needs --model huber.")
+    takers = {"l1_ratio": [other.name for other in MODELS.values() if other.mixes]}
+    for other in MODELS.values():
+        for item in fields(other.loss):
+            takers.setdefault(item.name, []).append(other.name)
+    for name, models in takers.items():
+        if given.get(name) not in (None, getattr(model, name, None)) and model.name not in models:
+            raise InputError(f"{flag_of(name)} needs --model {' or '.join(models)}.")
     if settings.schedule == "search" and settings.solver != "gd":
         raise InputError("--schedule search needs --solver gd.")
     return settings
@@ -43,7 +46,8 @@ def _settings(given: dict[str, Any]) -> Settings:
 
 def _idle_options(given: dict[str, Any], solver: str) -> list[str]:
     """A note, lest a learning rate that was never used be taken for the cause of the result."""
-    tuning = ["learning_rate", "decay", "beta", "batch_size"]
+    of_solvers = {name for kind in SOLVERS.values() for name in options_of(kind)} - {"seed"}
+    tuning = [name for name in FIELDS if name in of_solvers]
     if solver in SOLVERS:
         idle = [name for name in tuning if name not in options_of(SOLVERS[solver])]
     else:

@@ -2,6 +2,6 @@ from core.settings import Settings
 from ui.shell.model_page import model_page
 
 model_page(
-    Settings(model="huber", sample="wild", size=40, view="outliers"),
+    Settings(model="huber", sample="wild", size=40, delta=1.0, view="outliers"),
     extra_views=("outliers", "penalty", "overfitting"),
 )

@@ -308,8 +308,8 @@ class Diagnosis:
         return self._gap(run) <= 0.01 * self.fit.optimum.cost
 
     def _has_too_much_momentum(self, run: Descent) -> bool:
-        if run.solver.name == "nesterov" and self.fit.problem.penalty.has_l1:
-            return False  # FISTA sets its own
+        if run.solver.sets_own_momentum(self.fit.problem):
+            return False
         return getattr(run.solver, "beta", 0) > getattr(self._tuned, "beta", 1)
 
     def _gap(self, run: Descent) -> float:

@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
-from typing import Any
 
 import numpy as np
 
 from core.errors import InputError
 from core.fitting.fit import Fit
 from core.numerics.arrays import Vector
-from core.settings import Settings
+from core.settings import FIELDS, Settings
 from core.solvers import ENTRANTS, driver
 from core.solvers.base import Limit, RateSolver, Solver
 from core.solvers.driver import Stopping, Trace
@@ -17,6 +16,7 @@ from core.solvers.stochastic import Stochastic
 from core.wording import round_down
 
 _DEFAULT_DECAY = 0.01
+_LONGEST_WALK = 50  # steps at a rate of 1
 
 
 def options_of(kind: type[Solver]) -> set[str]:
@@ -34,18 +34,19 @@ def choose_solver(fit: Fit, settings: Settings) -> Solver:
     else:
         solver = kind.tuned(fit.curvatures)
 
-    wanted: dict[str, Any] = {"beta": settings.beta, "seed": settings.seed}
+    # A solver's field takes the setting of the same name.
+    wanted = {
+        name: getattr(settings, name) for name in options_of(kind) - {"decay"} if name in FIELDS
+    }
     if isinstance(solver, RateSolver):
         if settings.schedule == "search" and (searching := solver.searching()):
             return searching
-        wanted["learning_rate"] = settings.learning_rate
         if settings.schedule == "constant":
             wanted["decay"] = 0.0
         elif settings.schedule == "decay" or solver.decay:
             usual = solver.decay or _DEFAULT_DECAY
             wanted["decay"] = usual if settings.decay is None else settings.decay
-    given = {name: value for name, value in wanted.items() if value is not None}
-    return replace(solver, **{name: given[name] for name in options_of(kind) & set(given)})
+    return replace(solver, **{name: value for name, value in wanted.items() if value is not None})
 
 
 def choose_start(fit: Fit, settings: Settings) -> Vector:
@@ -62,7 +63,17 @@ def choose_start(fit: Fit, settings: Settings) -> Vector:
         spread = 1.0 if fit.model.classifies else fit.problem.target_scale
         draws = np.random.default_rng(settings.seed).normal(size=fit.problem.size)
         return np.array([float(f"{value:.3g}") for value in spread * draws / typical])
-    return np.zeros(fit.problem.size)
+    return usual_start(fit)
+
+
+def usual_start(fit: Fit) -> Vector:
+    """Zero, unless a loss whose slope is capped would spend the run walking to the data."""
+    loss, start = fit.problem.loss, np.zeros(fit.problem.size)
+    if loss.has_bounded_slope and not loss.classifies() and fit.design.intercept:
+        level = loss.best_constant(fit.dataset.target[:: len(fit.dataset) // 2000 + 1])
+        if abs(level[0]) > _LONGEST_WALK * abs(loss.slope(0 * level, level)[0]):
+            start[0] = float(f"{level[0]:.12g}")
+    return start
 
 
 @dataclass(frozen=True, eq=False)

@@ -60,7 +60,7 @@ class Fit:
                 f"{loss.outputs} classes × {len(design.terms):,} terms is past the limit of "
                 f"{MAX_TERMS:,} weights. Choose fewer features or a lower degree."
             )
-        loss = with_own_settings(loss, design, settings)
+        usual, loss = loss, with_own_settings(loss, design, settings)
         l1_ratio = model.l1_ratio
         if model.mixes and settings.l1_ratio is not None:
             l1_ratio = settings.l1_ratio
@@ -71,7 +71,9 @@ class Fit:
         # A penalty settles how redundant columns share their weight; without one, nothing does.
         basis = design.basis(settings.standardize, drop_redundant=not strength)
         problem = Problem.of(basis, loss, strength, l1_ratio)
-        chose_scale = any(getattr(settings, name) is None for name in own_settings(loss))
+        chose_scale = loss != usual and any(
+            getattr(settings, name) is None for name in own_settings(loss)
+        )
         return cls(model, problem, find_optimum(problem), chose_strength, chose_scale)
 
     @property
@@ -154,7 +156,7 @@ class Fit:
         if self.chose_strength:
             notes.append(f"λ = {figure(self.problem.penalty.strength)} was chosen from the data.")
         for name, value in own_settings(self.problem.loss).items() if self.chose_scale else ():
-            notes.append(f"{name} = {figure(value)} was chosen from the residuals.")
+            notes.append(f"{name} = {figure(value)} was chosen from the data.")
         if not self.optimum.exists:
             notes.append(
                 "The classes are separable: larger weights always fit better, so there is no "

@@ -14,6 +14,7 @@ from core.settings import FIELDS, Settings
 
 _MOST_ROWS = 5000
 _MOST_ROUNDS = 30
+_EXACT = 1e-6  # of the target's spread
 
 
 def own_settings(loss: Loss) -> dict[str, Any]:
@@ -30,13 +31,15 @@ def with_own_settings(loss: Loss, design: Design, settings: Settings) -> Loss:
     matrix, target = problem.data
     theta: Vector = np.zeros(problem.size)
     spread = np.abs(target - np.median(target))
-    # Where most rows fit exactly, the residuals say nothing of the scale.
-    least = 1e-6 * float(np.median(spread) or spread.mean() or 1.0)
+    typical = float(np.median(spread) or spread.mean() or abs(target[0]) or 1.0)
+    loss = loss.scaled_to(np.full(1, typical))
     tried: list[Loss] = []
-    loss = loss.scaled_to(np.maximum(spread, least))
-    while loss not in tried and len(tried) < _MOST_ROUNDS:
+    # Residuals say nothing of the scale where the terms can match most rows, or do.
+    while loss not in tried and len(tried) < _MOST_ROUNDS and 2 * problem.size < problem.rows:
         tried.append(loss)
         theta = minimize(Problem(problem.basis, loss, problem.penalty, problem.subset), theta)[0]
         residuals: Vector = np.abs(theta @ matrix - target)
-        loss = loss.scaled_to(np.maximum(residuals, least))
+        if np.median(residuals) < _EXACT * typical:
+            return loss.scaled_to(np.full(1, typical / 1000))
+        loss = loss.scaled_to(residuals)
     return loss

@@ -7,8 +7,8 @@ import numpy as np
 from core.fitting.descent import Descent, best_rate, choose_solver, tuned_rate
 from core.fitting.fit import Fit
 from core.settings import Settings
+from core.solvers import ENTRANTS
 from core.solvers.base import RateSolver
-from core.solvers.stochastic import Stochastic
 
 _MOST_SWEEP_WORK = 3e7  # parameters² × steps: about a second for all the stops
 _MOST_MAP_WORK = 3e8  # rows × scores × steps × rates
@@ -36,7 +36,7 @@ def can_sweep(fit: Fit, settings: Settings) -> bool:
     """Whether every stop can be solved ahead of the hand that drags the slider."""
     size, batch = (
         max(fit.problem.size, 25),
-        settings.batch_size * (settings.solver == Stochastic.name),
+        settings.batch_size * hasattr(ENTRANTS[settings.solver], "batch_size"),
     )
     work = size * (size + 2 * batch) * settings.steps
     return fit.problem.loss.is_quadratic and work <= _MOST_SWEEP_WORK

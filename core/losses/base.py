@@ -26,7 +26,7 @@ class Loss(ABC):
     """The loss of one row with score z and target y. The defaults suit a loss for numbers.
 
     The exported script holds the source of these methods, so they may use only numpy, the loss's
-    own fields, and plain functions.
+    own fields, and plain functions and numbers.
     """
 
     formula: ClassVar[str]  # the mean loss, in LaTeX

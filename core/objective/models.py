@@ -18,6 +18,11 @@ class Model:
     l1_ratio: float = 0.0  # the default, and the only value unless the model mixes
     mixes: bool = False
     penalty: Literal["never", "optional", "always"] = "always"
+    page: str = ""  # if its address is not its name
+
+    @property
+    def address(self) -> str:
+        return self.page or self.name
 
     @property
     def task(self) -> Task:
@@ -35,7 +40,7 @@ MODELS = {
         Model("ridge", "Ridge regression", Squared),
         Model("lasso", "Lasso", Squared, l1_ratio=1.0),
         Model("elastic-net", "Elastic net", Squared, l1_ratio=0.5, mixes=True),
-        Model("huber", "Robust regression", Huber, mixes=True, penalty="optional"),
+        Model("huber", "Robust regression", Huber, mixes=True, penalty="optional", page="robust"),
         Model("logistic", "Logistic regression", LogLoss, mixes=True, penalty="optional"),
         Model("softmax", "Softmax regression", CrossEntropy, mixes=True, penalty="optional"),
     )

@@ -48,6 +48,9 @@ class Solver(ABC):
     @abstractmethod
     def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]: ...
 
+    def sets_own_momentum(self, problem: Problem) -> bool:
+        return False
+
     def explain(self, step: Step) -> dict[str, Any]:
         """Quantities of the `rule` that the method itself never has to form."""
         return {}

@@ -43,6 +43,8 @@ class LBFGS(Solver):
             if move @ change > 0:
                 pairs.append((move, change))
                 scale = float(move @ change / (change @ change))
+            else:  # the cost is straight here, so be bolder
+                scale *= 2
             gradient = there
 
     def rule(self, problem: Problem) -> list[tuple[str, str]]:

@@ -44,6 +44,9 @@ class Nesterov(RateSolver):
         rate, beta = damped_rate_and_beta(curvatures)
         return cls(rate, beta=beta)
 
+    def sets_own_momentum(self, problem: Problem) -> bool:
+        return problem.penalty.has_l1
+
     def limit(self, problem: Problem) -> Limit | None:
         beta = 1 if problem.penalty.has_l1 else self.beta
         return self._limit(problem, 2 * (1 + beta) / (1 + 2 * beta))

@@ -1,10 +1,11 @@
 """The tables that come with the lab. SOURCES.md credits the real ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from core.objective.models import MODELS
 from core.settings import Settings
 from data.reading import read_table
 from data.samples import generators
@@ -77,3 +78,13 @@ SAMPLES = {
         _generated("circles", "Circles", has_classes=True),
     )
 }
+
+
+def with_sample_columns(settings: Settings) -> Settings:
+    """A sample's own choice of target and features, where the user has made none."""
+    sample = SAMPLES.get(settings.sample)
+    if sample and settings.target is None and settings.features is None:
+        choice = sample.for_classes if MODELS[settings.model].classifies else sample.for_numbers
+        if choice:
+            return replace(settings, target=choice[0], features=choice[1])
+    return settings

@@ -17,10 +17,10 @@ def line(random: Random, size: int, noise: float) -> Columns:
 
 
 def wild(random: Random, size: int, noise: float) -> Columns:
-    """A line on which every eighth row, all at the far end, fell far short."""
+    """A line on which a few rows towards the far end fell far short."""
     columns = line(random, size, noise / 2)
-    far = np.argsort(-columns["x"])[: size // 4 : 2]
-    columns["y"][far] -= random.uniform(8, 13, len(far))
+    far = np.argsort(-columns["x"])[2 : 2 + 3 * size // 8 : 5]
+    columns["y"][far] -= random.uniform(14, 20, len(far))
     return columns
 
 

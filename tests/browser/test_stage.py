@@ -277,7 +277,6 @@ def test_overfitting_on_the_linear_page_leads_to_its_cure(app):
     expect(app.verdict).to_contain_text("Overfitting")
     app.page.get_by_role("button", name="Add a penalty: Ridge").click()
     expect(app.page.get_by_role("heading", level=1)).to_have_text("Ridge regression")
-    app.press("Best λ")
     expect(app.verdict).to_contain_text("Degree 13")
 
 
@@ -303,7 +302,7 @@ def test_a_point_dragged_far_pulls_least_squares_and_hardly_the_robust_line(app)
     app.hold(app.on_page("curve", x[top], y[top]), app.on_page("curve", x[top], min(y)))
     app.let_go()
     robust, squares = np.abs(np.array(app.read(lines)) - before).sum(axis=1)
-    assert 0 < 2 * robust < squares
+    assert 0 < 3 * robust < squares
     app.hold_slider("Wild beyond", 0.99)
     assert np.allclose(*app.read(lines), rtol=1e-6)
     app.let_go()

@@ -1,6 +1,5 @@
 """Small datasets and fits for the tests."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -10,7 +9,7 @@ from core.fitting.fit import Fit, Split
 from core.objective.models import MODELS
 from core.settings import Settings
 from data.preparing.prepare import prepare
-from data.samples import SAMPLES
+from data.samples import SAMPLES, with_sample_columns
 
 
 def dataset_of(features, target, classes=0):
@@ -48,9 +47,7 @@ def rows_for(model, rows=120, width=3, seed=0):
 @cache
 def _sample_fit(settings):
     sample = SAMPLES[settings.sample]
-    usual = sample.for_classes if MODELS[settings.model].classifies else sample.for_numbers
-    if usual and not settings.features:
-        settings = replace(settings, target=usual[0], features=usual[1])
+    settings = with_sample_columns(settings)
     return fit_on(prepare(sample.table(settings), settings), settings)
 
 

@@ -9,11 +9,12 @@ from core.design.dataset import Dataset
 from core.design.design import Basis, Design
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Split
+from core.fitting.loss_settings import own_settings
 from core.objective.models import MODELS, Model
 from core.settings import Phase, Settings
 from core.solvers import ENTRANTS
 from data.preparing.prepare import prepare
-from data.samples import SAMPLES
+from data.samples import with_sample_columns
 from data.table import Table
 from ui.compute.cache import Cache
 
@@ -40,16 +41,6 @@ class Prepared:
         return cls(unedited, split, Cache(room, (Design, Basis, Dataset, Split, Fit)), source)
 
 
-def with_sample_columns(settings: Settings) -> Settings:
-    """A sample's own choice of target and features, where the user has made none."""
-    sample = SAMPLES.get(settings.sample)
-    if sample and settings.target is None and settings.features is None:
-        choice = sample.for_classes if MODELS[settings.model].classifies else sample.for_numbers
-        if choice:
-            return replace(settings, target=choice[0], features=choice[1])
-    return settings
-
-
 @dataclass(frozen=True, eq=False)
 class Experiment:
     prepared: Prepared
@@ -59,9 +50,9 @@ class Experiment:
         """With other settings for the fit, the run or the view."""
         return Experiment(self.prepared, replace(self.settings, **changes))
 
-    def keep(self, name: Hashable, stage: Phase, build: Callable[[], T]) -> T:
-        """`name` must hold whatever `build` reads beyond the settings up to `stage`."""
-        return self.prepared.cache.get((name, self.settings.key(stage)), build)
+    def keep(self, name: Hashable, phase: Phase, build: Callable[[], T]) -> T:
+        """`name` must hold whatever `build` reads beyond the settings up to `phase`."""
+        return self.prepared.cache.get((name, self.settings.key(phase)), build)
 
     @property
     def model(self) -> Model:
@@ -74,6 +65,10 @@ class Experiment:
     @property
     def fit(self) -> Fit:
         return self.keep("fit", "fit", lambda: Fit.of(self.split.design, self.settings))
+
+    @property
+    def loss_settings(self) -> dict[str, Any]:
+        return own_settings(self.fit.problem.loss)
 
     @property
     def objection(self) -> str | None:

@@ -76,7 +76,10 @@ def _classes(descent: Descent) -> str:
         for title in ("Loss", "Penalty", "Problem", "Solver")
     }
     classes = (f"class {t}:\n{textwrap.indent(body.strip(), '    ')}" for t, body in bodies.items())
-    return "\n\n\n".join([*(code_of(function).rstrip() for function in needs.functions), *classes])
+    constants = (f"{name} = {value!r}" for name, value in needs.constants.items())
+    return "\n\n\n".join(
+        [*constants, *(code_of(function).rstrip() for function in needs.functions), *classes]
+    )
 
 
 def numpy_body(descent: Descent) -> str:

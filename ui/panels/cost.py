@@ -6,7 +6,6 @@ from core.diagnosis.verdict import Diagnosis
 from core.fitting.descent import Descent
 from core.fitting.rates import can_sweep, rate_stops
 from core.numerics.arrays import Indices
-from core.solvers.stochastic import Stochastic
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, flat
 from ui.panels.fit import drawn_rows
@@ -47,7 +46,7 @@ def run(experiment: Experiment) -> Json:
     def build() -> Json:
         descent, chosen = experiment.descent, frames(experiment.descent)
         played = _played(experiment, descent, chosen) | {"passes": descent.trace.passes[chosen]}
-        if isinstance(descent.solver, Stochastic):
+        if hasattr(descent.solver, "batch_size"):
             played["batches"] = _batches(experiment, chosen)
         return part(played)
 

@@ -41,7 +41,7 @@ def chosen_pair(experiment: Experiment) -> tuple[int, int] | None:
 
 
 def influences(experiment: Experiment, fit: Fit) -> Vector:
-    """Standardized size of `fit`'s weights, as parameters of the lab's own; −1 for intercepts."""
+    """Standardized size of `fit`'s weights, as the experiment's parameters; −1 for intercepts."""
     basis = fit.problem.basis
     sizes = np.abs(basis.convert(fit.optimum.theta, basis.standardized))
     return np.where(

@@ -4,7 +4,6 @@ import numpy as np
 
 from core.diagnosis.remedies import Remedy
 from core.fitting.descent import choose_solver, rate_of
-from core.fitting.loss_settings import own_settings
 from core.fitting.rates import rate_stops, round_stops
 from core.fitting.selection import highest_degree, penalized
 from core.objective.conventions import Estimator, convention, conventions
@@ -95,7 +94,7 @@ def convention_note(experiment: Experiment) -> Json | None:
 
 
 def delta(experiment: Experiment) -> list[Json]:
-    if (value := own_settings(experiment.fit.problem.loss).get("delta")) is None:
+    if (value := experiment.loss_settings.get("delta")) is None:
         return []
     # From the rows as they were read, so that dragging one does not shift the scale.
     spread = float(experiment.prepared.unedited.target.std()) or 1.0

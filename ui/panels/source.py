@@ -38,6 +38,7 @@ class Needs:
 
     methods: dict[str, list[Function]] = field(default_factory=dict)  # by the class's name
     functions: list[Function] = field(default_factory=list)
+    constants: dict[str, float] = field(default_factory=dict)
     names: set[str] = field(default_factory=set)
 
     @classmethod
@@ -49,6 +50,8 @@ class Needs:
         waiting: list[tuple[str, dict[str, Any]]] = [(name, {}) for name in first]
         for name, scope in waiting:  # grows as it is walked
             needs.names.add(name)
+            if isinstance(scope.get(name), int | float):
+                needs.constants[name] = scope[name]
             places = [
                 (needs.methods[title], _function_behind(k, name)) for title, k in kinds.items()
             ]

@@ -61,7 +61,7 @@ def _check_tables(lesson: Lesson, path: Path) -> None:
 
 
 def _try(visitor: Visitor, settings: Settings) -> None:
-    visitor.place.settings = replace(settings, present=visitor.settings.present)
+    visitor.page.settings = replace(settings, present=visitor.settings.present)
     st.session_state["takes"] = st.session_state.get("takes", 0) + 1
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from core.objective.models import MODELS
 from core.settings import Settings
 from ui.shell import page
 from ui.sidebar import optimizer
@@ -16,14 +17,14 @@ _COMMON_VIEWS = ("descent", "step", "diagnostics")
 
 def model_page(opening: Settings, extra_views: tuple[str, ...]) -> None:
     # The stage asks for another model's page by changing the model.
-    left = session.visitor().places.get(opening.model)
+    left = session.visitor().pages.get(opening.model)
     if left and (wanted := left.settings).model != opening.model:
         left.settings = left.history[next(reversed(left.history))]
         st.session_state["handed over"] = wanted
-        st.switch_page(_PAGES / f"{wanted.model.replace('-', '_')}.py")
+        st.switch_page(_PAGES / f"{MODELS[wanted.model].address.replace('-', '_')}.py")
     visitor = session.enter(opening.model, opening)
-    visitor.place.settings = st.session_state.pop("handed over", visitor.settings)
-    visitor.place.settings = replace(visitor.settings, model=opening.model)  # whatever a link says
+    visitor.page.settings = st.session_state.pop("handed over", visitor.settings)
+    visitor.page.settings = replace(visitor.settings, model=opening.model)  # whatever a link says
     views = (*_COMMON_VIEWS, *extra_views)
     tabs: page.Tabs = {
         "Results": results.show,

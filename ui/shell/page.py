@@ -12,9 +12,9 @@ from core.objective.models import MODELS
 from core.wording import quote
 from data.preparing.columns import default_target, suits
 from data.preparing.prepare import BadFeature, chosen_columns
-from data.samples import SAMPLE_FOR, SAMPLES
+from data.samples import SAMPLE_FOR, SAMPLES, with_sample_columns
 from data.table import Ambiguous
-from ui.compute.experiment import Experiment, with_sample_columns
+from ui.compute.experiment import Experiment
 from ui.shell import stage, target_bar
 from ui.sidebar import data, model
 from ui.state import changes
@@ -89,7 +89,7 @@ def _refusal(visitor: Visitor, refusal: InputError) -> None:
     st.title(MODELS[settings.model].title, anchor=False)
     text.notice(str(refusal), "info" if visitor.awaits_file else "warning")
     with st.container(horizontal=True), contextlib.suppress(InputError):
-        opening, task = visitor.place.opening, MODELS[settings.model].task
+        opening, task = visitor.page.opening, MODELS[settings.model].task
         sample = opening.sample if MODELS[opening.model].task == task else SAMPLE_FOR[task]
         if settings.sample != sample:
             change_button("Show a sample instead", {"sample": sample})

@@ -17,7 +17,7 @@ from ui.widgets.controls import control
 def race_page(opening: Settings) -> None:
     visitor = session.enter("race", opening)
     if not visitor.settings.entrants:
-        visitor.place.settings = replace(visitor.settings, entrants=opening.entrants)
+        visitor.page.settings = replace(visitor.settings, entrants=opening.entrants)
 
     def switch(name: str) -> dict[str, Any]:
         """A sample that the new model cannot fit gives way to one that it can."""

@@ -13,9 +13,8 @@ from core.settings import UPLOAD, Settings
 from core.wording import count
 from data.preparing.prepare import chosen_columns, class_labels
 from data.reading.limits import MAX_BYTES
-from data.samples import SAMPLES
+from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
-from ui.compute.experiment import with_sample_columns
 from ui.state import changes
 from ui.state.tables import public_titles
 from ui.state.uploads import PASTED, Upload

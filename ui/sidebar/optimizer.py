@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from core.fitting.descent import choose_solver
-from core.solvers import SOLVERS
+from core.fitting.descent import choose_solver, options_of, usual_start
+from core.solvers import ENTRANTS, SOLVERS
 from core.solvers.base import RateSolver
 from ui.compute.experiment import Experiment
 from ui.widgets.controls import control
@@ -45,8 +45,7 @@ def solver_options(experiment: Experiment, control: Control) -> None:
             control(
                 st.number_input, "decay", solver.decay, help="α / (1 + decay × step)", format="%g"
             )
-    is_fista = solver.name == "nesterov" and experiment.fit.problem.penalty.has_l1
-    if "beta" in values and not is_fista:
+    if "beta" in values and not solver.sets_own_momentum(experiment.fit.problem):
         control(
             st.slider,
             "beta",
@@ -74,7 +73,8 @@ def _typed_start(typed: str) -> dict[str, Any]:
 
 def start_and_stop(experiment: Experiment) -> None:
     settings = experiment.settings
-    start = "Chosen" if settings.start else "Random" if settings.random_start else "Zero"
+    usual = "Level with the data" if usual_start(experiment.fit).any() else "Zero"
+    start = "Chosen" if settings.start else "Random" if settings.random_start else usual
     zeros = [0.0] * experiment.fit.coefficient_count
     control(
         st.selectbox,
@@ -82,15 +82,13 @@ def start_and_stop(experiment: Experiment) -> None:
         start,
         lambda choice: _start_changes(choice) or {"start": zeros},
         label="Start",
-        options=["Zero", "Random", "Chosen"],
+        options=[usual, "Random", "Chosen"],
     )
     if settings.start:
         typed = ", ".join(f"{value:.12g}" for value in settings.start)
         control(st.text_input, "start", typed, _typed_start)
-    if start == "Random" or "sgd" in (
-        settings.solver,
-        *(dict(e)["solver"] for e in settings.entrants),
-    ):
+    running = {settings.solver, *(dict(entrant)["solver"] for entrant in settings.entrants)}
+    if start == "Random" or any("seed" in options_of(ENTRANTS[n]) for n in running & {*ENTRANTS}):
         control(st.number_input, "seed")
     control(st.number_input, "steps", step=500)
     control(

@@ -73,8 +73,8 @@ def _choices(settings: Settings) -> dict[str, Any]:
 class Visitor:
     def __init__(self) -> None:
         self.identity = uuid4().hex
-        self.places: dict[str, PageState] = {}
-        self.place = PageState(Settings(), Settings())
+        self.pages: dict[str, PageState] = {}
+        self.page = PageState(Settings(), Settings())
         self.upload: Upload | None = None
         self.arriving: tuple[Upload, Corrections | None] | None = None
         self.question: Question | None = None
@@ -90,7 +90,7 @@ class Visitor:
 
     @property
     def settings(self) -> Settings:
-        return self.place.settings
+        return self.page.settings
 
     def enter(
         self,
@@ -101,21 +101,21 @@ class Visitor:
         follow: bool = True,
     ) -> None:
         """An address says everything. The menu leads to a page as it was left."""
-        place = self.places.setdefault(name, PageState(opening, opening))
-        if place is not self.place:
-            self.place, self.notices, self.question = place, [], None
+        page = self.pages.setdefault(name, PageState(opening, opening))
+        if page is not self.page:
+            self.page, self.notices, self.question = page, [], None
             self.gesture = Gesture(has_webgl=self.gesture.has_webgl)
         if arrival == "address":
             settings, self.notices = links.from_query(query, opening)
             if settings.sample not in (UPLOAD, *public_titles()) and settings != opening:
                 self.notices.append("The link names a table that is not here; a sample stands in.")
                 settings = changes.apply(settings, {"sample": opening.sample})
-            place.settings = place.history.get(links.address(settings), settings)
+            page.settings = page.history.get(links.address(settings), settings)
             if follow:
                 self._carry_along()
-        elif follow and self._brought and place.followed is not self._brought:
-            place.settings = self._after(self._suited(self._brought))
-            place.followed = self._brought
+        elif follow and self._brought and page.followed is not self._brought:
+            page.settings = self._after(self._suited(self._brought))
+            page.followed = self._brought
 
     def _suited(self, brought: dict[str, Any]) -> dict[str, Any]:
         """Without a choice of columns whose target this page's model cannot predict."""
@@ -136,8 +136,8 @@ class Visitor:
         self.upload, self._brought = earlier.upload, self._brought or earlier._brought
         self._chosen, self.typed = dict(earlier._chosen), dict(earlier.typed)
         self._retired = set(earlier._retired)
-        for name, left in earlier.places.items():
-            own = self.places.setdefault(name, PageState(left.opening, left.settings))
+        for name, left in earlier.pages.items():
+            own = self.pages.setdefault(name, PageState(left.opening, left.settings))
             own.history, own.by_table = dict(left.history), dict(left.by_table)
             own.settings = own.history.get(links.address(own.settings), own.settings)
             own.followed = self._brought if left.followed is earlier._brought else None
@@ -154,16 +154,16 @@ class Visitor:
         except InputError as refusal:
             self.notices = [f"{refusal} Nothing was changed."]
             return
-        self.place.settings = settings
+        self.page.settings = settings
         self._retired.discard(settings.reading)
         if not set(wanted).isdisjoint(_FOLLOWS_THE_USER):
             self._carry_along()
 
     def _after(self, wanted: Mapping[str, Any]) -> Settings:
-        before, place = self.settings, self.place
+        before, page = self.settings, self.page
         settings = changes.apply(before, wanted)
         if settings.sample != before.sample:
-            place.by_table[before.sample] = before
+            page.by_table[before.sample] = before
             return self._returning_to(settings, wanted)
         if settings.edits and settings.positive != before.positive:
             return replace(settings, edits=self._edits_for(settings))
@@ -173,11 +173,11 @@ class Visitor:
 
     def _returning_to(self, settings: Settings, wanted: Mapping[str, Any]) -> Settings:
         """With what was chosen for that table before another was looked at."""
-        if (left := self.place.by_table.get(settings.sample)) and left.model == settings.model:
+        if (left := self.page.by_table.get(settings.sample)) and left.model == settings.model:
             own = {name: getattr(left, name) for name in DECLARED["sample"].outdates}
             settings = replace(settings, **own)
-        elif settings.sample == self.place.opening.sample:
-            settings = replace(settings, standardize=self.place.opening.standardize)
+        elif settings.sample == self.page.opening.sample:
+            settings = replace(settings, standardize=self.page.opening.standardize)
         return changes.apply(settings, {**self._chosen.get(settings.sample, {}), **wanted})
 
     def _edits_for(self, settings: Settings) -> tuple[Any, ...]:
@@ -198,7 +198,7 @@ class Visitor:
 
     def _carry_along(self) -> None:
         self._brought = None if self.settings.sample in SAMPLES else _choices(self.settings)
-        self.place.followed = self._brought
+        self.page.followed = self._brought
         if self._brought:
             self._chosen[self.settings.sample] = self._brought
 
@@ -252,19 +252,19 @@ class Visitor:
             is_alike = self.upload.column_names == upload.column_names
             outdated = ("edits", "probe") if is_alike else DECLARED["sample"].outdates
             own = {"file": upload.name, "reading": corrections}
-            for place in self.places.values():
-                self._retired |= {past.reading for past in place.history.values()} - {corrections}
-                place.history.clear()
-                if place.settings.sample == UPLOAD:
-                    place.settings = changes.reset(place.settings, *outdated).changed(own)
-                if (left := place.by_table.pop(UPLOAD, None)) and is_alike:
-                    place.by_table[UPLOAD] = changes.reset(left, *outdated)
+            for page in self.pages.values():
+                self._retired |= {past.reading for past in page.history.values()} - {corrections}
+                page.history.clear()
+                if page.settings.sample == UPLOAD:
+                    page.settings = changes.reset(page.settings, *outdated).changed(own)
+                if (left := page.by_table.pop(UPLOAD, None)) and is_alike:
+                    page.by_table[UPLOAD] = changes.reset(left, *outdated)
             if not is_alike:
                 self._chosen.pop(UPLOAD, None)
         self.upload, self._prepared = upload, None
         self._retired.discard(corrections)
         wanted = {"sample": UPLOAD, "file": upload.name, "reading": corrections}
-        self.place.settings = self._after(wanted)
+        self.page.settings = self._after(wanted)
         self._carry_along()
 
     def _table(self, settings: Settings) -> tuple[Table, object]:
@@ -286,7 +286,7 @@ class Visitor:
         ):
             # An address from before this file came: its corrections were for another.
             own = {"file": self.upload.name, "reading": self.upload.corrections}
-            self.place.settings = self.settings.changed(own)
+            self.page.settings = self.settings.changed(own)
         table, _ = self._table(self.settings)
         self._mend(*changes.fit_to_table(self.settings, table))
         return table
@@ -305,8 +305,8 @@ class Visitor:
         features = design.dataset.features.shape[1]
         self._mend(*changes.fit_to_model(self.settings, outputs * len(design.names), features))
         table = self.settings.sample, self.settings.model, prepared.source
-        if self.place.budgeted != table:
-            self.place.budgeted = table  # once, so that the user can overrule it
+        if self.page.budgeted != table:
+            self.page.budgeted = table  # once, so that the user can overrule it
             cells = len(design.dataset) * (len(design.names) + 10) * outputs
             self._mend(*changes.affordable_steps(self.settings, cells))
         return Experiment(prepared, self.settings)
@@ -317,7 +317,7 @@ class Visitor:
         return Experiment(self._prepared_for(settings), settings)
 
     def _mend(self, settings: Settings, notices: list[str]) -> None:
-        self.place.settings = settings
+        self.page.settings = settings
         self.notices += notices
 
     def _prepared_for(self, settings: Settings) -> Prepared:
@@ -338,6 +338,6 @@ class Visitor:
         """Forget the visitor's data, and the edits that hold some of it."""
         self.upload = self.arriving = self.question = self._prepared = self._brought = None
         self.gesture = Gesture()
-        self.places.clear()
+        self.pages.clear()
         self.typed.clear()
-        self.place = PageState(Settings(), Settings())
+        self.page = PageState(Settings(), Settings())

@@ -12,9 +12,9 @@ from core.wording import count
 from data.preparing.gaps import left_out_for_gaps
 from data.preparing.prepare import chosen_columns
 from data.reading import ENCODINGS
-from data.samples import SAMPLES
+from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
-from ui.compute.experiment import Experiment, with_sample_columns
+from ui.compute.experiment import Experiment
 from ui.state.visitor import Visitor
 from ui.widgets import text
 from ui.widgets.controls import change_button, control

@@ -5,7 +5,6 @@ from importlib import import_module
 
 from core.diagnosis.remedies import Remedy
 from core.fitting.descent import choose_solver, rate_of
-from core.fitting.loss_settings import own_settings
 from core.settings.fields import VIEW_NAMES
 from core.wording import figure
 from ui.compute.experiment import Experiment
@@ -35,7 +34,7 @@ def _summary(experiment: Experiment, view: str) -> str:
     if view != "race":
         solver = choose_solver(experiment.fit, settings)
         parts = [solver.title, *([f"α = {figure(rate, 6)}"] if (rate := rate_of(solver)) else [])]
-    parts += [f"{k} = {figure(v, 6)}" for k, v in own_settings(experiment.fit.problem.loss).items()]
+    parts += [f"{k} = {figure(v, 6)}" for k, v in experiment.loss_settings.items()]
     parts += [f"λ = {figure(strength, 6)}"] * bool(strength)
     return ", ".join([*parts, "standardized" if settings.standardize else "unscaled"])
 

@@ -82,7 +82,9 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     straight = "A straight line is linear convergence; a plunge is quadratic."
     panels = [
         gesture.hold(
-            "rate map", ["start", "strength", "l1_ratio", "delta"], lambda: _rate_panel(experiment)
+            "rate map",
+            ["start", "strength", "l1_ratio", *experiment.loss_settings],
+            lambda: _rate_panel(experiment),
         ),
         cost.cost_panel(
             experiment, gap=True, caption=straight if experiment.fit.optimum.exists else ""

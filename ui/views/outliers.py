@@ -31,7 +31,7 @@ def _losses_panel(experiment: Experiment) -> Json:
         "still",
         "What a miss costs",
         part(flat(axis("miss", (-reach, reach)), axis("loss", (-0.03 * top, top)), traces)),
-        legend=[key("line", "current", "Huber"), key("dash", "held", "squared")],
+        legend=[key("line", "current", type(loss).__name__), key("dash", "held", "squared")],
         caption="They agree in the band, ± δ. Beyond it a row pulls no harder.",
     )
 

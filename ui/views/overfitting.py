@@ -82,7 +82,11 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-    slow = ["degree", "edits", *["strength", "delta"] * (not experiment.model.loss.is_quadratic)]
+    slow = [
+        "degree",
+        "edits",
+        *["strength", *experiment.loss_settings] * (not experiment.model.loss.is_quadratic),
+    ]
     errors = gesture.hold("errors", slow, lambda: _errors(experiment))
     legend = [key("line", "data", "training"), key("line", "held", "held out")]
     panels = [
@@ -104,7 +108,9 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         panels[0]["tall"] = True
     else:
         chart, remedies = gesture.hold(
-            "validation", ["degree", "edits", "delta"], lambda: validation_panel(experiment)
+            "validation",
+            ["degree", "edits", *experiment.loss_settings],
+            lambda: validation_panel(experiment),
         )
         panels.append(chart)
     return {

@@ -51,7 +51,7 @@ def control(
             options = {"min_value": kind(low), "max_value": kind(high)} | options
     visitor = session.visitor()
     value = getattr(visitor.settings, setting) if shown is ... else shown
-    context = visitor.place, list(map(options.get("format_func", str), options.get("options", ())))
+    context = visitor.page, list(map(options.get("format_func", str), options.get("options", ())))
     known: dict[str, _Mounted] = st.session_state.setdefault("controls", {})
     mounted = known.get(name := within + setting)
     # A value changed from elsewhere gets a new widget. The old one could still report its old

@@ -52,7 +52,7 @@ def enter(page: str, opening: Settings, lesson: str | None = None) -> Visitor:
 def write_address(**extra: str) -> None:
     """An address that the user came by stays as it is, until they change something."""
     current = visitor()
-    place, state = current.place, st.session_state
+    place, state = current.page, st.session_state
     place.remember()
     query = extra if place.settings == place.opening else extra | links.to_query(place.settings)
     arrived = state.pop("arrived", None)

@@ -4,7 +4,9 @@ import statsmodels.api as sm
 from scipy.optimize import least_squares
 from scipy.special import huber
 
+from core.fitting.descent import Descent
 from core.fitting.report import report
+from core.settings import Settings
 from tests.core.making import fit_of
 
 
@@ -73,3 +75,18 @@ def test_no_nudge_improves_a_penalized_optimum(l1_ratio, standardize):
 
     nudges = 1e-6 * np.vstack([np.eye(4), -np.eye(4)])
     assert min(cost(theta + nudge) for nudge in nudges) >= cost(theta) - 1e-15
+
+
+def test_a_wide_table_keeps_a_delta_on_the_targets_scale():
+    x = np.random.default_rng(0).normal(size=(40, 60))
+    fit = fit_of(x, x[:, :3] @ [5, 4, 3], model="huber", strength=0.1, l1_ratio=1.0)
+    assert report(fit)["r_squared"] > 0.99
+
+
+@pytest.mark.parametrize(
+    ("solver", "start"), [("gd", None), ("momentum", None), ("lbfgs", (0.0,) * 4)]
+)
+def test_a_target_far_from_zero_is_reached(solver, start):
+    x, y = wild_rows(0)
+    run = Descent.of(fit_of(x, y + 1e5, model="huber"), Settings(solver=solver, start=start))
+    assert run.trace.status == "converged"

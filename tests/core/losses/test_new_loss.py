@@ -12,13 +12,15 @@ from core.solvers import SOLVERS
 from tests.ui.making import experiment_of, scene_of
 from ui.export.scripts import Scripts
 
+LOG_OF_2 = 0.6931471805599453
+
 
 class LogCosh(Loss):
     formula = rf"{MEAN}\log\cosh(\theta^\top x_i - y_i)"
     has_bounded_slope = True
 
     def value(self, z, y):
-        return np.logaddexp(z - y, y - z) - np.log(2)
+        return np.logaddexp(z - y, y - z) - LOG_OF_2
 
     def slope(self, z, y):
         return np.tanh(z - y)

@@ -187,7 +187,7 @@ def test_back_does_not_bring_the_corrections_of_an_earlier_file():
     visitor = arrive()
     bring(visitor, EITHER)
     visitor.change({"reading": {"decimal": ","}})
-    visitor.place.remember()
+    visitor.page.remember()
     earlier = links.to_query(visitor.settings)
     bring(visitor, b"area,price\n2,2.100\n3,3.150\n5,5.250\n")
     visitor.enter("linear", Settings(), earlier)
