@@ -8,6 +8,7 @@ import time
 import streamlit as st
 from streamlit.runtime import Runtime
 
+from data.reading.arrow import release_memory
 from ui.state import registry
 
 _SECONDS_BETWEEN_ROUNDS = 5
@@ -40,3 +41,4 @@ async def do_rounds() -> None:
         except Exception:  # one bad round must not keep every later upload for ever
             logging.getLogger(__name__).exception("Housekeeping failed.")
         gc.collect()
+        release_memory()  # Arrow would keep what a table held

@@ -105,7 +105,8 @@ class ColumnChoice:
             st.multiselect,
             "features",
             [name for name in self.features if name != self.target],
-            lambda names: self.settings.choosing(self.target, names),
+            # Streamlit keeps this after the visitor has gone, so it must not hold the table.
+            partial(self.settings.choosing, self.target),
             options=[name for name in self.table.names if name != self.target],
             **looks,
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 from uuid import uuid4
 
@@ -19,38 +19,18 @@ from ui.compute.cache import Cache
 from ui.compute.experiment import Experiment, Prepared
 from ui.panels.scene import Composer, Gesture, Scene
 from ui.state import changes, links, uploads
+from ui.state.page_state import PageState
 from ui.state.tables import public_table, public_titles
 from ui.state.uploads import Upload
 
 # A class mostly looks at the same few situations, so visitors share the work on those.
 _SHARED = Cache(160 * 2**20)
 _MOST_SHARED_CELLS = 200_000
-_MOST_ADDRESSES_KEPT = 200
 _FOLLOWS_THE_USER = ("sample", "file", "reading", "target", "features", "categorical", "positive")
 _NO_COLUMNS = {"target": None, "features": None, "positive": None}
 
 # How the user came: by an address (a link, a reload, Back), by the menu, or not at all.
 Arrival = Literal["address", "menu", "staying"]
-
-
-@dataclass(eq=False)
-class PageState:
-    """A page, or a lesson, as this visitor left it."""
-
-    opening: Settings
-    settings: Settings
-    # By address, since that of an upload leaves out its edits and its chosen point.
-    history: dict[str, Settings] = field(default_factory=dict)
-    by_table: dict[str, Settings] = field(default_factory=dict)  # as each table was left
-    budgeted: object = None  # the table for which the number of steps was last considered
-    followed: object = None  # the brought table that was last applied here
-
-    def remember(self) -> None:
-        address = links.address(self.settings)
-        self.history.pop(address, None)
-        self.history[address] = self.settings  # the latest stands last
-        if len(self.history) > _MOST_ADDRESSES_KEPT:
-            del self.history[next(iter(self.history))]
 
 
 @dataclass(eq=False)

@@ -10,6 +10,7 @@ from data import classroom
 from tests.ui.making import scene_of
 from ui.compute.cache import Cache
 from ui.panels.fit import drawn_rows
+from ui.sidebar import data as sidebar
 from ui.state import links
 from ui.state.uploads import Upload
 from ui.state.visitor import Visitor
@@ -227,6 +228,19 @@ def test_an_upload_is_freed_on_release():
     visitor.release()
     gc.collect()
     assert [thing() for thing in held] == [None, None]
+
+
+def test_the_column_controls_do_not_hold_the_table(monkeypatch):
+    """Streamlit keeps their callbacks after the visitor has gone."""
+    visitor, kept = arrive(), []
+    monkeypatch.setattr(sidebar, "control", lambda *given, **named: kept.append((given, named)))
+    bring(visitor, TABLE)
+    held = weakref.ref(visitor.table())
+    sidebar.ColumnChoice.of(visitor, visitor.table(), None).features_control()
+    sidebar.ColumnChoice.of(visitor, visitor.table(), None).target_control()
+    visitor.release()
+    gc.collect()
+    assert (len(kept), held()) == (2, None)
 
 
 def test_a_preview_changes_no_setting():

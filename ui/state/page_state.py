@@ -1,0 +1,26 @@
+from dataclasses import dataclass, field
+
+from core.settings import Settings
+from ui.state import links
+
+_MOST_ADDRESSES_KEPT = 200
+
+
+@dataclass(eq=False)
+class PageState:
+    """A page, or a lesson, as this visitor left it."""
+
+    opening: Settings
+    settings: Settings
+    # By address, since that of an upload leaves out its edits and its chosen point.
+    history: dict[str, Settings] = field(default_factory=dict)
+    by_table: dict[str, Settings] = field(default_factory=dict)  # as each table was left
+    budgeted: object = None  # the table for which the number of steps was last considered
+    followed: object = None  # the brought table that was last applied here
+
+    def remember(self) -> None:
+        address = links.address(self.settings)
+        self.history.pop(address, None)
+        self.history[address] = self.settings  # the latest stands last
+        if len(self.history) > _MOST_ADDRESSES_KEPT:
+            del self.history[next(iter(self.history))]
