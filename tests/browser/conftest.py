@@ -6,6 +6,7 @@ from tests.browser.driver import TIMEOUT, App
 
 expect.set_options(timeout=TIMEOUT)
 
+FLAGS = (*rig.SOFTWARE_GRAPHICS, "--process-per-site")
 LESSON = """+++
 title = "Our plants"
 [settings]
@@ -37,14 +38,14 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def browser(playwright):
-    with rig.launch(playwright) as launched:
+    with rig.launch(playwright, FLAGS) as launched:
         yield launched
 
 
 @pytest.fixture(scope="session")
 def flat_browser(playwright):
     """3D in software doubles a test's time, so tests that are not about it go without."""
-    with rig.launch(playwright, [*rig.SOFTWARE_GRAPHICS, "--disable-3d-apis"]) as launched:
+    with rig.launch(playwright, [*FLAGS, "--disable-3d-apis"]) as launched:
         yield launched
 
 

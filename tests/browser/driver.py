@@ -33,7 +33,11 @@ class App:
         # Unless a test is about playback, a finished run at rest leaves the cores to the others.
         options = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"} | options
         self.server, self.faults, self.log_start = server, [], len(server.log)
-        self.page = _context(browser, json.dumps(options)).new_page()
+        context = _context(browser, json.dumps(options))
+        if not context.pages and not options.get("offline"):
+            # One page stays open, so that the process lives on with its compiled scripts.
+            context.new_page().goto(f"{server.url}/_stcore/health")
+        self.page = context.new_page()
         self.page.set_default_timeout(TIMEOUT)
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         self.page.on("request", self._check_request)

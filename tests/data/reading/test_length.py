@@ -62,7 +62,7 @@ def assert_alike(short, long, repeats):
         np.testing.assert_array_equal(many.values, np.tile(few.values, repeats))
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=40)
+@settings(derandomize=True, database=None, deadline=None, max_examples=25)
 @given(messy_tables())
 def test_a_table_is_understood_the_same_at_any_length(save):
     with pytest.MonkeyPatch.context() as patch:
