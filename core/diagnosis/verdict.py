@@ -13,7 +13,7 @@ from core.fitting.descent import Descent, best_rate, choose_solver, tuned_rate
 from core.fitting.fit import Fit
 from core.objective.curvatures import Curvatures
 from core.objective.strengths import default_strength
-from core.settings import Settings
+from core.settings import DECLARED, Settings
 from core.solvers.base import Limit
 from core.solvers.driver import TOLERANCE
 from core.solvers.newton import Newton
@@ -24,6 +24,7 @@ Kind = Literal["converged", "crawling", "zigzagging", "noisy", "diverged", "no o
 _NARROW = 30  # a condition number from which the valley is worth a mention
 _HOPELESS = 1e5  # and one from which no choice of rate gets there
 _FEW_STEPS = 30
+_TUNING = DECLARED["solver"].outdates
 _MAY_STAND = ("converged", "noisy")  # outcomes that need no remedy
 _MOST_WORTH_WAITING_FOR = 100_000
 
@@ -146,18 +147,13 @@ class Diagnosis:
         classes = "the classes" if len(self.fit.dataset.classes) == 2 else "some of the classes"
         cause = f"a boundary separates {classes}, ties aside"
         dataset, terms = self.fit.dataset, self.fit.separating_terms
-        remedy, alternative = (
-            None,
-            Remedy(
-                f"Add a penalty, λ = {figure(strength)}",
-                {"strength": strength, "learning_rate": None},
-            ),
-        )
+        penalize = {"strength": strength, "learning_rate": None}
+        remedies = [Remedy(f"Add a penalty, λ = {figure(strength)}", penalize)]
         if giveaway := dataset.giveaway:
             cause = f"{quote(giveaway)} gives the target away"
             others = [source.name for source in dataset.sources if source.name != giveaway]
             changes = self.settings.choosing(dataset.target_name, others)
-            remedy = Remedy(f"Leave out {quote(giveaway)}", changes)
+            remedies.insert(0, Remedy(f"Leave out {quote(giveaway)}", changes))
         elif terms and dataset.features.shape[1] > 1:
             cause = f"{quote(terms[0])} alone separates the classes, ties aside"
         return Verdict(
@@ -165,8 +161,7 @@ class Diagnosis:
             "No optimum",
             f"{cause}, so larger weights always cost less "
             f"(the largest has reached {largest} after {count(run.trace.length, 'step')})",
-            remedy or alternative,
-            remedy and alternative,
+            *remedies,
         )
 
     def _converged(self, run: Descent) -> Verdict:
@@ -330,10 +325,9 @@ class Diagnosis:
         return self._use_best_rate() if (run.rate or 0) > self.best_rate else None
 
     def _retune(self, run: Descent) -> Remedy | None:
-        tuning = ("learning_rate", "schedule", "decay", "beta")
-        if run.rate is None or all(getattr(self.settings, name) is None for name in tuning):
+        if run.rate is None or all(getattr(self.settings, name) is None for name in _TUNING):
             return None
-        return Remedy("Use the default tuning", dict.fromkeys(tuning))
+        return Remedy("Use the default tuning", dict.fromkeys(_TUNING))
 
     def _less_decay(self, run: Descent) -> Remedy | None:
         usual = getattr(self._tuned, "decay", 0)
@@ -369,10 +363,7 @@ class Diagnosis:
         )
         if run.solver.name == name:
             return None
-        return Remedy(
-            f"Switch to {title}",
-            {"solver": name} | dict.fromkeys(("learning_rate", "schedule", "decay", "beta")),
-        )
+        return Remedy(f"Switch to {title}", {"solver": name} | dict.fromkeys(_TUNING))
 
 
 def _against_limit(rate: float, relation: str, limit: Limit) -> str:

@@ -98,6 +98,10 @@ def filled(row: Row) -> list[str]:
     return [cell for cell in row if cell]
 
 
+def has_repeats(row: Row) -> bool:
+    return len(set(filled(row))) < len(filled(row))
+
+
 def extent(row: Row) -> int:
     return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
 

@@ -12,7 +12,7 @@ from core.numerics.arrays import Mask
 from core.settings.reading import ReadOptions
 from core.wording import quoted
 from data.reading import arrow
-from data.reading.grid import Grid, Row, as_written, extent, filled, name_lines
+from data.reading.grid import Grid, Row, as_written, extent, filled, has_repeats, name_lines
 from data.reading.names import is_unit
 from data.reading.spellings import Look, is_comment, look
 from data.table import Ambiguous, Answer
@@ -147,7 +147,7 @@ def _find_top(rows: list[Row], after_blank: Mask, outline: Outline) -> int:
         new_names = outline.is_wordy(rows[i]) and rows[i] not in rows[:i]
         if apart and keys and new_names and not like_rows and not is_preamble(rows[i]):
             return i
-    if top and not after_blank[top] and (not rows[top][outline.first] or _has_repeats(rows[top])):
+    if top and not after_blank[top] and (not rows[top][outline.first] or has_repeats(rows[top])):
         upper = rows[top - 1]
         if len(filled(upper)) > 1 and _names_more(upper, rows[top], outline):
             return top - 1
@@ -233,16 +233,12 @@ def _names_more(upper: Row, lower: Row, outline: Outline) -> bool:
     if any(lower[i] and not upper[i] for i in range(outline.first + 1, outline.extent)):
         return True
     tells_apart = len(set(zip(upper, lower, strict=True))) > len(set(upper))
-    return _has_repeats(upper) and tells_apart and not all(map(is_unit, filled(lower)))
-
-
-def _has_repeats(row: Row) -> bool:
-    return len(set(filled(row))) < len(filled(row))
+    return has_repeats(upper) and tells_apart and not all(map(is_unit, filled(lower)))
 
 
 def _levels_above_index(rows: list[Row], outline: Outline) -> int:
     """The rows of names above one that names only the row labels, as pandas writes them."""
-    has_groups = _has_repeats(rows[0]) and not outline.values(rows[0])
+    has_groups = has_repeats(rows[0]) and not outline.values(rows[0])
     for depth in range(2, min(len(rows) - 1, 5)):
         width, last = extent(rows[depth]), rows[depth - 1]
         if not (outline.is_wordy(last) or (has_groups and len(filled(last)) > 1)):

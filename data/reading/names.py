@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
-from data.reading.grid import Row, as_written, filled
+from data.reading.grid import Row, as_written, filled, has_repeats
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|\W{1,2}[CF]?|[kcmμµnMG]?[a-zA-Z]{1,2}[23²³]?|[A-Z]{3}|min|\S+/\S+"
@@ -27,7 +27,7 @@ def merged(levels: Sequence[Row]) -> Row:
     spread = [_spread(level) for level in uppers]
     # Survey tools put "Response" below a question that has no parts.
     lowest = tuple("" if name.endswith("Response") else name for name in lowest)
-    repeats = len(set(filled(lowest))) < len(filled(lowest))
+    repeats = has_repeats(lowest)
     stacks = (
         [level[i] for level in (spread * repeats if name else uppers)] + [name]
         for i, name in enumerate(lowest)

@@ -42,6 +42,8 @@ class Upload:
 
     def still_needed(self, corrections: Corrections) -> Corrections:
         """Without those that this file cannot take, or that its own cells contradict."""
+        if not corrections:
+            return ()
         guesses = ("decimal", "date_order")
         others = tuple(item for item in corrections if item[0] not in guesses)
         try:

@@ -281,7 +281,7 @@ class Visitor:
             self._mend(changes.reset(self.settings, "edits"), [f"{refusal} They were dropped."])
             prepared = self._prepared_for(self.settings)
         design = prepared.split.design
-        outputs = len(design.dataset.classes) if self.settings.model == "softmax" else 1
+        outputs = MODELS[self.settings.model].loss.for_classes(len(design.dataset.classes)).outputs
         features = design.dataset.features.shape[1]
         self._mend(*changes.fit_to_model(self.settings, outputs * len(design.names), features))
         table = self.settings.sample, self.settings.model, prepared.source
