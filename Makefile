@@ -16,7 +16,7 @@ lint: .venv/tools node_modules/.installed
 	$(BIN)/mypy
 	npm run --silent lint
 
-bench: .venv/tools browser
+bench: .venv/peers browser
 	$(BIN)/python -m benchmarks $(OPTIONS)
 
 pictures: .venv/tools browser
@@ -41,6 +41,10 @@ endif
 
 .venv/tools: .venv/app requirements-dev.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt --requirement requirements-dev.txt
+	touch $@
+
+.venv/peers: .venv/tools
+	$(BIN)/pip install --quiet --constraint constraints.txt glum==3.4.1
 	touch $@
 
 # The oldest scikit-learn that the exported script claims. It has no wheel for Python 3.14.

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from ui.compute import priority
 from ui.server.lifespan import lifespan
 from ui.server.routes import routes
 from ui.shell import frame
@@ -34,7 +35,8 @@ def main() -> None:
     ]
     page = st.navigation(pages, position="top")
     frame.dress(page.title)
-    page.run()
+    with priority.urgently():
+        page.run()
 
 
 app = st.App(main, routes=routes(), lifespan=lifespan)

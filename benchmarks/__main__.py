@@ -2,13 +2,19 @@
 
 import sys
 
-from benchmarks import browser, classroom, compute
+from benchmarks import browser, classroom, compute, shapes, streaming
 from benchmarks.measure import print_table
 
 GROUPS = {
     "playback": browser.playback,
     "dragging": browser.dragging,
     **compute.GROUPS,
+    "shapes": shapes.exact_fits,
+    "validation": shapes.validation,
+    "command": shapes.command,
+    "upload": streaming.upload,
+    "first-answers": streaming.first_answers,
+    "bystander": classroom.bystander,
     "many-rows": browser.many_rows,
     "crowd": classroom.crowd,
     "memory": classroom.memory,

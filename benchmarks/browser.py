@@ -70,7 +70,7 @@ _DRAG = """async ([setting, first]) => {
 
 
 @contextmanager
-def _page() -> Iterator[Page]:
+def new_page() -> Iterator[Page]:
     with sync_playwright() as playwright, rig.launch(playwright) as browser:
         page = browser.new_page(viewport={"width": 1440, "height": 900})
         page.set_default_timeout(180_000)
@@ -83,7 +83,7 @@ def _open(page: Page, url: str) -> None:
 
 
 def playback() -> Iterator[Row]:
-    with _page() as page:
+    with new_page() as page:
         with rig.serving(command=rig.streamlit_run(_PEERS / "plotly_frames.py")) as peer:
             page.goto(peer.url)
             page.get_by_text("Play").click()
@@ -103,12 +103,15 @@ def playback() -> Iterator[Row]:
 def _drag(page: Page, url: str, setting: str, first_stop: int = 40) -> dict[str, list[float]]:
     _open(page, url)
     page.get_by_role("slider", name="Step").press("End")
+    if setting == "strength":
+        page.get_by_role("slider", name="Regularization").hover()
+        rig.settle(page)
     measured: dict[str, list[float]] = page.evaluate(_DRAG, [setting, first_stop])
     return measured
 
 
 def dragging() -> Iterator[Row]:
-    with _page() as page:
+    with new_page() as page:
         with rig.serving(command=rig.streamlit_run(_PEERS / "empty_component.py")) as peer:
             page.goto(peer.url)
             page.wait_for_function("() => Boolean(window.send)")
@@ -124,12 +127,14 @@ def dragging() -> Iterator[Row]:
                 True,
                 "frame",
             )
+            for address in ("ridge", "lasso"):
+                frames = max(_drag(page, f"{server.url}/{address}", "strength")["frames"])
+                work = f"Dragging λ, {address.title()}: slowest move"
+                yield Row(work, "the next frame", frames, 1, 1, True, "frame")
             for work, address, setting in [
                 ("α, logistic", "logistic", "learning_rate"),
                 ("α, softmax", "softmax", "learning_rate"),
                 ("α, stochastic descent", "?solver=sgd", "learning_rate"),
-                ("λ, Ridge", "ridge", "strength"),
-                ("λ, Lasso", "lasso", "strength"),
                 ("λ, logistic", "logistic", "strength"),
                 ("λ, softmax", "softmax", "strength"),
                 ("the start, linear", "", "start"),
@@ -140,7 +145,7 @@ def dragging() -> Iterator[Row]:
 
 
 def many_rows() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder, _page() as page:
+    with tempfile.TemporaryDirectory() as folder, new_page() as page:
         for rows in (1000, 1_000_000):
             Path(folder, f"{rows}.csv").write_bytes(as_csv(*make_rows(rows, 20)))
         with rig.serving(DESCENT_LAB_CLASS=folder) as server:

@@ -6,8 +6,10 @@ import json
 import random
 import tempfile
 import time
+import urllib.request
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +23,8 @@ from websockets.typing import Subprotocol
 
 from benchmarks import rig
 from benchmarks.measure import Row
-from benchmarks.tables import as_csv, make_rows
+from benchmarks.streaming import class_of_shapes, query_for
+from benchmarks.tables import SHAPES, as_csv, make_rows
 
 _PAGES = ("", "ridge", "lasso", "elastic-net", "logistic", "softmax")
 _CLASS_SIZE = 30
@@ -32,7 +35,7 @@ _PAUSE = (2, 6)  # seconds between one visitor's changes
 class Visitor:
     def __init__(self, socket: ClientConnection, page: str, query: str) -> None:
         self.socket, self.page, self.query = socket, page, query
-        self.stage, self.number = "", 0
+        self.stage, self.visit, self.number = "", "", 0
         self.scene: dict[str, Any] = {}
 
     async def rerun(self, changes: dict[str, Any] | None = None) -> float:
@@ -63,8 +66,14 @@ class Visitor:
         seconds, data = time.perf_counter() - started, json.loads(scene)
         if data["answered"] != self.number:
             raise AssertionError("A change was not answered.")
-        self.scene = json.loads(data["scene"])
+        self.scene, self.visit = json.loads(data["scene"]), data["visit"]
         return seconds
+
+    def follow(self, server: rig.Server) -> bool:
+        """Ask for more of an unfinished scene, as the stage does. Whether there is more still."""
+        body = json.dumps({"kind": "more", "visit": self.visit}).encode()
+        with urllib.request.urlopen(f"{server.url}/stage/preview", body) as answer:
+            return bool(json.load(answer)["unfinished"])
 
     async def move_a_slider(self, chance: random.Random) -> float:
         """To a value that is between the stops, and so in no cache."""
@@ -116,6 +125,52 @@ def crowd() -> Iterator[Row]:
             together = 1000 * float(np.percentile(asyncio.run(_together(server)), 95))
     work = f"{_CLASS_SIZE} visitors, one on 1M rows: 95th percentile"
     yield Row(work, "a lone visitor's", together, alone, 5, True, "ms")
+
+
+async def _toiling(server: rig.Server, page: str, query: str) -> None:
+    """Starts afresh whenever the work is done, so that there always is some."""
+    for seed in count():
+        async with _visiting(server, page, f"{query}&split_seed={seed}") as visitor:
+            while await asyncio.to_thread(visitor.follow, server):
+                pass
+
+
+async def _beside(server: rig.Server, others: list[tuple[str, str]]) -> float:
+    """The 95th percentile of one visitor's waits, in milliseconds."""
+    toil = [asyncio.create_task(_toiling(server, *other)) for other in others]
+    chance, times = random.Random(len(str(others))), []
+    for page in _PAGES:
+        async with _visiting(server, page) as visitor:
+            for _ in range(12):
+                await asyncio.sleep(chance.uniform(0.05, 0.2))
+                times.append(await visitor.move_a_slider(chance))
+    for task in toil:
+        if not task.cancel():
+            task.result()  # it failed
+    return 1000 * float(np.percentile(times, 95))
+
+
+def bystander() -> Iterator[Row]:
+    cases = {
+        f"{view.title()} on {SHAPES[name].title}": [
+            (SHAPES[name].model, f"{query_for(name)}&view={view}")
+        ]
+        for name, view in [
+            *(("census", "descent"), ("fraud", "diagnostics"), ("letters", "penalty")),
+            *(("digits", "penalty"), ("wide", "descent")),
+        ]
+    }
+    cases["four million-step Diagnostics"] = [
+        ("", "sample=longley&steps=1000000&view=diagnostics")
+    ] * 4
+    cases["a Lasso that takes a minute"] = [
+        ("lasso", "sample=sparse&size=1000&degree=5&strength=1e-9")
+    ]
+    with class_of_shapes() as server:
+        alone = asyncio.run(_beside(server, []))
+        for title, others in cases.items():
+            ours, work = asyncio.run(_beside(server, others)), f"95th percentile beside {title}"
+            yield Row(work, "a lone visitor's", ours, alone, 3, True, "ms")
 
 
 def _megabytes(server: rig.Server) -> float:

@@ -16,10 +16,11 @@ from sklearn.linear_model import Lasso, LassoCV, LinearRegression, LogisticRegre
 from benchmarks import growth
 from benchmarks.measure import Row, Timed, check_agreement, timed
 from benchmarks.tables import as_csv, as_dataset, make_rows
+from core import progress
 from core.design.dataset import Dataset
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Split
-from core.fitting.selection import Validation, folds, solution_path, strength_grid
+from core.fitting.selection import Selection, folds, select
 from core.landscape.surface import Plane, cost_grid
 from core.landscape.window import Window
 from core.losses.log_loss import softplus
@@ -109,11 +110,8 @@ def lasso_path() -> Iterator[Row]:
     features, target = make_rows(100_000, 50)
     dataset, settings = as_dataset(features, target), Settings(model="lasso", standardize=False)
 
-    def validate() -> Validation:
-        problem = _fit(dataset, settings).problem
-        strengths = strength_grid(problem)
-        solution_path(problem, strengths)
-        return Validation.of(problem, strengths, seed=0)
+    def validate() -> Selection:
+        return progress.finish(select(_fit(dataset, settings), seed=0))
 
     work = "Lasso over 100 λ with 5 folds, 100k × 50"
     ours = timed(validate)

@@ -101,8 +101,9 @@ def settle(page: Page) -> None:
             const stage = document.querySelector(".stage")?.stage;
             const app = document.querySelector("[data-test-script-state]");
             const running = app && app.dataset.testScriptState !== "notRunning";
-            const awaitsSweep = stage?.sweep?.stops === null;
-            return stage && !running && !awaitsSweep && !stage.link?.busy && stage.isCurrent;
+            const fetching = stage?.sweep?.stops === null || stage?.link?.rehearsal.isFetching;
+            const isAwaited = running || fetching || stage?.scene.unfinished || stage?.link?.busy;
+            return stage && !isAwaited && stage.isCurrent;
         }""",
         polling=50,
     )

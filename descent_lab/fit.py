@@ -4,14 +4,15 @@ import io
 import json
 import shlex
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from core.diagnosis.verdict import Diagnosis
 from core.errors import InputError
 from core.fitting.descent import Descent, options_of
-from core.fitting.fit import Fit, Split
+from core.fitting.fit import Fit, Posed, Split
 from core.fitting.report import Report, report
+from core.fitting.selection import chosen_by
 from core.objective.models import MODELS
 from core.settings import FIELDS, Settings
 from core.settings.reading import READING, ReadOptions
@@ -30,7 +31,7 @@ def _settings(given: dict[str, Any]) -> Settings:
     values = {"schedule": "decay"} if "decay" in given else {}
     settings = Settings().changed(values | {name: given[name] for name in given if name in FIELDS})
     model = MODELS[settings.model]
-    if settings.strength and model.penalty == "never":
+    if (settings.strength or "rule" in given) and model.penalty == "never":
         raise InputError("--lambda needs a penalized model, such as --model ridge.")
     takers = {"l1_ratio": [other.name for other in MODELS.values() if other.mixes]}
     for other in MODELS.values():
@@ -70,13 +71,17 @@ def _fit(given: dict[str, Any]) -> Report:
     dataset = prepare(table, settings)
     del content, table
 
-    fit = Fit.of(Split.of(dataset, settings).design, settings)
+    design, notes = Split.of(dataset, settings).design, _idle_options(given, settings.solver)
+    if "rule" in given:
+        strength, note = chosen_by(given["rule"], Posed.by(design, settings), settings.split_seed)
+        settings, notes = replace(settings, strength=strength), [note, *notes]
+    fit = Fit.of(design, settings)
     if settings.solver == "exact":
         result = report(fit)
     else:
         descent = Descent.of(fit, settings)
         result = report(fit, descent) | {"verdict": Diagnosis(fit, settings)(descent).sentence}
-    result["notes"] += _idle_options(given, settings.solver)
+    result["notes"] += notes
     return result
 
 

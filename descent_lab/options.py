@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from core.errors import InputError
+from core.fitting.selection import RULES
 from core.settings import DECLARED, FIELDS
 from core.settings.checks import Number, OneOf, Whole, flag, text
 from core.settings.reading import READING
@@ -21,6 +22,7 @@ class _Parser(argparse.ArgumentParser):
         self._negative_number_matcher = re.compile(r"-\.?\d")
 
     def error(self, message: str) -> NoReturn:
+        message = message.replace("invalid strength value", f"not a number, {' or '.join(RULES)}")
         raise InputError(f"{message[0].upper()}{message[1:]}. See descent-lab fit --help.")
 
 
@@ -28,10 +30,15 @@ def numbers(typed: str) -> list[float]:
     return [float(part) for part in typed.split(",")]
 
 
+def strength(typed: str) -> float | str:
+    return typed if typed in RULES else float(typed)
+
+
 _TYPED_AS: dict[str, dict[str, Any]] = {
     "start": {"type": numbers, "action": "store", "nargs": None},
     "separator": {"type": lambda typed: "\t" if typed == r"\t" else typed},
     "header": {"action": argparse.BooleanOptionalAction},
+    "strength": {"type": strength},
     "solver": {"default": "exact"},
 }
 
@@ -72,6 +79,8 @@ def parse(arguments: list[str]) -> dict[str, Any]:
             _add(groups[_GROUPS.get(declared.phase, "model")], name)
     parsed = vars(parser.parse_args(arguments))
     given = {name: value for name, value in parsed.items() if value is not None}
+    if given.get("strength") in RULES:
+        given["rule"] = given.pop("strength")
     for name in (name for name in given if name in _ALL):
         try:
             given[name] = _ALL[name].check(given[name])

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from core.errors import InputError
-from core.numerics.arrays import Indices, Matrix, Vector
+from core.lazy import cached_property
+from core.memory import BUDGET
+from core.numerics.arrays import Indices, Matrix, Vector, new_matrix
 from core.wording import count
 
 
@@ -37,7 +38,7 @@ class Edit(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    features: Matrix  # (rows, features)
+    cells: Matrix  # (rows, sources): a number, or the position in the source's categories
     target: Vector  # for classes, the position in `classes`
     sources: tuple[Source, ...]
     target_name: str
@@ -60,16 +61,29 @@ class Dataset:
     def is_indicator(self) -> list[bool]:
         return [bool(source.categories) for source in self.sources for _ in source.feature_names]
 
+    @property
+    def width(self) -> int:
+        """The number of features."""
+        return sum(max(len(source.categories) - 1, 1) for source in self.sources)
+
+    @property
+    def features(self) -> Matrix:
+        """(rows, features), with every indicator written out: `take` a few rows of a long table."""
+        if self.width == len(self.sources):
+            return self.cells
+        parts = [
+            cells == np.arange(1, len(source.categories))[:, None] if source.categories else cells
+            for source, cells in zip(self.sources, self.cells.T, strict=True)
+        ]
+        lines = new_matrix(self.width, len(self))
+        return np.concatenate([np.atleast_2d(part) for part in parts], out=lines).T
+
     @cached_property
     def giveaway(self) -> str | None:
         """A column, among several, from which every row's class can be read off."""
         if not self.classes or len(self.sources) < 2:
             return None
-        stop = 0
-        for source in self.sources:
-            start, stop = stop, stop + len(source.feature_names)
-            # One number a row: the value itself, or the place of its category.
-            cells = self.features[:, start:stop] @ np.arange(1, stop - start + 1)
+        for source, cells in zip(self.sources, self.cells.T, strict=True):
             groups = [cells[self.target == label] for label in np.unique(self.target)]
             if source.categories:
                 is_apart = sum(len(np.unique(group)) for group in groups) == len(np.unique(cells))
@@ -80,16 +94,18 @@ class Dataset:
                 return source.name
         return None
 
-    def take(self, rows: Indices) -> "Dataset":
+    def take(self, rows: Indices | slice) -> "Dataset":
         taken = replace(self, unedited=None, origins=None, lines=self.lines[rows])
-        return replace(taken, features=self.features[rows], target=self.target[rows])
+        size = 0 if isinstance(rows, slice) else 8 * len(rows) * len(self.sources)
+        cells = BUDGET.made(size, lambda: self.cells[rows])
+        return replace(taken, cells=cells, target=self.target[rows])
 
     def edited(self, edits: Sequence[Edit]) -> "Dataset":
         if not edits:
             return self
-        cells, origins = np.column_stack([self.features, self.target]), np.arange(len(self))
+        cells, origins = np.column_stack([self.cells, self.target]), np.arange(len(self))
         for row, values in edits:
-            fits = len(values) == cells.shape[1] and (
+            fits = len(values) == cells.shape[1] == self.width + 1 and (
                 not self.classes or values[-1] in range(len(self.classes))
             )
             if row >= len(cells) + bool(values) or (values and not fits):
@@ -105,7 +121,7 @@ class Dataset:
         note = f"The data was edited by hand ({count(len(edits), 'change')} to its points)."
         return replace(
             self,
-            features=cells[:, :-1],
+            cells=cells[:, :-1],
             target=cells[:, -1],
             lines=np.where(origins < 0, 0, self.lines[origins]),
             notes=(note, *self.notes),

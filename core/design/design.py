@@ -1,27 +1,33 @@
 """A dataset expanded into terms, and the coordinates in which an optimizer sees them."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from core import progress
 from core.design.dataset import Dataset
+from core.design.matrix import DesignMatrix
 from core.design.summary import Summary, summarize
-from core.design.terms import Term, check_size, count_terms, expand, list_terms, name_term
+from core.design.terms import Term, check_size, count_terms, list_terms, name_term
 from core.errors import InputError
+from core.lazy import cached_property
+from core.memory import BUDGET
 from core.numerics.arrays import EPSILON, Indices, Mask, Matrix, Vector
 
 # What is left of a column counts as nothing when rounding its parts could account for it.
 _ROUNDING = 50 * EPSILON
 # Squares of squares of the data must still be numbers.
 _LARGEST = 1e60
+_SQUARES = 12  # matrices of terms × terms that summarizing holds at once
+_CLEARLY_APART = 1e9  # a condition number below which no term is redundant
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
     dataset: Dataset
     terms: list[Term]
-    columns: Matrix  # (rows, terms), in the user's units
+    columns: DesignMatrix  # in the user's units
     summary: Summary
     intercept: bool
     _bases: dict[tuple[bool, bool], "Basis"] = field(default_factory=dict, init=False, repr=False)
@@ -29,16 +35,17 @@ class Design:
     @classmethod
     def of(cls, dataset: Dataset, degree: int = 1, intercept: bool = True) -> "Design":
         indicators = sum(dataset.is_indicator)
-        numbers = dataset.features.shape[1] - indicators
+        numbers = dataset.width - indicators
         check_size(len(dataset), count_terms(numbers, indicators, degree))
         terms = list_terms(dataset.is_indicator, degree)
-        columns = expand(dataset.features, terms)
-        with np.errstate(all="ignore"):
+        columns = DesignMatrix.of(dataset, terms)
+        with np.errstate(all="ignore"), BUDGET.room_for(_SQUARES * 8 * len(terms) ** 2):
             try:
                 summary = summarize(columns, dataset.target)
                 size = np.hypot(summary.mean, summary.deviation)
             except np.linalg.LinAlgError:
-                size = np.append(np.abs(columns).max(axis=0), np.abs(dataset.target).max())
+                lines = (*map(columns.line, range(len(terms))), dataset.target)
+                size = np.array([np.abs(line).max() for line in lines])
         if (extreme := ~((size < _LARGEST) & ((size > 1 / _LARGEST) | (size == 0)))).any():
             names = [*(name_term(t, dataset.feature_names) for t in terms), dataset.target_name]
             raise InputError(
@@ -70,7 +77,7 @@ class Design:
     @cached_property
     def independent(self) -> Indices:
         """Informative terms that the terms before them do not add up to."""
-        if self.summary.from_gram:
+        if self.summary.condition < _CLEARLY_APART and (self.intercept or self.varies.all()):
             return self.informative
         basis = self.basis(standardize=True, drop_redundant=False)
         size = np.hypot(self.summary.mean, self.summary.deviation)[basis.kept] / basis.scale
@@ -104,6 +111,7 @@ def _independent_columns(columns: Matrix, size: Vector, most: int) -> list[int]:
     for index, column in enumerate(columns.T):
         if len(kept) == most:
             break
+        progress.update("Looking for redundant terms", index / columns.shape[1])
         known = directions[: len(kept)]
         shares = known @ column
         rest = column - shares @ known
@@ -140,25 +148,19 @@ class Basis:
     def standardized(self) -> "Basis":
         return self.design.basis(True, self.drops_redundant)
 
-    def transform(self, columns: Matrix) -> Matrix:
-        """(rows, terms) in the user's units -> (parameters, rows)."""
-        matrix = np.empty((self.size, len(columns)))
-        matrix[: self.design.intercept] = 1
-        weights = matrix[self.design.intercept :]
-        kept = columns.T if len(self.kept) == columns.shape[1] else columns.T[self.kept]
-        np.subtract(kept, self.center[:, None], out=weights)
-        weights *= 1 / self.scale[:, None]
-        return matrix
+    def transform(self, columns: DesignMatrix) -> DesignMatrix:
+        """From terms in the user's units to a line for each parameter."""
+        return columns.rescaled(self.kept, self.center, self.scale, self.design.intercept)
 
     @cached_property
-    def matrix(self) -> Matrix:
+    def matrix(self) -> DesignMatrix:
         return self.transform(self.design.columns)
 
     def stand_in(self, summary: Summary) -> tuple[Matrix, Vector]:
         """A few rows A, b with |Aθ − b|² equal to the mean squared error of the summarized rows."""
         spread = np.zeros((len(summary.root), self.size))
         spread[:, self.design.intercept :] = summary.root[:, self.kept] / self.scale
-        mean = self.transform(summary.mean[None, :-1]).T
+        mean = self.transform(DesignMatrix(summary.mean[:-1, None])).numbers.T
         return np.vstack([mean, spread]), np.append(summary.mean[-1], summary.root[:, -1])
 
     def squared_error(self, thetas: Matrix, rows: Summary) -> Vector:
@@ -181,6 +183,11 @@ class Basis:
     @cached_property
     def gram(self) -> Matrix:
         return self.root.T @ self.root
+
+    @cached_property
+    def bounds(self) -> dict[float, Any]:
+        """Kept here for the problems that share them; see core.objective.bound."""
+        return {}
 
     def to_user(self, theta: Vector) -> Vector:
         """The same model in the user's units. Classes, if any, lie one after another."""

@@ -8,7 +8,7 @@ from math import comb
 import numpy as np
 
 from core.errors import InputError
-from core.numerics.arrays import Matrix
+from core.numerics.arrays import Matrix, new_matrix
 from core.numerics.error_free import two_product, two_sum
 
 Term = tuple[int, ...]
@@ -51,7 +51,7 @@ def name_term(term: Term, feature_names: Sequence[str]) -> str:
 def expand(features: Matrix, terms: Sequence[Term]) -> Matrix:
     if len(terms) == features.shape[1]:
         return features
-    columns = np.empty((len(features), len(terms)), order="F")
+    columns = new_matrix(len(terms), len(features)).T
     place = {term: index for index, term in enumerate(terms)}
     with np.errstate(over="ignore", invalid="ignore"):
         for term, index in place.items():

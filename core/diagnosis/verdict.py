@@ -19,7 +19,9 @@ from core.solvers.driver import TOLERANCE
 from core.solvers.newton import Newton
 from core.wording import count, figure, quote, round_down
 
-Kind = Literal["converged", "crawling", "zigzagging", "noisy", "diverged", "no optimum", "stopped"]
+Kind = Literal[
+    "converged", "crawling", "zigzagging", "noisy", "diverged", "no optimum", "stopped", "running"
+]
 
 _NARROW = 30  # a condition number from which the valley is worth a mention
 _HOPELESS = 1e5  # and one from which no choice of rate gets there
@@ -40,6 +42,17 @@ class Verdict:
     @property
     def sentence(self) -> str:
         return f"{self.headline}: {self.reason}."
+
+
+def so_far(run: Descent) -> Verdict:
+    """Of a run that is still being computed."""
+    state = (
+        f"{_excess(run)} the least" if run.fit.optimum.exists else figure(run.trace.costs[-1], 4)
+    )
+    reason = (
+        f"after {run.trace.length:,} of at most {run.stopping.budget:,} steps the cost is {state}"
+    )
+    return Verdict("running", "Still running", reason)
 
 
 def standardized_condition(fit: Fit) -> float:
@@ -113,7 +126,7 @@ class Diagnosis:
                 "stopped",
                 f"Stopped at step {trace.length:,}",
                 f"the cost changed by less than {figure(run.stopping.min_change or 0)}, yet it is "
-                f"still {self._excess(run)} the least: a small change can just be a small step",
+                f"still {_excess(run)} the least: a small change can just be a small step",
                 Remedy("Run until converged", {"min_change": None}),
             )
         hovers = is_hovering(run) and (trace.length >= _FEW_STEPS or not run.solver.is_noisy)
@@ -154,7 +167,7 @@ class Diagnosis:
             others = [source.name for source in dataset.sources if source.name != giveaway]
             changes = self.settings.choosing(dataset.target_name, others)
             remedies.insert(0, Remedy(f"Leave out {quote(giveaway)}", changes))
-        elif terms and dataset.features.shape[1] > 1:
+        elif terms and dataset.width > 1:
             cause = f"{quote(terms[0])} alone separates the classes, ties aside"
         return Verdict(
             "no optimum",
@@ -234,9 +247,7 @@ class Diagnosis:
                 remedy = self._last_resort(run)
         elif not self._is_close(run):
             remedy = self._lower_rate(run) or self._last_resort(run)
-        reason = (
-            f"{cause}, so it hovers around the optimum and ends {self._excess(run)} the least cost"
-        )
+        reason = f"{cause}, so it hovers around the optimum and ends {_excess(run)} the least cost"
         return Verdict("noisy", "Noisy", reason, remedy)
 
     def _zigzagging(self, run: Descent, hovers: bool) -> Verdict | None:
@@ -259,13 +270,13 @@ class Diagnosis:
         return Verdict(
             "zigzagging",
             "Zigzagging",
-            f"{cause}, so it bounces from wall to wall and ends {self._excess(run)} the least cost",
+            f"{cause}, so it bounces from wall to wall and ends {_excess(run)} the least cost",
             remedy or self._last_resort(run),
         )
 
     def _crawling(self, run: Descent) -> Verdict:
         trace, rate, decay = run.trace, run.rate or 0, getattr(run.solver, "decay", 0)
-        state = f"after {count(trace.length, 'step')} the cost is {self._excess(run)} the least"
+        state = f"after {count(trace.length, 'step')} the cost is {_excess(run)} the least"
         chose_decay = self.settings.schedule == "decay" or self.settings.decay is not None
         remedy = None
         if self.condition > _HOPELESS:
@@ -300,23 +311,12 @@ class Diagnosis:
         return run.rate is not None and run.rate < self.tuned_rate / 3
 
     def _is_close(self, run: Descent) -> bool:
-        return self._gap(run) <= 0.01 * self.fit.optimum.cost
+        return _gap(run) <= 0.01 * self.fit.optimum.cost
 
     def _has_too_much_momentum(self, run: Descent) -> bool:
         if run.solver.sets_own_momentum(self.fit.problem):
             return False
         return getattr(run.solver, "beta", 0) > getattr(self._tuned, "beta", 1)
-
-    def _gap(self, run: Descent) -> float:
-        return max(float(run.trace.costs[-1]) - self.fit.optimum.cost, 0.0)
-
-    def _excess(self, run: Descent) -> str:
-        gap, least = self._gap(run), self.fit.optimum.cost
-        if gap <= 1e-6 * least:
-            return "a hair above"
-        return (
-            f"{figure(100 * gap / least, 2)}% above" if gap < 10 * least else f"{figure(gap)} above"
-        )
 
     def _use_best_rate(self) -> Remedy:
         return Remedy(f"Use α = {figure(self.best_rate)}", {"learning_rate": self.best_rate})
@@ -364,6 +364,17 @@ class Diagnosis:
         if run.solver.name == name:
             return None
         return Remedy(f"Switch to {title}", {"solver": name} | dict.fromkeys(_TUNING))
+
+
+def _gap(run: Descent) -> float:
+    return max(float(run.trace.costs[-1]) - run.fit.optimum.cost, 0.0)
+
+
+def _excess(run: Descent) -> str:
+    gap, least = _gap(run), run.fit.optimum.cost
+    if gap <= 1e-6 * least:
+        return "a hair above"
+    return f"{figure(100 * gap / least, 2)}% above" if gap < 10 * least else f"{figure(gap)} above"
 
 
 def _against_limit(rate: float, relation: str, limit: Limit) -> str:

@@ -6,6 +6,7 @@ a linear system, so guess them, solve, and mend the guess.
 
 import numpy as np
 
+from core import progress
 from core.numerics.arrays import EPSILON, Matrix, Vector
 
 # Keeps a singular system solvable: a flat direction then gets a long step, cut short at a zero.
@@ -14,33 +15,55 @@ _NUDGE = 20 * EPSILON
 
 def minimize_quadratic(hessian: Matrix, gradient: Vector, l1: Vector, start: Vector) -> Vector:
     """Minimize g·d + ½ dᵀHd + Σ l1ⱼ|θⱼ| over θ = start + d."""
-    nudged = hessian + np.diag(_NUDGE * len(start) * np.diag(hessian) + 1e-300)
+    nudges = _NUDGE * len(start) * np.diag(hessian) + 1e-300
     if not l1.any():
-        return start - np.linalg.solve(nudged, gradient)
+        return start - np.linalg.solve(hessian + np.diag(nudges), gradient)
 
     theta, signs = start.copy(), np.sign(start)
-    penalized = l1 > 0
-    settled = False  # θ is the best point with its present signs
-    for _ in range(50 + 20 * len(start)):
-        slope = gradient + hessian @ (theta - start)
-        if settled:
+    penalized, slope, joining = l1 > 0, gradient, np.flatnonzero(start)[:4]
+    for tries in range(50 + 20 * len(start)):
+        progress.update("Finding which weights are zero", tries / (tries + len(start)))
+        if tries:  # θ is the best point with its present signs
+            moved = np.flatnonzero(theta - start)
+            slope = gradient + (theta - start)[moved] @ hessian[moved]
             excess = np.where(penalized & (signs == 0), np.abs(slope) - l1 * (1 + 1e-11), 0)
-            joining = np.argsort(-excess)[: 1 + np.count_nonzero(signs) // 2]
+            # The more of the last newcomers stayed, the more are let in.
+            joining = np.argsort(-excess)[: 2 + 3 * np.count_nonzero(theta[joining]) // 2]
             joining = joining[excess[joining] > 0]
             if not len(joining):
                 break
             signs[joining] = -np.sign(slope[joining])
         free = np.flatnonzero(~penalized | (signs != 0))
-        step = np.zeros_like(theta)
-        step[free] = -np.linalg.solve(nudged[free][:, free], (slope + l1 * signs)[free])
+        own = hessian.take(free, axis=0).take(free, axis=1)
+        theta[free] = _settle(
+            own, nudges[free], (slope + l1 * signs)[free], theta[free], (signs * penalized)[free]
+        )
+        signs = np.sign(theta)
+    return theta
 
-        crossing = np.flatnonzero(penalized & (signs * (theta + step) < 0))
-        settled = not len(crossing)
-        if settled:
-            theta += step
-        else:
-            reach = -theta[crossing] / step[crossing]
-            theta += reach.min() * step
-            stopped = crossing[reach == reach.min()]
-            theta[stopped] = signs[stopped] = 0
+
+def _settle(hessian: Matrix, nudges: Vector, slope: Vector, theta: Vector, signs: Vector) -> Vector:
+    """Go down until the best point is reached at which no weight has crossed zero."""
+    free, nudged = np.arange(len(theta)), hessian + np.diag(nudges)
+    while len(free):
+        progress.update("Finding which weights are zero", 1 - len(free) / len(theta))
+        step = -np.linalg.solve(nudged.take(free, axis=0).take(free, axis=1), slope[free])
+        crossing = np.flatnonzero(signs[free] * (theta[free] + step) < 0)
+        if not len(crossing):
+            theta[free] += step
+            break
+        # Follow the step past each crossing, leaving that weight at zero, while the cost falls.
+        reach = -theta[free[crossing]] / step[crossing]
+        direction, done = np.zeros(len(theta)), 0.0
+        direction[free] = step
+        bend, is_free = hessian @ direction, np.ones(len(free), dtype=bool)
+        for share, place in sorted(zip(reach.tolist(), crossing.tolist(), strict=True)):
+            rest = share - done
+            if rest and not is_free.all() and direction @ (slope + rest * bend) >= 0:
+                break
+            theta, slope, done = theta + rest * direction, slope + rest * bend, share
+            stopped, is_free[place] = free[place], False
+            bend = bend - direction[stopped] * hessian[stopped]
+            theta[stopped] = direction[stopped] = 0
+        free = free[is_free]
     return theta

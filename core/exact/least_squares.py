@@ -12,6 +12,7 @@ from core.objective.problem import Problem
 _MOST_ROUNDS = 6
 # A summary from XᵀX with this condition number is already good to 13 digits.
 _NEEDS_NO_REFINING = 1e2
+_NEEDS_DOUBLE_LENGTH = 1e5
 
 
 def triangular_factor(problem: Problem) -> tuple[Matrix, Vector]:
@@ -34,14 +35,16 @@ def solve(problem: Problem) -> Vector:
     basis = problem.basis
     triangle, aim = triangular_factor(problem)
     coefficients = basis.to_user(np.linalg.solve(triangle, aim))
-    from_gram = basis.design.summary.from_gram
-    if from_gram and np.linalg.cond(triangle) ** 2 < _NEEDS_NO_REFINING:
+    summary = basis.design.summary
+    condition = np.linalg.cond(triangle) ** 2 if summary.from_gram else np.inf
+    if condition < _NEEDS_NO_REFINING:
         return coefficients
 
     # Maps a slope along the user's coefficients to one along the standardized weights.
     chain_rule = basis.to_user(np.eye(basis.size))
-    slope_at = _slope if from_gram else _double_length_slope
-    for _ in range(1 if from_gram else _MOST_ROUNDS):
+    is_mild = condition < _NEEDS_DOUBLE_LENGTH
+    slope_at = _slope if is_mild else _double_length_slope
+    for _ in range(1 if is_mild else _MOST_ROUNDS):
         slope = chain_rule @ slope_at(basis, coefficients)
         correction = basis.to_user(np.linalg.solve(triangle, np.linalg.solve(triangle.T, slope)))
         coefficients = coefficients - correction
@@ -52,10 +55,13 @@ def solve(problem: Problem) -> Vector:
 
 def _slope(basis: Basis, coefficients: Vector) -> Vector:
     design = basis.design
-    residual = design.columns @ coefficients[design.intercept :] - design.dataset.target
+    weights = np.zeros(design.columns.size)
+    weights[basis.kept] = coefficients[design.intercept :]
+    residual = weights @ design.columns - design.dataset.target
     if design.intercept:
         residual += coefficients[0]
-    return np.append([residual.sum()] * design.intercept, residual @ design.columns) / len(residual)
+    slopes = (residual @ design.columns.T)[basis.kept]
+    return np.append([residual.sum()] * design.intercept, slopes) / len(residual)
 
 
 def _double_length_slope(basis: Basis, coefficients: Vector) -> Vector:
@@ -65,7 +71,7 @@ def _double_length_slope(basis: Basis, coefficients: Vector) -> Vector:
     weights = np.append(coefficients, -1.0)[:, None]
     for block in row_blocks(len(dataset), 4 * basis.size):
         progress.update("Refining the exact solution", block.start / len(dataset))
-        columns, lost = expand_exactly(dataset.features[block], design.terms)
+        columns, lost = expand_exactly(dataset.take(block).features, design.terms)
         ones = np.ones((int(design.intercept), len(columns)))
         matrix = np.vstack([ones, columns.T[basis.kept], dataset.target[block]])
         lost = np.vstack([0 * ones, lost.T[basis.kept], np.zeros(len(columns))])

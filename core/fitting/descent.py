@@ -5,9 +5,11 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
+from core import progress
 from core.errors import InputError
 from core.fitting.fit import Fit
 from core.numerics.arrays import Vector
+from core.progress import Growing
 from core.settings import FIELDS, Settings
 from core.solvers import ENTRANTS, driver
 from core.solvers.base import Limit, RateSolver, Solver
@@ -85,20 +87,29 @@ class Descent:
 
     @classmethod
     def of(cls, fit: Fit, settings: Settings, every_step: bool = False) -> "Descent":
-        solver, stopping = choose_solver(fit, settings), _stopping(fit, settings)
-        trace = driver.run(fit.problem, solver, choose_start(fit, settings), stopping, every_step)
-        return cls(fit, solver, stopping, trace)._settled()
+        return progress.finish(cls.growing(fit, settings, every_step))
 
     @classmethod
-    def at_rates(cls, fit: Fit, settings: Settings, rates: Sequence[float]) -> list["Descent"]:
+    def growing(cls, fit: Fit, settings: Settings, every_step: bool = False) -> Growing["Descent"]:
+        solver, stopping = choose_solver(fit, settings), _stopping(fit, settings)
+        run = driver.run(fit.problem, solver, choose_start(fit, settings), stopping, every_step)
+        return progress.mapped(run, lambda trace: cls(fit, solver, stopping, trace)._settled())
+
+    @classmethod
+    def at_rates(
+        cls, fit: Fit, settings: Settings, rates: Sequence[float]
+    ) -> Growing[list["Descent"]]:
         solver, stopping = choose_solver(fit, settings), _stopping(fit, settings)
         assert isinstance(solver, RateSolver)
         start = choose_start(fit, settings)
-        traces = driver.run_rates(fit.problem, solver, start, stopping, np.array(rates))
-        return [
-            cls(fit, replace(solver, learning_rate=rate), stopping, trace)._settled()
-            for rate, trace in zip(rates, traces, strict=True)
-        ]
+        solvers = [replace(solver, learning_rate=rate) for rate in rates]
+        return progress.mapped(
+            driver.run_rates(fit.problem, solver, start, stopping, np.array(rates)),
+            lambda traces: [
+                cls(fit, own, stopping, trace)._settled()
+                for own, trace in zip(solvers, traces, strict=True)
+            ],
+        )
 
     def _settled(self) -> "Descent":
         """Past an exact limit, a cost above the starting one will only rise further."""
@@ -112,6 +123,10 @@ class Descent:
         """In the user's units and, for softmax, centred as the optimum is."""
         problem = self.fit.problem
         return problem.basis.to_user(problem.centred(self.trace.thetas[frames]))
+
+    @property
+    def is_running(self) -> bool:
+        return self.trace.status == "running"
 
     @property
     def rate(self) -> float | None:

@@ -2,18 +2,19 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from core.design.dataset import Dataset
 from core.design.design import Design
+from core.design.matrix import DesignMatrix
 from core.design.terms import MAX_TERMS, expand
 from core.errors import InputError
 from core.exact.optimum import Optimum, find_optimum
 from core.fitting.loss_settings import own_settings, with_own_settings
-from core.numerics.arrays import Indices, Matrix, Vector, row_blocks
+from core.lazy import cached_property
+from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.curvatures import Curvatures
 from core.objective.models import MODELS, Model
 from core.objective.problem import Problem
@@ -44,15 +45,16 @@ class Split:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Posed:
+    """A problem with the names of its parameters, not yet solved."""
+
     model: Model
     problem: Problem
-    optimum: Optimum
     chose_strength: bool
-    chose_scale: bool = False  # of the loss
+    chose_scale: bool  # of the loss
 
-    @classmethod
-    def of(cls, design: Design, settings: Settings) -> "Fit":
+    @staticmethod
+    def by(design: Design, settings: Settings) -> "Posed":
         model = MODELS[settings.model]
         loss = model.loss.for_classes(len(design.dataset.classes))
         if loss.outputs * len(design.terms) > MAX_TERMS:
@@ -74,7 +76,16 @@ class Fit:
         chose_scale = loss != usual and any(
             getattr(settings, name) is None for name in own_settings(loss)
         )
-        return cls(model, problem, find_optimum(problem), chose_strength, chose_scale)
+        return Posed(model, problem, chose_strength, chose_scale)
+
+    def solved(self, near: "Fit | None" = None) -> "Fit":
+        """A `near` fit, such as the one before λ moved, saves time and changes nothing."""
+        problem, guess = self.problem, None
+        if near and near.model is self.model and near.design is self.design and near.optimum.exists:
+            coefficients = near.spread_out(near.optimum.coefficients, 0.0)[self.places]
+            guess = problem.basis.standardized.from_user(coefficients)
+        optimum = find_optimum(problem, guess)
+        return Fit(self.model, problem, self.chose_strength, self.chose_scale, optimum)
 
     @property
     def design(self) -> Design:
@@ -83,15 +94,6 @@ class Fit:
     @property
     def dataset(self) -> Dataset:
         return self.design.dataset
-
-    @cached_property
-    def curvatures(self) -> Curvatures:
-        return Curvatures.around(self.problem, self.optimum.theta)
-
-    @cached_property
-    def tried(self) -> dict[Hashable, Any]:
-        """How remedies fared on this fit; see core.diagnosis.remedies."""
-        return {}
 
     @cached_property
     def places(self) -> Indices:
@@ -116,12 +118,32 @@ class Fit:
             return names
         return [f"{label}: {name}" for label in self.dataset.classes for name in names]
 
+
+@dataclass(frozen=True, eq=False)
+class Fit(Posed):
+    optimum: Optimum
+
+    @classmethod
+    def of(cls, design: Design, settings: Settings) -> "Fit":
+        return Posed.by(design, settings).solved()
+
+    @cached_property
+    def curvatures(self) -> Curvatures:
+        return Curvatures.around(self.problem, self.optimum.theta, self.optimum.hessian)
+
+    @cached_property
+    def tried(self) -> dict[Hashable, Any]:
+        """How remedies fared on this fit; see core.diagnosis.remedies."""
+        return {}
+
     def scores(self, theta: Vector, features: Matrix) -> Vector:
         """z for any rows given in the user's units."""
-        basis, terms = self.problem.basis, self.design.terms
+        return self.scores_on(theta, DesignMatrix(expand(features, self.design.terms).T))
+
+    def scores_on(self, theta: Vector, columns: DesignMatrix) -> Vector:
         parts = [
-            self.problem.scores(theta, basis.transform(expand(features[block], terms)))
-            for block in row_blocks(len(features), len(terms))
+            self.problem.scores(theta, self.problem.basis.transform(columns.take(block)))
+            for block in columns.blocks(columns.width)
         ]
         return np.concatenate(parts, axis=-1)
 
@@ -132,7 +154,7 @@ class Fit:
             return []
         names, is_positive = [], self.dataset.target == 1
         for term in self.design.informative:
-            column = self.design.columns[:, term]
+            column = self.design.columns.line(term)
             yes, no = column[is_positive], column[~is_positive]
             if yes.min() >= no.max() or no.min() >= yes.max():
                 names.append(self.design.names[1 + term])

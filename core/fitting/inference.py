@@ -31,7 +31,10 @@ def infer(fit: Fit) -> Inference | None:
     if not kind or problem.penalty.strength or fit.optimum.status != "converged" or freedom <= 0:
         return None
     if kind == "likelihood":
-        root = _inverse_root(problem, fit.problem.basis.convert(fit.optimum.theta, problem.basis))
+        theta, hessian = fit.optimum.theta, fit.optimum.hessian
+        if hessian is None:
+            hessian = problem.hessian(fit.problem.basis.convert(theta, problem.basis))
+        root = _inverse_root(problem, hessian)
         root /= problem.rows**0.5
     else:
         root = (
@@ -46,9 +49,9 @@ def infer(fit: Fit) -> Inference | None:
     return Inference(errors, coefficients - margin, coefficients + margin, np.array(p_values))
 
 
-def _inverse_root(problem: Problem, theta: Vector) -> Matrix:
+def _inverse_root(problem: Problem, hessian: Matrix) -> Matrix:
     """B with BᵀB the inverse Hessian, less the directions that move all classes together."""
-    values, directions = np.linalg.eigh(problem.hessian(theta))
+    values, directions = np.linalg.eigh(hessian)
     flat = problem.basis.size if problem.loss.outputs > 1 else 0
     root: Matrix = (directions[:, flat:] / np.sqrt(np.maximum(values[flat:], 1e-300))).T
     return root

@@ -37,7 +37,7 @@ def with_own_settings(loss: Loss, design: Design, settings: Settings) -> Loss:
     # Residuals say nothing of the scale where the terms can match most rows, or do.
     while loss not in tried and len(tried) < _MOST_ROUNDS and 2 * problem.size < problem.rows:
         tried.append(loss)
-        theta = minimize(Problem(problem.basis, loss, problem.penalty, problem.subset), theta)[0]
+        theta = minimize(Problem(problem.basis, loss, problem.penalty, problem.parts), theta).theta
         residuals: Vector = np.abs(theta @ matrix - target)
         if np.median(residuals) < _EXACT * typical:
             return loss.scaled_to(np.full(1, typical / 1000))

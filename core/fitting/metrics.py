@@ -27,7 +27,7 @@ class _Predictions:
         return float(summary.deviation[-1] ** 2 + (not self.rows.intercept) * summary.mean[-1] ** 2)
 
     def scores_and_target(self) -> tuple[Vector, Vector]:
-        return self.fit.scores(self.theta, self.rows.dataset.features), self.rows.dataset.target
+        return self.fit.scores_on(self.theta, self.rows.columns), self.rows.dataset.target
 
 
 @np.errstate(over="ignore", invalid="ignore")

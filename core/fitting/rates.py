@@ -1,17 +1,20 @@
 """The stops of the learning-rate slider, and how a run fares at each."""
 
+import time
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core import progress
 from core.fitting.descent import Descent, best_rate, choose_solver, tuned_rate
 from core.fitting.fit import Fit
+from core.progress import Growing
 from core.settings import Settings
 from core.solvers import ENTRANTS
 from core.solvers.base import RateSolver
 
 _MOST_SWEEP_WORK = 3e7  # parameters² × steps: about a second for all the stops
-_MOST_MAP_WORK = 3e8  # rows × scores × steps × rates
+_MOST_MAP_WORK = 4e11  # a minute or two
 
 
 def round_stops(low: float, high: float, count: int, *special: float) -> list[float]:
@@ -49,18 +52,38 @@ class RateMap:
     diverged: list[bool]
     budget: int
     within_one_percent: bool  # what arriving means for a noisy method
+    planned: int  # rates in all; those that are still running are not listed
 
     @classmethod
-    def of(cls, fit: Fit, settings: Settings) -> "RateMap":
-        rates, budget = rate_stops(fit, settings), settings.steps
+    def growing(cls, fit: Fit, settings: Settings) -> Growing["RateMap"]:
+        """On a large problem, a few rates far apart get most of the time until they are done."""
+        rates, budget, best = rate_stops(fit, settings), settings.steps, best_rate(fit, settings)
+        is_noisy, batches = ENTRANTS[settings.solver].is_noisy, [rates]
         if not can_sweep(fit, settings):
-            rates = sorted({*rates[::4], best_rate(fit, settings)})
-            problem = fit.problem
-            work = len(rates) * problem.rows_read * max(problem.loss.outputs * 4, problem.size // 8)
-            budget = min(budget, max(int(_MOST_MAP_WORK / work), 100))
-        runs = Descent.at_rates(fit, replace(settings, steps=budget, min_change=None), rates)
-        diverged = [run.trace.status == "diverged" for run in runs]
-        return cls(rates, [arrival(run) for run in runs], diverged, budget, runs[0].solver.is_noisy)
+            rates = [rate for rate in rates[::4] if rate != best]
+            batches = [[best], rates[::4], rates[2::4], rates[1::2]]
+            batches = batches if fit.problem.is_large else [[best, *rates]]
+            budget = min(budget, max(int(_MOST_MAP_WORK / (len(rates) * fit.problem.work)), 100))
+        settings = replace(settings, steps=budget, min_change=None)
+        waiting = {i: Descent.at_rates(fit, settings, batch) for i, batch in enumerate(batches)}
+        spent, runs = dict.fromkeys(waiting, 0.0), dict[int, list[Descent]]()
+
+        def so_far() -> "RateMap":
+            ended = [run for batch in runs.values() for run in batch if not run.is_running]
+            ended.sort(key=lambda run: run.rate or 0)
+            diverged = [run.trace.status == "diverged" for run in ended]
+            tried, steps = [run.rate or 0 for run in ended], list(map(arrival, ended))
+            return cls(tried, steps, diverged, budget, is_noisy, sum(map(len, batches)))
+
+        while waiting:
+            if progress.is_due():
+                yield so_far()
+            level, started = min(waiting, key=lambda i: spent[i] * 2**i), time.monotonic()
+            runs[level], is_whole = progress.advance(waiting[level], progress.seconds_left())
+            spent[level] += time.monotonic() - started
+            if is_whole:
+                del waiting[level]
+        return so_far()
 
     @property
     def best(self) -> tuple[float, int] | None:

@@ -1,34 +1,39 @@
-"""Choosing λ and the degree: solution paths and cross-validation."""
+"""Choosing λ: solution paths and cross-validation."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from core import progress
 from core.design.dataset import Dataset
-from core.design.design import Design
 from core.design.summary import merge, summarize
-from core.design.terms import count_terms
 from core.errors import InputError
+from core.exact.bowl import Bowl
+from core.exact.newton import EXACT
 from core.exact.optimum import minimize
-from core.fitting.fit import Fit, Split
+from core.fitting.fit import Posed
 from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.problem import Problem
 from core.objective.strengths import strength_range
-from core.settings import DECLARED, Settings
+from core.progress import Growing
+from core.wording import figure
 
 FOLDS = 5
-_MOST_TERMS_ON_THE_DEGREE_SLIDER = 300
+RULES = {
+    "best": "has the least error",
+    "one-se": "is the largest within one standard error of the best",
+}
+TOO_FEW_ROWS = "Cross-validation needs at least 4 rows, and 2 of every class."
+_COARSE = 4  # every so many λ are solved first
+# For a large path and its folds: twice what the cost can still fall, before one last step.
+_ENOUGH = 1e-11, 1e-9
 
 
-def penalized(fit: Fit) -> Problem:
+def penalized(fit: Posed) -> Problem:
     """The fit's problem with its redundant terms back in, as any λ above zero would have it."""
-    return _same_problem_on(fit.design, fit.problem)
-
-
-def _same_problem_on(design: Design, problem: Problem) -> Problem:
-    basis = design.basis(problem.basis.is_standardized, drop_redundant=False)
+    problem = fit.problem
+    basis = fit.design.basis(problem.basis.is_standardized, drop_redundant=False)
     return Problem.of(basis, problem.loss, problem.penalty.strength, problem.penalty.l1_ratio)
 
 
@@ -37,17 +42,6 @@ def strength_grid(problem: Problem) -> Vector:
     low, high = strength_range(problem)
     cheap = problem.loss.is_quadratic and problem.size <= 200
     return np.geomspace(high, low, 100 if cheap else 40)
-
-
-def solution_path(problem: Problem, strengths: Vector) -> Matrix:
-    """The exact optimum at each λ, in the problem's coordinates."""
-    twin = problem.standardized
-    thetas: list[Vector] = [np.zeros(problem.size)]
-    for done, strength in enumerate(strengths.tolist()):
-        progress.update("Following the solution as λ changes", done / len(strengths))
-        thetas.append(minimize(twin.at_strength(strength), thetas[-1])[0])
-    path = twin.basis.convert(np.array(thetas[1:]), problem.basis)
-    return problem.at_strength(float(strengths.min())).centred(path)
 
 
 def dropping_order(problem: Problem, strengths: Vector, path: Matrix) -> list[tuple[int, float]]:
@@ -61,10 +55,10 @@ def dropping_order(problem: Problem, strengths: Vector, path: Matrix) -> list[tu
 
 
 def folds(dataset: Dataset, seed: int) -> list[Indices]:
-    """The rows each fold tests on: seeded, and stratified for classes."""
+    """The rows each fold tests on: seeded, and stratified for classes. None if too few."""
     rarest = np.bincount(dataset.target.astype(int)).min() if dataset.classes else 2
     if len(dataset) < 4 or rarest < 2:
-        raise InputError("Cross-validation needs at least 4 rows, and 2 of every class.")
+        return []
     order, count = dataset.shuffled(seed), min(FOLDS, len(dataset))
     return [np.sort(order[fold::count]) for fold in range(count)]
 
@@ -73,35 +67,110 @@ def error_of(problem: Problem, loss: Vector) -> Vector:
     return problem.loss.error_factor * loss
 
 
-def _fold_losses(problem: Problem, strengths: Vector, tests: list[Indices]) -> Iterator[Vector]:
-    """Each fold is scaled by its own training rows."""
-    design, target = problem.basis.design, problem.basis.design.dataset.target
-    if problem.loss.is_quadratic:
-        parts = [summarize(design.columns.T.take(rows, axis=1).T, target[rows]) for rows in tests]
-        for part in parts:
-            # Squared loss reads only the summary, so no training rows are copied.
-            training = replace(design, summary=merge([p for p in parts if p is not part]))
-            fold = _same_problem_on(training, problem)
-            yield fold.mean_loss_on(solution_path(fold, strengths), replace(design, summary=part))
-        return
-    for rows in tests:
-        kept = design.dataset.take(np.delete(np.arange(len(target)), rows))
-        fold = _same_problem_on(Design.of(kept, design.degree, design.intercept), problem)
-        tested = replace(design, dataset=design.dataset.take(rows), columns=design.columns[rows])
-        yield fold.mean_loss_on(solution_path(fold, strengths), tested)
+def _folded(problem: Problem, tests: list[Indices]) -> list[tuple[Problem, Problem]]:
+    """A problem to train and one to test for each fold, all in the coordinates of `problem`.
+
+    A fold is scaled by its own training rows, which in these coordinates only weights its penalty.
+    """
+    twin, basis = problem.standardized, problem.basis.standardized
+    design, target = basis.design, basis.design.dataset.target
+    summaries = [summarize(design.columns.take(rows), target[rows]) for rows in tests]
+    # Squared loss reads only the summary, so it needs no copy of the rows.
+    parts = [() if problem.loss.is_quadratic else (twin.gather(rows),) for rows in tests]
+
+    def on(chosen: list[int]) -> Problem:
+        rows = replace(design, summary=merge([summaries[fold] for fold in chosen]))
+        weights = twin.penalty.weights
+        if problem.basis.is_standardized:
+            constant = 1.0 if design.intercept else 1 / basis.scale
+            spread = rows.summary.deviation[basis.kept] / basis.scale
+            scales = np.where(rows.varies[basis.kept], spread, constant)
+            weights = np.tile(np.append([0.0] * design.intercept, scales), problem.loss.outputs)
+        return replace(
+            twin,
+            basis=replace(basis, design=rows),
+            penalty=replace(twin.penalty, weights=weights),
+            parts=tuple(part for fold in chosen for part in parts[fold]),
+        )
+
+    every = range(len(tests))
+    return [(on([other for other in every if other != fold]), on([fold])) for fold in every]
+
+
+def _coarse_to_fine(count: int) -> list[int]:
+    strides = (range(0, count, _COARSE), [count - 1], range(0, count, 2), range(count))
+    return list(dict.fromkeys(index for stride in strides for index in stride))
+
+
+def _guess(
+    index: int, strengths: Vector, size: int, is_smooth: bool, known: dict[int, Vector]
+) -> Vector:
+    """From the polynomial in log λ through the nearest answers."""
+    if not known:
+        return np.zeros(size)
+    count = 1 if not is_smooth else 5 if min(known) < index < max(known) else 2
+    near = sorted(known, key=lambda other: (abs(other - index), other))[:count]
+    places = np.log(strengths[near] / strengths[index])
+    shares = np.linalg.solve(np.vander(places, increasing=True).T, np.eye(len(near))[0])
+    return np.asarray(shares @ np.array([known[other] for other in near]))
 
 
 @dataclass(frozen=True, eq=False)
-class Validation:
-    strengths: Vector
+class Selection:
+    """The exact optimum at each λ, and how well it predicts rows that it has not seen."""
+
+    strengths: Vector  # falling
+    thetas: Matrix  # in the problem's coordinates
+    training: Vector
     errors: Matrix  # (folds, strengths)
+    planned: Vector  # all the strengths; the others are still to come
 
     @classmethod
-    def of(cls, problem: Problem, strengths: Vector, seed: int) -> "Validation":
-        tests = folds(problem.basis.design.dataset, seed)
-        return cls(
-            strengths, error_of(problem, np.array(list(_fold_losses(problem, strengths, tests))))
-        )
+    def growing(
+        cls, problem: Problem, strengths: Vector, tests: list[Indices]
+    ) -> Growing["Selection"]:
+        """From coarse to fine. Each fold lies a slowly changing offset from the whole fit."""
+        twin, bowl = problem.standardized, Bowl()
+        thetas: dict[int, Vector] = {}
+        losses: dict[int, list[float]] = {}
+
+        def so_far() -> "Selection":
+            done = sorted(losses)
+            path = np.reshape([thetas[index] for index in done], (-1, twin.size))
+            if done:
+                path = twin.basis.convert(path, problem.basis)
+                path = problem.at_strength(float(strengths[-1])).centred(path)
+            table = np.reshape([losses[index] for index in done], (-1, 1 + len(tests))).T
+            errors = error_of(problem, table)
+            return cls(strengths[done], path, errors[0], errors[1:], strengths)
+
+        if progress.is_due():
+            yield so_far()
+        folded = _folded(problem, tests)
+        offsets: list[dict[int, Vector]] = [{} for _ in folded]
+        is_smooth = not problem.penalty.l1_ratio  # or else the path has corners
+        for_path, for_fold = _ENOUGH if problem.is_large else (EXACT, EXACT)
+        for index in _coarse_to_fine(len(strengths)):
+            progress.update("Following the solution as λ changes", len(thetas) / len(strengths))
+            strength = float(strengths[index])
+            guess = partial(_guess, index, strengths, twin.size, is_smooth)
+            found = minimize(twin.at_strength(strength), guess(thetas), bowl, for_path)
+            thetas[index], base = found.theta, found.theta * is_smooth
+            line = [float(twin.mean_loss(found.theta))]
+            for (training, test), known in zip(folded, offsets, strict=True):
+                if progress.is_due():
+                    yield so_far()
+                fold = training.at_strength(strength)
+                own = minimize(fold, base + guess(known), bowl, for_fold).theta
+                known[index] = own - base
+                with np.errstate(over="ignore", invalid="ignore"):
+                    line.append(float(test.mean_loss(own)))
+            losses[index] = line
+        return so_far()
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.strengths) == len(self.planned)
 
     @property
     def mean(self) -> Vector:
@@ -115,41 +184,39 @@ class Validation:
 
     @property
     def best(self) -> float:
-        return float(self.strengths[self.mean.argmin()])
+        return _rounded(self.strengths[self.mean.argmin()])
 
     @property
     def one_standard_error(self) -> float:
         """The largest λ that the folds cannot tell from the best."""
         best = self.mean.argmin()
-        return float(self.strengths[self.mean <= self.mean[best] + self.standard_error[best]].max())
+        return _rounded(
+            self.strengths[self.mean <= self.mean[best] + self.standard_error[best]].max()
+        )
 
 
-def highest_degree(dataset: Dataset) -> int:
-    indicators = sum(dataset.is_indicator)
-    numbers = dataset.features.shape[1] - indicators
-    cap = {0: 1, 1: DECLARED["degree"].bounds[1], 2: 8}.get(numbers, 4)
-    room = min(_MOST_TERMS_ON_THE_DEGREE_SLIDER, 50_000_000 // len(dataset))
-    return max(
-        d for d in range(1, cap + 1) if d == 1 or count_terms(numbers, indicators, d) <= room
+def select(posed: Posed, seed: int) -> Growing[Selection]:
+    """Over the usual grid. Too few rows for folds leave just the path."""
+    problem = penalized(posed)
+    return Selection.growing(problem, strength_grid(problem), folds(posed.dataset, seed))
+
+
+def chosen_by(rule: str, posed: Posed, seed: int) -> tuple[float, str]:
+    """λ, and a note that says how it was found."""
+    if not folds(posed.dataset, seed):
+        raise InputError(TOO_FEW_ROWS)
+    result = progress.finish(select(posed, seed))
+    strength = result.best if rule == "best" else result.one_standard_error
+    error = result.mean[np.abs(np.log(result.strengths / strength)).argmin()]
+    note = (
+        f"λ = {figure(strength)} {RULES[rule]} in {len(result.errors)}-fold cross-validation "
+        f"({posed.problem.loss.error_name} {figure(error, 4)})."
     )
+    if strength == _rounded(result.strengths[-1]):
+        note += " It is the smallest that was tried, so a penalty hardly helps here."
+    return strength, note
 
 
-def errors_by_degree(dataset: Dataset, settings: Settings) -> Matrix:
-    """Rows of (training error, held-out error) for the exact fit at degree 1, 2, …"""
-    errors, highest = [], highest_degree(dataset)
-    for degree in range(1, highest + 1):
-        progress.update("Fitting every degree", degree / highest)
-        try:
-            split = Split.of(dataset, replace(settings, degree=degree))
-            fit = Fit.of(split.design, settings)
-        except InputError:  # past a limit, as all higher degrees will be
-            break
-        errors.append(split_errors(fit, split))
-    return np.array(errors)
-
-
-def split_errors(fit: Fit, split: Split) -> tuple[float, float]:
-    """Of the exact fit on the training and the held-out rows; NaN where none are held out."""
-    theta, problem = fit.optimum.theta[None], fit.problem
-    held = problem.mean_loss_on(theta, split.held_out) if split.held_out else np.full(1, np.nan)
-    return float(error_of(problem, problem.mean_loss(theta))[0]), float(error_of(problem, held)[0])
+def _rounded(strength: float) -> float:
+    """To the digits that are shown, so that typing them gives the same fit."""
+    return float(f"{strength:.3g}")

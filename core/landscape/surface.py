@@ -1,6 +1,6 @@
 """The cost over a plane in parameter space."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from core.objective.problem import Problem
 
 MOST_EXACT_ROWS = 2000
 _GROUPS = 500  # for each score of a row
+_SCORES_IN_A_SKETCH = 1500
 _ANCHORS = 5  # along each side
 _MOST_SCORES = 300_000  # rows × classes that are grouped; of more, a sample is
 
@@ -50,9 +51,20 @@ def is_approximate(problem: Problem) -> bool:
 
 def cost_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
     """Shape (up, across)."""
-    thetas = plane.origin + _cells(across, up)[:, 1:] @ plane.axes
-    penalty = problem.penalty.value(thetas) + np.zeros(len(thetas))
-    return loss_grid(problem, plane, across, up) + penalty.reshape(len(up), len(across))
+    moving, penalty = plane.axes.any(axis=0), problem.penalty
+    thetas = plane.origin[moving] + _cells(across, up)[:, 1:] @ plane.axes[:, moving]
+    costs = replace(penalty, weights=penalty.weights[moving]).value(thetas) + np.zeros(len(thetas))
+    costs += penalty.value(plane.origin * ~moving)
+    return loss_grid(problem, plane, across, up) + costs.reshape(len(up), len(across))
+
+
+def rough_grid(problem: Problem, plane: Plane, across: Vector, up: Vector, theta: Vector) -> Matrix:
+    """A first sketch: the cost on a few rows, tilted to be right at θ."""
+    few = problem.sample(max(_SCORES_IN_A_SKETCH // problem.loss.outputs, 100))
+    tilt = plane.axes @ (problem.loss_gradient(theta) - few.loss_gradient(theta))
+    lift = problem.mean_loss(theta) - few.mean_loss(theta) - tilt @ plane.locate(theta)
+    mends = _cells(across, up) @ np.append(lift, tilt)
+    return cost_grid(few, plane, across, up) + mends.reshape(len(up), len(across))
 
 
 def _cells(across: Vector, up: Vector) -> Matrix:
@@ -82,7 +94,10 @@ def _anchored_losses(problem: Problem, frame: Matrix, across: Vector, up: Vector
     can_group = problem.loss.classifies()
     sample = problem.sample(_MOST_SCORES // problem.loss.outputs if can_group else MOST_EXACT_ROWS)
     rough = _row_losses(sample, frame, np.vstack([anchors, _cells(across, up)]))
-    errors = (problem.mean_loss(anchors @ frame) - rough[: len(anchors)]).reshape(_ANCHORS, -1)
+    errors = -rough[: len(anchors)].reshape(_ANCHORS, -1)
+    for line, thetas in enumerate(np.split(anchors @ frame, _ANCHORS)):
+        progress.update("Drawing the cost surface", line / _ANCHORS)
+        errors[line] += problem.mean_loss(thetas)
     correction = _between_anchors(len(up)) @ errors @ _between_anchors(len(across)).T
     return rough[len(anchors) :] + correction.ravel()
 

@@ -64,6 +64,10 @@ class Loss(ABC):
     def curvature(self, z: Vector, y: Vector) -> Vector:
         """Shape (rows,), or (outputs, outputs, rows) if there are several scores."""
 
+    def own_curvature(self, z: Vector, y: Vector) -> Vector:
+        """In each score alone: the diagonal of `curvature`."""
+        return self.curvature(z, y)
+
     def predict(self, z: Vector) -> Vector:
         return z
 

@@ -1,16 +1,16 @@
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from core.lazy import cached_property
 from core.losses.base import MEAN, ClassLoss
 from core.numerics.arrays import Indices, Matrix, Vector
 
 
 def softmax(z: Matrix) -> Matrix:
-    odds = np.exp(z - z.max(axis=-2, keepdims=True))
-    shares: Matrix = odds / odds.sum(axis=-2, keepdims=True)
+    shares: Matrix = np.exp(z - z.max(axis=-2, keepdims=True))
+    shares *= 1 / shares.sum(axis=-2, keepdims=True)
     return shares
 
 
@@ -47,7 +47,13 @@ class CrossEntropy(ClassLoss):
 
     def curvature(self, z: Vector, y: Vector) -> Vector:
         p = softmax(z)
-        return p[:, None] * (np.eye(self.class_count)[:, :, None] - p[None])
+        curvature, own = p[:, None] * -p, np.arange(self.class_count)
+        curvature[own, own] = p * (1 - p)
+        return curvature
+
+    def own_curvature(self, z: Vector, y: Vector) -> Vector:
+        p = softmax(z)
+        return p * (1 - p)
 
     def predict(self, z: Vector) -> Vector:
         return softmax(z)

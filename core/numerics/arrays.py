@@ -6,6 +6,8 @@ from typing import Any, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from core.memory import BUDGET
+
 # Parameters lie along the last axis, so a stack of vectors can go wherever one vector can.
 Vector = NDArray[np.floating[Any]]
 Matrix = NDArray[np.floating[Any]]
@@ -14,6 +16,11 @@ Mask = NDArray[np.bool_]
 
 EPSILON = float(np.finfo(float).eps)
 _CELLS_IN_CACHE = 100_000
+
+
+def new_matrix(lines: int, length: int) -> Matrix:
+    """Unfilled, and counted in the budget of memory."""
+    return BUDGET.made(8 * lines * length, lambda: np.empty((lines, length)))
 
 
 def row_blocks(rows: int, width: int, at_least: int = 64) -> Iterator[slice]:

@@ -6,6 +6,7 @@ its value at the group's mean: the error is of second order, where that of sampl
 
 import numpy as np
 
+from core import progress
 from core.numerics.arrays import Indices, Matrix
 
 _MOST_DIRECTIONS = 5
@@ -25,6 +26,7 @@ def group_rows(points: Matrix, most: int) -> Indices:
     squares, rows = points**2, np.arange(points.shape[1])
     groups, count = np.zeros(len(rows), dtype=int), 1
     for _ in range(_MOST_ROUNDS):
+        progress.update("Drawing the cost surface", count / most / 2)
         sizes, means = np.bincount(groups), group_means(points, groups)
         variances = group_means(squares, groups) - means**2
         widest, spread = variances.argmax(axis=0), variances.max(axis=0)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.numerics.arrays import Vector
-from core.objective.problem import FLAT, Problem
+from core.numerics.arrays import Matrix, Vector
+from core.objective.bound import FLAT
+from core.objective.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -19,19 +20,14 @@ class Curvatures:
     rows: int
 
     @classmethod
-    def around(cls, problem: Problem, theta: Vector) -> "Curvatures":
+    def around(cls, problem: Problem, theta: Vector, hessian: Matrix | None = None) -> "Curvatures":
+        """`hessian`, if it is at hand, is that of the standardized problem at θ."""
         twin = problem.standardized
         sample = twin if twin.loss.is_quadratic else twin.sample(max(50_000, 100 * twin.size))
         in_twin = problem.basis.convert(theta, twin.basis)
-        matrix = sample.hessian(in_twin)
-        # Flat directions are found in standardized coordinates, where they stand out from
-        # merely gentle ones, and the rest is carried back as a square root to keep its digits.
-        units = np.sqrt(twin.steepest_along_axes)
-        values, directions = np.linalg.eigh(matrix / np.outer(units, units))
-        curved = values > FLAT * max(values[-1], 1e-3)
-        root = (directions[:, curved] * np.sqrt(values[curved])).T * units
-        carried = problem.basis.convert(np.eye(problem.size), twin.basis) @ root.T
-        spectrum = np.linalg.svd(carried, compute_uv=False) ** 2 if curved.any() else np.ones(1)
+        if hessian is None or sample is not twin:
+            hessian = sample.hessian(in_twin)
+        spectrum = _spectrum(problem, hessian)
         gentlest = max(float(spectrum[-1]), 1e-32 * float(spectrum[0]))
         row_curvature = float(spectrum.sum())
         scatter = problem.loss.noise(float(sample.cost(in_twin)))
@@ -48,3 +44,21 @@ class Curvatures:
     def watchable_rate(self, share_of_limit: float) -> float:
         """Fast where the valley is narrow, and some fifty steps where one would do."""
         return min(0.31 / self.gentlest, share_of_limit * 2 / self.steepest)
+
+
+def _spectrum(problem: Problem, hessian: Matrix) -> Vector:
+    """The curvatures that are not nil, steepest first."""
+    twin, along_axes = problem.standardized, problem.standardized.steepest_along_axes
+    if twin is problem and along_axes.max() < 100 * along_axes.min():
+        values = problem.bound.spectrum if twin.loss.is_quadratic else np.linalg.eigvalsh(hessian)
+        spectrum = values[values > FLAT * max(values[-1], 1e-3 * along_axes.max())][::-1]
+    else:
+        # Flat directions are found in standardized coordinates, where they stand out from
+        # merely gentle ones, and the rest is carried back as a square root to keep its digits.
+        units = np.sqrt(along_axes)
+        values, directions = np.linalg.eigh(hessian / np.outer(units, units))
+        curved = values > FLAT * max(values[-1], 1e-3)
+        root = (directions[:, curved] * np.sqrt(values[curved])).T * units
+        carried = problem.basis.convert(np.eye(problem.size), twin.basis) @ root.T
+        spectrum = np.linalg.svd(carried, compute_uv=False) ** 2
+    return spectrum if len(spectrum) else np.ones(1)

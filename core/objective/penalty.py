@@ -1,8 +1,8 @@
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from core.lazy import cached_property
 from core.numerics.arrays import Vector
 
 

@@ -2,21 +2,25 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import combinations_with_replacement
 from typing import Self
 
 import numpy as np
 
 from core import progress
 from core.design.design import Basis, Design
+from core.design.matrix import DesignMatrix
+from core.design.summary import WELL_CONDITIONED
+from core.lazy import cached_property
 from core.losses.base import Loss
 from core.numerics.arrays import EPSILON, Indices, Matrix, Vector, row_blocks
+from core.objective.bound import Bound
 from core.objective.penalty import Penalty
 
-# An eigenvalue this far below the largest is a direction in which the cost does not change.
-FLAT = 1e-13
+_LOSS_WORK = 20  # multiplications that take as long as one score's loss
+_LARGE = 150_000
 _WORTH_KEEPING_WHOLE = 1_000_000  # cells; past this, a batch is standardized as it is drawn
+
+Rows = tuple[DesignMatrix, Vector]  # in a basis, with their targets
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,7 +30,7 @@ class Problem:
     basis: Basis
     loss: Loss
     penalty: Penalty
-    subset: Indices | None = None  # fit these rows alone
+    parts: tuple[Rows, ...] = ()  # fit these rows alone
 
     @staticmethod
     def of(basis: Basis, loss: Loss, strength: float = 0.0, l1_ratio: float = 0.0) -> "Problem":
@@ -40,12 +44,22 @@ class Problem:
 
     @cached_property
     def rows(self) -> int:
-        return self.basis.design.summary.rows if self.subset is None else len(self.subset)
+        return sum(len(target) for _, target in self.parts) or self.basis.design.summary.rows
 
     @property
     def rows_read(self) -> int:
         """By one gradient."""
         return self.rows
+
+    @property
+    def work(self) -> int:
+        """Of one gradient, roughly in multiplications."""
+        return self.rows_read * self.loss.outputs * (self.basis.design.columns.width + _LOSS_WORK)
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a run takes long enough to be waited for."""
+        return self.work > _LARGE
 
     def at_strength(self, strength: float) -> Self:
         return replace(self, penalty=replace(self.penalty, strength=strength))
@@ -55,7 +69,7 @@ class Problem:
         if rows >= self.rows:
             return self
         subset = np.sort(np.random.default_rng(0).choice(self.rows, rows, replace=False))
-        return Problem(self.basis, self.loss, self.penalty, subset)
+        return Problem(self.basis, self.loss, self.penalty, (self.gather(subset),))
 
     @cached_property
     def _standardized(self) -> Self:
@@ -70,28 +84,30 @@ class Problem:
         return self if self.basis.is_standardized else self._standardized
 
     @cached_property
-    def data(self) -> tuple[Matrix, Vector]:
-        """(parameters, rows) and the target."""
-        if self.subset is None:
-            return self.basis.matrix, self.basis.design.dataset.target
-        return self._gather(self.subset)
+    def data(self) -> Rows:
+        (whole,) = self.parts or [(self.basis.matrix, self.basis.design.dataset.target)]
+        return whole
 
-    def _gather(self, rows: Indices) -> tuple[Matrix, Vector]:
+    def gather(self, rows: Indices) -> Rows:
+        """Some rows of the design."""
         design = self.basis.design
-        return self.basis.transform(design.columns[rows]), design.dataset.target[rows]
+        return self.basis.transform(design.columns.take(rows)), design.dataset.target[rows]
 
     @cached_property
-    def _blocks(self) -> list[tuple[Matrix, Vector]]:
-        matrix, target = self.data
-        blocks = row_blocks(self.rows, min(self.size, 25) // 2)
-        return [(matrix[:, block], target[block]) for block in blocks]
+    def _blocks(self) -> list[Rows]:
+        width = max(min(self.size, 25) // 2, 2 * self.loss.outputs)
+        return [
+            (matrix.take(block), target[block])
+            for matrix, target in self.parts or [self.data]
+            for block in matrix.blocks(width)
+        ]
 
-    def scores(self, theta: Vector, matrix: Matrix) -> Vector:
+    def scores(self, theta: Vector, matrix: DesignMatrix) -> Vector:
         if self.loss.outputs > 1:
             theta = theta.reshape(*theta.shape[:-1], self.loss.outputs, -1)
         return theta @ matrix
 
-    def _summed_gradient(self, theta: Vector, matrix: Matrix, target: Vector) -> Vector:
+    def _summed_gradient(self, theta: Vector, matrix: DesignMatrix, target: Vector) -> Vector:
         return (self.loss.slope(self.scores(theta, matrix), target) @ matrix.T).reshape(theta.shape)
 
     def mean_loss(self, theta: Vector) -> Vector:
@@ -108,19 +124,25 @@ class Problem:
     def loss_hessian(self, theta: Vector, safe: bool = False) -> Matrix:
         outputs, size = self.loss.outputs, self.size // self.loss.outputs
         curvature_at = self.loss.safe_curvature if safe else self.loss.curvature
-        hessian = np.zeros((outputs, size, outputs, size))
+        hessian, (j, k) = np.zeros((outputs, outputs, size, size)), np.triu_indices(outputs)
         for matrix, target in self._watched_blocks():
-            curvature = curvature_at(self.scores(theta, matrix), target).reshape(
-                outputs, outputs, -1
-            )
-            for j, k in combinations_with_replacement(range(outputs), 2):
-                # Each pair's curvature has one sign, so the product can be a symmetric one.
-                weighted = matrix * np.sqrt(np.abs(curvature[j, k]))
-                hessian[j, :, k] += (1 if j == k else -1) * (weighted @ weighted.T)
-                hessian[k, :, j] = hessian[j, :, k]
-        return hessian.reshape(self.size, self.size) / self.rows
+            curvature = curvature_at(self.scores(theta, matrix), target)
+            hessian[j, k] += self._grams(matrix, curvature.reshape(outputs, outputs, -1)[j, k])
+        hessian[k, j] = hessian[j, k]
+        return hessian.swapaxes(1, 2).reshape(self.size, self.size) / self.rows
 
-    def _watched_blocks(self) -> Iterator[tuple[Matrix, Vector]]:
+    def own_hessians(self, theta: Vector) -> Matrix:
+        """Of the loss, in each output's own parameters: the blocks on the Hessian's diagonal."""
+        total = sum(
+            x.grams(np.atleast_2d(self.loss.own_curvature(self.scores(theta, x), y)))
+            for x, y in self._watched_blocks()
+        )
+        return np.asarray(total / self.rows)
+
+    def _grams(self, matrix: DesignMatrix, weights: Matrix) -> Matrix:
+        return matrix.grams(weights)
+
+    def _watched_blocks(self) -> Iterator[Rows]:
         for done, block in enumerate(self._blocks):
             progress.update("Measuring the curvature", done / len(self._blocks))
             yield block
@@ -129,8 +151,9 @@ class Problem:
     def mean_loss_on(self, thetas: Matrix, rows: Design) -> Vector:
         """Of each θ, on other rows with the same terms."""
         target, total = rows.dataset.target, np.zeros(len(thetas))
-        for block in row_blocks(len(target), len(thetas)):
-            scores = self.scores(thetas, self.basis.transform(rows.columns[block]))
+        for block in row_blocks(len(target), len(thetas) * self.loss.outputs):
+            progress.update("Scoring the held-out rows", block.start / len(target))
+            scores = self.scores(thetas, self.basis.transform(rows.columns.take(block)))
             total += self.loss.value(scores, target[block]).sum(axis=-1)
         return total / len(target)
 
@@ -163,31 +186,31 @@ class Problem:
         gradient = self.loss_gradient(theta)
         return gradient + self.penalty.curvature * theta if self.penalty.has_l2 else gradient
 
-    def _batch(self, rows: Indices) -> tuple[Matrix, Vector]:
+    def _batch(self, rows: Indices) -> Rows:
         if self.rows * self.basis.size > _WORTH_KEEPING_WHOLE:
-            return self._gather(rows)
-        return self.data[0].take(rows, axis=1), self.data[1].take(rows)
+            return self.gather(rows)
+        return self.data[0].take(rows), self.data[1].take(rows)
 
     def batch_gradient(self, theta: Vector, rows: Indices) -> Vector:
         gradient = self._summed_gradient(theta, *self._batch(rows)) / len(rows)
         return gradient + self.penalty.curvature * theta if self.penalty.has_l2 else gradient
 
     def hessian(self, theta: Vector, safe: bool = False) -> Matrix:
-        return self.loss_hessian(theta, safe) + np.diag(self.penalty.curvature)
+        hessian = self.loss_hessian(theta, safe)
+        return hessian + np.diag(self.penalty.curvature) if self.penalty.has_l2 else hessian
 
     def shrink(self, theta: Vector, rate: Vector | float) -> Vector:
         return self.penalty.shrink(theta, rate)
 
     @cached_property
-    def _block_bound(self) -> Matrix:
-        """No class's Hessian exceeds this; for squared loss it is the Hessian."""
-        ridge = np.diag(self.penalty.curvature[: self.basis.size])
-        return self.loss.max_curvature * self.basis.gram + ridge
+    def bound(self) -> Bound:
+        ridge = self.penalty.curvature[: self.basis.size]
+        return Bound.of(self.basis, self.loss.max_curvature, ridge)
 
-    @cached_property
+    @property
     def steepest(self) -> float:
         """L, the greatest curvature anywhere."""
-        return float(np.linalg.eigvalsh(self._block_bound)[-1])
+        return float(self.bound.spectrum[-1])
 
     @cached_property
     def steepest_row(self) -> float:
@@ -195,28 +218,27 @@ class Problem:
         if self.loss.has_bounded_slope:
             return 0.0
         columns = self.basis.design.columns
-        blocks = (self.basis.transform(columns[rows]) for rows in row_blocks(self.rows, self.size))
+        blocks = (
+            self.basis.transform(columns.take(rows)).written_out()
+            for rows in row_blocks(self.rows, self.size)
+        )
         lengths = (float((block * block).sum(axis=0).max()) for block in blocks)
         return self.loss.max_curvature * max(lengths)
 
     @cached_property
     def steepest_along_axes(self) -> Vector:
-        return np.tile(np.diag(self._block_bound), self.loss.outputs)
+        return np.tile(self.bound.diagonal, self.loss.outputs)
 
     @cached_property
     def _whitener(self) -> Matrix:
         twin = self.standardized
-        units = np.sqrt(np.diag(twin._block_bound))
-        curvatures, directions = np.linalg.eigh(twin._block_bound / np.outer(units, units))
-        curvatures[curvatures < FLAT * curvatures[-1]] = 1
-        whitened = (directions / np.sqrt(curvatures)).T / units
-        return twin.basis.convert(whitened, self.basis).T
+        return twin.basis.convert(twin.bound.whitener, self.basis).T
 
     @property
     def is_representative(self) -> bool:
         """Whether a sample spreads like all the rows: not so if it misses a rare category."""
         matrix, _ = self.data
-        error = self.loss.max_curvature * (matrix @ matrix.T / self.rows - self.basis.gram)
+        error = self.loss.max_curvature * (matrix.gram() / self.rows - self.basis.gram)
         return bool(np.linalg.norm(self._whitener.T @ error @ self._whitener, 2) < 0.5)
 
     def slope_scale(self, theta: Vector) -> float:
@@ -256,6 +278,10 @@ class _SummarizedProblem(Problem):
     def rows_read(self) -> int:
         return self.size
 
+    @property
+    def work(self) -> int:
+        return self.basis.root.size
+
     @np.errstate(over="ignore", invalid="ignore")
     def mean_loss_on(self, thetas: Matrix, rows: Design) -> Vector:
         return self.basis.squared_error(thetas, rows.summary) / 2
@@ -270,7 +296,8 @@ class _SummarizedProblem(Problem):
 
     def loss_gradient(self, theta: Vector) -> Vector:
         basis = self.basis
-        if basis.is_standardized and basis.design.intercept and basis.design.summary.from_gram:
+        is_round = basis.design.summary.condition < WELL_CONDITIONED
+        if basis.is_standardized and basis.design.intercept and is_round:
             return np.asarray(theta.dot(basis.gram) - self._pull)
         # Twice the work, but XᵀX would round away the slope along a narrow valley.
         return np.asarray((theta.dot(basis.root.T) - basis.aim).dot(basis.root))

@@ -115,7 +115,11 @@ class Settings:
         "fit", True, flag, "Standardize features", Option(), ("start", "learning_rate")
     )
     strength: float | None = setting(
-        "fit", None, Number(0), "Regularization", Option("L", "the penalty's strength", "lambda")
+        "fit",
+        None,
+        Number(0),
+        "Regularization",
+        Option("L", "the penalty's strength; best or one-se cross-validates it", "lambda"),
     )
     l1_ratio: float | None = setting(
         "fit",

@@ -1,8 +1,7 @@
 """Runs a solver: budgets, stopping and recording."""
 
-import threading
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -10,8 +9,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from core import progress
-from core.numerics.arrays import Indices, Matrix, Vector
+from core.numerics.arrays import Indices, Matrix, Vector, row_blocks
 from core.objective.problem import Problem
+from core.progress import Growing
 from core.solvers.base import RateSolver, Solver, Step
 
 TOLERANCE = 1e-8  # on Problem.remoteness
@@ -20,15 +20,13 @@ _ADAPTIVE_BLOW_UP = 1e30  # their steps are bounded, so they come back from anyw
 _LARGEST_COST = 1e300
 _LARGEST_KEPT_MATRIX = 2500
 _CELLS_JUDGED_TOGETHER = 60_000
-
-# Threads that all take tiny numpy steps spend more time trading the interpreter's lock than
-# computing, so they take turns, a stretch at a time.
-_SMALL_STEPS = threading.RLock()
+_LONGEST_STRETCH = 1024  # steps; all of a stretch's iterates are held until it is judged
+_WORK_BETWEEN_LOOKS = 200_000  # at the clock, and at whether to go on
 
 _MoveKeeper = Callable[[int, Step, Step], None]
 
-Status = Literal["converged", "stopped", "diverged", "separable"]
-Ending = Literal["budget", "gradient", "small change", "blow-up"]
+Status = Literal["converged", "stopped", "diverged", "separable", "running"]
+Ending = Literal["budget", "gradient", "small change", "blow-up", "none yet"]
 _ENDINGS: tuple[Ending, ...] = ("budget", "gradient", "small change", "blow-up")
 
 
@@ -75,13 +73,14 @@ def _checkpoints(budget: int) -> list[int]:
 
 def run(
     problem: Problem, solver: Solver, start: Vector, stopping: Stopping, every_step: bool = False
-) -> Trace:
-    return _drive(problem, solver, start, stopping, every_step)[0]
+) -> Growing[Trace]:
+    runs = _drive(problem, solver, start, stopping, every_step)
+    return progress.mapped(runs, lambda traces: traces[0])
 
 
 def run_rates(
     problem: Problem, solver: RateSolver, start: Vector, stopping: Stopping, rates: Vector
-) -> list[Trace]:
+) -> Growing[list[Trace]]:
     """One run for each rate, all advancing together."""
     solver = replace(solver, learning_rate=rates[:, None])
     return _drive(problem, solver, np.tile(start, (len(rates), 1)), stopping, every_step=False)
@@ -90,14 +89,16 @@ def run_rates(
 class _Judge:
     """Says of iterates what they cost and whether a run ends there, as an index in _ENDINGS."""
 
+    @np.errstate(all="ignore")
     def __init__(self, problem: Problem, solver: Solver, start: Vector, stopping: Stopping) -> None:
         self.problem = problem
         # A start at a perfect fit costs nothing, and must not make every wobble a blow-up.
-        reference = np.maximum(problem.cost(start), problem.target_scale**2 / 2)
+        reference = np.maximum(problem.cost(np.atleast_2d(start)[0]), problem.target_scale**2 / 2)
         factor = _ADAPTIVE_BLOW_UP if solver.is_adaptive else BLOW_UP
         self.ceiling = min(factor * float(reference.max()), _LARGEST_COST)
         self.near = 1.001 * stopping.least_cost + 1e-6 * problem.target_scale**2
 
+    @np.errstate(all="ignore")
     def __call__(self, thetas: Matrix) -> tuple[Matrix, Indices]:
         """Takes (iterates, runs, parameters)."""
         stack = thetas.reshape(-1, self.problem.size)
@@ -124,23 +125,37 @@ class _Stretch(NamedTuple):
     thetas: Matrix  # (iterates, runs, parameters)
     passes: Vector
 
+    def part(self, iterates: slice | Indices) -> "_Stretch":
+        return _Stretch(self.steps[iterates], self.thetas[iterates], self.passes[iterates])
+
 
 def _stretches(
-    iterates: Iterator[Step], start: Vector, judged: Sequence[int], most: int, keep: _MoveKeeper
-) -> Iterator[_Stretch]:
-    """Each ends on a judged step. They grow to `most` of those, and so overrun an end by little."""
+    iterates: Iterator[Step],
+    start: Vector,
+    judged: Sequence[int],
+    most: int,
+    pace: int,
+    keep: _MoveKeeper,
+) -> Iterator[_Stretch | None]:
+    """Each ends on a judged step. They grow to `most` of those, and so overrun an end by little.
+
+    None, at most every `pace` steps, is a chance to pause.
+    """
     step, index, passes, done = Step(start), 0, 0.0, 0
     thetas, totals = [start], [passes]
     while done < len(judged):
-        done = min(done + min(1 + done // 4, most), len(judged))
-        progress.update("Running the optimizer", index / judged[-1])
-        with _SMALL_STEPS if most > 1 else nullcontext():
-            while index < judged[done - 1]:
-                before, step = step, next(iterates)
-                keep(index, before, step)
-                index, passes = index + 1, passes + step.passes
-                thetas.append(step.theta)
-                totals.append(passes)
+        done = min(done + min(1 + done // 4, most), bisect(judged, index + _LONGEST_STRETCH))
+        while index < judged[done - 1]:
+            progress.update("Running the optimizer", index / judged[-1])
+            if index > 1:
+                yield None
+            with np.errstate(all="ignore"):
+                for _ in range(min(pace, judged[done - 1] - index)):
+                    before, step = step, next(iterates)
+                    keep(index, before, step)
+                    index, passes = index + 1, passes + step.passes
+                    thetas.append(step.theta)
+                    totals.append(passes)
         stacked = np.array(thetas).reshape(len(thetas), -1, start.shape[-1])
         yield _Stretch(np.arange(index + 1 - len(thetas), index + 1), stacked, np.array(totals))
         thetas, totals = [], []
@@ -148,15 +163,17 @@ def _stretches(
 
 def _drive(
     problem: Problem, solver: Solver, start: Vector, stopping: Stopping, every_step: bool
-) -> list[Trace]:
+) -> Growing[list[Trace]]:
     """Judging every iterate would double the work, so only checkpoints are judged, several at a
     time. When a run is found to have ended, the iterates before are searched for the exact step.
     """
     is_kept = np.full(stopping.budget + 1, every_step)
     is_kept[_checkpoints(stopping.budget)] = True
     is_judged = is_kept | bool(stopping.min_change)
+    is_judged[64 * _LONGEST_STRETCH :: _LONGEST_STRETCH] = True  # where checkpoints grow sparse
     runs = start.size // problem.size
     together = min(max(_CELLS_JUDGED_TOGETHER // (start.size * problem.rows_read), 1), 32)
+    pace = min(max(_WORK_BETWEEN_LOOKS // (runs * problem.work), 1), 32)
     record: list[tuple[Indices, Matrix, Matrix, Vector]] = []
     moves: dict[int, Move] = {}
     ends: dict[int, _End] = {}
@@ -167,43 +184,62 @@ def _drive(
         if index in moves_from:
             moves[index] = Move(_lighten(before), _lighten(step))
 
-    with np.errstate(all="ignore"):
-        judge, judged = _Judge(problem, solver, start, stopping), np.flatnonzero(is_judged).tolist()
-        for stretch in _stretches(solver.steps(problem, start), start, judged, together, keep):
-            marks = np.flatnonzero(is_judged[stretch.steps])
-            last_costs, (costs, endings) = costs[-1:], judge(stretch.thetas[marks])
-            if stopping.min_change:
+    def traces() -> list[Trace]:
+        columns = [np.concatenate(column) for column in zip(*record, strict=True)]
+        step, thetas, latest, passes = (column[-1] for column in columns)
+        last = [
+            ends.get(lane) or _End(step, thetas[lane], latest[lane], passes, "none yet")
+            for lane in range(runs)
+        ]
+        made = {index: move for index, move in moves.items() if index < last[0].step}
+        return [_trace(columns, lane, end, stopping, made) for lane, end in enumerate(last)]
+
+    judge, judged = _Judge(problem, solver, start, stopping), np.flatnonzero(is_judged).tolist()
+    for stretch in _stretches(solver.steps(problem, start), start, judged, together, pace, keep):
+        if stretch is None:
+            if progress.is_due():
+                yield traces()
+            continue
+        marks = np.flatnonzero(is_judged[stretch.steps])
+        last_costs, (costs, endings) = costs[-1:], judge(stretch.thetas[marks])
+        if stopping.min_change:
+            with np.errstate(invalid="ignore"):
                 is_small = np.abs(np.diff(costs, axis=0, prepend=last_costs)) < stopping.min_change
-                endings[is_small & (endings == 0)] = _ENDINGS.index("small change")
-            shown = is_kept[stretch.steps[marks]]
-            steps, thetas, passes = (column[marks[shown]] for column in stretch)
-            record.append((steps, thetas, costs[shown], passes))
+            endings[is_small & (endings == 0)] = _ENDINGS.index("small change")
 
-            is_over = (endings > 0) | (stretch.steps[marks] == stopping.budget)[:, None]
-            for lane in set(np.flatnonzero(is_over.any(axis=0)).tolist()) - ends.keys():
-                first = int(is_over[:, lane].argmax())
-                since = slice(marks[first - 1] + 1 if first else 0, marks[first] + 1)
-                ending = _ENDINGS[endings[first, lane]]
-                ends[lane] = _earliest(stretch, since, lane, costs[first, lane], ending, judge)
-            if len(ends) == runs:
-                break
+        is_over = (endings > 0) | (stretch.steps[marks] == stopping.budget)[:, None]
+        found = {}
+        for lane in set(np.flatnonzero(is_over.any(axis=0)).tolist()) - ends.keys():
+            first = int(is_over[:, lane].argmax())
+            since = slice(marks[first - 1] + 1 if first else 0, marks[first] + 1)
+            steps, thetas, passes = stretch.part(since)
+            ending = _ENDINGS[endings[first, lane]]
+            found[lane] = _End(steps[-1], thetas[-1, lane], costs[first, lane], passes[-1], ending)
+            for some in row_blocks((len(steps) - 1) * (ending != "budget"), problem.work, 1):
+                progress.update("Running the optimizer", steps[-1] / stopping.budget)
+                if progress.is_due():
+                    yield traces()
+                part = _Stretch(steps[:-1][some], thetas[:-1][some, [lane]], passes[:-1][some])
+                if earlier := _first_end(part, judge):
+                    found[lane] = earlier
+                    break
+        ends |= found
+        shown = is_kept[stretch.steps[marks]]
+        steps, thetas, passes = stretch.part(marks[shown])
+        record.append((steps, thetas, costs[shown], passes))
+        if len(ends) == runs:
+            break
+    return traces()
 
-    columns = [np.concatenate(column) for column in zip(*record, strict=True)]
-    moves = {index: move for index, move in moves.items() if index < ends[0].step}
-    return [_trace(columns, lane, ends[lane], stopping, moves) for lane in range(runs)]
 
-
-def _earliest(
-    stretch: _Stretch, since: slice, lane: int, cost: float, ending: Ending, judge: _Judge
-) -> _End:
-    """Where a run really ended, given that it had by the last iterate of `since`."""
-    steps, thetas, passes = stretch.steps[since], stretch.thetas[since], stretch.passes[since]
-    if len(steps) > 1 and ending != "budget":
-        costs, endings = (found[:, 0] for found in judge(thetas[:-1, [lane]]))
-        if endings.any():
-            at = int((endings > 0).argmax())
-            return _End(steps[at], thetas[at, lane], costs[at], passes[at], _ENDINGS[endings[at]])
-    return _End(steps[-1], thetas[-1, lane], cost, passes[-1], ending)
+def _first_end(stretch: _Stretch, judge: _Judge) -> _End | None:
+    """Among the iterates of a single run."""
+    costs, endings = (found[:, 0] for found in judge(stretch.thetas))
+    if not endings.any():
+        return None
+    at = int((endings > 0).argmax())
+    steps, thetas, passes = stretch
+    return _End(steps[at], thetas[at, 0], costs[at], passes[at], _ENDINGS[endings[at]])
 
 
 def _lighten(step: Step) -> Step:
@@ -223,6 +259,8 @@ def _trace(
     status: Status = "converged" if end.ending == "gradient" else "stopped"
     if end.ending == "blow-up":
         status = "diverged"
+    elif end.ending == "none yet":
+        status = "running"
     elif not stopping.has_optimum:
         status = "separable"
     return Trace(

@@ -47,7 +47,7 @@ class Perceptron(Mistake):
         matrix, target = problem.data
         for rate in self.rates():
             guesses = theta @ matrix >= 0
-            theta = theta - rate * matrix @ (guesses - target) / problem.rows
+            theta = theta - rate * ((guesses - target) @ matrix.T) / problem.rows
             yield Step(theta)
 
     @classmethod

@@ -8,7 +8,7 @@ import numpy as np
 from core.design.dataset import Dataset, Source
 from core.design.terms import check_size
 from core.errors import InputError
-from core.numerics.arrays import Indices, Mask, Vector
+from core.numerics.arrays import Indices, Mask, Vector, new_matrix
 from core.objective.models import MODELS, Model
 from core.settings import Settings
 from core.wording import quote, quoted
@@ -154,12 +154,7 @@ def _assemble(sources: Sequence[Source], values: Sequence[Vector | Indices]) -> 
         widest = max(sources, key=lambda source: len(source.categories))
         cause = f"Column {quote(widest.name)} has {len(widest.categories):,} categories. "
         raise InputError(cause * bool(widest.categories) + str(refusal)) from None
-    matrix = np.empty((rows, width), order="F")
-    places = iter(range(width))
-    for source, cells in zip(sources, values, strict=True):
-        for code in range(1, len(source.feature_names) + 1):
-            matrix[:, next(places)] = cells == code if source.categories else cells
-    return matrix
+    return np.stack(values, out=new_matrix(len(values), rows)).T
 
 
 def class_labels(column: Column) -> tuple[str, ...]:

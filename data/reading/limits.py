@@ -20,6 +20,11 @@ def check_size(byte_count: int) -> None:
         )
 
 
+def memory_to_read(content: bytes) -> int:
+    """A generous guess. A workbook is a zip archive, and unpacks into Python objects."""
+    return len(content) * (30 if content.startswith(b"PK") else 6)
+
+
 def check_shape(rows: int, columns: int) -> None:
     for count, limit, things in (
         (rows, MAX_ROWS, "rows"),

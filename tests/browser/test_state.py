@@ -107,6 +107,8 @@ def test_quick_edits_and_undos_all_count(app):
 def test_a_double_click_withdraws_one_entrant(app):
     app.open("race")
     app.page.get_by_text("1. Gradient descent").click()
+    app.page.get_by_role("button", name="Withdraw").first.hover()
+    app.page.wait_for_function("() => !document.getAnimations().length")
     app.page.get_by_role("button", name="Withdraw").first.dblclick(delay=250)
     expect(app.page.get_by_text("1. Stochastic descent")).to_be_visible()
     app.settle()

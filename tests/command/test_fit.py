@@ -10,6 +10,8 @@ import pytest
 from core.solvers import SOLVERS
 from descent_lab.fit import main
 from descent_lab.printing import SPELT_OUT, readable
+from tests.core.making import rows_for
+from tests.ui.making import as_csv, experiment_of, scene_of
 
 ROOT = Path(__file__).parents[2]
 TEACHING = str(ROOT / "data/samples/teaching.csv")
@@ -244,3 +246,23 @@ def test_each_option_that_a_question_names_settles_it(cells, tmp_path, fit, refu
 
 def test_a_narrow_console_gets_signs_spelt_out():
     assert "λ = −1, x₁ 年".encode("cp1252", SPELT_OUT) == rb"lambda = -1, x1 \u5e74"
+
+
+@pytest.mark.parametrize("model", ["lasso", "logistic"])
+def test_lambda_can_be_cross_validated_as_on_the_page(fit, file_of, model):
+    features, target = rows_for(model, width=6)
+    content = as_csv(**{f"x{j}": column for j, column in enumerate(features.T)}, y=target)
+    offered = scene_of(experiment_of(content, model=model), "penalty")["banner"]["actions"]
+    for rule, action in zip(["best", "one-se"], offered, strict=True):
+        result = fit(file_of(content), "--model", model, "--lambda", rule)
+        assert result["lambda"] == action["changes"]["strength"]
+        assert "5-fold cross-validation" in result["notes"][-1]
+        typed = fit(file_of(content), "--model", model, "--lambda", str(result["lambda"]))
+        assert coefficients(typed) == coefficients(result)
+
+
+def test_a_rule_for_lambda_is_refused_where_it_cannot_apply(refusal, file_of):
+    assert "needs a penalized model" in refusal(TEACHING, "--lambda", "best")
+    assert "best or one-se" in refusal(TEACHING, "--model", "ridge", "--lambda", "least")
+    few = file_of("x,y\n1,2\n2,5\n4,4\n")
+    assert "at least 4 rows" in refusal(few, "--model", "ridge", "--lambda", "one-se")

@@ -80,3 +80,23 @@ VARIANTS = {
 def variant_fit(variant, **changes):
     options = VARIANTS[variant] | changes
     return fit_of(*rows_for(options["model"]), **options)
+
+
+def with_categories(model, rows=7000, levels=(30, 5, 2, 9), seed=0):
+    """Two numbers among categories of uneven sizes: enough of them to be kept as codes."""
+    random = np.random.default_rng(seed)
+    numbers = random.normal(size=(2, rows)) * [[1], [40]] + [[0], [500]]
+    codes = [random.choice(n, rows, p=random.dirichlet(np.full(n, 8))) for n in levels]
+    outputs = 3 if model == "softmax" else 1
+    scores = np.outer(random.normal(size=outputs), numbers[0])
+    for code, count in zip(codes, levels, strict=True):
+        scores += random.normal(0, 0.4, (outputs, count))[:, code]
+    target, classes = scores[0] + random.normal(size=rows), ()
+    if model == "logistic":
+        target, classes = (scores[0] + random.logistic(size=rows) > 0) * 1.0, ("A", "B")
+    if model == "softmax":
+        target, classes = (scores + random.gumbel(size=scores.shape)).argmax(0) * 1.0, tuple("ABC")
+    kinds = [Source(f"c{j}", tuple(map(str, range(n)))) for j, n in enumerate(levels)]
+    sources = (kinds[0], Source("a"), *kinds[1:], Source("b"))
+    cells = np.column_stack([codes[0], numbers[0], *codes[1:], numbers[1]])
+    return Dataset(cells, target, sources, "y", np.arange(rows) + 2, classes)

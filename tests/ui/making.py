@@ -5,10 +5,11 @@ import numpy as np
 
 from core.settings import UPLOAD, Settings
 from data.reading import read_table
-from ui.compute.experiment import Experiment, Prepared
+from ui.compute.experiment import Prepared
 from ui.panels import wire
 from ui.panels.scene import Gesture
 from ui.state.tables import public_table
+from ui.state.visitor import Visitor
 from ui.views import compose_scene
 
 
@@ -19,7 +20,7 @@ def experiment_of(content=None, **changes):
 
 
 def experiment_at(settings, table=None):
-    return Experiment(Prepared.of(table or public_table(settings)[0], settings), settings)
+    return Prepared.of(table or public_table(settings)[0], settings).experiment(settings)
 
 
 def _revive(value):
@@ -41,3 +42,14 @@ def scene_of(experiment, view="descent"):
 def as_csv(**columns):
     rows = zip(*(np.asarray(values).tolist() for values in columns.values()), strict=True)
     return "\n".join(",".join(map(str, row)) for row in [columns, *rows])
+
+
+def arrive(query=None, model="linear"):
+    visitor = Visitor()
+    visitor.enter(model, Settings(model=model, standardize=False), query or {})
+    return visitor
+
+
+def bring(visitor, content, name="mine.csv"):
+    visitor.receive(name, content)
+    visitor.take_in()

@@ -2,24 +2,32 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
+from weakref import WeakKeyDictionary
 
 from core.design.dataset import Dataset
 from core.design.design import Basis, Design
+from core.design.terms import MAX_TERMS
 from core.fitting.descent import Descent
-from core.fitting.fit import Fit, Split
+from core.fitting.fit import Fit, Posed, Split
 from core.fitting.loss_settings import own_settings
+from core.memory import BUDGET, MEGABYTE
+from core.objective.bound import Bound
 from core.objective.models import MODELS, Model
+from core.progress import Growing
 from core.settings import Phase, Settings
 from core.solvers import ENTRANTS
 from data.preparing.prepare import prepare
 from data.samples import with_sample_columns
 from data.table import Table
 from ui.compute.cache import Cache
+from ui.compute.sitting import Desk, Pace, Sitting
+from ui.compute.weighing import weigh
 
 T = TypeVar("T")
-_MEGABYTE = 2**20
+_FIRST_STEPS = 0.025  # seconds, on a large problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,28 +39,58 @@ class Prepared:
     cache: Cache
     source: object = None  # tells one upload, or one version of a class table, from the next
     identity: str = field(default_factory=lambda: uuid4().hex)
+    desks: WeakKeyDictionary[Any, Desk] = field(default_factory=WeakKeyDictionary)  # by visitor
 
     @classmethod
     def of(cls, table: Table, settings: Settings, source: object = None) -> "Prepared":
         unedited = prepare(table, replace(with_sample_columns(settings), edits=()))
         split = Split.of(unedited.edited(settings.edits), settings)
-        parameters = len(split.design.names) * max(len(unedited.classes), 1)
-        room = 12 * _MEGABYTE + 30_000 * parameters + 100 * parameters**2
-        return cls(unedited, split, Cache(room, (Design, Basis, Dataset, Split, Fit)), source)
+        loss = MODELS[settings.model].loss.for_classes(len(unedited.classes))
+        parameters = min(len(split.design.names) * loss.outputs, MAX_TERMS)
+        room = 12 * MEGABYTE + 30_000 * parameters + 40 * parameters**2
+        cache = Cache(room, partial(weigh, shared=(Design, Basis, Bound, Dataset, Split, Posed)))
+        # Besides the cache there are some square matrices, and a few numbers for each row.
+        size = room + 60 * parameters**2 + 64 * len(unedited)
+        return BUDGET.made(size, lambda: cls(unedited, split, cache, source))
+
+    @property
+    def room(self) -> int:
+        return self.cache.capacity
+
+    def experiment(
+        self, settings: Settings, pace: Pace = "whole", visitor: object = None
+    ) -> "Experiment":
+        """It takes up the work where the visitor's last scene left it."""
+        earlier = self.desks.get(visitor, {}).copy() if visitor else {}
+        return Experiment(self, settings, Sitting(self.cache, pace, earlier))
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
     prepared: Prepared
     settings: Settings
+    sitting: Sitting
 
     def but(self, **changes: Any) -> "Experiment":
         """With other settings for the fit, the run or the view."""
-        return Experiment(self.prepared, replace(self.settings, **changes))
+        return replace(self, settings=replace(self.settings, **changes))
 
     def keep(self, name: Hashable, phase: Phase, build: Callable[[], T]) -> T:
-        """`name` must hold whatever `build` reads beyond the settings up to `phase`."""
-        return self.prepared.cache.get((name, self.settings.key(phase)), build)
+        """`name` must hold whatever `build` reads beyond the settings up to `phase`. Anything
+        that grows must be read inside `build`, or a draft would be kept as final."""
+        return self.sitting.keep((name, self.settings.key(phase)), build)
+
+    def grow(
+        self, name: Hashable, phase: Phase, start: Callable[[], Growing[T]], first: float = 0.0
+    ) -> T:
+        """As far as it has got. On a large problem a first answer gives it `first` seconds."""
+        seconds = first if self.posed.problem.is_large else None
+        return self.sitting.grow((name, self.settings.key(phase)), start, seconds)
+
+    def puts_off(self, name: Hashable, phase: Phase) -> bool:
+        """Whether to make do, for this scene, without something that would be kept so."""
+        key = name, self.settings.key(phase)
+        return self.posed.problem.is_large and self.sitting.puts_off(key)
 
     @property
     def model(self) -> Model:
@@ -63,8 +101,16 @@ class Experiment:
         return self.prepared.split
 
     @property
+    def posed(self) -> Posed:
+        return self.keep("posed", "fit", lambda: Posed.by(self.split.design, self.settings))
+
+    @property
     def fit(self) -> Fit:
-        return self.keep("fit", "fit", lambda: Fit.of(self.split.design, self.settings))
+        def solve() -> Fit:
+            known = (*self.sitting.desk.values(), *self.sitting.earlier.values())
+            return self.posed.solved(next((fit for fit in known if isinstance(fit, Fit)), None))
+
+        return self.keep("fit", "fit", solve)
 
     @property
     def loss_settings(self) -> dict[str, Any]:
@@ -85,4 +131,5 @@ class Experiment:
 
     @property
     def descent(self) -> Descent:
-        return self.keep("descent", "run", lambda: Descent.of(self.fit, self.settings))
+        start = partial(Descent.growing, self.fit, self.settings)
+        return self.grow("descent", "run", start, _FIRST_STEPS)

@@ -38,6 +38,8 @@ _STAND_INS = {
     "penalty": "penalty = Penalty()",
     "_blocks": "_blocks = [(X.T, y)]",
     "_watched_blocks": "\ndef _watched_blocks(self):\n    return self._blocks\n",
+    "_grams": "\ndef _grams(self, matrix, weights):\n"
+    "    return np.array([matrix * line @ X for line in weights])\n",
     "_batch": "\ndef _batch(self, rows):\n    return X[rows].T, y[rows]\n",
     "rounding": "\ndef rounding(self, theta, cost):\n    return 1e-14 * cost\n",
 }

@@ -22,7 +22,7 @@ import csv
 import sys
 from collections import deque
 from functools import cached_property
-from itertools import combinations_with_replacement, count, cycle, islice, repeat
+from itertools import count, cycle, islice, repeat
 
 import numpy as np
 
@@ -44,7 +44,8 @@ class Scripts:
 
     @property
     def reads_file(self) -> bool:
-        return self.experiment.fit.dataset.features.size > _MOST_INLINE_CELLS
+        dataset = self.experiment.fit.dataset
+        return len(dataset) * dataset.width > _MOST_INLINE_CELLS
 
     def setup(self) -> str:
         fit, dataset = self.experiment.fit, self.experiment.fit.dataset

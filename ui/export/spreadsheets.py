@@ -7,13 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.design.matrix import DesignMatrix
 from core.fitting.descent import Descent
 from core.fitting.report import report
+from core.memory import BUDGET
 from data.table import spell_date
 from ui.compute.experiment import Experiment
 from ui.views.race import racers
 
 _MOST_TRACE_NUMBERS = 5_000_000
+_BYTES_A_CELL = 24  # as a number, as text and as bytes
 
 
 def as_text(cell: str) -> str:
@@ -23,10 +26,11 @@ def as_text(cell: str) -> str:
 
 
 def _csv(columns: Sequence[tuple[str, Any]]) -> bytes:
-    frame = pd.DataFrame({place: values for place, (_, values) in enumerate(columns)})
     header = [as_text(name) for name, _ in columns]
-    # The byte-order mark tells Excel that the text is UTF-8.
-    return frame.to_csv(index=False, header=header).encode("utf-8-sig", errors="replace")
+    with BUDGET.room_for(_BYTES_A_CELL * len(columns) * len(columns[0][1])):
+        frame = pd.DataFrame({place: values for place, (_, values) in enumerate(columns)})
+        # The byte-order mark tells Excel that the text is UTF-8.
+        return frame.to_csv(index=False, header=header).encode("utf-8-sig", errors="replace")
 
 
 def coefficients(experiment: Experiment) -> bytes:
@@ -54,7 +58,7 @@ def coefficients(experiment: Experiment) -> bytes:
 def predictions(experiment: Experiment) -> bytes:
     fit, whole = experiment.fit, experiment.split.whole
     theta = fit.optimum.theta if fit.optimum.exists else experiment.descent.trace.thetas[-1]
-    scores = fit.scores(theta, whole.features)
+    scores = fit.scores_on(theta, DesignMatrix.of(whole, fit.design.terms))
     columns: list[tuple[str, Any]] = [("line", whole.lines)]
     if len(experiment.split.held_rows):
         columns.append(("held out", np.isin(np.arange(len(whole)), experiment.split.held_rows)))

@@ -3,13 +3,15 @@
 import numpy as np
 
 from core.numerics.arrays import Indices, Matrix, Vector
-from ui.panels.axes import area, axis, flat, line, span_of
+from ui.panels.axes import Span, area, axis, flat, line, span_of
 from ui.panels.wire import Json
 
 MOST_NAMED = 6
 
 
-def coefficient_path(strengths: Vector, path: Matrix, named: Indices, title: str) -> Json:
+def coefficient_path(
+    strengths: Vector, path: Matrix, named: Indices, title: str, span: Span
+) -> Json:
     """The `named` columns of `path` in colour, the others in grey."""
     others = np.delete(path, named, axis=1)[:, :60]
     gap = np.full((1, others.shape[1]), np.nan)
@@ -21,7 +23,7 @@ def coefficient_path(strengths: Vector, path: Matrix, named: Indices, title: str
     )
     coloured = [line(strengths, path[:, j], f"@weight{rank}", 2.2) for rank, j in enumerate(named)]
     heights = axis(title, span_of(np.append(path, 0)), zeroline=True, zerolinecolor="@muted")
-    return flat(axis("λ", strengths[[-1, 0]], log=True), heights, [grey, *coloured])
+    return flat(axis("λ", span, log=True), heights, [grey, *coloured])
 
 
 def _error_axis(title: str, *curves: Vector) -> Json:
@@ -37,30 +39,32 @@ def _error_axis(title: str, *curves: Vector) -> Json:
 
 
 def validation(
-    strengths: Vector, training: Vector, mean: Vector, error: Vector, title: str
+    strengths: Vector, training: Vector, mean: Vector, error: Vector, title: str, span: Span
 ) -> Json:
     floor = np.maximum(mean - error, mean / 3)  # a log axis has no room for zero
     band = area(
         np.append(strengths, strengths[::-1]), np.append(mean + error, floor[::-1]), "@heldWash"
     )
     return flat(
-        axis("λ", strengths[[-1, 0]], log=True),
+        axis("λ", span, log=True),
         _error_axis(title, training, mean),
         [band, line(strengths, training, "@data"), line(strengths, mean, "@held")],
     )
 
 
-def errors_by_degree(errors: Matrix, title: str) -> Json:
+def errors_by_degree(errors: Matrix, title: str, highest: int) -> Json:
     degrees = np.arange(1.0, len(errors) + 1)
     dots = {"mode": "lines+markers", "marker": {"size": 6}}
     return flat(
-        axis("degree", (0.5, len(errors) + 0.5), dtick=1),
+        axis("degree", (0.5, highest + 0.5), dtick=1),
         _error_axis(title, *errors.T),
         [line(degrees, errors[:, 0], "@data") | dots, line(degrees, errors[:, 1], "@held") | dots],
     )
 
 
-def rate_map(rates: Vector, steps: Vector, diverged: Vector, budget: int, title: str) -> Json:
+def rate_map(
+    rates: Vector, steps: Vector, diverged: Vector, budget: int, title: str, span: Span
+) -> Json:
     """Runs that never arrived are marked along the top."""
     ceiling = 2.0 * max(budget, 10)
     failures = [
@@ -82,7 +86,7 @@ def rate_map(rates: Vector, steps: Vector, diverged: Vector, budget: int, title:
     }
     fewest = max(float(np.nanmin(np.append(steps, budget))), 1)
     heights = axis(title, (min(fewest / 3, ceiling / 40), ceiling * 1.6), log=True)
-    return flat(axis("learning rate α", rates[[0, -1]], log=True), heights, [curve, *failures])
+    return flat(axis("learning rate α", span, log=True), heights, [curve, *failures])
 
 
 def geometry(

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from core.diagnosis.verdict import Diagnosis
-from core.fitting.descent import Descent
+from core import progress
+from core.diagnosis.verdict import Diagnosis, so_far
+from core.fitting.descent import Descent, choose_solver, rate_of
 from core.fitting.rates import can_sweep, rate_stops
 from core.numerics.arrays import Indices
 from ui.compute.experiment import Experiment
@@ -36,9 +37,13 @@ def _played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
         "costs": trace.costs[chosen],
     }
     if experiment.split.held_out:
-        run["held"] = descent.fit.problem.mean_loss_on(
-            trace.thetas[chosen], experiment.split.held_out
-        )
+        # A run that is still growing comes here again, with mostly the same steps.
+        known = experiment.keep(("held", descent.rate), "run", dict[int, float])
+        new = [frame for frame in chosen.tolist() if trace.steps[frame] not in known]
+        if new:
+            losses = descent.fit.problem.mean_loss_on(trace.thetas[new], experiment.split.held_out)
+            known.update(zip(trace.steps[new].tolist(), losses.tolist(), strict=True))
+        run["held"] = np.array([known[step] for step in trace.steps[chosen].tolist()])
     return run
 
 
@@ -46,6 +51,8 @@ def run(experiment: Experiment) -> Json:
     def build() -> Json:
         descent, chosen = experiment.descent, frames(experiment.descent)
         played = _played(experiment, descent, chosen) | {"passes": descent.trace.passes[chosen]}
+        if descent.is_running:
+            played["budget"] = descent.stopping.budget
         if hasattr(descent.solver, "batch_size"):
             played["batches"] = _batches(experiment, chosen)
         return part(played)
@@ -66,6 +73,8 @@ def _batches(experiment: Experiment, chosen: Indices) -> list[list[int]]:
 
 
 def verdict(experiment: Experiment) -> Json:
+    if experiment.descent.is_running:
+        return verdict_banner(so_far(experiment.descent))
     return experiment.keep(
         "verdict",
         "run",
@@ -74,7 +83,8 @@ def verdict(experiment: Experiment) -> Json:
 
 
 def sweep_name(experiment: Experiment) -> str | None:
-    if experiment.descent.rate is None or not can_sweep(experiment.fit, experiment.settings):
+    solver = choose_solver(experiment.fit, experiment.settings)
+    if rate_of(solver) is None or not can_sweep(experiment.fit, experiment.settings):
         return None
     return digest(
         repr((experiment.prepared.identity, experiment.but(learning_rate=None).settings.key("run")))
@@ -96,9 +106,8 @@ def sweep(experiment: Experiment) -> str:
         }
 
     def build() -> str:
-        descents = Descent.at_rates(
-            experiment.fit, experiment.settings, rate_stops(experiment.fit, experiment.settings)
-        )
+        rates = rate_stops(experiment.fit, experiment.settings)
+        descents = progress.finish(Descent.at_rates(experiment.fit, experiment.settings, rates))
         judge = Diagnosis(experiment.fit, experiment.settings)
         return dumps({"name": name, "stops": [stop(descent, judge) for descent in descents]})
 

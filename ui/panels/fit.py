@@ -31,14 +31,14 @@ def drawn_rows(experiment: Experiment) -> Indices:
     if whole.origins is None:
         return np.sort(chosen)
     is_edited = (whole.origins < 0) | (whole.target != unedited.target[whole.origins])
-    is_edited |= (whole.features != unedited.features[whole.origins]).any(axis=1)
+    is_edited |= (whole.cells != unedited.cells[whole.origins]).any(axis=1)
     return np.flatnonzero(is_edited | np.isin(whole.origins, chosen))
 
 
 def _repeats(experiment: Experiment) -> Indices:
     """How many drawn rows coincide with each."""
     whole, rows = experiment.split.whole, drawn_rows(experiment)
-    cells = np.column_stack([whole.features[rows], whole.target[rows]])
+    cells = np.column_stack([whole.cells[rows], whole.target[rows]])
     _, group, sizes = np.unique(cells, axis=0, return_inverse=True, return_counts=True)
     return sizes[group]
 
@@ -47,7 +47,7 @@ def points(experiment: Experiment) -> Json:
     def build() -> Json:
         whole, rows = experiment.split.whole, drawn_rows(experiment)
         held = np.isin(rows, experiment.split.held_rows)
-        cells = {"x": whole.features[rows], "y": whole.target[rows]}
+        cells = {"x": whole.take(rows).features, "y": whole.target[rows]}
         return part(cells | {"rows": rows, "held": held, "repeats": _repeats(experiment)})
 
     return experiment.keep("points", "design", build)
@@ -94,7 +94,7 @@ def _axis(title: str, span: Span, is_date: bool) -> Json:
 
 def score_span(experiment: Experiment) -> Span:
     scores = experiment.fit.scores(
-        experiment.fit.optimum.theta, experiment.split.whole.features[drawn_rows(experiment)]
+        experiment.fit.optimum.theta, experiment.split.whole.take(drawn_rows(experiment)).features
     )
     reach = float(np.clip(np.ceil(1.1 * np.quantile(np.abs(scores), 0.98) / 2) * 2, 6, 20))
     if experiment.settings.probe and experiment.settings.view == "probability":
@@ -116,7 +116,7 @@ def probability_axis(dataset: Dataset) -> Json:
 
 def _facing_the_slope(dataset: Dataset) -> tuple[float, float, float]:
     """From downhill and to one side, so that the fitted plane is not seen edge-on."""
-    features, target = dataset.features[:2000], dataset.target[:2000]
+    features, target = dataset.take(slice(2000)).features, dataset.target[:2000]
     unit = (features - features.mean(axis=0)) / (np.ptp(features, axis=0) + 1e-300)
     rise_x, rise_y = np.linalg.lstsq(unit, target - target.mean())[0]
     corners = np.radians([-60, -30, -120, -150, 30, 60, 120, 150])
@@ -127,7 +127,7 @@ def _facing_the_slope(dataset: Dataset) -> tuple[float, float, float]:
 def _frame(experiment: Experiment, has_webgl: bool) -> tuple[str, Json]:
     """Edits must not move the axes under the hand, so they come from the unedited rows."""
     dataset = experiment.prepared.unedited
-    features = dataset.features.shape[1]
+    features = dataset.width
     if experiment.model.classifies:
         if features == 1:
             return "curve", flat(_feature_axis(experiment, 0), probability_axis(dataset))
@@ -151,7 +151,9 @@ def _frame(experiment: Experiment, has_webgl: bool) -> tuple[str, Json]:
         corner = {name: given["range"][:1] for name, given in zip("xyz", axes, strict=True)}
         anchor = {"type": "scatter3d", "mode": "markers", "marker": {"size": 0.01}, **corner}
         return "plane", solid(axes, [anchor], eye=_facing_the_slope(dataset))
-    fitted = experiment.fit.scores(experiment.fit.optimum.theta, dataset.features[:_MOST_POINTS])
+    fitted = experiment.fit.scores(
+        experiment.fit.optimum.theta, dataset.take(slice(_MOST_POINTS)).features
+    )
     predicted = _axis(f"predicted {name}", span_of(np.append(fitted, span), 0.03), is_date)
     return "predicted", flat(_axis(f"actual {name}", span, is_date), predicted)
 

@@ -1,13 +1,15 @@
 """Which plane of parameter space to show, how much of it, and its two panels."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from core.fitting.descent import choose_start
 from core.fitting.fit import Fit
-from core.landscape.surface import Plane, cost_grid, is_approximate
+from core.landscape.surface import Plane, cost_grid, is_approximate, rough_grid
 from core.landscape.window import Window
+from core.lazy import cached_property
 from core.numerics.arrays import Matrix, Vector
 from core.objective.problem import Problem
 from core.solvers.driver import Trace
@@ -15,6 +17,8 @@ from ui.compute.experiment import Experiment
 from ui.panels import heights as figures
 from ui.panels.scene import Gesture, action, key, panel, toggle
 from ui.panels.wire import Json, part
+
+SKETCH_CELLS = 17
 
 
 def cells_for(problem: Problem) -> int:
@@ -66,6 +70,13 @@ def _default_pair(experiment: Experiment) -> tuple[int, int]:
     return first, second
 
 
+def _settled(trace: Trace) -> Matrix:
+    """While a run grows, the plane follows it only now and then."""
+    if trace.status != "running" or not trace.length:
+        return trace.thetas
+    return trace.thetas[: np.searchsorted(trace.steps, 8 ** int(np.log2(trace.length) / 3)) + 1]
+
+
 def axis_name(fit: Fit, parameter: int) -> str:
     if parameter >= fit.problem.size:
         return "(no second parameter)"
@@ -73,7 +84,17 @@ def axis_name(fit: Fit, parameter: int) -> str:
     return f"{name} weight" if fit.problem.penalty.weights[parameter] else name
 
 
-def pair_menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: bool) -> list[Json]:
+def pair_menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: bool) -> Json:
+    """As a part, since a thousand parameters make long menus."""
+    name = "menus", pair, offer_best_plane, experiment.settings.best_plane
+    return experiment.keep(
+        (name, experiment.fit.places.tobytes()),
+        "design",
+        lambda: part(_menus(experiment, pair, offer_best_plane)),
+    )
+
+
+def _menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: bool) -> list[Json]:
     fit, menus = experiment.fit, []
     places, is_best = fit.places.tolist(), offer_best_plane and experiment.settings.best_plane
     for side, label in enumerate(("Horizontal axis", "Vertical axis")):
@@ -98,6 +119,7 @@ class Landscape:
     pair: tuple[int, int]
     names: tuple[str, str]
     start: Vector
+    anchor: Vector  # what the plane passes through
 
     @classmethod
     def of(
@@ -108,15 +130,12 @@ class Landscape:
             experiment.fit.problem.centred(choose_start(experiment.fit, experiment.settings)),
         )
         pair = chosen_pair(experiment) or _default_pair(experiment)
-        anchor = fit.optimum.theta
+        anchor, path = fit.optimum.theta, fit.problem.centred(_settled(trace)) if trace else start
         if trace and not fit.optimum.exists and trace.status != "diverged":
-            anchor = gesture.hold(
-                "anchor", ["start"], lambda: fit.problem.centred(trace.thetas[-1])
-            )
+            anchor = gesture.hold("anchor", ["start"], lambda: path[-1])
         plane = Plane.of_pair(anchor, *pair)
         names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
         if trace and experiment.settings.best_plane and fit.problem.size > 2:
-            path = fit.problem.centred(trace.thetas)
             plane = gesture.hold("plane", ["start"], lambda: Plane.holding(anchor, path))
             names = "main direction of the path", "second direction"
 
@@ -134,7 +153,7 @@ class Landscape:
         if experiment.settings.equal_axes:
             window = window.for_equal_axes()
         window = gesture.hold("window", ["start"], lambda: window.including(plane.locate(start)))
-        return cls(experiment, plane, window, pair, names, start)
+        return cls(experiment, plane, window, pair, names, start, anchor)
 
     @property
     def _identity(self) -> tuple[object, ...]:
@@ -145,15 +164,16 @@ class Landscape:
             self.experiment.settings.equal_axes,
         )
 
+    @cached_property
     def grid(self) -> tuple[Vector, Vector, Matrix]:
-        problem = self.experiment.fit.problem
-        across, up = self.window.grid(cells_for(problem))
-        name = ("grid", self._identity)
-        return (
-            across,
-            up,
-            self.experiment.keep(name, "fit", lambda: cost_grid(problem, self.plane, across, up)),
-        )
+        experiment, name = self.experiment, ("grid", self._identity)
+        problem, plane = experiment.fit.problem, self.plane
+        if not problem.loss.is_quadratic and experiment.puts_off(name, "fit"):
+            sides = self.window.grid(SKETCH_CELLS)
+            sketch = partial(rough_grid, problem, plane, *sides, self.anchor)
+            return *sides, experiment.keep(("sketch", name), "fit", sketch)
+        sides = self.window.grid(cells_for(problem))
+        return *sides, experiment.keep(name, "fit", partial(cost_grid, problem, plane, *sides))
 
     @property
     def is_slice(self) -> bool:
@@ -170,12 +190,14 @@ class Landscape:
             through = "the optimum" if fit.optimum.exists else "the last iterate"
             whole = f"A slice through {through}; the path is projected onto it."
             notes.append("A slice, with the path projected." if brief else whole)
-        if is_approximate(fit.problem):
+        if len(self.grid[0]) == SKETCH_CELLS:
+            notes.append("The surface is a first sketch.")
+        elif is_approximate(fit.problem):
             notes.append("The surface is approximated.")
         return " ".join(notes)
 
     def surface_panel(self, gesture: Gesture) -> Json:
-        across, up, costs = self.grid()
+        across, up, costs = self.grid
 
         def height_at(theta: Vector) -> float:
             a, b = self.plane.locate(theta)
@@ -188,7 +210,7 @@ class Landscape:
 
         top = gesture.hold("top", ["start"], choose_top)
         figure = self.experiment.keep(
-            ("surface", self._identity, top),
+            ("surface", self._identity, len(costs), top),
             "fit",
             lambda: part(figures.surface(across, up, costs, self.names, top)),
         )
@@ -198,9 +220,9 @@ class Landscape:
     def contour_panel(self, title: str = "Contours", **details: object) -> Json:
         experiment, equal = self.experiment, self.experiment.settings.equal_axes
         figure = experiment.keep(
-            ("contours", self._identity),
+            ("contours", self._identity, len(self.grid[0])),
             "fit",
-            lambda: part(figures.contours(*self.grid(), self.names, equal)),
+            lambda: part(figures.contours(*self.grid, self.names, equal)),
         )
         units = "Weights are standardized. " * experiment.settings.standardize
         optimum = [key("star", "optimum", "optimum")] * experiment.fit.optimum.exists
@@ -210,7 +232,7 @@ class Landscape:
             "legend": [key("ring", "start", "start"), *optimum],
             "menus": pair_menus(experiment, self.pair, offer_best_plane=True)
             if self.is_slice
-            else [],
+            else None,
             "toggles": [toggle("equal_axes", equal)],
         }
         return panel("contours", title, figure, **(self._details() | shared | details))

@@ -20,9 +20,15 @@ class Gesture:
     dragging: str | None = None  # the setting under the hand
     has_webgl: bool = True
     memory: dict[str, Any] = field(default_factory=dict)
+    holds_during: set[str] = field(default_factory=set)
+
+    def continued(self, dragging: str | None) -> "Gesture":
+        """A copy for one scene to write in."""
+        return Gesture(dragging, self.has_webgl, dict(self.memory) if dragging else {})
 
     def hold(self, name: str, during: Sequence[str], build: Callable[[], Any]) -> Any:
         """The last value for as long as one of the settings `during` is being dragged."""
+        self.holds_during.update(during)
         if self.dragging not in during or name not in self.memory:
             self.memory[name] = build()
         return self.memory[name]
@@ -32,7 +38,13 @@ Composer = Callable[[Experiment, Gesture], Scene]
 
 
 def panel(kind: str, title: str, figure: Json | None = None, **details: Any) -> Json:
-    return {"kind": kind, "title": title, "figure": figure, **details}
+    is_solid = figure is not None and '"layout":{"scene"' in figure["json"]
+    return {"kind": kind, "title": title, "figure": figure, "solid": is_solid, **details}
+
+
+def awaited(title: str, **details: Any) -> Json:
+    """In place of a chart that has nothing to show yet."""
+    return panel("text", title, text="Working it out…", **details)
 
 
 def key(mark: str, color: str, label: str) -> Json:

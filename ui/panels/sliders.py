@@ -3,9 +3,10 @@
 import numpy as np
 
 from core.diagnosis.remedies import Remedy
+from core.fitting.degrees import highest_degree
 from core.fitting.descent import choose_solver, rate_of
 from core.fitting.rates import rate_stops, round_stops
-from core.fitting.selection import highest_degree, penalized
+from core.fitting.selection import penalized
 from core.objective.conventions import Estimator, convention, conventions
 from core.objective.strengths import strength_range
 from core.settings import DECLARED

@@ -4,10 +4,10 @@ import inspect
 import textwrap
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from types import CodeType
 from typing import Any
 
+from core.lazy import cached_property
 from core.solvers.base import Solver
 
 Function = Callable[..., Any]

@@ -30,3 +30,16 @@ def part(value: Any) -> Json:
     """Encoded once, and named by its content so that the browser can skip what it has drawn."""
     text = dumps(value)
     return {"key": digest(text), "json": text}
+
+
+def without_known(value: Any, known: set[str]) -> Any:
+    """Parts that the browser has are left as bare keys. The others are added to `known`."""
+    if isinstance(value, list) and value and isinstance(value[0], dict):
+        return [without_known(item, known) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if value.keys() != {"key", "json"}:
+        return {name: without_known(item, known) for name, item in value.items()}
+    is_known = value["key"] in known
+    known.add(value["key"])
+    return {"key": value["key"]} if is_known else value

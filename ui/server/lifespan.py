@@ -9,8 +9,11 @@ from pathlib import Path
 import streamlit as st
 from streamlit import net_util
 
+from core.memory import BUDGET, MEGABYTE
 from ui.server import housekeeping
 from ui.server.routes import base_path
+
+_MEGABYTES, _FEWEST_MEGABYTES = 4096, 64
 
 
 def stay_off_the_internet() -> None:
@@ -18,6 +21,15 @@ def stay_off_the_internet() -> None:
     this machine's address. No setting turns that off."""
     net_util.get_external_ip = lambda: None  # type: ignore[assignment]
     net_util.get_internal_ip = lambda: None
+
+
+def _set_the_budget() -> None:
+    megabytes = os.environ.get("DESCENT_LAB_MEMORY") or str(_MEGABYTES)
+    if not megabytes.isdecimal() or int(megabytes) < _FEWEST_MEGABYTES:
+        raise SystemExit(
+            f"DESCENT_LAB_MEMORY must be a whole number of megabytes, {_FEWEST_MEGABYTES} or more."
+        )
+    BUDGET.limit = int(megabytes) * MEGABYTE
 
 
 def _leave_health_address() -> None:
@@ -31,6 +43,7 @@ def _leave_health_address() -> None:
 
 @asynccontextmanager
 async def lifespan(_: object) -> AsyncIterator[None]:
+    _set_the_budget()
     stay_off_the_internet()
     _leave_health_address()
     rounds = asyncio.create_task(housekeeping.do_rounds())

@@ -1,45 +1,98 @@
-"""Scenes for a control that is still being dragged.
+"""Scenes that change no setting, and so skip Streamlit, whose rerun costs more than they do."""
 
-They change no setting and skip Streamlit, whose rerun and redraw cost more than the scene.
-"""
-
+import asyncio
 import json
+import threading
 import time
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from core import progress
 from core.errors import InputError
+from ui.compute import priority
+from ui.compute.sitting import Pace
 from ui.panels import cost, wire
+from ui.panels.scene import Scene
 from ui.state import registry
 from ui.state.visitor import Visitor
 
-# Slower work is left to Streamlit, which can show its progress and call it off.
-_SECONDS_FOR_A_SCENE = 0.6
-_SECONDS_FOR_A_SWEEP = 5.0
+_SECONDS_FOR_A_PREVIEW = 0.6  # slower work is left to Streamlit, which can show its progress
+_SECONDS_OF_REHEARSAL = 0.2
 _LARGEST_REQUEST = 200_000
 
 
-def _compute(visitor: Visitor, asked: dict[str, Any]) -> str:
-    is_sweep = asked["dragging"] is None
-    deadline = time.monotonic() + (_SECONDS_FOR_A_SWEEP if is_sweep else _SECONDS_FOR_A_SCENE)
+class _CalledOff(Exception):
+    pass
 
-    def give_up_in_time(task: str, done: float) -> None:
-        if time.monotonic() > deadline:
-            raise TimeoutError
 
-    with progress.listening(give_up_in_time):
-        experiment = visitor.experiment_after(asked["changes"])
-        if is_sweep:
-            return cost.sweep(experiment.runnable)
-        return wire.dumps(
-            visitor.compose(experiment, replace(visitor.gesture, dragging=asked["dragging"]))
-        )
+@dataclass(frozen=True)
+class _Asked:
+    visitor: Visitor
+    changes: dict[str, Any]
+    dragging: str | None
+    known: set[str]  # the keys of parts that need not be sent again
+    stops: list[Any]
+
+    def scene(self, changes: dict[str, Any], pace: Pace, is_shown: bool = True) -> Scene:
+        experiment = self.visitor.experiment_after(changes, pace)
+        scene = self.visitor.bench.scene(experiment, self.dragging, is_shown)
+        if self.dragging:  # 3D is not redrawn under the hand
+            self.known.update(panel["figure"]["key"] for panel in scene["panels"] if panel["solid"])
+        lighter: Scene = wire.without_known(scene, self.known)
+        return lighter
+
+
+def _preview(asked: _Asked) -> str:
+    """For a control that is still being dragged."""
+    return wire.dumps(asked.scene(asked.changes, "first"))
+
+
+def _more(asked: _Asked) -> str:
+    """The same scene, with more of its work done."""
+    if asked.visitor.arriving or asked.visitor.settings != asked.visitor.bench.staged:
+        raise _CalledOff  # another is on its way
+    try:
+        return wire.dumps(asked.scene(asked.changes, "more"))
+    except InputError as refusal:
+        return wire.dumps({"refusal": str(refusal)})
+
+
+def _sweep(asked: _Asked) -> str:
+    return cost.sweep(asked.visitor.experiment_after({}).runnable)
+
+
+def _rehearsal(asked: _Asked) -> str:
+    """The previews for as many of the first stops of λ as there is time for."""
+    scenes, ends = [], time.monotonic() + _SECONDS_OF_REHEARSAL
+    for strength in asked.stops:
+        progress.update("Rehearsing", 0)
+        scenes.append(asked.scene({"strength": strength}, "first", is_shown=False))
+        if time.monotonic() > ends:
+            break
+    return wire.dumps(scenes)
+
+
+_KINDS = {"preview": _preview, "more": _more, "sweep": _sweep, "rehearsal": _rehearsal}
+
+
+def _compute(kind: Callable[[_Asked], str], asked: _Asked, has_left: threading.Event) -> str:
+    is_awaited, deadline = kind is _preview, time.monotonic() + _SECONDS_FOR_A_PREVIEW
+
+    def listen(task: str, done: float) -> None:
+        priority.give_way()
+        if has_left.is_set() or (is_awaited and time.monotonic() > deadline):
+            raise _CalledOff
+
+    with progress.listening(listen), priority.urgently() if is_awaited else nullcontext():
+        listen("", 0)
+        return kind(asked)
 
 
 async def answer(request: Request) -> Response:
@@ -47,14 +100,20 @@ async def answer(request: Request) -> Response:
     if int(request.headers.get("content-length", _LARGEST_REQUEST)) >= _LARGEST_REQUEST:
         return Response(status_code=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     try:
-        asked = json.loads(await request.body())
-        visitor = registry.find(asked["visit"])
-        asked = {"changes": dict(asked["changes"]), "dragging": asked["dragging"]}
-    except (ValueError, LookupError, TypeError, RecursionError):
+        body = json.loads(await request.body())
+        kind, visitor = _KINDS[body["kind"]], registry.find(body["visit"])
+        lists = set(body.get("known", ())), list(body.get("stops", ()))
+        asked = _Asked(visitor, dict(body.get("changes", {})), body.get("dragging"), *lists)
+    except (ValueError, LookupError, TypeError, RecursionError, ClientDisconnect):
         return Response(status_code=HTTPStatus.BAD_REQUEST)
+    # After the body, the only message is that the browser has stopped waiting.
+    has_left, leaving = threading.Event(), asyncio.ensure_future(request.receive())
+    leaving.add_done_callback(lambda _: has_left.set())
     try:
-        body = await run_in_threadpool(_compute, visitor, asked)
-    except (InputError, TimeoutError):
+        text = await run_in_threadpool(_compute, kind, asked, has_left)
+    except (InputError, _CalledOff):
         return Response(status_code=HTTPStatus.NO_CONTENT)
+    finally:
+        leaving.cancel()
     # Naming an encoding keeps Streamlit from compressing numbers that hardly shrink.
-    return Response(body, media_type="application/json", headers={"Content-Encoding": "identity"})
+    return Response(text, media_type="application/json", headers={"Content-Encoding": "identity"})

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -33,8 +34,8 @@ def _experiment(visitor: Visitor) -> Experiment | InputError:
             if visitor.arriving:
                 with st.spinner("Reading the file…", show_time=True):
                     visitor.take_in()
-            experiment = visitor.experiment()
-            _ = experiment.fit
+            experiment = visitor.experiment("first")
+            _ = experiment.fit.curvatures
     except InputError as refusal:
         return refusal
     return experiment
@@ -65,7 +66,7 @@ def _controls(
                     target_bar.show(choice)
         with st.container():
             if isinstance(experiment, Experiment):
-                data.summary(visitor)
+                data.summary(experiment)
         model.controls(visitor, table)
         if isinstance(experiment, Experiment):
             own_controls(experiment)
@@ -128,7 +129,7 @@ def show(
             _controls(visitor, experiment, own_controls, bar)
         with st.container():
             if isinstance(experiment, Experiment):
-                stage.show(lambda experiment, gesture: compose_scene(experiment, gesture, views))
+                stage.show(partial(compose_scene, views=views), experiment)
     with st.container(key="below"):
         if isinstance(experiment, Experiment):
             _tabs(experiment.runnable, tabs)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from core.errors import InputError
+from ui.compute.experiment import Experiment
 from ui.panels import wire
 from ui.panels.scene import Composer
 from ui.stage.component import mount
@@ -20,19 +21,23 @@ def _receive() -> None:
     if message["changes"]:
         visitor.change(message["changes"])
     visitor.answered = message["number"]
-    visitor.gesture = replace(
-        visitor.gesture, dragging=message["dragging"], has_webgl=message["webgl"]
+    visitor.bench.gesture = replace(
+        visitor.bench.gesture, dragging=message["dragging"], has_webgl=message["webgl"]
     )
 
 
-def show(compose: Composer) -> None:
+def show(compose: Composer, experiment: Experiment | None = None) -> None:
+    """An experiment that the page goes on to use then sees the same state of the work."""
     visitor = session.visitor()
-    visitor.compose = compose
+    bench, answered = visitor.bench, visitor.answered
+    bench.compose = compose
     try:
         with session.patience():
-            scene = compose(visitor.experiment(), visitor.gesture)
+            experiment = experiment or visitor.experiment("first")
+            scene = bench.scene(experiment, bench.gesture.dragging)
     except InputError as refusal:
         text.notice(str(refusal))
         return
-    data = {"visit": visitor.identity, "answered": visitor.answered, "scene": wire.dumps(scene)}
+    bench.staged = experiment.settings
+    data = {"visit": visitor.identity, "answered": answered, "scene": wire.dumps(scene)}
     mount(_KEY, "mount.js", data, on_message_change=_receive)

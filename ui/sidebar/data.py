@@ -15,9 +15,10 @@ from data.preparing.prepare import chosen_columns, class_labels
 from data.reading.limits import MAX_BYTES
 from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
+from ui.compute.experiment import Experiment
 from ui.state import changes
 from ui.state.tables import public_titles
-from ui.state.uploads import PASTED, Upload
+from ui.state.uploads import PASTED
 from ui.state.visitor import Visitor
 from ui.widgets import session, text
 from ui.widgets.controls import control
@@ -54,14 +55,12 @@ def _upload(visitor: Visitor) -> None:
 
     def receive() -> None:
         if file := st.session_state[key]:
-            visitor.offer(Upload(file.name, file.getvalue()))
+            visitor.receive(file.name, file.getvalue())
             Runtime.instance().uploaded_file_mgr.remove_session_files(session.session_id())
             st.session_state["uploads"] += 1
 
     def paste() -> None:
-        visitor.offer(
-            Upload(PASTED, st.session_state.pop(f"pasted-{key}").encode(errors="replace"))
-        )
+        visitor.receive(PASTED, st.session_state.pop(f"pasted-{key}").encode(errors="replace"))
         st.session_state["uploads"] += 1
 
     st.file_uploader("Your own table", help=_FORMATS, key=key, on_change=receive)
@@ -112,9 +111,9 @@ class ColumnChoice:
         )
 
 
-def summary(visitor: Visitor) -> None:
+def summary(experiment: Experiment) -> None:
     """How many rows are fitted, and what was left out."""
-    split, sample = visitor.experiment().split, SAMPLES.get(visitor.settings.sample)
+    split, sample = experiment.split, SAMPLES.get(experiment.settings.sample)
     rows = count(len(split.design.dataset), "row") + " fitted"
     held = f", {len(split.held_rows):,} held out" * bool(len(split.held_rows))
     notes = split.whole.notes

@@ -4,13 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from core.objective.models import MODELS
 from core.settings import DECLARED, FIELDS, Settings
-from core.wording import quoted, round_down
+from core.wording import quoted
 from data.table import Table
-
-_CELLS_IN_A_FEW_SECONDS = 1.5e9
-_FEWEST_STEPS = 20
 
 
 def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
@@ -48,23 +44,6 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
         return mended, []
     notice = f"This table has no column {quoted(missing)}; the defaults stand in."
     return reset(mended, "start", "pair", "edits", "probe"), [notice]
-
-
-def affordable_steps(settings: Settings, cells: int) -> tuple[Settings, list[str]]:
-    """Any loss but the squared reads every row at each step, so on a large table the usual budget
-    would keep the page empty for minutes."""
-    steps = max(int(round_down(_CELLS_IN_A_FEW_SECONDS / cells, 1)), _FEWEST_STEPS)
-    if (
-        settings.steps != Settings.steps
-        or 10 * steps > settings.steps
-        or MODELS[settings.model].loss.is_quadratic
-    ):
-        return settings, []
-    notice = (
-        f"This table is large, so the run is limited to {steps} steps; Optimizer options can allow "
-        "more. The optimum under Results is exact all the same."
-    )
-    return replace(settings, steps=steps), [notice]
 
 
 def fit_to_model(

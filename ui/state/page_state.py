@@ -15,7 +15,6 @@ class PageState:
     # By address, since that of an upload leaves out its edits and its chosen point.
     history: dict[str, Settings] = field(default_factory=dict)
     by_table: dict[str, Settings] = field(default_factory=dict)  # as each table was left
-    budgeted: object = None  # the table for which the number of steps was last considered
     followed: object = None  # the brought table that was last applied here
 
     def remember(self) -> None:

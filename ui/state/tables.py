@@ -1,16 +1,25 @@
 """Where a visitor's table comes from, unless it is their own: a sample or the class folder."""
 
 from core.errors import InputError
+from core.memory import BUDGET, MEGABYTE
 from core.settings import Settings
 from core.settings.reading import ReadOptions
 from data import classroom
 from data.reading import read_table
-from data.reading.limits import check_size
+from data.reading.limits import check_size, memory_to_read
 from data.samples import SAMPLES
 from data.table import Table
-from ui.compute.cache import Cache
+from ui.compute.cache import Cache, yielding
+from ui.compute.weighing import weigh
 
-_PUBLIC_TABLES = Cache(256 * 2**20)
+_PUBLIC_TABLES = yielding(Cache(256 * MEGABYTE, weigh))
+
+
+def read(content: bytes, options: ReadOptions) -> Table:
+    """Within the budget of memory."""
+    with BUDGET.room_for(memory_to_read(content)):
+        table = read_table(content, options)
+    return BUDGET.made(weigh(table), lambda: table)
 
 
 def public_titles() -> dict[str, str]:
@@ -28,6 +37,6 @@ def public_table(settings: Settings) -> tuple[Table, object]:
         status = path.stat()
         check_size(status.st_size)
         options, mark = ReadOptions(**dict(settings.reading)), (status.st_mtime_ns, status.st_size)
-        return _PUBLIC_TABLES.get((key, mark), lambda: read_table(path.read_bytes(), options)), mark
+        return _PUBLIC_TABLES.get((key, mark), lambda: read(path.read_bytes(), options)), mark
     except (KeyError, OSError):
         raise InputError("That class table cannot be opened. Choose other data.") from None

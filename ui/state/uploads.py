@@ -7,12 +7,14 @@ from uuid import uuid4
 import numpy as np
 
 from core.errors import InputError
+from core.memory import BUDGET
 from core.settings import Settings
 from core.settings.reading import Corrections, ReadOptions
 from data.preparing.columns import reason_to_skip
 from data.preparing.prepare import chosen_columns
-from data.reading import read_table
 from data.table import Table
+from ui.compute.cache import Cache, yielding
+from ui.state.tables import read
 
 PASTED = "Pasted cells"
 _ROWS_COMPARED = 200
@@ -20,25 +22,24 @@ _ROWS_COMPARED = 200
 
 @dataclass(eq=False)
 class Upload:
-    """Held by one visitor and by no cache."""
+    """Held by one visitor. Its table may be evicted, and is then read again."""
 
     name: str
     content: bytes
     identity: str = field(default_factory=lambda: uuid4().hex)
-    _latest: tuple[Corrections, Table] | None = None
+    corrections: Corrections = ()  # with which it was last read
+    column_names: tuple[str, ...] = ()
+    _tables: Cache = field(default_factory=lambda: yielding(Cache(1)))
+
+    @classmethod
+    def of(cls, name: str, content: bytes) -> "Upload":
+        return BUDGET.made(len(content), lambda: cls(name, content), lasts=True)
 
     def table(self, corrections: Corrections) -> Table:
-        if self._latest is None or self._latest[0] != corrections:
-            self._latest = corrections, read_table(self.content, ReadOptions(**dict(corrections)))
-        return self._latest[1]
-
-    @property
-    def corrections(self) -> Corrections:
-        return self._latest[0] if self._latest else ()
-
-    @property
-    def column_names(self) -> tuple[str, ...]:
-        return self._latest[1].names if self._latest else ()
+        options = ReadOptions(**dict(corrections))
+        table = self._tables.get(corrections, lambda: read(self.content, options))
+        self.corrections, self.column_names = corrections, table.names
+        return table
 
     def still_needed(self, corrections: Corrections) -> Corrections:
         """Without those that this file cannot take, or that its own cells contradict."""

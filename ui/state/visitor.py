@@ -1,12 +1,14 @@
 """One visitor's state: settings page by page, their upload, and the work they have open."""
 
-from collections.abc import Hashable, Mapping
+import threading
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 from uuid import uuid4
 
 from core.errors import InputError
+from core.memory import NoRoom
 from core.objective.conventions import convention
 from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings
@@ -15,17 +17,15 @@ from core.wording import quote
 from data.preparing.columns import suits
 from data.samples import SAMPLES
 from data.table import Ambiguous, Table
-from ui.compute.cache import Cache
 from ui.compute.experiment import Experiment, Prepared
-from ui.panels.scene import Composer, Gesture, Scene
+from ui.compute.sitting import Pace
+from ui.panels.scene import Gesture
 from ui.state import changes, links, uploads
 from ui.state.page_state import PageState
 from ui.state.tables import public_table, public_titles
 from ui.state.uploads import Upload
+from ui.state.workbench import Workbench
 
-# A class mostly looks at the same few situations, so visitors share the work on those.
-_SHARED = Cache(160 * 2**20)
-_MOST_SHARED_CELLS = 200_000
 _FOLLOWS_THE_USER = ("sample", "file", "reading", "target", "features", "categorical", "positive")
 _NO_COLUMNS = {"target": None, "features": None, "positive": None}
 
@@ -42,10 +42,6 @@ class Question:
     doubt: Ambiguous
 
 
-def _no_stage(experiment: Experiment, gesture: Gesture) -> Scene:
-    raise InputError("No page is open.")
-
-
 def _choices(settings: Settings) -> dict[str, Any]:
     return {name: getattr(settings, name) for name in _FOLLOWS_THE_USER}
 
@@ -60,13 +56,12 @@ class Visitor:
         self.question: Question | None = None
         self.notices: list[str] = []
         self.typed: dict[str, Any] = {}  # under Predict
-        self.compose: Composer = _no_stage
-        self.gesture = Gesture()
+        self.bench = Workbench()
         self.answered = 0  # the number of the stage's last message
         self._brought: dict[str, Any] | None = None
         self._chosen: dict[str, dict[str, Any]] = {}  # for each own table, on whatever page
         self._retired: set[Corrections] = set()  # made for earlier uploads; Back may bring them
-        self._prepared: tuple[Hashable, Prepared] | None = None
+        self._reading = threading.Lock()
 
     @property
     def settings(self) -> Settings:
@@ -84,7 +79,7 @@ class Visitor:
         page = self.pages.setdefault(name, PageState(opening, opening))
         if page is not self.page:
             self.page, self.notices, self.question = page, [], None
-            self.gesture = Gesture(has_webgl=self.gesture.has_webgl)
+            self.bench.gesture = Gesture(has_webgl=self.bench.gesture.has_webgl)
         if arrival == "address":
             settings, self.notices = links.from_query(query, opening)
             if settings.sample not in (UPLOAD, *public_titles()) and settings != opening:
@@ -129,8 +124,8 @@ class Visitor:
             settings = self._after(wanted)
             if settings.reading != self.settings.reading and "reading" in wanted:
                 self._table(settings)
-            if "edits" in wanted and self._prepared:
-                self._prepared[1].unedited.edited(settings.edits)
+            if wanted.get("edits") and settings.sample == self.settings.sample:
+                self._prepared_for(self.settings).unedited.edited(settings.edits)
         except InputError as refusal:
             self.notices = [f"{refusal} Nothing was changed."]
             return
@@ -171,7 +166,7 @@ class Visitor:
         if settings.strength is None or settings.key("fit") == before.key("fit"):
             return settings
         old, new = (
-            convention(before.convention, Experiment(self._prepared_for(s), s).fit.problem)
+            convention(before.convention, self._prepared_for(s).experiment(s).posed.problem)
             for s in (before, settings)
         )
         return replace(settings, strength=new.to_strength(old.from_strength(settings.strength)))
@@ -181,6 +176,12 @@ class Visitor:
         self.page.followed = self._brought
         if self._brought:
             self._chosen[self.settings.sample] = self._brought
+
+    def receive(self, name: str, content: bytes) -> None:
+        try:
+            self.offer(Upload.of(name, content))
+        except NoRoom as refusal:
+            self.notices = [f"{quote(name)} was not loaded. {refusal}"]
 
     def offer(self, upload: Upload, corrections: Corrections | None = None) -> None:
         """Leave a file to be read by `take_in`, with the answers given about it so far."""
@@ -195,9 +196,13 @@ class Visitor:
 
     def take_in(self) -> None:
         """Read the offered file. If that fails, the data and settings stay as they were."""
-        if not self.arriving:
-            return
-        upload, corrections = self.arriving
+        with self._reading:  # a click meanwhile starts another run of the page, which waits here
+            if arriving := self.arriving:
+                self._read(*arriving)
+                if self.arriving is arriving:
+                    self.arriving = None
+
+    def _read(self, upload: Upload, corrections: Corrections | None) -> None:
         if corrections is None:
             corrections = self._inherited_by(upload)
         try:
@@ -210,7 +215,6 @@ class Visitor:
             self.notices = [f"{quote(upload.name)} was not loaded. {refusal}"]
         else:
             self._adopt(upload, corrections)
-        self.arriving = None
 
     def _inherited_by(self, upload: Upload) -> Corrections:
         """Corrections belong to the table they were made for, and to its later versions."""
@@ -241,7 +245,8 @@ class Visitor:
                     page.by_table[UPLOAD] = changes.reset(left, *outdated)
             if not is_alike:
                 self._chosen.pop(UPLOAD, None)
-        self.upload, self._prepared = upload, None
+        self.upload = upload
+        self.bench.clear()
         self._retired.discard(corrections)
         wanted = {"sample": UPLOAD, "file": upload.name, "reading": corrections}
         self.page.settings = self._after(wanted)
@@ -271,53 +276,38 @@ class Visitor:
         self._mend(*changes.fit_to_table(self.settings, table))
         return table
 
-    def experiment(self) -> Experiment:
+    def experiment(self, pace: Pace = "whole") -> Experiment:
         self.table()
         try:
-            prepared = self._prepared_for(self.settings)
+            prepared = self._prepared_for(self.settings, is_live=True)
         except InputError as refusal:
-            if not self.settings.edits:
+            if not self.settings.edits or isinstance(refusal, NoRoom):
                 raise
             self._mend(changes.reset(self.settings, "edits"), [f"{refusal} They were dropped."])
-            prepared = self._prepared_for(self.settings)
+            prepared = self._prepared_for(self.settings, is_live=True)
         design = prepared.split.design
         outputs = MODELS[self.settings.model].loss.for_classes(len(design.dataset.classes)).outputs
-        features = design.dataset.features.shape[1]
-        self._mend(*changes.fit_to_model(self.settings, outputs * len(design.names), features))
-        table = self.settings.sample, self.settings.model, prepared.source
-        if self.page.budgeted != table:
-            self.page.budgeted = table  # once, so that the user can overrule it
-            cells = len(design.dataset) * (len(design.names) + 10) * outputs
-            self._mend(*changes.affordable_steps(self.settings, cells))
-        return Experiment(prepared, self.settings)
+        coefficients = outputs * len(design.names)
+        self._mend(*changes.fit_to_model(self.settings, coefficients, design.dataset.width))
+        return prepared.experiment(self.settings, pace, self.bench)
 
-    def experiment_after(self, wanted: Mapping[str, Any]) -> Experiment:
+    def experiment_after(self, wanted: Mapping[str, Any], pace: Pace = "whole") -> Experiment:
         """As it would be with these changes, which are not made."""
         settings = self._after(wanted)
-        return Experiment(self._prepared_for(settings), settings)
+        return self._prepared_for(settings).experiment(settings, pace, self.bench)
 
     def _mend(self, settings: Settings, notices: list[str]) -> None:
         self.page.settings = settings
         self.notices += notices
 
-    def _prepared_for(self, settings: Settings) -> Prepared:
-        table, source = self._table(settings)
-        key = settings.key("design"), source
-        if (kept := self._prepared) and kept[0] == key:
-            return kept[1]
-        kept = self._prepared = None  # make room first
-        small = len(table.lines) * len(table.columns) * settings.degree**2 <= _MOST_SHARED_CELLS
-        if settings.sample != UPLOAD and small and not settings.edits:
-            prepared = _SHARED.get(key, lambda: Prepared.of(table, settings, source))
-        else:
-            prepared = Prepared.of(table, settings, source)
-        self._prepared = key, prepared
-        return prepared
+    def _prepared_for(self, settings: Settings, is_live: bool = False) -> Prepared:
+        return self.bench.prepared(*self._table(settings), settings, is_live)
 
     def release(self) -> None:
         """Forget the visitor's data, and the edits that hold some of it."""
-        self.upload = self.arriving = self.question = self._prepared = self._brought = None
-        self.gesture = Gesture()
+        self.upload = self.arriving = self.question = self._brought = None
+        self.bench.clear()
+        self.bench = Workbench()
         self.pages.clear()
         self.typed.clear()
         self.page = PageState(Settings(), Settings())

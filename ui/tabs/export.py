@@ -35,12 +35,12 @@ def _link(experiment: Experiment) -> None:
 
 def _pictures(experiment: Experiment, views: Sequence[str]) -> None:
     st.subheader("Pictures", anchor=False)
-    has_webgl = session.visitor().gesture.has_webgl
+    has_webgl = session.visitor().bench.gesture.has_webgl
     scene = compose_scene(experiment, Gesture(has_webgl=has_webgl), views)
     charts = [
         (index, panel["title"])
         for index, panel in enumerate(scene["panels"])
-        if panel["figure"] and (has_webgl or '"scene"' not in panel["figure"]["json"])
+        if panel["figure"] and (has_webgl or not panel["solid"])
     ]
     data = {"visit": session.visitor().identity, "charts": charts, "plays": bool(scene["runs"])}
     mount("pictures", "pictures.js", data)
@@ -66,7 +66,10 @@ def _code(experiment: Experiment) -> None:
         if made.reads_file:
             downloads.button("The fitted rows", DATA_FILE, spreadsheets.fitted_rows)
     with st.expander("Read the code"):
-        st.code("\n\n".join(bodies.values()))
+        if experiment.descent.is_running:
+            text.fine_print(["It appears here when the run has ended."])
+        else:
+            st.code("\n\n".join(bodies.values()))
 
 
 def show(experiment: Experiment, views: Sequence[str]) -> None:

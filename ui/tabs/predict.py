@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from core.design.dataset import Source
-from core.numerics.arrays import Vector
+from core.design.dataset import Dataset, Source
+from core.numerics.arrays import Matrix, Vector
 from core.wording import quoted
 from data.table import spell_date
 from ui.compute.experiment import Experiment
@@ -44,21 +44,21 @@ def _ask(source: Source, typical: Vector, table: object) -> list[float]:
     return [st.number_input(label, value=typed.get(name, float(typical[0])), format="%g", **shared)]
 
 
+def _extent(dataset: Dataset) -> Matrix:
+    """The least, a middling and the greatest value of each feature."""
+    some, is_number = dataset.take(slice(2000)).features, ~np.array(dataset.is_indicator)
+    extent = np.array([0 * some[0], np.sort(some, axis=0)[len(some) // 2], 0 * some[0] + 1])
+    own = [not source.categories for source in dataset.sources]
+    extent[::2, is_number] = dataset.cells.min(axis=0)[own], dataset.cells.max(axis=0)[own]
+    return extent
+
+
 def show(experiment: Experiment) -> None:
     fit, dataset = experiment.fit, experiment.fit.dataset
     if not fit.optimum.exists:
         text.notice("The classes are separable, so no one fit is best. Add a penalty to predict.")
         return
-    features = dataset.features
-    lowest, row, highest = experiment.keep(
-        "typical row",
-        "design",
-        lambda: (
-            features.min(axis=0),
-            np.sort(features[:5000], axis=0)[min(len(features), 5000) // 2],
-            features.max(axis=0),
-        ),
-    )
+    lowest, row, highest = experiment.keep("typical row", "design", lambda: _extent(dataset))
     row, first = row.copy(), 0
     with st.container(horizontal=True):
         for source in dataset.sources[:_MOST_INPUTS]:

@@ -78,18 +78,24 @@ def _measures(experiment: Experiment, exact: Report) -> None:
         return values
 
     best = experiment.keep("measures", "fit", lambda: of(fit.optimum.theta))
-    run = experiment.keep("run measures", "run", lambda: of(trace.thetas[-1]))
-    rows = [["Cost J", shown(exact["cost"]), shown(trace.costs[-1])]]
+    run = {}
+    if not experiment.descent.is_running:
+        run = experiment.keep("run measures", "run", lambda: of(trace.thetas[-1]))
+    rows = [["Cost J", shown(exact["cost"]), shown(trace.costs[-1]) if run else "…"]]
     rows += [
-        [name, shown(best[name] if fit.optimum.exists else None, 4), shown(run[name], 4)]
-        for name in run
+        [
+            name,
+            shown(best[name] if fit.optimum.exists else None, 4),
+            shown(run[name], 4) if run else "…",
+        ]
+        for name in best
     ]
     text.table("Quality of fit", ["Measure", "Optimum", "End of the run"], rows)
 
 
 def _residuals(experiment: Experiment) -> None:
     fit, rows, whole = experiment.fit, drawn_rows(experiment), experiment.split.whole
-    scores, target = fit.scores(fit.optimum.theta, whole.features[rows]), whole.target[rows]
+    scores, target = fit.scores(fit.optimum.theta, whole.take(rows).features), whole.target[rows]
     if fit.model.classifies:
         residuals = np.sqrt(2 * fit.problem.loss.value(scores, target)) * (2 * target - 1)
         titles = "fitted log-odds", "deviance residual"

@@ -1,10 +1,13 @@
 """What the stage shows. A module a view, with its TITLE and a `compose` for the rest."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib import import_module
 
 from core.diagnosis.remedies import Remedy
 from core.fitting.descent import choose_solver, rate_of
+from core.fitting.rates import can_sweep
+from core.settings import Settings
 from core.settings.fields import VIEW_NAMES
 from core.wording import figure
 from ui.compute.experiment import Experiment
@@ -39,13 +42,21 @@ def _summary(experiment: Experiment, view: str) -> str:
     return ", ".join([*parts, "standardized" if settings.standardize else "unscaled"])
 
 
+def _rehearsal(experiment: Experiment, gesture: Gesture) -> str | None:
+    """Names the scenes at all the stops of λ, where they are cheap enough to fetch ahead."""
+    if experiment.model.penalty == "never" or not can_sweep(experiment.fit, experiment.settings):
+        return None
+    # What is held still during the drag belongs to the λ that it starts from.
+    settings = experiment.settings
+    settings = settings if "strength" in gesture.holds_during else replace(settings, strength=None)
+    return digest(repr((experiment.prepared.identity, settings, gesture.has_webgl)))
+
+
 def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]) -> Scene:
     """The view that the settings name if it is among `views`, and otherwise the first."""
     objection, experiment, settings = experiment.objection, experiment.runnable, experiment.settings
     view = settings.view if settings.view in views else views[0]
     optimum = experiment.fit.optimum
-    if gesture.dragging is None:
-        gesture.memory.clear()
     scene: Scene = {
         "title": experiment.model.title,
         "formula": formulas.cost(experiment.fit),
@@ -68,4 +79,13 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         "sweep": None,
     }
     own: Scene = _VIEWS[view].compose(experiment, gesture)
-    return scene | own
+    if view != "race" and not (gesture.dragging or experiment.sitting.is_unfinished):
+        _ = experiment.descent  # Results shows its end, whatever the view
+    return (
+        scene
+        | own
+        | {
+            "unfinished": experiment.sitting.is_unfinished,
+            "rehearsal": _rehearsal(experiment, gesture),
+        }
+    )

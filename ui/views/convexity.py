@@ -8,11 +8,12 @@ from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, flat, line, span_of
 from ui.panels.heights import surface
 from ui.panels.landscape import Landscape
-from ui.panels.scene import Gesture, Scene, banner, key, panel
+from ui.panels.scene import Gesture, Scene, awaited, banner, key, panel
 from ui.panels.wire import part
 
 TITLE = "Why log-loss"
 _ZOOM_OUT = 4
+_REASON = "its curve never rises above a chord, so any point with no slope is the lowest"
 
 
 def worst_chord(costs: Vector) -> tuple[int, int, float]:
@@ -57,7 +58,7 @@ def _compose(experiment: Experiment) -> Scene:
             )
         )
 
-    reason = "its curve never rises above a chord, so any point with no slope is the lowest"
+    reason = _REASON
     if excess > 0:
         reason += "; squared error does, and has plateaus where descent stalls far from the fit"
     return {
@@ -67,8 +68,12 @@ def _compose(experiment: Experiment) -> Scene:
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    name = "convexity", experiment.settings.pair
+    if experiment.puts_off(name, "fit"):
+        panels = [awaited(title, tall=True) for title in ("Log-loss", "Squared error")]
+        return {"banner": banner("note", "Log-loss is convex", _REASON), "panels": panels}
     return experiment.keep(
-        ("convexity", experiment.settings.pair),
+        name,
         "fit",
         lambda: _compose(experiment.but(start=None, random_start=False, equal_axes=False)),
     )

@@ -4,13 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.fitting.rates import RateMap, can_sweep
+from core.fitting.rates import RateMap, can_sweep, rate_stops
+from core.progress import Growing
 from core.wording import count, figure
 from ui.compute.experiment import Experiment
 from ui.panels import charts as figures
 from ui.panels import cost
 from ui.panels.landscape import Landscape
-from ui.panels.scene import Gesture, Scene, action, key, mark, panel
+from ui.panels.scene import Gesture, Scene, action, awaited, key, mark, panel
 from ui.panels.wire import Json, part
 from ui.views.descent import playing
 
@@ -26,30 +27,39 @@ def _rate_panel(experiment: Experiment) -> Json:
         )
     limit, experiment = experiment.descent.limit, experiment.but(learning_rate=None)
 
+    def start() -> Growing[RateMap]:
+        fit, settings = experiment.fit, experiment.settings
+        patient = replace(settings, steps=max(settings.steps, _STEPS_IF_CHEAP))
+        return RateMap.growing(fit, patient if can_sweep(fit, patient) else settings)
+
     def build() -> Json:
-        patient = replace(
-            experiment.settings, steps=max(experiment.settings.steps, _STEPS_IF_CHEAP)
-        )
-        chart = RateMap.of(
-            experiment.fit, patient if can_sweep(experiment.fit, patient) else experiment.settings
-        )
+        chart = experiment.grow("rates", "run", start)
+        stops = rate_stops(experiment.fit, experiment.settings)
         steps = np.array([np.nan if steps is None else steps for steps in chart.steps])
         goal = "steps to within 1%" if chart.within_one_percent else "steps to converge"
         drawn = figures.rate_map(
-            np.array(chart.rates), steps, np.array(chart.diverged) * 1.0, chart.budget, goal
+            np.array(chart.rates),
+            steps,
+            np.array(chart.diverged) * 1.0,
+            chart.budget,
+            goal,
+            (stops[0], stops[-1]),
         )
         marks = []
         if limit:
             name = "limit" if limit.is_exact else "safe bound"
             marks.append(mark(limit.rate, "danger", f"{name} {figure(limit.rate)}", "right", 0.25))
         if best := chart.best:
-            label = f"best {figure(best[0])}: {count(best[1], 'step')}"
+            name = "best so far" if len(chart.rates) < chart.planned else "best"
+            label = f"{name} {figure(best[0])}: {count(best[1], 'step')}"
             marks.append(mark(best[0], "good", label, "left", 1))
         legend = [
             key("ring", "muted", f"over {chart.budget:,}"),
             key("cross", "danger", "diverged"),
         ]
         details = {"marks": marks, "legend": legend, "hint": "Click to set the rate."}
+        if len(chart.rates) < chart.planned:
+            details["caption"] = f"{len(chart.rates)} of {chart.planned} rates have finished."
         return panel("chart", title, part(drawn), sets="learning_rate", **details)
 
     return experiment.keep("rate map", "run", build)
@@ -63,18 +73,20 @@ def _valley_panel(experiment: Experiment, gesture: Gesture, standardize: bool) -
         shown = shown.but(
             standardize=standardize, start=None, strength=experiment.fit.problem.penalty.strength
         )
+    scaling = "Standardized" if standardize else "Unscaled"
+    if shown.puts_off("fit", "fit"):
+        return awaited(scaling)
     landscape = Landscape.of(
         shown,
         gesture if is_current else Gesture(),
         experiment.descent.trace if is_current else None,
     )
-    scaling = "Standardized" if standardize else "Unscaled"
     title = f"{scaling}: condition number {figure(shown.fit.curvatures.condition)}"
     if is_current:
-        return landscape.contour_panel(title, toggles=[], menus=[], legend=[])
+        return landscape.contour_panel(title, toggles=[], menus=None, legend=[])
     switch = action("Use this", {"standardize": standardize})
     caption = "The rounder the valley, the more directly the gradient points at the optimum."
-    details = {"toggles": [switch], "menus": [], "legend": [], "caption": caption}
+    details = {"toggles": [switch], "menus": None, "legend": [], "caption": caption}
     return landscape.contour_panel(title, **details) | {"kind": "still", "hint": ""}
 
 

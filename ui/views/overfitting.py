@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.diagnosis.remedies import Remedy
-from core.fitting.selection import errors_by_degree, split_errors
+from core.fitting.degrees import errors_by_degree, highest_degree, split_errors
 from core.numerics.arrays import Matrix
 from core.settings import UPLOAD
 from core.wording import figure
@@ -28,7 +28,7 @@ def _errors(experiment: Experiment) -> Matrix:
     penalty = experiment.fit.problem.penalty
     settings = replace(experiment.settings, degree=1, strength=penalty.strength)
     name = ("errors by degree", penalty.strength)
-    return experiment.keep(name, "fit", lambda: errors_by_degree(experiment.split.whole, settings))
+    return experiment.grow(name, "fit", lambda: errors_by_degree(experiment.split.whole, settings))
 
 
 def _ridge(experiment: Experiment) -> Remedy:
@@ -58,13 +58,18 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
             if experiment.settings.sample == UPLOAD
             else Remedy("Show an example", example | faint),
         )
+    is_awaited = not len(errors) or experiment.sitting.is_unfinished
     strength = experiment.fit.problem.penalty.strength
     remedies = [remedy for remedy in remedies[:1] if remedy.changes["strength"] != strength]
-    training, held = split_errors(experiment.fit, experiment.split)
+    training, held = experiment.keep(
+        "errors", "fit", lambda: split_errors(experiment.fit, experiment.split)
+    )
     numbers = (
         f"{error_name(experiment)} is {figure(training)} on the training rows and "
         f"{figure(held)} on the held-out ones"
     )
+    if is_awaited:
+        return banner("note", f"Degree {experiment.settings.degree}", numbers)
     best = int(np.nanargmin(errors[:, 1])) + 1
     degree = (
         Remedy(f"Use degree {best}", {"degree": best})
@@ -88,13 +93,14 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         *["strength", *experiment.loss_settings] * (not experiment.model.loss.is_quadratic),
     ]
     errors = gesture.hold("errors", slow, lambda: _errors(experiment))
+    highest = highest_degree(experiment.split.whole)
     legend = [key("line", "data", "training"), key("line", "held", "held out")]
     panels = [
         fit_panel(experiment, gesture, exact=True),
         panel(
             "chart",
             "Error of the exact fit by degree",
-            part(figures.errors_by_degree(errors, error_name(experiment))),
+            part(figures.errors_by_degree(errors, error_name(experiment), highest)),
             sets="degree",
             legend=legend[: 1 + bool(experiment.split.held_out)],
             hint="Click to set the degree.",

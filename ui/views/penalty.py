@@ -1,21 +1,14 @@
 """One λ, and everything that it moves: geometry, coefficient path and validation."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from core.diagnosis.remedies import Remedy
-from core.errors import InputError
-from core.fitting.fit import Fit
-from core.fitting.selection import (
-    Validation,
-    dropping_order,
-    error_of,
-    penalized,
-    solution_path,
-    strength_grid,
-)
-from core.landscape.surface import Plane, loss_grid
+from core.fitting.fit import Posed
+from core.fitting.selection import TOO_FEW_ROWS, Selection, dropping_order, penalized, select
+from core.landscape.surface import Plane, loss_grid, rough_grid
 from core.landscape.window import Window
 from core.numerics.arrays import Matrix, Vector
 from core.objective.penalty import Penalty
@@ -23,29 +16,30 @@ from core.wording import figure, listing
 from ui.compute.experiment import Experiment
 from ui.panels import charts as figures
 from ui.panels import sliders
-from ui.panels.landscape import axis_name, cells_for, chosen_pair, pair_menus
-from ui.panels.scene import Gesture, Scene, banner, key, mark, panel
+from ui.panels.landscape import SKETCH_CELLS, axis_name, cells_for, chosen_pair, pair_menus
+from ui.panels.scene import Gesture, Scene, awaited, banner, key, mark, panel
 from ui.panels.wire import Json, part
 
 TITLE = "Penalty"
 _LEGEND_CHARACTERS = 90
 
 
-@dataclass(frozen=True, eq=False)
-class Path:
-    strengths: Vector
-    thetas: Matrix
-    fit: Fit  # any penalized one, for the names of the parameters
+def _selection(experiment: Experiment) -> Selection:
+    start = partial(select, experiment.posed, experiment.settings.split_seed)
+    return experiment.but(strength=None).grow("selection", "fit", start)
 
 
-def path_of(experiment: Experiment) -> Path:
-    def build() -> Path:
-        strengths = strength_grid(problem := penalized(experiment.fit))
-        return Path(
-            strengths, solution_path(problem, strengths), experiment.but(strength=strengths[0]).fit
-        )
+def _with_every_term(experiment: Experiment) -> Posed:
+    """The path has them all, as any λ above zero does."""
+    return replace(experiment.posed, problem=penalized(experiment.posed))
 
-    return experiment.but(strength=None).keep("path", "fit", build)
+
+def _span(selection: Selection) -> tuple[float, float]:
+    return selection.planned[-1], selection.planned[0]
+
+
+def _so_far(selection: Selection) -> str:
+    return f"{len(selection.strengths)} of {len(selection.planned)} values of λ are done."
 
 
 def error_name(experiment: Experiment) -> str:
@@ -57,48 +51,54 @@ def validation_panel(experiment: Experiment) -> tuple[Json, list[Remedy]]:
     title = "Error as λ changes"
 
     def build() -> tuple[Json, list[Remedy]]:
-        path = path_of(experiment)
-        problem = path.fit.problem
-        try:
-            result = Validation.of(problem, path.strengths, experiment.settings.split_seed)
-        except InputError as refusal:
-            return panel("text", title, text=str(refusal)), []
-        training = error_of(problem, problem.mean_loss(path.thetas))
+        result = _selection(experiment)
+        if not len(result.errors):
+            return panel("text", title, text=TOO_FEW_ROWS), []
+        if len(result.strengths) < 2:
+            return awaited(title), []
         drawn = figures.validation(
-            path.strengths, training, result.mean, result.standard_error, error_name(experiment)
+            result.strengths,
+            result.training,
+            result.mean,
+            result.standard_error,
+            error_name(experiment),
+            _span(result),
         )
-        best, simplest = (
-            float(f"{value:.3g}") for value in (result.best, result.one_standard_error)
+        legend = [key("line", "data", "training"), key("line", "held", "cross-validated")]
+        chart = panel(
+            "chart", title, part(drawn), sets="strength", legend=legend, hint="Click to set λ."
         )
-        details = {
-            "legend": [key("line", "data", "training"), key("line", "held", "cross-validated")],
-            "marks": [
-                mark(best, "good", "best", "left"),
-                mark(simplest, "muted", "one SE", "right"),
-            ],
-            "caption": f"{len(result.errors)} folds, ± one standard error.",
-            "hint": "Click to set λ.",
-        }
+        if not result.is_whole:
+            return chart | {"caption": _so_far(result)}, []
+        best, simplest = result.best, result.one_standard_error
+        marks = [mark(best, "good", "best", "left"), mark(simplest, "muted", "one SE", "right")]
+        caption = f"{len(result.errors)} folds, ± one standard error."
         remedies = [
             Remedy("Best λ", {"strength": best}),
             Remedy("One-SE λ", {"strength": simplest}),
         ]
-        return panel("chart", title, part(drawn), sets="strength", **details), remedies
+        return chart | {"marks": marks, "caption": caption}, remedies
 
     return experiment.but(strength=None).keep("validation", "fit", build)
 
 
 def _path_panel(experiment: Experiment) -> Json:
-    path = path_of(experiment)
-    problem, names = path.fit.problem, path.fit.parameter_names
+    path, posed = _selection(experiment), _with_every_term(experiment)
+    if len(path.strengths) < 2:
+        return awaited("Weights")
+    problem, names = posed.problem, posed.parameter_names
     weights = np.flatnonzero(problem.penalty.weights)
     named = np.argsort(-np.abs(path.thetas[:, weights]).mean(axis=0))[: figures.MOST_NAMED]
     if sum(len(names[weights[j]]) for j in named) > _LEGEND_CHARACTERS:
         named = named[:4]
     title = "standardized weight" if experiment.settings.standardize else "weight"
-    drawn = figures.coefficient_path(path.strengths, path.thetas[:, weights], named, title)
+    drawn = figures.coefficient_path(
+        path.strengths, path.thetas[:, weights], named, title, _span(path)
+    )
     caption = "Weights shrink, but none reaches zero."
-    if order := dropping_order(problem, path.strengths, path.thetas):
+    if not path.is_whole:
+        caption = _so_far(path)
+    elif order := dropping_order(problem, path.strengths, path.thetas):
         caption = f"Drop out in this order: {listing((names[j] for j, _ in order), 12)}."
     legend = [key("line", f"weight{rank}", names[weights[j]]) for rank, j in enumerate(named)]
     return panel(
@@ -139,15 +139,27 @@ def _ball(penalty: Penalty, plane: Plane, theta: Vector, window: Window) -> Matr
     return ball
 
 
+def _losses(experiment: Experiment, plane: Plane, window: Window) -> tuple[Vector, Vector, Matrix]:
+    fit = experiment.fit
+    name = "losses", *(array.tobytes() for array in (plane.axes, *window))
+    if not fit.problem.loss.is_quadratic and experiment.puts_off(name, "fit"):
+        sides, bare = window.grid(SKETCH_CELLS), fit.problem.at_strength(0.0)
+        return *sides, rough_grid(bare, plane, *sides, fit.optimum.theta)
+    sides = window.grid(cells_for(fit.problem))
+    return *sides, experiment.keep(name, "fit", partial(loss_grid, fit.problem, plane, *sides))
+
+
 def _geometry_panel(experiment: Experiment) -> Json:
-    fit, path = experiment.fit, path_of(experiment)
+    fit, path = experiment.fit, _selection(experiment)
     problem, theta = fit.problem, fit.optimum.theta
     if not problem.penalty.weights.any():
         return panel("text", "Geometry", text="This model has no weights to penalize.")
-    trail = path.fit.spread_out(path.thetas, 0.0)[:, fit.places]
-    pair = chosen_pair(experiment) or _telling_pair(experiment, trail)
+    trail = _with_every_term(experiment).spread_out(path.thetas, 0.0)[:, fit.places]
+    # A path that is still growing would keep moving the axes.
+    guide = trail if path.is_whole else theta[None]
+    pair = chosen_pair(experiment) or _telling_pair(experiment, guide)
     plane = Plane.of_pair(theta, *pair)
-    located = plane.locate(trail)
+    located = plane.locate(guide)
     both_weights = bool((np.abs(plane.axes) @ problem.penalty.weights).all())
 
     # Room for the whole shape at a middling λ, and for the unpenalized optimum.
@@ -161,10 +173,10 @@ def _geometry_panel(experiment: Experiment) -> Json:
         window = window.including(plane.locate(theta))
     window = window.for_equal_axes(aspect=1) if both_weights else window
 
-    across, up = window.grid(cells_for(problem))
+    across, up, losses = _losses(experiment, plane, window)
     units = ", standardized" * experiment.settings.standardize
     names = axis_name(fit, pair[0]) + units, axis_name(fit, pair[1]) + units
-    losses, touching = loss_grid(problem, plane, across, up), float(problem.mean_loss(theta))
+    touching = fit.optimum.cost - float(problem.penalty.value(theta))
     held = " The other parameters are held at the solution." * (
         problem.size > 2 + fit.design.intercept
     )
@@ -174,14 +186,14 @@ def _geometry_panel(experiment: Experiment) -> Json:
         part(figures.geometry(across, up, losses, touching, names, both_weights)),
         tall=True,
         ball=_ball(problem.penalty, plane, theta, window),
-        trail=located,
+        trail=plane.locate(trail),
         solution=plane.locate(theta),
         legend=[
             key("line", "accent", "loss"),
             key("line", "held", "penalty"),
             key("dash", "path", "trail"),
         ],
-        menus=pair_menus(experiment, pair, offer_best_plane=False) if problem.size > 2 else [],
+        menus=pair_menus(experiment, pair, offer_best_plane=False) if problem.size > 2 else None,
         caption=f"The solution is where the two touch.{held}",
     )
 
@@ -191,15 +203,17 @@ def _account(experiment: Experiment) -> tuple[str, str]:
     penalty = fit.problem.penalty
     if not penalty.strength:
         return "No penalty", "raise λ to pull the weights towards zero"
-    weights, path = fit.optimum.theta[penalty.weights > 0], path_of(experiment)
+    weights, path = fit.optimum.theta[penalty.weights > 0], _selection(experiment)
     if zeros := int((weights == 0).sum()):
         verb = "is" if zeros == 1 else "are"
         reason = (
             f"{zeros} of the {len(weights)} weights {verb} exactly zero, held on a corner of the "
             "penalty"
         )
+    elif not path.is_whole:
+        reason = "none of the weights is zero"
     else:
-        freest = np.linalg.norm(path.thetas[-1] * path.fit.problem.penalty.weights) or 1.0
+        freest = np.linalg.norm(path.thetas[-1] * penalty.weights) or 1.0
         share = figure(100 * float(np.linalg.norm(weights) / freest), 2)
         reason = (
             f"the weights are {share}% of their length at the smallest λ shown, and none is zero"

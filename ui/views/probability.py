@@ -18,9 +18,10 @@ _MOST_CORNERS = 600
 def _decision_panels(experiment: Experiment) -> list[Json]:
     """On the held-out rows where there are some of both classes."""
     fit, held = experiment.fit, experiment.split.held_out
-    judged = held.dataset if held and np.ptp(held.dataset.target) else fit.dataset
+    design = held if held and np.ptp(held.dataset.target) else fit.design
+    judged = design.dataset
     rows = f"{len(judged):,} {'training' if judged is fit.dataset else 'held-out'} rows"
-    roc = Roc.of(fit.scores(fit.optimum.theta, judged.features), judged.target)
+    roc = Roc.of(fit.scores_on(fit.optimum.theta, design.columns), judged.target)
     curve = roc.curve[
         np.linspace(0, len(roc.curve) - 1, min(len(roc.curve), _MOST_CORNERS)).astype(int)
     ]
@@ -59,7 +60,7 @@ def _sigmoid_panel(experiment: Experiment) -> Json:
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-    features = experiment.fit.dataset.features
+    features = experiment.fit.dataset.take(slice(1)).features
     panels = [
         experiment.keep(
             ("sigmoid", experiment.settings.probe), "fit", lambda: _sigmoid_panel(experiment)

@@ -1,6 +1,6 @@
 """Several solvers from one start on one surface."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.errors import InputError
 from core.fitting.descent import Descent
@@ -48,7 +48,7 @@ def _label(entrant: Entrant) -> str:
 
 def racers(experiment: Experiment) -> list[Racer]:
     experiments = [
-        Experiment(experiment.prepared, experiment.settings.of_entrant(entrant))
+        replace(experiment, settings=experiment.settings.of_entrant(entrant))
         for entrant in experiment.settings.entrants
     ]
     return [
@@ -62,6 +62,8 @@ def racers(experiment: Experiment) -> list[Racer]:
 def _result(experiment: Experiment, running: list[Racer]) -> Json:
     if not experiment.fit.optimum.exists or len(running) == 1:
         return cost.verdict(running[0].experiment)
+    if under_way := [racer.label for racer in running if racer.descent.is_running]:
+        return banner("running", "Still running", listing(under_way))
     arrived = [(racer.label, *arrival) for racer in running if (arrival := racer.arrival)]
     behind = listing(racer.label for racer in running if not racer.arrival)
     if not arrived:

@@ -73,7 +73,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         "The rule, with this step's numbers",
         rule=formulas.rule(descent),
         glossary=formulas.glossary(descent),
-        workings=experiment.keep("workings", "run", lambda: _workings(descent)),
+        workings=experiment.keep("workings", "run", lambda: _workings(experiment.descent)),
         # A rule of several lines needs the fit's room as well.
         tall=len(descent.solver.rule(experiment.fit.problem)) > 1,
     )

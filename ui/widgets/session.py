@@ -9,6 +9,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core import progress
 from core.settings import Settings
+from ui.compute import priority
 from ui.stage.component import mount
 from ui.state import links, registry
 from ui.state.visitor import Arrival, Visitor
@@ -81,6 +82,7 @@ def patience() -> Iterator[None]:
 
     def listen(task: str, done: float) -> None:
         nonlocal last
+        priority.give_way()
         if (now := time.monotonic()) - last > _LOOK_UP_EVERY:
             last = now
             # Either call lets Streamlit end this run if a newer one has been asked for.

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 from core.diagnosis.verdict import Diagnosis
+from core.fitting.degrees import errors_by_degree
 from core.fitting.descent import Descent, tuned_rate
 from core.fitting.metrics import measure
 from core.fitting.rates import frame_within_one_percent
-from core.fitting.selection import errors_by_degree
+from core.progress import finish
 from core.settings import Settings
 from core.solvers import SOLVERS
 from tests.core.making import VARIANTS, dataset_of, fit_of, fit_on, rows_for, sample_fit
@@ -114,4 +115,4 @@ def test_a_faint_penalty_on_high_powers_still_fits(model, standardize, strength)
 
 def test_the_faintest_penalty_still_solves_every_degree():
     settings = Settings("longley", model="ridge", strength=1e-300, standardize=False)
-    assert np.isfinite(errors_by_degree(sample_fit(settings).dataset, settings)[:, 0]).all()
+    assert np.isfinite(finish(errors_by_degree(sample_fit(settings).dataset, settings))[:, 0]).all()

@@ -7,6 +7,7 @@ import pytest
 from sklearn.linear_model import ElasticNet, Lasso, LogisticRegression, Ridge
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
+from core.design.matrix import DesignMatrix
 from core.design.summary import merge, summarize
 from core.numerics.error_free import sum_rows, two_product
 from core.objective.conventions import Estimator, convention
@@ -45,8 +46,8 @@ def test_a_tenth_degree_polynomial_far_from_zero_keeps_11_digits(intercept):
     assert fit.optimum.coefficients == pytest.approx(exact, rel=1e-11, abs=0)
 
 
-@pytest.mark.parametrize(("apart", "from_gram"), [(3000, True), (100, True), (1, False)])
-def test_long_tables_keep_12_digits_on_the_cheap_road_and_off_it(apart, from_gram):
+@pytest.mark.parametrize("apart", [3000, 100, 3, 1, 0.3])
+def test_long_tables_keep_12_digits_on_the_cheap_road_and_off_it(apart):
     a, b, noise = np.random.default_rng(0).normal(size=(3, 40_000))
     features = np.column_stack([5000 + 1000 * a, 1000 * a + apart * b]).round()
     target = (700 + features @ [2, -3] + 3000 * noise).round()
@@ -54,7 +55,6 @@ def test_long_tables_keep_12_digits_on_the_cheap_road_and_off_it(apart, from_gra
     products = rational((whole[:, :3].T @ whole).astype(object))
     exact = rational_least_squares(products[:, :3], products[:, 3])
     fit = fit_of(features, target)
-    assert fit.design.summary.from_gram == from_gram
     assert fit.optimum.coefficients == pytest.approx(exact, rel=1e-12, abs=0)
 
 
@@ -68,7 +68,10 @@ def test_products_and_sums_carry_their_rounding_errors():
 
 def test_merged_summaries_are_the_summary_of_all_rows():
     features, target = rows_for("linear")
-    parts = [summarize(features[rows], target[rows]) for rows in np.split(np.arange(120), [1, 50])]
+    parts = [
+        summarize(DesignMatrix(features[rows].T), target[rows])
+        for rows in np.split(np.arange(120), [1, 50])
+    ]
     merged, cells = merge(parts), np.column_stack([features, target])
     assert merged.mean == pytest.approx(cells.mean(axis=0))
     assert merged.root.T @ merged.root == pytest.approx(np.cov(cells.T, ddof=0))
@@ -132,7 +135,7 @@ def test_polynomial_terms_come_in_the_usual_order():
     design = fit_of(features, target, degree=3).design
     assert design.names[:6] == ["intercept", "x1", "x2", "x1²", "x1·x2", "x2²"]
     expected = PolynomialFeatures(3, include_bias=False).fit_transform(features)
-    assert design.columns == pytest.approx(expected)
+    assert pytest.approx(expected) == design.columns.written_out().T
 
 
 @pytest.mark.parametrize("model", ["logistic", "softmax"])

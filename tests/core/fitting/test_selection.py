@@ -7,20 +7,28 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from core.errors import InputError
+from core.fitting.degrees import errors_by_degree, highest_degree
 from core.fitting.fit import Fit, Split
 from core.fitting.metrics import THRESHOLDS, Roc, measure
 from core.fitting.selection import (
-    Validation,
+    Selection,
+    chosen_by,
     dropping_order,
-    errors_by_degree,
     folds,
-    highest_degree,
     penalized,
-    solution_path,
     strength_grid,
 )
+from core.progress import finish
 from core.settings import Settings
 from tests.core.making import dataset_of, fit_of, rows_for, variant_fit
+
+
+def solution_path(problem, strengths):
+    return finish(Selection.growing(problem, strengths, [])).thetas
+
+
+def validate(problem, strengths, seed):
+    return finish(Selection.growing(problem, strengths, folds(problem.basis.design.dataset, seed)))
 
 
 @pytest.mark.parametrize("standardize", [True, False])
@@ -65,7 +73,7 @@ def peer_for(variant, strength, rows):
 def test_cross_validation_matches_a_pipeline_on_the_same_folds(variant, standardize):
     fit, strengths = variant_fit(variant, standardize=standardize), np.array([0.3, 0.01])
     features, target = fit.dataset.features, fit.dataset.target
-    validation = Validation.of(fit.problem, strengths, seed=3)
+    validation = validate(fit.problem, strengths, seed=3)
     for test, errors in zip(folds(fit.dataset, seed=3), validation.errors, strict=True):
         train = np.delete(np.arange(len(target)), test)
         for strength, error in zip(strengths, errors, strict=True):
@@ -81,7 +89,8 @@ def test_cross_validation_matches_a_pipeline_on_the_same_folds(variant, standard
 
 def test_the_one_standard_error_rule_takes_the_largest_strength_within_reach():
     errors = np.array([[3, 1.4, 1.2, 0.5, 1.3], [3, 1.8, 1.6, 1.5, 1.3]])
-    validation = Validation(np.array([16.0, 8, 4, 2, 1]), errors)
+    strengths = np.array([16.0, 8, 4, 2, 1])
+    validation = Selection(strengths, np.zeros((5, 1)), np.zeros(5), errors, strengths)
     assert validation.standard_error[3] == pytest.approx(0.5)
     assert (validation.best, validation.one_standard_error) == (2, 4)
 
@@ -97,10 +106,10 @@ def test_folds_are_seeded_and_stratified_and_use_every_row_once():
 
 def test_cross_validation_of_the_smallest_tables():
     problem = fit_of([1, 2, 4, 7], [1, 3, 2, 5], model="lasso").problem
-    errors = Validation.of(problem, np.array([100.0]), seed=0).errors
+    errors = validate(problem, np.array([100.0]), seed=0).errors
     assert sorted(errors[:, 0]) == pytest.approx(np.array([1, 3, 7, 9]) ** 2 / 9)
     with pytest.raises(InputError, match="2 of every class"):
-        folds(dataset_of(range(6), [0, 0, 0, 0, 0, 1], classes=2), seed=0)
+        chosen_by("best", fit_of(range(6), [0, 0, 0, 0, 0, 1], model="logistic"), seed=0)
 
 
 def test_errors_by_degree_match_polynomial_pipelines():
@@ -108,7 +117,7 @@ def test_errors_by_degree_match_polynomial_pipelines():
     x = random.uniform(-1, 1, (40, 1))
     y = np.sin(3 * x[:, 0]) + 0.3 * random.normal(size=40)
     dataset, settings = dataset_of(x, y), Settings(holdout=0.3)
-    errors, held = errors_by_degree(dataset, settings), dataset.held_out_rows(0.3, 0)
+    errors, held = finish(errors_by_degree(dataset, settings)), dataset.held_out_rows(0.3, 0)
     train = np.delete(np.arange(40), held)
     assert errors.shape == (15, 2)
     assert (np.diff(errors[:, 0]) <= 1e-12).all()

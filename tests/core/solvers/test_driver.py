@@ -5,6 +5,7 @@ from core import progress
 from core.errors import InputError
 from core.fitting.descent import Descent, best_rate, choose_solver, choose_start
 from core.fitting.rates import RateMap, can_sweep, rate_stops
+from core.progress import finish
 from core.settings import Settings
 from core.solvers.driver import TOLERANCE
 from tests.core.making import fit_of, sample_fit, variant_fit
@@ -107,7 +108,7 @@ def test_a_listener_can_call_a_run_off():
 
 def test_the_rate_map_agrees_with_single_runs_and_with_theory():
     fit, settings = variant_fit("linear"), Settings(steps=400)
-    rate_map, limit = RateMap.of(fit, settings), 2 / fit.problem.steepest
+    rate_map, limit = finish(RateMap.growing(fit, settings)), 2 / fit.problem.steepest
     assert can_sweep(fit, settings)
     assert rate_map.rates == rate_stops(fit, settings)
     assert rate_map.diverged == [rate > limit for rate in rate_map.rates]
@@ -119,7 +120,7 @@ def test_the_rate_map_agrees_with_single_runs_and_with_theory():
 
 def test_a_noisy_method_arrives_when_it_stays_within_one_percent():
     fit, settings = variant_fit("logistic"), Settings(solver="sgd", steps=400)
-    rate_map = RateMap.of(fit, settings)
+    rate_map = finish(RateMap.growing(fit, settings))
     rate, steps = rate_map.best
     trace = Descent.of(fit, settings.changed({"learning_rate": rate})).trace
     assert rate_map.within_one_percent

@@ -9,6 +9,7 @@ import pytest
 
 from core.errors import InputError
 from core.fitting.descent import Descent, choose_solver, tuned_rate
+from core.progress import finish
 from core.settings import Settings
 from core.solvers import SOLVERS
 from core.solvers.base import RateSolver
@@ -67,7 +68,7 @@ def test_rates_run_together_equal_rates_run_alone(name, variant):
     rates = [tuned_rate(fit, settings) * factor for factor in (0.01, 1)]
     if not SOLVERS[name].is_adaptive and variant != "softmax-l2":  # else it is chaos, not blow-up
         rates.append(50 * rates[-1])
-    for together, rate in zip(Descent.at_rates(fit, settings, rates), rates, strict=True):
+    for together, rate in zip(finish(Descent.at_rates(fit, settings, rates)), rates, strict=True):
         alone = Descent.of(fit, settings.changed({"learning_rate": rate}))
         assert (together.rate, together.trace.status) == (rate, alone.trace.status)
         assert together.trace.steps.tolist() == alone.trace.steps.tolist()
@@ -79,7 +80,7 @@ def test_rates_run_together_equal_rates_run_alone(name, variant):
 def test_an_exact_limit_is_the_edge_of_stability(name, variant):
     fit, settings = variant_fit(variant), Settings(solver=name, beta=0.6)
     limit = choose_solver(fit, settings).limit(fit.problem)
-    below, above = Descent.at_rates(fit, settings, [0.99 * limit.rate, 1.01 * limit.rate])
+    below, above = finish(Descent.at_rates(fit, settings, [0.99 * limit.rate, 1.01 * limit.rate]))
     assert limit.is_exact
     assert (below.trace.status, above.trace.status) == ("converged", "diverged")
 
@@ -90,7 +91,9 @@ def test_other_limits_are_only_safe_bounds(name, variant):
     fit, settings = variant_fit(variant), Settings(solver=name)
     limit = choose_solver(fit, settings).limit(fit.problem)
     assert not limit.is_exact
-    assert Descent.at_rates(fit, settings, [0.97 * limit.rate])[0].trace.status == "converged"
+    assert (
+        finish(Descent.at_rates(fit, settings, [0.97 * limit.rate]))[0].trace.status == "converged"
+    )
 
 
 @pytest.mark.parametrize("name", ["sgd", "adagrad", "rmsprop", "adam"])

@@ -1,32 +1,17 @@
 import gc
 import weakref
 
-import numpy as np
 import pytest
 
 from core.errors import InputError
 from core.settings import UPLOAD, Settings
 from data import classroom
-from tests.ui.making import scene_of
-from ui.compute.cache import Cache
+from tests.ui.making import arrive, bring, scene_of
 from ui.panels.fit import drawn_rows
 from ui.sidebar import data as sidebar
 from ui.state import links
-from ui.state.uploads import Upload
-from ui.state.visitor import Visitor
 
 TABLE = b"a,b,y\n2,1,3\n5,0,4\n3,1,9\n9,0,8\n"
-
-
-def arrive(query=None, model="linear"):
-    visitor = Visitor()
-    visitor.enter(model, Settings(model=model, standardize=False), query or {})
-    return visitor
-
-
-def bring(visitor, content, name="mine.csv"):
-    visitor.offer(Upload(name, content))
-    visitor.take_in()
 
 
 def test_an_upload_is_standardized_and_its_choices_follow_from_page_to_page():
@@ -95,15 +80,6 @@ def test_a_link_to_a_file_asks_for_it_and_then_applies_its_settings():
     bring(visitor, TABLE)
     assert visitor.experiment().fit.design.names == ["intercept", "b", "b²"]
     assert "'gone'" in visitor.notices[0]
-
-
-def test_a_classifier_on_a_large_table_starts_with_fewer_steps_until_told_otherwise():
-    visitor = arrive(model="logistic")
-    bring(visitor, b"a,y\n" + b"2,1\n5,0\n3,0\n9,1\n" * 50_000)
-    assert visitor.experiment().settings.steps == 600
-    assert "limited to 600 steps" in visitor.notices[0]
-    visitor.change({"steps": 10_000})
-    assert (visitor.experiment().settings.steps, visitor.notices) == (10_000, [])
 
 
 def test_an_address_that_lags_behind_a_change_does_not_undo_it():
@@ -260,11 +236,3 @@ def test_links_name_class_tables_and_nothing_outside_the_folder(tmp_path, monkey
     for name in ("../secret.csv", "alias.csv", str(tmp_path / "secret.csv")):
         visitor = arrive({"sample": f"class:{name}"})
         assert (visitor.settings.sample, len(visitor.notices)) == ("teaching", 1)
-
-
-def test_the_cache_is_bounded_by_bytes_and_keeps_what_is_in_use():
-    cache, built = Cache(30_000), []
-    for key in "abcadab":
-        cache.get(key, lambda key=key: built.append(key) or {"rows": [np.zeros(1000)]})
-    assert "".join(built) == "abcdb"
-    assert 24_000 < cache.size <= 30_000

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from core.fitting.selection import split_errors
+from core.fitting.degrees import split_errors
 from core.solvers import SOLVERS
 from tests.ui.making import as_csv, experiment_at, experiment_of, received, scene_of
 from ui.panels import cost, wire

@@ -1,6 +1,6 @@
 import { button, element, refill } from "./dom.js";
 
-const SIGNS = { converged: "✓", diverged: "✕", note: "i" };
+const SIGNS = { converged: "✓", diverged: "✕", note: "i", running: "…" };
 
 /** A sentence with its one-click actions. */
 export class BannerBar {

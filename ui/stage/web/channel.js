@@ -1,8 +1,10 @@
-import { parse } from "./decode.js";
+import { parse, partsOf } from "./decode.js";
 import { hasWebgl } from "./libraries.js";
+import { Rehearsal } from "./rehearsal.js";
 
 /** After this many milliseconds without an answer, a newer value interrupts Python's work. */
 const PATIENCE = 700;
+const RETRY_AFTER = 2000;
 const CONNECTION = "data-test-connection-state";
 
 /** @typedef {{changes: Changes, dragging: string | null}} Wish */
@@ -10,6 +12,7 @@ const CONNECTION = "data-test-connection-state";
 /**
  * Keeps one message in flight, and lets the latest value win; a fixed throttle would fall behind.
  * While the hand is down, values are only previewed. Streamlit hears of the one it lets go at.
+ * While a scene is unfinished and nothing else is asked, it asks for more of the same.
  * @implements {Link}
  */
 export class Channel {
@@ -23,7 +26,16 @@ export class Channel {
   #lastNumber = Date.now(); // unlike any number from before a page switch
   #sentAt = 0;
   #timer = 0;
+  /** Of the request for more. @type {AbortController | null} */
+  #following = null;
+  /** @type {string | null} */
+  #lastDragged = null;
+  /** @type {Scene | null} */
+  #scene = null;
   visit = "";
+  rehearsal = new Rehearsal((stops, signal) =>
+    this.#fetch("rehearsal", { stops, dragging: "strength" }, signal),
+  );
   /** @type {(scene: Scene) => void} */
   show = () => {};
 
@@ -44,6 +56,14 @@ export class Channel {
 
   /** @param {Changes} changes @param {string | null} dragging */
   send(changes, dragging) {
+    this.#following?.abort();
+    const isSettled = !this.#sent && (!this.#waiting || this.#waiting.dragging);
+    const rehearsed = dragging === "strength" && isSettled && this.rehearsal.at(changes.strength);
+    if (rehearsed) {
+      this.#waiting = this.#previewed = null;
+      this.show(rehearsed);
+      return;
+    }
     // A drag that follows a click must not turn the click into a mere preview.
     if (dragging && this.#waiting && !this.#waiting.dragging) this.#post(this.#waiting);
     this.#waiting = { changes: { ...this.#waiting?.changes, ...changes }, dragging };
@@ -58,18 +78,45 @@ export class Channel {
   }
 
   fetchSweep() {
-    return this.#fetch({ changes: {}, dragging: null });
+    return this.#fetch("sweep", {});
   }
 
-  /** @param {Component} component */
-  hear(component) {
+  rehearse() {
+    if (!this.#sent) this.rehearsal.begin();
+  }
+
+  /** @param {Component} component @param {Scene} scene */
+  hear(component, scene) {
     const { visit, answered } = component.data;
     if (answered === this.#sent?.number) this.#sent = null;
     // A new visit means that the server restarted, and never heard the message.
     const lost = visit === this.visit ? null : this.#sent;
     [this.component, this.visit] = [component, visit];
     if (lost) this.#post(this.#waiting ?? lost);
+    this.rehearsal.follow(scene);
     this.#flush();
+    this.#follow(scene, { changes: {}, dragging: this.#lastDragged });
+  }
+
+  /** @param {Scene} scene that is shown @param {Wish} wish that it answers */
+  async #follow(scene, wish) {
+    this.#scene = scene;
+    this.#following?.abort();
+    if (!scene.unfinished || this.busy) return;
+    this.#following = new AbortController();
+    const { signal } = this.#following;
+    const answer = await this.#fetch("more", wish, signal);
+    if (!answer) await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
+    if (signal.aborted) return;
+    const banner = { kind: "stopped", headline: "Not finished", actions: [] };
+    /** @type {Scene} */
+    const next = answer?.refusal
+      ? { ...scene, unfinished: false, banner: { ...banner, reason: answer.refusal.slice(0, -1) } }
+      : (answer ?? scene);
+    this.#follow(next, wish);
+    // What lies below the stage is Streamlit's, and is brought up to date once.
+    if (!next.unfinished && !answer.refusal && !wish.dragging) this.send({}, null);
+    this.show(next);
   }
 
   #flush() {
@@ -90,6 +137,7 @@ export class Channel {
       number: ++this.#lastNumber,
     };
     this.#waiting = null;
+    this.#lastDragged = dragging;
     this.#sentAt = performance.now();
     this.component.setStateValue("message", { ...this.#sent, webgl: hasWebgl() });
   }
@@ -97,21 +145,27 @@ export class Channel {
   /** @param {Wish} wish */
   async #preview(wish) {
     [this.#previewed, this.#waiting] = [wish, null];
-    const scene = await this.#fetch(wish);
+    const scene = await this.#fetch("preview", wish);
     if (this.#previewed !== wish) return; // the hand has let go since
     this.#previewed = null;
     if (!scene) [this.#tooSlowToPreview, this.#waiting] = [true, this.#waiting ?? wish];
     this.#flush();
-    if (scene) this.show(scene);
+    if (!scene) return;
+    this.#follow(scene, wish);
+    this.show(scene);
   }
 
-  /** Null if Python declines, or cannot be reached. @param {Wish} wish */
-  async #fetch(wish) {
-    const body = JSON.stringify({ ...wish, visit: this.visit });
+  /**
+   * Null if Python declines, or cannot be reached.
+   * @param {string} kind @param {object} details @param {AbortSignal} [signal]
+   */
+  async #fetch(kind, details, signal) {
+    const parts = partsOf(this.#scene);
+    const body = JSON.stringify({ kind, ...details, known: [...parts.keys()], visit: this.visit });
     try {
       const url = new URL("../preview", this.component.data.folder);
-      const response = await fetch(url, { method: "POST", body });
-      return response.status === 200 ? parse(await response.text()) : null;
+      const response = await fetch(url, { method: "POST", body, signal });
+      return response.status === 200 ? parse(await response.text(), parts) : null;
     } catch {
       return null;
     }
@@ -121,5 +175,7 @@ export class Channel {
     this.watcher.disconnect();
     clearTimeout(this.#timer);
     this.#previewed = null;
+    this.#following?.abort();
+    this.rehearsal.follow(null);
   }
 }

@@ -11,8 +11,25 @@ function revive(_, value) {
   );
 }
 
-/** The inverse of ui/stage/wire.py. @param {string} json */
-export const parse = (json) => JSON.parse(json, revive);
+/**
+ * The inverse of ui/panels/wire.py.
+ * @param {string} json
+ * @param {Map<string, Part>} parts fills in those sent as bare keys, and gains the others
+ */
+export const parse = (json, parts = new Map()) =>
+  JSON.parse(json, (name, value) => {
+    if (typeof value?.key !== "string") return revive(name, value);
+    if (value.json) parts.set(value.key, value);
+    return parts.get(value.key) ?? value;
+  });
+
+/** Every part in a scene, by key. @param {Loose} value @returns {Map<string, Part>} */
+export function partsOf(value, parts = new Map()) {
+  if (value?.json) parts.set(value.key, value);
+  else if (value?.constructor === Object || Array.isArray(value))
+    for (const item of Object.values(value)) partsOf(item, parts);
+  return parts;
+}
 
 const MOST_KEPT = 24;
 /** @type {Map<string, Loose>} */

@@ -7,7 +7,8 @@ import { Stage } from "./stage.js";
 const mounted = new WeakMap();
 
 /**
- * Streamlit calls this with every new scene or theme, and its result on leaving.
+ * Streamlit calls this with every new scene or theme, and its result on leaving. It also calls the
+ * result of a call that a newer one overtook, when the stage must stay.
  * @param {Component} component
  */
 export default async function mount(component) {
@@ -17,7 +18,7 @@ export default async function mount(component) {
   const scene = parse(data.scene);
   const known = mounted.get(parentElement);
   const channel = known?.channel ?? new Channel(component);
-  channel.hear(component);
+  channel.hear(component, scene);
   const stage = known?.stage ?? new Stage(parentElement, scene, channel);
   if (known) stage.show(scene);
   else {
@@ -27,6 +28,7 @@ export default async function mount(component) {
     stage.prepareSweep();
   }
   return () => {
+    if (parentElement.isConnected) return;
     mounted.delete(parentElement);
     channel.close();
     stage.remove();

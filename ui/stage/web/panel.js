@@ -1,4 +1,4 @@
-import { parse } from "./decode.js";
+import { open, parse } from "./decode.js";
 import { button, element, menu, refill, setText } from "./dom.js";
 import { Gestures } from "./gestures.js";
 import { hasWebgl, libraries } from "./libraries.js";
@@ -9,9 +9,6 @@ import { toolButtons } from "./tools.js";
 
 const NO_WEBGL =
   "This view needs WebGL, which this browser has switched off. The others work without it.";
-
-/** @param {PanelSpec} spec */
-export const isSolid = (spec) => Boolean(spec.figure?.json.includes('"layout":{"scene"'));
 
 /** @param {string} text */
 const withoutEntities = (text) => text.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
@@ -27,6 +24,8 @@ export function legendEntry({ mark, color, label }, theme) {
 export class Panel {
   /** What Plotly is showing, or has been asked to. */
   plotted = "";
+  /** @type {Part | null} */
+  figure = null;
   plotting = false;
   size = [0, 0];
   subject = "";
@@ -38,7 +37,7 @@ export class Panel {
     this.spec = spec;
     this.stage = stage;
     this.kind = PANEL_KINDS[spec.kind];
-    this.solid = isSolid(spec);
+    this.solid = spec.solid;
     this.heading = element("h2");
     this.legend = element("div", { class: "legend" });
     this.controls = element("div", { class: "options" });
@@ -97,12 +96,13 @@ export class Panel {
     refill(this.legend, [spec.legend, stage.theme.dark], () =>
       (spec.legend ?? []).map((key) => legendEntry(key, stage.theme)),
     );
-    const menus = stage.link ? (spec.menus ?? []) : [];
+    /** @type {Menu[]} */
+    const menus = stage.link && spec.menus ? open(spec.menus) : [];
     const actions = stage.link
       ? [...toolButtons(stage, spec.tools ?? []), ...(spec.toggles ?? [])]
       : [];
     const perform = (/** @type {Action} */ action) => stage.perform(action);
-    refill(this.controls, [menus, actions], () => [
+    refill(this.controls, [spec.menus?.key, actions], () => [
       ...menus.map((choices) => menu(choices, perform)),
       ...actions.map((action) => button(action, perform)),
     ]);
@@ -141,10 +141,12 @@ export class Panel {
       stage.font,
     ]);
     // A 3D redraw takes several frames, so it waits for the hand to let go.
-    const waits = this.solid && this.plotted !== "" && stage.dragging !== null;
+    const isWithheld = !spec.figure?.json;
+    const waits = isWithheld || (this.solid && this.plotted !== "" && stage.dragging !== null);
     this.node.classList.toggle("waiting", waits && wanted !== this.plotted);
     if (wanted === this.plotted || this.plotting || waits) return;
     this.plotted = wanted;
+    this.figure = spec.figure;
     this.plotting = true;
 
     const { data, layout, titles = [] } = parse(stage.theme.paint(spec.figure?.json ?? ""));
@@ -181,7 +183,7 @@ export class Panel {
     libraries.plotly.react(plot, data, layout, config).finally(() => {
       this.plotting = false;
       followCamera(plot, () => this.paint(stage.now));
-      stage.redraw();
+      stage.drawn(this);
     });
   }
 
@@ -204,7 +206,8 @@ export class Panel {
     context.clip();
     const painter = new Painter(context, projection, stage.theme, stage.font);
     if (this.solid) painter.axisTitles(this.titles);
-    this.kind.draw?.(painter, now, this.spec);
+    const { spec, figure } = this;
+    this.kind.draw?.(painter, now, spec.figure?.json ? spec : { ...spec, figure });
     if (this.gestures.crosshair) {
       const [x, y] = this.gestures.crosshair;
       context.beginPath();

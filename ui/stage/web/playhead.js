@@ -18,12 +18,14 @@ export class Playhead {
     return EASE * (1 + length / EASE) ** share - EASE;
   }
 
-  /** @param {number} seconds @param {number} length */
-  advance(seconds, length) {
+  /** @param {number} seconds @param {number} length @param {number} computed steps so far, to wait at */
+  advance(seconds, length, computed) {
     const duration = Math.min(LONGEST_PLAY, 1 + 0.6 * length);
     const share = Math.log1p(this.position / EASE) / Math.log1p(length / EASE);
-    this.position = Playhead.stepAt(share + (this.speed * seconds) / duration, length);
-    if (!(this.position < length)) this.finish();
+    const next = Playhead.stepAt(share + (this.speed * seconds) / duration, length);
+    if (next >= computed && computed < length) this.position = Math.max(this.position, computed);
+    else if (next < length) this.position = next;
+    else this.finish();
   }
 
   /** @param {number} step */

@@ -41,6 +41,9 @@ export class Slider {
     if (spec.setting === "learning_rate") {
       this.node.onpointerenter = this.range.onfocus = () => stage.prepareSweep();
     }
+    if (spec.setting === "strength") {
+      this.node.onpointerenter = this.node.onpointermove = () => stage.link?.rehearse();
+    }
   }
 
   release() {

@@ -3,7 +3,7 @@ import { open } from "./decode.js";
 import { button, element, refill, setText } from "./dom.js";
 import { typeset } from "./libraries.js";
 import { spreadOut } from "./model.js";
-import { isSolid, legendEntry, Panel } from "./panel.js";
+import { legendEntry, Panel } from "./panel.js";
 import { frameAt, Playhead } from "./playhead.js";
 import { updateResults } from "./results.js";
 import { Slider } from "./slider.js";
@@ -135,7 +135,7 @@ export class Stage {
     const spare = new Set(this.panels);
     this.panels = this.scene.panels.map((spec) => {
       const alike = [...spare].find(
-        (panel) => panel.spec.kind === spec.kind && panel.solid === isSolid(spec),
+        (panel) => panel.spec.kind === spec.kind && panel.solid === spec.solid,
       );
       if (!alike) return new Panel(spec, this);
       spare.delete(alike);
@@ -260,8 +260,7 @@ export class Stage {
       const seconds = Math.min((time - this.#lastTick) / 1000, LONGEST_TICK);
       this.#lastTick = time;
       const advances = this.playhead.playing && this.scene.runs.length > 0;
-      if (advances && this.isDrawn)
-        this.playhead.advance(seconds, this.transport.steps.at(-1) ?? 0);
+      if (advances && this.isDrawn) this.playhead.advance(seconds, ...this.#extent());
       this.draw();
       if (!this.playhead.playing || time - this.#lastResults > RESULTS_EVERY) {
         this.#lastResults = time;
@@ -269,6 +268,26 @@ export class Stage {
       }
       if (advances) this.#requestFrame();
     });
+  }
+
+  /** The step that the runs may reach, and the last that all of them have. @returns {[number, number]} */
+  #extent() {
+    const traces = this.now.runners.map(({ trace }) => trace);
+    const last = (/** @type {Trace} */ trace) => trace.steps.at(-1) ?? 0;
+    return [
+      Math.max(...traces.map((trace) => trace.budget ?? last(trace))),
+      Math.min(...traces.filter((trace) => trace.budget).map(last)),
+    ];
+  }
+
+  /** Plotly has finished with a panel, mostly within the frame that asked. @param {Panel} panel */
+  drawn(panel) {
+    if (this.panels.includes(panel) && !this.#stale) panel.draw(this.now);
+    this.#sayIfBusy();
+  }
+
+  #sayIfBusy() {
+    this.node.ariaBusy = String(Boolean(this.link?.busy) || this.scene.unfinished || !this.isDrawn);
   }
 
   /** Whether the picture shows the latest scene and everything done since. */
@@ -289,6 +308,7 @@ export class Stage {
     if (timelines.length)
       this.transport.update(
         timelines.reduce((a, b) => (a[a.length - 1] >= b[b.length - 1] ? a : b)),
+        now.runners.some(({ trace }) => trace.budget),
       );
     for (const spec of now.scene.sliders)
       this.sliders.get(spec.setting)?.update(spec, now.valueOf(spec.setting));
@@ -297,7 +317,7 @@ export class Stage {
       Boolean(this.link),
     );
     for (const panel of this.panels) panel.draw(now);
-    this.node.ariaBusy = String(Boolean(this.link?.busy) || !this.isDrawn);
+    this.#sayIfBusy();
   }
 
   /** What changes with the scene or a click, and not from frame to frame. */

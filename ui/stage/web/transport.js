@@ -76,8 +76,8 @@ export class Transport {
     else this.playhead.seek(this.steps[Math.max(frame, 0)]);
   }
 
-  /** @param {Numbers} steps of the longest run */
-  update(steps) {
+  /** @param {Numbers} steps of the longest run @param {boolean} isGrowing */
+  update(steps, isGrowing) {
     this.steps = steps;
     const [frame, last] = [this.frame, steps.length - 1];
     const text = `${NUMBERS.format(steps[frame])} / ${NUMBERS.format(steps[last])}`;
@@ -85,6 +85,6 @@ export class Transport {
     this.range.max = String(last);
     this.range.valueAsNumber = frame;
     this.range.ariaValueText = text.replace("/", "of");
-    setText(this.count, text);
+    setText(this.count, isGrowing ? `${text}…` : text);
   }
 }

@@ -57,12 +57,14 @@ interface SliderSpec {
 interface PanelSpec {
   kind: string;
   title: string;
+  /** Without its `json`, it is withheld while a control is dragged. */
   figure: Part | null;
+  solid: boolean;
   caption?: string;
   /** What the pointer can do; a picture or an exported page leaves it out. */
   hint?: string;
   legend?: LegendKey[];
-  menus?: Menu[];
+  menus?: Part | null;
   toggles?: Action[];
   tools?: string[];
   tall?: boolean;
@@ -77,6 +79,8 @@ interface Trace {
   passes?: Numbers;
   held?: Numbers;
   batches?: number[][];
+  /** The most steps there can be, while more are being computed. */
+  budget?: number;
 }
 
 interface Model {
@@ -127,6 +131,10 @@ interface Scene {
   sliders: SliderSpec[];
   /** The name of the sweep that goes with this scene, if it can have one. */
   sweep: string | null;
+  /** Likewise for the scenes at every stop of λ. */
+  rehearsal: string | null;
+  /** Python has more to add when asked again. */
+  unfinished: boolean;
   panels: PanelSpec[];
   probe?: Numbers;
   featureNames?: string[];
@@ -201,6 +209,7 @@ interface Link {
   busy: boolean;
   send(changes: Changes, dragging: string | null): void;
   withdraw(): void;
+  rehearse(): void;
   fetchSweep(): Promise<Sweep | null>;
 }
 

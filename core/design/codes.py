@@ -1,0 +1,115 @@
+"""Indicator columns kept as codes: a product with them is a look-up, or a weighted count.
+
+Columns with few categories share one code, since a pass over the rows costs the same whatever
+the number of levels.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, combinations
+from math import prod
+
+import numpy as np
+
+from core.numerics.arrays import Indices, Matrix, Vector
+
+_MOST_JOINT_LEVELS = 160  # a table of counts for two codes then stays in the processor's cache
+
+Shape = tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Codes:
+    """A matrix (levels, rows) of zeros and ones, with a line for every level of every column."""
+
+    joint: Indices  # (groups, rows)
+    shapes: tuple[Shape, ...]  # the numbers of levels that each group combines
+
+    @classmethod
+    def of(cls, columns: Sequence[Vector], counts: Sequence[int]) -> tuple["Codes", list[int]]:
+        """Also the line at which each column's levels begin."""
+        groups: list[list[int]] = []
+        for column in sorted(range(len(counts)), key=lambda column: -counts[column]):
+            roomy = (
+                group
+                for group in groups
+                if counts[column] * prod(counts[other] for other in group) <= _MOST_JOINT_LEVELS
+            )
+            if (group := next(roomy, None)) is None:
+                groups.append(group := [])
+            group.append(column)
+        joint = np.zeros((len(groups), len(columns[0])), dtype=np.intp)
+        first_lines, line = [0] * len(counts), 0
+        for code, group in zip(joint, groups, strict=True):
+            for column in group:
+                code *= counts[column]
+                code += columns[column].astype(np.intp)
+                first_lines[column], line = line, line + counts[column]
+        shapes = tuple(tuple(counts[column] for column in group) for group in groups)
+        return cls(joint, shapes), first_lines
+
+    @property
+    def levels(self) -> int:
+        return sum(map(sum, self.shapes))
+
+    def take(self, rows: Indices | slice) -> "Codes":
+        joint = self.joint[:, rows] if isinstance(rows, slice) else self.joint.take(rows, axis=1)
+        return Codes(joint, self.shapes)
+
+    def add_scores(self, weights: Vector, scores: Vector) -> None:
+        """scores += weights @ self, for (…, levels) and (…, rows)."""
+        stack, line = weights.shape[:-1], 0
+        for code, shape in zip(self.joint, self.shapes, strict=True):
+            table = np.zeros((*stack, 1), scores.dtype)
+            for count in shape:
+                own = weights[..., None, line : (line := line + count)]
+                table = (table[..., None] + own).reshape(*stack, -1)
+            scores += table.take(code, axis=-1, mode="wrap")  # the mode that checks least
+
+    def sums(self, values: Matrix) -> Matrix:
+        """values @ selfᵀ, for (lines, rows)."""
+        parts = [
+            _by_level(np.array([np.bincount(code, line, prod(shape)) for line in values]), shape)
+            for code, shape in zip(self.joint, self.shapes, strict=True)
+        ]
+        return np.concatenate(parts, axis=1)
+
+    def gram(self, weights: Vector | None) -> Matrix:
+        """self diag(weights) selfᵀ"""
+        gram, sizes = np.empty((self.levels, self.levels)), [prod(shape) for shape in self.shapes]
+        edges = [0, *accumulate(map(sum, self.shapes))]
+
+        def fill(a: int, b: int, counts: Matrix) -> None:
+            block = _by_level(_by_level(counts, self.shapes[b]).T, self.shapes[a])
+            gram[edges[b] : edges[b + 1], edges[a] : edges[a + 1]] = block
+            gram[edges[a] : edges[a + 1], edges[b] : edges[b + 1]] = block.T
+
+        for a, code in enumerate(self.joint):
+            fill(a, a, np.diag(np.bincount(code, weights, sizes[a]) * 1.0))
+        for a, b in combinations(range(len(sizes)), 2):
+            pairs = self.joint[a] * sizes[b] + self.joint[b]
+            counts = np.bincount(pairs, weights, sizes[a] * sizes[b]) * 1.0
+            fill(a, b, counts.reshape(sizes[a], sizes[b]))
+        return gram
+
+    def lines(self, wanted: Indices) -> Matrix:
+        """Some lines, written out."""
+        own = [
+            level
+            for code, shape in zip(self.joint, self.shapes, strict=True)
+            for level in np.unravel_index(code, shape)
+        ]
+        counts = [count for shape in self.shapes for count in shape]
+        column = np.repeat(np.arange(len(counts)), counts)[wanted]
+        level = wanted - np.cumsum([0, *counts])[column]
+        lines: Matrix = (np.array(own)[column] == level[:, None]) * 1.0
+        return lines
+
+
+def _by_level(sums: Matrix, shape: Shape) -> Matrix:
+    """From sums by joint code, (lines, codes), to sums by each column's own levels."""
+    if len(shape) == 1:
+        return sums
+    grid, axes = sums.reshape(len(sums), *shape), range(1, len(shape) + 1)
+    margins = [grid.sum(axis=tuple(other for other in axes if other != axis)) for axis in axes]
+    return np.concatenate(margins, axis=1)

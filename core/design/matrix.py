@@ -1,0 +1,186 @@
+"""The design matrix. It multiplies like an array (terms, rows), however its lines are held."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.design.codes import Codes
+from core.design.dataset import Dataset
+from core.design.terms import Term, expand
+from core.numerics.arrays import Indices, Matrix, Vector, new_matrix, row_blocks
+
+_WORTH_CODING = 200_000  # cells of indicators; fewer are quicker written out
+
+
+@dataclass(frozen=True, eq=False)
+class _Indicators:
+    """Line `places[j]` of the matrix is gain[j] × (line `levels[j]` of the codes) + shift[j]."""
+
+    codes: Codes
+    places: Indices
+    levels: Indices
+    gain: Vector
+    shift: Vector
+    others: Indices  # the places of the lines that are written out
+
+
+@dataclass(frozen=True, eq=False)
+class DesignMatrix:
+    numbers: Matrix  # (lines, rows)
+    coded: _Indicators | None = None
+
+    __array_ufunc__ = None  # so that `array @ self` comes here
+
+    @classmethod
+    def of(cls, dataset: Dataset, terms: Sequence[Term]) -> "DesignMatrix":
+        """In the user's units."""
+        if not is_worth_coding(dataset):
+            return cls(expand(dataset.features, terms).T)
+        counts = np.array([len(source.categories) for source in dataset.sources])
+        cells, is_indicator = dataset.cells.T, np.array(dataset.is_indicator)
+        codes, firsts = Codes.of(list(cells[counts > 0]), counts[counts > 0].tolist())
+        levels = np.concatenate(
+            [first + np.arange(1, n) for first, n in zip(firsts, counts[counts > 0], strict=True)]
+        )
+        places = np.flatnonzero(is_indicator)
+        others, renumbered = np.delete(np.arange(len(terms)), places), np.cumsum(~is_indicator) - 1
+        products = [tuple(renumbered[list(terms[place])].tolist()) for place in others.tolist()]
+        plain = np.ones(len(places)), np.zeros(len(places))
+        numeric = new_matrix(int((counts == 0).sum()), len(dataset))
+        numbers = expand(np.compress(counts == 0, cells, axis=0, out=numeric).T, products).T
+        return cls(numbers, _Indicators(codes, places, levels, *plain, others))
+
+    @property
+    def size(self) -> int:
+        return len(self.numbers) + (len(self.coded.places) if self.coded else 0)
+
+    @property
+    def rows(self) -> int:
+        return int(self.numbers.shape[1])
+
+    @property
+    def width(self) -> int:
+        """The numbers that are held for each row."""
+        return len(self.numbers) + (len(self.coded.codes.joint) if self.coded else 0)
+
+    def take(self, rows: Indices | slice) -> "DesignMatrix":
+        is_view = isinstance(rows, slice) or not self.numbers.flags.c_contiguous
+        numbers = self.numbers[:, rows] if is_view else self.numbers.take(np.asarray(rows), axis=1)
+        coded = self.coded and replace(self.coded, codes=self.coded.codes.take(rows))
+        return DesignMatrix(numbers, coded)
+
+    def blocks(self, width: int, at_least: int = 64) -> Iterator[slice]:
+        """Of rows, for work that holds `width` numbers for each."""
+        if self.coded:  # longer ones, since each pays for its own tables of levels
+            return row_blocks(self.rows, width // 3, min(self.coded.codes.levels**2 // 64, 30_000))
+        return row_blocks(self.rows, width, at_least)
+
+    def rescaled(
+        self, kept: Indices, center: Vector, scale: Vector | None, intercept: bool
+    ) -> "DesignMatrix":
+        """A line of ones, if wanted, and then (line − center) / scale for each line kept."""
+        gain = np.ones(len(kept)) if scale is None else 1 / scale
+        coded, own, lines = None, np.arange(len(kept)), kept
+        if old := self.coded:
+            position = np.empty(self.size, dtype=int)
+            position[old.others] = np.arange(len(old.others))
+            position[old.places] = ~np.arange(len(old.places))
+            own, new = np.flatnonzero(position[kept] >= 0), np.flatnonzero(position[kept] < 0)
+            lines, was = position[kept[own]], ~position[kept[new]]
+            gains, shifts = old.gain[was] * gain[new], (old.shift[was] - center[new]) * gain[new]
+            others = np.append(np.arange(int(intercept)), own + intercept)
+            coded = _Indicators(old.codes, new + intercept, old.levels[was], gains, shifts, others)
+        numbers = new_matrix(intercept + len(own), self.rows)
+        numbers[:intercept] = 1
+        source = self.numbers if len(lines) == len(self.numbers) else self.numbers[lines]
+        np.subtract(source, center[own, None], out=numbers[intercept:])
+        if scale is not None:
+            numbers[intercept:] *= gain[own, None]
+        return DesignMatrix(numbers, coded)
+
+    def line(self, place: int) -> Vector:
+        return self.rescaled(np.array([place]), np.zeros(1), None, False).written_out()[0, :]
+
+    def written_out(self) -> Matrix:
+        if not (coded := self.coded):
+            return self.numbers
+        matrix = np.empty((self.size, self.rows))
+        matrix[coded.others] = self.numbers
+        indicators = coded.codes.lines(coded.levels)
+        matrix[coded.places] = indicators * coded.gain[:, None] + coded.shift[:, None]
+        return matrix
+
+    def __rmatmul__(self, theta: Vector) -> Vector:
+        if not (coded := self.coded):
+            return theta @ self.numbers
+        scores, own = theta[..., coded.others] @ self.numbers, theta[..., coded.places]
+        weights = np.zeros((*theta.shape[:-1], coded.codes.levels))
+        weights[..., coded.levels] = own * coded.gain
+        # Every row has one level of the first column, so that can carry the shifts.
+        weights[..., : coded.codes.shapes[0][0]] += (own @ coded.shift)[..., None]
+        coded.codes.add_scores(weights, scores)
+        return scores
+
+    @property
+    def T(self) -> "_Transposed":
+        return _Transposed(self)
+
+    def _sums(self, values: Vector) -> Vector:
+        if not (coded := self.coded):
+            return values @ self.numbers.T
+        lines = values.reshape(-1, self.rows)
+        sums, by_level = np.empty((len(lines), self.size)), coded.codes.sums(lines)
+        totals = by_level[:, : coded.codes.shapes[0][0]].sum(axis=1, keepdims=True)
+        sums[:, coded.others] = lines @ self.numbers.T
+        sums[:, coded.places] = by_level[:, coded.levels] * coded.gain + totals * coded.shift
+        return sums.reshape(*values.shape[:-1], -1)
+
+    def gram(self, weights: Vector | None = None) -> Matrix:
+        """self diag(weights) selfᵀ, for weights of one sign."""
+        numbers = self.numbers
+        if weights is None:
+            weighted, product = numbers, numbers @ numbers.T
+        else:  # as a symmetric product, which is half the work
+            rooted = numbers * np.sqrt(np.abs(weights))
+            product = np.sign(weights.sum()) * (rooted @ rooted.T)
+            weighted = numbers * weights if self.coded else rooted
+        if not (coded := self.coded):
+            return product
+        gram = np.empty((self.size, self.size))
+        if len(numbers):
+            gram[coded.others] = self._sums(weighted)
+            gram[:, coded.others] = gram[coded.others].T
+        by_level, first = coded.codes.gram(weights), coded.codes.shapes[0][0]
+        own = by_level[coded.levels][:, coded.levels] * np.outer(coded.gain, coded.gain)
+        sums = np.diag(by_level)[coded.levels] * coded.gain
+        mixed = np.outer(sums + np.diag(by_level)[:first].sum() / 2 * coded.shift, coded.shift)
+        gram[np.ix_(coded.places, coded.places)] = own + mixed + mixed.T
+        return gram
+
+    def grams(self, weights: Matrix) -> Matrix:
+        """`gram` for each line of weights."""
+        if self.coded or len(weights) < 2 * self.size:
+            return np.array([self.gram(line) for line in weights])
+        # For many, it pays to multiply the lines in pairs once.
+        grams = np.empty((len(weights), self.size, self.size))
+        pairs = np.triu_indices(self.size)
+        for some in row_blocks(len(pairs[0]), self.rows // 4):
+            j, k = (side[some] for side in pairs)
+            grams[:, j, k] = grams[:, k, j] = weights @ (self.numbers[j] * self.numbers[k]).T
+        return grams
+
+
+class _Transposed:
+    __slots__ = ("matrix",)
+    __array_ufunc__ = None
+
+    def __init__(self, matrix: DesignMatrix) -> None:
+        self.matrix = matrix
+
+    def __rmatmul__(self, values: Vector) -> Vector:
+        return self.matrix._sums(values)
+
+
+def is_worth_coding(dataset: Dataset) -> bool:
+    return len(dataset) * sum(dataset.is_indicator) >= _WORTH_CODING

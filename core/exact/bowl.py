@@ -1,0 +1,77 @@
+"""What is known of a cost's curvature. It changes little from one solve to the next."""
+
+from collections import deque
+
+import numpy as np
+
+from core.numerics.arrays import Matrix, Vector
+from core.objective.problem import Problem
+
+_PAIRS = 12
+
+
+class Bowl:
+    """A measured Hessian, or the blocks on its diagonal, corrected by the moves made since."""
+
+    def __init__(self) -> None:
+        self.blocks: Matrix | None = None  # of the loss alone: (blocks, size, size)
+        self.age = 0.0  # gradients spent since it was measured that a better one might have saved
+        self.spent = 0  # likewise, on the diagonal blocks alone
+        self._pairs: deque[tuple[Vector, Vector]] = deque(maxlen=_PAIRS)  # of the loss alone
+        self._inverse: Matrix = np.zeros(0)
+        self._ridge: Vector | None = None  # the penalty's curvature in that inverse
+
+    def take(self, problem: Problem, hessian: Matrix | None) -> None:
+        self._renew(
+            None if hessian is None else (hessian - np.diag(problem.penalty.curvature))[None]
+        )
+
+    def hessian_for(self, problem: Problem) -> Matrix | None:
+        if self.blocks is None or len(self.blocks) > 1:
+            return None
+        return np.asarray(self.blocks[0] + np.diag(problem.penalty.curvature))
+
+    def measure(self, problem: Problem, theta: Vector, is_whole: bool) -> None:
+        self._renew(problem.loss_hessian(theta)[None] if is_whole else problem.own_hessians(theta))
+
+    def _renew(self, blocks: Matrix | None) -> None:
+        self.blocks, self.age, self._ridge = blocks, 0, None
+        self._pairs.clear()
+
+    def learn(self, problem: Problem, move: Vector, change: Vector) -> None:
+        """From a move and the change of gradient that it made."""
+        change = change - problem.penalty.curvature * move
+        if (bend := move @ change) > 0:
+            self._pairs.append((move / bend**0.5, change / bend**0.5))
+
+    def divide(self, problem: Problem, gradient: Vector) -> Vector:
+        """Roughly H⁻¹g, for a θ whose classes sum to zero, and keeping it so."""
+        assert self.blocks is not None
+        count, ridge = len(self.blocks), problem.penalty.curvature
+        if self._ridge is None or (np.abs(ridge - self._ridge) > 0.7 * self._ridge).any():
+            steadied = (ridge + 1e-10 * problem.steepest_along_axes).reshape(count, -1, 1)
+            self._inverse = np.linalg.inv(self.blocks + steadied * np.eye(steadied.shape[1]))
+            self._ridge = ridge
+
+        def first_guess(slope: Vector) -> Vector:
+            direction = self._inverse @ balanced(problem, slope).reshape(count, -1, 1)
+            return balanced(problem, direction.ravel())
+
+        if not self._pairs:
+            return first_guess(gradient)
+        # The two loops of L-BFGS as two triangular systems (Byrd, Nocedal and Schnabel, 1994).
+        moves, changes = np.array(self._pairs).swapaxes(0, 1)
+        changes = changes + ridge * moves
+        triangle = np.triu(moves @ changes.T)
+        shares = np.linalg.solve(triangle, moves @ gradient)
+        direction = first_guess(gradient - shares @ changes)
+        mends = np.linalg.solve(triangle.T, np.diag(triangle) * shares - changes @ direction)
+        return np.asarray(direction + mends @ moves)
+
+
+def balanced(problem: Problem, theta: Vector) -> Vector:
+    """With the classes summing to zero, as they do at any optimum without an L1 penalty."""
+    if problem.loss.outputs == 1:
+        return theta
+    blocks = theta.reshape(problem.loss.outputs, -1)
+    return np.ravel(blocks - blocks.sum(axis=0) / len(blocks))

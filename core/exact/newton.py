@@ -1,0 +1,81 @@
+"""Newton's method for any loss and penalty. It has the last word on whether an optimum exists."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from core import progress
+from core.exact.active_set import minimize_quadratic
+from core.numerics.arrays import Matrix, Vector
+from core.objective.problem import Problem
+from core.solvers.driver import Status
+
+_MOST_STEPS = 200
+EXACT = 1e-18  # twice what the cost can still fall
+
+
+class Found(NamedTuple):
+    theta: Vector
+    status: Status
+    hessian: Matrix | None = None  # the last that was used
+    is_fresh: bool = False  # it was measured at θ
+
+
+def newton(problem: Problem, theta: Vector, hessian: Matrix | None, enough: float = EXACT) -> Found:
+    """Damped, proximal Newton. A Hessian is kept for as long as it gives fast progress."""
+    penalty, classifies = problem.penalty, problem.loss.classifies()
+    floor = np.diag(1e-15 * problem.steepest_along_axes)
+    last_gain, unit = np.inf, 1.0
+
+    def bottom(hessian: Matrix) -> Vector:
+        return problem.centred(minimize_quadratic(hessian + floor, gradient, penalty.l1, theta))
+
+    for step in range(_MOST_STEPS):
+        progress.update("Finding the exact optimum", step / (step + 4))
+        if not classifies:  # the cost is then in the target's units
+            unit = problem.slope_scale(theta)
+        gradient = problem.gradient(theta)
+        fresh = hessian is None
+        hessian = problem.hessian(theta) if hessian is None else hessian
+        target = bottom(hessian)
+        move = target - theta
+        gain = float(move @ (hessian + floor) @ move) / unit  # twice what the cost can still fall
+
+        if classifies and fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
+            return Found(problem.centred(theta), "separable")
+        if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
+            return Found(target, "converged", hessian, fresh)
+        if gain > 1e-2 or (fresh and gain > 1e-12) or not classifies:
+            whole, target = target, _backtrack(problem, theta, target)
+            if target is not whole and not classifies:  # where the loss is straight, Newton is lost
+                safe = bottom(problem.hessian(theta, safe=True))
+                target, hessian = min(target, safe, key=lambda end: float(problem.cost(end))), None
+        if gain > last_gain / 100 or gain > 1e-2:
+            hessian = None
+        theta, last_gain = target, gain
+    return Found(problem.centred(theta), "stopped")
+
+
+def _backtrack(problem: Problem, theta: Vector, target: Vector) -> Vector:
+    cost = float(problem.cost(theta))
+    cost += problem.rounding(theta, cost)
+    for _ in range(80):
+        if problem.cost(target) <= cost:
+            break
+        target = (theta + target) / 2
+    return target
+
+
+def _runs_away(problem: Problem, theta: Vector, move: Vector, gain: float) -> bool:
+    """Whether the cost falls for ever.
+
+    It does if θ already puts every row on its own side. With ties on the boundary it never
+    will; the sign then is that Newton's step still moves scores by about 1 for no gain, whereas
+    near a true optimum the step vanishes.
+    """
+    matrix, target = problem.data
+    losses = problem.loss.value(problem.scores(theta, matrix), target)
+    if losses.max() < 0.69:  # below log 2, every row gives its own class more than one half
+        return True
+    # A far outlier's score swings at the least step, but it has no loss left to lose.
+    return gain < 1e-11 and np.abs(problem.scores(move, matrix)[..., losses > 1e-20]).max() > 0.3

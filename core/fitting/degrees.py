@@ -1,0 +1,51 @@
+"""Choosing the degree: the exact fit at each, judged on rows that it has not seen."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core import progress
+from core.design.dataset import Dataset
+from core.design.terms import count_terms
+from core.errors import InputError
+from core.fitting.fit import Fit, Split
+from core.fitting.selection import error_of
+from core.numerics.arrays import Matrix
+from core.progress import Growing
+from core.settings import DECLARED, Settings
+
+_MOST_TERMS_ON_THE_DEGREE_SLIDER = 300
+
+
+def highest_degree(dataset: Dataset) -> int:
+    indicators = sum(dataset.is_indicator)
+    numbers = dataset.width - indicators
+    cap = {0: 1, 1: DECLARED["degree"].bounds[1], 2: 8}.get(numbers, 4)
+    room = min(_MOST_TERMS_ON_THE_DEGREE_SLIDER, 50_000_000 // len(dataset))
+    return max(
+        d for d in range(1, cap + 1) if d == 1 or count_terms(numbers, indicators, d) <= room
+    )
+
+
+def errors_by_degree(dataset: Dataset, settings: Settings) -> Growing[Matrix]:
+    """Rows of (training error, held-out error) for the exact fit at degree 1, 2, …"""
+    errors: list[tuple[float, float]] = []
+    highest = highest_degree(dataset)
+    for degree in range(1, highest + 1):
+        progress.update("Fitting every degree", degree / highest)
+        if progress.is_due():
+            yield np.reshape(errors, (-1, 2))
+        try:
+            split = Split.of(dataset, replace(settings, degree=degree))
+            fit = Fit.of(split.design, settings)
+        except InputError:  # past a limit, as all higher degrees will be
+            break
+        errors.append(split_errors(fit, split))
+    return np.reshape(errors, (-1, 2))
+
+
+def split_errors(fit: Fit, split: Split) -> tuple[float, float]:
+    """Of the exact fit on the training and the held-out rows; NaN where none are held out."""
+    theta, problem = fit.optimum.theta[None], fit.problem
+    held = problem.mean_loss_on(theta, split.held_out) if split.held_out else np.full(1, np.nan)
+    return float(error_of(problem, problem.mean_loss(theta))[0]), float(error_of(problem, held)[0])
