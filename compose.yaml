@@ -7,6 +7,7 @@ services:
       replicas: ${LAB_REPLICAS:-4}
     environment:
       STREAMLIT_SERVER_ALLOWED_HOSTS: localhost 127.0.0.1 ${LAB_HOSTS:-}
+      DESCENT_LAB_MEMORY: ${LAB_MEMORY:-}
     volumes:
       # In the short form, a folder named without ./ would be taken for a volume.
       - type: bind

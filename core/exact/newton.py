@@ -74,8 +74,14 @@ def _runs_away(problem: Problem, theta: Vector, move: Vector, gain: float) -> bo
     near a true optimum the step vanishes.
     """
     matrix, target = problem.data
-    losses = problem.loss.value(problem.scores(theta, matrix), target)
-    if losses.max() < 0.69:  # below log 2, every row gives its own class more than one half
+
+    def losses(rows: slice) -> Vector:
+        return problem.loss.value(problem.scores(theta, matrix.take(rows)), target[rows])
+
+    # Below log 2, a row gives its own class more than one half.
+    if all(losses(rows).max() < 0.69 for rows in matrix.blocks(problem.size)):
         return True
+    if gain >= 1e-11 or (swings := np.abs(problem.scores(move, matrix))).max() <= 0.3:
+        return False
     # A far outlier's score swings at the least step, but it has no loss left to lose.
-    return gain < 1e-11 and np.abs(problem.scores(move, matrix)[..., losses > 1e-20]).max() > 0.3
+    return bool(swings[..., losses(slice(None)) > 1e-20].max() > 0.3)

@@ -9,7 +9,8 @@ from core.numerics.arrays import Indices, Matrix, Vector
 
 
 def softmax(z: Matrix) -> Matrix:
-    shares: Matrix = np.exp(z - z.max(axis=-2, keepdims=True))
+    shares: Matrix = z - z.max(axis=-2, keepdims=True)
+    np.exp(shares, out=shares)
     shares *= 1 / shares.sum(axis=-2, keepdims=True)
     return shares
 

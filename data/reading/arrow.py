@@ -36,6 +36,10 @@ def matches(cells: Strings, pattern: str) -> Mask:
     return to_numpy(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
 
 
+def joined(parts: list[Strings]) -> Strings:
+    return pa.concat_arrays(parts)
+
+
 def first_match(cells: Strings, pattern: str) -> str | None:
     for part in cells[:500], cells[500:]:  # it is usually near the top
         if (found := matches(part, pattern)).any():

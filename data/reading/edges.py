@@ -84,10 +84,13 @@ def _are_details(rows: list[Row], are_named: bool, next_is_wider: bool, next_row
 
 
 def _without_values(grid: Grid, rows: Indices) -> Indices:
-    for cells in grid.columns:
-        if len(rows):
-            picked = cells.take(rows)
-            rows = rows[~arrow.matches(picked, VALUE) | arrow.matches(picked, YEAR)]
+    first = 0
+    while len(rows) and first < len(grid.columns):
+        # A pattern is compiled for each call, so few rows are judged in many columns at once.
+        columns = grid.columns[first : (first := first + max(2000 // len(rows), 1))]
+        picked = arrow.joined([cells.take(rows) for cells in columns])
+        is_name = ~arrow.matches(picked, VALUE) | arrow.matches(picked, YEAR)
+        rows = rows[is_name.reshape(len(columns), -1).all(axis=0)]
     return rows
 
 

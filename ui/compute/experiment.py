@@ -27,7 +27,7 @@ from ui.compute.sitting import Desk, Pace, Sitting
 from ui.compute.weighing import weigh
 
 T = TypeVar("T")
-_FIRST_STEPS = 0.025  # seconds, on a large problem
+_FIRST_STEPS = 0.03  # seconds, on a large problem
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +83,7 @@ class Experiment:
     def grow(
         self, name: Hashable, phase: Phase, start: Callable[[], Growing[T]], first: float = 0.0
     ) -> T:
-        """As far as it has got. On a large problem a first answer gives it `first` seconds."""
+        """As far as it has got. On a large problem a first answer waits `first` seconds."""
         seconds = first if self.posed.problem.is_large else None
         return self.sitting.grow((name, self.settings.key(phase)), start, seconds)
 

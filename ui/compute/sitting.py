@@ -64,6 +64,7 @@ class Sitting:
     _drafts: dict[Hashable, Any] = field(default_factory=dict)
     _drafts_read: int = 0
     _has_toiled: bool = False
+    _began: float = field(default_factory=time.monotonic)
 
     @property
     def is_unfinished(self) -> bool:
@@ -84,11 +85,12 @@ class Sitting:
         return value
 
     def grow(self, key: Hashable, start: Callable[[], Growing[T]], first: float | None) -> T:
-        """`first` is the seconds to spend on a first answer, if not the usual."""
+        """With `first`, a first answer is due that many seconds into the sitting."""
 
         def build() -> T:
             job: _Job[T] = self.earlier.get((_Job, key)) or _Job()
-            seconds = _SLICE if self.pace != "first" else _FIRST_SLICE if first is None else first
+            seconds = _FIRST_SLICE if first is None else self._began + first - time.monotonic()
+            seconds = max(seconds, 0) if self.pace == "first" else _SLICE
             value, is_whole = job.advance(start, seconds)
             while self.pace == "whole" and not is_whole:
                 progress.update("Finishing the work", 0)

@@ -7,7 +7,6 @@ from importlib import import_module
 from core.diagnosis.remedies import Remedy
 from core.fitting.descent import choose_solver, rate_of
 from core.fitting.rates import can_sweep
-from core.settings import Settings
 from core.settings.fields import VIEW_NAMES
 from core.wording import figure
 from ui.compute.experiment import Experiment
