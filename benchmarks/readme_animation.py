@@ -9,6 +9,11 @@ from benchmarks import rig
 
 _FRAME_MILLISECONDS = 120
 _PAUSE_MILLISECONDS = 1800
+_EVENLY_THROUGH_A_PLAYBACK = """() => {
+    const { pace } = document.querySelector(".stage").stage;
+    const steps = Array.from({ length: 40 }, (_, i) => pace.stepAt((pace.duration * i) / 39));
+    return steps.map((step) => pace.steps.findLastIndex((at) => at <= step + 1e-6));
+}"""
 
 
 def _shot(page: Page) -> Image.Image:
@@ -18,8 +23,8 @@ def _shot(page: Page) -> Image.Image:
 
 def _film(page: Page) -> tuple[list[Image.Image], list[int]]:
     step, rate = (page.get_by_role("slider", name=name) for name in ("Step", "Learning rate"))
-    last, frames = int(step.get_attribute("max") or 0), []
-    for frame in [0, 0, 1, 1, 2, 2, 3, 4, 6, 10, 20, 40, *range(70, 330, 12), last]:
+    frames = []
+    for frame in page.evaluate(_EVENLY_THROUGH_A_PLAYBACK):
         step.fill(str(frame))
         frames.append(_shot(page))
     pauses = [len(frames) - 1]

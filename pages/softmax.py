@@ -5,4 +5,5 @@ from ui.shell.model_page import model_page
 model_page(
     Settings(model="softmax", sample="penguins", strength=0.001),
     extra_views=("penalty", "overfitting"),
+    hint="Raise λ and watch the regions blur",
 )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -68,7 +69,7 @@ class Diagnosis:
     """Judges runs that differ at most in their learning rate."""
 
     def __init__(self, fit: Fit, settings: Settings) -> None:
-        self.fit, self.settings = fit, settings
+        self.fit, self.settings, self._is_ahead = fit, settings, False
         self.condition = fit.curvatures.condition
         self.tuned_rate, self.best_rate = tuned_rate(fit, settings), best_rate(fit, settings)
         self._tuned = choose_solver(fit, replace(settings, beta=None, schedule=None, decay=None))
@@ -95,6 +96,15 @@ class Diagnosis:
         if not remedy and verdict.kind == "stopped":
             remedy = Remedy("Keep going", {"min_change": None})
         return replace(verdict, remedy=remedy)
+
+    def foresee(self, run: Descent) -> Verdict:
+        """The same finding, for someone who has yet to see the run end."""
+        ahead = copy(self)
+        ahead._is_ahead = True
+        return ahead.at_a_glance(run)
+
+    def _say(self, afterwards: str, beforehand: str) -> str:
+        return beforehand if self._is_ahead else afterwards
 
     def _candidates(self, run: Descent, verdict: Verdict) -> Iterator[Remedy]:
         """Those that keep the user's method and number of steps come first."""
@@ -124,9 +134,11 @@ class Diagnosis:
         if trace.ending == "small change":
             return Verdict(
                 "stopped",
-                f"Stopped at step {trace.length:,}",
-                f"the cost changed by less than {figure(run.stopping.min_change or 0)}, yet it is "
-                f"still {_excess(run)} the least: a small change can just be a small step",
+                f"{self._say('Stopped', 'Will stop')} at step {trace.length:,}",
+                f"the cost {self._say('changed', 'will change')} by less than "
+                f"{figure(run.stopping.min_change or 0)}, "
+                f"yet {self._say('it is still', 'still be')} "
+                f"{_excess(run)} the least: a small change can just be a small step",
                 Remedy("Run until converged", {"min_change": None}),
             )
         hovers = is_hovering(run) and (trace.length >= _FEW_STEPS or not run.solver.is_noisy)
@@ -138,21 +150,23 @@ class Diagnosis:
 
     def _diverged(self, run: Descent) -> Verdict:
         costs, limit = run.trace.costs, run.limit
-        growth = f"the cost rose from {figure(costs[0])} to {figure(costs[-1])}"
+        growth, overshot = self._rise(costs[0], costs[-1]), self._say("overshot", "will overshoot")
         if len(costs) == 1:
-            effect = "the very first step overflowed"
+            effect = f"the very first step {self._say('overflowed', 'will overflow')}"
         elif run.trace.length == 1:
-            effect = f"the very first step overshot and {growth}"
+            effect = f"the very first step {overshot} and {growth}"
         else:
-            effect = f"the steps overshot further and further and {growth}"
+            effect = f"the steps {overshot} further and further and {growth}"
         if limit and run.rate and run.rate > limit.rate:
             reason = f"{_against_limit(run.rate, 'above', limit)}, so {effect}"
         elif run.rate:
             reason = f"α = {figure(run.rate)} is too large for this data, so {effect}"
         else:
-            reason = "the arithmetic broke down on numbers of this size"
+            reason = (
+                f"the arithmetic {self._say('broke', 'will break')} down on numbers of this size"
+            )
         remedy = self._lower_rate(run) or self.standardize or self._change_method(run)
-        return Verdict("diverged", "Diverged", reason, remedy)
+        return Verdict("diverged", self._say("Diverged", "Will diverge"), reason, remedy)
 
     def _no_optimum(self, run: Descent) -> Verdict:
         largest = figure(float(np.abs(run.trace.thetas[-1]).max()))
@@ -173,19 +187,21 @@ class Diagnosis:
             "no optimum",
             "No optimum",
             f"{cause}, so larger weights always cost less "
-            f"(the largest has reached {largest} after {count(run.trace.length, 'step')})",
+            f"(the largest {self._say('has reached', 'will reach')} {largest} "
+            f"after {count(run.trace.length, 'step')})",
             *remedies,
         )
 
     def _converged(self, run: Descent) -> Verdict:
         trace = run.trace
-        headline = f"Converged in {count(trace.length, 'step')}"
-        reason = f"the slope vanished at the least cost, {figure(trace.costs[-1], 4)}"
+        headline = f"{self._say('Converged', 'Will converge')} in {count(trace.length, 'step')}"
+        least = figure(trace.costs[-1], 4)
+        reason = f"the slope {self._say('vanished', 'will vanish')} at the least cost, {least}"
         weights = trace.thetas[-1][self.fit.problem.penalty.l1 > 0]
         if zeros := int((weights == 0).sum()):
             reason = (
-                f"no move lowers the cost, {figure(trace.costs[-1], 4)}, and the penalty holds "
-                f"{zeros} of {count(len(weights), 'weight')} at exactly zero"
+                f"{self._say('', 'in the end ')}no move lowers the cost, {least}, and the penalty "
+                f"holds {zeros} of {count(len(weights), 'weight')} at exactly zero"
             )
         remedy = None
         # Adam takes a few hundred steps to settle on any data.
@@ -195,19 +211,22 @@ class Diagnosis:
         elif isinstance(run.solver, Newton):
             damped = sum(move.step.values["share"] < 1 for move in trace.moves.values())
             if damped:
-                reason = (
-                    f"a full jump would have overshot, so {count(damped, 'step')} had to be damped"
+                reason = self._say(
+                    f"a full jump would have overshot, so {count(damped, 'step')} had to be damped",
+                    f"a full jump would overshoot, so {count(damped, 'step')} must be damped",
                 )
             elif trace.length == 1 and self.fit.problem.loss.is_quadratic:
                 reason = "the cost is exactly the bowl that Newton's method jumps to the bottom of"
         elif is_slow and self._is_timid(run):
-            reason = f"α = {figure(run.rate or 0)} is safe but small, so it crawled there"
+            reason = f"α = {figure(run.rate or 0)} is safe but small, so it "
+            reason += self._say("crawled there", "will crawl there")
             remedy = self._use_best_rate()
         elif is_slow and self.condition > _NARROW:
             reason = f"slowly, because {self._valley}"
             remedy = self.standardize
         elif self._lower_rate(run) and turns_back(trace.thetas[:20]) and not _batch_size(run):
-            reason = f"α = {figure(run.rate or 0)} overshoots, so it zigzagged there"
+            reason = f"α = {figure(run.rate or 0)} overshoots, so it "
+            reason += self._say("zigzagged there", "will zigzag there")
             # Only for plain descent on a quadratic is the best rate known to be the fastest.
             if is_slow or (run.solver.name == "gd" and run.limit and run.limit.is_exact):
                 remedy = self._use_best_rate()
@@ -227,11 +246,12 @@ class Diagnosis:
             cause = f"α = {figure(run.rate or 0)} is too large to settle"
         else:
             cause = "its steps carry it past the optimum"
-        effect = f"the cost rose from {figure(costs[0])} to {figure(costs.max())}"
+        effect = self._rise(costs[0], costs.max())
         if costs[-1] < costs.max():
-            effect += f" and ends at {figure(costs[-1])}"
+            effect += f" and {self._say('ends', 'end')} at {figure(costs[-1])}"
         remedy = self._lower_rate(run) or self._more_steps(run)
-        return Verdict("zigzagging", "Overshooting", f"{cause}, so {effect}", remedy)
+        headline = self._say("Overshooting", "Will overshoot")
+        return Verdict("zigzagging", headline, f"{cause}, so {effect}", remedy)
 
     def _noisy(self, run: Descent, hovers: bool) -> Verdict:
         size = _batch_size(run)
@@ -247,8 +267,11 @@ class Diagnosis:
                 remedy = self._last_resort(run)
         elif not self._is_close(run):
             remedy = self._lower_rate(run) or self._last_resort(run)
-        reason = f"{cause}, so it hovers around the optimum and ends {_excess(run)} the least cost"
-        return Verdict("noisy", "Noisy", reason, remedy)
+        effect = self._say(
+            "hovers around the optimum and ends", "will hover around the optimum and end"
+        )
+        reason = f"{cause}, so it {effect} {_excess(run)} the least cost"
+        return Verdict("noisy", self._say("Noisy", "Will be noisy"), reason, remedy)
 
     def _zigzagging(self, run: Descent, hovers: bool) -> Verdict | None:
         """None unless it bounces, and a setting is to blame."""
@@ -267,16 +290,20 @@ class Diagnosis:
             remedy = Remedy("Use less momentum", {"beta": None})
         else:
             return None
+        effect = self._say(
+            "bounces from wall to wall and ends", "will bounce from wall to wall and end"
+        )
         return Verdict(
             "zigzagging",
-            "Zigzagging",
-            f"{cause}, so it bounces from wall to wall and ends {_excess(run)} the least cost",
+            self._say("Zigzagging", "Will zigzag"),
+            f"{cause}, so it {effect} {_excess(run)} the least cost",
             remedy or self._last_resort(run),
         )
 
     def _crawling(self, run: Descent) -> Verdict:
         trace, rate, decay = run.trace, run.rate or 0, getattr(run.solver, "decay", 0)
-        state = f"after {count(trace.length, 'step')} the cost is {_excess(run)} the least"
+        state = f"after {count(trace.length, 'step')} the cost {self._say('is', 'will be')} "
+        state += f"{_excess(run)} the least"
         chose_decay = self.settings.schedule == "decay" or self.settings.decay is not None
         remedy = None
         if self.condition > _HOPELESS:
@@ -287,7 +314,8 @@ class Diagnosis:
             )
             remedy = self._use_best_rate()
         elif chose_decay and decay * trace.length > 10:
-            cause = f"decay has shrunk α to {figure(rate / (1 + decay * trace.length))}"
+            cause = f"decay {self._say('has shrunk', 'will shrink')} α to "
+            cause += figure(rate / (1 + decay * trace.length))
             remedy = self._less_decay(run)
         elif trace.length < _FEW_STEPS:
             cause, remedy = "the step limit is too low", self._more_steps(run)
@@ -300,8 +328,14 @@ class Diagnosis:
         else:
             cause = "the step limit is too low"
         return Verdict(
-            "crawling", "Crawling", f"{cause}, so {state}", remedy or self._last_resort(run)
+            "crawling",
+            self._say("Crawling", "Will crawl"),
+            f"{cause}, so {state}",
+            remedy or self._last_resort(run),
         )
+
+    def _rise(self, low: float, high: float) -> str:
+        return f"the cost {self._say('rose', 'will rise')} from {figure(low)} to {figure(high)}"
 
     @property
     def _valley(self) -> str:

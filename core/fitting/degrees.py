@@ -10,6 +10,7 @@ from core.design.terms import count_terms
 from core.errors import InputError
 from core.fitting.fit import Fit, Split
 from core.fitting.selection import error_of
+from core.memory import NoRoom
 from core.numerics.arrays import Matrix
 from core.progress import Growing
 from core.settings import DECLARED, Settings
@@ -38,6 +39,8 @@ def errors_by_degree(dataset: Dataset, settings: Settings) -> Growing[Matrix]:
         try:
             split = Split.of(dataset, replace(settings, degree=degree))
             fit = Fit.of(split.design, settings)
+        except NoRoom:
+            raise
         except InputError:  # past a limit, as all higher degrees will be
             break
         errors.append(split_errors(fit, split))

@@ -31,6 +31,7 @@ class Loss(ABC):
 
     formula: ClassVar[str]  # the mean loss, in LaTeX
     legend: ClassVar[str] = ""  # follows the penalty, and defines the formula's symbols
+    slope_in_words: ClassVar[str] = "the slope of the loss"
     task: ClassVar[Task] = "number"
     max_curvature: ClassVar[float] = 1.0
     is_quadratic: ClassVar[bool] = False  # a summary of the rows then stands in for them
@@ -107,6 +108,7 @@ class ClassLoss(Loss):
     inference = "likelihood"
     in_sklearn = "logistic"
     error_name = "log-loss"
+    slope_in_words = "prediction − y"
 
     @abstractmethod
     def classes(self, z: Vector) -> Indices: ...

@@ -6,6 +6,7 @@ from core.numerics.arrays import Vector
 
 class Squared(Loss):
     formula = r"\frac{1}{2m}\sum_{i}\left(\theta^{\top}x_i - y_i\right)^2"
+    slope_in_words = "prediction − y"
     is_quadratic = True
     inference = in_sklearn = "least squares"
     error_name, error_factor = "mean squared error", 2.0

@@ -15,18 +15,23 @@ from core.settings.reading import Corrections, corrections
 from core.solvers import ENTRANTS, SOLVERS
 
 UPLOAD = "upload"
-MAX_ENTRANTS = 6
+MAX_ENTRANTS, MAX_PINS = 6, 3
+TOPICS = ("gradient", "steps", "code", "formula", "likelihood")  # of This step
 VIEW_NAMES = (  # each is a module in ui/views
     *("descent", "step", "diagnostics", "penalty", "overfitting", "probability", "convexity"),
     "outliers",
 )
 ENTRANT_SETTINGS = ("solver", "learning_rate", "schedule", "decay", "beta", "batch_size")
+PINNED_SETTINGS = (
+    *(*ENTRANT_SETTINGS, "strength", "l1_ratio", "delta"),
+    *("start", "random_start", "seed", "steps", "min_change"),
+)
 
-# A racer: the settings, among ENTRANT_SETTINGS, in which it differs from the defaults.
+# A racer or a pinned run: the settings, among those, in which it differs from the defaults.
 Entrant = tuple[tuple[str, Any], ...]
 
 _SEED = Whole(0, 2**32)
-_COORDINATES = ("start", "pair", "learning_rate")
+_COORDINATES = ("start", "pair", "along", "pins", "learning_rate")
 _COLUMNS = (*_COORDINATES, "edits", "probe")
 _TABLE = (
     *(*_COLUMNS, "reading", "file", "target", "guess", "features", "categorical", "positive"),
@@ -45,6 +50,12 @@ def _entrant(value: Any) -> Entrant:
         raise ValueError(f"solvers, each with any of {', '.join(ENTRANT_SETTINGS[1:])}")
     solver = OneOf(ENTRANTS)(given.pop("solver"))
     return (("solver", solver), *sorted((name, checked(name, v)) for name, v in given.items()))
+
+
+def _pin(value: Any) -> Entrant:
+    if not set(given := named(value)) <= set(PINNED_SETTINGS):
+        raise ValueError(f"runs, each with any of {', '.join(PINNED_SETTINGS)}")
+    return tuple(sorted((name, checked(name, v)) for name, v in given.items()))
 
 
 @dataclass(frozen=True)
@@ -112,7 +123,7 @@ class Settings:
     intercept: bool = setting("design", True, flag, "Intercept", Option(), _COORDINATES)
 
     standardize: bool = setting(
-        "fit", True, flag, "Standardize features", Option(), ("start", "learning_rate")
+        "fit", True, flag, "Standardize features", Option(), ("start", "pins", "learning_rate")
     )
     strength: float | None = setting(
         "fit",
@@ -195,6 +206,12 @@ class Settings:
     file: str | None = setting("view", None, text)  # the upload that `reading` was made for
     entrants: tuple[Entrant, ...] = setting("view", (), several(_entrant, most=MAX_ENTRANTS))
     view: str = setting("view", "descent", OneOf(VIEW_NAMES))
+    pins: tuple[Entrant, ...] = setting("view", (), several(_pin, most=MAX_PINS))
+    topic: str = setting("view", "gradient", OneOf(TOPICS))
+    along: int | None = setting("view", None, Whole(0, 5000))  # the coefficient that it works out
+    table_units: bool = setting("view", False, flag, "In the table's units")
+    predictions: bool = setting("view", False, flag, "Predictions")  # in place of the weights
+    by_passes: bool = setting("view", False, flag, "Count passes")
     pair: tuple[int, ...] | None = setting("view", None, several(Whole(0, 5000), 2, 2))
     best_plane: bool = setting("view", False, flag)
     equal_axes: bool = setting("view", False, flag, "Equal axes")
@@ -228,8 +245,8 @@ class Settings:
         is_guessed = is_own and self.model == "logistic" and self.target is None
         return replace(self, guess="last") if is_guessed else self
 
-    def of_entrant(self, entrant: Entrant) -> "Settings":
-        defaults = {name: FIELDS[name].default for name in ENTRANT_SETTINGS}
+    def of_entrant(self, entrant: Entrant, own: Iterable[str] = ENTRANT_SETTINGS) -> "Settings":
+        defaults = {name: FIELDS[name].default for name in own}
         changes: dict[str, Any] = defaults | dict(entrant)
         return replace(self, **changes)
 

@@ -1,5 +1,5 @@
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import count, repeat
 from typing import Any, ClassVar, NamedTuple, Self
@@ -47,6 +47,10 @@ class Solver(ABC):
 
     @abstractmethod
     def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]: ...
+
+    def loop(self, problem: Problem) -> Callable[[Problem, Vector], Iterator[Step]]:
+        """The generator that really runs, which is the one that students are shown."""
+        return self.steps
 
     def sets_own_momentum(self, problem: Problem) -> bool:
         return False

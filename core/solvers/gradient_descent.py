@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,17 +14,38 @@ from core.wording import round_down
 
 @dataclass(frozen=True)
 class GradientDescent(RateSolver):
-    """Step downhill (Cauchy, 1847). Under L1, then shrink towards zero."""
+    """Step downhill (Cauchy, 1847)."""
 
     name = "gd"
     title = "Gradient descent"
     rank = 1
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def descend(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+        rate = self.learning_rate
+        while True:
+            gradient = problem.gradient(theta)
+            theta = theta - rate * gradient
+            yield Step(theta, rate=rate, gradient=gradient)
+
+    def descend_ever_more_gently(self, problem: Problem, theta: Vector) -> Iterator[Step]:
         for rate in self.rates():
             gradient = problem.gradient(theta)
+            theta = theta - rate * gradient
+            yield Step(theta, rate=rate, gradient=gradient)
+
+    def descend_and_shrink(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+        for rate in self.rates():
+            gradient = problem.gradient(theta)  # without the L1 penalty, which has a corner
             theta = problem.shrink(theta - rate * gradient, rate)
             yield Step(theta, rate=rate, gradient=gradient)
+
+    def loop(self, problem: Problem) -> Callable[[Problem, Vector], Iterator[Step]]:
+        if problem.penalty.has_l1:
+            return self.descend_and_shrink
+        return self.descend_ever_more_gently if self.decay else self.descend
+
+    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+        return self.loop(problem)(problem, theta)
 
     def rule(self, problem: Problem) -> list[tuple[str, str]]:
         return [update(problem, r"<old theta> - <rate> \cdot <gradient>")]

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.errors import InputError
@@ -11,7 +11,7 @@ from core.settings import Settings
 from core.wording import quoted
 from data import classroom
 
-_KEYS = ("title", "paused", "settings", "try")
+_KEYS = ("title", "paused", "concealed", "settings", "try")
 _SECTIONS = ("Predict", "Try", "Why")
 
 
@@ -24,13 +24,19 @@ class Lesson:
     instructions: str
     explanation: str
     opens_paused: bool
+    opens_concealed: bool  # on the data alone, until the student has made a prediction
     warning: str  # of a key that has no effect; the lesson opens all the same
 
-    @property
-    def views(self) -> tuple[str, ...]:
-        if self.opening.entrants:
+    def views(self, settings: Settings) -> tuple[str, ...]:
+        if settings.entrants:
             return ("race",)
-        return tuple(dict.fromkeys(s.view for s in (self.opening, *self.tries.values())))
+        alone = [each for each in (self.opening, *self.tries.values()) if not each.entrants]
+        return tuple(dict.fromkeys(each.view for each in alone or [settings]))
+
+    def is_untouched(self, settings: Settings) -> bool:
+        """A line that is being fitted by hand is part of the prediction."""
+        is_opening = replace(settings, start=self.opening.start, present=False) == self.opening
+        return is_opening and (settings == self.opening or settings not in self.tries.values())
 
 
 def lesson_files() -> dict[str, Path]:
@@ -84,5 +90,5 @@ def _parse(text: str) -> Lesson:
         _check_view(each)
     unknown = quoted(key for key in head if key not in _KEYS)
     warning = unknown and f"it has {unknown} where only {quoted(_KEYS)} are known"
-    is_paused = head.get("paused") is True
-    return Lesson(title, opening, attempts, predict, instructions, explanation, is_paused, warning)
+    opens = head.get("paused") is True, head.get("concealed") is True
+    return Lesson(title, opening, attempts, predict, instructions, explanation, *opens, warning)

@@ -69,6 +69,7 @@ SAMPLES = {
             for_classes=("species", _BILLS),
         ),
         _generated("line", "Line"),
+        _generated("short", "Short line"),
         _generated("wild", "Line with wild points"),
         _generated("curve", "Curve"),
         _generated("correlated", "Correlated features"),

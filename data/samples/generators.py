@@ -16,6 +16,12 @@ def line(random: Random, size: int, noise: float) -> Columns:
     return {"x": x, "y": 2 + 0.8 * x + 4 * noise * random.normal(size=size)}
 
 
+def short(random: Random, size: int, noise: float) -> Columns:
+    """Near enough to x = 0 for its valley to be only mildly narrow."""
+    x = random.uniform(0, 2.5, size)
+    return {"x": x, "y": 2 + 1.2 * x + 2 * noise * random.normal(size=size)}
+
+
 def wild(random: Random, size: int, noise: float) -> Columns:
     """A line on which a few rows towards the far end fell far short."""
     columns = line(random, size, noise / 2)

@@ -67,7 +67,10 @@ class App:
         self.page.get_by_role("tab", name=name).click()
 
     def choose(self, label, option):
-        self.page.get_by_role("combobox", name=label).first.click()
+        menu = self.page.get_by_role("combobox", name=label).first
+        menu.scroll_into_view_if_needed()  # a scroll that follows the click would close it again
+        menu.hover()
+        menu.click()
         self.page.get_by_role("option", name=option, exact=True).click()
 
     def type(self, name, text):

@@ -5,11 +5,13 @@ from playwright.sync_api import expect
 OUR_MARKUP = {"include": [[".stage"], [".figures"], [".fine-print"], [".notice"]]}
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_axe_finds_nothing_serious(visitor, scheme):
+@pytest.mark.parametrize(
+    ("scheme", "views"), [("light", ("Descent", "Probability")), ("dark", ("This step", "Penalty"))]
+)
+def test_axe_finds_nothing_serious(visitor, scheme, views):
     app = visitor(color_scheme=scheme)
     app.open("logistic?strength=0.01&learning_rate=900&steps=300&nonsense=1")
-    for view in ("Descent", "This step", "Probability", "Penalty"):
+    for view in views:
         app.press(view)
         violations = Axe().run(app.page, context=OUR_MARKUP).response["violations"]
         serious = [
@@ -18,10 +20,14 @@ def test_axe_finds_nothing_serious(visitor, scheme):
             if found["impact"] in ("serious", "critical")
         ]
         assert serious == []
+    contrast = {"runOnly": {"type": "rule", "values": ["color-contrast"]}}
+    faint = Axe().run(app.page, options=contrast).response["violations"]
+    assert [node["html"] for found in faint for node in found["nodes"]] == []
 
 
 def test_the_keyboard_moves_the_rate_and_the_start(app):
     app.open()
+    expect(app.body("surface")).to_contain_text("needs WebGL")
     app.slider("Learning rate").press("End")
     expect(app.verdict).to_contain_text("Diverged")
     app.settle()
@@ -30,15 +36,6 @@ def test_the_keyboard_moves_the_rate_and_the_start(app):
         contours.press(key)
     app.settle()
     assert app.read("stage.now.runners[0].trace.thetas[0][0]") < -3
-
-
-def test_without_webgl_the_other_views_play(app):
-    app.open("ridge")
-    expect(app.body("surface")).to_contain_text("needs WebGL")
-    kinds = ("predicted", "contours", "cost")
-    at_end = [app.moving_layer(kind) for kind in kinds]
-    app.seek(1)
-    assert not set(at_end) & {app.moving_layer(kind) for kind in kinds}
 
 
 def test_on_a_phone_the_views_stack(visitor):

@@ -106,11 +106,13 @@ def test_hostile_names_stay_text_everywhere(app):
     app.upload("<i>.csv", file.getvalue())
     expect(app.results.locator("tbody th")).to_have_text(["intercept", *HOSTILE[:3]])
     app.settle()
+    expect(app.body("weights").locator(".ytick")).to_have_text(HOSTILE[:3])
+    app.press("Predictions")
     expect(app.body("odds").locator(".ytitle")).to_have_text("P(@ink = =down)")
     titles = app.page.locator(
         ".panel[data-kind=contours] :is(.xtitle, .ytitle)"
     ).all_text_contents()
-    assert {title.removesuffix(" weight") for title in titles} < set(HOSTILE)
+    assert {title[4:].replace(" ", "") for title in titles} < {n.replace(" ", "") for n in HOSTILE}
 
     saved = list(csv.reader(io.StringIO(app.download("Download coefficients").decode("utf-8-sig"))))
     assert [row[0] for row in saved[2:]] == [HOSTILE[0], HOSTILE[1], "'=1+1"]

@@ -40,7 +40,7 @@ def test_a_long_run_plays_while_it_is_computed_and_gives_way_to_a_change(visitor
 
 
 def test_dragging_the_penalty_on_squared_loss_asks_for_nothing(app):
-    app.open("ridge")
+    app.open("lasso")
     app.slider("Regularization").hover()
     app.settle()
     asked, before = requests_of(app), app.theta

@@ -6,13 +6,26 @@ import numpy as np
 
 from core.fitting.descent import Descent
 from core.objective.problem import Problem
+from core.solvers.gradient_descent import GradientDescent
+from ui.export.plain_script import literal, plain_loop
 from ui.panels.source import Needs, code_of
 
 _SCRIPT = """\
 # {title}, by {solver}.
-center, scale = {center}, {scale}
-X = (columns - center) / scale
-{intercept}
+{scaling}X = {matrix}
+
+{loop}
+
+coefficients = {shaped}{unscale}
+{uncentre}print("cost after {steps} steps:", cost)
+for name, values in zip(names, coefficients.T):
+    print(name, *values)
+"""
+_ANY_SOLVER = """\
+from collections import deque
+from functools import cached_property
+from itertools import count, cycle, islice, repeat
+
 
 def Step(theta, *_, **__):
     return theta
@@ -22,15 +35,9 @@ def Step(theta, *_, **__):
 
 
 problem, theta = Problem(), np.array({start!r})
-for theta in islice(Solver().steps(problem, theta), {steps}):
+for theta in islice(Solver().{loop}(problem, theta), {steps}):
     pass
-
-coefficients = problem.centred(theta).reshape(-1, X.shape[1]).copy()
-coefficients[:, {first}:] /= scale
-{uncentre}print("cost after {steps} steps:", problem.cost(theta))
-for name, values in zip(names, coefficients.T):
-    print(name, *values)
-"""
+cost = problem.cost(theta)"""
 
 # What the app does for large tables, in the plainest form.
 _STAND_INS = {
@@ -46,18 +53,16 @@ _STAND_INS = {
 _FIGURES = ("rows", "size", "steepest", "steepest_along_axes")
 
 
-def _literal(value: object) -> str:
-    return f"np.array({value.tolist()!r})" if isinstance(value, np.ndarray) else repr(value)
-
-
 def _classes(descent: Descent) -> str:
     problem = descent.fit.problem
     objects = {"Loss": problem.loss, "Penalty": problem.penalty, "Solver": descent.solver}
     kinds = {title: type(item) for title, item in objects.items()} | {"Problem": Problem}
-    needs = Needs.of(kinds, ["steps", "cost", "centred"], (*_STAND_INS, *_FIGURES))
+    needs = Needs.of(
+        kinds, [descent.solver.loop(problem).__name__, "cost", "centred"], (*_STAND_INS, *_FIGURES)
+    )
     values = {
         title: [
-            f"{name} = {_literal(getattr(item, name))}"
+            f"{name} = {literal(getattr(item, name))}"
             for name in sorted(needs.names - {m.__name__ for m in needs.methods[title]})
             if isinstance(getattr(item, name, None), int | float | np.ndarray)
         ]
@@ -65,7 +70,7 @@ def _classes(descent: Descent) -> str:
     }
     values["Problem"] = [
         *(
-            f"{name} = {_literal(getattr(problem, name))}"
+            f"{name} = {literal(getattr(problem, name))}"
             for name in _FIGURES
             if name in needs.names
         ),
@@ -84,18 +89,34 @@ def _classes(descent: Descent) -> str:
     )
 
 
+def is_plain(descent: Descent) -> bool:
+    return isinstance(descent.solver, GradientDescent)
+
+
 def numpy_body(descent: Descent) -> str:
-    fit = descent.fit
+    fit, steps = descent.fit, descent.trace.length
     intercept, scaled = fit.design.intercept, fit.problem.basis.is_standardized
+    if is_plain(descent):
+        loop, theta = plain_loop(descent), "theta"
+    else:
+        name, start = descent.solver.loop(fit.problem).__name__, descent.trace.thetas[0].tolist()
+        loop = _ANY_SOLVER.format(code=_classes(descent), start=start, loop=name, steps=steps)
+        theta = "problem.centred(theta)"
+    scaling, columns, unscale = "", "columns", ""
+    if scaled and intercept:
+        scaling = "center, scale = columns.mean(axis=0), columns.std(axis=0)\n"
+        columns, unscale = "(columns - center) / scale", " / np.append(1, scale)"
+    elif scaled:  # a constant may stand in for the intercept
+        scaling = "scale = np.where(np.ptp(columns, axis=0), columns.std(axis=0), 1)\n"
+        columns, unscale = "columns / scale", " / scale"
     return _SCRIPT.format(
         title=fit.model.title,
         solver=descent.solver.title,
-        center="columns.mean(axis=0)" if scaled and intercept else "np.zeros(len(terms))",
-        scale="np.where(np.ptp(columns, axis=0), columns.std(axis=0), 1)" if scaled else "1",
-        intercept="X = np.column_stack([np.ones(len(X)), X])\n" * intercept,
-        code=_classes(descent),
-        start=descent.trace.thetas[0].tolist(),
-        steps=descent.trace.length,
-        first=int(intercept),
-        uncentre="coefficients[:, 0] -= coefficients[:, 1:] @ center\n" * intercept,
+        scaling=scaling,
+        matrix=f"np.column_stack([np.ones(len(y)), {columns}])" if intercept else columns,
+        loop=loop,
+        shaped=f"{theta}.reshape(-1, X.shape[1])",
+        unscale=unscale + "  # in the table's units" * scaled,
+        steps=steps,
+        uncentre="coefficients[:, 0] -= coefficients[:, 1:] @ center\n" * (scaled and intercept),
     )

@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import dataclass
 
 from ui.compute.experiment import Experiment
-from ui.export.numpy_script import numpy_body
+from ui.export.numpy_script import is_plain, numpy_body
 from ui.export.sklearn_script import sklearn_body
 
 DATA_FILE = "descent-lab-data.csv"
@@ -14,27 +14,22 @@ _MOST_INLINE_CELLS = 20_000
 _READ_FILE = f"""\
 with open("{DATA_FILE}", newline="", encoding="utf-8-sig") as file:
     rows = np.array(list(csv.reader(file))[1:], dtype=float)"""
-
-_SETUP = """\
-from __future__ import annotations
-
-import csv
-import sys
-from collections import deque
-from functools import cached_property
-from itertools import count, cycle, islice, repeat
-
-import numpy as np
-
+_NARROW_CONSOLE = """\
 if hasattr(sys.stdout, "reconfigure"):  # a narrow console must not end the script
     sys.stdout.reconfigure(errors="backslashreplace")
+"""
 
-target, features = {target!r}, {features!r}
+_SETUP = """\
+{imports}import numpy as np
+
+{console}target, features = {target!r}, {features!r}
 {rows}
-y = rows[:, -1]
-
-names, terms = {names!r}, {terms!r}
-columns = np.column_stack([rows[:, term].prod(axis=1) for term in terms])
+{columns}, y = rows[:, :-1], rows[:, -1]
+names = {names!r}
+{products}"""
+_PRODUCTS = """\
+terms = {terms!r}
+columns = np.column_stack([x[:, term].prod(axis=1) for term in terms])
 """
 
 
@@ -60,12 +55,24 @@ class Scripts:
             )
             rows = f"rows = np.array([\n{textwrap.indent(listed, '    ')}\n])"
         basis = fit.problem.basis
+        names = [fit.design.names[place] for place in basis.places]
+        terms = [list(fit.design.terms[index]) for index in basis.kept]
+        is_as_read = terms == [[index] for index in range(dataset.width)]
+        is_ascii = "".join(names).isascii()
+        imports = [
+            *["from __future__ import annotations\n\n"] * (not is_plain(self.experiment.descent)),
+            *["import csv\n"] * self.reads_file,
+            *["import sys\n"] * (not is_ascii),
+        ]
         return _SETUP.format(
+            imports="".join(imports),
+            console=_NARROW_CONSOLE * (not is_ascii),
             target=dataset.target_name,
             features=dataset.feature_names,
             rows=(f"classes = {list(dataset.classes)!r}\n" if dataset.classes else "") + rows,
-            names=[fit.design.names[place] for place in basis.places],
-            terms=[list(fit.design.terms[index]) for index in basis.kept],
+            columns="columns" if is_as_read else "x",
+            names=names,
+            products="" if is_as_read else _PRODUCTS.format(terms=terms),
         )
 
     def bodies(self) -> dict[str, str]:

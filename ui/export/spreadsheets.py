@@ -16,6 +16,7 @@ from ui.compute.experiment import Experiment
 from ui.views.race import racers
 
 _MOST_TRACE_NUMBERS = 5_000_000
+_MOST_WORK_REPEATED = 2e9  # a few seconds
 _BYTES_A_CELL = 24  # as a number, as text and as bytes
 
 
@@ -99,10 +100,11 @@ def fitted_rows(experiment: Experiment) -> bytes:
 
 
 def _every_step(experiment: Experiment) -> Descent:
-    """Past a size that a spreadsheet could open, the steps that the stage shows."""
-    if experiment.descent.trace.length * (experiment.fit.problem.size + 30) > _MOST_TRACE_NUMBERS:
+    """Past what a spreadsheet could open or is quick to run again, the steps that the stage has."""
+    trace, problem = experiment.descent.trace, experiment.fit.problem
+    is_long = trace.length * (problem.size + 30) > _MOST_TRACE_NUMBERS
+    if is_long or trace.length * problem.work > _MOST_WORK_REPEATED:
         return experiment.descent
-    trace = experiment.descent.trace
     return Descent.of(
         experiment.fit, experiment.but(steps=max(trace.length, 1)).settings, every_step=True
     )

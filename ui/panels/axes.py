@@ -49,27 +49,28 @@ def flat(across: Json, up: Json, traces: Sequence[Json] = ()) -> Json:
     return {"data": list(traces), "layout": {"xaxis": across, "yaxis": up}}
 
 
-def solid(axes: Sequence[Json], traces: Sequence[Json], eye: Sequence[float]) -> Json:
-    quiet = {"showspikes": False, "showbackground": False, "nticks": 5, "gridcolor": "@solidRule"}
+def solid(
+    axes: Sequence[Json], traces: Sequence[Json], eye: Sequence[float], has_grid: bool = True
+) -> Json:
+    """The stage fits the camera to its panel, and writes the titles and ticks itself, since
+    Plotly slants the first and lets the second run together."""
+    quiet = {"showspikes": False, "showbackground": False, "showticklabels": False}
+    looks = quiet | {"visible": has_grid, "nticks": 5, "gridcolor": "@solidRule", "zeroline": False}
     scene: Json = {
-        f"{name}axis": {key: given[key] for key in ("range", "exponentformat", "minexponent")}
-        | {key: given[key] for key in ("tickvals", "ticktext") if key in given}
-        | {"title": {"text": ""}, "zeroline": False, "tickangle": 0, **quiet}
+        f"{name}axis": {"range": given["range"], "title": {"text": ""}, **looks}
         for name, given in zip("xyz", axes, strict=True)
     }
-    scene |= {
-        "aspectmode": "manual",
-        "aspectratio": {"x": 1.75, "y": 1.75, "z": 0.85},
-        "camera": {
-            "eye": dict(zip("xyz", eye, strict=True)),
-            "center": {"x": 0, "y": 0, "z": -0.4},
-        },
-        "dragmode": "turntable",
-        "hovermode": False,
-    }
-    # Plotly slants 3D titles and lets them run off the edge, so the stage writes them itself.
-    titles = [given["title"]["text"] for given in axes]
-    return {"data": list(traces), "layout": {"scene": scene}, "titles": titles}
+    camera = {"eye": dict(zip("xyz", map(float, eye), strict=True))}
+    scene |= {"aspectmode": "manual", "camera": camera, "dragmode": "turntable", "hovermode": False}
+    labels = [
+        {
+            "title": given["title"]["text"],
+            "at": given.get("tickvals"),
+            "texts": given.get("ticktext"),
+        }
+        for given in axes
+    ]
+    return {"data": list(traces), "layout": {"scene": scene}, "labels": labels}
 
 
 def line(x: Vector, y: Vector, color: str, width: float = 2.5, dash: str = "solid") -> Json:

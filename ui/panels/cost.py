@@ -29,7 +29,7 @@ def frames(descent: Descent, most: int | None = None) -> Indices:
     return np.unique(np.r_[:first, first:count:stride, count - 1])
 
 
-def _played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
+def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
     trace = descent.trace
     run = {
         "steps": trace.steps[chosen].astype(np.float32),
@@ -50,12 +50,12 @@ def _played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
 def run(experiment: Experiment) -> Json:
     def build() -> Json:
         descent, chosen = experiment.descent, frames(experiment.descent)
-        played = _played(experiment, descent, chosen) | {"passes": descent.trace.passes[chosen]}
+        run = played(experiment, descent, chosen) | {"passes": descent.trace.passes[chosen]}
         if descent.is_running:
-            played["budget"] = descent.stopping.budget
+            run["budget"] = descent.stopping.budget
         if hasattr(descent.solver, "batch_size"):
-            played["batches"] = _batches(experiment, chosen)
-        return part(played)
+            run["batches"] = _batches(experiment, chosen)
+        return part(run)
 
     return experiment.keep("run", "run", build)
 
@@ -75,11 +75,12 @@ def _batches(experiment: Experiment, chosen: Indices) -> list[list[int]]:
 def verdict(experiment: Experiment) -> Json:
     if experiment.descent.is_running:
         return verdict_banner(so_far(experiment.descent))
-    return experiment.keep(
-        "verdict",
-        "run",
-        lambda: verdict_banner(Diagnosis(experiment.fit, experiment.settings)(experiment.descent)),
-    )
+
+    def build() -> Json:
+        judge, descent = Diagnosis(experiment.fit, experiment.settings), experiment.descent
+        return verdict_banner(judge(descent), judge.foresee(descent))
+
+    return experiment.keep("verdict", "run", build)
 
 
 def sweep_name(experiment: Experiment) -> str | None:
@@ -97,12 +98,12 @@ def sweep(experiment: Experiment) -> str:
 
     def stop(descent: Descent, judge: Diagnosis) -> Json:
         most = min(max(_MOST_SWEEP_NUMBERS // experiment.fit.problem.size, 40), 130)
-        played = _played(experiment, descent, frames(descent, most))
-        played["thetas"] = played["thetas"].clip(-_LARGEST_SINGLE, _LARGEST_SINGLE).astype("f4")
+        run = played(experiment, descent, frames(descent, most))
+        run["thetas"] = run["thetas"].clip(-_LARGEST_SINGLE, _LARGEST_SINGLE).astype("f4")
         return {
             "rate": descent.rate,
-            "run": played,
-            "banner": verdict_banner(judge.at_a_glance(descent)),
+            "run": run,
+            "banner": verdict_banner(judge.at_a_glance(descent), judge.foresee(descent)),
         }
 
     def build() -> str:

@@ -31,42 +31,32 @@ def contours(
     )
 
 
-def _vantage(across: Vector, up: Vector, heights: Matrix) -> tuple[float, float, float]:
-    """From over a low stretch of the rim, so that the bowl is seen from inside, and side-on to a
-    path from zero."""
-    angles = np.radians([-35, -60, -120, -145, 145, 120, 60, 35])
-    sides = np.column_stack([np.cos(angles), np.sin(angles)])
-    columns, rows = ((1 + 0.95 * sides.T) / 2 * (len(across) - 1)).round().astype(int)
-    zero = np.array([-axis.mean() / np.ptp(axis) for axis in (across, up)])
-    end_on = sides @ zero / (np.linalg.norm(zero) or 1)
-    rims = heights[rows, columns]
-    best = np.argmin(rims + 0.2 * np.abs(end_on + 0.3))
-    tilt = np.radians(25 + 30 * min(rims[best], 0.6))  # higher, to see over a high rim
-    x, y = 2.55 * np.cos(tilt) * sides[best]
-    return float(x), float(y), float(2.55 * np.sin(tilt))
-
-
-def surface(across: Vector, up: Vector, costs: Matrix, names: tuple[str, str], top: float) -> Json:
-    """Cut off at `top`, above which the corners would dwarf the valley."""
-    low = float(costs.min())
-    height = top - low
+def surface(across: Vector, up: Vector, costs: Matrix, names: tuple[str, str]) -> Json:
+    """The whole sheet, seen the same way up as the contours and shaded by the same depth."""
+    low, height = float(costs.min()), float(np.ptp(costs)) or 1.0
+    depth = np.sqrt((costs - low) / height)
     rings = {"show": True, "color": "@solidContour", "width": 1, "highlight": False}
+    lines = {
+        name: rings | {"start": side[0], "end": side[-1], "size": np.ptp(side) / 14}
+        for name, side in (("x", across), ("y", up))
+    }
     trace = {
         "type": "surface",
         "x": across,
         "y": up,
-        "z": np.minimum(costs, top + 2 * height),
-        "cmin": low,
-        "cmax": top,
-        "colorscale": [[0, "@floor"], [1, "@rim"]],
-        "contours": {"z": rings | {"start": low + height / 50, "end": top, "size": height / 7}},
-        "lighting": {"ambient": 0.85, "diffuse": 0.3, "specular": 0.05, "roughness": 0.9},
+        "z": costs,
+        "surfacecolor": depth.astype(np.float32),
+        "colorscale": [[0, "@floor"], [0.4, "@slope"], [1, "@rim"]],
+        "contours": lines,
+        "lighting": {"ambient": 0.78, "diffuse": 0.38, "specular": 0.08, "roughness": 0.7},
         "showscale": False,
         "hoverinfo": "skip",
     }
     axes = [
         axis(names[0], across[[0, -1]]),
         axis(names[1], up[[0, -1]]),
-        axis("cost", (low - height / 40, top)),
+        axis("cost", (low - height / 200, low + 1.005 * height)),
     ]
-    return solid(axes, [trace], eye=_vantage(across, up, np.minimum((costs - low) / height, 1)))
+    # Turned so that the higher of the two near corners stands aside.
+    turn = np.radians(-90 + (10 if depth[0, 0] > depth[0, -1] else -10))
+    return solid(axes, [trace], eye=(np.cos(turn), np.sin(turn), 1.35), has_grid=False)

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from core.fitting.descent import choose_start
-from core.fitting.fit import Fit
 from core.landscape.surface import Plane, cost_grid, is_approximate, rough_grid
 from core.landscape.window import Window
 from core.lazy import cached_property
@@ -15,6 +14,7 @@ from core.objective.problem import Problem
 from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
 from ui.panels import heights as figures
+from ui.panels.parameters import axis_name, by_influence, steady, units
 from ui.panels.scene import Gesture, action, key, panel, toggle
 from ui.panels.wire import Json, part
 
@@ -28,15 +28,6 @@ def cells_for(problem: Problem) -> int:
     return 45 if problem.rows * problem.loss.outputs <= 300 else 31
 
 
-def steady(experiment: Experiment) -> Fit:
-    """A fit that stays put while λ is dragged, so that the axes do too."""
-    return (
-        experiment.but(strength=None, l1_ratio=None).fit
-        if experiment.model.penalty == "always"
-        else experiment.fit
-    )
-
-
 def chosen_pair(experiment: Experiment) -> tuple[int, int] | None:
     """The user's pair as parameters of this fit, if both are in it."""
     places = experiment.fit.places.tolist()
@@ -44,18 +35,9 @@ def chosen_pair(experiment: Experiment) -> tuple[int, int] | None:
     return (pair[0], pair[1]) if len(pair) == 2 else None
 
 
-def influences(experiment: Experiment, fit: Fit) -> Vector:
-    """Standardized size of `fit`'s weights, as the experiment's parameters; −1 for intercepts."""
-    basis = fit.problem.basis
-    sizes = np.abs(basis.convert(fit.optimum.theta, basis.standardized))
-    return np.where(
-        experiment.fit.problem.penalty.weights > 0,
-        fit.spread_out(sizes, 0.0)[experiment.fit.places],
-        -1,
-    )
-
-
-def _default_pair(experiment: Experiment) -> tuple[int, int]:
+def shown_pair(experiment: Experiment) -> tuple[int, int]:
+    if chosen := chosen_pair(experiment):
+        return chosen
     if experiment.fit.problem.size <= 2:
         return 0, 1
     if (
@@ -64,9 +46,7 @@ def _default_pair(experiment: Experiment) -> tuple[int, int]:
         and experiment.fit.problem.basis.size == 3
     ):
         return 1, 2
-    first, second = sorted(
-        np.argsort(-influences(experiment, steady(experiment)), kind="stable")[:2].tolist()
-    )
+    first, second = sorted(by_influence(experiment)[:2])
     return first, second
 
 
@@ -75,13 +55,6 @@ def _settled(trace: Trace) -> Matrix:
     if trace.status != "running" or not trace.length:
         return trace.thetas
     return trace.thetas[: np.searchsorted(trace.steps, 8 ** int(np.log2(trace.length) / 3)) + 1]
-
-
-def axis_name(fit: Fit, parameter: int) -> str:
-    if parameter >= fit.problem.size:
-        return "(no second parameter)"
-    name = fit.parameter_names[parameter]
-    return f"{name} weight" if fit.problem.penalty.weights[parameter] else name
 
 
 def pair_menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: bool) -> Json:
@@ -129,7 +102,7 @@ class Landscape:
             experiment.fit,
             experiment.fit.problem.centred(choose_start(experiment.fit, experiment.settings)),
         )
-        pair = chosen_pair(experiment) or _default_pair(experiment)
+        pair = shown_pair(experiment)
         anchor, path = fit.optimum.theta, fit.problem.centred(_settled(trace)) if trace else start
         if trace and not fit.optimum.exists and trace.status != "diverged":
             anchor = gesture.hold("anchor", ["start"], lambda: path[-1])
@@ -185,36 +158,24 @@ class Landscape:
         return {"axes": self.plane.axes, "moves": moves, "isSlice": self.is_slice}
 
     def _caption(self, brief: bool = False) -> str:
-        fit, notes = self.experiment.fit, []
+        fit = self.experiment.fit
+        notes = [units(self.experiment.settings.standardize)]
         if self.is_slice:
             through = "the optimum" if fit.optimum.exists else "the last iterate"
-            whole = f"A slice through {through}; the path is projected onto it."
-            notes.append("A slice, with the path projected." if brief else whole)
+            notes.append("A slice." if brief else f"A slice through {through}, path projected.")
         if len(self.grid[0]) == SKETCH_CELLS:
-            notes.append("The surface is a first sketch.")
+            notes.append("A first sketch.")
         elif is_approximate(fit.problem):
-            notes.append("The surface is approximated.")
+            notes.append("Approximated.")
         return " ".join(notes)
 
-    def surface_panel(self, gesture: Gesture) -> Json:
-        across, up, costs = self.grid
-
-        def height_at(theta: Vector) -> float:
-            a, b = self.plane.locate(theta)
-            return float(costs[np.abs(up - b).argmin(), np.abs(across - a).argmin()] - costs.min())
-
-        def choose_top() -> float:
-            rise = max(3 * height_at(0 * self.start), 1.15 * height_at(self.start))
-            whole = float(np.ptp(costs)) or 1.0
-            return float(costs.min()) + (min(rise, whole) if rise > whole / 200 else whole / 4)
-
-        top = gesture.hold("top", ["start"], choose_top)
+    def surface_panel(self) -> Json:
         figure = self.experiment.keep(
-            ("surface", self._identity, len(costs), top),
+            ("surface", self._identity, len(self.grid[0])),
             "fit",
-            lambda: part(figures.surface(across, up, costs, self.names, top)),
+            lambda: part(figures.surface(*self.grid, self.names)),
         )
-        words = {"caption": self._caption(), "hint": "" if self._caption() else "Drag to turn it."}
+        words = {"caption": self._caption(), "hint": "" if self.is_slice else "Drag to turn it."}
         return panel("surface", "Cost surface", figure, **words, **self._details())
 
     def contour_panel(self, title: str = "Contours", **details: object) -> Json:
@@ -224,11 +185,10 @@ class Landscape:
             "fit",
             lambda: part(figures.contours(*self.grid, self.names, equal)),
         )
-        units = "Weights are standardized. " * experiment.settings.standardize
         optimum = [key("star", "optimum", "optimum")] * experiment.fit.optimum.exists
         shared: Json = {
             "hint": "Click to move the start.",
-            "caption": f"{units}{self._caption(brief=True)}",
+            "caption": self._caption(brief=True),
             "legend": [key("ring", "start", "start"), *optimum],
             "menus": pair_menus(experiment, self.pair, offer_best_plane=True)
             if self.is_slice

@@ -70,7 +70,9 @@ def banner(kind: str, headline: str, reason: str, *remedies: Remedy | None) -> J
     return {"kind": kind, "headline": headline, "reason": reason, "actions": actions}
 
 
-def verdict_banner(verdict: Verdict) -> Json:
+def verdict_banner(verdict: Verdict, forecast: Verdict | None = None) -> Json:
+    """The forecast is shown until the playhead reaches the end."""
+    ahead = forecast and {"headline": forecast.headline, "reason": forecast.reason}
     return banner(
         verdict.kind, verdict.headline, verdict.reason, verdict.remedy, verdict.alternative
-    )
+    ) | {"forecast": ahead}

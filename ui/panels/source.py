@@ -8,6 +8,8 @@ from types import CodeType
 from typing import Any
 
 from core.lazy import cached_property
+from core.objective.penalty import Penalty
+from core.objective.problem import Problem
 from core.solvers.base import Solver
 
 Function = Callable[..., Any]
@@ -62,7 +64,9 @@ class Needs:
         return needs
 
 
-def source_of(solver: Solver) -> str:
-    needs = Needs.of({"Solver": type(solver)}, ["steps"])
+def source_of(solver: Solver, problem: Problem) -> str:
+    needs = Needs.of({"Solver": type(solver)}, [solver.loop(problem).__name__])
+    shrinking = [Penalty.shrink] * problem.penalty.has_l1
     summary = (inspect.getdoc(solver) or "").splitlines()[0]
-    return f"# {summary}\n" + "\n".join(map(code_of, [*needs.methods["Solver"], *needs.functions]))
+    functions = [*needs.methods["Solver"], *needs.functions, *shrinking]
+    return f"# {summary}\n" + "\n".join(map(code_of, functions))

@@ -127,13 +127,13 @@ def _aligned(lines: list[str]) -> str:
     return r"\begin{aligned}" + r"\\[2pt]".join(lines) + r"\end{aligned}"
 
 
-def _number(value: float) -> str:
-    mantissa, _, exponent = f"{value + 0.0:.6g}".partition("e")
+def number(value: float, digits: int = 6) -> str:
+    mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
     return rf"{mantissa}{{\times}}10^{{{int(exponent)}}}" if exponent else mantissa
 
 
 def _numbers(value: Any, shown: Indices) -> str:
     if np.ndim(value) == 0:
-        return f"{{{_number(value)}}}"
-    rows = [" & ".join(map(_number, np.atleast_1d(row).tolist())) for row in value[shown]]
+        return f"{{{number(value)}}}"
+    rows = [" & ".join(map(number, np.atleast_1d(row).tolist())) for row in value[shown]]
     return r"\begin{bmatrix}" + r"\\".join(rows) + r"\end{bmatrix}"

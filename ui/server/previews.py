@@ -73,7 +73,7 @@ def _rehearsal(asked: _Asked) -> str:
     scenes, ends = [], time.monotonic() + _SECONDS_OF_REHEARSAL
     for strength in asked.stops:
         progress.update("Rehearsing", 0)
-        scenes.append(asked.scene({"strength": strength}, "first", is_shown=False))
+        scenes.append(asked.scene({"strength": strength}, "whole", is_shown=False))
         if time.monotonic() > ends:
             break
     return wire.dumps(scenes)

@@ -15,7 +15,7 @@ from ui.panels.scene import Gesture, Scene
 from ui.shell import stage
 from ui.state.tables import public_table, public_titles
 from ui.state.visitor import Visitor
-from ui.views import compose_scene
+from ui.views.lesson import compose_lesson
 from ui.widgets import session, text
 
 
@@ -79,10 +79,9 @@ def _stage(visitor: Visitor, lesson: Lesson) -> None:
     takes = st.session_state.get("takes", 0)
 
     def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-        scene = compose_scene(experiment, gesture, lesson.views)
+        scene = compose_lesson(lesson, experiment, gesture)
         # Each press of a button plays from the start.
-        waits = lesson.opens_paused and experiment.settings == lesson.opening
-        return scene | {"story": f"{scene['story']} {takes}", "waits": waits}
+        return scene | {"story": f"{scene['story']} {lesson.title} {takes}"}
 
     with st.container():
         for notice in visitor.notices:

@@ -15,7 +15,7 @@ _PAGES = Path(__file__).resolve().parents[2] / "pages"
 _COMMON_VIEWS = ("descent", "step", "diagnostics")
 
 
-def model_page(opening: Settings, extra_views: tuple[str, ...]) -> None:
+def model_page(opening: Settings, extra_views: tuple[str, ...], hint: str) -> None:
     # The stage asks for another model's page by changing the model.
     left = session.visitor().pages.get(opening.model)
     if left and (wanted := left.settings).model != opening.model:
@@ -32,4 +32,4 @@ def model_page(opening: Settings, extra_views: tuple[str, ...]) -> None:
         "Data": lambda experiment: data.show(visitor, visitor.table(), experiment),
         "Export": partial(export.show, views=views),
     }
-    page.show(visitor, views, optimizer.controls, tabs)
+    page.show(visitor, views, optimizer.controls, tabs, hint)

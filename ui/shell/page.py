@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -16,6 +15,7 @@ from data.preparing.prepare import BadFeature, chosen_columns
 from data.samples import SAMPLE_FOR, SAMPLES, with_sample_columns
 from data.table import Ambiguous
 from ui.compute.experiment import Experiment
+from ui.panels.scene import Gesture, Scene
 from ui.shell import stage, target_bar
 from ui.sidebar import data, model
 from ui.state import changes
@@ -115,7 +115,16 @@ def show(
     views: Sequence[str],
     own_controls: Callable[[Experiment], None],
     tabs: Tabs,
+    hint: str,
 ) -> None:
+    opening = visitor.page.opening
+
+    def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+        """The hint speaks of the page as it opens."""
+        settings = experiment.settings
+        is_apt = (settings.sample, settings.view) == (opening.sample, opening.view)
+        return compose_scene(experiment, gesture, views) | {"hint": hint if is_apt else None}
+
     with st.container(key="show"):
         # These containers are always there, so that the stage keeps its place, and so its state.
         with st.container():
@@ -129,7 +138,7 @@ def show(
             _controls(visitor, experiment, own_controls, bar)
         with st.container():
             if isinstance(experiment, Experiment):
-                stage.show(partial(compose_scene, views=views), experiment)
+                stage.show(compose, experiment)
     with st.container(key="below"):
         if isinstance(experiment, Experiment):
             _tabs(experiment.runnable, tabs)

@@ -14,7 +14,7 @@ from ui.widgets import session
 from ui.widgets.controls import control
 
 
-def race_page(opening: Settings) -> None:
+def race_page(opening: Settings, hint: str) -> None:
     visitor = session.enter("race", opening)
     if not visitor.settings.entrants:
         visitor.page.settings = replace(visitor.settings, entrants=opening.entrants)
@@ -40,4 +40,4 @@ def race_page(opening: Settings) -> None:
         "Data": lambda experiment: data.show(visitor, visitor.table(), experiment),
         "Export": partial(export.show, views=("race",)),
     }
-    page.show(visitor, ("race",), entrants.controls, tabs)
+    page.show(visitor, ("race",), entrants.controls, tabs, hint)

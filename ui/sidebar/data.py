@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 from streamlit.runtime import Runtime
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.design.dataset import Dataset
 from core.objective.models import MODELS
@@ -54,7 +55,8 @@ def _upload(visitor: Visitor) -> None:
     key = f"upload-{st.session_state.setdefault('uploads', 0)}"
 
     def receive() -> None:
-        if file := st.session_state[key]:
+        # A click while the file is being read calls this again, with a stub in its place.
+        if isinstance(file := st.session_state[key], UploadedFile):
             visitor.receive(file.name, file.getvalue())
             Runtime.instance().uploaded_file_mgr.remove_session_files(session.session_id())
             st.session_state["uploads"] += 1

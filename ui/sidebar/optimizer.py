@@ -10,6 +10,7 @@ from core.fitting.descent import choose_solver, options_of, usual_start
 from core.solvers import ENTRANTS, SOLVERS
 from core.solvers.base import RateSolver
 from ui.compute.experiment import Experiment
+from ui.panels.parameters import units
 from ui.widgets.controls import control
 
 _SCHEDULES = {"constant": "Constant", "decay": "Decaying", "search": "Line search"}
@@ -86,7 +87,7 @@ def start_and_stop(experiment: Experiment) -> None:
     )
     if settings.start:
         typed = ", ".join(f"{value:.12g}" for value in settings.start)
-        control(st.text_input, "start", typed, _typed_start)
+        control(st.text_input, "start", typed, _typed_start, help=units(settings.standardize))
     running = {settings.solver, *(dict(entrant)["solver"] for entrant in settings.entrants)}
     if start == "Random" or any("seed" in options_of(ENTRANTS[n]) for n in running & {*ENTRANTS}):
         control(st.number_input, "seed")

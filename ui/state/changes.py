@@ -43,7 +43,7 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
     if not missing:
         return mended, []
     notice = f"This table has no column {quoted(missing)}; the defaults stand in."
-    return reset(mended, "start", "pair", "edits", "probe"), [notice]
+    return reset(mended, "start", "pair", "along", "pins", "edits", "probe"), [notice]
 
 
 def fit_to_model(
@@ -54,6 +54,10 @@ def fit_to_model(
         "start": settings.start and len(settings.start) != coefficients,
         "pair": settings.pair
         and (max(settings.pair) >= coefficients or len(set(settings.pair)) < 2),
+        "along": (settings.along or 0) >= coefficients,
+        "pins": any(
+            len(dict(pin).get("start") or ()) not in (0, coefficients) for pin in settings.pins
+        ),
         "probe": settings.probe and len(settings.probe) != features,
     }
     names = [name for name, misfit in misfits.items() if misfit]

@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 from core.settings import FIELDS, UPLOAD, Settings, checked
 from core.wording import quoted
+from ui.state import changes
 
 VERSION = "2"
 _HOLD_DATA = ("edits", "probe")
@@ -53,8 +54,15 @@ def from_query(query: Mapping[str, str], opening: Settings) -> tuple[Settings, l
     ]
     if unknown:
         notices.append(f"The link has settings that this version does not know: {quoted(unknown)}.")
-    settings = replace(Settings() if "v" in query else opening, **accepted)
+    settings = replace(
+        Settings() if "v" in query else _without_outdated(opening, accepted), **accepted
+    )
     return settings.from_format_1() if query.get("v") == "1" else settings, notices
+
+
+def _without_outdated(opening: Settings, named: Mapping[str, Any]) -> Settings:
+    """A page's own start or columns mean nothing for another table."""
+    return replace(changes.apply(opening, named), standardize=opening.standardize)
 
 
 def _parsed(text: str) -> Any:

@@ -14,6 +14,7 @@ from ui.stage.component import mount
 from ui.state import links
 from ui.tabs import downloads
 from ui.views import compose_scene
+from ui.views.race import racers
 from ui.widgets import session, text
 
 
@@ -46,7 +47,7 @@ def _pictures(experiment: Experiment, views: Sequence[str]) -> None:
     mount("pictures", "pictures.js", data)
 
 
-def _code(experiment: Experiment) -> None:
+def _code(experiment: Experiment, waits: bool) -> None:
     st.subheader("Reproduce this", anchor=False)
     made = Scripts(experiment)
     if made.reads_file:
@@ -56,17 +57,17 @@ def _code(experiment: Experiment) -> None:
     else:
         text.fine_print(["The scripts contain the fitted rows."])
     with st.container(horizontal=True):
-        downloads.button("numpy script", "descent.py", lambda now: Scripts(now).numpy())
+        downloads.button("numpy script", "descent.py", lambda now: Scripts(now).numpy(), waits)
         if has_both := len(bodies := made.bodies()) > 1:
             downloads.button(
                 "scikit-learn script", "optimum.py", lambda now: Scripts(now).sklearn()
             )
         title = "Notebook with both" if has_both else "Notebook"
-        downloads.button(title, "descent.ipynb", lambda now: Scripts(now).notebook())
+        downloads.button(title, "descent.ipynb", lambda now: Scripts(now).notebook(), waits)
         if made.reads_file:
             downloads.button("The fitted rows", DATA_FILE, spreadsheets.fitted_rows)
     with st.expander("Read the code"):
-        if experiment.descent.is_running:
+        if waits:
             text.fine_print(["It appears here when the run has ended."])
         else:
             st.code("\n\n".join(bodies.values()))
@@ -74,7 +75,11 @@ def _code(experiment: Experiment) -> None:
 
 def show(experiment: Experiment, views: Sequence[str]) -> None:
     _link(experiment)
+    runs = [racer.descent for racer in racers(experiment) if not racer.objection]
+    waits = any(run.is_running for run in runs or [experiment.descent])
     st.subheader("The run", anchor=False)
+    if waits:
+        text.fine_print(["It can be saved when it has ended."])
     text.fine_print(
         [
             "The HTML file plays and scrubs offline. It contains the plotted data and the "
@@ -82,8 +87,10 @@ def show(experiment: Experiment, views: Sequence[str]) -> None:
         ]
     )
     with st.container(horizontal=True):
-        downloads.button("HTML file", "descent-lab.html", partial(standalone.page, view=views[0]))
-        downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace)
+        downloads.button(
+            "HTML file", "descent-lab.html", partial(standalone.page, view=views[0]), waits
+        )
+        downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace, waits)
     _pictures(experiment, views)
     if "race" not in views:
-        _code(experiment)
+        _code(experiment, waits)

@@ -111,6 +111,8 @@ def show(experiment: Experiment) -> None:
     fit = experiment.fit
     exact = experiment.keep("report", "fit", lambda: report(fit))
     notes = list(exact["notes"])
+    if experiment.settings.standardize:
+        notes.insert(0, "These are in the table's units; the stage shows standardized θ.")
     if "positive" in exact:
         notes.insert(
             0, f"Coefficients are log-odds of '{exact['target']}' being '{exact['positive']}'."
@@ -129,8 +131,11 @@ def show(experiment: Experiment) -> None:
             _measures(experiment, exact)
     text.fine_print(notes)
     with st.container(horizontal=True):
-        downloads.button("Download coefficients", "coefficients.csv", spreadsheets.coefficients)
-        downloads.button("Download predictions", "predictions.csv", spreadsheets.predictions)
+        waits = experiment.descent.is_running and not fit.optimum.exists
+        downloads.button(
+            "Download coefficients", "coefficients.csv", spreadsheets.coefficients, waits
+        )
+        downloads.button("Download predictions", "predictions.csv", spreadsheets.predictions, waits)
     if fit.model.task != "many classes":
         section = st.expander("Residual plot", key="residuals", on_change="rerun")
         if section.open:

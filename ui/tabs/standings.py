@@ -23,6 +23,8 @@ _HEADER = [
 def _row(racer: Racer) -> list[str]:
     descent, arrival = racer.descent, racer.arrival
     trace, optimum = descent.trace, descent.fit.optimum
+    if descent.is_running:
+        return [racer.label, shown(descent.rate, 3), "running", *"…" * 6]
     return [
         racer.label,
         shown(descent.rate, 3),

@@ -8,10 +8,11 @@ from core.diagnosis.remedies import Remedy
 from core.fitting.descent import choose_solver, rate_of
 from core.fitting.rates import can_sweep
 from core.settings.fields import VIEW_NAMES
+from core.solvers import ENTRANTS
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.panels import fit as data_view
-from ui.panels import sliders
+from ui.panels import pins, sliders
 from ui.panels import text as formulas
 from ui.panels.scene import Gesture, Scene, action, banner
 from ui.panels.wire import Json, digest
@@ -43,7 +44,12 @@ def _summary(experiment: Experiment, view: str) -> str:
 
 def _rehearsal(experiment: Experiment, gesture: Gesture) -> str | None:
     """Names the scenes at all the stops of λ, where they are cheap enough to fetch ahead."""
-    if experiment.model.penalty == "never" or not can_sweep(experiment.fit, experiment.settings):
+    is_cheap = can_sweep(experiment.fit, experiment.settings) and not experiment.settings.entrants
+    if (
+        experiment.model.penalty == "never"
+        or not is_cheap
+        or ENTRANTS[experiment.settings.solver].is_noisy
+    ):
         return None
     # What is held still during the drag belongs to the λ that it starts from.
     settings = experiment.settings
@@ -76,8 +82,13 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         "runs": [],
         "sliders": [],
         "sweep": None,
+        "topics": [],
+        "pins": [],
     }
     own: Scene = _VIEWS[view].compose(experiment, gesture)
+    if view != "race":
+        scene["pins"] = pins.ghosts(experiment, plays=bool(own.get("runs")))
+        scene["pin"] = pins.pin_action(experiment) if own.get("sliders") else None
     if view != "race" and not (gesture.dragging or experiment.sitting.is_unfinished):
         _ = experiment.descent  # Results shows its end, whatever the view
     return (

@@ -8,6 +8,7 @@ from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, flat, line, span_of
 from ui.panels.heights import surface
 from ui.panels.landscape import Landscape
+from ui.panels.parameters import units
 from ui.panels.scene import Gesture, Scene, awaited, banner, key, panel
 from ui.panels.wire import part
 
@@ -37,12 +38,13 @@ def _compose(experiment: Experiment) -> Scene:
     cuts = {name: grid(problem, ray, stretches, np.zeros(1))[0] for name, grid in grids.items()}
     left, right, excess = worst_chord(cuts["Squared error"])
 
-    notes = "A slice through the optimum. " * landscape.is_slice
+    notes = f"{units(experiment.settings.standardize)} "
+    notes += "A slice through the optimum. " * landscape.is_slice
     notes += "Approximated. " * (problem.rows > MOST_EXACT_ROWS)
     surfaces, sections = [], []
     for name, grid in grids.items():
         costs, cut = grid(problem, landscape.plane, across, up), cuts[name]
-        drawn = surface(across, up, costs, landscape.names, float(costs.max()) + 1e-9)
+        drawn = surface(across, up, costs, landscape.names)
         surfaces.append(panel("still", name, part(drawn), caption=notes, hint="Drag to turn it."))
         chord = line(stretches[[left, right]], cut[[left, right]], "@ink", 1.5, "dash") | {
             "mode": "lines+markers"

@@ -2,9 +2,9 @@
 
 from ui.compute.experiment import Experiment
 from ui.panels import cost, sliders
-from ui.panels.fit import fit_panel
 from ui.panels.landscape import Landscape
 from ui.panels.scene import Gesture, Scene
+from ui.panels.weights import fit_or_weights
 
 TITLE = "Descent"
 
@@ -27,8 +27,8 @@ def playing(experiment: Experiment) -> Scene:
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     landscape = Landscape.of(experiment, gesture, experiment.descent.trace)
     panels = [
-        fit_panel(experiment, gesture),
-        landscape.surface_panel(gesture),
+        fit_or_weights(experiment, gesture),
+        landscape.surface_panel(),
         landscape.contour_panel(),
         cost.cost_panel(experiment),
     ]

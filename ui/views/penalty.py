@@ -16,7 +16,8 @@ from core.wording import figure, listing
 from ui.compute.experiment import Experiment
 from ui.panels import charts as figures
 from ui.panels import sliders
-from ui.panels.landscape import SKETCH_CELLS, axis_name, cells_for, chosen_pair, pair_menus
+from ui.panels.landscape import SKETCH_CELLS, cells_for, chosen_pair, pair_menus
+from ui.panels.parameters import axis_name, units
 from ui.panels.scene import Gesture, Scene, awaited, banner, key, mark, panel
 from ui.panels.wire import Json, part
 
@@ -174,12 +175,9 @@ def _geometry_panel(experiment: Experiment) -> Json:
     window = window.for_equal_axes(aspect=1) if both_weights else window
 
     across, up, losses = _losses(experiment, plane, window)
-    units = ", standardized" * experiment.settings.standardize
-    names = axis_name(fit, pair[0]) + units, axis_name(fit, pair[1]) + units
+    names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
     touching = fit.optimum.cost - float(problem.penalty.value(theta))
-    held = " The other parameters are held at the solution." * (
-        problem.size > 2 + fit.design.intercept
-    )
+    held = " The others are held still." * (problem.size > 2 + fit.design.intercept)
     return panel(
         "geometry",
         "Geometry",
@@ -188,13 +186,15 @@ def _geometry_panel(experiment: Experiment) -> Json:
         ball=_ball(problem.penalty, plane, theta, window),
         trail=plane.locate(trail),
         solution=plane.locate(theta),
+        axes=plane.axes,
         legend=[
             key("line", "accent", "loss"),
             key("line", "held", "penalty"),
             key("dash", "path", "trail"),
         ],
         menus=pair_menus(experiment, pair, offer_best_plane=False) if problem.size > 2 else None,
-        caption=f"The solution is where the two touch.{held}",
+        caption=f"The solution is where the two touch.{held} "
+        + units(experiment.settings.standardize),
     )
 
 

@@ -11,7 +11,8 @@ from core.wording import count, figure, listing
 from ui.compute.experiment import Experiment
 from ui.panels import cost, sliders
 from ui.panels.landscape import Landscape
-from ui.panels.scene import Gesture, Scene, banner
+from ui.panels.scene import Gesture, Scene, banner, toggle
+from ui.panels.weights import fit_or_weights
 from ui.panels.wire import Json
 
 TITLE = "Race"
@@ -32,10 +33,14 @@ class Racer:
     def arrival(self) -> tuple[int, float] | None:
         """Steps and passes to come within 1% of the least cost for good."""
         frame, trace = frame_within_one_percent(self.descent), self.descent.trace
+        if self.descent.is_running:
+            return None
         return None if frame is None else (int(trace.steps[frame]), float(trace.passes[frame]))
 
 
-def _label(entrant: Entrant) -> str:
+def _label(entrant: Entrant, entrants: tuple[Entrant, ...]) -> str:
+    """With its settings where the method's name would not tell it apart."""
+    has_twin = sum(other[0] == entrant[0] for other in entrants) > 1
     symbols = {"learning_rate": "α", "beta": "β", "batch_size": "batch", "decay": "decay"}
     schedules = {"constant": "constant rate", "decay": "decaying", "search": "line search"}
     (_, solver), *given = entrant
@@ -43,7 +48,7 @@ def _label(entrant: Entrant) -> str:
         schedules[v] if name == "schedule" else f"{symbols[name]} {figure(v, 4)}"
         for name, v in given
     ]
-    return ENTRANTS[solver].title + f" ({', '.join(details)})" * bool(details)
+    return ENTRANTS[solver].title + f" ({', '.join(details)})" * bool(details and has_twin)
 
 
 def racers(experiment: Experiment) -> list[Racer]:
@@ -52,7 +57,7 @@ def racers(experiment: Experiment) -> list[Racer]:
         for entrant in experiment.settings.entrants
     ]
     return [
-        Racer(own, _label(entrant), f"series{index}", own.objection)
+        Racer(own, _label(entrant, experiment.settings.entrants), f"series{index}", own.objection)
         for index, (own, entrant) in enumerate(
             zip(experiments, experiment.settings.entrants, strict=True)
         )
@@ -95,6 +100,18 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         )
     landscape = Landscape.of(experiment, gesture, running[0].descent.trace)
     by_passes = "A pass is one gradient over all rows; a Hessian counts one for each parameter."
+    counts_passes = experiment.settings.by_passes
+    by_steps = cost.cost_panel(experiment, True, "log steps", legend=[])
+    by_steps |= {"title": "By steps", "toggles": [toggle("by_passes", counts_passes)]}
+    if counts_passes:
+        passes = cost.cost_panel(experiment, True, "passes", legend=[], caption=by_passes)
+        first, *lower = landscape.contour_panel(), by_steps, passes | {"title": "By passes"}
+    else:
+        first, *lower = (
+            fit_or_weights(experiment, gesture, tools=[]),
+            landscape.contour_panel(),
+            by_steps,
+        )
     return {
         "title": f"Race: {experiment.model.title}",
         "runs": [
@@ -103,11 +120,5 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         "banner": _result(experiment, running),
         **({"aside": absent[0]} if absent else {}),
         "sliders": [*sliders.delta(experiment), *sliders.strength(experiment)],
-        "panels": [
-            landscape.contour_panel(),
-            landscape.surface_panel(gesture),
-            cost.cost_panel(experiment, True, "log steps", legend=[]) | {"title": "By steps"},
-            cost.cost_panel(experiment, True, "passes", legend=[], caption=by_passes)
-            | {"title": "By passes over the data"},
-        ],
+        "panels": [first, landscape.surface_panel(), *lower],
     }

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 import streamlit as st
+from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core import progress
@@ -21,6 +22,10 @@ _LOOK_UP_EVERY = 0.1
 def session_id() -> str:
     context = get_script_run_ctx()
     return context.session_id if context else ""
+
+
+def is_open(identity: str) -> bool:
+    return Runtime.instance().is_active_session(identity)
 
 
 def visitor() -> Visitor:

@@ -93,7 +93,8 @@ def test_each_thing_is_computed_once_even_if_the_cache_keeps_nothing(view, monke
     list(scenes(visitor))
     assert len(list(scenes(visitor))) == 1
     valleys = {"descent": 1, "diagnostics": 2, "penalty": 0}[view]
-    assert calls == Counter(find_optimum=max(valleys, 1), run=1, cost_grid=valleys)
+    fits = 1 + (view != "penalty")  # the other is without the penalty, or unscaled
+    assert calls == Counter(find_optimum=fits, run=1, cost_grid=valleys)
 
 
 def test_the_budget_is_not_cut_on_a_large_table():

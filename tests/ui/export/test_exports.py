@@ -75,7 +75,8 @@ def test_the_numpy_script_retraces_every_solver(solver, model):
     )
     variables = execute(scripts.Scripts(experiment).numpy())
     assert experiment.descent.solver.name == solver
-    assert variables["theta"] == pytest.approx(experiment.descent.trace.thetas[-1])
+    centred, end = experiment.fit.problem.centred, experiment.descent.trace.thetas[-1]
+    assert centred(variables["theta"].ravel()) == pytest.approx(centred(end))
     assert variables["coefficients"].ravel() == pytest.approx(experiment.descent.coefficients())
 
 

@@ -14,7 +14,9 @@ from core.solvers import SOLVERS
 from data import classroom
 from data.lessons import lesson_files, read_lesson
 from tests.ui.making import experiment_at, scene_of
+from ui.panels.scene import Gesture
 from ui.views.convexity import worst_chord
+from ui.views.lesson import compose_lesson
 from ui.views.race import racers
 
 LESSONS = {name: read_lesson(path) for name, path in lesson_files().items()}
@@ -37,6 +39,8 @@ def test_each_lesson_has_a_test_a_derivation_and_stages_that_draw(name):
     for experiment in experiments(name):
         view = "race" if experiment.settings.entrants else experiment.settings.view
         assert len(scene_of(experiment, view)["panels"]) >= 3
+        veil = compose_lesson(LESSONS[name], experiment, Gesture()).get("veil")
+        assert bool(veil) == (experiment.settings == LESSONS[name].opening)
 
 
 def test_line():
@@ -44,6 +48,24 @@ def test_line():
     assert opening.fit.optimum.coefficients[1] == pytest.approx(0.65, abs=0.005)
     start = guess.fit.problem.basis.to_user(guess.descent.trace.thetas[0])
     assert start == pytest.approx([0, 1], abs=0.06)
+
+
+def test_gradient():
+    opening, steep, *_ = experiments("gradient", "**−65.33**", "**−5.84**", "= 0.1307")
+    x, y = opening.fit.dataset.features[:, 0], opening.fit.dataset.target
+    assert [-y.mean(), -(y * x).mean()] == pytest.approx([-5.84, -65.33], abs=0.005)
+    assert opening.descent.trace.thetas[1, 1] == pytest.approx(0.1307, abs=5e-5)
+    assert steep.descent.trace.thetas[1, 1] < 2
+
+
+def test_outliers():
+    squared, robust, wilder = experiments("outliers", "**0.39**", "**0.80**", "Three of these 40")
+    x, y = squared.fit.dataset.features[:, 0], squared.fit.dataset.target
+    assert np.count_nonzero(y < 0) == 3
+    assert squared.fit.optimum.coefficients[1] == pytest.approx(np.polyfit(x, y, 1)[0])
+    slopes = [each.fit.optimum.coefficients[1] for each in (squared, robust)]
+    assert slopes == pytest.approx([0.39, 0.80], abs=0.005)
+    assert wilder.fit.optimum.coefficients == pytest.approx(robust.fit.optimum.coefficients)
 
 
 def test_nan():
@@ -70,7 +92,7 @@ def test_scaling():
 
 
 def test_formula():
-    linear, logistic = experiments("formula")
+    linear, _, logistic = experiments("formula")
     descent, newton = racers(linear)
     assert newton.descent.trace.length == 1
     assert descent.descent.trace.thetas[-1] == pytest.approx(
@@ -109,7 +131,7 @@ def test_sigmoid():
 
 
 def test_log_loss():
-    opening, far = experiments("log-loss")
+    opening, _, far = experiments("log-loss")
     log_loss, squared = (
         panel["figure"]["data"][0]["y"] for panel in scene_of(opening, "convexity")["panels"][2:]
     )

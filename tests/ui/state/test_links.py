@@ -24,7 +24,8 @@ EVERYTHING = Settings().changed(
         "seed": 9, "entrants": [{"solver": "sgd", "batch_size": 1}], "view": "penalty",
         "pair": [1, 0], "best_plane": True, "equal_axes": True, "log_gap": True, "threshold": 0.2,
         "probe": [1.5], "convention": "course", "present": True, "guess": "last", "file": "a b.csv",
-        "delta": 0.5,
+        "delta": 0.5, "pins": [{"solver": "adam", "start": [1, 2]}, {}], "topic": "code",
+        "along": 1, "table_units": True, "predictions": True, "by_passes": True,
     }
 )  # fmt: skip
 
@@ -97,3 +98,9 @@ def test_links_of_format_1_still_show_their_run(link):
     read, notices = from_query(dict(parse_qsl(link)), Settings())
     trace = experiment_at(read).descent.trace
     assert (notices, trace.length, trace.costs[-1]) == ([], *map(pytest.approx, FORMAT_1[link]))
+
+
+def test_a_typed_link_to_another_table_leaves_the_openings_own_choices_behind():
+    opening = Settings(sample="penguins", target="sex", start=(1, 2, 3), standardize=False)
+    settings, notices = from_query({"sample": "challenger", "degree": "2"}, opening)
+    assert (settings, notices) == (Settings(sample="challenger", degree=2, standardize=False), [])

@@ -43,7 +43,8 @@ def check_drawable(scene):
         layout = (panel["figure"] or {}).get("layout", {})
         for axis in layout.get("scene", layout).values():
             if isinstance(axis, dict) and "range" in axis:
-                assert axis["range"][0] < axis["range"][1], panel["title"]
+                assert axis["range"][0] != axis["range"][1], panel["title"]
+                assert np.isfinite(axis["range"]).all(), panel["title"]
         for trace in (panel["figure"] or {}).get("data", []):
             assert np.isfinite(trace.get("z", 0)).all()
     for slider in scene["sliders"]:
@@ -62,6 +63,8 @@ def test_every_view_can_draw_awkward_data(table, model):
         )
         for view in VIEWS[model]:
             check_drawable(scene_of(experiment, view))
+    for topic in ("steps", "formula" if model == "linear" else "likelihood"):
+        check_drawable(scene_of(experiment.but(topic=topic), "step"))
 
 
 @pytest.mark.parametrize("model", ["linear", "ridge"])
@@ -117,9 +120,10 @@ def test_thinning_keeps_a_zigzag():
 
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_every_solver_shows_its_rule_with_numbers_and_its_source(solver):
-    _, rule, *_, source = scene_of(experiment_of(solver=solver, steps=5), "step")["panels"]
+    panels = scene_of(experiment_of(solver=solver, steps=5, topic="code"), "step")["panels"]
+    source, rule = (panel for panel in panels if panel["kind"] in ("source", "rule"))
     assert "<" not in rule["rule"] + rule["workings"][0]["latex"]
-    assert "def steps(" in source["source"]
+    assert "yield Step(" in source["source"]
 
 
 def test_the_matrix_shown_for_lbfgs_gives_its_direction():

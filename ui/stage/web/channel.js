@@ -1,4 +1,4 @@
-import { parse, partsOf } from "./decode.js";
+import { open, parse, partsOf } from "./decode.js";
 import { hasWebgl } from "./libraries.js";
 import { Rehearsal } from "./rehearsal.js";
 
@@ -6,6 +6,9 @@ import { Rehearsal } from "./rehearsal.js";
 const PATIENCE = 700;
 const RETRY_AFTER = 2000;
 const CONNECTION = "data-test-connection-state";
+
+/** @param {Scene} scene */
+const growing = ({ runs }) => runs.filter(({ trace }) => open(trace).budget).length;
 
 /** @typedef {{changes: Changes, dragging: string | null}} Wish */
 
@@ -114,8 +117,9 @@ export class Channel {
       ? { ...scene, unfinished: false, banner: { ...banner, reason: answer.refusal.slice(0, -1) } }
       : (answer ?? scene);
     this.#follow(next, wish);
-    // What lies below the stage is Streamlit's, and is brought up to date once.
-    if (!next.unfinished && !answer.refusal && !wish.dragging) this.send({}, null);
+    // What lies below the stage is Streamlit's, and is brought up to date as each run ends.
+    const hasNews = !next.unfinished || growing(next) < growing(scene);
+    if (hasNews && !answer.refusal && !wish.dragging) this.send({}, null);
     this.show(next);
   }
 

@@ -28,9 +28,11 @@ export function refill(target, state, build) {
   const signature = JSON.stringify(state);
   if (shown.get(target) === signature) return;
   shown.set(target, signature);
-  const controls = () => [...target.querySelectorAll("button, select")];
+  const controls = () => [...target.querySelectorAll("button, summary, select")];
   const focused = document.activeElement ? controls().indexOf(document.activeElement) : -1;
+  const wasOpen = Boolean(target.querySelector("details[open]"));
   target.replaceChildren(...build());
+  target.querySelector("details")?.toggleAttribute("open", wasOpen);
   if (focused < 0) return;
   const heir = controls()[focused] ?? controls().at(-1) ?? target.closest("[tabindex]");
   /** @type {HTMLElement | null} */ (heir)?.focus({ preventScroll: true });
@@ -51,6 +53,34 @@ export function menu(spec, perform) {
   const made = element("select", { "aria-label": spec.label, title: spec.label }, ...options);
   made.selectedIndex = spec.chosen;
   made.onchange = () => perform(spec.options[made.selectedIndex]);
+  return made;
+}
+
+const SMALLEST_TYPE = 0.62;
+
+/** The type only ever shrinks, so that it does not pulse during playback. @param {HTMLElement} sheet */
+export function shrinkToFit(sheet) {
+  const room = /** @type {HTMLElement} */ (sheet.parentElement);
+  const fits = Math.min(
+    room.clientWidth / sheet.scrollWidth,
+    room.clientHeight / sheet.scrollHeight,
+  );
+  const size = Number.parseFloat(sheet.style.fontSize) || 1;
+  if (fits < 0.998 && size > SMALLEST_TYPE) {
+    sheet.style.fontSize = `${Math.max(0.98 * fits * size, SMALLEST_TYPE)}em`;
+    shrinkToFit(sheet);
+  }
+}
+
+/** @param {string} icon @param {string} label @param {() => void} act */
+export function iconButton(icon, label, act) {
+  const made = element("button", {
+    type: "button",
+    class: `icon ${icon}`,
+    "aria-label": label,
+    title: label,
+  });
+  made.onclick = act;
   return made;
 }
 

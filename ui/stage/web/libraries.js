@@ -33,15 +33,16 @@ export function load(folder) {
   return loading;
 }
 
-/** @param {HTMLElement} target @param {string} latex */
+/** Whether that changed anything. @param {HTMLElement} target @param {string} latex */
 export function typeset(target, latex) {
-  if (target.dataset.latex === latex) return;
+  if (target.dataset.latex === latex) return false;
   target.dataset.latex = latex;
   libraries.katex.render(`\\displaystyle ${latex}`, target, { output: libraries.mathOutput });
   // This KaTeX prefixes class names that the older style sheet on Streamlit's page does not.
   for (const part of target.querySelectorAll('.katex-html [class*="katex-"]')) {
     part.classList.add(...part.className.replaceAll("katex-", "").split(" "));
   }
+  return true;
 }
 
 /** @type {boolean | undefined} */

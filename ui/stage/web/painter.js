@@ -3,6 +3,9 @@ const SOLID_SLACK = 0.3;
 
 /** Draws in data coordinates on the canvas above a Plotly figure. */
 export class Painter {
+  /** From, to and baseline of each note so far. @type {number[][]} */
+  #notes = [];
+
   /**
    * @param {CanvasRenderingContext2D} context @param {Projection} projection
    * @param {import("./theme.js").Theme} theme @param {{size: number, family: string}} font
@@ -90,6 +93,7 @@ export class Painter {
         last = next;
       }
     }
+    if (style.halo) this.stroke({ color: "paper", width: (style.width ?? 2) + 1.8, alpha: 0.75 });
     this.stroke(style);
   }
 
@@ -193,18 +197,42 @@ export class Painter {
     context.fillText(text, at[0], at[1]);
   }
 
-  /** Beside the edges of the 3D box that carry the ticks. @param {string[]} titles */
-  axisTitles(titles) {
-    const { pixel, box } = this.projection;
-    const middle = box.left + box.width / 2;
-    for (const axis of [0, 1]) {
-      const edges = [-0.24, 1.24].map((side) => pixel([0.5, 0.5, -0.05].with(1 - axis, side)));
-      const [x, y] = edges[0][1] > edges[1][1] ? edges[0] : edges[1];
-      this.label(titles[axis], [x, y + 6], "muted", x < middle ? "left" : "right", 400);
+  /**
+   * Plain small text, kept inside the axes. One that `yields` is left out where it would touch another.
+   * @param {string} text @param {number[]} pixel @param {"left" | "right" | "middle" | "upright"} side
+   */
+  note(text, [x, y], side, yields = false, color = "muted") {
+    const { context, font } = this;
+    const { left, top, width, height } = this.projection.box;
+    context.font = `${color === "muted" ? 400 : 600} ${font.size - 1}px ${font.family}`;
+    context.fillStyle = this.theme.color(color);
+    const length = context.measureText(text).width;
+    if (side === "upright") {
+      context.save();
+      context.translate(
+        Math.min(Math.max(x + 0.3 * font.size, left + font.size), left + width - 4),
+        Math.min(Math.max(y + length / 2, top + length), top + height),
+      );
+      context.rotate(-Math.PI / 2);
+      context.fillText(text, 0, 0, height);
+      context.restore();
+      return;
     }
-    const tops = [0, 1].flatMap((x) => [0, 1].map((y) => pixel([x, y, 1])));
-    const [x, y] = tops.reduce((a, b) => (a[0] < b[0] ? a : b));
-    this.label(titles[2], [x + 4, y - 1.1 * this.font.size], "muted", "left", 400);
+    const wanted = { left: x - 7 - length, middle: x - length / 2, right: x + 7 }[side];
+    const start = Math.max(Math.min(wanted, left + width - length), left);
+    const line = Math.min(Math.max(y, top + 0.8 * font.size), top + height - 2);
+    const touches = this.#notes.some(
+      ([from, to, at]) =>
+        start < to + 4 && from < start + length + 4 && Math.abs(at - line) < font.size,
+    );
+    if (yields && touches) return;
+    this.#notes.push([start, start + length, line]);
+    context.fillText(text, start, line);
+  }
+
+  /** A pinned run's letter. @param {string} letter @param {Numbers} point */
+  tag(letter, point) {
+    if (this.shows(point)) this.label(letter, this.pixel(point), "pinned");
   }
 
   /** In a top corner. @param {string} text @param {string} color */

@@ -1,10 +1,13 @@
+import { fitCamera } from "./camera.js";
 import { open, parse } from "./decode.js";
-import { button, element, menu, refill, setText } from "./dom.js";
+import { button, element, iconButton, menu, refill, setText } from "./dom.js";
 import { Gestures } from "./gestures.js";
 import { hasWebgl, libraries } from "./libraries.js";
 import { Painter } from "./painter.js";
 import { PANEL_KINDS } from "./panels/index.js";
 import { cameraOf, followCamera, projectionOf } from "./projection.js";
+import { savePicture } from "./saving.js";
+import { drawSolidAxes } from "./solid-axes.js";
 import { toolButtons } from "./tools.js";
 
 const NO_WEBGL =
@@ -20,6 +23,35 @@ export function legendEntry({ mark, color, label }, theme) {
   return element("span", { class: "key", title: label }, swatch, element("span", {}, label));
 }
 
+/** In two lines if it is longer than its axis. @param {Loose} axis @param {number} pixels @param {number} size of its type */
+function wrapTitle({ title }, pixels, size) {
+  const room = pixels / (0.56 * size);
+  const words = title?.text.split(" ") ?? [];
+  if (words.length < 2 || withoutEntities(title.text).length <= room) return false;
+  const first = (/** @type {number} */ count) => words.slice(0, count).join(" ");
+  const imbalance = (/** @type {number} */ count) =>
+    Math.abs(2 * first(count).length - title.text.length);
+  const cut = [...words.keys()].reduce((a, b) => (imbalance(a) <= imbalance(b) ? a : b));
+  title.text = `${first(cut)}<br>${words.slice(cut).join(" ")}`;
+  const longest = Math.max(first(cut).length, words.slice(cut).join(" ").length);
+  if (longest > room) title.font = { size: Math.max((size * room) / longest, 8) };
+  return true;
+}
+
+/** Long names would crowd the header, so the menus wait behind a button. @param {HTMLElement[]} menus @param {string} title */
+function folded(menus, title) {
+  const list = element(
+    "div",
+    { class: "menus" },
+    ...menus.map((one) => element("label", {}, one.title, one)),
+  );
+  const made = element("details", {}, element("summary", {}, title), list);
+  made.addEventListener("focusout", ({ relatedTarget }) => {
+    if (!made.contains(/** @type {Node | null} */ (relatedTarget))) made.open = false;
+  });
+  return made;
+}
+
 /** One view: Plotly draws what stands still, and a canvas on top draws what moves. */
 export class Panel {
   /** What Plotly is showing, or has been asked to. */
@@ -29,8 +61,8 @@ export class Panel {
   plotting = false;
   size = [0, 0];
   subject = "";
-  /** Of the axes in 3D. @type {string[]} */
-  titles = [];
+  /** Of the axes in 3D. @type {import("./solid-axes.js").Labels[]} */
+  labels = [];
 
   /** @param {PanelSpec} spec @param {import("./stage.js").Stage} stage */
   constructor(spec, stage) {
@@ -41,6 +73,7 @@ export class Panel {
     this.heading = element("h2");
     this.legend = element("div", { class: "legend" });
     this.controls = element("div", { class: "options" });
+    this.framing = element("div", { class: "options framing" });
     this.caption = element("p", { class: "caption" });
     this.plot = element("div", { class: "plot", "aria-hidden": "true" });
     this.canvas = element("canvas", { role: "img" });
@@ -58,7 +91,7 @@ export class Panel {
     this.node = element(
       "section",
       { class: "panel", "data-kind": spec.kind },
-      element("header", {}, this.heading, this.legend, this.controls),
+      element("header", {}, this.heading, this.legend, this.controls, this.framing),
       this.body,
       this.caption,
     );
@@ -84,11 +117,27 @@ export class Panel {
     this.observer.observe(this.body);
   }
 
+  get isLarge() {
+    return this.stage.enlarged === this;
+  }
+
+  get font() {
+    const { size, family } = this.stage.font;
+    return { size: Math.round(size * Math.min(Math.max(this.size[1] / 430, 1), 1.35)), family };
+  }
+
+  get isDrawn() {
+    return !this.isChart || this.node.hidden || (Boolean(this.plotted) && !this.plotting);
+  }
+
   /** @param {PanelSpec} spec @param {Moment} now */
   describe(spec, now) {
     const { stage } = this;
     this.spec = spec;
     this.node.classList.toggle("tall", Boolean(spec.tall));
+    this.node.classList.toggle("wide", Boolean(spec.wide));
+    this.node.classList.toggle("large", this.isLarge);
+    this.node.hidden = Boolean(stage.enlarged) && !this.isLarge;
     setText(this.heading, spec.title);
     const caption = [stage.link && spec.hint, spec.caption].filter(Boolean).join(" ");
     setText(this.caption, caption);
@@ -102,9 +151,23 @@ export class Panel {
       ? [...toolButtons(stage, spec.tools ?? []), ...(spec.toggles ?? [])]
       : [];
     const perform = (/** @type {Action} */ action) => stage.perform(action);
+    const selects = () => menus.map((choices) => menu(choices, perform));
     refill(this.controls, [spec.menus?.key, actions], () => [
-      ...menus.map((choices) => menu(choices, perform)),
+      ...(menus.length ? [folded(selects(), spec.axes ? "Axes" : menus[0].label)] : []),
       ...actions.map((action) => button(action, perform)),
+    ]);
+    const saves = this.isLarge && this.isChart ? ["svg", "png"] : [];
+    refill(this.framing, [saves, this.isLarge, spec.title], () => [
+      iconButton(
+        this.isLarge ? "reduce" : "enlarge",
+        this.isLarge ? "Back to all charts" : `Enlarge: ${spec.title}`,
+        () => stage.enlarge(this.isLarge ? null : this),
+      ),
+      ...saves.map((format) =>
+        button({ label: `Save as ${format.toUpperCase()}` }, () =>
+          savePicture(stage, this, format),
+        ),
+      ),
     ]);
 
     const cursor = stage.link && this.kind.cursor?.(now, spec);
@@ -120,6 +183,7 @@ export class Panel {
 
   /** @param {Moment} now */
   draw(now) {
+    if (this.node.hidden) return;
     if (!this.isChart) {
       if (!this.spec.figure) this.kind.write?.(this.body, now, this.spec);
       return;
@@ -149,25 +213,27 @@ export class Panel {
     this.figure = spec.figure;
     this.plotting = true;
 
-    const { data, layout, titles = [] } = parse(stage.theme.paint(spec.figure?.json ?? ""));
-    this.titles = titles.map(withoutEntities);
+    const { data, layout, labels = [] } = parse(stage.theme.paint(spec.figure?.json ?? ""));
+    this.labels = labels.map((/** @type {Loose} */ one) => ({
+      ...one,
+      title: withoutEntities(one.title),
+    }));
     for (const name of Object.keys(axes ?? {})) Object.assign(layout[name], axes[name]);
-    // The camera stays where it is for as long as the picture is of the same thing.
-    const subject = `${stage.scene.story} ${spec.title} ${titles}`;
-    if (this.solid) {
-      const stepBack = Math.max(1, (1.55 * this.size[1]) / this.size[0]); // so that a narrow view holds it all
-      for (const axis of "xyz") layout.scene.camera.eye[axis] *= stepBack;
-    }
+    const { size, family } = this.font;
+    // The picture stays turned as it is for as long as it is of the same thing.
+    const subject = `${stage.scene.story} ${spec.title} ${this.labels.map(({ title }) => title)}`;
     if (this.solid && subject === this.subject)
       layout.scene.camera = cameraOf(plot) ?? layout.scene.camera;
     this.subject = subject;
-    const { size, family } = stage.font;
+    if (this.solid) fitCamera(layout.scene, data[0], this.size, size);
+    // A title is centred on its axis, which leaves it that length and the nearer margin twice.
+    const isWrapped = !this.solid && wrapTitle(layout.yaxis, this.size[1] - 3.1 * size, size);
     Object.assign(layout, {
       width: this.size[0],
       height: this.size[1],
       margin: this.solid
         ? { l: 0, r: 0, t: 0, b: 0 }
-        : { l: 4.7 * size, r: size, t: 4, b: 3.1 * size },
+        : { l: (isWrapped ? 5.7 : 4.7) * size, r: size, t: 4, b: 3.1 * size },
       font: { family, size: size - (this.solid ? 2 : 1), color: stage.theme.color("muted") },
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
@@ -188,10 +254,10 @@ export class Panel {
   }
 
   /** @param {Moment} now */
-  paint(now, sharpness = devicePixelRatio) {
-    const { canvas, stage } = this;
-    const [projection, context] = [projectionOf(this.plot), canvas.getContext("2d")];
-    if (!projection || !context) return;
+  paint(now) {
+    const [{ canvas }, sharpness] = [this, devicePixelRatio];
+    const context = canvas.getContext("2d");
+    if (!context || this.node.hidden) return;
     const [width, height] = this.size.map((length) => Math.round(length * sharpness));
     if (canvas.width !== width || canvas.height !== height) {
       Object.assign(canvas, { width, height });
@@ -200,12 +266,21 @@ export class Panel {
     context.clearRect(0, 0, width, height);
     context.save();
     context.scale(sharpness, sharpness);
+    this.paintOn(context, now);
+    context.restore();
+  }
+
+  /** In the panel's own pixels. @param {CanvasRenderingContext2D} context @param {Moment} now */
+  paintOn(context, now) {
+    const projection = projectionOf(this.plot);
+    if (!projection) return;
     const { box } = projection;
     context.beginPath();
     context.rect(box.left, box.top, box.width, box.height);
     context.clip();
-    const painter = new Painter(context, projection, stage.theme, stage.font);
-    if (this.solid) painter.axisTitles(this.titles);
+    context.textBaseline = "alphabetic";
+    const painter = new Painter(context, projection, this.stage.theme, this.font);
+    if (this.solid) drawSolidAxes(painter, this.labels);
     const { spec, figure } = this;
     this.kind.draw?.(painter, now, spec.figure?.json ? spec : { ...spec, figure });
     if (this.gestures.crosshair) {
@@ -215,7 +290,6 @@ export class Panel {
       context.rect(x, y - 10, 0, 20);
       painter.stroke({ color: "accent", width: 2 });
     }
-    context.restore();
   }
 
   remove() {

@@ -1,30 +1,15 @@
-const LONGEST_PLAY = 10; // seconds
-const EASE = 4; // about this many first steps are played at an even, slow pace
-
-/** Which step is shown. Time runs evenly in log(step), so early steps linger and late ones fly. */
+/** Which step is shown. */
 export class Playhead {
   /** Infinity is "the end", wherever a changed run now ends. */
   position = 0;
   playing = false;
   speed = 1;
 
-  /** @param {number} length */
-  step(length) {
-    return Math.min(this.position, length);
-  }
-
-  /** @param {number} share of the playing time @param {number} length */
-  static stepAt(share, length) {
-    return EASE * (1 + length / EASE) ** share - EASE;
-  }
-
-  /** @param {number} seconds @param {number} length @param {number} computed steps so far, to wait at */
-  advance(seconds, length, computed) {
-    const duration = Math.min(LONGEST_PLAY, 1 + 0.6 * length);
-    const share = Math.log1p(this.position / EASE) / Math.log1p(length / EASE);
-    const next = Playhead.stepAt(share + (this.speed * seconds) / duration, length);
-    if (next >= computed && computed < length) this.position = Math.max(this.position, computed);
-    else if (next < length) this.position = next;
+  /** It waits at the last step of a run that is still growing. @param {number} seconds @param {import("./pace.js").Pace} pace */
+  advance(seconds, pace) {
+    const time = pace.timeAt(this.position) + this.speed * seconds;
+    if (time < pace.duration || pace.isGrowing)
+      this.position = Math.max(this.position, pace.stepAt(time));
     else this.finish();
   }
 

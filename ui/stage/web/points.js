@@ -13,6 +13,26 @@ export const expandedPoints = ({ model, points }) =>
 /** The parameters that a fit view is about. @param {Moment} now @param {PanelSpec} spec */
 export const subject = (now, spec) => (spec.exact ? now.scene.optimum.theta : now.theta);
 
+/**
+ * The other fits that a view draws beside its subject: pinned runs, and all the entrants of a race.
+ * @param {Moment} now @param {PanelSpec} spec
+ * @returns {{theta: Numbers, color: string, letter?: string}[]}
+ */
+export const companions = ({ ghosts, runners }, spec) => [
+  ...ghosts.map(({ theta, optimum, letter }) => ({
+    theta: (spec.exact && optimum) || theta,
+    color: "pinned",
+    letter,
+  })),
+  ...runners.flatMap(({ trace, frame, color }) =>
+    color ? { theta: trace.thetas[frame], color } : [],
+  ),
+];
+
+/** Whether there is one fit for the view to be about. @param {Moment} now */
+export const hasSubject = ({ runners, isVeiled, tool }) =>
+  !runners[0]?.color && (!isVeiled || tool === "hand");
+
 /** @param {import("./painter.js").Painter} painter @param {Moment} now @param {Numbers[]} places */
 export function drawPoints(painter, { model, points, runners }, places) {
   const crowded = places.length > 400;
@@ -35,7 +55,7 @@ export function drawPoints(painter, { model, points, runners }, places) {
       );
     }
   }
-  const batch = runners[0]?.trace.batches?.[runners[0].frame] ?? [];
+  const batch = (runners.length === 1 && runners[0].trace.batches?.[runners[0].frame]) || [];
   const lit = batch.map((index) => places[index]).filter(Boolean);
   if (lit.length) {
     painter.marks(lit, { color: "path", radius: radius + 4, alpha: 0.35 });

@@ -33,11 +33,8 @@ export class Rehearsal {
     while (stops.length) {
       const fetched = await this.fetch(stops, signal);
       if (signal.aborted) return;
-      if (!fetched?.some((one) => !one.unfinished)) break;
-      for (const one of fetched) {
-        const stop = stops.shift();
-        if (!one.unfinished) scenes.set(stop, one);
-      }
+      if (!fetched?.length) break;
+      for (const one of fetched) scenes.set(stops.shift(), one);
     }
     this.isFetching = false;
   }

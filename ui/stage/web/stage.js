@@ -1,12 +1,14 @@
 import { BannerBar } from "./banner.js";
-import { open } from "./decode.js";
-import { button, element, refill, setText } from "./dom.js";
+import { memory, open } from "./decode.js";
+import { button, element, refill, setText, shrinkToFit } from "./dom.js";
 import { typeset } from "./libraries.js";
 import { spreadOut } from "./model.js";
-import { legendEntry, Panel } from "./panel.js";
+import { Pace } from "./pace.js";
+import { Panel } from "./panel.js";
 import { frameAt, Playhead } from "./playhead.js";
 import { updateResults } from "./results.js";
 import { Slider } from "./slider.js";
+import { fillTabs } from "./tabs.js";
 import { Theme } from "./theme.js";
 import { bringLineIntoView, toolBanner, withEdit } from "./tools.js";
 import { Transport } from "./transport.js";
@@ -14,6 +16,9 @@ import { Turns } from "./turns.js";
 
 const LONGEST_TICK = 0.1; // seconds; a stall must not skip the first steps
 const RESULTS_EVERY = 150; // milliseconds, while playing
+
+/** @type {ReturnType<typeof memory<Pace>>} */
+const paces = memory();
 
 /** Plays a scene, and turns what the user does into changes of settings. */
 export class Stage {
@@ -34,13 +39,20 @@ export class Stage {
   /** The class of a point added by hand. */
   brush = 0;
   revealed = false;
+  /** The one panel that fills the stage, if any does. @type {Panel | null} */
+  enlarged = null;
+  /** The scene as it came, while parts of it are hidden. @type {Scene | null} */
+  #behindVeil = null;
+  #unveiledStory = "";
   replaysOnAnswer = false;
   font = { size: 13, family: "sans-serif" };
   #frameRequest = 0;
   #lastTick = 0;
   #lastResults = 0;
   #leaveOnEscape = (/** @type {KeyboardEvent} */ { key }) => {
-    if (key === "Escape" && this.scene.presenting) this.link?.send({ present: false }, null);
+    if (key !== "Escape") return;
+    if (this.enlarged) this.enlarge(null);
+    else if (this.scene.presenting) this.link?.send({ present: false }, null);
   };
   #described = false;
   #stale = true;
@@ -55,12 +67,19 @@ export class Stage {
     this.banner = new BannerBar(perform);
     this.aside = new BannerBar(perform);
     this.title = element("h1");
-    this.formula = element("div", {
-      class: "formula",
-      tabindex: "0",
-      role: "group",
-      "aria-label": "The cost",
-    });
+    this.formula = element(
+      "div",
+      {
+        class: "formula",
+        tabindex: "0",
+        role: "group",
+        "aria-label": "The cost",
+      },
+      element("div"),
+    );
+    this.observer = new ResizeObserver(() => this.#fitFormula());
+    this.observer.observe(this.formula);
+    document.fonts.ready.then(() => this.#fitFormula());
     this.corner = element("div", { class: "options" });
     this.controls = element(
       "div",
@@ -88,8 +107,25 @@ export class Stage {
     this.show(scene);
   }
 
-  /** @param {Scene} scene */
-  show(scene) {
+  get isVeiled() {
+    return this.#behindVeil !== null;
+  }
+
+  unveil() {
+    if (!this.#behindVeil) return;
+    this.#unveiledStory = this.scene.story;
+    this.show(this.#behindVeil);
+  }
+
+  /** @param {Panel | null} panel */
+  enlarge(panel) {
+    this.perform({ label: "", run: () => (this.enlarged = panel) });
+  }
+
+  /** @param {Scene} whole */
+  show(whole) {
+    this.#behindVeil = whole.veil && whole.story !== this.#unveiledStory ? whole : null;
+    const scene = this.#behindVeil ? { ...whole, ...whole.veil } : whole;
     const settled = !this.link?.busy && this.dragging === null;
     if (scene.story !== this.scene.story) this.tool = null;
     if (!scene.panels.some(({ tools }) => tools?.includes(this.tool ?? ""))) this.tool = null;
@@ -106,7 +142,7 @@ export class Stage {
     const { fontSize, fontFamily } = getComputedStyle(this.node);
     this.font = { size: Math.round(0.87 * Number.parseFloat(fontSize)), family: fontFamily };
     setText(this.title, scene.title);
-    typeset(this.formula, scene.formula);
+    if (typeset(this.#formulaSheet, scene.formula)) this.#fitFormula();
     this.transport.buttons.hidden = this.transport.scrubber.hidden = !scene.runs.length;
     this.#arrangeSliders();
     this.#arrangePanels();
@@ -114,6 +150,15 @@ export class Stage {
     this.now = this.#moment();
     this.turns.advance();
     this.redraw();
+  }
+
+  get #formulaSheet() {
+    return /** @type {HTMLElement} */ (this.formula.firstElementChild);
+  }
+
+  #fitFormula() {
+    this.#formulaSheet.style.fontSize = "";
+    shrinkToFit(this.#formulaSheet);
   }
 
   #arrangeSliders() {
@@ -133,6 +178,8 @@ export class Stage {
 
   #arrangePanels() {
     const spare = new Set(this.panels);
+    const kinds = (/** @type {PanelSpec[]} */ specs) => specs.map(({ kind }) => kind).join();
+    const isAnotherView = kinds(this.panels.map(({ spec }) => spec)) !== kinds(this.scene.panels);
     this.panels = this.scene.panels.map((spec) => {
       const alike = [...spare].find(
         (panel) => panel.spec.kind === spec.kind && panel.solid === spec.solid,
@@ -143,6 +190,7 @@ export class Stage {
       return alike;
     });
     for (const panel of spare) panel.remove();
+    if (this.enlarged && (spare.has(this.enlarged) || isAnotherView)) this.enlarged = null;
     for (const [i, { node }] of this.panels.entries()) {
       if (this.grid.children[i] !== node)
         this.grid.insertBefore(node, this.grid.children[i] ?? null);
@@ -173,6 +221,7 @@ export class Stage {
   slide(setting, value) {
     this.ahead[setting] = value;
     this.dragging = setting;
+    if (setting !== "start") this.unveil();
     const drawnHere =
       ["threshold", "probe"].includes(setting) ||
       (setting === "learning_rate" && this.#sweepStop());
@@ -182,6 +231,7 @@ export class Stage {
 
   /** @param {string} setting @param {Loose} value */
   settle(setting, value) {
+    if (setting !== "start") this.unveil();
     this.ahead[setting] = value;
     this.dragging = null;
     this.link?.send(this.#change(setting, value), null);
@@ -228,13 +278,22 @@ export class Stage {
       const nextIsAdjacent = playhead.playing && trace.steps[frame + 1] === trace.steps[frame] + 1;
       return { trace, frame, onward: nextIsAdjacent ? playhead.position % 1 : 0, ...looks };
     });
+    const ghosts = (this.isVeiled ? [] : scene.pins).flatMap((pin) => {
+      /** @type {Trace | null} */
+      const trace = pin.trace && open(pin.trace);
+      const frame = trace ? frameAt(trace.steps, playhead.position) : 0;
+      const theta = trace?.thetas[frame] ?? pin.optimum;
+      return theta ? { ...pin, trace, frame, theta } : [];
+    });
     const start = ahead.start ?? runners[0]?.trace.thetas[0];
     const points = open(scene.points);
     return {
       scene,
       model: open(scene.model),
       points: this.dragging === "edits" ? withEdit(points, ahead.edits.at(-1)) : points,
-      runners,
+      runners: this.isVeiled ? runners.slice(0, 1).map(({ color, ...one }) => one) : runners,
+      ghosts,
+      isVeiled: this.isVeiled,
       theta:
         tool === "hand"
           ? start
@@ -243,7 +302,7 @@ export class Stage {
       probe: scene.probe && (ahead.probe ?? scene.probe),
       threshold: ahead.threshold ?? scene.threshold,
       tool,
-      showsOptimum: scene.optimum.exists && (tool !== "hand" || this.revealed),
+      showsOptimum: scene.optimum.exists && (tool === "hand" ? this.revealed : !this.isVeiled),
       valueOf: (setting) =>
         ahead[setting] ?? scene.sliders.find((spec) => spec.setting === setting)?.value,
     };
@@ -259,8 +318,9 @@ export class Stage {
       this.#frameRequest = 0;
       const seconds = Math.min((time - this.#lastTick) / 1000, LONGEST_TICK);
       this.#lastTick = time;
+      if (this.playhead.playing || this.playhead.position > 0) this.unveil();
       const advances = this.playhead.playing && this.scene.runs.length > 0;
-      if (advances && this.isDrawn) this.playhead.advance(seconds, ...this.#extent());
+      if (advances && this.isDrawn) this.playhead.advance(seconds, this.pace);
       this.draw();
       if (!this.playhead.playing || time - this.#lastResults > RESULTS_EVERY) {
         this.#lastResults = time;
@@ -270,14 +330,22 @@ export class Stage {
     });
   }
 
-  /** The step that the runs may reach, and the last that all of them have. @returns {[number, number]} */
-  #extent() {
-    const traces = this.now.runners.map(({ trace }) => trace);
-    const last = (/** @type {Trace} */ trace) => trace.steps.at(-1) ?? 0;
-    return [
-      Math.max(...traces.map((trace) => trace.budget ?? last(trace))),
-      Math.min(...traces.filter((trace) => trace.budget).map(last)),
-    ];
+  get pace() {
+    const { runners, model } = this.now;
+    const traces = runners.map(({ trace }) => trace);
+    const build = () => new Pace(traces, model, this.scene.optimum.theta);
+    return paces(this, [traces.length, ...traces], build);
+  }
+
+  /** @returns {Banner} */
+  #verdict() {
+    const verdict = this.#sweepStop()?.banner ?? this.scene.banner;
+    if (this.isVeiled) {
+      const run = () => [this.unveil(), this.playhead.begin()];
+      return { ...verdict, actions: [{ label: "Show me", run }] };
+    }
+    const hasEnded = this.now.runners.every(({ trace, frame }) => frame === trace.steps.length - 1);
+    return hasEnded ? verdict : { ...verdict, ...verdict.forecast };
   }
 
   /** Plotly has finished with a panel, mostly within the frame that asked. @param {Panel} panel */
@@ -296,7 +364,7 @@ export class Stage {
   }
 
   get isDrawn() {
-    return this.panels.every((panel) => !panel.isChart || (panel.plotted && !panel.plotting));
+    return this.panels.every((panel) => panel.isDrawn);
   }
 
   draw() {
@@ -309,13 +377,11 @@ export class Stage {
       this.transport.update(
         timelines.reduce((a, b) => (a[a.length - 1] >= b[b.length - 1] ? a : b)),
         now.runners.some(({ trace }) => trace.budget),
+        this.isVeiled,
       );
     for (const spec of now.scene.sliders)
       this.sliders.get(spec.setting)?.update(spec, now.valueOf(spec.setting));
-    this.banner.show(
-      toolBanner(this) ?? this.#sweepStop()?.banner ?? now.scene.banner,
-      Boolean(this.link),
-    );
+    this.banner.show(toolBanner(this) ?? this.#verdict(), Boolean(this.link));
     for (const panel of this.panels) panel.draw(now);
     this.#sayIfBusy();
   }
@@ -325,19 +391,16 @@ export class Stage {
     const { scene, link } = this;
     this.#described = true;
     const perform = (/** @type {Action} */ action) => this.perform(action);
-    const tabs = link && scene.tabs.length > 1 ? scene.tabs : [];
-    const racers = scene.runs.flatMap(({ label, color }) =>
-      label && color ? [{ mark: "line", label, color }] : [],
-    );
-    refill(this.tabs, [tabs, racers, this.theme.dark], () => [
-      ...tabs.map((tab) => button(tab, perform)),
-      ...racers.map((key) => legendEntry(key, this.theme)),
-    ]);
+    fillTabs(this.tabs, this);
     const present = {
       label: scene.presenting ? "Leave presentation" : "Present",
       changes: { present: !scene.presenting },
     };
-    refill(this.corner, present, () => [link ? button(present, perform) : scene.summary]);
+    const actions = [...(scene.pin ? [scene.pin] : []), present];
+    refill(this.corner, actions, () =>
+      link ? actions.map((one) => button(one, perform)) : [scene.summary],
+    );
+    this.grid.classList.toggle("single", Boolean(this.enlarged));
     this.aside.show(scene.aside, Boolean(link));
     for (const panel of this.panels) panel.describe(panel.spec, this.now);
   }
@@ -347,6 +410,7 @@ export class Stage {
     this.#frameRequest = -1;
     document.removeEventListener("keydown", this.#leaveOnEscape);
     for (const panel of this.panels) panel.remove();
+    this.observer.disconnect();
     this.node.remove();
   }
 }

@@ -18,14 +18,16 @@ const COLORS = {
   start: ["#1f2633", "#e8ebf2"],
   data: ["#51688a", "#8fa6c9"],
   held: ["#a8479a", "#e08fd4"],
+  pinned: ["#6a4fc4", "#b9a6ff"],
   heldWash: ["rgba(168,71,154,0.14)", "rgba(224,143,212,0.16)"],
 
   low: ["#fbfdff", "#2b4a78"],
   high: ["#a9c4e8", "#111826"],
   contour: ["#8aa8d1", "#48689a"],
-  floor: ["#e6f0fc", "#6c9ad8"],
-  rim: ["#5f93d6", "#1f3a63"],
-  solidContour: ["#4d7cb8", "#8fb4e6"],
+  floor: ["#0c2457", "#081433"],
+  slope: ["#2f74c9", "#2563b8"],
+  rim: ["#c4e2f7", "#a9d6f5"],
+  solidContour: ["#9cc4f0", "#6f9fdc"],
   solidRule: ["#d5dae3", "#353e50"],
 };
 // The paths of a race.

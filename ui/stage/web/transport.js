@@ -1,4 +1,4 @@
-import { element, NUMBERS, setText } from "./dom.js";
+import { element, iconButton, NUMBERS, setText } from "./dom.js";
 import { frameAt } from "./playhead.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
@@ -12,19 +12,11 @@ export class Transport {
   constructor(playhead, redraw) {
     this.playhead = playhead;
     /** @param {string} label @param {string} icon @param {() => void} act */
-    const control = (label, icon, act) => {
-      const made = element("button", {
-        type: "button",
-        class: `icon ${icon}`,
-        "aria-label": label,
-        title: label,
-      });
-      made.onclick = () => {
+    const control = (label, icon, act) =>
+      iconButton(icon, label, () => {
         act();
         redraw();
-      };
-      return made;
-    };
+      });
     this.play = control("Play", "play", () => this.toggle());
     const speed = element(
       "select",
@@ -76,11 +68,11 @@ export class Transport {
     else this.playhead.seek(this.steps[Math.max(frame, 0)]);
   }
 
-  /** @param {Numbers} steps of the longest run @param {boolean} isGrowing */
-  update(steps, isGrowing) {
+  /** @param {Numbers} steps of the longest run @param {boolean} isGrowing @param {boolean} isSecret its length */
+  update(steps, isGrowing, isSecret) {
     this.steps = steps;
     const [frame, last] = [this.frame, steps.length - 1];
-    const text = `${NUMBERS.format(steps[frame])} / ${NUMBERS.format(steps[last])}`;
+    const text = `${NUMBERS.format(steps[frame])} / ${isSecret ? "?" : NUMBERS.format(steps[last])}`;
     this.play.ariaPressed = String(this.playhead.playing);
     this.range.max = String(last);
     this.range.valueAsNumber = frame;

@@ -30,6 +30,8 @@ interface Banner {
   headline: string;
   reason: string;
   actions: Action[];
+  /** Worded for a run whose end has not been seen. */
+  forecast?: { headline: string; reason: string } | null;
 }
 
 interface LegendKey {
@@ -45,7 +47,7 @@ interface SliderSpec {
   stops: number[];
   value: number;
   bounds: [number, number];
-  limit?: { value: number; label: string; title: string };
+  limit?: { value: number; label: string; title: string } | null;
   /** The number shown is factor · value, or factor / value. */
   factor?: number;
   inverse?: boolean;
@@ -68,6 +70,7 @@ interface PanelSpec {
   toggles?: Action[];
   tools?: string[];
   tall?: boolean;
+  wide?: boolean;
   /** What the panel's own kind of view needs. */
   [detail: string]: Loose;
 }
@@ -111,10 +114,33 @@ interface Sweep {
   stops: { rate: number; run: Trace; banner: Banner }[] | null;
 }
 
+interface Pin {
+  letter: string;
+  label: string;
+  trace: Part | null;
+  optimum: Numbers | null;
+  least: number;
+  values: Record<string, number>;
+  remove: Changes;
+}
+
+/** A pinned run at the playhead or, in a view that plays no run, at its optimum. */
+interface Ghost extends Omit<Pin, "trace"> {
+  trace: Trace | null;
+  frame: number;
+  theta: Numbers;
+}
+
 interface Scene {
   title: string;
   formula: string;
   tabs: Action[];
+  topics: Action[];
+  hint?: string | null;
+  pins: Pin[];
+  pin?: Action | null;
+  /** Stands in for parts of the scene until the student asks to see them. */
+  veil?: Partial<Scene>;
   story: string;
   summary: string;
   /** Opens paused at the start. */
@@ -156,6 +182,8 @@ interface Moment {
   model: Model;
   points: Points;
   runners: Runner[];
+  ghosts: Ghost[];
+  isVeiled: boolean;
   theta: Numbers;
   start: Numbers | undefined;
   probe: Numbers | undefined;
@@ -186,6 +214,7 @@ interface Stroke {
   width?: number;
   dash?: number[];
   alpha?: number;
+  halo?: boolean;
 }
 
 interface PanelKind {

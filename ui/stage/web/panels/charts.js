@@ -1,4 +1,5 @@
 import { figure } from "../dom.js";
+import { score } from "../model.js";
 import { nearest } from "../slider.js";
 
 /** A still chart over a setting, which a line marks and a press sets. @type {PanelKind} */
@@ -8,7 +9,11 @@ export const chart = {
     /** @param {number} x */
     const upright = (x) => heights.map((y) => [x, y]);
     const { top, height } = painter.projection.box;
-    const marks = spec.marks ?? [];
+    const pinned = now.ghosts
+      .filter(({ values }) => values[spec.sets])
+      .map(({ values, letter }) => ({ at: values[spec.sets], label: letter }))
+      .map((mark) => ({ ...mark, color: "pinned", side: "right", depth: 0.6 }));
+    const marks = [...(spec.marks ?? []), ...pinned];
     for (const { at, color } of marks)
       painter.line(upright(at), { color, width: 1.5, dash: [4, 4] });
     const value = Math.min(Math.max(now.valueOf(spec.sets), left), right);
@@ -32,10 +37,15 @@ export const chart = {
 
 /** The circle or diamond of the penalty, against the contours of the loss. @type {PanelKind} */
 export const geometry = {
-  draw(painter, _, { ball, trail, solution }) {
+  draw(painter, now, { ball, trail, solution, axes }) {
     painter.polygon(ball, "held", 0.14);
     painter.line(ball, { color: "held", width: 2.2 });
     painter.line(trail, { color: "path", width: 2.2, dash: [5, 4] });
+    for (const { theta, letter } of now.ghosts) {
+      const place = axes.map((/** @type {Numbers} */ axis) => score(axis, theta));
+      painter.marks([place], { shape: "star", color: "pinned", radius: 6, halo: true });
+      painter.tag(letter, place);
+    }
     painter.marks([solution], { shape: "star", color: "optimum", radius: 8.5, halo: true });
     const [x, y] = painter.pixel(solution);
     const values = Array.from(solution, (value) => (value ? figure(value, 3) : "exactly 0"));

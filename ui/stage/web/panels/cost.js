@@ -16,8 +16,8 @@ const staircase = (path) =>
   path.flatMap((point, i) => (i ? [[point[0], path[i - 1][1]], point] : [point]));
 
 /** What the two axes measure, and their ranges. @param {Moment} now @param {PanelSpec} spec */
-function scales({ runners, scene: { optimum } }, spec) {
-  const traces = runners.map(({ trace }) => trace);
+function scales({ runners, ghosts, scene: { optimum } }, spec) {
+  const traces = [...runners, ...ghosts].flatMap(({ trace }) => trace ?? []);
   const longest = Math.max(1, ...traces.map((trace) => amounts(trace, spec).at(-1) ?? 0));
   // On the gap's log scale, only evenly spaced steps make linear convergence a straight line.
   const stretched = spec.across !== "steps" || (!spec.gap && longest > MOST_LINEAR_STEPS);
@@ -37,8 +37,8 @@ function scales({ runners, scene: { optimum } }, spec) {
     stretched,
     last: stretched ? roundUp(longest, [1, 10]) : roundUp(longest),
     across: (/** @type {number} */ amount) => (stretched ? Math.log10(1 + amount) : amount),
-    up: (/** @type {number} */ cost) =>
-      spec.gap ? Math.max(cost - optimum.cost, floor * 1e-9) : cost,
+    up: (/** @type {number} */ cost, least = optimum.cost) =>
+      spec.gap ? Math.max(cost - least, floor * 1e-9) : cost,
     heights: spec.gap
       ? [Math.ceil(Math.log10(floor)) - 0.3, Math.ceil(2 * Math.log10(gapTop)) / 2 + 0.2]
       : [-0.03, 1.08].map(
@@ -83,6 +83,16 @@ export const cost = {
       painter.line(
         painter.projection.ranges[0].map((x) => [x, least]),
         { color: "optimum", width: 1.5, dash: [6, 5] },
+      );
+    }
+    for (const { trace, frame, letter, least: own } of now.ghosts) {
+      if (!trace) continue;
+      const path = Array.from(trace.steps, (step, i) => [across(step), up(trace.costs[i], own)]);
+      painter.line(path, { color: "pinned", width: 1.6, alpha: 0.85 });
+      painter.marks([path[frame]], { color: "pinned", radius: 4, halo: true });
+      painter.tag(
+        letter,
+        path.findLast((point, i) => i <= frame && painter.shows(point)) ?? path[0],
       );
     }
     for (const { trace, frame, color } of now.runners) {

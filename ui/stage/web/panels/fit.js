@@ -9,7 +9,15 @@ import {
   score,
   sigmoid,
 } from "../model.js";
-import { drawPoints, drawProbe, expandedPoints, nearestPlace, subject } from "../points.js";
+import {
+  companions,
+  drawPoints,
+  drawProbe,
+  expandedPoints,
+  hasSubject,
+  nearestPlace,
+  subject,
+} from "../points.js";
 import { aimedAt, dragLine, dragProbe, editPoint, HANDLES, toolCursor } from "../tools.js";
 
 /** @typedef {import("../painter.js").Painter} Painter */
@@ -76,6 +84,26 @@ export const curve = {
     const along = (theta, label = 1) => xs.map((x) => [x, height(theta, x, label)]);
     const [theta, places] = [subject(now, spec), curvePlaces(now)];
 
+    const labels = model.outputs > 1 ? [...model.classes.keys()] : [1];
+    const drawCompanions = () => {
+      for (const { theta: own, color, letter } of companions(now, spec)) {
+        painter.lines(
+          labels.map((label) => along(own, label)),
+          { color, width: letter ? 1.6 : 2.2 },
+        );
+        const seen = evenly(across, 12).map((x) => [x, height(own, x)]);
+        if (letter)
+          painter.tag(letter, seen.findLast((point) => painter.shows(point, -0.04)) ?? seen[0]);
+      }
+    };
+    if (!hasSubject(now)) {
+      drawPoints(painter, now, places);
+      if (now.showsOptimum && model.outputs === 1)
+        painter.line(along(scene.optimum.theta), { color: "optimum", dash: DASHED });
+      drawCompanions();
+      return;
+    }
+    drawCompanions();
     if (model.outputs > 1) {
       drawPoints(painter, now, places);
       for (const label of model.classes.keys())
@@ -158,6 +186,16 @@ function sheet(model, theta, { ranges }, count) {
 export const plane = {
   draw(painter, now, spec) {
     const [theta, places, color] = [subject(now, spec), solidPlaces(now), colorOf(spec)];
+    for (const { theta: own, color: ink, letter } of companions(now, spec)) {
+      const mesh = sheet(now.model, own, painter.projection, 9);
+      const sides = [0, 8].flatMap((j) => [mesh[j], mesh.map((row) => row[j])]);
+      painter.lines(sides, { color: ink, width: 1.6 });
+      if (letter) painter.tag(letter, mesh[0][4]);
+    }
+    if (!hasSubject(now)) {
+      drawPoints(painter, now, places);
+      return;
+    }
     const fitted = expandedPoints(now).map((row, i) => [
       places[i][0],
       places[i][1],
@@ -196,8 +234,16 @@ export const plane = {
 /** Many features and a number. @type {PanelKind} */
 export const predicted = {
   draw(painter, now, spec) {
-    const theta = subject(now, spec);
-    const places = expandedPoints(now).map((row, i) => [now.points.y[i], score(row, theta)]);
+    /** @param {Numbers} theta */
+    const placesOf = (theta) =>
+      expandedPoints(now).map((row, i) => [now.points.y[i], score(row, theta)]);
+    for (const { theta, color, letter } of companions(now, spec)) {
+      const own = placesOf(theta);
+      painter.marks(own, { color, radius: 2.2, alpha: 0.55 });
+      if (letter) painter.tag(letter, own[0]);
+    }
+    if (!hasSubject(now)) return;
+    const places = placesOf(subject(now, spec));
     drawResiduals(
       painter,
       places,
@@ -235,6 +281,12 @@ export const odds = {
       scores.map((z) => [z, sigmoid(z)]),
       { color: colorOf(spec), width: 2.5 },
     );
-    drawPoints(painter, now, oddsPlaces(now, subject(now, spec), painter.projection));
+    for (const { theta, color, letter } of companions(now, spec)) {
+      const own = oddsPlaces(now, theta, painter.projection).map(([z, p]) => [z, p + 0.04]);
+      painter.marks(own, { color, radius: 1.8, alpha: 0.55 });
+      if (letter) painter.tag(letter, own[0]);
+    }
+    if (hasSubject(now))
+      drawPoints(painter, now, oddsPlaces(now, subject(now, spec), painter.projection));
   },
 };

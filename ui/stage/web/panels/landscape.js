@@ -17,11 +17,26 @@ function drawRuns(painter, now, spec, locate) {
   const { optimum } = now.scene;
   const paths = painter.projection.solid ? solidPaths : flatPaths;
   const runners = now.tool === "hand" ? [] : now.runners;
+  const halo = painter.projection.solid;
+  for (const { trace, theta, frame, letter } of now.tool === "hand" ? [] : now.ghosts) {
+    if (!trace) continue;
+    const path = paths(trace, [spec], () =>
+      trace.thetas.map((at, i) => locate(at, trace.costs[i])),
+    );
+    painter.line(path, { color: "pinned", width: 1.6, alpha: 0.85, halo });
+    const head = locate(theta, trace.costs[frame]);
+    painter.marks([head], { color: "pinned", radius: 4, halo: true });
+    painter.tag(letter, head);
+  }
   const heads = runners.map(({ trace, frame, onward, color }) => {
     const path = paths(trace, [spec], () =>
       trace.thetas.map((theta, i) => locate(theta, trace.costs[i])),
     );
-    const style = { color: color ?? "path", width: color ? 1.8 : 2.2 };
+    const style = {
+      color: color ?? "path",
+      width: color ? 1.8 : halo ? 2.8 : 2.2,
+      halo: halo && Boolean(color),
+    };
     painter.line(path.slice(0, frame + 1), style);
     painter.marks(path.slice(1, Math.min(frame, DOTTED_FRAMES)), {
       color: style.color,
@@ -145,7 +160,7 @@ export const surface = {
     const [grid] = open(spec.figure).data;
     drawRuns(painter, now, spec, (theta, cost) => {
       const place = inPlane(spec, theta);
-      const onGrid = painter.shows([...place, grid.cmin], 0);
+      const onGrid = painter.shows([...place, grid.z[0][0]], 0);
       // On a slice the true cost is not the surface's, so the path is laid onto it.
       return [
         ...place,

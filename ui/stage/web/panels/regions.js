@@ -1,6 +1,6 @@
 import { memory } from "../decode.js";
 import { evenly, expand, logit, score, sigmoid } from "../model.js";
-import { drawPoints, drawProbe, subject } from "../points.js";
+import { companions, drawPoints, drawProbe, hasSubject, subject } from "../points.js";
 import { aimedAt, dragProbe, editPoint, toolCursor } from "../tools.js";
 
 const [COLUMNS, ROWS] = [84, 48];
@@ -104,7 +104,8 @@ export const regions = {
     /** @param {Float64Array[]} fields */
     const boundary = (fields) => fields.slice(1).flatMap((field) => zeroCrossings(places, field));
 
-    drawShading(painter, threshold === 0.5 ? ahead : leads(model, rows, subject(now, spec), 0.5));
+    if (hasSubject(now))
+      drawShading(painter, threshold === 0.5 ? ahead : leads(model, rows, subject(now, spec), 0.5));
     if (model.outputs === 1 && !spec.exact && now.showsOptimum) {
       // Dashes restart on every segment, so the line is dashed by leaving cells out.
       const dashes = boundary(leads(model, rows, scene.optimum.theta, 0.5)).filter(([from]) => {
@@ -116,7 +117,13 @@ export const regions = {
     if (spec.exact && now.runners.length)
       painter.lines(boundary(leads(model, rows, now.theta, 0.5)), { color: "current", width: 1.2 });
     drawPoints(painter, now, now.points.x);
-    painter.lines(boundary(ahead), { color: spec.exact ? "optimum" : "current", width: 2.5 });
+    for (const { theta, color, letter } of companions(now, spec)) {
+      const segments = boundary(leads(model, rows, theta, threshold));
+      painter.lines(segments, { color, width: letter ? 1.6 : 2.2 });
+      if (letter && segments.length) painter.tag(letter, segments[segments.length >> 2][0]);
+    }
+    if (hasSubject(now))
+      painter.lines(boundary(ahead), { color: spec.exact ? "optimum" : "current", width: 2.5 });
     if (now.probe) drawProbe(painter, now.probe);
   },
   cursor: toolCursor,

@@ -1,10 +1,9 @@
 import { open } from "../decode.js";
-import { element, refill, setText } from "../dom.js";
+import { element, refill, setText, shrinkToFit } from "../dom.js";
 import { typeset } from "../libraries.js";
 
 const TOKENS =
   /("""[\s\S]*?"""|#.*)|\b(def|for|in|while|if|else|not|and|or|break|return|yield|from)\b/g;
-const SMALLEST_FORMULA = 0.62;
 
 /** @type {PanelKind} */
 export const text = {
@@ -34,7 +33,7 @@ export const rule = {
     refill(body, [spec.rule, spec.glossary, body.clientWidth, body.clientHeight], () => [
       element(
         "div",
-        { class: "rule" },
+        { class: "worksheet" },
         element("div"),
         element("p", {}, spec.glossary),
         element("p"),
@@ -55,14 +54,10 @@ export const rule = {
       note,
       working
         ? `From step ${step} to step ${step + 1}. ${working.rows}`
-        : `The run ended at step ${step}. Step back to see a move.`,
+        : trace.budget
+          ? "The next steps are being computed."
+          : `The run ended at step ${step}. Step back to see a move.`,
     );
-    // The type only ever shrinks for one rule, so that it does not pulse during playback.
-    const fits = Math.min(
-      body.clientWidth / sheet.scrollWidth,
-      body.clientHeight / sheet.scrollHeight,
-    );
-    const size = Number.parseFloat(sheet.style.fontSize) || 1;
-    if (fits < 0.99) sheet.style.fontSize = `${Math.max(0.97 * fits * size, SMALLEST_FORMULA)}em`;
+    shrinkToFit(sheet);
   },
 };

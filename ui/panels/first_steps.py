@@ -1,0 +1,54 @@
+"""The first steps as numbers, to check a calculation by hand against."""
+
+import numpy as np
+
+from ui.compute.experiment import Experiment
+from ui.panels.parameters import by_influence, symbol
+from ui.panels.scene import action, toggle
+from ui.panels.sheet import Page, cells, sheet
+from ui.panels.wire import Json
+
+_STEPS, _MOST_SHOWN = 5, 4
+
+
+@np.errstate(all="ignore")
+def first_steps_panel(experiment: Experiment) -> Json:
+    fit, trace, settings = experiment.fit, experiment.descent.trace, experiment.settings
+    problem, basis = fit.problem, fit.problem.basis
+    thetas = problem.centred(trace.thetas[: _STEPS + 1])
+    gradients = problem.gradient(thetas)
+    caption = "θ is in the table's units, which are those that the optimizer works in."
+    toggles = []
+    if settings.standardize:
+        caption = (
+            "θ is standardized, as the optimizer has it: each x less its mean, over its deviation."
+        )
+        toggles = [toggle("table_units", settings.table_units)]
+    if settings.standardize and settings.table_units:
+        thetas, gradients = (
+            basis.to_user(thetas),
+            gradients @ basis.from_user(np.eye(problem.size)).T,
+        )
+        caption = (
+            "The same models in the table's units. The steps were taken on standardized features, "
+            "so θ − α × slope does not give the next row here."
+        )
+        toggles.append(action("Step in these units", {"standardize": False}))
+    shown = list(range(problem.size))
+    if problem.size > _MOST_SHOWN:
+        shown = sorted(by_influence(experiment)[:_MOST_SHOWN])
+        caption += f" These are the {_MOST_SHOWN} largest weights."
+    if problem.penalty.has_l1:
+        caption += " Slopes leave out the L1 penalty."
+    owners = [f" of {label}" for label in fit.dataset.classes] if problem.loss.outputs > 1 else [""]
+    names = [symbol(fit, j) + owners[j // basis.size] for j in shown]
+    table = np.column_stack([thetas[:, shown], gradients[:, shown], trace.costs[: len(thetas)]])
+    return sheet(
+        "The first steps",
+        ["step", *names, *(f"slope along {name}" for name in names), "cost"],
+        [Page([[str(step), *cells(row, 6)] for step, row in enumerate(table)])],
+        followsSteps=True,
+        wide=True,
+        toggles=toggles,
+        caption=caption,
+    )

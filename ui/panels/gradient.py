@@ -1,0 +1,135 @@
+"""Where one entry of the gradient comes from: rows of the table, and a tangent to the cost."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.landscape.lines import costs_along, smooth_part, stand_in
+from core.numerics.arrays import Indices, Matrix, Vector
+from core.wording import count, figure
+from ui.compute.experiment import Experiment
+from ui.panels import cost
+from ui.panels.axes import axis, flat, span_of
+from ui.panels.landscape import shown_pair
+from ui.panels.parameters import axis_name, symbol, units
+from ui.panels.scene import action, key, panel
+from ui.panels.sheet import ROWS, Page, cells, line_numbers, sheet, some_rows
+from ui.panels.wire import Json, part
+from ui.panels.workings import gradient_of, moves
+
+
+@dataclass(frozen=True, eq=False)
+class _Frames:
+    thetas: Matrix  # at which each gradient was measured
+    slopes: Vector
+    landings: Vector  # NaN where the run has ended
+    batches: list[Indices | None]
+
+    @classmethod
+    def of(cls, experiment: Experiment, parameter: int) -> "_Frames":
+        descent, problem = experiment.descent, experiment.fit.problem
+        thetas = descent.trace.thetas[cost.frames(descent)].copy()
+        slopes, landings, batches = np.zeros(len(thetas)), np.full(len(thetas), np.nan), []
+        for frame, move in enumerate(moves(descent)):
+            values, gradient = (move.step.values, gradient_of(move)) if move else ({}, None)
+            thetas[frame] = values.get("ahead", thetas[frame])
+            gradient = problem.gradient(thetas[frame]) if gradient is None else gradient
+            slopes[frame] = gradient[parameter]
+            landings[frame] = problem.centred(move.step.theta)[parameter] if move else np.nan
+            batches.append(values.get("batch"))
+        return cls(problem.centred(thetas), slopes, landings, batches)
+
+
+def _chosen(experiment: Experiment) -> int:
+    places = experiment.fit.places.tolist()
+    along = experiment.settings.along
+    return (
+        places.index(along) if along in places else min(shown_pair(experiment)[1], len(places) - 1)
+    )
+
+
+def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
+    fit, problem = experiment.fit, experiment.fit.problem
+    output, line = divmod(j, problem.basis.size)
+    is_intercept, name = fit.design.intercept and line == 0, symbol(fit, j)
+    shows_both = experiment.settings.standardize and not is_intercept
+    usual = some_rows(fit)
+    gathered, pages = problem.gather(usual), []
+    for theta, slope, batch in zip(frames.thetas, frames.slopes, frames.batches, strict=True):
+        rows = usual if batch is None else batch[:ROWS]
+        matrix, target = gathered if batch is None else problem.gather(rows)
+        scores, x = problem.scores(theta, matrix), matrix.written_out()[line]
+        predictions = np.atleast_2d(problem.loss.predict(scores))[output]
+        errors = np.atleast_2d(problem.loss.slope(scores, target))[output]
+        y = target if problem.loss.outputs == 1 else (target == output) * 1.0
+        columns = [x, y, predictions, errors, errors * x]
+        if shows_both:
+            term = problem.basis.kept[line - fit.design.intercept]
+            columns.insert(0, fit.design.columns.take(rows).line(term))
+        ridge = problem.penalty.curvature[j] * theta[j]
+        over = f"all {count(problem.rows, 'row')}" if batch is None else f"its {len(batch)} rows"
+        totals = [(f"mean over {over}", figure(slope - ridge, 5))]
+        if problem.penalty.curvature[j]:
+            totals.append((f"+ {figure(ridge, 4)} from the penalty", figure(slope, 5)))
+        totals[-1] = f"{totals[-1][0]} = slope along {name}", totals[-1][1]
+        pages.append(
+            Page(list(zip(line_numbers(fit, rows), *map(cells, columns), strict=True)), totals)
+        )
+    what = "1, for the intercept" if is_intercept else fit.design.names[problem.basis.places[line]]
+    options = [
+        action(axis_name(fit, other), {"along": place})
+        for other, place in enumerate(fit.places.tolist())
+    ]
+    menus = part([{"label": "Parameter", "options": options, "chosen": j}])
+    return sheet(
+        "The gradient, row by row",
+        ["line", *["as read"] * shows_both, "x", "y", "prediction", "error", "error × x"],
+        pages,
+        hasGap=problem.rows > ROWS,
+        menus=menus if problem.size > 1 else None,
+        caption=f"x is {what}{', standardized' * shows_both}. The error is "
+        f"{problem.loss.slope_in_words}.",
+    )
+
+
+def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
+    fit, trace = experiment.fit, experiment.descent.trace
+    problem, here = smooth_part(fit.problem), frames.thetas[:, j]
+    # As much of the path as stays near: one that blows up is left to leave the chart.
+    is_near = trace.costs[cost.frames(experiment.descent)] <= 2 * trace.costs[0]
+    is_wild = trace.status == "diverged" or not fit.optimum.exists
+    span = span_of(np.append(here[is_near], [] if is_wild else fit.optimum.theta[j]), 0.45)
+    values, few = np.linspace(*span, 61 if problem.loss.is_quadratic else 25), stand_in(problem)
+    curves, heights = costs_along(few, frames.thetas, j, values), few.cost(frames.thetas)
+    if few is not problem:  # make the few rows agree with them all where the tangent touches
+        iterates = trace.thetas[cost.frames(experiment.descent)]
+        true = trace.costs[cost.frames(experiment.descent)] - fit.problem.penalty.value(iterates)
+        lifts = true - few.mean_loss(iterates)
+        tilts = (frames.slopes - few.gradient(frames.thetas)[:, j]) * (frames.batches[0] is None)
+        curves += lifts[:, None] + tilts[:, None] * (values - here[:, None])
+        heights = heights + lifts
+    low, high = float(heights.min()), float(max(heights[0], np.median(curves[0])))
+    title = "cost without L1" if fit.problem.penalty.has_l1 else "cost"
+    details = {"values": values, "curves": curves, "at": here, "heights": heights}
+    notes = [units(experiment.settings.standardize), *["Approximated."] * (few is not problem)]
+    return panel(
+        "tangent",
+        f"The cost along {symbol(fit, j)}",
+        part(
+            flat(axis(axis_name(fit, j), span), axis(title, span_of(np.array([low, high]), 0.25)))
+        ),
+        frames=part(details | {"slopes": frames.slopes, "landings": frames.landings}),
+        legend=[key("line", "ink", "tangent"), key("line", "current", "step")],
+        caption=" ".join([*["The others are held still."] * (problem.size > 1), *notes]),
+    )
+
+
+def gradient_panels(experiment: Experiment) -> list[Json]:
+    j = _chosen(experiment)
+
+    @np.errstate(all="ignore")
+    def build() -> list[Json]:
+        frames = _Frames.of(experiment, j)
+        return [_rows_panel(experiment, j, frames), _tangent_panel(experiment, j, frames)]
+
+    return experiment.keep(("gradient", j), "run", build)

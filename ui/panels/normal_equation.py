@@ -1,0 +1,77 @@
+"""XᵀXθ = Xᵀy, with this table's numbers."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.numerics.arrays import Matrix
+from core.objective.problem import Problem
+from ui.compute.experiment import Experiment
+from ui.panels.parameters import units
+from ui.panels.scene import panel, toggle
+from ui.panels.text import number
+from ui.panels.wire import Json
+
+_MOST_SHOWN = 4
+
+
+def has_formula(problem: Problem) -> bool:
+    return problem.loss.is_quadratic and not problem.penalty.has_l1
+
+
+def _matrix(values: Matrix, rows: int, digits: int = 5) -> str:
+    """The top left corner of one with so many rows."""
+    values = values.reshape(len(values), -1)
+    more = r" & \cdots" * (values.shape[1] > _MOST_SHOWN)
+    corner = values[:_MOST_SHOWN, :_MOST_SHOWN]
+    lines = [" & ".join(number(value, digits) for value in row) + more for row in corner.tolist()]
+    lines += [" & ".join([r"\vdots"] * corner.shape[1])] * (rows > len(corner))
+    return r"\begin{bmatrix}" + r"\\".join(lines) + r"\end{bmatrix}"
+
+
+def normal_equation_panel(experiment: Experiment) -> Json:
+    fit, settings = experiment.fit, experiment.settings
+    problem, theta, rows = fit.problem, fit.optimum.theta, fit.problem.rows
+    basis, ridge, size = problem.basis, rows * problem.penalty.curvature, problem.size
+    is_converted = settings.standardize and settings.table_units
+    if is_converted:  # the penalty still acts on standardized weights
+        ridge = ridge * np.append([1.0] * fit.design.intercept, basis.scale**2)
+        basis, theta = fit.design.basis(False, basis.drops_redundant), fit.optimum.coefficients
+    matrix, target = replace(problem, basis=basis).gather(np.arange(min(rows, 3)))
+    gram, pull = rows * basis.gram, rows * basis.aim @ basis.root
+    lengths = np.sqrt(np.diag(gram))
+    gram = gram * (np.abs(gram) > 1e-12 * np.outer(lengths, lengths))  # rounding, where 0 is meant
+    left = r"(X^\top X + P)" if ridge.any() else r"X^\top X"
+    ones = ", after a 1 for the intercept" * fit.design.intercept
+    lines = [
+        (
+            f"Each of the {rows:,} rows of X holds one row's terms{ones}.",
+            f"X = {_matrix(matrix.written_out().T, rows, 4)},\\quad y = {_matrix(target, rows)}",
+        ),
+        (
+            "Multiply the columns in pairs, and add up over the rows.",
+            rf"X^\top X = {_matrix(gram, size)},\quad X^\top y = {_matrix(pull, size)}",
+        ),
+    ]
+    if ridge.any():
+        scaled = " times each term's variance" * is_converted
+        lines.append(
+            (
+                f"The penalty adds 2mλ{scaled} along the diagonal, but not for an intercept.",
+                rf"P = \operatorname{{diag}}{_matrix(ridge[None], 1)}",
+            )
+        )
+    lines.append(
+        (
+            "At the bottom the gradient is zero, which is a linear system.",
+            rf"{left}\,\theta = X^\top y \;\Rightarrow\; \theta = {_matrix(theta, size, 6)}",
+        )
+    )
+    return panel(
+        "derivation",
+        "The normal equation",
+        lines=lines,
+        tall=True,
+        toggles=[toggle("table_units", settings.table_units)] * settings.standardize,
+        caption=f"{units(basis.is_standardized)} Descent ends at the same point.",
+    )

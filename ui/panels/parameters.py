@@ -1,0 +1,51 @@
+"""What a parameter is called, in which units, and which matter most."""
+
+import numpy as np
+
+from core.fitting.fit import Fit, Posed
+from core.numerics.arrays import Vector
+from ui.compute.experiment import Experiment
+
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+
+
+def symbol(fit: Posed, parameter: int) -> str:
+    """θ₀ is the intercept, whether or not there is one."""
+    basis = fit.problem.basis
+    number = basis.places[parameter % basis.size] + (not fit.design.intercept)
+    return f"θ{number}".translate(_SUBSCRIPTS)
+
+
+def axis_name(fit: Posed, parameter: int) -> str:
+    if parameter >= fit.problem.size:
+        return "(no second parameter)"
+    joint = " of " if fit.problem.loss.outputs > 1 else ": "
+    return symbol(fit, parameter) + joint + fit.parameter_names[parameter]
+
+
+def units(is_standardized: bool) -> str:
+    return "θ is standardized." if is_standardized else "θ is in the table's units."
+
+
+def in_terms_of(fit: Posed, other: Posed, thetas: Vector) -> Vector:
+    """Parameters of `other`, which may keep other terms, as those of `fit`."""
+    return other.spread_out(thetas, 0.0)[..., fit.places]
+
+
+def steady(experiment: Experiment) -> Fit:
+    """A fit that stays put while λ is dragged, so that the axes do too."""
+    if experiment.model.penalty != "always":
+        return experiment.fit
+    return experiment.but(strength=None, l1_ratio=None).fit
+
+
+def by_influence(experiment: Experiment) -> list[int]:
+    """The largest standardized weight first, and intercepts last."""
+    fit = steady(experiment)
+    basis = fit.problem.basis
+    sizes = np.abs(basis.convert(fit.optimum.theta, basis.standardized))
+    sizes = np.where(
+        experiment.fit.problem.penalty.weights > 0, in_terms_of(experiment.fit, fit, sizes), -1
+    )
+    order: list[int] = np.argsort(-sizes, kind="stable").tolist()
+    return order

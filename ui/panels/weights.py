@@ -1,0 +1,86 @@
+"""With many features: each weight as a named bar, on its way to the optimum."""
+
+from typing import Any
+
+import numpy as np
+
+from core.fitting.descent import choose_start
+from core.numerics.arrays import Vector
+from core.wording import count
+from ui.compute.experiment import Experiment
+from ui.panels.axes import axis, flat, label, span_of
+from ui.panels.fit import fit_panel
+from ui.panels.parameters import by_influence, in_terms_of, steady
+from ui.panels.scene import Gesture, key, panel, toggle
+from ui.panels.wire import Json, part
+
+_MOST_ROWS = 9
+_LONGEST_NAME = 30
+_ROOM_FOR_VALUES = 0.2  # of the axis
+
+
+def _unpenalized(experiment: Experiment) -> Vector | None:
+    """Where there is one fit without the penalty to compare with."""
+    fit, free = experiment.fit, experiment.but(strength=0.0)
+    has_penalty = fit.problem.penalty.strength or experiment.model.penalty == "always"
+    if not has_penalty or fit.problem.basis.size >= len(fit.dataset) or free.puts_off("fit", "fit"):
+        return None
+    optimum = free.fit.optimum
+    return in_terms_of(fit, free.fit, optimum.theta) if optimum.status == "converged" else None
+
+
+def _weights_panel(experiment: Experiment) -> Json:
+    fit, free = experiment.fit, _unpenalized(experiment)
+    penalty = fit.problem.penalty
+    weights = [j for j in by_influence(experiment) if penalty.weights[j]]
+    if len(weights) <= _MOST_ROWS:
+        named, others = sorted(weights), []
+    else:
+        named, others = weights[: _MOST_ROWS - 1], weights[_MOST_ROWS - 1 :]
+    names = [label(fit.parameter_names[j], _LONGEST_NAME) for j in named]
+    names += [f"{len(others):,} smaller"] * bool(others)
+
+    usual = steady(experiment)
+    start = fit.problem.centred(choose_start(fit, experiment.settings))
+    reach = np.array([start, fit.optimum.theta, in_terms_of(fit, usual, usual.optimum.theta)])
+    values = np.append(reach[:, weights], 0)
+    if free is not None:  # a wild one must not flatten the rest
+        bound = 6 * np.abs(values).max()
+        values = np.append(values, free[weights].clip(-bound, bound))
+    low, high = span_of(values, 0.04)
+    title = (
+        "standardized weight" if experiment.settings.standardize else "weight, in the table's units"
+    )
+    rows: Json = {"tickvals": list(range(len(names))), "ticktext": names, "automargin": True}
+    figure = flat(
+        axis(
+            title,
+            (low, high + _ROOM_FOR_VALUES * (high - low)),
+            zeroline=True,
+            zerolinecolor="@rule",
+        ),
+        axis("", (len(names) - 0.5, -0.5), showgrid=False, showline=False, **rows),
+    )
+    legend = [key("star", "optimum", "optimum")] * fit.optimum.exists
+    legend += [key("box", "held", "without penalty")] * (free is not None)
+    caption = f"The {len(named)} largest of {count(len(weights), 'weight')}; each tick is another."
+    return panel(
+        "weights",
+        "Weights",
+        part(figure),
+        named=named,
+        others=np.array(others),
+        free=free,
+        hasZeros=penalty.has_l1,
+        legend=legend,
+        caption=caption * bool(others),
+    )
+
+
+def fit_or_weights(experiment: Experiment, gesture: Gesture, **details: Any) -> Json:
+    """Three features cannot be drawn with their fit."""
+    if experiment.fit.dataset.width < 3 or not experiment.fit.problem.penalty.weights.any():
+        return fit_panel(experiment, gesture, **details)
+    is_on = experiment.settings.predictions
+    shown = fit_panel(experiment, gesture) if is_on else _weights_panel(experiment)
+    return shown | {"toggles": [toggle("predictions", is_on)]} | details

@@ -1,0 +1,74 @@
+"""The update rule with each step's numbers, and the arrows that go with it."""
+
+import numpy as np
+
+from core.fitting.descent import Descent
+from core.numerics.arrays import Matrix, Vector
+from core.solvers.driver import Move
+from core.wording import listing
+from ui.compute.experiment import Experiment
+from ui.panels import cost
+from ui.panels import text as formulas
+from ui.panels.parameters import units
+from ui.panels.scene import panel
+from ui.panels.wire import Json, part
+
+
+def gradient_of(move: Move) -> Vector | None:
+    """Whichever the solver used: of all rows, of a batch, or at a point ahead."""
+    return next((value for name, value in move.step.values.items() if "gradient" in name), None)
+
+
+def moves(descent: Descent) -> list[Move | None]:
+    """The step that leaves each frame; none leaves the last."""
+    trace = descent.trace
+    steps = trace.steps[cost.frames(descent)].tolist()
+    return [trace.moves.get(step) if step < trace.length else None for step in steps]
+
+
+def _workings(descent: Descent) -> Json:
+    fit = descent.fit
+    workings: list[Json | None] = []
+    for move in moves(descent):
+        if move is None:
+            workings.append(None)
+            continue
+        latex, shown = formulas.worked(descent, move)
+        names = listing(fit.parameter_names[index] for index in shown)
+        some = "" if len(shown) == fit.problem.size else f" (the {len(shown)} that move most)"
+        workings.append({"latex": latex, "rows": f"Rows: {names}{some}."})
+    return part(workings)
+
+
+def arrows_of(descent: Descent, axes: Matrix) -> Json:
+    """In the plane: the gradient, the landing point and, for Newton, the bowl it aims at."""
+    arrows: list[Json | None] = []
+    axes = descent.fit.problem.centred(axes)  # the same as centring each point
+    for move in moves(descent):
+        if move is None:
+            arrows.append(None)
+            continue
+        values, here = move.step.values, move.before.theta
+        gradient = gradient_of(move)
+        arrow = {
+            "gradient": axes @ (0 * here if gradient is None else gradient),
+            "measuredAt": axes @ values.get("ahead", here),
+            "landing": axes @ move.step.theta,
+        }
+        if "hessian" in values:
+            curvature = (axes @ values["hessian"] @ axes.T).ravel()
+            arrow["bowl"] = np.append(axes @ (here + values["direction"]), curvature)
+        arrows.append(arrow)
+    return part(arrows)
+
+
+def rule_panel(experiment: Experiment) -> Json:
+    descent = experiment.descent
+    return panel(
+        "rule",
+        "The rule, with this step's numbers",
+        rule=formulas.rule(descent),
+        glossary=formulas.glossary(descent),
+        workings=experiment.keep("workings", "run", lambda: _workings(experiment.descent)),
+        caption=units(experiment.settings.standardize),
+    )

@@ -1,0 +1,88 @@
+// How long each frame is shown: by how far the picture moves on from it.
+
+import { frameAt } from "./playhead.js";
+
+const BODY = 7; // seconds, shared among the frames that are still on their way
+const LONGEST_FRAME = 0.7;
+const EARLY_FRAMES = 12; // each of these stays long enough to be seen
+const CLOSE = 0.03; // of the whole way; from here on little can be seen to move
+const TAIL = 0.12; // the time for all that, as a share of the rest
+const GROWING_TAIL_FRAME = 0.03;
+
+/**
+ * Each iterate's offset from where the run is heading, as a share of the whole way. Intercepts and
+ * weights are measured apart, and what lies far outside the picture counts for little.
+ * @param {Trace} trace @param {Model} model @param {Numbers} optimum
+ */
+function offsets({ thetas, costs, budget }, model, optimum) {
+  const size = thetas[0].length / model.outputs;
+  const end = budget || costs[costs.length - 1] > costs[0] ? optimum : thetas[thetas.length - 1];
+  const groups = Array.from(end, (_, j) => Number(model.intercept && j % size === 0));
+  const ways = [1e-300, 1e-300];
+  for (const [j, group] of groups.entries())
+    ways[group] = Math.max(ways[group], Math.abs(thetas[0][j] - end[j]), Math.abs(end[j]));
+  if (size > 1) ways[1] = Math.max(ways[1], 0.3 * ways[0]);
+  return thetas.map((theta) =>
+    groups.map((group, j) => 2 * Math.tanh((theta[j] - end[j]) / ways[group] / 2)),
+  );
+}
+
+/** @param {number[]} a @param {number[]} [b] */
+const apart = (a, b) => a.reduce((most, at, j) => Math.max(most, Math.abs(at - (b?.[j] ?? 0))), 0);
+
+/** @param {number[]} values */
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+/** Between the two neighbours of `x` in `xs`. @param {Numbers} xs @param {Numbers} ys @param {number} x */
+function interpolate(xs, ys, x) {
+  const i = frameAt(xs, x);
+  if (i === xs.length - 1) return ys[i];
+  return ys[i] + ((ys[i + 1] - ys[i]) * (x - xs[i])) / (xs[i + 1] - xs[i]);
+}
+
+export class Pace {
+  /** @param {Trace[]} traces that play together @param {Model} model @param {Numbers} optimum */
+  constructor(traces, model, optimum) {
+    const last = (/** @type {Trace} */ { steps }) => steps[steps.length - 1];
+    const growing = traces.filter(({ budget }) => budget);
+    this.isGrowing = growing.length > 0;
+    const computed = Math.min(...growing.map(last));
+    const longest = traces.reduce((a, b) => (last(a) >= last(b) ? a : b));
+    this.steps = Array.from(longest.steps).filter((step) => step <= computed);
+
+    const paths = traces.map((trace) => {
+      const all = offsets(trace, model, optimum);
+      return this.steps.map((step) => all[frameAt(trace.steps, step)]);
+    });
+    // Jitter moves the picture less than progress does, so it counts for less.
+    const left = this.steps.map((_, i) => Math.max(...paths.map((path) => apart(path[i]))));
+    for (let i = left.length - 2; i >= 0; i--) left[i] = Math.max(left[i], left[i + 1]);
+    const frames = this.steps.length - 1;
+    const body = Math.min(Math.max(left.filter((way) => way > CLOSE).length, 1), frames);
+    const moves = left.slice(0, body).map((way, i) => {
+      const moved = sum(paths.map((path) => apart(path[i], path[i + 1]))) / paths.length;
+      return (way - left[i + 1] + 0.2 * moved) / way ** 0.3 || 0;
+    });
+
+    const least = (/** @type {number} */ i) => (i < EARLY_FRAMES ? 0.9 / (3 + i) : 1e-3);
+    let rate = BODY / Math.max(sum(moves), this.isGrowing ? 1.5 : 1e-9);
+    const timed = () =>
+      moves.map((move, i) => Math.min(Math.max(rate * move, least(i)), LONGEST_FRAME));
+    for (let round = 0; round < (this.isGrowing ? 0 : 8); round++) rate *= BODY / sum(timed());
+    const seconds = timed();
+    const tail = this.isGrowing ? GROWING_TAIL_FRAME : (TAIL * sum(seconds)) / (frames - body);
+    this.times = [0];
+    for (let i = 0; i < frames; i++) this.times.push(this.times[i] + (seconds[i] ?? tail));
+    this.duration = this.times[frames];
+  }
+
+  /** @param {number} time */
+  stepAt(time) {
+    return interpolate(this.times, this.steps, time);
+  }
+
+  /** @param {number} step */
+  timeAt(step) {
+    return interpolate(this.steps, this.times, step);
+  }
+}
