@@ -2,18 +2,34 @@
 
 from data.lessons import Lesson
 from ui.compute.experiment import Experiment
-from ui.panels.fit import class_keys, fit_panel
-from ui.panels.scene import Gesture, Scene, banner
+from ui.panels.axes import axis, flat, line, span_of
+from ui.panels.fit import class_keys, drawn_rows, fit_panel
+from ui.panels.scene import Gesture, Scene, banner, panel
+from ui.panels.wire import Json, part
 from ui.views import compose_scene
+
+
+def _data_panel(experiment: Experiment, gesture: Gesture) -> Json:
+    """Where there are too many features to draw, the target against the first."""
+    dataset = experiment.split.whole
+    fit = fit_panel(experiment, gesture, legend=class_keys(dataset))
+    if fit["kind"] not in ("predicted", "odds"):
+        return fit
+    rows = dataset.take(drawn_rows(experiment))
+    x, y = rows.features[:, 0], rows.target
+    dots = line(x, y, "@data") | {"mode": "markers", "marker": {"color": "@data", "size": 8}}
+    axes = axis(dataset.feature_names[0], span_of(x)), axis(dataset.target_name, span_of(y))
+    caption = f"The first of {dataset.width:,} features."
+    return panel("still", "", part(flat(*axes, [dots])), caption=caption)
 
 
 def _veil(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
     """What takes the place of all that could give the answer away."""
-    data = fit_panel(experiment, gesture, legend=class_keys(experiment.fit.dataset), wide=True)
-    tools = [tool for tool in data["tools"] if tool == "hand" and len(scene["runs"]) == 1]
+    data = _data_panel(experiment, gesture)
+    tools = [tool for tool in data.get("tools", ()) if tool == "hand" and len(scene["runs"]) == 1]
     return {
         "banner": banner("note", "Predict first", "the answer is hidden until you are ready"),
-        "panels": [data | {"title": "The data", "tools": tools}],
+        "panels": [data | {"title": "The data", "tools": tools, "wide": True}],
         "sliders": [slider | {"limit": None} for slider in scene["sliders"]],
         **dict.fromkeys(("aside", "probe", "pin")),
         **{name: [] for name in ("tabs", "topics")},

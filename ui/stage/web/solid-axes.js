@@ -49,9 +49,9 @@ function drawEdge(painter, axis, corner, { title, at, texts }) {
   }
   const top = from[1] < to[1] ? from : to;
   if (axis === 2) painter.note(title, [top[0], top[1] - 0.7 * font.size], side);
-  else if (isLevel) painter.note(title, [middle[0], middle[1] + 2.5 * font.size], side);
+  else if (isLevel) painter.note(title, [middle[0], middle[1] + 2.8 * font.size], side);
   else
-    painter.note(title, [middle[0] + outward * (widest + 1.7 * font.size), middle[1]], "upright");
+    painter.note(title, [middle[0] + outward * (widest + 2.1 * font.size), middle[1]], "upright");
 }
 
 /** @param {Painter} painter @param {Labels[]} labels */
