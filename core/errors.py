@@ -1,2 +1,2 @@
-class InputError(Exception):
+class InputError(ValueError):
     """Something the user can put right. The message is one line: the cause and the way out."""

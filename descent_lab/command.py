@@ -5,6 +5,7 @@ from pathlib import Path
 USAGE = """\
 descent-lab [STREAMLIT OPTIONS]   serve the app, for example with --server.port 8600
 descent-lab fit FILE [OPTIONS]    fit a table without a browser; see descent-lab fit --help
+descent-lab publish FOLDER        write the lessons as a site that needs no server
 descent-lab health                check a server started with DESCENT_LAB_HEALTH_FILE set
 
 `streamlit run --help` lists the server's options."""
@@ -16,6 +17,10 @@ def main() -> int:
         from descent_lab.fit import main as fit
 
         return fit(arguments[1:])
+    if arguments[:1] == ["publish"]:
+        from descent_lab.publish import main as publish
+
+        return publish(arguments[1:])
     if arguments == ["health"]:
         from descent_lab.health import main as health
 

@@ -1,6 +1,5 @@
 """`descent-lab fit`: the app's reading and fitting, without the app."""
 
-import io
 import json
 import shlex
 import sys
@@ -22,7 +21,7 @@ from data.reading import read_table
 from data.reading.limits import check_size
 from data.table import Ambiguous, Answer
 from descent_lab.options import flag_of, parse
-from descent_lab.printing import SPELT_OUT, one_line, readable
+from descent_lab.printing import one_line, readable, spell_out_on_narrow_consoles
 
 REFUSED = 2
 
@@ -101,9 +100,7 @@ def _how_to_settle(question: Ambiguous) -> str:
 
 
 def main(arguments: list[str]) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a narrow console must not turn λ into a crash
-            stream.reconfigure(errors=SPELT_OUT)
+    spell_out_on_narrow_consoles()
     try:
         given = parse(arguments)
         result = _fit(given)

@@ -1,6 +1,8 @@
 """A report as text for a terminal."""
 
 import codecs
+import io
+import sys
 import unicodedata
 
 from core.fitting.report import Report
@@ -75,3 +77,10 @@ def readable(result: Report) -> str:
     notes = [f"Note: {note}" for note in result["notes"]]
     lines = [heading, outcome, "", *table, "", "   ".join(measures), *notes]
     return "\n".join(map(one_line, lines))
+
+
+def spell_out_on_narrow_consoles() -> None:
+    """Or λ would end the command with a traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=SPELT_OUT)

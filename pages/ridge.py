@@ -10,5 +10,5 @@ model_page(
         start=(65317.0, 157.0, -3450.0, -1830.0, -696.0, -344.0, 8430.0),
     ),
     extra_views=("penalty", "overfitting"),
-    hint="Raise λ and watch every bar shrink",
+    hint="Raise λ and watch the longest bars shrink",
 )

@@ -2,8 +2,15 @@
 
 import hashlib
 from importlib.metadata import version
-from importlib.resources import files
+from importlib.util import find_spec
 from pathlib import Path
+
+
+def _folder_of(package: str) -> Path:
+    """Without importing it, which a notebook should not have to wait for."""
+    spec = find_spec(package)
+    return Path(str(spec and spec.origin)).parent
+
 
 _FOLDER = Path(__file__).with_name("stage") / "web"
 OWN = {
@@ -12,9 +19,9 @@ OWN = {
     if path.suffix in (".js", ".css")
 }
 LIBRARIES = {
-    "plotly.js": Path(str(files("plotly") / "package_data" / "plotly.min.js")),
+    "plotly.js": _folder_of("plotly") / "package_data" / "plotly.min.js",
     # Streamlit's own copy, whose fonts and styles are already on the page.
-    "katex.js": next(Path(str(files("streamlit") / "static" / "static" / "js")).glob("katex.*.js")),
+    "katex.js": next(_folder_of("streamlit").glob("static/static/js/katex.*.js")),
 }
 FINGERPRINT = hashlib.sha256(
     b"".join(path.read_bytes() for path in OWN.values())

@@ -235,6 +235,17 @@ class Settings:
                 raise InputError(f"'{name.replace('_', ' ')}' must be {expected}.") from None
         return replace(self, **accepted)
 
+    @property
+    def view_fault(self) -> str | None:
+        model = MODELS[self.model]
+        suits = {
+            **dict.fromkeys(("probability", "convexity"), model.task == "two classes"),
+            "penalty": model.penalty != "never",
+            "outliers": model.name == "huber",
+        }
+        fault = f"'view' is '{self.view}', which {model.title} does not have."
+        return None if suits.get(self.view, True) else fault
+
     def choosing(self, target: str, features: Iterable[str]) -> dict[str, Any]:
         """The changes that choose other features for the target that is already in use."""
         return {"target": target, "features": tuple(features), "positive": self.positive}

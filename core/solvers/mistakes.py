@@ -1,7 +1,10 @@
-"""Update rules that tutorials get wrong, for lessons. They appear in no menu."""
+"""Update rules that tutorials and students get wrong. Lessons race them, and a student's own
+iterates are compared with them. They appear in no menu."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.problem import Problem
@@ -10,32 +13,113 @@ from core.solvers.gradient_descent import GradientDescent
 
 
 class Mistake(GradientDescent):
+    """By itself, the right rule. Most are that rule on another problem, or at another rate."""
+
     is_mistake = True
+
+    def restated(self, problem: Problem, rate: float) -> tuple[Problem, float]:
+        return problem, rate
+
+    def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
+        """Of one θ or a stack of them, once restated, and leaving any L1 penalty aside."""
+        return theta - rate * problem.gradient(theta)
+
+    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+        for wanted in self.rates():
+            solved, rate = self.restated(problem, wanted)
+            theta = self.move(solved, theta, rate)
+            yield Step(theta)
 
     def searching(self) -> Solver:
         return self  # a search would mend it
 
 
 @dataclass(frozen=True)
+class Rescaled(Mistake):
+    """The loss's gradient times a factor, and perhaps the penalty's too."""
+
+    spares_penalty: bool = False
+
+    def factor(self, problem: Problem) -> float:
+        raise NotImplementedError
+
+    def restated(self, problem: Problem, rate: float) -> tuple[Problem, float]:
+        factor = self.factor(problem)
+        if self.spares_penalty:
+            problem = problem.at_strength(problem.penalty.strength / factor)
+        return problem, rate * factor
+
+
+class DividedTwice(Rescaled):
+    name = "bug-mean"
+    title = "Divided by m twice"
+
+    def factor(self, problem: Problem) -> float:
+        return 1 / problem.rows
+
+
+class SumNotMean(Rescaled):
+    name = "bug-sum"
+    title = "Not divided by m"
+
+    def factor(self, problem: Problem) -> float:
+        return problem.rows
+
+
+@dataclass(frozen=True)
+class WrongSign(Mistake):
+    name = "bug-sign"
+    title = "Uphill"
+
+    spares_penalty: bool = False
+
+    def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
+        spared = 2 * self.spares_penalty * problem.penalty.curvature * theta
+        return np.asarray(theta + rate * (problem.gradient(theta) - spared))
+
+
+class NoHalf(Rescaled):
+    """A convention, and no mistake."""
+
+    def factor(self, problem: Problem) -> float:
+        return 2
+
+
 class PenaltyWithoutRate(Mistake):
     name = "bug-ridge"
     title = "Penalty without α"
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
-        for rate in self.rates():
-            theta = theta - rate * problem.loss_gradient(theta) - problem.penalty.curvature * theta
-            yield Step(theta)
+    def restated(self, problem: Problem, rate: float) -> tuple[Problem, float]:
+        return problem.at_strength(problem.penalty.strength / rate), rate
 
 
-@dataclass(frozen=True)
-class DividedTwice(Mistake):
-    name = "bug-mean"
-    title = "Divided by m twice"
+class InterceptPenalized(Mistake):
+    name = "bug-intercept"
+    title = "Intercept penalized"
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
-        for rate in self.rates():
-            theta = theta - rate / problem.rows * problem.gradient(theta)
-            yield Step(theta)
+    def restated(self, problem: Problem, rate: float) -> tuple[Problem, float]:
+        return replace(
+            problem, penalty=replace(problem.penalty, weights=np.ones(problem.size))
+        ), rate
+
+
+class OneAtATime(Mistake):
+    name = "bug-in-place"
+    title = "One θ at a time"
+
+    def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
+        theta = theta.copy()
+        for j in range(problem.size):
+            theta[..., j] -= rate * problem.gradient(theta)[..., j]
+        return theta
+
+
+class OneSlopeForAll(Mistake):
+    name = "bug-one-slope"
+    title = "One slope for all"
+
+    def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
+        return np.asarray(theta - rate * problem.gradient(theta).sum(axis=-1, keepdims=True))
 
 
 @dataclass(frozen=True)
@@ -43,12 +127,17 @@ class Perceptron(Mistake):
     name = "bug-perceptron"
     title = "0/1 for probabilities"
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    tie_is_positive: bool = True
+    is_penalized: bool = False
+
+    def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
         matrix, target = problem.data
-        for rate in self.rates():
-            guesses = theta @ matrix >= 0
-            theta = theta - rate * ((guesses - target) @ matrix.T) / problem.rows
-            yield Step(theta)
+        scores = theta @ matrix
+        guesses = scores >= 0 if self.tie_is_positive else scores > 0
+        gradient = (guesses - target) @ matrix.T / problem.rows
+        return np.asarray(
+            theta - rate * (gradient + self.is_penalized * problem.penalty.curvature * theta)
+        )
 
     @classmethod
     def objection(cls, problem: Problem) -> str | None:

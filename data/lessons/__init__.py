@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.errors import InputError
-from core.objective.models import MODELS
 from core.settings import Settings
 from core.wording import quoted
 from data import classroom
@@ -56,17 +55,6 @@ def unreadable(path: Path, fault: str) -> InputError:
     return InputError(f"The lesson '{path.name}' cannot be read. {fault}")
 
 
-def _check_view(settings: Settings) -> None:
-    model = MODELS[settings.model]
-    suits = {
-        **dict.fromkeys(("probability", "convexity"), model.task == "two classes"),
-        "penalty": model.penalty != "never",
-        "outliers": model.name == "huber",
-    }
-    if not suits.get(settings.view, True):
-        raise InputError(f"'view' is '{settings.view}', which {model.title} does not have.")
-
-
 def _parse(text: str) -> Lesson:
     parts = re.split(r"^\+\+\+ *$", text, maxsplit=2, flags=re.MULTILINE)
     if len(parts) < 3:
@@ -87,7 +75,8 @@ def _parse(text: str) -> Lesson:
     opening = opening.from_format_1()
     predict, instructions, explanation = (sections[name].strip() for name in _SECTIONS)
     for each in (opening, *attempts.values()):
-        _check_view(each)
+        if each.view_fault:
+            raise InputError(each.view_fault)
     unknown = quoted(key for key in head if key not in _KEYS)
     warning = unknown and f"it has {unknown} where only {quoted(_KEYS)} are known"
     opens = head.get("paused") is True, head.get("concealed") is True

@@ -6,9 +6,9 @@ import numpy as np
 from core.settings import UPLOAD, Settings
 from data.reading import read_table
 from ui.compute.experiment import Prepared
+from ui.compute.tables import public_table
 from ui.panels import wire
 from ui.panels.scene import Gesture
-from ui.state.tables import public_table
 from ui.state.visitor import Visitor
 from ui.views import compose_scene
 

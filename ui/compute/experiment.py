@@ -80,6 +80,14 @@ class Experiment:
         that grows must be read inside `build`, or a draft would be kept as final."""
         return self.sitting.keep((name, self.settings.key(phase)), build)
 
+    def apart(self) -> "Experiment":
+        """With a cache of its own, so that what it is supplied with reaches no one else."""
+        return replace(self, sitting=Sitting(Cache(0)))
+
+    def supply(self, name: Hashable, phase: Phase, value: object) -> None:
+        """In place of what `keep` or `grow` would compute."""
+        self.sitting.desk[name, self.settings.key(phase)] = value
+
     def grow(
         self, name: Hashable, phase: Phase, start: Callable[[], Growing[T]], first: float = 0.0
     ) -> T:

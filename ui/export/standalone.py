@@ -1,70 +1,78 @@
-"""One HTML file that plays a run with the stage's own modules and no server."""
+"""HTML that plays recordings with the stage's own modules and no server."""
 
 import base64
+import gzip
 import json
 import posixpath
 import re
+from collections.abc import Sequence
+from functools import cache, partial
 from html import escape
 
 from ui import web_files
 from ui.compute.experiment import Experiment
+from ui.export.recording import record
 from ui.panels import wire
-from ui.panels.scene import Gesture
+from ui.panels.scene import Composer
+from ui.panels.wire import Json
 from ui.views import compose_scene
 
 _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
+<meta name="generator" content="Descent Lab">
 <title>{title} · Descent Lab</title>
-<style>
-body {{ margin: 0.5rem 1.5rem; font-family: system-ui, sans-serif; }}
-body {{ color: #1f2633; background: #fff; }}
-@media (prefers-color-scheme: dark) {{ body {{ color: #e8ebf2; background: #10141c; }} }}
-{style}
-.stage .formula {{ font-size: 1.05em; }}
-</style>
-<script type="importmap">{imports}</script>
-<script src="{plotly}"></script>
-<main></main>
-<script type="module">
-import katex from "katex.js";
-import {{ parse }} from "decode.js";
-import {{ libraries }} from "libraries.js";
-import {{ Stage }} from "stage.js";
-
-Object.assign(libraries, {{ plotly: window.Plotly, katex, mathOutput: "mathml" }});
-new Stage(document.querySelector("main"), parse({scene}), null);
-</script>
+<style>{style}</style>
+{body}
 </html>
 """
+MARK = '<meta name="generator" content="Descent Lab">'
+SCRIPT_MARK = "// Written by Descent Lab.\n"
 
 
-def _script_url(source: bytes) -> str:
-    return "data:text/javascript;charset=utf-8;base64," + base64.b64encode(source).decode()
+def _packed(text: str) -> str:
+    return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
-def _with_bare_imports(name: str, source: str) -> bytes:
+def _with_bare_imports(name: str, source: str) -> str:
     """A module loaded from a data URL has no folder to import from."""
 
     def bare(found: re.Match[str]) -> str:
         return f'from "{posixpath.normpath(posixpath.join(name, "..", found[1]))}"'
 
-    return re.sub(r'from "(\.[^"]+)"', bare, source).encode()
+    return re.sub(r'from "(\.[^"]+)"', bare, source)
+
+
+@cache
+def runtime() -> str:
+    """One plain script, since a page opened from a file may not load modules beside it."""
+    files = {name: path.read_text(encoding="utf-8") for name, path in web_files.OWN.items()}
+    modules = {n: _with_bare_imports(n, text) for n, text in files.items() if n.endswith(".js")}
+    modules |= {
+        name: path.read_text(encoding="utf-8") for name, path in web_files.LIBRARIES.items()
+    }
+    return f'{SCRIPT_MARK}{files["unpack.js"]}\nstartOffline("{_packed(json.dumps(modules))}");\n'
+
+
+def document(title: str, body: str) -> str:
+    styles = (
+        web_files.OWN[name].read_text(encoding="utf-8") for name in ("stage.css", "offline.css")
+    )
+    return _PAGE.format(title=escape(title), style="".join(styles), body=body)
+
+
+def stage(recordings: Sequence[Json], script: str | None = None) -> str:
+    """It opens on the first take of the first. `script` names a file that holds the runtime."""
+    data = f'<script type="text/plain" id="recordings">{_packed(wire.dumps(recordings))}</script>'
+    code = f'<script src="{script}"></script>' if script else f"<script>{runtime()}</script>"
+    return f"<main></main>\n{data}\n{code}"
+
+
+def page_of(experiment: Experiment, compose: Composer) -> str:
+    recording = record([experiment.but(present=False)], compose, varies_strength=False)
+    return document(recording["takes"][0]["scene"]["title"], stage([recording]))
 
 
 def page(experiment: Experiment, view: str) -> str:
-    scene = compose_scene(experiment.but(present=False), Gesture(), [view])
-    imports = {
-        name: _script_url(_with_bare_imports(name, path.read_text(encoding="utf-8")))
-        for name, path in web_files.OWN.items()
-        if name.endswith(".js")
-    }
-    imports["katex.js"] = _script_url(web_files.LIBRARIES["katex.js"].read_bytes())
-    return _PAGE.format(
-        title=escape(scene["title"]),
-        style=web_files.OWN["stage.css"].read_text(encoding="utf-8"),
-        imports=json.dumps({"imports": imports}),
-        plotly=_script_url(web_files.LIBRARIES["plotly.js"].read_bytes()),
-        scene=json.dumps(wire.dumps(scene)).replace("<", r"\u003c"),
-    )
+    return page_of(experiment.but(view="descent"), partial(compose_scene, views=[view]))

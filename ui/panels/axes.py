@@ -12,8 +12,10 @@ _ENTITIES = {ord(character): f"&#{ord(character)};" for character in "&<>@$%"} |
 
 
 def label(text: str, longest: int = 44) -> str:
-    """Plotly reads tags in text; entities keep a user's name as it is."""
-    return (text if len(text) <= longest else text[: longest - 1] + "…").translate(_ENTITIES)
+    """Plotly reads tags in text; entities keep a user's name as it is. A long one loses its
+    middle, since names often differ only at the end."""
+    shortened = f"{text[: longest // 3].rstrip()}…{text[longest // 3 + 1 - longest :].lstrip()}"
+    return (text if len(text) <= longest else shortened).translate(_ENTITIES)
 
 
 def span_of(values: Vector, padding: float = 0.07) -> Span:

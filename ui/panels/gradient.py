@@ -95,9 +95,11 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
 def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     fit, trace = experiment.fit, experiment.descent.trace
     problem, here = smooth_part(fit.problem), frames.thetas[:, j]
-    # As much of the path as stays near: one that blows up is left to leave the chart.
-    is_near = trace.costs[cost.frames(experiment.descent)] <= 2 * trace.costs[0]
+    # A run that blows up is left to leave the chart.
     is_wild = trace.status == "diverged" or not fit.optimum.exists
+    is_near = (
+        trace.costs[cost.frames(experiment.descent)] <= (2 if is_wild else 50) * trace.costs[0]
+    )
     span = span_of(np.append(here[is_near], [] if is_wild else fit.optimum.theta[j]), 0.45)
     values, few = np.linspace(*span, 61 if problem.loss.is_quadratic else 25), stand_in(problem)
     curves, heights = costs_along(few, frames.thetas, j, values), few.cost(frames.thetas)
@@ -108,7 +110,7 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
         tilts = (frames.slopes - few.gradient(frames.thetas)[:, j]) * (frames.batches[0] is None)
         curves += lifts[:, None] + tilts[:, None] * (values - here[:, None])
         heights = heights + lifts
-    low, high = float(heights.min()), float(max(heights[0], np.median(curves[0])))
+    low, high = float(heights.min()), float(max(heights[is_near].max(), np.median(curves[0])))
     title = "cost without L1" if fit.problem.penalty.has_l1 else "cost"
     details = {"values": values, "curves": curves, "at": here, "heights": heights}
     notes = [units(experiment.settings.standardize), *["Approximated."] * (few is not problem)]
@@ -119,7 +121,10 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
             flat(axis(axis_name(fit, j), span), axis(title, span_of(np.array([low, high]), 0.25)))
         ),
         frames=part(details | {"slopes": frames.slopes, "landings": frames.landings}),
-        legend=[key("line", "ink", "tangent"), key("line", "current", "step")],
+        legend=[
+            key("line", "ink", "tangent" if frames.batches[0] is None else "the batch's slope"),
+            key("line", "current", "step"),
+        ],
         caption=" ".join([*["The others are held still."] * (problem.size > 1), *notes]),
     )
 

@@ -73,5 +73,5 @@ def normal_equation_panel(experiment: Experiment) -> Json:
         lines=lines,
         tall=True,
         toggles=[toggle("table_units", settings.table_units)] * settings.standardize,
-        caption=f"{units(basis.is_standardized)} Descent ends at the same point.",
+        caption=f"{units(basis.is_standardized)} A run that converges ends at the same point.",
     )

@@ -135,5 +135,6 @@ def number(value: float, digits: int = 6) -> str:
 def _numbers(value: Any, shown: Indices) -> str:
     if np.ndim(value) == 0:
         return f"{{{number(value)}}}"
-    rows = [" & ".join(map(number, np.atleast_1d(row).tolist())) for row in value[shown]]
+    digits = 6 if len(shown) < _MOST_SHOWN else 4  # or the line would outgrow its panel
+    rows = [" & ".join(number(cell, digits) for cell in np.atleast_1d(row)) for row in value[shown]]
     return r"\begin{bmatrix}" + r"\\".join(rows) + r"\end{bmatrix}"

@@ -11,9 +11,9 @@ from core.settings import UPLOAD, Settings
 from core.wording import quote, quoted
 from data.lessons import Lesson, lesson_files, read_lesson, unreadable
 from ui.compute.experiment import Experiment
+from ui.compute.tables import public_table, public_titles
 from ui.panels.scene import Gesture, Scene
 from ui.shell import stage
-from ui.state.tables import public_table, public_titles
 from ui.state.visitor import Visitor
 from ui.views.lesson import compose_lesson
 from ui.widgets import session, text

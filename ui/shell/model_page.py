@@ -8,7 +8,7 @@ from core.objective.models import MODELS
 from core.settings import Settings
 from ui.shell import page
 from ui.sidebar import optimizer
-from ui.tabs import data, export, predict, results
+from ui.tabs import data, export, own_loop, predict, results
 from ui.widgets import session
 
 _PAGES = Path(__file__).resolve().parents[2] / "pages"
@@ -29,6 +29,7 @@ def model_page(opening: Settings, extra_views: tuple[str, ...], hint: str) -> No
     tabs: page.Tabs = {
         "Results": results.show,
         "Predict": predict.show,
+        "Your loop": own_loop.show,
         "Data": lambda experiment: data.show(visitor, visitor.table(), experiment),
         "Export": partial(export.show, views=views),
     }

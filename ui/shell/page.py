@@ -21,6 +21,7 @@ from ui.sidebar import data, model
 from ui.state import changes
 from ui.state.visitor import Visitor
 from ui.tabs import data as data_tab
+from ui.tabs import own_loop
 from ui.views import compose_scene
 from ui.widgets import session, text
 from ui.widgets.controls import change_button
@@ -123,7 +124,11 @@ def show(
         """The hint speaks of the page as it opens."""
         settings = experiment.settings
         is_apt = (settings.sample, settings.view) == (opening.sample, opening.view)
-        return compose_scene(experiment, gesture, views) | {"hint": hint if is_apt else None}
+        scene = compose_scene(experiment, gesture, views)
+        scene["hint"] = hint if is_apt else None
+        if len(scene["runs"]) == 1 and "race" not in views:
+            scene["pins"] += own_loop.ghosts(visitor, experiment)
+        return scene
 
     with st.container(key="show"):
         # These containers are always there, so that the stage keeps its place, and so its state.

@@ -17,8 +17,8 @@ from data.reading.limits import MAX_BYTES
 from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
 from ui.compute.experiment import Experiment
+from ui.compute.tables import public_titles
 from ui.state import changes
-from ui.state.tables import public_titles
 from ui.state.uploads import PASTED
 from ui.state.visitor import Visitor
 from ui.widgets import session, text

@@ -14,7 +14,7 @@ from data.preparing.columns import reason_to_skip
 from data.preparing.prepare import chosen_columns
 from data.table import Table
 from ui.compute.cache import Cache, yielding
-from ui.state.tables import read
+from ui.compute.tables import read
 
 PASTED = "Pasted cells"
 _ROWS_COMPARED = 200

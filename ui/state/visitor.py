@@ -19,10 +19,10 @@ from data.samples import SAMPLES
 from data.table import Ambiguous, Table
 from ui.compute.experiment import Experiment, Prepared
 from ui.compute.sitting import Pace
+from ui.compute.tables import public_table, public_titles
 from ui.panels.scene import Gesture
 from ui.state import changes, links, uploads
 from ui.state.page_state import PageState
-from ui.state.tables import public_table, public_titles
 from ui.state.uploads import Upload
 from ui.state.workbench import Workbench
 

@@ -82,7 +82,7 @@ def show(experiment: Experiment, views: Sequence[str]) -> None:
         text.fine_print(["It can be saved when it has ended."])
     text.fine_print(
         [
-            "The HTML file plays and scrubs offline. It contains the plotted data and the "
+            "The HTML file plays offline, with α live. It contains the plotted data and the "
             "column names."
         ]
     )

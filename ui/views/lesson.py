@@ -23,6 +23,11 @@ def _data_panel(experiment: Experiment, gesture: Gesture) -> Json:
     return panel("still", "", part(flat(*axes, [dots])), caption=caption)
 
 
+def _bare(slider: Json) -> Json:
+    plain = {"symbol": "λ", "factor": 1, "inverse": False, "units": None}
+    return slider | {"limit": None} | (plain if slider["setting"] == "strength" else {})
+
+
 def _veil(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
     """What takes the place of all that could give the answer away."""
     data = _data_panel(experiment, gesture)
@@ -30,7 +35,8 @@ def _veil(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
     return {
         "banner": banner("note", "Predict first", "the answer is hidden until you are ready"),
         "panels": [data | {"title": "The data", "tools": tools, "wide": True}],
-        "sliders": [slider | {"limit": None} for slider in scene["sliders"]],
+        "sliders": [_bare(slider) for slider in scene["sliders"]],
+        "waits": True,
         **dict.fromkeys(("aside", "probe", "pin")),
         **{name: [] for name in ("tabs", "topics")},
     }
@@ -41,5 +47,5 @@ def compose_lesson(lesson: Lesson, experiment: Experiment, gesture: Gesture) -> 
     scene = compose_scene(experiment, gesture, lesson.views(settings))
     scene["waits"] = lesson.opens_paused and settings == lesson.opening
     if lesson.opens_concealed and lesson.is_untouched(settings):
-        scene |= {"waits": True, "veil": _veil(experiment.runnable, gesture, scene)}
+        scene["veil"] = _veil(experiment.runnable, gesture, scene)
     return scene

@@ -96,7 +96,7 @@ def _path_panel(experiment: Experiment) -> Json:
     drawn = figures.coefficient_path(
         path.strengths, path.thetas[:, weights], named, title, _span(path)
     )
-    caption = "Weights shrink, but none reaches zero."
+    caption = "Weights shrink, but none comes to rest at zero."
     if not path.is_whole:
         caption = _so_far(path)
     elif order := dropping_order(problem, path.strengths, path.thetas):

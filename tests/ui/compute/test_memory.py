@@ -9,8 +9,8 @@ import pytest
 
 from core.memory import BUDGET, MEGABYTE, NoRoom
 from tests.ui.making import arrive, as_csv, bring
+from ui.compute import tables
 from ui.compute.cache import Cache, yielding
-from ui.state import tables
 from ui.views import compose_scene
 
 

@@ -15,11 +15,10 @@ from core.settings import Settings
 from core.solvers.gradient_descent import GradientDescent
 from tests.core.making import variant_fit
 from tests.ui.making import arrive, bring
-from ui.compute import priority
+from ui.compute import priority, tables
 from ui.compute.cache import Cache
 from ui.compute.weighing import weigh
 from ui.panels import wire
-from ui.state import tables
 from ui.views import compose_scene
 
 TABLE = b"a,y\n2,3\n5,4\n3,9\n9,8\n7,1\n"

@@ -183,7 +183,7 @@ def test_a_name_cannot_end_the_exported_pages_script():
         standalone.page(
             experiment_of(awkward_table("logistic"), model="logistic"), "descent"
         ).count("</script>")
-        == 3
+        == 2
     )
 
 

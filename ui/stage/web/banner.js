@@ -12,18 +12,17 @@ export class BannerBar {
     this.node = element("div", { class: "banner", tabindex: "-1" }, this.sentence, this.actions);
   }
 
-  /** @param {Banner | null} banner @param {boolean} withActions */
-  show(banner, withActions) {
+  /** @param {Banner | null} banner */
+  show(banner) {
     this.node.hidden = !banner;
     if (!banner) return;
-    const { kind, headline, reason } = banner;
+    const { kind, headline, reason, actions } = banner;
     this.node.dataset.kind = kind;
     const sign = SIGNS[/** @type {keyof typeof SIGNS} */ (kind)] ?? "!";
     refill(this.sentence, [kind, headline, reason], () => [
       element("span", { class: "sign", "aria-hidden": "true" }, sign),
       element("span", {}, element("strong", {}, `${headline}:`), ` ${reason}.`),
     ]);
-    const actions = withActions ? banner.actions : [];
     refill(this.actions, actions, () => actions.map((action) => button(action, this.perform)));
   }
 }

@@ -35,6 +35,7 @@ export class Channel {
   #lastDragged = null;
   /** @type {Scene | null} */
   #scene = null;
+  isRecording = false;
   visit = "";
   rehearsal = new Rehearsal((stops, signal) =>
     this.#fetch("rehearsal", { stops, dragging: "strength" }, signal),

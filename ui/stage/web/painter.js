@@ -225,7 +225,7 @@ export class Painter {
       ([from, to, at]) =>
         start < to + 4 && from < start + length + 4 && Math.abs(at - line) < font.size,
     );
-    if (yields && touches) return;
+    if (yields && (touches || Math.abs(line - y) > 0.6 * font.size)) return;
     this.#notes.push([start, start + length, line]);
     context.fillText(text, start, line);
   }

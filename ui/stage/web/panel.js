@@ -10,6 +10,7 @@ import { savePicture } from "./saving.js";
 import { drawSolidAxes } from "./solid-axes.js";
 import { toolButtons } from "./tools.js";
 
+const SETTLES_IN = 120; // milliseconds for which Plotly's camera glides on
 const NO_WEBGL =
   "This view needs WebGL, which this browser has switched off. The others work without it.";
 
@@ -61,6 +62,8 @@ export class Panel {
   plotting = false;
   size = [0, 0];
   subject = "";
+  /** How often it has been turned by hand; after each, it is fitted to the panel again. */
+  turns = 0;
   /** Of the axes in 3D. @type {import("./solid-axes.js").Labels[]} */
   labels = [];
 
@@ -110,6 +113,13 @@ export class Panel {
       () => stage.redraw(),
       () => stage.abandon(),
     );
+    this.plot.onpointerdown = () => {
+      const refit = () => {
+        this.turns++;
+        stage.redraw();
+      };
+      addEventListener("pointerup", () => setTimeout(refit, SETTLES_IN), { once: true });
+    };
     this.observer = new ResizeObserver(([{ contentRect }]) => {
       this.size = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
       stage.redraw();
@@ -139,17 +149,15 @@ export class Panel {
     this.node.classList.toggle("large", this.isLarge);
     this.node.hidden = Boolean(stage.enlarged) && !this.isLarge;
     setText(this.heading, spec.title);
-    const caption = [stage.link && spec.hint, spec.caption].filter(Boolean).join(" ");
+    const caption = [spec.hint, spec.caption].filter(Boolean).join(" ");
     setText(this.caption, caption);
     this.caption.title = caption;
     refill(this.legend, [spec.legend, stage.theme.dark], () =>
       (spec.legend ?? []).map((key) => legendEntry(key, stage.theme)),
     );
     /** @type {Menu[]} */
-    const menus = stage.link && spec.menus ? open(spec.menus) : [];
-    const actions = stage.link
-      ? [...toolButtons(stage, spec.tools ?? []), ...(spec.toggles ?? [])]
-      : [];
+    const menus = spec.menus ? open(spec.menus) : [];
+    const actions = [...toolButtons(stage, spec.tools ?? []), ...(spec.toggles ?? [])];
     const perform = (/** @type {Action} */ action) => stage.perform(action);
     const selects = () => menus.map((choices) => menu(choices, perform));
     refill(this.controls, [spec.menus?.key, actions], () => [
@@ -170,7 +178,7 @@ export class Panel {
       ),
     ]);
 
-    const cursor = stage.link && this.kind.cursor?.(now, spec);
+    const cursor = (!stage.link.isRecording || spec.probes) && this.kind.cursor?.(now, spec);
     const keys = cursor ? " Arrow keys move a crosshair; Enter presses and lets go." : "";
     this.canvas.ariaLabel = `${spec.title}. ${caption}${keys}`;
     this.canvas.role = cursor ? "application" : "img";
@@ -203,6 +211,7 @@ export class Panel {
       this.size,
       stage.theme.dark,
       stage.font,
+      this.turns,
     ]);
     // A 3D redraw takes several frames, so it waits for the hand to let go.
     const isWithheld = !spec.figure?.json;

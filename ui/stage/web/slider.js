@@ -42,7 +42,7 @@ export class Slider {
       this.node.onpointerenter = this.range.onfocus = () => stage.prepareSweep();
     }
     if (spec.setting === "strength") {
-      this.node.onpointerenter = this.node.onpointermove = () => stage.link?.rehearse();
+      this.node.onpointerenter = this.node.onpointermove = () => stage.link.rehearse();
     }
   }
 

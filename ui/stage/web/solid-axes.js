@@ -41,17 +41,15 @@ function drawEdge(painter, axis, corner, { title, at, texts }) {
   }
   painter.stroke({ color: "rule", width: 1 });
   const side = isLevel ? "middle" : outward < 0 ? "left" : "right";
-  let widest = 0;
-  for (const [i, [x, y]] of ticks.entries()) {
-    const text = texts?.[i] ?? figure(values[i], 12);
-    widest = Math.max(widest, 0.5 * font.size * text.length);
-    painter.note(text, [x, y + (isLevel ? 1.2 : 0.35) * font.size], side, true);
-  }
+  const written = texts ?? values.map((value) => figure(value, 12));
+  const widest = 0.5 * font.size * Math.max(...written.map((text) => text.length));
   const top = from[1] < to[1] ? from : to;
   if (axis === 2) painter.note(title, [top[0], top[1] - 0.7 * font.size], side);
   else if (isLevel) painter.note(title, [middle[0], middle[1] + 2.8 * font.size], side);
   else
     painter.note(title, [middle[0] + outward * (widest + 2.1 * font.size), middle[1]], "upright");
+  for (const [i, [x, y]] of ticks.entries())
+    painter.note(written[i], [x, y + (isLevel ? 1.2 : 0.35) * font.size], side, true);
 }
 
 /** @param {Painter} painter @param {Labels[]} labels */

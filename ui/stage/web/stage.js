@@ -23,7 +23,7 @@ const paces = memory();
 /** Plays a scene, and turns what the user does into changes of settings. */
 export class Stage {
   playhead = new Playhead();
-  turns = new Turns(() => Boolean(this.link?.busy) || this.dragging !== null);
+  turns = new Turns(() => this.link.busy || this.dragging !== null);
   /** @type {Panel[]} */
   panels = [];
   /** @type {Map<string, Slider>} */
@@ -52,12 +52,12 @@ export class Stage {
   #leaveOnEscape = (/** @type {KeyboardEvent} */ { key }) => {
     if (key !== "Escape") return;
     if (this.enlarged) this.enlarge(null);
-    else if (this.scene.presenting) this.link?.send({ present: false }, null);
+    else if (this.scene.presenting) this.link.send({ present: false }, null);
   };
   #described = false;
   #stale = true;
 
-  /** @param {HTMLElement} parent @param {Scene} scene @param {Link | null} link */
+  /** @param {HTMLElement} parent @param {Scene} scene @param {Link} link */
   constructor(parent, scene, link) {
     this.link = link;
     this.scene = scene;
@@ -102,7 +102,7 @@ export class Stage {
     Object.assign(this.node, { stage: this });
     parent.append(this.node);
     document.addEventListener("keydown", this.#leaveOnEscape);
-    if (!scene.waits) this.playhead.begin();
+    if (!scene.waits && !scene.veil) this.playhead.begin();
     this.now = this.#moment();
     this.show(scene);
   }
@@ -126,7 +126,7 @@ export class Stage {
   show(whole) {
     this.#behindVeil = whole.veil && whole.story !== this.#unveiledStory ? whole : null;
     const scene = this.#behindVeil ? { ...whole, ...whole.veil } : whole;
-    const settled = !this.link?.busy && this.dragging === null;
+    const settled = !this.link.busy && this.dragging === null;
     if (scene.story !== this.scene.story) this.tool = null;
     if (!scene.panels.some(({ tools }) => tools?.includes(this.tool ?? ""))) this.tool = null;
     if (scene.story !== this.scene.story || (settled && this.replaysOnAnswer && !this.tool))
@@ -162,7 +162,7 @@ export class Stage {
   }
 
   #arrangeSliders() {
-    const specs = this.link ? this.scene.sliders : [];
+    const specs = this.scene.sliders;
     for (const [setting, slider] of this.sliders) {
       if (specs.some((spec) => spec.setting === setting)) continue;
       slider.node.remove();
@@ -200,7 +200,7 @@ export class Stage {
   /** @param {Action} action */
   perform(action) {
     action.run?.();
-    if (action.changes) this.link?.send(action.changes, null);
+    if (action.changes) this.link.send(action.changes, null);
     this.#described = false;
     this.redraw();
   }
@@ -225,7 +225,7 @@ export class Stage {
     const drawnHere =
       ["threshold", "probe"].includes(setting) ||
       (setting === "learning_rate" && this.#sweepStop());
-    if (!drawnHere) this.link?.send(this.#change(setting, value), setting);
+    if (!drawnHere) this.link.send(this.#change(setting, value), setting);
     this.redraw();
   }
 
@@ -234,7 +234,7 @@ export class Stage {
     if (setting !== "start") this.unveil();
     this.ahead[setting] = value;
     this.dragging = null;
-    this.link?.send(this.#change(setting, value), null);
+    this.link.send(this.#change(setting, value), null);
     this.redraw();
   }
 
@@ -243,7 +243,7 @@ export class Stage {
     if (this.dragging === null) return;
     delete this.ahead[this.dragging];
     this.dragging = null;
-    this.link?.withdraw();
+    this.link.withdraw();
     this.redraw();
   }
 
@@ -255,7 +255,7 @@ export class Stage {
   /** Fetches the run at every stop of the rate slider, so that dragging it needs no round trip. */
   async prepareSweep() {
     const name = this.scene.sweep;
-    if (!name || !this.link || this.sweep?.name === name) return;
+    if (!name || this.sweep?.name === name) return;
     const awaited = { name, stops: null };
     this.sweep = awaited;
     const sweep = await this.link.fetchSweep();
@@ -341,7 +341,10 @@ export class Stage {
   #verdict() {
     const verdict = this.#sweepStop()?.banner ?? this.scene.banner;
     if (this.isVeiled) {
-      const run = () => [this.unveil(), this.playhead.begin()];
+      const run = () => {
+        this.unveil();
+        if (!this.scene.waits) this.playhead.begin();
+      };
       return { ...verdict, actions: [{ label: "Show me", run }] };
     }
     const hasEnded = this.now.runners.every(({ trace, frame }) => frame === trace.steps.length - 1);
@@ -355,7 +358,7 @@ export class Stage {
   }
 
   #sayIfBusy() {
-    this.node.ariaBusy = String(Boolean(this.link?.busy) || this.scene.unfinished || !this.isDrawn);
+    this.node.ariaBusy = String(this.link.busy || this.scene.unfinished || !this.isDrawn);
   }
 
   /** Whether the picture shows the latest scene and everything done since. */
@@ -381,7 +384,7 @@ export class Stage {
       );
     for (const spec of now.scene.sliders)
       this.sliders.get(spec.setting)?.update(spec, now.valueOf(spec.setting));
-    this.banner.show(toolBanner(this) ?? this.#verdict(), Boolean(this.link));
+    this.banner.show(toolBanner(this) ?? this.#verdict());
     for (const panel of this.panels) panel.draw(now);
     this.#sayIfBusy();
   }
@@ -397,11 +400,11 @@ export class Stage {
       changes: { present: !scene.presenting },
     };
     const actions = [...(scene.pin ? [scene.pin] : []), present];
-    refill(this.corner, actions, () =>
-      link ? actions.map((one) => button(one, perform)) : [scene.summary],
+    refill(this.corner, [actions, scene.summary], () =>
+      link.isRecording ? [scene.summary] : actions.map((one) => button(one, perform)),
     );
     this.grid.classList.toggle("single", Boolean(this.enlarged));
-    this.aside.show(scene.aside, Boolean(link));
+    this.aside.show(scene.aside);
     for (const panel of this.panels) panel.describe(panel.spec, this.now);
   }
 

@@ -27,9 +27,7 @@ const dismissed = {
 export function fillTabs(row, stage) {
   const { scene, link, theme } = stage;
   const perform = (/** @type {Action} */ action) => stage.perform(action);
-  const [tabs, topics] = [scene.tabs, scene.topics].map((all) =>
-    link && all.length > 1 ? all : [],
-  );
+  const [tabs, topics] = [scene.tabs, scene.topics].map((all) => (all.length > 1 ? all : []));
   const racers = stage.isVeiled
     ? []
     : scene.runs.flatMap(({ label, color }) =>
@@ -45,7 +43,8 @@ export function fillTabs(row, stage) {
         { mark: "line", color: "pinned", label: `${letter}: ${label}` },
         theme,
       );
-      if (link) entry.append(iconButton("close", `Unpin ${letter}`, () => link.send(remove, null)));
+      if (remove && !link.isRecording)
+        entry.append(iconButton("close", `Unpin ${letter}`, () => link.send(remove, null)));
       return entry;
     });
   const tip = () =>

@@ -121,7 +121,7 @@ interface Pin {
   optimum: Numbers | null;
   least: number;
   values: Record<string, number>;
-  remove: Changes;
+  remove: Changes | null;
 }
 
 /** A pinned run at the playhead or, in a view that plays no run, at its optimum. */
@@ -140,7 +140,7 @@ interface Scene {
   pins: Pin[];
   pin?: Action | null;
   /** Stands in for parts of the scene until the student asks to see them. */
-  veil?: Partial<Scene>;
+  veil?: Partial<Scene> | null;
   story: string;
   summary: string;
   /** Opens paused at the start. */
@@ -233,8 +233,9 @@ interface PanelKind {
   ): Drag | null;
 }
 
-/** The stage's way to Python. An exported page has none. */
+/** The stage's way to Python, or to a recording of it. */
 interface Link {
+  isRecording: boolean;
   busy: boolean;
   send(changes: Changes, dragging: string | null): void;
   withdraw(): void;

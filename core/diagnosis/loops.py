@@ -1,0 +1,193 @@
+"""What a student's own loop does, told from its iterates alone."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core import progress
+from core.design.design import Basis, Design
+from core.diagnosis.suspects import ADVICE, Suspect, suspects
+from core.diagnosis.verdict import Diagnosis
+from core.errors import InputError
+from core.fitting.descent import Descent
+from core.fitting.fit import Fit, Posed
+from core.numerics.arrays import Matrix, Vector
+from core.objective.problem import Problem
+from core.settings import Settings
+from core.solvers.mistakes import Mistake, Perceptron
+from core.wording import count, figure, listing
+
+_OVERFLOWING = 1e30  # an iterate this large may be followed by infinity or NaN
+_SINGLE_PRECISION = 2e-7
+_MOST_STEPS_RETRACED = 400
+_MOST_WORK_FOR_A_VERDICT = 2e9
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    name: str
+    message: str
+    path: Matrix  # the student's iterates, in the table's units
+    settings: Settings  # of the right run to compare them with
+
+
+def _before_overflow(thetas: Matrix) -> Matrix:
+    sizes = np.abs(thetas).max(axis=1)
+    usable = int(np.logical_and.accumulate(sizes < 1e100).sum())
+    if usable < len(thetas) and not (sizes[: usable + 1] > _OVERFLOWING).any():
+        raise InputError(f"'thetas' holds NaN in row {usable}, and no overflow comes before it.")
+    if usable < 2:
+        raise InputError("'thetas' needs at least two finite rows: a θ, and the one after it.")
+    return thetas[:usable]
+
+
+def _rounding(thetas: Matrix) -> Matrix:
+    """How far printing may have moved each value, whether to decimals or to digits."""
+    exponents = np.floor(
+        np.log10(np.abs(thetas), where=thetas != 0, out=np.full_like(thetas, -300))
+    )
+    some = thetas[:: len(thetas) // 200 + 1].ravel()
+    written = [np.format_float_scientific(value, trim="-").split("e") for value in some[some != 0]]
+    digits = [len(mantissa.lstrip("-").replace(".", "")) for mantissa, _ in written]
+    last = min(
+        (int(power) - n + 1 for n, (_, power) in zip(digits, written, strict=True)), default=-6
+    )
+    # Round figures, as in a calculation by hand, are taken at their word to three places.
+    places = np.maximum(min(last, -3), exponents + 1 - max([*digits, 3]))
+    return np.asarray(10.0**places / 2 + 1e-14 * np.abs(thetas))
+
+
+def _first_misfit(suspect: Suspect, thetas: Matrix, rounding: Matrix) -> int | None:
+    """The first step that this rule cannot have taken, allowing for the rounding on both sides."""
+    problem = suspect.problem
+    rule = Mistake(suspect.rate) if isinstance(suspect.rule, Perceptron) else suspect.rule
+    smooth = replace(
+        suspect, rule=rule, problem=problem.at_strength(0.0) if problem.penalty.has_l1 else problem
+    )
+    nudges = 1e-6 * np.eye(problem.size)  # at zero, where every loss here is at its most curved
+    reach = (
+        np.abs(smooth(nudges) - smooth(-nudges)) / 2e-6
+        + np.eye(problem.size) * problem.penalty.has_l1
+    )
+    blur, first = rounding + _SINGLE_PRECISION * np.abs(thetas), 0
+    while first < len(thetas) - 1:
+        progress.update("Comparing the steps", first / len(thetas))
+        steps = np.arange(first, min(first + min(first + 2, 64), len(thetas) - 1))
+        expected, first = suspect(thetas[steps]), int(steps[-1]) + 1
+        allowed = 1.1 * (blur[steps + 1] + blur[steps] @ reach) + 1e-5 * np.abs(
+            expected - thetas[steps]
+        )
+        if (misses := ~(np.abs(expected - thetas[steps + 1]) <= allowed).all(axis=1)).any():
+            return int(steps[misses.argmax()]) + 1
+    return None
+
+
+def _drift(suspect: Suspect, thetas: Matrix, rounding: Matrix) -> float:
+    """Run from the start, in roundings: a difference too small to see in one step adds up."""
+    theta, most = thetas[:1], 0.0
+    for step in range(1, min(len(thetas), _MOST_STEPS_RETRACED)):
+        progress.update("Retracing the run", step / _MOST_STEPS_RETRACED)
+        theta = suspect(theta)
+        most = max(
+            most,
+            float(np.nan_to_num(np.abs(theta - thetas[step]) / rounding[step], nan=np.inf).max()),
+        )
+    return most
+
+
+def _closest(fitting: list[Suspect], thetas: Matrix, rounding: Matrix) -> list[Suspect]:
+    if len({suspect.name for suspect in fitting}) < 2:
+        return fitting
+    drifts = [_drift(suspect, thetas, rounding) for suspect in fitting]
+    bar = 3 * min(drifts) + 2 if min(drifts) < 20 else np.inf
+    return [suspect for suspect, drift in zip(fitting, drifts, strict=True) if drift <= bar]
+
+
+def _spelt(theta: Vector) -> str:
+    return f"[{listing((figure(value, 7).replace(',', '') for value in theta.tolist()), 12)}]"
+
+
+def _first_difference(right: Suspect, thetas: Matrix, step: int) -> str:
+    before, got = thetas[step - 1], thetas[step]
+    expected = right(before[None])[0]
+    message = (
+        f"Your loop fits none of the known rules. It first differs at step {step:,}: from "
+        f"{_spelt(before)} the expected θ is {_spelt(expected)}, and it got {_spelt(got)}."
+    )
+    ratios = (got - before) / (expected - before)
+    if len(ratios) > 1 and np.ptp(ratios) < 1e-3 * abs(ratios[0]):
+        message += f" That is {figure(float(ratios.mean()))} times the expected move."
+    return message
+
+
+def _verdict(design: Design, settings: Settings) -> str:
+    fit = Fit.of(design, settings)
+    steps = int(np.clip(_MOST_WORK_FOR_A_VERDICT // fit.problem.work, 100, Settings.steps))
+    settings = replace(settings, steps=steps)
+    judge, run = Diagnosis(fit, settings), Descent.of(fit, settings)
+    remedy = judge(run).remedy
+    sentence = judge.foresee(run).sentence
+    return f"“{sentence}”" + (f" Remedy: {remedy.label}." if remedy else "")
+
+
+@np.errstate(all="ignore")
+def examine(design: Design, settings: Settings, thetas: Matrix) -> Finding:
+    """`settings` gives the model, λ and α. Each row of `thetas` has every coefficient."""
+    assert settings.learning_rate
+    rate, posed = settings.learning_rate, Posed.by(design, settings)
+    if thetas.shape[1] != posed.coefficient_count:
+        raise InputError(
+            f"'thetas' has {count(thetas.shape[1], 'value')} in a row, and this model has "
+            f"{posed.coefficient_count}: {listing(design.names)}."
+        )
+    terms, penalty = np.arange(len(design.terms)), posed.problem.penalty
+    basis = Basis(design, terms, 0.0 * terms, 1.0 + 0 * terms, False, False)
+    problem = Problem.of(basis, posed.problem.loss, penalty.strength, penalty.l1_ratio)
+    thetas = _before_overflow(thetas)
+    rounding = _rounding(thetas)
+    misfits = {
+        suspect: _first_misfit(suspect, thetas, rounding) for suspect in suspects(problem, rate)
+    }
+    fitting = _closest([suspect for suspect, step in misfits.items() if not step], thetas, rounding)
+    names = list(dict.fromkeys(suspect.name for suspect in fitting))
+    # A wrong rule can coincide with the right one; but if climbing fits too, nothing has moved.
+    is_right = "correct" in names and "wrong-sign" not in names
+    name = "correct" if is_right else names[0] if len(names) == 1 else "unknown"
+
+    found = next((suspect for suspect in fitting if suspect.name == name), None)
+    path = found.in_table_units(thetas) if found else thetas
+    is_scaled = name == "standardized"
+    start = (
+        thetas[0]
+        if found is None or not found.is_converted
+        else found.problem.basis.from_user(thetas[0])
+    )
+    right = Settings(
+        **{key: getattr(settings, key) for key in ("model", "delta", "intercept", "degree")}
+    )
+    right = replace(
+        right,
+        standardize=is_scaled,
+        strength=penalty.strength,
+        l1_ratio=penalty.l1_ratio,
+        learning_rate=rate,
+        start=tuple(start.tolist()),
+    )
+    if name == "correct":
+        message = f"Your loop takes the right steps. At α = {figure(rate, 6)} its verdict is "
+        message += _verdict(design, right)
+    elif name != "unknown":
+        figures = {"twice": figure(2 * rate), "stronger": figure(penalty.strength / rate)}
+        message = ADVICE[name].format(rows=problem.rows, **figures)
+    elif names:
+        message = (
+            f"These θs cannot tell apart: {listing(names, 12)}. Give more digits, or steps from "
+            "where θ is still moving."
+        )
+    else:
+        rights = {
+            suspect: step or 0 for suspect, step in misfits.items() if suspect.name == "correct"
+        }
+        longest = max(rights, key=rights.__getitem__)
+        message = _first_difference(longest, thetas, rights[longest])
+    return Finding(name, message, path, right)

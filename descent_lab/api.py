@@ -1,0 +1,143 @@
+"""`descent_lab.check` and `descent_lab.watch`. docs/python.md describes them."""
+
+from dataclasses import dataclass, field, replace
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.diagnosis.loops import Finding, examine
+from core.diagnosis.verdict import Diagnosis
+from core.errors import InputError
+from core.numerics.arrays import Vector
+from core.objective.models import MODELS
+from core.settings import DECLARED, UPLOAD, Settings, checked
+from core.wording import listing
+from descent_lab.arguments import iterates_of, table_of
+from ui.compute.experiment import Experiment, Prepared
+from ui.export import standalone
+from ui.panels.own_loop import loop_ghost
+from ui.panels.scene import Composer, Gesture, Scene
+from ui.views import compose_scene
+
+_SAID_BY_THE_DATA = ("target", "guess", "edits", "file", "present")
+_OPTIONS = [
+    name
+    for name, declared in DECLARED.items()
+    if declared.phase != "table" and name not in _SAID_BY_THE_DATA
+]
+
+
+def _experiment(X: Any, y: Any, options: dict[str, Any]) -> Experiment:
+    accepted = {}
+    for name, value in options.items():
+        if name not in _OPTIONS:
+            raise InputError(
+                f"There is no option '{name}'. The options are {listing(_OPTIONS, 99)}."
+            )
+        try:
+            accepted[name] = checked(name, value.tolist() if hasattr(value, "tolist") else value)
+        except ValueError as expected:
+            raise InputError(f"'{name}' must be {expected}.") from None
+    table = table_of(X, y)
+    own: dict[str, Any] = {
+        "sample": UPLOAD,
+        "target": table.names[-1],
+        "features": table.names[:-1],
+    }
+    settings = Settings(**(own | accepted))
+    model = MODELS[settings.model]
+    if settings.strength and model.penalty == "never":
+        raise InputError("'strength' needs a penalized 'model', such as \"ridge\".")
+    if fault := settings.view_fault:
+        raise InputError(fault)
+    if (
+        model.task == "two classes"
+        and not settings.positive
+        and len(np.unique(table.columns[-1].values)) != 2
+    ):
+        raise InputError(
+            "'y' must have two classes for logistic regression, or name a 'positive' one."
+        )
+    return Prepared.of(table, settings).experiment(settings)
+
+
+def _compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    settings = experiment.settings
+    return compose_scene(experiment, gesture, ["race" if settings.entrants else settings.view])
+
+
+def _framed(experiment: Experiment, compose: Composer) -> str:
+    """In a frame of its own, so that neither the notebook nor another stage can disturb it."""
+    page = escape(standalone.page_of(experiment, compose))
+    looks = "width: 100%; height: 680px; border: 0"
+    return f'<iframe title="Descent Lab" style="{looks}" srcdoc="{page}"></iframe>'
+
+
+@dataclass(frozen=True, eq=False)
+class Checked:
+    name: str
+    message: str
+    _finding: Finding = field(repr=False)
+    _experiment: Experiment = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        right = self._experiment
+        ghost = loop_ghost(right, self._finding)
+        stage = _framed(right, lambda *given: _compose(*given) | {"pins": [ghost]})
+        return f"<p><b>{self.name}</b>: {escape(self.message)}</p>{stage}"
+
+
+def check(
+    X: Any,
+    y: Any,
+    thetas: Any,
+    learning_rate: float = 0.01,
+    model: str = "linear",
+    strength: float = 0,
+    **options: Any,
+) -> Checked:
+    """Say what a gradient descent loop does, from its θ at every step (intercept first)."""
+    if unknown := set(options) - {"l1_ratio", "delta", "intercept"}:
+        raise InputError(
+            f"There is no option '{min(unknown)}'; the others are l1_ratio, delta and intercept."
+        )
+    if learning_rate is None:
+        raise InputError("'learning_rate' must be the α that the loop used.")
+    given = {"learning_rate": learning_rate, "model": model, "strength": strength or 0.0}
+    experiment = _experiment(X, y, given | options)
+    finding = examine(experiment.split.design, experiment.settings, iterates_of(thetas))
+    own = {name: getattr(finding.settings, name) for name in ("standardize", "start")}
+    right = experiment.but(**own, steps=min(len(finding.path) - 1, Settings.steps))
+    return Checked(finding.name, finding.message, finding, right)
+
+
+@dataclass(frozen=True, eq=False)
+class Watched:
+    names: list[str]
+    coefficients: Vector  # where the run ended, in the units of X
+    verdict: str
+    trace: pd.DataFrame = field(repr=False)
+    _experiment: Experiment = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        return _framed(self._experiment, _compose)
+
+
+def watch(X: Any, y: Any, **options: Any) -> Watched:
+    """Run an optimizer on X and y. In a notebook, the result plays the run."""
+    experiment = _experiment(X, y, options)
+    if objection := experiment.objection:
+        raise InputError(f"'solver' cannot run here. {objection}")
+    fit, descent = experiment.fit, experiment.descent
+    everything = replace(fit.problem.basis, kept=np.arange(len(fit.design.terms)))
+    names = replace(
+        experiment.posed, problem=replace(fit.problem, basis=everything)
+    ).parameter_names
+    with np.errstate(all="ignore"):
+        values = fit.spread_out(descent.coefficients(slice(None)), 0.0)
+    steps = pd.Index(descent.trace.steps, name="step")
+    trace = pd.DataFrame(np.column_stack([values, descent.trace.costs]), steps, [*names, "cost"])
+    verdict = Diagnosis(fit, experiment.settings).at_a_glance(descent).sentence
+    return Watched(names, values[-1], verdict, trace, experiment)

@@ -1,0 +1,31 @@
+"""`descent-lab publish FOLDER`"""
+
+import argparse
+import sys
+from pathlib import Path
+
+from core.errors import InputError
+from descent_lab.fit import REFUSED
+from descent_lab.printing import one_line, spell_out_on_narrow_consoles
+from ui.export.site import publish
+
+
+def main(arguments: list[str]) -> int:
+    spell_out_on_narrow_consoles()
+    parser = argparse.ArgumentParser(
+        prog="descent-lab publish",
+        description="Write the lessons, and those in DESCENT_LAB_CLASS, as a static site.",
+    )
+    parser.add_argument("folder", type=Path, help="only files that it wrote before are replaced")
+    folder = parser.parse_args(arguments).folder
+    try:
+        for name in publish(folder):
+            print(name, flush=True)
+    except InputError as refusal:
+        print(one_line(str(refusal)), file=sys.stderr)
+        return REFUSED
+    except OSError as error:
+        print(one_line(f"Cannot write to '{folder}': {error.strerror}."), file=sys.stderr)
+        return REFUSED
+    print(f"Open {folder / 'index.html'}")
+    return 0

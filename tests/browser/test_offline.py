@@ -1,0 +1,62 @@
+"""Published lessons and notebook output, from files and with the network off."""
+
+import numpy as np
+from playwright.sync_api import expect
+
+import descent_lab
+from data.lessons import lesson_files
+from tests.api.test_check import loop
+from tests.core.making import rows_for
+from ui.export import site
+
+
+def test_a_published_lesson_is_live_without_a_server(visitor, tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        site, "lesson_files", lambda: {n: lesson_files()[n] for n in ("nan", "lasso")}
+    )
+    list(site.publish(tmp_path))
+    app = visitor(offline=True)
+    app.page.goto((tmp_path / "index.html").as_uri())
+    app.page.get_by_role("link", name="Why is my cost NaN?").click()
+    expect(app.verdict).to_contain_text("Predict first")
+    expect(app.page.locator("article math").first).to_be_attached()
+    app.press("α = 0.025")
+    expect(app.verdict).to_contain_text("Diverged")
+    app.hold_slider("Learning rate", 0.05)
+    expect(app.verdict).to_contain_text("Crawling")
+    app.let_go()
+    offered = app.page.locator(".stage button:not(.icon), .stage summary").all_text_contents()
+    assert offered == []
+
+    app.page.get_by_role("link", name="Why does Lasso give zeros?").click()
+    app.press("Show me")
+    app.slider("Regularization").press("End")
+    expect(app.verdict).to_contain_text("2 of the 2 weights are exactly zero")
+
+
+def test_two_stages_on_one_page_are_independent(visitor, tmp_path):
+    x, y = rows_for("linear", rows=30, width=1)
+    watched = descent_lab.watch(x, y, model="ridge", steps=200)
+    checked = descent_lab.check(x, y, loop("wrong-sign", "linear", x, y, 0.05, 0), 0.05)
+    (file := tmp_path / "cells.html").write_text(
+        f"<meta charset=utf-8>{watched._repr_html_()}{checked._repr_html_()}", encoding="utf-8"
+    )
+    app = visitor(offline=True)
+    app.page.goto(file.as_uri())
+    first, second = (app.page.frame_locator("iframe").nth(i).locator(".stage") for i in (0, 1))
+    first.get_by_role("slider", name="Learning rate").press("End")
+    expect(first.locator(".banner").first).to_contain_text("Diverged")
+    expect(second).to_contain_text("your loop")
+    expect(second.get_by_role("textbox", name="Exact α")).to_have_value("0.05")
+
+
+def test_pasted_iterates_are_checked_and_drawn(app):
+    app.open("?learning_rate=0.01")
+    points = app.read("[stage.now.points.x.map(([x]) => x), Array.from(stage.now.points.y)]")
+    thetas = loop("one-slope-for-all", "linear", *np.array(points), 0.01, 0, steps=6)
+    app.tab("Your loop")
+    app.page.get_by_role("textbox", name="Your θs").fill("\n".join(map(str, thetas.round(6))))
+    app.page.get_by_role("button", name="Check my loop").click()
+    expect(app.page.locator(".notice")).to_contain_text("Remove the np.sum")
+    expect(app.page.locator(".stage .tabs")).to_contain_text("your loop")
+    assert np.allclose(app.read("Array.from(stage.now.ghosts[0].theta)"), thetas[-1], atol=1e-6)

@@ -1,0 +1,42 @@
+"""A student's own iterates, on the stage beside the right run."""
+
+import numpy as np
+
+from core.diagnosis.loops import Finding, examine
+from data.iterates import read_iterates
+from ui.compute.experiment import Experiment
+from ui.panels.wire import Json, digest, part
+
+_MOST_FRAMES = 300
+
+
+def finding_for(experiment: Experiment, printed: str, rate: float) -> Finding:
+    """With this page's table, model and λ."""
+
+    def build() -> Finding:
+        posed = experiment.posed
+        settings = experiment.but(
+            learning_rate=rate, strength=posed.problem.penalty.strength
+        ).settings
+        return examine(posed.design, settings, read_iterates(printed, posed.coefficient_count))
+
+    return experiment.keep(("finding", digest(printed), rate), "fit", build)
+
+
+@np.errstate(all="ignore")
+def loop_ghost(experiment: Experiment, finding: Finding) -> Json:
+    fit, last = experiment.fit, len(finding.path) - 1
+    steps = np.unique(
+        np.r_[: min(last, 100), np.geomspace(1, last, _MOST_FRAMES - 100).round()]
+    ).astype(int)
+    thetas = fit.problem.centred(fit.problem.basis.from_user(finding.path[steps][:, fit.places]))
+    costs = np.nan_to_num(fit.problem.cost(thetas), nan=1e300, posinf=1e300)
+    return {
+        "letter": "You",
+        "label": "your loop",
+        "trace": part({"steps": steps, "thetas": thetas, "costs": costs}),
+        "optimum": None,
+        "least": fit.optimum.cost,
+        "values": {},
+        "remove": None,
+    }

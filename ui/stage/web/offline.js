@@ -1,0 +1,81 @@
+import { parse } from "./decode.js";
+import { libraries, typeset } from "./libraries.js";
+import { Stage } from "./stage.js";
+
+/** @typedef {{at: Record<string, number>, scene: Scene}} Take */
+
+/**
+ * Stands in for Python, with scenes that it computed ahead.
+ * @implements {Link}
+ */
+class Player {
+  busy = false;
+  isRecording = true;
+  #presses = 0;
+  /** @type {(scene: Scene) => void} */
+  show = () => {};
+
+  /** @param {Take[]} takes */
+  constructor(takes) {
+    this.takes = takes;
+    this.take = takes[0];
+  }
+
+  /** Each press of a button plays from the start. */
+  get scene() {
+    return { ...this.take.scene, story: String(this.#presses) };
+  }
+
+  /** @param {Take[]} takes @param {number} index */
+  open(takes, index) {
+    [this.takes, this.take] = [takes, takes[index]];
+    this.#presses++;
+    this.show(this.scene);
+  }
+
+  /** @param {Changes} changes */
+  send(changes) {
+    const live = Object.keys(this.take.at);
+    if (!live.some((name) => name in changes)) return;
+    const wanted = { ...this.take.at, ...changes };
+    this.take =
+      this.takes.find(({ at }) => live.every((name) => at[name] === wanted[name])) ?? this.take;
+    this.show(this.scene);
+  }
+
+  withdraw() {}
+  rehearse() {}
+  fetchSweep = async () => null;
+}
+
+/** @param {Loose} katex @param {string} json of the recordings */
+export function start(katex, json) {
+  Object.assign(libraries, {
+    plotly: /** @type {Loose} */ (window).Plotly,
+    katex,
+    mathOutput: "mathml",
+  });
+  /** @type {{takes: Take[]}[]} */
+  const recordings = parse(json);
+  const player = new Player(recordings[0].takes);
+  const stage = new Stage(
+    /** @type {HTMLElement} */ (document.querySelector("main")),
+    player.scene,
+    player,
+  );
+  player.show = (scene) => stage.show(scene);
+  matchMedia("(prefers-color-scheme: dark)").onchange = () => stage.show(player.scene);
+
+  for (const button of document.querySelectorAll("[data-take]")) {
+    const [recording, take] = (button.getAttribute("data-take") ?? "").split(" ").map(Number);
+    button.addEventListener("click", () => player.open(recordings[recording].takes, take));
+  }
+  for (const formula of document.querySelectorAll("article .math")) {
+    const style = formula.matches(".inline") ? "\\textstyle " : "";
+    try {
+      typeset(/** @type {HTMLElement} */ (formula), style + formula.textContent);
+    } catch {
+      // A teacher's slip in LaTeX leaves that formula as it was typed.
+    }
+  }
+}

@@ -1,0 +1,76 @@
+"""Why is my gradient descent wrong? Only numbers are pasted; no code of the user's runs."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from core.errors import InputError
+from core.settings import DECLARED
+from core.wording import figure, listing
+from data.iterates import MOST_CHARACTERS
+from ui.compute.experiment import Experiment
+from ui.panels.own_loop import finding_for, loop_ghost
+from ui.panels.wire import Json
+from ui.state.visitor import Visitor
+from ui.widgets import session, text
+from ui.widgets.controls import change_button
+
+
+def _pasted(visitor: Visitor, experiment: Experiment) -> tuple[str, float]:
+    """Each table and model has its own."""
+    pasted: tuple[str, float] = visitor.typed.get(_name(experiment), ("", 0.01))
+    return pasted
+
+
+def _name(experiment: Experiment) -> str:
+    settings = experiment.settings
+    return f"loop {settings.model} {settings.sample} {settings.file}"
+
+
+def ghosts(visitor: Visitor, experiment: Experiment) -> list[Json]:
+    printed, rate = _pasted(visitor, experiment)
+    if not printed.strip():
+        return []
+    with suppress(InputError):  # the tab says what is amiss
+        return [
+            experiment.keep(
+                ("loop", printed, rate),
+                "fit",
+                lambda: loop_ghost(experiment, finding_for(experiment, printed, rate)),
+            )
+        ]
+    return []
+
+
+def show(experiment: Experiment) -> None:
+    visitor, fit, name = session.visitor(), experiment.fit, _name(experiment)
+    printed, rate = _pasted(visitor, experiment)
+    strength = fit.problem.penalty.strength
+    text.fine_print(
+        [
+            "Run your own gradient descent on this table"
+            + f" with λ = {figure(strength, 6)}" * bool(strength)
+            + f", print θ at every step ({listing(fit.design.names)}), and paste it here."
+        ]
+    )
+
+    def keep() -> None:
+        visitor.typed[name] = st.session_state[f"{name} θ"], st.session_state[f"{name} α"]
+
+    with st.form("loop", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        example = "[0. 0.]\n[0.058391 0.653288]\n[0.062892 0.77001]"
+        st.text_area(
+            "Your θs", printed, max_chars=MOST_CHARACTERS, key=f"{name} θ", placeholder=example
+        )
+        low, high = DECLARED["learning_rate"].bounds
+        st.number_input("Your α", low, high, rate, format="%g", key=f"{name} α", width=160)
+        st.form_submit_button("Check my loop", on_click=keep, type="primary")
+    if not printed.strip():
+        return
+    finding = finding_for(experiment, printed, rate)
+    is_sound = finding.name in ("correct", "no-half", "standardized")
+    text.notice(finding.message, "info" if is_sound else "warning")
+    own = ("solver", "standardize", "learning_rate", "start", "strength", "schedule", "view")
+    change_button(
+        "Play the right run beside it", {key: getattr(finding.settings, key) for key in own}
+    )
