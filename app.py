@@ -18,6 +18,7 @@ PAGES = {
     "logistic": "Logistic",
     "softmax": "Softmax",
     "race": "Race",
+    "surfaces": "Surfaces",
     "lessons": "Lessons",
 }
 

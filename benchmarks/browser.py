@@ -13,7 +13,10 @@ from benchmarks.measure import Row
 from benchmarks.tables import as_csv, make_rows
 
 _PEERS = Path(__file__).with_name("peers")
-_PAGES = ("", "ridge", "lasso", "elastic-net", "robust", "logistic", "softmax", "race", "lessons")
+_PAGES = (
+    *("", "ridge", "lasso", "elastic-net", "robust", "logistic", "softmax"),
+    *("race", "surfaces", "lessons"),
+)
 _DISPLAY_RATE = 60
 
 _FRAMES_OF_A_PLAYBACK = """async () => {
@@ -92,6 +95,9 @@ def playback() -> Iterator[Row]:
             rates = {}
             for address in _PAGES:
                 _open(page, f"{server.url}/{address}")
+                if address == "lessons":
+                    page.get_by_role("button", name="Show me").click()
+                    rig.settle(page)
                 rates[address or "linear"] = page.evaluate(_FRAMES_OF_A_PLAYBACK)
     slowest = min(rates, key=rates.__getitem__)
     work = f"Playback, slowest of the {len(rates)} pages ({slowest})"

@@ -22,10 +22,11 @@ from ui.panels.scene import Composer, Gesture, Scene
 from ui.views import compose_scene
 
 _SAID_BY_THE_DATA = ("target", "guess", "edits", "file", "present")
+_OF_SURFACES = ("surface", "formula", "reach", "many_starts")
 _OPTIONS = [
     name
     for name, declared in DECLARED.items()
-    if declared.phase != "table" and name not in _SAID_BY_THE_DATA
+    if declared.phase != "table" and name not in (*_SAID_BY_THE_DATA, *_OF_SURFACES)
 ]
 
 

@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[1]
 # A top-level name stands for the loose files in that folder.
 LAYERS = """
     core core.numerics core.design core.losses core.objective core.solvers core.exact
-    core.landscape core.settings core.fitting core.diagnosis
+    core.landscape core.settings core.fitting core.diagnosis core.terrain
     data data.reading data.preparing data.samples data.lessons
     ui ui.compute ui.panels ui.views ui.export ui.state ui.stage ui.widgets ui.sidebar ui.tabs
     ui.shell ui.server

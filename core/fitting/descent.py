@@ -9,6 +9,8 @@ from core import progress
 from core.errors import InputError
 from core.fitting.fit import Fit
 from core.numerics.arrays import Vector
+from core.objective.curvatures import Curvatures
+from core.objective.problem import Problem
 from core.progress import Growing
 from core.settings import FIELDS, Settings
 from core.solvers import ENTRANTS, driver
@@ -26,15 +28,19 @@ def options_of(kind: type[Solver]) -> set[str]:
 
 
 def choose_solver(fit: Fit, settings: Settings) -> Solver:
-    """Tuned to the data, except where the user has said otherwise."""
+    return tuned_solver(fit.problem, fit.curvatures, settings)
+
+
+def tuned_solver(problem: Problem, curvatures: Curvatures, settings: Settings) -> Solver:
+    """Tuned to the cost, except where the user has said otherwise."""
     kind = ENTRANTS[settings.solver]
-    if objection := kind.objection(fit.problem):
+    if objection := kind.objection(problem):
         raise InputError(objection)
     solver: Solver
     if kind is Stochastic:
-        solver = Stochastic.tuned(fit.curvatures, settings.batch_size, fit.problem.steepest_row)
+        solver = Stochastic.tuned(curvatures, settings.batch_size, problem.steepest_row)
     else:
-        solver = kind.tuned(fit.curvatures)
+        solver = kind.tuned(curvatures)
 
     # A solver's field takes the setting of the same name.
     wanted = {

@@ -21,6 +21,7 @@ VIEW_NAMES = (  # each is a module in ui/views
     *("descent", "step", "diagnostics", "penalty", "overfitting", "probability", "convexity"),
     "outliers",
 )
+SURFACES = ("basins", "saddle", "plateau", "rosenbrock", "himmelblau", "typed")
 ENTRANT_SETTINGS = ("solver", "learning_rate", "schedule", "decay", "beta", "batch_size")
 PINNED_SETTINGS = (
     *(*ENTRANT_SETTINGS, "strength", "l1_ratio", "delta"),
@@ -30,6 +31,7 @@ PINNED_SETTINGS = (
 # A racer or a pinned run: the settings, among those, in which it differs from the defaults.
 Entrant = tuple[tuple[str, Any], ...]
 
+_PLACE = ("start", "learning_rate")
 _SEED = Whole(0, 2**32)
 _COORDINATES = ("start", "pair", "along", "pins", "learning_rate")
 _COLUMNS = (*_COORDINATES, "edits", "probe")
@@ -195,6 +197,7 @@ class Settings:
         several(Number(), 1),
         "Starting parameters, intercept first",
         Option("V,V,...", "in the optimizer's coordinates"),
+        ("many_starts",),
     )
     random_start: bool = setting(
         "run", False, flag, "", Option(help="start from a point drawn with --seed"), ("start",)
@@ -202,6 +205,14 @@ class Settings:
     seed: int = setting(
         "run", 0, _SEED, "Seed", Option("S", "for batches and the random start; default: 0")
     )
+
+    # With a surface, the cost is that function of x and y, and no table is fitted.
+    surface: str | None = setting("run", None, OneOf(SURFACES), "Surface", outdates=_PLACE)
+    formula: str = setting("run", "sin(2x) cos(2y) + (x^2 + y^2)/8", text, "f(x, y)")
+    reach: float = setting(
+        "run", 3.0, Number(1e-6, 1e6), "x and y reach from minus to plus", outdates=_PLACE
+    )
+    many_starts: bool = setting("run", False, flag, "Many starts")
 
     file: str | None = setting("view", None, text)  # the upload that `reading` was made for
     entrants: tuple[Entrant, ...] = setting("view", (), several(_entrant, most=MAX_ENTRANTS))

@@ -86,6 +86,14 @@ def run_rates(
     return _drive(problem, solver, np.tile(start, (len(rates), 1)), stopping, every_step=False)
 
 
+def run_together(
+    problem: Problem, solver: RateSolver, starts: Matrix, stopping: Stopping
+) -> Growing[list[Trace]]:
+    """One run from each start."""
+    solver = replace(solver, learning_rate=np.full((len(starts), 1), solver.learning_rate))
+    return _drive(problem, solver, starts, stopping, every_step=False)
+
+
 class _Judge:
     """Says of iterates what they cost and whether a run ends there, as an index in _ENDINGS."""
 

@@ -21,7 +21,9 @@ class Newton(Solver):
         while True:
             gradient, hessian = problem.gradient(theta), problem.hessian(theta)
             direction = -divide(problem, gradient, hessian)
-            share, trials = damping(problem, theta, direction, gradient)
+            # Only a cost that is not convex can send it uphill, to a saddle or a peak.
+            is_uphill = gradient @ direction > 0
+            share, trials = (1.0, 1) if is_uphill else damping(problem, theta, direction, gradient)
             theta = theta + share * direction
             passes = 1 + problem.size + trials  # a Hessian is a gradient's work for each parameter
             yield Step(

@@ -162,3 +162,21 @@ def test_a_lesson_hides_its_answer_until_it_is_asked_for(app):
     app.press("Show me")
     expect(app.verdict).to_contain_text("Converged")
     assert app.read("stage.panels.length") == 4
+
+
+def test_a_surface_takes_a_click_many_starts_and_a_typed_formula(app):
+    app.open("surfaces")
+    expect(app.verdict).to_contain_text("A local minimum")
+    app.page.mouse.click(*app.on_page("contours", -0.5, 0.5))
+    expect(app.verdict).to_contain_text("Reached the bottom")
+    app.settle()
+    app.press("Many starts")
+    expect(app.verdict).to_contain_text("they come to rest in 2 places")
+    app.choose("Surface", "Your own formula")
+    app.page.get_by_role("textbox", name="f(x, y)").fill("x^2 + <b>")
+    app.page.keyboard.press("Enter")
+    expect(app.page.locator(".notice")).to_contain_text("character 7 of the formula (x^2 + ▸<b>)")
+    app.open("surfaces?v=2&surface=typed&formula=2x^2-y^2&solver=newton")
+    expect(app.verdict).to_contain_text("A saddle")
+    app.tab("Export")
+    assert app.download("Trace as CSV").decode().splitlines()[1].startswith("1,Newton,0,1.79")

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from core import progress
 from core.diagnosis.verdict import Diagnosis
-from core.fitting.descent import Descent, choose_solver, rate_of
+from core.fitting.descent import Descent, choose_solver
 from core.settings import Settings
+from core.terrain.terrain import Terrain
 from ui.compute.experiment import Experiment
 from ui.panels import cost, wire
 from ui.panels.scene import Composer, Gesture, Scene, verdict_banner
@@ -57,6 +58,8 @@ def _thinned(descent: Descent) -> Descent:
 def _at_rates(experiment: Experiment, rates: list[float], is_worked: bool) -> list[Experiment]:
     """Each already has its run. Only runs made one at a time record what This step needs."""
     fit, settings = experiment.fit, experiment.settings
+    if settings.surface:
+        return [experiment.but(learning_rate=rate) for rate in rates]
     if is_worked or hasattr(choose_solver(fit, settings), "batch_size"):
         runs = [Descent.of(fit, replace(settings, learning_rate=rate)) for rate in rates]
     else:
@@ -69,9 +72,8 @@ def _at_rates(experiment: Experiment, rates: list[float], is_worked: bool) -> li
     return ready
 
 
-def _place(experiment: Experiment) -> Json:
-    rate = rate_of(choose_solver(experiment.fit, experiment.settings))
-    return {"learning_rate": rate, "strength": experiment.fit.problem.penalty.strength}
+def _place(scene: Scene) -> Json:
+    return {slider["setting"]: slider["value"] for slider in scene["sliders"]}
 
 
 def differ_only_in_sliders(a: Settings, b: Settings) -> bool:
@@ -81,12 +83,16 @@ def differ_only_in_sliders(a: Settings, b: Settings) -> bool:
 def record(experiments: Sequence[Experiment], compose: Composer, varies_strength: bool) -> Json:
     """For experiments that differ only in α and λ. Each is kept as it is, among the stops."""
     own = [compose(experiment, Gesture()) for experiment in experiments]
-    first, places = experiments[0].runnable, [_place(each.runnable) for each in experiments]
+    first, places = experiments[0].runnable, list(map(_place, own))
     offered = {slider["setting"]: slider["stops"] for slider in own[0]["sliders"]}
-    problem, is_worked = first.fit.problem, first.settings.view == "step"
+    problem, is_worked = (
+        first.fit.problem,
+        first.settings.view == "step" or first.settings.many_starts,
+    )
+    work = Terrain.work if first.settings.surface else problem.work
     affordable = int(
         min(
-            _MOST_WORK / (problem.work * first.settings.steps),
+            _MOST_WORK / (work * first.settings.steps),
             _MOST_NUMBERS / (_FRAMES * problem.size),
         )
     )
@@ -114,11 +120,14 @@ def record(experiments: Sequence[Experiment], compose: Composer, varies_strength
             _at_rates(row, rates, is_worked) if rates else [row] * (strength is not None)
         ):
             progress.update("Computing runs ahead", 0)
-            scenes.append((_place(experiment), compose(experiment, Gesture())))
+            scenes.append(compose(experiment, Gesture()))
     live = [name for name in stops if stops[name]]
     takes = [
-        {"at": {name: place[name] for name in live}, "scene": _without_a_server(scene, stops)}
-        for place, scene in [*zip(places, own, strict=True), *scenes]
+        {
+            "at": {name: _place(scene)[name] for name in live},
+            "scene": _without_a_server(scene, stops),
+        }
+        for scene in [*own, *scenes]
     ]
     for take in takes[len(own) :]:
         take["scene"] |= {"veil": None, "waits": False}

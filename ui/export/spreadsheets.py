@@ -14,6 +14,7 @@ from core.memory import BUDGET
 from data.table import spell_date
 from ui.compute.experiment import Experiment
 from ui.views.race import racers
+from ui.views.surfaces import shown_trips
 
 _MOST_TRACE_NUMBERS = 5_000_000
 _MOST_WORK_REPEATED = 2e9  # a few seconds
@@ -130,5 +131,20 @@ def trace(experiment: Experiment) -> bytes:
             ("passes", passes),
             ("cost", costs),
             *coefficients,
+        ]
+    )
+
+
+def trips(experiment: Experiment) -> bytes:
+    """On a surface: the steps that the stage has."""
+    shown = [each.trip for each in shown_trips(experiment)]
+    places = np.concatenate([trip.trace.thetas for trip in shown])
+    return _csv(
+        [
+            ("run", [run for run, trip in enumerate(shown, 1) for _ in trip.trace.steps]),
+            ("optimizer", [trip.solver.title for trip in shown for _ in trip.trace.steps]),
+            ("step", np.concatenate([trip.trace.steps for trip in shown])),
+            *zip("xy", places.T, strict=True),
+            ("f", np.concatenate([trip.trace.costs for trip in shown])),
         ]
     )

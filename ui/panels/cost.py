@@ -19,9 +19,13 @@ _LARGEST_SINGLE = 1e37
 
 
 def frames(descent: Descent, most: int | None = None) -> Indices:
-    """Recorded iterates to send: the first ones, then an odd stride, which keeps a zigzag."""
-    count = len(descent.trace.steps)
+    """The recorded iterates to send."""
     most = most or max(_MOST_NUMBERS // descent.fit.problem.size, 60)
+    return some_frames(len(descent.trace.steps), most)
+
+
+def some_frames(count: int, most: int) -> Indices:
+    """The first ones, then an odd stride, which keeps a zigzag."""
     if count <= most:
         return np.arange(count)
     first = most // 4

@@ -11,12 +11,12 @@ def contours(
     across: Vector, up: Vector, costs: Matrix, names: tuple[str, str], equal_axes: bool
 ) -> Json:
     # The root spaces the rings of a bowl evenly, where plain levels would crowd at its rim.
-    depth = np.sqrt(costs - costs.min())
+    depth = np.sqrt(costs - np.nanmin(costs))
     trace = {
         "type": "contour",
         "x": across,
         "y": up,
-        "z": (depth / (depth.max() or 1)).astype(np.float32),
+        "z": (depth / (np.nanmax(depth) or 1)).astype(np.float32),
         "autocontour": False,
         "contours": {"start": 0.045, "end": 0.99, "size": 0.085},
         "colorscale": [[0, "@low"], [1, "@high"]],
@@ -31,9 +31,11 @@ def contours(
     )
 
 
-def surface(across: Vector, up: Vector, costs: Matrix, names: tuple[str, str]) -> Json:
+def surface(
+    across: Vector, up: Vector, costs: Matrix, names: tuple[str, str], title: str = "cost"
+) -> Json:
     """The whole sheet, seen the same way up as the contours and shaded by the same depth."""
-    low, height = float(costs.min()), float(np.ptp(costs)) or 1.0
+    low, height = float(np.nanmin(costs)), float(np.nanmax(costs) - np.nanmin(costs)) or 1.0
     depth = np.sqrt((costs - low) / height)
     rings = {"show": True, "color": "@solidContour", "width": 1, "highlight": False}
     lines = {
@@ -55,7 +57,7 @@ def surface(across: Vector, up: Vector, costs: Matrix, names: tuple[str, str]) -
     axes = [
         axis(names[0], across[[0, -1]]),
         axis(names[1], up[[0, -1]]),
-        axis("cost", (low - height / 200, low + 1.005 * height)),
+        axis(title, (low - height / 200, low + 1.005 * height)),
     ]
     # Turned so that the higher of the two near corners stands aside.
     turn = np.radians(-90 + (10 if depth[0, 0] > depth[0, -1] else -10))

@@ -24,7 +24,8 @@ def model_page(opening: Settings, extra_views: tuple[str, ...], hint: str) -> No
         st.switch_page(_PAGES / f"{MODELS[wanted.model].address.replace('-', '_')}.py")
     visitor = session.enter(opening.model, opening)
     visitor.page.settings = st.session_state.pop("handed over", visitor.settings)
-    visitor.page.settings = replace(visitor.settings, model=opening.model)  # whatever a link says
+    # Whatever a link says.
+    visitor.page.settings = replace(visitor.settings, model=opening.model, surface=None)
     views = (*_COMMON_VIEWS, *extra_views)
     tabs: page.Tabs = {
         "Results": results.show,

@@ -146,12 +146,12 @@ def show(
                 stage.show(compose, experiment)
     with st.container(key="below"):
         if isinstance(experiment, Experiment):
-            _tabs(experiment.runnable, tabs)
+            show_tabs(experiment.runnable, tabs)
         else:
             _refusal(visitor, experiment)
 
 
-def _tabs(experiment: Experiment, tabs: Tabs) -> None:
+def show_tabs(experiment: Experiment, tabs: Tabs) -> None:
     """Only the open tab is computed."""
     containers = st.tabs(list(tabs), key="tab", on_change="rerun")
     for tab, fill in zip(containers, tabs.values(), strict=True):

@@ -16,8 +16,8 @@ from ui.widgets.controls import control
 
 def race_page(opening: Settings, hint: str) -> None:
     visitor = session.enter("race", opening)
-    if not visitor.settings.entrants:
-        visitor.page.settings = replace(visitor.settings, entrants=opening.entrants)
+    entered = visitor.settings.entrants or opening.entrants
+    visitor.page.settings = replace(visitor.settings, entrants=entered, surface=None)
 
     def switch(name: str) -> dict[str, Any]:
         """A sample that the new model cannot fit gives way to one that it can."""

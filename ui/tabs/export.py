@@ -18,7 +18,7 @@ from ui.views.race import racers
 from ui.widgets import session, text
 
 
-def _link(experiment: Experiment) -> None:
+def link(experiment: Experiment) -> None:
     st.subheader("Link", anchor=False)
     st.code(
         f"{st.context.url}?{links.address(experiment.settings)}",
@@ -34,7 +34,7 @@ def _link(experiment: Experiment) -> None:
         )
 
 
-def _pictures(experiment: Experiment, views: Sequence[str]) -> None:
+def pictures(experiment: Experiment, views: Sequence[str]) -> None:
     st.subheader("Pictures", anchor=False)
     has_webgl = session.visitor().bench.gesture.has_webgl
     scene = compose_scene(experiment, Gesture(has_webgl=has_webgl), views)
@@ -74,7 +74,7 @@ def _code(experiment: Experiment, waits: bool) -> None:
 
 
 def show(experiment: Experiment, views: Sequence[str]) -> None:
-    _link(experiment)
+    link(experiment)
     runs = [racer.descent for racer in racers(experiment) if not racer.objection]
     waits = any(run.is_running for run in runs or [experiment.descent])
     st.subheader("The run", anchor=False)
@@ -91,6 +91,6 @@ def show(experiment: Experiment, views: Sequence[str]) -> None:
             "HTML file", "descent-lab.html", partial(standalone.page, view=views[0]), waits
         )
         downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace, waits)
-    _pictures(experiment, views)
+    pictures(experiment, views)
     if "race" not in views:
         _code(experiment, waits)

@@ -16,6 +16,7 @@ from ui.panels import pins, sliders
 from ui.panels import text as formulas
 from ui.panels.scene import Gesture, Scene, action, banner
 from ui.panels.wire import Json, digest
+from ui.views import surfaces
 
 _VIEWS = {name: import_module(f"{__name__}.{name}") for name in (*VIEW_NAMES, "race")}
 # Changing one of these is a new story, played from the start. Other changes keep the playhead.
@@ -59,6 +60,8 @@ def _rehearsal(experiment: Experiment, gesture: Gesture) -> str | None:
 
 def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]) -> Scene:
     """The view that the settings name if it is among `views`, and otherwise the first."""
+    if experiment.settings.surface:
+        return surfaces.compose(experiment)
     objection, experiment, settings = experiment.objection, experiment.runnable, experiment.settings
     view = settings.view if settings.view in views else views[0]
     optimum = experiment.fit.optimum

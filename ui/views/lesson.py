@@ -30,11 +30,14 @@ def _bare(slider: Json) -> Json:
 
 def _veil(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
     """What takes the place of all that could give the answer away."""
-    data = _data_panel(experiment, gesture)
+    if experiment.settings.surface:
+        data = scene["panels"][0] | {"toggles": [], "stars": [], "legend": [], "tall": False}
+    else:
+        data = _data_panel(experiment, gesture) | {"title": "The data"}
     tools = [tool for tool in data.get("tools", ()) if tool == "hand" and len(scene["runs"]) == 1]
     return {
         "banner": banner("note", "Predict first", "the answer is hidden until you are ready"),
-        "panels": [data | {"title": "The data", "tools": tools, "wide": True}],
+        "panels": [data | {"tools": tools, "wide": True}],
         "sliders": [_bare(slider) for slider in scene["sliders"]],
         "waits": True,
         **dict.fromkeys(("aside", "probe", "pin")),

@@ -44,11 +44,11 @@ def arrival(page: str) -> Arrival:
     return "staying" if st.session_state["page"] == page else "menu"
 
 
-def enter(page: str, opening: Settings, lesson: str | None = None) -> Visitor:
+def enter(page: str, opening: Settings, lesson: str | None = None, follow: bool = True) -> Visitor:
     current, how = visitor(), arrival(page)
     registry.watch(session_id(), current)
     place = f"lesson {lesson}" if lesson else page
-    current.enter(place, opening, st.query_params.to_dict(), how, follow=not lesson)
+    current.enter(place, opening, st.query_params.to_dict(), how, follow=follow and not lesson)
     st.session_state.update({"page": page, "went back": False})
     if how != "staying":
         st.session_state["arrived"] = how

@@ -18,6 +18,7 @@ from ui.panels.scene import Gesture
 from ui.views.convexity import worst_chord
 from ui.views.lesson import compose_lesson
 from ui.views.race import racers
+from ui.views.surfaces import shown_trips
 
 LESSONS = {name: read_lesson(path) for name, path in lesson_files().items()}
 
@@ -66,6 +67,17 @@ def test_outliers():
     slopes = [each.fit.optimum.coefficients[1] for each in (squared, robust)]
     assert slopes == pytest.approx([0.39, 0.80], abs=0.005)
     assert wilder.fit.optimum.coefficients == pytest.approx(robust.fit.optimum.coefficients)
+
+
+def test_local_minima():
+    opening, left, many, newton = (
+        [each.trip for each in shown_trips(experiment)]
+        for experiment in experiments("local-minima", "**0.294**", "**−0.305**", "about half")
+    )
+    assert [trips[0].fate for trips in (opening, left, newton)] == ["local", "lowest", "saddle"]
+    ends = [trips[0].trace.costs[-1] for trips in (opening, left)]
+    assert ends == pytest.approx([0.294, -0.305], abs=5e-4)
+    assert 0.4 < np.mean([trip.fate == "lowest" for trip in many]) < 0.6
 
 
 def test_nan():

@@ -25,7 +25,7 @@ function landmarks(scene, trace) {
     ...rim.map(([i, j]) => [
       i / last - 0.5,
       j / last - 0.5,
-      (trace.z[j][i] - low) / (high - low) - 0.5,
+      ((trace.z[j][i] - low) / (high - low) || 0) - 0.5,
     ]),
   ];
 }

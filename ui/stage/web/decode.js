@@ -31,7 +31,7 @@ export function partsOf(value, parts = new Map()) {
   return parts;
 }
 
-const MOST_KEPT = 24;
+const MOST_KEPT = 64; // more than any one scene has
 /** @type {Map<string, Loose>} */
 const opened = new Map();
 

@@ -59,16 +59,14 @@ export function menu(spec, perform) {
 const SMALLEST_TYPE = 0.62;
 
 /** The type only ever shrinks, so that it does not pulse during playback. @param {HTMLElement} sheet */
-export function shrinkToFit(sheet) {
+export function shrinkToFit(sheet, inHeightToo = true) {
   const room = /** @type {HTMLElement} */ (sheet.parentElement);
-  const fits = Math.min(
-    room.clientWidth / sheet.scrollWidth,
-    room.clientHeight / sheet.scrollHeight,
-  );
+  const down = inHeightToo ? room.clientHeight / sheet.scrollHeight : 1;
+  const fits = Math.min(room.clientWidth / sheet.scrollWidth, down);
   const size = Number.parseFloat(sheet.style.fontSize) || 1;
   if (fits < 0.998 && size > SMALLEST_TYPE) {
     sheet.style.fontSize = `${Math.max(0.98 * fits * size, SMALLEST_TYPE)}em`;
-    shrinkToFit(sheet);
+    shrinkToFit(sheet, inHeightToo);
   }
 }
 

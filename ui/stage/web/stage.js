@@ -138,7 +138,8 @@ export class Stage {
 
     this.theme = Theme.around(this.node.parentElement ?? this.node);
     this.theme.applyTo(this.node);
-    this.node.classList.toggle("presenting", scene.presenting);
+    for (const node of [this.node, document.body])
+      node.classList.toggle("presenting", scene.presenting);
     const { fontSize, fontFamily } = getComputedStyle(this.node);
     this.font = { size: Math.round(0.87 * Number.parseFloat(fontSize)), family: fontFamily };
     setText(this.title, scene.title);
@@ -158,7 +159,7 @@ export class Stage {
 
   #fitFormula() {
     this.#formulaSheet.style.fontSize = "";
-    shrinkToFit(this.#formulaSheet);
+    shrinkToFit(this.#formulaSheet, false);
   }
 
   #arrangeSliders() {
@@ -413,6 +414,7 @@ export class Stage {
     this.#frameRequest = -1;
     document.removeEventListener("keydown", this.#leaveOnEscape);
     for (const panel of this.panels) panel.remove();
+    document.body.classList.remove("presenting");
     this.observer.disconnect();
     this.node.remove();
   }

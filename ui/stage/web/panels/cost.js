@@ -39,12 +39,14 @@ function scales({ runners, ghosts, scene: { optimum } }, spec) {
     across: (/** @type {number} */ amount) => (stretched ? Math.log10(1 + amount) : amount),
     up: (/** @type {number} */ cost, least = optimum.cost) =>
       spec.gap ? Math.max(cost - least, floor * 1e-9) : cost,
-    heights: spec.gap
-      ? [Math.ceil(Math.log10(floor)) - 0.3, Math.ceil(2 * Math.log10(gapTop)) / 2 + 0.2]
-      : [-0.03, 1.08].map(
-          (share) =>
-            share * roundUp(Math.min(peak, 4 * first) || 1, [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8]),
-        ),
+    heights:
+      spec.heights ??
+      (spec.gap
+        ? [Math.ceil(Math.log10(floor)) - 0.3, Math.ceil(2 * Math.log10(gapTop)) / 2 + 0.2]
+        : [-0.03, 1.08].map(
+            (share) =>
+              share * roundUp(Math.min(peak, 4 * first) || 1, [1, 1.5, 2, 2.5, 3, 4, 5, 6, 8]),
+          )),
   };
 }
 
@@ -113,7 +115,8 @@ export const cost = {
         width: color ? 1.8 : 2.5,
       });
       painter.pointer(path[frame], color ?? "current");
-      if (!color) painter.readout(`J = ${figure(trace.costs[frame], 5)}`, "current");
+      if (!color)
+        painter.readout(`${spec.symbol ?? "J"} = ${figure(trace.costs[frame], 5)}`, "current");
     }
   },
 };

@@ -38,7 +38,7 @@ function drawRuns(painter, now, spec, locate) {
       halo: halo && Boolean(color),
     };
     painter.line(path.slice(0, frame + 1), style);
-    painter.marks(path.slice(1, Math.min(frame, DOTTED_FRAMES)), {
+    painter.marks(path.slice(1, spec.hasManyStarts ? 0 : Math.min(frame, DOTTED_FRAMES)), {
       color: style.color,
       radius: 2.3,
     });
@@ -49,7 +49,10 @@ function drawRuns(painter, now, spec, locate) {
     }
     return path[frame];
   });
-  if (now.start)
+  if (spec.hasManyStarts) {
+    for (const { trace, color = "ink" } of runners)
+      painter.marks([locate(trace.thetas[0])], { color, radius: 3.5, hollow: true });
+  } else if (now.start)
     painter.marks([locate(now.start)], { color: "start", radius: 7, hollow: true, halo: true });
   if (now.showsOptimum)
     painter.marks([locate(optimum.theta, optimum.cost)], {
@@ -58,6 +61,8 @@ function drawRuns(painter, now, spec, locate) {
       radius: 9.5,
       halo: true,
     });
+  const stars = (spec.stars ?? []).map((/** @type {number[]} */ place) => locate(place));
+  painter.marks(stars, { shape: "star", color: "optimum", radius: 9.5, halo: true });
   for (const [i, head] of heads.entries()) painter.pointer(head, runners[i].color ?? "current");
   if (now.tool === "hand") painter.pointer(locate(now.theta), "current");
 }
@@ -160,7 +165,7 @@ export const surface = {
     const [grid] = open(spec.figure).data;
     drawRuns(painter, now, spec, (theta, cost) => {
       const place = inPlane(spec, theta);
-      const onGrid = painter.shows([...place, grid.z[0][0]], 0);
+      const onGrid = painter.shows([...place, painter.projection.ranges[2][0]], 0);
       // On a slice the true cost is not the surface's, so the path is laid onto it.
       return [
         ...place,

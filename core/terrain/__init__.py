@@ -1,0 +1,1 @@
+"""Costs of two variables that need no table, and need not be convex."""

@@ -1,0 +1,208 @@
+"""A function of x and y on a map, with as much of a Problem's interface as the solvers use."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from core.errors import InputError
+from core.landscape.window import Window
+from core.lazy import cached_property
+from core.numerics.arrays import EPSILON, Mask, Matrix, Vector
+from core.objective.curvatures import Curvatures
+from core.objective.penalty import Penalty
+from core.objective.problem import Problem
+from core.settings import Settings
+from core.terrain.expression import Node, compiled
+from core.terrain.parser import parse
+
+_CELLS = 81
+_FENCE = 0.5  # of the map's width; a run may stray this far and still come back
+_MOST_MINIMA = 60
+
+
+class Named(NamedTuple):
+    title: str
+    formula: str
+    low: tuple[float, float]
+    high: tuple[float, float]
+    start: tuple[float, float]
+
+
+NAMED = {
+    "basins": Named(
+        "Two basins", "(x^2 - 1)^2 + 0.3x + y^2", (-1.7, -1.3), (1.7, 1.3), (0.3, 1.15)
+    ),
+    "saddle": Named("Saddle", "x^2 - y^2 + y^4/4", (-2, -2.2), (2, 2.2), (-1.8, 0)),
+    "plateau": Named("Plateau", "1 - exp(-x^2 - 2y^2)", (-3, -2), (3, 2), (-2, 1)),
+    "rosenbrock": Named(
+        "Rosenbrock", "(1 - x)^2 + 100(y - x^2)^2", (-1.6, -0.6), (1.6, 2), (-1.2, 1)
+    ),
+    "himmelblau": Named(
+        "Himmelblau", "(x^2 + y - 11)^2 + (x + y^2 - 7)^2", (-5, -5), (5, 5), (-0.5, -0.5)
+    ),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Terrain:
+    tree: Node
+    window: Window
+    usual_start: Vector
+
+    size, rows_read, work = 2, 1, 20_000
+    penalty = Penalty(0.0, 0.0, np.zeros(2))
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Terrain":
+        reach = settings.reach
+        typed = Named(
+            "", settings.formula, (-reach, -reach), (reach, reach), (0.6 * reach, 0.7 * reach)
+        )
+        _, formula, low, high, start = NAMED.get(settings.surface or "", typed)
+        terrain = cls(
+            parse(formula),
+            Window(np.array(low, float), np.array(high, float)),
+            np.array(start, float),
+        )
+        heights = terrain.heights
+        if np.isfinite(heights).mean() < 0.05 or not 1e-100 < terrain.relief < 1e100:
+            raise InputError(
+                f"Between −{reach:g} and {reach:g} this formula is flat, too large or hardly "
+                "anywhere defined. Change it, or how far the map reaches."
+            )
+        return terrain
+
+    @property
+    def as_problem(self) -> Problem:
+        return cast(Problem, self)
+
+    @cached_property
+    def _function(self) -> Any:
+        return compiled(self.tree)
+
+    def _jet(self, theta: Vector, length: int) -> Matrix:
+        x, y = theta.T
+        zero = 0 * x
+        with np.errstate(all="ignore"):
+            if length == 1:
+                return np.asarray(self._function((x,), (y,))[0]).T
+            rest = (zero,) * (length - 3)
+            return np.array(
+                self._function((x, zero + 1, zero, *rest), (y, zero, zero + 1, *rest))[1:]
+            ).T
+
+    def cost(self, theta: Vector) -> Vector:
+        """NaN wherever it is not finite."""
+        value = self._jet(theta, 1)
+        return np.where(np.isfinite(value), value, np.nan)
+
+    def gradient(self, theta: Vector) -> Vector:
+        return self._jet(theta, 3)
+
+    def hessian(self, theta: Vector) -> Matrix:
+        return self._jet(theta, 6)[..., [[2, 3], [3, 4]]]
+
+    def shrink(self, theta: Vector, rate: object) -> Vector:
+        return theta
+
+    def centred(self, theta: Vector) -> Vector:
+        return theta
+
+    def rounding(self, theta: Vector, cost: float) -> float:
+        return 8 * EPSILON * (abs(cost) + self.relief)
+
+    def is_on_map(self, theta: Vector, slack: float = 0.0) -> Mask:
+        low, high = self.window
+        return np.asarray(
+            (np.abs(theta - (low + high) / 2) <= (0.5 + slack) * (high - low)).all(axis=-1)
+        )
+
+    def steepness(self, theta: Vector) -> Vector:
+        """1 for a slope that would climb the whole relief across the map."""
+        return np.asarray(np.linalg.norm(self.gradient(theta) * self.width, axis=-1) / self.relief)
+
+    def remoteness(self, theta: Vector) -> Vector:
+        """From the end of a run, which is where the ground is level or the map is left behind."""
+        return np.where(self.is_on_map(theta, _FENCE), self.steepness(theta), 0.0)
+
+    @property
+    def width(self) -> Vector:
+        return np.asarray(self.window.high - self.window.low)
+
+    @cached_property
+    def places(self) -> Matrix:
+        """(up, across, 2)"""
+        return np.stack(np.meshgrid(*self.window.grid(_CELLS)), axis=-1)
+
+    @cached_property
+    def heights(self) -> Matrix:
+        return self.cost(self.places)
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """Of the heights, but for any spike that would flatten all the rest."""
+        known = self.heights[np.isfinite(self.heights)]
+        if not len(known):
+            return 0.0, 0.0
+        least, low, high, most = np.clip(
+            np.quantile(known, [0, 0.03, 0.97, 1], method="nearest"), -1e200, 1e200
+        )
+        room = 4 * (high - low) or np.inf
+        return float(max(least, low - room)), float(min(most, high + room))
+
+    @property
+    def relief(self) -> float:
+        return self.span[1] - self.span[0]
+
+    @property
+    def target_scale(self) -> float:
+        return float((self.relief + abs(self.span[0])) ** 0.5)
+
+    @cached_property
+    def steepest(self) -> float:
+        """Not the greatest curvature, which may be infinite, but one that is seldom exceeded."""
+        sizes = np.abs(self.hessian(self.places[::2, ::2])).sum(axis=-1).max(axis=-1)
+        gentlest = self.relief / float(self.width.max()) ** 2
+        usual = np.quantile(np.append(sizes[np.isfinite(sizes)], 0), 0.96, method="nearest")
+        return float(min(max(usual, 4 * gentlest), 1e12 * gentlest))
+
+    @property
+    def steepest_along_axes(self) -> Vector:
+        return np.full(2, self.steepest)
+
+    @property
+    def curvatures(self) -> Curvatures:
+        """What a solver tunes itself by: those of a moderately narrow valley."""
+        return Curvatures(
+            self.steepest, self.steepest / 8, 8.0, float(self.width.min()) / 4, 0, 0, 1
+        )
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def minima(self) -> Matrix:
+        """The lowest first: dips in the grid, each followed to its bottom by Newton's method."""
+        inner = self.heights[1:-1, 1:-1]
+        around = np.lib.stride_tricks.sliding_window_view(self.heights, (3, 3))
+        is_dip = (inner <= around.min(axis=(2, 3))) & (inner < around.max(axis=(2, 3)))
+        dips = self.places[1:-1, 1:-1][is_dip][np.argsort(inner[is_dip])[:_MOST_MINIMA]]
+        points = dips
+        for _ in range(40 * bool(len(dips))):
+            bends = np.nan_to_num(self.hessian(points)) + 1e-12 * self.steepest * np.eye(2)
+            points = points - (np.linalg.pinv(bends) @ self.gradient(points)[..., None])[..., 0]
+        # At a corner Newton's method is lost, and the grid's own point has to do.
+        is_lower = (self.cost(points) <= self.cost(dips)) & self.is_on_map(points)
+        points = np.where(is_lower[:, None], points, dips)
+        kept: list[Vector] = []
+        for point in points[np.argsort(self.cost(points))]:
+            if all(np.abs((point - other) / self.width).max() > 0.02 for other in kept):
+                kept.append(point)
+        return np.reshape(kept, (-1, 2))
+
+    @cached_property
+    def least(self) -> float:
+        """On the map, where it may lie on an edge."""
+        return float(np.nanmin(np.append(self.heights, self.cost(self.minima))))
+
+    def is_lowest(self, cost: Vector | float) -> Mask:
+        return np.asarray(cost <= self.least + 1e-6 * self.relief)

@@ -1,0 +1,130 @@
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.errors import InputError
+from core.fitting.descent import rate_of
+from core.settings import Settings
+from core.settings.fields import MAX_ENTRANTS
+from core.terrain import verdicts
+from core.terrain.expression import FUNCTIONS
+from core.terrain.terrain import NAMED
+from core.terrain.trips import ROWLESS, solver_on
+from core.wording import figure
+from ui.compute.experiment import Experiment
+from ui.export import spreadsheets, standalone
+from ui.panels.scene import Gesture, Scene
+from ui.shell import stage
+from ui.shell.page import show_tabs
+from ui.tabs import downloads, export
+from ui.views import compose_scene, surfaces
+from ui.widgets import session, text
+from ui.widgets.controls import control
+
+_TITLES = {name: named.title for name, named in NAMED.items()} | {"typed": "Your own formula"}
+_SOLVERS = {name: kind.title for name, kind in ROWLESS.items()}
+_OF_A_TABLE = ("sample", "model", "target", "features", "degree", "intercept", "edits", "holdout")
+
+
+def _racing(names: list[str]) -> dict[str, Any]:
+    return {"entrants": [{"solver": name} for name in names]}
+
+
+def _controls(experiment: Experiment) -> None:
+    settings = experiment.settings
+    control(st.selectbox, "surface", options=list(_TITLES), format_func=_TITLES.get)
+    with st.container():
+        if settings.surface == "typed":
+            known = f"With ^, brackets, pi, e and {', '.join(FUNCTIONS)}."
+            control(st.text_input, "formula", help=known)
+            control(st.number_input, "reach", format="%g", step=1.0)
+    with st.container():
+        if not settings.entrants:
+            control(st.selectbox, "solver", options=list(_SOLVERS), format_func=_SOLVERS.get)
+    control(
+        st.multiselect,
+        "racing",
+        list(
+            dict.fromkeys(
+                n for each in settings.entrants if (n := dict(each)["solver"]) in _SOLVERS
+            )
+        ),
+        _racing,
+        label="Race",
+        options=list(_SOLVERS),
+        format_func=_SOLVERS.get,
+        max_selections=MAX_ENTRANTS,
+        placeholder="Choose optimizers",
+    )
+    with st.expander("Optimizer options"):
+        with suppress(InputError):  # the stage says why
+            solver = solver_on(surfaces.terrain_of(experiment), settings)
+            if hasattr(solver, "beta") and not settings.entrants:
+                control(st.slider, "beta", solver.beta, step=0.01)
+        control(st.number_input, "steps", step=500)
+        if settings.many_starts:
+            control(st.number_input, "seed")
+
+
+def _results(experiment: Experiment) -> None:
+    rows = [
+        [
+            trip.solver.title,
+            figure(rate) if (rate := rate_of(trip.solver)) else "–",
+            verdicts.place(trip, trip.trace.thetas[0]),
+            verdicts.WORDS[trip.fate][3],
+            *(
+                ["…"] * 3
+                if trip.fate == "running"
+                else [verdicts.place(trip), verdicts.height(trip), f"{trip.trace.length:,}"]
+            ),
+        ]
+        for trip, _, _ in surfaces.shown_trips(experiment)
+    ]
+    text.table(
+        "Where each run ends", ["Optimizer", "α", "From", "Outcome", "To", "f", "Steps"], rows
+    )
+
+
+def _export(experiment: Experiment) -> None:
+    export.link(experiment)
+    st.subheader("The run", anchor=False)
+    waits = experiment.sitting.is_unfinished
+    with st.container(horizontal=True):
+        downloads.button(
+            "HTML file", "descent-lab.html", partial(standalone.page, view="descent"), waits
+        )
+        downloads.button("Trace as CSV", "trace.csv", spreadsheets.trips, waits)
+    export.pictures(experiment, ())
+
+
+def surfaces_page(opening: Settings, hint: str) -> None:
+    visitor = session.enter("surfaces", opening, follow=False)
+    # No table is fitted here, whatever a link says.
+    own: dict[str, Any] = {name: getattr(opening, name) for name in _OF_A_TABLE}
+    visitor.page.settings = replace(
+        visitor.settings, surface=visitor.settings.surface or opening.surface, **own
+    )
+
+    def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+        is_apt = (
+            experiment.settings.surface == opening.surface and not experiment.settings.many_starts
+        )
+        return compose_scene(experiment, gesture, ()) | {"hint": hint if is_apt else None}
+
+    with st.container(key="show"):
+        experiment = visitor.experiment("first")
+        with st.container():
+            for notice in visitor.notices:
+                text.notice(notice)
+        session.write_address()
+        with st.sidebar:
+            _controls(experiment)
+        with st.container():
+            stage.show(compose, experiment)
+    with st.container(key="below"), suppress(InputError):
+        surfaces.shown_trips(experiment)
+        show_tabs(experiment, {"Results": _results, "Export": _export})

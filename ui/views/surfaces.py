@@ -1,0 +1,192 @@
+"""The same solvers on a function of x and y: alone, in a race, or from many starts."""
+
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from core.fitting.descent import rate_of
+from core.fitting.rates import round_stops
+from core.settings import DECLARED
+from core.terrain import verdicts
+from core.terrain.expression import latex
+from core.terrain.terrain import NAMED, Terrain
+from core.terrain.trips import Trip, destinations, solver_on, trips
+from core.wording import figure
+from ui.compute.experiment import Experiment
+from ui.panels import cost, heights
+from ui.panels.axes import axis, flat, span_of
+from ui.panels.scene import Scene, banner, key, panel, toggle, verdict_banner
+from ui.panels.wire import Json, digest, part
+
+_COLORS = 6
+_FRAMES_OF_MANY = 120
+_MODEL = {"terms": [], "center": [], "scale": [], "intercept": False, "outputs": 1, "classes": []}
+_NO_TABLE: Scene = {
+    "model": part(_MODEL | {"places": [0, 1], "coefficients": 2, "rows": 0}),
+    "points": part({name: [] for name in ("x", "y", "rows", "held", "repeats")}),
+    **{name: [] for name in ("tabs", "topics", "pins", "edits")},
+    **dict.fromkeys(("aside", "sweep", "rehearsal")),
+    "threshold": 0.5,
+}
+
+
+class Shown(NamedTuple):
+    trip: Trip
+    label: str | None
+    color: str | None
+
+
+def _map_name(experiment: Experiment) -> tuple[object, ...]:
+    settings = experiment.settings
+    return settings.surface, settings.formula, settings.reach
+
+
+def terrain_of(experiment: Experiment) -> Terrain:
+    return experiment.keep(_map_name(experiment), "table", lambda: Terrain.of(experiment.settings))
+
+
+def _trips(experiment: Experiment) -> list[Trip]:
+    return experiment.grow(
+        "trips", "run", partial(trips, terrain_of(experiment), experiment.settings)
+    )
+
+
+def shown_trips(experiment: Experiment) -> list[Shown]:
+    settings = experiment.settings
+    if settings.entrants:
+        alone = replace(settings, many_starts=False)
+        raced = [
+            _trips(replace(experiment, settings=alone.of_entrant(each)))[0]
+            for each in settings.entrants
+        ]
+        return [Shown(trip, trip.solver.title, f"series{i}") for i, trip in enumerate(raced)]
+    made = _trips(experiment)
+    if not settings.many_starts:
+        return [Shown(made[0], None, None)]
+    colors = {
+        trip: f"series{i}" for i, group in enumerate(destinations(made)[:_COLORS]) for trip in group
+    }
+    return [Shown(trip, None, colors.get(trip, "muted")) for trip in made]
+
+
+def _run(shown: Shown, budget: int, most: int) -> Json:
+    trace = shown.trip.trace
+    kept = cost.some_frames(len(trace.steps), most)
+    played: Json = {name: getattr(trace, name)[kept] for name in ("steps", "thetas", "costs")}
+    played |= {"budget": budget} if trace.status == "running" else {}
+    return {"trace": part(played), "label": shown.label, "color": shown.color}
+
+
+def _banner(experiment: Experiment, shown: list[Shown]) -> Json:
+    all_trips = [each.trip for each in shown]
+    if not shown[0].color:
+        return verdict_banner(*verdicts.verdicts(all_trips[0]))
+    if any(trip.fate == "running" for trip in all_trips):
+        return banner("running", "Still running", "some have yet to end")
+    if experiment.settings.entrants:
+        ends = (f"{trip.solver.title}, {verdicts.WORDS[trip.fate][3]}" for trip in all_trips)
+        return banner("note", "Where they end", "; ".join(ends))
+    return banner("note", f"{len(shown)} starts", verdicts.of_many(all_trips))
+
+
+def _rate_slider(experiment: Experiment, terrain: Terrain) -> list[Json]:
+    settings = experiment.settings
+    if settings.entrants or (rate := rate_of(solver_on(terrain, settings))) is None:
+        return []
+    tuned = rate_of(solver_on(terrain, replace(settings, learning_rate=None))) or rate
+    declared = DECLARED["learning_rate"]
+    slider = {"setting": "learning_rate", "label": declared.label, "bounds": declared.bounds}
+    stops = round_stops(tuned / 100, tuned * 30, 80, tuned)
+    return [slider | {"symbol": "α", "stops": stops, "value": rate}]
+
+
+def _figures(terrain: Terrain) -> tuple[Json, Json]:
+    grid = *terrain.window.grid(len(terrain.heights)), terrain.heights.clip(*terrain.span)
+    return part(heights.contours(*grid, ("x", "y"), False)), part(
+        heights.surface(*grid, ("x", "y"), "f")
+    )
+
+
+def _panels(experiment: Experiment, terrain: Terrain, shown: list[Shown]) -> list[Json]:
+    settings = experiment.settings
+    contours, surface = experiment.keep(
+        ("figures", _map_name(experiment)), "table", partial(_figures, terrain)
+    )
+    lowest = terrain.minima[terrain.is_lowest(terrain.cost(terrain.minima))]
+    is_many = settings.many_starts and not settings.entrants
+    shared = {
+        "axes": np.eye(2),
+        "moves": np.eye(2),
+        "stars": lowest[:8].tolist(),
+        "hasManyStarts": is_many,
+    }
+    legend = [key("ring", "start", "start")] * (not is_many) + [
+        key("star", "optimum", "lowest")
+    ] * bool(len(lowest))
+    is_cut = bool(np.nanmax(terrain.heights) - np.nanmin(terrain.heights) > terrain.relief)
+    reached = np.concatenate([each.trip.trace.costs for each in shown])
+    top = max(each.trip.trace.costs[0] for each in shown)
+    room = max(top - terrain.span[0], terrain.relief / 100)
+    span = span_of(np.append(reached.clip(terrain.span[0] - room, top + room), terrain.span[0]))
+    return [
+        panel(
+            "contours",
+            "Map",
+            contours,
+            tall=True,
+            legend=legend,
+            toggles=[toggle("many_starts", is_many)] * (not settings.entrants),
+            hint="Click to start anywhere.",
+            caption="Paths of one colour end in one place." * is_many,
+            **shared,
+        ),
+        panel(
+            "surface",
+            "Surface",
+            surface,
+            hint="Drag to turn it.",
+            caption="Spikes are cut off." * is_cut,
+            **shared,
+        ),
+        panel(
+            "cost",
+            "Height",
+            part(flat(axis("step", (0, 1)), axis("f", (0, 1)))),
+            across="steps",
+            heights=span,
+            symbol="f",
+        ),
+    ]
+
+
+def compose(experiment: Experiment) -> Scene:
+    settings, terrain = experiment.settings, terrain_of(experiment)
+    shown = shown_trips(experiment)
+    first, named = shown[0].trip, NAMED.get(settings.surface or "")
+    rate = None if settings.entrants else rate_of(first.solver)
+    most = _FRAMES_OF_MANY if settings.many_starts else 1000
+    story = (
+        *_map_name(experiment),
+        settings.solver,
+        settings.entrants,
+        settings.many_starts,
+        settings.seed,
+    )
+    scene: Scene = {
+        "title": named.title if named else "Your surface",
+        "formula": f"f(x, y) = {latex(terrain.tree)}",
+        "story": digest(repr(story)),
+        "presenting": settings.present,
+        "summary": "A race"
+        if settings.entrants
+        else first.solver.title + f", α = {figure(rate or 0, 6)}" * bool(rate),
+        "optimum": {"theta": first.end, "cost": terrain.least, "exists": False},
+        "runs": [_run(each, settings.steps, most) for each in shown],
+        "banner": _banner(experiment, shown),
+        "sliders": _rate_slider(experiment, terrain),
+        "panels": _panels(experiment, terrain, shown),
+        "unfinished": experiment.sitting.is_unfinished,
+    }
+    return _NO_TABLE | scene
