@@ -45,7 +45,9 @@ def browser(playwright):
 @pytest.fixture(scope="session")
 def flat_browser(playwright):
     """3D in software doubles a test's time, so tests that are not about it go without."""
-    with rig.launch(playwright, [*FLAGS, "--disable-3d-apis"]) as launched:
+    with rig.launch(
+        playwright, ["--process-per-site", "--disable-gpu", "--disable-3d-apis"]
+    ) as launched:
         yield launched
 
 

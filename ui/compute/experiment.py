@@ -81,8 +81,8 @@ class Experiment:
         return self.sitting.keep((name, self.settings.key(phase)), build)
 
     def apart(self) -> "Experiment":
-        """With a cache of its own, so that what it is supplied with reaches no one else."""
-        return replace(self, sitting=Sitting(Cache(0)))
+        """It has what this one has computed, but what it is supplied with reaches no one else."""
+        return replace(self, sitting=Sitting(Cache(0), earlier=self.sitting.desk))
 
     def supply(self, name: Hashable, phase: Phase, value: object) -> None:
         """In place of what `keep` or `grow` would compute."""

@@ -7,7 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.fitting.degrees import errors_by_degree
 from core.memory import BUDGET, MEGABYTE, NoRoom
+from core.progress import finish
+from core.settings import Settings
+from tests.core.making import dataset_of
 from tests.ui.making import arrive, as_csv, bring
 from ui.compute import tables
 from ui.compute.cache import Cache, yielding
@@ -114,3 +118,10 @@ def test_under_a_cap_on_the_process_memory_never_runs_out():
         [sys.executable, "-c", call], cwd=Path(__file__).parents[3], capture_output=True, text=True
     )
     assert (ended.returncode, ended.stderr) == (0, "")
+
+
+def test_a_shortage_does_not_pass_for_the_highest_degree(allow):
+    x = np.linspace(0, 1, 40_000)
+    allow(2)
+    with pytest.raises(NoRoom):
+        finish(errors_by_degree(dataset_of(x, np.sin(9 * x)), Settings()))

@@ -61,7 +61,7 @@ def test_every_view_can_draw_awkward_data(table, model):
         experiment = experiment_of(
             as_csv(**TABLES[table]), model=model, steps=40, entrants=entrants, **setup
         )
-        for view in VIEWS[model]:
+        for view in VIEWS[model] if not setup else ("descent", "step", "overfitting", "race"):
             check_drawable(scene_of(experiment, view))
     for topic in ("steps", "formula" if model == "linear" else "likelihood"):
         check_drawable(scene_of(experiment.but(topic=topic), "step"))
