@@ -120,6 +120,19 @@ def _first_difference(right: Suspect, thetas: Matrix, step: int) -> str:
     return message
 
 
+def _likely_cause(problem: Problem, rate: float, thetas: Matrix, rounding: Matrix) -> str:
+    """Textbooks scale the penalty in several ways, and a loop may be right in one of those."""
+    strength, rows = problem.penalty.strength, problem.rows
+    for share in (1 / 2, 1 / (2 * rows), 1 / rows, 2) if strength else ():
+        right = next(suspects(problem.at_strength(strength * share), rate))
+        if not _first_misfit(right, thetas, rounding):
+            return (
+                f" Every step is right for λ = {figure(strength * share, 6)}: here the penalty is "
+                "λ Σθ², with the gradient 2λθ and no m."
+            )
+    return " See that α is the loop's own, and that θ is given at every step, intercept first."
+
+
 def _verdict(design: Design, settings: Settings) -> str:
     fit = Fit.of(design, settings)
     steps = int(np.clip(_MOST_WORK_FOR_A_VERDICT // fit.problem.work, 100, Settings.steps))
@@ -176,6 +189,8 @@ def examine(design: Design, settings: Settings, thetas: Matrix) -> Finding:
     if name == "correct":
         message = f"Your loop takes the right steps. At α = {figure(rate, 6)} its verdict is "
         message += _verdict(design, right)
+        if others := [other for other in names if other != "correct"]:
+            message += f" On this data and to these digits, {listing(others)} would look the same."
     elif name != "unknown":
         figures = {"twice": figure(2 * rate), "stronger": figure(penalty.strength / rate)}
         message = ADVICE[name].format(rows=problem.rows, **figures)
@@ -190,4 +205,5 @@ def examine(design: Design, settings: Settings, thetas: Matrix) -> Finding:
         }
         longest = max(rights, key=rights.__getitem__)
         message = _first_difference(longest, thetas, rights[longest])
+        message += _likely_cause(problem, rate, thetas, rounding)
     return Finding(name, message, path, right)

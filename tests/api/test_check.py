@@ -87,12 +87,18 @@ def test_what_fits_no_rule_is_not_guessed_at():
     found = descent_lab.check(x, y, thetas, 0.02)
     assert found.name == "unknown"
     assert "at step 7:" in found.message
-    assert (f"{right[1]:.5f}"[:-1] in found.message, found.message.endswith(", 0.5].")) == (
+    assert (f"{right[1]:.5f}"[:-1] in found.message, ", 0.5]." in found.message) == (
         True,
         True,
     )
     late = loop("correct", "linear", x, y, 0.5, 0, steps=300)[-2:].round(6)
     assert "cannot tell apart" in descent_lab.check(x, y, late, 0.5).message
+
+
+def test_a_loop_with_the_courses_lambda_is_told_what_that_is_here():
+    x, y = rows_for("linear", rows=50)
+    found = descent_lab.check(x, y, loop("correct", "ridge", x, y, 0.02, 0.05), 0.02, "ridge", 5)
+    assert "Every step is right for λ = 0.05" in found.message
 
 
 X, Y = rows_for("linear", rows=9, width=2)

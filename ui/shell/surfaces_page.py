@@ -29,8 +29,10 @@ _SOLVERS = {name: kind.title for name, kind in ROWLESS.items()}
 _OF_A_TABLE = ("sample", "model", "target", "features", "degree", "intercept", "edits", "holdout")
 
 
-def _racing(names: list[str]) -> dict[str, Any]:
-    return {"entrants": [{"solver": name} for name in names]}
+def _racing(settings: Settings, names: list[str]) -> dict[str, Any]:
+    """A race begins with the optimizer that was running alone."""
+    names = names if settings.entrants else [*dict.fromkeys([settings.solver, *names])]
+    return {"entrants": [{"solver": name} for name in names], "many_starts": False}
 
 
 def _controls(experiment: Experiment) -> None:
@@ -52,7 +54,7 @@ def _controls(experiment: Experiment) -> None:
                 n for each in settings.entrants if (n := dict(each)["solver"]) in _SOLVERS
             )
         ),
-        _racing,
+        partial(_racing, settings),
         label="Race",
         options=list(_SOLVERS),
         format_func=_SOLVERS.get,
