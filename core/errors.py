@@ -1,2 +1,13 @@
+from typing import Any
+
+
 class InputError(ValueError):
     """Something the user can put right. The message is one line: the cause and the way out."""
+
+
+class Mendable(InputError):
+    """A refusal that some changes to the settings would lift."""
+
+    def __init__(self, message: str, label: str, changes: dict[str, Any]) -> None:
+        super().__init__(message)
+        self.label, self.changes = label, changes

@@ -33,6 +33,14 @@ class Ambiguous(InputError):
         self.choices = choices  # by what to show the user
 
 
+class Unit(NamedTuple):
+    shown: str
+    spelling: tuple[str, str]  # before and after the digits; one for `year` and `Years`
+
+
+NO_UNIT = Unit("", ("", ""))
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
@@ -46,6 +54,8 @@ class Column:
     doubt: Ambiguous | None = None
     is_row_names: bool = False
     short_name: str | None = None  # by the lowest header row alone, as links of format 1 have it
+    unit: Unit = NO_UNIT  # that its numbers were read without
+    written: Any = None  # its cells as Arrow's text, if the table was read row for row
 
     def spell(self, value: float) -> str:
         if self.kind == "text":
@@ -67,6 +77,7 @@ class LeftOut(NamedTuple):
     why: str
     lines: Indices
     texts: Sequence[str]  # what stood on each
+    is_rows: bool = False  # of the table, as a title or a footer is not
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,15 +6,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from core.diagnosis.loops import Finding, examine
 from core.diagnosis.verdict import Diagnosis
 from core.errors import InputError
+from core.fitting.report import Report, report
 from core.numerics.arrays import Vector
 from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings, checked
 from core.wording import listing
-from descent_lab.arguments import iterates_of, table_of
+from data.predicting.answers import Answers
+from data.predicting.matching import NewRows
+from descent_lab.arguments import Layout, iterates_of, table_of
 from ui.compute.experiment import Experiment, Prepared
 from ui.export import standalone
 from ui.panels.own_loop import loop_ghost
@@ -30,7 +34,7 @@ _OPTIONS = [
 ]
 
 
-def _experiment(X: Any, y: Any, options: dict[str, Any]) -> Experiment:
+def _experiment(X: Any, y: Any, options: dict[str, Any]) -> tuple[Experiment, Layout]:
     accepted = {}
     for name, value in options.items():
         if name not in _OPTIONS:
@@ -41,7 +45,7 @@ def _experiment(X: Any, y: Any, options: dict[str, Any]) -> Experiment:
             accepted[name] = checked(name, value.tolist() if hasattr(value, "tolist") else value)
         except ValueError as expected:
             raise InputError(f"'{name}' must be {expected}.") from None
-    table = table_of(X, y)
+    table, layout = table_of(X, y)
     own: dict[str, Any] = {
         "sample": UPLOAD,
         "target": table.names[-1],
@@ -61,7 +65,10 @@ def _experiment(X: Any, y: Any, options: dict[str, Any]) -> Experiment:
         raise InputError(
             "'y' must have two classes for logistic regression, or name a 'positive' one."
         )
-    return Prepared.of(table, settings).experiment(settings)
+    prepared = Prepared.of(table, settings)
+    if prepared.unedited.unheeded:
+        raise InputError(prepared.unedited.unheeded[0])
+    return prepared.experiment(settings), layout
 
 
 def _compose(experiment: Experiment, gesture: Gesture) -> Scene:
@@ -107,7 +114,7 @@ def check(
     if learning_rate is None:
         raise InputError("'learning_rate' must be the α that the loop used.")
     given = {"learning_rate": learning_rate, "model": model, "strength": strength or 0.0}
-    experiment = _experiment(X, y, given | options)
+    experiment, _ = _experiment(X, y, given | options)
     finding = examine(experiment.split.design, experiment.settings, iterates_of(thetas))
     own = {name: getattr(finding.settings, name) for name in ("standardize", "start")}
     right = experiment.but(**own, steps=min(len(finding.path) - 1, Settings.steps))
@@ -121,6 +128,22 @@ class Watched:
     verdict: str
     trace: pd.DataFrame = field(repr=False)
     _experiment: Experiment = field(repr=False)
+    _layout: Layout = field(repr=False)
+
+    @property
+    def exact(self) -> Report:
+        """The exact solution, as `descent-lab fit --json` gives it."""
+        return report(self._experiment.fit)
+
+    def predict(self, X: Any, exact: bool = True) -> pd.DataFrame:
+        """A row for each of X, from the exact solution or else from where the run ended."""
+        own, fit = self._experiment, self._experiment.fit
+        table = self._layout.table_of(X, [source.name for source in fit.dataset.sources])
+        descent = None if exact else own.descent
+        answers = Answers.of(fit, NewRows.of(table, fit), descent, own.settings.threshold)
+        frame: pd.DataFrame = pa.table(answers.columns).to_pandas()
+        frame.attrs["notes"] = answers.notes
+        return frame.set_axis(X.index) if isinstance(X, pd.DataFrame | pd.Series) else frame
 
     def _repr_html_(self) -> str:
         return _framed(self._experiment, _compose)
@@ -128,7 +151,7 @@ class Watched:
 
 def watch(X: Any, y: Any, **options: Any) -> Watched:
     """Run an optimizer on X and y. In a notebook, the result plays the run."""
-    experiment = _experiment(X, y, options)
+    experiment, layout = _experiment(X, y, options)
     if objection := experiment.objection:
         raise InputError(f"'solver' cannot run here. {objection}")
     fit, descent = experiment.fit, experiment.descent
@@ -141,4 +164,4 @@ def watch(X: Any, y: Any, **options: Any) -> Watched:
     steps = pd.Index(descent.trace.steps, name="step")
     trace = pd.DataFrame(np.column_stack([values, descent.trace.costs]), steps, [*names, "cost"])
     verdict = Diagnosis(fit, experiment.settings).at_a_glance(descent).sentence
-    return Watched(names, values[-1], verdict, trace, experiment)
+    return Watched(names, values[-1], verdict, trace, experiment, layout)

@@ -1,5 +1,7 @@
 """Arrays and data frames as a table. Every refusal names the argument."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,7 +9,7 @@ import pandas as pd
 
 from core.errors import InputError
 from core.numerics.arrays import Matrix
-from core.wording import quote
+from core.wording import count, quote, quoted
 from data.table import Column, Table
 
 
@@ -25,23 +27,61 @@ def _frame(argument: str, given: Any) -> pd.DataFrame:
     return pd.DataFrame(cells).infer_objects()
 
 
-def _column(argument: str, name: str, cells: "pd.Series[Any]") -> Column:
+def _column(argument: str, name: str, cells: "pd.Series[Any]", allows_gaps: bool = False) -> Column:
     is_number = pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_complex_dtype(cells)
     values = (
         cells.to_numpy(float, na_value=np.nan) if is_number else np.where(cells.isna(), np.nan, 0)
     )
-    if len(gaps := np.flatnonzero(~np.isfinite(values))):
+    is_gap = ~np.isfinite(values)
+    if is_gap.any() and not allows_gaps:
         where = f" of column {quote(name)}" * (argument == "X")
-        raise InputError(f"'{argument}' holds NaN or infinity, first in row {gaps[0]}{where}.")
+        raise InputError(
+            f"'{argument}' holds NaN or infinity, first in row {is_gap.argmax()}{where}."
+        )
     if is_number:
-        return Column(name, "number", values)
+        return Column(name, "number", np.where(is_gap, np.nan, values) if is_gap.any() else values)
     if cells.dtype.kind != "O":
         raise InputError(f"'{argument}' has a column of {cells.dtype}. Convert it to numbers.")
-    labels, codes = np.unique(cells.to_numpy(str), return_inverse=True)
-    return Column(name, "text", codes.astype(float), tuple(labels.tolist()))
+    codes, distinct = pd.factorize(cells)
+    labels, places = np.unique(distinct.to_numpy(str), return_inverse=True)
+    return Column(name, "text", np.append(places, np.nan)[codes], tuple(labels.tolist()))
 
 
-def table_of(X: Any, y: Any) -> Table:
+@dataclass(frozen=True)
+class Layout:
+    """Where each feature stood in X, so that new rows are read in the same way."""
+
+    places: dict[str, int]
+    width: int  # with any column of ones
+    labelled: frozenset[str]
+    has_names: bool
+
+    def table_of(self, X: Any, names: Sequence[str]) -> Table:
+        """The columns `names`: by name if both have names, and otherwise by place."""
+        frame = _frame("X", X)
+        if self.has_names and any(isinstance(name, str) for name in frame.columns):
+            places = {name: place for place, name in enumerate(frame.columns)}
+            if lacking := [name for name in names if name not in places]:
+                raise InputError(f"'X' has no column {quoted(lacking)}, which the fit needs.")
+        elif frame.shape[1] == self.width:
+            places = dict(self.places.items())
+        elif frame.shape[1] == len(self.places):
+            places = {name: place for place, name in enumerate(self.places)}
+        else:
+            wanted = count(len(self.places), "column")
+            raise InputError(
+                f"'X' must have {wanted}, as when it was fitted; its shape is {np.shape(X)}."
+            )
+        columns = []
+        for name in names:
+            cells = frame.iloc[:, places[name]]
+            if name not in self.labelled and cells.dtype.kind == "O":
+                cells = pd.to_numeric(cells.astype(object), errors="coerce")
+            columns.append(_column("X", name, cells, allows_gaps=True))
+        return Table(tuple(columns), np.arange(len(frame)) + 1)
+
+
+def table_of(X: Any, y: Any) -> tuple[Table, Layout]:
     """The features, without any column of ones, and then the target."""
     features, target = _frame("X", X), _frame("y", y)
     if target.shape != (len(features), 1):
@@ -51,19 +91,21 @@ def table_of(X: Any, y: Any) -> Table:
         )
     if len(features) < 2:
         raise InputError("'X' needs at least two rows.")
-    kept = [(name, cells) for name, cells in features.items() if not (cells == 1).all()]
+    kept = [j for j, (_, cells) in enumerate(features.items()) if not (cells == 1).all()]
     if not kept:
         raise InputError("'X' has no feature besides a column of ones.")
-    names = [name if isinstance(name, str) else f"x{j}" for j, (name, _) in enumerate(kept, 1)]
-    if len(set(names)) < len(names):
+    given = features.columns[kept]
+    places = {n if isinstance(n, str) else f"x{i + 1}": kept[i] for i, n in enumerate(given)}
+    if len(places) < len(kept):
         raise InputError("'X' has two columns of the same name.")
     target_name = target.columns[0] if isinstance(target.columns[0], str) else "y"
-    while target_name in names:
+    while target_name in places:
         target_name += " (target)"
-    columns = [_column("X", name, cells) for name, (_, cells) in zip(names, kept, strict=True)]
-    return Table(
-        (*columns, _column("y", target_name, target.iloc[:, 0])), np.arange(len(features)) + 1
-    )
+    columns = [_column("X", name, features.iloc[:, place]) for name, place in places.items()]
+    labelled = frozenset(column.name for column in columns if column.kind == "text")
+    layout = Layout(places, features.shape[1], labelled, list(given) == list(places))
+    columns.append(_column("y", target_name, target.iloc[:, 0]))
+    return Table(tuple(columns), np.arange(len(features)) + 1), layout
 
 
 def iterates_of(thetas: Any) -> Matrix:

@@ -1,11 +1,15 @@
 """`descent-lab fit`: the app's reading and fitting, without the app."""
 
 import json
+import os
 import shlex
 import sys
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
+from core.design.dataset import Dataset
 from core.diagnosis.verdict import Diagnosis
 from core.errors import InputError
 from core.fitting.descent import Descent, options_of
@@ -16,10 +20,14 @@ from core.objective.models import MODELS
 from core.settings import FIELDS, Settings
 from core.settings.reading import READING, ReadOptions
 from core.solvers import SOLVERS
+from data.predicting.answers import Answers
+from data.predicting.matching import NewRows
+from data.predicting.reading import read_like
 from data.preparing.prepare import prepare
 from data.reading import read_table
 from data.reading.limits import check_size
-from data.table import Ambiguous, Answer
+from data.table import Ambiguous, Answer, Table
+from descent_lab import predictions
 from descent_lab.options import flag_of, parse
 from descent_lab.printing import one_line, readable, spell_out_on_narrow_consoles
 
@@ -56,32 +64,71 @@ def _idle_options(given: dict[str, Any], solver: str) -> list[str]:
     return [f"No effect with --solver {solver}: {', '.join(flags)}."] if flags else []
 
 
-def _fit(given: dict[str, Any]) -> Report:
-    settings = _settings(given)
+def _content(path: Path) -> bytes:
     try:
-        check_size(given["path"].stat().st_size)
-        content = given["path"].read_bytes()
+        check_size(path.stat().st_size)
+        return path.read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read '{given['path']}': {error.strerror}.") from None
-    options = {name: given[name] for name in READING if name in given}
-    table = read_table(content, ReadOptions(**options))
-    for name, _ in given.get("kinds", ()):
+        raise InputError(f"Cannot read '{path}': {error.strerror}.") from None
+
+
+def _second_table(path: Path, fitted: Table, dataset: Dataset) -> Table:
+    content = _content(path)
+    try:
+        return read_like(content, fitted, [source.name for source in dataset.sources])
+    except InputError as refusal:
+        hint = ""
+        if isinstance(refusal, Ambiguous):
+            # An option holds for both files, so it must not overrule what the first has shown.
+            choices = refusal.choices.values()
+            free = [
+                a for a in choices if isinstance(getattr(fitted.understood, a.option), tuple | None)
+            ]
+            hint = _how_to_settle(free) if free else " Save it as the fitted table is saved."
+        raise InputError(f"Cannot predict from '{path}'. {refusal}{hint}") from None
+
+
+def _fit(given: dict[str, Any]) -> Iterator[str]:
+    """Every refusal comes before the first text."""
+    settings = _settings(given)
+    options = ReadOptions(**{name: given[name] for name in READING if name in given})
+    table = read_table(_content(given["path"]), options)
+    for name, _ in options.kinds:
         table.column(name)
     dataset = prepare(table, settings)
-    del content, table
+    if dataset.unheeded:
+        raise InputError(dataset.unheeded[0])
+    second = _second_table(given["predict"], table, dataset) if "predict" in given else None
+    del table
 
     design, notes = Split.of(dataset, settings).design, _idle_options(given, settings.solver)
     if "rule" in given:
         strength, note = chosen_by(given["rule"], Posed.by(design, settings), settings.split_seed)
         settings, notes = replace(settings, strength=strength), [note, *notes]
     fit = Fit.of(design, settings)
-    if settings.solver == "exact":
-        result = report(fit)
-    else:
-        descent = Descent.of(fit, settings)
-        result = report(fit, descent) | {"verdict": Diagnosis(fit, settings)(descent).sentence}
+    descent = None if settings.solver == "exact" else Descent.of(fit, settings)
+    result = report(fit, descent)
     result["notes"] += notes
-    return result
+    if descent:
+        result["verdict"] = Diagnosis(fit, settings)(descent).sentence
+    if second is None:
+        yield f"{_json(result) if given['json'] else readable(result)}\n"
+        return
+
+    rows = NewRows.of(second, fit)
+    answers = Answers.of(fit, rows, descent)
+    result["notes"] += [f"{given['predict'].name}: {note}" for note in answers.notes]
+    if given["json"]:
+        yield _json(result).removesuffix("\n}") + ',\n "predictions": ['
+        yield from predictions.as_json(answers)
+        yield "\n ]\n}\n"
+    else:
+        yield f"{readable(result)}\n\n"
+        yield from predictions.as_table(answers, rows.lines)
+
+
+def _json(result: Report) -> str:
+    return json.dumps(result, allow_nan=False, indent=1)
 
 
 def _as_option(answer: Answer) -> str:
@@ -95,18 +142,19 @@ def _as_option(answer: Answer) -> str:
     return f"{flag} {value!r}"
 
 
-def _how_to_settle(question: Ambiguous) -> str:
-    return f" Pass {' or '.join(map(_as_option, question.choices.values()))}."
+def _how_to_settle(answers: Iterable[Answer]) -> str:
+    return f" Pass {' or '.join(map(_as_option, answers))}."
 
 
 def main(arguments: list[str]) -> int:
     spell_out_on_narrow_consoles()
     try:
-        given = parse(arguments)
-        result = _fit(given)
+        sys.stdout.writelines(_fit(parse(arguments)))
+        sys.stdout.flush()
     except InputError as refusal:
-        hint = _how_to_settle(refusal) if isinstance(refusal, Ambiguous) else ""
+        hint = _how_to_settle(refusal.choices.values()) if isinstance(refusal, Ambiguous) else ""
         print(one_line(f"{refusal}{hint}"), file=sys.stderr)
         return REFUSED
-    print(json.dumps(result, allow_nan=False, indent=1) if given["json"] else readable(result))
+    except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

@@ -36,6 +36,7 @@ def strength(typed: str) -> float | str:
 
 _TYPED_AS: dict[str, dict[str, Any]] = {
     "start": {"type": numbers, "action": "store", "nargs": None},
+    **{name: {"action": "extend", "nargs": "+"} for name in ("features", "categorical")},
     "separator": {"type": lambda typed: "\t" if typed == r"\t" else typed},
     "header": {"action": argparse.BooleanOptionalAction},
     "strength": {"type": strength},
@@ -60,10 +61,8 @@ def _add(group: Any, name: str) -> None:
         how["choices"] = list(check.choices)
     elif isinstance(check, Number | Whole):
         how["type"] = int if isinstance(check, Whole) else float
-    elif check is not text and name in READING:
-        how |= {"action": "append", "nargs": 2 if isinstance(option.metavar, tuple) else None}
     elif check is not text:
-        how |= {"action": "extend", "nargs": "+"}
+        how |= {"action": "append", "nargs": 2 if isinstance(option.metavar, tuple) else None}
     how = {"dest": name, "help": option.help, "default": None} | how | _TYPED_AS.get(name, {})
     group.add_argument(spelling, **how)
 
@@ -73,6 +72,9 @@ def parse(arguments: list[str]) -> dict[str, Any]:
     parser = _Parser(prog="descent-lab fit", description="Fit a model to a table.")
     parser.add_argument("path", metavar="file", type=Path, help="CSV, TSV, aligned text or xlsx")
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
+    parser.add_argument(
+        "--predict", metavar="FILE", type=Path, help="predict each row of a second table"
+    )
     groups = {t: parser.add_argument_group(t) for t in ("model", *reversed(_GROUPS.values()))}
     for name, declared in _ALL.items():
         if declared.option:

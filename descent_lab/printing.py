@@ -27,7 +27,10 @@ _WITHOUT_A_RUN = {
 }
 _MEASURES = {
     "cost": "cost",
-    **{name: label if label.isupper() else label.lower() for name, label in MEASURES.items()},
+    **{
+        name: label[0].lower() + label[1:] if label[1].islower() else label
+        for name, label in MEASURES.items()
+    },
     **{"delta": "δ", "lambda": "λ", "learning_rate": "α"},
 }
 
@@ -67,6 +70,7 @@ def readable(result: Report) -> str:
     target = f"'{result['target']}'" + (
         f" = '{result['positive']}'" if "positive" in result else ""
     )
+    target = f"the logarithm of {target}" if result.get("target_is_logged") else target
     heading = f"{MODELS[result['model']].title} of {target}, on {count(result['rows_used'], 'row')}"
     outcome = result.get("verdict") or _WITHOUT_A_RUN[result["status"]]
     measures = [

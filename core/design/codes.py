@@ -106,6 +106,14 @@ class Codes:
         return lines
 
 
+def joint_levels(lines: Matrix, chosen: Sequence[int], shape: Shape) -> Vector:
+    """Each row's level of the chosen columns taken together."""
+    joint: Vector = lines[chosen[0]]
+    for column, count in zip(chosen[1:], shape[1:], strict=True):
+        joint = joint * count + lines[column]
+    return joint
+
+
 def _by_level(sums: Matrix, shape: Shape) -> Matrix:
     """From sums by joint code, (lines, codes), to sums by each column's own levels."""
     if len(shape) == 1:

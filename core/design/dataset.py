@@ -19,14 +19,27 @@ class Source:
     """A column of the user's table. One with categories yields a feature for all but the first."""
 
     name: str
-    categories: tuple[str, ...] = ()
+    categories: tuple[str, ...] = ()  # the baseline, and then the others in order
     is_date: bool = False
+    is_logged: bool = False
+    is_positive: bool = False  # a quantity above zero in every row, so it could be logged
 
     @property
     def feature_names(self) -> list[str]:
         if self.categories:
             return [f"{self.name} = {category}" for category in self.categories[1:]]
-        return [self.name]
+        return [logarithm_of(self.name) if self.is_logged else self.name]
+
+
+def logarithm_of(name: str) -> str:
+    return f"log({name})"
+
+
+class Factor(NamedTuple):
+    """Where a feature comes from. A number has level 0, since no baseline is a feature."""
+
+    source: int
+    level: int
 
 
 class Edit(NamedTuple):
@@ -46,6 +59,9 @@ class Dataset:
     classes: tuple[str, ...] = ()  # for logistic regression: (negative, positive)
     notes: tuple[str, ...] = ()
     target_is_date: bool = False
+    target_is_logged: bool = False
+    interactions: tuple[tuple[int, int], ...] = ()  # pairs of sources
+    unheeded: tuple[str, ...] = ()  # why some chosen terms could not be made from these columns
     # After edits: the rows before them, and each row's place there, or −1 if it was added.
     unedited: "Dataset | None" = None
     origins: Indices | None = None
@@ -58,8 +74,26 @@ class Dataset:
         return [name for source in self.sources for name in source.feature_names]
 
     @property
+    def target_label(self) -> str:
+        """What is fitted, where `target_name` is the table's column."""
+        return logarithm_of(self.target_name) if self.target_is_logged else self.target_name
+
+    @cached_property
+    def factors(self) -> list[Factor]:
+        """One for each feature."""
+        return [
+            Factor(place, level)
+            for place, source in enumerate(self.sources)
+            for level in range(1, len(source.categories)) or [0]
+        ]
+
+    @property
     def is_indicator(self) -> list[bool]:
-        return [bool(source.categories) for source in self.sources for _ in source.feature_names]
+        return [factor.level > 0 for factor in self.factors]
+
+    def feature(self, index: int) -> Vector:
+        source, level = self.factors[index]
+        return (self.cells[:, source] == level) * 1.0 if level else self.cells[:, source]
 
     @property
     def width(self) -> int:

@@ -9,7 +9,7 @@ from core import progress
 from core.design.dataset import Dataset
 from core.design.matrix import DesignMatrix
 from core.design.summary import Summary, summarize
-from core.design.terms import Term, check_size, count_terms, list_terms, name_term
+from core.design.terms import Term, check_size, count_terms, list_terms, name_terms
 from core.errors import InputError
 from core.lazy import cached_property
 from core.memory import BUDGET
@@ -30,14 +30,14 @@ class Design:
     columns: DesignMatrix  # in the user's units
     summary: Summary
     intercept: bool
+    degree: int
     _bases: dict[tuple[bool, bool], "Basis"] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, dataset: Dataset, degree: int = 1, intercept: bool = True) -> "Design":
-        indicators = sum(dataset.is_indicator)
-        numbers = dataset.width - indicators
-        check_size(len(dataset), count_terms(numbers, indicators, degree))
-        terms = list_terms(dataset.is_indicator, degree)
+        degree = 1 if all(dataset.is_indicator) else degree
+        check_size(len(dataset), count_terms(dataset, degree))
+        terms = list_terms(dataset, degree)
         columns = DesignMatrix.of(dataset, terms)
         with np.errstate(all="ignore"), BUDGET.room_for(_SQUARES * 8 * len(terms) ** 2):
             try:
@@ -47,22 +47,17 @@ class Design:
                 lines = (*map(columns.line, range(len(terms))), dataset.target)
                 size = np.array([np.abs(line).max() for line in lines])
         if (extreme := ~((size < _LARGEST) & ((size > 1 / _LARGEST) | (size == 0)))).any():
-            names = [*(name_term(t, dataset.feature_names) for t in terms), dataset.target_name]
+            names = [*name_terms(dataset, terms), dataset.target_label]
             raise InputError(
                 f"The values of '{names[extreme.argmax()]}' lie outside 1e−60 to 1e60, too extreme "
                 "to compute with. Change its units or lower the degree."
             )
-        return cls(dataset, terms, columns, summary, intercept)
-
-    @property
-    def degree(self) -> int:
-        return len(self.terms[-1])
+        return cls(dataset, terms, columns, summary, intercept, degree)
 
     @cached_property
     def names(self) -> list[str]:
         """Of all the coefficients: the intercept, if any, and every term."""
-        feature_names = self.dataset.feature_names
-        return ["intercept"] * self.intercept + [name_term(t, feature_names) for t in self.terms]
+        return ["intercept"] * self.intercept + name_terms(self.dataset, self.terms)
 
     @cached_property
     def varies(self) -> Mask:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from math import prod
 
 import numpy as np
 
-from core.design.codes import Codes
+from core.design.codes import Codes, joint_levels
 from core.design.dataset import Dataset
-from core.design.terms import Term, expand
+from core.design.terms import Term, expand, multiply_out
 from core.numerics.arrays import Indices, Matrix, Vector, new_matrix, row_blocks
 
 _WORTH_CODING = 200_000  # cells of indicators; fewer are quicker written out
@@ -37,18 +38,29 @@ class DesignMatrix:
         """In the user's units."""
         if not is_worth_coding(dataset):
             return cls(expand(dataset.features, terms).T)
-        counts = np.array([len(source.categories) for source in dataset.sources])
-        cells, is_indicator = dataset.cells.T, np.array(dataset.is_indicator)
-        codes, firsts = Codes.of(list(cells[counts > 0]), counts[counts > 0].tolist())
-        levels = np.concatenate(
-            [first + np.arange(1, n) for first, n in zip(firsts, counts[counts > 0], strict=True)]
+        # A product of indicators is itself one, for a level of the columns taken together.
+        own = {
+            place: tuple(zip(*(dataset.factors[feature] for feature in term), strict=True))
+            for place, term in enumerate(terms)
+            if all(dataset.factors[feature].level for feature in term)
+        }
+        shapes = {
+            sources: tuple(len(dataset.sources[source].categories) for source in sources)
+            for sources, _ in own.values()
+        }
+        codes, firsts = Codes.of(
+            [joint_levels(dataset.cells.T, sources, shape) for sources, shape in shapes.items()],
+            [prod(shape) for shape in shapes.values()],
         )
-        places = np.flatnonzero(is_indicator)
-        others, renumbered = np.delete(np.arange(len(terms)), places), np.cumsum(~is_indicator) - 1
-        products = [tuple(renumbered[list(terms[place])].tolist()) for place in others.tolist()]
-        plain = np.ones(len(places)), np.zeros(len(places))
-        numeric = new_matrix(int((counts == 0).sum()), len(dataset))
-        numbers = expand(np.compress(counts == 0, cells, axis=0, out=numeric).T, products).T
+        first = dict(zip(shapes, firsts, strict=True))
+        levels = np.array(
+            [first[s] + np.ravel_multi_index(at, shapes[s]) for s, at in own.values()]
+        )
+        places, plain = np.array(list(own)), (np.ones(len(own)), np.zeros(len(own)))
+        others = np.delete(np.arange(len(terms)), places)
+        numbers = multiply_out(
+            dataset.feature, [terms[place] for place in others.tolist()], len(dataset)
+        )
         return cls(numbers, _Indicators(codes, places, levels, *plain, others))
 
     @property

@@ -10,6 +10,7 @@ import numpy as np
 
 from core.diagnosis.motion import is_hovering, rises_late, turns_back
 from core.diagnosis.remedies import Remedy, first_that_works
+from core.diagnosis.skew import feature_to_log
 from core.fitting.descent import Descent, best_rate, choose_solver, tuned_rate
 from core.fitting.fit import Fit
 from core.objective.curvatures import Curvatures
@@ -86,6 +87,21 @@ class Diagnosis:
                 )
 
     def __call__(self, run: Descent) -> Verdict:
+        verdict = self._with_tried_remedy(run)
+        is_slow = verdict.kind == "crawling" or (verdict.kind == "converged" and _is_slow(run))
+        if not is_slow or self._is_timid(run) or run.trace.length < _FEW_STEPS:
+            return verdict
+        if (name := feature_to_log(self.fit, self.settings)) is None:
+            return verdict
+        # It changes the model, so it stands beside the remedy and never in its place.
+        changes = {"log": (*self.settings.log, name), "beta": None, "decay": None}
+        return replace(
+            verdict,
+            reason=f"{verdict.reason}; much of that is the long tail of {quote(name)}",
+            alternative=Remedy(f"Take the logarithm of {quote(name)}", changes),
+        )
+
+    def _with_tried_remedy(self, run: Descent) -> Verdict:
         verdict = self.at_a_glance(run)
         if verdict.kind == "no optimum" or (not verdict.remedy and verdict.kind in _MAY_STAND):
             return verdict
@@ -203,9 +219,7 @@ class Diagnosis:
                 f"{self._say('', 'in the end ')}no move lowers the cost, {least}, and the penalty "
                 f"holds {zeros} of {count(len(weights), 'weight')} at exactly zero"
             )
-        remedy = None
-        # Adam takes a few hundred steps to settle on any data.
-        is_slow = trace.length > (1000 if run.solver.is_noisy else 300)
+        remedy, is_slow = None, _is_slow(run)
         if trace.length == 0:
             reason = "the start is already the optimum"
         elif isinstance(run.solver, Newton):
@@ -398,6 +412,11 @@ class Diagnosis:
         if run.solver.name == name:
             return None
         return Remedy(f"Switch to {title}", {"solver": name} | dict.fromkeys(_TUNING))
+
+
+def _is_slow(run: Descent) -> bool:
+    """Adam takes a few hundred steps to settle on any data."""
+    return run.trace.length > (1000 if run.solver.is_noisy else 300)
 
 
 def _gap(run: Descent) -> float:

@@ -19,13 +19,10 @@ _MOST_TERMS_ON_THE_DEGREE_SLIDER = 300
 
 
 def highest_degree(dataset: Dataset) -> int:
-    indicators = sum(dataset.is_indicator)
-    numbers = dataset.width - indicators
+    numbers = dataset.width - sum(dataset.is_indicator)
     cap = {0: 1, 1: DECLARED["degree"].bounds[1], 2: 8}.get(numbers, 4)
     room = min(_MOST_TERMS_ON_THE_DEGREE_SLIDER, 50_000_000 // len(dataset))
-    return max(
-        d for d in range(1, cap + 1) if d == 1 or count_terms(numbers, indicators, d) <= room
-    )
+    return max(d for d in range(1, cap + 1) if d == 1 or count_terms(dataset, d) <= room)
 
 
 def errors_by_degree(dataset: Dataset, settings: Settings) -> Growing[Matrix]:

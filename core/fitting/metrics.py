@@ -26,6 +26,18 @@ class _Predictions:
         summary = self.rows.summary
         return float(summary.deviation[-1] ** 2 + (not self.rows.intercept) * summary.mean[-1] ** 2)
 
+    def adjustment(self) -> float:
+        """Of R², for the parameters that were free to fit these very rows."""
+        problem = self.fit.problem
+        spare = problem.rows - problem.size
+        if problem.penalty.strength or self.rows is not self.fit.design or spare <= 0:
+            return np.nan
+        return (problem.rows - self.rows.intercept) / spare
+
+    def commonest_class(self) -> int:
+        """Among the training rows, since a guess cannot look at those held out."""
+        return int(np.bincount(self.fit.dataset.target.astype(int)).argmax())
+
     def scores_and_target(self) -> tuple[Vector, Vector]:
         return self.fit.scores_on(self.theta, self.rows.columns), self.rows.dataset.target
 

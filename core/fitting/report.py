@@ -53,6 +53,7 @@ def report(fit: Fit, descent: Descent | None = None) -> Report:
     return {
         "model": fit.model.name,
         "target": fit.dataset.target_name,
+        **({"target_is_logged": True} if fit.dataset.target_is_logged else {}),
         **({"positive": classes[1]} if fit.model.task == "two classes" else {}),
         "status": status,
         "steps": descent.trace.length if descent else None,

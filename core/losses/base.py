@@ -9,7 +9,14 @@ import numpy as np
 from core.numerics.arrays import Indices, Vector
 
 Task = Literal["number", "two classes", "many classes"]
-MEASURES = {"r_squared": "R²", "rmse": "RMSE", "accuracy": "Accuracy", "log_loss": "Log-loss"}
+MEASURES = {
+    "r_squared": "R²",
+    "adjusted_r_squared": "Adjusted R²",
+    "rmse": "RMSE",
+    "accuracy": "Accuracy",
+    "baseline_accuracy": "Guessing the commonest class",
+    "log_loss": "Log-loss",
+}
 MEAN = r"\frac{1}{m}\sum_{i}"
 
 
@@ -18,7 +25,9 @@ class Predictions(Protocol):
 
     def squared_error(self) -> float: ...
     def baseline_error(self) -> float: ...
+    def adjustment(self) -> float: ...
     def scores_and_target(self) -> tuple[Vector, Vector]: ...
+    def commonest_class(self) -> int: ...
 
 
 @dataclass(frozen=True)
@@ -97,7 +106,12 @@ class Loss(ABC):
 
     def measures(self, rows: Predictions) -> dict[str, float]:
         error, baseline = rows.squared_error(), rows.baseline_error()
-        return {"r_squared": 1 - error / baseline if baseline else np.nan, "rmse": error**0.5}
+        unexplained = error / baseline if baseline else np.nan
+        return {
+            "r_squared": 1 - unexplained,
+            "adjusted_r_squared": 1 - unexplained * rows.adjustment(),
+            "rmse": error**0.5,
+        }
 
 
 @dataclass(frozen=True)
@@ -118,5 +132,8 @@ class ClassLoss(Loss):
 
     def measures(self, rows: Predictions) -> dict[str, float]:
         z, y = rows.scores_and_target()
-        accuracy = float(np.mean(self.classes(z) == y))
-        return {"accuracy": accuracy, "log_loss": float(self.value(z, y).mean())}
+        return {
+            "accuracy": float(np.mean(self.classes(z) == y)),
+            "baseline_accuracy": float(np.mean(y == rows.commonest_class())),
+            "log_loss": float(self.value(z, y).mean()),
+        }

@@ -32,3 +32,12 @@ def row_blocks(rows: int, width: int, at_least: int = 64) -> Iterator[slice]:
 def triangle_of(matrix: Matrix) -> Matrix:
     """R of the QR factorization: few rows with the same products of columns."""
     return cast(Matrix, np.linalg.qr(matrix, mode="r"))
+
+
+@np.errstate(all="ignore")
+def significant(values: Vector, digits: int) -> Vector:
+    """Rounded to that many digits. Powers of ten are exact to 1e22, and so is this."""
+    shift = np.nan_to_num(digits - 1 - np.floor(np.log10(np.abs(values))), posinf=0, neginf=0)
+    up, down = 10.0 ** shift.clip(0, 300), 10.0 ** (-shift).clip(0)
+    rounded: Vector = np.round(values * up / down) * down / up
+    return rounded

@@ -8,7 +8,17 @@ from core.design.dataset import Edit
 from core.errors import InputError
 from core.objective.conventions import CONVENTIONS
 from core.objective.models import MODELS
-from core.settings.checks import Number, OneOf, Whole, flag, named, several, text
+from core.settings.checks import (
+    Number,
+    OneOf,
+    Whole,
+    flag,
+    labels_by_column,
+    named,
+    pair_of_texts,
+    several,
+    text,
+)
 from core.settings.declaration import Option, declaration, setting
 from core.settings.declaration import Phase as Phase
 from core.settings.reading import Corrections, corrections
@@ -35,7 +45,9 @@ _PLACE = ("start", "learning_rate")
 _SEED = Whole(0, 2**32)
 _COORDINATES = ("start", "pair", "along", "pins", "learning_rate")
 _COLUMNS = (*_COORDINATES, "edits", "probe")
+TERM_SETTINGS = ("log", "interactions", "baselines")
 _TABLE = (
+    *TERM_SETTINGS,
     *(*_COLUMNS, "reading", "file", "target", "guess", "features", "categorical", "positive"),
     *("degree", "standardize", "strength", "delta", "steps"),
 )
@@ -109,6 +121,30 @@ class Settings:
         text,
         "Positive class",
         Option("LABEL", "default: the larger number, yes/true, or the last"),
+    )
+    log: tuple[str, ...] = setting(
+        "dataset",
+        (),
+        several(text),
+        "Take the logarithm of",
+        Option("NAME", "fit the natural logarithm of a feature or the target"),
+        (*_COLUMNS, "delta"),
+    )
+    interactions: tuple[tuple[str, str], ...] = setting(
+        "dataset",
+        (),
+        several(pair_of_texts),
+        "Interactions",
+        Option(("A", "B"), "add the product of two features", "interaction"),
+        _COORDINATES,
+    )
+    baselines: tuple[tuple[str, str], ...] = setting(
+        "dataset",
+        (),
+        labels_by_column,
+        "Baselines",
+        Option(("COLUMN", "LABEL"), "the label that the others are compared with", "baseline"),
+        (*_COORDINATES, "probe"),
     )
     edits: tuple[Edit, ...] = setting("dataset", (), several(_edit, most=100))
 
@@ -223,6 +259,7 @@ class Settings:
     table_units: bool = setting("view", False, flag, "In the table's units")
     predictions: bool = setting("view", False, flag, "Predictions")  # in place of the weights
     by_passes: bool = setting("view", False, flag, "Count passes")
+    by_scaling: bool = setting("view", False, flag, "Compare scaling")  # in place of logarithms
     pair: tuple[int, ...] | None = setting("view", None, several(Whole(0, 5000), 2, 2))
     best_plane: bool = setting("view", False, flag)
     equal_axes: bool = setting("view", False, flag, "Equal axes")
@@ -260,6 +297,18 @@ class Settings:
     def choosing(self, target: str, features: Iterable[str]) -> dict[str, Any]:
         """The changes that choose other features for the target that is already in use."""
         return {"target": target, "features": tuple(features), "positive": self.positive}
+
+    @property
+    def named_columns(self) -> dict[str, tuple[str, ...]]:
+        """By the setting that names them."""
+        return {
+            "target": () if self.target is None else (self.target,),
+            "features": self.features or (),
+            "categorical": self.categorical,
+            "log": self.log,
+            "interactions": tuple(name for pair in self.interactions for name in pair),
+            "baselines": tuple(name for name, _ in self.baselines),
+        }
 
     def from_format_1(self) -> "Settings":
         """Links and lessons of format 1 that name no target mean the last column that suits."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, fields
 from typing import Any, Literal, get_args
 
-from core.settings.checks import OneOf, Whole, flag, named, several, text
+from core.settings.checks import OneOf, Whole, flag, named, pair_of_texts, several, text
 from core.settings.declaration import Option, declaration, setting
 
 Kind = Literal["number", "date", "text"]
@@ -13,7 +13,7 @@ Corrections = tuple[tuple[str, Any], ...]  # the fields of ReadOptions that the 
 
 
 def _column_kind(value: Any) -> tuple[str, str]:
-    name, kind = several(text, 2, 2)(value)
+    name, kind = pair_of_texts(value)
     return name, OneOf(get_args(Kind))(kind)
 
 

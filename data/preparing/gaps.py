@@ -1,6 +1,6 @@
 """The rows that a gap in a chosen column keeps out of a fit."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -12,38 +12,38 @@ from data.table import Column, LeftOut, Table
 _LINES_IN_A_NOTE = 8
 
 
-def _gaps(columns: Sequence[Column]) -> Iterator[tuple[Column, Indices, str]]:
-    """A row with several gaps is counted under the first, so that the counts add up."""
-    complete = np.ones(len(columns[0].values), dtype=bool)
+def gaps_in(column: Column, rows: Indices, lines: Indices) -> LeftOut:
+    """`rows` are those of its gaps that are to be reported."""
+    lacking = "value" if column.kind == "text" else column.kind
+    texts = [""] * len(rows)
+    if column.unreadable:
+        texts = [column.unreadable.get(row, "") for row in rows.tolist()]
+    return LeftOut(f"no {lacking} in column {quote(column.name)}", lines[rows], texts)
+
+
+def why_and_where(left_out: LeftOut) -> str:
+    why, lines, texts, _ = left_out
+    first = zip(lines[:_LINES_IN_A_NOTE], texts, strict=False)
+    shown = [f"{line}: {quote(text)}" if text else f"{line}" for line, text in first]
+    more = f" and {len(lines) - len(shown):,} more" if len(lines) > len(shown) else ""
+    return f"{why} ({'line' if len(lines) == 1 else 'lines'} {listing(shown)}{more})"
+
+
+def find_gaps(table: Table, columns: Sequence[Column]) -> tuple[Mask, list[LeftOut]]:
+    """The complete rows, and the others: each under its first gap, so that the counts add up."""
+    complete, left_out = np.ones(len(table.lines), dtype=bool), []
     for column in columns:
         gaps = np.flatnonzero(np.isnan(column.values))
         if len(gaps) == len(complete):
             raise InputError(f"Column {quote(column.name)} has no values. Choose another column.")
         if len(new := gaps[complete[gaps]]):
             complete[new] = False
-            lacking = "value" if column.kind == "text" else column.kind
-            yield column, new, f"no {lacking} in column {quote(column.name)}"
+            left_out.append(gaps_in(column, new, table.lines))
+    return complete, left_out
 
 
 def complete_rows(table: Table, columns: Sequence[Column]) -> tuple[Mask, list[str]]:
-    complete, notes = np.ones(len(table.lines), dtype=bool), []
-    for column, rows, why in _gaps(columns):
-        complete[rows] = False
-        lines = [
-            f"{table.lines[row]}"
-            + (f": {quote(cell)}" if (cell := column.unreadable.get(row)) else "")
-            for row in rows[:_LINES_IN_A_NOTE]
-        ]
-        more = f" and {len(rows) - len(lines):,} more" if len(rows) > len(lines) else ""
-        notes.append(
-            f"{count(len(rows), 'row')} left out: {why} "
-            f"({'line' if len(rows) == 1 else 'lines'} {listing(lines)}{more})"
-        )
-    return complete, notes
-
-
-def left_out_for_gaps(table: Table, columns: Sequence[Column]) -> list[LeftOut]:
-    return [
-        LeftOut(why, table.lines[rows], [column.unreadable.get(row, "") for row in rows.tolist()])
-        for column, rows, why in _gaps(columns)
+    complete, left_out = find_gaps(table, columns)
+    return complete, [
+        f"{count(len(g.lines), 'row')} left out: {why_and_where(g)}" for g in left_out
     ]

@@ -1,31 +1,24 @@
 """From a table and the user's choices to a dataset."""
 
-import contextlib
 from collections.abc import Sequence
 
 import numpy as np
 
 from core.design.dataset import Dataset, Source
 from core.design.terms import check_size
-from core.errors import InputError
+from core.errors import InputError, Mendable
 from core.numerics.arrays import Indices, Mask, Vector, new_matrix
 from core.objective.models import MODELS, Model
 from core.settings import Settings
 from core.wording import quote, quoted
 from data.preparing.columns import MAX_CLASSES, could_be_classes, default_features, default_target
 from data.preparing.gaps import complete_rows
+from data.preparing.levels import find_label, levels_of
+from data.preparing.terms import Terms
 from data.table import Ambiguous, Answer, Column, Table
 
 _FEW_CATEGORIES = 5
 _AFFIRMATIVE = {"yes", "y", "true", "t"}
-
-
-class BadFeature(InputError):
-    """A refusal that leaving out one feature would lift."""
-
-    def __init__(self, message: str, name: str) -> None:
-        super().__init__(message)
-        self.name = name
 
 
 def chosen_columns(table: Table, settings: Settings) -> tuple[str, tuple[str, ...], list[str]]:
@@ -54,6 +47,8 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         if column.doubt and not (column.kind == "text" and is_labels):
             raise column.doubt
 
+    labelled = {c.name for c in features if c.kind == "text" or c.name in categorical}
+    terms = Terms(table, settings, target_name, feature_names, labelled)
     complete, gap_notes = complete_rows(table, [*features, target])
     rows = slice(None) if complete.all() else complete
     lines = table.lines[rows]
@@ -63,7 +58,7 @@ def prepare(table: Table, settings: Settings) -> Dataset:
 
     classes: tuple[str, ...] = ()
     if model.classifies:
-        notes += _lost_classes(target, features, complete, settings.positive)
+        notes += _lost_classes(target, features, complete, settings)
         outcome, classes = _classes(target, target.values[rows], model, settings.positive, notes)
     elif target.kind == "text":
         raise InputError(
@@ -71,15 +66,17 @@ def prepare(table: Table, settings: Settings) -> Dataset:
             f"{model.title} predicts a number. Choose another target, or a logistic or "
             "softmax model."
         )
+    elif terms.logs(target):
+        outcome = terms.logarithm(target, target.values[rows], lines)
     else:
         outcome = target.values[rows]
 
     sources, values = [], []
     for column in features:
-        categories: tuple[str, ...] = ()
-        cells: Vector | Indices = column.values[rows]
-        if column.kind == "text" or column.name in categorical:
-            cells, categories = _levels(column, column.values[rows])
+        numbers = column.values[rows]
+        cells: Vector | Indices = numbers
+        if column.name in labelled:
+            cells, categories = terms.rebased(column, *levels_of(column, numbers))
             if len(categories) == 1:
                 notes.append(
                     f"Left out as constant, with nothing to learn from: {quote(column.name)}."
@@ -88,9 +85,16 @@ def prepare(table: Table, settings: Settings) -> Dataset:
             if 2 * len(categories) >= len(lines) and len(categories) > _FEW_CATEGORIES:
                 is_chosen = column.name in (*categorical, *dict(table.understood.kinds))
                 notes.append(_crowding(column.name, categories, len(lines), is_chosen))
+            sources.append(Source(column.name, categories))
         elif column.kind == "date":
             notes.append(f"Dates in {quote(column.name)} count as days since 1970-01-01.")
-        sources.append(Source(column.name, categories, column.kind == "date" and not categories))
+            sources.append(Source(column.name, is_date=True))
+        else:
+            cells = terms.logarithm(column, numbers, lines) if terms.logs(column) else numbers
+            is_positive = bool(numbers.min() > 0)
+            sources.append(
+                Source(column.name, is_logged=terms.logs(column), is_positive=is_positive)
+            )
         values.append(cells)
     if not sources:
         raise InputError(f"No feature varies: {quoted(feature_names)}. Choose another feature.")
@@ -99,10 +103,22 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         notes.append(
             f"Dates in {quote(target.name)} count as days, so the coefficients are in days."
         )
-    all_notes = (*table.notes, *gap_notes, *notes)
-    matrix = _assemble(sources, values)
+    if terms.logs(target):
+        notes.append(
+            f"Coefficients, cost, R² and RMSE are of the logarithm of {quote(target.name)}."
+        )
     dataset = Dataset(
-        matrix, outcome, tuple(sources), target.name, lines, classes, all_notes, is_date
+        _assemble(sources, values),
+        outcome,
+        tuple(sources),
+        target.name,
+        lines,
+        classes,
+        notes=(*terms.unheeded, *table.notes, *gap_notes, *notes),
+        target_is_date=is_date,
+        target_is_logged=terms.logs(target),
+        interactions=terms.interactions(sources),
+        unheeded=tuple(terms.unheeded),
     )
     return dataset.edited(settings.edits)
 
@@ -121,7 +137,7 @@ def _crowding(name: str, categories: Sequence[str], rows: int, is_chosen: bool) 
 
 
 def _lost_classes(
-    target: Column, features: Sequence[Column], complete: Mask, positive: str | None
+    target: Column, features: Sequence[Column], complete: Mask, settings: Settings
 ) -> list[str]:
     if complete.all() or not could_be_classes(target):
         return []
@@ -130,20 +146,15 @@ def _lost_classes(
     if not lost.any():
         return []
     blamed = max(features, key=lambda column: np.count_nonzero(np.isnan(column.values[lost])))
-    labels = _levels(target, target.values[lost])[1]
+    labels = levels_of(target, target.values[lost])[1]
     finding = (
         f"Gaps in column {quote(blamed.name)} leave no row where {quote(target.name)} is "
         f"{quoted(labels)}. Leave that feature out, or fill its gaps."
     )
-    if len(left) < 2 or positive in labels:
-        raise BadFeature(finding, blamed.name)
+    if len(left) < 2 or settings.positive in labels:
+        others = settings.choosing(target.name, (c.name for c in features if c is not blamed))
+        raise Mendable(finding, f"Leave out {blamed.name}", others)
     return [finding]
-
-
-def _levels(column: Column, values: Vector) -> tuple[Indices, tuple[str, ...]]:
-    """Each row's place among the sorted labels that occur in the rows used."""
-    levels, codes = np.unique(values, return_inverse=True)
-    return codes, tuple(column.spell(level) for level in levels.tolist())
 
 
 def _assemble(sources: Sequence[Source], values: Sequence[Vector | Indices]) -> Vector:
@@ -160,7 +171,7 @@ def _assemble(sources: Sequence[Source], values: Sequence[Vector | Indices]) -> 
 def class_labels(column: Column) -> tuple[str, ...]:
     if not could_be_classes(column):
         return ()
-    return _levels(column, column.values[~np.isnan(column.values)])[1]
+    return levels_of(column, column.values[~np.isnan(column.values)])[1]
 
 
 def _classes(
@@ -173,7 +184,7 @@ def _classes(
             f"does not hold classes. {model.title} needs 2 to {MAX_CLASSES} labels or whole "
             "numbers; choose another target, or a linear model."
         )
-    codes, labels = _levels(column, values)
+    codes, labels = levels_of(column, values)
     if len(labels) == 1:
         raise InputError(
             f"Column {quote(column.name)} has only one value, {labels[0][:60]}. {model.title} "
@@ -191,18 +202,7 @@ def _classes(
 
 
 def _positive_class(column: Column, labels: tuple[str, ...], wanted: str | None) -> int:
-    folded = [label.casefold() for label in labels]
-    if wanted is None:
-        affirmative = [place for place, label in enumerate(folded) if label in _AFFIRMATIVE]
-        return affirmative[0] if len(affirmative) == 1 else len(labels) - 1
-    if wanted in labels:
-        return labels.index(wanted)
-    spelling = wanted.strip().casefold()
-    if column.kind == "number":
-        with contextlib.suppress(ValueError):
-            spelling = column.spell(float(wanted))
-    if spelling not in folded:
-        raise InputError(
-            f"Column {quote(column.name)} has no label {quote(wanted)}; it has {quoted(labels)}."
-        )
-    return folded.index(spelling)
+    if wanted is not None:
+        return find_label(column, labels, wanted)
+    affirmative = [place for place, label in enumerate(labels) if label.casefold() in _AFFIRMATIVE]
+    return affirmative[0] if len(affirmative) == 1 else len(labels) - 1

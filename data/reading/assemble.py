@@ -15,7 +15,7 @@ from data.reading.header import Header, take_header
 from data.reading.names import merged, numbered
 from data.reading.reading import Reading
 from data.reading.separator import BLANKS, ONE_COLUMN
-from data.table import Column, Table
+from data.table import Column, LeftOut, Table
 
 
 class NoRows(InputError):
@@ -43,11 +43,16 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
     lowest = [(filled(stack) or [""])[-1] for stack in zip(*header.levels, strict=True)]
     short_names = numbered([lowest[i] for i in used]) if len(header.levels) > 1 else names
     columns = [
-        Column(name, r.kind, r.values, r.labels, r.unreadable, r.doubt, short_name=short)
+        Column(
+            name, r.kind, r.values, r.labels, r.unreadable, r.doubt, short_name=short, unit=r.unit
+        )
         for (name, r), short in zip(readings.items(), short_names, strict=True)
     ]
     if header.levels and len(used) > 1 and written[used[0]] in ("", "Unnamed: 0"):
         columns[0] = replace(columns[0], is_row_names=_are_row_names(grid, used[0]))
+    if grid.is_row_for_row:
+        columns = [replace(c, written=grid.body(i)) for c, i in zip(columns, used, strict=True)]
+        grid.left_out += _empty_rows(grid, header)
     understood = replace(
         options,
         separator=None if grid.separator == ONE_COLUMN else grid.separator,
@@ -57,6 +62,14 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
     )
     notes = (*grid.notes, *(reading.note for reading in readings.values() if reading.note))
     return Table(tuple(columns), grid.lines, understood, notes=notes, left_out=tuple(grid.left_out))
+
+
+def _empty_rows(grid: Grid, header: Header) -> list[LeftOut]:
+    """Those below the names, but not those that only lead to a footer or another table."""
+    is_followed = any(not g.is_rows and g.lines[-1] > grid.lines[-1] for g in grid.left_out)
+    lines = np.sort(grid.empty_rows[grid.empty_rows > header.line])
+    lines = lines[lines < grid.lines[-1]] if is_followed else lines
+    return [LeftOut("an empty row", lines, [""] * len(lines), is_rows=True)] * bool(len(lines))
 
 
 def _find_table(grid: Grid, options: ReadOptions) -> Header:

@@ -23,6 +23,7 @@ _PROSE = re.compile(
 def drop_blank_rows(grid: Grid) -> None:
     """Empty rows and ruled lines go without a note."""
     blank = grid.filled_counts() == 0
+    grid.empty_rows = np.append(grid.empty_rows, grid.lines[blank & (grid.widths > 0)])
     likely = [cells for cells in grid.columns[:2] if arrow.may_hold(cells, b"---", b"=", b"_")]
     ruled = np.flatnonzero(np.any([arrow.matches(cells, _RULE) for cells in likely], axis=0))
     for cells in grid.columns if len(ruled) else []:
@@ -36,7 +37,7 @@ def drop_extra_lines(grid: Grid, header: Header) -> None:
     for names in header.levels:
         grid.drop(_repeats(grid, names), "repeated column names")
     grid.drop(_comments(grid, header.outline), "comments")
-    grid.drop(_footer(grid, header.outline), "the text below the table")
+    grid.drop(_footer(grid, header), "the text below the table")
 
 
 def settle_ragged_rows(grid: Grid, width: int) -> None:
@@ -57,7 +58,7 @@ def settle_ragged_rows(grid: Grid, width: int) -> None:
     if (short & ~uneven).any():
         lines = name_lines(grid.lines[short])
         grid.notes.append(f"Rows with too few cells end in gaps ({lines}).")
-    grid.drop(uneven, f"rows whose cells do not fit the {width} columns")
+    grid.drop(uneven, f"rows whose cells do not fit the {width} columns", is_rows=True)
     del grid.columns[width:]
 
 
@@ -83,9 +84,9 @@ def _comments(grid: Grid, outline: Outline) -> Mask:
     return comments
 
 
-def _footer(grid: Grid, outline: Outline) -> Mask:
+def _footer(grid: Grid, header: Header) -> Mask:
     """From the highest sure footer line that has no row of data below it."""
-    first = max(len(grid) - _TAIL_ROWS, 1)
+    first, outline = max(len(grid) - _TAIL_ROWS, 1), header.outline
     apart = grid.after_blank
     span = outline.extent - outline.first
     tail = list(enumerate(grid.rows(range(first, len(grid))), first))
@@ -107,6 +108,8 @@ def _footer(grid: Grid, outline: Outline) -> Mask:
             sure = alone or bool(apart[i] or _PROSE.search(cells[0]))
         else:
             sure = bool(outline.words(row) and _PROSE.search(cells[0]))
+        if grid.is_row_for_row and grid.widths[i] >= header.width:
+            sure &= bool(_PROSE.search(cells[0]))
         if sure:
             start = i
     return np.arange(len(grid)) >= start

@@ -34,6 +34,9 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     blank_lines: Indices = field(default_factory=lambda: np.zeros(0, int))
+    # Each row is owed an answer, so a line that could be a row is one.
+    is_row_for_row: bool = False
+    empty_rows: Indices = field(default_factory=lambda: np.zeros(0, int))  # among the blank lines
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -56,12 +59,12 @@ class Grid:
             counts += arrow.filled(self.columns[column])
         return counts
 
-    def drop(self, rows: Mask, what: str | None = None) -> None:
+    def drop(self, rows: Mask, what: str | None = None, is_rows: bool = False) -> None:
         """Remove rows, on record if `what` says what they were."""
         if not rows.any():
             return
         if what:
-            self._record(what, rows, self.columns)
+            self._record(what, rows, self.columns, is_rows)
         kept = np.flatnonzero(~rows)
         self.lines, self.widths = self.lines[kept], self.widths[kept]
         is_unbroken = len(kept) and kept[-1] - kept[0] < len(kept)
@@ -73,11 +76,13 @@ class Grid:
         for i in columns:
             self.columns[i] = pc.utf8_slice_codeunits(self.columns[i], 0, 0)
 
-    def _record(self, what: str, rows: Mask, columns: Sequence[Strings]) -> None:
+    def _record(
+        self, what: str, rows: Mask, columns: Sequence[Strings], is_rows: bool = False
+    ) -> None:
         joined = pc.binary_join_element_wise(*(cells.filter(rows) for cells in columns), " | ")
         texts = pc.utf8_trim(pc.replace_substring(joined, STORED, ""), " |")
         shown = pc.utf8_slice_codeunits(texts, 0, 200).to_pylist()
-        self.left_out.append(LeftOut(what, self.lines[rows], shown))
+        self.left_out.append(LeftOut(what, self.lines[rows], shown, is_rows))
         self.notes.append(f"Skipped {what} ({name_lines(self.lines[rows])}).")
 
 

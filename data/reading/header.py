@@ -89,7 +89,8 @@ def take_header(grid: Grid, options: ReadOptions) -> Header:
     index = rows[depth] if above_index else ()
     header = Header(rows[:depth], line, int(grid.widths[:depth].max()), outline, index)
     body = units = depth + bool(index)
-    while units < min(len(rows) - 1, body + 3) and _is_units(rows[units], outline):
+    is_units = _is_surely_units if grid.is_row_for_row else _is_units
+    while units < min(len(rows) - 1, body + 3) and is_units(rows[units], outline):
         units += 1
     if depth > 1:
         grid.notes.append(f"The column names come from {name_lines(grid.lines[:body])}.")
@@ -258,3 +259,8 @@ def _is_units(row: Row, outline: Outline) -> bool:
     if outline.is_foreign(row) or len(words) > 1:
         return True
     return len(filled(row)) == 1 < outline.extent or is_unit(words[0])
+
+
+def _is_surely_units(row: Row, outline: Outline) -> bool:
+    words = outline.words(row)
+    return bool(words) and outline.is_wordy(row) and all(map(is_unit, words))

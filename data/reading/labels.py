@@ -62,6 +62,11 @@ def read(texts: Strings, codes: Indices, context: Context) -> Reading:
     return Reading(positions[codes], "text", labels, doubt=doubt, note=note)
 
 
+def identity_of(label: str) -> str:
+    """The same for all spellings that are read as one label."""
+    return label.lower() if label.lower() in _ANSWERS else label
+
+
 def kind_question(name: str, finding: str, way: str | None, kind: Kind = "number") -> Ambiguous:
     """`way` says what reading the column as `kind` would do, if that can be done."""
     choices = {way: Answer("kinds", (name, kind))} if way else {}

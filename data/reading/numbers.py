@@ -92,17 +92,17 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     )
 
     values, doubt, note = sizes * scales.factors[frame_of] + 0.0, reading.doubt, None
-    if scales.unit:
-        note = f"Column {quote(context.name)} is read without its {quote(scales.unit)}."
+    if unit := scales.unit.shown:
+        note = f"Column {quote(context.name)} is read without its {quote(unit)}."
     if scales.is_unsure and not context.kind:
         bare = arrow.matches(frames, r"[^\w%]*")[frame_of] & (sizes > 0)
         examples = (as_written(str(written[int(m.argmax())])) for m in (bare, ~bare & (sizes > 0)))
         doubt = Ambiguous(
             f"In column {quote(context.name)}, {' and '.join(map(quote, examples))} may be on "
             "different scales. Write them alike, or say that they are on one.",
-            {f"Read them without the {scales.unit}": Answer("kinds", (context.name, "number"))},
+            {f"Read them without the {unit}": Answer("kinds", (context.name, "number"))},
         )
-    return replace(reading, values=values, doubt=doubt, note=note)
+    return replace(reading, values=values, doubt=doubt, note=note, unit=scales.unit)
 
 
 def _cut(texts: Strings) -> tuple[Strings, Strings, Indices]:

@@ -17,8 +17,14 @@ _OLD_OR_LOCKED_OFFICE = b"\xd0\xcf\x11\xe0"
 _NO_CORRECTIONS = ReadOptions()
 
 
-def read_table(content: bytes, options: ReadOptions = _NO_CORRECTIONS) -> Table:
-    """Read delimited text or an xlsx workbook. Raises InputError, or its subclass Ambiguous."""
+def read_table(
+    content: bytes, options: ReadOptions = _NO_CORRECTIONS, row_for_row: bool = False
+) -> Table:
+    """Read delimited text or an xlsx workbook. Raises InputError, or its subclass Ambiguous.
+
+    `row_for_row` is for a table that will be handed back: it keeps the cells as they were written,
+    and accounts for empty rows.
+    """
     limits.check_size(len(content))
     if not content:
         raise InputError("The file is empty. Choose one with rows of data.")
@@ -31,30 +37,30 @@ def read_table(content: bytes, options: ReadOptions = _NO_CORRECTIONS) -> Table:
         )
     try:
         if content.startswith(_ZIP):
-            return _read_workbook(content, options)
-        return _read_text_file(content, options)
+            return _read_workbook(content, options, row_for_row)
+        return _read_text_file(content, options, row_for_row)
     finally:
         arrow.release_memory()
 
 
-def _read_text_file(content: bytes, options: ReadOptions) -> Table:
+def _read_text_file(content: bytes, options: ReadOptions, row_for_row: bool) -> Table:
     text, encoding = to_utf8(content, options.encoding)
     settled = replace(options, encoding=encoding, sheet=None)
-    table = to_table(read_text(text, settled), settled)
+    table = to_table(read_text(text, settled, row_for_row), settled)
     if options.encoding or encoding.startswith("utf"):
         return table
     note = f"Read the text as {encoding}. If letters look wrong, choose another encoding."
     return replace(table, notes=(note, *table.notes))
 
 
-def _read_workbook(content: bytes, options: ReadOptions) -> Table:
+def _read_workbook(content: bytes, options: ReadOptions, row_for_row: bool) -> Table:
     book = Workbook(content)
     if options.sheet is not None and options.sheet not in book.sheets:
         known = quoted(book.sheets)
         raise InputError(f"There is no sheet {quote(options.sheet)}. The sheets are {known}.")
     best = None
     for sheet in [options.sheet] if options.sheet else book.visible:
-        grid = book.grid(sheet)
+        grid = replace(book.grid(sheet), is_row_for_row=row_for_row)
         grid.drop(grid.lines <= (options.skip_lines or 0))
         try:
             table = to_table(grid, replace(options, sheet=sheet, encoding=None))

@@ -6,7 +6,7 @@ from typing import Any
 
 from core.numerics.arrays import Vector
 from core.settings.reading import Kind, ReadOptions
-from data.table import Ambiguous
+from data.table import NO_UNIT, Ambiguous, Unit
 
 
 @dataclass(frozen=True)
@@ -34,5 +34,6 @@ class Reading:
     unreadable: Mapping[int, str] = field(default_factory=dict)
     doubt: Ambiguous | None = None
     note: str | None = None
+    unit: Unit = NO_UNIT
     found: Mapping[str, Any] = field(default_factory=dict)  # the decimal mark or date order used
     is_guess: bool = False  # its own cells did not show that, so the other columns may

@@ -28,7 +28,7 @@ _DOCUMENT = re.compile(r'\s*(<(!doctype|!--|html|\?xml|table|svg)|\[?\s*\{\s*"|\
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
 
 
-def read_text(text: bytes, options: ReadOptions) -> Grid:
+def read_text(text: bytes, options: ReadOptions, row_for_row: bool = False) -> Grid:
     """`text` is UTF-8."""
     if b"\r" in text and text.count(b"\r") != text.count(b"\r\n"):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -77,7 +77,22 @@ def read_text(text: bytes, options: ReadOptions) -> Grid:
         if np.any(breaks):
             _check_quotes(text, delimiter, skipped)
             lines += np.cumsum(breaks) - breaks
-    return Grid(arrow.in_parallel(tidy, columns), lines + skipped, widths, separator)
+    grid = Grid(arrow.in_parallel(tidy, columns), lines + skipped, widths, separator)
+    if row_for_row:
+        grid.is_row_for_row = True
+        _mark_empty_lines(grid, text, lines)
+    return grid
+
+
+def _mark_empty_lines(grid: Grid, text: bytes, lines: Indices) -> None:
+    """Arrow reads an empty line as it does `,,`, but only that is a row of gaps. In a lone column
+    nothing else can be one, unless the file is double-spaced or has ended."""
+    is_blank = grid.filled_counts() == 0
+    if len(grid.columns) == 1 and (~is_blank[1:] & ~is_blank[:-1]).any():
+        is_blank[: np.flatnonzero(~is_blank)[-1]] = False
+    if len(rows := np.flatnonzero(is_blank)):
+        written = text.split(b"\n")
+        grid.widths[rows] *= np.array([bool(written[n - 1].strip(b" \r")) for n in lines[rows]])
 
 
 def _count_lines(text: bytes) -> int:

@@ -9,6 +9,7 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from data.reading.dates import MONTHS
+from data.table import Unit
 
 CURRENCY = (
     r"(?:[A-Z]{0,3}[$¢-¥฿₠-₿]|[元円원]|USD|EUR|GBP|JPY|CNY|RMB|CHF|INR|CAD|AUD|NZD|BRL|MXN|ZAR|RUB"
@@ -58,8 +59,12 @@ class Frame:
 @dataclass(frozen=True)
 class Scales:
     factors: Vector  # for each frame; NaN where it does not belong to the column
-    unit: str
+    unit: Unit
     is_unsure: bool  # whether the cells with and without it may be on different scales
+
+
+def is_currency(unit: str) -> bool:
+    return bool(re.fullmatch(CURRENCY, unit))
 
 
 def frame_of(before: str, after: str, count: int, least: float, most: float) -> Frame | None:
@@ -71,7 +76,7 @@ def frame_of(before: str, after: str, count: int, least: float, most: float) -> 
     before, after = before.strip("+-( "), after.strip("-) ")
     if signs not in ("", "+", "-", "()") or not _UNIT.fullmatch(after):
         return None
-    if re.fullmatch(CURRENCY, after) and not before:
+    if is_currency(after) and not before:
         before, after = after, ""
     return Frame(count, least, most, -1.0 if signs in ("-", "()") else 1.0, before, after)
 
@@ -108,7 +113,7 @@ def settle(found: Sequence[Frame | None], name: str, allows_words_before: bool) 
         is_fraction = unit[1] == "%" and bare_high <= 1 < high
         is_unsure |= bare_high > 0 and (is_fraction or 20 * high < bare_low or low > 20 * bare_high)
     shown = max(marked, key=lambda frame: frame.count, default=Frame(0, 0, 0))
-    return Scales(factors, f"{shown.before} {shown.after}".strip(), is_unsure)
+    return Scales(factors, Unit(f"{shown.before} {shown.after}".strip(), unit), is_unsure)
 
 
 def _span(frames: Sequence[Frame]) -> tuple[float, float]:

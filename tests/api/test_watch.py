@@ -4,10 +4,12 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.formula.api as smf
 from sklearn.linear_model import Ridge
 
 import descent_lab
 from tests.core.making import rows_for
+from tests.houses import FEATURES, MODELS, houses
 
 X, Y = rows_for("linear", rows=40, width=2)
 
@@ -39,3 +41,29 @@ def test_it_draws_without_streamlit():
         "sys.exit('streamlit' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize(("terms", "formula"), MODELS[2:4])
+def test_it_takes_terms_and_predicts_new_rows_by_name(terms, formula):
+    frame, new = houses(), houses(5, seed=1).set_axis(list("vwxyz"))
+    run = descent_lab.watch(frame[FEATURES], frame.price, steps=3, **terms)
+    theirs = smf.ols(formula, frame).fit()
+    assert run.exact["adjusted_r_squared"] == pytest.approx(theirs.rsquared_adj)
+    expected = theirs.get_prediction(new).summary_frame().obs_ci_upper.to_numpy(copy=True)
+    new.loc["w", "town"], new.loc["y", "area"], expected[[1, 3]] = "Rome", np.nan, np.nan
+    found = run.predict(new[new.columns[::-1]])
+    assert found.upper.to_numpy() == pytest.approx(expected, nan_ok=True)
+    assert "'Rome'" in found.note["w"]
+    with pytest.raises(ValueError, match="'X' has no column 'age'"):
+        run.predict(new.drop(columns="age"))
+
+
+def test_arrays_are_matched_by_place_with_or_without_their_ones():
+    run = descent_lab.watch(np.column_stack([np.ones(40), X]), Y, steps=2)
+    expected = run.coefficients @ [1, 1, 5]
+    for row in [1, 1, 5], [1, 5]:
+        assert run.predict([row], exact=False).prediction.tolist() == pytest.approx([expected])
+    with pytest.raises(ValueError, match="'X' must have 2 columns"):
+        run.predict([1, 5])
+    with pytest.raises(ValueError, match="logarithm of 'x1'"):
+        descent_lab.watch(np.where(X > 1, "p", "q"), Y, log=["x1"])

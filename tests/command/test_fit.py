@@ -1,4 +1,3 @@
-import json
 import os
 import shlex
 import subprocess
@@ -17,32 +16,6 @@ ROOT = Path(__file__).parents[2]
 TEACHING = str(ROOT / "data/samples/teaching.csv")
 CHALLENGER = str(ROOT / "data/samples/challenger.csv")
 PENGUINS = str(ROOT / "data/samples/penguins.csv")
-
-
-def not_json(name):
-    raise AssertionError(f"{name} is not JSON")
-
-
-@pytest.fixture
-def fit(capsys):
-    def run(file, *arguments):
-        assert main([str(file), *arguments, "--json"]) == 0
-        out, err = capsys.readouterr()
-        assert err == ""
-        return json.loads(out, parse_constant=not_json)
-
-    return run
-
-
-@pytest.fixture
-def refusal(capsys):
-    def run(*arguments):
-        assert main([str(argument) for argument in arguments]) == 2
-        out, err = capsys.readouterr()
-        assert (out, err.count("\n")) == ("", 1)
-        return err
-
-    return run
 
 
 @pytest.fixture

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 from core.design.dataset import Dataset
 from core.design.design import Basis, Design
+from core.design.logarithms import relogged
 from core.design.terms import MAX_TERMS
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Posed, Split
@@ -44,7 +45,13 @@ class Prepared:
     @classmethod
     def of(cls, table: Table, settings: Settings, source: object = None) -> "Prepared":
         unedited = prepare(table, replace(with_sample_columns(settings), edits=()))
-        split = Split.of(unedited.edited(settings.edits), settings)
+        return cls.of_rows(unedited, unedited.edited(settings.edits), settings, source)
+
+    @classmethod
+    def of_rows(
+        cls, unedited: Dataset, edited: Dataset, settings: Settings, source: object = None
+    ) -> "Prepared":
+        split = Split.of(edited, settings)
         loss = MODELS[settings.model].loss.for_classes(len(unedited.classes))
         parameters = min(len(split.design.names) * loss.outputs, MAX_TERMS)
         room = 12 * MEGABYTE + 30_000 * parameters + 40 * parameters**2
@@ -79,6 +86,16 @@ class Experiment:
         """`name` must hold whatever `build` reads beyond the settings up to `phase`. Anything
         that grows must be read inside `build`, or a draft would be kept as final."""
         return self.sitting.keep((name, self.settings.key(phase)), build)
+
+    def without_logarithms(self) -> "Experiment":
+        """The same rows and terms as they were read. What was chosen in logged units is not."""
+        settings = replace(self.settings, log=(), start=None, delta=None, pins=())
+
+        def build() -> Prepared:
+            rows = relogged(self.split.whole)
+            return Prepared.of_rows(rows, rows, settings, self.prepared.source)
+
+        return Experiment(self.keep("as read", "design", build), settings, self.sitting)
 
     def apart(self) -> "Experiment":
         """It has what this one has computed, but what it is supplied with reaches no one else."""

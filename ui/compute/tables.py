@@ -15,11 +15,11 @@ from ui.compute.weighing import weigh
 _PUBLIC_TABLES = yielding(Cache(256 * MEGABYTE, weigh))
 
 
-def read(content: bytes, options: ReadOptions) -> Table:
+def read(content: bytes, options: ReadOptions, row_for_row: bool = False) -> Table:
     """Within the budget of memory."""
     with BUDGET.room_for(memory_to_read(content)):
-        table = read_table(content, options)
-    return BUDGET.made(weigh(table), lambda: table)
+        table = read_table(content, options, row_for_row)
+    return BUDGET.made(weigh(table) + 2 * len(content) * row_for_row, lambda: table)
 
 
 def public_titles() -> dict[str, str]:

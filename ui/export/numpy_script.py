@@ -116,7 +116,7 @@ def numpy_body(descent: Descent) -> str:
         matrix=f"np.column_stack([np.ones(len(y)), {columns}])" if intercept else columns,
         loop=loop,
         shaped=f"{theta}.reshape(-1, X.shape[1])",
-        unscale=unscale + "  # in the table's units" * scaled,
+        unscale=unscale + "  # no longer standardized" * scaled,
         steps=steps,
         uncentre="coefficients[:, 0] -= coefficients[:, 1:] @ center\n" * (scaled and intercept),
     )

@@ -4,11 +4,15 @@ import json
 import textwrap
 from dataclasses import dataclass
 
+from core.design.dataset import Dataset
+from core.design.logarithms import relogged
 from ui.compute.experiment import Experiment
 from ui.export.numpy_script import is_plain, numpy_body
+from ui.export.predict_script import predict_body
 from ui.export.sklearn_script import sklearn_body
 
 DATA_FILE = "descent-lab-data.csv"
+SKLEARN, PREDICT = "Reach the optimum with scikit-learn", "Predict new rows"
 _MOST_INLINE_CELLS = 20_000
 
 _READ_FILE = f"""\
@@ -25,12 +29,18 @@ _SETUP = """\
 {console}target, features = {target!r}, {features!r}
 {rows}
 {columns}, y = rows[:, :-1], rows[:, -1]
-names = {names!r}
+{logarithms}names = {names!r}
 {products}"""
 _PRODUCTS = """\
 terms = {terms!r}
 columns = np.column_stack([x[:, term].prod(axis=1) for term in terms])
 """
+
+
+def _logarithms(dataset: Dataset, columns: str) -> str:
+    logged = [j for j, f in enumerate(dataset.factors) if dataset.sources[f.source].is_logged]
+    of_features = f"{columns}[:, {logged}] = np.log({columns}[:, {logged}])\n"
+    return of_features * bool(logged) + "y = np.log(y)\n" * dataset.target_is_logged
 
 
 @dataclass(frozen=True)
@@ -43,8 +53,9 @@ class Scripts:
         return len(dataset) * dataset.width > _MOST_INLINE_CELLS
 
     def setup(self) -> str:
-        fit, dataset = self.experiment.fit, self.experiment.fit.dataset
-        rows = _READ_FILE
+        fit, rows = self.experiment.fit, _READ_FILE
+        # The script takes the logarithms itself. Of a long table only the names are needed.
+        dataset = relogged(fit.dataset.take(slice(0 if self.reads_file else None)))
         if not self.reads_file:
             cells = zip(dataset.features.tolist(), dataset.target.tolist(), strict=True)
             listed = textwrap.fill(
@@ -58,7 +69,7 @@ class Scripts:
         names = [fit.design.names[place] for place in basis.places]
         terms = [list(fit.design.terms[index]) for index in basis.kept]
         is_as_read = terms == [[index] for index in range(dataset.width)]
-        is_ascii = "".join(names).isascii()
+        is_ascii = "".join([*names, *dataset.classes]).isascii()
         imports = [
             *["from __future__ import annotations\n\n"] * (not is_plain(self.experiment.descent)),
             *["import csv\n"] * self.reads_file,
@@ -70,7 +81,8 @@ class Scripts:
             target=dataset.target_name,
             features=dataset.feature_names,
             rows=(f"classes = {list(dataset.classes)!r}\n" if dataset.classes else "") + rows,
-            columns="columns" if is_as_read else "x",
+            columns=(columns := "columns" if is_as_read else "x"),
+            logarithms=_logarithms(fit.dataset, columns),
             names=names,
             products="" if is_as_read else _PRODUCTS.format(terms=terms),
         )
@@ -79,7 +91,9 @@ class Scripts:
         """By their headings."""
         bodies = {"Retrace the run with numpy": numpy_body(self.experiment.descent)}
         if optimum := sklearn_body(self.experiment.fit):
-            bodies["Reach the optimum with scikit-learn"] = optimum
+            bodies[SKLEARN] = optimum
+        if predictor := predict_body(self.experiment.fit, self.experiment.settings.threshold):
+            bodies[PREDICT] = predictor
         return bodies
 
     def numpy(self) -> str:
@@ -87,6 +101,10 @@ class Scripts:
 
     def sklearn(self) -> str:
         return f"{self.setup()}\n{sklearn_body(self.experiment.fit)}"
+
+    def predictor(self) -> str:
+        body = predict_body(self.experiment.fit, self.experiment.settings.threshold)
+        return f"{self.setup()}\n{body}"
 
     def notebook(self) -> str:
         sections = {

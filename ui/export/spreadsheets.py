@@ -1,38 +1,22 @@
 """CSV downloads."""
 
-import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from core.design.matrix import DesignMatrix
+from core.design.logarithms import relogged, unlogged
 from core.fitting.descent import Descent
+from core.fitting.predictions import Predictions
 from core.fitting.report import report
-from core.memory import BUDGET
-from data.table import spell_date
+from data.predicting.answers import dates
+from data.reading import arrow
 from ui.compute.experiment import Experiment
+from ui.export.csv_file import csv_of
 from ui.views.race import racers
 from ui.views.surfaces import shown_trips
 
 _MOST_TRACE_NUMBERS = 5_000_000
 _MOST_WORK_REPEATED = 2e9  # a few seconds
-_BYTES_A_CELL = 24  # as a number, as text and as bytes
-
-
-def as_text(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
-    is_formula = cell.lstrip()[:1] in ("=", "+", "-", "@") or cell[:1] in ("\t", "\r")
-    return f"'{cell}" if is_formula and not re.fullmatch(r"[-+]?[0-9]*\.?[0-9]+", cell) else cell
-
-
-def _csv(columns: Sequence[tuple[str, Any]]) -> bytes:
-    header = [as_text(name) for name, _ in columns]
-    with BUDGET.room_for(_BYTES_A_CELL * len(columns) * len(columns[0][1])):
-        frame = pd.DataFrame({place: values for place, (_, values) in enumerate(columns)})
-        # The byte-order mark tells Excel that the text is UTF-8.
-        return frame.to_csv(index=False, header=header).encode("utf-8-sig", errors="replace")
 
 
 def coefficients(experiment: Experiment) -> bytes:
@@ -46,42 +30,29 @@ def coefficients(experiment: Experiment) -> bytes:
         else f" at step {experiment.descent.trace.length} (no optimum)"
     )
     filled = [key for key in terms[0] if any(term[key] is not None for term in terms)]
-    return _csv(
-        [
-            (
-                key + end * (key == "coefficient"),
-                [as_text(t[key]) if isinstance(t[key], str) else t[key] for t in terms],
-            )
-            for key in filled
-        ]
-    )
+    return csv_of([(key + end * (key == "coefficient"), [t[key] for t in terms]) for key in filled])
 
 
 def predictions(experiment: Experiment) -> bytes:
+    """Of the table's own rows, in the target's own units."""
     fit, whole = experiment.fit, experiment.split.whole
     theta = fit.optimum.theta if fit.optimum.exists else experiment.descent.trace.thetas[-1]
-    scores = fit.scores_on(theta, DesignMatrix.of(whole, fit.design.terms))
+    predicted = Predictions.of(fit, theta, whole)
     columns: list[tuple[str, Any]] = [("line", whole.lines)]
     if len(experiment.split.held_rows):
-        columns.append(("held out", np.isin(np.arange(len(whole)), experiment.split.held_rows)))
+        is_held = np.isin(np.arange(len(whole)), experiment.split.held_rows)
+        columns.append(("held out", np.where(is_held, "True", "False")))
     if not fit.model.classifies:
-        actual, predicted = (
-            list(map(spell_date, values)) if whole.target_is_date else values
-            for values in (whole.target, scores)
-        )
-        fitted = [("predicted", predicted), ("residual", whole.target - scores)]
-        return _csv([*columns, (whole.target_name, actual), *fitted])
-    labels = np.array([as_text(label) for label in whole.classes], dtype=object)
-    shares = np.atleast_2d(fit.problem.loss.predict(scores))
-    is_binary = len(shares) == 1
-    called = (
-        (shares[0] >= experiment.settings.threshold) * 1 if is_binary else shares.argmax(axis=0)
-    )
-    return _csv(
+        actual = unlogged(whole.target) if whole.target_is_logged else whole.target
+        spell = dates if whole.target_is_date else np.asarray
+        columns += [(whole.target_name, spell(actual)), ("predicted", spell(predicted.values))]
+        return csv_of([*columns, ("residual", actual - predicted.values)])
+    labels, shares = arrow.strings(whole.classes), np.atleast_2d(predicted.values)
+    return csv_of(
         [
             *columns,
-            (whole.target_name, labels[whole.target.astype(int)]),
-            ("predicted", labels[called]),
+            (whole.target_name, labels.take(whole.target.astype(int))),
+            ("predicted", labels.take(predicted.classes(experiment.settings.threshold))),
             *(
                 (f"probability of {label}", share)
                 for label, share in zip(whole.classes[-len(shares) :], shares, strict=True)
@@ -91,8 +62,9 @@ def predictions(experiment: Experiment) -> bytes:
 
 
 def fitted_rows(experiment: Experiment) -> bytes:
-    dataset = experiment.fit.dataset
-    return _csv(
+    """Before any logarithms, which the scripts take themselves."""
+    dataset = relogged(experiment.fit.dataset)
+    return csv_of(
         [
             *zip(dataset.feature_names, dataset.features.T, strict=True),
             (dataset.target_name, dataset.target),
@@ -124,7 +96,7 @@ def trace(experiment: Experiment) -> bytes:
     labels = [label for label, run in runs for _ in run.trace.steps]
     values = np.concatenate([run.coefficients(slice(None)) for _, run in runs])
     coefficients = zip(experiment.fit.parameter_names, values.T, strict=True)
-    return _csv(
+    return csv_of(
         [
             *[("entrant", labels)] * bool(entrants),
             ("step", steps),
@@ -139,7 +111,7 @@ def trips(experiment: Experiment) -> bytes:
     """On a surface: the steps that the stage has."""
     shown = [each.trip for each in shown_trips(experiment)]
     places = np.concatenate([trip.trace.thetas for trip in shown])
-    return _csv(
+    return csv_of(
         [
             ("run", [run for run, trip in enumerate(shown, 1) for _ in trip.trace.steps]),
             ("optimizer", [trip.solver.title for trip in shown for _ in trip.trace.steps]),

@@ -84,12 +84,14 @@ def _feature_axis(experiment: Experiment, index: int) -> Json:
     return _axis(name, span, any(s.is_date and s.name == name for s in dataset.sources))
 
 
-def _axis(title: str, span: Span, is_date: bool) -> Json:
-    if not is_date:
-        return axis(title, span)
+def date_ticks(span: Span) -> Json:
     ticks = np.linspace(*span, 9)[1::2]
     ticks = ticks.round() if span[1] - span[0] > 8 else (ticks * 1440).round() / 1440
-    return axis(title, span, tickvals=ticks.tolist(), ticktext=[spell_date(t)[:16] for t in ticks])
+    return {"tickvals": ticks.tolist(), "ticktext": [spell_date(tick)[:16] for tick in ticks]}
+
+
+def _axis(title: str, span: Span, is_date: bool) -> Json:
+    return axis(title, span, **(date_ticks(span) if is_date else {}))
 
 
 def score_span(experiment: Experiment) -> Span:
@@ -141,7 +143,7 @@ def _frame(experiment: Experiment, has_webgl: bool) -> tuple[str, Json]:
         own = axis("probability of the row's own class", (-0.08, 1.08))
         return "odds", flat(axis("log-odds of the row's own class", score_span(experiment)), own)
     span = span_of(dataset.target, 0.12)
-    name, is_date = dataset.target_name, dataset.target_is_date
+    name, is_date = dataset.target_label, dataset.target_is_date
     target = _axis(name, span, is_date)
     if features == 1:
         return "curve", flat(_feature_axis(experiment, 0), target)

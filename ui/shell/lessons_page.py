@@ -1,6 +1,5 @@
 """A lesson beside the live stage."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,12 +49,8 @@ def _check_tables(lesson: Lesson, path: Path) -> None:
             fault = f"'sample' is {quote(settings.sample)}, and the tables are {quoted(known)}."
             raise unreadable(path, fault)
         table = public_table(settings)[0]
-        named: dict[str, Sequence[str | None]] = {
-            "target": [settings.target],
-            "features": settings.features or (),
-        }
-        for key, names in (named | {"categorical": settings.categorical}).items():
-            if lacking := [name for name in names if name and not table.find(name)]:
+        for key, names in settings.named_columns.items():
+            if lacking := [name for name in names if not table.find(name)]:
                 fault = f"'{key}' names {quoted(lacking)}; the columns are {quoted(table.names)}."
                 raise unreadable(path, fault)
 

@@ -7,12 +7,11 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.errors import InputError
+from core.errors import InputError, Mendable
 from core.objective.models import MODELS
 from core.wording import quote
 from data.preparing.columns import default_target, suits
-from data.preparing.prepare import BadFeature, chosen_columns
-from data.samples import SAMPLE_FOR, SAMPLES, with_sample_columns
+from data.samples import SAMPLE_FOR, SAMPLES
 from data.table import Ambiguous
 from ui.compute.experiment import Experiment
 from ui.panels.scene import Gesture, Scene
@@ -52,9 +51,8 @@ def _controls(
     data.source(visitor)
     with contextlib.suppress(InputError):
         table = visitor.table()
-        choice = data.ColumnChoice.of(
-            visitor, table, experiment.split.whole if isinstance(experiment, Experiment) else None
-        )
+        dataset = experiment.split.whole if isinstance(experiment, Experiment) else None
+        choice = data.ColumnChoice.of(visitor, table, dataset)
         is_sample = visitor.settings.sample in SAMPLES
         with st.container():
             if is_sample:
@@ -68,7 +66,7 @@ def _controls(
         with st.container():
             if isinstance(experiment, Experiment):
                 data.summary(experiment)
-        model.controls(visitor, table)
+        model.controls(visitor, table, dataset)
         if isinstance(experiment, Experiment):
             own_controls(experiment)
 
@@ -99,11 +97,9 @@ def _refusal(visitor: Visitor, refusal: InputError) -> None:
             for label, answer in refusal.choices.items():
                 reading = answer.added_to(settings.reading)
                 change_button(text.inert(label), {"reading": reading}, type="primary")
+        if isinstance(refusal, Mendable):
+            change_button(text.inert(refusal.label), refusal.changes, type="primary")
         table, kind = visitor.table(), MODELS[settings.model]
-        if isinstance(refusal, BadFeature):
-            target, features, _ = chosen_columns(table, with_sample_columns(settings))
-            without = settings.choosing(target, [f for f in features if f != refusal.name])
-            change_button(text.inert(f"Leave out {refusal.name}"), without, type="primary")
         target = default_target(table, replace(settings, features=None))
         if settings.target not in (None, target) and suits(table.column(target), kind):
             change_button("Use a target that suits", changes.retargeted(settings, target))

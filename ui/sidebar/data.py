@@ -5,15 +5,12 @@ from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime import Runtime
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.design.dataset import Dataset
 from core.objective.models import MODELS
 from core.settings import UPLOAD, Settings
 from core.wording import count
 from data.preparing.prepare import chosen_columns, class_labels
-from data.reading.limits import MAX_BYTES
 from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
 from ui.compute.experiment import Experiment
@@ -21,11 +18,10 @@ from ui.compute.tables import public_titles
 from ui.state import changes
 from ui.state.uploads import PASTED
 from ui.state.visitor import Visitor
-from ui.widgets import session, text
+from ui.widgets import files, text
 from ui.widgets.controls import control
 
 _MOST_NOTES = 3
-_FORMATS = f"CSV, TSV, space-aligned text or xlsx, up to {MAX_BYTES >> 20} MB."
 
 
 def source(visitor: Visitor) -> None:
@@ -51,23 +47,15 @@ def source(visitor: Visitor) -> None:
 
 
 def _upload(visitor: Visitor) -> None:
-    # A new key empties the widget, so that it is ready for the next file.
-    key = f"upload-{st.session_state.setdefault('uploads', 0)}"
-
-    def receive() -> None:
-        # A click while the file is being read calls this again, with a stub in its place.
-        if isinstance(file := st.session_state[key], UploadedFile):
-            visitor.receive(file.name, file.getvalue())
-            Runtime.instance().uploaded_file_mgr.remove_session_files(session.session_id())
-            st.session_state["uploads"] += 1
+    key = files.key_of("pasted")
 
     def paste() -> None:
-        visitor.receive(PASTED, st.session_state.pop(f"pasted-{key}").encode(errors="replace"))
-        st.session_state["uploads"] += 1
+        visitor.receive(PASTED, st.session_state.pop(key).encode(errors="replace"))
+        files.renew()
 
-    st.file_uploader("Your own table", help=_FORMATS, key=key, on_change=receive)
+    files.uploader("Your own table", visitor.receive)
     with st.expander("Paste cells", type="compact"), st.form("paste", border=False):
-        st.text_area("Cells copied from a spreadsheet", key=f"pasted-{key}")
+        st.text_area("Cells copied from a spreadsheet", key=key)
         st.form_submit_button("Use these cells", on_click=paste)
 
 

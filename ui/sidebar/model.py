@@ -2,13 +2,15 @@
 
 import streamlit as st
 
+from core.design.dataset import Dataset
 from core.objective.models import MODELS
 from data.table import Table
+from ui.sidebar import terms
 from ui.state.visitor import Visitor
 from ui.widgets.controls import control
 
 
-def controls(visitor: Visitor, table: Table) -> None:
+def controls(visitor: Visitor, table: Table, dataset: Dataset | None) -> None:
     settings = visitor.settings
     control(
         st.toggle,
@@ -17,6 +19,7 @@ def controls(visitor: Visitor, table: Table) -> None:
     )
     with st.expander("Model options"):
         control(st.number_input, "degree")
+        terms.controls(settings, dataset)
         control(st.toggle, "intercept")
         if MODELS[settings.model].penalty == "optional":
             names = {0.0: "L2", 0.5: "Both", 1.0: "L1"}

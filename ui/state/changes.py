@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from core.settings import DECLARED, FIELDS, Settings
+from core.settings.fields import TERM_SETTINGS
 from core.wording import quoted
 from data.table import Table
 
@@ -22,6 +23,11 @@ def retargeted(settings: Settings, target: str) -> dict[str, Any]:
     return {"target": target, "features": kept or None}
 
 
+def adds_terms(before: Settings, after: Settings) -> bool:
+    """These can be refused, which should leave the stage as it was."""
+    return any({*getattr(after, name)} - {*getattr(before, name)} for name in TERM_SETTINGS)
+
+
 def reset(settings: Settings, *names: str) -> Settings:
     defaults: dict[str, Any] = {name: FIELDS[name].default for name in names}
     return replace(settings, **defaults)
@@ -29,8 +35,7 @@ def reset(settings: Settings, *names: str) -> Settings:
 
 def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]:
     """Without the columns that the table does not have."""
-    named = [settings.target, *(settings.features or ()), *settings.categorical]
-    found = {name: table.find(name) for name in named if name is not None}
+    found = {name: table.find(name) for names in settings.named_columns.values() for name in names}
     known = {name: column.name for name, column in found.items() if column}
     missing = [name for name in found if name not in known]
     features = settings.features and tuple(known[n] for n in settings.features if n in known)
@@ -39,6 +44,13 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
         target=known.get(settings.target or ""),
         features=(features or None) if missing else features,
         categorical=tuple(known[name] for name in settings.categorical if name in known),
+        log=tuple(known[name] for name in settings.log if name in known),
+        interactions=tuple(
+            (known[a], known[b]) for a, b in settings.interactions if a in known and b in known
+        ),
+        baselines=tuple(
+            (known[name], label) for name, label in settings.baselines if name in known
+        ),
     )
     if not missing:
         return mended, []

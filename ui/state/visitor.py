@@ -12,6 +12,7 @@ from core.memory import NoRoom
 from core.objective.conventions import convention
 from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings
+from core.settings.fields import TERM_SETTINGS
 from core.settings.reading import Corrections
 from core.wording import quote
 from data.preparing.columns import suits
@@ -23,10 +24,14 @@ from ui.compute.tables import public_table, public_titles
 from ui.panels.scene import Gesture
 from ui.state import changes, links, uploads
 from ui.state.page_state import PageState
+from ui.state.second_table import SecondTable
 from ui.state.uploads import Upload
 from ui.state.workbench import Workbench
 
-_FOLLOWS_THE_USER = ("sample", "file", "reading", "target", "features", "categorical", "positive")
+_FOLLOWS_THE_USER = (
+    *("sample", "file", "reading", "target", "features", "categorical", "positive"),
+    *TERM_SETTINGS,
+)
 _NO_COLUMNS = {"target": None, "features": None, "positive": None}
 
 # How the user came: by an address (a link, a reload, Back), by the menu, or not at all.
@@ -56,6 +61,7 @@ class Visitor:
         self.question: Question | None = None
         self.notices: list[str] = []
         self.typed: dict[str, Any] = {}  # under Predict
+        self.second: SecondTable | None = None
         self.bench = Workbench()
         self.answered = 0  # the number of the stage's last message
         self._brought: dict[str, Any] | None = None
@@ -106,6 +112,7 @@ class Visitor:
 
     def take_over(self, earlier: "Visitor") -> None:
         """From the visit that this tab had before it was reloaded."""
+        self.second = self.second or earlier.second
         if self.upload:
             return
         self.upload, self._brought = earlier.upload, self._brought or earlier._brought
@@ -124,6 +131,8 @@ class Visitor:
             settings = self._after(wanted)
             if settings.reading != self.settings.reading and "reading" in wanted:
                 self._table(settings)
+            if changes.adds_terms(self.settings, settings) and "sample" not in wanted:
+                self._prepared_for(settings)
             if wanted.get("edits") and settings.sample == self.settings.sample:
                 self._prepared_for(self.settings).unedited.edited(settings.edits)
         except InputError as refusal:
@@ -305,7 +314,7 @@ class Visitor:
 
     def release(self) -> None:
         """Forget the visitor's data, and the edits that hold some of it."""
-        self.upload = self.arriving = self.question = self._brought = None
+        self.upload = self.arriving = self.question = self.second = self._brought = None
         self.bench.clear()
         self.bench = Workbench()
         self.pages.clear()

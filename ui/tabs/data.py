@@ -9,7 +9,7 @@ import streamlit as st
 
 from core.settings.reading import DateOrder, Kind
 from core.wording import count
-from data.preparing.gaps import left_out_for_gaps
+from data.preparing.gaps import find_gaps
 from data.preparing.prepare import chosen_columns
 from data.reading import ENCODINGS
 from data.samples import SAMPLES, with_sample_columns
@@ -111,7 +111,7 @@ def _left_out(table: Table, experiment: Experiment | None) -> None:
     groups = list(table.left_out)
     if experiment:
         target, features, _ = chosen_columns(table, with_sample_columns(experiment.settings))
-        groups += left_out_for_gaps(table, [table.column(name) for name in (*features, target)])
+        groups += find_gaps(table, [table.column(name) for name in (*features, target)])[1]
     if not (total := sum(len(group.lines) for group in groups)):
         return
     listing = st.expander(f"Left out: {count(total, 'line')}", key="left-out", on_change="rerun")

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from mimetypes import guess_type
+from typing import Any
 
 import streamlit as st
 
@@ -10,7 +11,11 @@ from ui.widgets import session
 
 
 def button(
-    label: str, file_name: str, write: Callable[[Experiment], bytes | str], waits: bool = False
+    label: str,
+    file_name: str,
+    write: Callable[[Experiment], bytes | str],
+    waits: bool = False,
+    **looks: Any,
 ) -> None:
     """The file is written when the button is pressed. One that `waits` needs the run's end.
 
@@ -28,4 +33,4 @@ def button(
             return write(visitor.experiment().runnable)
 
     kind = guess_type(file_name)[0] or "application/octet-stream"
-    st.download_button(label, content, file_name, kind, on_click="ignore", disabled=waits)
+    st.download_button(label, content, file_name, kind, on_click="ignore", disabled=waits, **looks)

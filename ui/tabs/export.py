@@ -8,7 +8,7 @@ import streamlit as st
 from core.settings import UPLOAD
 from ui.compute.experiment import Experiment
 from ui.export import spreadsheets, standalone
-from ui.export.scripts import DATA_FILE, Scripts
+from ui.export.scripts import DATA_FILE, PREDICT, SKLEARN, Scripts
 from ui.panels.scene import Gesture
 from ui.stage.component import mount
 from ui.state import links
@@ -58,12 +58,15 @@ def _code(experiment: Experiment, waits: bool) -> None:
         text.fine_print(["The scripts contain the fitted rows."])
     with st.container(horizontal=True):
         downloads.button("numpy script", "descent.py", lambda now: Scripts(now).numpy(), waits)
-        if has_both := len(bodies := made.bodies()) > 1:
+        if SKLEARN in (bodies := made.bodies()):
             downloads.button(
                 "scikit-learn script", "optimum.py", lambda now: Scripts(now).sklearn()
             )
-        title = "Notebook with both" if has_both else "Notebook"
-        downloads.button(title, "descent.ipynb", lambda now: Scripts(now).notebook(), waits)
+        if PREDICT in bodies:
+            downloads.button(
+                "Prediction script", "predict.py", lambda now: Scripts(now).predictor()
+            )
+        downloads.button("Notebook", "descent.ipynb", lambda now: Scripts(now).notebook(), waits)
         if made.reads_file:
             downloads.button("The fitted rows", DATA_FILE, spreadsheets.fitted_rows)
     with st.expander("Read the code"):

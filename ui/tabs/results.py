@@ -1,5 +1,7 @@
 """The exact optimum and the run, side by side, in the user's units."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +13,9 @@ from core.losses.base import MEASURES
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.export import spreadsheets
-from ui.panels.fit import drawn_rows, sampling_note
+from ui.panels import residuals
+from ui.panels.residuals import Chart
 from ui.tabs import downloads
-from ui.tabs.residuals import residual_plot
 from ui.widgets import text
 from ui.widgets.text import Markup
 
@@ -89,22 +91,30 @@ def _measures(experiment: Experiment, exact: Report) -> None:
             shown(run[name], 4) if run else "…",
         ]
         for name in best
+        if not (name.startswith(MEASURES["adjusted_r_squared"]) and np.isnan(best[name]))
     ]
     text.table("Quality of fit", ["Measure", "Optimum", "End of the run"], rows)
 
 
-def _residuals(experiment: Experiment) -> None:
-    fit, rows, whole = experiment.fit, drawn_rows(experiment), experiment.split.whole
-    scores, target = fit.scores(fit.optimum.theta, whole.take(rows).features), whole.target[rows]
-    if fit.model.classifies:
-        residuals = np.sqrt(2 * fit.problem.loss.value(scores, target)) * (2 * target - 1)
-        titles = "fitted log-odds", "deviance residual"
-    else:
-        residuals, titles = target - scores, (f"fitted {whole.target_name}", "residual")
-    sampled = sampling_note(experiment) if len(rows) < len(whole) else ""
-    config = {"displayModeBar": False, "showSendToCloud": False}
-    st.plotly_chart(residual_plot(scores, residuals, whole.lines[rows], titles), config=config)
-    text.fine_print([f"A shapeless band around zero is what a suitable model leaves. {sampled}"])
+def _charts(experiment: Experiment) -> None:
+    makers: dict[str, Callable[[Experiment], Chart | None]] = {}
+    if residuals.has_bands(experiment):
+        makers["bands"] = residuals.band_chart
+    makers["residuals"] = residuals.residual_chart
+    if not experiment.model.classifies:
+        makers["Q-Q plot"] = residuals.qq_chart
+    section = st.expander(f"Charts: {', '.join(makers)}", key="charts", on_change="rerun")
+    if not section.open:
+        return
+    kept = (
+        experiment.keep(name, "fit", partial(make, experiment)) for name, make in makers.items()
+    )
+    charts = list(filter(None, kept))
+    for column, chart in zip(section.columns(max(len(charts), 2)), charts, strict=False):
+        with column:
+            config = {"displayModeBar": False, "showSendToCloud": False}
+            st.plotly_chart(chart.figure, config=config)
+            text.fine_print([chart.caption])
 
 
 def show(experiment: Experiment) -> None:
@@ -137,7 +147,4 @@ def show(experiment: Experiment) -> None:
         )
         downloads.button("Download predictions", "predictions.csv", spreadsheets.predictions, waits)
     if fit.model.task != "many classes":
-        section = st.expander("Residual plot", key="residuals", on_change="rerun")
-        if section.open:
-            with section:
-                _residuals(experiment)
+        _charts(experiment)

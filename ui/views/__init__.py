@@ -7,7 +7,7 @@ from importlib import import_module
 from core.diagnosis.remedies import Remedy
 from core.fitting.descent import choose_solver, rate_of
 from core.fitting.rates import can_sweep
-from core.settings.fields import VIEW_NAMES
+from core.settings.fields import TERM_SETTINGS, VIEW_NAMES
 from core.solvers import ENTRANTS
 from core.wording import figure
 from ui.compute.experiment import Experiment
@@ -23,6 +23,7 @@ _VIEWS = {name: import_module(f"{__name__}.{name}") for name in (*VIEW_NAMES, "r
 _RESTARTS = (
     *("sample", "model", "target", "features", "positive", "standardize", "intercept"),
     *("solver", "schedule", "random_start", "seed", "entrants"),
+    *TERM_SETTINGS,
 )
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.errors import InputError
 from core.fitting.rates import RateMap, can_sweep, rate_stops
 from core.progress import Growing
 from core.wording import count, figure
@@ -11,7 +12,7 @@ from ui.compute.experiment import Experiment
 from ui.panels import charts as figures
 from ui.panels import cost
 from ui.panels.landscape import Landscape
-from ui.panels.scene import Gesture, Scene, action, awaited, key, mark, panel
+from ui.panels.scene import Gesture, Scene, action, awaited, key, mark, panel, toggle
 from ui.panels.wire import Json, part
 from ui.views.descent import playing
 
@@ -65,29 +66,58 @@ def _rate_panel(experiment: Experiment) -> Json:
     return experiment.keep("rate map", "run", build)
 
 
-def _valley_panel(experiment: Experiment, gesture: Gesture, standardize: bool) -> Json:
+def _valley(experiment: Experiment, gesture: Gesture, name: str) -> Json:
     """With equal axis scales, since stretching an axis is exactly what standardizing does."""
-    is_current = standardize == experiment.settings.standardize
     shown = experiment.but(equal_axes=True)
-    if not is_current:
-        shown = shown.but(
-            standardize=standardize, start=None, strength=experiment.fit.problem.penalty.strength
-        )
-    scaling = "Standardized" if standardize else "Unscaled"
+    landscape = Landscape.of(shown, gesture, experiment.descent.trace)
+    return landscape.contour_panel(_title(shown, name), toggles=[], menus=None, legend=[])
+
+
+def _other_valley(other: Experiment, name: str, toggles: list[Json]) -> Json:
+    shown = other.but(equal_axes=True)
     if shown.puts_off("fit", "fit"):
-        return awaited(scaling)
-    landscape = Landscape.of(
-        shown,
-        gesture if is_current else Gesture(),
-        experiment.descent.trace if is_current else None,
-    )
-    title = f"{scaling}: condition number {figure(shown.fit.curvatures.condition)}"
-    if is_current:
-        return landscape.contour_panel(title, toggles=[], menus=None, legend=[])
-    switch = action("Use this", {"standardize": standardize})
+        return awaited(name)
     caption = "The rounder the valley, the more directly the gradient points at the optimum."
-    details = {"toggles": [switch], "menus": None, "legend": [], "caption": caption}
-    return landscape.contour_panel(title, **details) | {"kind": "still", "hint": ""}
+    details = {"toggles": toggles, "menus": None, "legend": [], "caption": caption}
+    drawn = Landscape.of(shown, Gesture()).contour_panel(_title(shown, name), **details)
+    return drawn | {"kind": "still", "hint": ""}
+
+
+def _title(experiment: Experiment, name: str) -> str:
+    return f"{name}: condition number {figure(experiment.fit.curvatures.condition)}"
+
+
+def _by_scaling(experiment: Experiment, gesture: Gesture) -> list[Json]:
+    is_on, names = experiment.settings.standardize, ("Unscaled", "Standardized")
+    strength = experiment.fit.problem.penalty.strength
+    other = experiment.but(standardize=not is_on, start=None, strength=strength)
+    panels = [
+        _other_valley(other, names[not is_on], [action("Use this", {"standardize": not is_on})]),
+        _valley(experiment, gesture, names[is_on]),
+    ]
+    return panels if is_on else panels[::-1]
+
+
+def _by_logarithms(experiment: Experiment, gesture: Gesture) -> list[Json]:
+    name = "As read"
+    if experiment.puts_off("as read", "design"):
+        before = awaited(name)
+    else:
+        try:
+            other = experiment.without_logarithms()
+            before = _other_valley(other, name, [action("Use this", {"log": ()})])
+        except InputError as refusal:
+            before = panel("text", name, text=str(refusal))
+    return [before, _valley(experiment, gesture, "With logarithms")]
+
+
+def _valleys(experiment: Experiment, gesture: Gesture) -> list[Json]:
+    """Before and after. A logarithm of the target moves the valley, but does not reshape it."""
+    if not any(source.is_logged for source in experiment.fit.dataset.sources):
+        return _by_scaling(experiment, gesture)
+    is_on = experiment.settings.by_scaling
+    before, after = (_by_scaling if is_on else _by_logarithms)(experiment, gesture)
+    return [before, after | {"toggles": [*after.get("toggles", ()), toggle("by_scaling", is_on)]}]
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
@@ -101,7 +131,6 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         cost.cost_panel(
             experiment, gap=True, caption=straight if experiment.fit.optimum.exists else ""
         ),
-        _valley_panel(experiment, gesture, standardize=False),
-        _valley_panel(experiment, gesture, standardize=True),
+        *_valleys(experiment, gesture),
     ]
     return playing(experiment) | {"panels": panels, "sweep": cost.sweep_name(experiment)}

@@ -18,7 +18,7 @@ def _data_panel(experiment: Experiment, gesture: Gesture) -> Json:
     rows = dataset.take(drawn_rows(experiment))
     x, y = rows.features[:, 0], rows.target
     dots = line(x, y, "@data") | {"mode": "markers", "marker": {"color": "@data", "size": 8}}
-    axes = axis(dataset.feature_names[0], span_of(x)), axis(dataset.target_name, span_of(y))
+    axes = axis(dataset.feature_names[0], span_of(x)), axis(dataset.target_label, span_of(y))
     caption = f"The first of {dataset.width:,} features."
     return panel("still", "", part(flat(*axes, [dots])), caption=caption)
 

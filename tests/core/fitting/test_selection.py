@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 from sklearn import metrics
+from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import ElasticNet, LinearRegression, LogisticRegression, Ridge, lars_path
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
@@ -145,10 +146,13 @@ def test_measures_on_held_out_rows(model):
             rmse**2 / 2,
             {"r_squared": metrics.r2_score(held.target, guesses), "rmse": rmse},
         )
+        expected["adjusted_r_squared"] = np.nan
     else:
         loss = metrics.log_loss(held.target, peer.predict_proba(held.features))
         expected = {"accuracy": metrics.accuracy_score(held.target, guesses), "log_loss": loss}
-    assert measure(fit, fit.optimum.theta, split.held_out) == pytest.approx(expected)
+        dummy = DummyClassifier().fit(fit.dataset.features, fit.dataset.target)
+        expected["baseline_accuracy"] = dummy.score(held.features, held.target)
+    assert measure(fit, fit.optimum.theta, split.held_out) == pytest.approx(expected, nan_ok=True)
     assert fit.problem.mean_loss_on(fit.optimum.theta[None], split.held_out) == pytest.approx(
         [loss]
     )

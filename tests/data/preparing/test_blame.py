@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from core.diagnosis.verdict import Diagnosis
-from core.errors import InputError
+from core.errors import InputError, Mendable
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Split
 from core.settings import Settings
-from data.preparing.prepare import BadFeature, prepare
+from data.preparing.prepare import prepare
 from data.table import Ambiguous
 from tests.data.preparing.tables import table_of
 
@@ -31,9 +31,9 @@ def test_such_categories_are_asked_about_if_they_hold_digits():
 
 def test_gaps_that_empty_a_class_are_blamed_on_their_feature():
     table = table_of(x=X, prize=[*Y[:16], *[None] * 8], won=[1] * 16 + [0] * 8)
-    with pytest.raises(BadFeature, match=r"'prize'.*'won' is '0'") as refusal:
+    with pytest.raises(Mendable, match=r"'prize'.*'won' is '0'") as refusal:
         prepare(table, LOGISTIC)
-    assert refusal.value.name == "prize"
+    assert refusal.value.changes["features"] == ("x",)
 
 
 def test_with_classes_to_spare_that_is_a_note():

@@ -44,8 +44,8 @@ def check_scripts(experiment):
     retraced = execute(made.numpy())
     coefficients = experiment.descent.coefficients()
     assert retraced["coefficients"].ravel() == pytest.approx(coefficients, rel=1e-6, abs=1e-9)
-    assert len(made.bodies()) == 1 + (experiment.model.name != "huber")
-    if len(made.bodies()) > 1:
+    assert (scripts.SKLEARN in made.bodies()) == (experiment.model.name != "huber")
+    if scripts.SKLEARN in made.bodies():
         optimum = execute(made.sklearn())["optimum"].ravel()
         assert optimum == pytest.approx(experiment.fit.optimum.coefficients, rel=1e-4, abs=1e-6)
     return retraced

@@ -27,6 +27,8 @@ EVERYTHING = Settings().changed(
         "delta": 0.5, "pins": [{"solver": "adam", "start": [1, 2]}, {}], "topic": "code",
         "surface": "typed", "formula": "x+y & 1", "reach": 2, "many_starts": True,
         "along": 1, "table_units": True, "predictions": True, "by_passes": True,
+        "log": ["a,b"], "interactions": [["a,b", "null"]], "baselines": {"null": "1 & 2"},
+        "by_scaling": True,
     }
 )  # fmt: skip
 

@@ -1,0 +1,34 @@
+"""The same rows with other columns logged."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from core.design.dataset import Dataset
+from core.numerics.arrays import Vector, new_matrix, significant
+
+
+def unlogged(values: Vector) -> Vector:
+    """Rounded, so that 12.5 comes back as 12.5."""
+    return significant(np.exp(values), 14)
+
+
+def relogged(dataset: Dataset, names: Collection[str] = ()) -> Dataset:
+    """With the logarithms of the columns named, which must be positive, and of no others."""
+
+    def converted(values: Vector, name: str, is_logged: bool) -> Vector:
+        if is_logged == (name in names):
+            return values
+        return unlogged(values) if is_logged else np.log(values)
+
+    lines = new_matrix(len(dataset.sources), len(dataset))
+    for line, source, cells in zip(lines, dataset.sources, dataset.cells.T, strict=True):
+        line[:] = converted(cells, source.name, source.is_logged)
+    return replace(
+        dataset,
+        cells=lines.T,
+        target=converted(dataset.target, dataset.target_name, dataset.target_is_logged),
+        sources=tuple(replace(s, is_logged=s.name in names) for s in dataset.sources),
+        target_is_logged=dataset.target_name in names,
+    )

@@ -1,0 +1,83 @@
+"""What a fit says of any rows, in the target's own units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core import progress
+from core.design.dataset import Dataset
+from core.design.matrix import DesignMatrix
+from core.fitting.fit import Fit
+from core.fitting.inference import Uncertainty
+from core.numerics.arrays import Indices, Matrix, Vector, new_matrix, row_blocks
+
+_FEWEST_ROWS_AT_ONCE = 4096  # each block pays for its own codes
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    fit: Fit
+    scores: Vector  # (rows,), or (classes, rows) for softmax
+    uncertainty: Uncertainty | None
+    errors: Vector  # the standard error of each score; NaN without `uncertainty`
+
+    @classmethod
+    @np.errstate(over="ignore", invalid="ignore")
+    def of(
+        cls, fit: Fit, theta: Vector, rows: Dataset, uncertainty: Uncertainty | None = None
+    ) -> "Predictions":
+        """`rows` have the fit's own sources; their target is not read."""
+        outputs, standardized = fit.problem.loss.outputs, fit.problem.basis.standardized
+        scores, errors = new_matrix(outputs, len(rows)), np.full(len(rows), np.nan)
+        for block in row_blocks(len(rows), standardized.size // 16, _FEWEST_ROWS_AT_ONCE):
+            progress.update("Predicting", block.start / len(rows))
+            columns = DesignMatrix.of(rows.take(block), fit.design.terms)
+            scores[:, block] = fit.scores_on(theta, columns)
+            if uncertainty and outputs == 1:
+                for part in columns.blocks(standardized.size, at_least=512):
+                    moves = uncertainty.root @ standardized.transform(columns.take(part))
+                    errors[block][part] = np.sqrt(np.einsum("ij,ij->j", moves, moves))
+        return cls(fit, scores if outputs > 1 else scores[0], uncertainty, errors)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def _in_own_units(self, scores: Vector) -> Vector:
+        values = self.fit.problem.loss.predict(scores)
+        return np.exp(values) if self.fit.dataset.target_is_logged else values
+
+    @property
+    def values(self) -> Vector:
+        """Numbers; the probability of the positive class; or those of all classes."""
+        return self._in_own_units(self.scores)
+
+    @property
+    def probabilities(self) -> Matrix:
+        """(classes, rows). The negative class has its own, since 1 − p would lose a small one."""
+        is_binary = self.scores.ndim == 1
+        return self._in_own_units(
+            np.array([-self.scores, self.scores]) if is_binary else self.scores
+        )
+
+    def classes(self, threshold: float) -> Indices:
+        if self.scores.ndim == 1:
+            return (self.values >= threshold).astype(int)
+        return np.asarray(self.scores.argmax(axis=0))
+
+    def _band(self, errors: Vector) -> Matrix:
+        reach = self.uncertainty.reach if self.uncertainty else np.nan
+        with np.errstate(over="ignore", invalid="ignore"):
+            return self._in_own_units(self.scores + np.outer([-reach, reach], errors))
+
+    @property
+    def confidence(self) -> Matrix:
+        """Lower and upper: where the true fit lies."""
+        return self._band(self.errors)
+
+    @property
+    def interval(self) -> Matrix:
+        """Lower and upper: where a new row's target lies. Only least squares has one."""
+        noise = self.uncertainty.noise if self.uncertainty else None
+        return self._band(np.hypot(self.errors, np.nan if noise is None else noise))
+
+
+def has_interval(fit: Fit) -> bool:
+    return fit.problem.loss.inference == "least squares" and not fit.problem.penalty.strength

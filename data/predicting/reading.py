@@ -1,0 +1,155 @@
+"""Reading a table to predict from. A few rows show little of how they are written, so what they
+leave open is settled as it was in the fitted table."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from core.errors import InputError
+from core.settings.reading import Corrections, ReadOptions
+from core.wording import listing, quote, quoted
+from data.reading import read_table
+from data.reading.spellings import MISSING
+from data.reading.units import is_currency
+from data.table import Ambiguous, Answer, Column, Table
+
+Reader = Callable[[bytes, ReadOptions, bool], Table]
+
+
+def read_like(
+    content: bytes,
+    fitted: Table,
+    names: Sequence[str],
+    answers: Corrections = (),
+    read: Reader = read_table,
+) -> Table:
+    """It has the columns `names`, of the kinds that they have in `fitted`. `answers` are the
+    user's own, to questions about this file."""
+    precedent = _Precedent(
+        fitted.understood, [fitted.column(name) for name in names], dict(answers)
+    )
+    corrections = precedent.opening()
+    while True:
+        try:
+            table = read(content, ReadOptions(**dict(corrections)), True)
+        except Ambiguous as question:
+            settled = [precedent.answer(question)]
+        else:
+            settled = list(precedent.of_the_file(table)) or list(precedent.of_the_columns(table))
+        before = corrections
+        for answer in settled:
+            corrections = answer.added_to(corrections)
+        if not settled:
+            return replace(table, notes=(*table.notes, *precedent.notes(corrections)))
+        if corrections == before:
+            raise InputError("It cannot be read as the fitted table was. Save the two alike.")
+
+
+def columns_named(table: Table, names: Sequence[str]) -> list[Column]:
+    if lacking := [name for name in names if not table.find(name)]:
+        raise InputError(
+            f"It has no column {quoted(lacking)}, which the fit needs. "
+            f"Its columns are {listing(map(quote, table.names), 12)}."
+        )
+    return [table.column(name) for name in names]
+
+
+@dataclass(frozen=True, eq=False)
+class _Precedent:
+    understood: ReadOptions
+    columns: Sequence[Column]
+    given: dict[str, Any]
+
+    def opening(self) -> Corrections:
+        """A row that looks like a total is a row like any other."""
+        answers = [
+            Answer("keep_totals", True),
+            *[Answer("header", True)] * bool(self.understood.header),
+        ]
+        for option in ("missing", "real"):
+            answers += [Answer(option, code) for code in getattr(self.understood, option)]
+        for column in self.columns:
+            answers += [Answer("kinds", (column.name, "text"))] * (column.kind == "text")
+            answers += [Answer("real", f"{column.name}={x}") for x in MISSING & {*column.labels}]
+        corrections = tuple(self.given.items())
+        for answer in answers:
+            corrections = answer.added_to(corrections)
+        return corrections
+
+    def answer(self, question: Ambiguous, column: Column | None = None) -> Answer:
+        """Raises the question if the fitted table does not answer it."""
+        for answer in question.choices.values():
+            is_known: bool | np.bool_
+            if answer.option == "real" and column:  # 99 is no code among values that span it
+                is_known = (
+                    np.nanmin(column.values) <= float(answer.value) <= np.nanmax(column.values)
+                )
+                answer = Answer("real", f"{column.name}={answer.value}")
+            elif answer.option == "kinds" and column:
+                is_known = answer.value == (column.name, column.kind) in self.understood.kinds
+            else:
+                is_known = getattr(self.understood, answer.option) == answer.value
+            if is_known:
+                return answer
+        # Numbers cannot become categories once they have been fitted as numbers.
+        choices = {
+            k: a for k, a in question.choices.items() if a.option != "kinds" or a.value[1] != "text"
+        }
+        raise Ambiguous(str(question), choices)
+
+    def of_the_file(self, table: Table) -> Iterator[Answer]:
+        own, usual = table.understood, self.understood
+        if usual.sheet in table.sheets and usual.sheet != own.sheet and "sheet" not in self.given:
+            yield Answer("sheet", usual.sheet)
+        guessed = {e for e in (own.encoding, usual.encoding) if e and not e.startswith("utf")}
+        if len(guessed) == 2:  # the longer file is the better evidence
+            yield Answer("encoding", usual.encoding)
+        if not table.sheets and own.separator is None and usual.separator in (";", "\t", "|"):
+            yield Answer("separator", usual.separator)  # a lone column
+
+    def of_the_columns(self, table: Table) -> Iterator[Answer]:
+        found = columns_named(table, [column.name for column in self.columns])
+        for own, usual in zip(found, self.columns, strict=True):
+            if own.kind != usual.kind:
+                yield Answer("kinds", (own.name, usual.kind))
+            elif doubt := own.doubt or self._other_unit(own, usual):
+                # Another separator tells of another program, with a decimal mark of its own.
+                is_foreign = table.understood.separator != self.understood.separator
+                if is_foreign and any(a.option == "decimal" for a in doubt.choices.values()):
+                    raise doubt
+                yield self._despite_words(doubt, own) or self.answer(doubt, usual)
+
+    def _despite_words(self, doubt: Ambiguous, column: Column) -> Answer | None:
+        """In a short file one slip is a large share. It costs its own row, with a note."""
+        keeping = Answer("kinds", (column.name, column.kind))
+        is_about_slips = bool(column.unreadable) and keeping in doubt.choices.values()
+        return keeping if is_about_slips and doubt is column.doubt else None
+
+    def _other_unit(self, own: Column, usual: Column) -> Ambiguous | None:
+        accepted = (own.name, "number")
+        chosen = self.given.get("kinds", ()) + self.understood.kinds
+        if not own.unit.shown or own.unit.spelling == usual.unit.spelling or accepted in chosen:
+            return None
+        if not usual.unit.shown and (is_currency(own.unit.shown) or _is_named(own)):
+            return None
+        there = f"in {quote(usual.unit.shown)}" if usual.unit.shown else "without a unit"
+        return Ambiguous(
+            f"Column {quote(own.name)} is in {quote(own.unit.shown)}, and was fitted {there}. "
+            "Convert it, or say that the two are on one scale.",
+            {"They are on one scale": Answer("kinds", accepted)},
+        )
+
+    def notes(self, corrections: Corrections) -> list[str]:
+        taken = {"decimal": "decimal mark", "date_order": "order of day and month"}
+        return [
+            f"It does not show its {words}, so that of the fitted table is used."
+            for option, words in taken.items()
+            if option in dict(corrections) and option not in self.given
+        ]
+
+
+def _is_named(column: Column) -> bool:
+    """As kg is in `mass (kg)`."""
+    return any(f"{a}{column.unit.shown}{b}" in column.name for a, b in ("()", "[]"))

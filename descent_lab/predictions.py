@@ -1,0 +1,89 @@
+"""Predictions as JSON or as a table. Arrow spells them, in blocks, since a loop in Python would
+take several times as long as reading their file."""
+
+import json
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.numerics.arrays import Indices, significant
+from data.predicting.answers import Answers
+from data.reading import arrow
+from descent_lab.printing import one_line
+
+_BLOCK = 2**15  # rows
+_BLOCKS_AT_ONCE = 8
+_DIGITS = 8
+_HEADINGS = {"lower": "95% from", "upper": "to"}
+
+
+def _joined(*parts: str | pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise(*parts, "")
+
+
+def _whole(texts: pa.Array) -> str:
+    return str(pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), "")[0].as_py())
+
+
+def _literals(values: pa.Array) -> pa.Array:
+    """Nulls stay nulls. Numbers have the fewest digits that read back exactly."""
+    if pa.types.is_floating(values.type):
+        return values.cast(pa.string())
+    distinct = values.dictionary_encode()
+    return arrow.strings(map(json.dumps, distinct.dictionary.to_pylist())).take(distinct.indices)
+
+
+def _members(columns: dict[str, pa.Array], rows: slice) -> list[str | pa.Array]:
+    parts: list[str | pa.Array] = []
+    for name, values in columns.items():
+        parts += [
+            f"{', ' * bool(parts)}{json.dumps(name)}: ",
+            _literals(values[rows]).fill_null("null"),
+        ]
+    return parts
+
+
+def as_json(answers: Answers) -> Iterator[str]:
+    """The items of an array, a line each."""
+
+    def block(first: int) -> str:
+        rows = slice(first, first + _BLOCK)
+        parts = _members(answers.figures, rows)
+        if answers.probabilities:
+            shares = _joined("{", *_members(answers.probabilities, rows), "}")
+            is_known = answers.figures["prediction"][rows].is_valid()
+            parts += [', "probabilities": ', pc.if_else(is_known, shares, "null")]
+        note = _joined(', "note": ', _literals(answers.row_notes[rows])).fill_null("")
+        return _whole(_joined(",\n  {", *parts, note, "}"))[first == 0 :]
+
+    firsts = range(0, len(answers.row_notes), _BLOCK)
+    for start in range(0, len(firsts), _BLOCKS_AT_ONCE):
+        yield from arrow.in_parallel(block, firsts[start : start + _BLOCKS_AT_ONCE])
+
+
+def _readable(values: pa.Array) -> pa.Array:
+    if pa.types.is_floating(values.type):
+        rounded = significant(arrow.to_numpy(values), _DIGITS)
+        return pa.array(rounded, mask=np.isnan(rounded)).cast(pa.string()).fill_null("-")
+    distinct = values.fill_null("-").dictionary_encode()
+    return arrow.strings(map(one_line, distinct.dictionary.to_pylist())).take(distinct.indices)
+
+
+def as_table(answers: Answers, lines: Indices) -> Iterator[str]:
+    """The notes above it say why a row has none."""
+    columns = {name: own for name, own in answers.columns.items() if name != "note"}
+    headings = ["line", *(one_line(_HEADINGS.get(name, name)) for name in columns)]
+    cells = [pa.array(lines).cast(pa.string()), *arrow.in_parallel(_readable, columns.values())]
+    widths = [
+        max(len(h), pc.max(pc.utf8_length(c)).as_py()) for h, c in zip(headings, cells, strict=True)
+    ]
+
+    def aligned(texts: Sequence[pa.Array]) -> str:
+        padded = (pc.utf8_lpad(own, width) for own, width in zip(texts, widths, strict=True))
+        return _whole(_joined(pc.binary_join_element_wise(*padded, "  "), "\n"))
+
+    yield aligned([arrow.strings([heading]) for heading in headings])
+    for first in range(0, len(lines), _BLOCK):
+        yield aligned([own[first : first + _BLOCK] for own in cells])

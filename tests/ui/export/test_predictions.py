@@ -1,0 +1,116 @@
+"""Terms in the exported scripts, and a second table handed back."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from data.predicting.answers import Answers
+from data.predicting.matching import NewRows
+from data.predicting.reading import read_like
+from data.reading import read_table
+from tests.houses import FEATURES, MODELS, houses
+from tests.ui.export.test_exports import check_scripts, execute, rows_of
+from tests.ui.making import experiment_of
+from ui.export import answered, scripts, spreadsheets
+
+FRAME = houses()
+TEXT = FRAME.to_csv(index=False)
+
+
+def answered_for(experiment, content, fitted=TEXT):
+    fit = experiment.fit
+    table = read_like(content, read_table(fitted.encode()), [s.name for s in fit.dataset.sources])
+    rows = NewRows.of(table, fit)
+    return table, rows, Answers.of(fit, rows)
+
+
+@pytest.mark.parametrize(
+    "setup",
+    [
+        *(terms | {"target": "price", "holdout": 0.2} for terms, _ in MODELS),
+        MODELS[0][0] | {"target": "price", "model": "huber", "intercept": False},
+        MODELS[2][0] | {"target": "sold", "model": "logistic", "strength": 0.01},
+        MODELS[3][0] | {"target": "grade", "model": "softmax", "strength": 0.01},
+    ],
+)
+def test_the_scripts_make_the_same_terms_and_predictions(setup):
+    fitted = FRAME[(FRAME.town != "Chur") | (FRAME.lift != "no")].to_csv(index=False)
+    experiment = experiment_of(fitted, features=FEATURES, steps=20, **setup)
+    check_scripts(experiment)
+    new = houses(30, seed=2)
+    new.loc[0, "town"], new.loc[1, "area"], new.loc[2, "area"] = "Rome", np.nan, -1
+    *_, answers = answered_for(experiment, new.to_csv(index=False).encode(), fitted)
+    found = execute(scripts.Scripts(experiment).predictor())["predict"](new)
+    found |= found.pop("probabilities", {})
+    for name, ours in (answers.figures | answers.probabilities).items():
+        theirs = [None if pd.isna(value) else value for value in found.pop(name)]
+        assert theirs == pytest.approx(ours.to_pylist())
+    assert found == {}
+
+
+def test_the_scripts_hold_the_values_as_they_were_read(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for frame in FRAME, houses(11_000):
+        experiment = experiment_of(
+            frame.to_csv(index=False),
+            target="price",
+            features=["area", "age"],
+            log=["area", "price"],
+            steps=5,
+        )
+        (tmp_path / scripts.DATA_FILE).write_bytes(spreadsheets.fitted_rows(experiment))
+        assert check_scripts(experiment)["target"] == "price"
+        assert f"{frame.area[0]},{frame.age[0]}" in (
+            scripts.Scripts(experiment).numpy() + (tmp_path / scripts.DATA_FILE).read_text()
+        )
+
+
+def test_the_prediction_script_takes_dates():
+    experiment = experiment_of("day,y\n2024-01-01,1\n2024-01-03,3\n2024-01-09,9")
+    predict = execute(scripts.Scripts(experiment).predictor())["predict"]
+    assert predict({"day": ["2024-02-01"]})["prediction"] == pytest.approx([32])
+
+
+def test_the_tables_own_predictions_are_in_its_own_units():
+    experiment = experiment_of("x,y\n1,10\n2,100\n4,10000", log=["y"], features=["x"])
+    _, *rows = rows_of(spreadsheets.predictions(experiment))
+    assert [row[1] for row in rows] == ["10", "100", "10000"]
+    assert [float(row[2]) for row in rows] == pytest.approx([10, 100, 10000])
+
+
+def test_a_label_that_only_held_out_rows_have_is_unseen():
+    held = experiment_of(TEXT, target="price", features=["town"], holdout=0.2).split.held_rows
+    fitted = FRAME.assign(town=FRAME.town.mask(FRAME.index == held[0], "Rome")).to_csv(index=False)
+    experiment = experiment_of(fitted, target="price", features=["town"], holdout=0.2)
+    *_, answers = answered_for(experiment, b"town\nRome\nZug", fitted)
+    assert answers.figures["prediction"].is_valid().to_pylist() == [False, True]
+
+
+def test_a_file_comes_back_as_it_was_written_and_runs_no_formula():
+    fitted = "x,y\n1,2\n2,4\n5,10"
+    content = 'id;x;prediction\n007;-1,25;"a;b"\n;;\n=cmd();n/a;-2+3\n'.encode("cp1252")
+    made = answered.as_csv(
+        *answered_for(
+            experiment_of(fitted, model="ridge", strength=0, features=["x"]), content, fitted
+        )
+    )
+    frame = pd.read_csv(io.BytesIO(made), sep=";", dtype=str, keep_default_na=False)
+    assert list(frame) == ["id", "x", "prediction", "prediction (2)", "lower", "upper", "note"]
+    assert frame.iloc[:, :3].to_numpy().tolist() == [
+        ["007", "-1,25", "a;b"],
+        ["", "", ""],
+        ["'=cmd()", "n/a", "'-2+3"],
+    ]
+    assert float(frame["prediction (2)"][0].replace(",", ".")) == pytest.approx(-2.5)
+    assert "." not in frame["prediction (2)"][0]
+    assert (frame.note != "").tolist() == [False, True, True]
+
+
+def test_a_workbook_comes_back_with_plain_numbers_and_its_empty_row():
+    file = io.BytesIO()
+    pd.DataFrame({"area": [90.5, None, 120], "code": [7, None, 12]}).to_excel(file, index=False)
+    experiment = experiment_of(TEXT, target="price", features=["area"])
+    rows = rows_of(answered.as_csv(*answered_for(experiment, file.getvalue())))
+    assert [row[:2] for row in rows[1:]] == [["90.5", "7"], ["", ""], ["120", "12"]]

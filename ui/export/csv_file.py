@@ -1,0 +1,52 @@
+"""Columns as a CSV file that a spreadsheet opens safely."""
+
+import codecs
+import io
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from core.memory import BUDGET
+from data.reading import arrow
+
+Columns = Sequence[tuple[str, Any]]  # each a name with a list or an array
+
+_BYTES_A_CELL = 48  # as a number, as text and as bytes
+_FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
+_AMOUNT = r"[-+](?:[$€£¥]?[0-9., ]*[0-9](?:[eE][-+]?[0-9]+)? ?[%$€£¥]?)"
+
+
+def as_text(cells: pa.Array) -> pa.Array:
+    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+    cells = cells.fill_null("")
+    is_formula = arrow.to_numpy(pc.match_substring_regex(cells, _FORMULA))
+    if not is_formula.any():
+        return cells
+    guarded = pc.binary_join_element_wise("'", cells, "")
+    return pc.if_else(is_formula & ~arrow.matches(cells, _AMOUNT), guarded, cells)
+
+
+def csv_of(columns: Columns, separator: str = ",", decimal: str = ".") -> bytes:
+    def spelt(values: Any) -> pa.Array:
+        cells = pa.array(values, from_pandas=True)  # NaN is then an empty cell
+        if pa.types.is_string(cells.type):
+            return as_text(cells)
+        cells = cells.cast(pa.string())
+        return cells if decimal == "." else pc.replace_substring(cells, ".", decimal)
+
+    file = io.BytesIO()
+    file.write(codecs.BOM_UTF8)  # tells Excel that the text is UTF-8
+    with BUDGET.room_for(_BYTES_A_CELL * len(columns) * len(columns[0][1])):
+        names = [spelt([name]) for name, _ in columns]
+        for part in names, arrow.in_parallel(spelt, (values for _, values in columns)):
+            # Arrow quotes every text or none.
+            signs = b'"', b"\n", b"\r", separator.encode()
+            style = "needed" if any(arrow.may_hold(cells, *signs) for cells in part) else "none"
+            options = pyarrow.csv.WriteOptions(
+                include_header=False, delimiter=separator, quoting_style=style
+            )
+            pyarrow.csv.write_csv(pa.table(part, [""] * len(part)), file, options)
+        return file.getvalue()

@@ -1,0 +1,171 @@
+"""Still charts of the exact fit, for Results: its bands, its residuals and their distribution."""
+
+from dataclasses import replace
+from statistics import NormalDist
+from typing import NamedTuple
+
+import numpy as np
+
+from core.design.dataset import Dataset
+from core.design.logarithms import relogged
+from core.fitting.inference import Uncertainty
+from core.fitting.predictions import Predictions
+from core.numerics.arrays import Indices, Matrix, Vector
+from ui.compute.experiment import Experiment
+from ui.panels.axes import area, label, line
+from ui.panels.fit import date_ticks, drawn_rows, sampling_note
+from ui.panels.wire import Json
+
+# These must be seen in both themes, since Streamlit draws the charts.
+_DATA, _HELD, _FIT = "#6f86a8", "#b765ab", "#009469"
+_CONFIDENCE, _PREDICTION = "rgba(0,148,105,0.35)", "rgba(0,148,105,0.13)"
+_QUANTILES, _TAIL = 400, 50
+_MOST_LABELS = 60
+
+
+class Chart(NamedTuple):
+    figure: Json
+    caption: str
+
+
+def _figure(title: str, across: str, up: str, traces: list[Json]) -> Json:
+    layout = {
+        "title": {"text": title, "font": {"size": 15}, "y": 0.97},
+        "xaxis": {"title": {"text": label(across)}, "zeroline": False},
+        "yaxis": {"title": {"text": label(up)}, "zeroline": False},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "height": 380,
+        "margin": {"t": 60, "b": 10, "r": 10},
+    }
+    return {
+        "data": [{"showlegend": "name" in t, "hoverinfo": "skip"} | t for t in traces],
+        "layout": layout,
+    }
+
+
+def _points(x: Vector, y: Vector, lines: Indices) -> Json:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": x,
+        "y": y,
+        "customdata": lines,
+        "marker": {"color": _DATA, "size": 6 if len(x) < 300 else 4, "opacity": 0.8},
+        "hoverinfo": "all",
+        "hovertemplate": "line %{customdata}: %{y:.4g}<extra></extra>",
+    }
+
+
+def _rows(experiment: Experiment, x: Vector, y: Vector) -> list[Json]:
+    """Of the drawn rows."""
+    rows = drawn_rows(experiment)
+    lines, is_held = experiment.split.whole.lines[rows], np.isin(rows, experiment.split.held_rows)
+    held = _points(x[is_held], y[is_held], lines[is_held])
+    held["name"] = "held out"
+    held["marker"] |= {"symbol": "circle-open", "color": _HELD}
+    return [_points(x[~is_held], y[~is_held], lines[~is_held]), *[held] * bool(is_held.any())]
+
+
+def _sampled(experiment: Experiment) -> str:
+    return sampling_note(experiment) * (len(drawn_rows(experiment)) < len(experiment.split.whole))
+
+
+def residual_chart(experiment: Experiment) -> Chart:
+    fit, drawn = experiment.fit, experiment.split.whole.take(drawn_rows(experiment))
+    scores, target = fit.scores(fit.optimum.theta, drawn.features), drawn.target
+    if fit.model.classifies:
+        residuals = np.sqrt(2 * fit.problem.loss.value(scores, target)) * (2 * target - 1)
+        titles = "fitted log-odds", "deviance residual"
+    else:
+        residuals, titles = target - scores, (f"fitted {drawn.target_label}", "residual")
+    level = line(np.array([scores.min(), scores.max()]), np.zeros(2), _FIT, 2)
+    return Chart(
+        _figure("Residuals", *titles, [*_rows(experiment, scores, residuals), level]),
+        f"A shapeless band around zero is what a suitable model leaves. {_sampled(experiment)}",
+    )
+
+
+def normal_quantiles(ranks: Indices, rows: int) -> Vector:
+    """At the positions that R's `qqnorm` uses."""
+    offset = 3 / 8 if rows <= 10 else 1 / 2
+    shares = (ranks + 1 - offset) / (rows + 1 - 2 * offset)
+    return np.array([NormalDist().inv_cdf(share) for share in shares.tolist()])
+
+
+def qq_chart(experiment: Experiment) -> Chart:
+    """Of all the fitted rows, since a sample would miss the tails."""
+    fit, dataset = experiment.fit, experiment.fit.dataset
+    residuals = dataset.target - fit.scores_on(fit.optimum.theta, fit.design.columns)
+    order, rows = np.argsort(residuals), len(dataset)
+    ranks = np.arange(rows)
+    if is_thinned := rows > _QUANTILES + 2 * _TAIL:
+        lower = np.geomspace(_TAIL, rows / 2, _QUANTILES // 2).astype(int)
+        ranks = np.unique(np.r_[:_TAIL, lower, rows - 1 - lower, rows - _TAIL : rows])
+    normal, (low, high) = normal_quantiles(ranks, rows), np.quantile(residuals, [0.25, 0.75])
+    ends = normal[[0, -1]]
+    straight = (low + high) / 2 + ends * (high - low) / (2 * NormalDist().inv_cdf(0.75))
+    points = _points(normal, residuals[order[ranks]], dataset.lines[order[ranks]])
+    thinned = f" {len(ranks):,} of {rows:,} are drawn, with the {_TAIL} at each end."
+    return Chart(
+        _figure("Q-Q plot", "normal quantile", "residual", [points, line(ends, straight, _FIT, 2)]),
+        "Normal residuals follow the line, which joins their quartiles. Ends that bend away from "
+        f"it are long or short tails.{thinned * is_thinned}",
+    )
+
+
+def has_bands(experiment: Experiment) -> bool:
+    fit, (source, *others) = experiment.fit, experiment.fit.dataset.sources
+    is_usual = fit.problem.loss.inference and not fit.problem.penalty.strength
+    is_drawable = not others and len(source.categories) <= _MOST_LABELS
+    return bool(is_usual and is_drawable and fit.problem.loss.outputs == 1)
+
+
+def _along(dataset: Dataset) -> Dataset:
+    """Rows that span the one feature, or have each of its fitted labels."""
+    cells = dataset.cells[:, 0]
+    is_labels = dataset.sources[0].categories
+    x = np.unique(cells) if is_labels else np.linspace(cells.min(), cells.max(), 200)
+    return replace(dataset.take(np.zeros(len(x), dtype=int)), cells=x[:, None])
+
+
+def _bars(x: Vector, ends: Matrix, color: str, width: float) -> Json:
+    corners = x[:, None] + np.array([-width, width, width, -width, np.nan])
+    heights = np.column_stack([*ends[[0, 0, 1, 1]], x * np.nan])
+    return area(corners.ravel(), heights.ravel(), color)
+
+
+def band_chart(experiment: Experiment) -> Chart | None:
+    """In the table's own units, whatever was logged."""
+    fit, source = experiment.fit, experiment.fit.dataset.sources[0]
+    if (uncertainty := Uncertainty.of(fit)) is None:
+        return None
+    along = _along(fit.dataset)
+    predicted = Predictions.of(fit, fit.optimum.theta, along, uncertainty)
+    x, drawn = (
+        relogged(along).cells[:, 0],
+        relogged(experiment.split.whole.take(drawn_rows(experiment))),
+    )
+    bands = {"95% confidence": (predicted.confidence, _CONFIDENCE)}
+    caption = "The true fit lies in the dark band, with 95% confidence at each point."
+    up = f"P({drawn.target_name} = {drawn.classes[-1]})" if drawn.classes else drawn.target_name
+    if uncertainty.noise is not None:
+        bands = {"95% prediction": (predicted.interval, _PREDICTION)} | bands
+        caption += " A new row falls in the pale one 95 times in 100."
+    traces, fitted = [], line(x, predicted.values, _FIT)
+    for name, (ends, color) in bands.items():
+        shape = area(np.append(x, x[::-1]), np.append(ends[0], ends[1, ::-1]), color)
+        traces.append((_bars(x, ends, color, 0.3) if source.categories else shape) | {"name": name})
+    if source.categories:
+        level = np.repeat(predicted.values, 3)
+        fitted = line((x[:, None] + np.array([-0.3, 0.3, np.nan])).ravel(), level, _FIT)
+    traces += [*_rows(experiment, drawn.cells[:, 0], drawn.target), fitted]
+    figure = _figure("Fit and bands", source.name, up, traces)
+    if source.categories:
+        names = [label(name, 20) for name in source.categories]
+        figure["layout"]["xaxis"] |= {"tickvals": list(range(len(names))), "ticktext": names}
+    for side, is_date, values in (
+        ("xaxis", source.is_date, x),
+        ("yaxis", drawn.target_is_date, drawn.target),
+    ):
+        figure["layout"][side] |= date_ticks((values.min(), values.max())) if is_date else {}
+    return Chart(figure, f"{caption} {_sampled(experiment)}")

@@ -1,0 +1,34 @@
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime import Runtime
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from data.reading.limits import MAX_BYTES
+from ui.widgets import session
+
+_FORMATS = f"CSV, TSV, space-aligned text or xlsx, up to {MAX_BYTES >> 20} MB."
+
+
+def key_of(name: str) -> str:
+    """A new key empties a widget, so that it is ready for the next file."""
+    return f"{name}-{st.session_state.setdefault('uploads', 0)}"
+
+
+def renew() -> None:
+    st.session_state["uploads"] += 1
+
+
+def uploader(label: str, take: Callable[[str, bytes], None], **looks: Any) -> None:
+    """`take` is given the file's name and bytes, and Streamlit keeps neither."""
+    key = key_of(label)
+
+    def receive() -> None:
+        # A click while the file is being read calls this again, with a stub in its place.
+        if isinstance(file := st.session_state[key], UploadedFile):
+            take(file.name, file.getvalue())
+            Runtime.instance().uploaded_file_mgr.remove_session_files(session.session_id())
+            renew()
+
+    st.file_uploader(label, help=_FORMATS, key=key, on_change=receive, **looks)
