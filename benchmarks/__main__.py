@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import browser, classroom, compute, shapes, streaming
+from benchmarks import browser, classroom, compute, predicting, shapes, streaming
 from benchmarks.measure import print_table
 
 GROUPS = {
@@ -12,6 +12,7 @@ GROUPS = {
     "shapes": shapes.exact_fits,
     "validation": shapes.validation,
     "command": shapes.command,
+    "predictions": predicting.predictions,
     "upload": streaming.upload,
     "first-answers": streaming.first_answers,
     "bystander": classroom.bystander,

@@ -9,6 +9,7 @@ from core.design.dataset import Dataset
 from core.design.matrix import DesignMatrix
 from core.fitting.fit import Fit
 from core.fitting.inference import Uncertainty
+from core.lazy import cached_property
 from core.numerics.arrays import Indices, Matrix, Vector, new_matrix, row_blocks
 
 _FEWEST_ROWS_AT_ONCE = 4096  # each block pays for its own codes
@@ -44,7 +45,7 @@ class Predictions:
         values = self.fit.problem.loss.predict(scores)
         return np.exp(values) if self.fit.dataset.target_is_logged else values
 
-    @property
+    @cached_property
     def values(self) -> Vector:
         """Numbers; the probability of the positive class; or those of all classes."""
         return self._in_own_units(self.scores)
@@ -52,10 +53,9 @@ class Predictions:
     @property
     def probabilities(self) -> Matrix:
         """(classes, rows). The negative class has its own, since 1 − p would lose a small one."""
-        is_binary = self.scores.ndim == 1
-        return self._in_own_units(
-            np.array([-self.scores, self.scores]) if is_binary else self.scores
-        )
+        if self.scores.ndim > 1:
+            return self.values
+        return np.array([self._in_own_units(-self.scores), self.values])
 
     def classes(self, threshold: float) -> Indices:
         if self.scores.ndim == 1:

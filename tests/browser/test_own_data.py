@@ -2,10 +2,15 @@ import csv
 import io
 import time
 
+import numpy as np
 import openpyxl
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
 from playwright.sync_api import expect
 
 from benchmarks import rig
+from tests.houses import houses
 
 LINE = "hours;score\n" + "".join(f"{x},5;{3 + 2 * x}\n" for x in (1, 4, 2, 9, 7, 3))
 HOSTILE = ['<img src=x onerror="alert(1)">', "**a** $x^2$ www.example.org", "=1+1", "@ink"]
@@ -159,3 +164,36 @@ def test_the_page_recovers_from_a_restart(visitor):
         assert app.theta == before
         app.type("Exact λ", "0.1")
         assert app.theta != before
+
+
+def test_an_analyst_adds_terms_and_gets_a_second_table_back(app):
+    frame, new = houses(), houses(4, seed=1)[["town", "area"]]
+    app.open()
+    app.upload("houses.csv", frame[["area", "town", "price"]].to_csv(index=False))
+    expect(app.results).to_contain_text("town = Zug")
+    app.page.get_by_text("Model options").click()
+    app.choose("Add an interaction of", "area")
+    app.choose("Multiplied by", "town")
+    expect(app.results).to_contain_text("area·(town = Zug)")
+    app.choose("Its baseline", "Zug")
+    expect(app.results).to_contain_text("area·(town = Bern)")
+    app.choose("Take the logarithm of", "price")
+    expect(app.page.get_by_text("Predicting the logarithm of")).to_be_visible()
+    app.page.keyboard.press("Escape")
+    app.page.get_by_text("Charts:").click()
+    expect(app.page.locator(".st-key-below .gtitle")).to_have_text(["Residuals", "Q-Q plot"])
+
+    def bring(table):
+        content = table.to_csv(index=False).encode()
+        file = {"name": "new.csv", "mimeType": "text/csv", "buffer": content}
+        app.page.locator(".st-key-below input[type=file]").set_input_files(file)
+
+    app.tab("Predict")
+    bring(new[["town"]])
+    expect(app.page.get_by_role("alert")).to_contain_text("no column 'area'")
+    bring(new.assign(town=["Rome", *new.town[1:]]))
+    expect(app.page.get_by_text("3 of 4 rows predicted")).to_be_visible()
+    back = pd.read_csv(io.BytesIO(app.download("Download with predictions")))
+    expected = np.exp(smf.ols("np.log(price) ~ area * town", frame).fit().predict(new))
+    assert back.prediction.tolist() == pytest.approx([np.nan, *expected[1:]], nan_ok=True)
+    assert back.area.tolist() == new.area.tolist()

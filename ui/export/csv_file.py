@@ -15,18 +15,22 @@ from data.reading import arrow
 Columns = Sequence[tuple[str, Any]]  # each a name with a list or an array
 
 _BYTES_A_CELL = 48  # as a number, as text and as bytes
-_FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
-_AMOUNT = r"[-+](?:[$€£¥]?[0-9., ]*[0-9](?:[eE][-+]?[0-9]+)? ?[%$€£¥]?)"
+_BEGINS_A_FORMULA = ("=", "+", "-", "@")
+_AMOUNT = r"[-+][$€£¥]?[0-9., ]*[0-9](?:[eE][-+]?[0-9]+)? ?[%$€£¥]?"
 
 
 def as_text(cells: pa.Array) -> pa.Array:
     """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
-    cells = cells.fill_null("")
-    is_formula = arrow.to_numpy(pc.match_substring_regex(cells, _FORMULA))
-    if not is_formula.any():
-        return cells
-    guarded = pc.binary_join_element_wise("'", cells, "")
-    return pc.if_else(is_formula & ~arrow.matches(cells, _AMOUNT), guarded, cells)
+    first = pc.utf8_slice_codeunits(pc.utf8_ltrim_whitespace(cells), 0, 1)
+    is_formula = arrow.among(first, _BEGINS_A_FORMULA)
+    suspects = cells.filter(is_formula)
+    try:  # far quicker than a pattern, where they are all plain numbers
+        suspects[:500].cast(pa.float64())  # Arrow is slow to fail
+        suspects.cast(pa.float64())
+    except pa.ArrowInvalid:
+        is_formula[is_formula] = ~arrow.matches(suspects, _AMOUNT)
+        return pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    return cells
 
 
 def csv_of(columns: Columns, separator: str = ",", decimal: str = ".") -> bytes:

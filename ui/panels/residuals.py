@@ -8,6 +8,7 @@ import numpy as np
 
 from core.design.dataset import Dataset
 from core.design.logarithms import relogged
+from core.fitting.fit import Split
 from core.fitting.inference import Uncertainty
 from core.fitting.predictions import Predictions
 from core.numerics.arrays import Indices, Matrix, Vector
@@ -18,7 +19,7 @@ from ui.panels.wire import Json
 
 # These must be seen in both themes, since Streamlit draws the charts.
 _DATA, _HELD, _FIT = "#6f86a8", "#b765ab", "#009469"
-_CONFIDENCE, _PREDICTION = "rgba(0,148,105,0.35)", "rgba(0,148,105,0.13)"
+_CONFIDENCE, _PREDICTION = "rgba(0,148,105,0.35)", "rgba(0,148,105,0.16)"
 _QUANTILES, _TAIL = 400, 50
 _MOST_LABELS = 60
 
@@ -33,9 +34,9 @@ def _figure(title: str, across: str, up: str, traces: list[Json]) -> Json:
         "title": {"text": title, "font": {"size": 15}, "y": 0.97},
         "xaxis": {"title": {"text": label(across)}, "zeroline": False},
         "yaxis": {"title": {"text": label(up)}, "zeroline": False},
-        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        "legend": {"orientation": "h", "x": 1, "y": 1, "xanchor": "right", "yanchor": "bottom"},
         "height": 380,
-        "margin": {"t": 60, "b": 10, "r": 10},
+        "margin": {"t": 45, "b": 10, "r": 10},
     }
     return {
         "data": [{"showlegend": "name" in t, "hoverinfo": "skip"} | t for t in traces],
@@ -120,11 +121,12 @@ def has_bands(experiment: Experiment) -> bool:
     return bool(is_usual and is_drawable and fit.problem.loss.outputs == 1)
 
 
-def _along(dataset: Dataset) -> Dataset:
+def _along(split: Split) -> Dataset:
     """Rows that span the one feature, or have each of its fitted labels."""
-    cells = dataset.cells[:, 0]
-    is_labels = dataset.sources[0].categories
-    x = np.unique(cells) if is_labels else np.linspace(cells.min(), cells.max(), 200)
+    dataset, cells = split.design.dataset, split.whole.cells[:, 0]
+    x = np.linspace(cells.min(), cells.max(), 200)
+    if dataset.sources[0].categories:
+        x = np.unique(dataset.cells)
     return replace(dataset.take(np.zeros(len(x), dtype=int)), cells=x[:, None])
 
 
@@ -139,26 +141,30 @@ def band_chart(experiment: Experiment) -> Chart | None:
     fit, source = experiment.fit, experiment.fit.dataset.sources[0]
     if (uncertainty := Uncertainty.of(fit)) is None:
         return None
-    along = _along(fit.dataset)
+    along = _along(experiment.split)
     predicted = Predictions.of(fit, fit.optimum.theta, along, uncertainty)
     x, drawn = (
         relogged(along).cells[:, 0],
         relogged(experiment.split.whole.take(drawn_rows(experiment))),
     )
     bands = {"95% confidence": (predicted.confidence, _CONFIDENCE)}
-    caption = "The true fit lies in the dark band, with 95% confidence at each point."
+    caption = "With 95% confidence at each point, the true fit lies in the"
     up = f"P({drawn.target_name} = {drawn.classes[-1]})" if drawn.classes else drawn.target_name
     if uncertainty.noise is not None:
         bands = {"95% prediction": (predicted.interval, _PREDICTION)} | bands
-        caption += " A new row falls in the pale one 95 times in 100."
+        caption += " narrow band. A new row falls in the wide one 95 times in 100."
+    else:
+        caption += " band."
     traces, fitted = [], line(x, predicted.values, _FIT)
     for name, (ends, color) in bands.items():
         shape = area(np.append(x, x[::-1]), np.append(ends[0], ends[1, ::-1]), color)
         traces.append((_bars(x, ends, color, 0.3) if source.categories else shape) | {"name": name})
+    across = drawn.cells[:, 0]
     if source.categories:
+        across = across + np.linspace(-0.2, 0.2, len(across))  # or the rows would hide each other
         level = np.repeat(predicted.values, 3)
         fitted = line((x[:, None] + np.array([-0.3, 0.3, np.nan])).ravel(), level, _FIT)
-    traces += [*_rows(experiment, drawn.cells[:, 0], drawn.target), fitted]
+    traces += [*_rows(experiment, across, drawn.target), fitted]
     figure = _figure("Fit and bands", source.name, up, traces)
     if source.categories:
         names = [label(name, 20) for name in source.categories]

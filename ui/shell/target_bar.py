@@ -8,7 +8,7 @@ from ui.sidebar.data import ColumnChoice
 
 def show(choice: ColumnChoice) -> None:
     with st.container(key="predicting", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.text("Predicting")
+        st.text("Predicting" + " the logarithm of" * choice.is_logged)
         width = min(max(9 * len(choice.target) + 60, 130), 320)
         choice.target_control(label_visibility="collapsed", width=width)
         st.text("from")

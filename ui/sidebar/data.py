@@ -67,17 +67,20 @@ class ColumnChoice:
     table: Table
     target: str
     features: tuple[str, ...]
-    positive: str | None
+    positive: str | None = None
+    is_logged: bool = False  # the target
 
     @classmethod
     def of(cls, visitor: Visitor, table: Table, dataset: Dataset | None) -> "ColumnChoice":
         """Without a dataset, because the choice was refused, the defaults are worked out again."""
         settings = with_sample_columns(visitor.settings)
         if dataset is None:
-            return cls(settings, table, *chosen_columns(table, settings)[:2], None)
+            return cls(settings, table, *chosen_columns(table, settings)[:2])
         features = settings.features or tuple(source.name for source in dataset.sources)
         positive = dataset.classes[1] if dataset.classes else None
-        return cls(settings, table, dataset.target_name, features, positive)
+        return cls(
+            settings, table, dataset.target_name, features, positive, dataset.target_is_logged
+        )
 
     def target_control(self, **looks: Any) -> None:
         retarget = partial(changes.retargeted, self.settings)

@@ -48,7 +48,13 @@ def _interactions(settings: Settings, features: Sequence[str]) -> None:
 
             others = [name for name in features if name != first and name not in taken]
             control(
-                st.selectbox, "times", None, added, "with", options=others, placeholder="Another"
+                st.selectbox,
+                "times",
+                None,
+                added,
+                "Multiplied by",
+                options=others,
+                placeholder="Another",
             )
     if pairs:
         control(
@@ -66,13 +72,13 @@ def _baselines(settings: Settings, dataset: Dataset) -> None:
     if not labels:
         return
     words = "The label that the column's others are compared with."
-    name = st.selectbox("Baseline of", list(labels), help=words)
+    name = st.selectbox("Choose the baseline of", list(labels), help=words)
     control(
         st.selectbox,
         "baselines",
         labels[name][0],
         lambda label: {"baselines": [*settings.baselines, (name, label)]},
-        "is",
+        "Its baseline",
         options=labels[name],
     )
 

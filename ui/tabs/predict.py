@@ -93,10 +93,6 @@ def show(experiment: Experiment) -> None:
     if not experiment.fit.optimum.exists:
         text.notice("The classes are separable, so no one fit is best. Add a penalty to predict.")
         return
-    one, many = st.columns([2, 3], gap="large")
-    with one:
-        st.subheader("One row", anchor=False)
-        _answer(experiment, _typed_row(experiment))
-    with many:
-        st.subheader("A table of rows", anchor=False)
-        predict_file.show(experiment)
+    _answer(experiment, _typed_row(experiment))
+    st.subheader("A whole table", anchor=False)
+    predict_file.show(experiment)

@@ -110,7 +110,9 @@ def _charts(experiment: Experiment) -> None:
         experiment.keep(name, "fit", partial(make, experiment)) for name, make in makers.items()
     )
     charts = list(filter(None, kept))
-    for column, chart in zip(section.columns(max(len(charts), 2)), charts, strict=False):
+    # The bands, if there is a third chart, take a row of their own.
+    places = [*[section.container()] * (len(charts) > 2), *section.columns(2)]
+    for column, chart in zip(places, charts, strict=False):
         with column:
             config = {"displayModeBar": False, "showSendToCloud": False}
             st.plotly_chart(chart.figure, config=config)
@@ -122,7 +124,7 @@ def show(experiment: Experiment) -> None:
     exact = experiment.keep("report", "fit", lambda: report(fit))
     notes = list(exact["notes"])
     if experiment.settings.standardize:
-        notes.insert(0, "These are in the table's units; the stage shows standardized θ.")
+        notes.insert(0, "These are in each term's own units; the stage shows standardized θ.")
     if "positive" in exact:
         notes.insert(
             0, f"Coefficients are log-odds of '{exact['target']}' being '{exact['positive']}'."
