@@ -1,23 +1,20 @@
 """What became of a run, why, in its own numbers, and what would help."""
 
-import math
-from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
+from core.diagnosis.advice import NARROW, Advice
 from core.diagnosis.motion import is_hovering, rises_late, turns_back
 from core.diagnosis.remedies import Remedy, first_that_works
 from core.diagnosis.skew import feature_to_log
-from core.fitting.descent import Descent, best_rate, choose_solver, tuned_rate
+from core.fitting.descent import Descent
 from core.fitting.fit import Fit
-from core.objective.curvatures import Curvatures
 from core.objective.strengths import default_strength
-from core.settings import DECLARED, Settings
+from core.settings import Settings
 from core.solvers.base import Limit
-from core.solvers.driver import TOLERANCE
 from core.solvers.newton import Newton
 from core.wording import count, figure, quote, round_down
 
@@ -25,12 +22,9 @@ Kind = Literal[
     "converged", "crawling", "zigzagging", "noisy", "diverged", "no optimum", "stopped", "running"
 ]
 
-_NARROW = 30  # a condition number from which the valley is worth a mention
-_HOPELESS = 1e5  # and one from which no choice of rate gets there
+_HOPELESS = 1e5  # a condition number from which no choice of rate gets there
 _FEW_STEPS = 30
-_TUNING = DECLARED["solver"].outdates
 _MAY_STAND = ("converged", "noisy")  # outcomes that need no remedy
-_MOST_WORTH_WAITING_FOR = 100_000
 
 
 @dataclass(frozen=True)
@@ -57,39 +51,17 @@ def so_far(run: Descent) -> Verdict:
     return Verdict("running", "Still running", reason)
 
 
-def standardized_condition(fit: Fit) -> float:
-    """The condition number after switching standardizing on."""
-    basis = fit.problem.basis.standardized
-    problem = replace(fit.problem, basis=basis)
-    if fit.chose_strength:  # it would be chosen afresh
-        problem = problem.at_strength(default_strength(problem))
-    return Curvatures.around(problem, fit.problem.basis.convert(fit.optimum.theta, basis)).condition
-
-
 class Diagnosis:
     """Judges runs that differ at most in their learning rate."""
 
     def __init__(self, fit: Fit, settings: Settings) -> None:
         self.fit, self.settings, self._is_ahead = fit, settings, False
-        self.condition = fit.curvatures.condition
-        self.tuned_rate, self.best_rate = tuned_rate(fit, settings), best_rate(fit, settings)
-        self._tuned = choose_solver(fit, replace(settings, beta=None, schedule=None, decay=None))
-        self.standardize: Remedy | None = None
-        if not settings.standardize and self.condition > _NARROW:
-            after = standardized_condition(fit)
-            if after < self.condition / 3:
-                # What was chosen for the old valley would not suit the new one.
-                stale = ["learning_rate", "start", "beta", "decay"]
-                stale += ["schedule"] * (settings.schedule == "decay")
-                self.standardize = Remedy(
-                    f"Standardize: condition number {figure(self.condition)} → {figure(after)}",
-                    {"standardize": True} | dict.fromkeys(stale),
-                )
+        self.advice = Advice(fit, settings)
 
     def __call__(self, run: Descent) -> Verdict:
         verdict = self._with_tried_remedy(run)
         is_slow = verdict.kind == "crawling" or (verdict.kind == "converged" and _is_slow(run))
-        if not is_slow or self._is_timid(run) or run.trace.length < _FEW_STEPS:
+        if not is_slow or self.advice.is_timid(run) or run.trace.length < _FEW_STEPS:
             return verdict
         if (name := feature_to_log(self.fit, self.settings)) is None:
             return verdict
@@ -106,9 +78,14 @@ class Diagnosis:
         if verdict.kind == "no optimum" or (not verdict.remedy and verdict.kind in _MAY_STAND):
             return verdict
         remedy = None
-        if self.standardize and verdict.remedy is self.standardize:  # the cause, if not the cure
-            remedy = first_that_works(run, self.settings, [self.standardize])
-        remedy = remedy or first_that_works(run, self.settings, self._candidates(run, verdict))
+        if (
+            self.advice.standardize and verdict.remedy is self.advice.standardize
+        ):  # the cause, if not the cure
+            remedy = first_that_works(run, self.settings, [self.advice.standardize])
+        candidates = self.advice.candidates(run, verdict.remedy)
+        if verdict.kind in ("converged", "stopped"):
+            candidates = filter(None, [verdict.remedy])
+        remedy = remedy or first_that_works(run, self.settings, candidates)
         if not remedy and verdict.kind == "stopped":
             remedy = Remedy("Keep going", {"min_change": None})
         return replace(verdict, remedy=remedy)
@@ -121,22 +98,6 @@ class Diagnosis:
 
     def _say(self, afterwards: str, beforehand: str) -> str:
         return beforehand if self._is_ahead else afterwards
-
-    def _candidates(self, run: Descent, verdict: Verdict) -> Iterator[Remedy]:
-        """Those that keep the user's method and number of steps come first."""
-        if verdict.kind in ("converged", "stopped"):
-            yield from filter(None, [verdict.remedy])
-            return
-        gentle: list[Remedy] = []
-        for remedy in (verdict.remedy, self.standardize, self._retune(run)):
-            if remedy and remedy not in gentle and "solver" not in remedy.changes:
-                gentle.append(remedy)
-        yield from gentle
-        if self.settings.steps < Settings.steps:
-            for label, changes in gentle:
-                longer = {"steps": Settings.steps} | changes
-                yield Remedy(f"{label} and allow {longer['steps']:,} steps", longer)
-        yield from filter(None, [self._change_method(run)])
 
     def at_a_glance(self, run: Descent) -> Verdict:
         """With the likeliest remedy, untried."""
@@ -181,7 +142,9 @@ class Diagnosis:
             reason = (
                 f"the arithmetic {self._say('broke', 'will break')} down on numbers of this size"
             )
-        remedy = self._lower_rate(run) or self.standardize or self._change_method(run)
+        remedy = (
+            self.advice.lower_rate(run) or self.advice.standardize or self.advice.change_method(run)
+        )
         return Verdict("diverged", self._say("Diverged", "Will diverge"), reason, remedy)
 
     def _no_optimum(self, run: Descent) -> Verdict:
@@ -231,39 +194,39 @@ class Diagnosis:
                 )
             elif trace.length == 1 and self.fit.problem.loss.is_quadratic:
                 reason = "the cost is exactly the bowl that Newton's method jumps to the bottom of"
-        elif is_slow and self._is_timid(run):
+        elif is_slow and self.advice.is_timid(run):
             reason = f"α = {figure(run.rate or 0)} is safe but small, so it "
             reason += self._say("crawled there", "will crawl there")
-            remedy = self._use_best_rate()
-        elif is_slow and self.condition > _NARROW:
+            remedy = self.advice.use_best_rate()
+        elif is_slow and self.advice.condition > NARROW:
             reason = f"slowly, because {self._valley}"
-            remedy = self.standardize
-        elif self._lower_rate(run) and turns_back(trace.thetas[:20]) and not _batch_size(run):
+            remedy = self.advice.standardize
+        elif self.advice.lower_rate(run) and turns_back(trace.thetas[:20]) and not _batch_size(run):
             reason = f"α = {figure(run.rate or 0)} overshoots, so it "
             reason += self._say("zigzagged there", "will zigzag there")
             # Only for plain descent on a quadratic is the best rate known to be the fastest.
             if is_slow or (run.solver.name == "gd" and run.limit and run.limit.is_exact):
-                remedy = self._use_best_rate()
+                remedy = self.advice.use_best_rate()
         return Verdict("converged", headline, reason, remedy)
 
     def _overshot(self, run: Descent, hovers: bool) -> Verdict | None:
         """Thrown above its starting cost, and still there or not yet back at the optimum."""
         costs = run.trace.costs
-        is_bold = (run.rate or 0) > 3 * self.best_rate
+        is_bold = (run.rate or 0) > 3 * self.advice.best_rate
         if self._is_close(run) or costs.max() <= costs[0]:
             return None
         if costs[-1] <= costs[0] and (hovers or not is_bold or run.limit):
             return None
         if run.limit and run.rate and run.rate > run.limit.rate:
             cause = _against_limit(run.rate, "above", run.limit)
-        elif self._lower_rate(run):
+        elif self.advice.lower_rate(run):
             cause = f"α = {figure(run.rate or 0)} is too large to settle"
         else:
             cause = "its steps carry it past the optimum"
         effect = self._rise(costs[0], costs.max())
         if costs[-1] < costs.max():
             effect += f" and {self._say('ends', 'end')} at {figure(costs[-1])}"
-        remedy = self._lower_rate(run) or self._more_steps(run)
+        remedy = self.advice.lower_rate(run) or self.advice.more_steps(run)
         headline = self._say("Overshooting", "Will overshoot")
         return Verdict("zigzagging", headline, f"{cause}, so {effect}", remedy)
 
@@ -273,14 +236,14 @@ class Diagnosis:
             f"each step sees only {count(size, 'row')}" if size else "its steps stay about α long"
         )
         remedy = None
-        if not self._is_close(run) and (run.rate or 0) > 3 * self.best_rate:
-            remedy = self._use_best_rate()
+        if not self._is_close(run) and (run.rate or 0) > 3 * self.advice.best_rate:
+            remedy = self.advice.use_best_rate()
         elif hovers and not getattr(run.solver, "decay", 0):
             remedy = Remedy("Let the rate decay", {"schedule": "decay", "decay": None})
-            if self.condition > _HOPELESS:  # decay would stop it short
-                remedy = self._last_resort(run)
+            if self.advice.condition > _HOPELESS:  # decay would stop it short
+                remedy = self.advice.last_resort(run)
         elif not self._is_close(run):
-            remedy = self._lower_rate(run) or self._last_resort(run)
+            remedy = self.advice.lower_rate(run) or self.advice.last_resort(run)
         effect = self._say(
             "hovers around the optimum and ends", "will hover around the optimum and end"
         )
@@ -290,7 +253,7 @@ class Diagnosis:
     def _zigzagging(self, run: Descent, hovers: bool) -> Verdict | None:
         """None unless it bounces, and a setting is to blame."""
         rate, limit = run.rate or 0, run.limit
-        remedy = self._lower_rate(run)
+        remedy = self.advice.lower_rate(run)
         if limit and rate > limit.rate and (hovers or limit.is_exact or rises_late(run)):
             cause = _against_limit(rate, "above", limit)
         elif not hovers:
@@ -299,7 +262,7 @@ class Diagnosis:
             cause = _against_limit(rate, "close to", limit)
         elif run.solver.is_adaptive:
             cause = f"α = {figure(rate)} is too large to settle"
-        elif self._has_too_much_momentum(run) and self.condition < _HOPELESS:
+        elif self.advice.has_too_much_momentum(run) and self.advice.condition < _HOPELESS:
             cause = f"β = {self.settings.beta:g} keeps too much speed"
             remedy = Remedy("Use less momentum", {"beta": None})
         else:
@@ -311,7 +274,7 @@ class Diagnosis:
             "zigzagging",
             self._say("Zigzagging", "Will zigzag"),
             f"{cause}, so it {effect} {_excess(run)} the least cost",
-            remedy or self._last_resort(run),
+            remedy or self.advice.last_resort(run),
         )
 
     def _crawling(self, run: Descent) -> Verdict:
@@ -320,24 +283,23 @@ class Diagnosis:
         state += f"{_excess(run)} the least"
         chose_decay = self.settings.schedule == "decay" or self.settings.decay is not None
         remedy = None
-        if self.condition > _HOPELESS:
-            cause, remedy = self._valley, self.standardize or self._change_method(run)
-        elif self._is_timid(run):
-            cause = (
-                f"α = {figure(rate)} is far below the {figure(self.best_rate)} that suits this data"
-            )
-            remedy = self._use_best_rate()
+        if self.advice.condition > _HOPELESS:
+            cause, remedy = self._valley, self.advice.standardize or self.advice.change_method(run)
+        elif self.advice.is_timid(run):
+            best = figure(self.advice.best_rate)
+            cause = f"α = {figure(rate)} is far below the {best} that suits this data"
+            remedy = self.advice.use_best_rate()
         elif chose_decay and decay * trace.length > 10:
             cause = f"decay {self._say('has shrunk', 'will shrink')} α to "
             cause += figure(rate / (1 + decay * trace.length))
-            remedy = self._less_decay(run)
+            remedy = self.advice.less_decay(run)
         elif trace.length < _FEW_STEPS:
-            cause, remedy = "the step limit is too low", self._more_steps(run)
-        elif self.condition > _NARROW:
+            cause, remedy = "the step limit is too low", self.advice.more_steps(run)
+        elif self.advice.condition > NARROW:
             cause = self._valley
         elif self.fit.problem.loss.has_bounded_slope and not self.fit.model.classifies:
             cause = "far from the optimum this loss is no steeper than near it"
-        elif self.fit.curvatures.steepest > _NARROW * self.fit.curvatures.gentlest:
+        elif self.fit.curvatures.steepest > NARROW * self.fit.curvatures.gentlest:
             cause = "the cost is far flatter near the optimum than at its steepest"
         else:
             cause = "the step limit is too low"
@@ -345,7 +307,7 @@ class Diagnosis:
             "crawling",
             self._say("Crawling", "Will crawl"),
             f"{cause}, so {state}",
-            remedy or self._last_resort(run),
+            remedy or self.advice.last_resort(run),
         )
 
     def _rise(self, low: float, high: float) -> str:
@@ -353,65 +315,10 @@ class Diagnosis:
 
     @property
     def _valley(self) -> str:
-        return f"the valley is {figure(self.condition)} times more curved across than along"
-
-    def _is_timid(self, run: Descent) -> bool:
-        return run.rate is not None and run.rate < self.tuned_rate / 3
+        return f"the valley is {figure(self.advice.condition)} times more curved across than along"
 
     def _is_close(self, run: Descent) -> bool:
         return _gap(run) <= 0.01 * self.fit.optimum.cost
-
-    def _has_too_much_momentum(self, run: Descent) -> bool:
-        if run.solver.sets_own_momentum(self.fit.problem):
-            return False
-        return getattr(run.solver, "beta", 0) > getattr(self._tuned, "beta", 1)
-
-    def _use_best_rate(self) -> Remedy:
-        return Remedy(f"Use α = {figure(self.best_rate)}", {"learning_rate": self.best_rate})
-
-    def _lower_rate(self, run: Descent) -> Remedy | None:
-        return self._use_best_rate() if (run.rate or 0) > self.best_rate else None
-
-    def _retune(self, run: Descent) -> Remedy | None:
-        if run.rate is None or all(getattr(self.settings, name) is None for name in _TUNING):
-            return None
-        return Remedy("Use the default tuning", dict.fromkeys(_TUNING))
-
-    def _less_decay(self, run: Descent) -> Remedy | None:
-        usual = getattr(self._tuned, "decay", 0)
-        if usual >= getattr(run.solver, "decay", 0):
-            return None
-        changes: dict[str, Any] = {"schedule": None, "decay": None}
-        if self._lower_rate(run):  # decay may be all that kept this rate from diverging
-            changes["learning_rate"] = self.best_rate
-        return Remedy("Decay more slowly" if usual else "Keep the rate constant", changes)
-
-    def _last_resort(self, run: Descent) -> Remedy | None:
-        return self.standardize or self._more_steps(run) or self._change_method(run)
-
-    def _more_steps(self, run: Descent) -> Remedy | None:
-        """Extrapolates the latest progress, which for most methods is geometric."""
-        trace = run.trace
-        middle = int(np.searchsorted(trace.steps, trace.length // 2))
-        then, now = self.fit.problem.remoteness(trace.thetas[[middle, -1]])
-        needed = 10.0 * trace.length
-        if not run.solver.is_noisy and trace.length >= 100:
-            if now >= then:
-                return None
-            pace = math.log(then / now) / (trace.length - trace.steps[middle])
-            needed = 2 * (trace.length + math.log(now / TOLERANCE) / pace)
-        steps = int(max(round_down(needed, 1) + 10 ** int(math.log10(needed)), Settings.steps))
-        if steps > _MOST_WORTH_WAITING_FOR:
-            return None
-        return Remedy(f"Allow {steps:,} steps", {"steps": steps})
-
-    def _change_method(self, run: Descent) -> Remedy | None:
-        name, title = (
-            ("nesterov", "FISTA") if self.fit.problem.penalty.has_l1 else ("newton", "Newton")
-        )
-        if run.solver.name == name:
-            return None
-        return Remedy(f"Switch to {title}", {"solver": name} | dict.fromkeys(_TUNING))
 
 
 def _is_slow(run: Descent) -> bool:

@@ -19,7 +19,6 @@ from core.solvers.base import RateSolver, Solver
 from core.solvers.driver import Stopping, Trace
 from core.terrain.terrain import Terrain
 
-STARTS = 24
 _SIDES = (6, 4)  # the cells of the map, each of which gets one start
 _AS_GOOD_AS_LEVEL = 1e-5
 ROWLESS = {name: kind for name, kind in SOLVERS.items() if not hasattr(kind, "batch_size")}

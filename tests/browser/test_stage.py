@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks import rig
-from tests.browser.driver import centre_of
+from tests.browser.driver import STAGE, centre_of
 
 
 def test_a_deep_link_to_a_cold_server_opens_four_views_that_move(visitor, browser):
@@ -224,7 +224,7 @@ def test_a_race_takes_six_entrants_and_ranks_them(app):
     for entrants in (5, 6):
         app.page.get_by_role("button", name="Add an entrant").click()
         expect(rows).to_have_count(1 + entrants)
-    app.settle()
+    app.page.wait_for_function(f"{STAGE}.now.runners.length === 6")
     assert (
         app.read("stage.now.runners.map(({ trace }) => Array.from(trace.thetas[0]))")
         == [[-2, 0]] * 6

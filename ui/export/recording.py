@@ -1,6 +1,6 @@
 """Scenes computed ahead, at some stops of α and λ, so that a page needs no server."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core import progress
@@ -12,6 +12,8 @@ from ui.compute.experiment import Experiment
 from ui.panels import cost, wire
 from ui.panels.scene import Composer, Gesture, Scene, verdict_banner
 from ui.panels.wire import Json
+
+Stops = dict[str, list[float]]  # by the slider's setting
 
 _RATES, _RATES_IN_A_GRID, _RATES_WORKED_OUT = 32, 16, 10
 _STRENGTHS, _STRENGTHS_IN_A_GRID = 30, 10
@@ -28,7 +30,7 @@ def _some(stops: Sequence[float], count: int, own: Sequence[float]) -> list[floa
     return sorted({stops[round(i * (len(stops) - 1) / (count - 1))] for i in range(count)} | {*own})
 
 
-def _without_a_server(scene: Scene, stops: dict[str, list[float]]) -> Scene:
+def _without_a_server(scene: Scene, stops: Stops) -> Scene:
     """The threshold is drawn by the browser alone, so it needs no stops of its own."""
     sliders = [
         slider
@@ -55,12 +57,16 @@ def _thinned(descent: Descent) -> Descent:
     return replace(descent, trace=replace(trace, **columns))
 
 
-def _at_rates(experiment: Experiment, rates: list[float], is_worked: bool) -> list[Experiment]:
+def _is_worked_out(settings: Settings) -> bool:
+    return settings.view == "step" or settings.many_starts
+
+
+def _at_rates(experiment: Experiment, rates: list[float]) -> list[Experiment]:
     """Each already has its run. Only runs made one at a time record what This step needs."""
     fit, settings = experiment.fit, experiment.settings
     if settings.surface:
         return [experiment.but(learning_rate=rate) for rate in rates]
-    if is_worked or hasattr(choose_solver(fit, settings), "batch_size"):
+    if _is_worked_out(settings) or hasattr(choose_solver(fit, settings), "batch_size"):
         runs = [Descent.of(fit, replace(settings, learning_rate=rate)) for rate in rates]
     else:
         runs = progress.finish(Descent.at_rates(fit, settings, rates))
@@ -80,47 +86,41 @@ def differ_only_in_sliders(a: Settings, b: Settings) -> bool:
     return replace(a, learning_rate=b.learning_rate, strength=b.strength) == b
 
 
-def record(experiments: Sequence[Experiment], compose: Composer, varies_strength: bool) -> Json:
-    """For experiments that differ only in α and λ. Each is kept as it is, among the stops."""
-    own = [compose(experiment, Gesture()) for experiment in experiments]
-    first, places = experiments[0].runnable, list(map(_place, own))
+def _stops(experiment: Experiment, own: Sequence[Scene], varies_strength: bool) -> Stops:
+    """As many as can be afforded, and among them the places of the scenes `own`."""
+    settings, problem = experiment.settings, experiment.fit.problem
+    work = Terrain.work if settings.surface else problem.work
+    affordable = min(_MOST_WORK / (work * settings.steps), _MOST_NUMBERS / (_FRAMES * problem.size))
     offered = {slider["setting"]: slider["stops"] for slider in own[0]["sliders"]}
-    problem, is_worked = (
-        first.fit.problem,
-        first.settings.view == "step" or first.settings.many_starts,
-    )
-    work = Terrain.work if first.settings.surface else problem.work
-    affordable = int(
-        min(
-            _MOST_WORK / (work * first.settings.steps),
-            _MOST_NUMBERS / (_FRAMES * problem.size),
-        )
-    )
-    has_rate, has_strength = "learning_rate" in offered, varies_strength and "strength" in offered
-    counts = {
-        "strength": has_strength * (_STRENGTHS_IN_A_GRID if has_rate else _STRENGTHS),
-        "learning_rate": _RATES_WORKED_OUT
-        if is_worked
-        else _RATES_IN_A_GRID
-        if has_strength
-        else _RATES,
-    }
-    stops = {
-        name: _some(offered[name], min(count, affordable), [place[name] for place in places])
+    counts = {"strength": _STRENGTHS * varies_strength, "learning_rate": _RATES}
+    if varies_strength and counts.keys() <= offered.keys():
+        counts = {"strength": _STRENGTHS_IN_A_GRID, "learning_rate": _RATES_IN_A_GRID}
+    if _is_worked_out(settings):
+        counts["learning_rate"] = _RATES_WORKED_OUT
+    return {
+        name: _some(offered[name], min(count, int(affordable)), [_place(s)[name] for s in own])
         for name, count in counts.items()
         if name in offered
     }
-    scenes = []
-    strengths: Sequence[float | None] = stops.get("strength", ())
-    for strength in strengths or [None]:
+
+
+def _at_stops(experiment: Experiment, stops: Stops) -> Iterator[Experiment]:
+    changes = [{"strength": strength} for strength in stops.get("strength", ())]
+    rates = stops.get("learning_rate")
+    for change in changes or [{}] * bool(rates):
         # Thinned runs must not reach the cache that the app itself reads.
-        row = first.apart() if strength is None else first.apart().but(strength=strength)
-        rates = stops.get("learning_rate")
-        for experiment in (
-            _at_rates(row, rates, is_worked) if rates else [row] * (strength is not None)
-        ):
+        row = experiment.apart().but(**change)
+        for stop in _at_rates(row, rates) if rates else [row]:
             progress.update("Computing runs ahead", 0)
-            scenes.append(compose(experiment, Gesture()))
+            yield stop
+
+
+def record(experiments: Sequence[Experiment], compose: Composer, varies_strength: bool) -> Json:
+    """For experiments that differ only in α and λ. Each is kept as it is, among the stops."""
+    own = [compose(experiment, Gesture()) for experiment in experiments]
+    first = experiments[0].runnable
+    stops = _stops(first, own, varies_strength)
+    scenes = [compose(experiment, Gesture()) for experiment in _at_stops(first, stops)]
     live = [name for name in stops if stops[name]]
     takes = [
         {

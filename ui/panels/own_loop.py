@@ -23,6 +23,13 @@ def finding_for(experiment: Experiment, printed: str, rate: float) -> Finding:
     return experiment.keep(("finding", digest(printed), rate), "fit", build)
 
 
+def pasted_ghost(experiment: Experiment, printed: str, rate: float) -> Json:
+    def build() -> Json:
+        return loop_ghost(experiment, finding_for(experiment, printed, rate))
+
+    return experiment.keep(("loop", digest(printed), rate), "fit", build)
+
+
 @np.errstate(all="ignore")
 def loop_ghost(experiment: Experiment, finding: Finding) -> Json:
     fit, last = experiment.fit, len(finding.path) - 1

@@ -1,7 +1,5 @@
 """Why is my gradient descent wrong? Only numbers are pasted; no code of the user's runs."""
 
-from contextlib import suppress
-
 import streamlit as st
 
 from core.errors import InputError
@@ -9,7 +7,7 @@ from core.settings import DECLARED
 from core.wording import figure, listing
 from data.iterates import MOST_CHARACTERS
 from ui.compute.experiment import Experiment
-from ui.panels.own_loop import finding_for, loop_ghost
+from ui.panels.own_loop import finding_for, pasted_ghost
 from ui.panels.wire import Json
 from ui.state.visitor import Visitor
 from ui.widgets import session, text
@@ -29,17 +27,10 @@ def _name(experiment: Experiment) -> str:
 
 def ghosts(visitor: Visitor, experiment: Experiment) -> list[Json]:
     printed, rate = _pasted(visitor, experiment)
-    if not printed.strip():
+    try:
+        return [pasted_ghost(experiment, printed, rate)] if printed.strip() else []
+    except InputError:  # the tab says what is amiss
         return []
-    with suppress(InputError):  # the tab says what is amiss
-        return [
-            experiment.keep(
-                ("loop", printed, rate),
-                "fit",
-                lambda: loop_ghost(experiment, finding_for(experiment, printed, rate)),
-            )
-        ]
-    return []
 
 
 def show(experiment: Experiment) -> None:

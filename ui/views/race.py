@@ -83,7 +83,11 @@ def _result(experiment: Experiment, running: list[Racer]) -> Json:
         f"{figure(passes)}"
     )
     reason += f". Not within 1% by the end: {behind}" * bool(behind)
-    forecast = {"headline": "The race is on", "reason": "to come within 1% of the least cost"}
+    forecast = {
+        "kind": "running",
+        "headline": "The race is on",
+        "reason": "to come within 1% of the least cost",
+    }
     return banner("converged", "First to within 1% of the least cost", reason) | {
         "forecast": forecast
     }

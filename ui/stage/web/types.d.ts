@@ -31,7 +31,7 @@ interface Banner {
   reason: string;
   actions: Action[];
   /** Worded for a run whose end has not been seen. */
-  forecast?: { headline: string; reason: string } | null;
+  forecast?: { kind?: string; headline: string; reason: string } | null;
 }
 
 interface LegendKey {
