@@ -7,11 +7,13 @@ import numpy as np
 from core.exact.least_squares import triangular_factor
 from core.fitting.fit import Fit
 from core.lazy import cached_property
-from core.numerics.arrays import Matrix, Vector
+from core.numerics.arrays import Matrix, Vector, row_blocks, triangle_of
 from core.numerics.distributions import critical_value, two_sided_p
 from core.objective.problem import Problem
 
 LEVEL = 0.95
+# Condition numbers of a Hessian: from which its inverse has lost half its digits, and nearly all.
+_NARROW, _LOST = 1e8, 1e14
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +43,9 @@ class Uncertainty:
         if not kind or problem.penalty.strength or optimum.status != "converged" or freedom <= 0:
             return None
         if kind == "likelihood":
-            hessian = optimum.hessian
-            if hessian is None:
-                hessian = problem.hessian(fit.problem.basis.convert(optimum.theta, problem.basis))
-            return cls(_inverse_root(problem, hessian) / problem.rows**0.5, freedom, None)
+            theta = fit.problem.basis.convert(optimum.theta, problem.basis)
+            root = _inverse_root(problem, theta, optimum.hessian)
+            return None if root is None else cls(root / problem.rows**0.5, freedom, None)
         spread = (2 * optimum.cost / freedom) ** 0.5
         root = np.linalg.inv(triangular_factor(problem)[0]).T * spread
         return cls(root, freedom, spread * problem.rows**0.5)
@@ -68,9 +69,23 @@ def infer(fit: Fit) -> Inference | None:
     return Inference(errors, coefficients - margin, coefficients + margin, np.array(p_values))
 
 
-def _inverse_root(problem: Problem, hessian: Matrix) -> Matrix:
+def _inverse_root(problem: Problem, theta: Vector, hessian: Matrix | None) -> Matrix | None:
     """B with BᵀB the inverse Hessian, less the directions that move all classes together."""
-    values, directions = np.linalg.eigh(hessian)
+    values, directions = np.linalg.eigh(problem.hessian(theta) if hessian is None else hessian)
     flat = problem.basis.size if problem.loss.outputs > 1 else 0
-    root: Matrix = (directions[:, flat:] / np.sqrt(np.maximum(values[flat:], 1e-300))).T
+    if not flat and values[0] * _NARROW < values[-1]:
+        return np.linalg.inv(_weighted_triangle(problem, theta)).T
+    if values[flat] * _LOST < values[-1]:
+        return None
+    root: Matrix = (directions[:, flat:] / np.sqrt(values[flat:])).T
     return root
+
+
+def _weighted_triangle(problem: Problem, theta: Vector) -> Matrix:
+    """R with RᵀR the Hessian, from the rows themselves, which keeps the digits."""
+    (matrix, target), triangle = problem.data, np.zeros((0, problem.size))
+    for block in row_blocks(len(target), problem.size, at_least=4 * problem.size):
+        lines = matrix.take(block).written_out()
+        weights = problem.loss.curvature(theta @ lines, target[block]) / len(target)
+        triangle = triangle_of(np.vstack([triangle, (lines * np.sqrt(weights)).T]))
+    return triangle

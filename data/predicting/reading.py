@@ -1,6 +1,7 @@
 """Reading a table to predict from. A few rows show little of how they are written, so what they
 leave open is settled as it was in the fitted table."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -33,7 +34,7 @@ def read_like(
     corrections = precedent.opening()
     while True:
         try:
-            table = read(content, ReadOptions(**dict(corrections)), True)
+            table = _in_any_case(read(content, ReadOptions(**dict(corrections)), True), fitted)
         except Ambiguous as question:
             settled = [precedent.answer(question)]
         else:
@@ -45,6 +46,17 @@ def read_like(
             return replace(table, notes=(*table.notes, *precedent.notes(corrections)))
         if corrections == before:
             raise InputError("It cannot be read as the fitted table was. Save the two alike.")
+
+
+def _in_any_case(table: Table, fitted: Table) -> Table:
+    """`TV` answers to `tv`, unless either table has both."""
+    spellings = Counter(name.casefold() for name in (*table.names, *fitted.names))
+    lacking = {name.casefold(): name for name in fitted.names if not table.find(name)}
+    aliases = {folded: name for folded, name in lacking.items() if spellings[folded] == 2}
+    columns = (
+        replace(c, short_name=aliases.get(c.name.casefold(), c.short_name)) for c in table.columns
+    )
+    return replace(table, columns=tuple(columns))
 
 
 def columns_named(table: Table, names: Sequence[str]) -> list[Column]:
@@ -112,7 +124,7 @@ class _Precedent:
     def of_the_columns(self, table: Table) -> Iterator[Answer]:
         found = columns_named(table, [column.name for column in self.columns])
         for own, usual in zip(found, self.columns, strict=True):
-            if own.kind != usual.kind:
+            if own.kind != usual.kind or (own.kind == "text" and own.doubt):
                 yield Answer("kinds", (own.name, usual.kind))
             elif doubt := own.doubt or self._other_unit(own, usual):
                 # Another separator tells of another program, with a decimal mark of its own.

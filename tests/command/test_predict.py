@@ -127,6 +127,7 @@ CLEAN = NEW.to_csv(index=False)
 SAVED = {
     "European": NEW.to_csv(index=False, sep=";", decimal=","),
     "UTF-16 with tabs": NEW.to_csv(index=False, sep="\t").encode("utf-16"),
+    "capitals": NEW.rename(columns=str.upper),
     "row names": NEW.to_csv(),
     "double-spaced": CLEAN.replace("\n", "\r\r\n"),
     "title and footer": f"New listings\n\n{CLEAN},,,,,,\nSource: the agency,,,,,,\n",

@@ -79,3 +79,14 @@ def test_no_errors_are_claimed_where_the_formulas_do_not_hold():
     for result in results:
         for name in ("standard_error", "ci_lower", "ci_upper", "p_value"):
             assert {term[name] for term in result["terms"]} == {None}
+
+
+def test_logistic_errors_keep_their_digits_on_columns_that_almost_coincide():
+    random = np.random.default_rng(0)
+    times = 1.7e9 + random.integers(0, 1000, (100, 3))
+    target = (times[:, 0] - times[:, 1]) / 300 + random.logistic(size=100) > 0
+    fit = fit_of(times, target, model="logistic", intercept=False)
+    # The same model in well-conditioned columns: the first time, and the others less it.
+    plain = np.column_stack([times[:, 0] / 1e9, times[:, 1:] - times[:, :1]])
+    theirs = sm.Logit(target, plain).fit(disp=False)
+    assert column(report(fit), "standard_error")[1:] == pytest.approx(theirs.bse[1:], rel=1e-6)
