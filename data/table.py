@@ -36,6 +36,7 @@ class Ambiguous(InputError):
 class Unit(NamedTuple):
     shown: str
     spelling: tuple[str, str]  # before and after the digits; one for `year` and `Years`
+    frames: tuple[Any, ...] = ()  # every way in which its numbers were written; see reading.units
 
 
 NO_UNIT = Unit("", ("", ""))

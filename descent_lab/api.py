@@ -138,10 +138,15 @@ class Watched:
     def predict(self, X: Any, exact: bool = True) -> pd.DataFrame:
         """A row for each of X, from the exact solution or else from where the run ended."""
         own, fit = self._experiment, self._experiment.fit
-        table = self._layout.table_of(X, [source.name for source in fit.dataset.sources])
+        names = [source.name for source in fit.dataset.sources]
+        if isinstance(X, pd.Series) and names[0] in X.index:  # one row of a frame
+            X = X.to_frame().T
+        table = self._layout.table_of(X, names)
         descent = None if exact else own.descent
         answers = Answers.of(fit, NewRows.of(table, fit), descent, own.settings.threshold)
         frame: pd.DataFrame = pa.table(answers.columns).to_pandas()
+        if fit.model.classifies:
+            frame["prediction"] = self._layout.as_in_y(frame["prediction"])
         frame.attrs["notes"] = answers.notes
         return frame.set_axis(X.index) if isinstance(X, pd.DataFrame | pd.Series) else frame
 

@@ -14,12 +14,12 @@ from data.table import Column, Table
 
 
 def _frame(argument: str, given: Any) -> pd.DataFrame:
-    if isinstance(given, pd.DataFrame | pd.Series):
-        return pd.DataFrame(given)
     try:
+        if isinstance(given, pd.DataFrame | pd.Series | dict):
+            return pd.DataFrame(given)
         cells = np.asarray(given)
     except ValueError:
-        raise InputError(f"'{argument}' has rows of different lengths.") from None
+        raise InputError(f"'{argument}' must have rows, all of one length.") from None
     if cells.ndim not in (1, 2):
         raise InputError(
             f"'{argument}' must have one or two dimensions; its shape is {cells.shape}."
@@ -53,8 +53,9 @@ class Layout:
 
     places: dict[str, int]
     width: int  # with any column of ones
-    labelled: frozenset[str]
+    labels: dict[str, tuple[str, ...]]  # of the features that have them
     has_names: bool
+    target: "pd.Series[Any]"
 
     def table_of(self, X: Any, names: Sequence[str]) -> Table:
         """The columns `names`: by name if both have names, and otherwise by place."""
@@ -75,10 +76,31 @@ class Layout:
         columns = []
         for name in names:
             cells = frame.iloc[:, places[name]]
-            if name not in self.labelled and cells.dtype.kind == "O":
+            if name in self.labels:
+                cells = _as_labels(cells, self.labels[name])
+            elif cells.dtype.kind == "O":
                 cells = pd.to_numeric(cells.astype(object), errors="coerce")
             columns.append(_column("X", name, cells, allows_gaps=True))
         return Table(tuple(columns), np.arange(len(frame)) + 1)
+
+    def as_in_y(self, labels: "pd.Series[Any]") -> "pd.Series[Any]":
+        """Predicted classes as the values that y had: True, and not '1'."""
+        values = self.target.drop_duplicates()
+        column = _column("y", "y", values)
+        own = dict(zip(map(column.spell, column.values.tolist()), values.tolist(), strict=True))
+        return labels.map(lambda label: own.get(label, label))
+
+
+def _as_labels(cells: "pd.Series[Any]", known: tuple[str, ...]) -> "pd.Series[Any]":
+    """A gap makes pandas turn 1 into 1.0, which is still the same label."""
+    spellings = {label.removesuffix(".0"): label for label in known}
+
+    def spelt(cell: object) -> object:
+        return cell if isinstance(cell, str) else spellings.get(str(cell).removesuffix(".0"), cell)
+
+    if isinstance(cells.dtype, pd.StringDtype):
+        return cells
+    return cells.astype(object).map(spelt, na_action="ignore").astype(object)
 
 
 def table_of(X: Any, y: Any) -> tuple[Table, Layout]:
@@ -102,8 +124,10 @@ def table_of(X: Any, y: Any) -> tuple[Table, Layout]:
     while target_name in places:
         target_name += " (target)"
     columns = [_column("X", name, features.iloc[:, place]) for name, place in places.items()]
-    labelled = frozenset(column.name for column in columns if column.kind == "text")
-    layout = Layout(places, features.shape[1], labelled, list(given) == list(places))
+    labels = {column.name: column.labels for column in columns if column.kind == "text"}
+    layout = Layout(
+        places, features.shape[1], labels, list(given) == list(places), target.iloc[:, 0]
+    )
     columns.append(_column("y", target_name, target.iloc[:, 0]))
     return Table(tuple(columns), np.arange(len(features)) + 1), layout
 

@@ -1,11 +1,12 @@
 """The same rows with other columns logged."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from core.design.dataset import Dataset
+from core.design.dataset import Dataset, Edit
+from core.errors import InputError
 from core.numerics.arrays import Vector, new_matrix, significant
 
 
@@ -32,3 +33,24 @@ def relogged(dataset: Dataset, names: Collection[str] = ()) -> Dataset:
         sources=tuple(replace(s, is_logged=s.name in names) for s in dataset.sources),
         target_is_logged=dataset.target_name in names,
     )
+
+
+def relogged_edits(edits: Sequence[Edit], before: Dataset, after: Dataset) -> tuple[Edit, ...]:
+    """The same points, for the same columns with other logarithms."""
+    was, now = (
+        np.array([*(source.is_logged for source in own.sources), own.target_is_logged])
+        for own in (before, after)
+    )
+    result = []
+    for row, values in edits:
+        if values:
+            point = np.array(values)
+            point[was & ~now] = unlogged(point[was & ~now])
+            if (point[now & ~was] <= 0).any():
+                raise InputError(
+                    "A point that was edited by hand has no logarithm: undo that edit."
+                )
+            point[now & ~was] = np.log(point[now & ~was])
+            values = tuple(point.tolist())
+        result.append(Edit(row, values))
+    return tuple(result)

@@ -175,6 +175,10 @@ class Fit(Posed):
                 "Some terms are combinations of others, so other weights may fit just as well. "
                 "Elastic net has a single answer."
             )
+        if not design.intercept and any(self.dataset.is_indicator):
+            notes.append(
+                "Without an intercept, baseline labels have no level of their own: it is 0."
+            )
         if self.chose_strength:
             notes.append(f"λ = {figure(self.problem.penalty.strength)} was chosen from the data.")
         for name, value in own_settings(self.problem.loss).items() if self.chose_scale else ():
@@ -209,5 +213,5 @@ class Fit(Posed):
         hint = " Centring a feature lets higher powers in." if self.design.degree > 1 else ""
         return (
             f"Left out as redundant, being a combination of earlier terms: {quoted(redundant)}. "
-            f"The predictions are the same without. Ridge would share the weight among them.{hint}"
+            f"The fit is the same without. Ridge would share the weight among them.{hint}"
         )

@@ -83,7 +83,8 @@ def _inverse_root(problem: Problem, theta: Vector, hessian: Matrix | None) -> Ma
 
 def _weighted_triangle(problem: Problem, theta: Vector) -> Matrix:
     """R with RᵀR the Hessian, from the rows themselves, which keeps the digits."""
-    (matrix, target), triangle = problem.data, np.zeros((0, problem.size))
+    matrix, target = problem.data
+    triangle: Matrix = np.zeros((0, problem.size))
     for block in row_blocks(len(target), problem.size, at_least=4 * problem.size):
         lines = matrix.take(block).written_out()
         weights = problem.loss.curvature(theta @ lines, target[block]) / len(target)

@@ -57,7 +57,9 @@ def flag(value: Any) -> bool:
 
 def several(check: Check[T], least: int = 0, most: int = 5000) -> Check[tuple[T, ...]]:
     def check_each(values: Any) -> tuple[T, ...]:
-        if not isinstance(values, list | tuple) or not least <= len(values) <= most:
+        if not isinstance(values, list | tuple):
+            raise ValueError("a list")
+        if not least <= len(values) <= most:
             raise ValueError(f"a list of {least} to {most:,} items")
         return tuple(check(value) for value in values)
 
@@ -71,8 +73,10 @@ def labels_by_column(value: Any) -> tuple[tuple[str, str], ...]:
 
 
 def pair_of_texts(value: Any) -> tuple[str, str]:
-    first, second = several(text, 2, 2)(value)
-    return first, second
+    match value:
+        case [str(first), str(second)]:
+            return first, second
+    raise ValueError('a list of pairs of texts, such as [["a", "b"]]')
 
 
 def named(value: Any) -> dict[str, Any]:

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.design.codes import joint_levels
 from core.design.dataset import Dataset, Source
+from core.design.design import Basis
+from core.design.relations import breaches, left_out
 from core.fitting.fit import Posed
-from core.numerics.arrays import Indices, Mask, Matrix, Vector, new_matrix
+from core.numerics.arrays import Indices, Mask, Vector, new_matrix
 from core.wording import count, quote, quoted
 from data.predicting.reading import columns_named
 from data.preparing.gaps import gaps_in, why_and_where
 from data.preparing.levels import levels_of
-from data.reading.labels import identity_of
+from data.reading.labels import is_answer
 from data.table import Column, LeftOut, Table, spell_number
 
 
@@ -39,15 +40,14 @@ class NewRows:
                 line[:] = match.levels(column, source, known)
             else:
                 line[:] = match.logarithms(column) if source.is_logged else column.values
-        if not fit.problem.penalty.strength:  # a penalty settles the weight of a pair at zero
-            for pair in fitted.interactions:
-                match.pairs(cells, fitted, pair)
-
-        kept = slice(None) if match.is_usable.all() else match.is_usable
-        lines, unread = table.lines[kept], [group for group in table.left_out if group.is_rows]
         usable = replace(
-            fitted.take(slice(0)), cells=cells[:, kept].T, target=lines * 0.0, lines=lines
+            fitted.take(slice(0)), cells=cells.T, target=table.lines * 0.0, lines=table.lines
         )
+        # A penalty settles every weight.
+        doubts = [] if fit.problem.penalty.strength else match.settled(usable, fit.problem.basis)
+        if not match.is_usable.all():
+            usable = usable.take(np.flatnonzero(match.is_usable))
+        unread = [group for group in table.left_out if group.is_rows]
         faults = [fault for fault in (*unread, *match.faults) if len(fault.lines)]
         notes = [
             *table.notes,
@@ -55,6 +55,7 @@ class NewRows:
                 f"No prediction for {count(len(f.lines), 'row')}: {why_and_where(f)}"
                 for f in faults
             ),
+            *doubts,
             *_extrapolations(usable, fitted),
         ]
         every = np.sort(
@@ -90,13 +91,13 @@ class _Match:
         """A label that only held-out rows have is as new to the fit as any."""
         seen = np.flatnonzero(np.bincount(known.astype(int))).tolist()
         exact = {source.categories[level]: level for level in seen}
-        alike = {identity_of(label): level for label, level in exact.items()}
+        alike = {label.lower(): level for label, level in exact.items() if is_answer(label)}
         values = np.nan_to_num(column.values)
         if column.kind == "text":
             codes, labels = values.astype(int), column.labels or ("",)
         else:
             codes, labels = levels_of(column, values)
-        levels = np.array([exact.get(x, alike.get(identity_of(x), -1)) for x in labels])[codes]
+        levels = np.array([exact.get(x, alike.get(x.lower(), -1)) for x in labels])[codes]
         rows = self.lose(levels < 0)
         why = f"a label in column {quote(column.name)} that no fitted row has"
         self.faults.append(
@@ -111,17 +112,22 @@ class _Match:
         self.faults.append(LeftOut(why, self.lines[rows], texts))
         return np.log(np.where(self.is_usable, column.values, 1))
 
-    def pairs(self, cells: Matrix, fitted: Dataset, pair: tuple[int, int]) -> None:
-        """For two labels that never met, the answer would depend on the baselines."""
-        a, b = (fitted.sources[place] for place in pair)
-        if not all(shape := (len(a.categories), len(b.categories))):
-            return
-        joint = joint_levels(cells, pair, shape).astype(int)
-        rows = self.lose(~np.isin(joint, joint_levels(fitted.cells.T, pair, shape).astype(int)))
-        met = zip(*(side.tolist() for side in np.unravel_index(joint[rows], shape)), strict=True)
-        why = f"labels in {quote(a.name)} and {quote(b.name)} that no fitted row has together"
-        texts = [f"{a.categories[i]}, {b.categories[j]}" for i, j in met]
-        self.faults.append(LeftOut(why, self.lines[rows], texts))
+    def settled(self, rows: Dataset, basis: Basis) -> list[str]:
+        """Loses the rows that rest on an unknown interaction, and gives a note of lesser doubts."""
+        by_label, others = left_out(basis)
+        if by_label:
+            lost = self.lines[self.lose(breaches(basis, by_label, rows))]
+            why = "an interaction that too few fitted rows with those labels can tell"
+            self.faults.append(LeftOut(why, lost, [""] * len(lost)))
+        if not others or not (
+            unlike := int((breaches(basis, others, rows) & self.is_usable).sum())
+        ):
+            return []
+        names = quoted(basis.design.names[basis.design.intercept + term] for term in others)
+        return [
+            f"The fit leaves out {names}, which other terms give away on every fitted row. "
+            f"That does not hold on {count(unlike, 'row')} here, whose prediction ignores it."
+        ]
 
 
 def _extrapolations(rows: Dataset, fitted: Dataset) -> Iterator[str]:

@@ -12,11 +12,12 @@ from core.errors import InputError
 from core.settings.reading import Corrections, ReadOptions
 from core.wording import listing, quote, quoted
 from data.reading import read_table
+from data.reading.grid import RowForRow
 from data.reading.spellings import MISSING
 from data.reading.units import is_currency
 from data.table import Ambiguous, Answer, Column, Table
 
-Reader = Callable[[bytes, ReadOptions, bool], Table]
+Reader = Callable[[bytes, ReadOptions, RowForRow], Table]
 
 
 def read_like(
@@ -31,10 +32,12 @@ def read_like(
     precedent = _Precedent(
         fitted.understood, [fitted.column(name) for name in names], dict(answers)
     )
+    labels = frozenset(label for column in precedent.columns for label in column.labels)
+    known = RowForRow(labels, {column.name.casefold(): column.unit for column in precedent.columns})
     corrections = precedent.opening()
     while True:
         try:
-            table = _in_any_case(read(content, ReadOptions(**dict(corrections)), True), fitted)
+            table = _in_any_case(read(content, ReadOptions(**dict(corrections)), known), fitted)
         except Ambiguous as question:
             settled = [precedent.answer(question)]
         else:
@@ -99,6 +102,8 @@ class _Precedent:
                     np.nanmin(column.values) <= float(answer.value) <= np.nanmax(column.values)
                 )
                 answer = Answer("real", f"{column.name}={answer.value}")
+            elif answer.option == "separator" and len(self.columns) == 1:
+                is_known = answer.value == ";"  # 1,5 below the one name is a number
             elif answer.option == "kinds" and column:
                 is_known = answer.value == (column.name, column.kind) in self.understood.kinds
             else:
@@ -115,6 +120,8 @@ class _Precedent:
         own, usual = table.understood, self.understood
         if usual.sheet in table.sheets and usual.sheet != own.sheet and "sheet" not in self.given:
             yield Answer("sheet", usual.sheet)
+        if own.header and not usual.header and not all(table.find(c.name) for c in self.columns):
+            yield Answer("header", False)
         guessed = {e for e in (own.encoding, usual.encoding) if e and not e.startswith("utf")}
         if len(guessed) == 2:  # the longer file is the better evidence
             yield Answer("encoding", usual.encoding)

@@ -34,7 +34,8 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
 
     def read() -> dict[str, Reading]:
         cells = {name: grid.body(i) for name, i in zip(names, used, strict=True)}
-        return read_columns(cells, grid.separator, options)
+        known = grid.row_for_row.units if grid.row_for_row else {}
+        return read_columns(cells, grid.separator, options, known)
 
     readings = read()
     if not options.keep_totals and totals.drop_totals(grid, list(readings.values())):
@@ -50,7 +51,7 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
     ]
     if header.levels and len(used) > 1 and written[used[0]] in ("", "Unnamed: 0"):
         columns[0] = replace(columns[0], is_row_names=_are_row_names(grid, used[0]))
-    if grid.is_row_for_row:
+    if grid.row_for_row:
         columns = [replace(c, written=grid.body(i)) for c, i in zip(columns, used, strict=True)]
         grid.left_out += _empty_rows(grid, header)
     understood = replace(

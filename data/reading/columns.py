@@ -16,6 +16,7 @@ from data.reading.grid import as_written
 from data.reading.labels import BAND, FEW, NAME
 from data.reading.reading import Context, Reading
 from data.reading.spellings import MISSING, MISSING_VALUE, NO_VALUE
+from data.table import NO_UNIT, Unit
 
 # In the order they are tried: what each gives, the texts it could take, and the reader.
 _READERS: tuple[tuple[Kind, str, Callable[[Strings, Indices, Context], Reading]], ...] = (
@@ -27,12 +28,18 @@ _READERS: tuple[tuple[Kind, str, Callable[[Strings, Indices, Context], Reading]]
 
 
 def read_columns(
-    columns: Mapping[str, Strings], separator: str | None, options: ReadOptions
+    columns: Mapping[str, Strings],
+    separator: str | None,
+    options: ReadOptions,
+    known: Mapping[str, Unit],
 ) -> dict[str, Reading]:
     """A column that does not show its decimal mark or date order follows those that do."""
 
     def read(names: list[str], elsewhere: Mapping[str, Any]) -> dict[str, Reading]:
-        contexts = (Context(name, options, separator, elsewhere) for name in names)
+        contexts = (
+            Context(name, options, separator, elsewhere, known.get(name.casefold(), NO_UNIT))
+            for name in names
+        )
         readings = arrow.in_parallel(lambda c: _read_column(columns[c.name], c), contexts)
         return dict(zip(names, readings, strict=True))
 

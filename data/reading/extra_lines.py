@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.numerics.arrays import Mask
 from data.reading import arrow
 from data.reading.grid import Grid, Row, extent, filled, name_lines
-from data.reading.header import Header, Outline
+from data.reading.header import Header, Outline, is_owed_an_answer
 from data.reading.separator import BLANKS
 from data.reading.spellings import is_comment, look
 
@@ -29,6 +29,10 @@ def drop_blank_rows(grid: Grid) -> None:
     for cells in grid.columns if len(ruled) else []:
         ruled = ruled[arrow.matches(arrow.select(cells, ruled), f"{_RULE}|[-=:]*")]
     blank[ruled] = True
+    if grid.separator in (",", ";", "\t"):  # among such rows, --- is also a way to write a gap
+        within = np.flatnonzero(~blank)
+        ruled = ruled[(ruled > within[:2].max(initial=0)) & (ruled < within.max(initial=0))]
+        grid.empty_rows = np.append(grid.empty_rows, grid.lines[ruled])
     grid.blank_lines = np.append(grid.blank_lines, grid.lines[blank])
     grid.drop(blank)
 
@@ -78,7 +82,9 @@ def _comments(grid: Grid, outline: Outline) -> Mask:
     rows = np.flatnonzero(arrow.matches(grid.columns[0], "(#|//).*"))
     if 0 < len(rows) <= max(len(grid) / 2, 1) or (len(rows) and 0 in outline.typed):
         comments[rows] = [
-            is_comment(row[0]) and (0 in outline.typed or not outline.values(row))
+            is_comment(row[0])
+            and (0 in outline.typed or not outline.values(row))
+            and not is_owed_an_answer(row, outline, grid)
             for row in grid.rows(rows)
         ]
     return comments
@@ -93,6 +99,8 @@ def _footer(grid: Grid, header: Header) -> Mask:
     titles = (i for i, row in tail if apart[i] and _SUMMARY.fullmatch("|".join(filled(row))))
     start = next(titles, len(grid))
     for i, row in reversed(tail[: start - first]):
+        if is_owed_an_answer(row, outline, grid):
+            break
         cells = filled(row)
         if grid.separator == BLANKS and extent(row) != outline.extent:
             cells = [" ".join(cells)]  # a sentence, cut into words
@@ -108,7 +116,7 @@ def _footer(grid: Grid, header: Header) -> Mask:
             sure = alone or bool(apart[i] or _PROSE.search(cells[0]))
         else:
             sure = bool(outline.words(row) and _PROSE.search(cells[0]))
-        if grid.is_row_for_row and grid.widths[i] >= header.width:
+        if grid.row_for_row and grid.widths[i] >= header.width:
             sure &= bool(_PROSE.search(cells[0]))
         if sure:
             start = i

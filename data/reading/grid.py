@@ -1,7 +1,7 @@
 """A file cut into cells of text, before anything is known about what they mean."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from core.numerics.arrays import Indices, Mask
 from data.reading import arrow
 from data.reading.arrow import Strings
-from data.table import LeftOut
+from data.table import LeftOut, Unit
 
 Row = tuple[str, ...]
 
@@ -21,6 +21,15 @@ STORED = "e+000"
 _ODD_BLANK = r"[\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}\t\r\n]+"
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x{200b}\x{200e}\x{200f}\x{feff}]"
 _FULL_WIDTH_NUMBER = r"[－＋￥＄0-9.,-]*[０-９][０-９0-9．，％.,]*"
+
+
+@dataclass(frozen=True)
+class RowForRow:
+    """For a table that is handed back with an answer for each row, so that a line that could be a
+    row is one. The fitted table shows what its cells can be."""
+
+    labels: frozenset[str]
+    units: Mapping[str, Unit]  # by the column's name, without case
 
 
 @dataclass
@@ -34,8 +43,7 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     blank_lines: Indices = field(default_factory=lambda: np.zeros(0, int))
-    # Each row is owed an answer, so a line that could be a row is one.
-    is_row_for_row: bool = False
+    row_for_row: RowForRow | None = None
     empty_rows: Indices = field(default_factory=lambda: np.zeros(0, int))  # among the blank lines
 
     def __len__(self) -> int:
@@ -83,7 +91,8 @@ class Grid:
         texts = pc.utf8_trim(pc.replace_substring(joined, STORED, ""), " |")
         shown = pc.utf8_slice_codeunits(texts, 0, 200).to_pylist()
         self.left_out.append(LeftOut(what, self.lines[rows], shown, is_rows))
-        self.notes.append(f"Skipped {what} ({name_lines(self.lines[rows])}).")
+        if not (is_rows and self.row_for_row):  # there they keep their place
+            self.notes.append(f"Skipped {what} ({name_lines(self.lines[rows])}).")
 
 
 def tidy(cells: Strings) -> Strings:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from statistics import median_high
 
@@ -89,7 +90,7 @@ def take_header(grid: Grid, options: ReadOptions) -> Header:
     index = rows[depth] if above_index else ()
     header = Header(rows[:depth], line, int(grid.widths[:depth].max()), outline, index)
     body = units = depth + bool(index)
-    is_units = _is_surely_units if grid.is_row_for_row else _is_units
+    is_units = partial(_is_surely_units, grid=grid) if grid.row_for_row else _is_units
     while units < min(len(rows) - 1, body + 3) and is_units(rows[units], outline):
         units += 1
     if depth > 1:
@@ -261,6 +262,13 @@ def _is_units(row: Row, outline: Outline) -> bool:
     return len(filled(row)) == 1 < outline.extent or is_unit(words[0])
 
 
-def _is_surely_units(row: Row, outline: Outline) -> bool:
+def _is_surely_units(row: Row, outline: Outline, grid: Grid) -> bool:
     words = outline.words(row)
-    return bool(words) and outline.is_wordy(row) and all(map(is_unit, words))
+    return bool(words) and all(map(is_unit, words)) and not is_owed_an_answer(row, outline, grid)
+
+
+def is_owed_an_answer(row: Row, outline: Outline, grid: Grid) -> bool:
+    """A value or a fitted label makes it a row, whatever else it looks like."""
+    if not grid.row_for_row:
+        return False
+    return bool(outline.values(row)) or not grid.row_for_row.labels.isdisjoint(map(as_written, row))

@@ -62,9 +62,9 @@ def read(texts: Strings, codes: Indices, context: Context) -> Reading:
     return Reading(positions[codes], "text", labels, doubt=doubt, note=note)
 
 
-def identity_of(label: str) -> str:
-    """The same for all spellings that are read as one label."""
-    return label.lower() if label.lower() in _ANSWERS else label
+def is_answer(label: str) -> bool:
+    """Such as Yes, which is the same label in any case."""
+    return label.lower() in _ANSWERS
 
 
 def kind_question(name: str, finding: str, way: str | None, kind: Kind = "number") -> Ambiguous:

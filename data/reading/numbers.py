@@ -87,9 +87,10 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     sizes[fits[mark] & ~stored] = _floats(_ungrouped(digits, fits[mark] & ~stored, mark), mark)
     sizes[np.isinf(sizes)] = np.nan
     is_amount = bool(shown and not re.match(r"\w\n", usual)) or context.kind is not None
-    scales = units.settle(
-        _frames(frames, frame_of, counts, sizes), context.name.casefold(), is_amount
-    )
+    # A lone 5K is 5,000 where the fitted column had 900 and 1.2M. Those frames get no vote.
+    known = [replace(frame, count=0) for frame in context.known.frames]
+    found = [*_frames(frames, frame_of, counts, sizes), *known]
+    scales = units.settle(found, context.name.casefold(), is_amount)
 
     values, doubt, note = sizes * scales.factors[frame_of] + 0.0, reading.doubt, None
     if unit := scales.unit.shown:

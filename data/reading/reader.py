@@ -8,6 +8,7 @@ from core.wording import quote, quoted
 from data.reading import arrow, limits
 from data.reading.assemble import NoRows, to_table
 from data.reading.encoding import to_utf8
+from data.reading.grid import RowForRow
 from data.reading.text import read_text
 from data.reading.workbook import Workbook
 from data.table import Table
@@ -18,13 +19,9 @@ _NO_CORRECTIONS = ReadOptions()
 
 
 def read_table(
-    content: bytes, options: ReadOptions = _NO_CORRECTIONS, row_for_row: bool = False
+    content: bytes, options: ReadOptions = _NO_CORRECTIONS, row_for_row: RowForRow | None = None
 ) -> Table:
-    """Read delimited text or an xlsx workbook. Raises InputError, or its subclass Ambiguous.
-
-    `row_for_row` is for a table that will be handed back: it keeps the cells as they were written,
-    and accounts for empty rows.
-    """
+    """Read delimited text or an xlsx workbook. Raises InputError, or its subclass Ambiguous."""
     limits.check_size(len(content))
     if not content:
         raise InputError("The file is empty. Choose one with rows of data.")
@@ -43,7 +40,7 @@ def read_table(
         arrow.release_memory()
 
 
-def _read_text_file(content: bytes, options: ReadOptions, row_for_row: bool) -> Table:
+def _read_text_file(content: bytes, options: ReadOptions, row_for_row: RowForRow | None) -> Table:
     text, encoding = to_utf8(content, options.encoding)
     settled = replace(options, encoding=encoding, sheet=None)
     table = to_table(read_text(text, settled, row_for_row), settled)
@@ -53,14 +50,14 @@ def _read_text_file(content: bytes, options: ReadOptions, row_for_row: bool) -> 
     return replace(table, notes=(note, *table.notes))
 
 
-def _read_workbook(content: bytes, options: ReadOptions, row_for_row: bool) -> Table:
+def _read_workbook(content: bytes, options: ReadOptions, row_for_row: RowForRow | None) -> Table:
     book = Workbook(content)
     if options.sheet is not None and options.sheet not in book.sheets:
         known = quoted(book.sheets)
         raise InputError(f"There is no sheet {quote(options.sheet)}. The sheets are {known}.")
     best = None
     for sheet in [options.sheet] if options.sheet else book.visible:
-        grid = replace(book.grid(sheet), is_row_for_row=row_for_row)
+        grid = replace(book.grid(sheet), row_for_row=row_for_row)
         grid.drop(grid.lines <= (options.skip_lines or 0))
         try:
             table = to_table(grid, replace(options, sheet=sheet, encoding=None))

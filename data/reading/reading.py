@@ -15,6 +15,7 @@ class Context:
     options: ReadOptions
     separator: str | None  # None in a workbook
     elsewhere: Mapping[str, Any]  # what the file's other columns found
+    known: Unit = NO_UNIT  # of the same column in another file
 
     @property
     def kind(self) -> Kind | None:

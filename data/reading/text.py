@@ -18,7 +18,7 @@ from core.settings.reading import ReadOptions
 from data.reading import aligned, arrow, limits
 from data.reading.arrow import Strings
 from data.reading.encoding import NOT_A_TABLE
-from data.reading.grid import Grid, tidy
+from data.reading.grid import Grid, RowForRow, tidy
 from data.reading.separator import BLANKS, ONE_COLUMN, find_separator, split, usual_width
 
 _SAMPLE_LINES = 500
@@ -28,7 +28,7 @@ _DOCUMENT = re.compile(r'\s*(<(!doctype|!--|html|\?xml|table|svg)|\[?\s*\{\s*"|\
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
 
 
-def read_text(text: bytes, options: ReadOptions, row_for_row: bool = False) -> Grid:
+def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None = None) -> Grid:
     """`text` is UTF-8."""
     if b"\r" in text and text.count(b"\r") != text.count(b"\r\n"):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -79,7 +79,7 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: bool = False) -> G
             lines += np.cumsum(breaks) - breaks
     grid = Grid(arrow.in_parallel(tidy, columns), lines + skipped, widths, separator)
     if row_for_row:
-        grid.is_row_for_row = True
+        grid.row_for_row = row_for_row
         _mark_empty_lines(grid, text, lines)
     return grid
 

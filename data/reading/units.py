@@ -113,7 +113,8 @@ def settle(found: Sequence[Frame | None], name: str, allows_words_before: bool) 
         is_fraction = unit[1] == "%" and bare_high <= 1 < high
         is_unsure |= bare_high > 0 and (is_fraction or 20 * high < bare_low or low > 20 * bare_high)
     shown = max(marked, key=lambda frame: frame.count, default=Frame(0, 0, 0))
-    return Scales(factors, Unit(f"{shown.before} {shown.after}".strip(), unit), is_unsure)
+    read = tuple(frame for frame, f in zip(found, factors, strict=True) if not np.isnan(f))
+    return Scales(factors, Unit(f"{shown.before} {shown.after}".strip(), unit, read), is_unsure)
 
 
 def _span(frames: Sequence[Frame]) -> tuple[float, float]:

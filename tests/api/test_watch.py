@@ -67,3 +67,13 @@ def test_arrays_are_matched_by_place_with_or_without_their_ones():
         run.predict([1, 5])
     with pytest.raises(ValueError, match="logarithm of 'x1'"):
         descent_lab.watch(np.where(X > 1, "p", "q"), Y, log=["x1"])
+
+
+def test_labels_and_classes_keep_the_types_that_they_were_given():
+    frame = houses().assign(rooms=lambda own: own.age % 3, sold=lambda own: own.sold == "yes")
+    features = frame[["area", "rooms"]].astype({"rooms": "category"})
+    run = descent_lab.watch(features, frame.sold, model="logistic", steps=2)
+    expected = smf.logit("I(1 * sold) ~ area + C(rooms)", frame).fit(disp=False).predict(frame)
+    assert run.predict(frame).prediction.tolist() == (expected > 0.5).tolist()
+    for row in frame.iloc[3], {"area": [frame.area[3], 1], "rooms": [frame.rooms[3], None]}:
+        assert run.predict(row)["probability of 1"].iloc[0] == pytest.approx(expected[3])

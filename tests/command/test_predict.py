@@ -117,6 +117,48 @@ def test_no_row_of_a_short_untidy_file_is_lost_or_moved(predict, seed):
     )
 
 
+@pytest.mark.parametrize(
+    ("new", "is_predicted"),
+    [
+        ("id,area,town\n101,100,Bern\n#102,200,Bern\n103,300,Zug\n104,400,Bern", "1111"),
+        ("area,town\n100,Bern\n# later, perhaps\n200,Bern\n300,Zug", "111"),
+        ("town,area\nBern,(D)\nBern,100\nBern,200", "011"),
+        ("name,area,town\nFlat,100,Bern\nLoft,200,Bern\nLarge house by the lake,,Bern", "110"),
+        ("town,area\nBern,100\nZug,200\nBern", "110"),
+        ("area,town\n---,---\n100,Bern\n---,---\n200,Bern", "101"),
+    ],
+)
+def test_a_line_with_a_value_or_a_fitted_label_is_a_row(predict, new, is_predicted):
+    rows, _ = predict(new, "--target", "price", "--feature", "area", "town")
+    assert "".join("01"[value is not None] for value in values_of(rows)) == is_predicted
+
+
+def test_a_file_without_names_follows_a_fitted_one_without(predict):
+    fitted = "1.5,2,5\n2.5,1,6\n4,7,15\n3,3,9"
+    rows, _ = predict(",2\n100,2\n200,3", "--model", "linear", fitted=fitted)
+    assert values_of(rows) == pytest.approx([None, 202, 403])
+
+
+@pytest.mark.parametrize("baseline", ["Bern", "Rome", "Zug"])
+def test_no_prediction_depends_on_the_baseline(predict, baseline):
+    fitted = FRAME.assign(town=FRAME.town.mask(FRAME.index == 0, "Rome"), year=2020)
+    new = f"area,town,year\n{FRAME.area[0]},Rome,2020\n999,Rome,2020\n99,Zug,2021"
+    options = "--target price --feature area town year --interaction area town --baseline town"
+    rows, _ = predict(new, *options.split(), baseline, fitted=fitted)
+    zug = smf.ols("price ~ area", fitted[fitted.town == "Zug"]).fit().params @ [1, 99]
+    assert values_of(rows) == pytest.approx([FRAME.price[0], None, zug])
+
+
+def test_a_note_counts_the_rows_on_which_a_redundant_column_is_not(predict):
+    fitted = FRAME.assign(both=FRAME.area + FRAME.age)
+    new = "area,age,both\n90.1,5,95.1\n90,5,100\n70,10,80"
+    rows, notes = predict(
+        new, "--target", "price", "--feature", "area", "age", "both", fitted=fitted
+    )
+    assert None not in values_of(rows)
+    assert "does not hold on 1 row" in notes
+
+
 def as_workbook(frame):
     file = io.BytesIO()
     frame.to_excel(file, index=False)
@@ -154,6 +196,10 @@ def test_it_does_not_matter_how_the_file_was_saved(predict, form):
         ("x,y\n13/01/2024,13\n15/01/2024,15\n20/01/2024,20", "x\n01/02/2024", "", [32]),
         ("x,y\n1,2\n50,100\n150,300", "x\n1\n2\n3\n99", "", [2, 4, 6, 198]),
         ("x,y\n1,2\n2,4\n5,10", "x\n-9\n3", "--missing=-9", [None, 6]),
+        ("x,y\n900,0.9\n2.5K,2.5\n1.2M,1200", "x\n5K", "", [5]),
+        ("x,y\n900,0.9\n2.5K,2.5\n1.2M,1200", "x\n50\n167.5K", "", [0.05, 167.5]),
+        ("x,y\n1.5,3\n2.5 e,5\n5 p,10\n6,12", "x\n3.5 e", "", [7]),
+        ("x,y\n1.5,3\n2.5,5\n5,10", "x\n1,5\n3,5", "", [3, 7]),
         ("x,y\n1,2\n2,4\n5,10", "x\n20240131", "", [40480262]),
         ("x,y\n1,2\n2,4\n5,10", "x\n$3\n$4", "", [6, 8]),
         ("x,y\n1,2\n1,4\n2,5\n3+,7\n2,7", "x\n2\n1", "--read-as x text", [6, 3]),

@@ -88,11 +88,13 @@ class Experiment:
         return self.sitting.keep((name, self.settings.key(phase)), build)
 
     def without_logarithms(self) -> "Experiment":
-        """The same rows and terms as they were read. What was chosen in logged units is not."""
-        settings = replace(self.settings, log=(), start=None, delta=None, pins=())
+        """With the features as they were read. The target stays as it is."""
+        whole = self.split.whole
+        kept = (whole.target_name,) * whole.target_is_logged
+        settings = replace(self.settings, log=kept, start=None, pins=())
 
         def build() -> Prepared:
-            rows = relogged(self.split.whole)
+            rows = relogged(whole, kept)
             return Prepared.of_rows(rows, rows, settings, self.prepared.source)
 
         return Experiment(self.keep("as read", "design", build), settings, self.sitting)

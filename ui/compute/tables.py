@@ -6,6 +6,7 @@ from core.settings import Settings
 from core.settings.reading import ReadOptions
 from data import classroom
 from data.reading import read_table
+from data.reading.grid import RowForRow
 from data.reading.limits import check_size, memory_to_read
 from data.samples import SAMPLES
 from data.table import Table
@@ -15,11 +16,11 @@ from ui.compute.weighing import weigh
 _PUBLIC_TABLES = yielding(Cache(256 * MEGABYTE, weigh))
 
 
-def read(content: bytes, options: ReadOptions, row_for_row: bool = False) -> Table:
+def read(content: bytes, options: ReadOptions, row_for_row: RowForRow | None = None) -> Table:
     """Within the budget of memory."""
     with BUDGET.room_for(memory_to_read(content)):
         table = read_table(content, options, row_for_row)
-    return BUDGET.made(weigh(table) + 2 * len(content) * row_for_row, lambda: table)
+    return BUDGET.made(weigh(table) + 2 * len(content) * bool(row_for_row), lambda: table)
 
 
 def public_titles() -> dict[str, str]:

@@ -16,7 +16,7 @@ Columns = Sequence[tuple[str, Any]]  # each a name with a list or an array
 
 _BYTES_A_CELL = 48  # as a number, as text and as bytes
 _BEGINS_A_FORMULA = ("=", "+", "-", "@")
-_AMOUNT = r"[-+][$€£¥]?[0-9., ]*[0-9](?:[eE][-+]?[0-9]+)? ?[%$€£¥]?"
+_HARMLESS = r"-+|[-+][$€£¥]?[0-9., ]*[0-9](?:[eE][-+]?[0-9]+)? ?[%$€£¥]?"
 
 
 def as_text(cells: pa.Array) -> pa.Array:
@@ -28,7 +28,7 @@ def as_text(cells: pa.Array) -> pa.Array:
         suspects[:500].cast(pa.float64())  # Arrow is slow to fail
         suspects.cast(pa.float64())
     except pa.ArrowInvalid:
-        is_formula[is_formula] = ~arrow.matches(suspects, _AMOUNT)
+        is_formula[is_formula] = ~arrow.matches(suspects, _HARMLESS)
         return pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
     return cells
 

@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from core.design.codes import joint_levels
-from core.design.dataset import Dataset, Source
+from core.design.dataset import Source
 from core.design.logarithms import relogged
+from core.design.relations import left_out
 from core.fitting.fit import Fit
 from core.fitting.inference import Uncertainty
 from core.fitting.predictions import has_interval
 from core.numerics.arrays import Vector
+from data.reading.labels import is_answer
 from data.table import spell_date
 
 _SCRIPT = '''\
@@ -21,9 +22,9 @@ def predict(table):
 {helpers}
     x = np.column_stack([
 {features}    ])
-{pairs}    new = np.column_stack([{ones}*(x[:, term].prod(axis=1) for term in {terms!r})])
+    new = np.column_stack([{ones}*(x[:, term].prod(axis=1) for term in {terms!r})])
     new[np.isnan(x).any(axis=1)] = np.nan
-    z = new @ best
+{fitted}{unknown}    z = new @ best
 {answer}
 
 print(predict({example!r}))
@@ -42,19 +43,22 @@ _DAYS = """
         return (moments - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
 """
 _INDICATORS = """
-    def indicators(name, labels):
+    def indicators(name, labels, in_any_case=()):
         # The baseline comes first. None stands for a label that no fitted row has.
         cells = [str(c) if isinstance(c, str) else str(c).removesuffix(".0") for c in table[name]]
+        usual = {label.lower(): label for label in in_any_case}
+        cells = [cell if cell in labels else usual.get(cell.lower(), cell) for cell in cells]
         match = np.array([[cell == label for label in labels] for cell in cells])
         return np.where(match.any(axis=1)[:, None], match[:, 1:], np.nan)
 """
-_PAIRS = """\
-    # Two labels that no fitted row has together.
-    a, b = (x[:, side] @ np.arange(1, len(side) + 1) for side in {sides!r})
-    x[np.isin(a * {count} + b, {unseen!r})] = np.nan
+_UNKNOWN = """\
+    # Interactions that the fitted rows cannot tell from other terms.
+    for term in {terms!r}:
+        own = rows[:, term].prod(axis=1)
+        missed = x[:, term].prod(axis=1) - new @ np.linalg.lstsq(fitted, own, rcond=None)[0]
+        new[np.abs(missed) > 1e-6 * np.abs(own).max()] = np.nan
 """
 _INTERVAL = """\
-    fitted = {fitted}
     scale = np.linalg.norm(fitted, axis=0)
     triangle = np.linalg.qr(fitted / scale, mode="r")
     leverage = (((new / scale) @ np.linalg.inv(triangle)) ** 2).sum(axis=1)
@@ -74,7 +78,10 @@ def _call(source: Source, cells: Vector) -> tuple[str, list[str]]:
     if source.categories:
         seen = set(np.unique(cells).tolist())
         labels = [label if place in seen else None for place, label in enumerate(source.categories)]
-        return f"indicators({source.name!r}, {labels!r})", [_INDICATORS]
+        answers = [label for label in labels if label and is_answer(label)]
+        return f"indicators({source.name!r}, {labels!r}{f', {answers!r}' * bool(answers)})", [
+            _INDICATORS
+        ]
     if source.is_logged:
         return f"logarithm({source.name!r})", [_NUMBER, _LOGARITHM]
     return (
@@ -82,17 +89,6 @@ def _call(source: Source, cells: Vector) -> tuple[str, list[str]]:
         if source.is_date
         else (f"number({source.name!r})", [_NUMBER])
     )
-
-
-def _unseen_pairs(dataset: Dataset) -> str:
-    code = ""
-    for pair in dataset.interactions:
-        shape = tuple(len(dataset.sources[place].categories) for place in pair)
-        seen = joint_levels(dataset.cells.T, pair, shape)
-        if unseen := np.setdiff1d(np.arange(shape[0] * shape[1]), seen).tolist():
-            sides = [[j for j, f in enumerate(dataset.factors) if f.source == own] for own in pair]
-            code += _PAIRS.format(sides=sides, count=shape[1], unseen=unseen)
-    return code
 
 
 def _answer(fit: Fit, threshold: float) -> str:
@@ -103,10 +99,7 @@ def _answer(fit: Fit, threshold: float) -> str:
         return _CLASSES.format(scores="    z = np.column_stack([0 * z, z])\n", choice=choice)
     figures, interval = {"prediction": "z"}, ""
     if has_interval(fit) and (uncertainty := Uncertainty.of(fit)):
-        fitted = (
-            "np.column_stack([np.ones(len(y)), columns])" if fit.design.intercept else "columns"
-        )
-        interval = _INTERVAL.format(fitted=fitted, reach=uncertainty.reach)
+        interval = _INTERVAL.format(reach=uncertainty.reach)
         figures |= {"lower": "z - margin", "upper": "z + margin"}
     form, remark = "{}", "    # In days since 1970-01-01.\n" * fit.dataset.target_is_date
     if fit.dataset.target_is_logged:
@@ -124,13 +117,16 @@ def predict_body(fit: Fit, threshold: float) -> str | None:
     helpers = dict.fromkeys(helper for _, needed in calls for helper in needed)
     coefficients = fit.optimum.coefficients
     first = zip(dataset.sources, relogged(dataset.take(slice(1))).cells[0].tolist(), strict=True)
+    unknown = [] if fit.problem.penalty.strength else left_out(fit.problem.basis)[0]
+    fitted = "np.column_stack([np.ones(len(y)), columns])" if fit.design.intercept else "columns"
     return _SCRIPT.format(
         coefficients=(
             coefficients.reshape(outputs, -1).T if outputs > 1 else coefficients
         ).tolist(),
         helpers="".join(helpers),
         features="".join(f"        {code},\n" for code, _ in calls),
-        pairs="" if fit.problem.penalty.strength else _unseen_pairs(dataset),
+        fitted=f"    fitted = {fitted}\n" * bool(unknown or has_interval(fit)),
+        unknown=_UNKNOWN.format(terms=[list(fit.design.terms[j]) for j in unknown]) * bool(unknown),
         ones="np.ones(len(x)), " * fit.design.intercept,
         terms=[list(fit.design.terms[index]) for index in fit.problem.basis.kept],
         answer=_answer(fit, threshold),

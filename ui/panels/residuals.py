@@ -161,7 +161,7 @@ def band_chart(experiment: Experiment) -> Chart | None:
         traces.append((_bars(x, ends, color, 0.3) if source.categories else shape) | {"name": name})
     across = drawn.cells[:, 0]
     if source.categories:
-        across = across + np.linspace(-0.2, 0.2, len(across))  # or the rows would hide each other
+        across = across + np.random.default_rng(0).uniform(-0.2, 0.2, len(across))  # lest they hide
         level = np.repeat(predicted.values, 3)
         fitted = line((x[:, None] + np.array([-0.3, 0.3, np.nan])).ravel(), level, _FIT)
     traces += [*_rows(experiment, across, drawn.target), fitted]

@@ -28,6 +28,12 @@ def adds_terms(before: Settings, after: Settings) -> bool:
     return any({*getattr(after, name)} - {*getattr(before, name)} for name in TERM_SETTINGS)
 
 
+def only_logarithms_differ(before: Settings, after: Settings) -> bool:
+    """Of what decides which rows and columns there are."""
+    alike = replace(after, log=before.log, interactions=before.interactions, edits=before.edits)
+    return after.log != before.log and alike.key("dataset") == before.key("dataset")
+
+
 def reset(settings: Settings, *names: str) -> Settings:
     defaults: dict[str, Any] = {name: FIELDS[name].default for name in names}
     return replace(settings, **defaults)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 from uuid import uuid4
 
+from core.design.logarithms import relogged_edits
 from core.errors import InputError
 from core.memory import NoRoom
 from core.objective.conventions import convention
@@ -95,7 +96,10 @@ class Visitor:
             if follow:
                 self._carry_along()
         elif follow and self._brought and page.followed is not self._brought:
-            page.settings = self._after(self._suited(self._brought))
+            try:
+                page.settings = self._after(self._suited(self._brought))
+            except InputError as refusal:
+                self.notices = [f"{refusal} This page stays as it was."]
             page.followed = self._brought
 
     def _suited(self, brought: dict[str, Any]) -> dict[str, Any]:
@@ -149,6 +153,9 @@ class Visitor:
         if settings.sample != before.sample:
             page.by_table[before.sample] = before
             return self._returning_to(settings, wanted)
+        if before.edits and changes.only_logarithms_differ(before, settings):
+            old, new = (self._prepared_for(own).unedited for own in (before, settings))
+            return replace(settings, edits=relogged_edits(before.edits, old, new))
         if settings.edits and settings.positive != before.positive:
             return replace(settings, edits=self._edits_for(settings))
         if before.strength and before.convention != "lambda" and "strength" not in wanted:

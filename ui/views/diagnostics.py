@@ -105,7 +105,7 @@ def _by_logarithms(experiment: Experiment, gesture: Gesture) -> list[Json]:
     else:
         try:
             other = experiment.without_logarithms()
-            before = _other_valley(other, name, [action("Use this", {"log": ()})])
+            before = _other_valley(other, name, [action("Use this", {"log": other.settings.log})])
         except InputError as refusal:
             before = panel("text", name, text=str(refusal))
     return [before, _valley(experiment, gesture, "With logarithms")]

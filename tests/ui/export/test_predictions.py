@@ -114,3 +114,9 @@ def test_a_workbook_comes_back_with_plain_numbers_and_its_empty_row():
     experiment = experiment_of(TEXT, target="price", features=["area"])
     rows = rows_of(answered.as_csv(*answered_for(experiment, file.getvalue())))
     assert [row[:2] for row in rows[1:]] == [["90.5", "7"], ["", ""], ["120", "12"]]
+
+
+def test_the_prediction_script_takes_what_pandas_makes_of_true_and_false():
+    text = "flag,y\nTRUE,1\nFALSE,4\nTRUE,3"
+    predict = execute(scripts.Scripts(experiment_of(text)).predictor())["predict"]
+    assert predict(pd.read_csv(io.StringIO(text)))["prediction"] == pytest.approx([2, 4, 2])

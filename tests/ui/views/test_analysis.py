@@ -109,3 +109,16 @@ def test_a_refused_logarithm_changes_nothing_and_a_set_aside_term_returns():
     bring(other, FRAME.drop(columns="town").to_csv(index=False).encode())
     assert other.experiment().fit.design.names == ["intercept", "log(area)", "age"]
     assert "no column 'town'" in other.notices[0]
+
+
+def test_edited_points_keep_their_places_when_a_logarithm_comes_and_goes():
+    visitor, edits = arrive(), ((0, (7.5, 3.25)), (4, ()))
+    visitor.change({"edits": edits})
+    visitor.change({"log": ["population"]})
+    rows = visitor.experiment().fit.dataset
+    assert (len(rows), rows.cells[0, 0], rows.target[0]) == (96, np.log(7.5), 3.25)
+    visitor.change({"log": []})
+    assert visitor.settings.edits == edits
+    visitor.change({"edits": [[0, [-1, 2]]]})
+    visitor.change({"log": ["population"]})
+    assert (visitor.settings.log, "edited by hand" in visitor.notices[0]) == ((), True)
