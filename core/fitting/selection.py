@@ -28,6 +28,7 @@ TOO_FEW_ROWS = "Cross-validation needs at least 4 rows, and 2 of every class."
 _COARSE = 4  # every so many λ are solved first
 # For a large path and its folds: twice what the cost can still fall, before one last step.
 _ENOUGH = 1e-11, 1e-9
+_STRENGTHS, _STRENGTHS_IF_COSTLY = 100, 40
 
 
 def penalized(fit: Posed) -> Problem:
@@ -41,7 +42,7 @@ def strength_grid(problem: Problem) -> Vector:
     """Falling, so that each solution is a good guess for the next."""
     low, high = strength_range(problem)
     cheap = problem.loss.is_quadratic and problem.size <= 200
-    return np.geomspace(high, low, 100 if cheap else 40)
+    return np.geomspace(high, low, _STRENGTHS if cheap else _STRENGTHS_IF_COSTLY)
 
 
 def dropping_order(problem: Problem, strengths: Vector, path: Matrix) -> list[tuple[int, float]]:

@@ -6,7 +6,7 @@ from tests.browser.driver import TIMEOUT, App
 
 expect.set_options(timeout=TIMEOUT)
 
-FLAGS = (*rig.SOFTWARE_GRAPHICS, "--process-per-site")
+FLAGS = ("--process-per-site",)
 LESSON = """+++
 title = "Our plants"
 [settings]
@@ -31,6 +31,13 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def spare_server():
+    """One that may be restarted, and forgets its visitors at once."""
+    with rig.serving("--server.disconnectedSessionTTL=1") as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
 def playwright():
     with sync_playwright() as started:
         yield started
@@ -38,16 +45,14 @@ def playwright():
 
 @pytest.fixture(scope="session")
 def browser(playwright):
-    with rig.launch(playwright, FLAGS) as launched:
+    with rig.launch(playwright, (*FLAGS, *rig.SOFTWARE_GRAPHICS)) as launched:
         yield launched
 
 
 @pytest.fixture(scope="session")
 def flat_browser(playwright):
     """3D in software doubles a test's time, so tests that are not about it go without."""
-    with rig.launch(
-        playwright, ["--process-per-site", "--disable-gpu", "--disable-3d-apis"]
-    ) as launched:
+    with rig.launch(playwright, (*FLAGS, "--disable-gpu", "--disable-3d-apis")) as launched:
         yield launched
 
 

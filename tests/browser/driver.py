@@ -13,6 +13,7 @@ from benchmarks import rig
 
 TIMEOUT = 60_000
 COLORS = {"current": (209, 73, 10), "path": (235, 154, 0), "optimum": (0, 148, 105)}
+RUN = "stage.now.runners[0].trace.thetas.map((theta) => Array.from(theta))"
 STAGE = "document.querySelector('.stage').stage"
 
 
@@ -29,15 +30,24 @@ def _context(browser, options):
 
 
 class App:
-    def __init__(self, browser, server, **options):
-        # Unless a test is about playback, a finished run at rest leaves the cores to the others.
-        options = {"viewport": {"width": 1440, "height": 900}, "reduced_motion": "reduce"} | options
+    def __init__(
+        self,
+        browser,
+        server,
+        viewport=None,
+        color_scheme="light",
+        reduced_motion="reduce",
+        **options,
+    ):
+        """Unless a test is about playback, a run at rest leaves the cores to the others."""
         self.server, self.faults, self.log_start = server, [], len(server.log)
         context = _context(browser, json.dumps(options))
         if not context.pages and not options.get("offline"):
             # One page stays open, so that the process lives on with its compiled scripts.
             context.new_page().goto(f"{server.url}/_stcore/health")
         self.page = context.new_page()
+        self.page.set_viewport_size(viewport or {"width": 1440, "height": 900})
+        self.page.emulate_media(color_scheme=color_scheme, reduced_motion=reduced_motion)
         self.page.set_default_timeout(TIMEOUT)
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         self.page.on("request", self._check_request)

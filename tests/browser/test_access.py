@@ -38,10 +38,38 @@ def test_the_keyboard_moves_the_rate_and_the_start(app):
     assert app.read("stage.now.runners[0].trace.thetas[0][0]") < -3
 
 
-def test_on_a_phone_the_views_stack(visitor):
-    app = visitor(viewport={"width": 390, "height": 844}, has_touch=True, is_mobile=True)
-    app.open("lasso")
-    boxes = [panel.bounding_box() for panel in app.page.locator(".panel").all()]
+def swipe(app, start, shift):
+    touch = app.page.context.new_cdp_session(app.page)
+    for i in range(9):
+        point = {"x": start[0] + shift[0] * i / 8, "y": start[1] + shift[1] * i / 8}
+        kind = "touchMove" if i else "touchStart"
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    app.settle()
+
+
+def test_on_a_phone_the_views_stack_a_scroll_sets_nothing_and_the_menu_closes(visitor):
+    phone = visitor(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
+    phone.open()
+    phone.press("Fit by hand")
+    phone.body("curve").scroll_into_view_if_needed()
+    before = phone.theta
+    swipe(phone, phone.on_page("curve", 14, 0), (0, -60))
+    assert phone.theta[0] > before[0] + 3
+    phone.press("Fit by hand")
+
+    address = phone.page.url
+    phone.body("contours").scroll_into_view_if_needed()
+    top = phone.body("contours").bounding_box()["y"]
+    swipe(phone, phone.on_page("contours", 0, 1), (4, -120))
+    assert phone.body("contours").bounding_box()["y"] < top
+    assert phone.page.url == address
+
+    phone.page.get_by_test_id("stExpandSidebarButton").tap()
+    phone.go_to("Lasso", "Lasso")
+    expect(phone.page.get_by_test_id("stExpandSidebarButton")).to_be_visible()
+    phone.settle()
+    boxes = [panel.bounding_box() for panel in phone.page.locator(".panel").all()]
     assert len({box["x"] for box in boxes}) == 1
     assert all(300 < box["width"] <= 390 for box in boxes)
-    assert app.read("stage.node.scrollWidth") <= 390
+    assert phone.read("stage.node.scrollWidth") <= 390

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import time
 
 import numpy as np
@@ -9,7 +10,6 @@ import pytest
 import statsmodels.formula.api as smf
 from playwright.sync_api import expect
 
-from benchmarks import rig
 from tests.houses import houses
 
 LINE = "hours;score\n" + "".join(f"{x},5;{3 + 2 * x}\n" for x in (1, 4, 2, 9, 7, 3))
@@ -37,7 +37,7 @@ def test_an_upload_is_fitted_follows_the_user_and_can_blow_up(app):
     expect(app.page.get_by_role("alert")).to_contain_text("does not hold classes")
 
 
-def test_a_failed_upload_keeps_everything_and_others_see_nothing(visitor):
+def test_an_upload_outlasts_a_failed_one_and_a_reload_and_others_see_nothing(visitor):
     app = visitor()
     app.open()
     app.upload("marks.csv", LINE)
@@ -47,18 +47,26 @@ def test_a_failed_upload_keeps_everything_and_others_see_nothing(visitor):
     app.upload("picture.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)))
     expect(app.page.get_by_role("alert")).to_contain_text("'picture.png' was not loaded")
     expect(app.results).to_contain_text("hours")
+    app.page.reload()
+    expect(app.results).to_contain_text("hours")
     expect(app.page.get_by_role("textbox", name="Exact α")).to_have_value("0.7")
 
     other = visitor()
     other.page.goto(app.page.url)
-    expect(other.page.get_by_role("alert")).to_contain_text("Upload it")
+    expect(other.page.get_by_role("alert")).to_contain_text(re.compile("'marks.csv'.*Upload it"))
     assert "hours" not in other.page.inner_text("body")
     other.upload("mine.csv", LINE)
     expect(other.page.get_by_role("textbox", name="Exact α")).to_have_value("0.7")
 
 
-def test_an_ambiguous_file_is_asked_about(app):
+def test_a_question_is_in_sight_and_can_be_dismissed_or_answered(app):
     app.open()
+    app.results.scroll_into_view_if_needed()
+    app.upload("odd.csv", "about 9,5.5\n1.5,2\n3,4")
+    expect(app.page.get_by_role("alert")).to_be_in_viewport()
+    app.press("Cancel")
+    expect(app.page.get_by_role("alert")).to_have_count(0)
+
     app.upload("days.csv", "day,sold\n01/02/2024,1\n02/02/2024,3\n04/02/2024,7\n")
     expect(app.page.get_by_role("alert")).to_contain_text("01/02/2024")
     app.page.get_by_role("button", name="Day first").first.click()
@@ -133,37 +141,35 @@ def test_hostile_names_stay_text_everywhere(app):
         )
 
 
-def test_a_download_does_not_outlive_the_visit(visitor):
-    with rig.serving("--server.disconnectedSessionTTL=1") as server:
-        app = visitor(server=server)
-        app.open()
-        with app.page.expect_download() as started:
-            app.page.get_by_role("button", name="Download predictions").click()
-        address, requests = started.value.url, app.page.context.request
-        assert requests.get(address).ok
-        app.page.close()
-        deadline = time.monotonic() + 60
-        while requests.get(address).ok:
-            assert time.monotonic() < deadline
-            time.sleep(0.5)
+def test_a_download_does_not_outlive_the_visit(visitor, spare_server):
+    app = visitor(server=spare_server)
+    app.open()
+    with app.page.expect_download() as started:
+        app.page.get_by_role("button", name="Download predictions").click()
+    address, requests = started.value.url, app.page.context.request
+    assert requests.get(address).ok
+    app.page.close()
+    deadline = time.monotonic() + 60
+    while requests.get(address).ok:
+        assert time.monotonic() < deadline
+        time.sleep(0.5)
 
 
-def test_the_page_recovers_from_a_restart(visitor):
-    with rig.serving() as server:
-        app = visitor(server=server)
-        app.open("ridge")
-        app.type("Exact λ", "0.7")
-        before = app.theta
-        server.stop()
-        server.start()
-        first_visit = app.read("stage.link.visit")
-        app.page.wait_for_function(
-            "visit => document.querySelector('.stage').stage.link.visit !== visit", arg=first_visit
-        )
-        app.settle()
-        assert app.theta == before
-        app.type("Exact λ", "0.1")
-        assert app.theta != before
+def test_the_page_recovers_from_a_restart(visitor, spare_server):
+    app = visitor(server=spare_server)
+    app.open("ridge")
+    app.type("Exact λ", "0.7")
+    before = app.theta
+    spare_server.stop()
+    spare_server.start()
+    first_visit = app.read("stage.link.visit")
+    app.page.wait_for_function(
+        "visit => document.querySelector('.stage').stage.link.visit !== visit", arg=first_visit
+    )
+    app.settle()
+    assert app.theta == before
+    app.type("Exact λ", "0.1")
+    assert app.theta != before
 
 
 def test_an_analyst_adds_terms_and_gets_a_second_table_back(app):

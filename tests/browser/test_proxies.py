@@ -39,8 +39,10 @@ def nginx(folder, servers, edit=lambda text: text):
             process.terminate()
 
 
-def test_a_visitor_stays_with_one_replica_and_may_have_a_long_link(visitor, server, tmp_path):
-    with rig.serving() as second, nginx(tmp_path, [server, second]) as proxy:
+def test_a_visitor_stays_with_one_replica_and_may_have_a_long_link(
+    visitor, server, spare_server, tmp_path
+):
+    with nginx(tmp_path, [server, spare_server]) as proxy:
         app = visitor(server=proxy)
         app.open(f"?steps=500&utm_pad={'x' * 20_000}")
         for name in ("first", "second", "third"):

@@ -1,21 +1,8 @@
-import re
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import rig
 from tests.browser.driver import STAGE, centre_of
-
-
-def test_a_deep_link_to_a_cold_server_opens_four_views_that_move(visitor, browser):
-    with rig.serving() as cold:
-        app = visitor(browser, cold)
-        app.open("ridge?sample=correlated")
-        expect(app.verdict).to_contain_text("Converged")
-        at_end = {kind: app.moving_layer(kind) for kind in ("plane", "surface", "contours", "cost")}
-        app.seek(1)
-        assert [kind for kind in at_end if app.moving_layer(kind) == at_end[kind]] == []
 
 
 def test_it_plays_at_once_and_can_be_paused_and_stepped(visitor):
@@ -39,7 +26,7 @@ def test_it_plays_at_once_and_can_be_paused_and_stepped(visitor):
     assert app.theta == pytest.approx([-3.63029, 1.16636], abs=1e-5)
 
 
-def test_the_moving_layer_lines_up_with_the_axes(app):
+def test_the_moving_layer_and_a_dragged_start_line_up_with_the_axes(app):
     app.open()
     app.seek(100)
     contours = app.picture("contours")
@@ -52,79 +39,29 @@ def test_the_moving_layer_lines_up_with_the_axes(app):
     x, y = app.place("curve", 16, app.theta[0] + 16 * app.theta[1]).astype(int)
     assert centre_of(app.picture("curve")[y - 1 : y + 2, x : x + 1], "current") is not None
 
-
-def test_the_path_stays_on_the_surface_as_it_is_turned(app_in_3d):
-    app = app_in_3d
-    app.open()
-    app.seek(1)
-    box = app.body("surface").bounding_box()
-    middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    before = centre_of(app.picture("surface"), "current")
-    app.hold(middle, (middle[0] + 70, middle[1] + 25))
-    app.let_go()
-    # The camera glides to rest.
-    app.page.wait_for_function(
-        """() => {
-            const now = document.querySelector("[data-kind=surface] .body > canvas").toDataURL();
-            window.still = now === window.last ? window.still + 1 : 0;
-            window.last = now;
-            return window.still > 3;
-        }""",
-        polling=100,
+    app.hold(app.on_page("contours", 2, 2), app.on_page("contours", -10, 0.5))
+    assert app.read("Array.from(stage.now.runners[0].trace.thetas[0])") == pytest.approx(
+        [-10, 0.5], abs=0.05
     )
-    ours = centre_of(app.picture("surface"), "current")
-    assert np.linalg.norm(ours - before) > 8
-
-    app.type("Exact α", "0.018")  # any redraw must keep the camera
-    app.press("Gap, log scale")
-    assert centre_of(app.picture("surface"), "current") == pytest.approx(ours, abs=1)
-
-    # Have Plotly itself mark the same point, and compare.
-    app.read(
-        """(async () => {
-            const { plot, canvas } = stage.panels[1];
-            const { theta, runners } = stage.now;
-            const point = { x: [theta[0]], y: [theta[1]], z: [runners[0].trace.costs[1]] };
-            canvas.style.display = "none";
-            plot.data[0].opacity = 0;
-            plot.layout.scene.camera = plot._fullLayout.scene._scene.getCamera();
-            const marker = { size: 4, color: "rgb(255,0,255)" };
-            await window.Plotly.addTraces(plot, { type: "scatter3d", marker, ...point });
-        })()"""
-    )
-    assert centre_of(app.picture("surface"), (255, 0, 255), 40) == pytest.approx(ours, abs=2)
-
-
-def test_dragging_the_rate_blows_up_without_python_and_one_click_fixes_it(app_in_3d):
-    app = app_in_3d
-    app.open()
-    app.seek(3)
-    calm = app.moving_layer("contours")
-    sent = app.read("stage.scene.runs[0].trace.key")
-    app.hold_slider("Learning rate", 0.86)
-    expect(app.verdict).to_contain_text("above this data's limit of 0.0243")
-    assert app.read("stage.scene.runs[0].trace.key") == sent
-    assert app.moving_layer("contours") != calm
-    assert app.read("stage.playhead.position") == 3
     app.let_go()
-
-    app.slider("Step").press("End")
-    app.settle()
-    for kind in ("curve", "surface", "contours", "cost"):
-        assert centre_of(app.picture(kind), "current") is not None  # an arrow after the run
-    assert not re.search("NaN|Infinity|undefined", app.page.inner_text("body"))
-
-    app.page.locator(".banner .actions button").first.click()
-    expect(app.verdict).to_contain_text("Converged")
+    app.seek(0)
+    start = centre_of(app.picture("contours"), "current")
+    assert start == pytest.approx(app.place("contours", -10, 0.5), abs=2)
 
 
-def test_lambda_acts_while_dragged_and_moves_every_view(app):
+def test_lambda_moves_every_view_while_dragged_and_asks_for_nothing(app):
     app.open("lasso")
-    star = app.moving_layer("contours")
+    app.slider("Regularization").hover()
+    app.settle()
+    star, asked = app.moving_layer("contours"), []
+    app.page.on("request", lambda request: asked.append(request.url))
     app.hold_slider("Regularization", 0.2)
+    assert [url for url in asked if url.endswith("/preview")] == []
     assert app.read("stage.scene.optimum.theta[2]") < -0.5
     assert app.moving_layer("contours") != star
+    dragged = app.theta
     app.let_go()
+    assert app.theta == dragged
 
     app.press("Penalty")
     before = app.moving_layer("geometry"), app.moving_layer("chart")
@@ -151,18 +88,6 @@ def test_typing_alpha_reproduces_scikit_learn(app):
     expect(app.results).to_contain_text("−3.89571")
 
 
-def test_the_start_follows_a_drag_on_the_contours(app):
-    app.open()
-    app.hold(app.on_page("contours", 2, 2), app.on_page("contours", -10, 0.5))
-    assert app.read("Array.from(stage.now.runners[0].trace.thetas[0])") == pytest.approx(
-        [-10, 0.5], abs=0.05
-    )
-    app.let_go()
-    app.seek(0)
-    start = centre_of(app.picture("contours"), "current")
-    assert start == pytest.approx(app.place("contours", -10, 0.5), abs=2)
-
-
 def test_the_threshold_moves_the_boundary_the_matrix_and_the_roc_point(app):
     app.open("logistic?sample=challenger&view=probability")
     counts = app.page.locator(".confusion b")
@@ -177,7 +102,7 @@ def test_the_threshold_moves_the_boundary_the_matrix_and_the_roc_point(app):
     expect(app.verdict).to_contain_text("probability is 0.9")
 
 
-def test_a_dragged_point_moves_the_fit_and_can_be_undone(app):
+def test_edited_points_move_the_fit_and_can_be_undone_however_quickly(app):
     app.open()
     app.press("Edit points")
     surface = app.read("stage.scene.panels[1].figure.key")
@@ -194,6 +119,12 @@ def test_a_dragged_point_moves_the_fit_and_can_be_undone(app):
     for _ in range(3):
         app.press("Undo")
     expect(app.results).to_contain_text("1.19303")
+
+    for place in [app.on_page("curve", x, 23) for x in (7, 9, 11, 13)]:
+        app.page.mouse.click(*place)
+    app.page.get_by_role("button", name="Undo", exact=True).dblclick()
+    app.settle()
+    assert app.read("stage.now.points.y.length") == 97 + 2
 
 
 def test_fitting_by_hand_hides_the_optimum_until_asked(app):
@@ -215,7 +146,7 @@ def test_clicking_the_rate_map_sets_the_rate(app):
     expect(app.verdict).to_contain_text("Diverged")
 
 
-def test_a_race_takes_six_entrants_and_ranks_them(app):
+def test_a_race_ranks_up_to_six_entrants_and_a_double_click_withdraws_one(app):
     app.open("race")
     rows = app.page.get_by_role("region", name="Finishing table").locator("tbody th")
     expect(rows).to_have_text(
@@ -229,17 +160,31 @@ def test_a_race_takes_six_entrants_and_ranks_them(app):
         app.read("stage.now.runners.map(({ trace }) => Array.from(trace.thetas[0]))")
         == [[-2, 0]] * 6
     )
+
+    app.page.get_by_text("1. Gradient descent").click()
+    app.page.get_by_role("button", name="Withdraw").first.hover()
+    app.page.wait_for_function("() => !document.getAnimations().length")
+    app.page.get_by_role("button", name="Withdraw").first.dblclick(delay=250)
+    expect(app.page.get_by_text("1. Stochastic descent")).to_be_visible()
+    app.settle()
+    app.page.wait_for_function(f"{STAGE}.scene.runs.length < 6")
+    assert app.read("stage.scene.runs.length") == 5
     app.choose("Model", "Lasso")
     expect(app.page.get_by_role("tabpanel").first).to_contain_text("Newton did not start")
 
 
-def test_overfitting_on_the_linear_page_leads_to_its_cure(app):
+def test_overfitting_leads_to_its_cure_on_another_page_and_back_undoes_that(app):
     app.open("?view=overfitting")
     app.press("Show an example")
     expect(app.verdict).to_contain_text("Overfitting")
     app.page.get_by_role("button", name="Add a penalty: Ridge").click()
     expect(app.page.get_by_role("heading", level=1)).to_have_text("Ridge regression")
     expect(app.verdict).to_contain_text("Degree 13")
+
+    expect(app.page.get_by_role("textbox", name="Exact λ")).not_to_have_value("0")
+    app.settle()
+    app.page.go_back()
+    expect(app.verdict).to_contain_text("Overfitting")
 
 
 def test_a_lesson_plays_what_it_asks_you_to_try(app):

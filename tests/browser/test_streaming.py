@@ -8,15 +8,6 @@ from tests.core.making import rows_for
 from tests.ui.making import as_csv
 
 
-def requests_of(app):
-    kinds = []
-    app.page.on(
-        "request",
-        lambda asked: asked.url.endswith("/preview") and kinds.append(asked.post_data_json["kind"]),
-    )
-    return kinds
-
-
 def test_a_long_run_plays_while_it_is_computed_and_gives_way_to_a_change(visitor):
     app = visitor(reduced_motion="no-preference")
     features, target = rows_for("logistic", rows=8000, width=2)
@@ -37,18 +28,6 @@ def test_a_long_run_plays_while_it_is_computed_and_gives_way_to_a_change(visitor
         app.read("Array.from(stage.scene.optimum.theta)"),
         atol=1e-5,
     )
-
-
-def test_dragging_the_penalty_on_squared_loss_asks_for_nothing(app):
-    app.open("lasso")
-    app.slider("Regularization").hover()
-    app.settle()
-    asked, before = requests_of(app), app.theta
-    app.hold_slider("Regularization", 0.8)
-    dragged = app.theta
-    assert (asked, dragged != before) == ([], True)
-    app.let_go()
-    assert app.theta == dragged
 
 
 def test_a_scene_that_overtakes_another_leaves_the_stage_and_its_focus(app):

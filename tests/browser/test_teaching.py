@@ -105,7 +105,7 @@ def test_the_derivations_follow_the_playhead_and_fit_small_screens(visitor):
     expect(app.page.locator(".stage .hint")).to_have_count(0)
 
 
-def test_a_chart_fills_the_stage_keeps_playing_and_is_saved(app):
+def test_a_chart_or_the_whole_stage_is_enlarged_keeps_playing_and_is_saved(app):
     app.open()
     app.upload("odd.csv", "<b>&x,y\n1,2\n2,4.5\n3,5\n5,9\n")
     expect(app.results).to_contain_text("<b>&x")
@@ -128,6 +128,14 @@ def test_a_chart_fills_the_stage_keeps_playing_and_is_saved(app):
     assert centre_of(picture, "current") is not None
     app.page.keyboard.press("Escape")
     expect(app.body("cost")).to_be_visible()
+
+    size = app.read("stage.font.size")
+    app.press("Present")
+    expect(app.page.get_by_test_id("stSidebar")).to_be_hidden()
+    expect(app.results).to_be_hidden()
+    assert app.read("stage.font.size") > 1.2 * size
+    app.press("Leave presentation")
+    expect(app.results).to_be_visible()
 
 
 def test_a_pinned_run_stays_in_every_view_and_in_the_link(app):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from core.fitting import selection
 from core.fitting.degrees import split_errors
 from core.solvers import SOLVERS
 from tests.ui.making import as_csv, experiment_at, experiment_of, received, scene_of
@@ -8,7 +9,7 @@ from ui.panels import cost, wire
 from ui.panels import text as formulas
 from ui.panels.scene import Gesture
 from ui.tabs import results
-from ui.views import compose_scene
+from ui.views import compose_scene, diagnostics
 
 random = np.random.default_rng(0)
 A, B, NOISE = random.normal(size=(3, 30)).round(3)
@@ -36,6 +37,14 @@ VIEWS = {
 SETUPS = [{}, {"standardize": False, "learning_rate": 1e9, "holdout": 0.3, "best_plane": True}]
 
 
+@pytest.fixture
+def coarse_maps(monkeypatch):
+    """Whether a chart can be drawn does not depend on how many runs lie behind it."""
+    monkeypatch.setattr(selection, "_STRENGTHS", 10)
+    monkeypatch.setattr(selection, "_STRENGTHS_IF_COSTLY", 8)
+    monkeypatch.setattr(diagnostics, "_STEPS_IF_CHEAP", 200)
+
+
 def check_drawable(scene):
     for run in scene["runs"]:
         assert np.isfinite(run["trace"]["thetas"]).all()
@@ -55,7 +64,7 @@ def check_drawable(scene):
 
 @pytest.mark.parametrize("model", VIEWS)
 @pytest.mark.parametrize("table", TABLES)
-def test_every_view_can_draw_awkward_data(table, model):
+def test_every_view_can_draw_awkward_data(table, model, coarse_maps):
     for setup in SETUPS:
         entrants = [{"solver": "gd"}, {"solver": "newton"}, {"solver": "adam"}]
         experiment = experiment_of(
@@ -69,7 +78,7 @@ def test_every_view_can_draw_awkward_data(table, model):
 
 @pytest.mark.parametrize("model", ["linear", "ridge"])
 @pytest.mark.parametrize("y", [Y, np.zeros(30), 3 * A])
-def test_one_parameter_a_flat_target_and_a_perfect_fit_can_be_drawn(model, y):
+def test_one_parameter_a_flat_target_and_a_perfect_fit_can_be_drawn(model, y, coarse_maps):
     for intercept in (True, False):
         experiment = experiment_of(as_csv(a=A, y=y), model=model, intercept=intercept, steps=40)
         for view in ["descent", "step", "diagnostics", "overfitting", "penalty"][
