@@ -142,9 +142,8 @@ class _Precedent:
 
     def _despite_words(self, doubt: Ambiguous, column: Column) -> Answer | None:
         """In a short file one slip is a large share. It costs its own row, with a note."""
-        keeping = Answer("kinds", (column.name, column.kind))
-        is_about_slips = bool(column.unreadable) and keeping in doubt.choices.values()
-        return keeping if is_about_slips and doubt is column.doubt else None
+        either = [Answer("kinds", (column.name, kind)) for kind in (column.kind, "text")]
+        return either[0] if column.unreadable and list(doubt.choices.values()) == either else None
 
     def _other_unit(self, own: Column, usual: Column) -> Ambiguous | None:
         accepted = (own.name, "number")

@@ -225,6 +225,7 @@ def test_what_a_few_rows_leave_open_is_settled_by_the_fitted_table(
     ("fitted", "new", "words"),
     [
         ("x,y\n1 kg,2\n2 kg,4\n5 kg,10", "x\n3 lb\n4 lb", "is in 'lb', and was fitted in 'kg'"),
+        ("x,y\n10%,2\n20%,4\n50%,10", "x\n30%\n40%\n0.2\noops", "different scales"),
         ("x,y\n0.1,2\n0.2,4\n0.5,10", "x\n30%", "Pass --read-as x number"),
         ("x,y\n1.5,2\n2.5,4\n5,10", "x;n\n1,250;a", "decimal mark. Save it as"),
         ("x,y\n1,2\n2,4\n5,10", "x\n1\n2\n3\n-999", "--missing=-999"),
