@@ -6,7 +6,7 @@ the number of levels.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, pairwise
 from math import prod
 
 import numpy as np
@@ -52,18 +52,19 @@ class Codes:
     def levels(self) -> int:
         return sum(map(sum, self.shapes))
 
+    @property
+    def _edges(self) -> list[int]:
+        return [0, *accumulate(map(sum, self.shapes))]
+
     def take(self, rows: Indices | slice) -> "Codes":
         joint = self.joint[:, rows] if isinstance(rows, slice) else self.joint.take(rows, axis=1)
         return Codes(joint, self.shapes)
 
     def add_scores(self, weights: Vector, scores: Vector) -> None:
         """scores += weights @ self, for (…, levels) and (…, rows)."""
-        stack, line = weights.shape[:-1], 0
+        line = 0
         for code, shape in zip(self.joint, self.shapes, strict=True):
-            table = np.zeros((*stack, 1), scores.dtype)
-            for count in shape:
-                own = weights[..., None, line : (line := line + count)]
-                table = (table[..., None] + own).reshape(*stack, -1)
+            table = _by_joint_code(weights[..., line : (line := line + sum(shape))], shape)
             scores += table.take(code, axis=-1, mode="wrap")  # the mode that checks least
 
     def sums(self, values: Matrix) -> Matrix:
@@ -77,7 +78,7 @@ class Codes:
     def gram(self, weights: Vector | None) -> Matrix:
         """self diag(weights) selfᵀ"""
         gram, sizes = np.empty((self.levels, self.levels)), [prod(shape) for shape in self.shapes]
-        edges = [0, *accumulate(map(sum, self.shapes))]
+        edges = self._edges
 
         def fill(a: int, b: int, counts: Matrix) -> None:
             block = _by_level(_by_level(counts, self.shapes[b]).T, self.shapes[a])
@@ -91,6 +92,18 @@ class Codes:
             counts = np.bincount(pairs, weights, sizes[a] * sizes[b]) * 1.0
             fill(a, b, counts.reshape(sizes[a], sizes[b]))
         return gram
+
+    def squared_lengths(self, weights: Matrix) -> Vector:
+        """Of each row's column of weights @ self: a look-up for each pair of codes."""
+        own = [weights[:, first:last] for first, last in pairwise(self._edges)]
+        tables = list(map(_by_joint_code, own, self.shapes))
+        squares: Vector = np.zeros(self.joint.shape[1])
+        for code, table in zip(self.joint, tables, strict=True):
+            squares += (table**2).sum(axis=0).take(code)
+        for a, b in combinations(range(len(tables)), 2):
+            pairs = self.joint[a] * tables[b].shape[1] + self.joint[b]
+            squares += (2 * tables[a].T @ tables[b]).take(pairs)
+        return squares
 
     def lines(self, wanted: Indices) -> Matrix:
         """Some lines, written out."""
@@ -112,6 +125,15 @@ def joint_levels(lines: Matrix, chosen: Sequence[int], shape: Shape) -> Vector:
     for column, count in zip(chosen[1:], shape[1:], strict=True):
         joint = joint * count + lines[column]
     return joint
+
+
+def _by_joint_code(weights: Vector, shape: Shape) -> Vector:
+    """From weights by each column's own levels to their sum for each joint code."""
+    table, line = np.zeros((*weights.shape[:-1], 1), weights.dtype), 0
+    for count in shape:
+        own = weights[..., None, line : (line := line + count)]
+        table = (table[..., None] + own).reshape(*weights.shape[:-1], table.shape[-1] * count)
+    return table
 
 
 def _by_level(sums: Matrix, shape: Shape) -> Matrix:

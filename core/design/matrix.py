@@ -25,6 +25,15 @@ class _Indicators:
     shift: Vector
     others: Indices  # the places of the lines that are written out
 
+    def by_level(self, theta: Vector) -> Vector:
+        """The weights on the codes' lines that give the same scores."""
+        own = theta[..., self.places]
+        weights = np.zeros((*theta.shape[:-1], self.codes.levels))
+        weights[..., self.levels] = own * self.gain
+        # Every row has one level of the first column, so that can carry the shifts.
+        weights[..., : self.codes.shapes[0][0]] += (own @ self.shift)[..., None]
+        return weights
+
 
 @dataclass(frozen=True, eq=False)
 class DesignMatrix:
@@ -126,13 +135,22 @@ class DesignMatrix:
     def __rmatmul__(self, theta: Vector) -> Vector:
         if not (coded := self.coded):
             return theta @ self.numbers
-        scores, own = theta[..., coded.others] @ self.numbers, theta[..., coded.places]
-        weights = np.zeros((*theta.shape[:-1], coded.codes.levels))
-        weights[..., coded.levels] = own * coded.gain
-        # Every row has one level of the first column, so that can carry the shifts.
-        weights[..., : coded.codes.shapes[0][0]] += (own @ coded.shift)[..., None]
-        coded.codes.add_scores(weights, scores)
+        scores = theta[..., coded.others] @ self.numbers
+        coded.codes.add_scores(coded.by_level(theta), scores)
         return scores
+
+    def lengths(self, root: Matrix) -> Vector:
+        """Of each row's column of root @ self."""
+        squares: Vector = np.zeros(self.rows)
+        if coded := self.coded:
+            # Only the directions that the numbers reach need to be multiplied out.
+            reached = np.linalg.qr(root[:, coded.others])[0]
+            beyond, root = root - reached @ (reached.T @ root), reached.T @ root
+            squares = coded.codes.squared_lengths(coded.by_level(beyond)).clip(0)
+        for block in row_blocks(self.rows if len(root) else 0, len(root), at_least=2048):
+            moves = root @ self.take(block)
+            squares[block] += np.einsum("ij,ij->j", moves, moves)
+        return np.sqrt(squares)
 
     @property
     def T(self) -> "_Transposed":

@@ -30,14 +30,12 @@ class Predictions:
         """`rows` have the fit's own sources; their target is not read."""
         outputs, standardized = fit.problem.loss.outputs, fit.problem.basis.standardized
         scores, errors = new_matrix(outputs, len(rows)), np.full(len(rows), np.nan)
-        for block in row_blocks(len(rows), standardized.size // 16, _FEWEST_ROWS_AT_ONCE):
+        for block in row_blocks(len(rows), standardized.size // 64, _FEWEST_ROWS_AT_ONCE):
             progress.update("Predicting", block.start / len(rows))
             columns = DesignMatrix.of(rows.take(block), fit.design.terms)
             scores[:, block] = fit.scores_on(theta, columns)
             if uncertainty and outputs == 1:
-                for part in columns.blocks(standardized.size, at_least=512):
-                    moves = uncertainty.root @ standardized.transform(columns.take(part))
-                    errors[block][part] = np.sqrt(np.einsum("ij,ij->j", moves, moves))
+                errors[block] = standardized.transform(columns).lengths(uncertainty.root)
         return cls(fit, scores if outputs > 1 else scores[0], uncertainty, errors)
 
     @np.errstate(over="ignore", invalid="ignore")

@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 
 from core.design import matrix
-from core.design.dataset import Source
+from core.design.dataset import Dataset, Source
 from core.design.design import Design
 from core.design.terms import expand
 from core.fitting.descent import Descent
@@ -84,3 +84,24 @@ def test_a_long_summary_keeps_the_weak_directions_as_qr_would(degree):
     cells = (cells - cells.mean(axis=0)) / cells.std(axis=0) / len(x) ** 0.5
     ours = np.linalg.svd(design.summary.root / design.summary.deviation, compute_uv=False)
     assert ours == pytest.approx(np.linalg.svd(cells, compute_uv=False), rel=1e-6, abs=1e-14)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("numbers", [0, 2])
+def test_lengths_from_codes_are_those_of_the_lines_written_out(numbers, intercept):
+    random = np.random.default_rng(0)
+    counts = (90, 7, 40, 3)
+    sources = [Source(f"c{n}", tuple(map(str, range(n)))) for n in counts]
+    sources += [Source(f"x{j}") for j in range(numbers)]
+    cells = np.column_stack(
+        [random.integers(counts, size=(3000, 4)), random.normal(size=(3000, numbers))]
+    )
+    dataset = Dataset(
+        cells, cells[:, 0], tuple(sources), "y", np.arange(3000), interactions=((1, 3),)
+    )
+    matrix = Design.of(dataset, intercept=intercept).basis(True, False).matrix
+    root = random.normal(size=(matrix.size, matrix.size))
+    assert matrix.coded
+    assert matrix.lengths(root) == pytest.approx(
+        np.linalg.norm(root @ matrix.written_out(), axis=0), rel=1e-10
+    )
