@@ -50,7 +50,18 @@ def swipe(app, start, shift):
 
 def test_on_a_phone_the_views_stack_a_scroll_sets_nothing_and_the_menu_closes(visitor):
     phone = visitor(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
-    phone.open()
+    phone.open("lasso")
+    boxes = [panel.bounding_box() for panel in phone.page.locator(".panel").all()]
+    assert len({box["x"] for box in boxes}) == 1
+    assert all(300 < box["width"] <= 390 for box in boxes)
+    assert phone.read("stage.node.scrollWidth") <= 390
+
+    # Before any swipe, since a tap during its glide would only stop that.
+    phone.page.get_by_test_id("stExpandSidebarButton").tap()
+    phone.go_to("Linear", "Linear regression")
+    expect(phone.page.get_by_test_id("stExpandSidebarButton")).to_be_visible()
+    phone.settle()
+
     phone.press("Fit by hand")
     phone.body("curve").scroll_into_view_if_needed()
     before = phone.theta
@@ -64,12 +75,3 @@ def test_on_a_phone_the_views_stack_a_scroll_sets_nothing_and_the_menu_closes(vi
     swipe(phone, phone.on_page("contours", 0, 1), (4, -120))
     assert phone.body("contours").bounding_box()["y"] < top
     assert phone.page.url == address
-
-    phone.page.get_by_test_id("stExpandSidebarButton").tap()
-    phone.go_to("Lasso", "Lasso")
-    expect(phone.page.get_by_test_id("stExpandSidebarButton")).to_be_visible()
-    phone.settle()
-    boxes = [panel.bounding_box() for panel in phone.page.locator(".panel").all()]
-    assert len({box["x"] for box in boxes}) == 1
-    assert all(300 < box["width"] <= 390 for box in boxes)
-    assert phone.read("stage.node.scrollWidth") <= 390

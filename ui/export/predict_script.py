@@ -51,15 +51,19 @@ _INDICATORS = """
         match = np.array([[cell == label for label in labels] for cell in cells])
         return np.where(match.any(axis=1)[:, None], match[:, 1:], np.nan)
 """
+_FITTED = """\
+    fitted = {}
+    scale = np.linalg.norm(fitted, axis=0)
+"""
 _UNKNOWN = """\
     # Interactions that the fitted rows cannot tell from other terms.
     for term in {terms!r}:
         own = rows[:, term].prod(axis=1)
-        missed = x[:, term].prod(axis=1) - new @ np.linalg.lstsq(fitted, own, rcond=None)[0]
+        recipe = np.linalg.lstsq(fitted / scale, own, rcond=None)[0] / scale
+        missed = x[:, term].prod(axis=1) - new @ recipe
         new[np.abs(missed) > 1e-6 * np.abs(own).max()] = np.nan
 """
 _INTERVAL = """\
-    scale = np.linalg.norm(fitted, axis=0)
     triangle = np.linalg.qr(fitted / scale, mode="r")
     leverage = (((new / scale) @ np.linalg.inv(triangle)) ** 2).sum(axis=1)
     variance = ((y - fitted @ best) ** 2).sum() / (len(y) - len(best))
@@ -79,16 +83,13 @@ def _call(source: Source, cells: Vector) -> tuple[str, list[str]]:
         seen = set(np.unique(cells).tolist())
         labels = [label if place in seen else None for place, label in enumerate(source.categories)]
         answers = [label for label in labels if label and is_answer(label)]
-        return f"indicators({source.name!r}, {labels!r}{f', {answers!r}' * bool(answers)})", [
-            _INDICATORS
-        ]
+        given = [source.name, labels, *[answers] * bool(answers)]
+        return f"indicators({', '.join(map(repr, given))})", [_INDICATORS]
     if source.is_logged:
         return f"logarithm({source.name!r})", [_NUMBER, _LOGARITHM]
-    return (
-        (f"days({source.name!r})", [_DAYS])
-        if source.is_date
-        else (f"number({source.name!r})", [_NUMBER])
-    )
+    if source.is_date:
+        return f"days({source.name!r})", [_DAYS]
+    return f"number({source.name!r})", [_NUMBER]
 
 
 def _answer(fit: Fit, threshold: float) -> str:
@@ -125,7 +126,7 @@ def predict_body(fit: Fit, threshold: float) -> str | None:
         ).tolist(),
         helpers="".join(helpers),
         features="".join(f"        {code},\n" for code, _ in calls),
-        fitted=f"    fitted = {fitted}\n" * bool(unknown or has_interval(fit)),
+        fitted=_FITTED.format(fitted) * bool(unknown or has_interval(fit)),
         unknown=_UNKNOWN.format(terms=[list(fit.design.terms[j]) for j in unknown]) * bool(unknown),
         ones="np.ones(len(x)), " * fit.design.intercept,
         terms=[list(fit.design.terms[index]) for index in fit.problem.basis.kept],
