@@ -5,6 +5,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -23,14 +24,21 @@ def as_text(cells: pa.Array) -> pa.Array:
     """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
     first = pc.utf8_slice_codeunits(pc.utf8_ltrim_whitespace(cells), 0, 1)
     is_formula = arrow.among(first, _BEGINS_A_FORMULA)
-    suspects = cells.filter(is_formula)
-    try:  # far quicker than a pattern, where they are all plain numbers
-        suspects[:500].cast(pa.float64())  # Arrow is slow to fail
-        suspects.cast(pa.float64())
+    if arrow.may_hold(cells, b"\t", b"\r"):
+        is_formula |= arrow.among(pc.utf8_slice_codeunits(cells, 0, 1), ("\t", "\r"))
+    if _are_plain_numbers(suspects := cells.filter(is_formula)):
+        return cells
+    is_formula[is_formula] = ~arrow.matches(suspects, _HARMLESS)
+    return pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
+
+
+def _are_plain_numbers(cells: pa.Array) -> bool:
+    """Far quicker than a pattern. Arrow reads -inf too, which a spreadsheet would run."""
+    try:
+        cells[:500].cast(pa.float64())  # Arrow is slow to fail
+        return bool(np.isfinite(arrow.to_numpy(cells.cast(pa.float64()))).all())
     except pa.ArrowInvalid:
-        is_formula[is_formula] = ~arrow.matches(suspects, _HARMLESS)
-        return pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
-    return cells
+        return False
 
 
 def csv_of(columns: Columns, separator: str = ",", decimal: str = ".") -> bytes:

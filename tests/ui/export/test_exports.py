@@ -13,6 +13,7 @@ from core.objective.models import MODELS
 from core.solvers import SOLVERS
 from tests.ui.making import as_csv, experiment_of, scene_of
 from ui.export import scripts, spreadsheets, standalone
+from ui.export.csv_file import csv_of
 
 NAMES = ['it\'s "a" \\ {name}', '"""); raise SystemExit #', "=cmd|</script>é"]
 LABELS = np.array(["=low", "<b>mid</b>", "top'"])
@@ -192,3 +193,8 @@ def test_predictions_are_the_fit():
     assert np.array(rows, float) == pytest.approx(
         np.array([[2, 9, 9, 0], [3, 5, 5, 0], [4, 15, 15, 0]]), abs=1e-9
     )
+
+
+@pytest.mark.parametrize("cell", ["\tx", "\r1", " =1", "-inf", "+nan", "@a", "-1+2"])
+def test_whatever_could_begin_a_formula_is_guarded_even_among_numbers(cell):
+    assert rows_of(csv_of([("a", ["-1.5", cell])])) == [["a"], ["-1.5"], [f"'{cell}"]]
