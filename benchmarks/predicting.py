@@ -39,7 +39,7 @@ def _fit(table: Table, settings: Settings) -> Fit:
 def _million(title: str, content: bytes, settings: Settings) -> Iterator[Row]:
     fitted = read_table(_head(content))
     fit = _fit(fitted, settings)
-    names = [source.name for source in fit.dataset.sources]
+    names = fit.dataset.column_names
     reading, table = timed(partial(read_like, content, fitted, names), 3)
     matching, rows = timed(partial(NewRows.of, table, fit), 3)
     predicting, answers = timed(partial(Answers.of, fit, rows), 3)

@@ -138,7 +138,7 @@ class Watched:
     def predict(self, X: Any, exact: bool = True) -> pd.DataFrame:
         """A row for each of X, from the exact solution or else from where the run ended."""
         own, fit = self._experiment, self._experiment.fit
-        names = [source.name for source in fit.dataset.sources]
+        names = fit.dataset.column_names
         if isinstance(X, pd.Series) and names[0] in X.index:  # one row of a frame
             X = X.to_frame().T
         table = self._layout.table_of(X, names)

@@ -75,7 +75,7 @@ def _content(path: Path) -> bytes:
 def _second_table(path: Path, fitted: Table, dataset: Dataset) -> Table:
     content = _content(path)
     try:
-        return read_like(content, fitted, [source.name for source in dataset.sources])
+        return read_like(content, fitted, dataset.column_names)
     except InputError as refusal:
         hint = ""
         if isinstance(refusal, Ambiguous):

@@ -70,6 +70,23 @@ class Dataset:
         return len(self.target)
 
     @property
+    def column_names(self) -> tuple[str, ...]:
+        return tuple(source.name for source in self.sources)
+
+    @cached_property
+    def levels_seen(self) -> list[list[int]]:
+        """For each source, the places of the labels that these rows have."""
+        return [
+            np.flatnonzero(np.bincount(cells.astype(int))).tolist() if source.categories else []
+            for source, cells in zip(self.sources, self.cells.T, strict=True)
+        ]
+
+    @cached_property
+    def extent(self) -> Matrix:
+        """(sources, 2): the least and the greatest cell."""
+        return np.column_stack([self.cells.min(axis=0), self.cells.max(axis=0)])
+
+    @property
     def feature_names(self) -> list[str]:
         return [name for source in self.sources for name in source.feature_names]
 

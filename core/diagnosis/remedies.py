@@ -58,10 +58,9 @@ def _try(fit: Fit, settings: Settings) -> _Outcome | None:
         or problem.rows_read * problem.size * settings.steps > _MOST_WORK
     ):
         return None
-    key = settings.key("run")
-    if key not in fit.tried:
+
+    def outcome() -> _Outcome:
         is_same = settings.standardize == problem.basis.is_standardized
-        run = Descent.of(fit if is_same else Fit.of(fit.design, settings), settings)
-        fit.tried[key] = _Outcome.of(run)
-    outcome: _Outcome = fit.tried[key]
-    return outcome
+        return _Outcome.of(Descent.of(fit if is_same else Fit.of(fit.design, settings), settings))
+
+    return fit.once(settings.key("run"), outcome)

@@ -45,9 +45,8 @@ def feature_to_log(fit: Fit, settings: Settings) -> str | None:
         )
     if not (names := _most_skewed(rows)) or len(np.unique(rows.target)) < len(rows.classes):
         return None
-    logged = [s.name for s in rows.sources if s.is_logged] + [
-        rows.target_name
-    ] * rows.target_is_logged
+    logged = [source.name for source in rows.sources if source.is_logged]
+    logged += [rows.target_name] * rows.target_is_logged
     same = replace(
         settings, strength=fit.problem.penalty.strength, **own_settings(fit.problem.loss)
     )

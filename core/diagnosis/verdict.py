@@ -63,7 +63,8 @@ class Diagnosis:
         is_slow = verdict.kind == "crawling" or (verdict.kind == "converged" and _is_slow(run))
         if not is_slow or self.advice.is_timid(run) or run.trace.length < _FEW_STEPS:
             return verdict
-        if (name := feature_to_log(self.fit, self.settings)) is None:
+        name = self.fit.once("feature to log", lambda: feature_to_log(self.fit, self.settings))
+        if name is None:
             return verdict
         # It changes the model, so it stands beside the remedy and never in its place.
         changes = {"log": (*self.settings.log, name), "beta": None, "decay": None}
@@ -77,11 +78,9 @@ class Diagnosis:
         verdict = self.at_a_glance(run)
         if verdict.kind == "no optimum" or (not verdict.remedy and verdict.kind in _MAY_STAND):
             return verdict
-        remedy = None
-        if (
-            self.advice.standardize and verdict.remedy is self.advice.standardize
-        ):  # the cause, if not the cure
-            remedy = first_that_works(run, self.settings, [self.advice.standardize])
+        remedy, standardize = None, self.advice.standardize
+        if standardize and verdict.remedy is standardize:  # the cause, if not the cure
+            remedy = first_that_works(run, self.settings, [standardize])
         candidates = self.advice.candidates(run, verdict.remedy)
         if verdict.kind in ("converged", "stopped"):
             candidates = filter(None, [verdict.remedy])
@@ -157,7 +156,7 @@ class Diagnosis:
         remedies = [Remedy(f"Add a penalty, λ = {figure(strength)}", penalize)]
         if giveaway := dataset.giveaway:
             cause = f"{quote(giveaway)} gives the target away"
-            others = [source.name for source in dataset.sources if source.name != giveaway]
+            others = [name for name in dataset.column_names if name != giveaway]
             changes = self.settings.choosing(dataset.target_name, others)
             remedies.insert(0, Remedy(f"Leave out {quote(giveaway)}", changes))
         elif terms and dataset.width > 1:

@@ -1,8 +1,8 @@
 """From a dataset and settings to a problem and its exact solution."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -21,6 +21,8 @@ from core.objective.problem import Problem
 from core.objective.strengths import default_strength
 from core.settings import Settings
 from core.wording import figure, quote, quoted
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,9 +134,15 @@ class Fit(Posed):
         return Curvatures.around(self.problem, self.optimum.theta, self.optimum.hessian)
 
     @cached_property
-    def tried(self) -> dict[Hashable, Any]:
-        """How remedies fared on this fit; see core.diagnosis.remedies."""
+    def _known(self) -> dict[Hashable, Any]:
         return {}
+
+    def once(self, name: Hashable, work_out: Callable[[], T]) -> T:
+        """For what follows from this fit, and so need not be found again for each run on it."""
+        if name not in self._known:
+            self._known[name] = work_out()
+        found: T = self._known[name]
+        return found
 
     def scores(self, theta: Vector, features: Matrix) -> Vector:
         """z for any rows given in the user's units."""

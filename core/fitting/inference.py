@@ -37,6 +37,10 @@ class Uncertainty:
     @classmethod
     def of(cls, fit: Fit) -> "Uncertainty | None":
         """None where the usual formulas do not hold, or there are no rows to spare."""
+        return fit.once("uncertainty", lambda: cls._measured(fit))
+
+    @classmethod
+    def _measured(cls, fit: Fit) -> "Uncertainty | None":
         problem, optimum = fit.problem.standardized, fit.optimum
         kind = problem.loss.inference
         freedom = np.inf if kind == "likelihood" else problem.rows - problem.size

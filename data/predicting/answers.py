@@ -54,21 +54,21 @@ class Answers:
             notes.append(f"Prediction intervals need {lack}.")
 
         place = spread(rows.usable.lines, rows.lines, is_sound)
-        figures, probabilities = {"prediction": values}, {}
-        if has_interval(fit):
-            figures["lower"], figures["upper"] = predicted.interval
+        probabilities = {}
         if dataset.classes:
-            columns = {
+            figures = {
                 "prediction": arrow.strings(dataset.classes).take(predicted.classes(threshold))
             }
             shares = zip(dataset.classes, predicted.probabilities, strict=True)
             probabilities = {label: _numbers(share).take(place) for label, share in shares}
         else:
             spell = dates if dataset.target_is_date else _numbers
-            columns = {name: spell(own) for name, own in figures.items()}
+            figures = {"prediction": spell(values)}
+            if has_interval(fit):
+                figures["lower"], figures["upper"] = map(spell, predicted.interval)
         failed = rows.usable.lines[~is_sound]
         faults = [*rows.faults, LeftOut(why, failed, [""] * len(failed))]
-        placed = {name: column.take(place) for name, column in columns.items()}
+        placed = {name: column.take(place) for name, column in figures.items()}
         return cls(placed, probabilities, _row_notes(faults, rows.lines), notes)
 
     @property

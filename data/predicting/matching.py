@@ -28,16 +28,16 @@ class NewRows:
     @classmethod
     def of(cls, table: Table, fit: Posed) -> "NewRows":
         fitted = fit.dataset
-        columns = columns_named(table, [source.name for source in fitted.sources])
+        columns = columns_named(table, fitted.column_names)
         match = _Match(table.lines, np.ones(len(table.lines), dtype=bool), [])
         cells = new_matrix(len(columns), len(table.lines))
-        for line, column, source, known in zip(
-            cells, columns, fitted.sources, fitted.cells.T, strict=True
+        for line, column, source, seen in zip(
+            cells, columns, fitted.sources, fitted.levels_seen, strict=True
         ):
             gaps = gaps_in(column, match.lose(np.isnan(column.values)), table.lines)
             match.faults.append(gaps)
             if source.categories:
-                line[:] = match.levels(column, source, known)
+                line[:] = match.levels(column, source, seen)
             else:
                 line[:] = match.logarithms(column) if source.is_logged else column.values
         usable = replace(
@@ -87,9 +87,8 @@ class _Match:
         self.is_usable[rows] = False
         return rows
 
-    def levels(self, column: Column, source: Source, known: Vector) -> Vector:
+    def levels(self, column: Column, source: Source, seen: list[int]) -> Vector:
         """A label that only held-out rows have is as new to the fit as any."""
-        seen = np.flatnonzero(np.bincount(known.astype(int))).tolist()
         exact = {source.categories[level]: level for level in seen}
         alike = {label.lower(): level for label, level in exact.items() if is_answer(label)}
         values = np.nan_to_num(column.values)
@@ -119,9 +118,8 @@ class _Match:
             lost = self.lines[self.lose(breaches(basis, by_label, rows))]
             why = "an interaction that too few fitted rows with those labels can tell"
             self.faults.append(LeftOut(why, lost, [""] * len(lost)))
-        if not others or not (
-            unlike := int((breaches(basis, others, rows) & self.is_usable).sum())
-        ):
+        unlike = int((breaches(basis, others, rows) & self.is_usable).sum()) if others else 0
+        if not unlike:
             return []
         names = quoted(basis.design.names[basis.design.intercept + term] for term in others)
         return [
@@ -132,8 +130,8 @@ class _Match:
 
 def _extrapolations(rows: Dataset, fitted: Dataset) -> Iterator[str]:
     names, is_outside = [], np.zeros(len(rows), dtype=bool)
-    for source, own, known in zip(fitted.sources, rows.cells.T, fitted.cells.T, strict=True):
-        if not source.categories and (beyond := (own < known.min()) | (own > known.max())).any():
+    for source, own, (low, high) in zip(fitted.sources, rows.cells.T, fitted.extent, strict=True):
+        if not source.categories and (beyond := (own < low) | (own > high)).any():
             names.append(source.name)
             is_outside |= beyond
     if names:

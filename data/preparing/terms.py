@@ -35,9 +35,10 @@ class Terms:
         self._logged = [name for name in map(known, chosen.log) if self._takes_logarithm(name)]
         baselines = {known(name): label for name, label in chosen.baselines}
         self._baselines = {n: label for n, label in baselines.items() if self._takes_baseline(n)}
-        pairs = [(known(a), known(b)) for a, b in chosen.interactions]
-        once = {frozenset(pair): pair for pair in reversed(pairs)}
-        self._pairs = [p for p in dict.fromkeys(pairs) if p in once.values() and self._crosses(*p)]
+        pairs: dict[frozenset[str], tuple[str, str]] = {}  # A × B is B × A; the first one holds
+        for a, b in (map(known, pair) for pair in chosen.interactions):
+            pairs.setdefault(frozenset((a, b)), (a, b))
+        self._pairs = [pair for pair in pairs.values() if self._crosses(*pair)]
 
     def _holds(self, subject: str, objections: dict[str, bool]) -> bool:
         if why := next((why for why, applies in objections.items() if applies), None):

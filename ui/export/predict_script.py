@@ -1,14 +1,11 @@
 """A function that predicts new rows as the app does, from the rows that the script holds."""
 
-import numpy as np
-
 from core.design.dataset import Source
 from core.design.logarithms import relogged
 from core.design.relations import left_out
 from core.fitting.fit import Fit
 from core.fitting.inference import Uncertainty
 from core.fitting.predictions import has_interval
-from core.numerics.arrays import Vector
 from data.reading.labels import is_answer
 from data.table import spell_date
 
@@ -77,10 +74,9 @@ _CLASSES = """\
 """
 
 
-def _call(source: Source, cells: Vector) -> tuple[str, list[str]]:
+def _call(source: Source, seen: list[int]) -> tuple[str, list[str]]:
     """The code for a column's features, and the helpers that it calls."""
     if source.categories:
-        seen = set(np.unique(cells).tolist())
         labels = [label if place in seen else None for place, label in enumerate(source.categories)]
         answers = [label for label in labels if label and is_answer(label)]
         given = [source.name, labels, *[answers] * bool(answers)]
@@ -114,7 +110,7 @@ def predict_body(fit: Fit, threshold: float) -> str | None:
     if not fit.optimum.exists:
         return None
     dataset, outputs = fit.dataset, fit.problem.loss.outputs
-    calls = [_call(*both) for both in zip(dataset.sources, dataset.cells.T, strict=True)]
+    calls = [_call(*both) for both in zip(dataset.sources, dataset.levels_seen, strict=True)]
     helpers = dict.fromkeys(helper for _, needed in calls for helper in needed)
     coefficients = fit.optimum.coefficients
     first = zip(dataset.sources, relogged(dataset.take(slice(1))).cells[0].tolist(), strict=True)

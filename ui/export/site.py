@@ -66,7 +66,7 @@ def _lesson_page(lesson: Lesson, following: str) -> str:
         alike = (group for group in groups if differ_only_in_sliders(group[0].settings, settings))
         if (group := next(alike, None)) is None:
             groups.append(group := [])
-        take = f"{len(groups) - 1 if not group else groups.index(group)} {len(group)}"
+        take = f"{groups.index(group)} {len(group)}"
         buttons.append(f'<button type="button" data-take="{take}">{escape(label)}</button>')
         group.append(experiment)
     recordings = [

@@ -21,7 +21,7 @@ _PAGE = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta name="generator" content="Descent Lab">
+{mark}
 <title>{title} · Descent Lab</title>
 <style>{style}</style>
 {body}
@@ -59,7 +59,7 @@ def document(title: str, body: str) -> str:
     styles = (
         web_files.OWN[name].read_text(encoding="utf-8") for name in ("stage.css", "offline.css")
     )
-    return _PAGE.format(title=escape(title), style="".join(styles), body=body)
+    return _PAGE.format(mark=MARK, title=escape(title), style="".join(styles), body=body)
 
 
 def stage(recordings: Sequence[Json], script: str | None = None) -> str:

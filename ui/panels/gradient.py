@@ -97,15 +97,14 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     problem, here = smooth_part(fit.problem), frames.thetas[:, j]
     # A run that blows up is left to leave the chart.
     is_wild = trace.status == "diverged" or not fit.optimum.exists
-    is_near = (
-        trace.costs[cost.frames(experiment.descent)] <= (2 if is_wild else 50) * trace.costs[0]
-    )
+    shown = cost.frames(experiment.descent)
+    is_near = trace.costs[shown] <= (2 if is_wild else 50) * trace.costs[0]
     span = span_of(np.append(here[is_near], [] if is_wild else fit.optimum.theta[j]), 0.45)
     values, few = np.linspace(*span, 61 if problem.loss.is_quadratic else 25), stand_in(problem)
     curves, heights = costs_along(few, frames.thetas, j, values), few.cost(frames.thetas)
     if few is not problem:  # make the few rows agree with them all where the tangent touches
-        iterates = trace.thetas[cost.frames(experiment.descent)]
-        true = trace.costs[cost.frames(experiment.descent)] - fit.problem.penalty.value(iterates)
+        iterates = trace.thetas[shown]
+        true = trace.costs[shown] - fit.problem.penalty.value(iterates)
         lifts = true - few.mean_loss(iterates)
         tilts = (frames.slopes - few.gradient(frames.thetas)[:, j]) * (frames.batches[0] is None)
         curves += lifts[:, None] + tilts[:, None] * (values - here[:, None])

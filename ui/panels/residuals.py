@@ -126,7 +126,7 @@ def _along(split: Split) -> Dataset:
     dataset, cells = split.design.dataset, split.whole.cells[:, 0]
     x = np.linspace(cells.min(), cells.max(), 200)
     if dataset.sources[0].categories:
-        x = np.unique(dataset.cells)
+        x = np.array(dataset.levels_seen[0], dtype=float)
     return replace(dataset.take(np.zeros(len(x), dtype=int)), cells=x[:, None])
 
 

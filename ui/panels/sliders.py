@@ -19,7 +19,7 @@ from ui.panels.wire import Json
 _UNIT_TITLES = {"lambda": "λ", "scikit-learn": "{} (scikit-learn)", "course": "λ (Ng's course)"}
 
 
-def _slider(setting: str, symbol: str, stops: list[float], value: float) -> Json:
+def plain(setting: str, symbol: str, stops: list[float], value: float) -> Json:
     label, bounds = DECLARED[setting].label, DECLARED[setting].bounds
     slider = {"setting": setting, "label": label, "symbol": symbol, "bounds": bounds}
     return slider | {"stops": stops, "value": value}
@@ -30,7 +30,7 @@ def rate(experiment: Experiment) -> list[Json]:
     if (value := rate_of(solver)) is None:
         return []
     assert isinstance(solver, RateSolver)
-    slider = _slider(
+    slider = plain(
         "learning_rate",
         "α",
         rate_stops(experiment.fit, experiment.settings),
@@ -61,7 +61,7 @@ def strength(experiment: Experiment) -> list[Json]:
         for name, own in known.items()
     ]
     return [
-        _slider("strength", unit.symbol, stops, problem.penalty.strength)
+        plain("strength", unit.symbol, stops, problem.penalty.strength)
         | {"factor": unit.factor, "inverse": unit.is_inverse}
         | {"units": {"label": "Convention", "options": units, "chosen": names.index(chosen)}}
     ]
@@ -100,7 +100,7 @@ def delta(experiment: Experiment) -> list[Json]:
     # From the rows as they were read, so that dragging one does not shift the scale.
     spread = float(experiment.prepared.unedited.target.std()) or 1.0
     return [
-        _slider(
+        plain(
             "delta", "δ", round_stops(min(spread / 100, value), max(5 * spread, value), 70), value
         )
     ]
@@ -110,17 +110,17 @@ def mixing(experiment: Experiment) -> list[Json]:
     if not experiment.model.mixes:
         return []
     stops = (np.arange(21) / 20).tolist()
-    return [_slider("l1_ratio", "ρ", stops, experiment.fit.problem.penalty.l1_ratio)]
+    return [plain("l1_ratio", "ρ", stops, experiment.fit.problem.penalty.l1_ratio)]
 
 
 def degree(experiment: Experiment) -> list[Json]:
     stops = list(
         range(1, max(highest_degree(experiment.split.whole), experiment.settings.degree, 2) + 1)
     )
-    return [_slider("degree", "", [*stops], experiment.settings.degree) | {"snaps": True}]
+    return [plain("degree", "", [*stops], experiment.settings.degree) | {"snaps": True}]
 
 
 def threshold(experiment: Experiment) -> list[Json]:
     stops = (np.arange(1, 100) / 100).tolist()
-    slider = _slider("threshold", "p", stops, round(experiment.settings.threshold, 2))
+    slider = plain("threshold", "p", stops, round(experiment.settings.threshold, 2))
     return [slider | {"snaps": True}]

@@ -76,7 +76,7 @@ class ColumnChoice:
         settings = with_sample_columns(visitor.settings)
         if dataset is None:
             return cls(settings, table, *chosen_columns(table, settings)[:2])
-        features = settings.features or tuple(source.name for source in dataset.sources)
+        features = settings.features or dataset.column_names
         positive = dataset.classes[1] if dataset.classes else None
         return cls(
             settings, table, dataset.target_name, features, positive, dataset.target_is_logged

@@ -88,7 +88,7 @@ def controls(settings: Settings, dataset: Dataset | None) -> None:
     with st.container():
         _logarithms(settings, dataset)
     with st.container():
-        _interactions(settings, [source.name for source in dataset.sources] if dataset else [])
+        _interactions(settings, dataset.column_names if dataset else [])
     with st.container():
         if dataset:
             _baselines(settings, dataset)

@@ -27,7 +27,7 @@ class SecondTable:
     def matched(self, fitted: Table, experiment: Experiment) -> tuple[Table, NewRows]:
         """Neither is worked out again while only λ or the run changes."""
         posed, prepared = experiment.posed, experiment.prepared
-        names = tuple(source.name for source in posed.dataset.sources)
+        names = posed.dataset.column_names
         reading = experiment.settings.key("table"), prepared.source, names, self.answers
         table = self._tables.get(
             reading, lambda: read_like(self.content, fitted, names, self.answers, read)

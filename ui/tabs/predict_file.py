@@ -73,7 +73,7 @@ def _preview(second: SecondTable, experiment: Experiment) -> None:
 def show(experiment: Experiment) -> None:
     files.uploader("Rows to predict", _receive, width=260)
     if (second := session.visitor().second) is None:
-        names = quoted(source.name for source in experiment.fit.dataset.sources)
+        names = quoted(experiment.fit.dataset.column_names)
         text.fine_print(
             [f"It needs {names}, in any order, and comes back with a prediction for each row."]
         )

@@ -8,14 +8,13 @@ import numpy as np
 
 from core.fitting.descent import rate_of
 from core.fitting.rates import round_stops
-from core.settings import DECLARED
 from core.terrain import verdicts
 from core.terrain.expression import latex
 from core.terrain.terrain import NAMED, Terrain
 from core.terrain.trips import Trip, destinations, solver_on, trips
 from core.wording import figure
 from ui.compute.experiment import Experiment
-from ui.panels import cost, heights
+from ui.panels import cost, heights, sliders
 from ui.panels.axes import axis, flat, span_of
 from ui.panels.scene import Scene, banner, key, panel, toggle, verdict_banner
 from ui.panels.wire import Json, digest, part
@@ -96,10 +95,8 @@ def _rate_slider(experiment: Experiment, terrain: Terrain) -> list[Json]:
     if settings.entrants or (rate := rate_of(solver_on(terrain, settings))) is None:
         return []
     tuned = rate_of(solver_on(terrain, replace(settings, learning_rate=None))) or rate
-    declared = DECLARED["learning_rate"]
-    slider = {"setting": "learning_rate", "label": declared.label, "bounds": declared.bounds}
     stops = round_stops(tuned / 100, tuned * 30, 80, tuned)
-    return [slider | {"symbol": "α", "stops": stops, "value": rate}]
+    return [sliders.plain("learning_rate", "α", stops, rate)]
 
 
 def _figures(terrain: Terrain) -> tuple[Json, Json]:
