@@ -5,13 +5,11 @@ from playwright.sync_api import expect
 OUR_MARKUP = {"include": [[".stage"], [".figures"], [".fine-print"], [".notice"]]}
 
 
-@pytest.mark.parametrize(
-    ("scheme", "views"), [("light", ("Descent", "Probability")), ("dark", ("This step", "Penalty"))]
-)
-def test_axe_finds_nothing_serious(visitor, scheme, views):
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious(visitor, scheme):
     app = visitor(color_scheme=scheme)
     app.open("logistic?strength=0.01&learning_rate=900&steps=300&nonsense=1")
-    for view in views:
+    for view in ("Descent", "This step", "Probability", "Penalty"):
         app.press(view)
         violations = Axe().run(app.page, context=OUR_MARKUP).response["violations"]
         serious = [

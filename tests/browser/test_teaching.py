@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from urllib.parse import parse_qs, urlparse
 from xml.etree import ElementTree
 
@@ -69,6 +70,7 @@ def test_every_opening_keeps_moving_and_fits_small_screens(visitor):
         if link != "Linear":
             app.go_to(link, heading)
             app.settle()
+        expect(app.verdict).to_contain_text(re.compile("Converged|within 1%"))
         film = app.read(f"({FILM})")
         thetas = np.array(film["thetas"])
         is_close = np.abs(thetas - thetas[-1]).max(axis=1) <= 0.02 * np.abs(thetas[-1, 1:]).max()
@@ -77,6 +79,7 @@ def test_every_opening_keeps_moving_and_fits_small_screens(visitor):
         at_end = {kind: app.moving_layer(kind) for kind in set(kinds) - {"still"}}
         app.seek(1)
         assert [kind for kind in at_end if app.moving_layer(kind) == at_end[kind]] == []
+        assert "NaN" not in app.page.inner_text("body")
         assert min(film["first"]) > 0.14
         assert (link, cut_off_on_small_screens(app)) == (link, [])
 

@@ -50,9 +50,11 @@ def check_drawable(scene):
         assert np.isfinite(run["trace"]["thetas"]).all()
     for panel in scene["panels"]:
         layout = (panel["figure"] or {}).get("layout", {})
-        for axis in layout.get("scene", layout).values():
+        for name, axis in layout.get("scene", layout).items():
             if isinstance(axis, dict) and "range" in axis:
-                assert axis["range"][0] != axis["range"][1], panel["title"]
+                runs_down = (panel["kind"], name) == ("weights", "yaxis")
+                low, high = axis["range"][::-1] if runs_down else axis["range"]
+                assert low < high, panel["title"]
                 assert np.isfinite(axis["range"]).all(), panel["title"]
         for trace in (panel["figure"] or {}).get("data", []):
             assert np.isfinite(trace.get("z", 0)).all()
@@ -70,7 +72,7 @@ def test_every_view_can_draw_awkward_data(table, model, coarse_maps):
         experiment = experiment_of(
             as_csv(**TABLES[table]), model=model, steps=40, entrants=entrants, **setup
         )
-        for view in VIEWS[model] if not setup else ("descent", "step", "overfitting", "race"):
+        for view in VIEWS[model]:
             check_drawable(scene_of(experiment, view))
     for topic in ("steps", "formula" if model == "linear" else "likelihood"):
         check_drawable(scene_of(experiment.but(topic=topic), "step"))
