@@ -14,6 +14,7 @@ from core.fitting.fit import Fit, Split
 from core.settings import Settings
 from data.predicting.answers import Answers
 from data.predicting.matching import NewRows
+from data.predicting.original import Original
 from data.predicting.reading import read_like
 from data.preparing.prepare import prepare
 from data.reading import read_table
@@ -47,7 +48,7 @@ def _million(title: str, content: bytes, settings: Settings) -> Iterator[Row]:
         f"Predictions with intervals, {title}": matching + predicting,
         "… writing them as JSON": timed(lambda: list(as_json(answers)), 3).seconds,
         "… writing the table back as CSV": timed(
-            lambda: answered.as_csv(table, rows, answers), 2
+            lambda: answered.as_csv(Original.of(table), table.understood, rows, answers), 2
         ).seconds,
     }
     for work, ours in seconds.items():

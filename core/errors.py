@@ -11,3 +11,7 @@ class Mendable(InputError):
     def __init__(self, message: str, label: str, changes: dict[str, Any]) -> None:
         super().__init__(message)
         self.label, self.changes = label, changes
+
+
+class UnsuitedTarget(InputError):
+    """The model cannot predict the target, whatever the other settings."""

@@ -1,7 +1,10 @@
 """Numbers and lists as they appear in sentences."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
 
 
 def figure(value: float, digits: int = 3) -> str:
@@ -41,3 +44,12 @@ def quote(text: str) -> str:
 
 def quoted(names: Iterable[str]) -> str:
     return listing(map(quote, names))
+
+
+def name_lines(lines: Sequence[int] | NDArray[Any]) -> str:
+    if len(lines) == 1:
+        return f"line {lines[0]}"
+    if len(lines) > 2 and lines[-1] - lines[0] == len(lines) - 1:
+        return f"lines {lines[0]} to {lines[-1]}"
+    more = f" and {len(lines) - 6:,} more" if len(lines) > 6 else ""
+    return f"lines {', '.join(map(str, lines[:6]))}{more}"

@@ -56,7 +56,8 @@ class Column:
     is_row_names: bool = False
     short_name: str | None = None  # by the lowest header row alone, as links of format 1 have it
     unit: Unit = NO_UNIT  # that its numbers were read without
-    written: Any = None  # its cells as Arrow's text, if the table was read row for row
+    is_unnamed: bool = False  # in a table whose other columns have names
+    is_hidden: bool = False  # in its workbook
 
     def spell(self, value: float) -> str:
         if self.kind == "text":
@@ -89,10 +90,16 @@ class Table:
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what was skipped, renamed or converted
     left_out: tuple[LeftOut, ...] = ()
+    hidden_lines: tuple[int, ...] = ()  # those of `lines` that the workbook hides
+    written: Any = None  # the Grid of the whole file, untouched, if it was read row for row
 
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.columns)
+
+    @property
+    def is_from_a_file(self) -> bool:
+        return self.understood.header is not None
 
     def find(self, name: str) -> Column | None:
         named = next((column for column in self.columns if column.name == name), None)

@@ -9,12 +9,14 @@ import pandas as pd
 import pyarrow as pa
 
 from core.diagnosis.loops import Finding, examine
+from core.diagnosis.solver_choice import arriving_solver
 from core.diagnosis.verdict import Diagnosis
 from core.errors import InputError
 from core.fitting.report import Report, report
 from core.numerics.arrays import Vector
 from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings, checked
+from core.settings.fields import GUESSED
 from core.wording import listing
 from data.predicting.answers import Answers
 from data.predicting.matching import NewRows
@@ -25,12 +27,13 @@ from ui.panels.own_loop import loop_ghost
 from ui.panels.scene import Composer, Gesture, Scene
 from ui.views import compose_scene
 
-_SAID_BY_THE_DATA = ("target", "guess", "edits", "file", "present")
+_SAID_BY_THE_DATA = ("target", "guess", "screen_columns", "kept_features", "edits", "file")
+_OF_THE_PAGE = ("present", *GUESSED)
 _OF_SURFACES = ("surface", "formula", "reach", "many_starts")
 _OPTIONS = [
     name
     for name, declared in DECLARED.items()
-    if declared.phase != "table" and name not in (*_SAID_BY_THE_DATA, *_OF_SURFACES)
+    if declared.phase != "table" and name not in (*_SAID_BY_THE_DATA, *_OF_THE_PAGE, *_OF_SURFACES)
 ]
 
 
@@ -157,6 +160,8 @@ class Watched:
 def watch(X: Any, y: Any, **options: Any) -> Watched:
     """Run an optimizer on X and y. In a notebook, the result plays the run."""
     experiment, layout = _experiment(X, y, options)
+    if not any(name == "entrants" or DECLARED[name].phase == "run" for name in options):
+        experiment = experiment.but(solver=arriving_solver(experiment.fit), solver_is_guessed=True)
     if objection := experiment.objection:
         raise InputError(f"'solver' cannot run here. {objection}")
     fit, descent = experiment.fit, experiment.descent

@@ -20,10 +20,12 @@ from core.objective.models import MODELS
 from core.settings import FIELDS, Settings
 from core.settings.reading import READING, ReadOptions
 from core.solvers import SOLVERS
+from core.wording import quote
 from data.predicting.answers import Answers
 from data.predicting.matching import NewRows
 from data.predicting.reading import read_like
 from data.preparing.prepare import prepare
+from data.preparing.targets import classifier_for, likely_classes
 from data.reading import read_table
 from data.reading.limits import check_size
 from data.table import Ambiguous, Answer, Table
@@ -36,7 +38,8 @@ REFUSED = 2
 
 def _settings(given: dict[str, Any]) -> Settings:
     values = {"schedule": "decay"} if "decay" in given else {}
-    settings = Settings().changed(values | {name: given[name] for name in given if name in FIELDS})
+    values |= {name: given[name] for name in given if name in FIELDS}
+    settings = Settings(screen_columns=True).changed(values)
     model = MODELS[settings.model]
     if (settings.strength or "rule" in given) and model.penalty == "never":
         raise InputError("--lambda needs a penalized model, such as --model ridge.")
@@ -62,6 +65,16 @@ def _idle_options(given: dict[str, Any], solver: str) -> list[str]:
         idle = [*tuning, "steps", "start", "min_change"]
     flags = [flag_of(name) for name in idle if name in given]
     return [f"No effect with --solver {solver}: {', '.join(flags)}."] if flags else []
+
+
+def _about_the_guess(table: Table, dataset: Dataset, settings: Settings) -> str:
+    note = f"The target {quote(dataset.target_name)} is a guess. Choose one with --target"
+    if not MODELS[settings.model].classifies and (
+        classes := likely_classes(table, dataset.target_name)
+    ):
+        options = ["--model", str(classifier_for(classes)), "--target", classes.name]
+        return f"{note}; to classify {quote(classes.name)}, pass {shlex.join(options)}."
+    return f"{note}."
 
 
 def _content(path: Path) -> bytes:
@@ -98,6 +111,7 @@ def _fit(given: dict[str, Any]) -> Iterator[str]:
     dataset = prepare(table, settings)
     if dataset.unheeded:
         raise InputError(dataset.unheeded[0])
+    guess = [] if settings.target is not None else [_about_the_guess(table, dataset, settings)]
     second = _second_table(given["predict"], table, dataset) if "predict" in given else None
     del table
 
@@ -108,7 +122,7 @@ def _fit(given: dict[str, Any]) -> Iterator[str]:
     fit = Fit.of(design, settings)
     descent = None if settings.solver == "exact" else Descent.of(fit, settings)
     result = report(fit, descent)
-    result["notes"] += notes
+    result["notes"] = [*guess, *result["notes"], *notes]
     if descent:
         result["verdict"] = Diagnosis(fit, settings)(descent).sentence
     if second is None:

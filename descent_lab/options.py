@@ -38,7 +38,7 @@ _TYPED_AS: dict[str, dict[str, Any]] = {
     "start": {"type": numbers, "action": "store", "nargs": None},
     **{name: {"action": "extend", "nargs": "+"} for name in ("features", "categorical")},
     "separator": {"type": lambda typed: "\t" if typed == r"\t" else typed},
-    "header": {"action": argparse.BooleanOptionalAction},
+    **{name: {"action": argparse.BooleanOptionalAction} for name in ("header", "hidden_rows")},
     "strength": {"type": strength},
     "solver": {"default": "exact"},
 }

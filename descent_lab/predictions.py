@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.numerics.arrays import Indices, significant
+from data import arrow
 from data.predicting.answers import Answers
-from data.reading import arrow
 from descent_lab.printing import one_line
 
 _BLOCK = 2**15  # rows

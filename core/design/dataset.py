@@ -62,6 +62,7 @@ class Dataset:
     target_is_logged: bool = False
     interactions: tuple[tuple[int, int], ...] = ()  # pairs of sources
     unheeded: tuple[str, ...] = ()  # why some chosen terms could not be made from these columns
+    unused: tuple[str, ...] = ()  # the columns that the default features left out
     # After edits: the rows before them, and each row's place there, or −1 if it was added.
     unedited: "Dataset | None" = None
     origins: Indices | None = None

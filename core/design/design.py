@@ -79,6 +79,17 @@ class Design:
         most = self.summary.rows - self.intercept
         return basis.kept[_independent_columns(basis.root[:, self.intercept :], size, most)]
 
+    @cached_property
+    def holds_a_constant(self) -> bool:
+        """Whether there is an intercept, or some terms add up to one."""
+        if self.intercept:
+            return True
+        root = self.basis(standardize=True, drop_redundant=True).root
+        ones = np.eye(len(root), 1)[:, 0]  # the stand-in for a column of ones
+        scaled = root / np.linalg.norm(root, axis=0)
+        recipe = np.linalg.lstsq(scaled, ones, rcond=None)[0]
+        return bool(np.linalg.norm(scaled @ recipe - ones) < 1e-11)
+
     def basis(self, standardize: bool, drop_redundant: bool) -> "Basis":
         if drop_redundant and len(self.independent) == len(self.informative):
             drop_redundant = False

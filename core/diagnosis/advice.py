@@ -12,12 +12,12 @@ from core.fitting.descent import Descent, best_rate, choose_solver, tuned_rate
 from core.fitting.fit import Fit
 from core.objective.curvatures import Curvatures
 from core.objective.strengths import default_strength
-from core.settings import DECLARED, Settings
+from core.settings import Settings
+from core.settings.fields import TUNING
 from core.solvers.driver import TOLERANCE
 from core.wording import figure, round_down
 
 NARROW = 30  # a condition number from which the valley is worth a mention
-_TUNING = DECLARED["solver"].outdates
 _MOST_WORTH_WAITING_FOR = 100_000
 
 
@@ -78,9 +78,9 @@ class Advice:
         return self.use_best_rate() if (run.rate or 0) > self.best_rate else None
 
     def retune(self, run: Descent) -> Remedy | None:
-        if run.rate is None or all(getattr(self.settings, name) is None for name in _TUNING):
+        if run.rate is None or not self.settings.is_tuned_by_hand:
             return None
-        return Remedy("Use the default tuning", dict.fromkeys(_TUNING))
+        return Remedy("Use the default tuning", dict.fromkeys(TUNING))
 
     def less_decay(self, run: Descent) -> Remedy | None:
         usual = getattr(self._tuned, "decay", 0)
@@ -116,4 +116,4 @@ class Advice:
         )
         if run.solver.name == name:
             return None
-        return Remedy(f"Switch to {title}", {"solver": name} | dict.fromkeys(_TUNING))
+        return Remedy(f"Switch to {title}", {"solver": name} | dict.fromkeys(TUNING))

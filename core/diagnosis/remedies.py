@@ -51,6 +51,12 @@ def first_that_works(run: Descent, settings: Settings, remedies: Iterable[Remedy
     return nearest
 
 
+def arrives(fit: Fit, settings: Settings) -> bool | None:
+    """None if the run is too costly to try."""
+    outcome = _try(fit, settings)
+    return None if outcome is None else outcome.has_arrived
+
+
 def _try(fit: Fit, settings: Settings) -> _Outcome | None:
     problem = fit.problem
     if (

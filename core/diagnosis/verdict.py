@@ -1,5 +1,6 @@
 """What became of a run, why, in its own numbers, and what would help."""
 
+import math
 from copy import copy
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -9,6 +10,7 @@ import numpy as np
 from core.diagnosis.advice import NARROW, Advice
 from core.diagnosis.motion import is_hovering, rises_late, turns_back
 from core.diagnosis.remedies import Remedy, first_that_works
+from core.diagnosis.shortfall import Shortfall
 from core.diagnosis.skew import feature_to_log
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
@@ -24,6 +26,7 @@ Kind = Literal[
 
 _HOPELESS = 1e5  # a condition number from which no choice of rate gets there
 _FEW_STEPS = 30
+_AS_GOOD_AS_THERE, _FAR_OFF = 5e-4, 0.1  # errors, as shares of a coefficient
 _MAY_STAND = ("converged", "noisy")  # outcomes that need no remedy
 
 
@@ -34,6 +37,7 @@ class Verdict:
     reason: str  # continues the headline's sentence
     remedy: Remedy | None = None
     alternative: Remedy | None = None
+    contrast: Remedy | None = None  # shows what the lab's own choice of solver avoided
 
     @property
     def sentence(self) -> str:
@@ -61,7 +65,8 @@ class Diagnosis:
     def __call__(self, run: Descent) -> Verdict:
         verdict = self._with_tried_remedy(run)
         is_slow = verdict.kind == "crawling" or (verdict.kind == "converged" and _is_slow(run))
-        if not is_slow or self.advice.is_timid(run) or run.trace.length < _FEW_STEPS:
+        is_slow &= not self.advice.is_timid(run) and run.trace.length >= _FEW_STEPS
+        if not (is_slow or verdict.contrast):
             return verdict
         name = self.fit.once("feature to log", lambda: feature_to_log(self.fit, self.settings))
         if name is None:
@@ -100,6 +105,48 @@ class Diagnosis:
 
     def at_a_glance(self, run: Descent) -> Verdict:
         """With the likeliest remedy, untried."""
+        verdict = self._by_its_course(run)
+        if run.trace.status == "stopped" and (shortfall := Shortfall.of(run)):
+            verdict = self._by_its_coefficients(run, verdict, shortfall)
+        is_as_chosen = not self.settings.is_tuned_by_hand and run.rate in (
+            None,
+            self.advice.tuned_rate,
+        )
+        if self.settings.solver_is_guessed and run.solver.name != "gd" and is_as_chosen:
+            return self._with_why_chosen(run, verdict)
+        return verdict
+
+    def _by_its_coefficients(self, run: Descent, verdict: Verdict, worst: Shortfall) -> Verdict:
+        are = self._say("are", "will be")
+        if worst.share < _AS_GOOD_AS_THERE and verdict.kind in ("crawling", "stopped"):
+            digits = min(int(-math.log10(max(worst.share, 1e-9) / 5)), 6)
+            return Verdict(
+                "converged",
+                f"{self._say('Arrived', 'Will arrive')} within {count(run.trace.length, 'step')}",
+                f"the coefficients {are} right to about {digits} digits, though the slope "
+                f"{self._say('has', 'will')} not quite {self._say('vanished', 'vanish')}",
+            )
+        if worst.share > _FAR_OFF and self._is_close(run):
+            return replace(
+                verdict,
+                reason=f"{verdict.reason}; but the coefficients {are} still far off, with "
+                f"{quote(worst.name)} at {figure(worst.value)} instead of {figure(worst.best)}",
+            )
+        return verdict
+
+    def _with_why_chosen(self, run: Descent, verdict: Verdict) -> Verdict:
+        shape = (
+            "a long, narrow valley" if self.advice.condition > NARROW else "flat near the bottom"
+        )
+        why = f"the cost is {shape}, where plain gradient descent crawls, so the lab chose "
+        why += run.solver.title
+        return replace(
+            verdict,
+            reason=why if verdict.kind == "converged" else f"{verdict.reason}; {why}",
+            contrast=Remedy("Show plain descent", {"solver": "gd"}),
+        )
+
+    def _by_its_course(self, run: Descent) -> Verdict:
         trace = run.trace
         if trace.status == "diverged":
             return self._diverged(run)

@@ -187,6 +187,11 @@ class Fit(Posed):
             notes.append(
                 "Without an intercept, baseline labels have no level of their own: it is 0."
             )
+        if not (self.model.classifies or design.holds_a_constant):
+            notes.append(
+                "Without an intercept, R² is measured against zero and not against the mean, so "
+                "it cannot be compared with the R² of a fit that has one."
+            )
         if self.chose_strength:
             notes.append(f"λ = {figure(self.problem.penalty.strength)} was chosen from the data.")
         for name, value in own_settings(self.problem.loss).items() if self.chose_scale else ():

@@ -22,9 +22,10 @@ class _Predictions:
         return float(self.fit.problem.basis.squared_error(self.theta, self.rows.summary))
 
     def baseline_error(self) -> float:
-        """Without an intercept the baseline is zero and not the mean, as in R and statsmodels."""
+        """With no constant among the terms it is zero and not the mean, as in statsmodels."""
         summary = self.rows.summary
-        return float(summary.deviation[-1] ** 2 + (not self.rows.intercept) * summary.mean[-1] ** 2)
+        offset = 0.0 if self.fit.design.holds_a_constant else summary.mean[-1]
+        return float(summary.deviation[-1] ** 2 + offset**2)
 
     def adjustment(self) -> float:
         """Of R², for the parameters that were free to fit these very rows."""
@@ -32,7 +33,7 @@ class _Predictions:
         spare = problem.rows - problem.size
         if problem.penalty.strength or self.rows is not self.fit.design or spare <= 0:
             return np.nan
-        return (problem.rows - self.rows.intercept) / spare
+        return (problem.rows - self.rows.holds_a_constant) / spare
 
     def commonest_class(self) -> int:
         """Among the training rows, since a guess cannot look at those held out."""

@@ -45,11 +45,15 @@ _PLACE = ("start", "learning_rate")
 _SEED = Whole(0, 2**32)
 _COORDINATES = ("start", "pair", "along", "pins", "learning_rate")
 _COLUMNS = (*_COORDINATES, "edits", "probe")
+TUNING = ("learning_rate", "schedule", "decay", "beta")
 TERM_SETTINGS = ("log", "interactions", "baselines")
+# They tell the lab's choices from the user's. A link holds the choices, and not whose they were.
+GUESSED = ("target_is_guessed", "solver_is_guessed")
 _TABLE = (
     *TERM_SETTINGS,
     *(*_COLUMNS, "reading", "file", "target", "guess", "features", "categorical", "positive"),
     *("degree", "standardize", "strength", "delta", "steps"),
+    *("screen_columns", "kept_features", *GUESSED),
 )
 
 
@@ -95,10 +99,12 @@ class Settings:
         None,
         text,
         "Target",
-        Option("NAME", "default: the last usable column"),
-        (*_COLUMNS, "positive", "delta"),
+        Option("NAME", "the column to predict; default: a guess"),
+        (*_COLUMNS, "positive", "delta", "target_is_guessed"),
     )
     guess: str = setting("dataset", "best", OneOf(("best", "last")))  # of the target
+    # On for every new fit of an own table. Off, a link or lesson chooses its columns as it did.
+    screen_columns: bool = setting("dataset", False, flag, outdates=_COLUMNS)
     features: tuple[str, ...] | None = setting(
         "dataset",
         None,
@@ -106,6 +112,9 @@ class Settings:
         "Features",
         Option("NAME", "default: the other usable columns", "feature"),
         _COLUMNS,
+    )
+    kept_features: tuple[str, ...] = setting(  # that the defaults would leave out
+        "dataset", (), several(text), outdates=_COLUMNS
     )
     categorical: tuple[str, ...] = setting(
         "dataset",
@@ -191,7 +200,7 @@ class Settings:
         OneOf(["exact", *SOLVERS]),
         "Optimizer",
         Option(help="default: exact"),
-        ("learning_rate", "schedule", "decay", "beta"),
+        (*TUNING, "solver_is_guessed"),
     )
     learning_rate: float | None = setting(
         "run",
@@ -268,6 +277,8 @@ class Settings:
     probe: tuple[float, ...] | None = setting("view", None, several(Number(), 1))
     convention: str = setting("view", "lambda", OneOf(CONVENTIONS), "Convention")
     present: bool = setting("view", False, flag)
+    target_is_guessed: bool = setting("view", False, flag)
+    solver_is_guessed: bool = setting("view", False, flag)
 
     def key(self, last: Phase) -> tuple[Any, ...]:
         """The values that `last` depends on, for caching."""
@@ -282,6 +293,14 @@ class Settings:
             except ValueError as expected:
                 raise InputError(f"'{name.replace('_', ' ')}' must be {expected}.") from None
         return replace(self, **accepted)
+
+    @property
+    def has_own_table(self) -> bool:
+        return self.sample == UPLOAD or self.sample.startswith("class:")
+
+    @property
+    def is_tuned_by_hand(self) -> bool:
+        return any(getattr(self, name) is not None for name in TUNING)
 
     @property
     def view_fault(self) -> str | None:
@@ -304,6 +323,7 @@ class Settings:
         return {
             "target": () if self.target is None else (self.target,),
             "features": self.features or (),
+            "kept_features": self.kept_features,
             "categorical": self.categorical,
             "log": self.log,
             "interactions": tuple(name for pair in self.interactions for name in pair),
@@ -312,8 +332,7 @@ class Settings:
 
     def from_format_1(self) -> "Settings":
         """Links and lessons of format 1 that name no target mean the last column that suits."""
-        is_own = self.sample == UPLOAD or self.sample.startswith("class:")
-        is_guessed = is_own and self.model == "logistic" and self.target is None
+        is_guessed = self.has_own_table and self.model == "logistic" and self.target is None
         return replace(self, guess="last") if is_guessed else self
 
     def of_entrant(self, entrant: Entrant, own: Iterable[str] = ENTRANT_SETTINGS) -> "Settings":

@@ -40,6 +40,9 @@ class ReadOptions:
     keep_totals: bool = setting(
         "table", False, flag, "Keep totals rows", Option(help="rows that look like totals are data")
     )
+    hidden_rows: bool | None = setting(
+        "table", None, flag, "Hidden rows", Option(help="whether a workbook's hidden rows count")
+    )
     missing: tuple[str, ...] = setting(
         "table",
         (),
@@ -48,13 +51,18 @@ class ReadOptions:
         Option("CODE", "stands for a gap; also COLUMN=CODE"),
     )
     real: tuple[str, ...] = setting(
-        "table", (), several(text), option=Option("VALUE", "only looks like a code for a gap")
+        "table",
+        (),
+        several(text),
+        "Real values",
+        Option("VALUE", "is no code for a gap, and no slip"),
     )
     kinds: tuple[tuple[str, Kind], ...] = setting(
         "table",
         (),
         several(_column_kind),
-        option=Option(("NAME", "KIND"), "number, date or text", "read-as"),
+        "Kinds of column",
+        Option(("NAME", "KIND"), "number, date or text", "read-as"),
     )
 
 

@@ -12,8 +12,8 @@ from core.fitting.inference import Uncertainty
 from core.fitting.predictions import Predictions, has_interval
 from core.numerics.arrays import Indices, Mask, Vector
 from core.wording import quote
+from data import arrow
 from data.predicting.matching import NewRows
-from data.reading import arrow
 from data.table import LeftOut
 
 _LONGEST_TEXT_IN_A_NOTE = 80
@@ -104,4 +104,6 @@ def _row_notes(faults: list[LeftOut], lines: Indices) -> pa.Array:
         cells = pc.utf8_slice_codeunits(arrow.strings(texts), 0, _LONGEST_TEXT_IN_A_NOTE)
         detailed = pc.binary_join_element_wise(f"No prediction: {why} ('", cells, "').", "")
         sentences.append(pc.if_else(arrow.filled(cells), detailed, f"No prediction: {why}."))
-    return arrow.joined(sentences).take(spread(np.concatenate([f.lines for f in faults]), lines))
+    return pa.concat_arrays(sentences).take(
+        spread(np.concatenate([f.lines for f in faults]), lines)
+    )

@@ -1,5 +1,6 @@
 """Another table's rows in the terms of a fit, and why some cannot be put in them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,7 @@ from core.wording import count, quote, quoted
 from data.predicting.reading import columns_named
 from data.preparing.gaps import gaps_in, why_and_where
 from data.preparing.levels import levels_of
-from data.reading.labels import is_answer
+from data.reading.labels import ANSWERS, folded
 from data.table import Column, LeftOut, Table, spell_number
 
 
@@ -90,13 +91,13 @@ class _Match:
     def levels(self, column: Column, source: Source, seen: list[int]) -> Vector:
         """A label that only held-out rows have is as new to the fit as any."""
         exact = {source.categories[level]: level for level in seen}
-        alike = {label.lower(): level for label, level in exact.items() if is_answer(label)}
+        alike = {folded(label): exact.get(label, -1) for label in in_any_spelling(source)}
         values = np.nan_to_num(column.values)
         if column.kind == "text":
             codes, labels = values.astype(int), column.labels or ("",)
         else:
             codes, labels = levels_of(column, values)
-        levels = np.array([exact.get(x, alike.get(x.lower(), -1)) for x in labels])[codes]
+        levels = np.array([exact.get(x, alike.get(folded(x), -1)) for x in labels])[codes]
         rows = self.lose(levels < 0)
         why = f"a label in column {quote(column.name)} that no fitted row has"
         self.faults.append(
@@ -126,6 +127,13 @@ class _Match:
             f"The fit leaves out {names}, which other terms give away on every fitted row. "
             f"That does not hold on {count(unlike, 'row')} here, whose prediction ignores it."
         ]
+
+
+def in_any_spelling(source: Source) -> list[str]:
+    """The labels that OSLO or Oslo. can only mean. Case tells short codes apart, as in Aa."""
+    uses = Counter(map(folded, source.categories))
+    are_answers = uses.keys() <= ANSWERS
+    return [x for x in source.categories if uses[folded(x)] == 1 and (len(x) > 2 or are_answers)]
 
 
 def _extrapolations(rows: Dataset, fitted: Dataset) -> Iterator[str]:

@@ -11,6 +11,8 @@ import numpy as np
 from core.errors import InputError
 from core.settings.reading import Corrections, ReadOptions
 from core.wording import listing, quote, quoted
+from data.predicting.empty_rows import empty_rows
+from data.preparing.odd_values import about_codes
 from data.reading import read_table
 from data.reading.grid import RowForRow
 from data.reading.spellings import MISSING
@@ -46,7 +48,8 @@ def read_like(
         for answer in settled:
             corrections = answer.added_to(corrections)
         if not settled:
-            return replace(table, notes=(*table.notes, *precedent.notes(corrections)))
+            notes = (*table.notes, *precedent.notes(corrections))
+            return replace(table, notes=notes, left_out=(*table.left_out, empty_rows(table)))
         if corrections == before:
             raise InputError("It cannot be read as the fitted table was. Save the two alike.")
 
@@ -133,7 +136,7 @@ class _Precedent:
         for own, usual in zip(found, self.columns, strict=True):
             if own.kind != usual.kind or (own.kind == "text" and own.doubt):
                 yield Answer("kinds", (own.name, usual.kind))
-            elif doubt := own.doubt or self._other_unit(own, usual):
+            elif doubt := own.doubt or about_codes(own, table) or self._other_unit(own, usual):
                 # Another separator tells of another program, with a decimal mark of its own.
                 is_foreign = table.understood.separator != self.understood.separator
                 if is_foreign and any(a.option == "decimal" for a in doubt.choices.values()):

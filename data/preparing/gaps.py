@@ -1,12 +1,12 @@
 """The rows that a gap in a chosen column keeps out of a fit."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from core.errors import InputError
+from core.errors import InputError, UnsuitedTarget
 from core.numerics.arrays import Indices, Mask
-from core.wording import count, listing, quote
+from core.wording import count, listing, quote, quoted
 from data.table import Column, LeftOut, Table
 
 _LINES_IN_A_NOTE = 8
@@ -30,20 +30,34 @@ def why_and_where(left_out: LeftOut) -> str:
 
 
 def find_gaps(table: Table, columns: Sequence[Column]) -> tuple[Mask, list[LeftOut]]:
-    """The complete rows, and the others: each under its first gap, so that the counts add up."""
+    """The complete rows, and the others: each under its first gap, so that the counts add up.
+
+    The target comes last."""
     complete, left_out = np.ones(len(table.lines), dtype=bool), []
     for column in columns:
         gaps = np.flatnonzero(np.isnan(column.values))
         if len(gaps) == len(complete):
-            raise InputError(f"Column {quote(column.name)} has no values. Choose another column.")
+            kind = UnsuitedTarget if column is columns[-1] else InputError
+            raise kind(f"Column {quote(column.name)} has no values. Choose another column.")
         if len(new := gaps[complete[gaps]]):
             complete[new] = False
             left_out.append(gaps_in(column, new, table.lines))
     return complete, left_out
 
 
-def complete_rows(table: Table, columns: Sequence[Column]) -> tuple[Mask, list[str]]:
+def complete_rows(
+    table: Table, columns: Sequence[Column], labelled: Collection[str]
+) -> tuple[Mask, list[str]]:
+    """With notes of the rows that are lost, and of any label that loses all of its own."""
     complete, left_out = find_gaps(table, columns)
-    return complete, [
-        f"{count(len(g.lines), 'row')} left out: {why_and_where(g)}" for g in left_out
-    ]
+    notes = []
+    if len(left_out) > 1:
+        total = count(int(np.count_nonzero(~complete)), "row")
+        notes.append(f"{total} left out in all, of {len(complete):,}, for gaps.")
+    for column in columns:
+        if left_out and column.name in labelled:
+            lost = np.setdiff1d(column.values[~complete], column.values[complete])
+            if labels := [column.spell(value) for value in lost[~np.isnan(lost)].tolist()]:
+                notes.append(f"Gaps leave no row where {quote(column.name)} is {quoted(labels)}.")
+    notes += [f"{count(len(g.lines), 'row')} left out: {why_and_where(g)}" for g in left_out]
+    return complete, notes

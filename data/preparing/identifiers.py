@@ -18,6 +18,7 @@ _NUMBERS_A_THING = re.compile(
     r"|(?i:^(subject|participant|patient|student|respondent|person|customer|employee|case|seqn)$)"
 )
 _MAY_COUNT_ROWS = re.compile(r"(?i)(index|rows?|obs|n[or]\.?|number|#|№)")
+_NAMES_A_TIME = re.compile(r"(?i)time|epoch|date|zeit|ticks|(^|[\W_])(t|ts|[mun]s|jd)($|[\W_])")
 _FEW = 10
 
 
@@ -49,3 +50,23 @@ def is_identifier(column: Column, values: Vector, is_first: bool) -> bool:
     # Rows left after a filter, or one subject's rows after another's.
     is_index = column.name.lower() == "index"
     return bool((all_differ and is_first and low <= _FEW) or (are_many and not is_index))
+
+
+def is_long_key(column: Column) -> bool:
+    """Long whole numbers in sorted order, that are not times, round amounts or a steady growth."""
+    top = column.values[:5000]
+    values = top[~np.isnan(top)]
+    if len(values) <= _FEW or values.min() < 1e6 or (values % 1).any():
+        return False
+    steps = np.diff(values) * np.sign(values[-1] - values[0])
+    if (steps < 0).any() or np.count_nonzero(steps) < _FEW / 2:
+        return False
+    low, high = values.min(), values.max()
+    is_time = any(9e8 * unit < low and high < 3e9 * unit for unit in (1, 1e3, 1e6, 1e9))
+    # Things ranked by size span more lengths. A key may have lost a leading zero.
+    lengths = int(np.log10(high)) - int(np.log10(low))
+    if is_time or _NAMES_A_TIME.search(column.name) or lengths > (not steps.all()):
+        return False
+    is_round = np.mean(values % 1000 == 0) > 0.5
+    is_steady = np.median(np.abs(np.diff(steps))) < 0.3 * np.median(steps) and high > 1.01 * low
+    return not (is_round or is_steady)

@@ -1,19 +1,23 @@
 """From a table and the user's choices to a dataset."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from core.design.dataset import Dataset, Source
 from core.design.terms import check_size
-from core.errors import InputError, Mendable
+from core.errors import InputError, Mendable, UnsuitedTarget
 from core.numerics.arrays import Indices, Mask, Vector, new_matrix
 from core.objective.models import MODELS, Model
 from core.settings import Settings
-from core.wording import quote, quoted
-from data.preparing.columns import MAX_CLASSES, could_be_classes, default_features, default_target
+from core.wording import count, name_lines, quote, quoted
+from data.preparing.columns import MAX_CLASSES, could_be_classes
+from data.preparing.features import default_features
 from data.preparing.gaps import complete_rows
 from data.preparing.levels import find_label, levels_of
+from data.preparing.odd_values import about_codes, about_far_values
+from data.preparing.targets import default_target
 from data.preparing.terms import Terms
 from data.table import Ambiguous, Answer, Column, Table
 
@@ -21,19 +25,28 @@ _FEW_CATEGORIES = 5
 _AFFIRMATIVE = {"yes", "y", "true", "t"}
 
 
-def chosen_columns(table: Table, settings: Settings) -> tuple[str, tuple[str, ...], list[str]]:
-    """Target, features and notes, with defaults filled in."""
+class Choice(NamedTuple):
+    """The columns to fit, with the defaults filled in."""
+
+    target: str
+    features: tuple[str, ...]
+    notes: list[str]
+    unused: tuple[str, ...] = ()  # that the default features leave out
+
+
+def chosen_columns(table: Table, settings: Settings) -> Choice:
     wanted = default_target(table, settings) if settings.target is None else settings.target
-    target = table.column(wanted).name
+    target = table.column(wanted)
     if settings.features is None:
-        return target, *default_features(table, target)
-    features = (table.column(name).name for name in settings.features)
-    return target, tuple(dict.fromkeys(features)), []
+        features, unused, notes = default_features(table, target, settings)
+        return Choice(target.name, features, notes, tuple(unused))
+    names = (table.column(name).name for name in settings.features)
+    return Choice(target.name, tuple(dict.fromkeys(names)), [])
 
 
 def prepare(table: Table, settings: Settings) -> Dataset:
     model = MODELS[settings.model]
-    target_name, feature_names, notes = chosen_columns(table, settings)
+    target_name, feature_names, choice_notes, unused = chosen_columns(table, settings)
     if not feature_names:
         raise InputError("Choose at least one feature.")
     if target_name in feature_names:
@@ -42,18 +55,16 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         )
     categorical = {table.column(name).name for name in settings.categorical}
     target, features = table.column(target_name), [table.column(name) for name in feature_names]
-    for column in (*features, target):
-        is_labels = column.name in categorical or (column is target and model.classifies)
-        if column.doubt and not (column.kind == "text" and is_labels):
-            raise column.doubt
+    raise_first_doubt(table, target, features, settings)
+    notes = _hidden_parts(table, [*features, target])
 
     labelled = {c.name for c in features if c.kind == "text" or c.name in categorical}
     terms = Terms(table, settings, target_name, feature_names, labelled)
-    complete, gap_notes = complete_rows(table, [*features, target])
+    complete, gap_notes = complete_rows(table, [*features, target], labelled)
     rows = slice(None) if complete.all() else complete
     lines = table.lines[rows]
     if len(lines) < 2:
-        why = f" {gap_notes[0]}" if gap_notes else ""
+        why = f" {gap_notes[-1]}" if gap_notes else ""
         raise InputError(f"A fit needs at least 2 complete rows, and there are {len(lines)}.{why}")
 
     classes: tuple[str, ...] = ()
@@ -61,7 +72,7 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         notes += _lost_classes(target, features, complete, settings)
         outcome, classes = _classes(target, target.values[rows], model, settings.positive, notes)
     elif target.kind == "text":
-        raise InputError(
+        raise UnsuitedTarget(
             f"Column {quote(target.name)} holds text ({quoted(target.labels[:3])}), and "
             f"{model.title} predicts a number. Choose another target, or a logistic or "
             "softmax model."
@@ -114,13 +125,49 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         target.name,
         lines,
         classes,
-        notes=(*terms.unheeded, *table.notes, *gap_notes, *notes),
+        notes=(*terms.unheeded, *choice_notes, *gap_notes, *table.notes, *notes),
+        unused=unused,
         target_is_date=is_date,
         target_is_logged=terms.logs(target),
         interactions=terms.interactions(sources),
         unheeded=tuple(terms.unheeded),
     )
     return dataset.edited(settings.edits)
+
+
+def raise_first_doubt(
+    table: Table, target: Column, features: Sequence[Column], settings: Settings
+) -> None:
+    """A question is asked only about what is used."""
+    if settings.screen_columns and table.hidden_lines and table.understood.hidden_rows is None:
+        raise Ambiguous(
+            f"The sheet has {count(len(table.hidden_lines), 'hidden row')} "
+            f"({name_lines(table.hidden_lines)}). Say whether hidden rows count.",
+            {
+                "Leave them out": Answer("hidden_rows", False),
+                "Fit them too": Answer("hidden_rows", True),
+            },
+        )
+    labelled = {table.column(name).name for name in settings.categorical}
+    if MODELS[settings.model].classifies:
+        labelled.add(target.name)
+    for column in (*features, target):
+        if column.kind == "text" and column.name in labelled:
+            continue
+        doubt = column.doubt or about_codes(column, table)
+        if settings.screen_columns and column.name not in labelled:
+            doubt = doubt or about_far_values(column, table)
+        if doubt:
+            raise doubt
+
+
+def _hidden_parts(table: Table, columns: Sequence[Column]) -> list[str]:
+    notes = []
+    if table.hidden_lines:
+        notes.append(f"Hidden rows are fitted too ({name_lines(table.hidden_lines)}).")
+    if hidden := [column.name for column in columns if column.is_hidden]:
+        notes.append(f"Used, though hidden in the workbook: {quoted(hidden)}.")
+    return notes
 
 
 def _crowding(name: str, categories: Sequence[str], rows: int, is_chosen: bool) -> str:
@@ -179,14 +226,14 @@ def _classes(
 ) -> tuple[Vector, tuple[str, ...]]:
     binary = model.task == "two classes"
     if not could_be_classes(column) and not (binary and positive is not None):
-        raise InputError(
+        raise UnsuitedTarget(
             f"Column {quote(column.name)} has {len(np.unique(values)):,} different values, so it "
             f"does not hold classes. {model.title} needs 2 to {MAX_CLASSES} labels or whole "
             "numbers; choose another target, or a linear model."
         )
     codes, labels = levels_of(column, values)
     if len(labels) == 1:
-        raise InputError(
+        raise UnsuitedTarget(
             f"Column {quote(column.name)} has only one value, {labels[0][:60]}. {model.title} "
             "needs two classes; choose another target."
         )

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from data.reading import arrow
-from data.reading.arrow import Strings
+from data import arrow
+from data.arrow import Strings
 from data.reading.separator import BLANKS, QUOTED, UNQUOTED, split
 from data.reading.spellings import is_comment
 

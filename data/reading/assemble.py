@@ -8,14 +8,15 @@ import numpy as np
 from core.errors import InputError
 from core.settings.reading import ReadOptions
 from core.wording import quoted
-from data.reading import arrow, edges, extra_lines, totals
+from data import arrow
+from data.reading import edges, extra_lines, totals
 from data.reading.columns import agreed, read_columns
 from data.reading.grid import Grid, Row, as_written, extent, filled
 from data.reading.header import Header, take_header
 from data.reading.names import merged, numbered
 from data.reading.reading import Reading
 from data.reading.separator import BLANKS, ONE_COLUMN
-from data.table import Column, LeftOut, Table
+from data.table import Column, Table
 
 
 class NoRows(InputError):
@@ -40,20 +41,26 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
     readings = read()
     if not options.keep_totals and totals.drop_totals(grid, list(readings.values())):
         readings = read()
+    # After the totals, which count the hidden rows too.
+    if options.hidden_rows is False and grid.is_hidden.any():
+        grid.drop(grid.is_hidden, "hidden rows")
+        _require_rows(grid)
+        readings = read()
 
     lowest = [(filled(stack) or [""])[-1] for stack in zip(*header.levels, strict=True)]
     short_names = numbered([lowest[i] for i in used]) if len(header.levels) > 1 else names
     columns = [
         Column(
-            name, r.kind, r.values, r.labels, r.unreadable, r.doubt, short_name=short, unit=r.unit
+            *(name, r.kind, r.values, r.labels, r.unreadable, r.doubt),
+            short_name=short,
+            unit=r.unit,
+            is_unnamed=bool(header.levels) and not written[i],
+            is_hidden=any(i in span for span in grid.hidden_columns),
         )
-        for (name, r), short in zip(readings.items(), short_names, strict=True)
+        for (name, r), short, i in zip(readings.items(), short_names, used, strict=True)
     ]
     if header.levels and len(used) > 1 and written[used[0]] in ("", "Unnamed: 0"):
         columns[0] = replace(columns[0], is_row_names=_are_row_names(grid, used[0]))
-    if grid.row_for_row:
-        columns = [replace(c, written=grid.body(i)) for c, i in zip(columns, used, strict=True)]
-        grid.left_out += _empty_rows(grid, header)
     understood = replace(
         options,
         separator=None if grid.separator == ONE_COLUMN else grid.separator,
@@ -62,15 +69,8 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
         **agreed(list(readings.values())),
     )
     notes = (*grid.notes, *(reading.note for reading in readings.values() if reading.note))
-    return Table(tuple(columns), grid.lines, understood, notes=notes, left_out=tuple(grid.left_out))
-
-
-def _empty_rows(grid: Grid, header: Header) -> list[LeftOut]:
-    """Those below the names, but not those that only lead to a footer or another table."""
-    is_followed = any(not g.is_rows and g.lines[-1] > grid.lines[-1] for g in grid.left_out)
-    lines = np.sort(grid.empty_rows[grid.empty_rows > header.line])
-    lines = lines[lines < grid.lines[-1]] if is_followed else lines
-    return [LeftOut("an empty row", lines, [""] * len(lines), is_rows=True)] * bool(len(lines))
+    left_out, hidden = tuple(grid.left_out), tuple(grid.lines[grid.is_hidden].tolist())
+    return Table(tuple(columns), grid.lines, understood, (), notes, left_out, hidden, grid.written)
 
 
 def _find_table(grid: Grid, options: ReadOptions) -> Header:
@@ -83,9 +83,6 @@ def _find_table(grid: Grid, options: ReadOptions) -> Header:
         extra_lines.drop_blank_rows(grid)
     header = take_header(grid, options)
     _require_rows(grid)
-    if edges.clear_unnamed(grid, header):
-        extra_lines.drop_blank_rows(grid)
-        _require_rows(grid)
     extra_lines.drop_extra_lines(grid, header)
     _require_rows(grid)
     return header

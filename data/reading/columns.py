@@ -7,20 +7,22 @@ from typing import Any
 import numpy as np
 import pyarrow.compute as pc
 
-from core.numerics.arrays import Indices, Mask
+from core.numerics.arrays import Indices, Mask, significant
 from core.settings.reading import Kind, ReadOptions
-from core.wording import quoted
-from data.reading import arrow, codes, dates, labels, numbers, times, units
-from data.reading.arrow import Strings
-from data.reading.grid import as_written
+from core.wording import quote, quoted
+from data import arrow
+from data.arrow import Strings
+from data.reading import codes, dates, labels, numbers, times, units
+from data.reading.grid import UNSAVED, as_written
 from data.reading.labels import BAND, FEW, NAME
-from data.reading.reading import Context, Reading
+from data.reading.reading import RARE, Context, Reading, kind_question
 from data.reading.spellings import MISSING, MISSING_VALUE, NO_VALUE
-from data.table import NO_UNIT, Unit
+from data.table import Ambiguous, Answer, Unit
 
 # In the order they are tried: what each gives, the texts it could take, and the reader.
 _READERS: tuple[tuple[Kind, str, Callable[[Strings, Indices, Context], Reading]], ...] = (
     ("number", times.TIME, times.read_clocks),
+    ("number", times.STOPWATCH, times.read_stopwatch),
     ("date", dates.DATE, dates.read),
     ("number", rf"\D{{0,12}}\d[\d.,'’ ]*(?:[eEdD][-+]?\d+)?{units.AFTER}", numbers.read),
     ("number", times.DURATION, times.read_durations),
@@ -37,7 +39,7 @@ def read_columns(
 
     def read(names: list[str], elsewhere: Mapping[str, Any]) -> dict[str, Reading]:
         contexts = (
-            Context(name, options, separator, elsewhere, known.get(name.casefold(), NO_UNIT))
+            Context(name, options, separator, elsewhere, known.get(name.casefold()))
             for name in names
         )
         readings = arrow.in_parallel(lambda c: _read_column(columns[c.name], c), contexts)
@@ -50,7 +52,7 @@ def read_columns(
         for name, reading in readings.items()
         if reading.is_guess and not (reading.found and reading.found.items() <= shown.items())
     ]
-    return codes.narrowed(readings | read(swayed, shown) if shown else readings)
+    return readings | read(swayed, shown) if shown else readings
 
 
 def agreed(readings: list[Reading]) -> dict[str, Any]:
@@ -62,6 +64,13 @@ def agreed(readings: list[Reading]) -> dict[str, Any]:
 
 def _read_column(cells: Strings, context: Context) -> Reading:
     reading = _read_plain(cells, context) or _read_any(cells, context)
+    if context.separator is None and not context.kind and arrow.among(cells, [UNSAVED]).any():
+        message = (
+            f"Column {quote(context.name)} has formulas with no saved value. Open the file in "
+            "Excel or LibreOffice and save it, or say that those cells are gaps."
+        )
+        gaps = {"They are gaps": Answer("kinds", (context.name, reading.kind))}
+        return replace(reading, doubt=Ambiguous(message, gaps))
     if reading.kind == "date":
         return codes.without_open_ends(reading)
     if reading.kind != "number":
@@ -75,7 +84,7 @@ def _read_column(cells: Strings, context: Context) -> Reading:
             slashed = arrow.replace(cells, r"^(\d\d?)(\d\d)(\d{4})$", r"\1/\2/\3")
             if (found := _read_any(slashed, context)).kind == "date" and not found.unreadable:
                 return found
-    return replace(reading, doubt=reading.doubt or codes.question(reading, context))
+    return reading
 
 
 def _read_plain(cells: Strings, context: Context) -> Reading | None:
@@ -111,10 +120,12 @@ def _read_any(cells: Strings, context: Context) -> Reading:
             continue
         if counts[has_digits & arrow.matches(texts, pattern)].sum() > needed:
             found = read(pc.if_else(is_gap, "", texts), counts, context)
-            if _cells_read(found, counts) > max(needed, _cells_read(reading, counts)):
+            if _cells_read(reading, counts) >= (1 - RARE) * counts[has_digits].sum():
+                reading = _completed(reading, found)
+            elif _cells_read(found, counts) > max(needed, _cells_read(reading, counts)):
                 reading = found
-                if not np.isnan(found.values[has_digits]).any():
-                    break
+            if not np.isnan(reading.values[has_digits]).any():
+                break
 
     unread = np.isnan(reading.values) & ~is_gap
     if not context.kind:
@@ -125,7 +136,7 @@ def _read_any(cells: Strings, context: Context) -> Reading:
             shown = quoted(map(as_written, examples.to_pylist()))
             finding = f"has cells that do not go together ({shown})"
             lost = f"Leave out the other {counts[unread].sum():,} rows"
-            doubt = labels.kind_question(context.name, finding, lost, reading.kind)
+            doubt = kind_question(context.name, finding, lost, reading.kind)
             reading = replace(reading, doubt=doubt)
     reported = np.isnan(reading.values) & ~is_blank
     rows = np.flatnonzero(reported[places])
@@ -133,6 +144,17 @@ def _read_any(cells: Strings, context: Context) -> Reading:
         zip(rows.tolist(), map(as_written, cells.take(rows).to_pylist()), strict=True)
     )
     return replace(reading, values=reading.values[places], unreadable=unreadable)
+
+
+@np.errstate(all="ignore")
+def _completed(usual: Reading, other: Reading) -> Reading:
+    """With the few cells that only the other reading has, such as 1h 5m among 45m and 50m."""
+    ratios = usual.values / other.values
+    ratios = ratios[np.isfinite(ratios)]
+    if not len(ratios) or not np.allclose(ratios, ratios[0], atol=0):
+        return usual
+    converted = significant(other.values * ratios[0], 12)
+    return replace(usual, values=np.where(np.isnan(usual.values), converted, usual.values))
 
 
 def _cells_read(reading: Reading, counts: Indices) -> int:
@@ -153,6 +175,9 @@ def _are_labels(
         return bool((unread | ~(arrow.among(texts, MISSING) | arrow.matches(texts, "#.*"))).any())
     share = counts[words].sum() / counts[read].sum()
     if (share >= 1 and words.sum() >= read.sum()) or (share > 4 and words.sum() > 1):
+        return True
+    worded = pc.if_else(read, reading.unit.shown, texts).filter(read | unread)
+    if labels.are_worded(worded, counts[read | unread]):
         return True
     # 0, 1, 2, 3+
     is_band = arrow.matches(texts, BAND)

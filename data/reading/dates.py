@@ -15,9 +15,10 @@ from numpy.typing import ArrayLike
 from core.numerics.arrays import Indices, Mask, Vector
 from core.settings.reading import DateOrder
 from core.wording import quote
-from data.reading import arrow, times
-from data.reading.arrow import Strings
-from data.reading.reading import Context, Reading
+from data import arrow
+from data.arrow import Strings
+from data.reading import times
+from data.reading.reading import RARE, Context, Reading
 from data.table import Ambiguous, Answer, spell_date
 
 _MONTH_NAMES = (  # any beginning of three letters will do
@@ -122,7 +123,7 @@ def from_numbers(values: Vector, is_chosen: bool) -> Vector | None:
         days = _days(pd.to_datetime([f"{n:.15g}" for n in whole], format=form, errors="coerce"))
         # 200101 to 200109 may as well be numbered things.
         are_months = np.ptp(days) > 330 and len(days) > 5
-        if is_chosen or (not np.isnan(days).any() and (digits > 6 or are_months)):
+        if is_chosen or are_months or (digits > 6 and np.isnan(days).mean() < RARE / 2):
             return np.append(days, np.nan)[places]
     if is_chosen:
         return np.where((values > 0) & (values < 1e5), values - SPREADSHEET_DAY_OF_1970, np.nan)

@@ -6,25 +6,28 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from core.numerics.arrays import Indices, Mask
 from core.wording import count
-from data.reading import arrow
-from data.reading.grid import Grid, Row, extent, filled
-from data.reading.header import YEAR, Header
+from data import arrow
+from data.reading.grid import Grid, Row, filled
+from data.reading.header import YEAR
 from data.reading.separator import BLANKS
 from data.reading.spellings import VALUE, is_comment, is_value, look
 from data.table import Ambiguous, Answer
 
 _BESIDE = "the cells beside the table"
 _TITLE_ROWS = 4
-_PAGE = re.compile(r"(?i)\b(page|seite|continued)\b")
+_ROWS_COMPARED = 20
+_PERIOD = re.compile(r"(19|20)\d\d(\d\d){0,2}")
 
 
 class _Opening(NamedTuple):
     title: int  # the row where the table's title begins, or its names if it has none
     names: int
     is_new: bool  # whether the signs say that one table ends here and another begins
+    is_repeat: bool  # of the names of an earlier one
 
 
 def keep_one_table(grid: Grid, start_is_chosen: bool) -> None:
@@ -32,6 +35,7 @@ def keep_one_table(grid: Grid, start_is_chosen: bool) -> None:
     counts, start, names = grid.filled_counts(), 0, None
     openings = list(_openings(grid, counts))
     ends = [opening.title for opening in openings if opening.is_new] + [len(grid)]
+    titles = [grid.lines[o.title : o.names] for o in openings if o.is_repeat and not o.is_new]
     for opening in openings:
         if not opening.is_new:
             names = opening.names if names is None else names
@@ -54,6 +58,8 @@ def keep_one_table(grid: Grid, start_is_chosen: bool) -> None:
             break
         start, names = opening.title, opening.names
     grid.drop(np.arange(len(grid)) < start, "the details above the table")
+    if titles:
+        grid.drop(np.isin(grid.lines, np.concatenate(titles)), "titles within the table")
 
 
 def _which_table(sizes: dict[int, int]) -> Ambiguous:
@@ -88,7 +94,7 @@ def _without_values(grid: Grid, rows: Indices) -> Indices:
     while len(rows) and first < len(grid.columns):
         # A pattern is compiled for each call, so few rows are judged in many columns at once.
         columns = grid.columns[first : (first := first + max(2000 // len(rows), 1))]
-        picked = arrow.joined([cells.take(rows) for cells in columns])
+        picked = pa.concat_arrays([cells.take(rows) for cells in columns])
         is_name = ~arrow.matches(picked, VALUE) | arrow.matches(picked, YEAR)
         rows = rows[is_name.reshape(len(columns), -1).all(axis=0)]
     return rows
@@ -112,7 +118,7 @@ def _openings(grid: Grid, counts: Indices) -> Iterator[_Opening]:
             top -= 1
         if len(starts := np.flatnonzero(apart[top : i + 1])):  # a footnote may stand above that
             top += int(starts[0])
-        titles = [t for t in above[top - first :] if t not in seen and not _PAGE.search("".join(t))]
+        titles = [t for t in above[top - first :] if t not in seen]
         is_set_off = apart[top] and bool(titles)
         named = [
             cell
@@ -123,8 +129,28 @@ def _openings(grid: Grid, counts: Indices) -> Iterator[_Opening]:
         shares_a_name = any(a == b != "" for old in seen for a, b in zip(old, row, strict=True))
         signs = int(apart[top]) + bool(titles) + min(len(set(named)) + shares_a_name, 2)
         if named or row in seen or not seen:
-            yield _Opening(top, i, bool(titles) if row in seen else signs >= 3)
+            is_new = bool(titles) and _kinds_change(grid, top, i) if row in seen else signs >= 3
+            yield _Opening(top, i, is_new, row in seen)
             seen |= {row, *above[top - first :]}
+
+
+def _kinds_change(grid: Grid, title: int, names: int) -> bool:
+    """Whether a column goes on with another kind of value, as years do after months."""
+    above = grid.rows(range(max(title - _ROWS_COMPARED, 0), title))
+    below = grid.rows(range(names + 1, min(names + _ROWS_COMPARED, len(grid))))
+    above, below = ([row for row in rows if any(map(is_value, row))] for rows in (above, below))
+    for column in range(len(grid.columns)):
+        blocks = [[r[column] for r in rows if look(r[column]) != "gap"] for rows in (above, below)]
+        are_periods = all(look(c) == "date" or _PERIOD.fullmatch(c) for b in blocks for c in b)
+        old, new = (set(map(_layout if are_periods else look, cells)) for cells in blocks)
+        if old and new and old.isdisjoint(new):
+            return True
+    return False
+
+
+def _layout(period: str) -> str:
+    """Alike for 3 May 2024 and 12 June 2024, but not for 2024 and 202406."""
+    return re.sub(r"\d\d?", "0", re.sub(r"[^\W\d]+", "a", period))
 
 
 def _is_title(row: Row, data: Row, grid: Grid) -> bool:
@@ -173,13 +199,3 @@ def clear_beside(grid: Grid) -> bool:
         last = max(i for block in blocks for i in block if i not in beside)
         grid.widths = np.minimum(grid.widths, last + 1)
     return bool(beside)
-
-
-def clear_unnamed(grid: Grid, header: Header) -> bool:
-    """Scattered cells to the right of the last name, on lines as wide as that of the names."""
-    named = max(map(extent, header.levels), default=header.width)
-    beyond = range(named, header.width)
-    is_beside = 0 < (grid.filled_counts(beyond) > 0).mean() < 0.9
-    if is_beside:
-        grid.clear(beyond, _BESIDE)
-    return bool(is_beside)

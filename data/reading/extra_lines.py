@@ -5,9 +5,10 @@ import re
 import numpy as np
 
 from core.errors import InputError
-from core.numerics.arrays import Indices, Mask
-from data.reading import arrow
-from data.reading.grid import Grid, Row, extent, filled, name_lines
+from core.numerics.arrays import Mask
+from core.wording import name_lines
+from data import arrow
+from data.reading.grid import Grid, Row, extent, filled
 from data.reading.header import Header, Outline, is_owed_an_answer
 from data.reading.separator import BLANKS
 from data.reading.spellings import is_comment, look
@@ -26,22 +27,10 @@ def drop_blank_rows(grid: Grid) -> None:
     likely = [cells for cells in grid.columns[:2] if arrow.may_hold(cells, b"---", b"=", b"_")]
     ruled = np.flatnonzero(np.any([arrow.matches(cells, _RULE) for cells in likely], axis=0))
     for cells in grid.columns if len(ruled) else []:
-        ruled = ruled[arrow.matches(arrow.select(cells, ruled), f"{_RULE}|[-=:]*")]
-    if grid.row_for_row:
-        grid.empty_rows = np.append(grid.empty_rows, _rows_of_gaps(grid, blank, ruled))
+        ruled = ruled[arrow.matches(cells.take(ruled), f"{_RULE}|[-=:]*")]
     blank[ruled] = True
     grid.blank_lines = np.append(grid.blank_lines, grid.lines[blank])
     grid.drop(blank)
-
-
-def _rows_of_gaps(grid: Grid, blank: Mask, ruled: Indices) -> Indices:
-    """Their lines. Among the rows of a CSV, --- is also a way to write a gap."""
-    rows = np.flatnonzero(blank & (grid.widths > 0))
-    if grid.separator in (",", ";", "\t"):
-        within = np.setdiff1d(np.flatnonzero(~blank), ruled, assume_unique=True)
-        is_among = (ruled > within[:2].max(initial=0)) & (ruled < within.max(initial=0))
-        rows = np.append(rows, ruled[is_among])
-    return grid.lines[rows]
 
 
 def drop_extra_lines(grid: Grid, header: Header) -> None:

@@ -2,20 +2,23 @@
 
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pyarrow.compute as pc
 
 from core.numerics.arrays import Indices, Mask
-from data.reading import arrow
-from data.reading.arrow import Strings
+from core.wording import name_lines
+from data import arrow
+from data.arrow import Strings
 from data.table import LeftOut, Unit
 
 Row = tuple[str, ...]
 
 # Ends a number that a workbook stored as a number, so that no decimal convention applies to it.
 STORED = "e+000"
+UNSAVED = "#NOTSAVED!"  # stands for a formula whose result the workbook does not hold
 
 # Odd blanks become plain ones, and full-width digits and signs become ASCII.
 _ODD_BLANK = r"[\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}\t\r\n]+"
@@ -44,7 +47,14 @@ class Grid:
     left_out: list[LeftOut] = field(default_factory=list)
     blank_lines: Indices = field(default_factory=lambda: np.zeros(0, int))
     row_for_row: RowForRow | None = None
-    empty_rows: Indices = field(default_factory=lambda: np.zeros(0, int))  # among the blank lines
+    written: "Grid | None" = None
+    hidden_lines: Sequence[int] = ()
+    hidden_columns: Sequence[range] = ()
+
+    def tidied(self, row_for_row: RowForRow | None) -> Self:
+        """A table that is to be handed back also keeps its cells as they were."""
+        columns, written = arrow.in_parallel(_tidy, self.columns), self if row_for_row else None
+        return replace(self, columns=columns, row_for_row=row_for_row, written=written)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -52,6 +62,10 @@ class Grid:
     @property
     def after_blank(self) -> Mask:
         return np.isin(self.lines, self.blank_lines + 1)
+
+    @property
+    def is_hidden(self) -> Mask:
+        return np.isin(self.lines, self.hidden_lines)
 
     def body(self, column: int) -> Strings:
         """A column's cells, once only the table's own rows remain."""
@@ -95,7 +109,7 @@ class Grid:
             self.notes.append(f"Skipped {what} ({name_lines(self.lines[rows])}).")
 
 
-def tidy(cells: Strings) -> Strings:
+def _tidy(cells: Strings) -> Strings:
     """Without padding, and with one spelling for what looks the same."""
     if arrow.is_bare_ascii(cells):
         return cells
@@ -123,12 +137,3 @@ def extent(row: Row) -> int:
 def as_written(cell: str) -> str:
     """A cell as the user would know it, for a name, a label or a message."""
     return unicodedata.normalize("NFC", cell.replace(STORED, ""))
-
-
-def name_lines(lines: Indices) -> str:
-    if len(lines) == 1:
-        return f"line {lines[0]}"
-    if len(lines) > 2 and lines[-1] - lines[0] == len(lines) - 1:
-        return f"lines {lines[0]} to {lines[-1]}"
-    more = f" and {len(lines) - 6:,} more" if len(lines) > 6 else ""
-    return f"lines {', '.join(map(str, lines[:6]))}{more}"

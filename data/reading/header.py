@@ -9,11 +9,11 @@ from statistics import median_high
 
 import numpy as np
 
-from core.numerics.arrays import Mask
+from core.numerics.arrays import Indices, Mask
 from core.settings.reading import ReadOptions
-from core.wording import quoted
-from data.reading import arrow
-from data.reading.grid import Grid, Row, as_written, extent, filled, has_repeats, name_lines
+from core.wording import name_lines, quoted
+from data import arrow
+from data.reading.grid import Grid, Row, as_written, extent, filled, has_repeats
 from data.reading.names import is_unit
 from data.reading.spellings import Look, is_comment, look
 from data.table import Ambiguous, Answer
@@ -22,6 +22,9 @@ _HEAD_ROWS = 300
 _HEAD_CELLS = 30_000
 YEAR = r"(18|19|20|21)\d\d\b"
 _YEAR = re.compile(YEAR)
+_SENTENCE = re.compile(
+    r"(?i).* (the|of|by|for|from|with|and|is|are|was|were|on|at|to) .*|.*\w{4}[.!]"
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,9 @@ class Outline:
         uses = [labels[row[i]] for i, labels in self.labels.items() if row[i]]
         return len(uses) > bool(row[self.first]) and max(uses) == 1
 
+    def is_data(self, row: Row) -> bool:
+        return bool(self.values(row)) and not self.words(row) and extent(row) <= self.extent
+
     def is_wordy(self, row: Row) -> bool:
         return (bool(self.words(row)) or self.is_foreign(row)) and not self.values(row)
 
@@ -69,9 +75,9 @@ def take_header(grid: Grid, options: ReadOptions) -> Header:
     count = min(len(grid) - first, _HEAD_ROWS, max(_HEAD_CELLS // len(grid.columns), 20))
     rows = grid.rows(range(first, first + count))
     outline = _outline(rows)
-    top = (
-        0 if options.skip_lines is not None else _find_top(rows, grid.after_blank[first:], outline)
-    )
+    top = 0
+    if options.skip_lines is None:
+        top = _find_top(rows, grid.after_blank[first:], grid.widths[first:], outline)
     grid.drop(np.arange(len(grid)) < first + top, "the text above the table")
     rows, line = rows[top:], int(grid.lines[0])
 
@@ -123,7 +129,7 @@ def _outline(rows: list[Row]) -> Outline:
     return Outline(typed, labels, first, median_high(map(extent, body)))
 
 
-def _find_top(rows: list[Row], after_blank: Mask, outline: Outline) -> int:
+def _find_top(rows: list[Row], after_blank: Mask, widths: Indices, outline: Outline) -> int:
     """The first row of the table, below any titles, comments and details of the export."""
     if _stands_beside_row_names(rows, outline):
         return 0
@@ -139,16 +145,21 @@ def _find_top(rows: list[Row], after_blank: Mask, outline: Outline) -> int:
         )
 
     top = next((i for i, row in enumerate(rows) if not is_preamble(row)), 0)
-    # Pairs of key and value are as wide as a narrow table, but a blank line sets them apart.
-    for i in range(top + 1, min(len(rows) - 1, 30)):
-        if len(filled(rows[i - 1])) > 2:
+    # Names stand directly above the data. Whatever is set apart from them holds settings.
+    data = (i for i in range(top, len(rows) - 1) if all(map(outline.is_data, rows[i : i + 2])))
+    names = start = next(data, top)
+    while names > top and outline.is_wordy(rows[names - 1]) and not is_preamble(rows[names - 1]):
+        names -= 1
+        if after_blank[names]:
             break
-        apart = after_blank[i] and not after_blank[i + 1]
-        keys = all(look(filled(row)[0]) == "word" for row in rows[:i])
-        like_rows = i > top + 2 and all(map(outline.values, rows[top + 1 : i]))
-        new_names = outline.is_wordy(rows[i]) and rows[i] not in rows[:i]
-        if apart and keys and new_names and not like_rows and not is_preamble(rows[i]):
-            return i
+    is_apart = after_blank[names : names + 2].tolist() == [True, False]
+    has_other_width = any(
+        extent(row) > outline.extent or (is_preamble(row) and not outline.is_data(row))
+        for row in rows[top:names]
+    )
+    are_new = names < start and not has_repeats(rows[names]) and rows.count(rows[names]) == 1
+    if are_new and (is_apart or (has_other_width and len(outline.words(rows[names])) > 1)):
+        top = names
     if top and not after_blank[top] and (not rows[top][outline.first] or has_repeats(rows[top])):
         upper = rows[top - 1]
         if len(filled(upper)) > 1 and _names_more(upper, rows[top], outline):
@@ -159,19 +170,19 @@ def _find_top(rows: list[Row], after_blank: Mask, outline: Outline) -> int:
     start = top
     while start and outline.values(rows[start - 1]) and not outline.words(rows[start - 1]):
         start -= 1
-    for above in range(start - 1, -1, -1):
-        cells = filled(rows[above])
-        fits = len(cells) >= max(span / 2, 2) and extent(rows[above]) <= len(rows[top])
-        if is_comment(cells[0]):
-            fits = len(cells) == span
-        elif span == 2 and len(cells) == 1:
-            fits = 0 not in outline.typed or (rows[start][0] in ("0", "1") and " " not in cells[0])
-            fits &= above + 1 == start and not after_blank[start]
-        if fits and not outline.values(rows[above]):
-            return above
-        if len(cells) > 1 and not is_comment(cells[0]):
-            break
-    return start
+    above = next((i for i in reversed(range(start)) if re.search(r"\w", "".join(rows[i]))), None)
+    if above is None or outline.values(rows[above]):
+        return start
+    cells, is_close = filled(rows[above]), not after_blank[start]
+    if is_comment(cells[0]):
+        fits = len(cells) == span and not _SENTENCE.fullmatch(" ".join(cells))
+    elif len(cells) == 1:
+        is_name = 0 not in outline.typed or (rows[start][0] in ("0", "1") and " " not in cells[0])
+        fits = span == 2 and is_close and is_name
+    else:
+        has_room = is_close and widths[above] >= outline.extent and not cells[0].endswith(":")
+        fits = has_room or len(cells) >= span / 2
+    return above if fits else start
 
 
 def _stands_beside_row_names(rows: list[Row], outline: Outline) -> bool:

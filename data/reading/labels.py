@@ -1,22 +1,21 @@
 """A column of categories."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections import defaultdict
 from functools import cache
 from importlib import resources
 
 import numpy as np
 import pyarrow.compute as pc
 
-from core.numerics.arrays import Indices, Mask
-from core.settings.reading import Kind
-from core.wording import quote, quoted
-from data.reading import arrow
-from data.reading.arrow import Strings
+from core.numerics.arrays import Indices
+from core.wording import listing, quote, quoted
+from data import arrow
+from data.arrow import Strings
 from data.reading.grid import as_written
-from data.reading.reading import Context, Reading
+from data.reading.reading import Context, Reading, kind_question
 from data.reading.spellings import MISSING
-from data.table import Ambiguous, Answer
+from data.table import Ambiguous
 
 FEW = 12
 # Labels that hold digits by nature: 18-24, 65+, under 5, (10, 20], 2nd, 4G.
@@ -26,7 +25,7 @@ BAND = (
     r"|\D?[\d.,]+\pL? ?(?:\+|plus|more|(?:or|and|&) \pL+)\D*)"
 )
 NAME = r"\d[A-Z]|\pL\d|\d+(?:st|nd|rd|th)\b.*"
-_ANSWERS = ("yes", "no", "y", "n", "true", "false", "male", "female", "m", "f")
+ANSWERS = {"yes", "no", "y", "n", "true", "false", "male", "female", "m", "f"}
 _REGIONS = {"EU", "EMEA", "APAC", "LATAM"}
 _MOST_CATEGORIES = 1000
 
@@ -38,7 +37,6 @@ def read(texts: Strings, codes: Indices, context: Context) -> Reading:
         codes = merged[codes]
     declared, real = map(context.codes, (context.options.missing, context.options.real))
     is_label, note = ~arrow.among(texts, MISSING), None
-    codes, is_label = _one_spelling_of_each_answer(texts, codes, is_label)
     if (is_na := arrow.among(texts, ["NA"])).any() and _are_places(texts.filter(is_label)):
         is_label |= is_na & ("NA" not in declared)
         if "NA" not in declared:
@@ -47,40 +45,43 @@ def read(texts: Strings, codes: Indices, context: Context) -> Reading:
         is_label |= arrow.among(texts, ["-"])
     is_label = (is_label | arrow.among(texts, filter(None, real))) & ~arrow.among(texts, declared)
 
+    counts, spelt_as = np.bincount(codes, minlength=len(texts)), np.arange(len(texts))
+    # New rows are matched with the fitted labels instead.
+    if context.known is None and len(texts) <= _MOST_CATEGORIES:
+        places = np.flatnonzero(is_label & ~arrow.among(texts, real))
+        usual, said = _usual_spellings(texts.take(places).to_pylist(), counts[places])
+        spelt_as[places] = places[usual]
+        note = f"In column {quote(context.name)}, {listing(said, 4)}." if said else note
+
     order = arrow.to_numpy(pc.array_sort_indices(texts))
-    order = order[is_label[order]]
-    labels = tuple(texts.take(order).to_pylist())
+    order = order[is_label[order] & (spelt_as[order] == order)]
     positions = np.full(len(texts), np.nan)
     positions[order] = np.arange(len(order))
-    if pair := _lookalikes(labels):
-        note = (
-            f"In column {quote(context.name)}, {' and '.join(map(quote, pair))} are kept as "
-            "different labels."
-        )
-    counts = np.bincount(codes, minlength=len(texts))[order]
-    doubt = None if context.kind else _doubt(texts.take(order), counts, context.name)
-    return Reading(positions[codes], "text", labels, doubt=doubt, note=note)
+    labels = texts.take(order)
+    doubt = None if context.kind else _doubt(labels, counts[order], context.name)
+    values = positions[spelt_as][codes]
+    return Reading(values, "text", tuple(labels.to_pylist()), doubt=doubt, note=note)
 
 
-def is_answer(label: str) -> bool:
-    """Such as Yes, which is the same label in any case."""
-    return label.lower() in _ANSWERS
+def folded(label: str) -> str:
+    """The same for spellings that differ only in case, width or a full stop."""
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
-def kind_question(name: str, finding: str, way: str | None, kind: Kind = "number") -> Ambiguous:
-    """`way` says what reading the column as `kind` would do, if that can be done."""
-    choices = {way: Answer("kinds", (name, kind))} if way else {}
-    return Ambiguous(
-        f"Column {quote(name)} {finding}. Write them alike, or say how to read the column.",
-        choices | {"Read it as categories": Answer("kinds", (name, "text"))},
-    )
+def are_worded(texts: Strings, counts: Indices) -> bool:
+    """A few repeated values with different words, such as 1Story, 1.5Fin and Studio."""
+    if len(texts) > min(FEW, counts.sum() / 2):
+        return False
+    words, word_of = arrow.distinct(arrow.replace(pc.utf8_lower(texts), r"\PL", ""))
+    uses = np.bincount(word_of, counts)[arrow.filled(words)]
+    return int(np.count_nonzero(uses > max(1, counts.sum() / 50))) > 1
 
 
 def _doubt(labels: Strings, counts: Indices, name: str) -> Ambiguous | None:
     """Quantities differ only in their digits, as 5'11" and 6'2" do. So do Q1 and Q2, but such
     codes begin with a letter, and "Week 1" is in question only if there are many weeks."""
     suspects = arrow.matches(labels, r"[^\pL\d]*\d.*|\D*(?: \d|\d[.,]\d).*")
-    if 2 * counts[suspects].sum() <= counts.sum():
+    if 2 * counts[suspects].sum() <= counts.sum() or are_worded(labels, counts):
         return None
     if len(labels) <= FEW and arrow.matches(labels, BAND).mean() > 0.5:
         return None  # 12 years, between 9-11 years and 13-15 years
@@ -100,25 +101,25 @@ def _doubt(labels: Strings, counts: Indices, name: str) -> Ambiguous | None:
     return kind_question(name, finding, "Read the numbers in it" if has_numbers else None)
 
 
-def _one_spelling_of_each_answer(
-    texts: Strings, codes: Indices, is_label: Mask
-) -> tuple[Indices, Mask]:
-    """Yes and yes are one answer. Other labels may differ by case alone, as genotypes do."""
-    if not arrow.among(pc.ascii_lower(texts), _ANSWERS)[is_label].all():
-        return codes, is_label
-    words = pc.ascii_lower(texts).to_pylist()
-    first = np.array([words.index(word) for word in words], dtype=int)
-    return first[codes], is_label & (first == np.arange(len(words)))
-
-
-def _lookalikes(labels: Sequence[str]) -> tuple[str, str] | None:
-    """Two categories that differ only in case, width or a full stop."""
-    seen: dict[str, str] = {}
-    for label in labels if len(labels) <= _MOST_CATEGORIES else ():
-        key = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        if seen.setdefault(key, label) != label:
-            return seen[key], label
-    return None
+def _usual_spellings(labels: list[str], counts: Indices) -> tuple[Indices, list[str]]:
+    """For each label, the place of the one it is read as; and what to say of that."""
+    groups = defaultdict(list)
+    for place, label in enumerate(labels):
+        groups[folded(label)].append(place)
+    usual, said = np.arange(len(labels)), []
+    for word, places in groups.items():
+        commonest, *others = sorted(places, key=lambda place: -counts[place])
+        # Case more often has a meaning in a short code, as in the genotypes AA and Aa.
+        are_rare = (counts[others] * (3 if len(word) > 2 else 10) <= counts[commonest]).all()
+        if set(groups) <= ANSWERS:
+            usual[places] = places[0]
+        elif are_rare:
+            usual[others] = commonest
+            said += [f"{quote(labels[i])} is read as {quote(labels[commonest])}" for i in others]
+        else:
+            pair = " and ".join(quote(labels[i]) for i in sorted(places, key=labels.__getitem__))
+            said.append(f"{pair} are kept as different labels")
+    return usual, said
 
 
 @cache

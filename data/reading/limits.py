@@ -4,25 +4,29 @@ from core.errors import InputError
 from core.wording import quote
 
 MAX_BYTES = 250 * 2**20
+MAX_LINE_BYTES = 2**20
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 10_000
 MAX_CELLS = 100_000_000
 MAX_UNPACKED_BYTES = 500 * 2**20
 # A sheet's cells pass through Python objects, which cost far more than the cells of a text file.
 MAX_SHEET_CELLS = 12_000_000
+_KEEP_LESS = "Keep only the rows and columns you need."
 
 
 def check_size(byte_count: int) -> None:
     if byte_count > MAX_BYTES:
-        raise InputError(
-            f"The file is larger than the limit of {MAX_BYTES >> 20} MB. "
-            "Keep only the rows and columns you need."
-        )
+        raise InputError(f"The file is larger than the limit of {MAX_BYTES >> 20} MB. {_KEEP_LESS}")
 
 
-def memory_to_read(content: bytes) -> int:
-    """A generous guess. A workbook is a zip archive, and unpacks into Python objects."""
-    return len(content) * (30 if content.startswith(b"PK") else 6)
+def check_lines(text: bytes) -> None:
+    start = 0
+    while len(text) - start > MAX_LINE_BYTES:
+        end = text.rfind(b"\n", start, start + MAX_LINE_BYTES + 1)
+        if end < 0:
+            line = text.count(b"\n", 0, start) + 1
+            raise InputError(f"Line {line:,} is longer than the limit of 1 MB. {_KEEP_LESS}")
+        start = end + 1
 
 
 def check_shape(rows: int, columns: int) -> None:
@@ -33,8 +37,7 @@ def check_shape(rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise InputError(
-                f"The table has {count:,} {things} and the limit is {limit:,}. "
-                "Keep only the rows and columns you need."
+                f"The table has {count:,} {things} and the limit is {limit:,}. {_KEEP_LESS}"
             )
 
 

@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 from core.numerics.arrays import Indices, Mask, Vector
 from core.settings.reading import DecimalMark
 from core.wording import quote
-from data.reading import arrow, units
-from data.reading.arrow import Strings
+from data import arrow
+from data.arrow import Strings
+from data.reading import units
 from data.reading.grid import STORED, as_written
-from data.reading.reading import Context, Reading
+from data.reading.reading import Context, Reading, kind_question
 from data.reading.units import AFTER, CURRENCY
-from data.table import Ambiguous, Answer
+from data.table import NO_UNIT, Ambiguous, Answer
 
 _EXPONENT = r"(?:[eE][-+]?[0-9]+|[dD][-+][0-9]+)?"
 
@@ -38,7 +39,7 @@ _RESPELLINGS = (
     ("[−–‐‑]", "-"),
     ("’", "'"),
     ("^'|[.,]-+( |$)", r"\1"),  # a spreadsheet's mark for text; 12,- for a round price
-    (rf"^({CURRENCY}) ?-+$|^-+ ?({CURRENCY})$", r"\1\2 0"),  # the accounting format's zero
+    (rf"^({CURRENCY}) *-+$|^-+ *({CURRENCY})$", r"\1\2 0"),  # the accounting format's zero
     (r"(\.[0-9]*)[dD]([-+]?[0-9]+)$", r"\1e\2"),  # Fortran's exponent
 )
 
@@ -87,14 +88,21 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     sizes[fits[mark] & ~stored] = _floats(_ungrouped(digits, fits[mark] & ~stored, mark), mark)
     sizes[np.isinf(sizes)] = np.nan
     is_amount = bool(shown and not re.match(r"\w\n", usual)) or context.kind is not None
-    # A lone 5K is 5,000 where the fitted column had 900 and 1.2M. Those frames get no vote.
-    known = [replace(frame, count=0) for frame in context.known.frames]
+    # A lone 5K is 5,000 where the fitted column had 900 and 1.2M.
+    known = [replace(f, count=0, fitted=f.count) for f in (context.known or NO_UNIT).frames]
     found = [*_frames(frames, frame_of, counts, sizes), *known]
     scales = units.settle(found, context.name.casefold(), is_amount)
 
     values, doubt, note = sizes * scales.factors[frame_of] + 0.0, reading.doubt, None
     if unit := scales.unit.shown:
         note = f"Column {quote(context.name)} is read without its {quote(unit)}."
+    # Where a point only ever parts thousands, 0.41 suggests that decimal points were lost.
+    is_decimal = ~fits[mark] & fits["," if mark == "." else "."] & ~stored
+    is_unshown = shown and not (context.options.decimal or arrow.may_hold(digits, mark.encode()))
+    if is_unshown and is_decimal.any() and not context.kind:
+        pair = (str(written[int(m.argmax())]) for m in (np.nan_to_num(sizes), is_decimal))
+        finding = f"has {' beside '.join(pair)}, so some numbers may have lost their decimal mark"
+        doubt = kind_question(context.name, finding, "Read the marks as thousands marks")
     if scales.is_unsure and not context.kind:
         bare = arrow.matches(frames, r"[^\w%]*")[frame_of] & (sizes > 0)
         examples = (as_written(str(written[int(m.argmax())])) for m in (bare, ~bare & (sizes > 0)))

@@ -5,7 +5,8 @@ from dataclasses import replace
 from core.errors import InputError
 from core.settings.reading import ReadOptions
 from core.wording import quote, quoted
-from data.reading import arrow, limits
+from data import arrow
+from data.reading import limits
 from data.reading.assemble import NoRows, to_table
 from data.reading.encoding import to_utf8
 from data.reading.grid import RowForRow
@@ -57,7 +58,7 @@ def _read_workbook(content: bytes, options: ReadOptions, row_for_row: RowForRow 
         raise InputError(f"There is no sheet {quote(options.sheet)}. The sheets are {known}.")
     best = None
     for sheet in [options.sheet] if options.sheet else book.visible:
-        grid = replace(book.grid(sheet), row_for_row=row_for_row)
+        grid = book.grid(sheet).tidied(row_for_row)
         grid.drop(grid.lines <= (options.skip_lines or 0))
         try:
             table = to_table(grid, replace(options, sheet=sheet, encoding=None))

@@ -6,7 +6,10 @@ from typing import Any
 
 from core.numerics.arrays import Vector
 from core.settings.reading import Kind, ReadOptions
-from data.table import NO_UNIT, Ambiguous, Unit
+from core.wording import quote
+from data.table import NO_UNIT, Ambiguous, Answer, Unit
+
+RARE = 0.1  # the share of a column's cells that cannot change how the others are read
 
 
 @dataclass(frozen=True)
@@ -15,7 +18,7 @@ class Context:
     options: ReadOptions
     separator: str | None  # None in a workbook
     elsewhere: Mapping[str, Any]  # what the file's other columns found
-    known: Unit = NO_UNIT  # of the same column in another file
+    known: Unit | None = None  # of the same column in the fitted table, if these rows are new
 
     @property
     def kind(self) -> Kind | None:
@@ -38,3 +41,12 @@ class Reading:
     unit: Unit = NO_UNIT
     found: Mapping[str, Any] = field(default_factory=dict)  # the decimal mark or date order used
     is_guess: bool = False  # its own cells did not show that, so the other columns may
+
+
+def kind_question(name: str, finding: str, way: str | None, kind: Kind = "number") -> Ambiguous:
+    """`way` says what reading the column as `kind` would do, if that can be done."""
+    choices = {way: Answer("kinds", (name, kind))} if way else {}
+    return Ambiguous(
+        f"Column {quote(name)} {finding}. Write them alike, or say how to read the column.",
+        choices | {"Read it as categories": Answer("kinds", (name, "text"))},
+    )

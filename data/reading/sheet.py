@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import IntEnum
+from functools import cache
 
 import numpy as np
 import pyarrow.compute as pc
 from python_calamine import CellError
 
 from core.numerics.arrays import Indices, Matrix
-from data.reading import arrow
-from data.reading.arrow import Strings
+from data import arrow
+from data.arrow import Strings
 from data.reading.grid import STORED, Grid
 
 
@@ -23,13 +24,15 @@ class Format(IntEnum):
     TIME = 3
 
 
-BUILT_IN_FORMATS = {
-    **dict.fromkeys((9, 10), Format.PERCENT),
-    **dict.fromkeys((*range(14, 18), 22, *range(27, 37), *range(50, 59)), Format.DATE),
-    **dict.fromkeys((*range(18, 22), 32, 33, 45, 46, 47), Format.TIME),
+# Dates are shown in the order of the reader's own country, so they get the one that all can read.
+BUILT_IN_CODES = {
+    **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%"},
+    **dict.fromkeys((*range(14, 18), 22, *range(27, 37), *range(50, 59)), "yyyy-mm-dd"),
+    **dict.fromkeys((*range(18, 22), 32, 33, 45, 46, 47), "h:mm:ss"),
 }
 
 
+@cache
 def format_of(code: str) -> Format:
     # What is quoted, escaped or in brackets is only decoration, save for [h] and its like.
     code = re.sub(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]|am/pm', "", code.lower()).split(";")[0]
@@ -74,6 +77,7 @@ class Sheet(Grid):
     # By the sheet's own rows and columns. NaN where a cell stores no number.
     numbers: Matrix = field(kw_only=True)
     formats: Indices = field(kw_only=True)
+    formatted: list[tuple[int, int, str]] = field(kw_only=True)  # row, column and format code
     epoch: datetime = field(kw_only=True)
 
     def body(self, column: int) -> Strings:

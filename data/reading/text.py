@@ -13,12 +13,13 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from core.errors import InputError
-from core.numerics.arrays import Indices
+from core.numerics.arrays import Indices, Mask
 from core.settings.reading import ReadOptions
-from data.reading import aligned, arrow, limits
-from data.reading.arrow import Strings
+from data import arrow
+from data.arrow import Strings
+from data.reading import aligned, limits
 from data.reading.encoding import NOT_A_TABLE
-from data.reading.grid import Grid, RowForRow, tidy
+from data.reading.grid import Grid, RowForRow
 from data.reading.separator import BLANKS, ONE_COLUMN, find_separator, split, usual_width
 
 _SAMPLE_LINES = 500
@@ -32,6 +33,7 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None =
     """`text` is UTF-8."""
     if b"\r" in text and text.count(b"\r") != text.count(b"\r\n"):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    limits.check_lines(text)
     line_count = _count_lines(text)
     limits.check_shape(line_count - 1, 1)
 
@@ -60,9 +62,7 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None =
     elif not separator.isascii():
         text, delimiter = text.replace(separator.encode(), aligned.MARK.encode()), aligned.MARK
     sample = _first_lines(text)
-    if _has_padded_quotes(sample, delimiter):
-        mark = re.escape(delimiter.encode())
-        text = re.sub(rb"(?m)(?:^|(?<=" + mark + rb')) +(?=")', b"", text)
+    text = _without_padding(text, delimiter)
 
     width = usual_width(split(sample, delimiter))
     limits.check_shape(line_count - 1, width)
@@ -77,22 +77,16 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None =
         if np.any(breaks):
             _check_quotes(text, delimiter, skipped)
             lines += np.cumsum(breaks) - breaks
-    grid = Grid(arrow.in_parallel(tidy, columns), lines + skipped, widths, separator)
-    if row_for_row:
-        grid.row_for_row = row_for_row
-        _mark_empty_lines(grid, text, lines)
-    return grid
+    if row_for_row:  # Arrow reads an empty line as it does `,,`, but only that is a row of gaps
+        widths *= _are_written(text, columns[0], lines)
+    return Grid(columns, lines + skipped, widths, separator).tidied(row_for_row)
 
 
-def _mark_empty_lines(grid: Grid, text: bytes, lines: Indices) -> None:
-    """Arrow reads an empty line as it does `,,`, but only that is a row of gaps. In a lone column
-    nothing else can be one, unless the file is double-spaced or has ended."""
-    is_blank = grid.filled_counts() == 0
-    if len(grid.columns) == 1 and (~is_blank[1:] & ~is_blank[:-1]).any():
-        is_blank[: np.flatnonzero(~is_blank)[-1]] = False
-    if len(rows := np.flatnonzero(is_blank)):
-        written = text.split(b"\n")
-        grid.widths[rows] *= np.array([bool(written[n - 1].strip(b" \r")) for n in lines[rows]])
+def _are_written(text: bytes, first_cells: Strings, lines: Indices) -> Mask:
+    found = ~arrow.matches(first_cells, " *")
+    written = [] if found.all() else text.split(b"\n")
+    found[~found] = [bool(written[n - 1].strip(b" \r")) for n in lines[~found]]
+    return found
 
 
 def _count_lines(text: bytes) -> int:
@@ -114,10 +108,12 @@ def _first_lines(text: bytes) -> list[str]:
     return lines
 
 
-def _has_padded_quotes(sample: list[str], delimiter: str) -> bool:
-    """As in `1, "a, b"`, where Arrow would take the quotes for text."""
-    unquoted = (re.sub(r'(?<! )"[^"]*"', "", line) for line in sample)
-    return any(re.search(f'{re.escape(delimiter)} +"', line) for line in unquoted)
+def _without_padding(text: bytes, delimiter: str) -> bytes:
+    """Arrow would take the quotes of `1, "a, b"` for text. What is inside quotes is not touched."""
+    mark = re.escape(delimiter.encode())
+    if not re.search(mark + b' +"', text[:_SAMPLE_BYTES]):
+        return text
+    return re.sub(rb'(?<![^\n\xbf%b]) *+("(?:[^"]++|"")*+")' % mark, rb"\1", text)
 
 
 def _read_records(

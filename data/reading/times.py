@@ -1,5 +1,7 @@
 """Times of day and durations, as hours."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -7,9 +9,10 @@ import pyarrow.compute as pc
 
 from core.numerics.arrays import Indices, Vector
 from core.wording import figure, quote
-from data.reading import arrow
-from data.reading.arrow import Strings
-from data.reading.reading import Context, Reading
+from data import arrow
+from data.arrow import Strings
+from data.reading.reading import RARE, Context, Reading, kind_question
+from data.table import Unit
 
 _CLOCK = r"\d+:[0-5]\d(?::[0-6]\d)?(?:[.,]\d+)?"
 _HALF = r" ?[ap]\.?m\b\.?"
@@ -20,8 +23,10 @@ _PARTS = (
 )
 _SPAN = r"(?:d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|ms)"
 DURATION = (
-    rf"(?i:-?(?:\d+(?:\.\d+)? ?{_SPAN},? ?)+(?:\+?{_CLOCK})?|P(?:\d+D)?T[\d.HMS]+|\d+:\d\d:[\d.]+)"
+    rf"(?i:-?(?:\d+(?:\.\d+)? ?{_SPAN},? ?)+(?:\+?{_CLOCK})?|P(?:\d+D)?T[\d.HMS]+"
+    r"|\d+:\d\d:\d\d?(?:\.\d+)?)"
 )
+STOPWATCH = r"\d+:[0-5]\d:\d{1,3}"
 
 
 def floats(digits: Strings) -> Vector:
@@ -45,10 +50,13 @@ def read_clocks(texts: Strings, counts: Indices, context: Context) -> Reading:
     hours = np.full(len(texts), np.nan)
     hours[is_time] = clock_seconds(texts.filter(is_time)) / 3600
     long, short = (is_time & arrow.matches(texts, p) for p in (".*:.*:.*", r"-?\d+:[\d.,]+"))
+    is_mostly_short = counts[is_time & ~short].sum() <= RARE * counts[is_time].sum()
     if long.any() and short.any():
         typical, other = np.median(abs(hours[long])), np.median(abs(hours[short]))
         # 58:10 beside 1:02:45 is minutes, and 9:30 beside 9:45:10 is hours.
         if other > 8 * typical or 24 < hours[short].max() < 60:
+            if is_mostly_short:
+                return _noted(texts, np.where(short, hours, 60 * hours), "minutes", context)
             hours[short] /= 60
     unit = "hours" if (is_time & ~short).any() else "hours (or minutes, if these are m:ss)"
     return _noted(texts, hours, unit, context)
@@ -62,7 +70,17 @@ def read_durations(texts: Strings, counts: Indices, context: Context) -> Reading
     spelt = pc.if_else(arrow.matches(texts, "P.*"), texts, spelt).filter(fits)
     hours = np.full(len(texts), np.nan)
     hours[fits] = pd.to_timedelta(spelt.to_pylist(), errors="coerce") / pd.Timedelta(hours=1)
-    return _noted(texts, hours, "hours", context)
+    return replace(_noted(texts, hours, "hours", context), unit=Unit("hours", ("", "hour")))
+
+
+def read_stopwatch(texts: Strings, counts: Indices, context: Context) -> Reading:
+    """No clock shows 00:00:420, so the last part may be milliseconds."""
+    parts = arrow.parts(texts, r"^(?P<m>\d+):(?P<s>\d\d):(?P<ms>\d{1,3})$")
+    seconds = 60 * floats(parts["m"]) + floats(parts["s"]) + floats(parts["ms"]) / 1000
+    hours = np.where(arrow.filled(parts["m"]), seconds / 3600, np.nan)
+    finding = f"has {texts[int(floats(parts['ms']).argmax())]}, which is not hours:minutes:seconds"
+    doubt = kind_question(context.name, finding, "It is minutes:seconds:milliseconds")
+    return replace(_noted(texts, hours, "hours", context), doubt=None if context.kind else doubt)
 
 
 def _noted(texts: Strings, hours: Vector, unit: str, context: Context) -> Reading:

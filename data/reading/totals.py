@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.numerics.arrays import Indices, Mask, Vector
-from data.reading import arrow
+from data import arrow
 from data.reading.grid import Grid
 from data.reading.reading import Reading
 from data.table import Ambiguous, Answer

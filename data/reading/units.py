@@ -9,6 +9,7 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from data.reading.dates import MONTHS
+from data.reading.reading import RARE
 from data.table import Unit
 
 CURRENCY = (
@@ -32,6 +33,7 @@ _MULTIPLIER = re.compile(r"([百千]?[万萬]亿?|[千亿億만억]|[a-zа-я]+\
 _UNIT = re.compile(
     rf"{CURRENCY}|(?:[^\W\d_]|[%‰°℃℉×'\"′″]|/(?=[^\W\d]))\S*(?: \S+){{0,2}}|/ ?\d+|\+|"
 )
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|ren|[ye]s?|e?ns?)\b|(?<=\w\w)s\b")
 _FOOTNOTE = re.compile(r" ?(?:[*†‡]+|\[\w{1,3}\]|\([A-Za-z]{1,3}\))$")
 _FLAG = re.compile(r"(?:^| )([bcdefinprsuvz]|[bdepu]{2,3}|[EPR]|st|nd|rd|th)$")
 
@@ -46,13 +48,14 @@ class Frame:
     factor: float = 1.0
     before: str = ""
     after: str = ""
+    fitted: int = 0  # its count in the fitted table
 
     @property
     def unit(self) -> tuple[str, str]:
         """One spelling for Year and years, but two for mW and MW."""
         after = self.after.rstrip(".")
         if len(after) > 3 or after[:1] not in "mM":
-            after = re.sub(r"(?<=\w\w)(?:ies|ren|[ye]|e?[sn])\b", "", after.casefold())
+            after = _ENDING.sub("", after.casefold())
         return self.before, after.replace("feet", "foot")
 
 
@@ -148,13 +151,32 @@ def _multiplied(frames: list[Frame]) -> tuple[list[Frame], bool]:
                 scaled[i], words[i] = replace(rest, factor=frame.factor * _MULTIPLIERS[word]), word
     if not words:
         return frames, False
-    letters = set(words.values())
-    is_spelt_out = any(not re.fullmatch("[a-z]|mil", word) for word in letters)
-    if is_spelt_out or len(letters) > 1 or any(scaled[i].before for i in words):
+    votes = (
+        [f.fitted for f in frames] if any(f.fitted for f in frames) else [f.count for f in frames]
+    )
+    uses = Counter[str]()
+    for i, vote in enumerate(votes):
+        uses[words.get(i, "")] += vote
+    common = {word for word in uses if uses[word] > RARE * sum(votes)}
+    letters = common - {""} or set(words.values())
+    deciding = [i for i in words if words[i] in letters]
+    usual = max(deciding, key=votes.__getitem__)
+    is_spelt_out = not re.fullmatch("[a-z]|mil", words[usual])
+    if is_spelt_out or len(letters) > 1 or scaled[usual].before:
         return scaled, False
     # One letter alone is a unit, as in 5 K, unless it carries on from where the bare numbers end.
-    units = {scaled[i].unit for i in words}
-    bare = _span([f for i, f in enumerate(frames) if i not in words and f.unit in units])[1]
-    if 100 * bare >= _span([scaled[i] for i in words])[0] > 0:
+    bare = [i for i, f in enumerate(frames) if i not in words and f.unit == scaled[usual].unit]
+    low, high = _span([scaled[i] for i in deciding])
+    highest_bare = _span([frames[i] for i in bare])[1]
+    carries_on = 100 * highest_bare >= low > 0
+    if carries_on and "" in common:
         return scaled, False
-    return frames, bare > 0 and any(frames[i].after in "kKMB" for i in words)
+    # A rare 1.2M or 950 is put in the unit of the rest if it then lies near them.
+    result = list(frames)
+    for i in [*words, *bare] if carries_on else words:
+        least, most = _span([scaled[i]])
+        is_near = low / 100 < most and least < 100 * high and scaled[i].unit == scaled[usual].unit
+        if is_near and (words.get(i) not in common or votes[i] <= RARE * sum(votes)):
+            factor = scaled[i].factor / _MULTIPLIERS[words[usual]]
+            result[i] = replace(scaled[i], factor=factor, after=frames[usual].after)
+    return result, bool(highest_bare) and not carries_on and frames[usual].after in "kKMB"

@@ -24,11 +24,13 @@ import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from core.errors import InputError
-from data.reading import arrow, limits
+from data import arrow
+from data.reading import limits
 from data.reading.encoding import NOT_A_TABLE
-from data.reading.grid import tidy
-from data.reading.sheet import BUILT_IN_FORMATS, Format, Sheet, format_of, spell
+from data.reading.grid import UNSAVED
+from data.reading.sheet import BUILT_IN_CODES, Sheet, format_of, spell
 
+_TRUE = ("1", "true")
 _LINK = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
 _TYPES = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _PACKAGE_OF_ONE_SHEET = {
@@ -75,20 +77,21 @@ class Workbook:
                 visible += [sheet.attrib["name"]] * (sheet.get("state", "visible") == "visible")
         self.sheets, self.visible = tuple(self._paths), tuple(visible)
 
-        is_1904 = any(e.get("date1904") in ("1", "true") for e in book.iterfind("{*}workbookPr"))
+        is_1904 = any(e.get("date1904") in _TRUE for e in book.iterfind("{*}workbookPr"))
         self._epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
         self._shared = self._read(
             dict(links.values()).get("sharedStrings", "/xl/sharedstrings.xml")
         )
         styles = self._tree(dict(links.values()).get("styles", "/xl/styles.xml"))
-        formats = BUILT_IN_FORMATS | {
-            int(item.attrib["numFmtId"]): format_of(item.get("formatCode", ""))
+        codes = BUILT_IN_CODES | {
+            int(item.attrib["numFmtId"]): item.get("formatCode", "")
             for item in styles.iterfind("{*}numFmts/{*}numFmt")
         }
-        self._formats = {
-            str(place): formats.get(int(style.get("numFmtId", 0)), Format.PLAIN)
+        self._codes = {
+            str(place): codes.get(int(style.get("numFmtId", 0)), "")
             for place, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
         }
+        self._is_uncalculated = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
 
     @_refusing_damage()
     def grid(self, name: str) -> Sheet:
@@ -97,7 +100,7 @@ class Workbook:
             cells = 0
             for block in iter(partial(file.read, 2**22), b""):
                 limits.check_cells(name, cells := cells + block.count(b"</c>"))
-        survey = _Survey(name, self._formats)
+        survey = _Survey(name, self._codes)
         with self._archive.open(part) as file:
             survey.parser.ParseFile(file)
         # A text is stored once, but unpacked for every cell that shows it.
@@ -112,15 +115,30 @@ class Workbook:
                 for below in rows[top + 1 : bottom + 1]:  # a label merged down holds for each row
                     below[left] = rows[top][left]
         shape = len(rows), len(rows[0]) if rows else 0
+        formulas = [(r - 1, c - 1) for r, c in survey.formulas if r <= shape[0] and c <= shape[1]]
+        # A program that cannot calculate saves no result, or 0 for every formula.
+        are_unsaved = self._is_uncalculated and not any(rows[r][c] for r, c in formulas)
+        for row, column in formulas:
+            if are_unsaved or rows[row][column] == "":
+                rows[row][column] = UNSAVED
         formats, numbers, columns = np.zeros(shape, np.int8), np.empty(shape), []
-        for row, column, form in survey.formatted:
-            formats[row - 1 : row, column - 1 : column] = form
+        for row, column, code in survey.formatted:
+            formats[row - 1 : row, column - 1 : column] = format_of(code)
         for i, values in enumerate(zip(*rows, strict=True)):
             numbers[:, i] = [value if type(value) in (float, int) else np.nan for value in values]
             texts = map(partial(spell, epoch=self._epoch), values, formats[:, i].tolist())
-            columns.append(tidy(arrow.strings(texts)))
-        lines, widths = np.arange(len(rows)) + 1, np.full(len(rows), len(columns))
-        return Sheet(columns, lines, widths, numbers=numbers, formats=formats, epoch=self._epoch)
+            columns.append(arrow.strings(texts))
+        return Sheet(
+            columns,
+            lines=np.arange(len(rows)) + 1,
+            widths=np.full(len(rows), len(columns)),
+            hidden_lines=survey.hidden_lines,
+            hidden_columns=survey.hidden_columns,
+            numbers=numbers,
+            formats=formats,
+            formatted=survey.formatted,
+            epoch=self._epoch,
+        )
 
     def _values(self, part: zipfile.ZipInfo) -> CalamineSheet:
         package = io.BytesIO()
@@ -158,14 +176,17 @@ def _column_number(letters: str) -> int:
 
 
 class _Survey:
-    """Which cells have a format, and which shared texts are used. Refuses too wide a span."""
+    """Formats, formulas, shared texts and what is hidden. Refuses too wide a span."""
 
-    def __init__(self, name: str, formats: dict[str, Format]) -> None:
-        self.formatted: list[tuple[int, int, Format]] = []
+    def __init__(self, name: str, codes: dict[str, str]) -> None:
+        self.formatted: list[tuple[int, int, str]] = []
+        self.formulas: list[tuple[int, int]] = []
+        self.hidden_lines: list[int] = []
+        self.hidden_columns: list[range] = []
         self.shared = Counter[str]()
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler = self._start
-        self._name, self._formats = name, formats
+        self._name, self._codes = name, codes
         self._row = self._column = self._rows = self._columns = 0
         self._cell: dict[str, str] = {}
 
@@ -178,13 +199,19 @@ class _Survey:
                 self._row, self._column = int(address[len(letters) :]), _column_number(letters[:4])
         elif tag == "row":
             self._row, self._column = int(attributes.get("r", self._row + 1)), 0
+            if attributes.get("hidden") in _TRUE:
+                self.hidden_lines.append(self._row)
+        elif tag == "col" and attributes.get("hidden") in _TRUE:
+            self.hidden_columns.append(range(int(attributes["min"]) - 1, int(attributes["max"])))
+        elif tag == "f" and self._cell.get("t") != "str":  # an empty text is a result
+            self.formulas.append((self._row, self._column))
         elif tag in ("v", "is"):
             if self._row > self._rows or self._column > self._columns:
                 self._rows = max(self._rows, self._row)
                 self._columns = max(self._columns, self._column)
                 limits.check_sheet(self._name, self._rows, self._columns)
-            if form := self._formats.get(self._cell.get("s", "0")):
-                self.formatted.append((self._row, self._column, form))
+            if code := self._codes.get(self._cell.get("s", "0")):
+                self.formatted.append((self._row, self._column, code))
             if self._cell.get("t") == "s":
                 self.parser.CharacterDataHandler = self._note_shared
 

@@ -14,6 +14,7 @@ from tests.ui.making import as_csv, experiment_of, scene_of
 
 ROOT = Path(__file__).parents[2]
 TEACHING = str(ROOT / "data/samples/teaching.csv")
+GUESS = "The target 'profit' is a guess. Choose one with --target."
 CHALLENGER = str(ROOT / "data/samples/challenger.csv")
 PENGUINS = str(ROOT / "data/samples/penguins.csv")
 
@@ -35,7 +36,7 @@ def test_the_json_of_a_regression(fit):
     result = fit(TEACHING)
     assert (result["status"], result["steps"], result["rows_used"]) == ("converged", None, 97)
     assert (result["cost"], result["r_squared"]) == pytest.approx((4.477, 0.702), abs=1e-3)
-    assert (result["notes"], "accuracy" in result) == ([], False)
+    assert (result["notes"], "accuracy" in result) == ([GUESS], False)
     intercept = result["terms"][0]
     assert intercept["name"] == "intercept"
     assert intercept["coefficient"] == pytest.approx(-3.89578087831185, abs=1e-12)
@@ -79,7 +80,7 @@ def test_a_start_may_be_negative(fit):
 
 def test_a_strength_chosen_from_the_data_is_reported_and_can_be_passed_back(fit):
     chosen = fit(TEACHING, "--model", "elastic-net")
-    assert (chosen["l1_ratio"], "chosen from the data" in chosen["notes"][0]) == (0.5, True)
+    assert (chosen["l1_ratio"], "chosen from the data" in chosen["notes"][-1]) == (0.5, True)
     again = fit(TEACHING, "--model", "elastic-net", "--lambda", str(chosen["lambda"]))
     assert again["terms"] == chosen["terms"]
 
@@ -161,8 +162,10 @@ def test_absurd_but_legal_values_give_an_answer_and_no_warning(fit, model, optio
 
 def test_options_that_do_nothing_for_the_solver_are_pointed_out(fit):
     result = fit(TEACHING, "--learning-rate", "0.1", "--steps", "5")
-    assert result["notes"] == ["No effect with --solver exact: --learning-rate, --steps."]
-    assert fit(TEACHING, "--solver", "momentum", "--beta", "0.5", "--steps", "5")["notes"] == []
+    assert result["notes"] == [GUESS, "No effect with --solver exact: --learning-rate, --steps."]
+    assert fit(TEACHING, "--solver", "momentum", "--beta", "0.5", "--steps", "5")["notes"] == [
+        GUESS
+    ]
 
 
 def test_the_table_is_readable_and_keeps_escape_codes_from_the_terminal(fit, capsys):

@@ -7,7 +7,7 @@ from core.settings.reading import ReadOptions
 from data import classroom
 from data.reading import read_table
 from data.reading.grid import RowForRow
-from data.reading.limits import check_size, memory_to_read
+from data.reading.limits import check_size
 from data.samples import SAMPLES
 from data.table import Table
 from ui.compute.cache import Cache, yielding
@@ -18,7 +18,8 @@ _PUBLIC_TABLES = yielding(Cache(256 * MEGABYTE, weigh))
 
 def read(content: bytes, options: ReadOptions, row_for_row: RowForRow | None = None) -> Table:
     """Within the budget of memory."""
-    with BUDGET.room_for(memory_to_read(content)):
+    # A generous guess. A workbook is a zip archive, and unpacks into Python objects.
+    with BUDGET.room_for(len(content) * (30 if content.startswith(b"PK") else 6)):
         table = read_table(content, options, row_for_row)
     return BUDGET.made(weigh(table) + 2 * len(content) * bool(row_for_row), lambda: table)
 

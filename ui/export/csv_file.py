@@ -11,24 +11,33 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from core.memory import BUDGET
-from data.reading import arrow
+from core.numerics.arrays import Mask
+from data import arrow
 
 Columns = Sequence[tuple[str, Any]]  # each a name with a list or an array
 
 _BYTES_A_CELL = 48  # as a number, as text and as bytes
 _BEGINS_A_FORMULA = ("=", "+", "-", "@")
-_HARMLESS = r"-+|[-+][$€£¥]?[0-9., ]*[0-9](?:[eE][-+]?[0-9]+)? ?[%$€£¥]?"
+_HARMLESS = r" *(?:-+|[-+][$€£¥]?[0-9., \x{a0}]*[0-9](?:[eE][-+]?[0-9]+)?)[ \x{a0}]*[%$€£¥]? *"
 
 
-def as_text(cells: pa.Array) -> pa.Array:
-    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+def formulas(cells: pa.Array) -> Mask:
+    """The cells that a spreadsheet would run."""
     first = pc.utf8_slice_codeunits(pc.utf8_ltrim_whitespace(cells), 0, 1)
     is_formula = arrow.among(first, _BEGINS_A_FORMULA)
     if arrow.may_hold(cells, b"\t", b"\r"):
         is_formula |= arrow.among(pc.utf8_slice_codeunits(cells, 0, 1), ("\t", "\r"))
-    if _are_plain_numbers(suspects := cells.filter(is_formula)):
+    suspects = cells.filter(is_formula)
+    is_formula[is_formula] = not _are_plain_numbers(suspects) and ~arrow.matches(
+        suspects, _HARMLESS
+    )
+    return is_formula
+
+
+def _as_text(cells: pa.Array) -> pa.Array:
+    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
+    if not (is_formula := formulas(cells)).any():
         return cells
-    is_formula[is_formula] = ~arrow.matches(suspects, _HARMLESS)
     return pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
 
 
@@ -41,11 +50,15 @@ def _are_plain_numbers(cells: pa.Array) -> bool:
         return False
 
 
-def csv_of(columns: Columns, separator: str = ",", decimal: str = ".") -> bytes:
+def csv_of(
+    columns: Columns, separator: str = ",", decimal: str = ".", above: Sequence[pa.Array] = ()
+) -> bytes:
+    """`above` holds, for each column, any cells that stand above its name."""
+
     def spelt(values: Any) -> pa.Array:
         cells = pa.array(values, from_pandas=True)  # NaN is then an empty cell
         if pa.types.is_string(cells.type):
-            return as_text(cells)
+            return _as_text(cells)
         cells = cells.cast(pa.string())
         return cells if decimal == "." else pc.replace_substring(cells, ".", decimal)
 
@@ -53,7 +66,8 @@ def csv_of(columns: Columns, separator: str = ",", decimal: str = ".") -> bytes:
     file.write(codecs.BOM_UTF8)  # tells Excel that the text is UTF-8
     with BUDGET.room_for(_BYTES_A_CELL * len(columns) * len(columns[0][1])):
         names = [spelt([name]) for name, _ in columns]
-        for part in names, arrow.in_parallel(spelt, (values for _, values in columns)):
+        body = arrow.in_parallel(spelt, (values for _, values in columns))
+        for part in filter(None, (list(map(spelt, above)), names, body)):
             # Arrow quotes every text or none.
             signs = b'"', b"\n", b"\r", separator.encode()
             style = "needed" if any(arrow.may_hold(cells, *signs) for cells in part) else "none"

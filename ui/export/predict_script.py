@@ -6,7 +6,7 @@ from core.design.relations import left_out
 from core.fitting.fit import Fit
 from core.fitting.inference import Uncertainty
 from core.fitting.predictions import has_interval
-from data.reading.labels import is_answer
+from data.predicting.matching import in_any_spelling
 from data.table import spell_date
 
 _SCRIPT = '''\
@@ -36,15 +36,29 @@ _LOGARITHM = """
 """
 _DAYS = """
     def days(name):
-        moments = np.asarray(table[name], dtype="datetime64[s]")
-        return (moments - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+        import re
+
+        moments = []
+        for cell in table[name]:
+            text = re.sub(r"^(\\d{4})(\\d\\d)(\\d\\d)(\\.0)?$", r"\\1-\\2-\\3", str(cell).strip())
+            if text in ("", "None", "nan", "NaT", "<NA>"):
+                text = "NaT"
+            elif not re.fullmatch(r"\\d{4}-\\d\\d(-\\d\\d([ T][\\d:.]+(Z|\\+00:00)?)?)?", text):
+                raise ValueError(f"Write {cell!r} in column {name!r} as a date like 2024-01-31.")
+            moments.append(np.datetime64(re.sub(r"Z|\\+00:00", "", text), "us"))
+        return (np.array(moments) - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
 """
 _INDICATORS = """
-    def indicators(name, labels, in_any_case=()):
+    def folded(label):
+        import unicodedata
+
+        return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+
+    def indicators(name, labels, in_any_spelling=()):
         # The baseline comes first. None stands for a label that no fitted row has.
         cells = [str(c) if isinstance(c, str) else str(c).removesuffix(".0") for c in table[name]]
-        usual = {label.lower(): label for label in in_any_case}
-        cells = [cell if cell in labels else usual.get(cell.lower(), cell) for cell in cells]
+        usual = {folded(label): label for label in in_any_spelling}
+        cells = [cell if cell in labels else usual.get(folded(cell), cell) for cell in cells]
         match = np.array([[cell == label for label in labels] for cell in cells])
         return np.where(match.any(axis=1)[:, None], match[:, 1:], np.nan)
 """
@@ -78,8 +92,7 @@ def _call(source: Source, seen: list[int]) -> tuple[str, list[str]]:
     """The code for a column's features, and the helpers that it calls."""
     if source.categories:
         labels = [label if place in seen else None for place, label in enumerate(source.categories)]
-        answers = [label for label in labels if label and is_answer(label)]
-        given = [source.name, labels, *[answers] * bool(answers)]
+        given = [source.name, labels, in_any_spelling(source)]
         return f"indicators({', '.join(map(repr, given))})", [_INDICATORS]
     if source.is_logged:
         return f"logarithm({source.name!r})", [_NUMBER, _LOGARITHM]

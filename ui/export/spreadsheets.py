@@ -8,8 +8,8 @@ from core.design.logarithms import relogged, unlogged
 from core.fitting.descent import Descent
 from core.fitting.predictions import Predictions
 from core.fitting.report import report
+from data import arrow
 from data.predicting.answers import dates
-from data.reading import arrow
 from ui.compute.experiment import Experiment
 from ui.export.csv_file import csv_of
 from ui.views.race import racers

@@ -84,7 +84,7 @@ def verdict(experiment: Experiment) -> Json:
         judge, descent = Diagnosis(experiment.fit, experiment.settings), experiment.descent
         return verdict_banner(judge(descent), judge.foresee(descent))
 
-    return experiment.keep("verdict", "run", build)
+    return experiment.keep(("verdict", experiment.settings.solver_is_guessed), "run", build)
 
 
 def sweep_name(experiment: Experiment) -> str | None:

@@ -73,6 +73,5 @@ def banner(kind: str, headline: str, reason: str, *remedies: Remedy | None) -> J
 def verdict_banner(verdict: Verdict, forecast: Verdict | None = None) -> Json:
     """The forecast is shown until the playhead reaches the end."""
     ahead = forecast and {"headline": forecast.headline, "reason": forecast.reason}
-    return banner(
-        verdict.kind, verdict.headline, verdict.reason, verdict.remedy, verdict.alternative
-    ) | {"forecast": ahead}
+    actions = verdict.contrast, verdict.remedy, verdict.alternative
+    return banner(verdict.kind, verdict.headline, verdict.reason, *actions) | {"forecast": ahead}

@@ -8,7 +8,7 @@ import time
 import streamlit as st
 from streamlit.runtime import Runtime
 
-from data.reading.arrow import release_memory
+from data.arrow import release_memory
 from ui.state import registry
 
 _SECONDS_BETWEEN_ROUNDS = 5

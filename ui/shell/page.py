@@ -7,12 +7,15 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from core.errors import InputError, Mendable
+from core.errors import InputError, Mendable, UnsuitedTarget
 from core.objective.models import MODELS
+from core.settings import Settings
 from core.wording import quote
-from data.preparing.columns import default_target, suits
-from data.samples import SAMPLE_FOR, SAMPLES
-from data.table import Ambiguous
+from data.preparing.columns import suits
+from data.preparing.prepare import chosen_columns
+from data.preparing.targets import default_target
+from data.samples import SAMPLE_FOR, SAMPLES, with_sample_columns
+from data.table import Ambiguous, Table
 from ui.compute.experiment import Experiment
 from ui.panels.scene import Gesture, Scene
 from ui.shell import stage, target_bar
@@ -62,7 +65,9 @@ def _controls(
                 choice.features_control()
             else:
                 with bar:
-                    target_bar.show(choice)
+                    target_bar.show(
+                        choice, experiment if isinstance(experiment, Experiment) else None
+                    )
         with st.container():
             if isinstance(experiment, Experiment):
                 data.summary(experiment)
@@ -79,7 +84,7 @@ def _question(visitor: Visitor) -> None:
         with st.container(horizontal=True, key="answers"):
             for label, answer in question.doubt.choices.items():
                 again = question.upload, answer.added_to(question.corrections)
-                st.button(text.inert(label), on_click=visitor.offer, args=again, type="primary")
+                st.button(text.verbatim(label), on_click=visitor.offer, args=again, type="primary")
             st.button("Cancel", on_click=visitor.dismiss_question)
 
 
@@ -96,15 +101,22 @@ def _refusal(visitor: Visitor, refusal: InputError) -> None:
         if isinstance(refusal, Ambiguous):
             for label, answer in refusal.choices.items():
                 reading = answer.added_to(settings.reading)
-                change_button(text.inert(label), {"reading": reading}, type="primary")
+                change_button(text.verbatim(label), {"reading": reading}, type="primary")
         if isinstance(refusal, Mendable):
-            change_button(text.inert(refusal.label), refusal.changes, type="primary")
-        table, kind = visitor.table(), MODELS[settings.model]
-        target = default_target(table, replace(settings, features=None))
-        if settings.target not in (None, target) and suits(table.column(target), kind):
-            change_button("Use a target that suits", changes.retargeted(settings, target))
+            change_button(text.verbatim(refusal.label), refusal.changes, type="primary")
+        if isinstance(refusal, UnsuitedTarget):
+            _other_targets(visitor.table(), settings)
     with contextlib.suppress(InputError):
         data_tab.show(visitor, visitor.table(), None)
+
+
+def _other_targets(table: Table, settings: Settings) -> None:
+    refused = chosen_columns(table, with_sample_columns(settings)).target
+    for label, wanted in target_bar.to_classify(table, settings, refused):
+        change_button(text.verbatim(label), wanted, type="primary")
+    target = default_target(table, replace(settings, features=None))
+    if target != refused and suits(table.column(target), MODELS[settings.model]):
+        change_button("Use a target that suits", changes.retargeted(settings, target))
 
 
 def show(

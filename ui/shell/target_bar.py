@@ -1,16 +1,76 @@
-"""Above the stage: what is predicted from what, since on an own table that begins as a guess."""
+"""Above the stage: what is predicted from what. On an own table that begins as a question."""
+
+from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
+from core.objective.models import MODELS
+from core.settings import Settings
 from core.wording import count
-from ui.sidebar.data import ColumnChoice
+from data.preparing.targets import classifier_for, is_a_measure, likely_classes, likely_targets
+from data.table import Table
+from ui.compute.experiment import Experiment
+from ui.sidebar.data import ColumnChoice, shortened
+from ui.state import changes
+from ui.widgets import text
+from ui.widgets.controls import change_button
+
+_MOST_OFFERS = 3
+_ROOM = 44  # characters for all the offers, so that the question stays on one line
+Offers = list[tuple[str, dict[str, Any]]]  # each a label, and the changes that it makes
 
 
-def show(choice: ColumnChoice) -> None:
+def to_classify(table: Table, settings: Settings, target: str) -> Offers:
+    """The way from a regression page to the classifier, if a column calls for one."""
+    if MODELS[settings.model].classifies or not (column := likely_classes(table, target)):
+        return []
+    if column.name != target and not settings.target_is_guessed:
+        return []
+    wanted = changes.retargeted(settings, column.name) | {"model": classifier_for(column)}
+    return [(f"Classify {shortened(column.name)}", wanted)]
+
+
+def _other_targets(choice: ColumnChoice) -> list[str]:
+    """The first measure comes early: a target that is not last is most often first."""
+    likely = likely_targets(choice.table, replace(choice.settings, features=None))
+    first = next((c for c in choice.table.columns if c in likely and is_a_measure(c)), likely[0])
+    names = dict.fromkeys(
+        column.name for column in [likely[0], first, *likely[1 : _MOST_OFFERS + 1]]
+    )
+    return [name for name in names if name != choice.target]
+
+
+def _offers(choice: ColumnChoice) -> Offers:
+    offers = to_classify(choice.table, choice.settings, choice.target)
+    for name in _other_targets(choice) if choice.settings.target_is_guessed else ():
+        more = [*offers, (shortened(name), changes.retargeted(choice.settings, name))]
+        is_roomy = len(more) <= _MOST_OFFERS and sum(len(label) + 4 for label, _ in more) <= _ROOM
+        if (len(more) <= 2 or is_roomy) and all(own["target"] != name for _, own in offers):
+            offers = more
+    return offers
+
+
+def show(choice: ColumnChoice, experiment: Experiment | None) -> None:
+    is_open = choice.settings.target_is_guessed
+    if experiment:  # they take a look at every column, which a moved slider must not wait for
+        offers = experiment.keep(("other targets", is_open), "dataset", lambda: _offers(choice))
+    else:
+        offers = []  # the refusal has its own ways out
     with st.container(key="predicting", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.text("Predicting" + " the logarithm of" * choice.is_logged)
-        width = min(max(9 * len(choice.target) + 60, 130), 320)
+        if is_open:
+            st.markdown("**What do you want to predict?**", width="content")
+        else:
+            st.text("Predicting the logarithm of" if choice.is_logged else "Predicting")
+        width = min(max(9 * len(choice.target) + 60, 130), 200 if is_open else 320)
         choice.target_control(label_visibility="collapsed", width=width)
         st.text("from")
         with st.popover(count(len(choice.features), "column"), key="columns"):
             choice.features_control(width=440)
+        if is_open:
+            confirmed = changes.retargeted(choice.settings, choice.target)
+            change_button("Confirm", confirmed, type="primary")
+        if offers:
+            st.text("or")
+            for place, (label, wanted) in enumerate(offers):
+                change_button(text.verbatim(label), wanted, key=f"other-target-{place}")

@@ -19,9 +19,11 @@ from ui.state import changes
 from ui.state.uploads import PASTED
 from ui.state.visitor import Visitor
 from ui.widgets import files, text
-from ui.widgets.controls import control
+from ui.widgets.controls import change_button, control
 
 _MOST_NOTES = 3
+_MOST_WAYS_BACK = 4
+_LONGEST_NAME = 24
 
 
 def source(visitor: Visitor) -> None:
@@ -33,9 +35,8 @@ def source(visitor: Visitor) -> None:
         if name == settings.sample or name not in SAMPLES or SAMPLES[name].suits(classifies)
     }
     if visitor.upload or settings.sample == UPLOAD:
-        titles = {
-            UPLOAD: f"Yours: {visitor.upload.name}" if visitor.upload else "Your file"
-        } | titles
+        own = f"Yours: {visitor.upload.name}" if visitor.upload else "Your file"
+        titles = {UPLOAD: own} | visitor.shelf.titles | titles
     control(st.selectbox, "sample", options=list(titles), format_func=titles.get)
     slot = st.container()  # always there, so that what follows keeps its place
     if (sample := SAMPLES.get(settings.sample)) and sample.generator:
@@ -47,11 +48,10 @@ def source(visitor: Visitor) -> None:
 
 
 def _upload(visitor: Visitor) -> None:
-    key = files.key_of("pasted")
+    key = f"pasted-{visitor.pastes}"  # so cells that were refused stay in the box
 
     def paste() -> None:
-        visitor.receive(PASTED, st.session_state.pop(key).encode(errors="replace"))
-        files.renew()
+        visitor.receive(PASTED, st.session_state.get(key, "").encode(errors="replace"))
 
     files.uploader("Your own table", visitor.receive)
     with st.expander("Paste cells", type="compact"), st.form("paste", border=False):
@@ -114,3 +114,18 @@ def summary(experiment: Experiment) -> None:
     text.fine_print(
         [f"{rows}{held}. {sample.credit if sample else ''}", *notes[:_MOST_NOTES], *more]
     )
+    ways_back(experiment, "sidebar", _MOST_WAYS_BACK)
+
+
+def ways_back(experiment: Experiment, place: str, most: int) -> None:
+    """A button for each column that the default features left out."""
+    kept = experiment.settings.kept_features
+    if unused := experiment.split.whole.unused[:most]:
+        with st.container(horizontal=True, gap="xxsmall", key=f"ways-back-{place}"):
+            for name in unused:
+                label = text.verbatim(f"Use {shortened(name)}")
+                change_button(label, {"kept_features": (*kept, name)}, key=f"use-{place}-{name}")
+
+
+def shortened(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"

@@ -9,6 +9,16 @@ from core.settings.fields import TERM_SETTINGS
 from core.wording import quoted
 from data.table import Table
 
+_USES = {
+    "target": "the target",
+    "features": "the feature",
+    "kept_features": "the feature",
+    "categorical": "the categories of",
+    "log": "the logarithm of",
+    "interactions": "the interaction with",
+    "baselines": "the baseline of",
+}
+
 
 def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     changed = settings.changed(changes)
@@ -20,7 +30,7 @@ def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
 def retargeted(settings: Settings, target: str) -> dict[str, Any]:
     """The chosen features stay, but for the new target."""
     kept = tuple(feature for feature in settings.features or () if feature != target)
-    return {"target": target, "features": kept or None}
+    return {"target": target, "features": kept or None, "target_is_guessed": False}
 
 
 def adds_terms(before: Settings, after: Settings) -> bool:
@@ -49,6 +59,8 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
         settings,
         target=known.get(settings.target or ""),
         features=(features or None) if missing else features,
+        target_is_guessed=settings.target_is_guessed and settings.target in known,
+        kept_features=tuple(known[name] for name in settings.kept_features if name in known),
         categorical=tuple(known[name] for name in settings.categorical if name in known),
         log=tuple(known[name] for name in settings.log if name in known),
         interactions=tuple(
@@ -60,8 +72,16 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
     )
     if not missing:
         return mended, []
-    notice = f"This table has no column {quoted(missing)}; the defaults stand in."
-    return reset(mended, "start", "pair", "along", "pins", "edits", "probe"), [notice]
+    named = settings.named_columns | ({"target": ()} if settings.target_is_guessed else {})
+    lost = [
+        f"{_USES[setting]} {quoted(dict.fromkeys(n for n in names if n in missing))}"
+        for setting, names in named.items()
+        if not set(missing).isdisjoint(names)
+    ]
+    notice = f"This table has no column {quoted(missing)}. No longer applied: {'; '.join(lost)}."
+    return reset(mended, "start", "pair", "along", "pins", "edits", "probe"), [
+        notice
+    ] if lost else []
 
 
 def fit_to_model(

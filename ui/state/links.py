@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from core.settings import FIELDS, UPLOAD, Settings, checked
+from core.settings.fields import GUESSED
 from core.wording import quoted
 from ui.state import changes
 
@@ -18,9 +19,10 @@ _WRITTEN_AS_TEXT = {name for name, item in FIELDS.items() if item.type in (str, 
 def to_query(settings: Settings) -> dict[str, str]:
     """Relative to Settings' own defaults, so that a page may change what it opens on."""
     query = {"v": VERSION}
+    left_out = (*GUESSED, *_HOLD_DATA) if settings.sample == UPLOAD else GUESSED
     for name, item in FIELDS.items():
         value = getattr(settings, name)
-        if value != item.default and not (settings.sample == UPLOAD and name in _HOLD_DATA):
+        if value != item.default and name not in left_out:
             as_json = json.dumps(value, separators=(",", ":"), ensure_ascii=False)
             query[name] = value if name in _WRITTEN_AS_TEXT else as_json
     return query

@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from core.settings import Settings
+from core.settings import UPLOAD, Settings
 from ui.state import links
 
 _MOST_ADDRESSES_KEPT = 200
@@ -15,7 +15,20 @@ class PageState:
     # By address, since that of an upload leaves out its edits and its chosen point.
     history: dict[str, Settings] = field(default_factory=dict)
     by_table: dict[str, Settings] = field(default_factory=dict)  # as each table was left
+    is_lesson: bool = False  # its settings stay as the teacher wrote them
     followed: object = None  # the brought table that was last applied here
+
+    @property
+    def on_the_upload(self) -> Settings | None:
+        """The settings for the upload, whether or not it is on show."""
+        return self.settings if self.settings.sample == UPLOAD else self.by_table.get(UPLOAD)
+
+    @on_the_upload.setter
+    def on_the_upload(self, settings: Settings) -> None:
+        if self.settings.sample == UPLOAD:
+            self.settings = settings
+        else:
+            self.by_table[UPLOAD] = settings
 
     def remember(self) -> None:
         address = links.address(self.settings)

@@ -1,4 +1,4 @@
-"""A visitor's own file, and whether it is a new version of the one before."""
+"""A visitor's own file, and whether it can be fitted."""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -11,13 +11,12 @@ from core.memory import BUDGET
 from core.settings import Settings
 from core.settings.reading import Corrections, ReadOptions
 from data.preparing.columns import reason_to_skip
-from data.preparing.prepare import chosen_columns
+from data.preparing.prepare import chosen_columns, raise_first_doubt
 from data.table import Table
 from ui.compute.cache import Cache, yielding
 from ui.compute.tables import read
 
 PASTED = "Pasted cells"
-_ROWS_COMPARED = 200
 
 
 @dataclass(eq=False)
@@ -60,24 +59,16 @@ class Upload:
             if option not in guesses or getattr(shown, option) in (None, value)
         )
 
-    def is_version_of(self, earlier: "Upload", corrections: Corrections) -> bool:
-        """The same columns, and the same name or mostly the same values."""
-        if not corrections:
-            return False
-        old, new = earlier.table(earlier.corrections), self.table(corrections)
-        if old.names != new.names:
-            return False
-        if self.name == earlier.name != PASTED:
-            return True
-        pairs = zip(old.columns, new.columns, strict=True)
-        shared = [np.isin(a.values[:_ROWS_COMPARED], b.values).mean() for a, b in pairs]
-        return bool(np.mean(shared) > 0.75)
+    def forget_table(self) -> None:
+        self._tables.clear()
 
 
 def check_can_be_fitted(table: Table) -> None:
     """So that a letter, chosen by mistake, does not take the place of a good table."""
     if len(table.columns) < 2:
         raise InputError("It has only one column; a fit needs a target and a feature.")
+    if len(table.lines) < 2:
+        raise InputError("It has only one row; a fit needs at least two.")
     if all(column.kind == "text" or reason_to_skip(column, False) for column in table.columns):
         recurring = [
             column
@@ -88,9 +79,7 @@ def check_can_be_fitted(table: Table) -> None:
             raise InputError("It has no column of numbers, or of labels that recur, to predict.")
 
 
-def raise_first_doubt(table: Table, model: str) -> None:
-    """Among the columns that a first fit would use."""
-    target, features, _ = chosen_columns(table, Settings(model=model))
-    for name in (*features, target):
-        if doubt := table.column(name).doubt:
-            raise doubt
+def ask_first(table: Table, settings: Settings) -> None:
+    """Raises the first question that a fit with these settings would."""
+    target, features, *_ = chosen_columns(table, settings)
+    raise_first_doubt(table, table.column(target), list(map(table.column, features)), settings)

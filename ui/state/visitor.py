@@ -13,7 +13,7 @@ from core.memory import NoRoom
 from core.objective.conventions import convention
 from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings
-from core.settings.fields import TERM_SETTINGS
+from core.settings.fields import TERM_SETTINGS, TUNING
 from core.settings.reading import Corrections
 from core.wording import quote
 from data.preparing.columns import suits
@@ -23,15 +23,16 @@ from ui.compute.experiment import Experiment, Prepared
 from ui.compute.sitting import Pace
 from ui.compute.tables import public_table, public_titles
 from ui.panels.scene import Gesture
-from ui.state import changes, links, uploads
+from ui.state import changes, guesses, links, succession, uploads
 from ui.state.page_state import PageState
 from ui.state.second_table import SecondTable
+from ui.state.shelf import Shelf, Shelved
 from ui.state.uploads import Upload
 from ui.state.workbench import Workbench
 
 _FOLLOWS_THE_USER = (
     *("sample", "file", "reading", "target", "features", "categorical", "positive"),
-    *TERM_SETTINGS,
+    *("screen_columns", "kept_features", *TERM_SETTINGS),
 )
 _NO_COLUMNS = {"target": None, "features": None, "positive": None}
 
@@ -49,7 +50,12 @@ class Question:
 
 
 def _choices(settings: Settings) -> dict[str, Any]:
-    return {name: getattr(settings, name) for name in _FOLLOWS_THE_USER}
+    """Another model may call for another guess at the target."""
+    return {name: getattr(guesses.without_target(settings), name) for name in _FOLLOWS_THE_USER}
+
+
+def _for_file(settings: Settings, upload: Upload) -> Settings:
+    return replace(settings, file=upload.name, reading=upload.corrections)
 
 
 class Visitor:
@@ -58,11 +64,13 @@ class Visitor:
         self.pages: dict[str, PageState] = {}
         self.page = PageState(Settings(), Settings())
         self.upload: Upload | None = None
+        self.shelf = Shelf()
+        self.pastes = 0  # that were taken in; each gets an empty box
         self.arriving: tuple[Upload, Corrections | None] | None = None
         self.question: Question | None = None
         self.notices: list[str] = []
         self.typed: dict[str, Any] = {}  # under Predict
-        self.second: SecondTable | None = None
+        self.second_tables: list[SecondTable] = []  # the one on show comes first
         self.bench = Workbench()
         self.answered = 0  # the number of the stage's last message
         self._brought: dict[str, Any] | None = None
@@ -81,9 +89,11 @@ class Visitor:
         query: Mapping[str, str],
         arrival: Arrival = "address",
         follow: bool = True,
+        is_lesson: bool = False,
     ) -> None:
         """An address says everything. The menu leads to a page as it was left."""
         page = self.pages.setdefault(name, PageState(opening, opening))
+        page.is_lesson = is_lesson
         if page is not self.page:
             self.page, self.notices, self.question = page, [], None
             self.bench.gesture = Gesture(has_webgl=self.bench.gesture.has_webgl)
@@ -97,7 +107,8 @@ class Visitor:
                 self._carry_along()
         elif follow and self._brought and page.followed is not self._brought:
             try:
-                page.settings = self._after(self._suited(self._brought))
+                brought = guesses.sparing_the_target(self.settings, self._suited(self._brought))
+                page.settings = self._after(brought)
             except InputError as refusal:
                 self.notices = [f"{refusal} This page stays as it was."]
             page.followed = self._brought
@@ -109,16 +120,19 @@ class Visitor:
             if brought["target"] and not suits(
                 table.column(brought["target"]), MODELS[self.settings.model]
             ):
-                return {name: brought[name] for name in ("sample", "file", "reading")} | (
+                table_alone = ("sample", "file", "reading", "screen_columns")
+                return {name: brought[name] for name in table_alone} | (
                     {} if brought["sample"] == self.settings.sample else _NO_COLUMNS
                 )
         return brought
 
     def take_over(self, earlier: "Visitor") -> None:
         """From the visit that this tab had before it was reloaded."""
-        self.second = self.second or earlier.second
+        self.second_tables = self.second_tables or earlier.second_tables
         if self.upload:
             return
+        self.arriving = self.arriving or earlier.arriving
+        self.shelf = Shelf(dict(earlier.shelf.items))
         self.upload, self._brought = earlier.upload, self._brought or earlier._brought
         self._chosen, self.typed = dict(earlier._chosen), dict(earlier.typed)
         self._retired = set(earlier._retired)
@@ -131,6 +145,9 @@ class Visitor:
     def change(self, wanted: Mapping[str, Any]) -> None:
         """Either all of it happens, or none and a notice says why."""
         self.notices = []
+        if earlier := self.shelf.items.pop(str(wanted.get("sample")), None):
+            self._take_back(earlier)
+            return
         try:
             settings = self._after(wanted)
             if settings.reading != self.settings.reading and "reading" in wanted:
@@ -152,7 +169,9 @@ class Visitor:
         settings = changes.apply(before, wanted)
         if settings.sample != before.sample:
             page.by_table[before.sample] = before
-            return self._returning_to(settings, wanted)
+            return self._returning_to(changes.apply(guesses.without_solver(before), wanted), wanted)
+        if MODELS[settings.model].task != MODELS[before.model].task:
+            return guesses.without_target(settings)
         if before.edits and changes.only_logarithms_differ(before, settings):
             old, new = (self._prepared_for(own).unedited for own in (before, settings))
             return replace(settings, edits=relogged_edits(before.edits, old, new))
@@ -166,10 +185,17 @@ class Visitor:
         """With what was chosen for that table before another was looked at."""
         if (left := self.page.by_table.get(settings.sample)) and left.model == settings.model:
             own = {name: getattr(left, name) for name in DECLARED["sample"].outdates}
+            if left.solver_is_guessed and settings.solver == "gd":
+                own |= {name: getattr(left, name) for name in ("solver", *TUNING)}
+            else:
+                own["solver_is_guessed"] = False
             settings = replace(settings, **own)
+        elif settings.has_own_table:
+            settings = guesses.for_a_new_table(settings)
         elif settings.sample == self.page.opening.sample:
             settings = replace(settings, standardize=self.page.opening.standardize)
-        return changes.apply(settings, {**self._chosen.get(settings.sample, {}), **wanted})
+        choices = {**self._chosen.get(settings.sample, {}), **wanted}
+        return changes.apply(settings, guesses.sparing_the_target(settings, choices))
 
     def _edits_for(self, settings: Settings) -> tuple[Any, ...]:
         """The same points, in the classes that another positive class makes."""
@@ -220,51 +246,69 @@ class Visitor:
 
     def _read(self, upload: Upload, corrections: Corrections | None) -> None:
         if corrections is None:
-            corrections = self._inherited_by(upload)
+            corrections, self.notices = self._inherited_by(upload)
         try:
             uploads.check_can_be_fitted(table := upload.table(corrections))
-            if self.upload:  # ask while that can still be kept
-                uploads.raise_first_doubt(table, self.settings.model)
+            if self.upload:  # ask while the stage still shows that one
+                own = self.page.on_the_upload or succession.afresh(self.settings)
+                uploads.ask_first(
+                    table, succession.carried(own, self.upload.column_names, table)[0]
+                )
         except Ambiguous as doubt:
             self.question = Question(upload, corrections, doubt)
         except InputError as refusal:
             self.notices = [f"{quote(upload.name)} was not loaded. {refusal}"]
         else:
-            self._adopt(upload, corrections)
+            self._adopt(upload, table)
 
-    def _inherited_by(self, upload: Upload) -> Corrections:
-        """Corrections belong to the table they were made for, and to its later versions."""
+    def _inherited_by(self, upload: Upload) -> tuple[Corrections, list[str]]:
         if self.upload:
-            kept = upload.still_needed(self.upload.corrections)
-            return kept if upload.is_version_of(self.upload, kept) else ()
+            return succession.inherited(upload, self.upload)
         wanted = self.settings.reading if self.awaits_file else ()
-        is_the_file = self.settings.file in (None, upload.name)
-        kept = upload.still_needed(wanted) if is_the_file else ()
-        if kept != wanted:
-            self.notices.append(
-                "The link's reading corrections are for another file; they are off."
-            )
-        return kept
+        kept = upload.still_needed(wanted) if self.settings.file in (None, upload.name) else ()
+        notice = "The link's reading corrections are for another file; they are off."
+        return kept, [notice] if kept != wanted else []
 
-    def _adopt(self, upload: Upload, corrections: Corrections) -> None:
-        if self.upload:
-            # Another table with the same columns keeps the choice of them.
-            is_alike = self.upload.column_names == upload.column_names
-            outdated = ("edits", "probe") if is_alike else DECLARED["sample"].outdates
-            own = {"file": upload.name, "reading": corrections}
-            for page in self.pages.values():
-                self._retired |= {past.reading for past in page.history.values()} - {corrections}
-                page.history.clear()
-                if page.settings.sample == UPLOAD:
-                    page.settings = changes.reset(page.settings, *outdated).changed(own)
-                if (left := page.by_table.pop(UPLOAD, None)) and is_alike:
-                    page.by_table[UPLOAD] = changes.reset(left, *outdated)
-            if not is_alike:
-                self._chosen.pop(UPLOAD, None)
+    def _adopt(self, upload: Upload, table: Table) -> None:
+        if earlier := self.upload:
+            left, choices = self._put_aside(upload), self._chosen.pop(UPLOAD, None)
+            for name, settings in left.items():
+                carried, notices = succession.carried(settings, earlier.column_names, table)
+                self.pages[name].on_the_upload = _for_file(carried, upload)
+                if notices and self.pages[name] is self.page:
+                    self.notices += [*notices, f"{quote(earlier.name)} stays in the Data list."]
+            if choices and self.page.on_the_upload is None:
+                chosen = replace(self.settings, **choices)
+                carried = succession.carried(chosen, earlier.column_names, table)[0]
+                self._chosen[UPLOAD] = _choices(carried)
+        elif self.awaits_file and self.settings.target and not table.find(self.settings.target):
+            self.page.settings = guesses.for_a_new_table(guesses.without_solver(self.settings))
+        self.pastes += upload.name == uploads.PASTED
+        self._show(upload)
+
+    def _take_back(self, earlier: Shelved) -> None:
+        left = self._put_aside(earlier.upload)
+        for name in left | earlier.settings:
+            settings = earlier.settings.get(name) or succession.afresh(left[name])
+            self.pages[name].on_the_upload = _for_file(settings, earlier.upload)
+        self._chosen[UPLOAD] = earlier.choices or {}
+        self._show(earlier.upload)
+
+    def _put_aside(self, successor: Upload) -> dict[str, Settings]:
+        """Shelve the upload. Gives the settings that each page had for it."""
+        left = {name: own for name, page in self.pages.items() if (own := page.on_the_upload)}
+        if self.upload and self.upload.content != successor.content:
+            self.shelf.put(Shelved(self.upload, left, self._chosen.get(UPLOAD)))
+        for page in self.pages.values():
+            self._retired |= {past.reading for past in page.history.values()}
+            page.history.clear()
+        return left
+
+    def _show(self, upload: Upload) -> None:
         self.upload = upload
         self.bench.clear()
-        self._retired.discard(corrections)
-        wanted = {"sample": UPLOAD, "file": upload.name, "reading": corrections}
+        self._retired.discard(upload.corrections)
+        wanted = {"sample": UPLOAD, "file": upload.name, "reading": upload.corrections}
         self.page.settings = self._after(wanted)
         self._carry_along()
 
@@ -286,10 +330,11 @@ class Visitor:
             and (self.settings.file != self.upload.name or self.settings.reading in self._retired)
         ):
             # An address from before this file came: its corrections were for another.
-            own = {"file": self.upload.name, "reading": self.upload.corrections}
-            self.page.settings = self.settings.changed(own)
+            self.page.settings = _for_file(self.settings, self.upload)
         table, _ = self._table(self.settings)
         self._mend(*changes.fit_to_table(self.settings, table))
+        if not self.page.is_lesson:
+            self.page.settings = guesses.with_target(self.settings, table)
         return table
 
     def experiment(self, pace: Pace = "whole") -> Experiment:
@@ -305,11 +350,17 @@ class Visitor:
         outputs = MODELS[self.settings.model].loss.for_classes(len(design.dataset.classes)).outputs
         coefficients = outputs * len(design.names)
         self._mend(*changes.fit_to_model(self.settings, coefficients, design.dataset.width))
-        return prepared.experiment(self.settings, pace, self.bench)
+        settings = self.settings
+        experiment = guesses.with_solver(prepared.experiment(settings, pace, self.bench))
+        if self.settings is settings:  # the user may have changed them while the fit was found
+            self.page.settings = experiment.settings
+        return experiment
 
     def experiment_after(self, wanted: Mapping[str, Any], pace: Pace = "whole") -> Experiment:
         """As it would be with these changes, which are not made."""
         settings = self._after(wanted)
+        if wanted:  # the solver stays while a slider is held, so the reason for it may not hold
+            settings = replace(settings, solver_is_guessed=False)
         return self._prepared_for(settings).experiment(settings, pace, self.bench)
 
     def _mend(self, settings: Settings, notices: list[str]) -> None:
@@ -321,7 +372,8 @@ class Visitor:
 
     def release(self) -> None:
         """Forget the visitor's data, and the edits that hold some of it."""
-        self.upload = self.arriving = self.question = self.second = self._brought = None
+        self.upload = self.arriving = self.question = self._brought = None
+        self.shelf, self.second_tables = Shelf(), []
         self.bench.clear()
         self.bench = Workbench()
         self.pages.clear()

@@ -15,6 +15,7 @@ from data.reading import ENCODINGS
 from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
 from ui.compute.experiment import Experiment
+from ui.sidebar.data import ways_back
 from ui.state.visitor import Visitor
 from ui.widgets import text
 from ui.widgets.controls import change_button, control
@@ -53,6 +54,7 @@ def _corrections(visitor: Visitor, table: Table) -> None:
         choose("decimal", {".": "point: 1.5", ",": "comma: 1,5"})
         choose("date_order", {o: o.replace("-", " ") for o in get_args(DateOrder)})
         choose("header", {True: "column names", False: "data"})
+        choose("hidden_rows", {True: "fitted", False: "left out"})
         correct(
             st.number_input,
             "skip_lines",
@@ -110,7 +112,7 @@ def _preview(table: Table) -> None:
 def _left_out(table: Table, experiment: Experiment | None) -> None:
     groups = list(table.left_out)
     if experiment:
-        target, features, _ = chosen_columns(table, with_sample_columns(experiment.settings))
+        target, features, *_ = chosen_columns(table, with_sample_columns(experiment.settings))
         groups += find_gaps(table, [table.column(name) for name in (*features, target)])[1]
     if not (total := sum(len(group.lines) for group in groups)):
         return
@@ -131,6 +133,8 @@ def show(visitor: Visitor, table: Table, experiment: Experiment | None) -> None:
     text.fine_print(
         [f"{size} {'The first are shown. ' * cut}{sample.credit if sample else ''}", *notes]
     )
+    if experiment:
+        ways_back(experiment, "tab", _PREVIEW_COLUMNS)
     if visitor.settings.edits:
         change_button("Undo all edits", {"edits": ()})
     _left_out(table, experiment)

@@ -9,10 +9,12 @@ import streamlit as st
 from core.errors import InputError
 from core.wording import count, quote, quoted
 from data.predicting.answers import Answers
+from data.reading.names import numbered
 from data.table import Ambiguous, Answer
 from ui.compute.experiment import Experiment
 from ui.export import answered
 from ui.state.second_table import SecondTable
+from ui.state.shelf import MOST_KEPT
 from ui.state.visitor import Visitor
 from ui.tabs import downloads
 from ui.widgets import files, session, text
@@ -20,38 +22,57 @@ from ui.widgets import files, session, text
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 60
 
 
-def _receive(name: str, content: bytes) -> None:
+def _show_first(second: SecondTable) -> None:
+    """The earlier tables stay in the list, without what was worked out from them."""
     visitor = session.visitor()
+    others = [other for other in visitor.second_tables if other.content != second.content]
+    for other in others:
+        other.forget_table()
+    visitor.second_tables = [second, *others[:MOST_KEPT]]
+
+
+def _receive(name: str, content: bytes) -> None:
     try:
-        visitor.second = SecondTable.of(name, content)
+        _show_first(SecondTable.of(name, content))
     except InputError as refusal:
-        visitor.notices = [f"{quote(name)} was not loaded. {refusal}"]
+        session.visitor().notices = [f"{quote(name)} was not loaded. {refusal}"]
 
 
 def _settle(answer: Answer) -> None:
-    if second := session.visitor().second:
+    for second in session.visitor().second_tables[:1]:
         second.answers = answer.added_to(second.answers)
 
 
 def _forget() -> None:
-    session.visitor().second = None
+    del session.visitor().second_tables[:1]
 
 
 def _with_predictions(visitor: Visitor, experiment: Experiment) -> bytes:
-    if visitor.second is None:
+    if not visitor.second_tables:
         raise InputError("The table to predict from has been removed.")
-    table, rows = visitor.second.matched(visitor.table(), experiment)
+    second = visitor.second_tables[0]
+    table, rows = second.matched(visitor.table(), experiment)
     answers = Answers.of(experiment.fit, rows, threshold=experiment.settings.threshold)
-    return answered.as_csv(table, rows, answers)
+    return answered.as_csv(second.original(table)[0], table.understood, rows, answers)
+
+
+def _list_of_tables(tables: list[SecondTable]) -> None:
+    names, key = numbered([second.name for second in tables]), f"second-{tables[0].identity}"
+
+    def switch() -> None:
+        _show_first(session.visitor().second_tables[names.index(st.session_state[key])])
+
+    st.selectbox("Table to predict from", names, key=key, on_change=switch, width=260)
 
 
 def _preview(second: SecondTable, experiment: Experiment) -> None:
     """Only the rows on show are predicted, so that a long file holds up no control."""
     with st.spinner("Reading the file…", show_time=True):
         table, rows = second.matched(session.visitor().table(), experiment)
+        original, guarded = second.original(table)
     first = rows.first(_PREVIEW_ROWS)
     answers = Answers.of(experiment.fit, first, threshold=experiment.settings.threshold)
-    own, added = answered.side_by_side(table, first, answers)
+    own, added = answered.side_by_side(original, first, answers)
     with st.container(horizontal=True):
         name = f"{PurePath(second.name).stem}-predicted.csv"
         downloads.button(
@@ -63,7 +84,13 @@ def _preview(second: SecondTable, experiment: Experiment) -> None:
         st.button("Remove the file", on_click=_forget)
     size = f"{len(rows.usable):,} of {count(len(rows.lines), 'row')} predicted"
     cut = f" The first {_PREVIEW_ROWS} are shown." * (len(rows.lines) > _PREVIEW_ROWS)
-    text.fine_print([f"{quote(second.name)}: {size}.{cut}", *answers.notes])
+    notes = [f"{quote(second.name)}: {size}.{cut}", *answers.notes]
+    if guarded:
+        notes.append(
+            f"The download puts an apostrophe before {count(guarded, 'cell')} that a spreadsheet "
+            "would run as a formula, such as those that begin with =, +, - or @."
+        )
+    text.fine_print(notes)
     # The answers come first here, where a wide table would push them out of sight.
     columns = sorted([*added, *own[:_PREVIEW_COLUMNS]], key=lambda c: c[1] is answers.row_notes)
     frame = pa.table(dict(columns)).to_pandas().set_axis(first.lines).rename_axis("line")
@@ -71,18 +98,23 @@ def _preview(second: SecondTable, experiment: Experiment) -> None:
 
 
 def show(experiment: Experiment) -> None:
-    files.uploader("Rows to predict", _receive, width=260)
-    if (second := session.visitor().second) is None:
+    tables = session.visitor().second_tables
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        files.uploader("Rows to predict", _receive, width=260)
+        if len(tables) > 1:
+            _list_of_tables(tables)
+    if not tables:
         names = quoted(experiment.fit.dataset.column_names)
         text.fine_print(
             [f"It needs {names}, in any order, and comes back with a prediction for each row."]
         )
         return
+    second = tables[0]
     try:
         _preview(second, experiment)
     except InputError as refusal:
         text.notice(f"Cannot predict from {quote(second.name)}. {refusal}")
         with st.container(horizontal=True):
             for label, answer in refusal.choices.items() if isinstance(refusal, Ambiguous) else ():
-                st.button(text.inert(label), on_click=_settle, args=(answer,), type="primary")
+                st.button(text.verbatim(label), on_click=_settle, args=(answer,), type="primary")
             st.button("Remove the file", on_click=_forget)

@@ -11,24 +11,15 @@ from ui.widgets import session
 _FORMATS = f"CSV, TSV, space-aligned text or xlsx, up to {MAX_BYTES >> 20} MB."
 
 
-def key_of(name: str) -> str:
-    """A new key empties a widget, so that it is ready for the next file."""
-    return f"{name}-{st.session_state.setdefault('uploads', 0)}"
-
-
-def renew() -> None:
-    st.session_state["uploads"] += 1
-
-
 def uploader(label: str, take: Callable[[str, bytes], None], **looks: Any) -> None:
     """`take` is given the file's name and bytes, and Streamlit keeps neither."""
-    key = key_of(label)
+    key = f"{label}-{st.session_state.get('uploads', 0)}"
 
     def receive() -> None:
         # A click while the file is being read calls this again, with a stub in its place.
         if isinstance(file := st.session_state[key], UploadedFile):
             take(file.name, file.getvalue())
             Runtime.instance().uploaded_file_mgr.remove_session_files(session.session_id())
-            renew()
+            session.renew_uploaders()
 
     st.file_uploader(label, help=_FORMATS, key=key, on_change=receive, **looks)

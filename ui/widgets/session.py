@@ -48,7 +48,8 @@ def enter(page: str, opening: Settings, lesson: str | None = None, follow: bool 
     current, how = visitor(), arrival(page)
     registry.watch(session_id(), current)
     place = f"lesson {lesson}" if lesson else page
-    current.enter(place, opening, st.query_params.to_dict(), how, follow=follow and not lesson)
+    query = st.query_params.to_dict()
+    current.enter(place, opening, query, how, follow and not lesson, is_lesson=bool(lesson))
     st.session_state.update({"page": page, "went back": False})
     if how != "staying":
         st.session_state["arrived"] = how
@@ -66,7 +67,19 @@ def write_address(**extra: str) -> None:
         st.query_params.from_dict(query)
     state["addressed"] = query
     data = {"visit": current.identity}
-    mount("shell", "shell.js", data, on_earlier_change=_take_over, on_back_change=_go_back)
+    mount(
+        "shell",
+        "shell.js",
+        data,
+        on_earlier_change=_take_over,
+        on_back_change=_go_back,
+        on_cut_change=renew_uploaders,
+    )
+
+
+def renew_uploaders() -> None:
+    """A new key empties a widget, so that it is ready for the next file."""
+    st.session_state["uploads"] = st.session_state.get("uploads", 0) + 1
 
 
 def _go_back() -> None:

@@ -21,6 +21,14 @@ def inert(label: str) -> str:
     return re.sub(r"[^\w .,()%/+:−-]|_|\.(?=[^\W\d])|:(?! )", " ", label).strip() or "value"
 
 
+def verbatim(label: str) -> str:
+    """For a button. Markdown leaves a code span as it is, and frame.css sets it as plain text."""
+    if inert(label) == label and not re.match(r"[-+]|\d+[.)] ", label):
+        return label
+    fence = "`" * (max(map(len, re.findall("`+", label)), default=0) + 1)
+    return f"{fence} {' '.join(label.split())} {fence}"
+
+
 class Markup(str):
     """A cell that is already HTML."""
 

@@ -57,8 +57,11 @@ def test_the_verdict_agrees_with_the_trace_and_its_remedy_helps(seed):
     dataset, settings = draw(seed)
     run = run_of(dataset, settings)
     trace, verdict = run.trace, Diagnosis(run.fit, settings)(run)
-    for kind in ("converged", "diverged"):
-        assert (verdict.kind == kind) == (trace.status == kind)
+    assert (verdict.kind == "diverged") == (trace.status == "diverged")
+    if verdict.headline.startswith("Arrived"):
+        assert run.coefficients() == pytest.approx(run.fit.optimum.coefficients, 5e-4, 1e-6)
+    else:
+        assert (verdict.kind == "converged") == (trace.status == "converged")
     assert verdict.kind != "crawling" or trace.costs[-1] <= trace.costs[0]
     assert verdict.kind != "converged" or gap(run) <= 1e-6 * run.fit.optimum.cost
     assert settings.learning_rate or trace.status != "diverged"

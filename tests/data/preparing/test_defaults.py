@@ -29,7 +29,7 @@ X, Y = np.random.default_rng(0).normal(size=(2, 24))
     ],
 )
 def test_columns_that_are_not_measurements_are_left_out_with_a_note(name, cells, reason):
-    target, features, notes = chosen_columns(table_of(**{name: cells}, x=X, y=Y), Settings())
+    target, features, notes, _ = chosen_columns(table_of(**{name: cells}, x=X, y=Y), Settings())
     assert (target, features) == ("y", ("x",))
     assert notes == [f"Not used as a feature ({reason}): '{name}'."]
 
@@ -79,7 +79,7 @@ def test_logistic_regression_prefers_two_values_wherever_they_stand(changes, tar
 
 def test_chosen_features_keep_their_order_without_repeats():
     settings = Settings(features=("b", "a", "b"))
-    assert chosen_columns(table_of(a=X, b=X, y=Y), settings) == ("y", ("b", "a"), [])
+    assert chosen_columns(table_of(a=X, b=X, y=Y), settings) == ("y", ("b", "a"), [], ())
 
 
 def test_one_column_is_not_enough():

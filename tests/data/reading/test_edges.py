@@ -35,7 +35,18 @@ def beside(extra, gap):
 @pytest.mark.parametrize(
     "rows",
     [
-        [["Spring"], ["x", "y"], *ROWS, [], ["Autumn"], ["x", "y"], *OTHER],
+        [["Spring"], ["x", "y"], *ROWS[:7], [], ["Autumn"], ["x", "y"], *ROWS[7:]],
+        [
+            ["x", "y"],
+            *ROWS[:4],
+            ["Page 2"],
+            ["x", "y"],
+            *ROWS[4:9],
+            ["Dunes"],
+            ["x", "y"],
+            *ROWS[9:],
+        ],
+        [["Mode", "Gain", "Delay"], ["sweep", "5", "10"], ["filter", "1"], ["x", "y"], *ROWS],
         [["Spring"], ["x", "y"], *ROWS, ["Autumn"], ["a", "b"], *OTHER],
         [["x", "y"], *ROWS, [], [], ["Costs"], [], ["a", "b", "c"], *[[*r, "5"] for r in OTHER]],
         [["x", "y"], *ROWS, [], ["Summary by site"], *OTHER[:2]],
@@ -44,7 +55,6 @@ def beside(extra, gap):
         [["x", "y"], ["123", "134"], *ROWS],
         beside({1: ["mean", "9.5"], 2: ["slope", "0.25"]}, gap=1),
         beside({0: ["Summary"], 1: ["n", "12"], 5: ["check"]}, gap=2),
-        beside({2: ["slope", "0.25"]}, gap=0),
         [["x", "y"], ["How far?", "How many?"], ['{"id":"Q1"}', '{"id":"Q2"}'], *ROWS],
         [["x", "y"], ["Response", "Open-Ended Response"], *ROWS],
     ],
@@ -116,3 +126,38 @@ def test_every_skipped_line_is_on_record():
     [comments] = read(text).left_out
     assert comments.lines.tolist() == list(range(3, 92, 3))
     assert comments.texts[-1] == "# remark 29"
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "rows"),
+    [
+        (range(202301, 202307), range(2015, 2021), 6),
+        ([f"2023-0{m}" for m in range(1, 7)], [f"{2015 + i} Q1" for i in range(6)], 6),
+        (["Jan", "Feb", "Mar", "Apr", "May", "Jun"], range(2015, 2021), 6),
+        (range(2001, 2007), range(2015, 2021), 12),
+        ([f"{d} May 2024" for d in range(1, 7)], [f"{d} June 2024" for d in range(11, 17)], 12),
+    ],
+)
+def test_the_same_names_go_on_with_the_table_only_over_the_same_kinds(first, second, rows):
+    blocks = [[["when", "level"], *([str(w), "1.5"] for w in own)] for own in (first, second)]
+    assert len(read(as_csv([*blocks[0], [], ["Later"], *blocks[1]])).lines) == rows
+
+
+@pytest.mark.parametrize(
+    ("comments", "names"),
+    [
+        ("# depth flow\n", ("depth", "flow")),
+        ("# depth flow\n#\n", ("depth", "flow")),
+        ("# Gauge readings\n# taken at the weir each morning\n", ("column 1", "column 2")),
+        ("# Provisional values.\n", ("column 1", "column 2")),
+    ],
+)
+def test_a_comment_holds_the_names_only_directly_above_the_data(comments, names):
+    assert read(comments + "".join(f"{x} {y}\n" for x, y in ROWS)).names == names
+
+
+@pytest.mark.parametrize("save", [as_csv, as_workbook])
+def test_a_few_names_above_many_columns_are_kept(save):
+    table = read(save([["x", "y"], *([*row, "1.5", "2.5", "7", "8", "9"] for row in ROWS)]))
+    assert table.names[:3] == ("x", "y", "column 3")
+    assert [column.is_unnamed for column in table.columns] == [False] * 2 + [True] * 5

@@ -58,3 +58,10 @@ def test_a_long_text_counts_for_every_cell_that_shows_it(monkeypatch):
     monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 200_000)
     with pytest.raises(InputError, match="unpacks"):
         read(workbook(Data=[["x", "y"], *[[1, "a" * 10_000]] * 50]))
+
+
+@pytest.mark.parametrize("unit", [b'"', b"1,"])
+def test_an_endless_line_is_refused_before_it_is_cut_into_cells(unit, monkeypatch):
+    monkeypatch.delattr("data.reading.text.find_separator")
+    with pytest.raises(InputError, match="Line 2 is longer than the limit of 1 MB"):
+        read(b"x,y\n" + unit * 2_000_000)

@@ -134,34 +134,8 @@ def test_na_is_a_label_only_among_places(texts, is_gap):
     assert (cells(column(texts))[1] is None) == is_gap
 
 
-@pytest.mark.parametrize("code", ["-999", "9999", "-9999.0", "999.9", "-99"])
-def test_a_likely_code_is_asked_about_by_its_value(code):
-    texts = f"12.5|17|{code}|14.25|21"
-    doubt = column(texts).doubt
-    assert code.removesuffix(".0") in str(doubt)
-    missing, real = (column(texts, **options) for options in ways_out(doubt))
-    assert (cells(missing)[2], missing.doubt) == (None, None)
-    assert (cells(real)[2], real.doubt) == (float(code), None)
-
-
-@pytest.mark.parametrize("texts", ["450|999|1200", "299|499|999", "40|75|99", "-120|-99|35"])
-def test_nines_among_their_like_are_asked_nothing(texts):
-    assert column(texts).doubt is None
-
-
-def test_codes_that_come_together_are_asked_about_in_turn():
-    assert "99" in str(column("1|98|3|99|5|2").doubt)
-    assert "98" in str(column("1|98|3|99|5|2", missing=("99",)).doubt)
-
-
 def test_the_last_day_of_9999_is_a_gap():
     assert column("2020-01-05|9999-12-31").unreadable == {1: "9999-12-31"}
-
-
-def test_an_answer_about_one_column_spares_the_same_value_in_another():
-    text = "age,price\n31,999\n999,1200\n45,450\n52,700\n"
-    table = read(text, **ways_out(read(text).column("age").doubt)[0])
-    assert (cells(table.column("age"))[1], cells(table.column("price"))[0]) == (None, 999)
 
 
 def test_any_text_can_be_declared_missing():

@@ -159,3 +159,15 @@ def test_ragged_rows_are_reported():
 def test_refusals_name_the_cause(content, options, cause):
     with pytest.raises(InputError, match=cause):
         read(content, **options)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize("stray", ["1.5\0,2\n", "1.5,2\n\0", "1.5,2\n" + "\0" * 500])
+def test_a_stray_nul_changes_nothing(stray, encoding):
+    table = read(f"größe,y\n3,4\n5,7\n6,9\n{stray}".encode(encoding))
+    assert contents(table) == {"größe": [3, 5, 6, 1.5], "y": [4, 7, 9, 2]}
+
+
+def test_padding_before_quotes_is_taken_off_outside_cells_alone():
+    table = read('n, remark\n1, "said, ""no""\n ""never"", ""not"""\n2, "a, b"\n3, "c"\n')
+    assert contents(table)["remark"] == ['said, "no"  "never", "not"', "a, b", "c"]

@@ -8,6 +8,7 @@ import pytest
 
 from data.predicting.answers import Answers
 from data.predicting.matching import NewRows
+from data.predicting.original import Original
 from data.predicting.reading import read_like
 from data.reading import read_table
 from tests.houses import FEATURES, MODELS, houses
@@ -24,6 +25,10 @@ def answered_for(experiment, content, fitted=TEXT):
     table = read_like(content, read_table(fitted.encode()), [s.name for s in fit.dataset.sources])
     rows = NewRows.of(table, fit)
     return table, rows, Answers.of(fit, rows)
+
+
+def handed_back(table, rows, answers):
+    return answered.as_csv(Original.of(table), table.understood, rows, answers)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +96,7 @@ def test_a_label_that_only_held_out_rows_have_is_unseen():
 def test_a_file_comes_back_as_it_was_written_and_runs_no_formula():
     fitted = "x,y\n1,2\n2,4\n5,10"
     content = 'id;x;prediction\n007;-1,25;"a;b"\n;;\n=cmd();n/a;-2+3\n'.encode("cp1252")
-    made = answered.as_csv(
+    made = handed_back(
         *answered_for(
             experiment_of(fitted, model="ridge", strength=0, features=["x"]), content, fitted
         )
@@ -112,7 +117,7 @@ def test_a_workbook_comes_back_with_plain_numbers_and_its_empty_row():
     file = io.BytesIO()
     pd.DataFrame({"area": [90.5, None, 120], "code": [7, None, 12]}).to_excel(file, index=False)
     experiment = experiment_of(TEXT, target="price", features=["area"])
-    rows = rows_of(answered.as_csv(*answered_for(experiment, file.getvalue())))
+    rows = rows_of(handed_back(*answered_for(experiment, file.getvalue())))
     assert [row[:2] for row in rows[1:]] == [["90.5", "7"], ["", ""], ["120", "12"]]
 
 

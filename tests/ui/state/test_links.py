@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.settings import FIELDS, UPLOAD, Settings
+from core.settings.fields import GUESSED
 from data.preparing.prepare import chosen_columns
 from tests.data.preparing.tables import table_of
 from tests.ui.making import experiment_at
@@ -28,7 +29,7 @@ EVERYTHING = Settings().changed(
         "surface": "typed", "formula": "x+y & 1", "reach": 2, "many_starts": True,
         "along": 1, "table_units": True, "predictions": True, "by_passes": True,
         "log": ["a,b"], "interactions": [["a,b", "null"]], "baselines": {"null": "1 & 2"},
-        "by_scaling": True,
+        "by_scaling": True, "screen_columns": True, "kept_features": ["id"],
     }
 )  # fmt: skip
 
@@ -36,7 +37,7 @@ EVERYTHING = Settings().changed(
 def test_every_setting_survives_the_address():
     assert [
         name for name, item in FIELDS.items() if getattr(EVERYTHING, name) == item.default
-    ] == []
+    ] == list(GUESSED)
     query = dict(parse_qsl(urlencode(to_query(EVERYTHING))))
     assert from_query(query, Settings(sample="moons")) == (EVERYTHING, [])
 

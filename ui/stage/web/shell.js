@@ -1,9 +1,11 @@
 // What Streamlit's page does not do by itself. Mounted once on every page.
 
 const EARLIER_VISIT = "descent-lab-visit";
+const ON_ITS_WAY = "descent-lab-upload";
 const LONGEST_PASTE = 1e6; // characters; Streamlit's socket cannot carry much more
 
 let hasStarted = false;
+let emptyUploader = () => {};
 
 /** @param {string} id */
 const part = (id) => document.querySelector(`[data-testid="${id}"]`);
@@ -84,12 +86,57 @@ function keepUpload({ data, setStateValue }) {
   }
 }
 
+/** @param {string | null} name of the file that is on its way, if any */
+function rememberUpload(name) {
+  try {
+    const earlier = sessionStorage.getItem(ON_ITS_WAY);
+    sessionStorage.setItem(ON_ITS_WAY, name ?? "");
+    return earlier;
+  } catch {
+    return null;
+  }
+}
+
+/** The page says it, since the server may be out of reach. @param {string} name */
+function reportCutOff(name) {
+  const notice = document.createElement("div");
+  notice.className = "notice cut-off";
+  notice.role = "alert";
+  notice.textContent = `The upload of '${name}' was cut off before it arrived. Upload it again.`;
+  document.body.append(notice);
+  addEventListener("pointerup", () => notice.remove(), { once: true });
+}
+
+/** Streamlit would say "AxiosError", or after a reload nothing. @param {() => void} onCutOff */
+function watchUploads(onCutOff) {
+  const interrupted = rememberUpload(null);
+  if (interrupted) reportCutOff(interrupted);
+  let isLeaving = false;
+  addEventListener("beforeunload", () => (isLeaving = true));
+  const send = XMLHttpRequest.prototype.send;
+  XMLHttpRequest.prototype.send = function (body) {
+    const file = body instanceof FormData && [...body.values()].find((v) => v instanceof File);
+    if (file) {
+      document.querySelector(".cut-off")?.remove();
+      rememberUpload(file.name);
+      this.addEventListener("loadend", () => isLeaving || rememberUpload(null));
+      this.addEventListener("error", () => {
+        reportCutOff(file.name);
+        onCutOff();
+      });
+    }
+    send.call(this, body);
+  };
+}
+
 /** @param {Component} component */
 export default function mount(component) {
   keepUpload(component);
   window.onpopstate = () => setTimeout(() => component.setStateValue("back", Date.now()));
+  emptyUploader = () => component.setStateValue("cut", Date.now());
   if (hasStarted) return;
   hasStarted = true;
+  watchUploads(() => emptyUploader());
   keepHistoryTrue();
   revealNewNotices();
   watchClicks();

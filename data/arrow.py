@@ -1,4 +1,4 @@
-"""Short names for what the reader asks of Arrow's arrays of text."""
+"""Short names for what reading and writing tables ask of Arrow's arrays of text."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -23,21 +23,12 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
     return np.asarray(array.to_numpy(zero_copy_only=False))
 
 
-def select(cells: Strings, rows: NDArray[Any]) -> Strings:
-    """The cells that a mask, or an array of positions, picks."""
-    return cells.filter(rows) if rows.dtype == bool else cells.take(rows)
-
-
 def filled(cells: Strings) -> Mask:
     return to_numpy(pc.binary_length(cells)) > 0
 
 
 def matches(cells: Strings, pattern: str) -> Mask:
     return to_numpy(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
-
-
-def joined(parts: list[Strings]) -> Strings:
-    return pa.concat_arrays(parts)
 
 
 def first_match(cells: Strings, pattern: str) -> str | None:

@@ -1,0 +1,61 @@
+"""Columns that are the target over again, and so would make any fit look perfect."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.numerics.arrays import Indices, Vector
+from data.table import Column
+
+_ROWS = 2000  # a copy shows in these as well as in all
+_FEWEST_ROWS = 5
+_EXACT = 1e-3  # an error this small beside the spread is rounding, whatever the digits
+
+
+def copies_of(target: Column, columns: Sequence[Column]) -> list[Column]:
+    rows = np.flatnonzero(~np.isnan(target.values))
+    rows = rows[:: len(rows) // _ROWS + 1]
+    rows = rows[np.argsort(target.values[rows], kind="stable")]
+    return [column for column in columns if _is_copy(column, target, rows)]
+
+
+def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
+    rows = rows[~np.isnan(column.values[rows])]
+    x, y = column.values[rows], target.values[rows]
+    if len(rows) < _FEWEST_ROWS or y[0] == y[-1]:
+        return False
+    if "text" in (column.kind, target.kind):
+        # The same groups under other labels. A few rows can agree by chance.
+        groups = len(np.unique(x))
+        is_paired = groups == len(np.unique(y)) == len(np.unique(x + 1j * y))
+        return is_paired and len(rows) >= _FEWEST_ROWS * groups
+    steps = np.diff(x[:: len(x) // 20 + 1])
+    if min((steps > 0).sum(), (steps < 0).sum()) > 2:  # a copy keeps the target's order
+        return False
+    (x_plain, *x_logs), (y_plain, *y_logs) = _forms(x), _forms(y)
+    pairs = [(x_plain, form) for form in (y_plain, *y_logs)] + [(log, y_plain) for log in x_logs]
+    return any(_lie_on_a_line(*own, *other) for own, other in pairs)
+
+
+def _forms(values: Vector) -> list[tuple[Vector, Vector]]:
+    """The values and their logarithms, each with how far rounding may have moved it."""
+    steps = (10.0**power for power in range(6, -13, -1))
+    step = next((s for s in steps if np.allclose(np.round(values / s) * s, values, 1e-12, 0)), 0)
+    forms = [(values, np.full(len(values), step / 2))]
+    for shifted in values, values + 1:
+        if shifted.min() > 0:
+            forms.append((np.log(shifted), step / 2 / shifted))
+    return forms
+
+
+@np.errstate(all="ignore")
+def _lie_on_a_line(x: Vector, x_rounding: Vector, y: Vector, y_rounding: Vector) -> bool:
+    x, y = x - x.mean(), y - y.mean()
+    slope = (x @ y) / (x @ x)
+    errors = np.abs(y - slope * x)
+    unexplained = np.linalg.norm(errors) / np.linalg.norm(y)
+    rounding = y_rounding + abs(slope) * x_rounding
+    is_within_rounding = (errors <= rounding + rounding.mean() / 2).all()  # the line is off too
+    # A few coarse values lie within their rounding of many a line.
+    is_telling = unexplained < 0.05 and len(x) >= 2 * _FEWEST_ROWS
+    return bool(unexplained < _EXACT or (is_within_rounding and is_telling))

@@ -1,0 +1,116 @@
+"""Values so unlike the rest of their column that only the user knows whether they are real."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from core.numerics.arrays import Vector
+from core.wording import count, quote
+from data.reading.codes import declared_numbers
+from data.table import Ambiguous, Answer, Column, Table, spell_number
+
+_LIKELY_CODE = re.compile(
+    r"-?(?:9{2,}[78]?(?:\.9+)?|8{3,}|7{3,}|32767|65535|(?:1|9\.9+1?)e\+[23]\d)"
+    r"|-(?:9(?:\.9+)?|88|77|999\.25|32768|[1-9]00+)"
+)
+_BESIDE_A_CODE = re.compile(r"9[5-8]|88|77|66|-[678]")  # "refused", beside 99 for "missing"
+_MOST_FAR_VALUES = 5
+_FEWEST_OTHERS = 10
+_ABSURD = 30
+_LIGHTEST_TAIL = 4  # the farthest of some normal draws lies about this many typical distances out
+
+
+class _Odd(NamedTuple):
+    value: float
+    low: float  # of the other values
+    high: float
+
+
+def about_codes(column: Column, table: Table) -> Ambiguous | None:
+    """A value that is often a code, such as −999, need not be very far off to be asked about."""
+    if column.kind != "number" or not table.is_from_a_file:
+        return None
+    real = declared_numbers(table.understood.real, column.name)
+    found = _likely_code(column.values, real, bool(table.understood.missing))
+    return found and _question(found, column, table)
+
+
+def about_far_values(column: Column, table: Table) -> Ambiguous | None:
+    if column.kind != "number":
+        return None
+    found = _far_value(column.values, declared_numbers(table.understood.real, column.name))
+    return found and _question(found, column, table)
+
+
+def _question(odd: _Odd, column: Column, table: Table) -> Ambiguous:
+    code, low, high = map(spell_number, odd)
+    rows = count(int(np.count_nonzero(column.values == odd.value)), "row")
+    # A code that is an ordinary value in another column is declared for its own column only.
+    holders = (c for c in table.columns if c.kind == "number" and (c.values == odd.value).any())
+    is_ordinary_elsewhere = any(
+        c is not column and not (_likely_code(c.values, [], True) or _far_value(c.values, []))
+        for c in holders
+    )
+    missing = f"{column.name}={code}" if is_ordinary_elsewhere else code
+    return Ambiguous(
+        f"Column {quote(column.name)} has {code} in {rows}, far outside its other values "
+        f"({low} to {high}). Say whether {code} is a code for missing.",
+        {
+            f"{code} means missing": Answer("missing", missing),
+            f"{code} is real": Answer("real", code),
+        },
+    )
+
+
+def _likely_code(values: Vector, real: list[float], has_codes: bool) -> _Odd | None:
+    rest, suspects = values, list[float]()
+    for end in np.fmin, np.fmax:
+        while len(rest):
+            text = spell_number(value := end.reduce(rest))
+            is_companion = (has_codes or suspects) and _BESIDE_A_CODE.fullmatch(text)
+            if not (is_companion or _LIKELY_CODE.fullmatch(text)):
+                break
+            suspects.append(float(value))
+            rest = rest[rest != value]
+    if not suspects or not len(rest):
+        return None
+    low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
+    for value in suspects:
+        is_round = value % 100 == 0 > value > -1e19  # -200 can be a code, but rarely is
+        is_far = max(low - value, value - high) > high - low > 0 and not is_round
+        is_impossible = value < 0 <= low < high and (
+            (value <= -77 and not is_round) or np.count_nonzero(values == value) > 2
+        )
+        if value > 0 and is_far and np.mean(np.floor(rest) % 100 == 99) > 0.2:
+            continue  # a price among prices
+        if (is_far or is_impossible) and value not in real:
+            return _Odd(value, low, high)
+    return None
+
+
+def _far_value(values: Vector, real: list[float]) -> _Odd | None:
+    """The nearest of a few values beyond an empty stretch that dwarfs the spread of the rest.
+
+    The longer the tail of the rest, as with incomes, the longer that stretch must be. Zeros say
+    nothing about the scale of a column that is mostly zeros.
+    """
+    sample = values[:: len(values) // 5000 + 1]
+    sample = sample[np.nan_to_num(sample) != 0]
+    if len(sample) <= _FEWEST_OTHERS:
+        return None
+    middle = np.median(sample)
+    offsets = np.abs(sample - middle)
+    typical = np.median(offsets) or abs(middle) or 1.0
+    farthest = max(middle - np.fmin.reduce(values), np.fmax.reduce(values) - middle)
+    if farthest < _ABSURD * _LIGHTEST_TAIL * typical:  # settles most columns without a sort
+        return None
+    levels, uses = np.unique(values[~np.isnan(values)], return_counts=True)
+    order = np.argsort(np.abs(levels - middle))
+    levels, uses, distances = levels[order], uses[order], np.abs(levels - middle)[order]
+    for first in range(max(len(levels) - _MOST_FAR_VALUES, 1), len(levels)):
+        reach = max(distances[first - 1], typical)
+        is_absurd = distances[first] > _ABSURD * reach * max(reach / typical, _LIGHTEST_TAIL)
+        if is_absurd and 4 * uses[first:].sum() <= uses.sum() and levels[first] not in real:
+            return _Odd(levels[first], levels[:first].min(), levels[:first].max())
+    return None

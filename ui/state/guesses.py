@@ -1,0 +1,63 @@
+"""What the lab chooses on an own table until the user does: the target and the solver.
+
+A guess is written into the settings, so that a link names it, and marked, so that it can be redone.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from core.diagnosis.solver_choice import arriving_solver
+from core.errors import InputError
+from core.settings import Settings
+from core.settings.fields import TUNING
+from data.preparing.targets import default_target
+from data.table import Table
+from ui.compute.experiment import Experiment
+from ui.state.changes import reset
+
+
+def for_a_new_table(settings: Settings) -> Settings:
+    """Plain descent is what a page opens with, so it does not count as a choice."""
+    return replace(settings, screen_columns=True, solver_is_guessed=settings.solver == "gd")
+
+
+def with_target(settings: Settings, table: Table) -> Settings:
+    if settings.has_own_table and settings.target is None:
+        with suppress(InputError):  # the fit will say why there is none
+            return replace(settings, target=default_target(table, settings), target_is_guessed=True)
+    return settings
+
+
+def with_solver(experiment: Experiment) -> Experiment:
+    """A rate that the user has set belongs to the solver that was running."""
+    settings = experiment.settings
+    if not settings.solver_is_guessed or settings.is_tuned_by_hand or settings.entrants:
+        return experiment
+    return experiment.but(solver=arriving_solver(experiment.fit))
+
+
+def without_target(settings: Settings) -> Settings:
+    return (
+        reset(settings, "target", "target_is_guessed") if settings.target_is_guessed else settings
+    )
+
+
+def without_solver(settings: Settings) -> Settings:
+    if not settings.solver_is_guessed:
+        return settings
+    return reset(settings, "solver", "solver_is_guessed", *TUNING)
+
+
+def sparing_the_target(settings: Settings, choices: Mapping[str, Any]) -> dict[str, Any]:
+    """Choices made on another page that name no target leave this page's own guess alone."""
+    is_spared = (
+        settings.target_is_guessed
+        and choices.get("target") is None
+        and choices.get("sample") == settings.sample
+        and settings.target not in (choices.get("features") or ())
+    )
+    if is_spared:
+        return {name: value for name, value in choices.items() if name != "target"}
+    return {**choices, "target_is_guessed": False} if choices else {}

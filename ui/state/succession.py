@@ -1,0 +1,74 @@
+"""What passes from one upload to the next: the choice of columns, and answers about the file."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.errors import InputError
+from core.settings import DECLARED, UPLOAD, Settings
+from core.settings.reading import READING, Corrections
+from core.wording import listing
+from data.table import Table
+from ui.state import changes, guesses
+from ui.state.uploads import PASTED, Upload
+
+_ROWS_COMPARED = 200
+_BY_POSITION = ("start", "pair", "along", "pins", "learning_rate")
+
+
+def _are_related(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    """At least half of the columns have their names in common."""
+    return 2 * len({*old} & {*new}) >= max(len(old), len(new))
+
+
+def afresh(settings: Settings) -> Settings:
+    blank = changes.reset(guesses.without_solver(settings), *DECLARED["sample"].outdates)
+    return guesses.for_a_new_table(replace(blank, sample=UPLOAD))
+
+
+def carried(settings: Settings, old: tuple[str, ...], table: Table) -> tuple[Settings, list[str]]:
+    """For a table that follows one with the `old` names; and what no longer applies."""
+    chosen = guesses.without_target(settings)
+    has_the_target = chosen.target is not None and table.find(chosen.target) is not None
+    if not (has_the_target or _are_related(old, table.names)):
+        return afresh(settings), changes.fit_to_table(chosen, table)[1]
+    kept, notices = changes.fit_to_table(settings, table)
+    # The coefficients keep their places if the features do.
+    is_in_place = old == table.names or (kept.features is not None and not notices)
+    outdated = ("edits", "probe") if is_in_place else ("edits", "probe", *_BY_POSITION)
+    words = {"edits": "your edits to the points", "start": "the start", "pins": "the pinned runs"}
+    if lost := [words[name] for name in words if name in outdated and getattr(settings, name)]:
+        notices.append(f"Set for the earlier table, and no longer applied: {listing(lost)}.")
+    return changes.reset(kept, *outdated), notices
+
+
+def inherited(upload: Upload, earlier: Upload) -> tuple[Corrections, list[str]]:
+    """Answers about a column follow its name. Those about the file pass to its later versions."""
+    given = earlier.corrections
+    if not given:
+        return (), []
+    old, kept = earlier.table(given), upload.still_needed(given)
+    try:
+        new = upload.table(kept)
+    except InputError:
+        return (), []
+    if not _are_related(old.names, new.names):
+        return (), []
+    if not (upload.name == earlier.name != PASTED or _share_values(old, new)):
+        kept = _about_columns(kept)
+    lost = [READING[name].label for name, value in given if (name, value) not in kept]
+    notice = f"Said of the earlier file, and not applied to this one: {listing(lost).lower()}."
+    return kept, [notice] if lost else []
+
+
+def _share_values(old: Table, new: Table) -> bool:
+    pairs = ((column, new.find(column.name)) for column in old.columns)
+    shares = [np.isin(a.values[:_ROWS_COMPARED], b.values).mean() for a, b in pairs if b]
+    return bool(np.mean(shares) > 0.75)
+
+
+def _about_columns(corrections: Corrections) -> Corrections:
+    given = dict(corrections)
+    own = {option: [c for c in given.get(option, ()) if "=" in c] for option in ("missing", "real")}
+    own["kinds"] = given.get("kinds", ())
+    return tuple(sorted((option, tuple(items)) for option, items in own.items() if items))
