@@ -138,7 +138,7 @@ class Diagnosis:
         shape = (
             "a long, narrow valley" if self.advice.condition > NARROW else "flat near the bottom"
         )
-        why = f"the cost is {shape}, where plain gradient descent crawls, so the lab chose "
+        why = f"the cost is {shape}, where plain gradient descent is slow, so the lab chose "
         why += run.solver.title
         return replace(
             verdict,

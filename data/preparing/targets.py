@@ -69,7 +69,7 @@ def likely_targets(table: Table, settings: Settings) -> list[Column]:
     if model.task == "two classes" and settings.guess == "best":
         likely.sort(key=as_two_classes, reverse=True)
     if settings.screen_columns:
-        likely.sort(key=lambda column: bool(reason_to_distrust(column)))
+        likely = [column for column in likely if not reason_to_distrust(column)] or likely
     # If the one that is left will not do, the refusal names it and says why.
     return likely or (suitable or others)[:1]
 
@@ -88,13 +88,12 @@ def classifier_for(column: Column) -> str | None:
 
 def likely_classes(table: Table, target: str) -> Column | None:
     """A column that the user of a regression page may well have come to classify."""
-    texts = [c for c in table.columns if c.kind == "text" and not reason_to_skip(c, False)]
-    candidates = [
-        table.column(target),
-        *(column for column in reversed(table.columns) if _is_named_outcome(column, table)),
-        *(c for c in texts if c is table.columns[-1] or (len(texts) == 1 and len(c.labels) == 2)),
-        table.columns[-1],
-    ]
+    candidates = [table.column(target)]
+    candidates += [column for column in table.columns[::-1] if _is_named_outcome(column, table)]
+    if not any(_weight_of_name(table.column(target), table)):
+        texts = [c for c in table.columns if c.kind == "text" and not reason_to_skip(c, False)]
+        candidates += [c for c in texts if len(texts) == 1 and len(c.labels) == 2]
+        candidates += [table.columns[-1]]
     return next((c for c in candidates if classifier_for(c) and not reason_to_distrust(c)), None)
 
 

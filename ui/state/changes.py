@@ -6,17 +6,17 @@ from typing import Any
 
 from core.settings import DECLARED, FIELDS, Settings
 from core.settings.fields import TERM_SETTINGS
-from core.wording import quoted
+from core.wording import listing, quote
 from data.table import Table
 
 _USES = {
-    "target": "the target",
-    "features": "the feature",
-    "kept_features": "the feature",
-    "categorical": "the categories of",
-    "log": "the logarithm of",
-    "interactions": "the interaction with",
-    "baselines": "the baseline of",
+    "target": "target",
+    "features": "feature",
+    "kept_features": "feature",
+    "categorical": "categories",
+    "log": "logarithm",
+    "interactions": "interaction",
+    "baselines": "baseline",
 }
 
 
@@ -73,15 +73,11 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
     if not missing:
         return mended, []
     named = settings.named_columns | ({"target": ()} if settings.target_is_guessed else {})
-    lost = [
-        f"{_USES[setting]} {quoted(dict.fromkeys(n for n in names if n in missing))}"
-        for setting, names in named.items()
-        if not set(missing).isdisjoint(names)
-    ]
-    notice = f"This table has no column {quoted(missing)}. No longer applied: {'; '.join(lost)}."
-    return reset(mended, "start", "pair", "along", "pins", "edits", "probe"), [
-        notice
-    ] if lost else []
+    uses = {name: [_USES[own] for own in named if name in named[own]] for name in missing}
+    lost = listing(f"{quote(name)} ({listing(own)})" for name, own in uses.items() if own)
+    notice = f"This table has no column {lost}, so those choices no longer apply."
+    mended = reset(mended, "start", "pair", "along", "pins", "edits", "probe")
+    return mended, [notice] if lost else []
 
 
 def fit_to_model(

@@ -275,8 +275,11 @@ class Visitor:
             for name, settings in left.items():
                 carried, notices = succession.carried(settings, earlier.column_names, table)
                 self.pages[name].on_the_upload = _for_file(carried, upload)
-                if notices and self.pages[name] is self.page:
-                    self.notices += [*notices, f"{quote(earlier.name)} stays in the Data list."]
+                if self.pages[name] is self.page:
+                    self.notices += notices
+            if self.notices and earlier.content != upload.content:
+                stays = f"{quote(earlier.name)} stays in the Data list, with its settings."
+                self.notices = [" ".join([*self.notices, stays])]
             if choices and self.page.on_the_upload is None:
                 chosen = replace(self.settings, **choices)
                 carried = succession.carried(chosen, earlier.column_names, table)[0]
