@@ -39,7 +39,7 @@ REFUSED = 2
 def _settings(given: dict[str, Any]) -> Settings:
     values = {"schedule": "decay"} if "decay" in given else {}
     values |= {name: given[name] for name in given if name in FIELDS}
-    settings = Settings(screen_columns=True).changed(values)
+    settings = Settings(safeguards=True).changed(values)
     model = MODELS[settings.model]
     if (settings.strength or "rule" in given) and model.penalty == "never":
         raise InputError("--lambda needs a penalized model, such as --model ridge.")

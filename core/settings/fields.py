@@ -53,7 +53,7 @@ _TABLE = (
     *TERM_SETTINGS,
     *(*_COLUMNS, "reading", "file", "target", "guess", "features", "categorical", "positive"),
     *("degree", "standardize", "strength", "delta", "steps"),
-    *("screen_columns", "kept_features", *GUESSED),
+    *("safeguards", "kept_features", *GUESSED),
 )
 
 
@@ -103,8 +103,9 @@ class Settings:
         (*_COLUMNS, "positive", "delta", "target_is_guessed"),
     )
     guess: str = setting("dataset", "best", OneOf(("best", "last")))  # of the target
-    # On for every new fit of an own table. Off, a link or lesson chooses its columns as it did.
-    screen_columns: bool = setting("dataset", False, flag, outdates=_COLUMNS)
+    # The guess at the target goes by names, harmful features are left out, and absurd values and
+    # hidden rows are asked about. Every new table gets them; links and lessons without stay as is.
+    safeguards: bool = setting("dataset", False, flag, outdates=_COLUMNS)
     features: tuple[str, ...] | None = setting(
         "dataset",
         None,

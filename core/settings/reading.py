@@ -55,7 +55,7 @@ class ReadOptions:
         (),
         several(text),
         "Real values",
-        Option("VALUE", "is no code for a gap, and no slip"),
+        Option("VALUE", "only looks like a code for a gap, or a misspelt label"),
     )
     kinds: tuple[tuple[str, Kind], ...] = setting(
         "table",

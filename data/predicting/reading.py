@@ -151,8 +151,16 @@ class _Precedent:
     def _other_unit(self, own: Column, usual: Column) -> Ambiguous | None:
         accepted = (own.name, "number")
         chosen = self.given.get("kinds", ()) + self.understood.kinds
-        if not own.unit.shown or own.unit.spelling == usual.unit.spelling or accepted in chosen:
+        if own.unit.spelling == usual.unit.spelling or accepted in chosen:
             return None
+        if not own.unit.shown:
+            if usual.unit.shown != "%" or not 0 < np.fmax.reduce(own.values) <= 1:
+                return None
+            return Ambiguous(
+                f"Column {quote(own.name)} was fitted in %, and these may be fractions, such as 0.1 "
+                "for 10%. Write them with %, or say that they are percentages.",
+                {"They are percentages": Answer("kinds", accepted)},
+            )
         if not usual.unit.shown and (is_currency(own.unit.shown) or _is_named(own)):
             return None
         there = f"in {quote(usual.unit.shown)}" if usual.unit.shown else "without a unit"

@@ -8,7 +8,7 @@ from functools import cache
 from data.reading.sheet import Format, format_of
 
 _TOKEN = re.compile(
-    r'"[^"]*"|[\\_*].|\[[^]]*\]|am/pm|y+|m+|d+|h+|s+|[0#?][0#?,]*(?:\.[0#?]+)?|.', re.I
+    r'"[^"]*"|[\\_*].|\[[^]]*\]|am/pm|y+|m+|d+|h+|s+|[0#?][0#?,]*(?:\.[0#?]+)?|\.[0#]+|.', re.I
 )
 _UNSUPPORTED = re.compile(r"(?i)general|@|e[-+]|\?/|\[[<>=hms]|s\.0|[0#],(?![0#])")
 _DATE_PARTS = {
@@ -57,7 +57,7 @@ def _sections(code: str) -> list[list[str]] | None:
 
 
 def _is_digits(token: str) -> bool:
-    return token[0] in "0#"
+    return token.lstrip(".")[:1] in ("0", "#")
 
 
 def _literal(token: str) -> str:

@@ -1,18 +1,17 @@
 """What a single column is good for."""
 
-import re
-
 import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.models import Model
+from data.preparing import naming
 from data.preparing.identifiers import is_identifier, is_long_key
 from data.reading.grid import UNSAVED
-from data.table import Column
+from data.table import Column, Table
 
 MAX_CLASSES = 50
 _MOST_DEFAULT_CATEGORIES = 60
-TIME_NAME = re.compile(r"(?i)(t|time|zeit|(second|minute|hour|day|week|month|year)s?)($|[\W_])")
+ROW_NUMBERS = "row numbers"
 _UNREAD = "codes, or digits that cannot be read as numbers"
 
 
@@ -20,13 +19,15 @@ def present(column: Column) -> Vector:
     return column.values[~np.isnan(column.values)]
 
 
-def reason_to_skip(column: Column, is_first: bool) -> str | None:
-    values = column.values
+def reason_to_skip(column: Column, table: Table) -> str | None:
+    values, is_first = column.values, column is table.columns[0]
     filled = len(values) - np.count_nonzero(np.isnan(values))
     if 2 * filled < len(values):
         return "mostly empty"
     if column.is_unnamed and filled < 0.9 * len(values):
-        return "no name, and gaps"
+        beyond = table.columns[table.columns.index(column) :]
+        if all(other.is_unnamed for other in beyond):
+            return "cells beside the table"
     if filled < len(values) and np.fmin.reduce(values) == np.fmax.reduce(values):
         return "one value, and gaps"
     if column.is_row_names:
@@ -39,8 +40,8 @@ def reason_to_skip(column: Column, is_first: bool) -> str | None:
             return _UNREAD if column.doubt else f"{labels:,} categories"
     elif filled > 2:
         counts_up = is_first and values[0] in (0, 1) and (np.diff(values) == 1).all()
-        if counts_up and not TIME_NAME.match(column.name):
-            return "row numbers"
+        if counts_up and not naming.TIME.match(column.name):
+            return ROW_NUMBERS
         if is_identifier(column, values if filled == len(values) else present(column), is_first):
             return "identifiers"
     return None
@@ -60,13 +61,13 @@ def suits(column: Column, model: Model) -> bool:
     return could_be_classes(column) if model.classifies else column.kind == "number"
 
 
-def reason_to_distrust(column: Column) -> str | None:
+def reason_to_distrust(column: Column, table: Table) -> str | None:
     """Why it is neither the target nor a feature unless someone chooses it."""
     if column.is_hidden:
         return "hidden in the workbook"
     if column.is_unnamed:
         return "no name"
-    if column.kind == "number" and is_long_key(column):
+    if column.kind == "number" and is_long_key(column, table):
         return "long numbers in sorted order, as keys are"
     return None
 

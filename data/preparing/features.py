@@ -7,7 +7,13 @@ import numpy as np
 from core.errors import InputError
 from core.settings import Settings
 from core.wording import quote, quoted
-from data.preparing.columns import awaits_formulas, present, reason_to_distrust, reason_to_skip
+from data.preparing.columns import (
+    ROW_NUMBERS,
+    awaits_formulas,
+    present,
+    reason_to_distrust,
+    reason_to_skip,
+)
 from data.preparing.copies import copies_of
 from data.table import Column, Table
 
@@ -25,14 +31,14 @@ def default_features(
             f"The table has only one column, {quote(target.name)}; a fit needs a target and a "
             "feature. If it should have more, check the separator."
         )
-    skipped = _unfit(table, candidates, settings.screen_columns)
+    skipped = _unfit(table, candidates, settings.safeguards)
     harmful: Reasons = {}
-    if settings.screen_columns or settings.has_own_table:
-        harmful = _harmful(target, [c for c in candidates if c.name not in skipped])
-    unused = harmful | skipped if settings.screen_columns else skipped
+    if settings.safeguards or settings.has_own_table:
+        harmful = _harmful(table, target, [c for c in candidates if c.name not in skipped])
+    unused = harmful | skipped if settings.safeguards else skipped
     unused = {name: why for name, why in unused.items() if name not in settings.kept_features}
     notes = _notes("Not used as a feature", unused)
-    if not settings.screen_columns:
+    if not settings.safeguards:
         notes += _notes("Used because the link or lesson does so, but doubtful", harmful)
     return tuple(c.name for c in candidates if c.name not in unused), unused, notes
 
@@ -44,40 +50,41 @@ def _notes(opening: str, reasons: Reasons) -> list[str]:
     return [f"{opening} ({why}): {quoted(names)}." for why, names in by_reason.items()]
 
 
-def _unfit(table: Table, candidates: Sequence[Column], screens: bool) -> Reasons:
+def _unfit(table: Table, candidates: Sequence[Column], safeguards: bool) -> Reasons:
     reasons = {
         column.name: reason
         for column in candidates
-        if not (screens and awaits_formulas(column))
-        if (reason := reason_to_skip(column, column is table.columns[0]))
+        if not (safeguards and (awaits_formulas(column) or _is_a_setting(column, table)))
+        if (reason := reason_to_skip(column, table))
     }
     if len(reasons) == len(candidates):  # a poor feature is better than none
         del reasons[max(candidates, key=lambda c: (c.kind != "text", len(present(c)))).name]
     return reasons
 
 
-def _harmful(target: Column, columns: list[Column]) -> Reasons:
-    """Each rule in turn, unless it would leave no feature."""
+def _is_a_setting(column: Column, table: Table) -> bool:
+    """Voltage (V) may well run 1, 2, 3. Row numbers have no unit."""
+    return column.name.endswith((")", "]")) and reason_to_skip(column, table) == ROW_NUMBERS
+
+
+def _harmful(table: Table, target: Column, columns: list[Column]) -> Reasons:
+    """Each rule in turn, unless it would leave no feature that varies."""
     reasons: Reasons = {}
-    for rule in _hidden, _distrusted, _copies, _gappiest:
-        found = rule(target, columns)
-        if len(found) < len(columns):
-            reasons |= found
-            columns = [column for column in columns if column.name not in found]
+
+    def leave_out(found: Reasons) -> list[Column]:
+        rest = [column for column in columns if column.name not in found]
+        if not any(np.fmin.reduce(c.values) < np.fmax.reduce(c.values) for c in rest):
+            return columns
+        reasons.update(found)
+        return rest
+
+    distrusted = {c: why for c in columns if (why := reason_to_distrust(c, table))}
+    columns = leave_out({c.name: why for c, why in distrusted.items() if c.is_hidden})
+    columns = leave_out({c.name: why for c, why in distrusted.items()})
+    why = f"it matches {quote(target.name)} row for row, as a copy would"
+    columns = leave_out({copy.name: why for copy in copies_of(target, columns)})
+    leave_out(_gappiest(target, columns))
     return reasons
-
-
-def _hidden(target: Column, columns: list[Column]) -> Reasons:
-    return _distrusted(target, [column for column in columns if column.is_hidden])
-
-
-def _distrusted(target: Column, columns: list[Column]) -> Reasons:
-    return {column.name: why for column in columns if (why := reason_to_distrust(column))}
-
-
-def _copies(target: Column, columns: list[Column]) -> Reasons:
-    why = f"it is {quote(target.name)} again, in another form"
-    return {column.name: why for column in copies_of(target, columns)}
 
 
 def _gappiest(target: Column, columns: list[Column]) -> Reasons:

@@ -6,7 +6,8 @@ import re
 import numpy as np
 
 from core.numerics.arrays import Vector
-from data.table import Column
+from data.preparing.naming import names_a_quantity
+from data.table import Column, Table
 
 _SAYS_SO = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|key|zip|zip.?code|post(al)?.?code|phone)$|^id[\W_]"
@@ -20,6 +21,7 @@ _NUMBERS_A_THING = re.compile(
 _MAY_COUNT_ROWS = re.compile(r"(?i)(index|rows?|obs|n[or]\.?|number|#|№)")
 _NAMES_A_TIME = re.compile(r"(?i)time|epoch|date|zeit|ticks|(^|[\W_])(t|ts|[mun]s|jd)($|[\W_])")
 _FEW = 10
+_FIRST_SECOND, _LAST_SECOND = 9e8, 3e9  # since 1970, of a likely timestamp
 
 
 def is_identifier(column: Column, values: Vector, is_first: bool) -> bool:
@@ -29,7 +31,7 @@ def is_identifier(column: Column, values: Vector, is_first: bool) -> bool:
     low, high = values.min(), values.max()
     if column.kind == "date":  # student 20210307 only looks like a day
         return bool(says_so or is_numbered) and len(np.unique(values)) > _FEW
-    is_time = 9e8 < low < 3e9  # in seconds since 1970
+    is_time = _FIRST_SECOND < low < _LAST_SECOND
     is_serial = low >= 1e5 and high - low < 20 * len(values) and not is_time
     if not (says_so or is_numbered or may_count or is_serial) or (values % 1).any():
         return False
@@ -52,8 +54,8 @@ def is_identifier(column: Column, values: Vector, is_first: bool) -> bool:
     return bool((all_differ and is_first and low <= _FEW) or (are_many and not is_index))
 
 
-def is_long_key(column: Column) -> bool:
-    """Long whole numbers in sorted order, that are not times, round amounts or a steady growth."""
+def is_long_key(column: Column, table: Table) -> bool:
+    """Long whole numbers in sorted order, unless they show signs of measuring something."""
     top = column.values[:5000]
     values = top[~np.isnan(top)]
     if len(values) <= _FEW or values.min() < 1e6 or (values % 1).any():
@@ -62,11 +64,24 @@ def is_long_key(column: Column) -> bool:
     if (steps < 0).any() or np.count_nonzero(steps) < _FEW / 2:
         return False
     low, high = values.min(), values.max()
-    is_time = any(9e8 * unit < low and high < 3e9 * unit for unit in (1, 1e3, 1e6, 1e9))
-    # Things ranked by size span more lengths. A key may have lost a leading zero.
-    lengths = int(np.log10(high)) - int(np.log10(low))
-    if is_time or _NAMES_A_TIME.search(column.name) or lengths > (not steps.all()):
-        return False
+    is_time = any(_FIRST_SECOND * n < low and high < _LAST_SECOND * n for n in (1, 1e3, 1e6, 1e9))
     is_round = np.mean(values % 1000 == 0) > 0.5
-    is_steady = np.median(np.abs(np.diff(steps))) < 0.3 * np.median(steps) and high > 1.01 * low
-    return not (is_round or is_steady)
+    if is_time or is_round or _NAMES_A_TIME.search(column.name) or names_a_quantity(column):
+        return False
+    # Things ranked by size span several lengths. A key may have lost a leading zero.
+    lengths = int(np.log10(high)) - int(np.log10(low))
+    if not steps.all() or high < 1.01 * low:
+        return lengths <= 1
+    is_steady = np.median(np.abs(np.diff(steps))) < 0.3 * np.median(steps)
+    others = (c.values[:5000] for c in table.columns if c.kind == "number" and c is not column)
+    is_telling = any(_go_together(top, other) for other in others)
+    return lengths <= (low >= 1e8) and not (is_steady or is_telling)
+
+
+def _go_together(values: Vector, others: Vector) -> bool:
+    """Row numbers rise with any sorted column, which shows nothing."""
+    both = ~np.isnan(values + others)
+    values, others = values[both], others[both]
+    if len(others) <= _FEW or not np.ptp(np.diff(others)) or not np.ptp(values):
+        return False
+    return bool(abs(np.corrcoef(values, others)[0, 1]) > 0.7)

@@ -139,7 +139,7 @@ def raise_first_doubt(
     table: Table, target: Column, features: Sequence[Column], settings: Settings
 ) -> None:
     """A question is asked only about what is used."""
-    if settings.screen_columns and table.hidden_lines and table.understood.hidden_rows is None:
+    if settings.safeguards and table.hidden_lines and table.understood.hidden_rows is None:
         raise Ambiguous(
             f"The sheet has {count(len(table.hidden_lines), 'hidden row')} "
             f"({name_lines(table.hidden_lines)}). Say whether hidden rows count.",
@@ -155,7 +155,7 @@ def raise_first_doubt(
         if column.kind == "text" and column.name in labelled:
             continue
         doubt = column.doubt or about_codes(column, table)
-        if settings.screen_columns and column.name not in labelled:
+        if settings.safeguards and column.name not in labelled:
             doubt = doubt or about_far_values(column, table)
         if doubt:
             raise doubt

@@ -51,7 +51,12 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
     short_names = numbered([lowest[i] for i in used]) if len(header.levels) > 1 else names
     columns = [
         Column(
-            *(name, r.kind, r.values, r.labels, r.unreadable, r.doubt),
+            name,
+            r.kind,
+            r.values,
+            r.labels,
+            r.unreadable,
+            r.doubt,
             short_name=short,
             unit=r.unit,
             is_unnamed=bool(header.levels) and not written[i],

@@ -177,7 +177,7 @@ def _are_labels(
     if (share >= 1 and words.sum() >= read.sum()) or (share > 4 and words.sum() > 1):
         return True
     worded = pc.if_else(read, reading.unit.shown, texts).filter(read | unread)
-    if labels.are_worded(worded, counts[read | unread]):
+    if reading.unit.shown and labels.are_worded(worded, counts[read | unread]):
         return True
     # 0, 1, 2, 3+
     is_band = arrow.matches(texts, BAND)
@@ -196,11 +196,10 @@ def _are_too_many(
         return False
     odd = unread & has_digits
     total = _cells_read(reading, counts) + counts[unread].sum()
-    # Beside a few doses, "Placebo" is one more level.
-    if (
-        _are_levels(reading)
-        and counts[unread].sum() > (0.1 if (unread & ~odd).any() else 0.25) * total
-    ):
+    # Beside a few doses, "Placebo" is one more level; and so may "Studio" be, however rare.
+    is_common = counts[unread].sum() > (RARE if (unread & ~odd).any() else 0.25) * total
+    recurs = reading.unit.shown.isalpha() and (counts[unread & ~odd] > 1).any()
+    if _are_levels(reading) and (is_common or recurs):
         return True
     share = counts[odd].sum() / total
     other_amounts = counts[odd & arrow.matches(texts, numbers.MEASURE)].sum() / total

@@ -14,7 +14,7 @@ from data import arrow
 from data.reading.grid import Grid, Row, filled
 from data.reading.header import YEAR
 from data.reading.separator import BLANKS
-from data.reading.spellings import VALUE, is_comment, is_value, look
+from data.reading.spellings import SUMMARY, VALUE, is_comment, is_value, look
 from data.table import Ambiguous, Answer
 
 _BESIDE = "the cells beside the table"
@@ -59,7 +59,7 @@ def keep_one_table(grid: Grid, start_is_chosen: bool) -> None:
         start, names = opening.title, opening.names
     grid.drop(np.arange(len(grid)) < start, "the details above the table")
     if titles:
-        grid.drop(np.isin(grid.lines, np.concatenate(titles)), "titles within the table")
+        grid.drop(np.isin(grid.lines, np.concatenate(titles)), "titles between joined blocks")
 
 
 def _which_table(sizes: dict[int, int]) -> Ambiguous:
@@ -129,23 +129,21 @@ def _openings(grid: Grid, counts: Indices) -> Iterator[_Opening]:
         shares_a_name = any(a == b != "" for old in seen for a, b in zip(old, row, strict=True))
         signs = int(apart[top]) + bool(titles) + min(len(set(named)) + shares_a_name, 2)
         if named or row in seen or not seen:
-            is_new = bool(titles) and _kinds_change(grid, top, i) if row in seen else signs >= 3
+            is_new = bool(titles) and _is_another_kind(grid, top, i) if row in seen else signs >= 3
             yield _Opening(top, i, is_new, row in seen)
             seen |= {row, *above[top - first :]}
 
 
-def _kinds_change(grid: Grid, title: int, names: int) -> bool:
-    """Whether a column goes on with another kind of value, as years do after months."""
+def _is_another_kind(grid: Grid, title: int, names: int) -> bool:
+    """Whether the same names head a summary, or other rows, as years are after months."""
+    if any(SUMMARY.fullmatch(filled(row)[0]) for row in grid.rows(range(title, names))):
+        return True
     above = grid.rows(range(max(title - _ROWS_COMPARED, 0), title))
     below = grid.rows(range(names + 1, min(names + _ROWS_COMPARED, len(grid))))
-    above, below = ([row for row in rows if any(map(is_value, row))] for rows in (above, below))
-    for column in range(len(grid.columns)):
-        blocks = [[r[column] for r in rows if look(r[column]) != "gap"] for rows in (above, below)]
-        are_periods = all(look(c) == "date" or _PERIOD.fullmatch(c) for b in blocks for c in b)
-        old, new = (set(map(_layout if are_periods else look, cells)) for cells in blocks)
-        if old and new and old.isdisjoint(new):
-            return True
-    return False
+    old, new = ([filled(r)[0] for r in rows if any(map(is_value, r))] for rows in (above, below))
+    are_periods = all(look(cell) == "date" or _PERIOD.fullmatch(cell) for cell in old + new)
+    kind = _layout if are_periods else look
+    return bool(old and new) and set(map(kind, old)).isdisjoint(map(kind, new))
 
 
 def _layout(period: str) -> str:

@@ -11,11 +11,10 @@ from data import arrow
 from data.reading.grid import Grid, Row, extent, filled
 from data.reading.header import Header, Outline, is_owed_an_answer
 from data.reading.separator import BLANKS
-from data.reading.spellings import is_comment, look
+from data.reading.spellings import SUMMARY, is_comment, look
 
 _TAIL_ROWS = 50
 _RULE = r"[-=_:+| ]*[-=_]{3}[-=_:+| ]*"
-_SUMMARY = re.compile(r"(?i)[^|]*\b(summary|totals|statistics|zusammenfassung|resumen)\b[^|]*")
 _PROSE = re.compile(
     r"(?i)^(sources?|notes?|quelle|end)\b|^[*©(`]|:( |$)|(\S+ ){4}|\d+ (rows|records)"
 )
@@ -92,7 +91,7 @@ def _footer(grid: Grid, header: Header) -> Mask:
     apart = grid.after_blank
     span = outline.extent - outline.first
     tail = list(enumerate(grid.rows(range(first, len(grid))), first))
-    titles = (i for i, row in tail if apart[i] and _SUMMARY.fullmatch("|".join(filled(row))))
+    titles = (i for i, row in tail if apart[i] and SUMMARY.fullmatch("|".join(filled(row))))
     start = next(titles, len(grid))
     for i, row in reversed(tail[: start - first]):
         if is_owed_an_answer(row, outline, grid):

@@ -9,12 +9,12 @@ from statistics import median_high
 
 import numpy as np
 
-from core.numerics.arrays import Indices, Mask
 from core.settings.reading import ReadOptions
 from core.wording import name_lines, quoted
 from data import arrow
 from data.reading.grid import Grid, Row, as_written, extent, filled, has_repeats
 from data.reading.names import is_unit
+from data.reading.separator import BLANKS
 from data.reading.spellings import Look, is_comment, look
 from data.table import Ambiguous, Answer
 
@@ -23,7 +23,7 @@ _HEAD_CELLS = 30_000
 YEAR = r"(18|19|20|21)\d\d\b"
 _YEAR = re.compile(YEAR)
 _SENTENCE = re.compile(
-    r"(?i).* (the|of|by|for|from|with|and|is|are|was|were|on|at|to) .*|.*\w{4}[.!]"
+    r"(?=(\S+ ){3}).* (the|of|by|for|with|and|is|are|was|were|on|at) .*|[A-Z].* .*\w{4}[.!]"
 )
 
 
@@ -75,9 +75,7 @@ def take_header(grid: Grid, options: ReadOptions) -> Header:
     count = min(len(grid) - first, _HEAD_ROWS, max(_HEAD_CELLS // len(grid.columns), 20))
     rows = grid.rows(range(first, first + count))
     outline = _outline(rows)
-    top = 0
-    if options.skip_lines is None:
-        top = _find_top(rows, grid.after_blank[first:], grid.widths[first:], outline)
+    top = 0 if options.skip_lines is not None else _find_top(rows, grid, first, outline)
     grid.drop(np.arange(len(grid)) < first + top, "the text above the table")
     rows, line = rows[top:], int(grid.lines[0])
 
@@ -129,11 +127,11 @@ def _outline(rows: list[Row]) -> Outline:
     return Outline(typed, labels, first, median_high(map(extent, body)))
 
 
-def _find_top(rows: list[Row], after_blank: Mask, widths: Indices, outline: Outline) -> int:
+def _find_top(rows: list[Row], grid: Grid, first: int, outline: Outline) -> int:
     """The first row of the table, below any titles, comments and details of the export."""
     if _stands_beside_row_names(rows, outline):
         return 0
-    span = outline.extent - outline.first
+    span, after_blank = outline.extent - outline.first, grid.after_blank[first:]
 
     def is_preamble(row: Row) -> bool:
         cells = filled(row)
@@ -147,17 +145,16 @@ def _find_top(rows: list[Row], after_blank: Mask, widths: Indices, outline: Outl
     top = next((i for i, row in enumerate(rows) if not is_preamble(row)), 0)
     # Names stand directly above the data. Whatever is set apart from them holds settings.
     data = (i for i in range(top, len(rows) - 1) if all(map(outline.is_data, rows[i : i + 2])))
-    names = start = next(data, top)
-    while names > top and outline.is_wordy(rows[names - 1]) and not is_preamble(rows[names - 1]):
-        names -= 1
-        if after_blank[names]:
-            break
+    wordy = [i for i in range(next(data, top)) if outline.is_wordy(rows[i])]
+    wordy = [i for i in wordy if not is_preamble(rows[i])]
+    names = max((i for i in wordy if after_blank[i] or i - 1 not in wordy), default=top)
     is_apart = after_blank[names : names + 2].tolist() == [True, False]
     has_other_width = any(
         extent(row) > outline.extent or (is_preamble(row) and not outline.is_data(row))
         for row in rows[top:names]
     )
-    are_new = names < start and not has_repeats(rows[names]) and rows.count(rows[names]) == 1
+    are_units = names == top + 1 and all(map(is_unit, filled(rows[names])))
+    are_new = not (are_units or has_repeats(rows[names])) and rows.count(rows[names]) == 1
     if are_new and (is_apart or (has_other_width and len(outline.words(rows[names])) > 1)):
         top = names
     if top and not after_blank[top] and (not rows[top][outline.first] or has_repeats(rows[top])):
@@ -170,17 +167,19 @@ def _find_top(rows: list[Row], after_blank: Mask, widths: Indices, outline: Outl
     start = top
     while start and outline.values(rows[start - 1]) and not outline.words(rows[start - 1]):
         start -= 1
-    above = next((i for i in reversed(range(start)) if re.search(r"\w", "".join(rows[i]))), None)
+    is_remark = [is_comment(row[0]) and len(filled(row)) == 1 for row in rows[:start]]
+    above = next((i for i in reversed(range(start)) if not is_remark[i]), None)
     if above is None or outline.values(rows[above]):
         return start
     cells, is_close = filled(rows[above]), not after_blank[start]
     if is_comment(cells[0]):
-        fits = len(cells) == span and not _SENTENCE.fullmatch(" ".join(cells))
+        texts = [" ".join(cells)] if grid.separator == BLANKS else cells
+        fits = len(cells) == span and not any(_SENTENCE.fullmatch(t.lstrip("# ")) for t in texts)
     elif len(cells) == 1:
         is_name = 0 not in outline.typed or (rows[start][0] in ("0", "1") and " " not in cells[0])
         fits = span == 2 and is_close and is_name
     else:
-        has_room = is_close and widths[above] >= outline.extent and not cells[0].endswith(":")
+        has_room = is_close and grid.widths[first + above] >= outline.extent and cells[0][-1] != ":"
         fits = has_room or len(cells) >= span / 2
     return above if fits else start
 

@@ -1,5 +1,6 @@
 """A column of categories."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from functools import cache
@@ -13,7 +14,7 @@ from core.wording import listing, quote, quoted
 from data import arrow
 from data.arrow import Strings
 from data.reading.grid import as_written
-from data.reading.reading import Context, Reading, kind_question
+from data.reading.reading import RARE, Context, Reading, kind_question
 from data.reading.spellings import MISSING
 from data.table import Ambiguous
 
@@ -26,6 +27,7 @@ BAND = (
 )
 NAME = r"\d[A-Z]|\pL\d|\d+(?:st|nd|rd|th)\b.*"
 ANSWERS = {"yes", "no", "y", "n", "true", "false", "male", "female", "m", "f"}
+ANSWERS |= {"si", "ja", "nein", "oui", "non"}
 _REGIONS = {"EU", "EMEA", "APAC", "LATAM"}
 _MOST_CATEGORIES = 1000
 
@@ -64,8 +66,10 @@ def read(texts: Strings, codes: Indices, context: Context) -> Reading:
 
 
 def folded(label: str) -> str:
-    """The same for spellings that differ only in case, width or a full stop."""
-    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+    """The same for spellings that differ only in case, width, accents or a full stop."""
+    return (
+        re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", label)).casefold().rstrip(".")
+    )
 
 
 def are_worded(texts: Strings, counts: Indices) -> bool:
@@ -74,7 +78,7 @@ def are_worded(texts: Strings, counts: Indices) -> bool:
         return False
     words, word_of = arrow.distinct(arrow.replace(pc.utf8_lower(texts), r"\PL", ""))
     uses = np.bincount(word_of, counts)[arrow.filled(words)]
-    return int(np.count_nonzero(uses > max(1, counts.sum() / 50))) > 1
+    return int(np.count_nonzero(uses > max(1, counts.sum() * RARE / 2))) > 1
 
 
 def _doubt(labels: Strings, counts: Indices, name: str) -> Ambiguous | None:
@@ -103,22 +107,24 @@ def _doubt(labels: Strings, counts: Indices, name: str) -> Ambiguous | None:
 
 def _usual_spellings(labels: list[str], counts: Indices) -> tuple[Indices, list[str]]:
     """For each label, the place of the one it is read as; and what to say of that."""
-    groups = defaultdict(list)
-    for place, label in enumerate(labels):
-        groups[folded(label)].append(place)
+    words, groups = list(map(folded, labels)), defaultdict(list)
+    are_answers = set(words) <= ANSWERS
+    for place, word in enumerate(words):
+        groups[word[0] if are_answers else word].append(place)
     usual, said = np.arange(len(labels)), []
     for word, places in groups.items():
         commonest, *others = sorted(places, key=lambda place: -counts[place])
-        # Case more often has a meaning in a short code, as in the genotypes AA and Aa.
-        are_rare = (counts[others] * (3 if len(word) > 2 else 10) <= counts[commonest]).all()
-        if set(groups) <= ANSWERS:
-            usual[places] = places[0]
-        elif are_rare:
-            usual[others] = commonest
-            said += [f"{quote(labels[i])} is read as {quote(labels[commonest])}" for i in others]
-        else:
-            pair = " and ".join(quote(labels[i]) for i in sorted(places, key=labels.__getitem__))
-            said.append(f"{pair} are kept as different labels")
+        rare = [i for i in others if 3 * counts[i] <= counts[commonest]]
+        most = counts[commonest] / 3
+        if len(word) <= 2:  # case more often has a meaning here, as in the genotypes AA and Aa
+            most = min(counts[commonest] / 10, 2) if rare == others else 0
+        if are_answers:
+            usual[places] = max(places, key=lambda place: len(words[place]))
+        elif counts[rare].sum() <= most:
+            usual[rare] = commonest
+            said += [f"{quote(labels[i])} is read as {quote(labels[commonest])}" for i in rare]
+        if len(kept := sorted({labels[i] for i in usual[places]})) > 1:
+            said.append(f"{' and '.join(map(quote, kept))} are kept as different labels")
     return usual, said
 
 

@@ -15,12 +15,15 @@ _SUM = (
     r"|(?:ins)?gesamt\pL*|zwischensumme|all|overall|razem|toplam|итого|всего|合计|总计|小计|合計|小計"
     r"|總計|합계)(?:[^\pL].*)?"
 )
-_MEAN = r"(?i)(?:average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|平均)[.:]?"
+_MEAN = (
+    r"(?i)(?:\pL+ )?(?:average|avg|mean|mittelwert|durchschnitt|moyenne|promedio|среднее|平均)[.:]?"
+)
 _STATISTIC = (
     r"(?i)(?:median|min(?:imum)?|max(?:imum)?|count|n|sd|st(?:an)?d\.? ?\pL*( deviation)?)[.:]?"
 )
 _COLUMNS_CHECKED = 12
 _MOST_SUMMARIES = 3
+_LONGEST_SUMMARY = 5
 
 
 def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
@@ -41,6 +44,8 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     sums |= unlabelled
     # Max is also a name, so such labels count only in a closing block of summaries.
     closing = np.logical_and.accumulate((sums | means | statistics)[::-1])[::-1]
+    if means.sum() == means[-_LONGEST_SUMMARY:].sum() == 1:  # whatever the rows below it are called
+        closing[means.argmax() :] = statistics[means.argmax() + 1 :] = True
     suspects = sums | means | (statistics & closing)
 
     proven = np.zeros(len(grid), bool)

@@ -171,7 +171,9 @@ def _multiplied(frames: list[Frame]) -> tuple[list[Frame], bool]:
     carries_on = 100 * highest_bare >= low > 0
     if carries_on and "" in common:
         return scaled, False
-    # A rare 1.2M or 950 is put in the unit of the rest if it then lies near them.
+    # A rare 1.2M or 950 is put in the unit of the rest if it then lies near them. Beside 4 K
+    # and 300 K, though, 77 may just have lost its letter.
+    carries_on &= highest_bare > frames[usual].most
     result = list(frames)
     for i in [*words, *bare] if carries_on else words:
         least, most = _span([scaled[i]])

@@ -203,3 +203,80 @@ def test_an_analyst_adds_terms_and_gets_a_second_table_back(app):
     expected = np.exp(smf.ols("np.log(price) ~ area * town", frame).fit().predict(new))
     assert back.prediction.tolist() == pytest.approx([np.nan, *expected[1:]], nan_ok=True)
     assert back.area.tolist() == new.area.tolist()
+
+    bring(new.assign(phone="+41 (0)31 555"))
+    expect(app.page.get_by_text("an apostrophe before 4 cells")).to_be_visible()
+    app.choose("Table to predict from", "new.csv (2)")
+    expect(app.page.get_by_text("3 of 4 rows predicted")).to_be_visible()
+
+
+def cells_with_twins():
+    a, b, noise = np.random.default_rng(1).normal(10, 2, (3, 90)).round(3)
+    columns = {"state": np.where(a + noise > 20, "ill", "well"), "a_*b*": a, "twin": a + b / 200}
+    mass = (a + noise).round(2)
+    return pd.DataFrame(columns | {"grams": 1000 * mass, "mass": mass}).to_csv(index=False)
+
+
+def test_an_upload_asks_for_its_target_arrives_and_leads_on_in_one_click(app):
+    question = app.page.get_by_text("What do you want to predict?")
+    app.open()
+    app.upload("cells.csv", cells_with_twins())
+    expect(question).to_be_in_viewport()
+    expect(app.verdict).to_contain_text(re.compile("Converged.*so the lab chose Newton"))
+    expect(app.page).to_have_url(re.compile("target=mass.*solver=newton"))
+    app.press("Show plain descent")
+    expect(app.verdict).to_contain_text("Crawling")
+    app.press("Use grams")
+    expect(app.results).to_contain_text("grams")
+    app.page.reload()
+    app.press("a_*b*")
+    expect(app.page.get_by_role("combobox", name="Target")).to_have_value("a_*b*")
+    expect(question).to_have_count(0)
+
+    app.choose("Target", "state")
+    expect(app.page.get_by_role("button", name="Use a target that suits")).to_be_visible()
+    app.page.get_by_role("button", name="Classify state").click()
+    expect(app.page.get_by_role("heading", level=1)).to_have_text("Logistic regression")
+    expect(app.page.get_by_role("combobox", name="Target")).to_have_value("state")
+
+
+def test_a_new_file_a_refused_paste_and_a_cut_off_upload_lose_nothing(app):
+    app.open()
+    app.upload("marks.csv", LINE)
+    app.press("Confirm")
+    app.type("Exact α", "0.7")
+    app.upload("other.csv", "p,q\n1,2\n3,5\n7,4\n")
+    expect(app.page.get_by_role("alert")).to_contain_text("'marks.csv' stays in the Data list")
+    app.choose("Data", "Earlier: marks.csv")
+    expect(app.page.get_by_role("textbox", name="Exact α")).to_have_value("0.7")
+
+    app.page.get_by_text("Paste cells").click()
+    box = app.page.get_by_role("textbox", name="Cells copied")
+    box.fill("only\n1\n2")
+    app.press("Use these cells")
+    expect(app.page.get_by_role("alert")).to_contain_text("only one column")
+    expect(box).to_have_value("only\n1\n2")
+
+    cut_off = app.page.get_by_text("The upload of 'lost.csv' was cut off")
+    app.page.route("**/upload_file/**", lambda route: route.abort())
+    app.upload("lost.csv", LINE)
+    expect(cut_off).to_be_visible()
+    expect(app.page.get_by_test_id("stSidebar")).not_to_contain_text("lost.csv")
+    app.page.route("**/upload_file/**", lambda route: None)  # it never answers
+    with app.page.expect_request("**/upload_file/**"):
+        app.upload("lost.csv", LINE)
+    expect(cut_off).to_have_count(0)
+    app.page.reload()
+    expect(cut_off).to_be_visible()
+    expect(app.results).to_contain_text("hours")
+
+
+def test_a_refusal_that_is_not_about_the_target_offers_no_other(app):
+    app.open()
+    app.upload("odd.csv", "p,q,r\n1,2,5\n3,5,1\n4,4,2\n2,9,7\n")
+    app.press("p")
+    app.press("2 columns")
+    app.page.get_by_role("button", name="Clear all").click()
+    expect(app.page.get_by_role("alert")).to_contain_text("at least one feature")
+    expect(app.page.get_by_role("button", name="Show a sample instead")).to_be_attached()
+    expect(app.page.get_by_text("Use a target that suits")).to_have_count(0)

@@ -4,7 +4,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
+import statsmodels.api as sm
 
 from core.solvers import SOLVERS
 from descent_lab.fit import main
@@ -242,3 +245,25 @@ def test_a_rule_for_lambda_is_refused_where_it_cannot_apply(refusal, file_of):
     assert "best or one-se" in refusal(TEACHING, "--model", "ridge", "--lambda", "least")
     few = file_of("x,y\n1,2\n2,5\n4,4\n")
     assert "at least 4 rows" in refusal(few, "--model", "ridge", "--lambda", "one-se")
+
+
+@pytest.mark.parametrize("constant", ["ones", "shares", None])
+def test_r_squared_without_an_intercept_is_centred_if_the_columns_hold_a_constant(
+    constant, fit, tmp_path
+):
+    x, share, noise = np.random.default_rng(2).uniform(size=(3, 40)).round(3)
+    extra = {"ones": {"c": 3.0}, "shares": {"s": share, "t": (1 - share).round(3)}, None: {}}
+    frame = pd.DataFrame({"x": 2000 + x, **extra[constant], "y": 50 + x + noise})
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    result = fit(tmp_path / "rows.csv", "--no-intercept")
+    peer = sm.OLS(frame.y, frame.drop(columns="y")).fit()
+    ours = result["r_squared"], result["adjusted_r_squared"]
+    assert ours == pytest.approx((peer.rsquared, peer.rsquared_adj))
+    assert any("against zero" in note for note in result["notes"]) == (constant is None)
+
+
+def test_a_guessed_target_is_said_to_be_one_and_a_classifier_is_suggested(fit, tmp_path):
+    rows = "".join(f"{'MB'[i % 3 > 0]},{i * i % 11},{i % 7}\n" for i in range(30))
+    (tmp_path / "rows.csv").write_text(f"tumour type,a,b\n{rows}")
+    assert "--model logistic --target 'tumour type'" in fit(tmp_path / "rows.csv")["notes"][0]
+    assert fit(tmp_path / "rows.csv", "--target", "b")["notes"] == []

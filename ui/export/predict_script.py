@@ -15,7 +15,10 @@ best = np.array({coefficients!r})
 
 
 def predict(table):
-    """For a DataFrame, or a dict of lists. A gap or an unseen label gives NaN."""
+    """For a DataFrame, or a dict of lists. A gap or an unseen label gives NaN.
+
+    Give numbers without their unit (10 for 10%), and dates as 2024-01-31 or 20240131.
+    """
 {helpers}
     x = np.column_stack([
 {features}    ])
@@ -52,7 +55,8 @@ _INDICATORS = """
     def folded(label):
         import unicodedata
 
-        return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        letters = unicodedata.normalize("NFKD", label)
+        return "".join(c for c in letters if not 0x300 <= ord(c) < 0x370).casefold().rstrip(".")
 
     def indicators(name, labels, in_any_spelling=()):
         # The baseline comes first. None stands for a label that no fitted row has.

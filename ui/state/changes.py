@@ -12,7 +12,6 @@ from data.table import Table
 _USES = {
     "target": "target",
     "features": "feature",
-    "kept_features": "feature",
     "categorical": "categories",
     "log": "logarithm",
     "interactions": "interaction",
@@ -73,7 +72,7 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
     if not missing:
         return mended, []
     named = settings.named_columns | ({"target": ()} if settings.target_is_guessed else {})
-    uses = {name: [_USES[own] for own in named if name in named[own]] for name in missing}
+    uses = {name: [use for own, use in _USES.items() if name in named[own]] for name in missing}
     lost = listing(f"{quote(name)} ({listing(own)})" for name, own in uses.items() if own)
     notice = f"This table has no column {lost}, so those choices no longer apply."
     mended = reset(mended, "start", "pair", "along", "pins", "edits", "probe")

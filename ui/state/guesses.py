@@ -20,13 +20,16 @@ from ui.state.changes import reset
 
 def for_a_new_table(settings: Settings) -> Settings:
     """Plain descent is what a page opens with, so it does not count as a choice."""
-    return replace(settings, screen_columns=True, solver_is_guessed=settings.solver == "gd")
+    return replace(settings, safeguards=True, solver_is_guessed=settings.solver == "gd")
 
 
 def with_target(settings: Settings, table: Table) -> Settings:
     if settings.has_own_table and settings.target is None:
         with suppress(InputError):  # the fit will say why there is none
-            return replace(settings, target=default_target(table, settings), target_is_guessed=True)
+            target = default_target(table, settings)
+            settings = replace(settings, target=target, target_is_guessed=True)
+    if settings.target_is_guessed and settings.target in settings.log:  # that is to choose it
+        return replace(settings, target_is_guessed=False)
     return settings
 
 
@@ -51,10 +54,9 @@ def without_solver(settings: Settings) -> Settings:
 
 
 def sparing_the_target(settings: Settings, choices: Mapping[str, Any]) -> dict[str, Any]:
-    """Choices made on another page that name no target leave this page's own guess alone."""
+    """Choices made on another page that name no target leave this page's own alone."""
     is_spared = (
-        settings.target_is_guessed
-        and choices.get("target") is None
+        choices.get("target") is None
         and choices.get("sample") == settings.sample
         and settings.target not in (choices.get("features") or ())
     )

@@ -1,5 +1,6 @@
 """The uploads that newer ones replaced, each with its settings, so that none is lost."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,6 +30,10 @@ class Shelf:
         self.items = {f"earlier:{item.upload.identity}": item} | self.items
         while len(self.items) > MOST_KEPT or self._bytes > MAX_BYTES:
             self.items.popitem()
+
+    def take(self, is_wanted: Callable[[Upload], bool]) -> Shelved | None:
+        key = next((key for key, item in self.items.items() if is_wanted(item.upload)), "")
+        return self.items.pop(key, None)
 
     @property
     def _bytes(self) -> int:

@@ -1,6 +1,7 @@
 """What passes from one upload to the next: the choice of columns, and answers about the file."""
 
 from dataclasses import replace
+from pathlib import PurePath
 
 import numpy as np
 
@@ -17,8 +18,8 @@ _BY_POSITION = ("start", "pair", "along", "pins", "learning_rate")
 
 
 def _are_related(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
-    """At least half of the columns have their names in common."""
-    return 2 * len({*old} & {*new}) >= max(len(old), len(new))
+    """At least half of the old names live on."""
+    return 2 * len({*old} & {*new}) >= len(old)
 
 
 def afresh(settings: Settings) -> Settings:
@@ -39,7 +40,7 @@ def carried(settings: Settings, old: tuple[str, ...], table: Table) -> tuple[Set
     words = {"edits": "your edits to the points", "start": "the start", "pins": "the pinned runs"}
     if lost := [words[name] for name in words if name in outdated and getattr(settings, name)]:
         notices.append(f"Set for the earlier table, and no longer applied: {listing(lost)}.")
-    return changes.reset(kept, *outdated), notices
+    return replace(changes.reset(kept, *outdated), safeguards=True), notices
 
 
 def inherited(upload: Upload, earlier: Upload) -> tuple[Corrections, list[str]]:
@@ -72,3 +73,10 @@ def _about_columns(corrections: Corrections) -> Corrections:
     own = {option: [c for c in given.get(option, ()) if "=" in c] for option in ("missing", "real")}
     own["kinds"] = given.get("kinds", ())
     return tuple(sorted((option, tuple(items)) for option, items in own.items() if items))
+
+
+def is_the_linked_file(settings: Settings, upload: Upload, table: Table) -> bool:
+    """A browser may have saved it as `data (1).csv`."""
+    if settings.target is not None:
+        return table.find(settings.target) is not None
+    return PurePath(settings.file or "").stem.casefold() in upload.name.casefold()

@@ -68,8 +68,10 @@ def check_can_be_fitted(table: Table) -> None:
     if len(table.columns) < 2:
         raise InputError("It has only one column; a fit needs a target and a feature.")
     if len(table.lines) < 2:
-        raise InputError("It has only one row; a fit needs at least two.")
-    if all(column.kind == "text" or reason_to_skip(column, False) for column in table.columns):
+        raise InputError(
+            "It has only one row; a fit needs at least two. Each quantity goes in a column."
+        )
+    if all(column.kind == "text" or reason_to_skip(column, table) for column in table.columns):
         recurring = [
             column
             for column in table.columns

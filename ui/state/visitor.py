@@ -32,7 +32,7 @@ from ui.state.workbench import Workbench
 
 _FOLLOWS_THE_USER = (
     *("sample", "file", "reading", "target", "features", "categorical", "positive"),
-    *("screen_columns", "kept_features", *TERM_SETTINGS),
+    *("safeguards", "kept_features", *TERM_SETTINGS),
 )
 _NO_COLUMNS = {"target": None, "features": None, "positive": None}
 
@@ -52,6 +52,14 @@ class Question:
 def _choices(settings: Settings) -> dict[str, Any]:
     """Another model may call for another guess at the target."""
     return {name: getattr(guesses.without_target(settings), name) for name in _FOLLOWS_THE_USER}
+
+
+def _suited(choices: dict[str, Any], table: Table, settings: Settings) -> dict[str, Any]:
+    """Without a choice of columns whose target the model of these settings cannot predict."""
+    if not choices["target"] or suits(table.column(choices["target"]), MODELS[settings.model]):
+        return choices
+    table_alone = {name: choices[name] for name in ("sample", "file", "reading", "safeguards")}
+    return table_alone if choices["sample"] == settings.sample else table_alone | _NO_COLUMNS
 
 
 def _for_file(settings: Settings, upload: Upload) -> Settings:
@@ -102,29 +110,30 @@ class Visitor:
             if settings.sample not in (UPLOAD, *public_titles()) and settings != opening:
                 self.notices.append("The link names a table that is not here; a sample stands in.")
                 settings = changes.apply(settings, {"sample": opening.sample})
+            self._go_back_to_file(settings)
             page.settings = page.history.get(links.address(settings), settings)
             if follow:
                 self._carry_along()
         elif follow and self._brought and page.followed is not self._brought:
             try:
-                brought = guesses.sparing_the_target(self.settings, self._suited(self._brought))
-                page.settings = self._after(brought)
+                page.settings = self._after(self._as_brought(self._brought))
             except InputError as refusal:
                 self.notices = [f"{refusal} This page stays as it was."]
             page.followed = self._brought
 
-    def _suited(self, brought: dict[str, Any]) -> dict[str, Any]:
-        """Without a choice of columns whose target this page's model cannot predict."""
+    def _go_back_to_file(self, settings: Settings) -> None:
+        """Back may lead to an address of an earlier upload."""
+        if settings.sample != UPLOAD or not self.upload or self.upload.name == settings.file:
+            return
+        if earlier := self.shelf.take(lambda known: known.name == settings.file):
+            self._take_back(earlier)
+            self.page.remember()
+
+    def _as_brought(self, brought: dict[str, Any]) -> dict[str, Any]:
         with suppress(InputError):
             table, _ = self._table(replace(self.settings, **brought))
-            if brought["target"] and not suits(
-                table.column(brought["target"]), MODELS[self.settings.model]
-            ):
-                table_alone = ("sample", "file", "reading", "screen_columns")
-                return {name: brought[name] for name in table_alone} | (
-                    {} if brought["sample"] == self.settings.sample else _NO_COLUMNS
-                )
-        return brought
+            brought = _suited(brought, table, self.settings)
+        return guesses.sparing_the_target(self.settings, brought)
 
     def take_over(self, earlier: "Visitor") -> None:
         """From the visit that this tab had before it was reloaded."""
@@ -245,6 +254,10 @@ class Visitor:
                     self.arriving = None
 
     def _read(self, upload: Upload, corrections: Corrections | None) -> None:
+        if earlier := self.shelf.take(lambda known: known.content == upload.content):
+            earlier.upload.name = upload.name
+            self._take_back(earlier)
+            return
         if corrections is None:
             corrections, self.notices = self._inherited_by(upload)
         try:
@@ -284,7 +297,7 @@ class Visitor:
                 chosen = replace(self.settings, **choices)
                 carried = succession.carried(chosen, earlier.column_names, table)[0]
                 self._chosen[UPLOAD] = _choices(carried)
-        elif self.awaits_file and self.settings.target and not table.find(self.settings.target):
+        elif self.awaits_file and not succession.is_the_linked_file(self.settings, upload, table):
             self.page.settings = guesses.for_a_new_table(guesses.without_solver(self.settings))
         self.pastes += upload.name == uploads.PASTED
         self._show(upload)
@@ -292,8 +305,13 @@ class Visitor:
     def _take_back(self, earlier: Shelved) -> None:
         left = self._put_aside(earlier.upload)
         for name in left | earlier.settings:
-            settings = earlier.settings.get(name) or succession.afresh(left[name])
-            self.pages[name].on_the_upload = _for_file(settings, earlier.upload)
+            page, settings = self.pages[name], earlier.settings.get(name)
+            if settings is None:  # this page has not seen it
+                settings = succession.afresh(left[name])
+                if page is self.page and earlier.choices:
+                    table = earlier.upload.table(earlier.upload.corrections)
+                    settings = replace(settings, **_suited(earlier.choices, table, settings))
+            page.on_the_upload = _for_file(settings, earlier.upload)
         self._chosen[UPLOAD] = earlier.choices or {}
         self._show(earlier.upload)
 

@@ -2,10 +2,14 @@
 
 from functools import cache
 
+import numpy as np
 import pytest
 
+from core.design.dataset import Dataset, Source
+from core.design.design import Design
 from core.diagnosis.verdict import Diagnosis
 from core.fitting.descent import Descent, tuned_rate
+from core.fitting.fit import Fit
 from core.settings import Settings
 from core.wording import figure, listing, round_down
 from tests.core.making import sample_fit
@@ -144,3 +148,25 @@ def test_numbers_and_lists_in_sentences():
     assert written == ["0.0243", "−1,230", "3.36e7", "1.8e−5", "0", "1,000"]
     assert [round_down(value) for value in (0.0299, 0.3, 1999, 0)] == [0.029, 0.3, 1900, 0]
     assert listing(range(12), most=2) == "0, 1 and 10 more"
+
+
+def test_a_stopped_run_whose_coefficients_are_right_has_arrived():
+    run, verdict = judged(Settings(**UNSCALED, steps=4500))
+    assert (run.trace.status, verdict.kind) == ("stopped", "converged")
+    digits = int(verdict.reason.split("about ")[1][0])
+    assert run.coefficients() == pytest.approx(run.fit.optimum.coefficients, 5 * 10.0**-digits)
+
+
+def test_a_cost_near_the_least_does_not_hide_a_wrong_sign():
+    random = np.random.default_rng(0)
+    x, shift, noise = random.normal(size=(3, 200))
+    twins = np.column_stack([x, x + 1e-4 * shift])
+    rest = noise - twins @ np.linalg.lstsq(twins, noise)[0]
+    dataset = Dataset(
+        twins, twins @ [-2, 5] + rest, (Source("a"), Source("b")), "y", np.arange(200)
+    )
+    settings = Settings(intercept=False)
+    fit = Fit.of(Design.of(dataset, intercept=False), settings)
+    sentence = Diagnosis(fit, settings)(Descent.of(fit, settings)).sentence
+    assert "a hair above the least; but the coefficients are still far off" in sentence
+    assert "'a' at 1.5 instead of −2" in sentence

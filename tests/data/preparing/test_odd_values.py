@@ -8,7 +8,7 @@ from data.preparing.prepare import prepare
 from data.table import Ambiguous
 from tests.data.reading.helpers import cells, read, ways_out
 
-NEW = Settings(screen_columns=True, target="y", features=("v",))
+NEW = Settings(safeguards=True, target="y", features=("v",))
 
 
 def text_of(values):

@@ -22,7 +22,7 @@ def table_of(**columns):
 
 
 def new(**changes):
-    return Settings(sample=UPLOAD, screen_columns=True, **changes)
+    return Settings(sample=UPLOAD, safeguards=True, **changes)
 
 
 @pytest.mark.parametrize(
@@ -34,6 +34,7 @@ def new(**changes):
         ({"wage": A, "b": B, "log wage": C}, "wage"),
         ({"sales": A, "price": B, "c": C}, "sales"),
         ({"x": A, "y": B, "z": C}, "z"),
+        ({"default": FLAG, "y2": A, "balance": B}, "balance"),
         ({"a": A, "b": B, "built": YEAR, "garage": FLAG, "visit": np.arange(ROWS) + 7}, "b"),
         ({"a": A, "month": np.arange(ROWS) % 12 + 1}, "a"),
         ({"a": A, "share": B / 100}, "share"),
@@ -88,6 +89,28 @@ def test_a_good_predictor_is_no_copy():
     close = (PAY * RANDOM.normal(1, 0.01, ROWS)).round()
     table = table_of(a=A, last_year=close, band=PAY // 1000, pay=PAY)
     assert chosen_columns(table, new()).unused == ()
+
+
+@pytest.mark.parametrize(
+    ("cause", "effect"),
+    [
+        (A, 7 + 2 * A),
+        (A, 4.7 * A + RANDOM.normal(0, 0.05, ROWS)),
+        (np.arange(5, 5 + ROWS) / 2, 900 * np.exp(-np.arange(ROWS) / 30)),
+    ],
+)
+def test_the_cause_in_a_clean_experiment_is_no_copy(cause, effect):
+    assert chosen_columns(table_of(a=cause, b=B, y=effect.round(2)), new()).unused == ()
+
+
+def test_a_constant_is_no_reason_to_do_without_the_only_feature():
+    assert "c" in chosen_columns(table_of(c=A, unit="F", y=1.8 * A + 32), new()).features
+
+
+def test_a_table_sorted_by_a_long_measure_keeps_it():
+    worth = np.sort(RANDOM.integers(11 * 10**5, 95 * 10**5, ROWS))
+    for columns in {"price": worth, "a": A}, {"a": worth / 1e5 + A / 5, "worth": worth}:
+        assert chosen_columns(table_of(b=B, **columns), new()).target in ("price", "worth")
 
 
 def test_the_classes_under_other_labels_are_left_out():
@@ -175,3 +198,8 @@ def test_formulas_with_no_saved_value_say_how_to_get_one(place):
     with pytest.raises(Ambiguous, match=r"formulas with no saved value\. Open the file") as asked:
         prepare(read(workbook(Data=rows)), new())
     assert len(prepare(read(workbook(Data=rows), **ways_out(asked.value)[0]), new()).sources) == 1
+
+
+def test_a_setting_with_a_unit_is_no_row_number():
+    table = table_of(**{"Load (N)": np.arange(ROWS) + 1}, b=B, pay=PAY)
+    assert chosen_columns(table, new()).features == ("Load (N)", "b")

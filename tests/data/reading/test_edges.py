@@ -50,6 +50,8 @@ def beside(extra, gap):
         [["Spring"], ["x", "y"], *ROWS, ["Autumn"], ["a", "b"], *OTHER],
         [["x", "y"], *ROWS, [], [], ["Costs"], [], ["a", "b", "c"], *[[*r, "5"] for r in OTHER]],
         [["x", "y"], *ROWS, [], ["Summary by site"], *OTHER[:2]],
+        [["x", "y"], *ROWS, [], ["Totals by site"], ["x", "y"], *OTHER[:3]],
+        [["x", "y"], [], ["m", "kg"], *ROWS],
         [["x", "y"], *ROWS, ["123", "134"], ["10.25", "11.17"]],
         [["x", "y"], *ROWS, ["10.25", "134"]],
         [["x", "y"], ["123", "134"], *ROWS],
@@ -161,3 +163,15 @@ def test_a_few_names_above_many_columns_are_kept(save):
     table = read(save([["x", "y"], *([*row, "1.5", "2.5", "7", "8", "9"] for row in ROWS)]))
     assert table.names[:3] == ("x", "y", "column 3")
     assert [column.is_unnamed for column in table.columns] == [False] * 2 + [True] * 5
+
+
+@pytest.mark.parametrize("top", ["# Years of service,pay\n", "# from,to\n# run 1\n"])
+def test_commented_names_between_commas_are_no_sentence(top):
+    assert read(top + as_csv(ROWS)).names == tuple(top[2:].split("\n")[0].split(","))
+
+
+@pytest.mark.parametrize(("mean", "rows"), [(["10.25", "11.17"], 12), (["4", "30"], 15)])
+def test_rows_below_a_true_closing_average_go_with_it_whatever_they_are_called(mean, rows):
+    pupils = [[name, *row] for name, row in zip("ABCDEFGHIJKL", ROWS, strict=True)]
+    foot = [["Class average", *mean], ["Spread", "5.4", "5.3"], ["Best", "18.5", "19"]]
+    assert len(read(as_csv([["who", "x", "y"], *pupils, *foot])).lines) == rows

@@ -48,7 +48,7 @@ def test_one_unit_throughout_stays_that_unit(unit):
     assert cells(column_of(f"1 {unit}", f"2 {unit}s", f"14 {unit}s")) == [1, 2, 14]
 
 
-@pytest.mark.parametrize("rare", ["LYON", "Lyon.", "Ｌｙｏｎ", "lyon"])
+@pytest.mark.parametrize("rare", ["LYON", "Lyon.", "Ｌｙｏｎ", "lyon", "Lyón"])
 def test_a_rare_spelling_is_the_common_label_with_a_note(rare):
     text = "town,y\n" + f"{rare},1\n" + "Lyon,2\nMetz,3\n" * 5
     table = read(text)
@@ -57,7 +57,7 @@ def test_a_rare_spelling_is_the_common_label_with_a_note(rare):
     assert len(read(text, real=(f"town={rare}",)).column("town").labels) == 3
 
 
-@pytest.mark.parametrize("uses", [(30, 25, 2), (30, 5, 0)])
+@pytest.mark.parametrize("uses", [(30, 25, 2), (30, 5, 0), (180, 17, 3)])
 def test_spellings_that_are_both_common_stay_apart(uses):
     texts = np.repeat(["BB", "Bb", "bb"], uses).tolist()
     assert cells(column_of(*texts)) == texts
@@ -89,3 +89,23 @@ def test_cells_that_contradict_the_reading_are_asked_about(texts, named, first):
     assert named in str(doubt)
     answered = column_of(*texts, **ways_out(doubt)[0])
     assert (cells(answered)[0], answered.doubt) == (pytest.approx(first), None)
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare"),
+    [
+        ([f"{size % 3 + 1}BR" for size in SIZES], "Studio"),
+        ([f"{size // 3} K" for size in SIZES], "77"),
+    ],
+)
+def test_a_rare_cell_that_could_go_either_way_is_asked_about(usual, rare):
+    assert column_of(*usual, rare, rare).doubt
+
+
+def test_unpadded_seconds_are_no_stopwatch():
+    assert cells(column_of("10:51:36", "9:12:0", "9:30:0", "8:15:0")) == [10.86, 9.2, 9.5, 8.25]
+
+
+@pytest.mark.parametrize("texts", ["Y|Yes|yes|No|N", "Sí|Si|sí|No|NO"])
+def test_every_spelling_of_an_answer_is_one_label(texts):
+    assert column_of(*texts.split("|")).values.tolist() == [1, 1, 1, 0, 0]

@@ -162,7 +162,7 @@ def test_refusals_name_the_cause(content, options, cause):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
-@pytest.mark.parametrize("stray", ["1.5\0,2\n", "1.5,2\n\0", "1.5,2\n" + "\0" * 500])
+@pytest.mark.parametrize("stray", ["1.5,2\n\x1a", "1.5\0,2\n", "1.5,2\n\0", "1.5,2\n" + "\0" * 500])
 def test_a_stray_nul_changes_nothing(stray, encoding):
     table = read(f"größe,y\n3,4\n5,7\n6,9\n{stray}".encode(encoding))
     assert contents(table) == {"größe": [3, 5, 6, 1.5], "y": [4, 7, 9, 2]}

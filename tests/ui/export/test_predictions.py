@@ -1,5 +1,6 @@
 """Terms in the exported scripts, and a second table handed back."""
 
+import csv
 import io
 
 import numpy as np
@@ -11,6 +12,8 @@ from data.predicting.matching import NewRows
 from data.predicting.original import Original
 from data.predicting.reading import read_like
 from data.reading import read_table
+from data.table import Ambiguous
+from tests.data.reading.helpers import workbook
 from tests.houses import FEATURES, MODELS, houses
 from tests.ui.export.test_exports import check_scripts, execute, rows_of
 from tests.ui.making import experiment_of
@@ -72,10 +75,14 @@ def test_the_scripts_hold_the_values_as_they_were_read(tmp_path, monkeypatch):
         )
 
 
-def test_the_prediction_script_takes_dates():
-    experiment = experiment_of("day,y\n2024-01-01,1\n2024-01-03,3\n2024-01-09,9")
+def test_the_prediction_script_reads_dates_as_the_fit_did_or_refuses():
+    experiment = experiment_of("day,y\n20240101,1\n20240103,3\n20240109,9")
     predict = execute(scripts.Scripts(experiment).predictor())["predict"]
-    assert predict({"day": ["2024-02-01"]})["prediction"] == pytest.approx([32])
+    days = ["2024-02-01", 20240201, 20240201.0, "20240201", pd.Timestamp(2024, 2, 1), None]
+    assert predict({"day": days})["prediction"] == pytest.approx([32] * 5 + [np.nan], nan_ok=True)
+    for day in "01/02/2024", 45323, 2024, 20241301:
+        with pytest.raises(ValueError, match=r"2024|45323"):
+            predict({"day": [day]})
 
 
 def test_the_tables_own_predictions_are_in_its_own_units():
@@ -125,3 +132,68 @@ def test_the_prediction_script_takes_what_pandas_makes_of_true_and_false():
     text = "flag,y\nTRUE,1\nFALSE,4\nTRUE,3"
     predict = execute(scripts.Scripts(experiment_of(text)).predictor())["predict"]
     assert predict(pd.read_csv(io.StringIO(text)))["prediction"] == pytest.approx([2, 4, 2])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "area,,note,note,\n90,,a,b,c\n120,,d,e,\n",
+        'For May\n\narea,who\n 90 ,"Ann\nand Bo"\n70,Cy,stray\n-5 ,  Di\nSource: our own\n',
+        "area,who,,when\n90,Ann,,early\n70,Bo,,\n60,Cy,,\n50,Di,,\n80,Ed,,\n",
+    ],
+)
+def test_every_cell_comes_back(text):
+    experiment = experiment_of(TEXT, target="price", features=["area"])
+    given = list(csv.reader(io.StringIO(text)))
+    back = rows_of(handed_back(*answered_for(experiment, text.encode())))
+    width = max(map(len, given))
+    assert [row[:width] for row in back] == [row + [""] * (width - len(row)) for row in given]
+    names = next(row for row in back if row[0] == "area")
+    first = next(row for row in back if row[0].strip() == "90")
+    expected = experiment.fit.optimum.coefficients @ [1, 90]
+    assert float(first[names.index("prediction")]) == pytest.approx(expected)
+
+
+def test_names_that_r_left_one_short_come_back_above_their_columns():
+    experiment = experiment_of(TEXT, target="price", features=["area"])
+    back = rows_of(handed_back(*answered_for(experiment, b"area,age\na,90,3\nb,70,5\nc,60,9\n")))
+    assert [row[:3] for row in back[:2]] == [["", "area", "age"], ["a", "90", "3"]]
+
+
+@pytest.mark.parametrize(
+    ("value", "code", "seen"),
+    [
+        (3011, "00000", "03011"),
+        (12345678, "000-00-0000", "012-34-5678"),
+        (1234.5, '"$"#,##0.00', "$1,234.50"),
+        (-1234.5, "#,##0.00 [$€-407];[Red](#,##0.00)", "(1,234.50)"),
+        (0.125, "0.0%", "12.5%"),
+        (2.5, "0.0#", "2.5"),
+        (0.5, ".00", "0.50"),
+        (0.75, "# ?/?", "0.75"),
+        (45323, "dd.mm.yyyy", "01.02.2024"),
+        (45323.5625, "d-mmm-yy h:mm AM/PM", "1-Feb-24 1:30 PM"),
+        (45323, "mm-dd-yy", "2024-02-01"),  # the built-in date, which each country shows its way
+        (1.5, "[h]:mm", "36:00:00"),
+    ],
+)
+def test_a_workbooks_numbers_come_back_as_they_were_shown(value, code, seen):
+    def set_format(sheet):
+        sheet["B2"].number_format = sheet["B3"].number_format = code
+
+    content = workbook(set_format, Data=[["area", "other"], [90, value], [70, value]])
+    experiment = experiment_of(TEXT, target="price", features=["area"])
+    assert rows_of(handed_back(*answered_for(experiment, content)))[1][:2] == ["90", seen]
+
+
+def test_a_rare_spelling_in_new_rows_is_the_fitted_label():
+    experiment = experiment_of(TEXT, target="price", features=["town"])
+    *_, answers = answered_for(experiment, b"town\nBern\nBERN\nBern.\n")
+    assert len(set(answers.figures["prediction"].to_pylist())) == 1
+
+
+def test_fractions_for_a_column_fitted_in_percent_are_asked_about():
+    fitted = read_table(b"off,y\n10%,1\n20%,3\n35%,4\n")
+    assert read_like(b"off\n15\n25\n", fitted, ["off"]).column("off").values.tolist() == [15, 25]
+    with pytest.raises(Ambiguous, match="fractions"):
+        read_like(b"off\n0.15\n0.25\n", fitted, ["off"])

@@ -1,0 +1,52 @@
+"""What a column's name suggests that it holds, in a few languages."""
+
+import re
+
+from data.table import Column, Table
+
+TIME = re.compile(r"(?i)(t|time|zeit|(second|minute|hour|day|week|month|year)s?)($|[\W_])")
+OUTCOME = re.compile(
+    r"(?i)(y|target|label|class|outcome|result|response|churn(ed)?|survived|default|fraud|diagnosis)"
+)
+_TARGETS = "y target label outcome result response ziel zielwert objetivo cible resultado 目标 цель"
+_CLASSES = "species clase classe klasse 标签"
+# What people most often predict. A price is as often a feature of the first kind.
+_RESULTS = "sales revenue profit umsatz gewinn ventas ventes vendas 销量 销售额 売上 выручка"
+_PRICES = (
+    "price salary wage rent charges preis gehalt lohn miete precio salario prix salaire loyer "
+    "preço preco salário prezzo prijs pris cena fiyat harga цена зарплата 价格 房价 価格 가격"
+)
+_SIZES = "population pop einwohner población gdp total count amount value income area volume"
+
+
+def _words(column: Column) -> list[str]:
+    """Of SalePrice or sale_price (USD), without the unit."""
+    bare = re.sub(r"[(\[].*", "", column.name)
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
+
+
+def names_a_target(column: Column, table: Table) -> bool:
+    name = " ".join(_words(column))
+    is_coordinate = name == "y" and any(other.name.lower() == "z" for other in table.columns)
+    return name in _TARGETS.split() and not is_coordinate
+
+
+def names_classes(column: Column, table: Table) -> bool:
+    name = " ".join(_words(column))
+    if name in _TARGETS.split():
+        return names_a_target(column, table)
+    return bool(OUTCOME.fullmatch(name)) or name in _CLASSES.split()
+
+
+def rank_as_amount(column: Column) -> int:
+    """0 unless it names sales or a price. `price` outranks `list price` and `price per m`."""
+    words, results, prices = _words(column), _RESULTS.split(), _PRICES.split()
+    if not any(word in results or word in prices for word in words):
+        return 0
+    by_last_word = 4 if words[-1] in results else 2 if words[-1] in prices else 0
+    return 1 + by_last_word + (column.name.lower() == words[0])
+
+
+def names_a_quantity(column: Column) -> bool:
+    words = _words(column)
+    return bool(words) and words[-1] in f"{_RESULTS} {_PRICES} {_SIZES}".split()
