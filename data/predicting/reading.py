@@ -157,8 +157,8 @@ class _Precedent:
             if usual.unit.shown != "%" or not 0 < np.fmax.reduce(own.values) <= 1:
                 return None
             return Ambiguous(
-                f"Column {quote(own.name)} was fitted in %, and these may be fractions, such as 0.1 "
-                "for 10%. Write them with %, or say that they are percentages.",
+                f"Column {quote(own.name)} was fitted in %, and these may be fractions, such as "
+                "0.1 for 10%. Write them with %, or say that they are percentages.",
                 {"They are percentages": Answer("kinds", accepted)},
             )
         if not usual.unit.shown and (is_currency(own.unit.shown) or _is_named(own)):

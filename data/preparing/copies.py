@@ -1,6 +1,6 @@
 """Columns that are the target over again, and so would make any fit look perfect."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -61,11 +61,22 @@ def _is_a_change_of_units(x: Vector, y: Vector) -> bool:
     return bool(is_factor or is_shift or is_standardized or is_normalized)
 
 
+def _rounding(values: Vector) -> Vector:
+    """Half a step of the fewest decimals, or significant digits, that write all the values."""
+
+    def half_step(steps: Iterable[Vector]) -> Vector:
+        fitting = (s for s in steps if np.allclose(np.round(values / s) * s, values, 1e-12, 0))
+        return next(fitting, 0 * values) / 2
+
+    decades = 10 ** np.floor(np.log10(np.where(values == 0, 1e-30, np.abs(values))))
+    by_decimals = half_step(np.full(len(values), 10.0**power) for power in range(6, -13, -1))
+    by_digits = half_step(decades / 10**digits for digits in range(1, 6))
+    return np.maximum(np.maximum(by_decimals, by_digits), _SINGLE_PRECISION * np.abs(values))
+
+
 def _forms(values: Vector) -> list[tuple[Vector, Vector]]:
     """The values and their logarithms, each with how far rounding may have moved it."""
-    steps = (10.0**power for power in range(6, -13, -1))
-    step = next((s for s in steps if np.allclose(np.round(values / s) * s, values, 1e-12, 0)), 0)
-    rounding = np.maximum(step / 2, _SINGLE_PRECISION * np.abs(values))
+    rounding = _rounding(values)
     forms = [(values, rounding)]
     for shifted in values, values + 1:
         if shifted.min() > 0:

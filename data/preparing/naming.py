@@ -49,4 +49,4 @@ def rank_as_amount(column: Column) -> int:
 
 def names_a_quantity(column: Column) -> bool:
     words = _words(column)
-    return bool(words) and words[-1] in f"{_RESULTS} {_PRICES} {_SIZES}".split()
+    return not {*words[:1], *words[-1:]}.isdisjoint(f"{_RESULTS} {_PRICES} {_SIZES}".split())

@@ -16,7 +16,7 @@ _LIKELY_CODE = re.compile(
 )
 _BESIDE_A_CODE = re.compile(r"9[5-8]|88|77|66|-[678]")  # "refused", beside 99 for "missing"
 _MOST_FAR_VALUES = 5
-_FEWEST_OTHERS = 10
+_FEWEST_OTHERS = 7
 _ABSURD = 30
 _LIGHTEST_TAIL = 4  # the farthest of some normal draws lies about this many typical distances out
 

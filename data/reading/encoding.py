@@ -53,6 +53,6 @@ def _telling_lines(content: bytes) -> bytes:
         if not block.isascii() or b"\0" in block:  # as in UTF-16
             found += b"".join(filter(_NOT_PLAIN.search, block.splitlines(keepends=True)))
         start = stop
-    # In UTF-16 a NUL stands beside every line break. Any other is a stray byte, as Ctrl-Z is.
-    is_wide = found.count(b"\n\0") + found.count(b"\0\n") > content.count(b"\n", 0, start) / 2
-    return found if is_wide else found.translate(None, b"\0\x1a")
+    # In UTF-16 a NUL stands beside every line break. Any other is stray, as a last Ctrl-Z is.
+    is_wide = found.count(b"\n\0") + found.count(b"\0\n") >= content.count(b"\n", 0, start) / 2
+    return found if is_wide else found.replace(b"\0", b"").rstrip(b"\x1a\r\n")

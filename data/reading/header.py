@@ -143,7 +143,7 @@ def _find_top(rows: list[Row], grid: Grid, first: int, outline: Outline) -> int:
         )
 
     top = next((i for i, row in enumerate(rows) if not is_preamble(row)), 0)
-    # Names stand directly above the data. Whatever is set apart from them holds settings.
+    # The names open the last run of words above the data. Rows set apart from them are settings.
     data = (i for i in range(top, len(rows) - 1) if all(map(outline.is_data, rows[i : i + 2])))
     wordy = [i for i in range(next(data, top)) if outline.is_wordy(rows[i])]
     wordy = [i for i in wordy if not is_preamble(rows[i])]

@@ -77,3 +77,12 @@ def test_labels_and_classes_keep_the_types_that_they_were_given():
     assert run.predict(frame).prediction.tolist() == (expected > 0.5).tolist()
     for row in frame.iloc[3], {"area": [frame.area[3], 1], "rooms": [frame.rooms[3], None]}:
         assert run.predict(row)["probability of 1"].iloc[0] == pytest.approx(expected[3])
+
+
+def test_watch_arrives_unless_told_how_to_run():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 50))
+    twins, y = np.column_stack([a, a + b / 1000]), a + noise
+    run = descent_lab.watch(twins, y)
+    assert run.coefficients == pytest.approx([term["coefficient"] for term in run.exact["terms"]])
+    assert "chose Newton" in run.verdict
+    assert descent_lab.watch(twins, y, solver="gd").verdict.startswith("Crawling")

@@ -36,7 +36,7 @@ def source(visitor: Visitor) -> None:
     }
     if visitor.upload or settings.sample == UPLOAD:
         own = f"Yours: {visitor.upload.name}" if visitor.upload else "Your file"
-        titles = {UPLOAD: own} | visitor.shelf.titles | titles
+        titles = {UPLOAD: own} | visitor.own.shelf.titles | titles
     control(st.selectbox, "sample", options=list(titles), format_func=titles.get)
     slot = st.container()  # always there, so that what follows keeps its place
     if (sample := SAMPLES.get(settings.sample)) and sample.generator:

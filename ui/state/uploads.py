@@ -1,7 +1,7 @@
 """A visitor's own file, and whether it can be fitted."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from uuid import uuid4
 
 import numpy as np
@@ -58,6 +58,9 @@ class Upload:
             for option, value in corrections
             if option not in guesses or getattr(shown, option) in (None, value)
         )
+
+    def named_in(self, settings: Settings) -> Settings:
+        return replace(settings, file=self.name, reading=self.corrections)
 
     def forget_table(self) -> None:
         self._tables.clear()

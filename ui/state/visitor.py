@@ -13,10 +13,9 @@ from core.memory import NoRoom
 from core.objective.conventions import convention
 from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings
-from core.settings.fields import TERM_SETTINGS, TUNING
+from core.settings.fields import TUNING
 from core.settings.reading import Corrections
 from core.wording import quote
-from data.preparing.columns import suits
 from data.samples import SAMPLES
 from data.table import Ambiguous, Table
 from ui.compute.experiment import Experiment, Prepared
@@ -24,17 +23,13 @@ from ui.compute.sitting import Pace
 from ui.compute.tables import public_table, public_titles
 from ui.panels.scene import Gesture
 from ui.state import changes, guesses, links, succession, uploads
+from ui.state.choices import FOLLOW_THE_USER, choices_of, suited
+from ui.state.own_tables import OwnTables
 from ui.state.page_state import PageState
 from ui.state.second_table import SecondTable
-from ui.state.shelf import Shelf, Shelved
+from ui.state.shelf import Shelved
 from ui.state.uploads import Upload
 from ui.state.workbench import Workbench
-
-_FOLLOWS_THE_USER = (
-    *("sample", "file", "reading", "target", "features", "categorical", "positive"),
-    *("safeguards", "kept_features", *TERM_SETTINGS),
-)
-_NO_COLUMNS = {"target": None, "features": None, "positive": None}
 
 # How the user came: by an address (a link, a reload, Back), by the menu, or not at all.
 Arrival = Literal["address", "menu", "staying"]
@@ -49,30 +44,12 @@ class Question:
     doubt: Ambiguous
 
 
-def _choices(settings: Settings) -> dict[str, Any]:
-    """Another model may call for another guess at the target."""
-    return {name: getattr(guesses.without_target(settings), name) for name in _FOLLOWS_THE_USER}
-
-
-def _suited(choices: dict[str, Any], table: Table, settings: Settings) -> dict[str, Any]:
-    """Without a choice of columns whose target the model of these settings cannot predict."""
-    if not choices["target"] or suits(table.column(choices["target"]), MODELS[settings.model]):
-        return choices
-    table_alone = {name: choices[name] for name in ("sample", "file", "reading", "safeguards")}
-    return table_alone if choices["sample"] == settings.sample else table_alone | _NO_COLUMNS
-
-
-def _for_file(settings: Settings, upload: Upload) -> Settings:
-    return replace(settings, file=upload.name, reading=upload.corrections)
-
-
 class Visitor:
     def __init__(self) -> None:
         self.identity = uuid4().hex
         self.pages: dict[str, PageState] = {}
         self.page = PageState(Settings(), Settings())
-        self.upload: Upload | None = None
-        self.shelf = Shelf()
+        self.own = OwnTables()
         self.pastes = 0  # that were taken in; each gets an empty box
         self.arriving: tuple[Upload, Corrections | None] | None = None
         self.question: Question | None = None
@@ -82,13 +59,15 @@ class Visitor:
         self.bench = Workbench()
         self.answered = 0  # the number of the stage's last message
         self._brought: dict[str, Any] | None = None
-        self._chosen: dict[str, dict[str, Any]] = {}  # for each own table, on whatever page
-        self._retired: set[Corrections] = set()  # made for earlier uploads; Back may bring them
         self._reading = threading.Lock()
 
     @property
     def settings(self) -> Settings:
         return self.page.settings
+
+    @property
+    def upload(self) -> Upload | None:
+        return self.own.upload
 
     def enter(
         self,
@@ -125,14 +104,14 @@ class Visitor:
         """Back may lead to an address of an earlier upload."""
         if settings.sample != UPLOAD or not self.upload or self.upload.name == settings.file:
             return
-        if earlier := self.shelf.take(lambda known: known.name == settings.file):
+        if earlier := self.own.shelf.take(lambda known: known.name == settings.file):
             self._take_back(earlier)
             self.page.remember()
 
     def _as_brought(self, brought: dict[str, Any]) -> dict[str, Any]:
         with suppress(InputError):
             table, _ = self._table(replace(self.settings, **brought))
-            brought = _suited(brought, table, self.settings)
+            brought = suited(brought, table, self.settings)
         return guesses.sparing_the_target(self.settings, brought)
 
     def take_over(self, earlier: "Visitor") -> None:
@@ -141,10 +120,8 @@ class Visitor:
         if self.upload:
             return
         self.arriving = self.arriving or earlier.arriving
-        self.shelf = Shelf(dict(earlier.shelf.items))
-        self.upload, self._brought = earlier.upload, self._brought or earlier._brought
-        self._chosen, self.typed = dict(earlier._chosen), dict(earlier.typed)
-        self._retired = set(earlier._retired)
+        self.own, self._brought = earlier.own.copy(), self._brought or earlier._brought
+        self.typed = dict(earlier.typed)
         for name, left in earlier.pages.items():
             own = self.pages.setdefault(name, PageState(left.opening, left.settings))
             own.history, own.by_table = dict(left.history), dict(left.by_table)
@@ -154,7 +131,7 @@ class Visitor:
     def change(self, wanted: Mapping[str, Any]) -> None:
         """Either all of it happens, or none and a notice says why."""
         self.notices = []
-        if earlier := self.shelf.items.pop(str(wanted.get("sample")), None):
+        if earlier := self.own.shelf.items.pop(str(wanted.get("sample")), None):
             self._take_back(earlier)
             return
         try:
@@ -169,8 +146,8 @@ class Visitor:
             self.notices = [f"{refusal} Nothing was changed."]
             return
         self.page.settings = settings
-        self._retired.discard(settings.reading)
-        if not set(wanted).isdisjoint(_FOLLOWS_THE_USER):
+        self.own.retired.discard(settings.reading)
+        if not set(wanted).isdisjoint(FOLLOW_THE_USER):
             self._carry_along()
 
     def _after(self, wanted: Mapping[str, Any]) -> Settings:
@@ -203,7 +180,7 @@ class Visitor:
             settings = guesses.for_a_new_table(settings)
         elif settings.sample == self.page.opening.sample:
             settings = replace(settings, standardize=self.page.opening.standardize)
-        choices = {**self._chosen.get(settings.sample, {}), **wanted}
+        choices = {**self.own.chosen.get(settings.sample, {}), **wanted}
         return changes.apply(settings, guesses.sparing_the_target(settings, choices))
 
     def _edits_for(self, settings: Settings) -> tuple[Any, ...]:
@@ -223,16 +200,20 @@ class Visitor:
         return replace(settings, strength=new.to_strength(old.from_strength(settings.strength)))
 
     def _carry_along(self) -> None:
-        self._brought = None if self.settings.sample in SAMPLES else _choices(self.settings)
+        self._brought = None if self.settings.sample in SAMPLES else choices_of(self.settings)
         self.page.followed = self._brought
         if self._brought:
-            self._chosen[self.settings.sample] = self._brought
+            self.own.chosen[self.settings.sample] = self._brought
 
     def receive(self, name: str, content: bytes) -> None:
         try:
             self.offer(Upload.of(name, content))
         except NoRoom as refusal:
-            self.notices = [f"{quote(name)} was not loaded. {refusal}"]
+            if self.own.shelf.items:  # the oldest gives way
+                self.own.shelf.items.popitem()
+                self.receive(name, content)
+            else:
+                self.notices = [f"{quote(name)} was not loaded. {refusal}"]
 
     def offer(self, upload: Upload, corrections: Corrections | None = None) -> None:
         """Leave a file to be read by `take_in`, with the answers given about it so far."""
@@ -254,7 +235,7 @@ class Visitor:
                     self.arriving = None
 
     def _read(self, upload: Upload, corrections: Corrections | None) -> None:
-        if earlier := self.shelf.take(lambda known: known.content == upload.content):
+        if earlier := self.own.shelf.take(lambda known: known.content == upload.content):
             earlier.upload.name = upload.name
             self._take_back(earlier)
             return
@@ -264,9 +245,8 @@ class Visitor:
             uploads.check_can_be_fitted(table := upload.table(corrections))
             if self.upload:  # ask while the stage still shows that one
                 own = self.page.on_the_upload or succession.afresh(self.settings)
-                uploads.ask_first(
-                    table, succession.carried(own, self.upload.column_names, table)[0]
-                )
+                carried, _ = succession.carried(own, self.upload.column_names, table)
+                uploads.ask_first(table, carried)
         except Ambiguous as doubt:
             self.question = Question(upload, corrections, doubt)
         except InputError as refusal:
@@ -283,52 +263,20 @@ class Visitor:
         return kept, [notice] if kept != wanted else []
 
     def _adopt(self, upload: Upload, table: Table) -> None:
-        if earlier := self.upload:
-            left, choices = self._put_aside(upload), self._chosen.pop(UPLOAD, None)
-            for name, settings in left.items():
-                carried, notices = succession.carried(settings, earlier.column_names, table)
-                self.pages[name].on_the_upload = _for_file(carried, upload)
-                if self.pages[name] is self.page:
-                    self.notices += notices
-            if self.notices and earlier.content != upload.content:
-                stays = f"{quote(earlier.name)} stays in the Data list, with its settings."
-                self.notices = [" ".join([*self.notices, stays])]
-            if choices and self.page.on_the_upload is None:
-                chosen = replace(self.settings, **choices)
-                carried = succession.carried(chosen, earlier.column_names, table)[0]
-                self._chosen[UPLOAD] = _choices(carried)
-        elif self.awaits_file and not succession.is_the_linked_file(self.settings, upload, table):
+        if self.awaits_file and not succession.is_the_linked_file(self.settings, upload, table):
             self.page.settings = guesses.for_a_new_table(guesses.without_solver(self.settings))
-        self.pastes += upload.name == uploads.PASTED
+        self.notices += self.own.take_new(upload, table, self.pages, self.page)
+        self.notices = [" ".join(self.notices)] if self.notices else []
         self._show(upload)
 
     def _take_back(self, earlier: Shelved) -> None:
-        left = self._put_aside(earlier.upload)
-        for name in left | earlier.settings:
-            page, settings = self.pages[name], earlier.settings.get(name)
-            if settings is None:  # this page has not seen it
-                settings = succession.afresh(left[name])
-                if page is self.page and earlier.choices:
-                    table = earlier.upload.table(earlier.upload.corrections)
-                    settings = replace(settings, **_suited(earlier.choices, table, settings))
-            page.on_the_upload = _for_file(settings, earlier.upload)
-        self._chosen[UPLOAD] = earlier.choices or {}
+        self.own.take_back(earlier, self.pages, self.page)
         self._show(earlier.upload)
 
-    def _put_aside(self, successor: Upload) -> dict[str, Settings]:
-        """Shelve the upload. Gives the settings that each page had for it."""
-        left = {name: own for name, page in self.pages.items() if (own := page.on_the_upload)}
-        if self.upload and self.upload.content != successor.content:
-            self.shelf.put(Shelved(self.upload, left, self._chosen.get(UPLOAD)))
-        for page in self.pages.values():
-            self._retired |= {past.reading for past in page.history.values()}
-            page.history.clear()
-        return left
-
     def _show(self, upload: Upload) -> None:
-        self.upload = upload
         self.bench.clear()
-        self._retired.discard(upload.corrections)
+        if upload.name == uploads.PASTED:
+            self.pastes += 1
         wanted = {"sample": UPLOAD, "file": upload.name, "reading": upload.corrections}
         self.page.settings = self._after(wanted)
         self._carry_along()
@@ -348,10 +296,12 @@ class Visitor:
         if (
             self.settings.sample == UPLOAD
             and self.upload
-            and (self.settings.file != self.upload.name or self.settings.reading in self._retired)
+            and (
+                self.settings.file != self.upload.name or self.settings.reading in self.own.retired
+            )
         ):
             # An address from before this file came: its corrections were for another.
-            self.page.settings = _for_file(self.settings, self.upload)
+            self.page.settings = self.upload.named_in(self.settings)
         table, _ = self._table(self.settings)
         self._mend(*changes.fit_to_table(self.settings, table))
         if not self.page.is_lesson:
@@ -393,8 +343,8 @@ class Visitor:
 
     def release(self) -> None:
         """Forget the visitor's data, and the edits that hold some of it."""
-        self.upload = self.arriving = self.question = self._brought = None
-        self.shelf, self.second_tables = Shelf(), []
+        self.arriving = self.question = self._brought = None
+        self.own, self.second_tables = OwnTables(), []
         self.bench.clear()
         self.bench = Workbench()
         self.pages.clear()

@@ -9,6 +9,7 @@ import streamlit as st
 from core.errors import InputError
 from core.wording import count, quote, quoted
 from data.predicting.answers import Answers
+from data.reading.limits import MAX_BYTES
 from data.reading.names import numbered
 from data.table import Ambiguous, Answer
 from ui.compute.experiment import Experiment
@@ -28,7 +29,9 @@ def _show_first(second: SecondTable) -> None:
     others = [other for other in visitor.second_tables if other.content != second.content]
     for other in others:
         other.forget_table()
-    visitor.second_tables = [second, *others[:MOST_KEPT]]
+    while len(others) > MOST_KEPT or sum(len(other.content) for other in others) > MAX_BYTES:
+        others.pop()
+    visitor.second_tables = [second, *others]
 
 
 def _receive(name: str, content: bytes) -> None:

@@ -73,6 +73,7 @@ def test_a_column_of_classes_is_noticed(columns, name):
         np.log10(PAY),
         np.log1p(PAY),
         5000 - PAY,
+        [float(f"{pay / 2.3:.3g}") for pay in PAY],
     ],
 )
 def test_the_target_in_another_form_is_left_out_unless_it_is_all_there_is(copy):
