@@ -19,6 +19,10 @@ def present(column: Column) -> Vector:
     return column.values[~np.isnan(column.values)]
 
 
+def varies(column: Column) -> bool:
+    return bool(np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
+
+
 def reason_to_skip(column: Column, table: Table) -> str | None:
     values, is_first = column.values, column is table.columns[0]
     filled = len(values) - np.count_nonzero(np.isnan(values))
@@ -28,7 +32,7 @@ def reason_to_skip(column: Column, table: Table) -> str | None:
         beyond = table.columns[table.columns.index(column) :]
         if all(other.is_unnamed for other in beyond):
             return "cells beside the table"
-    if filled < len(values) and np.fmin.reduce(values) == np.fmax.reduce(values):
+    if filled < len(values) and not varies(column):
         return "one value, and gaps"
     if column.is_row_names:
         return "row names"

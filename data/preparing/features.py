@@ -13,6 +13,7 @@ from data.preparing.columns import (
     present,
     reason_to_distrust,
     reason_to_skip,
+    varies,
 )
 from data.preparing.copies import copies_of
 from data.table import Column, Table
@@ -73,7 +74,7 @@ def _harmful(table: Table, target: Column, columns: list[Column]) -> Reasons:
 
     def leave_out(found: Reasons) -> list[Column]:
         rest = [column for column in columns if column.name not in found]
-        if not any(np.fmin.reduce(c.values) < np.fmax.reduce(c.values) for c in rest):
+        if not any(map(varies, rest)):
             return columns
         reasons.update(found)
         return rest

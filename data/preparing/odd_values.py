@@ -102,15 +102,20 @@ def _far_value(values: Vector, real: list[float]) -> _Odd | None:
     middle = np.median(sample)
     offsets = np.abs(sample - middle)
     typical = np.median(offsets) or abs(middle) or 1.0
+
+    def absurd_beyond(reach: float) -> float:
+        return float(_ABSURD * max(reach, typical) * max(reach / typical, _LIGHTEST_TAIL))
+
+    # The rest reach at least this far, which settles most columns without sorting them.
+    least_reach = np.unique(offsets)[:-_MOST_FAR_VALUES].max(initial=0)
     farthest = max(middle - np.fmin.reduce(values), np.fmax.reduce(values) - middle)
-    if farthest < _ABSURD * _LIGHTEST_TAIL * typical:  # settles most columns without a sort
+    if farthest < absurd_beyond(least_reach):
         return None
     levels, uses = np.unique(values[~np.isnan(values)], return_counts=True)
     order = np.argsort(np.abs(levels - middle))
     levels, uses, distances = levels[order], uses[order], np.abs(levels - middle)[order]
     for first in range(max(len(levels) - _MOST_FAR_VALUES, 1), len(levels)):
-        reach = max(distances[first - 1], typical)
-        is_absurd = distances[first] > _ABSURD * reach * max(reach / typical, _LIGHTEST_TAIL)
+        is_absurd = distances[first] > absurd_beyond(distances[first - 1])
         if is_absurd and 4 * uses[first:].sum() <= uses.sum() and levels[first] not in real:
             return _Odd(levels[first], levels[:first].min(), levels[:first].max())
     return None

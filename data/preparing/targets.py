@@ -13,8 +13,11 @@ from data.preparing.columns import (
     reason_to_distrust,
     reason_to_skip,
     suits,
+    varies,
 )
 from data.table import Column, Table
+
+_MOST_CODES = 10
 
 
 def default_target(table: Table, settings: Settings) -> str:
@@ -35,7 +38,7 @@ def likely_targets(table: Table, settings: Settings) -> list[Column]:
         if reason_to_skip(column, table):
             return False
         # With two columns, passing over a constant would only make it the feature.
-        return len(table.columns) == 2 or bool(np.ptp(present(column)))
+        return len(table.columns) == 2 or varies(column)
 
     # Each sort keeps the order of the one before among equals, so the last is the weightiest.
     likely = list(filter(is_usable, suitable))
@@ -65,11 +68,14 @@ def has_two_values(column: Column) -> bool:
 
 
 def classifier_for(column: Column) -> str | None:
-    """The model for a column of labels, or of two values."""
-    if has_two_values(column):
-        return "logistic"
-    are_labels = 2 < len(column.labels) <= len(column.values) / 2 and could_be_classes(column)
-    return "softmax" if are_labels else None
+    """The model for a column of labels, of two values, or of a few codes named as the outcome."""
+    if not could_be_classes(column):
+        return None
+    levels = len(np.unique(present(column)))
+    are_codes = naming.OUTCOME.fullmatch(column.name) and levels <= _MOST_CODES
+    if 2 < levels <= len(column.values) / 2 and (column.kind == "text" or are_codes):
+        return "softmax"
+    return "logistic" if levels == 2 else None
 
 
 def likely_classes(table: Table, target: str) -> Column | None:
@@ -86,7 +92,8 @@ def likely_classes(table: Table, target: str) -> Column | None:
 
 def is_a_measure(column: Column) -> bool:
     """Not a year, a part of a date, a counter or a flag."""
-    values = present(column)[:5000]
+    values = column.values[:5000]
+    values = values[~np.isnan(values)]
     if not len(values) or (values % 1).any():
         return True
     low, high = values.min(), values.max()

@@ -54,7 +54,8 @@ def test_the_guess_goes_by_names_and_kinds_and_an_old_link_by_place(columns, tar
         ({"finding": np.where(FLAG, "M", "B"), "a": A, "b": B}, "finding"),
         ({"a": A, "b": B, "kind": np.array([*"pqr"])[YEAR % 3]}, "kind"),
         ({"a": A, "b": B, "admitted": FLAG}, "admitted"),
-        ({"garage": FLAG, "a": A, "b": B}, None),
+        ({"class": YEAR % 3, "a": A, "b": B}, "class"),
+        ({"garage": FLAG, "a": A, "b": B, "rooms": YEAR % 3}, None),
     ],
 )
 def test_a_column_of_classes_is_noticed(columns, name):
