@@ -44,9 +44,11 @@ def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
 
 
 def _is_set_by_design(column: Column) -> bool:
-    """A time, or a setting that is raised in even steps, is a cause however exact its effect."""
+    """A clock, or a setting that is raised in even steps, is a cause however exact its effect."""
     steps = np.diff(column.values[:50])
-    return bool(naming.TIME.match(column.name) or np.allclose(steps, steps[0], atol=0))
+    if naming.TIME.match(column.name):
+        return bool((steps >= 0).mean() > 0.7)  # it may start again for each trial
+    return bool(steps[0] and np.allclose(steps, steps[0], atol=0))
 
 
 def _is_a_change_of_units(x: Vector, y: Vector) -> bool:

@@ -42,9 +42,9 @@ def with_solver(experiment: Experiment) -> Experiment:
 
 
 def without_target(settings: Settings) -> Settings:
-    return (
-        reset(settings, "target", "target_is_guessed") if settings.target_is_guessed else settings
-    )
+    if not settings.target_is_guessed:
+        return settings
+    return reset(settings, "target", "target_is_guessed")
 
 
 def without_solver(settings: Settings) -> Settings:

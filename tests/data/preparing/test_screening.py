@@ -205,3 +205,9 @@ def test_formulas_with_no_saved_value_say_how_to_get_one(place):
 def test_a_setting_with_a_unit_is_no_row_number():
     table = table_of(**{"Load (N)": np.arange(ROWS) + 1}, b=B, pay=PAY)
     assert chosen_columns(table, new()).features == ("Load (N)", "b")
+
+
+def test_a_time_is_spared_as_a_clock_but_not_as_the_target_in_other_units():
+    clock = np.sort(A)
+    assert chosen_columns(table_of(time=clock, b=B, y=9.8 * clock), new()).unused == ()
+    assert chosen_columns(table_of(time=60 * A, b=B, y=A), new()).unused == ("time",)
