@@ -108,11 +108,8 @@ class Diagnosis:
         verdict = self._by_its_course(run)
         if run.trace.status == "stopped" and (shortfall := Shortfall.of(run)):
             verdict = self._by_its_coefficients(run, verdict, shortfall)
-        is_as_chosen = not self.settings.is_tuned_by_hand and run.rate in (
-            None,
-            self.advice.tuned_rate,
-        )
-        if self.settings.solver_is_guessed and run.solver.name != "gd" and is_as_chosen:
+        is_usual = not self.settings.is_tuned_by_hand and run.rate in (None, self.advice.tuned_rate)
+        if self.settings.solver_is_guessed and run.solver.name != "gd" and is_usual:
             return self._with_why_chosen(run, verdict)
         return verdict
 

@@ -43,15 +43,16 @@ Entrant = tuple[tuple[str, Any], ...]
 
 _PLACE = ("start", "learning_rate")
 _SEED = Whole(0, 2**32)
-_COORDINATES = ("start", "pair", "along", "pins", "learning_rate")
-_COLUMNS = (*_COORDINATES, "edits", "probe")
+# Settings that mean something else once the coefficients, or the columns, are others.
+BY_COEFFICIENT = ("start", "pair", "along", "pins", "learning_rate")
+BY_COLUMN = (*BY_COEFFICIENT, "edits", "probe")
 TUNING = ("learning_rate", "schedule", "decay", "beta")
 TERM_SETTINGS = ("log", "interactions", "baselines")
 # They tell the lab's choices from the user's. A link holds the choices, and not whose they were.
 GUESSED = ("target_is_guessed", "solver_is_guessed")
 _TABLE = (
     *TERM_SETTINGS,
-    *(*_COLUMNS, "reading", "file", "target", "guess", "features", "categorical", "positive"),
+    *(*BY_COLUMN, "reading", "file", "target", "guess", "features", "categorical", "positive"),
     *("degree", "standardize", "strength", "delta", "steps"),
     *("safeguards", "kept_features", *GUESSED),
 )
@@ -92,7 +93,7 @@ class Settings:
         OneOf(MODELS),
         "Model",
         Option(help="default: linear"),
-        (*_COLUMNS, "strength", "l1_ratio"),
+        (*BY_COLUMN, "strength", "l1_ratio"),
     )
     target: str | None = setting(
         "dataset",
@@ -100,22 +101,22 @@ class Settings:
         text,
         "Target",
         Option("NAME", "the column to predict; default: a guess"),
-        (*_COLUMNS, "positive", "delta", "target_is_guessed"),
+        (*BY_COLUMN, "positive", "delta", "target_is_guessed"),
     )
     guess: str = setting("dataset", "best", OneOf(("best", "last")))  # of the target
     # The guess at the target goes by names, harmful features are left out, and absurd values and
     # hidden rows are asked about. Every new table gets them; links and lessons without stay as is.
-    safeguards: bool = setting("dataset", False, flag, outdates=_COLUMNS)
+    safeguards: bool = setting("dataset", False, flag, outdates=BY_COLUMN)
     features: tuple[str, ...] | None = setting(
         "dataset",
         None,
         several(text),
         "Features",
         Option("NAME", "default: the other usable columns", "feature"),
-        _COLUMNS,
+        BY_COLUMN,
     )
     kept_features: tuple[str, ...] = setting(  # that the defaults would leave out
-        "dataset", (), several(text), outdates=_COLUMNS
+        "dataset", (), several(text), outdates=BY_COLUMN
     )
     categorical: tuple[str, ...] = setting(
         "dataset",
@@ -123,7 +124,7 @@ class Settings:
         several(text),
         "Treat as categories",
         Option("NAME", "treat a number column as categories"),
-        _COLUMNS,
+        BY_COLUMN,
     )
     positive: str | None = setting(
         "dataset",
@@ -138,7 +139,7 @@ class Settings:
         several(text),
         "Take the logarithm of",
         Option("NAME", "fit the natural logarithm of a feature or the target"),
-        (*_COLUMNS, "delta"),
+        (*BY_COLUMN, "delta"),
     )
     interactions: tuple[tuple[str, str], ...] = setting(
         "dataset",
@@ -146,7 +147,7 @@ class Settings:
         several(pair_of_texts),
         "Interactions",
         Option(("A", "B"), "add the product of two features", "interaction"),
-        _COORDINATES,
+        BY_COEFFICIENT,
     )
     baselines: tuple[tuple[str, str], ...] = setting(
         "dataset",
@@ -154,7 +155,7 @@ class Settings:
         labels_by_column,
         "Baselines",
         Option(("COLUMN", "LABEL"), "the label that the others are compared with", "baseline"),
-        (*_COORDINATES, "probe"),
+        (*BY_COEFFICIENT, "probe"),
     )
     edits: tuple[Edit, ...] = setting("dataset", (), several(_edit, most=100))
 
@@ -166,9 +167,9 @@ class Settings:
         Whole(1, 15),
         "Polynomial degree",
         Option("D", "add polynomial terms"),
-        _COORDINATES,
+        BY_COEFFICIENT,
     )
-    intercept: bool = setting("design", True, flag, "Intercept", Option(), _COORDINATES)
+    intercept: bool = setting("design", True, flag, "Intercept", Option(), BY_COEFFICIENT)
 
     standardize: bool = setting(
         "fit", True, flag, "Standardize features", Option(), ("start", "pins", "learning_rate")

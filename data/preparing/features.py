@@ -1,6 +1,7 @@
 """The features that nobody chose: all the other columns, but those that would do harm."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,10 +23,16 @@ _MOST_LOST = 0.2  # of the rows
 Reasons = dict[str, str]  # by the column's name
 
 
-def default_features(
-    table: Table, target: Column, settings: Settings
-) -> tuple[tuple[str, ...], Reasons, list[str]]:
-    """The names, why the others were left out, and notes that say so."""
+class Choice(NamedTuple):
+    """The columns to fit, with the defaults filled in."""
+
+    target: str
+    features: tuple[str, ...]
+    notes: list[str]
+    unused: tuple[str, ...] = ()  # that the default features leave out
+
+
+def with_default_features(table: Table, target: Column, settings: Settings) -> Choice:
     candidates = [column for column in table.columns if column is not target]
     if not candidates:
         raise InputError(
@@ -41,7 +48,8 @@ def default_features(
     notes = _notes("Not used as a feature", unused)
     if not settings.safeguards:
         notes += _notes("Used because the link or lesson does so, but doubtful", harmful)
-    return tuple(c.name for c in candidates if c.name not in unused), unused, notes
+    features = tuple(column.name for column in candidates if column.name not in unused)
+    return Choice(target.name, features, notes, tuple(unused))
 
 
 def _notes(opening: str, reasons: Reasons) -> list[str]:

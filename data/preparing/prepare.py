@@ -1,7 +1,6 @@
 """From a table and the user's choices to a dataset."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from core.objective.models import MODELS, Model
 from core.settings import Settings
 from core.wording import count, name_lines, quote, quoted
 from data.preparing.columns import MAX_CLASSES, could_be_classes
-from data.preparing.features import default_features
+from data.preparing.features import Choice, with_default_features
 from data.preparing.gaps import complete_rows
 from data.preparing.levels import find_label, levels_of
 from data.preparing.odd_values import about_codes, about_far_values
@@ -25,21 +24,11 @@ _FEW_CATEGORIES = 5
 _AFFIRMATIVE = {"yes", "y", "true", "t"}
 
 
-class Choice(NamedTuple):
-    """The columns to fit, with the defaults filled in."""
-
-    target: str
-    features: tuple[str, ...]
-    notes: list[str]
-    unused: tuple[str, ...] = ()  # that the default features leave out
-
-
 def chosen_columns(table: Table, settings: Settings) -> Choice:
     wanted = default_target(table, settings) if settings.target is None else settings.target
     target = table.column(wanted)
     if settings.features is None:
-        features, unused, notes = default_features(table, target, settings)
-        return Choice(target.name, features, notes, tuple(unused))
+        return with_default_features(table, target, settings)
     names = (table.column(name).name for name in settings.features)
     return Choice(target.name, tuple(dict.fromkeys(names)), [])
 

@@ -57,14 +57,10 @@ def likely_targets(table: Table, settings: Settings) -> list[Column]:
 
 
 def _rank_as_two_classes(column: Column, last: Column) -> tuple[bool, ...]:
-    if not has_two_values(column):
+    if classifier_for(column) != "logistic":
         return ()
     is_flag = column.kind != "text" or column.labels[-1].lower() in ("yes", "true")
     return bool(naming.OUTCOME.fullmatch(column.name)), column is last, is_flag
-
-
-def has_two_values(column: Column) -> bool:
-    return could_be_classes(column) and len(np.unique(present(column))) == 2
 
 
 def classifier_for(column: Column) -> str | None:

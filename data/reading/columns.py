@@ -176,9 +176,10 @@ def _are_labels(
     share = counts[words].sum() / counts[read].sum()
     if (share >= 1 and words.sum() >= read.sum()) or (share > 4 and words.sum() > 1):
         return True
-    worded = pc.if_else(read, reading.unit.shown, texts).filter(read | unread)
-    if reading.unit.shown and labels.are_worded(worded, counts[read | unread]):
-        return True
+    if reading.unit.shown:
+        worded = pc.if_else(read, reading.unit.shown, texts).filter(read | unread)
+        if labels.are_worded(worded, counts[read | unread]):
+            return True
     # 0, 1, 2, 3+
     is_band = arrow.matches(texts, BAND)
     only_bands = (unread & is_band).any() and is_band[unread & has_digits].all()

@@ -54,5 +54,6 @@ def _telling_lines(content: bytes) -> bytes:
             found += b"".join(filter(_NOT_PLAIN.search, block.splitlines(keepends=True)))
         start = stop
     # In UTF-16 a NUL stands beside every line break. Any other is stray, as a last Ctrl-Z is.
-    is_wide = found.count(b"\n\0") + found.count(b"\0\n") >= content.count(b"\n", 0, start) / 2
+    beside = found.count(b"\n\0") + found.count(b"\0\n")
+    is_wide = b"\0" in found and beside >= content.count(b"\n", 0, start) / 2
     return found if is_wide else found.replace(b"\0", b"").rstrip(b"\x1a\r\n")

@@ -67,9 +67,8 @@ def read(texts: Strings, codes: Indices, context: Context) -> Reading:
 
 def folded(label: str) -> str:
     """The same for spellings that differ only in case, width, accents or a full stop."""
-    return (
-        re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", label)).casefold().rstrip(".")
-    )
+    letters = unicodedata.normalize("NFKD", label)
+    return re.sub(r"[\u0300-\u036f]", "", letters).casefold().rstrip(".")
 
 
 def are_worded(texts: Strings, counts: Indices) -> bool:

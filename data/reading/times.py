@@ -76,10 +76,10 @@ def read_durations(texts: Strings, counts: Indices, context: Context) -> Reading
 def read_stopwatch(texts: Strings, counts: Indices, context: Context) -> Reading:
     """No clock shows 00:00:420, so the last part may be milliseconds."""
     parts = arrow.parts(texts, r"^(?P<m>\d+):(?P<s>\d\d):(?P<ms>\d{1,3})$")
-    seconds = 60 * floats(parts["m"]) + floats(parts["s"]) + floats(parts["ms"]) / 1000
-    fits = arrow.filled(parts["m"]) & (floats(parts["ms"]).max() > 60)
-    hours = np.where(fits, seconds / 3600, np.nan)
-    finding = f"has {texts[int(floats(parts['ms']).argmax())]}, which is not hours:minutes:seconds"
+    last = floats(parts["ms"])
+    seconds = 60 * floats(parts["m"]) + floats(parts["s"]) + last / 1000
+    hours = np.where(arrow.filled(parts["m"]) & (last.max() > 60), seconds / 3600, np.nan)
+    finding = f"has {texts[int(last.argmax())]}, which is not hours:minutes:seconds"
     doubt = kind_question(context.name, finding, "It is minutes:seconds:milliseconds")
     return replace(_noted(texts, hours, "hours", context), doubt=None if context.kind else doubt)
 

@@ -151,9 +151,8 @@ def _multiplied(frames: list[Frame]) -> tuple[list[Frame], bool]:
                 scaled[i], words[i] = replace(rest, factor=frame.factor * _MULTIPLIERS[word]), word
     if not words:
         return frames, False
-    votes = (
-        [f.fitted for f in frames] if any(f.fitted for f in frames) else [f.count for f in frames]
-    )
+    is_fitted = any(frame.fitted for frame in frames)
+    votes = [frame.fitted if is_fitted else frame.count for frame in frames]
     uses = Counter[str]()
     for i, vote in enumerate(votes):
         uses[words.get(i, "")] += vote

@@ -27,10 +27,9 @@ def formulas(cells: pa.Array) -> Mask:
     is_formula = arrow.among(first, _BEGINS_A_FORMULA)
     if arrow.may_hold(cells, b"\t", b"\r"):
         is_formula |= arrow.among(pc.utf8_slice_codeunits(cells, 0, 1), ("\t", "\r"))
-    suspects = cells.filter(is_formula)
-    is_formula[is_formula] = not _are_plain_numbers(suspects) and ~arrow.matches(
-        suspects, _HARMLESS
-    )
+    if _are_plain_numbers(suspects := cells.filter(is_formula)):
+        return np.zeros(len(cells), bool)
+    is_formula[is_formula] = ~arrow.matches(suspects, _HARMLESS)
     return is_formula
 
 

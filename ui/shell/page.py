@@ -54,7 +54,8 @@ def _controls(
     data.source(visitor)
     with contextlib.suppress(InputError):
         table = visitor.table()
-        dataset = experiment.split.whole if isinstance(experiment, Experiment) else None
+        fitted = experiment if isinstance(experiment, Experiment) else None
+        dataset = fitted.split.whole if fitted else None
         choice = data.ColumnChoice.of(visitor, table, dataset)
         is_sample = visitor.settings.sample in SAMPLES
         with st.container():
@@ -65,15 +66,13 @@ def _controls(
                 choice.features_control()
             else:
                 with bar:
-                    target_bar.show(
-                        choice, experiment if isinstance(experiment, Experiment) else None
-                    )
+                    target_bar.show(choice, fitted)
         with st.container():
-            if isinstance(experiment, Experiment):
-                data.summary(experiment)
+            if fitted:
+                data.summary(fitted)
         model.controls(visitor, table, dataset)
-        if isinstance(experiment, Experiment):
-            own_controls(experiment)
+        if fitted:
+            own_controls(fitted)
 
 
 def _question(visitor: Visitor) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.errors import InputError
 from core.settings import DECLARED, UPLOAD, Settings
+from core.settings.fields import BY_COLUMN
 from core.settings.reading import READING, Corrections
 from core.wording import listing
 from data.table import Table
@@ -14,7 +15,6 @@ from ui.state import changes, guesses
 from ui.state.uploads import PASTED, Upload
 
 _ROWS_COMPARED = 200
-_BY_POSITION = ("start", "pair", "along", "pins", "learning_rate")
 
 
 def _are_related(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
@@ -36,7 +36,7 @@ def carried(settings: Settings, old: tuple[str, ...], table: Table) -> tuple[Set
     kept, notices = changes.fit_to_table(settings, table)
     # The coefficients keep their places if the features do.
     is_in_place = old == table.names or (kept.features is not None and not notices)
-    outdated = ("edits", "probe") if is_in_place else ("edits", "probe", *_BY_POSITION)
+    outdated = ("edits", "probe") if is_in_place else BY_COLUMN
     words = {"edits": "your edits to the points", "start": "the start", "pins": "the pinned runs"}
     if lost := [words[name] for name in words if name in outdated and getattr(settings, name)]:
         notices.append(f"Set for the earlier table, and no longer applied: {listing(lost)}.")

@@ -1,6 +1,7 @@
 """What was understood of the table, and the means to correct it."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, get_args
 
 import numpy as np
@@ -112,7 +113,8 @@ def _preview(table: Table) -> None:
 def _left_out(table: Table, experiment: Experiment | None) -> None:
     groups = list(table.left_out)
     if experiment:
-        target, features, *_ = chosen_columns(table, with_sample_columns(experiment.settings))
+        choose = partial(chosen_columns, table, with_sample_columns(experiment.settings))
+        target, features, *_ = experiment.keep("chosen columns", "dataset", choose)
         groups += find_gaps(table, [table.column(name) for name in (*features, target)])[1]
     if not (total := sum(len(group.lines) for group in groups)):
         return

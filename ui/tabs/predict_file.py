@@ -9,13 +9,12 @@ import streamlit as st
 from core.errors import InputError
 from core.wording import count, quote, quoted
 from data.predicting.answers import Answers
-from data.reading.limits import MAX_BYTES
 from data.reading.names import numbered
 from data.table import Ambiguous, Answer
 from ui.compute.experiment import Experiment
 from ui.export import answered
 from ui.state.second_table import SecondTable
-from ui.state.shelf import MOST_KEPT
+from ui.state.shelf import room_for
 from ui.state.visitor import Visitor
 from ui.tabs import downloads
 from ui.widgets import files, session, text
@@ -29,9 +28,7 @@ def _show_first(second: SecondTable) -> None:
     others = [other for other in visitor.second_tables if other.content != second.content]
     for other in others:
         other.forget_table()
-    while len(others) > MOST_KEPT or sum(len(other.content) for other in others) > MAX_BYTES:
-        others.pop()
-    visitor.second_tables = [second, *others]
+    visitor.second_tables = [second, *others[: room_for([other.content for other in others])]]
 
 
 def _receive(name: str, content: bytes) -> None:

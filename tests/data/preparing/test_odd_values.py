@@ -66,3 +66,11 @@ def test_honest_long_tails_are_asked_nothing(seed, rows):
 
 def test_a_lesson_about_a_wild_point_asks_nothing_new():
     assert question([*range(20, 70), 555_551], Settings(target="y")) is None
+
+
+@pytest.mark.parametrize("code", ["-999", "9999", "-9999.0", "999.9", "-99"])
+def test_a_likely_code_is_asked_about_in_five_rows_and_under_a_stored_link(code):
+    values, stored = [12.5, 17, code, 14.25, 21], Settings(target="y")
+    asked = question(values, stored)
+    assert code.removesuffix(".0") in str(asked)
+    assert [question(values, stored, **way) for way in ways_out(asked)] == [None, None]

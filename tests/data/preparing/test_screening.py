@@ -211,3 +211,11 @@ def test_a_time_is_spared_as_a_clock_but_not_as_the_target_in_other_units():
     clock = np.sort(A)
     assert chosen_columns(table_of(time=clock, b=B, y=9.8 * clock), new()).unused == ()
     assert chosen_columns(table_of(time=60 * A, b=B, y=A), new()).unused == ("time",)
+
+
+@pytest.mark.parametrize("settings", [new(), Settings(sample=UPLOAD)])
+def test_calculations_right_beside_the_table_stay_out_of_the_fit(settings):
+    rows = [[*row, "slope", 0.25] if i == 2 else row for i, row in enumerate(SHEET)]
+    dataset = prepare(read(workbook(Data=rows)), settings)
+    assert (dataset.target_name, dataset.column_names, len(dataset)) == ("c", ("a", "b"), ROWS)
+    assert "'column 4', 'column 5'" in dataset.notes[0]
