@@ -7,6 +7,7 @@ import numpy as np
 from core.errors import InputError
 from core.numerics.arrays import Indices, Vector
 from core.wording import quote, quoted
+from data.reading.labels import ANSWERS, folded
 from data.table import Column
 
 
@@ -17,16 +18,18 @@ def levels_of(column: Column, values: Vector) -> tuple[Indices, tuple[str, ...]]
 
 
 def find_label(column: Column, labels: tuple[str, ...], typed: str) -> int:
-    """As it is written, or else in any case; a number in any spelling."""
+    """As it is written, or in any spelling that the reader takes for it, as a stored link may."""
     if typed in labels:
         return labels.index(typed)
-    folded, spelling = [label.casefold() for label in labels], typed.strip().casefold()
+    words, spelling = list(map(folded, labels)), folded(typed.strip())
+    if len(spelling) == 1 and {*words, spelling} <= ANSWERS:  # Y is Yes
+        words = [word[0] for word in words]
     if column.kind == "number":
         with contextlib.suppress(ValueError):
             spelling = column.spell(float(typed))
-    if spelling not in folded:
+    if spelling not in words:
         raise InputError(
             f"Column {quote(column.name)} has no label {quote(typed)} in the rows used; "
             f"it has {quoted(labels)}."
         )
-    return folded.index(spelling)
+    return words.index(spelling)

@@ -219,3 +219,11 @@ def test_calculations_right_beside_the_table_stay_out_of_the_fit(settings):
     dataset = prepare(read(workbook(Data=rows)), settings)
     assert (dataset.target_name, dataset.column_names, len(dataset)) == ("c", ("a", "b"), ROWS)
     assert "'column 4', 'column 5'" in dataset.notes[0]
+
+
+def test_a_stored_link_may_name_a_spelling_that_is_now_merged():
+    town, sold = np.where(FLAG, "Lyon", "Metz").tolist(), np.where(YEAR % 2, "Yes", "No").tolist()
+    table = table_of(a=A, town=["Metz.", *town[1:]], sold=["Y", *sold[1:]])
+    stored = Settings(UPLOAD, model="logistic", positive="Y", baselines=(("town", "Metz."),))
+    dataset = prepare(table, stored)
+    assert (dataset.classes, dataset.feature_names) == (("No", "Yes"), ["a", "town = Lyon"])
