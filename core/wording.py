@@ -42,6 +42,13 @@ def quote(text: str) -> str:
     return f"'{text}'" if len(text) <= 80 else f"'{text[:60]}…'"
 
 
+def shortened(name: str, longest: int = 24) -> str:
+    """A long one loses its middle, since names often differ only at the end."""
+    if len(name) <= longest:
+        return name
+    return f"{name[: longest // 3].rstrip()}…{name[longest // 3 + 1 - longest :].lstrip()}"
+
+
 def quoted(names: Iterable[str]) -> str:
     return listing(map(quote, names))
 

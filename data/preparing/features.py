@@ -47,7 +47,7 @@ def with_default_features(table: Table, target: Column, settings: Settings) -> C
     unused = {name: why for name, why in unused.items() if name not in settings.kept_features}
     notes = _notes("Not used as a feature", unused)
     if not settings.safeguards:
-        notes += _notes("Used because the link or lesson does so, but doubtful", harmful)
+        notes += _notes("This link or lesson uses a doubtful feature", harmful)
     features = tuple(column.name for column in candidates if column.name not in unused)
     return Choice(target.name, features, notes, tuple(unused))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from core.numerics.arrays import Vector
+from core.wording import shortened
 from ui.panels.wire import Json
 
 Span = tuple[float, float]
@@ -12,10 +13,8 @@ _ENTITIES = {ord(character): f"&#{ord(character)};" for character in "&<>@$%"} |
 
 
 def label(text: str, longest: int = 44) -> str:
-    """Plotly reads tags in text; entities keep a user's name as it is. A long one loses its
-    middle, since names often differ only at the end."""
-    shortened = f"{text[: longest // 3].rstrip()}…{text[longest // 3 + 1 - longest :].lstrip()}"
-    return (text if len(text) <= longest else shortened).translate(_ENTITIES)
+    """Plotly reads tags in text; entities keep a user's name as it is."""
+    return shortened(text, longest).translate(_ENTITIES)
 
 
 def span_of(values: Vector, padding: float = 0.07) -> Span:

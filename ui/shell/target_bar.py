@@ -7,11 +7,11 @@ import streamlit as st
 
 from core.objective.models import MODELS
 from core.settings import Settings
-from core.wording import count
+from core.wording import count, shortened
 from data.preparing.targets import classifier_for, is_a_measure, likely_classes, likely_targets
 from data.table import Table
 from ui.compute.experiment import Experiment
-from ui.sidebar.data import ColumnChoice, shortened
+from ui.sidebar.data import ColumnChoice
 from ui.state import changes
 from ui.widgets import text
 from ui.widgets.controls import change_button

@@ -9,7 +9,7 @@ import streamlit as st
 from core.design.dataset import Dataset
 from core.objective.models import MODELS
 from core.settings import UPLOAD, Settings
-from core.wording import count
+from core.wording import count, shortened
 from data.preparing.prepare import chosen_columns, class_labels
 from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
@@ -23,7 +23,6 @@ from ui.widgets.controls import change_button, control
 
 _MOST_NOTES = 3
 _MOST_WAYS_BACK = 4
-_LONGEST_NAME = 24
 
 
 def source(visitor: Visitor) -> None:
@@ -125,7 +124,3 @@ def ways_back(experiment: Experiment, place: str, most: int) -> None:
             for name in unused:
                 label = text.verbatim(f"Use {shortened(name)}")
                 change_button(label, {"kept_features": (*kept, name)}, key=f"use-{place}-{name}")
-
-
-def shortened(name: str) -> str:
-    return name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…"

@@ -39,7 +39,7 @@ def carried(settings: Settings, old: tuple[str, ...], table: Table) -> tuple[Set
     outdated = ("edits", "probe") if is_in_place else BY_COLUMN
     words = {"edits": "your edits to the points", "start": "the start", "pins": "the pinned runs"}
     if lost := [words[name] for name in words if name in outdated and getattr(settings, name)]:
-        notices.append(f"Set for the earlier table, and no longer applied: {listing(lost)}.")
+        notices.append(f"These belonged to the earlier table, and are off: {listing(lost)}.")
     return replace(changes.reset(kept, *outdated), safeguards=True), notices
 
 
@@ -58,7 +58,7 @@ def inherited(upload: Upload, earlier: Upload) -> tuple[Corrections, list[str]]:
     if not (upload.name == earlier.name != PASTED or _share_values(old, new)):
         kept = _about_columns(kept)
     lost = [READING[name].label for name, value in given if (name, value) not in kept]
-    notice = f"Said of the earlier file, and not applied to this one: {listing(lost).lower()}."
+    notice = f"Your answers about the earlier file do not apply here ({listing(lost).lower()})."
     return kept, [notice] if lost else []
 
 
