@@ -23,6 +23,14 @@ def for_a_new_table(settings: Settings) -> Settings:
     return replace(settings, safeguards=True, solver_is_guessed=settings.solver == "gd")
 
 
+def with_own_rates(settings: Settings, opening: Settings) -> Settings:
+    """The race opens with rates that suit its sample, and could diverge on any other table."""
+    if not (settings.safeguards and settings.entrants == opening.entrants):
+        return settings
+    untuned = (tuple(item for item in own if item[0] not in TUNING) for own in settings.entrants)
+    return replace(settings, entrants=tuple(untuned))
+
+
 def with_target(settings: Settings, table: Table) -> Settings:
     if settings.has_own_table and settings.target is None:
         with suppress(InputError):  # the fit will say why there is none

@@ -306,6 +306,7 @@ class Visitor:
         self._mend(*changes.fit_to_table(self.settings, table))
         if not self.page.is_lesson:
             self.page.settings = guesses.with_target(self.settings, table)
+            self.page.settings = guesses.with_own_rates(self.settings, self.page.opening)
         return table
 
     def experiment(self, pace: Pace = "whole") -> Experiment:

@@ -7,6 +7,7 @@ from core.diagnosis.verdict import Diagnosis
 from core.settings import UPLOAD, Settings
 from tests.ui.making import arrive, as_csv, bring
 from ui.state import links
+from ui.state.visitor import Visitor
 
 RANDOM = np.random.default_rng(5)
 A, B, NOISE = RANDOM.normal(10, 2, (3, 120)).round(3)
@@ -124,3 +125,13 @@ def test_a_guess_on_another_page_does_not_reopen_the_question():
     visitor.enter("linear", Settings(), {}, "menu")
     settings = visitor.experiment().settings
     assert (settings.target, settings.target_is_guessed) == ("a", False)
+
+
+def test_the_race_drops_its_opening_rates_for_a_new_table_but_not_for_a_stored_link():
+    opening = Settings().changed({"entrants": [{"solver": "gd", "learning_rate": 5.0}]})
+    stored = links.to_query(opening) | {"sample": UPLOAD}
+    for query, entrants in ({}, ((("solver", "gd"),),)), (stored, opening.entrants):
+        visitor = Visitor()
+        visitor.enter("race", opening, query)
+        bring(visitor, HOMES)
+        assert visitor.experiment().settings.entrants == entrants
