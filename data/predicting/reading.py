@@ -180,5 +180,6 @@ class _Precedent:
 
 
 def _is_named(column: Column) -> bool:
-    """As kg is in `mass (kg)`."""
-    return any(f"{a}{column.unit.shown}{b}" in column.name for a, b in ("()", "[]"))
+    """As kg is in `mass (kg)`, and % in `Attendance %`."""
+    name, unit = column.name, column.unit.shown
+    return name.endswith(f" {unit}") or any(f"{a}{unit}{b}" in name for a, b in ("()", "[]"))

@@ -17,7 +17,7 @@ from data.preparing.columns import (
 )
 from data.table import Column, Table
 
-_MOST_CODES = 10
+MOST_CODES = 10  # numbers with more different values are quantities
 
 
 def default_target(table: Table, settings: Settings) -> str:
@@ -68,7 +68,7 @@ def classifier_for(column: Column) -> str | None:
     if not could_be_classes(column):
         return None
     levels = len(np.unique(present(column)))
-    are_codes = naming.OUTCOME.fullmatch(column.name) and levels <= _MOST_CODES
+    are_codes = naming.OUTCOME.fullmatch(column.name) and levels <= MOST_CODES
     if 2 < levels <= len(column.values) / 2 and (column.kind == "text" or are_codes):
         return "softmax"
     return "logistic" if levels == 2 else None

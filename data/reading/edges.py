@@ -59,7 +59,8 @@ def keep_one_table(grid: Grid, start_is_chosen: bool) -> None:
         start, names = opening.title, opening.names
     grid.drop(np.arange(len(grid)) < start, "the details above the table")
     if titles:
-        grid.drop(np.isin(grid.lines, np.concatenate(titles)), "titles between joined blocks")
+        what = "the titles of later blocks, whose rows are fitted together with the first"
+        grid.drop(np.isin(grid.lines, np.concatenate(titles)), what)
 
 
 def _which_table(sizes: dict[int, int]) -> Ambiguous:

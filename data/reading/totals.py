@@ -60,7 +60,7 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
         if proven.sum() < (labelled & ~closing).sum() / 2:  # a common category, agreeing by chance
             proven &= closing
         if (proven & closing).any():
-            proven |= closing & ~sums & (np.cumsum(proven & closing) > 0)
+            proven |= closing & (statistics | ~sums) & (np.cumsum(proven & closing) > 0)
         proven |= misplaced & suspects
     if not proven.any() and len(grid) > 3 and numbers:
         proven = _summaries_at_an_end(numbers, statistics)

@@ -175,3 +175,9 @@ def test_rows_below_a_true_closing_average_go_with_it_whatever_they_are_called(m
     pupils = [[name, *row] for name, row in zip("ABCDEFGHIJKL", ROWS, strict=True)]
     foot = [["Class average", *mean], ["Spread", "5.4", "5.3"], ["Best", "18.5", "19"]]
     assert len(read(as_csv([["who", "x", "y"], *pupils, *foot])).lines) == rows
+
+
+def test_a_row_below_a_closing_average_goes_with_it_though_it_has_an_empty_cell():
+    pupils = [[name, "am", *row] for name, row in zip("ABCDEFGHIJKL", ROWS, strict=True)]
+    foot = [["Class average", "", "10.25", "11.17"], ["Highest", "", "18.5", "19"]]
+    assert len(read(as_csv([["who", "group", "x", "y"], *pupils, *foot])).lines) == 12

@@ -197,3 +197,9 @@ def test_fractions_for_a_column_fitted_in_percent_are_asked_about():
     assert read_like(b"off\n15\n25\n", fitted, ["off"]).column("off").values.tolist() == [15, 25]
     with pytest.raises(Ambiguous, match="fractions"):
         read_like(b"off\n0.15\n0.25\n", fitted, ["off"])
+
+
+def test_a_unit_that_ends_the_columns_name_is_asked_nothing():
+    fitted = read_table(b"Present %,y\n80,1\n95,3\n60,4\n")
+    new = read_like(b"Present %\n90%\n70\n", fitted, ["Present %"])
+    assert new.column("Present %").values.tolist() == [90, 70]

@@ -135,3 +135,10 @@ def test_the_race_drops_its_opening_rates_for_a_new_table_but_not_for_a_stored_l
         visitor.enter("race", opening, query)
         bring(visitor, HOMES)
         assert visitor.experiment().settings.entrants == entrants
+
+
+def test_marks_that_were_predicted_do_not_become_the_classes_of_the_next_page():
+    visitor = after_upload(as_csv(a=A, mark=(2 * B).round(), sick=SICK).encode())
+    visitor.change({"target": "mark", "target_is_guessed": False})
+    visitor.enter("logistic", Settings(model="logistic"), {}, "menu")
+    assert visitor.experiment().settings.target == "sick"
