@@ -76,12 +76,22 @@ class App:
     def tab(self, name):
         self.page.get_by_role("tab", name=name).click()
 
+    def unfold(self, title):
+        """Until it is fully open, its contents scroll, and that closes any menu among them."""
+        section = self.page.locator("details", has=self.page.get_by_text(title)).last
+        section.get_by_text(title).first.click()
+        # Streamlit gives it a height of its own only while it moves.
+        self.page.wait_for_function(
+            "section => section.open && !section.style.height", arg=section.element_handle()
+        )
+
     def choose(self, label, option):
         menu = self.page.get_by_role("combobox", name=label).first
         menu.scroll_into_view_if_needed()  # a scroll that follows the click would close it again
         menu.hover()
         menu.click()
-        self.page.get_by_role("option", name=option, exact=True).click()
+        # The stage's own menus may offer the same name.
+        self.page.get_by_role("listbox").get_by_role("option", name=option, exact=True).click()
 
     def type(self, name, text):
         box = self.page.get_by_role("textbox", name=name)

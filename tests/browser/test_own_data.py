@@ -83,7 +83,7 @@ def test_a_code_is_asked_about_and_the_guess_can_be_changed_in_place(app):
     expect(app.results.locator("b")).to_have_text(["1", "2"])
     app.page.keyboard.press("Escape")
     app.tab("Data")
-    app.page.get_by_text("Left out: 15 lines").click()
+    app.unfold("Left out: 15 lines")
     listing = app.page.get_by_role("region", name="The lines that were left out")
     expect(listing.locator("table")).to_have_attribute("aria-rowcount", "16")
 
@@ -101,7 +101,7 @@ def test_a_workbook_offers_its_sheets_and_cells_can_be_pasted(app):
     app.choose("Sheet", "Later")
     app.page.wait_for_function("document.querySelector('.stage').stage.now.points.y[0] === 16")
 
-    app.page.get_by_text("Paste cells").click()
+    app.unfold("Paste cells")
     app.page.get_by_role("textbox", name="Cells copied").fill("a\tb\n2\t4\n5\t7\n9\t11")
     app.page.get_by_role("button", name="Use these cells").click()
     app.tab("Predict")
@@ -177,7 +177,7 @@ def test_an_analyst_adds_terms_and_gets_a_second_table_back(app):
     app.open()
     app.upload("houses.csv", frame[["area", "town", "price"]].to_csv(index=False))
     expect(app.results).to_contain_text("town = Zug")
-    app.page.get_by_text("Model options").click()
+    app.unfold("Model options")
     app.choose("Add an interaction of", "area")
     app.choose("Multiplied by", "town")
     expect(app.results).to_contain_text("area·(town = Zug)")
@@ -186,7 +186,7 @@ def test_an_analyst_adds_terms_and_gets_a_second_table_back(app):
     app.choose("Take the logarithm of", "price")
     expect(app.page.get_by_text("Predicting the logarithm of")).to_be_visible()
     app.page.keyboard.press("Escape")
-    app.page.get_by_text("Charts:").click()
+    app.unfold("Charts:")
     expect(app.page.locator(".st-key-below .gtitle")).to_have_text(["Residuals", "Q-Q plot"])
 
     def bring(table):
@@ -250,7 +250,7 @@ def test_a_new_file_a_refused_paste_and_a_cut_off_upload_lose_nothing(app):
     app.choose("Data", "Earlier: marks.csv")
     expect(app.page.get_by_role("textbox", name="Exact α")).to_have_value("0.7")
 
-    app.page.get_by_text("Paste cells").click()
+    app.unfold("Paste cells")
     box = app.page.get_by_role("textbox", name="Cells copied")
     box.fill("only\n1\n2")
     app.press("Use these cells")

@@ -161,9 +161,7 @@ def test_a_race_ranks_up_to_six_entrants_and_a_double_click_withdraws_one(app):
         == [[-2, 0]] * 6
     )
 
-    app.page.get_by_text("1. Gradient descent").click()
-    app.page.get_by_role("button", name="Withdraw").first.hover()
-    app.page.wait_for_function("() => !document.getAnimations().length")
+    app.unfold("1. Gradient descent")
     app.page.get_by_role("button", name="Withdraw").first.dblclick(delay=250)
     expect(app.page.get_by_text("1. Stochastic descent")).to_be_visible()
     app.settle()

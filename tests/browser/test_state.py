@@ -53,13 +53,13 @@ def test_typed_values_mean_what_was_typed_and_stay(app):
 
 def test_a_decay_of_zero_can_be_raised_again(app):
     app.open("?schedule=decay&decay=0")
-    app.page.get_by_text("Optimizer options").click()
+    app.unfold("Optimizer options")
     expect(app.page.get_by_role("spinbutton", name="Decay")).to_have_value("0")
 
 
 def test_a_paste_too_long_for_the_socket_arrives_as_a_file(app):
     app.open()
-    app.page.get_by_text("Paste cells").click()
+    app.unfold("Paste cells")
     app.page.get_by_role("textbox", name="Cells copied").evaluate(
         """(box) => {
             const clipboardData = new DataTransfer();
