@@ -8,6 +8,7 @@ import numpy as np
 from core.errors import InputError
 from core.settings import Settings
 from core.wording import quote, quoted
+from data.preparing import naming
 from data.preparing.columns import (
     ROW_NUMBERS,
     awaits_formulas,
@@ -17,6 +18,8 @@ from data.preparing.columns import (
     varies,
 )
 from data.preparing.copies import copies_of
+from data.preparing.exactness import factors_of, terms_of
+from data.preparing.leakage import parts_of, results_of
 from data.table import Column, Table
 
 _MOST_LOST = 0.2  # of the rows
@@ -48,8 +51,22 @@ def with_default_features(table: Table, target: Column, settings: Settings) -> C
     notes = _notes("Not used as a feature", unused)
     if not settings.safeguards:
         notes += _notes("This link or lesson uses a doubtful feature", harmful)
-    features = tuple(column.name for column in candidates if column.name not in unused)
-    return Choice(target.name, features, notes, tuple(unused))
+    features = [column for column in candidates if column.name not in unused]
+    if settings.safeguards:
+        notes += _exact_formula(target, features, settings.kept_features)
+    return Choice(target.name, tuple(column.name for column in features), notes, tuple(unused))
+
+
+def _exact_formula(target: Column, features: list[Column], kept: Sequence[str]) -> list[str]:
+    """It may be a law or a leak, and only the user knows which."""
+    sources = terms_of(target, features) or factors_of(target, features)
+    names = [column.name for column in sources]
+    if not 0 < len(names) < len(features) or not set(names).isdisjoint(kept):
+        return []
+    return [
+        f"{quote(target.name)} follows from {quoted(names)} alone, to within rounding. "
+        "Leave out any column that was worked out from it, or is a part of it."
+    ]
 
 
 def _notes(opening: str, reasons: Reasons) -> list[str]:
@@ -72,8 +89,9 @@ def _unfit(table: Table, candidates: Sequence[Column], safeguards: bool) -> Reas
 
 
 def _is_a_setting(column: Column, table: Table) -> bool:
-    """Voltage (V) may well run 1, 2, 3. Row numbers have no unit."""
-    return column.name.endswith((")", "]")) and reason_to_skip(column, table) == ROW_NUMBERS
+    """Voltage (V) may well run 1, 2, 3, and so may x. R calls its row numbers X."""
+    is_a_variable = column.name.endswith((")", "]")) or column.name in ("x", "x1")
+    return is_a_variable and reason_to_skip(column, table) == ROW_NUMBERS
 
 
 def _harmful(table: Table, target: Column, columns: list[Column]) -> Reasons:
@@ -90,8 +108,17 @@ def _harmful(table: Table, target: Column, columns: list[Column]) -> Reasons:
     distrusted = {c: why for c in columns if (why := reason_to_distrust(c, table))}
     columns = leave_out({c.name: why for c, why in distrusted.items() if c.is_hidden})
     columns = leave_out({c.name: why for c, why in distrusted.items()})
-    why = f"it matches {quote(target.name)} row for row, as a copy would"
-    columns = leave_out({copy.name: why for copy in copies_of(target, columns)})
+
+    def because(why: str, found: list[Column]) -> Reasons:
+        return {column.name: why for column in found}
+
+    name = quote(target.name)
+    columns = leave_out(because(f"it matches {name} as a copy would", copies_of(target, columns)))
+    why = f"it looks worked out from {name}"
+    columns = leave_out(because(why, results_of(target, columns)))
+    if not naming.names_a_target(target, table):  # y = a + b is a law, and a and b its causes
+        why = f"{name} is their sum or mean"
+        columns = leave_out(because(why, parts_of(target, columns)))
     leave_out(_gappiest(target, columns))
     return reasons
 

@@ -17,12 +17,16 @@ _PRICES = (
     "preço preco salário prezzo prijs pris cena fiyat harga цена зарплата 价格 房价 価格 가격"
 )
 _SIZES = "population pop einwohner población gdp total count amount value income area volume"
+_RANKS = "rank ranking percentile place rang platz puesto 排名"
+_BANDS = "grade letter band tier bracket quartile quintile decile"
+_FITS = "fitted predicted prediction pred yhat hat ŷ residual residuals resid"
+_DIFFERENCES = "diff difference change gain improvement margin error"
 
 
 def _words(column: Column) -> list[str]:
     """Of SalePrice or sale_price (USD), without the unit."""
     bare = re.sub(r"[(\[].*", "", column.name)
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
+    return re.findall(r"[^\W_²³]+|[²³]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
 
 
 def names_a_target(column: Column, table: Table) -> bool:
@@ -50,3 +54,29 @@ def rank_as_amount(column: Column) -> int:
 def names_a_quantity(column: Column) -> bool:
     words = _words(column)
     return not {*words[:1], *words[-1:]}.isdisjoint(f"{_RESULTS} {_PRICES} {_SIZES}".split())
+
+
+def _has_one_of(words: str, column: Column) -> bool:
+    return not set(_words(column)).isdisjoint(words.split())
+
+
+def names_a_rank(column: Column) -> bool:
+    return _has_one_of(_RANKS, column)
+
+
+def names_a_fit(column: Column) -> bool:
+    return _has_one_of(_FITS, column)
+
+
+def names_a_difference(column: Column) -> bool:
+    return _has_one_of(_DIFFERENCES, column)
+
+
+def names_a_result(column: Column, target: Column) -> bool:
+    """As `price per m²` does for `SalePrice`. An `initial speed` comes before the `speed`."""
+    words, of_target = _words(column), _words(target)
+    is_named_after = any(
+        opening and words[: len(opening)] == opening != words
+        for opening in (of_target, of_target[-1:])
+    )
+    return is_named_after or _has_one_of(f"{_RANKS} {_BANDS} {_FITS} {_DIFFERENCES}", column)

@@ -89,7 +89,7 @@ def test_the_target_in_another_form_is_left_out_unless_it_is_all_there_is(copy):
 
 def test_a_good_predictor_is_no_copy():
     close = (PAY * RANDOM.normal(1, 0.01, ROWS)).round()
-    table = table_of(a=A, last_year=close, band=PAY // 1000, pay=PAY)
+    table = table_of(a=A, last_year=close, level=PAY // 1000, pay=PAY)
     assert chosen_columns(table, new()).unused == ()
 
 
@@ -202,9 +202,10 @@ def test_formulas_with_no_saved_value_say_how_to_get_one(place):
     assert len(prepare(read(workbook(Data=rows), **ways_out(asked.value)[0]), new()).sources) == 1
 
 
-def test_a_setting_with_a_unit_is_no_row_number():
-    table = table_of(**{"Load (N)": np.arange(ROWS) + 1}, b=B, pay=PAY)
-    assert chosen_columns(table, new()).features == ("Load (N)", "b")
+@pytest.mark.parametrize(("name", "is_kept"), [("Load (N)", True), ("x", True), ("X", False)])
+def test_a_setting_with_a_unit_or_named_x_is_no_row_number(name, is_kept):
+    table = table_of(**{name: np.arange(ROWS) + 1}, b=B, pay=PAY)
+    assert (name in chosen_columns(table, new()).features) == is_kept
 
 
 def test_a_time_is_spared_as_a_clock_but_not_as_the_target_in_other_units():
