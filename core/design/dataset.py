@@ -63,6 +63,7 @@ class Dataset:
     interactions: tuple[tuple[int, int], ...] = ()  # pairs of sources
     unheeded: tuple[str, ...] = ()  # why some chosen terms could not be made from these columns
     unused: tuple[str, ...] = ()  # the columns that the default features left out
+    suspects: tuple[str, ...] = ()  # the features that may have been worked out from the target
     # After edits: the rows before them, and each row's place there, or −1 if it was added.
     unedited: "Dataset | None" = None
     origins: Indices | None = None

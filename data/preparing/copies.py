@@ -6,38 +6,40 @@ import numpy as np
 
 from core.numerics.arrays import Indices, Vector
 from data.preparing import naming
-from data.preparing.exactness import FEWEST_ROWS, Rounded, is_linear, sample_rows
+from data.preparing.exactness import FEWEST_ROWS, Rounded, is_linear, paired, sample_rows
 from data.table import Column
 
+_ROWS = 2000  # a copy shows in these as well as in all
 _ALIKE = 0.01
 _MANY_VALUES = 20
 _FEW_SLIPS = 4
 
 
 def copies_of(target: Column, columns: Sequence[Column]) -> list[Column]:
-    rows = sample_rows(target)
+    rows = sample_rows(target, _ROWS)
     return [column for column in columns if _is_copy(column, target, rows)]
 
 
 def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
-    rows = rows[~np.isnan(column.values[rows])]
-    x, y = column.values[rows], target.values[rows]
-    if len(rows) < FEWEST_ROWS or y[0] == y[-1]:
+    x, y = paired(column, target, rows)
+    if len(y) < FEWEST_ROWS or y[0] == y[-1]:
         return False
     if "text" in (column.kind, target.kind):
         # The same groups under other labels. A few rows can agree by chance.
         groups = len(np.unique(x))
         is_paired = groups == len(np.unique(y)) == len(np.unique(x + 1j * y))
-        return is_paired and len(rows) >= FEWEST_ROWS * groups
+        return is_paired and len(y) >= FEWEST_ROWS * groups
     if not _keeps_the_order(x, y):
         return False
-    if _is_set_by_design(column) and not _is_set_by_design(target):
+    if naming.names_an_input(column) or (
+        _is_set_by_design(column) and not _is_set_by_design(target)
+    ):
         return False
     x_plain, y_plain = Rounded.of(x), Rounded.of(y)
     pairs = [(x_plain, log) for log in _logs(y_plain)] + [(log, y_plain) for log in _logs(x_plain)]
     plain_pairs = [(x_plain, y_plain)]
     # Two rare flags differ in a few rows too, and those are all that they have to tell.
-    if len(np.unique(y)) >= _MANY_VALUES:
+    if len(np.unique(y)) > _MANY_VALUES:
         pairs += [_without_typos(*pair) for pair in pairs]
         plain_pairs.append(_without_typos(x_plain, y_plain))
     pairs += [(x, y) for x, y in plain_pairs if _is_a_change_of_units(x.values, y.values)]
@@ -47,8 +49,8 @@ def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
 def _keeps_the_order(x: Vector, y: Vector) -> bool:
     """A copy does, but for a few slips. This quick look spares most columns the rest."""
     rises = np.diff(y) > 0
-    if rises.sum() < _MANY_VALUES:  # a coarse target and its copy change in the same rows
-        return bool(np.count_nonzero(rises != (np.diff(x) != 0)) <= _FEW_SLIPS)
+    if rises.sum() < _MANY_VALUES:  # too few steps to count slips among
+        return bool(np.ptp(x) and abs(np.corrcoef(x, y)[0, 1]) > 0.3)
     steps = np.diff(x[1:][rises][:: rises.sum() // 100 + 1])
     ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
     return bool(min(ups, downs) <= _FEW_SLIPS < max(ups, downs))

@@ -1,20 +1,17 @@
-"""Whether one column follows from others by a formula, to within the rounding of their cells."""
+"""Comparing columns to within the rounding of their cells."""
 
 from collections.abc import Iterable, Sequence
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from core.numerics.arrays import Indices, Matrix, Vector
+from core.numerics.arrays import Indices, Vector
 from data.table import Column
 
 FEWEST_ROWS = 5
 MOST_UNEXPLAINED = 0.05  # of a column's spread
-_ROWS_CHECKED, _ROWS_SEARCHED = 10_000, 300
-_MOST_SOURCES = 8
 _SINGLE_PRECISION = 1e-6  # the rounding of a value that was once stored so, as a share of it
-_FEW_COUNTS = 20
+_FEW_LEVELS = 20
 
 
 class Rounded(NamedTuple):
@@ -32,8 +29,20 @@ class Rounded(NamedTuple):
         decades = 10 ** np.floor(np.log10(np.where(values == 0, 1e-30, np.abs(values))))
         by_decimals = half_step(np.full(len(values), 10.0**power) for power in range(6, -13, -1))
         by_digits = half_step(decades / 10**digits for digits in range(1, 6))
-        least = _SINGLE_PRECISION * np.abs(values)
+        least = cls.exact(values).rounding
         return cls(values, np.maximum(np.maximum(by_decimals, by_digits), least))
+
+    @classmethod
+    def exact(cls, values: Vector) -> "Rounded":
+        return cls(values, _SINGLE_PRECISION * np.abs(values))
+
+    @classmethod
+    def in_formula(cls, values: Vector) -> "Rounded":
+        """Flags, counts and set points such as 100 and 200 are round without being rounded."""
+        exact = cls.exact(values)
+        if not (values % 1).any() and len(np.unique(values)) <= min(_FEW_LEVELS, len(values) / 2):
+            return exact
+        return cls(values, np.clip(0.5, exact.rounding, cls.of(values).rounding))
 
     def logged(self, shift: float = 0.0) -> "Rounded":
         return Rounded(np.log(self.values + shift), self.rounding / (self.values + shift))
@@ -42,12 +51,18 @@ class Rounded(NamedTuple):
         return Rounded(self.values[rows], self.rounding[rows])
 
 
-def sample_rows(column: Column, most: int = _ROWS_CHECKED) -> Indices:
+def sample_rows(column: Column, most: int) -> Indices:
     """Some rows that have a value, by rising value. A formula shows in them as well as in all."""
     rows = np.flatnonzero(~np.isnan(column.values))
     if len(rows) > most:  # every twelfth row might be every January
         rows = np.random.default_rng(0).choice(rows, most, replace=False)
     return rows[np.argsort(column.values[rows], kind="stable")]
+
+
+def paired(column: Column, target: Column, rows: Indices) -> tuple[Vector, Vector]:
+    """The values of both, in those of the target's rows where the column has one."""
+    rows = rows[~np.isnan(column.values[rows])]
+    return column.values[rows], target.values[rows]
 
 
 @np.errstate(all="ignore")
@@ -66,82 +81,3 @@ def is_linear(result: Rounded, sources: Sequence[Rounded]) -> bool:
     # Coarse values lie within their rounding of many a line, and a few of them all the more.
     most = MOST_UNEXPLAINED if len(y) >= FEWEST_ROWS * (len(sources) + 1) else 0.001
     return bool(is_within_rounding and np.linalg.norm(errors) < most * np.linalg.norm(y))
-
-
-def terms_of(result: Column, columns: Sequence[Column]) -> list[Column]:
-    """A few of the columns that give the result as a weighted sum, or none."""
-    return _sources(result, columns, in_logs=False)
-
-
-def factors_of(result: Column, columns: Sequence[Column]) -> list[Column]:
-    """A few of the columns that give the result as a product of powers, or none."""
-    return _sources(result, columns, in_logs=True)
-
-
-def _sources(result: Column, columns: Sequence[Column], in_logs: bool) -> list[Column]:
-    rows = sample_rows(result, _ROWS_SEARCHED)
-    if len(rows) < FEWEST_ROWS:
-        return []
-    table = [result, *columns]
-    cells = _cells(table, rows, in_logs)
-    # One column with many gaps would leave too few rows for the rest.
-    is_usable = np.isnan(cells).mean(axis=0) < 0.2
-    is_usable &= [column.kind != "text" for column in table]
-    if not is_usable[0]:
-        return []
-    table, cells = list(compress(table, is_usable)), cells[:, is_usable]
-    cells = cells[~np.isnan(cells).any(axis=1)]
-    if len(cells) < FEWEST_ROWS:
-        return []
-    chosen = [table[1 + place] for place in _forward_selection(cells[:, 1:], cells[:, 0])]
-    needed = _needed(result, chosen, in_logs) if chosen else []
-    return [column for column in columns if column in needed]
-
-
-def _cells(columns: Sequence[Column], rows: Indices, in_logs: bool) -> Matrix:
-    cells = np.column_stack([column.values[rows] for column in columns])
-    return np.log(np.where(cells > 0, cells, np.nan)) if in_logs else cells
-
-
-def _needed(result: Column, chosen: list[Column], in_logs: bool) -> list[Column]:
-    """Those of the chosen that the formula cannot do without. None if it does not hold."""
-    rows = sample_rows(result)
-    rows = rows[~np.isnan(_cells([result, *chosen], rows, in_logs)).any(axis=1)]
-    if len(rows) < FEWEST_ROWS:
-        return []
-    y, sources = Rounded.of(result.values[rows]), {c: _as_source(c.values[rows]) for c in chosen}
-    if in_logs:
-        y, sources = y.logged(), {column: source.logged() for column, source in sources.items()}
-    if not is_linear(y, list(sources.values())):
-        return []
-    for column in reversed(chosen):
-        rest = {other: source for other, source in sources.items() if other is not column}
-        if rest and is_linear(y, list(rest.values())):
-            sources = rest
-    return list(sources)
-
-
-def _as_source(values: Vector) -> Rounded:
-    """Flags and small counts are exact: half a step of them would excuse any noise."""
-    if np.ptp(values) <= _FEW_COUNTS and not (values % 1).any():
-        return Rounded(values, np.zeros(len(values)))
-    return Rounded.of(values)
-
-
-def _forward_selection(x: Matrix, y: Vector) -> list[int]:
-    """Adds the column that explains most of what is left. Empty if too much is left in the end."""
-    x, left = x - x.mean(axis=0), y - y.mean()
-    spreads, spread = np.linalg.norm(x, axis=0), np.linalg.norm(left)
-    chosen: list[int] = []
-    # Enough rows must be left over that no fit comes by chance.
-    for _ in range(min(_MOST_SOURCES, x.shape[1], (len(y) - 3) // 2)):
-        lengths = np.linalg.norm(x, axis=0)
-        is_new = lengths > 1e-9 * spreads
-        if not is_new.any():
-            break
-        lengths[~is_new] = np.inf
-        best = int(np.argmax(np.abs(left @ x) / lengths))
-        direction = x[:, best] / lengths[best]
-        x, left = x - np.outer(direction, direction @ x), left - (direction @ left) * direction
-        chosen.append(best)
-    return chosen if np.linalg.norm(left) < MOST_UNEXPLAINED * spread else []

@@ -18,7 +18,6 @@ from data.preparing.columns import (
     varies,
 )
 from data.preparing.copies import copies_of
-from data.preparing.exactness import factors_of, terms_of
 from data.preparing.leakage import parts_of, results_of
 from data.table import Column, Table
 
@@ -51,22 +50,8 @@ def with_default_features(table: Table, target: Column, settings: Settings) -> C
     notes = _notes("Not used as a feature", unused)
     if not settings.safeguards:
         notes += _notes("This link or lesson uses a doubtful feature", harmful)
-    features = [column for column in candidates if column.name not in unused]
-    if settings.safeguards:
-        notes += _exact_formula(target, features, settings.kept_features)
-    return Choice(target.name, tuple(column.name for column in features), notes, tuple(unused))
-
-
-def _exact_formula(target: Column, features: list[Column], kept: Sequence[str]) -> list[str]:
-    """It may be a law or a leak, and only the user knows which."""
-    sources = terms_of(target, features) or factors_of(target, features)
-    names = [column.name for column in sources]
-    if not 0 < len(names) < len(features) or not set(names).isdisjoint(kept):
-        return []
-    return [
-        f"{quote(target.name)} follows from {quoted(names)} alone, to within rounding. "
-        "Leave out any column that was worked out from it, or is a part of it."
-    ]
+    features = tuple(column.name for column in candidates if column.name not in unused)
+    return Choice(target.name, features, notes, tuple(unused))
 
 
 def _notes(opening: str, reasons: Reasons) -> list[str]:
@@ -89,8 +74,8 @@ def _unfit(table: Table, candidates: Sequence[Column], safeguards: bool) -> Reas
 
 
 def _is_a_setting(column: Column, table: Table) -> bool:
-    """Voltage (V) may well run 1, 2, 3, and so may x. R calls its row numbers X."""
-    is_a_variable = column.name.endswith((")", "]")) or column.name in ("x", "x1")
+    """Voltage (V) may well run 1, 2, 3, and so may x. Row numbers have no unit."""
+    is_a_variable = column.name.endswith((")", "]")) or naming.names_an_input(column)
     return is_a_variable and reason_to_skip(column, table) == ROW_NUMBERS
 
 
@@ -117,7 +102,7 @@ def _harmful(table: Table, target: Column, columns: list[Column]) -> Reasons:
     why = f"it looks worked out from {name}"
     columns = leave_out(because(why, results_of(target, columns)))
     if not naming.names_a_target(target, table):  # y = a + b is a law, and a and b its causes
-        why = f"{name} is their sum or mean"
+        why = f"part of a sum or mean that gives {name}"
         columns = leave_out(because(why, parts_of(target, columns)))
     leave_out(_gappiest(target, columns))
     return reasons

@@ -1,4 +1,4 @@
-"""Columns that give the target away without being copies of it."""
+"""Columns that are no copies of the target, but are shown to be its parts or made from it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -7,30 +7,30 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from core.numerics.arrays import Matrix, Vector
 from data.preparing import naming
-from data.preparing.exactness import (
-    FEWEST_ROWS,
-    MOST_UNEXPLAINED,
-    Rounded,
+from data.preparing.exactness import FEWEST_ROWS, MOST_UNEXPLAINED, Rounded, paired, sample_rows
+from data.preparing.formulas import (
+    ROWS_CHECKED,
+    complete_cells,
     factors_of,
-    sample_rows,
+    is_computed_from,
     terms_of,
 )
 from data.table import Column
 
 _MOST_PARTS = 40
-_MOST_SUSPECTS = 10  # each takes a search through all the columns
+_MOST_CANDIDATES = 10  # each takes a search through all the columns
 
 
 def parts_of(target: Column, columns: Sequence[Column]) -> list[Column]:
     """Neighbouring columns whose plain sum or mean is the target, as trials give an average."""
-    rows = sample_rows(target)
+    rows = sample_rows(target, ROWS_CHECKED)
     columns = [column for column in columns if column.kind == "number"]
     if target.kind != "number" or len(columns) < 2 or len(rows) < FEWEST_ROWS:
         return []
-    y, rounding = Rounded.of(target.values[rows])
+    y, rounding = Rounded.in_formula(target.values[rows])
     tolerance = 1.01 * rounding  # a value that lies halfway is rounded too
-    # A few rows from all over the range rule out nearly every run.
-    few = np.linspace(0, len(rows) - 1, 12).astype(int)
+    # A few rows rule out nearly every run. If most are zero, only the highest do.
+    few = np.append(np.linspace(0, len(rows) - 1, 8).astype(int), range(-FEWEST_ROWS, 0))
     glimpse = np.column_stack([column.values[rows[few]] for column in columns])
     for run in _likely_runs(glimpse, y[few], tolerance[few]):
         cells = np.column_stack([column.values[rows] for column in columns[run]])
@@ -58,45 +58,60 @@ def _likely_runs(cells: Matrix, y: Vector, tolerance: Vector) -> Iterator[slice]
 
 
 def results_of(target: Column, columns: Sequence[Column]) -> list[Column]:
-    """Those worked out from the target or from a fit to it.
-
-    Values cannot tell a price per m² from a cause such as the mass in F = ma, so the name
-    must say so too."""
-    suspects = [column for column in columns if naming.names_a_result(column, target)]
-    return [column for column in suspects[:_MOST_SUSPECTS] if _is_a_result(column, target, columns)]
+    """Those worked out from the target or from a fit to it. Both name and values must show it."""
+    named = [column for column in columns if naming.names_a_result(column, target)]
+    named.sort(key=lambda column: column.name[-1].isdigit())  # price 2019 is seldom one
+    return [column for column in named[:_MOST_CANDIDATES] if _is_a_result(column, target, columns)]
 
 
 def _is_a_result(column: Column, target: Column, columns: Sequence[Column]) -> bool:
-    others = [target, *(other for other in columns if other is not column)]
+    if "text" in (column.kind, target.kind):
+        return False
+    others = [other for other in columns if other is not column]
     if naming.names_a_fit(column):
-        return bool(terms_of(column, others))
+        return _comes_from_a_fit(column, target, others)
     if naming.names_a_difference(column):
-        return target in terms_of(column, others)
-    if naming.names_a_rank(column) and _is_a_rank(column, target):
-        return True
-    return _cuts_into_bands(column, target) or target in factors_of(column, others)
+        return _is_a_difference(column, target, others)
+    if naming.names_a_rank(column):
+        return _is_a_rank(column, target)
+    return _is_a_ratio(column, target, others)
 
 
-def _in_order(column: Column, target: Column) -> tuple[Vector, Vector]:
-    rows = sample_rows(target)
-    rows = rows[~np.isnan(column.values[rows])]
-    return column.values[rows], target.values[rows]
+def _comes_from_a_fit(column: Column, target: Column, others: Sequence[Column]) -> bool:
+    """Fitted values follow from the features, and residuals from those and the target."""
+    terms = terms_of(column, [target, *(c for c in others if not naming.names_a_fit(c))])
+    if not terms:
+        return False
+    x, y = complete_cells([column, target]).T
+    residuals = x if target in terms else y - x
+    return bool(2 * abs(residuals.mean()) < residuals.std() < y.std())
+
+
+def _is_a_difference(column: Column, target: Column, others: Sequence[Column]) -> bool:
+    terms = terms_of(column, [target, *others])
+    if len(terms) != 2 or terms[0] is not target:
+        return False
+    x, y, before = complete_cells([column, *terms]).T
+    return bool(np.abs(np.abs(x) - np.abs(y - before)).mean() < MOST_UNEXPLAINED * x.std())
 
 
 def _is_a_rank(column: Column, target: Column) -> bool:
-    x, y = _in_order(column, target)
+    x, y = paired(column, target, sample_rows(target, ROWS_CHECKED))
     steps = np.diff(x[np.unique(y, return_index=True)[1]])  # ties may be ranked in any order
     is_one_way = (steps >= 0).all() or (steps <= 0).all()
     return bool(is_one_way and np.count_nonzero(steps) + 1 >= 2 * FEWEST_ROWS)
 
 
-def _cuts_into_bands(column: Column, target: Column) -> bool:
-    """As a grade cuts up the scores."""
-    x, y = _in_order(column, target)
-    bands, values = len(np.unique(x)), len(np.unique(y))
-    jumps = np.diff(y)[np.flatnonzero(np.diff(x))]
-    if not (bands > 1 and len(jumps) == bands - 1 and jumps.all()):
+def _is_a_ratio(column: Column, target: Column, others: Sequence[Column]) -> bool:
+    """A price per m² comes from the price, but pay from the pay per hour. Rounding tells which."""
+    factors = factors_of(column, [target, *others])
+    if target not in factors or not is_computed_from(column, factors):
         return False
-    # Bands touch. Groups that differ for a reason, as grades of steel do, lie apart.
-    are_touching = jumps.min() < 3 * np.ptp(y) / (values - 1)
-    return bool(are_touching and values >= 2 * max(bands, FEWEST_ROWS))
+    if len(factors) == 1 or not is_computed_from(target, [column, *factors[1:]]):
+        return True
+    x, y = complete_cells([column, target]).T
+    return _is_unrounded(x) and not _is_unrounded(y)
+
+
+def _is_unrounded(values: Vector) -> bool:
+    return np.array_equal(Rounded.of(values).rounding, Rounded.exact(values).rounding)

@@ -18,9 +18,8 @@ _PRICES = (
 )
 _SIZES = "population pop einwohner población gdp total count amount value income area volume"
 _RANKS = "rank ranking percentile place rang platz puesto 排名"
-_BANDS = "grade letter band tier bracket quartile quintile decile"
 _FITS = "fitted predicted prediction pred yhat hat ŷ residual residuals resid"
-_DIFFERENCES = "diff difference change gain improvement margin error"
+_DIFFERENCES = "diff difference change delta gain improvement margin error"
 
 
 def _words(column: Column) -> list[str]:
@@ -69,7 +68,7 @@ def names_a_fit(column: Column) -> bool:
 
 
 def names_a_difference(column: Column) -> bool:
-    return _has_one_of(_DIFFERENCES, column)
+    return _has_one_of(_DIFFERENCES, column) or "Δ" in column.name
 
 
 def names_a_result(column: Column, target: Column) -> bool:
@@ -79,4 +78,11 @@ def names_a_result(column: Column, target: Column) -> bool:
         opening and words[: len(opening)] == opening != words
         for opening in (of_target, of_target[-1:])
     )
-    return is_named_after or _has_one_of(f"{_RANKS} {_BANDS} {_FITS} {_DIFFERENCES}", column)
+    return (
+        is_named_after or names_a_rank(column) or names_a_fit(column) or names_a_difference(column)
+    )
+
+
+def names_an_input(column: Column) -> bool:
+    """Not a capital X, which is what R calls its row numbers."""
+    return column.name == "x"

@@ -16,6 +16,7 @@ from data.preparing.features import Choice, with_default_features
 from data.preparing.gaps import complete_rows
 from data.preparing.levels import find_label, levels_of
 from data.preparing.odd_values import about_codes, about_far_values
+from data.preparing.suspects import Suspects, find_suspects
 from data.preparing.targets import default_target
 from data.preparing.terms import Terms
 from data.table import Ambiguous, Answer, Column, Table
@@ -107,6 +108,10 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         notes.append(
             f"Coefficients, cost, R² and RMSE are of the logarithm of {quote(target.name)}."
         )
+    suspects = Suspects()
+    # A class that a feature gives away has no optimum, and the verdict names that feature.
+    if (settings.safeguards or settings.has_own_table) and not model.classifies:
+        suspects = find_suspects(table, target, features)
     dataset = Dataset(
         _assemble(sources, values),
         outcome,
@@ -114,8 +119,9 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         target.name,
         lines,
         classes,
-        notes=(*terms.unheeded, *choice_notes, *gap_notes, *table.notes, *notes),
+        notes=(*terms.unheeded, *suspects.notes, *choice_notes, *gap_notes, *table.notes, *notes),
         unused=unused,
+        suspects=suspects.names,
         target_is_date=is_date,
         target_is_logged=terms.logs(target),
         interactions=terms.interactions(sources),

@@ -240,6 +240,19 @@ def test_an_upload_asks_for_its_target_arrives_and_leads_on_in_one_click(app):
     expect(app.page.get_by_role("combobox", name="Target")).to_have_value("state")
 
 
+def test_a_feature_that_may_give_the_target_away_is_named_until_it_is_left_out(app):
+    hours, quiz, exam = np.random.default_rng(2).uniform(20, 90, (3, 30)).round()
+    marks = {"hours": hours, "quiz": quiz, "overall": 0.3 * quiz + 0.7 * exam, "exam": exam}
+    sidebar = app.page.get_by_test_id("stSidebar")
+    app.open()
+    app.upload("marks.csv", pd.DataFrame(marks).to_csv(index=False))
+    expect(sidebar).to_contain_text("'exam' follows from 'quiz', 'overall'")
+    app.press("Leave out overall")
+    expect(app.results).not_to_contain_text("overall")
+    expect(app.results).to_contain_text("quiz")
+    expect(sidebar).not_to_contain_text("follows from")
+
+
 def test_a_new_file_a_refused_paste_and_a_cut_off_upload_lose_nothing(app):
     app.open()
     app.upload("marks.csv", LINE)

@@ -22,7 +22,7 @@ from ui.widgets import files, text
 from ui.widgets.controls import change_button, control
 
 _MOST_NOTES = 3
-_MOST_WAYS_BACK = 4
+_MOST_BUTTONS = 4
 
 
 def source(visitor: Visitor) -> None:
@@ -113,14 +113,20 @@ def summary(experiment: Experiment) -> None:
     text.fine_print(
         [f"{rows}{held}. {sample.credit if sample else ''}", *notes[:_MOST_NOTES], *more]
     )
-    ways_back(experiment, "sidebar", _MOST_WAYS_BACK)
+    column_buttons(experiment, "sidebar", _MOST_BUTTONS)
 
 
-def ways_back(experiment: Experiment, place: str, most: int) -> None:
-    """A button for each column that the default features left out."""
-    kept = experiment.settings.kept_features
-    if unused := experiment.split.whole.unused[:most]:
-        with st.container(horizontal=True, gap="xxsmall", key=f"ways-back-{place}"):
-            for name in unused:
-                label = text.verbatim(f"Use {shortened(name)}")
-                change_button(label, {"kept_features": (*kept, name)}, key=f"use-{place}-{name}")
+def column_buttons(experiment: Experiment, place: str, most: int) -> None:
+    """To leave out a feature that is suspect, or bring back one that the defaults left out."""
+    settings, dataset = experiment.settings, experiment.split.whole
+    buttons: dict[str, tuple[str, dict[str, Any]]] = {}
+    for name in dataset.suspects[:most]:
+        others = (other for other in settings.features or dataset.column_names if other != name)
+        buttons[name] = "Leave out", settings.choosing(dataset.target_name, others)
+    for name in dataset.unused[:most]:
+        buttons[name] = "Use", {"kept_features": (*settings.kept_features, name)}
+    if buttons:
+        with st.container(horizontal=True, gap="xxsmall", key=f"column-buttons-{place}"):
+            for name, (verb, wanted) in buttons.items():
+                label = text.verbatim(f"{verb} {shortened(name)}")
+                change_button(label, wanted, key=f"column-{place}-{name}")

@@ -16,7 +16,7 @@ from data.reading import ENCODINGS
 from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
 from ui.compute.experiment import Experiment
-from ui.sidebar.data import ways_back
+from ui.sidebar.data import column_buttons
 from ui.state.visitor import Visitor
 from ui.widgets import text
 from ui.widgets.controls import change_button, control
@@ -136,7 +136,7 @@ def show(visitor: Visitor, table: Table, experiment: Experiment | None) -> None:
         [f"{size} {'The first are shown. ' * cut}{sample.credit if sample else ''}", *notes]
     )
     if experiment:
-        ways_back(experiment, "tab", _PREVIEW_COLUMNS)
+        column_buttons(experiment, "tab", _PREVIEW_COLUMNS)
     if visitor.settings.edits:
         change_button("Undo all edits", {"edits": ()})
     _left_out(table, experiment)

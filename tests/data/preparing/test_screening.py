@@ -89,7 +89,7 @@ def test_the_target_in_another_form_is_left_out_unless_it_is_all_there_is(copy):
 
 def test_a_good_predictor_is_no_copy():
     close = (PAY * RANDOM.normal(1, 0.01, ROWS)).round()
-    table = table_of(a=A, last_year=close, level=PAY // 1000, pay=PAY)
+    table = table_of(a=A, last_year=close, band=PAY // 1000, pay=PAY)
     assert chosen_columns(table, new()).unused == ()
 
 

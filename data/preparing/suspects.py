@@ -1,0 +1,55 @@
+"""Features that may give the target away, or may be its cause. Only the user knows which.
+
+A letter grade comes from the score, but a salary from the pay grade, and their values look alike.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from core.numerics.arrays import Vector
+from core.wording import quote, quoted
+from data.preparing import naming
+from data.preparing.exactness import paired, sample_rows
+from data.preparing.formulas import ROWS_CHECKED, factors_of, terms_of
+from data.table import Column, Table
+
+_FEWEST_VALUES = 10
+
+
+class Suspects(NamedTuple):
+    names: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # which say only what was measured
+
+
+def find_suspects(table: Table, target: Column, features: Sequence[Column]) -> Suspects:
+    if len(features) < 2 or target.kind == "text":
+        return Suspects()
+    sources = []
+    if not naming.names_a_target(target, table):  # the y of an exercise is meant to be exact
+        sources = terms_of(target, features) or factors_of(target, features)
+    rows = sample_rows(target, ROWS_CHECKED)
+    bands = [c for c in features if c not in sources and _are_bands(*paired(c, target, rows))]
+
+    name, notes = quote(target.name), []
+    if sources:
+        notes.append(f"{name} follows from {quoted(c.name for c in sources)}, to within rounding.")
+    if bands:
+        notes.append(f"{name} alone tells the value of {quoted(c.name for c in bands)}.")
+    if not notes:
+        return Suspects()
+    notes.append(f"A column that was worked out from {name} makes the fit look better than it is.")
+    return Suspects(tuple(column.name for column in [*sources, *bands]), (" ".join(notes),))
+
+
+def _are_bands(x: Vector, y: Vector) -> bool:
+    """Whether each value of x has a range of the sorted y to itself, as a grade has of scores."""
+    edges = np.flatnonzero(np.diff(x))
+    if not 0 < len(edges) < len(x) / 2 or len(edges) >= len(np.unique(x)):
+        return False
+    jumps, values = np.diff(y)[edges], len(np.unique(y))
+    if values < max(2 * len(edges) + 2, _FEWEST_VALUES):
+        return False
+    # Bands touch. Groups that differ for a reason, as grades of steel do, tend to lie apart.
+    return bool(0 < jumps.min() < 3 * np.ptp(y) / values)
