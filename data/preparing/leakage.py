@@ -80,9 +80,9 @@ def _is_a_result(column: Column, target: Column, columns: Sequence[Column]) -> b
 def _comes_from_a_fit(column: Column, target: Column, others: Sequence[Column]) -> bool:
     """Fitted values follow from the features, and residuals from those and the target."""
     terms = terms_of(column, [target, *(c for c in others if not naming.names_a_fit(c))])
-    if not terms:
-        return False
     x, y = complete_cells([column, target]).T
+    if not terms or len(y) < FEWEST_ROWS:
+        return False
     residuals = x if target in terms else y - x
     return bool(2 * abs(residuals.mean()) < residuals.std() < y.std())
 

@@ -16,6 +16,7 @@ from data.preparing.formulas import ROWS_CHECKED, factors_of, terms_of
 from data.table import Column, Table
 
 _FEWEST_VALUES = 10
+_FEWEST_APART = 3  # rows; a flag on one or two may lie at an end by chance
 
 
 class Suspects(NamedTuple):
@@ -39,14 +40,17 @@ def find_suspects(table: Table, target: Column, features: Sequence[Column]) -> S
         notes.append(f"{name} alone tells the value of {quoted(c.name for c in bands)}.")
     if not notes:
         return Suspects()
-    notes.append(f"A column that was worked out from {name} makes the fit look better than it is.")
-    return Suspects(tuple(column.name for column in [*sources, *bands]), (" ".join(notes),))
+    notes.append(f"If a column was worked out from {name}, leave it out.")
+    return Suspects(tuple(column.name for column in [*bands, *sources]), (" ".join(notes),))
 
 
 def _are_bands(x: Vector, y: Vector) -> bool:
     """Whether each value of x has a range of the sorted y to itself, as a grade has of scores."""
     edges = np.flatnonzero(np.diff(x))
-    if not 0 < len(edges) < len(x) / 2 or len(edges) >= len(np.unique(x)):
+    if not 0 < len(edges) < len(x) / 2:
+        return False
+    sizes = np.unique(x, return_counts=True)[1]
+    if len(edges) >= len(sizes) or len(x) - sizes.max() < _FEWEST_APART:
         return False
     jumps, values = np.diff(y)[edges], len(np.unique(y))
     if values < max(2 * len(edges) + 2, _FEWEST_VALUES):

@@ -107,6 +107,16 @@ def test_groups_that_lie_apart_or_share_a_value_are_no_bands(random):
         assert fit({"age": AGE, "grade": grade, "rent": target}).notes == ()
 
 
+def test_a_flag_on_one_extreme_row_is_no_band():
+    assert fit({"area": AREA, "villa": 1 * (RENT.max() == RENT), "rent": RENT}).notes == ()
+
+
+def test_a_prediction_for_only_the_rows_without_a_target_is_just_a_gap():
+    is_known = np.arange(ROWS) % 2 == 0
+    columns = {"rent": np.where(is_known, RENT, np.nan), "pred": np.where(is_known, np.nan, FITTED)}
+    assert fit({"area": AREA, **columns}).column_names == ("area",)
+
+
 @pytest.mark.parametrize("rows", [6, ROWS])
 def test_the_trials_of_an_average_are_left_out(rows, random):
     length = np.linspace(0.2, 1.2, rows).round(2)
