@@ -99,7 +99,9 @@ def _is_a_rank(column: Column, target: Column) -> bool:
     x, y = paired(column, target, sample_rows(target, ROWS_CHECKED))
     steps = np.diff(x[np.unique(y, return_index=True)[1]])  # ties may be ranked in any order
     is_one_way = (steps >= 0).all() or (steps <= 0).all()
-    return bool(is_one_way and np.count_nonzero(steps) + 1 >= 2 * FEWEST_ROWS)
+    # A rank changes with nearly every value, or a percentile often. An officer's rank does not.
+    fewest = np.clip(len(steps) / 2, 2 * FEWEST_ROWS, 50)
+    return bool(is_one_way and np.count_nonzero(steps) + 1 >= fewest)
 
 
 def _is_a_ratio(column: Column, target: Column, others: Sequence[Column]) -> bool:

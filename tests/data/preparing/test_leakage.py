@@ -71,6 +71,7 @@ def test_a_name_alone_leaves_nothing_out(name, random):
         {"temperature change": AREA, "pressure": (101.3 + 0.37 * AREA).round(3)},
         {"predicted °C": AREA, "predicted °F": 1.8 * AREA + 32, "sales": RENT},
         {"glucose": AREA, "fructose": AGE, "residual sugar": AREA + AGE, "taste": RENT},
+        {"rank": AREA // 10, "salary": 5000 * (AREA // 10) + 20 * AGE},
         {"x": np.arange(ROWS) + 1, "y": 2 * np.arange(ROWS) + 3},
     ],
     ids=lambda causes: next(iter(causes)),
