@@ -301,6 +301,11 @@ class Settings:
         return self.sample == UPLOAD or self.sample.startswith("class:")
 
     @property
+    def screens_features(self) -> bool:
+        """The samples are known. A stored link without safeguards is still told what is found."""
+        return self.safeguards or self.has_own_table
+
+    @property
     def is_tuned_by_hand(self) -> bool:
         return any(getattr(self, name) is not None for name in TUNING)
 

@@ -43,7 +43,7 @@ def with_default_features(table: Table, target: Column, settings: Settings) -> C
         )
     skipped = _unfit(table, candidates, settings.safeguards)
     harmful: Reasons = {}
-    if settings.safeguards or settings.has_own_table:
+    if settings.screens_features:
         harmful = _harmful(table, target, [c for c in candidates if c.name not in skipped])
     unused = harmful | skipped if settings.safeguards else skipped
     unused = {name: why for name, why in unused.items() if name not in settings.kept_features}
@@ -65,50 +65,59 @@ def _unfit(table: Table, candidates: Sequence[Column], safeguards: bool) -> Reas
     reasons = {
         column.name: reason
         for column in candidates
-        if not (safeguards and (awaits_formulas(column) or _is_a_setting(column, table)))
         if (reason := reason_to_skip(column, table))
+        if not (safeguards and _only_looks_unfit(column, reason))
     }
     if len(reasons) == len(candidates):  # a poor feature is better than none
         del reasons[max(candidates, key=lambda c: (c.kind != "text", len(present(c)))).name]
     return reasons
 
 
-def _is_a_setting(column: Column, table: Table) -> bool:
+def _only_looks_unfit(column: Column, reason: str) -> bool:
     """Voltage (V) may well run 1, 2, 3, and so may x. Row numbers have no unit."""
     is_a_variable = column.name.endswith((")", "]")) or naming.names_an_input(column)
-    return is_a_variable and reason_to_skip(column, table) == ROW_NUMBERS
+    return awaits_formulas(column) or (is_a_variable and reason == ROW_NUMBERS)
 
 
 def _harmful(table: Table, target: Column, columns: list[Column]) -> Reasons:
     """Each rule in turn, unless it would leave no feature that varies."""
     reasons: Reasons = {}
-
-    def leave_out(found: Reasons) -> list[Column]:
+    for rule in _hidden, _distrusted, _copies, _results, _parts, _gappiest:
+        found = rule(table, target, columns)
         rest = [column for column in columns if column.name not in found]
-        if not any(map(varies, rest)):
-            return columns
-        reasons.update(found)
-        return rest
-
-    distrusted = {c: why for c in columns if (why := reason_to_distrust(c, table))}
-    columns = leave_out({c.name: why for c, why in distrusted.items() if c.is_hidden})
-    columns = leave_out({c.name: why for c, why in distrusted.items()})
-
-    def because(why: str, found: list[Column]) -> Reasons:
-        return {column.name: why for column in found}
-
-    name = quote(target.name)
-    columns = leave_out(because(f"it matches {name} as a copy would", copies_of(target, columns)))
-    why = f"it looks worked out from {name}"
-    columns = leave_out(because(why, results_of(target, columns)))
-    if not naming.names_a_target(target, table):  # y = a + b is a law, and a and b its causes
-        why = f"part of a sum or mean that gives {name}"
-        columns = leave_out(because(why, parts_of(target, columns)))
-    leave_out(_gappiest(target, columns))
+        if any(map(varies, rest)):
+            columns = rest
+            reasons |= found
     return reasons
 
 
-def _gappiest(target: Column, columns: list[Column]) -> Reasons:
+def _hidden(table: Table, target: Column, columns: list[Column]) -> Reasons:
+    """On their own first, so that they go even where the other distrusted columns must stay."""
+    return _distrusted(table, target, [column for column in columns if column.is_hidden])
+
+
+def _distrusted(table: Table, target: Column, columns: list[Column]) -> Reasons:
+    return {column.name: why for column in columns if (why := reason_to_distrust(column, table))}
+
+
+def _copies(table: Table, target: Column, columns: list[Column]) -> Reasons:
+    why = f"it matches {quote(target.name)} as a copy would"
+    return {column.name: why for column in copies_of(target, columns)}
+
+
+def _results(table: Table, target: Column, columns: list[Column]) -> Reasons:
+    why = f"it looks worked out from {quote(target.name)}"
+    return {column.name: why for column in results_of(target, columns)}
+
+
+def _parts(table: Table, target: Column, columns: list[Column]) -> Reasons:
+    if naming.names_a_target(target, table):  # y = a + b is a law, and a and b its causes
+        return {}
+    why = f"part of a sum or mean that gives {quote(target.name)}"
+    return {column.name: why for column in parts_of(target, columns)}
+
+
+def _gappiest(table: Table, target: Column, columns: list[Column]) -> Reasons:
     has_target = ~np.isnan(target.values)
     # A column in doubt is asked about, and its gaps may then be gone.
     gaps = {c.name: np.flatnonzero(np.isnan(c.values) & has_target) for c in columns if not c.doubt}

@@ -29,6 +29,7 @@ def is_computed_from(result: Column, factors: Sequence[Column]) -> bool:
 
 
 def complete_cells(columns: Sequence[Column]) -> Matrix:
+    """The rows to check that have no gap, by rising value of the first column."""
     rows = sample_rows(columns[0], ROWS_CHECKED)
     cells = np.column_stack([column.values[rows] for column in columns])
     return cells[~np.isnan(cells).any(axis=1)]
@@ -39,7 +40,7 @@ def _sources(result: Column, columns: Sequence[Column], in_logs: bool) -> list[C
     if in_logs:
         rows = rows[result.values[rows] > 0]
     columns = [column for column in columns if column.kind != "text"]
-    if result.kind == "text" or len(rows) < FEWEST_ROWS or not columns:
+    if len(rows) < FEWEST_ROWS or not columns:
         return []
     x, y = np.column_stack([column.values[rows] for column in columns]), result.values[rows]
     if in_logs:

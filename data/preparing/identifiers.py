@@ -73,9 +73,10 @@ def is_long_key(column: Column, table: Table) -> bool:
     if not steps.all() or high < 1.01 * low:
         return lengths <= 1
     is_steady = np.median(np.abs(np.diff(steps))) < 0.3 * np.median(steps)
+    if is_steady or lengths > (low >= 1e8):
+        return False
     others = (c.values[:5000] for c in table.columns if c.kind == "number" and c is not column)
-    is_telling = any(_go_together(top, other) for other in others)
-    return lengths <= (low >= 1e8) and not (is_steady or is_telling)
+    return not any(_go_together(top, other) for other in others)
 
 
 def _go_together(values: Vector, others: Vector) -> bool:

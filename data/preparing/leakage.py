@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from core.numerics.arrays import Matrix, Vector
 from data.preparing import naming
-from data.preparing.exactness import FEWEST_ROWS, MOST_UNEXPLAINED, Rounded, paired, sample_rows
+from data.preparing.exactness import FEWEST_ROWS, MOST_UNEXPLAINED, Rounded, sample_rows
 from data.preparing.formulas import (
     ROWS_CHECKED,
     complete_cells,
@@ -96,7 +96,7 @@ def _is_a_difference(column: Column, target: Column, others: Sequence[Column]) -
 
 
 def _is_a_rank(column: Column, target: Column) -> bool:
-    x, y = paired(column, target, sample_rows(target, ROWS_CHECKED))
+    y, x = complete_cells([target, column]).T
     steps = np.diff(x[np.unique(y, return_index=True)[1]])  # ties may be ranked in any order
     is_one_way = (steps >= 0).all() or (steps <= 0).all()
     # A rank changes with nearly every value, or a percentile often. An officer's rank does not.

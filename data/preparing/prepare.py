@@ -25,9 +25,13 @@ _FEW_CATEGORIES = 5
 _AFFIRMATIVE = {"yes", "y", "true", "t"}
 
 
-def chosen_columns(table: Table, settings: Settings) -> Choice:
+def chosen_target(table: Table, settings: Settings) -> Column:
     wanted = default_target(table, settings) if settings.target is None else settings.target
-    target = table.column(wanted)
+    return table.column(wanted)
+
+
+def chosen_columns(table: Table, settings: Settings) -> Choice:
+    target = chosen_target(table, settings)
     if settings.features is None:
         return with_default_features(table, target, settings)
     names = (table.column(name).name for name in settings.features)
@@ -110,7 +114,7 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         )
     suspects = Suspects()
     # A class that a feature gives away has no optimum, and the verdict names that feature.
-    if (settings.safeguards or settings.has_own_table) and not model.classifies:
+    if settings.screens_features and not model.classifies:
         suspects = find_suspects(table, target, features)
     dataset = Dataset(
         _assemble(sources, values),

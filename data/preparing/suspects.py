@@ -25,7 +25,7 @@ class Suspects(NamedTuple):
 
 
 def find_suspects(table: Table, target: Column, features: Sequence[Column]) -> Suspects:
-    if len(features) < 2 or target.kind == "text":
+    if len(features) < 2:
         return Suspects()
     sources = []
     if not naming.names_a_target(target, table):  # the y of an exercise is meant to be exact

@@ -12,7 +12,7 @@ from core.objective.models import MODELS
 from core.settings import Settings
 from core.wording import quote
 from data.preparing.columns import suits
-from data.preparing.prepare import chosen_columns
+from data.preparing.prepare import chosen_target
 from data.preparing.targets import default_target
 from data.samples import SAMPLE_FOR, SAMPLES, with_sample_columns
 from data.table import Ambiguous, Table
@@ -110,7 +110,7 @@ def _refusal(visitor: Visitor, refusal: InputError) -> None:
 
 
 def _other_targets(table: Table, settings: Settings) -> None:
-    refused = chosen_columns(table, with_sample_columns(settings)).target
+    refused = chosen_target(table, with_sample_columns(settings)).name
     for label, wanted in target_bar.to_classify(table, settings, refused):
         change_button(text.verbatim(label), wanted, type="primary")
     target = default_target(table, replace(settings, features=None))
