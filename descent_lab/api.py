@@ -27,7 +27,10 @@ from ui.panels.own_loop import loop_ghost
 from ui.panels.scene import Composer, Gesture, Scene
 from ui.views import compose_scene
 
-_SAID_BY_THE_DATA = ("target", "guess", "safeguards", "kept_features", "edits", "file")
+_SAID_BY_THE_DATA = (
+    *("target", "guess", "safeguards", "kept_features", "dropped_features"),
+    *("edits", "file"),
+)
 _OF_THE_PAGE = ("present", *GUESSED)
 _OF_SURFACES = ("surface", "formula", "reach", "many_starts")
 _OPTIONS = [

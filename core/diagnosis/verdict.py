@@ -200,8 +200,7 @@ class Diagnosis:
         remedies = [Remedy(f"Add a penalty, λ = {figure(strength)}", penalize)]
         if giveaway := dataset.giveaway:
             cause = f"{quote(giveaway)} gives the target away"
-            others = [name for name in dataset.column_names if name != giveaway]
-            changes = self.settings.choosing(dataset.target_name, others)
+            changes = self.settings.leaving_out(giveaway, dataset.target_name, dataset.column_names)
             remedies.insert(0, Remedy(f"Leave out {quote(giveaway)}", changes))
         elif terms and dataset.width > 1:
             cause = f"{quote(terms[0])} alone separates the classes, ties aside"

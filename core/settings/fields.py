@@ -54,7 +54,7 @@ _TABLE = (
     *TERM_SETTINGS,
     *(*BY_COLUMN, "reading", "file", "target", "guess", "features", "categorical", "positive"),
     *("degree", "standardize", "strength", "delta", "steps"),
-    *("safeguards", "kept_features", *GUESSED),
+    *("safeguards", "kept_features", "dropped_features", *GUESSED),
 )
 
 
@@ -116,6 +116,9 @@ class Settings:
         BY_COLUMN,
     )
     kept_features: tuple[str, ...] = setting(  # that the defaults would leave out
+        "dataset", (), several(text), outdates=BY_COLUMN
+    )
+    dropped_features: tuple[str, ...] = setting(  # that the defaults would keep
         "dataset", (), several(text), outdates=BY_COLUMN
     )
     categorical: tuple[str, ...] = setting(
@@ -324,6 +327,17 @@ class Settings:
         """The changes that choose other features for the target that is already in use."""
         return {"target": target, "features": tuple(features), "positive": self.positive}
 
+    def leaving_out(self, name: str, target: str, features: Iterable[str]) -> dict[str, Any]:
+        """The changes that drop one feature. Default ones stay defaults, and follow the target."""
+        if self.safeguards and self.features is None:
+            return {"dropped_features": (*self.dropped_features, name)}
+        return self.choosing(target, (other for other in features if other != name))
+
+    def bringing_back(self, name: str) -> dict[str, Any]:
+        """The changes that add a column to the default features."""
+        dropped = tuple(other for other in self.dropped_features if other != name)
+        return {"kept_features": (*self.kept_features, name), "dropped_features": dropped}
+
     @property
     def named_columns(self) -> dict[str, tuple[str, ...]]:
         """By the setting that names them."""
@@ -331,6 +345,7 @@ class Settings:
             "target": () if self.target is None else (self.target,),
             "features": self.features or (),
             "kept_features": self.kept_features,
+            "dropped_features": self.dropped_features,
             "categorical": self.categorical,
             "log": self.log,
             "interactions": tuple(name for pair in self.interactions for name in pair),

@@ -47,6 +47,7 @@ def with_default_features(table: Table, target: Column, settings: Settings) -> C
         harmful = _harmful(table, target, [c for c in candidates if c.name not in skipped])
     unused = harmful | skipped if settings.safeguards else skipped
     unused = {name: why for name, why in unused.items() if name not in settings.kept_features}
+    unused |= {c.name: "your choice" for c in candidates if c.name in settings.dropped_features}
     notes = _notes("Not used as a feature", unused)
     if not settings.safeguards:
         notes += _notes("This link or lesson uses a doubtful feature", harmful)

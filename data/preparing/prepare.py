@@ -198,7 +198,7 @@ def _lost_classes(
         f"{quoted(labels)}. Leave that feature out, or fill its gaps."
     )
     if len(left) < 2 or settings.positive in labels:
-        others = settings.choosing(target.name, (c.name for c in features if c is not blamed))
+        others = settings.leaving_out(blamed.name, target.name, (c.name for c in features))
         raise Mendable(finding, f"Leave out {blamed.name}", others)
     return [finding]
 

@@ -109,7 +109,8 @@ def summary(experiment: Experiment) -> None:
     rows = count(len(split.design.dataset), "row") + " fitted"
     held = f", {len(split.held_rows):,} held out" * bool(len(split.held_rows))
     notes = split.whole.notes
-    more = ["The Data tab has more."] * (len(notes) > _MOST_NOTES)
+    buttons = max(len(split.whole.suspects), len(split.whole.unused))
+    more = ["The Data tab has more."] if len(notes) > _MOST_NOTES or buttons > _MOST_BUTTONS else []
     text.fine_print(
         [f"{rows}{held}. {sample.credit if sample else ''}", *notes[:_MOST_NOTES], *more]
     )
@@ -121,10 +122,10 @@ def column_buttons(experiment: Experiment, place: str, most: int) -> None:
     settings, dataset = experiment.settings, experiment.split.whole
     buttons: dict[str, tuple[str, dict[str, Any]]] = {}
     for name in dataset.suspects[:most]:
-        others = (other for other in settings.features or dataset.column_names if other != name)
-        buttons[name] = "Leave out", settings.choosing(dataset.target_name, others)
+        features = settings.features or dataset.column_names
+        buttons[name] = "Leave out", settings.leaving_out(name, dataset.target_name, features)
     for name in dataset.unused[:most]:
-        buttons[name] = "Use", {"kept_features": (*settings.kept_features, name)}
+        buttons[name] = "Use", settings.bringing_back(name)
     if buttons:
         with st.container(horizontal=True, gap="xxsmall", key=f"column-buttons-{place}"):
             for name, (verb, wanted) in buttons.items():

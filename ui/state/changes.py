@@ -60,6 +60,7 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
         features=(features or None) if missing else features,
         target_is_guessed=settings.target_is_guessed and settings.target in known,
         kept_features=tuple(known[name] for name in settings.kept_features if name in known),
+        dropped_features=tuple(known[name] for name in settings.dropped_features if name in known),
         categorical=tuple(known[name] for name in settings.categorical if name in known),
         log=tuple(known[name] for name in settings.log if name in known),
         interactions=tuple(

@@ -16,7 +16,8 @@ Choices = dict[str, Any]
 _OF_THE_TABLE = ("sample", "file", "reading", "safeguards")
 FOLLOW_THE_USER = (
     *_OF_THE_TABLE,
-    *("target", "features", "kept_features", "categorical", "positive", *TERM_SETTINGS),
+    *("target", "features", "kept_features", "dropped_features", "categorical", "positive"),
+    *TERM_SETTINGS,
 )
 _NO_COLUMNS = {"target": None, "features": None, "positive": None}
 

@@ -21,8 +21,8 @@ from ui.views import surfaces
 _VIEWS = {name: import_module(f"{__name__}.{name}") for name in (*VIEW_NAMES, "race")}
 # Changing one of these is a new story, played from the start. Other changes keep the playhead.
 _RESTARTS = (
-    *("sample", "model", "target", "features", "kept_features", "positive", "standardize"),
-    *("intercept", "solver", "schedule", "random_start", "seed", "entrants"),
+    *("sample", "model", "target", "features", "kept_features", "dropped_features", "positive"),
+    *("standardize", "intercept", "solver", "schedule", "random_start", "seed", "entrants"),
     *TERM_SETTINGS,
 )
 

@@ -6,7 +6,7 @@ import pytest
 from core.diagnosis.verdict import Diagnosis
 from core.settings import UPLOAD, Settings
 from tests.ui.making import arrive, as_csv, bring
-from ui.state import links
+from ui.state import changes, links
 from ui.state.visitor import Visitor
 
 RANDOM = np.random.default_rng(5)
@@ -142,3 +142,24 @@ def test_marks_that_were_predicted_do_not_become_the_classes_of_the_next_page():
     visitor.change({"target": "mark", "target_is_guessed": False})
     visitor.enter("logistic", Settings(model="logistic"), {}, "menu")
     assert visitor.experiment().settings.target == "sick"
+
+
+def test_leaving_one_feature_out_changes_no_other_and_can_be_undone():
+    visitor = after_upload(as_csv(n=range(120), a=A, b=B, dear=PRICE > 22, price=PRICE).encode())
+    dataset = visitor.experiment().split.whole
+    assert dataset.suspects == ("dear",)
+    visitor.change(visitor.settings.leaving_out("dear", "price", dataset.column_names))
+    for target in "a", "price":
+        visitor.change(changes.retargeted(visitor.settings, target))
+        dataset = visitor.experiment().split.whole
+    assert (dataset.column_names, dataset.unused) == (("a", "b"), ("n", "dear"))
+    visitor.change(visitor.settings.bringing_back("dear"))
+    assert visitor.experiment().split.whole.column_names == ("a", "b", "dear")
+
+
+def test_the_verdicts_way_to_leave_a_feature_out_keeps_the_default_features_too():
+    content = as_csv(n=range(120), a=A, price=PRICE, dear=PRICE > 20).encode()
+    visitor = after_upload(content, "logistic")
+    visitor.change(verdict_of(visitor).remedy.changes)
+    dataset = visitor.experiment().split.whole
+    assert (dataset.column_names, dataset.unused) == (("a",), ("n", "price"))

@@ -29,7 +29,7 @@ EVERYTHING = Settings().changed(
         "surface": "typed", "formula": "x+y & 1", "reach": 2, "many_starts": True,
         "along": 1, "table_units": True, "predictions": True, "by_passes": True,
         "log": ["a,b"], "interactions": [["a,b", "null"]], "baselines": {"null": "1 & 2"},
-        "by_scaling": True, "safeguards": True, "kept_features": ["id"],
+        "by_scaling": True, "safeguards": True, "kept_features": ["id"], "dropped_features": ["z"],
     }
 )  # fmt: skip
 
