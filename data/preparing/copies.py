@@ -31,9 +31,7 @@ def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
         return is_paired and len(y) >= FEWEST_ROWS * groups
     if not _keeps_the_order(x, y):
         return False
-    if naming.names_an_input(column) or (
-        _is_set_by_design(column) and not _is_set_by_design(target)
-    ):
+    if _is_a_cause(column, target):
         return False
     x_plain, y_plain = Rounded.of(x), Rounded.of(y)
     pairs = [(x_plain, log) for log in _logs(y_plain)] + [(log, y_plain) for log in _logs(x_plain)]
@@ -56,12 +54,24 @@ def _keeps_the_order(x: Vector, y: Vector) -> bool:
     return bool(min(ups, downs) <= _FEW_SLIPS < max(ups, downs))
 
 
-def _is_set_by_design(column: Column) -> bool:
-    """A clock, or a setting that is raised in even steps, is a cause however exact its effect."""
+def _is_a_cause(column: Column, target: Column) -> bool:
+    """A clock, or a setting that is raised in even steps, is one however exact its effect."""
+    if naming.names_an_input(column):
+        return True
+    if _has_even_steps(target):
+        return False
+    # A period T that grows with the length of a pendulum only looks like a clock.
+    return _has_even_steps(column) or (_is_a_clock(column) and not _is_a_clock(target))
+
+
+def _has_even_steps(column: Column) -> bool:
     steps = np.diff(column.values[:50])
-    if naming.TIME.match(column.name):
-        return bool((steps >= 0).mean() > 0.7)  # it may start again for each trial
     return bool(steps[0] and np.allclose(steps, steps[0], atol=0))
+
+
+def _is_a_clock(column: Column) -> bool:
+    rises = np.diff(column.values[:50]) >= 0
+    return bool(naming.TIME.match(column.name) and rises.mean() > 0.7)  # it may start again
 
 
 def _is_a_change_of_units(x: Vector, y: Vector) -> bool:

@@ -68,6 +68,10 @@ def _is_a_result(column: Column, target: Column, columns: Sequence[Column]) -> b
     if "text" in (column.kind, target.kind):
         return False
     others = [other for other in columns if other is not column]
+    if naming.names_a_residual(column):
+        fitted = [other for other in others if naming.names_a_fit(other)]
+        if _is_a_difference(column, target, fitted):
+            return True
     if naming.names_a_fit(column):
         return _comes_from_a_fit(column, target, others)
     if naming.names_a_difference(column):

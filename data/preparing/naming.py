@@ -18,7 +18,8 @@ _PRICES = (
 )
 _SIZES = "population pop einwohner población gdp total count amount value income area volume"
 _RANKS = "rank ranking percentile place rang platz puesto 排名"
-_FITS = "fitted predicted prediction pred yhat hat ŷ residual residuals resid"
+_RESIDUALS = "residual residuals resid"
+_FITS = f"fitted predicted prediction pred yhat hat ŷ {_RESIDUALS}"
 _DIFFERENCES = "diff difference change delta gain improvement margin error"
 
 
@@ -65,6 +66,10 @@ def names_a_rank(column: Column) -> bool:
 
 def names_a_fit(column: Column) -> bool:
     return _has_one_of(_FITS, column)
+
+
+def names_a_residual(column: Column) -> bool:
+    return _has_one_of(_RESIDUALS, column)
 
 
 def names_a_difference(column: Column) -> bool:

@@ -35,12 +35,14 @@ def find_suspects(table: Table, target: Column, features: Sequence[Column]) -> S
 
     name, notes = quote(target.name), []
     if sources:
-        notes.append(f"{name} follows from {quoted(c.name for c in sources)}, to within rounding.")
+        names = quoted(column.name for column in sources)
+        notes.append(f"{name} can be calculated from {names}, to within rounding.")
     if bands:
-        notes.append(f"{name} alone tells the value of {quoted(c.name for c in bands)}.")
+        names = quoted(column.name for column in bands)
+        notes.append(f"Each value of {names} has its own range of {name}.")
     if not notes:
         return Suspects()
-    notes.append(f"If a column was worked out from {name}, leave it out.")
+    notes.append(f"Keep a column that causes {name}, but not one that was made from it.")
     return Suspects(tuple(column.name for column in [*bands, *sources]), (" ".join(notes),))
 
 

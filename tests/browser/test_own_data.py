@@ -246,11 +246,13 @@ def test_a_feature_that_may_give_the_target_away_is_named_until_it_is_left_out(a
     sidebar = app.page.get_by_test_id("stSidebar")
     app.open()
     app.upload("marks.csv", pd.DataFrame(marks).to_csv(index=False))
-    expect(sidebar).to_contain_text("'exam' follows from 'quiz', 'overall'")
+    expect(sidebar).to_contain_text("'exam' can be calculated from 'quiz', 'overall'")
     app.press("Leave out overall")
     expect(app.results).not_to_contain_text("overall")
     expect(app.results).to_contain_text("quiz")
-    expect(sidebar).not_to_contain_text("follows from")
+    expect(sidebar).not_to_contain_text("can be calculated from")
+    app.press("Use overall")
+    expect(app.results).to_contain_text("overall")
 
 
 def test_a_new_file_a_refused_paste_and_a_cut_off_upload_lose_nothing(app):

@@ -99,7 +99,7 @@ def test_any_column_keeps_the_order_of_two_values_so_that_shows_no_rank(random):
 def test_bands_of_the_target_may_be_its_cause_so_they_are_kept_and_named(bands):
     dataset = fit({"area": AREA, "Stufe": bands, "rent": RENT})
     assert (dataset.unused, dataset.suspects) == ((), ("Stufe",))
-    assert dataset.notes[0].startswith("'rent' alone tells the value of 'Stufe'.")
+    assert dataset.notes[0].startswith("Each value of 'Stufe' has its own range of 'rent'.")
 
 
 def test_groups_that_lie_apart_or_share_a_value_are_no_bands(random):
@@ -151,7 +151,9 @@ def test_an_exact_formula_is_kept_and_named_whoever_chose_the_features(result, f
     columns = {"mass": AREA, "other": OTHER, "pull": AGE, "force": result}
     dataset = fit(columns, "force", features=features)
     assert (dataset.unused, dataset.suspects) == ((), ("mass", "pull"))
-    assert dataset.notes[0].startswith("'force' follows from 'mass', 'pull', to within rounding.")
+    assert dataset.notes[0].startswith(
+        "'force' can be calculated from 'mass', 'pull', to within rounding."
+    )
 
 
 def test_a_formula_that_fails_in_a_rare_row_is_not_stated(random):
@@ -192,3 +194,17 @@ def test_two_rare_flags_that_mostly_agree_are_no_copies(random):
     hurt = (row % 20 == 0).astype(int)
     columns = {"a": random.normal(size=2000), "hurt": hurt, "died": hurt * (row > 200)}
     assert fit(columns, "died").unused == ()
+
+
+def test_an_evenly_stepped_cause_stays_though_the_target_is_named_like_a_clock(random):
+    length = np.arange(2, 14) / 10
+    squared = 4 * length + random.normal(0, 0.01, 12)
+    assert fit({"length": length, "other": OTHER[:12], "T^2": squared}, "T^2").unused == ()
+
+
+def test_the_residuals_of_a_short_worksheet_are_left_out(random):
+    x = np.arange(1, 13)
+    y = (3 + 2 * x + random.normal(size=12)).round(1)
+    fitted = np.polyval(np.polyfit(x, y, 1), x).round(2)
+    columns = {"x": x, "y": y, "xy": x * y, "y_hat": fitted, "residual": (y - fitted).round(2)}
+    assert fit(columns, "y").unused == ("y_hat", "residual")
