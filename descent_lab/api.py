@@ -14,6 +14,7 @@ from core.diagnosis.verdict import Diagnosis
 from core.errors import InputError
 from core.fitting.report import Report, report
 from core.numerics.arrays import Vector
+from core.objective.conventions import conventions, mix_from_sklearn
 from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings, checked
 from core.settings.fields import GUESSED
@@ -74,7 +75,29 @@ def _experiment(X: Any, y: Any, options: dict[str, Any]) -> tuple[Experiment, La
     prepared = Prepared.of(table, settings)
     if prepared.unedited.unheeded:
         raise InputError(prepared.unedited.unheeded[0])
-    return prepared.experiment(settings), layout
+    return _in_own_convention(prepared.experiment(settings)), layout
+
+
+def _in_own_convention(experiment: Experiment) -> Experiment:
+    """A `strength` and `l1_ratio` given in another tool's terms, as λ and ρ."""
+    settings = experiment.settings
+    if settings.convention == "lambda":
+        return experiment
+    problem = experiment.posed.problem
+    if settings.convention == "scikit-learn" and settings.l1_ratio is not None:
+        experiment = experiment.but(l1_ratio=mix_from_sklearn(settings.l1_ratio, problem))
+        problem = experiment.posed.problem
+    unit = conventions(problem).get(settings.convention)
+    if unit is None:
+        raise InputError(
+            f"'convention' is '{settings.convention}', which has no name for this penalty. "
+            "Leave it out, and give 'strength' as λ."
+        )
+    if settings.strength is None:
+        return experiment
+    if unit.is_inverse and not settings.strength:
+        raise InputError(f"'strength' is scikit-learn's {unit.symbol} here, so it must be above 0.")
+    return experiment.but(strength=unit.to_strength(settings.strength))
 
 
 def _compose(experiment: Experiment, gesture: Gesture) -> Scene:

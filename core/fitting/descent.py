@@ -7,6 +7,7 @@ import numpy as np
 
 from core import progress
 from core.errors import InputError
+from core.exact.optimum import Optimum
 from core.fitting.fit import Fit
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
@@ -129,6 +130,13 @@ class Descent:
         """In the user's units and, for softmax, centred as the optimum is."""
         problem = self.fit.problem
         return problem.basis.to_user(problem.centred(self.trace.thetas[frames]))
+
+    @property
+    def end(self) -> Optimum:
+        """Where it has got to, to stand in for an optimum where there is none."""
+        frame = 0 if self.trace.status == "diverged" else -1
+        theta = self.fit.problem.centred(self.trace.thetas[frame])
+        return Optimum(theta, self.coefficients(frame), float(self.trace.costs[frame]), "separable")
 
     @property
     def is_running(self) -> bool:

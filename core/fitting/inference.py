@@ -12,8 +12,7 @@ from core.numerics.distributions import critical_value, two_sided_p
 from core.objective.problem import Problem
 
 LEVEL = 0.95
-# Condition numbers of a Hessian: from which its inverse has lost half its digits, and nearly all.
-_NARROW, _LOST = 1e8, 1e14
+_NARROW = 1e8  # the condition number from which the inverse of a Hessian has lost half its digits
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +48,7 @@ class Uncertainty:
         if kind == "likelihood":
             theta = fit.problem.basis.convert(optimum.theta, problem.basis)
             root = _inverse_root(problem, theta, optimum.hessian)
-            return None if root is None else cls(root / problem.rows**0.5, freedom, None)
+            return cls(root / problem.rows**0.5, freedom, None)
         spread = (2 * optimum.cost / freedom) ** 0.5
         root = np.linalg.inv(triangular_factor(problem)[0]).T * spread
         return cls(root, freedom, spread * problem.rows**0.5)
@@ -73,24 +72,35 @@ def infer(fit: Fit) -> Inference | None:
     return Inference(errors, coefficients - margin, coefficients + margin, np.array(p_values))
 
 
-def _inverse_root(problem: Problem, theta: Vector, hessian: Matrix | None) -> Matrix | None:
+def _inverse_root(problem: Problem, theta: Vector, hessian: Matrix | None) -> Matrix:
     """B with BᵀB the inverse Hessian, less the directions that move all classes together."""
     values, directions = np.linalg.eigh(problem.hessian(theta) if hessian is None else hessian)
     flat = problem.basis.size if problem.loss.outputs > 1 else 0
-    if not flat and values[0] * _NARROW < values[-1]:
-        return np.linalg.inv(_weighted_triangle(problem, theta)).T
-    if values[flat] * _LOST < values[-1]:
-        return None
-    root: Matrix = (directions[:, flat:] / np.sqrt(values[flat:])).T
-    return root
+    if values[flat] * _NARROW > values[-1]:
+        return np.asarray(directions[:, flat:] / np.sqrt(values[flat:])).T
+    contrasts = _contrasts(problem.loss.outputs)
+    root = np.linalg.inv(_weighted_triangle(problem, theta, contrasts)).T
+    return np.asarray(root @ np.kron(contrasts, np.eye(problem.basis.size)))
 
 
-def _weighted_triangle(problem: Problem, theta: Vector) -> Matrix:
-    """R with RᵀR the Hessian, from the rows themselves, which keeps the digits."""
-    matrix, target = problem.data
-    triangle: Matrix = np.zeros((0, problem.size))
-    for block in row_blocks(len(target), problem.size, at_least=4 * problem.size):
-        lines = matrix.take(block).written_out()
-        weights = problem.loss.curvature(theta @ lines, target[block]) / len(target)
-        triangle = triangle_of(np.vstack([triangle, (lines * np.sqrt(weights)).T]))
+def _contrasts(outputs: int) -> Matrix:
+    """Orthonormal rows: the changes to a row's scores that change its loss."""
+    if outputs == 1:
+        return np.ones((1, 1))
+    return np.linalg.svd(np.ones((1, outputs)))[2][1:]
+
+
+def _weighted_triangle(problem: Problem, theta: Vector, contrasts: Matrix) -> Matrix:
+    """R with RᵀR the Hessian in the contrasts, from the rows themselves, which keeps the digits."""
+    (matrix, target), outputs = problem.data, problem.loss.outputs
+    size = len(contrasts) * problem.basis.size
+    triangle: Matrix = np.zeros((0, size))
+    for block in row_blocks(len(target), size * len(contrasts), at_least=4 * problem.basis.size):
+        rows = matrix.take(block)
+        curvatures = problem.loss.curvature(problem.scores(theta, rows), target[block])
+        of_each_row = contrasts @ curvatures.reshape(outputs, outputs, -1).T @ contrasts.T
+        values, directions = np.linalg.eigh(of_each_row / len(target))
+        roots = directions * np.sqrt(values.clip(0))[:, None]
+        weighted = np.einsum("ick,ji->ikcj", roots, rows.written_out()).reshape(-1, size)
+        triangle = triangle_of(np.vstack([triangle, weighted]))
     return triangle

@@ -14,7 +14,7 @@ from core.settings import FIELDS, Settings
 
 _MOST_ROWS = 5000
 _MOST_ROUNDS = 30
-_EXACT = 1e-6  # of the target's spread
+_ROUNDING = 1e-13  # residuals this far below the target's size are no measure of its noise
 
 
 def own_settings(loss: Loss) -> dict[str, Any]:
@@ -33,13 +33,14 @@ def with_own_settings(loss: Loss, design: Design, settings: Settings) -> Loss:
     spread = np.abs(target - np.median(target))
     typical = float(np.median(spread) or spread.mean() or abs(target[0]) or 1.0)
     loss = loss.scaled_to(np.full(1, typical))
+    rounding = _ROUNDING * max(typical, float(np.median(np.abs(target))))
     tried: list[Loss] = []
     # Residuals say nothing of the scale where the terms can match most rows, or do.
     while loss not in tried and len(tried) < _MOST_ROUNDS and 2 * problem.size < problem.rows:
         tried.append(loss)
         theta = minimize(Problem(problem.basis, loss, problem.penalty, problem.parts), theta).theta
         residuals: Vector = np.abs(theta @ matrix - target)
-        if np.median(residuals) < _EXACT * typical:
+        if np.median(residuals) < rounding:
             return loss.scaled_to(np.full(1, typical / 1000))
         loss = loss.scaled_to(residuals)
     return loss

@@ -29,6 +29,9 @@ _COARSE = 4  # every so many λ are solved first
 # For a large path and its folds: twice what the cost can still fall, before one last step.
 _ENOUGH = 1e-11, 1e-9
 _STRENGTHS, _STRENGTHS_IF_COSTLY = 100, 40
+_NEXT_DECADE = 10 ** -(np.arange(1, 6) / 5)
+_MOST_DECADES_ADDED = 8
+_STILL_FALLING = 1e-3  # the share by which the error falls in a decade of λ
 
 
 def penalized(fit: Posed) -> Problem:
@@ -128,9 +131,12 @@ class Selection:
 
     @classmethod
     def growing(
-        cls, problem: Problem, strengths: Vector, tests: list[Indices]
+        cls, problem: Problem, strengths: Vector, tests: list[Indices], more_decades: int = 0
     ) -> Growing["Selection"]:
-        """From coarse to fine. Each fold lies a slowly changing offset from the whole fit."""
+        """From coarse to fine, and then on for up to `more_decades` while the error still falls.
+
+        Each fold lies a slowly changing offset from the whole fit.
+        """
         twin, bowl = problem.standardized, Bowl()
         thetas: dict[int, Vector] = {}
         losses: dict[int, list[float]] = {}
@@ -151,7 +157,9 @@ class Selection:
         offsets: list[dict[int, Vector]] = [{} for _ in folded]
         is_smooth = not problem.penalty.l1_ratio  # or else the path has corners
         for_path, for_fold = _ENOUGH if problem.is_large else (EXACT, EXACT)
-        for index in _coarse_to_fine(len(strengths)):
+        waiting = _coarse_to_fine(len(strengths))
+        while waiting:
+            index = waiting.pop(0)
             progress.update("Following the solution as λ changes", len(thetas) / len(strengths))
             strength = float(strengths[index])
             guess = partial(_guess, index, strengths, twin.size, is_smooth)
@@ -167,6 +175,9 @@ class Selection:
                 with np.errstate(over="ignore", invalid="ignore"):
                     line.append(float(test.mean_loss(own)))
             losses[index] = line
+            if not waiting and tests and more_decades and so_far().is_still_falling:
+                strengths = np.append(strengths, strengths[-1] * _NEXT_DECADE)
+                waiting, more_decades = list(range(len(losses), len(strengths))), more_decades - 1
         return so_far()
 
     @property
@@ -177,6 +188,12 @@ class Selection:
     def mean(self) -> Vector:
         mean: Vector = self.errors.mean(axis=0)
         return mean
+
+    @property
+    def is_still_falling(self) -> bool:
+        """Of the error at the smallest λ."""
+        (before, last), decades = self.mean[-2:], np.log10(self.strengths[-2] / self.strengths[-1])
+        return bool(before - last > _STILL_FALLING * decades * last)
 
     @property
     def standard_error(self) -> Vector:
@@ -197,9 +214,9 @@ class Selection:
 
 
 def select(posed: Posed, seed: int) -> Growing[Selection]:
-    """Over the usual grid. Too few rows for folds leave just the path."""
-    problem = penalized(posed)
-    return Selection.growing(problem, strength_grid(problem), folds(posed.dataset, seed))
+    """Too few rows for folds leave just the path."""
+    problem, tests = penalized(posed), folds(posed.dataset, seed)
+    return Selection.growing(problem, strength_grid(problem), tests, _MOST_DECADES_ADDED)
 
 
 def chosen_by(rule: str, posed: Posed, seed: int) -> tuple[float, str]:
@@ -214,7 +231,7 @@ def chosen_by(rule: str, posed: Posed, seed: int) -> tuple[float, str]:
         f"({posed.problem.loss.error_name} {figure(error, 4)})."
     )
     if strength == _rounded(result.strengths[-1]):
-        note += " It is the smallest that was tried, so a penalty hardly helps here."
+        note += " It is the smallest that was tried: every stronger penalty predicted worse."
     return strength, note
 
 

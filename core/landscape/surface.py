@@ -15,6 +15,7 @@ _GROUPS = 500  # for each score of a row
 _SCORES_IN_A_SKETCH = 1500
 _ANCHORS = 5  # along each side
 _MOST_SCORES = 300_000  # rows × classes that are grouped; of more, a sample is
+_WILDEST_ROWS = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,15 +92,37 @@ def loss_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Mat
 def _anchored_losses(problem: Problem, frame: Matrix, across: Vector, up: Vector) -> Vector:
     """Grouped rows give the shape, and a few exact heights take out most of its error."""
     anchors = _cells(*(np.linspace(side[0], side[-1], _ANCHORS) for side in (across, up)))
-    can_group = problem.loss.classifies()
-    sample = problem.sample(_MOST_SCORES // problem.loss.outputs if can_group else MOST_EXACT_ROWS)
-    rough = _row_losses(sample, frame, np.vstack([anchors, _cells(across, up)]))
+    cells = np.vstack([anchors, _cells(across, up)])
+    rough = np.zeros(len(cells))
+    for share, rows in _strata(problem, frame, cells):
+        rough += share * _row_losses(rows, frame, cells)
     errors = -rough[: len(anchors)].reshape(_ANCHORS, -1)
     for line, thetas in enumerate(np.split(anchors @ frame, _ANCHORS)):
         progress.update("Drawing the cost surface", line / _ANCHORS)
         errors[line] += problem.mean_loss(thetas)
     correction = _between_anchors(len(up)) @ errors @ _between_anchors(len(across)).T
     return rough[len(anchors) :] + correction.ravel()
+
+
+def _strata(problem: Problem, frame: Matrix, cells: Matrix) -> list[tuple[float, Problem]]:
+    """Sets of rows, each with the share of all that it stands for.
+
+    A sample would miss the few rows that shape a heavy-tailed surface, so those are all kept.
+    """
+    most = _MOST_SCORES // problem.loss.outputs
+    if problem.rows <= most:
+        return [(1.0, problem)]
+    (matrix, _), moves = problem.data, frame[1:] * np.ptp(cells[:, 1:], axis=0)[:, None]
+    swings = np.zeros(problem.rows)
+    for block in matrix.blocks(problem.size):
+        sizes = np.abs(problem.scores(moves, matrix.take(block)))
+        swings[block] = sizes.reshape(-1, sizes.shape[-1]).sum(axis=0)
+    rest, wildest = np.split(np.argpartition(swings, -_WILDEST_ROWS), [-_WILDEST_ROWS])
+    sample = np.random.default_rng(0).choice(rest, min(most, len(rest)), replace=False)
+    return [
+        (len(wildest) / problem.rows, problem.on_rows(wildest)),
+        (len(rest) / problem.rows, problem.on_rows(sample)),
+    ]
 
 
 def _between_anchors(cells: int) -> Matrix:
@@ -120,6 +143,11 @@ def _row_losses(problem: Problem, frame: Matrix, cells: Matrix) -> Vector:
         groups = group_rows(_likeness(scores, cells), min(_GROUPS * loss.outputs, MOST_EXACT_ROWS))
         scores, shares = group_means(scores, groups), np.bincount(groups) / len(target)
         target = first_class
+    elif len(target) > MOST_EXACT_ROWS:
+        residuals = scores - np.outer([1, 0, 0], target)
+        groups = group_rows(_likeness(residuals, cells), MOST_EXACT_ROWS // 2)
+        scores, target = group_means(scores, groups), group_means(target, groups)
+        shares = np.bincount(groups) / len(groups)
     parts = []
     for block in row_blocks(len(cells), scores[0].size, 8):
         progress.update("Drawing the cost surface", block.start / len(cells))

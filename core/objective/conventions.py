@@ -51,6 +51,11 @@ class Estimator:
         return cls("Lasso", unit) if mix == 1 else cls("ElasticNet", unit, mix / share)
 
 
+def mix_from_sklearn(l1_ratio: float, problem: Problem) -> float:
+    """ρ from scikit-learn's `l1_ratio`: the inverse of what `Estimator.of` gives."""
+    return l1_ratio if problem.loss.outputs == 2 else 2 * l1_ratio / (1 + l1_ratio)
+
+
 def conventions(problem: Problem) -> dict[str, Convention]:
     """Those that can describe this problem's penalty."""
     known = {"lambda": Convention("λ")}

@@ -8,13 +8,15 @@ from core.numerics.arrays import Matrix, Vector
 from core.objective.bound import FLAT
 from core.objective.problem import Problem
 
+_USUAL_LOG_ODDS = 3.0
+
 
 @dataclass(frozen=True)
 class Curvatures:
     steepest: float  # L, the greatest curvature anywhere
     gentlest: float  # μ, the least curvature at the optimum
     condition: float  # greatest over least curvature at the optimum
-    reach: float  # the largest parameter at the optimum
+    reach: float  # how far a parameter has to travel
     row_curvature: float  # that of a typical single row, at the optimum
     unrest: float  # the share by which steps on single rows raise the cost, for each unit of α
     rows: int
@@ -35,7 +37,7 @@ class Curvatures:
             steepest=problem.steepest,
             gentlest=min(gentlest, problem.steepest),
             condition=float(spectrum[0]) / gentlest,
-            reach=float(np.abs(theta).max()) or problem.target_scale,
+            reach=_reach(problem, theta),
             row_curvature=row_curvature,
             unrest=row_curvature * scatter / 4,
             rows=problem.rows,
@@ -44,6 +46,19 @@ class Curvatures:
     def watchable_rate(self, share_of_limit: float) -> float:
         """Fast where the valley is narrow, and some fifty steps where one would do."""
         return min(0.31 / self.gentlest, share_of_limit * 2 / self.steepest)
+
+
+def _reach(problem: Problem, theta: Vector) -> float:
+    """The largest parameter, but no more than would by itself give scores thrice their usual size.
+
+    Terms that almost coincide get huge weights that cancel, and those say nothing about a step.
+    """
+    summary = problem.basis.design.summary
+    usual = float(np.hypot(summary.mean[-1], summary.deviation[-1]))
+    if problem.loss.classifies():
+        usual = _USUAL_LOG_ODDS
+    term_sizes = np.tile(np.sqrt(np.diag(problem.basis.gram)), problem.loss.outputs)
+    return float(np.minimum(np.abs(theta), 3 * usual / term_sizes).max()) or problem.target_scale
 
 
 def _spectrum(problem: Problem, hessian: Matrix) -> Vector:

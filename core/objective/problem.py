@@ -68,8 +68,10 @@ class Problem:
         """The same cost on a fixed random choice of rows."""
         if rows >= self.rows:
             return self
-        subset = np.sort(np.random.default_rng(0).choice(self.rows, rows, replace=False))
-        return Problem(self.basis, self.loss, self.penalty, (self.gather(subset),))
+        return self.on_rows(np.random.default_rng(0).choice(self.rows, rows, replace=False))
+
+    def on_rows(self, rows: Indices) -> "Problem":
+        return Problem(self.basis, self.loss, self.penalty, (self.gather(np.sort(rows)),))
 
     @cached_property
     def _standardized(self) -> Self:

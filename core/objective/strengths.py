@@ -27,14 +27,19 @@ def default_strength(problem: Problem) -> float:
 
 
 def strength_range(problem: Problem) -> tuple[float, float]:
-    """From barely any effect to weights of zero, or nearly so."""
+    """From where neither part of the penalty has much effect, to where either has taken nearly all.
+
+    The L1 part acts on the scale of the target, and the L2 part on that of the features alone.
+    """
     l1_ratio, variances = problem.penalty.l1_ratio, _variances(problem)
-    high = 50 * float(variances.max())
-    low = 1e-4 * float(variances.min())
+    least, greatest = float(variances.min()), float(variances.max())
+    ranges = []
+    if l1_ratio < 1:
+        ranges.append((1e-4 * least / (1 - l1_ratio), 50 * greatest / (1 - l1_ratio)))
     if l1_ratio > 0:
-        all_zero = _strongest_pull(problem) / l1_ratio
-        high = 1.3 * all_zero if l1_ratio >= 0.05 else min(high, 1.3 * all_zero)
-        low = 1e-3 * high * float(variances.min() / variances.max()) ** 0.5 * l1_ratio**0.5
-        low = max(low, high * 1e-12)
+        past_all_zero = 1.3 * _strongest_pull(problem) / l1_ratio
+        share = max(1e-3 * (least / greatest) ** 0.5, 1e-12)
+        ranges.append((share * past_all_zero, past_all_zero))
+    low, high = (min(ends) for ends in zip(*ranges, strict=True))
     # Powers of one feature are nearly collinear, and respond to far smaller penalties.
     return low / 10 ** min(problem.basis.design.degree - 1, 4), high

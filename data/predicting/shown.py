@@ -1,11 +1,11 @@
 """A workbook's numbers as their format codes show them: 3011 under 00000 is 03011."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import datetime
 from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 
-from data.reading.sheet import Format, format_of
+from data.reading.sheet import Format, format_of, moment_of
 
 _TOKEN = re.compile(
     r'"[^"]*"|[\\_*].|\[[^]]*\]|am/pm|y+|m+|d+|h+|s+|[0#?][0#?,]*(?:\.[0#?]+)?|\.[0#]+|.', re.I
@@ -36,7 +36,7 @@ def shown(value: float, code: str, epoch: datetime) -> str | None:
             # The built-in date may hide a time of day, and a time may hide whole days.
             if code == "yyyy-mm-dd" or (format_of(code) == Format.TIME and not 0 <= value < 1):
                 return None
-            return _date(epoch + timedelta(seconds=round(value * 86_400)), tokens)
+            return _date(moment_of(round(value * 86_400) / 86_400, epoch), tokens)
         return sign + _number(Decimal(repr(abs(value))), tokens).strip()
     except (ArithmeticError, LookupError):
         return None

@@ -24,6 +24,8 @@ class Format(IntEnum):
     TIME = 3
 
 
+EPOCH_1900, EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
+
 # Dates are shown in the order of the reader's own country, so they get the one that all can read.
 BUILT_IN_CODES = {
     **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%"},
@@ -41,6 +43,13 @@ def format_of(code: str) -> Format:
     if re.search("[yd]|mmm", code):
         return Format.DATE
     return Format.TIME if re.search("[hs]", code) else Format.PLAIN
+
+
+def moment_of(serial: float, epoch: datetime) -> datetime:
+    """Excel's calendar has a 29 February 1900, so the days before it count from a day later."""
+    if epoch == EPOCH_1900 and 0 < serial < 60:
+        serial += 1
+    return epoch + timedelta(milliseconds=round(serial * 86_400_000))
 
 
 def spell(value: object, form: int, epoch: datetime) -> str:
@@ -64,10 +73,9 @@ def _spell_number(value: float) -> str:
 def _spell_as(value: float, form: int, epoch: datetime) -> str:
     if form == Format.PERCENT:  # moving the point keeps 0.07 from becoming 7.000…01
         return _spell_number(float(Decimal(repr(value)).scaleb(2))) + "%"
-    milliseconds = round(value * 86_400_000)
     if form == Format.DATE:
-        return str(epoch + timedelta(milliseconds=milliseconds)).removesuffix(" 00:00:00")
-    minutes, rest = divmod(abs(milliseconds), 60_000)
+        return str(moment_of(value, epoch)).removesuffix(" 00:00:00")
+    minutes, rest = divmod(abs(round(value * 86_400_000)), 60_000)
     clock = f"{minutes // 60}:{minutes % 60:02}:{rest / 1000:06.3f}".removesuffix(".000")
     return "-" * (value < 0) + clock
 

@@ -12,7 +12,6 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
 from functools import cache, partial
 from string import digits
 from typing import Any
@@ -28,7 +27,7 @@ from data import arrow
 from data.reading import limits
 from data.reading.encoding import NOT_A_TABLE
 from data.reading.grid import UNSAVED
-from data.reading.sheet import BUILT_IN_CODES, Sheet, format_of, spell
+from data.reading.sheet import BUILT_IN_CODES, EPOCH_1900, EPOCH_1904, Sheet, format_of, spell
 
 _TRUE = ("1", "true")
 _LINK = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
@@ -78,7 +77,7 @@ class Workbook:
         self.sheets, self.visible = tuple(self._paths), tuple(visible)
 
         is_1904 = any(e.get("date1904") in _TRUE for e in book.iterfind("{*}workbookPr"))
-        self._epoch = datetime(1904, 1, 1) if is_1904 else datetime(1899, 12, 30)
+        self._epoch = EPOCH_1904 if is_1904 else EPOCH_1900
         self._shared = self._read(
             dict(links.values()).get("sharedStrings", "/xl/sharedstrings.xml")
         )

@@ -11,6 +11,7 @@ from core.design.dataset import Dataset
 from core.design.design import Basis, Design
 from core.design.logarithms import relogged
 from core.design.terms import MAX_TERMS
+from core.exact.optimum import Optimum
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Posed, Split
 from core.fitting.loss_settings import own_settings
@@ -160,3 +161,15 @@ class Experiment:
     def descent(self) -> Descent:
         start = partial(Descent.growing, self.fit, self.settings)
         return self.grow("descent", "run", start, _FIRST_STEPS)
+
+    @property
+    def outcome(self) -> Optimum:
+        """The fit to show: the optimum or, where there is none, the end of the run."""
+        if self.fit.optimum.exists:
+            return self.fit.optimum
+        return self.runnable.descent.end
+
+    @property
+    def outcome_phase(self) -> Phase:
+        """For keeping what is made from the outcome."""
+        return "fit" if self.fit.optimum.exists else "run"

@@ -10,7 +10,7 @@ from core.numerics.arrays import Indices
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, flat
 from ui.panels.fit import drawn_rows
-from ui.panels.scene import key, panel, toggle, verdict_banner
+from ui.panels.scene import Scene, banner, key, panel, toggle, verdict_banner
 from ui.panels.wire import Json, digest, dumps, part
 
 _MOST_NUMBERS = 60_000
@@ -85,6 +85,16 @@ def verdict(experiment: Experiment) -> Json:
         return verdict_banner(judge(descent), judge.foresee(descent))
 
     return experiment.keep(("verdict", experiment.settings.solver_is_guessed), "run", build)
+
+
+def instead_of_an_optimum(experiment: Experiment) -> Scene:
+    """For a view of the optimum, a second banner that says what it shows when there is none."""
+    if experiment.fit.optimum.exists:
+        return {}
+    descent = experiment.descent
+    place = "its start" if descent.trace.status == "diverged" else f"step {descent.trace.length:,}"
+    reason = f"the classes are separable, so this shows the run at {place}"
+    return {"aside": banner("no optimum", "No optimum", reason)}
 
 
 def sweep_name(experiment: Experiment) -> str | None:

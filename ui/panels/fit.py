@@ -95,14 +95,11 @@ def _axis(title: str, span: Span, is_date: bool) -> Json:
 
 
 def score_span(experiment: Experiment) -> Span:
-    scores = experiment.fit.scores(
-        experiment.fit.optimum.theta, experiment.split.whole.take(drawn_rows(experiment)).features
-    )
+    fit, theta = experiment.fit, experiment.outcome.theta
+    scores = fit.scores(theta, experiment.split.whole.take(drawn_rows(experiment)).features)
     reach = float(np.clip(np.ceil(1.1 * np.quantile(np.abs(scores), 0.98) / 2) * 2, 6, 20))
     if experiment.settings.probe and experiment.settings.view == "probability":
-        asked = experiment.fit.scores(
-            experiment.fit.optimum.theta, np.array([experiment.settings.probe])
-        )
+        asked = fit.scores(theta, np.array([experiment.settings.probe]))
         reach = max(reach, float(np.fmin(np.ceil(1.1 * np.abs(asked).max() / 2) * 2, 40)))
     return -reach, reach
 
@@ -195,7 +192,8 @@ def fit_panel(
     # Kept with the design alone where it can be, so that the axes hold still as λ moves.
     asked = experiment.settings.probe if experiment.settings.view == "probability" else None
     name = ("fit frame", gesture.has_webgl, asked)
-    kind, figure = experiment.keep(name, "fit" if experiment.model.classifies else "design", build)
+    phase = experiment.outcome_phase if experiment.model.classifies else "design"
+    kind, figure = experiment.keep(name, phase, build)
     fit = experiment.fit
     legend = class_keys(fit.dataset)
     if len(experiment.split.held_rows):
@@ -208,13 +206,14 @@ def fit_panel(
     ):
         legend.append(key("dash", "optimum", "optimum"))
     if experiment.settings.view == "overfitting" and kind in ("curve", "regions"):
-        legend += [key("line", "optimum", "exact"), key("line", "current", "descent")]
+        name_of_fit = "exact" if fit.optimum.exists else "at the end"
+        legend += [key("line", "optimum", name_of_fit), key("line", "current", "descent")]
     tools = ["edit"] * (kind in ("curve", "regions", "plane") and not any(fit.dataset.is_indicator))
     is_line = kind == "curve" and fit.problem.loss.is_quadratic and fit.problem.size == 2
     tools += ["hand"] * (is_line and fit.design.intercept and fit.design.degree == 1 and not exact)
     title = "Predicted against actual" if kind == "predicted" else "Fit"
     if exact:
-        title = "Exact fit" if fit.optimum.exists else "A separating fit (none is best)"
+        title = "Exact fit" if fit.optimum.exists else "The fit where the run ends"
     shared: Json = {
         "legend": legend,
         "caption": sampling_note(experiment),

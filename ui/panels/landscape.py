@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from core.fitting.descent import choose_start
+from core.fitting.descent import choose_start, usual_start
 from core.landscape.surface import Plane, cost_grid, is_approximate, rough_grid
 from core.landscape.window import Window
 from core.lazy import cached_property
@@ -96,14 +96,18 @@ class Landscape:
 
     @classmethod
     def of(
-        cls, experiment: Experiment, gesture: Gesture, trace: Trace | None = None
+        cls,
+        experiment: Experiment,
+        gesture: Gesture,
+        trace: Trace | None = None,
+        holds_start: bool = True,
     ) -> "Landscape":
-        fit, start = (
-            experiment.fit,
-            experiment.fit.problem.centred(choose_start(experiment.fit, experiment.settings)),
-        )
+        fit = experiment.fit
+        start = choose_start(fit, experiment.settings) if holds_start else usual_start(fit)
+        start = fit.problem.centred(start)
         pair = shown_pair(experiment)
-        anchor, path = fit.optimum.theta, fit.problem.centred(_settled(trace)) if trace else start
+        anchor = experiment.outcome.theta
+        path = fit.problem.centred(_settled(trace)) if trace else start
         if trace and not fit.optimum.exists and trace.status != "diverged":
             anchor = gesture.hold("anchor", ["start"], lambda: path[-1])
         plane = Plane.of_pair(anchor, *pair)
@@ -113,9 +117,8 @@ class Landscape:
             names = "main direction of the path", "second direction"
 
         window = Window.around(fit.problem, plane, anchor)
-        if (
-            reference := steady(experiment)
-        ) is not fit and reference.problem.size == fit.problem.size:
+        reference = steady(experiment).fit
+        if reference is not fit and reference.problem.size == fit.problem.size:
             usual = Window.around(fit.problem, plane, reference.optimum.theta)
             window = usual if usual.holds(plane.locate(anchor), margin=0.05) else window
         # With a target far from zero, every sensible line lies in one spot of the usual window.
@@ -160,9 +163,11 @@ class Landscape:
     def _caption(self, brief: bool = False) -> str:
         fit = self.experiment.fit
         notes = [units(self.experiment.settings.standardize)]
-        if self.is_slice:
-            through = "the optimum" if fit.optimum.exists else "the last iterate"
-            notes.append("A slice." if brief else f"A slice through {through}, path projected.")
+        if self.is_slice and fit.optimum.exists:
+            notes.append("A slice." if brief else "A slice through the optimum, path projected.")
+        elif self.is_slice:
+            where = "A slice" if brief else "A slice through the run's end"
+            notes.append(f"{where}; the cost falls further outside it.")
         if len(self.grid[0]) == SKETCH_CELLS:
             notes.append("A first sketch.")
         elif is_approximate(fit.problem):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.fitting.fit import Fit, Posed
+from core.fitting.fit import Posed
 from core.numerics.arrays import Vector
 from ui.compute.experiment import Experiment
 
@@ -32,20 +32,19 @@ def in_terms_of(fit: Posed, other: Posed, thetas: Vector) -> Vector:
     return other.spread_out(thetas, 0.0)[..., fit.places]
 
 
-def steady(experiment: Experiment) -> Fit:
-    """A fit that stays put while λ is dragged, so that the axes do too."""
+def steady(experiment: Experiment) -> Experiment:
+    """One whose fit stays put while λ is dragged, so that the axes do too."""
     if experiment.model.penalty != "always":
-        return experiment.fit
-    return experiment.but(strength=None, l1_ratio=None).fit
+        return experiment
+    return experiment.but(strength=None, l1_ratio=None)
 
 
 def by_influence(experiment: Experiment) -> list[int]:
     """The largest standardized weight first, and intercepts last."""
-    fit = steady(experiment)
-    basis = fit.problem.basis
-    sizes = np.abs(basis.convert(fit.optimum.theta, basis.standardized))
-    sizes = np.where(
-        experiment.fit.problem.penalty.weights > 0, in_terms_of(experiment.fit, fit, sizes), -1
-    )
+    usual = steady(experiment)
+    basis = usual.fit.problem.basis
+    sizes = np.abs(basis.convert(usual.outcome.theta, basis.standardized))
+    is_weight = experiment.fit.problem.penalty.weights > 0
+    sizes = np.where(is_weight, in_terms_of(experiment.fit, usual.fit, sizes), -1)
     order: list[int] = np.argsort(-sizes, kind="stable").tolist()
     return order

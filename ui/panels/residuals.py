@@ -73,7 +73,7 @@ def _sampled(experiment: Experiment) -> str:
 
 def residual_chart(experiment: Experiment) -> Chart:
     fit, drawn = experiment.fit, experiment.split.whole.take(drawn_rows(experiment))
-    scores, target = fit.scores(fit.optimum.theta, drawn.features), drawn.target
+    scores, target = fit.scores(experiment.outcome.theta, drawn.features), drawn.target
     if fit.model.classifies:
         residuals = np.sqrt(2 * fit.problem.loss.value(scores, target)) * (2 * target - 1)
         titles = "fitted log-odds", "deviance residual"

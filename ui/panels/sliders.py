@@ -47,12 +47,16 @@ def rate(experiment: Experiment) -> list[Json]:
     return [slider]
 
 
-def strength(experiment: Experiment) -> list[Json]:
+def strength(experiment: Experiment, span: tuple[float, float] | None = None) -> list[Json]:
+    """Over the `span` of a chart beside it, if there is one."""
     if experiment.model.penalty == "never":
         return []
     problem, unset = experiment.fit.problem, experiment.but(strength=None)
-    span = unset.keep("strength range", "fit", lambda: strength_range(penalized(experiment.fit)))
-    stops = [0.0, *round_stops(*span, 90)]
+    low, high = span or unset.keep(
+        "strength range", "fit", lambda: strength_range(penalized(experiment.fit))
+    )
+    value = problem.penalty.strength
+    stops = round_stops(low, high, 90, 0.0, *([] if low <= value <= high else [value]))
     known, unit = conventions(problem), convention(experiment.settings.convention, problem)
     names = list(known)
     chosen = experiment.settings.convention if experiment.settings.convention in known else "lambda"
@@ -61,7 +65,7 @@ def strength(experiment: Experiment) -> list[Json]:
         for name, own in known.items()
     ]
     return [
-        plain("strength", unit.symbol, stops, problem.penalty.strength)
+        plain("strength", unit.symbol, stops, value)
         | {"factor": unit.factor, "inverse": unit.is_inverse}
         | {"units": {"label": "Convention", "options": units, "chosen": names.index(chosen)}}
     ]

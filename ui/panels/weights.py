@@ -42,7 +42,8 @@ def _weights_panel(experiment: Experiment) -> Json:
 
     usual = steady(experiment)
     start = fit.problem.centred(choose_start(fit, experiment.settings))
-    reach = np.array([start, fit.optimum.theta, in_terms_of(fit, usual, usual.optimum.theta)])
+    ends = experiment.outcome.theta, in_terms_of(fit, usual.fit, usual.outcome.theta)
+    reach = np.array([start, *ends])
     values = np.append(reach[:, weights], 0)
     if free is not None:  # a wild one must not flatten the rest
         bound = 6 * np.abs(values).max()

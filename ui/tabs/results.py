@@ -107,7 +107,8 @@ def _charts(experiment: Experiment) -> None:
     if not section.open:
         return
     kept = (
-        experiment.keep(name, "fit", partial(make, experiment)) for name, make in makers.items()
+        experiment.keep(name, experiment.outcome_phase, partial(make, experiment))
+        for name, make in makers.items()
     )
     charts = list(filter(None, kept))
     # The bands, if there is a third chart, take a row of their own.

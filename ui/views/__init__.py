@@ -65,7 +65,7 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         return surfaces.compose(experiment)
     objection, experiment, settings = experiment.objection, experiment.runnable, experiment.settings
     view = settings.view if settings.view in views else views[0]
-    optimum = experiment.fit.optimum
+    optimum = experiment.outcome
     scene: Scene = {
         "title": experiment.model.title,
         "formula": formulas.cost(experiment.fit),

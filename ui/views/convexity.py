@@ -6,6 +6,7 @@ from core.landscape.surface import MOST_EXACT_ROWS, Plane, loss_grid, squared_er
 from core.numerics.arrays import Vector
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, flat, line, span_of
+from ui.panels.cost import instead_of_an_optimum
 from ui.panels.heights import surface
 from ui.panels.landscape import Landscape
 from ui.panels.parameters import units
@@ -27,8 +28,8 @@ def worst_chord(costs: Vector) -> tuple[int, int, float]:
 
 
 def _compose(experiment: Experiment) -> Scene:
-    problem, theta = experiment.fit.problem, experiment.fit.optimum.theta
-    landscape = Landscape.of(experiment, Gesture())
+    problem, theta = experiment.fit.problem, experiment.outcome.theta
+    landscape = Landscape.of(experiment, Gesture(), holds_start=False)
     window = landscape.window
     across, up = window.resized(_ZOOM_OUT * (window.high - window.low) / 2).grid(51)
 
@@ -39,7 +40,9 @@ def _compose(experiment: Experiment) -> Scene:
     left, right, excess = worst_chord(cuts["Squared error"])
 
     notes = f"{units(experiment.settings.standardize)} "
-    notes += "A slice through the optimum. " * landscape.is_slice
+    if landscape.is_slice:
+        through = "the optimum" if experiment.fit.optimum.exists else "the run's end"
+        notes += f"A slice through {through}. "
     notes += "Approximated. " * (problem.rows > MOST_EXACT_ROWS)
     surfaces, sections = [], []
     for name, grid in grids.items():
@@ -71,11 +74,9 @@ def _compose(experiment: Experiment) -> Scene:
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     name = "convexity", experiment.settings.pair
-    if experiment.puts_off(name, "fit"):
+    if experiment.puts_off(name, experiment.outcome_phase):
         panels = [awaited(title, tall=True) for title in ("Log-loss", "Squared error")]
         return {"banner": banner("note", "Log-loss is convex", _REASON), "panels": panels}
-    return experiment.keep(
-        name,
-        "fit",
-        lambda: _compose(experiment.but(start=None, random_start=False, equal_axes=False)),
-    )
+    plain = experiment.but(equal_axes=False)
+    scene = experiment.keep(name, experiment.outcome_phase, lambda: _compose(plain))
+    return scene | instead_of_an_optimum(experiment)

@@ -5,7 +5,7 @@ import numpy as np
 from core.fitting.metrics import Roc
 from core.losses.log_loss import sigmoid
 from ui.compute.experiment import Experiment
-from ui.panels import sliders
+from ui.panels import cost, sliders
 from ui.panels.axes import axis, flat, line
 from ui.panels.fit import class_keys, fit_panel, probability_axis, score_span
 from ui.panels.scene import Gesture, Scene, banner, key, panel
@@ -21,7 +21,7 @@ def _decision_panels(experiment: Experiment) -> list[Json]:
     design = held if held and np.ptp(held.dataset.target) else fit.design
     judged = design.dataset
     rows = f"{len(judged):,} {'training' if judged is fit.dataset else 'held-out'} rows"
-    roc = Roc.of(fit.scores_on(fit.optimum.theta, design.columns), judged.target)
+    roc = Roc.of(fit.scores_on(experiment.outcome.theta, design.columns), judged.target)
     curve = roc.curve[
         np.linspace(0, len(roc.curve) - 1, min(len(roc.curve), _MOST_CORNERS)).astype(int)
     ]
@@ -61,11 +61,8 @@ def _sigmoid_panel(experiment: Experiment) -> Json:
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     features = experiment.fit.dataset.take(slice(1)).features
-    panels = [
-        experiment.keep(
-            ("sigmoid", experiment.settings.probe), "fit", lambda: _sigmoid_panel(experiment)
-        )
-    ]
+    name = "sigmoid", experiment.settings.probe
+    panels = [experiment.keep(name, experiment.outcome_phase, lambda: _sigmoid_panel(experiment))]
     if features.shape[1] <= 2:
         hint = "Click anywhere to ask about that point."
         panels.insert(
@@ -75,11 +72,14 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         panels[0] = panels[0] | {"tall": True, "hint": "Click a row to ask about it."}
     return {
         "banner": banner("probe", "", ""),
+        **cost.instead_of_an_optimum(experiment),
         "probe": np.array(experiment.settings.probe or features[0]),
         "featureNames": experiment.fit.dataset.feature_names[:3],
         "sliders": [*sliders.threshold(experiment), *sliders.strength(experiment)],
         "panels": [
             *panels,
-            *experiment.keep("decisions", "fit", lambda: _decision_panels(experiment)),
+            *experiment.keep(
+                "decisions", experiment.outcome_phase, lambda: _decision_panels(experiment)
+            ),
         ],
     }
