@@ -5,6 +5,7 @@ from pathlib import Path
 
 PREFIX = "class:"
 _TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".data", ".dat", ".xlsx")
+_IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
 def _files(endings: tuple[str, ...]) -> dict[str, Path]:
@@ -25,6 +26,10 @@ def _files(endings: tuple[str, ...]) -> dict[str, Path]:
 
 def tables() -> dict[str, Path]:
     return _files(_TABLE_ENDINGS)
+
+
+def images() -> list[Path]:
+    return list(_files(_IMAGE_ENDINGS).values())
 
 
 def lessons() -> dict[str, Path]:

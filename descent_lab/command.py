@@ -9,10 +9,18 @@ descent-lab publish FOLDER        write the lessons as a site that needs no serv
 descent-lab health                check a server started with DESCENT_LAB_HEALTH_FILE set
 
 `streamlit run --help` lists the server's options."""
+_INTERRUPTED = 130  # as a shell reports Ctrl-C
 
 
 def main() -> int:
-    arguments = sys.argv[1:]
+    try:
+        return _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        return _INTERRUPTED
+
+
+def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["fit"]:
         from descent_lab.fit import main as fit
 

@@ -5,21 +5,21 @@ import os
 import shlex
 import sys
 from collections.abc import Iterable, Iterator
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from core.design.dataset import Dataset
 from core.diagnosis.verdict import Diagnosis
 from core.errors import InputError
-from core.fitting.descent import Descent, options_of
+from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Posed, Split
 from core.fitting.report import Report, report
 from core.fitting.selection import chosen_by
 from core.objective.models import MODELS
 from core.settings import FIELDS, Settings
+from core.settings.effects import is_unused_by, models_that_take
 from core.settings.reading import READING, ReadOptions
-from core.solvers import SOLVERS
 from core.wording import quote
 from data.predicting.answers import Answers
 from data.predicting.matching import NewRows
@@ -43,11 +43,8 @@ def _settings(given: dict[str, Any]) -> Settings:
     model = MODELS[settings.model]
     if (settings.strength or "rule" in given) and model.penalty == "never":
         raise InputError("--lambda needs a penalized model, such as --model ridge.")
-    takers = {"l1_ratio": [other.name for other in MODELS.values() if other.mixes]}
-    for other in MODELS.values():
-        for item in fields(other.loss):
-            takers.setdefault(item.name, []).append(other.name)
-    for name, models in takers.items():
+    for name in ("l1_ratio", "delta"):
+        models = models_that_take(name)
         if given.get(name) not in (None, getattr(model, name, None)) and model.name not in models:
             raise InputError(f"{flag_of(name)} needs --model {' or '.join(models)}.")
     if settings.schedule == "search" and settings.solver != "gd":
@@ -57,13 +54,7 @@ def _settings(given: dict[str, Any]) -> Settings:
 
 def _idle_options(given: dict[str, Any], solver: str) -> list[str]:
     """A note, lest a learning rate that was never used be taken for the cause of the result."""
-    of_solvers = {name for kind in SOLVERS.values() for name in options_of(kind)} - {"seed"}
-    tuning = [name for name in FIELDS if name in of_solvers]
-    if solver in SOLVERS:
-        idle = [name for name in tuning if name not in options_of(SOLVERS[solver])]
-    else:
-        idle = [*tuning, "steps", "start", "min_change"]
-    flags = [flag_of(name) for name in idle if name in given]
+    flags = [flag_of(name) for name in FIELDS if name in given and is_unused_by(solver, name)]
     return [f"No effect with --solver {solver}: {', '.join(flags)}."] if flags else []
 
 

@@ -10,6 +10,10 @@ from descent_lab.printing import one_line, spell_out_on_narrow_consoles
 from ui.export.site import publish
 
 
+def _complain(message: str) -> None:
+    print(one_line(message), file=sys.stderr)
+
+
 def main(arguments: list[str]) -> int:
     spell_out_on_narrow_consoles()
     parser = argparse.ArgumentParser(
@@ -19,13 +23,13 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("folder", type=Path, help="only files that it wrote before are replaced")
     folder = parser.parse_args(arguments).folder
     try:
-        for name in publish(folder):
+        for name in publish(folder, _complain):
             print(name, flush=True)
     except InputError as refusal:
-        print(one_line(str(refusal)), file=sys.stderr)
+        _complain(str(refusal))
         return REFUSED
     except OSError as error:
-        print(one_line(f"Cannot write to '{folder}': {error.strerror}."), file=sys.stderr)
+        _complain(f"Cannot write to '{folder}': {error.strerror}.")
         return REFUSED
     print(f"Open {folder / 'index.html'}")
     return 0

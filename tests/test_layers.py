@@ -12,8 +12,8 @@ LAYERS = """
     core core.numerics core.design core.losses core.objective core.solvers core.exact
     core.landscape core.settings core.fitting core.diagnosis core.terrain
     data data.reading data.preparing data.predicting data.samples data.lessons
-    ui ui.compute ui.panels ui.views ui.export ui.state ui.stage ui.widgets ui.sidebar ui.tabs
-    ui.shell ui.server
+    ui ui.compute ui.panels ui.views ui.lessons ui.export ui.state ui.stage ui.widgets
+    ui.sidebar ui.tabs ui.shell ui.server
 """.split()  # noqa: SIM905
 
 

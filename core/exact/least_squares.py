@@ -22,6 +22,8 @@ def triangular_factor(problem: Problem) -> tuple[Matrix, Vector]:
     least = EPSILON * (problem.penalty.weights > 0) * bool(problem.penalty.strength)
     ridge = np.diag(np.maximum(np.sqrt(problem.penalty.curvature), least))
     stacked = np.block([[basis.root, basis.aim[:, None]], [ridge, np.zeros((size, 1))]])
+    if problem.penalty.strength:  # under a huge one, QR keeps the digits if its rows come first
+        stacked = stacked[np.argsort(-np.abs(stacked[:, :size]).max(axis=1), kind="stable")]
     triangle = triangle_of(stacked)
     return triangle[:size, :size], triangle[:size, size]
 

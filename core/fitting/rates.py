@@ -12,6 +12,7 @@ from core.progress import Growing
 from core.settings import Settings
 from core.solvers import ENTRANTS
 from core.solvers.base import RateSolver
+from core.wording import round_down
 
 _MOST_SWEEP_WORK = 3e7  # parameters² × steps: about a second for all the stops
 _MOST_MAP_WORK = 4e11  # a minute or two
@@ -30,9 +31,10 @@ def rate_stops(fit: Fit, settings: Settings) -> list[float]:
     edge = limit.rate if limit else 30 * tuned
     # Past a bound that is merely safe there is more to explore.
     beyond = 60 if fit.problem.loss.has_bounded_slope else 3
-    return round_stops(
-        min(tuned / 30, edge / 300), edge * beyond, 96, tuned, best_rate(fit, settings)
-    )
+    special = [tuned, best_rate(fit, settings)]
+    if solver.name == "gd" and limit and limit.is_exact:  # the fastest lies just under the edge
+        special.append(round_down(2 / (fit.curvatures.steepest + fit.curvatures.gentlest), 3))
+    return round_stops(min(tuned / 30, edge / 300), edge * beyond, 96, *special)
 
 
 def can_sweep(fit: Fit, settings: Settings) -> bool:

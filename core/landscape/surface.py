@@ -1,5 +1,6 @@
 """The cost over a plane in parameter space."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,6 +43,11 @@ class Plane:
         # Either sign would do; a fixed one keeps the picture from flipping as the path changes.
         return cls.through(theta, axes * np.where(axes @ offsets[0] > 0, -1, 1)[:, None])
 
+    @property
+    def frame(self) -> Matrix:
+        """θ = (1, a, b) @ frame"""
+        return np.vstack([self.origin, self.axes])
+
     def locate(self, thetas: Matrix) -> Matrix:
         return thetas @ self.axes.T
 
@@ -75,18 +81,24 @@ def _cells(across: Vector, up: Vector) -> Matrix:
 
 
 def loss_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
-    """A row's score is linear in (1, a, b), so three numbers stand for all of its terms."""
-    cells, frame = _cells(across, up), np.vstack([plane.origin, plane.axes])
-    if problem.loss.is_quadratic:
-        residuals = frame @ problem.basis.root.T
-        residuals[0] -= problem.basis.aim
-        losses = 0.5 * ((cells @ triangle_of(residuals.T).T) ** 2).sum(axis=1)
-    elif is_approximate(problem):
-        losses = _anchored_losses(problem, frame, across, up)
+    if is_approximate(problem):
+        losses = _anchored_losses(problem, plane.frame, across, up)
     else:
-        losses = _row_losses(problem, frame, cells)
-    grid: Matrix = losses.reshape(len(up), len(across))
-    return grid
+        losses = losses_on(problem, plane)(_cells(across, up)[:, 1:])
+    return losses.reshape(len(up), len(across))
+
+
+def losses_on(problem: Problem, plane: Plane) -> Callable[[Matrix], Vector]:
+    """From points (a, b) to the mean loss there.
+
+    A row's score is linear in (1, a, b), so three numbers stand for all of its terms.
+    """
+    if not problem.loss.is_quadratic:
+        return lambda points: _row_losses(problem, plane.frame, np.insert(points, 0, 1, axis=1))
+    residuals = plane.frame @ problem.basis.root.T
+    residuals[0] -= problem.basis.aim
+    root = triangle_of(residuals.T).T
+    return lambda points: 0.5 * ((root[0] + points @ root[1:]) ** 2).sum(axis=1)
 
 
 def _anchored_losses(problem: Problem, frame: Matrix, across: Vector, up: Vector) -> Vector:
@@ -166,7 +178,7 @@ def _likeness(scores: Matrix, cells: Matrix) -> Matrix:
 def squared_error_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
     """½ mean (σ(z) − y)², the cost that logistic regression does not use."""
     matrix, target = problem.sample(MOST_EXACT_ROWS).data
-    cells, scores = _cells(across, up), np.vstack([plane.origin, plane.axes]) @ matrix
+    cells, scores = _cells(across, up), plane.frame @ matrix
     parts = [
         0.5 * ((sigmoid(cells[block] @ scores) - target) ** 2).mean(axis=1)
         for block in row_blocks(len(cells), len(target), 8)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.landscape.surface import Plane
-from core.numerics.arrays import Vector
+from core.numerics.arrays import Matrix, Vector
 from core.objective.problem import Problem
 
 WIDE = 2.0  # width over height of a view with equal axis scales
@@ -34,11 +34,13 @@ class Window(NamedTuple):
         slack = margin * (self.high - self.low)
         return bool(((self.low + slack <= point) & (point <= self.high - slack)).all())
 
-    def including(self, point: Vector) -> "Window":
-        if self.holds(point, -1e-3):
+    def including(self, points: Matrix) -> "Window":
+        """One point, or several."""
+        if self.holds(points, -1e-3):
             return self
-        slack = 0.08 * (np.maximum(self.high, point) - np.minimum(self.low, point))
-        return Window(np.minimum(self.low, point - slack), np.maximum(self.high, point + slack))
+        low, high = np.atleast_2d(points).min(axis=0), np.atleast_2d(points).max(axis=0)
+        slack = 0.08 * (np.maximum(self.high, high) - np.minimum(self.low, low))
+        return Window(np.minimum(self.low, low - slack), np.maximum(self.high, high + slack))
 
     def resized(self, half: Vector) -> "Window":
         middle = (self.low + self.high) / 2

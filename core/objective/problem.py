@@ -231,6 +231,10 @@ class Problem:
     def steepest_along_axes(self) -> Vector:
         return np.tile(self.bound.diagonal, self.loss.outputs)
 
+    def least_curvature(self, gradient: Vector, hessian: Matrix) -> Vector:
+        """Along each axis: too little to change Newton's step, unless there is no other."""
+        return 1e-14 * self.steepest_along_axes
+
     @cached_property
     def _whitener(self) -> Matrix:
         twin = self.standardized

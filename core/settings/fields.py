@@ -25,7 +25,8 @@ from core.settings.reading import Corrections, corrections
 from core.solvers import ENTRANTS, SOLVERS
 
 UPLOAD = "upload"
-MAX_ENTRANTS, MAX_PINS = 6, 3
+MAX_ENTRANTS = 6
+PIN_LETTERS = ("A", "B", "C")
 TOPICS = ("gradient", "steps", "code", "formula", "likelihood")  # of This step
 VIEW_NAMES = (  # each is a module in ui/views
     *("descent", "step", "diagnostics", "penalty", "overfitting", "probability", "convexity"),
@@ -37,6 +38,8 @@ PINNED_SETTINGS = (
     *(*ENTRANT_SETTINGS, "strength", "l1_ratio", "delta"),
     *("start", "random_start", "seed", "steps", "min_change"),
 )
+# A pin has the page's value of these, until they change and it is given the earlier one.
+SHARED_WITH_PINS = ("standardize", "degree")
 
 # A racer or a pinned run: the settings, among those, in which it differs from the defaults.
 Entrant = tuple[tuple[str, Any], ...]
@@ -72,9 +75,13 @@ def _entrant(value: Any) -> Entrant:
 
 
 def _pin(value: Any) -> Entrant:
-    if not set(given := named(value)) <= set(PINNED_SETTINGS):
-        raise ValueError(f"runs, each with any of {', '.join(PINNED_SETTINGS)}")
-    return tuple(sorted((name, checked(name, v)) for name, v in given.items()))
+    known = (*PINNED_SETTINGS, *SHARED_WITH_PINS, "letter")
+    if not set(given := named(value)) <= set(known):
+        raise ValueError(f"runs, each with any of {', '.join(known)}")
+    return tuple(
+        (name, OneOf(PIN_LETTERS)(own) if name == "letter" else checked(name, own))
+        for name, own in sorted(given.items())
+    )
 
 
 @dataclass(frozen=True)
@@ -170,13 +177,11 @@ class Settings:
         Whole(1, 15),
         "Polynomial degree",
         Option("D", "add polynomial terms"),
-        BY_COEFFICIENT,
+        (*_PLACE, "pair", "along"),
     )
     intercept: bool = setting("design", True, flag, "Intercept", Option(), BY_COEFFICIENT)
 
-    standardize: bool = setting(
-        "fit", True, flag, "Standardize features", Option(), ("start", "pins", "learning_rate")
-    )
+    standardize: bool = setting("fit", True, flag, "Standardize features", Option(), _PLACE)
     strength: float | None = setting(
         "fit",
         None,
@@ -267,7 +272,7 @@ class Settings:
     file: str | None = setting("view", None, text)  # the upload that `reading` was made for
     entrants: tuple[Entrant, ...] = setting("view", (), several(_entrant, most=MAX_ENTRANTS))
     view: str = setting("view", "descent", OneOf(VIEW_NAMES))
-    pins: tuple[Entrant, ...] = setting("view", (), several(_pin, most=MAX_PINS))
+    pins: tuple[Entrant, ...] = setting("view", (), several(_pin, most=len(PIN_LETTERS)))
     topic: str = setting("view", "gradient", OneOf(TOPICS))
     along: int | None = setting("view", None, Whole(0, 5000))  # the coefficient that it works out
     table_units: bool = setting("view", False, flag, "In the table's units")
@@ -356,6 +361,17 @@ class Settings:
         """Links and lessons of format 1 that name no target mean the last column that suits."""
         is_guessed = self.has_own_table and self.model == "logistic" and self.target is None
         return replace(self, guess="last") if is_guessed else self
+
+    @property
+    def lettered_pins(self) -> dict[str, dict[str, Any]]:
+        """Oldest first. One that names no letter of its own gets the first that is free."""
+        pins = [dict(pin) for pin in self.pins]
+        wanted = [pin.pop("letter", None) for pin in pins]
+        free = [letter for letter in PIN_LETTERS if letter not in wanted]
+        lettered: dict[str, dict[str, Any]] = {}
+        for letter, pin in zip(wanted, pins, strict=True):
+            lettered[free.pop(0) if letter is None or letter in lettered else letter] = pin
+        return lettered
 
     def of_entrant(self, entrant: Entrant, own: Iterable[str] = ENTRANT_SETTINGS) -> "Settings":
         defaults = {name: FIELDS[name].default for name in own}

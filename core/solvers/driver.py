@@ -21,6 +21,7 @@ _LARGEST_COST = 1e300
 _LARGEST_KEPT_MATRIX = 2500
 _CELLS_JUDGED_TOGETHER = 60_000
 _LONGEST_STRETCH = 1024  # steps; all of a stretch's iterates are held until it is judged
+_TAIL = 40
 _WORK_BETWEEN_LOOKS = 200_000  # at the clock, and at whether to go on
 
 _MoveKeeper = Callable[[int, Step, Step], None]
@@ -48,6 +49,8 @@ class Trace:
     ending: Ending
     status: Status
     moves: dict[int, Move] = field(default_factory=dict)  # by the step they leave from
+    # The last iterates with none skipped, up to any that overflowed.
+    tail: Matrix = field(default_factory=lambda: np.zeros((0, 0)))
 
     @property
     def length(self) -> int:
@@ -185,6 +188,8 @@ def _drive(
     record: list[tuple[Indices, Matrix, Matrix, Vector]] = []
     moves: dict[int, Move] = {}
     ends: dict[int, _End] = {}
+    tails: dict[int, Matrix] = {}
+    recent: Matrix = np.zeros((0, runs, problem.size))  # the iterates just before this stretch
     costs = np.full((1, runs), np.inf)
     moves_from = set(_checkpoints(stopping.budget) if start.ndim == 1 and not every_step else ())
 
@@ -200,7 +205,10 @@ def _drive(
             for lane in range(runs)
         ]
         made = {index: move for index, move in moves.items() if index < last[0].step}
-        return [_trace(columns, lane, end, stopping, made) for lane, end in enumerate(last)]
+        return [
+            _trace(columns, lane, end, stopping, made, tails.get(lane, recent[:, lane]))
+            for lane, end in enumerate(last)
+        ]
 
     judge, judged = _Judge(problem, solver, start, stopping), np.flatnonzero(is_judged).tolist()
     for stretch in _stretches(solver.steps(problem, start), start, judged, together, pace, keep):
@@ -231,7 +239,10 @@ def _drive(
                 if earlier := _first_end(part, judge):
                     found[lane] = earlier
                     break
-        ends |= found
+        for lane, end in found.items():
+            own = stretch.thetas[: end.step + 1 - stretch.steps[0], lane][-_TAIL:]
+            tails[lane] = np.vstack([recent[:, lane], own])[-_TAIL:]
+        ends, recent = ends | found, np.concatenate([recent, stretch.thetas[-_TAIL:]])[-_TAIL:]
         shown = is_kept[stretch.steps[marks]]
         steps, thetas, passes = stretch.part(marks[shown])
         record.append((steps, thetas, costs[shown], passes))
@@ -258,7 +269,12 @@ def _lighten(step: Step) -> Step:
 
 
 def _trace(
-    columns: list[Matrix], lane: int, end: _End, stopping: Stopping, moves: dict[int, Move]
+    columns: list[Matrix],
+    lane: int,
+    end: _End,
+    stopping: Stopping,
+    moves: dict[int, Move],
+    tail: Matrix,
 ) -> Trace:
     steps, thetas, costs, passes = columns
     before = steps < end.step
@@ -279,4 +295,5 @@ def _trace(
         ending=end.ending,
         status=status,
         moves=moves,
+        tail=tail,
     )

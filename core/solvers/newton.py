@@ -43,5 +43,5 @@ class Newton(Solver):
 
 def divide(problem: Problem, gradient: Vector, hessian: Matrix) -> Vector:
     """H⁻¹g. A trace of extra curvature keeps the step finite where the cost is flat."""
-    floor = 1e-14 * problem.steepest_along_axes
+    floor = problem.least_curvature(gradient, hessian)
     return problem.centred(np.linalg.solve(hessian + np.diag(floor), gradient))

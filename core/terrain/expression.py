@@ -115,6 +115,13 @@ _BINDING = {"+": 1, "-": 1, "negate": 2, "*": 3, "/": 4, "^": 4}
 _WRITTEN = {"sqrt": r"\sqrt{{{}}}", "abs": r"\left|{}\right|"}
 
 
+def latex_terms(node: Node) -> list[str]:
+    """A sum, term by term."""
+    if node.kind not in ("+", "-"):
+        return [latex(node)]
+    return [*latex_terms(node.parts[0]), f"{{}} {node.kind} {latex(node.parts[1], 3)}"]
+
+
 def latex(node: Node, within: int = 0) -> str:
     """Made from the tree, so it shows how the formula was understood and holds no typed text."""
     kind, parts = node.kind, node.parts

@@ -9,14 +9,23 @@ from core.terrain.expression import CONSTANTS, FUNCTIONS, Node, varies
 
 MOST_CHARACTERS = 200
 _DEEPEST = 30
-_SPELLINGS = {"**": "^", "−": "-", "×": "*", "·": "*", "π": "pi", "ln": "log", "arctan": "atan"}
+_SPELLINGS = {
+    "**": "^",
+    "−": "-",
+    "×": "*",
+    "·": "*",
+    "π": "pi",
+    "√": "sqrt",
+    "ln": "log",
+    "arctan": "atan",
+}
 _POWERS = {"²": "2", "³": "3", "⁴": "4"}
 _WORDS = sorted(
-    [*FUNCTIONS, *CONSTANTS, *_SPELLINGS, *_POWERS, *"xy+-*/^()"], key=len, reverse=True
+    [*FUNCTIONS, *CONSTANTS, *_SPELLINGS, *_POWERS, *"xy+-*/^()|"], key=len, reverse=True
 )
-_NUMBER = r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?"
+_NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 _TOKEN = re.compile("|".join([_NUMBER, *map(re.escape, _WORDS)]), re.I | re.A)
-_HEAD = re.compile(r"\s*(?:f\s*\(\s*x\s*,\s*y\s*\)|[fz])\s*=", re.I)
+_HEAD = re.compile(r"\s*[a-z]\s*(?:\(\s*[xy]\s*(?:,\s*y\s*)?\)\s*)?=", re.I)  # as in f(x) = or y =
 _END = ""
 
 
@@ -32,6 +41,7 @@ class _Token(NamedTuple):
 class _Parser:
     def __init__(self, text: str) -> None:
         self.text, self.depth = text, 0
+        self.closer = _END  # of the innermost bracket or bar that is open
         self.tokens: list[_Token] = []
         place = head.end() if (head := _HEAD.match(text)) else 0
         while (place := len(text) - len(text[place:].lstrip())) < len(text):
@@ -67,7 +77,7 @@ class _Parser:
 
     def product(self) -> Node:
         node = self.signed()
-        while (ahead := self.tokens[-1]).text not in ("+", "-", ")", _END):
+        while (ahead := self.tokens[-1]).text not in ("+", "-", ")", _END, self.closer):
             if ahead.is_number:
                 self.refuse(
                     "a number cannot follow here. Write x^2 for a power, or 2x for a product"
@@ -94,15 +104,36 @@ class _Parser:
         if token.is_number or token.text in ("x", "y", *CONSTANTS):
             return Node(self.tokens.pop().text)
         if name := self.take(*FUNCTIONS):
-            if self.tokens[-1].text != "(":
-                self.refuse(f"{name} needs brackets, as in {name}(x)")
-            return Node(name, (self.atom(),))
+            return self.call(name, token.place)
+        if self.take("|"):
+            return Node("abs", (self.enclosed("|", token.place),))
         if not self.take("("):
             self.refuse("a number, x, y or a bracket is missing")
+        return self.enclosed(")", token.place)
+
+    def enclosed(self, closer: str, place: int) -> Node:
+        outer, self.closer = self.closer, closer
         inner = self.sum()
-        if not self.take(")"):
-            self.refuse("this bracket is never closed", token.place)
+        if not self.take(closer):
+            self.refuse(f"this {'bar' if closer == '|' else 'bracket'} is never closed", place)
+        self.closer = outer
         return inner
+
+    def call(self, name: str, place: int) -> Node:
+        """As on paper: sin 2x cos y is sin(2x) cos(y), and sin² x is (sin x)²."""
+        if re.match(r"(?i)(log|atan|arctan)\d", self.text[place:]):
+            self.refuse(f"{name} takes no number in its name. Write {name}(…)", place)
+        if self.take("^"):
+            if not self.tokens[-1].is_number:
+                self.refuse(f"write the power after the argument, as in {name}(x)^2")
+            power = self.atom()
+            return Node("^", (self.call(name, place), power))
+        if self.tokens[-1].text in ("(", "|"):
+            return Node(name, (self.atom(),))
+        argument = self.signed()
+        while self.tokens[-1].text in ("x", "y", "pi"):
+            argument = Node("*", (argument, self.signed()))
+        return Node(name, (argument,))
 
 
 def parse(text: str) -> Node:

@@ -1,9 +1,11 @@
 """A function of x and y on a map, with as much of a Problem's interface as the solvers use."""
 
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from core.errors import InputError
 from core.landscape.window import Window
@@ -14,11 +16,13 @@ from core.objective.penalty import Penalty
 from core.objective.problem import Problem
 from core.settings import Settings
 from core.terrain.expression import Node, compiled
+from core.terrain.neighbourhood import AT_REST, Neighbourhoods
 from core.terrain.parser import parse
 
 _CELLS = 81
 _FENCE = 0.5  # of the map's width; a run may stray this far and still come back
-_MOST_MINIMA = 60
+_MOST_DIPS, _MOST_BOTTOMS = 200, 8
+SAME_PLACE = 0.02  # of the map's width
 
 
 class Named(NamedTuple):
@@ -110,7 +114,11 @@ class Terrain:
         return theta
 
     def rounding(self, theta: Vector, cost: float) -> float:
-        return 8 * EPSILON * (abs(cost) + self.relief)
+        return 8 * EPSILON * abs(cost)
+
+    def least_curvature(self, gradient: Vector, hessian: Matrix) -> Vector:
+        """From this point alone, since the curvature elsewhere may be of any size."""
+        return 1e-12 * np.abs(gradient) / self.width + 1e-14 * np.abs(np.diag(hessian)) + 1e-300
 
     def is_on_map(self, theta: Vector, slack: float = 0.0) -> Mask:
         low, high = self.window
@@ -118,13 +126,16 @@ class Terrain:
             (np.abs(theta - (low + high) / 2) <= (0.5 + slack) * (high - low)).all(axis=-1)
         )
 
-    def steepness(self, theta: Vector) -> Vector:
-        """1 for a slope that would climb the whole relief across the map."""
-        return np.asarray(np.linalg.norm(self.gradient(theta) * self.width, axis=-1) / self.relief)
+    @cached_property
+    def around(self) -> Neighbourhoods:
+        return Neighbourhoods(self.cost, self.gradient, self.hessian, self.width)
+
+    def is_fenced_in(self, theta: Vector) -> Mask:
+        return self.is_on_map(theta, _FENCE)
 
     def remoteness(self, theta: Vector) -> Vector:
-        """From the end of a run, which is where the ground is level or the map is left behind."""
-        return np.where(self.is_on_map(theta, _FENCE), self.steepness(theta), 0.0)
+        """0 where a run ends, which is on a level spot or well off the map, and otherwise 1."""
+        return (self.is_fenced_in(theta) & ~self.around.is_level(theta, AT_REST)) * 1.0
 
     @property
     def width(self) -> Vector:
@@ -180,29 +191,48 @@ class Terrain:
 
     @cached_property
     @np.errstate(all="ignore")
-    def minima(self) -> Matrix:
-        """The lowest first: dips in the grid, each followed to its bottom by Newton's method."""
-        inner = self.heights[1:-1, 1:-1]
-        around = np.lib.stride_tricks.sliding_window_view(self.heights, (3, 3))
-        is_dip = (inner <= around.min(axis=(2, 3))) & (inner < around.max(axis=(2, 3)))
-        dips = self.places[1:-1, 1:-1][is_dip][np.argsort(inner[is_dip])[:_MOST_MINIMA]]
-        points = dips
-        for _ in range(40 * bool(len(dips))):
-            bends = np.nan_to_num(self.hessian(points)) + 1e-12 * self.steepest * np.eye(2)
-            points = points - (np.linalg.pinv(bends) @ self.gradient(points)[..., None])[..., 0]
-        # At a corner Newton's method is lost, and the grid's own point has to do.
-        is_lower = (self.cost(points) <= self.cost(dips)) & self.is_on_map(points)
-        points = np.where(is_lower[:, None], points, dips)
+    def dips(self) -> Matrix:
+        """The lowest first: the grid's dips, its edges included, each followed to its bottom."""
+        heights = np.nan_to_num(self.heights, nan=np.inf, posinf=np.inf)
+        around = sliding_window_view(np.pad(heights, 1, "edge"), (3, 3))
+        is_dip = (heights <= around.min(axis=(2, 3))) & (heights < around.max(axis=(2, 3)))
+        points = self.places[is_dip][np.argsort(heights[is_dip])[:_MOST_DIPS]]
+        # Zooming in finds a corner, and Newton's method the end of a long, narrow valley.
+        points = moved = self.around.zoomed_in(points, 1 / (_CELLS - 1), *self.window)
+        for _ in range(40):
+            bends = np.nan_to_num(self.hessian(moved), posinf=0, neginf=0)
+            moved = moved - (np.linalg.pinv(bends) @ self.gradient(moved)[..., None])[..., 0]
+            is_lower = (self.cost(moved) < self.cost(points)) & self.is_on_map(moved)
+            points = np.where(is_lower[:, None], moved, points)
         kept: list[Vector] = []
         for point in points[np.argsort(self.cost(points))]:
-            if all(np.abs((point - other) / self.width).max() > 0.02 for other in kept):
+            if all(np.abs((point - other) / self.width).max() > SAME_PLACE for other in kept):
                 kept.append(point)
         return np.reshape(kept, (-1, 2))
 
     @cached_property
     def least(self) -> float:
-        """On the map, where it may lie on an edge."""
-        return float(np.nanmin(np.append(self.heights, self.cost(self.minima))))
+        """The lowest that was found on the map, where it may lie on an edge."""
+        return float(np.nanmin(np.append(self.heights, self.cost(self.dips))))
 
-    def is_lowest(self, cost: Vector | float) -> Mask:
-        return np.asarray(cost <= self.least + 1e-6 * self.relief)
+    def is_lowest(self, point: Vector, radius: float) -> bool:
+        """Of a level spot that is within `radius` of the point."""
+        return bool(self.cost(point) <= self.least + 2 * self.around.variation(point, radius))
+
+    @cached_property
+    def bottoms(self) -> Matrix:
+        """The minima that nothing found on the map is lower than."""
+
+        def is_bottom(point: Vector) -> bool:
+            radius = self.around.rest_radius(point)
+            if radius is None or not self.is_lowest(point, radius):
+                return False
+            return self.around.shape(point, radius) == "minimum"
+
+        return np.reshape([*islice(filter(is_bottom, self.dips), _MOST_BOTTOMS)], (-1, 2))
+
+    def is_on_a_plateau(self, points: Matrix) -> Mask:
+        """Whether f hardly changes around each, compared with how far it has yet to fall."""
+        return self.around.variation(points, SAME_PLACE) < 0.005 * (
+            self.cost(points) - self.span[0]
+        )

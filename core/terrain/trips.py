@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from core import progress
-from core.diagnosis.motion import turns_back
 from core.errors import InputError
 from core.fitting.descent import tuned_solver
 from core.lazy import cached_property
@@ -16,25 +15,35 @@ from core.progress import Growing
 from core.settings import Settings
 from core.solvers import SOLVERS, driver
 from core.solvers.base import RateSolver, Solver
+from core.solvers.coordinate import Coordinate
 from core.solvers.driver import Stopping, Trace
-from core.terrain.terrain import Terrain
+from core.terrain.terrain import SAME_PLACE, Terrain
 
 _SIDES = (6, 4)  # the cells of the map, each of which gets one start
-_AS_GOOD_AS_LEVEL = 1e-5
+_BRISK = 0.01  # a step that covers this share of the way that is left
 ROWLESS = {name: kind for name, kind in SOLVERS.items() if not hasattr(kind, "batch_size")}
 
 Fate = Literal[
     "running",
+    # At rest:
     "lowest",
     "local",
     "saddle",
-    "peak",
-    "flat",
-    "left",
+    "maximum",
+    "pit",
+    # Ended early:
+    "ran off",
+    "thrown off",
+    "climbed off",
     "undefined",
+    "stuck",
+    # Still moving, if at all, when the steps ran out:
+    "plateau",
     "bouncing",
-    "on its way",
+    "crawling",
+    "unfinished",
 ]
+_AT_REST = ("lowest", "local", "saddle", "maximum")
 
 
 def solver_on(terrain: Terrain, settings: Settings) -> Solver:
@@ -72,35 +81,73 @@ class Trip:
         return np.asarray(self.trace.thetas[-1])
 
     @cached_property
+    def rest_radius(self) -> float | None:
+        return self.terrain.around.rest_radius(self.end)
+
+    @cached_property
     @np.errstate(all="ignore")
     def fate(self) -> Fate:
-        terrain, trace, end = self.terrain, self.trace, self.end
+        """Judged by the ground around its end, and by its own last steps."""
+        terrain, trace = self.terrain, self.trace
         if trace.status == "running":
             return "running"
-        if not terrain.is_on_map(end, 1e-9):
-            return "left"
-        if trace.status == "diverged":
-            return "undefined"
-        if terrain.steepness(end) > _AS_GOOD_AS_LEVEL:
-            return "bouncing" if turns_back(trace.thetas[-20:]) else "on its way"
-        if terrain.is_lowest(trace.costs[-1]):
+        if np.isfinite(trace.tail[-1]).all():
+            if not np.isfinite(terrain.cost(trace.tail[-1])):
+                return "undefined"
+            if trace.status == "diverged" or not terrain.is_fenced_in(self.end):
+                return self._way_off()
+        if self.rest_radius:
+            return self._place_of_rest(self.rest_radius)
+        if trace.status == "diverged":  # the step itself was not a number
+            return "stuck" if np.isfinite(terrain.hessian(trace.tail[-2])).all() else "undefined"
+        return self._way_of_moving()
+
+    def _way_off(self) -> Fate:
+        last_two = self.trace.tail[-2:]
+        before, after = self.terrain.cost(last_two[[0, -1]])
+        if self.terrain.is_on_a_plateau(last_two).all():
+            return "plateau"
+        if after <= before:
+            return "ran off"
+        set_off_downhill = self.terrain.gradient(last_two[0]) @ (last_two[1] - last_two[0]) < 0
+        return "thrown off" if set_off_downhill else "climbed off"
+
+    def _place_of_rest(self, radius: float) -> Fate:
+        shape = self.terrain.around.shape(self.end, radius)
+        if shape not in ("minimum", "flat"):
+            return shape
+        if self.terrain.is_lowest(self.end, radius):
             return "lowest"
-        # By looking around, since curvature says nothing where it is zero.
-        angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-        ring = end + 0.01 * terrain.width * np.column_stack([np.cos(angles), np.sin(angles)])
-        rises = (terrain.cost(ring) - trace.costs[-1]) / terrain.relief
-        is_up, is_down = rises > 1e-9, rises < -1e-9
-        if is_up.all() or is_down.all():
-            return "local" if is_up.all() else "peak"
-        if np.abs(rises).max() < 1e-6:
-            return "flat"
-        return "saddle" if is_up.any() and is_down.any() else "local" if is_up.any() else "peak"
+        return "local" if shape == "minimum" else "plateau"
+
+    def _way_of_moving(self) -> Fate:
+        terrain, tail = self.terrain, self.trace.tail / self.terrain.width
+        lengths = np.linalg.norm(np.diff(tail, axis=0), axis=1)
+        has_stopped = self.trace.ending == "small change"
+        if terrain.is_on_a_plateau(self.end) and (has_stopped or lengths.sum() < SAME_PLACE):
+            return "plateau"
+        if has_stopped:
+            return "stuck"
+        late = len(lengths) // 2
+        if late > 1 and np.linalg.norm(tail[-1] - tail[late]) < lengths[late:].sum() / 2:
+            return "bouncing"
+        is_brisk = lengths[-2:].mean() >= _BRISK * terrain.around.way_to_go(self.end)
+        return "unfinished" if is_brisk else "crawling"
+
+    @property
+    @np.errstate(all="ignore")
+    def steps_on_a_plateau(self) -> int:
+        """From its start."""
+        is_on = self.terrain.is_on_a_plateau(self.trace.thetas)
+        return self.trace.length if is_on.all() else int(self.trace.steps[is_on.argmin()])
 
 
 def trips(terrain: Terrain, settings: Settings) -> Growing[list[Trip]]:
     """One from each start."""
     solver, starts = solver_on(terrain, settings), starts_on(terrain, settings)
-    problem, stopping = terrain.as_problem, Stopping(settings.steps)
+    # A line search that no longer changes f at all would try the same steps for ever.
+    searches = not isinstance(solver, RateSolver | Coordinate)
+    problem, stopping = terrain.as_problem, Stopping(settings.steps, 5e-324 if searches else None)
     if isinstance(solver, RateSolver) and len(starts) > 1:
         together = driver.run_together(problem, solver, starts, stopping)
         return (
@@ -123,9 +170,11 @@ def destinations(all_trips: list[Trip]) -> list[list[Trip]]:
     """Those that came to rest, or all but, grouped by where: the lowest place first."""
     groups: list[list[Trip]] = []
     for trip in sorted(all_trips, key=lambda trip: trip.trace.costs[-1]):
-        if trip.fate in ("lowest", "local", "saddle", "peak"):
+        if trip.fate in _AT_REST:
             near = (
-                g for g in groups if np.abs((g[0].end - trip.end) / trip.terrain.width).max() < 0.02
+                g
+                for g in groups
+                if np.abs((g[0].end - trip.end) / trip.terrain.width).max() < SAME_PLACE
             )
             if (group := next(near, None)) is None:
                 groups.append(group := [])

@@ -1,88 +1,176 @@
 """What became of runs on a terrain, in words."""
 
+from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
 
 from core.diagnosis.remedies import Remedy
 from core.diagnosis.verdict import Kind, Verdict
 from core.fitting.descent import rate_of
 from core.numerics.arrays import Vector
+from core.settings import DECLARED, Settings
+from core.terrain.neighbourhood import AT_REST
 from core.terrain.trips import Fate, Trip, destinations
 from core.wording import count, figure, round_down
 
-# The kind, the headline, the headline beforehand, and a few words for a table.
-WORDS: dict[Fate, tuple[Kind, str, str, str]] = {
-    "running": ("running", "Still running", "Still running", "running"),
-    "lowest": ("converged", "Reached the bottom", "Will reach the bottom", "the lowest minimum"),
-    "local": ("stopped", "A local minimum", "Will end in a local minimum", "a local minimum"),
-    "saddle": ("stopped", "A saddle", "Will stop on a saddle", "a saddle"),
-    "peak": ("stopped", "A maximum", "Will stop on a maximum", "a maximum"),
-    "flat": ("crawling", "Stalled on a plateau", "Will stall on a plateau", "a plateau"),
-    "left": ("diverged", "Left the domain", "Will leave the domain", "off the map"),
-    "undefined": ("diverged", "Left the domain", "Will leave the domain", "where f has no value"),
-    "bouncing": ("zigzagging", "Zigzagging", "Will zigzag", "zigzagging"),
-    "on its way": ("crawling", "Crawling", "Will crawl", "still on its way"),
+
+class Words(NamedTuple):
+    kind: Kind
+    afterwards: str
+    beforehand: str
+    brief: str  # for a table
+
+
+WORDS: dict[Fate, Words] = {
+    "running": Words("running", "Still running", "Still running", "running"),
+    "lowest": Words(
+        "converged", "Reached the bottom", "Will reach the bottom", "the lowest minimum"
+    ),
+    "local": Words("stopped", "A local minimum", "Will end in a local minimum", "a local minimum"),
+    "saddle": Words("stopped", "A saddle", "Will stop on a saddle", "a saddle"),
+    "maximum": Words("stopped", "A maximum", "Will stop on a maximum", "a maximum"),
+    "pit": Words("no optimum", "Fell into a pit", "Will fall into a pit", "in a pit"),
+    "ran off": Words("stopped", "Left the map", "Will leave the map", "off the map"),
+    "thrown off": Words("diverged", "Diverged", "Will diverge", "thrown uphill"),
+    "climbed off": Words("diverged", "Left the map uphill", "Will leave uphill", "off the map"),
+    "undefined": Words(
+        "diverged", "Left the domain", "Will leave the domain", "where f has no value"
+    ),
+    "stuck": Words("stopped", "Stuck", "Will get stuck", "stuck"),
+    "plateau": Words("crawling", "Stalled on a plateau", "Will stall on a plateau", "on a plateau"),
+    "bouncing": Words("zigzagging", "Zigzagging", "Will zigzag", "zigzagging"),
+    "crawling": Words("crawling", "Crawling", "Will crawl", "crawling"),
+    "unfinished": Words("stopped", "Out of steps", "Will run out of steps", "still on the way"),
 }
 _MANY_STARTS = Remedy("Try many starts", {"many_starts": True})
+_LONG_ON_A_PLATEAU = 20  # steps
+_MOST_STEPS_OFFERED = 100_000
 
 
 def place(trip: Trip, point: Vector | None = None) -> str:
     """Without the dust that is left of a zero."""
+    blur = trip.rest_radius or AT_REST if point is None else 0.0
     point = trip.end if point is None else point
-    x, y = point * (abs(point) > 1e-5 * trip.terrain.width)
-    return f"({figure(x)}, {figure(y)})"
+    x, y = point * (abs(point) > blur * trip.terrain.width)
+    return f"x = {figure(x)}, y = {figure(y)}"
 
 
-def height(trip: Trip, value: float | None = None) -> str:
-    value = float(trip.trace.costs[-1]) if value is None else value
-    return figure(value * (abs(value) > 1e-10 * trip.terrain.relief), 4)
+def height(trip: Trip) -> str:
+    value, radius = float(trip.trace.costs[-1]), trip.rest_radius
+    is_dust = radius and abs(value) <= trip.terrain.around.variation(trip.end, radius)
+    return figure(0 if is_dust and trip.fate != "pit" else value, 4)
 
 
-def _reason(trip: Trip) -> tuple[str, Remedy | None]:
-    trace, terrain, rate = trip.trace, trip.terrain, rate_of(trip.solver)
-    after, at = f"after {count(trace.length, 'step')}", f"f = {height(trip)} at {place(trip)}"
-    gentler = Remedy("Halve α", {"learning_rate": round_down(rate / 2)}) if rate else None
-    why = "; Newton's method seeks any level spot, not just a low one" * (
-        trip.solver.name == "newton"
+def _least(trip: Trip) -> str:
+    """With enough digits to tell it from where the run is."""
+    terrain, own = trip.terrain, float(trip.trace.costs[-1])
+    is_dust = len(terrain.bottoms) and abs(terrain.least) <= terrain.around.variation(
+        terrain.bottoms[0], AT_REST
     )
+    digits = next((d for d in range(4, 15) if figure(own, d) != figure(terrain.least, d)), 15)
+    return figure(0 if is_dust else terrain.least, digits)
+
+
+def _reason(trip: Trip) -> str:
+    terrain, is_newton = trip.terrain, trip.solver.name == "newton"
+    after = f"after {count(trip.trace.length, 'step')}"
+    off = "" if terrain.is_on_map(trip.end, 1e-9) else ", off the map,"
+    here = f"f = {height(trip)} at {place(trip)}{off} {after}"
+    drawn = "; Newton's method seeks any level spot, not just a low one" if is_newton else ""
     match trip.fate:
         case "lowest":
-            return f"{at} {after}, and nothing on the map is lower", None
+            slow = trip.steps_on_a_plateau
+            crossing = f", {slow:,} of them to cross a plateau" if slow > _LONG_ON_A_PLATEAU else ""
+            return f"{here}{crossing}. Nothing lower was found on the map"
         case "local":
-            lower = f"elsewhere f falls to {height(trip, terrain.least)}"
-            return f"{at} {after}. Every way out is uphill, but {lower}", _MANY_STARTS
+            return f"{here}. No way out is downhill, but elsewhere f falls to {_least(trip)}"
         case "saddle":
+            return f"{here}. The ground is level, but f falls away to one side{drawn}"
+        case "maximum":
+            return f"{here}. The ground is level, but no way is uphill{drawn}"
+        case "pit":
+            return f"{here}, and the closer one looks there, the lower f is"
+        case "ran off" if not trip.trace.length:
+            return f"it starts too far off it, at {place(trip)}"
+        case "ran off":
+            return f"{after} it is at {place(trip)} and still going down, with f = {height(trip)}"
+        case "thrown off":
+            return f"{after} a step that is too long throws it up to f = {height(trip)}"
+        case "climbed off" if is_newton:
             return (
-                f"{at} {after}. The slope is zero, but f falls away to one side{why}",
-                _MANY_STARTS,
+                f"{after} it is at {place(trip)}. Where the surface curves downwards, "
+                "Newton's method heads for level ground above it"
             )
-        case "peak":
-            return f"{at} {after}. The slope is zero, but every way is downhill{why}", _MANY_STARTS
-        case "flat":
-            return f"{at} {after}, with next to no slope to follow", _MANY_STARTS
-        case "left" if trace.costs[-1] < trace.costs[0]:
-            return f"{after} it is off the map at {place(trip)}, where f is still lower", None
-        case "left":
-            return f"{after} a step that is too long throws it off the map", gentler
+        case "climbed off":
+            return f"{after} it is at {place(trip)}, carried on against the slope"
+        case "undefined" if np.isfinite(trip.trace.tail[-1]).all():
+            return (
+                f"a step lands at {place(trip, trip.trace.tail[-1])}, where f has no usable value"
+            )
         case "undefined":
             return (
-                f"beyond {place(trip)}, {after}, it lands where f has no usable value",
-                gentler,
+                f"at {place(trip, trip.trace.tail[-2])}, the slope or curvature of f has no value"
             )
+        case "stuck":
+            return f"{here}. The ground still slopes, but its steps no longer lower f"
+        case "plateau":
+            elsewhere = f"Elsewhere f falls to {_least(trip)}"
+            return f"{here}, with next to no slope to follow{drawn}. {elsewhere}"
         case "bouncing":
-            return f"{after} it still bounces from side to side, with {at}", gentler
-    return f"{at} {after}, and the ground still slopes", None
+            return f"{here}, and its last steps still go back and forth"
+        case "crawling":
+            return f"{here}. The ground still slopes, but its steps are very short"
+        case "unfinished":
+            return f"{here}, and it is still moving at a good pace"
+    return here
 
 
-def verdicts(trip: Trip) -> tuple[Verdict, Verdict]:
+def _wider_map(trip: Trip, settings: Settings) -> Remedy | None:
+    """With the same start and rate, which would otherwise follow the map."""
+    reach = round_down(2 * float(np.abs(trip.end).max()), 1)
+    if settings.surface != "typed" or not settings.reach < reach <= DECLARED["reach"].bounds[1]:
+        return None
+    same = {"start": trip.trace.thetas[0].tolist(), "learning_rate": rate_of(trip.solver)}
+    return Remedy(f"Widen the map to ±{figure(reach)}", {"reach": reach} | same)
+
+
+def _remedy(trip: Trip, settings: Settings) -> Remedy | None:
+    rate = rate_of(trip.solver)
+    if trip.fate in ("thrown off", "climbed off", "undefined", "bouncing"):
+        return Remedy("Halve α", {"learning_rate": round_down(rate / 2)}) if rate else None
+    if trip.fate != "plateau" and not trip.terrain.is_on_map(trip.end, 1e-9):
+        return _wider_map(trip, settings)
+    if trip.fate in ("local", "saddle", "maximum", "plateau"):
+        return _MANY_STARTS
+    if trip.fate == "crawling" and trip.solver.name != "lbfgs":
+        return Remedy("Try L-BFGS", {"solver": "lbfgs"})
+    if (
+        trip.fate == "unfinished"
+        and (steps := max(10 * settings.steps, 1000)) <= _MOST_STEPS_OFFERED
+    ):
+        return Remedy(f"Allow {steps:,} steps", {"steps": steps})
+    return None
+
+
+def verdicts(trip: Trip, settings: Settings) -> tuple[Verdict, Verdict]:
     """Afterwards, and beforehand."""
-    (kind, afterwards, beforehand, _), (reason, remedy) = WORDS[trip.fate], _reason(trip)
-    return Verdict(kind, afterwards, reason, remedy), Verdict(kind, beforehand, reason, remedy)
+    words, reason, remedy = WORDS[trip.fate], _reason(trip), _remedy(trip, settings)
+    return (
+        Verdict(words.kind, words.afterwards, reason, remedy),
+        Verdict(words.kind, words.beforehand, reason, remedy),
+    )
 
 
 def of_many(trips: Sequence[Trip]) -> str:
-    places, lowest = destinations(list(trips)), sum(trip.fate == "lowest" for trip in trips)
-    restless = len(trips) - sum(map(len, places))
-    return (
-        f"they come to rest in {count(len(places), 'place')}, and {lowest} of them at the lowest f"
-        + f"; {restless} never settle" * bool(restless)
-    )
+    places = destinations(list(trips))
+    resting = [trip for group in places for trip in group]
+    others = Counter(WORDS[trip.fate].brief for trip in trips if trip not in resting)
+    rest = ", ".join(f"{n} {'is' if n == 1 else 'are'} {how}" for how, n in others.most_common())
+    if not resting:
+        return f"none has come to rest; {rest}"
+    lowest = sum(trip.fate == "lowest" for trip in resting)
+    who = f"{len(resting)} come{'s' if len(resting) == 1 else ''}" if others else "they come"
+    summary = f"{who} to rest in {count(len(places), 'place')}, {lowest or 'none'} at the lowest f"
+    return f"{summary}; {rest}" if others else summary

@@ -4,33 +4,45 @@ import re
 import tomllib
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from core.errors import InputError
-from core.settings import Settings
-from core.wording import quoted
+from core.settings import Settings, checked
+from core.wording import quote
 from data import classroom
+from data.reading.encoding import to_utf8
 
-_KEYS = ("title", "paused", "concealed", "settings", "try")
+KEYS = ("title", "paused", "concealed", "settings", "try")
 _SECTIONS = ("Predict", "Try", "Why")
+_LIVE_SECTION = "Try in the app"  # may be left out
+_HEADING = re.compile(rf"^## +({'|'.join((*_SECTIONS, _LIVE_SECTION))}) *$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Lesson:
+    path: Path
     title: str
     opening: Settings
     tries: dict[str, Settings]  # by the label of the button
     predict: str
     instructions: str
+    live_instructions: str  # for controls that a published page lacks
     explanation: str
     opens_paused: bool
     opens_concealed: bool  # on the data alone, until the student has made a prediction
-    warning: str  # of a key that has no effect; the lesson opens all the same
+    written: dict[str | None, tuple[str, ...]]  # the keys under [settings], and under each try
+    unknown_keys: tuple[str, ...]
 
     def views(self, settings: Settings) -> tuple[str, ...]:
         if settings.entrants:
             return ("race",)
         alone = [each for each in (self.opening, *self.tries.values()) if not each.entrants]
         return tuple(dict.fromkeys(each.view for each in alone or [settings]))
+
+    def waits(self, settings: Settings) -> bool:
+        """Paused on its opening run, in whichever view a button shows that."""
+        is_same_run = settings.key("run") == self.opening.key("run")
+        return self.opens_paused and is_same_run and settings.entrants == self.opening.entrants
 
     def is_untouched(self, settings: Settings) -> bool:
         """A line that is being fitted by hand is part of the prediction."""
@@ -46,8 +58,14 @@ def lesson_files() -> dict[str, Path]:
 
 def read_lesson(path: Path) -> Lesson:
     try:
-        return _parse(path.read_text(encoding="utf-8-sig"))
-    except (InputError, OSError, ValueError) as fault:
+        text = to_utf8(path.read_bytes(), None)[0].decode("utf-8-sig")
+    except OSError as fault:
+        raise unreadable(path, f"{fault.strerror}.") from None
+    except InputError:
+        raise unreadable(path, "It is not plain text. Save it as UTF-8.") from None
+    try:
+        return _parse(path, "\n".join(text.splitlines()))
+    except (InputError, ValueError, RecursionError) as fault:
         raise unreadable(path, str(fault)) from None
 
 
@@ -55,7 +73,27 @@ def unreadable(path: Path, fault: str) -> InputError:
     return InputError(f"The lesson '{path.name}' cannot be read. {fault}")
 
 
-def _parse(text: str) -> Lesson:
+def heading_of(label: str | None) -> str:
+    """As it stands in the file."""
+    return "[settings]" if label is None else f'[try."{label}"]'
+
+
+def _changed(settings: Settings, label: str | None, written: dict[str, Any]) -> Settings:
+    accepted = {}
+    for key, value in written.items():
+        try:
+            accepted[key] = checked(key, value)
+        except ValueError as expected:
+            raise InputError(
+                f"Under {heading_of(label)}, {quote(key)} must be {expected}."
+            ) from None
+    changed = replace(settings, **accepted)
+    if changed.view_fault:
+        raise InputError(f"Under {heading_of(label)}, {changed.view_fault}")
+    return changed
+
+
+def _parse(path: Path, text: str) -> Lesson:
     parts = re.split(r"^\+\+\+ *$", text, maxsplit=2, flags=re.MULTILINE)
     if len(parts) < 3:
         raise InputError("It must open with its settings between two lines of +++.")
@@ -64,20 +102,24 @@ def _parse(text: str) -> Lesson:
     tables = [settings, *tries.values()] if isinstance(tries, dict) else [tries]
     if not isinstance(title, str) or not all(isinstance(table, dict) for table in tables):
         raise InputError('It needs a title, and settings under [settings] and [try."a label"].')
-    # Streamlit sets a formula apart only if its $$ stand on lines of their own.
-    body = re.sub(r"^\$\$(.+)\$\$ *$", r"$$\n\1\n$$", parts[2], flags=re.MULTILINE)
-    _, *pieces = re.split(rf"^## +({'|'.join(_SECTIONS)}) *$", body, flags=re.MULTILINE)
-    sections = dict(zip(pieces[::2], pieces[1::2], strict=True))
+    _, *pieces = _HEADING.split(parts[2])
+    sections = dict(zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True))
     if missing := [name for name in _SECTIONS if name not in sections]:
         raise InputError(f"It has no section '## {missing[0]}'.")
-    opening = Settings().changed(settings)
-    attempts = {label: opening.changed(changes).from_format_1() for label, changes in tries.items()}
-    opening = opening.from_format_1()
-    predict, instructions, explanation = (sections[name].strip() for name in _SECTIONS)
-    for each in (opening, *attempts.values()):
-        if each.view_fault:
-            raise InputError(each.view_fault)
-    unknown = quoted(key for key in head if key not in _KEYS)
-    warning = unknown and f"it has {unknown} where only {quoted(_KEYS)} are known"
-    opens = head.get("paused") is True, head.get("concealed") is True
-    return Lesson(title, opening, attempts, predict, instructions, explanation, *opens, warning)
+    opening = _changed(Settings(), None, settings)
+    return Lesson(
+        path=path,
+        title=title,
+        opening=opening.from_format_1(),
+        tries={
+            label: _changed(opening, label, own).from_format_1() for label, own in tries.items()
+        },
+        predict=sections["Predict"],
+        instructions=sections["Try"],
+        live_instructions=sections.get(_LIVE_SECTION, ""),
+        explanation=sections["Why"],
+        opens_paused=head.get("paused") is True,
+        opens_concealed=head.get("concealed") is True,
+        written={label: tuple(own) for label, own in ({None: settings} | tries).items()},
+        unknown_keys=tuple(key for key in head if key not in KEYS),
+    )

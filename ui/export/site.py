@@ -1,13 +1,11 @@
 """The lessons as a static site."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from html import escape
 from pathlib import Path
-
-from markdown_it import MarkdownIt
-from mdit_py_plugins.dollarmath import dollarmath_plugin
+from tempfile import TemporaryDirectory
 
 from core.errors import InputError
 from core.settings import UPLOAD, Settings
@@ -18,20 +16,17 @@ from ui.compute.experiment import Experiment, Prepared
 from ui.compute.tables import public_table
 from ui.export import standalone
 from ui.export.recording import differ_only_in_sliders, record
-from ui.views.lesson import compose_lesson
+from ui.lessons.faults import check_names, faults, warnings
+from ui.lessons.stage import compose_lesson
+from ui.lessons.text import article
 
 _RUNTIME, _INDEX = "descent-lab.js", "index.html"
-_MARKDOWN = MarkdownIt("js-default").use(dollarmath_plugin)  # which writes HTML as text
-_LESSON = """<div class="lesson"><article>
+_LESSON = """<div class="lesson"><article class="prose" data-takes="{takes}">
 <nav><a href="index.html">All lessons</a></nav>
 <h2>{title}</h2>
-<h3>Predict</h3>{predict}
-<h3>Try</h3>{instructions}
-<p class="tries">{buttons}</p>
-<details><summary>Why</summary>{explanation}</details>
+{text}
 <nav>{following}</nav>
-<p class="fine">This page plays runs that were computed ahead. Any other control that the text
-names is in the full app.</p>
+<p class="fine">This page plays runs that were computed ahead. The full app has more controls.</p>
 </article>
 {stage}</div>"""
 
@@ -60,14 +55,13 @@ def _experiment(settings: Settings, earlier: list[Experiment]) -> Experiment:
 
 def _lesson_page(lesson: Lesson, following: str) -> str:
     groups: list[list[Experiment]] = []
-    buttons = []
-    for label, settings in [("Start over", lesson.opening), *lesson.tries.items()]:
+    takes = []  # for each button, its recording and its place there
+    for settings in (lesson.opening, *lesson.tries.values()):
         experiment = _experiment(settings, [group[0] for group in groups])
         alike = (group for group in groups if differ_only_in_sliders(group[0].settings, settings))
         if (group := next(alike, None)) is None:
             groups.append(group := [])
-        take = f"{groups.index(group)} {len(group)}"
-        buttons.append(f'<button type="button" data-take="{take}">{escape(label)}</button>')
+        takes.append([groups.index(group), len(group)])
         group.append(experiment)
     recordings = [
         record(
@@ -80,10 +74,8 @@ def _lesson_page(lesson: Lesson, following: str) -> str:
     ]
     body = _LESSON.format(
         title=escape(lesson.title),
-        predict=_MARKDOWN.render(lesson.predict),
-        instructions=_MARKDOWN.render(lesson.instructions),
-        buttons=" ".join([*buttons[1:], buttons[0]]),
-        explanation=_MARKDOWN.render(lesson.explanation),
+        takes=takes,
+        text=article(lesson, is_live=False),
         following=following,
         stage=standalone.stage(recordings, _RUNTIME),
     )
@@ -98,13 +90,29 @@ def _is_ours(file: Path) -> bool:
     return standalone.MARK in top or top.startswith(standalone.SCRIPT_MARK)
 
 
-def publish(folder: Path) -> Iterator[str]:
+def _write(folder: Path, files: dict[str, str]) -> None:
+    """All are written aside and then renamed, so that a failure leaves the old site whole."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".descent-lab-", dir=folder) as aside:
+        for name, text in files.items():
+            Path(aside, name).write_text(text, encoding="utf-8")
+        for name in files:
+            Path(aside, name).replace(folder / name)
+
+
+def publish(folder: Path, warn: Callable[[str], object] = print) -> Iterator[str]:
     """Yields each lesson's file name as it is made. Nothing is written unless all can be."""
     paths = lesson_files()
     lessons, names = (
         {name: read_lesson(path) for name, path in paths.items()},
         _file_names([*paths]),
     )
+    for lesson in lessons.values():
+        check_names(lesson)
+        if found := faults(lesson):
+            raise InputError(found[0])
+        for warning in warnings(lesson):
+            warn(warning)
     for name in (_INDEX, _RUNTIME, *names.values()):
         if ((file := folder / name).exists() or file.is_symlink()) and not _is_ours(file):
             raise InputError(
@@ -124,6 +132,4 @@ def publish(folder: Path) -> Iterator[str]:
         except InputError as fault:
             raise unreadable(paths[name], str(fault)) from None
         yield names[name]
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8")
+    _write(folder, files)

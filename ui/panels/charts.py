@@ -90,31 +90,23 @@ def rate_map(
 
 
 def geometry(
-    across: Vector, up: Vector, losses: Matrix, touching: float, names: tuple[str, str], equal: bool
+    across: Vector, up: Vector, losses: Matrix, names: tuple[str, str], equal: bool
 ) -> Json:
-    """Contours of the loss, with the one through the solution drawn bold."""
-    lowest = min(float(losses.min()), touching)
-    depth = np.sqrt(losses - lowest)
-    level, deepest = (touching - lowest) ** 0.5, float(depth.max()) or 1.0
-
-    def rings(start: float, end: float, color: str, width: float) -> Json:
-        return {
-            "type": "contour",
-            "x": across,
-            "y": up,
-            "z": (depth / deepest).astype(np.float32),
-            "autocontour": False,
-            "contours": {"start": start, "end": end, "size": 0.08, "coloring": "none"},
-            "line": {"color": color, "width": width},
-        }
-
+    """Contours of the loss. The stage draws the one through the solution."""
+    depth = np.sqrt(losses - losses.min())
+    rings = {
+        "type": "contour",
+        "x": across,
+        "y": up,
+        "z": (depth / (depth.max() or 1.0)).astype(np.float32),
+        "autocontour": False,
+        "contours": {"start": 0.03, "end": 1, "size": 0.08, "coloring": "none"},
+        "line": {"color": "@contour", "width": 0.9},
+    }
     through_zero = {"showgrid": False, "zeroline": True, "zerolinecolor": "@muted"}
     lock = {"scaleanchor": "x", "constrain": "domain"} if equal else {}
     return flat(
         axis(names[0], across[[0, -1]], False, constrain="domain", **through_zero),
         axis(names[1], up[[0, -1]], False, **through_zero, **lock),
-        [
-            rings(0.03, 1, "@contour", 0.9),
-            rings(level / deepest, level / deepest + 1e-6, "@accent", 2),
-        ],
+        [rings],
     )

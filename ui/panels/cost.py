@@ -87,6 +87,11 @@ def verdict(experiment: Experiment) -> Json:
     return experiment.keep(("verdict", experiment.settings.solver_is_guessed), "run", build)
 
 
+def outcome(experiment: Experiment) -> Json:
+    shown = experiment.outcome
+    return {"theta": shown.theta, "cost": shown.cost, "exists": shown.exists}
+
+
 def instead_of_an_optimum(experiment: Experiment) -> Scene:
     """For a view of the optimum, a second banner that says what it shows when there is none."""
     if experiment.fit.optimum.exists:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ui.compute.experiment import Experiment
-from ui.panels.parameters import by_influence, symbol
+from ui.panels.parameters import by_influence, full_symbol
 from ui.panels.scene import action, toggle
-from ui.panels.sheet import Page, cells, sheet
+from ui.panels.sheet import cells, sheet
 from ui.panels.wire import Json
 
 _STEPS, _MOST_SHOWN = 5, 4
@@ -40,13 +40,12 @@ def first_steps_panel(experiment: Experiment) -> Json:
         caption += f" These are the {_MOST_SHOWN} largest weights."
     if problem.penalty.has_l1:
         caption += " Slopes leave out the L1 penalty."
-    owners = [f" of {label}" for label in fit.dataset.classes] if problem.loss.outputs > 1 else [""]
-    names = [symbol(fit, j) + owners[j // basis.size] for j in shown]
+    names = [full_symbol(fit, j) for j in shown]
     table = np.column_stack([thetas[:, shown], gradients[:, shown], trace.costs[: len(thetas)]])
     return sheet(
         "The first steps",
         ["step", *names, *(f"slope along {name}" for name in names), "cost"],
-        [Page([[str(step), *cells(row, 6)] for step, row in enumerate(table)])],
+        [[str(step), *cells(row, 6)] for step, row in enumerate(table)],
         followsSteps=True,
         wide=True,
         toggles=toggles,

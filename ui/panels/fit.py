@@ -71,10 +71,20 @@ def model(experiment: Experiment) -> Json:
     )
 
 
+def _span_with_edits(unedited: Vector, edited: Vector, padding: float = 0.07) -> Span:
+    """A drag stays within the axes, and so never moves them. A lesson or a link may go further."""
+    low, high = span_of(unedited, padding)
+    slack = (high - low) / 100
+    if low - slack <= edited.min() and edited.max() <= high + slack:
+        return low, high
+    return span_of(np.append(unedited, edited), padding)
+
+
 def _feature_axis(experiment: Experiment, index: int) -> Json:
     """Wide enough for the point that the user is asking about."""
     dataset, probe = experiment.prepared.unedited, experiment.settings.probe
-    span, name = span_of(dataset.features[:, index]), dataset.feature_names[index]
+    span = _span_with_edits(dataset.features[:, index], experiment.split.whole.features[:, index])
+    name = dataset.feature_names[index]
     if (
         probe
         and experiment.settings.view == "probability"
@@ -139,7 +149,7 @@ def _frame(experiment: Experiment, has_webgl: bool) -> tuple[str, Json]:
             return "odds", flat(axis("log-odds", score_span(experiment)), probability_axis(dataset))
         own = axis("probability of the row's own class", (-0.08, 1.08))
         return "odds", flat(axis("log-odds of the row's own class", score_span(experiment)), own)
-    span = span_of(dataset.target, 0.12)
+    span = _span_with_edits(dataset.target, experiment.split.whole.target, 0.12)
     name, is_date = dataset.target_label, dataset.target_is_date
     target = _axis(name, span, is_date)
     if features == 1:

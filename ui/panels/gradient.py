@@ -6,16 +6,19 @@ import numpy as np
 
 from core.landscape.lines import costs_along, smooth_part, stand_in
 from core.numerics.arrays import Indices, Matrix, Vector
-from core.wording import count, figure
+from core.objective.problem import Rows
+from core.wording import count, figure, shortened
 from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.panels.axes import axis, flat, span_of
 from ui.panels.landscape import shown_pair
-from ui.panels.parameters import axis_name, symbol, units
+from ui.panels.parameters import axis_name, full_symbol, units
 from ui.panels.scene import action, key, panel
-from ui.panels.sheet import ROWS, Page, cells, line_numbers, sheet, some_rows
+from ui.panels.sheet import Page, as_numbers, cells, line_numbers, sheet, shown_of
 from ui.panels.wire import Json, part
 from ui.panels.workings import gradient_of, moves
+
+_MOST_OF_A_BATCH = 16  # rows; each frame has others
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +43,7 @@ class _Frames:
         return cls(problem.centred(thetas), slopes, landings, batches)
 
 
-def _chosen(experiment: Experiment) -> int:
+def derived_parameter(experiment: Experiment) -> int:
     places = experiment.fit.places.tolist()
     along = experiment.settings.along
     return (
@@ -51,31 +54,41 @@ def _chosen(experiment: Experiment) -> int:
 def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     fit, problem = experiment.fit, experiment.fit.problem
     output, line = divmod(j, problem.basis.size)
-    is_intercept, name = fit.design.intercept and line == 0, symbol(fit, j)
+    is_intercept, name = fit.design.intercept and line == 0, full_symbol(fit, j)
     shows_both = experiment.settings.standardize and not is_intercept
-    usual = some_rows(fit)
-    gathered, pages = problem.gather(usual), []
-    for theta, slope, batch in zip(frames.thetas, frames.slopes, frames.batches, strict=True):
-        rows = usual if batch is None else batch[:ROWS]
-        matrix, target = gathered if batch is None else problem.gather(rows)
-        scores, x = problem.scores(theta, matrix), matrix.written_out()[line]
-        predictions = np.atleast_2d(problem.loss.predict(scores))[output]
-        errors = np.atleast_2d(problem.loss.slope(scores, target))[output]
-        y = target if problem.loss.outputs == 1 else (target == output) * 1.0
-        columns = [x, y, predictions, errors, errors * x]
+
+    def read(rows: Indices) -> tuple[Rows, Vector, list[tuple[str, ...]]]:
+        """The rows, their x, and the columns that no step changes."""
+        matrix, target = problem.gather(rows)
+        x = matrix.written_out()[line]
+        columns = [x, target if problem.loss.outputs == 1 else (target == output) * 1.0]
         if shows_both:
             term = problem.basis.kept[line - fit.design.intercept]
             columns.insert(0, fit.design.columns.take(rows).line(term))
+        texts = zip(line_numbers(fit, rows), *map(cells, columns), strict=True)
+        return (matrix, target), x, list(texts)
+
+    usual, pages = read(shown_of(np.arange(problem.rows))), []
+    for theta, slope, batch in zip(frames.thetas, frames.slopes, frames.batches, strict=True):
+        (matrix, target), x, texts = (
+            usual if batch is None else read(shown_of(batch, _MOST_OF_A_BATCH))
+        )
+        scores = problem.scores(theta, matrix)
+        predictions = np.atleast_2d(problem.loss.predict(scores))[output]
+        errors = np.atleast_2d(problem.loss.slope(scores, target))[output]
         ridge = problem.penalty.curvature[j] * theta[j]
         over = f"all {count(problem.rows, 'row')}" if batch is None else f"its {len(batch)} rows"
         totals = [(f"mean over {over}", figure(slope - ridge, 5))]
         if problem.penalty.curvature[j]:
             totals.append((f"+ {figure(ridge, 4)} from the penalty", figure(slope, 5)))
         totals[-1] = f"{totals[-1][0]} = slope along {name}", totals[-1][1]
-        pages.append(
-            Page(list(zip(line_numbers(fit, rows), *map(cells, columns), strict=True)), totals)
-        )
+        left_out = (problem.rows if batch is None else len(batch)) - len(texts)
+        numbers = as_numbers(predictions, errors, errors * x)
+        pages.append(Page(numbers, totals, None if batch is None else texts, left_out))
     what = "1, for the intercept" if is_intercept else fit.design.names[problem.basis.places[line]]
+    meaning = f"x is {what}, standardized" if shows_both else f"x is {what}"
+    if problem.loss.outputs > 1:
+        meaning += f"; y is 1 for {shortened(fit.dataset.classes[output])}"
     options = [
         action(axis_name(fit, other), {"along": place})
         for other, place in enumerate(fit.places.tolist())
@@ -84,11 +97,10 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     return sheet(
         "The gradient, row by row",
         ["line", *["as read"] * shows_both, "x", "y", "prediction", "error", "error × x"],
+        usual[2],
         pages,
-        hasGap=problem.rows > ROWS,
         menus=menus if problem.size > 1 else None,
-        caption=f"x is {what}{', standardized' * shows_both}. The error is "
-        f"{problem.loss.slope_in_words}.",
+        caption=f"{meaning}. The error is {problem.loss.slope_in_words}.",
     )
 
 
@@ -115,7 +127,7 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     notes = [units(experiment.settings.standardize), *["Approximated."] * (few is not problem)]
     return panel(
         "tangent",
-        f"The cost along {symbol(fit, j)}",
+        f"The cost along {full_symbol(fit, j)}",
         part(
             flat(axis(axis_name(fit, j), span), axis(title, span_of(np.array([low, high]), 0.25)))
         ),
@@ -129,7 +141,7 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
 
 
 def gradient_panels(experiment: Experiment) -> list[Json]:
-    j = _chosen(experiment)
+    j = derived_parameter(experiment)
 
     @np.errstate(all="ignore")
     def build() -> list[Json]:

@@ -15,10 +15,11 @@ from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
 from ui.panels import heights as figures
 from ui.panels.parameters import axis_name, by_influence, steady, units
-from ui.panels.scene import Gesture, action, key, panel, toggle
+from ui.panels.scene import Gesture, action, doing, key, panel, toggle
 from ui.panels.wire import Json, part
 
 SKETCH_CELLS = 17
+_HIGHEST_SHOWN = 3  # times the cost at the start
 
 
 def cells_for(problem: Problem) -> int:
@@ -57,6 +58,14 @@ def _settled(trace: Trace) -> Matrix:
     return trace.thetas[: np.searchsorted(trace.steps, 8 ** int(np.log2(trace.length) / 3)) + 1]
 
 
+def _worth_showing(trace: Trace) -> Matrix:
+    """A run that is thrown far uphill is left to leave the picture, and not to shrink it."""
+    if trace.status == "diverged":
+        return trace.thetas[:1]
+    thetas = _settled(trace)
+    return thetas.compress(trace.costs[: len(thetas)] <= _HIGHEST_SHOWN * trace.costs[0], axis=0)
+
+
 def pair_menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: bool) -> Json:
     """As a part, since a thousand parameters make long menus."""
     name = "menus", pair, offer_best_plane, experiment.settings.best_plane
@@ -70,12 +79,12 @@ def pair_menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: 
 def _menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: bool) -> list[Json]:
     fit, menus = experiment.fit, []
     places, is_best = fit.places.tolist(), offer_best_plane and experiment.settings.best_plane
+    shown = [places[parameter] for parameter in pair]
     for side, label in enumerate(("Horizontal axis", "Vertical axis")):
-        options = []
-        for parameter, name in enumerate(fit.parameter_names):
-            other = pair[side] if parameter == pair[1 - side] else pair[1 - side]
-            both = [places[parameter], places[other]][:: 1 - 2 * side]
-            options.append(action(name, {"pair": both, "best_plane": False}))
+        options = [
+            action(name, doing("choose_axis", side, place, shown))
+            for place, name in zip(places, fit.parameter_names, strict=True)
+        ]
         if offer_best_plane and side == 0:
             options.append(action("plane of the path", {"best_plane": True}))
         menus.append(
@@ -99,10 +108,11 @@ class Landscape:
         cls,
         experiment: Experiment,
         gesture: Gesture,
-        trace: Trace | None = None,
+        *traces: Trace,
         holds_start: bool = True,
     ) -> "Landscape":
-        fit = experiment.fit
+        """The first of the `traces` sets the plane, and the window holds them all."""
+        fit, trace = experiment.fit, next(iter(traces), None)
         start = choose_start(fit, experiment.settings) if holds_start else usual_start(fit)
         start = fit.problem.centred(start)
         pair = shown_pair(experiment)
@@ -128,7 +138,9 @@ class Landscape:
             window = close
         if experiment.settings.equal_axes:
             window = window.for_equal_axes()
-        window = gesture.hold("window", ["start"], lambda: window.including(plane.locate(start)))
+        visited = fit.problem.centred(np.vstack([start, *map(_worth_showing, traces)]))
+        widened = partial(window.including, plane.locate(visited))
+        window = gesture.hold("window", ["start", "learning_rate"], widened)
         return cls(experiment, plane, window, pair, names, start, anchor)
 
     @property

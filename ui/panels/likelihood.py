@@ -10,7 +10,7 @@ from ui.panels import cost
 from ui.panels.axes import axis, flat, line
 from ui.panels.fit import class_keys
 from ui.panels.scene import panel
-from ui.panels.sheet import ROWS, Page, cells, line_numbers, sheet, some_rows
+from ui.panels.sheet import Page, as_numbers, line_numbers, sheet, shown_of
 from ui.panels.wire import Json, part
 
 
@@ -25,7 +25,7 @@ def _power(logarithm: float) -> str:
 @np.errstate(all="ignore")
 def _rows_panel(experiment: Experiment) -> Json:
     fit, descent = experiment.fit, experiment.descent
-    problem, frames, rows = fit.problem, cost.frames(descent), some_rows(fit)
+    problem, frames, rows = fit.problem, cost.frames(descent), shown_of(np.arange(len(fit.dataset)))
     (matrix, target), thetas = problem.gather(rows), descent.trace.thetas[frames]
     scores = problem.scores(thetas, matrix)
     logs, chances = -problem.loss.value(scores, target), problem.loss.predict(scores)
@@ -40,13 +40,13 @@ def _rows_panel(experiment: Experiment) -> Json:
             ("its logarithm: the sum of the last column", figure(-problem.rows * loss, 5)),
             (f"log-loss: minus that, over {count(problem.rows, 'row')}", figure(loss, 5)),
         ]
-        pages.append(Page(list(zip(*fixed, *(cells(c, 4) for c in moving), strict=True)), totals))
+        pages.append(Page(as_numbers(*moving), totals, left_out=problem.rows - len(rows)))
     positive = [f"chance of {fit.dataset.classes[1]}"] * is_binary
     return sheet(
         "From likelihood to log-loss",
         ["line", fit.dataset.target_name, *positive, "p", "log p"],
+        list(zip(*fixed, strict=True)),
         pages,
-        hasGap=problem.rows > ROWS,
         tall=True,
         caption="p is the probability that the model gives to what happened in that row.",
     )

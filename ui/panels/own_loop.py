@@ -40,6 +40,7 @@ def loop_ghost(experiment: Experiment, finding: Finding) -> Json:
     costs = np.nan_to_num(fit.problem.cost(thetas), nan=1e300, posinf=1e300)
     return {
         "letter": "You",
+        "color": "pasted",
         "label": "your loop",
         "trace": part({"steps": steps, "thetas": thetas, "costs": costs}),
         "optimum": None,

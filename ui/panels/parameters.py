@@ -4,6 +4,7 @@ import numpy as np
 
 from core.fitting.fit import Posed
 from core.numerics.arrays import Vector
+from core.wording import shortened
 from ui.compute.experiment import Experiment
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -14,6 +15,14 @@ def symbol(fit: Posed, parameter: int) -> str:
     basis = fit.problem.basis
     number = basis.places[parameter % basis.size] + (not fit.design.intercept)
     return f"θ{number}".translate(_SUBSCRIPTS)
+
+
+def full_symbol(fit: Posed, parameter: int) -> str:
+    """With its class, where each class has its own."""
+    if fit.problem.loss.outputs == 1:
+        return symbol(fit, parameter)
+    owner = fit.dataset.classes[parameter // fit.problem.basis.size]
+    return f"{symbol(fit, parameter)} of {shortened(owner)}"
 
 
 def axis_name(fit: Posed, parameter: int) -> str:

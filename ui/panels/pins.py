@@ -4,19 +4,21 @@ from dataclasses import replace
 from typing import Any
 
 from core.fitting.descent import choose_solver, rate_of
-from core.settings import FIELDS, Entrant
-from core.settings.fields import MAX_PINS, PINNED_SETTINGS
-from core.wording import figure
+from core.numerics.arrays import Vector
+from core.settings import FIELDS
+from core.settings.fields import PINNED_SETTINGS
 from ui.compute.experiment import Experiment
 from ui.panels import cost
+from ui.panels.labels import described
 from ui.panels.parameters import in_terms_of
-from ui.panels.scene import action
+from ui.panels.scene import action, doing
 from ui.panels.wire import Json, part
 
-_SYMBOLS = {"learning_rate": "α", "strength": "λ", "l1_ratio": "ρ", "delta": "δ", "beta": "β"}
+PIN_ACTION = action("Pin this run", doing("pin"))
+_ALWAYS_NAMED = ("learning_rate", "strength", "l1_ratio", "delta", "beta")
 
 
-def _as_pin(experiment: Experiment) -> dict[str, Any]:
+def as_pin(experiment: Experiment) -> dict[str, Any]:
     """With what was chosen from the data written out, as the label will show it."""
     settings, fit = experiment.settings, experiment.fit
     chosen = {name: getattr(settings, name) for name in PINNED_SETTINGS} | experiment.loss_settings
@@ -26,47 +28,69 @@ def _as_pin(experiment: Experiment) -> dict[str, Any]:
     return {name: value for name, value in sorted(chosen.items()) if value != FIELDS[name].default}
 
 
-def pin_action(experiment: Experiment) -> Json:
-    """Past the most that can be told apart, the oldest makes way."""
-    pins, pin = experiment.settings.pins, tuple(_as_pin(experiment).items())
-    kept = [dict(each) for each in (*pins, pin)][-MAX_PINS:]
-    return action("Pin this run", {"pins": kept}, disabled=pin in pins)
+def _values(experiment: Experiment) -> dict[str, Any]:
+    """All that a label could name."""
+    values = {
+        name: getattr(experiment.settings, name) for name in (*PINNED_SETTINGS, "standardize")
+    }
+    return values | as_pin(experiment) | {"strength": experiment.fit.problem.penalty.strength}
 
 
-def _label(pinned: Experiment, live: Experiment) -> str:
-    own, other = _as_pin(pinned), _as_pin(live)
-    if pinned.model.penalty != "never" and "strength" in other:
-        own.setdefault("strength", 0.0)
-    words = [choose_solver(pinned.fit, pinned.settings).title] * (
-        pinned.settings.solver != live.settings.solver or "learning_rate" not in own
-    )
-    words += [f"{sign} = {figure(own[name], 4)}" for name, sign in _SYMBOLS.items() if name in own]
-    starts = [
-        (each.get("start"), each.get("random_start"), each.get("seed")) for each in (own, other)
-    ]
-    return ", ".join(words + ["another start"] * (starts[0] != starts[1]))
+def _label(own: dict[str, Any], shown: list[dict[str, Any]]) -> str:
+    """With every setting in which any two of the runs that are `shown` differ."""
+    named = {name for name in own if any(other[name] != own[name] for other in shown)}
+    named |= {name for name in _ALWAYS_NAMED if own[name]}
+    if not own["learning_rate"]:
+        named.add("solver")
+    return described({name: own[name] for name in named})
 
 
-def _ghost(live: Experiment, pin: Entrant, plays: bool) -> Json:
-    pinned = replace(live, settings=live.settings.of_entrant(pin, PINNED_SETTINGS)).runnable
-    fit = pinned.fit
+def _ghost(live: Experiment, pinned: Experiment, plays: bool) -> Json:
+    fit, is_scaled_alike = pinned.fit, pinned.settings.standardize == live.settings.standardize
+
+    def placed(thetas: Vector) -> Vector:
+        if is_scaled_alike:
+            return in_terms_of(live.fit, fit, thetas)
+        coefficients = in_terms_of(live.fit, fit, fit.problem.basis.to_user(thetas))
+        return live.fit.problem.basis.from_user(coefficients)
 
     def build() -> Json:
         descent = pinned.descent
         played = cost.played(pinned, descent, cost.frames(descent))
-        return part(played | {"thetas": in_terms_of(live.fit, fit, played["thetas"])})
+        return part(played | {"thetas": placed(played["thetas"])})
 
-    others = [dict(other) for other in live.settings.pins if other != pin]
+    name = "ghost", live.fit.places.tobytes(), is_scaled_alike
     return {
-        "label": _label(pinned, live),
-        "trace": pinned.keep(("ghost", live.fit.places.tobytes()), "run", build) if plays else None,
-        "optimum": in_terms_of(live.fit, fit, fit.optimum.theta) if fit.optimum.exists else None,
+        "trace": pinned.keep(name, "run", build) if plays else None,
+        "optimum": placed(fit.optimum.theta) if fit.optimum.exists else None,
         "least": fit.optimum.cost,
-        "values": {"strength": fit.problem.penalty.strength} | _as_pin(pinned),
-        "remove": {"pins": others},
+        "values": _values(pinned) if is_scaled_alike else {},
+    }
+
+
+def pinned_runs(experiment: Experiment) -> dict[str, Experiment]:
+    """By letter: those that can be drawn, having the degree that is on show."""
+    settings = experiment.settings
+    return {
+        letter: replace(experiment, settings=own).runnable
+        for letter, pin in settings.lettered_pins.items()
+        if (own := settings.of_entrant(tuple(pin.items()), PINNED_SETTINGS)).degree
+        == settings.degree
     }
 
 
 def ghosts(experiment: Experiment, plays: bool) -> list[Json]:
-    pins = experiment.settings.pins
-    return [_ghost(experiment, pin, plays) | {"letter": "ABC"[i]} for i, pin in enumerate(pins)]
+    runs, found = pinned_runs(experiment), []
+    shown = [_values(each) for each in (experiment, *runs.values())] if runs else []
+    for letter, pin in sorted(experiment.settings.lettered_pins.items()):
+        ghost: Json = {
+            "letter": letter,
+            "color": f"pinned{letter}",
+            "remove": doing("unpin", letter),
+        }
+        if run := runs.get(letter):
+            ghost |= _ghost(experiment, run, plays) | {"label": _label(_values(run), shown)}
+        else:
+            ghost |= {"label": f"shown at degree {pin['degree']}", "trace": None, "optimum": None}
+        found.append(ghost)
+    return found

@@ -61,6 +61,11 @@ def action(label: str, changes: Json, **details: Any) -> Json:
     return {"label": label, "changes": changes, **details}
 
 
+def doing(name: str, *arguments: object) -> Json:
+    """In place of changes: one of ui/state/actions.py, which works them out when it is clicked."""
+    return {"action": [name, *arguments]}
+
+
 def toggle(setting: str, is_on: bool) -> Json:
     return action(DECLARED[setting].label, {setting: not is_on}, pressed=is_on)
 

@@ -52,16 +52,19 @@ _SLOT = re.compile(r"<(old )?(\w+)>")
 _MOST_SHOWN = 3
 
 
-def cost(fit: Fit) -> str:
-    penalty = fit.problem.penalty
-    mixture = rf"\Big(\rho{_L1} + (1-\rho){_L2}\Big)"
+def cost(fit: Fit) -> list[str]:
+    """In pieces, between which a line may break."""
+    loss, penalty = fit.problem.loss, fit.problem.penalty
+    pieces = [rf"J(\theta) = {loss.formula}"]
     always = fit.model.penalty == "always"
-    pure = {} if always and fit.model.mixes else {0.0: _L2, 1.0: _L1}
-    added = (
-        rf" + \lambda{pure.get(penalty.l1_ratio, mixture)}" if always or penalty.strength else ""
-    )
-    loss = fit.problem.loss
-    return rf"J(\theta) = {loss.formula}{added}" + rf",\quad {loss.legend}" * bool(loss.legend)
+    if always or penalty.strength:
+        mixture = rf"\Big(\rho{_L1} + (1-\rho){_L2}\Big)"
+        pure = {} if always and fit.model.mixes else {0.0: _L2, 1.0: _L1}
+        pieces.append(rf"{{}} + \lambda{pure.get(penalty.l1_ratio, mixture)}")
+    if loss.legend:
+        pieces[-1] += r",\enspace"
+        pieces.append(loss.legend)
+    return pieces
 
 
 def _symbol(name: str) -> str:
@@ -94,11 +97,13 @@ def rule(descent: Descent) -> str:
     return _aligned([f"{spell(False, name)} &= {_fill(formula, spell)}" for name, formula in lines])
 
 
-def worked(descent: Descent, move: Move) -> tuple[str, Indices]:
-    """The rule with this step's numbers, and which parameters they are for."""
+def worked(descent: Descent, move: Move, derived: int) -> tuple[str, Indices]:
+    """The rule with this step's numbers, and which parameters they are for: the one whose slope
+    is `derived` beside it, and those that move most."""
     problem, solver = descent.fit.problem, descent.solver
-    moved_most = np.argsort(-np.abs(move.step.theta - move.before.theta), kind="stable")
-    shown = np.sort(moved_most[:_MOST_SHOWN])
+    interest = np.abs(move.step.theta - move.before.theta)
+    interest[derived] = np.inf
+    shown = np.sort(np.argsort(-interest, kind="stable")[:_MOST_SHOWN])
     now = {"l1": problem.penalty.l1, **vars(solver), **move.step.values, "theta": move.step.theta}
     if len(shown) == problem.size:
         now |= solver.explain(move.step)

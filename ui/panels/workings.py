@@ -26,16 +26,16 @@ def moves(descent: Descent) -> list[Move | None]:
     return [trace.moves.get(step) if step < trace.length else None for step in steps]
 
 
-def _workings(descent: Descent) -> Json:
+def _workings(descent: Descent, derived: int) -> Json:
     fit = descent.fit
     workings: list[Json | None] = []
     for move in moves(descent):
         if move is None:
             workings.append(None)
             continue
-        latex, shown = formulas.worked(descent, move)
+        latex, shown = formulas.worked(descent, move, derived)
         names = listing(fit.parameter_names[index] for index in shown)
-        some = "" if len(shown) == fit.problem.size else f" (the {len(shown)} that move most)"
+        some = "" if len(shown) == fit.problem.size else f" ({len(shown)} of {fit.problem.size:,})"
         workings.append({"latex": latex, "rows": f"Rows: {names}{some}."})
     return part(workings)
 
@@ -62,13 +62,15 @@ def arrows_of(descent: Descent, axes: Matrix) -> Json:
     return part(arrows)
 
 
-def rule_panel(experiment: Experiment) -> Json:
+def rule_panel(experiment: Experiment, derived: int) -> Json:
     descent = experiment.descent
     return panel(
         "rule",
         "The rule, with this step's numbers",
         rule=formulas.rule(descent),
         glossary=formulas.glossary(descent),
-        workings=experiment.keep("workings", "run", lambda: _workings(experiment.descent)),
+        workings=experiment.keep(
+            ("workings", derived), "run", lambda: _workings(experiment.descent, derived)
+        ),
         caption=units(experiment.settings.standardize),
     )

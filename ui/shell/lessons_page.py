@@ -6,16 +6,19 @@ from pathlib import Path
 import streamlit as st
 
 from core.errors import InputError
-from core.settings import UPLOAD, Settings
-from core.wording import quote, quoted
-from data.lessons import Lesson, lesson_files, read_lesson, unreadable
+from core.settings import Settings
+from data.lessons import Lesson, lesson_files, read_lesson
 from ui.compute.experiment import Experiment
-from ui.compute.tables import public_table, public_titles
+from ui.lessons.faults import check_names, faults, warnings
+from ui.lessons.stage import compose_lesson
+from ui.lessons.text import article
 from ui.panels.scene import Gesture, Scene
 from ui.shell import stage
+from ui.stage.component import mount
 from ui.state.visitor import Visitor
-from ui.views.lesson import compose_lesson
 from ui.widgets import session, text
+
+_TEXT = "article"
 
 
 def _title(path: Path) -> str:
@@ -40,34 +43,16 @@ def _chosen(files: dict[str, Path]) -> str:
     return name
 
 
-def _check_tables(lesson: Lesson, path: Path) -> None:
-    """The teacher is told, where a link would only fall back."""
-    for settings in (lesson.opening, *lesson.tries.values()):
-        if settings.sample == UPLOAD:
-            continue
-        if settings.sample not in (known := public_titles()):
-            fault = f"'sample' is {quote(settings.sample)}, and the tables are {quoted(known)}."
-            raise unreadable(path, fault)
-        table = public_table(settings)[0]
-        for key, names in settings.named_columns.items():
-            if lacking := [name for name in names if not table.find(name)]:
-                fault = f"'{key}' names {quoted(lacking)}; the columns are {quoted(table.names)}."
-                raise unreadable(path, fault)
+def _text(visitor: Visitor, lesson: Lesson) -> None:
+    def press() -> None:
+        number = st.session_state[_TEXT]["pressed"]["number"]
+        if number <= len(lesson.tries):  # the teacher may have changed the file since
+            settings = [lesson.opening, *lesson.tries.values()][number]
+            visitor.page.settings = replace(settings, present=visitor.settings.present)
+            visitor.notices = []
+            st.session_state["takes"] = st.session_state.get("takes", 0) + 1
 
-
-def _try(visitor: Visitor, settings: Settings) -> None:
-    visitor.page.settings = replace(settings, present=visitor.settings.present)
-    st.session_state["takes"] = st.session_state.get("takes", 0) + 1
-
-
-def _text(visitor: Visitor, name: str, lesson: Lesson) -> None:
-    st.markdown(f"#### Predict\n{lesson.predict}\n#### Try\n{lesson.instructions}", anchors=False)
-    with st.container(horizontal=True, gap="xsmall"):
-        for label, settings in lesson.tries.items():
-            st.button(label, on_click=_try, args=(visitor, settings), type="primary")
-        st.button("Start over", on_click=_try, args=(visitor, lesson.opening))
-    with st.expander("**Why**", key=f"why-{name}"):
-        st.markdown(lesson.explanation, anchors=False)
+    mount(_TEXT, "lesson.js", {"html": article(lesson, is_live=True)}, on_pressed_change=press)
 
 
 def _stage(visitor: Visitor, lesson: Lesson) -> None:
@@ -101,19 +86,21 @@ def lessons_page() -> None:
         )
         try:
             lesson = read_lesson(files[name])
-            _check_tables(lesson, files[name])
+            check_names(lesson)
         except InputError as fault:
             text.notice(str(fault))
             session.enter("lessons", Settings(), f"unreadable {name}")
             session.write_address(lesson=name)
             return
         visitor = session.enter("lessons", lesson.opening, name)
-        if lesson.warning:
-            text.notice(f"Part of {quote(files[name].name)} has no effect: {lesson.warning}.")
-        _text(visitor, name, lesson)
+        with st.container():
+            for finding in (*faults(lesson), *warnings(lesson)):
+                text.notice(finding)
+        _text(visitor, lesson)
         if later := list(files)[list(files).index(name) + 1 :]:
             st.button(
                 "Next lesson",
+                key="next-lesson",
                 on_click=_open,
                 args=(later[0],),
                 type="tertiary",

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -20,7 +21,7 @@ from ui.compute.experiment import Experiment
 from ui.panels.scene import Gesture, Scene
 from ui.shell import stage, target_bar
 from ui.sidebar import data, model
-from ui.state import changes
+from ui.state import actions
 from ui.state.visitor import Visitor
 from ui.tabs import data as data_tab
 from ui.tabs import own_loop
@@ -99,8 +100,8 @@ def _refusal(visitor: Visitor, refusal: InputError) -> None:
             change_button("Show a sample instead", {"sample": sample})
         if isinstance(refusal, Ambiguous):
             for label, answer in refusal.choices.items():
-                reading = answer.added_to(settings.reading)
-                change_button(text.verbatim(label), {"reading": reading}, type="primary")
+                give = partial(actions.answer, given=answer)
+                change_button(text.verbatim(label), give, type="primary")
         if isinstance(refusal, Mendable):
             change_button(text.verbatim(refusal.label), refusal.changes, type="primary")
         if isinstance(refusal, UnsuitedTarget):
@@ -111,11 +112,11 @@ def _refusal(visitor: Visitor, refusal: InputError) -> None:
 
 def _other_targets(table: Table, settings: Settings) -> None:
     refused = chosen_target(table, with_sample_columns(settings)).name
-    for label, wanted in target_bar.to_classify(table, settings, refused):
-        change_button(text.verbatim(label), wanted, type="primary")
+    for offer in target_bar.to_classify(table, settings, refused):
+        change_button(text.verbatim(offer.label), offer.accept, type="primary")
     target = default_target(table, replace(settings, features=None))
     if target != refused and suits(table.column(target), MODELS[settings.model]):
-        change_button("Use a target that suits", changes.retargeted(settings, target))
+        change_button("Use a target that suits", partial(actions.retarget, target=target))
 
 
 def show(

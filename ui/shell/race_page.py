@@ -9,9 +9,18 @@ from core.settings import Settings
 from data.samples import SAMPLE_FOR, SAMPLES
 from ui.shell import page
 from ui.sidebar import entrants
+from ui.state.visitor import Visitor
 from ui.tabs import data, export, standings
 from ui.widgets import session
 from ui.widgets.controls import control
+
+
+def _switch(visitor: Visitor, name: str) -> dict[str, Any]:
+    """A sample that the new model cannot fit gives way to one that it can."""
+    task = MODELS[name].task
+    if visitor.settings.sample in SAMPLES and task != MODELS[visitor.settings.model].task:
+        return {"model": name, "sample": SAMPLE_FOR[task], "target": None, "features": None}
+    return {"model": name}
 
 
 def race_page(opening: Settings, hint: str) -> None:
@@ -19,19 +28,12 @@ def race_page(opening: Settings, hint: str) -> None:
     entered = visitor.settings.entrants or opening.entrants
     visitor.page.settings = replace(visitor.settings, entrants=entered, surface=None)
 
-    def switch(name: str) -> dict[str, Any]:
-        """A sample that the new model cannot fit gives way to one that it can."""
-        task = MODELS[name].task
-        if visitor.settings.sample in SAMPLES and task != MODELS[visitor.settings.model].task:
-            return {"model": name, "sample": SAMPLE_FOR[task], "target": None, "features": None}
-        return {"model": name}
-
     with st.sidebar:
         titles = {name: model.title for name, model in MODELS.items()}
         control(
             st.selectbox,
             "model",
-            to_changes=switch,
+            to_changes=_switch,
             options=list(titles),
             format_func=titles.get,
         )

@@ -9,18 +9,21 @@ from ui.compute.experiment import Experiment
 from ui.panels import wire
 from ui.panels.scene import Composer
 from ui.stage.component import mount
+from ui.state import actions
 from ui.widgets import session, text
 
 _KEY = "stage"
 
 
 def _receive() -> None:
+    """A message repeats the requests that have not been answered yet, so each is numbered."""
     message, visitor = st.session_state[_KEY].get("message"), session.visitor()
-    if not message or message["number"] == visitor.answered:
+    if not message or message["requests"][-1]["number"] <= visitor.answered:
         return
-    if message["changes"]:
-        visitor.change(message["changes"])
-    visitor.answered = message["number"]
+    for request in message["requests"]:
+        if request["number"] > visitor.answered:
+            visitor.answered = request["number"]
+            visitor.perform(actions.asked_by_the_stage(request["changes"]))
     visitor.bench.gesture = replace(
         visitor.bench.gesture, dragging=message["dragging"], has_webgl=message["webgl"]
     )

@@ -1,17 +1,17 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from core.errors import InputError
 from core.fitting.descent import rate_of
-from core.settings import Settings
+from core.settings import DECLARED, Settings
 from core.settings.fields import MAX_ENTRANTS
 from core.terrain import verdicts
 from core.terrain.expression import FUNCTIONS
-from core.terrain.terrain import NAMED
+from core.terrain.terrain import NAMED, Terrain
 from core.terrain.trips import ROWLESS, solver_on
 from core.wording import figure
 from ui.compute.experiment import Experiment
@@ -19,6 +19,7 @@ from ui.export import spreadsheets, standalone
 from ui.panels.scene import Gesture, Scene
 from ui.shell import stage
 from ui.shell.page import show_tabs
+from ui.state.visitor import Visitor
 from ui.tabs import downloads, export
 from ui.views import compose_scene, surfaces
 from ui.widgets import session, text
@@ -26,13 +27,45 @@ from ui.widgets.controls import control
 
 _TITLES = {name: named.title for name, named in NAMED.items()} | {"typed": "Your own formula"}
 _SOLVERS = {name: kind.title for name, kind in ROWLESS.items()}
-_OF_A_TABLE = ("sample", "model", "target", "features", "degree", "intercept", "edits", "holdout")
+_OF_A_TABLE = [name for name, own in DECLARED.items() if own.phase not in ("run", "view")]
 
 
-def _racing(settings: Settings, names: list[str]) -> dict[str, Any]:
+def _racing(visitor: Visitor, names: list[str]) -> dict[str, Any]:
     """A race begins with the optimizer that was running alone."""
+    settings = visitor.settings
     names = names if settings.entrants else [*dict.fromkeys([settings.solver, *names])]
     return {"entrants": [{"solver": name} for name in names], "many_starts": False}
+
+
+class _Draft(NamedTuple):
+    """A formula that cannot be drawn. It stays in its box, and the last good one on the stage."""
+
+    formula: str
+    fault: str
+    replaces: str
+
+
+def _draft(visitor: Visitor) -> _Draft | None:
+    draft: _Draft | None = visitor.typed.get("formula")
+    settings = visitor.settings
+    is_current = draft and (settings.surface, settings.formula) == ("typed", draft.replaces)
+    return draft if is_current else None
+
+
+def _retype(visitor: Visitor, formula: str, **others: Any) -> dict[str, Any]:
+    visitor.typed.pop("formula", None)
+    try:
+        Terrain.of(visitor.settings.changed({"formula": formula, **others}))
+    except InputError as fault:
+        visitor.typed["formula"] = _Draft(formula, str(fault), visitor.settings.formula)
+        return others
+    return {"formula": formula, **others}
+
+
+def _rescale(visitor: Visitor, reach: float) -> dict[str, Any]:
+    """Another map may be all that the draft needed."""
+    draft = _draft(visitor)
+    return _retype(visitor, draft.formula, reach=reach) if draft else {"reach": reach}
 
 
 def _controls(experiment: Experiment) -> None:
@@ -41,8 +74,9 @@ def _controls(experiment: Experiment) -> None:
     with st.container():
         if settings.surface == "typed":
             known = f"With ^, brackets, pi, e and {', '.join(FUNCTIONS)}."
-            control(st.text_input, "formula", help=known)
-            control(st.number_input, "reach", format="%g", step=1.0)
+            draft = _draft(session.visitor())
+            control(st.text_input, "formula", draft.formula if draft else ..., _retype, help=known)
+            control(st.number_input, "reach", to_changes=_rescale, format="%g", step=1.0)
     with st.container():
         if not settings.entrants:
             control(st.selectbox, "solver", options=list(_SOLVERS), format_func=_SOLVERS.get)
@@ -54,7 +88,7 @@ def _controls(experiment: Experiment) -> None:
                 n for each in settings.entrants if (n := dict(each)["solver"]) in _SOLVERS
             )
         ),
-        partial(_racing, settings),
+        _racing,
         label="Race",
         options=list(_SOLVERS),
         format_func=_SOLVERS.get,
@@ -77,7 +111,7 @@ def _results(experiment: Experiment) -> None:
             trip.solver.title,
             figure(rate) if (rate := rate_of(trip.solver)) else "–",
             verdicts.place(trip, trip.trace.thetas[0]),
-            verdicts.WORDS[trip.fate][3],
+            verdicts.WORDS[trip.fate].brief,
             *(
                 ["…"] * 3
                 if trip.fate == "running"
@@ -122,6 +156,8 @@ def surfaces_page(opening: Settings, hint: str) -> None:
         with st.container():
             for notice in visitor.notices:
                 text.notice(notice)
+            if draft := _draft(visitor):
+                text.notice(f"{draft.fault} The picture is still of the earlier formula.")
         session.write_address()
         with st.sidebar:
             _controls(experiment)

@@ -1,7 +1,7 @@
 """Above the stage: what is predicted from what. On an own table that begins as a question."""
 
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import streamlit as st
 
@@ -12,23 +12,34 @@ from data.preparing.targets import classifier_for, is_a_measure, likely_classes,
 from data.table import Table
 from ui.compute.experiment import Experiment
 from ui.sidebar.data import ColumnChoice
-from ui.state import changes
+from ui.state import actions
+from ui.state.visitor import Visitor
 from ui.widgets import text
 from ui.widgets.controls import change_button
 
 _MOST_OFFERS = 3
 _ROOM = 44  # characters for all the offers, so that the question stays on one line
-Offers = list[tuple[str, dict[str, Any]]]  # each a label, and the changes that it makes
 
 
-def to_classify(table: Table, settings: Settings, target: str) -> Offers:
+class Offer(NamedTuple):
+    """Another target, with the model that it calls for if this one does not suit."""
+
+    label: str
+    target: str
+    model: str | None = None
+
+    def accept(self, visitor: Visitor) -> actions.Changes:
+        changes = actions.retarget(visitor, self.target)
+        return changes | {"model": self.model} if self.model else changes
+
+
+def to_classify(table: Table, settings: Settings, target: str) -> list[Offer]:
     """The way from a regression page to the classifier, if a column calls for one."""
     if MODELS[settings.model].classifies or not (column := likely_classes(table, target)):
         return []
     if column.name != target and not settings.target_is_guessed:
         return []
-    wanted = changes.retargeted(settings, column.name) | {"model": classifier_for(column)}
-    return [(f"Classify {shortened(column.name)}", wanted)]
+    return [Offer(f"Classify {shortened(column.name)}", column.name, classifier_for(column))]
 
 
 def _other_targets(choice: ColumnChoice) -> list[str]:
@@ -41,14 +52,18 @@ def _other_targets(choice: ColumnChoice) -> list[str]:
     return [name for name in names if name != choice.target]
 
 
-def _offers(choice: ColumnChoice) -> Offers:
+def _offers(choice: ColumnChoice) -> list[Offer]:
     offers = to_classify(choice.table, choice.settings, choice.target)
     for name in _other_targets(choice) if choice.settings.target_is_guessed else ():
-        more = [*offers, (shortened(name), changes.retargeted(choice.settings, name))]
-        is_roomy = len(more) <= _MOST_OFFERS and sum(len(label) + 4 for label, _ in more) <= _ROOM
-        if (len(more) <= 2 or is_roomy) and all(own["target"] != name for _, own in offers):
+        more = [*offers, Offer(shortened(name), name)]
+        is_roomy = len(more) <= _MOST_OFFERS and sum(len(o.label) + 4 for o in more) <= _ROOM
+        if (len(more) <= 2 or is_roomy) and all(o.target != name for o in offers):
             offers = more
     return offers
+
+
+def _confirm(visitor: Visitor) -> actions.Changes:
+    return {"target": visitor.settings.target, "target_is_guessed": False}
 
 
 def show(choice: ColumnChoice, experiment: Experiment | None) -> None:
@@ -68,9 +83,8 @@ def show(choice: ColumnChoice, experiment: Experiment | None) -> None:
         with st.popover(count(len(choice.features), "column"), key="columns"):
             choice.features_control(width=440)
         if is_open:
-            confirmed = changes.retargeted(choice.settings, choice.target)
-            change_button("Confirm", confirmed, type="primary")
+            change_button("Confirm", _confirm, type="primary")
         if offers:
             st.text("or")
-            for place, (label, wanted) in enumerate(offers):
-                change_button(text.verbatim(label), wanted, key=f"other-target-{place}")
+            for place, offer in enumerate(offers):
+                change_button(text.verbatim(offer.label), offer.accept, key=f"other-target-{place}")

@@ -15,7 +15,7 @@ from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
 from ui.compute.experiment import Experiment
 from ui.compute.tables import public_titles
-from ui.state import changes
+from ui.state import actions
 from ui.state.uploads import PASTED
 from ui.state.visitor import Visitor
 from ui.widgets import files, text
@@ -82,9 +82,8 @@ class ColumnChoice:
         )
 
     def target_control(self, **looks: Any) -> None:
-        retarget = partial(changes.retargeted, self.settings)
         names = self.table.names
-        control(st.selectbox, "target", self.target, retarget, options=names, **looks)
+        control(st.selectbox, "target", self.target, actions.retarget, options=names, **looks)
 
     def positive_control(self) -> None:
         is_binary = MODELS[self.settings.model].task == "two classes"
@@ -96,8 +95,7 @@ class ColumnChoice:
             st.multiselect,
             "features",
             [name for name in self.features if name != self.target],
-            # Streamlit keeps this after the visitor has gone, so it must not hold the table.
-            partial(self.settings.choosing, self.target),
+            actions.choose_features,
             options=[name for name in self.table.names if name != self.target],
             **looks,
         )
@@ -119,15 +117,11 @@ def summary(experiment: Experiment) -> None:
 
 def column_buttons(experiment: Experiment, place: str, most: int) -> None:
     """To leave out a feature that is suspect, or bring back one that the defaults left out."""
-    settings, dataset = experiment.settings, experiment.split.whole
-    buttons: dict[str, tuple[str, dict[str, Any]]] = {}
-    for name in dataset.suspects[:most]:
-        features = settings.features or dataset.column_names
-        buttons[name] = "Leave out", settings.leaving_out(name, dataset.target_name, features)
-    for name in dataset.unused[:most]:
-        buttons[name] = "Use", settings.bringing_back(name)
+    dataset = experiment.split.whole
+    buttons = dict.fromkeys(dataset.suspects[:most], ("Leave out", actions.leave_out))
+    buttons |= dict.fromkeys(dataset.unused[:most], ("Use", actions.bring_back))
     if buttons:
         with st.container(horizontal=True, gap="xxsmall", key=f"column-buttons-{place}"):
-            for name, (verb, wanted) in buttons.items():
+            for name, (verb, action) in buttons.items():
                 label = text.verbatim(f"{verb} {shortened(name)}")
-                change_button(label, wanted, key=f"column-{place}-{name}")
+                change_button(label, partial(action, name=name), key=f"column-{place}-{name}")

@@ -1,6 +1,7 @@
 """The line-up of a race."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,9 +9,10 @@ import streamlit as st
 from core.fitting.descent import choose_solver, rate_of
 from core.settings import Entrant
 from core.settings.fields import MAX_ENTRANTS
-from core.solvers import SOLVERS
 from ui.compute.experiment import Experiment
 from ui.sidebar import optimizer
+from ui.state import actions
+from ui.state.visitor import Visitor
 from ui.views.race import racers
 from ui.widgets import text
 from ui.widgets.controls import change_button, control
@@ -18,12 +20,10 @@ from ui.widgets.controls import change_button, control
 
 def _control_for(entrants: tuple[Entrant, ...], index: int) -> optimizer.Control:
     def own(widget: Callable[..., Any], setting: str, shown: Any, **options: Any) -> None:
-        def to_changes(value: Any) -> dict[str, Any]:
-            # Another method starts from its own defaults.
-            changed = ({} if setting == "solver" else dict(entrants[index])) | {setting: value}
-            return {"entrants": [*entrants[:index], changed, *entrants[index + 1 :]]}
+        def tune(visitor: Visitor, value: Any) -> actions.Changes:
+            return actions.tune_entrant(visitor, entrants, index, setting, value)
 
-        control(widget, setting, shown, to_changes, within=f"entrant-{index}-", **options)
+        control(widget, setting, shown, tune, within=f"entrant-{index}-", **options)
 
     return own
 
@@ -48,20 +48,13 @@ def controls(experiment: Experiment) -> None:
                         step=rate / 4,
                     )
                 optimizer.solver_options(racer.experiment, own)
-            others = [*entrants[:index], *entrants[index + 1 :]]
             change_button(
                 "Withdraw",
-                {"entrants": others},
+                partial(actions.withdraw, shown=entrants, index=index),
                 key=f"withdraw-{index}-of-{len(entrants)}",
-                disabled=not others,
+                disabled=len(entrants) == 1,
             )
     if len(entrants) < MAX_ENTRANTS:
-        entered = {dict(entrant)["solver"] for entrant in entrants}
-        newcomer = next(
-            name
-            for name, solver in SOLVERS.items()
-            if name not in entered and not solver.objection(experiment.fit.problem)
-        )
-        change_button("Add an entrant", {"entrants": [*entrants, {"solver": newcomer}]})
+        change_button("Add an entrant", actions.add_entrant)
     with st.expander("Start and stop"):
         optimizer.start_and_stop(experiment)

@@ -11,6 +11,7 @@ from core.solvers import ENTRANTS, SOLVERS
 from core.solvers.base import RateSolver
 from ui.compute.experiment import Experiment
 from ui.panels.parameters import units
+from ui.state.visitor import Visitor
 from ui.widgets.controls import control
 
 _SCHEDULES = {"constant": "Constant", "decay": "Decaying", "search": "Line search"}
@@ -65,7 +66,7 @@ def _start_changes(choice: str) -> dict[str, Any]:
     return {} if choice == "Chosen" else {"random_start": choice == "Random", "start": None}
 
 
-def _typed_start(typed: str) -> dict[str, Any]:
+def _typed_start(_: Visitor, typed: str) -> dict[str, Any]:
     try:
         return {"start": [float(part) for part in typed.replace("−", "-").split(",")]}
     except ValueError:
@@ -81,7 +82,7 @@ def start_and_stop(experiment: Experiment) -> None:
         st.selectbox,
         "start-kind",
         start,
-        lambda choice: _start_changes(choice) or {"start": zeros},
+        lambda _, choice: _start_changes(choice) or {"start": zeros},
         label="Start",
         options=[usual, "Random", "Chosen"],
     )
@@ -95,7 +96,7 @@ def start_and_stop(experiment: Experiment) -> None:
     control(
         st.number_input,
         "min_change",
-        to_changes=lambda change: {"min_change": change or None},
+        to_changes=lambda _, change: {"min_change": change or None},
         format="%g",
         placeholder="never",
     )

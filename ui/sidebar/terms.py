@@ -1,12 +1,13 @@
 """Logarithms, interactions and baselines, for the columns that can have them."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import streamlit as st
 
 from core.design.dataset import Dataset
 from core.settings import Settings
+from ui.state import actions
+from ui.state.visitor import Visitor
 from ui.widgets.controls import control
 
 
@@ -43,8 +44,10 @@ def _interactions(settings: Settings, features: Sequence[str]) -> None:
         if first is not None:
             taken = {name for pair in pairs if first in pair for name in pair}
 
-            def added(second: str | None) -> dict[str, Any]:
-                return {} if second is None else {"interactions": [*pairs, (first, second)]}
+            def added(visitor: Visitor, second: str | None) -> actions.Changes:
+                if second is None:
+                    return {}
+                return actions.append(visitor, "interactions", (first, second))
 
             others = [name for name in features if name != first and name not in taken]
             control(
@@ -67,7 +70,7 @@ def _interactions(settings: Settings, features: Sequence[str]) -> None:
         )
 
 
-def _baselines(settings: Settings, dataset: Dataset) -> None:
+def _baselines(dataset: Dataset) -> None:
     labels = {source.name: source.categories for source in dataset.sources if source.categories}
     if not labels:
         return
@@ -77,7 +80,7 @@ def _baselines(settings: Settings, dataset: Dataset) -> None:
         st.selectbox,
         "baselines",
         labels[name][0],
-        lambda label: {"baselines": [*settings.baselines, (name, label)]},
+        lambda visitor, label: actions.append(visitor, "baselines", (name, label)),
         "Its baseline",
         options=labels[name],
     )
@@ -91,4 +94,4 @@ def controls(settings: Settings, dataset: Dataset | None) -> None:
         _interactions(settings, dataset.column_names if dataset else [])
     with st.container():
         if dataset:
-            _baselines(settings, dataset)
+            _baselines(dataset)

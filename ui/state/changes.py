@@ -1,11 +1,11 @@
 """What else must give way when a setting changes, or no longer fits the table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from core.settings import DECLARED, FIELDS, Settings
-from core.settings.fields import TERM_SETTINGS
+from core.settings.fields import SHARED_WITH_PINS, TERM_SETTINGS
 from core.wording import listing, quote
 from data.table import Table
 
@@ -17,19 +17,24 @@ _USES = {
     "interactions": "interaction",
     "baselines": "baseline",
 }
+_WORK = {"edits": "your edits to the points", "start": "the start", "pins": "the pinned runs"}
 
 
 def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     changed = settings.changed(changes)
     moved = [name for name in changes if getattr(changed, name) != getattr(settings, name)]
     outdated = {stale for name in moved for stale in DECLARED[name].outdates} - set(changes)
+    earlier = {name: getattr(settings, name) for name in SHARED_WITH_PINS if name in moved}
+    if earlier and "pins" not in changes:
+        changed = changed.changed({"pins": [earlier | dict(pin) for pin in changed.pins]})
     return reset(changed, *outdated)
 
 
-def retargeted(settings: Settings, target: str) -> dict[str, Any]:
-    """The chosen features stay, but for the new target."""
-    kept = tuple(feature for feature in settings.features or () if feature != target)
-    return {"target": target, "features": kept or None, "target_is_guessed": False}
+def lost_work(before: Settings, after: Settings, names: Iterable[str] = _WORK) -> str:
+    """In words, what the user had made among these settings and has no longer."""
+    return listing(
+        _WORK[name] for name in names if getattr(before, name) and not getattr(after, name)
+    )
 
 
 def adds_terms(before: Settings, after: Settings) -> bool:
@@ -90,7 +95,9 @@ def fit_to_model(
         and (max(settings.pair) >= coefficients or len(set(settings.pair)) < 2),
         "along": (settings.along or 0) >= coefficients,
         "pins": any(
-            len(dict(pin).get("start") or ()) not in (0, coefficients) for pin in settings.pins
+            len(pin.get("start") or ()) not in (0, coefficients)
+            for pin in map(dict, settings.pins)
+            if pin.get("degree", settings.degree) == settings.degree
         ),
         "probe": settings.probe and len(settings.probe) != features,
     }

@@ -16,6 +16,7 @@ class PageState:
     history: dict[str, Settings] = field(default_factory=dict)
     by_table: dict[str, Settings] = field(default_factory=dict)  # as each table was left
     is_lesson: bool = False  # its settings stay as the teacher wrote them
+    picked: tuple[str, ...] = ()  # the chosen features, with any that has since become the target
     followed: object = None  # the brought table that was last applied here
 
     @property

@@ -36,11 +36,10 @@ def carried(settings: Settings, old: tuple[str, ...], table: Table) -> tuple[Set
     kept, notices = changes.fit_to_table(settings, table)
     # The coefficients keep their places if the features do.
     is_in_place = old == table.names or (kept.features is not None and not notices)
-    outdated = ("edits", "probe") if is_in_place else BY_COLUMN
-    words = {"edits": "your edits to the points", "start": "the start", "pins": "the pinned runs"}
-    if lost := [words[name] for name in words if name in outdated and getattr(settings, name)]:
-        notices.append(f"These belonged to the earlier table, and are off: {listing(lost)}.")
-    return replace(changes.reset(kept, *outdated), safeguards=True), notices
+    kept = changes.reset(kept, *(("edits", "probe") if is_in_place else BY_COLUMN))
+    if lost := changes.lost_work(settings, kept):
+        notices.append(f"These belonged to the earlier table, and are off: {lost}.")
+    return replace(kept, safeguards=True), notices
 
 
 def inherited(upload: Upload, earlier: Upload) -> tuple[Corrections, list[str]]:

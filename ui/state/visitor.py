@@ -1,7 +1,7 @@
 """One visitor's state: settings page by page, their upload, and the work they have open."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -128,6 +128,12 @@ class Visitor:
             own.settings = own.history.get(links.address(own.settings), own.settings)
             own.followed = self._brought if left.followed is earlier._brought else None
 
+    def perform(self, wanted: "dict[str, Any] | Callable[[Visitor], dict[str, Any]]") -> None:
+        """Changes, or an action that works them out from the settings as they are now."""
+        with suppress(InputError):  # what was done since has been refused, and the page says why
+            if own := wanted(self) if callable(wanted) else wanted:
+                self.change(own)
+
     def change(self, wanted: Mapping[str, Any]) -> None:
         """Either all of it happens, or none and a notice says why."""
         self.notices = []
@@ -145,6 +151,13 @@ class Visitor:
         except InputError as refusal:
             self.notices = [f"{refusal} Nothing was changed."]
             return
+        unnamed = [name for name in ("edits", "pins") if name not in wanted]
+        lost = changes.lost_work(self.settings, settings, unnamed)
+        if lost and settings.sample == self.settings.sample:  # another table keeps its own
+            self.notices = [
+                f"These belonged to the earlier model, and are off: {lost}. "
+                "Your browser's Back button restores them."
+            ]
         self.page.settings = settings
         self.own.retired.discard(settings.reading)
         if not set(wanted).isdisjoint(FOLLOW_THE_USER):

@@ -17,6 +17,7 @@ from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
 from ui.compute.experiment import Experiment
 from ui.sidebar.data import column_buttons
+from ui.state import actions
 from ui.state.visitor import Visitor
 from ui.widgets import text
 from ui.widgets.controls import change_button, control
@@ -26,12 +27,11 @@ _SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "sp
 
 
 def _corrections(visitor: Visitor, table: Table) -> None:
-    reading, understood = dict(visitor.settings.reading), table.understood
+    understood = table.understood
 
     def correct(widget: Callable[..., Any], option: str, shown: Any, **more: Any) -> None:
-        def to_changes(value: Any) -> dict[str, Any]:
-            # What was said of one sheet does not hold for another.
-            return {"reading": ({} if option == "sheet" else reading) | {option: value}}
+        def to_changes(latest: Visitor, value: Any) -> actions.Changes:
+            return actions.correct(latest, option, value)
 
         control(widget, option, shown, to_changes, **more)
 
@@ -69,10 +69,7 @@ def _corrections(visitor: Visitor, table: Table) -> None:
             st.selectbox,
             "reading-kind",
             table.column(name).kind,
-            lambda kind: {
-                "reading": reading
-                | {"kinds": list((dict(reading.get("kinds", ())) | {name: kind}).items())}
-            },
+            lambda latest, kind: actions.read_as(latest, name, kind),
             label="as",
             options=get_args(Kind),
             width=160,
@@ -87,7 +84,7 @@ def _corrections(visitor: Visitor, table: Table) -> None:
             help="In every column. Write COLUMN=CODE for one column alone.",
             width=260,
         )
-        if reading:
+        if visitor.settings.reading:
             change_button("Undo corrections", {"reading": ()})
 
 

@@ -11,8 +11,8 @@ from core.settings.fields import TERM_SETTINGS, VIEW_NAMES
 from core.solvers import ENTRANTS
 from core.wording import figure
 from ui.compute.experiment import Experiment
+from ui.panels import cost, pins, sliders
 from ui.panels import fit as data_view
-from ui.panels import pins, sliders
 from ui.panels import text as formulas
 from ui.panels.scene import Gesture, Scene, action, banner
 from ui.panels.wire import Json, digest
@@ -65,7 +65,6 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         return surfaces.compose(experiment)
     objection, experiment, settings = experiment.objection, experiment.runnable, experiment.settings
     view = settings.view if settings.view in views else views[0]
-    optimum = experiment.outcome
     scene: Scene = {
         "title": experiment.model.title,
         "formula": formulas.cost(experiment.fit),
@@ -80,7 +79,6 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         "points": data_view.points(experiment),
         "edits": settings.edits,
         "threshold": round(settings.threshold, 2),
-        "optimum": {"theta": optimum.theta, "cost": optimum.cost, "exists": optimum.exists},
         "aside": _stand_in(objection) if objection else sliders.convention_note(experiment),
         "summary": _summary(experiment, view),
         "runs": [],
@@ -91,8 +89,9 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
     }
     own: Scene = _VIEWS[view].compose(experiment, gesture)
     if view != "race":
+        scene["optimum"] = cost.outcome(experiment)
         scene["pins"] = pins.ghosts(experiment, plays=bool(own.get("runs")))
-        scene["pin"] = pins.pin_action(experiment) if own.get("sliders") else None
+        scene["pin"] = pins.PIN_ACTION if own.get("sliders") else None
     if view != "race" and not (gesture.dragging or experiment.sitting.is_unfinished):
         _ = experiment.descent  # Results shows its end, whatever the view
     return (

@@ -8,6 +8,7 @@ import numpy as np
 from core.diagnosis.remedies import Remedy
 from core.fitting.fit import Posed
 from core.fitting.selection import TOO_FEW_ROWS, Selection, dropping_order, penalized, select
+from core.landscape.contour import contour_through
 from core.landscape.surface import Plane, loss_grid, rough_grid
 from core.landscape.window import Window
 from core.numerics.arrays import Matrix, Vector
@@ -16,13 +17,16 @@ from core.wording import figure, listing
 from ui.compute.experiment import Experiment
 from ui.panels import charts as figures
 from ui.panels import sliders
+from ui.panels.cost import instead_of_an_optimum
 from ui.panels.landscape import SKETCH_CELLS, cells_for, chosen_pair, pair_menus
-from ui.panels.parameters import axis_name, units
+from ui.panels.parameters import axis_name, full_symbol, units
 from ui.panels.scene import Gesture, Scene, awaited, banner, key, mark, panel
 from ui.panels.wire import Json, part
 
 TITLE = "Penalty"
 _LEGEND_CHARACTERS = 90
+_FURTHEST_SHOWN = 2  # times the weights at a middling λ
+_SMALLEST_SEEN = 0.04  # of the window; the star hides a smaller contour
 
 
 def _selection(experiment: Experiment) -> Selection:
@@ -36,7 +40,7 @@ def _with_every_term(experiment: Experiment) -> Posed:
 
 
 def _span(selection: Selection) -> tuple[float, float]:
-    return selection.planned[-1], selection.planned[0]
+    return float(selection.planned[-1]), float(selection.planned[0])
 
 
 def _so_far(selection: Selection) -> str:
@@ -142,17 +146,17 @@ def _ball(penalty: Penalty, plane: Plane, theta: Vector, window: Window) -> Matr
 
 def _losses(experiment: Experiment, plane: Plane, window: Window) -> tuple[Vector, Vector, Matrix]:
     fit = experiment.fit
-    name = "losses", *(array.tobytes() for array in (plane.axes, *window))
+    name = "losses", *(array.tobytes() for array in (plane.frame, *window))
     if not fit.problem.loss.is_quadratic and experiment.puts_off(name, "fit"):
         sides, bare = window.grid(SKETCH_CELLS), fit.problem.at_strength(0.0)
-        return *sides, rough_grid(bare, plane, *sides, fit.optimum.theta)
+        return *sides, rough_grid(bare, plane, *sides, experiment.outcome.theta)
     sides = window.grid(cells_for(fit.problem))
     return *sides, experiment.keep(name, "fit", partial(loss_grid, fit.problem, plane, *sides))
 
 
 def _geometry_panel(experiment: Experiment) -> Json:
     fit, path = experiment.fit, _selection(experiment)
-    problem, theta = fit.problem, fit.optimum.theta
+    problem, theta = fit.problem, experiment.outcome.theta
     if not problem.penalty.weights.any():
         return panel("text", "Geometry", text="This model has no weights to penalize.")
     trail = _with_every_term(experiment).spread_out(path.thetas, 0.0)[:, fit.places]
@@ -163,28 +167,41 @@ def _geometry_panel(experiment: Experiment) -> Json:
     located = plane.locate(guide)
     both_weights = bool((np.abs(plane.axes) @ problem.penalty.weights).all())
 
-    # Room for the whole shape at a middling λ, and for the unpenalized optimum.
+    # Room for the whole shape at a middling λ, and for the unpenalized optimum unless it is far.
+    furthest = _FURTHEST_SHOWN * np.median(np.abs(located).max(axis=1)) or np.inf
+    located = located.clip(-furthest, furthest)
     reach = np.abs(located).max(axis=0)
     reach = np.maximum(reach, (1.0 if both_weights else 0.05) * (reach.max() or 1.0))
     window = Window(
         np.minimum(located.min(axis=0) - 0.3 * reach, -0.85 * reach),
         np.maximum(located.max(axis=0) + 0.3 * reach, 0.85 * reach),
     )
-    if fit.optimum.exists:
-        window = window.including(plane.locate(theta))
+    window = window.including(plane.locate(theta))
     window = window.for_equal_axes(aspect=1) if both_weights else window
 
     across, up, losses = _losses(experiment, plane, window)
     names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
-    touching = fit.optimum.cost - float(problem.penalty.value(theta))
-    held = " The others are held still." * (problem.size > 2 + fit.design.intercept)
+    touching = contour_through(problem, plane, theta) if problem.penalty.strength else np.zeros(0)
+    notes = []
+    if (
+        len(touching)
+        and (np.ptp(touching, axis=0) > _SMALLEST_SEEN * (window.high - window.low)).any()
+    ):
+        notes.append("The solution is where the two touch.")
+    elif problem.penalty.strength:
+        notes.append("The contour that touches the penalty is too small to see. Raise λ.")
+    if problem.size > 2 + fit.design.intercept:
+        notes.append("The others are held still.")
+    notes.append(units(experiment.settings.standardize))
     return panel(
         "geometry",
         "Geometry",
-        part(figures.geometry(across, up, losses, touching, names, both_weights)),
+        part(figures.geometry(across, up, losses, names, both_weights)),
         tall=True,
         ball=_ball(problem.penalty, plane, theta, window),
+        touching=touching,
         trail=plane.locate(trail),
+        symbols=[full_symbol(fit, j) for j in pair if j < problem.size],
         solution=plane.locate(theta),
         axes=plane.axes,
         legend=[
@@ -193,12 +210,12 @@ def _geometry_panel(experiment: Experiment) -> Json:
             key("dash", "path", "trail"),
         ],
         menus=pair_menus(experiment, pair, offer_best_plane=False) if problem.size > 2 else None,
-        caption=f"The solution is where the two touch.{held} "
-        + units(experiment.settings.standardize),
+        caption=" ".join(notes),
     )
 
 
-def _account(experiment: Experiment) -> tuple[str, str]:
+def _account(experiment: Experiment, shown: Vector) -> tuple[str, str]:
+    """`shown` holds the two parameters of the geometry."""
     fit = experiment.fit
     penalty = fit.problem.penalty
     if not penalty.strength:
@@ -206,10 +223,11 @@ def _account(experiment: Experiment) -> tuple[str, str]:
     weights, path = fit.optimum.theta[penalty.weights > 0], _selection(experiment)
     if zeros := int((weights == 0).sum()):
         verb = "is" if zeros == 1 else "are"
-        reason = (
-            f"{zeros} of the {len(weights)} weights {verb} exactly zero, held on a corner of the "
-            "penalty"
-        )
+        reason = f"{zeros} of the {len(weights)} weights {verb} exactly zero"
+        if penalty.has_l1 and np.count_nonzero(shown) == 1 < len(shown):
+            reason += ", so the solution sits on a corner of the penalty"
+        elif penalty.has_l1 and len(shown) and shown.all():
+            reason += ", though neither of the two that Geometry shows"
     elif not path.is_whole:
         reason = "none of the weights is zero"
     else:
@@ -225,11 +243,15 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     validation, remedies = gesture.hold(
         "validation", ["l1_ratio"], lambda: validation_panel(experiment)
     )
+    geometry = _geometry_panel(experiment)
+    account = _account(experiment, geometry.get("solution", np.zeros(0)))
+    strength = sliders.strength(experiment, _span(_selection(experiment)))
     return {
-        "banner": banner("note", *_account(experiment), *remedies),
-        "sliders": [*sliders.strength(experiment), *sliders.mixing(experiment)],
+        "banner": banner("note", *account, *remedies),
+        **instead_of_an_optimum(experiment),
+        "sliders": [*strength, *sliders.mixing(experiment)],
         "panels": [
-            _geometry_panel(experiment),
+            geometry,
             experiment.but(strength=None).keep(
                 "path panel", "fit", lambda: _path_panel(experiment)
             ),

@@ -10,6 +10,7 @@ from core.solvers import ENTRANTS
 from core.wording import count, figure, listing
 from ui.compute.experiment import Experiment
 from ui.panels import cost, sliders
+from ui.panels.labels import described
 from ui.panels.landscape import Landscape
 from ui.panels.scene import Gesture, Scene, banner, toggle
 from ui.panels.weights import fit_or_weights
@@ -41,14 +42,9 @@ class Racer:
 def _label(entrant: Entrant, entrants: tuple[Entrant, ...]) -> str:
     """With its settings where the method's name would not tell it apart."""
     has_twin = sum(other[0] == entrant[0] for other in entrants) > 1
-    symbols = {"learning_rate": "α", "beta": "β", "batch_size": "batch", "decay": "decay"}
-    schedules = {"constant": "constant rate", "decay": "decaying", "search": "line search"}
     (_, solver), *given = entrant
-    details = [
-        schedules[v] if name == "schedule" else f"{symbols[name]} {figure(v, 4)}"
-        for name, v in given
-    ]
-    return ENTRANTS[solver].title + f" ({', '.join(details)})" * bool(details and has_twin)
+    title = ENTRANTS[solver].title
+    return f"{title} ({described(dict(given))})" if given and has_twin else title
 
 
 def racers(experiment: Experiment) -> list[Racer]:
@@ -105,7 +101,8 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         raise InputError(
             "No entrant can run on this model. Add one that can, such as gradient descent."
         )
-    landscape = Landscape.of(experiment, gesture, running[0].descent.trace)
+    leader = running[0].experiment  # whose end is shown where there is no optimum
+    landscape = Landscape.of(leader, gesture, *(racer.descent.trace for racer in running))
     by_passes = "A pass is one gradient over all rows; a Hessian counts one for each parameter."
     counts_passes = experiment.settings.by_passes
     by_steps = cost.cost_panel(experiment, True, "log steps", legend=[])
@@ -115,11 +112,12 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         first, *lower = landscape.contour_panel(), by_steps, passes | {"title": "By passes"}
     else:
         first, *lower = (
-            fit_or_weights(experiment, gesture, tools=[]),
+            fit_or_weights(leader, gesture, tools=[]),
             landscape.contour_panel(),
             by_steps,
         )
     return {
+        "optimum": cost.outcome(leader),
         "title": f"Race: {experiment.model.title}",
         "runs": [
             {"trace": cost.run(r.experiment), "label": r.label, "color": r.color} for r in running

@@ -2,7 +2,7 @@
 
 from ui.compute.experiment import Experiment
 from ui.panels.first_steps import first_steps_panel
-from ui.panels.gradient import gradient_panels
+from ui.panels.gradient import derived_parameter, gradient_panels
 from ui.panels.landscape import Landscape
 from ui.panels.likelihood import likelihood_panels
 from ui.panels.normal_equation import has_formula, normal_equation_panel
@@ -41,7 +41,9 @@ def _panels(experiment: Experiment, gesture: Gesture, topic: str) -> list[Json]:
         return [formula, fit_or_weights(experiment, gesture), _contours(experiment, gesture)]
     if topic == "likelihood":
         return [*likelihood_panels(experiment), fit_or_weights(experiment, gesture)]
-    rule = rule_panel(experiment) | {"tall": len(solver.rule(problem)) > 1}
+    rule = rule_panel(experiment, derived_parameter(experiment)) | {
+        "tall": len(solver.rule(problem)) > 1
+    }
     if topic == "steps":
         beside = fit_or_weights(experiment, gesture) if rule["tall"] else rule
         return [first_steps_panel(experiment), beside, _contours(experiment, gesture)]

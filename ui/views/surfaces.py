@@ -9,7 +9,7 @@ import numpy as np
 from core.fitting.descent import rate_of
 from core.fitting.rates import round_stops
 from core.terrain import verdicts
-from core.terrain.expression import latex
+from core.terrain.expression import latex_terms
 from core.terrain.terrain import NAMED, Terrain
 from core.terrain.trips import Trip, destinations, solver_on, trips
 from core.wording import figure
@@ -81,11 +81,11 @@ def _run(shown: Shown, budget: int, most: int) -> Json:
 def _banner(experiment: Experiment, shown: list[Shown]) -> Json:
     all_trips = [each.trip for each in shown]
     if not shown[0].color:
-        return verdict_banner(*verdicts.verdicts(all_trips[0]))
+        return verdict_banner(*verdicts.verdicts(all_trips[0], experiment.settings))
     if any(trip.fate == "running" for trip in all_trips):
         return banner("running", "Still running", "some have yet to end")
     if experiment.settings.entrants:
-        ends = (f"{trip.solver.title}, {verdicts.WORDS[trip.fate][3]}" for trip in all_trips)
+        ends = (f"{trip.solver.title}, {verdicts.WORDS[trip.fate].brief}" for trip in all_trips)
         return banner("note", "Where they end", "; ".join(ends))
     return banner("note", f"{len(shown)} starts", verdicts.of_many(all_trips))
 
@@ -106,17 +106,24 @@ def _figures(terrain: Terrain) -> tuple[Json, Json]:
     )
 
 
+def _colours(shown: list[Shown]) -> str:
+    colours = {each.color for each in shown}
+    if "muted" not in colours:
+        return "Paths of one colour end in one place."
+    return "Paths of one colour, other than grey, end in one place." if len(colours) > 1 else ""
+
+
 def _panels(experiment: Experiment, terrain: Terrain, shown: list[Shown]) -> list[Json]:
     settings = experiment.settings
     contours, surface = experiment.keep(
         ("figures", _map_name(experiment)), "table", partial(_figures, terrain)
     )
-    lowest = terrain.minima[terrain.is_lowest(terrain.cost(terrain.minima))]
+    lowest = terrain.bottoms
     is_many = settings.many_starts and not settings.entrants
     shared = {
         "axes": np.eye(2),
         "moves": np.eye(2),
-        "stars": lowest[:8].tolist(),
+        "stars": lowest.tolist(),
         "hasManyStarts": is_many,
     }
     legend = [key("ring", "start", "start")] * (not is_many) + [
@@ -136,7 +143,7 @@ def _panels(experiment: Experiment, terrain: Terrain, shown: list[Shown]) -> lis
             legend=legend,
             toggles=[toggle("many_starts", is_many)] * (not settings.entrants),
             hint="Click to start anywhere.",
-            caption="Paths of one colour end in one place." * is_many,
+            caption=_colours(shown) if is_many else "",
             **shared,
         ),
         panel(
@@ -173,7 +180,7 @@ def compose(experiment: Experiment) -> Scene:
     )
     scene: Scene = {
         "title": named.title if named else "Your surface",
-        "formula": f"f(x, y) = {latex(terrain.tree)}",
+        "formula": ["f(x, y) = {}", *latex_terms(terrain.tree)],
         "story": digest(repr(story)),
         "presenting": settings.present,
         "summary": "A race"

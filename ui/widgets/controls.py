@@ -7,9 +7,12 @@ import streamlit as st
 from core.settings import DECLARED
 from core.settings.checks import Whole
 from core.settings.reading import READING
+from ui.state.actions import Action, Changes
+from ui.state.visitor import Visitor
 from ui.widgets import session
 
-ToChanges = Callable[[Any], dict[str, Any]]
+# From the visitor as they are when the value arrives, and the value.
+ToChanges = Callable[[Visitor, Any], Changes]
 
 
 class _Mounted(NamedTuple):
@@ -63,12 +66,14 @@ def control(
     def apply() -> None:
         if known[name].key == key:
             chosen = st.session_state[key]
-            visitor.change(to_changes(chosen) if to_changes else {setting: chosen})
+            visitor.perform(
+                (lambda latest: to_changes(latest, chosen)) if to_changes else {setting: chosen}
+            )
 
     widget(
         label, key=key, on_change=apply, **_default(widget, mounted.first_value, options), **options
     )
 
 
-def change_button(label: str, changes: dict[str, Any], **options: Any) -> None:
-    st.button(label, on_click=session.visitor().change, args=(changes,), **options)
+def change_button(label: str, wanted: Changes | Action, **options: Any) -> None:
+    st.button(label, on_click=session.visitor().perform, args=(wanted,), **options)

@@ -53,6 +53,20 @@ def enter(page: str, opening: Settings, lesson: str | None = None, follow: bool 
     st.session_state.update({"page": page, "went back": False})
     if how != "staying":
         st.session_state["arrived"] = how
+    # A link waits for this before it is followed, so that Back finds the page as it was left.
+    leaving = st.session_state.get("leaving")
+    if how == "staying" and leaving != st.session_state.get("left"):
+        write_address(**({"lesson": lesson} if lesson else {}))
+    st.session_state["left"] = leaving
+    mount(
+        "shell",
+        "shell.js",
+        {"visit": current.identity, "leaving": leaving},
+        on_earlier_change=_take_over,
+        on_back_change=_go_back,
+        on_cut_change=renew_uploaders,
+        on_leave_change=_leave,
+    )
     return current
 
 
@@ -66,15 +80,6 @@ def write_address(**extra: str) -> None:
     if arrived == "menu" or (not arrived and query != state["addressed"]):
         st.query_params.from_dict(query)
     state["addressed"] = query
-    data = {"visit": current.identity}
-    mount(
-        "shell",
-        "shell.js",
-        data,
-        on_earlier_change=_take_over,
-        on_back_change=_go_back,
-        on_cut_change=renew_uploaders,
-    )
 
 
 def renew_uploaders() -> None:
@@ -85,6 +90,10 @@ def renew_uploaders() -> None:
 def _go_back() -> None:
     """Streamlit forgets that Back was pressed if any other message follows at once."""
     st.session_state["went back"] = True
+
+
+def _leave() -> None:
+    st.session_state["leaving"] = st.session_state["shell"].get("leave")
 
 
 def _take_over() -> None:

@@ -14,9 +14,9 @@ from core.solvers import SOLVERS
 from data import classroom
 from data.lessons import lesson_files, read_lesson
 from tests.ui.making import experiment_at, scene_of
+from ui.lessons.stage import compose_lesson
 from ui.panels.scene import Gesture
 from ui.views.convexity import worst_chord
-from ui.views.lesson import compose_lesson
 from ui.views.race import racers
 from ui.views.surfaces import shown_trips
 

@@ -12,6 +12,10 @@ const growing = ({ runs }) => runs.filter(({ trace }) => open(trace).budget).len
 
 /** @typedef {{changes: Changes, dragging: string | null}} Wish */
 
+/** Whether the later only gives new values to what the earlier sets. @param {Wish} later @param {Wish} earlier */
+const replaces = (later, earlier) =>
+  Object.keys(earlier.changes).every((name) => name !== "action" && name in later.changes);
+
 /**
  * Keeps one message in flight, and lets the latest value win; a fixed throttle would fall behind.
  * While the hand is down, values are only previewed. Streamlit hears of the one it lets go at.
@@ -19,8 +23,8 @@ const growing = ({ runs }) => runs.filter(({ trace }) => open(trace).budget).len
  * @implements {Link}
  */
 export class Channel {
-  /** @type {(Wish & {number: number}) | null} */
-  #sent = null;
+  /** What Python has yet to answer, in the order it was done. @type {{changes: Changes, number: number}[]} */
+  #sent = [];
   /** @type {Wish | null} */
   #waiting = null;
   /** @type {Wish | null} */
@@ -35,6 +39,7 @@ export class Channel {
   #lastDragged = null;
   /** @type {Scene | null} */
   #scene = null;
+  #postWaiting = () => this.#waiting && this.#post(this.#waiting);
   isRecording = false;
   visit = "";
   rehearsal = new Rehearsal((stops, signal) =>
@@ -52,25 +57,28 @@ export class Channel {
       if (app?.getAttribute(CONNECTION) === "CONNECTED") this.send({}, null);
     });
     if (app) this.watcher.observe(app, { attributeFilter: [CONNECTION] });
+    addEventListener("leaving", this.#postWaiting);
   }
 
   get busy() {
-    return Boolean(this.#sent || this.#waiting || this.#previewed);
+    return Boolean(this.#sent.length || this.#waiting || this.#previewed);
   }
 
   /** @param {Changes} changes @param {string | null} dragging */
   send(changes, dragging) {
     this.#following?.abort();
-    const isSettled = !this.#sent && (!this.#waiting || this.#waiting.dragging);
+    const isSettled = !this.#sent.length && (!this.#waiting || this.#waiting.dragging);
     const rehearsed = dragging === "strength" && isSettled && this.rehearsal.at(changes.strength);
     if (rehearsed) {
       this.#waiting = this.#previewed = null;
       this.show(rehearsed);
       return;
     }
+    const [wish, earlier] = [{ changes, dragging }, this.#waiting];
     // A drag that follows a click must not turn the click into a mere preview.
-    if (dragging && this.#waiting && !this.#waiting.dragging) this.#post(this.#waiting);
-    this.#waiting = { changes: { ...this.#waiting?.changes, ...changes }, dragging };
+    if (earlier && (!replaces(wish, earlier) || (dragging && !earlier.dragging)))
+      this.#post(earlier);
+    this.#waiting = wish;
     if (!dragging) [this.#previewed, this.#tooSlowToPreview] = [null, false];
     this.#flush();
   }
@@ -86,17 +94,17 @@ export class Channel {
   }
 
   rehearse() {
-    if (!this.#sent) this.rehearsal.begin();
+    if (!this.#sent.length) this.rehearsal.begin();
   }
 
   /** @param {Component} component @param {Scene} scene */
   hear(component, scene) {
     const { visit, answered } = component.data;
-    if (answered === this.#sent?.number) this.#sent = null;
+    this.#sent = this.#sent.filter(({ number }) => number > answered);
     // A new visit means that the server restarted, and never heard the message.
-    const lost = visit === this.visit ? null : this.#sent;
+    const isLost = visit !== this.visit && this.#sent.length > 0;
     [this.component, this.visit] = [component, visit];
-    if (lost) this.#post(this.#waiting ?? lost);
+    if (isLost) this.#post(this.#waiting ?? { changes: {}, dragging: null });
     this.rehearsal.follow(scene);
     this.#flush();
     this.#follow(scene, { changes: {}, dragging: this.#lastDragged });
@@ -128,23 +136,19 @@ export class Channel {
     clearTimeout(this.#timer);
     const wish = this.#waiting;
     if (!wish || this.#previewed) return;
-    const wait = this.#sent ? this.#sentAt + PATIENCE - performance.now() : 0;
+    const wait = this.#sent.length ? this.#sentAt + PATIENCE - performance.now() : 0;
     if (wait > 0) this.#timer = setTimeout(() => this.#flush(), wait);
-    else if (wish.dragging && !this.#tooSlowToPreview && !this.#sent) this.#preview(wish);
+    else if (wish.dragging && !this.#tooSlowToPreview && !this.#sent.length) this.#preview(wish);
     else this.#post(wish);
   }
 
   /** @param {Wish} wish */
   #post({ changes, dragging }) {
-    this.#sent = {
-      changes: { ...this.#sent?.changes, ...changes },
-      dragging,
-      number: ++this.#lastNumber,
-    };
+    this.#sent = [...this.#sent, { changes, number: ++this.#lastNumber }];
     this.#waiting = null;
     this.#lastDragged = dragging;
     this.#sentAt = performance.now();
-    this.component.setStateValue("message", { ...this.#sent, webgl: hasWebgl() });
+    this.component.setStateValue("message", { requests: this.#sent, dragging, webgl: hasWebgl() });
   }
 
   /** @param {Wish} wish */
@@ -178,6 +182,7 @@ export class Channel {
 
   close() {
     this.watcher.disconnect();
+    removeEventListener("leaving", this.#postWaiting);
     clearTimeout(this.#timer);
     this.#previewed = null;
     this.#following?.abort();

@@ -22,20 +22,23 @@ const shown = new WeakMap();
 
 /**
  * Rebuilds the children only when `state` has changed, keeping the keyboard's place among them.
+ * Says whether it did.
  * @param {Element} target @param {unknown} state @param {() => (Node | string)[]} build
  */
 export function refill(target, state, build) {
   const signature = JSON.stringify(state);
-  if (shown.get(target) === signature) return;
+  if (shown.get(target) === signature) return false;
   shown.set(target, signature);
   const controls = () => [...target.querySelectorAll("button, summary, select")];
   const focused = document.activeElement ? controls().indexOf(document.activeElement) : -1;
   const wasOpen = Boolean(target.querySelector("details[open]"));
   target.replaceChildren(...build());
   target.querySelector("details")?.toggleAttribute("open", wasOpen);
-  if (focused < 0) return;
-  const heir = controls()[focused] ?? controls().at(-1) ?? target.closest("[tabindex]");
-  /** @type {HTMLElement | null} */ (heir)?.focus({ preventScroll: true });
+  if (focused >= 0) {
+    const heir = controls()[focused] ?? controls().at(-1) ?? target.closest("[tabindex]");
+    /** @type {HTMLElement | null} */ (heir)?.focus({ preventScroll: true });
+  }
+  return true;
 }
 
 /** @param {Action} action @param {(action: Action) => void} perform */

@@ -1,6 +1,10 @@
 const KEY_STRIDE = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const STILL = 3; // pixels that a click may wander
-const SWIPE = 8; // pixels sideways that show a finger is not scrolling
+const SWIPE = 16; // pixels, by which the browser has decided whether to scroll
+
+/** Whether a finger has shown that it is not scrolling. @param {number[]} from @param {number[]} to */
+export const isSideways = (from, to) =>
+  Math.abs(to[0] - from[0]) > Math.max(SWIPE, 2 * Math.abs(to[1] - from[1]));
 
 /**
  * Presses and drags on a canvas, by pointer or by keyboard. With the keyboard, arrows move a
@@ -34,8 +38,7 @@ export class Gestures {
       touched = null;
     };
     canvas.onpointermove = ({ offsetX: x, offsetY: y }) => {
-      if (touched && Math.abs(x - touched[0]) > Math.max(SWIPE, 2 * Math.abs(y - touched[1])))
-        commit();
+      if (touched && isSideways(touched, [x, y])) commit();
       if (!this.crosshair) this.move([x, y]);
     };
     canvas.onpointerup = () => {

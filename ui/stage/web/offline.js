@@ -1,5 +1,6 @@
+import { bringToLife } from "./article.js";
 import { parse } from "./decode.js";
-import { libraries, typeset } from "./libraries.js";
+import { libraries } from "./libraries.js";
 import { Stage } from "./stage.js";
 
 /** @typedef {{at: Record<string, number>, scene: Scene}} Take */
@@ -66,16 +67,11 @@ export function start(katex, json) {
   player.show = (scene) => stage.show(scene);
   matchMedia("(prefers-color-scheme: dark)").onchange = () => stage.show(player.scene);
 
-  for (const button of document.querySelectorAll("[data-take]")) {
-    const [recording, take] = (button.getAttribute("data-take") ?? "").split(" ").map(Number);
-    button.addEventListener("click", () => player.open(recordings[recording].takes, take));
-  }
-  for (const formula of document.querySelectorAll("article .math")) {
-    const style = formula.matches(".inline") ? "\\textstyle " : "";
-    try {
-      typeset(/** @type {HTMLElement} */ (formula), style + formula.textContent);
-    } catch {
-      // A teacher's slip in LaTeX leaves that formula as it was typed.
-    }
-  }
+  const article = /** @type {HTMLElement | null} */ (document.querySelector("article"));
+  if (!article) return;
+  const places = JSON.parse(article.dataset.takes ?? "[]");
+  bringToLife(article, (number) => {
+    const [recording, take] = places[number];
+    player.open(recordings[recording].takes, take);
+  });
 }

@@ -230,9 +230,9 @@ export class Painter {
     context.fillText(text, start, line);
   }
 
-  /** A pinned run's letter. @param {string} letter @param {Numbers} point */
-  tag(letter, point) {
-    if (this.shows(point)) this.label(letter, this.pixel(point), "pinned");
+  /** A pinned run's letter. @param {string} letter @param {string} color @param {Numbers} point */
+  tag(letter, color, point) {
+    if (this.shows(point)) this.label(letter, this.pixel(point), color);
   }
 
   /** In a top corner. @param {string} text @param {string} color */

@@ -193,7 +193,7 @@ export class Panel {
   draw(now) {
     if (this.node.hidden) return;
     if (!this.isChart) {
-      if (!this.spec.figure) this.kind.write?.(this.body, now, this.spec);
+      if (!this.spec.figure) this.kind.write?.(this.body, now, this.spec, this);
       return;
     }
     if (!this.size[0] || !this.size[1]) return;

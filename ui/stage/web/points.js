@@ -19,9 +19,9 @@ export const subject = (now, spec) => (spec.exact ? now.scene.optimum.theta : no
  * @returns {{theta: Numbers, color: string, letter?: string}[]}
  */
 export const companions = ({ ghosts, runners }, spec) => [
-  ...ghosts.map(({ theta, optimum, letter }) => ({
+  ...ghosts.map(({ theta, optimum, letter, color }) => ({
     theta: (spec.exact && optimum) || theta,
-    color: "pinned",
+    color,
     letter,
   })),
   ...runners.flatMap(({ trace, frame, color }) =>

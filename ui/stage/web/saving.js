@@ -18,9 +18,9 @@ export function save(content, name) {
 
 /** Entrants and pinned runs, in as many columns as fit. @param {Stage} stage @param {Element} region */
 function keyOf({ scene }, region) {
-  const pins = scene.pins.map(({ letter, label }) => ({
+  const pins = scene.pins.map(({ letter, label, color }) => ({
     label: `${letter}: ${label}`,
-    color: "pinned",
+    color,
   }));
   const entries = [...scene.runs.filter(({ label }) => label), ...pins];
   const longest = Math.max(...entries.map(({ label = "" }) => label.length));

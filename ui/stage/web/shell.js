@@ -1,10 +1,17 @@
 // What Streamlit's page does not do by itself. Mounted once on every page.
 
+import { guardSidebarSliders } from "./range.js";
+
 const EARLIER_VISIT = "descent-lab-visit";
 const ON_ITS_WAY = "descent-lab-upload";
 const LONGEST_PASTE = 1e6; // characters; Streamlit's socket cannot carry much more
 
+const LEAVES_THE_PAGE = 'a[data-testid*="Nav"], .st-key-next-lesson button';
+
 let hasStarted = false;
+/** The link that waits until Python has written this page's address. */
+let awaited = { number: 0, link: /** @type {HTMLElement | null} */ (null) };
+let askToLeave = () => {};
 let emptyUploader = () => {};
 
 /** @param {string} id */
@@ -18,13 +25,24 @@ function keepHistoryTrue() {
   const push = history.pushState.bind(history);
   const replace = history.replaceState.bind(history);
   let next = replace;
-  for (const input of ["pointerup", "keydown", "change", "drop", "paste"])
+  for (const input of ["pointerup", "click", "keydown", "change", "drop", "paste"])
     addEventListener(input, () => (next = push), true);
   addEventListener("popstate", () => (next = () => {}));
   history.pushState = (...entry) => {
     next(...entry);
     if (next === push) next = replace;
   };
+}
+
+/** A value that was just typed is still on its way, and must be in the address that Back returns to. @param {MouseEvent} event */
+function holdLink(event) {
+  const link = /** @type {Element} */ (event.target).closest(LEAVES_THE_PAGE);
+  if (!link || !event.isTrusted || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+  awaited = { number: Date.now(), link: /** @type {HTMLElement} */ (link) };
+  dispatchEvent(new Event("leaving"));
+  askToLeave();
 }
 
 /** On a phone the menu lies over the page. */
@@ -134,11 +152,18 @@ export default function mount(component) {
   keepUpload(component);
   window.onpopstate = () => setTimeout(() => component.setStateValue("back", Date.now()));
   emptyUploader = () => component.setStateValue("cut", Date.now());
+  askToLeave = () => component.setStateValue("leave", awaited.number);
+  if (component.data.leaving === awaited.number) {
+    awaited.link?.click();
+    awaited.link = null;
+  }
   if (hasStarted) return;
   hasStarted = true;
   watchUploads(() => emptyUploader());
   keepHistoryTrue();
   revealNewNotices();
+  document.addEventListener("click", holdLink, true);
   watchClicks();
+  guardSidebarSliders();
   document.addEventListener("paste", uploadLongPaste, true);
 }

@@ -1,4 +1,5 @@
 import { element, menu, refill, setText } from "./dom.js";
+import { onMeantInput } from "./range.js";
 
 /** A slider over given stops that acts while dragged, with a box for an exact value. */
 export class Slider {
@@ -25,12 +26,12 @@ export class Slider {
     this.range.onpointerdown = () => {
       this.held = true;
     };
-    this.range.oninput = () => {
+    onMeantInput(this.range, () => {
       const value = this.stops[this.range.valueAsNumber];
       this.moved = this.held;
       if (this.held) stage.slide(spec.setting, value);
       else stage.settle(spec.setting, value);
-    };
+    });
     this.range.onpointerup = this.range.onblur = () => this.release();
     this.range.onpointercancel = () => {
       this.held = this.moved = false;

@@ -1,7 +1,7 @@
 import { BannerBar } from "./banner.js";
 import { memory, open } from "./decode.js";
-import { button, element, refill, setText, shrinkToFit } from "./dom.js";
-import { typeset } from "./libraries.js";
+import { button, element, refill, setText } from "./dom.js";
+import { Formula } from "./formula.js";
 import { spreadOut } from "./model.js";
 import { Pace } from "./pace.js";
 import { Panel } from "./panel.js";
@@ -63,23 +63,15 @@ export class Stage {
     this.scene = scene;
     this.theme = Theme.around(parent);
     const perform = (/** @type {Action} */ action) => this.perform(action);
-    this.transport = new Transport(this.playhead, () => this.redraw());
+    this.transport = new Transport(this.playhead, () => {
+      // A line that is held by hand does not move, so playing lets go of it.
+      if (this.tool === "hand") perform({ label: "", run: () => this.pickUp(null) });
+      this.redraw();
+    });
     this.banner = new BannerBar(perform);
     this.aside = new BannerBar(perform);
     this.title = element("h1");
-    this.formula = element(
-      "div",
-      {
-        class: "formula",
-        tabindex: "0",
-        role: "group",
-        "aria-label": "The cost",
-      },
-      element("div"),
-    );
-    this.observer = new ResizeObserver(() => this.#fitFormula());
-    this.observer.observe(this.formula);
-    document.fonts.ready.then(() => this.#fitFormula());
+    this.formula = new Formula();
     this.corner = element("div", { class: "options" });
     this.controls = element(
       "div",
@@ -92,7 +84,7 @@ export class Stage {
     this.node = element(
       "div",
       { class: "stage" },
-      element("div", { class: "masthead" }, this.title, this.formula, this.corner),
+      element("div", { class: "masthead" }, this.title, this.formula.node, this.corner),
       this.controls,
       this.banner.node,
       this.aside.node,
@@ -143,7 +135,7 @@ export class Stage {
     const { fontSize, fontFamily } = getComputedStyle(this.node);
     this.font = { size: Math.round(0.87 * Number.parseFloat(fontSize)), family: fontFamily };
     setText(this.title, scene.title);
-    if (typeset(this.#formulaSheet, scene.formula)) this.#fitFormula();
+    this.formula.show(scene.formula);
     this.transport.buttons.hidden = this.transport.scrubber.hidden = !scene.runs.length;
     this.#arrangeSliders();
     this.#arrangePanels();
@@ -151,15 +143,6 @@ export class Stage {
     this.now = this.#moment();
     this.turns.advance();
     this.redraw();
-  }
-
-  get #formulaSheet() {
-    return /** @type {HTMLElement} */ (this.formula.firstElementChild);
-  }
-
-  #fitFormula() {
-    this.#formulaSheet.style.fontSize = "";
-    shrinkToFit(this.#formulaSheet, false);
   }
 
   #arrangeSliders() {
@@ -401,7 +384,8 @@ export class Stage {
       changes: { present: !scene.presenting },
     };
     const actions = [...(scene.pin ? [scene.pin] : []), present];
-    refill(this.corner, [actions, scene.summary], () =>
+    // A button that is rebuilt between press and release loses its click.
+    refill(this.corner, link.isRecording ? scene.summary : actions, () =>
       link.isRecording ? [scene.summary] : actions.map((one) => button(one, perform)),
     );
     this.grid.classList.toggle("single", Boolean(this.enlarged));
@@ -415,7 +399,7 @@ export class Stage {
     document.removeEventListener("keydown", this.#leaveOnEscape);
     for (const panel of this.panels) panel.remove();
     document.body.classList.remove("presenting");
-    this.observer.disconnect();
+    this.formula.observer.disconnect();
     this.node.remove();
   }
 }

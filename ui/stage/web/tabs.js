@@ -33,16 +33,18 @@ export function fillTabs(row, stage) {
     : scene.runs.flatMap(({ label, color }) =>
         label && color ? { mark: "line", label, color } : [],
       );
-  const pins = scene.pins.map(({ letter, label, remove }) => ({ letter, label, remove }));
+  const pins = scene.pins.map(({ letter, label, color, remove }) => ({
+    letter,
+    label,
+    color,
+    remove,
+  }));
   const isBare = !pins.length && !topics.length && !scene.presenting;
   const hint = isBare && scene.hint && !dismissed.has(scene.hint) ? scene.hint : "";
 
   const pinned = () =>
-    pins.map(({ letter, label, remove }) => {
-      const entry = legendEntry(
-        { mark: "line", color: "pinned", label: `${letter}: ${label}` },
-        theme,
-      );
+    pins.map(({ letter, label, color, remove }) => {
+      const entry = legendEntry({ mark: "line", color, label: `${letter}: ${label}` }, theme);
       if (remove && !link.isRecording)
         entry.append(iconButton("close", `Unpin ${letter}`, () => link.send(remove, null)));
       return entry;

@@ -18,7 +18,10 @@ const COLORS = {
   start: ["#1f2633", "#e8ebf2"],
   data: ["#51688a", "#8fa6c9"],
   held: ["#a8479a", "#e08fd4"],
-  pinned: ["#6a4fc4", "#b9a6ff"],
+  pinnedA: ["#6a4fc4", "#b9a6ff"],
+  pinnedB: ["#0b8fb3", "#4fd4ec"],
+  pinnedC: ["#7a4a2b", "#d9a47c"],
+  pasted: ["#d02f8f", "#ff8ccb"],
   heldWash: ["rgba(168,71,154,0.14)", "rgba(224,143,212,0.16)"],
 
   low: ["#fbfdff", "#2b4a78"],

@@ -1,5 +1,6 @@
 import { element, iconButton, NUMBERS, setText } from "./dom.js";
 import { frameAt } from "./playhead.js";
+import { onMeantInput } from "./range.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
 
@@ -38,10 +39,10 @@ export class Transport {
     );
 
     this.range = element("input", { type: "range", min: "0", "aria-label": "Step" });
-    this.range.oninput = () => {
+    onMeantInput(this.range, () => {
       this.show(this.range.valueAsNumber);
       redraw();
-    };
+    });
     this.count = element("span", { class: "count" });
     const head = element("div", { class: "head" }, element("span", {}, "Step"), this.count);
     this.scrubber = element(

@@ -3,6 +3,7 @@
 // biome-ignore lint/suspicious/noExplicitAny: Plotly's internals and decoded JSON have no types
 type Loose = any;
 type Numbers = Float64Array | Float32Array | number[];
+/** New values of settings or, under "action", one of ui/state/actions.py and its arguments. */
 type Changes = Record<string, unknown>;
 
 /** JSON that is decoded only when its key is new. */
@@ -116,6 +117,7 @@ interface Sweep {
 
 interface Pin {
   letter: string;
+  color: string;
   label: string;
   trace: Part | null;
   optimum: Numbers | null;
@@ -133,7 +135,8 @@ interface Ghost extends Omit<Pin, "trace"> {
 
 interface Scene {
   title: string;
-  formula: string;
+  /** In pieces, between which a line may break. */
+  formula: string[];
   tabs: Action[];
   topics: Action[];
   hint?: string | null;
@@ -220,7 +223,7 @@ interface Stroke {
 interface PanelKind {
   draw?(painter: import("./painter.js").Painter, now: Moment, spec: PanelSpec): void;
   /** For a view of text and not a chart. */
-  write?(body: HTMLElement, now: Moment, spec: PanelSpec): void;
+  write?(body: HTMLElement, now: Moment, spec: PanelSpec, panel: import("./panel.js").Panel): void;
   /** Axes that depend on the run. */
   axes?(now: Moment, spec: PanelSpec): Loose;
   /** The pointer's shape, if a press would do something. */

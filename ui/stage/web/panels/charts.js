@@ -11,8 +11,8 @@ export const chart = {
     const { top, height } = painter.projection.box;
     const pinned = now.ghosts
       .filter(({ values }) => values[spec.sets])
-      .map(({ values, letter }) => ({ at: values[spec.sets], label: letter }))
-      .map((mark) => ({ ...mark, color: "pinned", side: "right", depth: 0.6 }));
+      .map(({ values, letter, color }) => ({ at: values[spec.sets], label: letter, color }))
+      .map((mark) => ({ ...mark, side: "right", depth: 0.6 }));
     const marks = [...(spec.marks ?? []), ...pinned];
     for (const { at, color } of marks)
       painter.line(upright(at), { color, width: 1.5, dash: [4, 4] });
@@ -37,18 +37,22 @@ export const chart = {
 
 /** The circle or diamond of the penalty, against the contours of the loss. @type {PanelKind} */
 export const geometry = {
-  draw(painter, now, { ball, trail, solution, axes }) {
+  draw(painter, now, { ball, touching, trail, solution, symbols, axes }) {
     painter.polygon(ball, "held", 0.14);
     painter.line(ball, { color: "held", width: 2.2 });
+    painter.line(touching, { color: "accent", width: 2 });
     painter.line(trail, { color: "path", width: 2.2, dash: [5, 4] });
-    for (const { theta, letter } of now.ghosts) {
+    for (const { theta, letter, color } of now.ghosts) {
       const place = axes.map((/** @type {Numbers} */ axis) => score(axis, theta));
-      painter.marks([place], { shape: "star", color: "pinned", radius: 6, halo: true });
-      painter.tag(letter, place);
+      painter.marks([place], { shape: "star", color, radius: 6, halo: true });
+      painter.tag(letter, color, place);
     }
     painter.marks([solution], { shape: "star", color: "optimum", radius: 8.5, halo: true });
-    const [x, y] = painter.pixel(solution);
-    const values = Array.from(solution, (value) => (value ? figure(value, 3) : "exactly 0"));
-    painter.label(`(${values.join(", ")})`, [x + 4, y - 12], "good");
+    const values = symbols.map(
+      (/** @type {string} */ symbol, /** @type {number} */ i) =>
+        `${symbol} = ${solution[i] ? figure(solution[i], 3) : "exactly 0"}`,
+    );
+    // In the far corner, where it hides neither curve as they touch.
+    painter.readout(`★ ${values.join(" and ")}`, "good", solution[0] >= 0);
   },
 };

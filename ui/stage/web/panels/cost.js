@@ -87,13 +87,14 @@ export const cost = {
         { color: "optimum", width: 1.5, dash: [6, 5] },
       );
     }
-    for (const { trace, frame, letter, least: own } of now.ghosts) {
+    for (const { trace, frame, letter, color, least: own } of now.ghosts) {
       if (!trace) continue;
       const path = Array.from(trace.steps, (step, i) => [across(step), up(trace.costs[i], own)]);
-      painter.line(path, { color: "pinned", width: 1.6, alpha: 0.85 });
-      painter.marks([path[frame]], { color: "pinned", radius: 4, halo: true });
+      painter.line(path, { color, width: 1.6, alpha: 0.85 });
+      painter.marks([path[frame]], { color, radius: 4, halo: true });
       painter.tag(
         letter,
+        color,
         path.findLast((point, i) => i <= frame && painter.shows(point)) ?? path[0],
       );
     }

@@ -1,37 +1,57 @@
 import { open } from "../decode.js";
 import { element, figure, refill, setText, shrinkToFit } from "../dom.js";
 import { typeset } from "../libraries.js";
-import { probabilities } from "../model.js";
+import { evenly, probabilities } from "../model.js";
 import { drawPoints, expandedPoints } from "../points.js";
 
-/** @param {string[]} columns @param {string[][]} rows @param {string[][]} totals @param {boolean} hasGap */
-function blankTable(columns, rows, totals, hasGap) {
+const FEW_ROWS = 4;
+const ROW_HEIGHT = 1.35; // in sizes of type
+
+/** @param {string[]} columns @param {number} rows @param {number} totals @param {string} gap says what is left out */
+function blankTable(columns, rows, totals, gap) {
   const line = (/** @type {Node[]} */ cells) => element("tr", {}, ...cells);
-  const gap = hasGap ? [line(columns.map(() => element("td", { class: "gap" }, "⋮")))] : [];
-  const label = () => element("th", { scope: "row", colspan: String(columns.length - 1) });
+  const across = (/** @type {number} */ count) => ({ colspan: String(count) });
+  const label = () => element("th", { scope: "row", ...across(columns.length - 1) });
+  const body = Array.from({ length: rows }, () => line(columns.map(() => element("td"))));
+  if (gap) body.push(line([element("td", { class: "gap", ...across(columns.length) }, gap)]));
   return element(
     "table",
     { class: "sheet" },
     element("thead", {}, line(columns.map((name) => element("th", { scope: "col" }, name)))),
-    element("tbody", {}, ...rows.map((row) => line(row.map(() => element("td")))), ...gap),
-    element("tfoot", {}, ...totals.map(() => line([label(), element("td")]))),
+    element("tbody", {}, ...body),
+    element("tfoot", {}, ...Array.from({ length: totals }, () => line([label(), element("td")]))),
   );
 }
 
-/** Worked numbers that follow the playhead. @type {PanelKind} */
+/** Worked numbers that follow the playhead: all the rows if they fit or it is enlarged. @type {PanelKind} */
 export const sheet = {
-  write(body, now, spec) {
+  write(body, now, spec, { isLarge, font }) {
     const [{ frame }, pages] = [now.runners[0], open(spec.pages)];
-    const [rows, totals] = pages[Math.min(frame, pages.length - 1)];
-    const shape = [spec.columns, rows.length, totals.length, body.clientWidth, body.clientHeight];
-    refill(body, shape, () => [blankTable(spec.columns, rows, totals, spec.hasGap)]);
+    const [numbers, totals, ownTexts, leftOut] = pages[Math.min(frame, pages.length - 1)];
+    /** @type {string[][]} */
+    const texts = ownTexts ?? spec.texts;
+    const room = body.clientHeight / (ROW_HEIGHT * font.size) - 1 - totals.length;
+    const showsAll = isLarge || !numbers || texts.length <= Math.max(room, FEW_ROWS + 1);
+    const shown = showsAll
+      ? [...texts.keys()]
+      : evenly([0, texts.length - 1], FEW_ROWS).map(Math.round);
+    const hidden = leftOut + texts.length - shown.length;
+    const way = showsAll ? "" : "; enlarge to see them all";
+    const gap = hidden ? `and ${figure(hidden, 12)} more rows${way}` : "";
+    const shape = [spec.columns, shown.length, totals.length, gap, body.clientWidth, room];
+    refill(body, shape, () => [blankTable(spec.columns, shown.length, totals.length, gap)]);
+
     const table = /** @type {HTMLTableElement} */ (body.firstElementChild);
-    const texts = [...rows, ...totals].flat();
+    const rows = shown.map((i) => [
+      ...texts[i],
+      ...Array.from(numbers?.[i] ?? [], (/** @type {number} */ value) => figure(value, 5)),
+    ]);
+    const words = [...rows, ...totals].flat();
     const cells = table.querySelectorAll(":is(tbody, tfoot) :is(th, td):not(.gap)");
-    for (const [i, cell] of cells.entries()) setText(cell, texts[i]);
+    for (const [i, cell] of cells.entries()) setText(cell, words[i]);
     for (const [i, row] of [...table.tBodies[0].rows].entries())
       row.classList.toggle("now", Boolean(spec.followsSteps) && i === frame);
-    shrinkToFit(table);
+    shrinkToFit(table, !isLarge);
   },
 };
 

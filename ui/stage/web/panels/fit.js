@@ -93,7 +93,11 @@ export const curve = {
         );
         const seen = evenly(across, 12).map((x) => [x, height(own, x)]);
         if (letter)
-          painter.tag(letter, seen.findLast((point) => painter.shows(point, -0.04)) ?? seen[0]);
+          painter.tag(
+            letter,
+            color,
+            seen.findLast((point) => painter.shows(point, -0.04)) ?? seen[0],
+          );
       }
     };
     if (!hasSubject(now)) {
@@ -190,7 +194,7 @@ export const plane = {
       const mesh = sheet(now.model, own, painter.projection, 9);
       const sides = [0, 8].flatMap((j) => [mesh[j], mesh.map((row) => row[j])]);
       painter.lines(sides, { color: ink, width: 1.6 });
-      if (letter) painter.tag(letter, mesh[0][4]);
+      if (letter) painter.tag(letter, ink, mesh[0][4]);
     }
     if (!hasSubject(now)) {
       drawPoints(painter, now, places);
@@ -240,7 +244,7 @@ export const predicted = {
     for (const { theta, color, letter } of companions(now, spec)) {
       const own = placesOf(theta);
       painter.marks(own, { color, radius: 2.2, alpha: 0.55 });
-      if (letter) painter.tag(letter, own[0]);
+      if (letter) painter.tag(letter, color, own[0]);
     }
     if (!hasSubject(now)) return;
     const places = placesOf(subject(now, spec));
@@ -284,7 +288,7 @@ export const odds = {
     for (const { theta, color, letter } of companions(now, spec)) {
       const own = oddsPlaces(now, theta, painter.projection).map(([z, p]) => [z, p + 0.04]);
       painter.marks(own, { color, radius: 1.8, alpha: 0.55 });
-      if (letter) painter.tag(letter, own[0]);
+      if (letter) painter.tag(letter, color, own[0]);
     }
     if (hasSubject(now))
       drawPoints(painter, now, oddsPlaces(now, subject(now, spec), painter.projection));

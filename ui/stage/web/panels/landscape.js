@@ -18,15 +18,15 @@ function drawRuns(painter, now, spec, locate) {
   const paths = painter.projection.solid ? solidPaths : flatPaths;
   const runners = now.tool === "hand" ? [] : now.runners;
   const halo = painter.projection.solid;
-  for (const { trace, theta, frame, letter } of now.tool === "hand" ? [] : now.ghosts) {
+  for (const { trace, theta, frame, letter, color } of now.tool === "hand" ? [] : now.ghosts) {
     if (!trace) continue;
     const path = paths(trace, [spec], () =>
       trace.thetas.map((at, i) => locate(at, trace.costs[i])),
     );
-    painter.line(path, { color: "pinned", width: 1.6, alpha: 0.85, halo });
+    painter.line(path, { color, width: 1.6, alpha: 0.85, halo });
     const head = locate(theta, trace.costs[frame]);
-    painter.marks([head], { color: "pinned", radius: 4, halo: true });
-    painter.tag(letter, head);
+    painter.marks([head], { color, radius: 4, halo: true });
+    painter.tag(letter, color, head);
   }
   const heads = runners.map(({ trace, frame, onward, color }) => {
     const path = paths(trace, [spec], () =>

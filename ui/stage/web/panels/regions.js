@@ -120,7 +120,7 @@ export const regions = {
     for (const { theta, color, letter } of companions(now, spec)) {
       const segments = boundary(leads(model, rows, theta, threshold));
       painter.lines(segments, { color, width: letter ? 1.6 : 2.2 });
-      if (letter && segments.length) painter.tag(letter, segments[segments.length >> 2][0]);
+      if (letter && segments.length) painter.tag(letter, color, segments[segments.length >> 2][0]);
     }
     if (hasSubject(now))
       painter.lines(boundary(ahead), { color: spec.exact ? "optimum" : "current", width: 2.5 });

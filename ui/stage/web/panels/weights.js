@@ -47,7 +47,7 @@ export const weights = {
           painter.marks([[0, row]], { color: "current", radius: radius + 1, hollow: true });
       }
       for (const ghost of ghosts)
-        painter.line(tickAt(ghost.theta[j], row, 0.45), { color: "pinned", width: 2.5 });
+        painter.line(tickAt(ghost.theta[j], row, 0.45), { color: ghost.color, width: 2.5 });
       if (now.showsOptimum) {
         const place = [scene.optimum.theta[j], row];
         painter.marks([place], {
@@ -58,7 +58,8 @@ export const weights = {
         });
       }
     }
-    for (const { theta: kept, letter } of ghosts) painter.tag(letter, [kept[named[0]], 0]);
+    for (const { theta: kept, letter, color } of ghosts)
+      painter.tag(letter, color, [kept[named[0]], 0]);
     if (!others.length) return;
     const values = Array.from(others, (j) => theta[j]);
     const ticks = values.map((value) => tickAt(held(value), named.length, HALF));

@@ -48,7 +48,7 @@ def _veil(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
 def compose_lesson(lesson: Lesson, experiment: Experiment, gesture: Gesture) -> Scene:
     settings = experiment.settings
     scene = compose_scene(experiment, gesture, lesson.views(settings))
-    scene["waits"] = lesson.opens_paused and settings == lesson.opening
+    scene["waits"] = lesson.waits(settings)
     if lesson.opens_concealed and lesson.is_untouched(settings):
         scene["veil"] = _veil(experiment.runnable, gesture, scene)
     return scene

@@ -1,0 +1,51 @@
+"""Settings that do nothing for some models or solvers, so that whoever gave one can be told."""
+
+from dataclasses import fields
+
+from core.objective.models import MODELS
+from core.settings.fields import DECLARED, ENTRANT_SETTINGS, Settings
+from core.solvers import ENTRANTS, SOLVERS
+
+_SOLVER_OPTIONS = {name: {item.name for item in fields(kind)} for name, kind in ENTRANTS.items()}
+_OF_ANY_SOLVER = set().union(*(_SOLVER_OPTIONS[name] for name in SOLVERS)) - {"seed"}
+_OF_A_SURFACE = ("formula", "reach", "many_starts")
+
+
+def models_that_take(name: str) -> list[str]:
+    """All of them, unless the setting belongs to a penalty, a loss or a kind of target."""
+    of_losses = {
+        model.name: {item.name for item in fields(model.loss)} for model in MODELS.values()
+    }
+    if any(name in own for own in of_losses.values()):
+        return [model for model, own in of_losses.items() if name in own]
+    match name:
+        case "strength" | "convention":
+            return [model.name for model in MODELS.values() if model.penalty != "never"]
+        case "l1_ratio":
+            return [model.name for model in MODELS.values() if model.mixes]
+        case "positive" | "threshold" | "probe":
+            return [model.name for model in MODELS.values() if model.task == "two classes"]
+    return list(MODELS)
+
+
+def is_unused_by(solver: str, name: str) -> bool:
+    if solver == "exact":
+        return name in (*_OF_ANY_SOLVER, "steps", "start", "min_change")
+    return name in _OF_ANY_SOLVER - _SOLVER_OPTIONS[solver]
+
+
+def why_idle(name: str, settings: Settings) -> str | None:
+    """Continues "It has no effect …", if that is so."""
+    if settings.surface and DECLARED[name].phase in ("table", "dataset", "design", "fit"):
+        return "on a surface"
+    if name in _OF_A_SURFACE and not settings.surface:
+        return "without a 'surface'"
+    if name in ("formula", "reach") and settings.surface != "typed":
+        return "unless 'surface' is 'typed'"
+    if settings.model not in models_that_take(name):
+        return f"on the model '{settings.model}'"
+    if settings.entrants and name in ENTRANT_SETTINGS:
+        return "in a race, where each entrant has its own"
+    if settings.solver != "exact" and is_unused_by(settings.solver, name):
+        return f"on the solver '{settings.solver}'"
+    return None

@@ -1,0 +1,103 @@
+"""What a function does right around a point. Nothing here depends on the rest of the map."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from core.numerics.arrays import EPSILON, Mask, Matrix, Vector
+
+Shape = Literal["minimum", "maximum", "saddle", "flat", "pit"]
+
+# Radii, as shares of the map's width.
+AT_REST = 1e-8
+_ALL_BUT_AT_REST = (1e-7, 1e-6, 1e-5)
+_WIDEST_LOOK = 0.03
+_ZOOMS = 45
+
+
+def _circle(count: int) -> Matrix:
+    """Turned off the axes, along which a formula often has no slope or no value."""
+    angles = 0.1 + np.linspace(0, 2 * np.pi, count, endpoint=False)
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+_FEW, _MANY = _circle(6), _circle(48)
+_SQUARE = np.indices((5, 5)).reshape(2, -1).T / 2 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Neighbourhoods:
+    """Each function takes one point or a stack of them."""
+
+    cost: Callable[[Matrix], Vector]
+    gradient: Callable[[Matrix], Matrix]
+    hessian: Callable[[Matrix], Matrix]
+    width: Vector  # of the map, the unit of every radius
+
+    def _ring(self, points: Matrix, radius: float, directions: Matrix = _MANY) -> Matrix:
+        return points[..., None, :] + radius * self.width * directions
+
+    @np.errstate(all="ignore")
+    def is_level(self, points: Matrix, radius: float) -> Mask:
+        """Whether the slope is zero, or turns about at a corner, within `radius`.
+
+        It is if the gradients around the point do not all lean one way (Burke, Lewis and Overton,
+        2005). Their sizes play no part, so neither a gentle slope nor a steep wall can mislead.
+        """
+        slopes = self.gradient(self._ring(points, radius, _FEW))
+        sizes = np.abs(slopes).max(axis=-2)
+        shares = slopes / (sizes[..., None, :] + 1e-300)
+        angles = np.sort(np.arctan2(shares[..., 1], shares[..., 0]))
+        gaps = np.diff(angles, append=angles[..., :1] + 2 * np.pi)
+        # At a point of inflection they do lean one way, but the slope between them is far less.
+        vanishes = (np.abs(self.gradient(points)) <= sizes / 100).all(axis=-1)
+        return np.asarray((gaps.max(axis=-1) <= np.pi + 1e-9) | vanishes)
+
+    def rest_radius(self, point: Vector) -> float | None:
+        """How near the point is to a level spot, if it is as good as on one."""
+        return next((radius for radius in _ALL_BUT_AT_REST if self.is_level(point, radius)), None)
+
+    def variation(self, points: Matrix, radius: float) -> Vector:
+        """The most by which f differs at that distance, with its rounding."""
+        heights = self.cost(points)
+        rises = np.abs(self.cost(self._ring(points, radius)) - heights[..., None])
+        return np.asarray(np.nan_to_num(rises).max(axis=-1) + 16 * EPSILON * np.abs(heights))
+
+    def zoomed_in(self, points: Matrix, radius: float, low: Vector, high: Vector) -> Matrix:
+        """The lowest point near each, between `low` and `high`. It needs no slope."""
+        for zoom in range(_ZOOMS):
+            tried = self._ring(points, radius / 2**zoom, _SQUARE).clip(low, high)
+            best = np.nan_to_num(self.cost(tried), nan=np.inf).argmin(axis=-1)
+            points = tried[np.arange(len(points)), best]
+        return points
+
+    @np.errstate(all="ignore")
+    def shape(self, point: Vector, radius: float) -> Shape:
+        """Of a level spot that is within `radius`. It goes by heights, since curvature says
+        nothing where it is zero, nor at a corner."""
+        height, blur = self.cost(point), self.variation(point, radius)
+        # A narrow way down lies along an axis of the curvature, and could pass between the others.
+        axes = np.linalg.eigh(np.nan_to_num(self.hessian(point), posinf=0, neginf=0))[1].T
+        directions = np.vstack(
+            [_MANY, *(sign * axes * self.width[0] / self.width for sign in (1, -1))]
+        )
+        signs, reach = np.zeros(len(directions)), 10 * radius
+        while reach <= _WIDEST_LOOK:  # in each direction, the first clear change counts
+            rises = self.cost(self._ring(point, reach, directions)) - height
+            signs = np.where((signs == 0) & (np.abs(rises) > 2 * blur), np.sign(rises), signs)
+            reach *= 3
+        if (signs < 0).any():
+            return "saddle" if (signs > 0).any() else "maximum"
+        deepest = self.zoomed_in(point[None], radius, point - self.width, point + self.width)
+        if height - self.cost(deepest)[0] > 3 * blur:
+            return "pit"
+        return "minimum" if signs.any() else "flat"
+
+    @np.errstate(all="ignore")
+    def way_to_go(self, point: Vector) -> float:
+        """To where the slope would vanish if the curvature held, in widths; at most one."""
+        values, axes = np.linalg.eigh(np.nan_to_num(self.hessian(point), posinf=0, neginf=0))
+        along = np.nan_to_num(self.gradient(point) @ axes / values, posinf=1e100, neginf=1e100)
+        return min(float(np.linalg.norm(axes @ along / self.width)), 1.0)

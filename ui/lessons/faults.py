@@ -1,0 +1,119 @@
+"""What is wrong with a lesson, in the words of its file. A link would only fall back."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+
+from core.errors import InputError
+from core.fitting.fit import Posed
+from core.settings import FIELDS, UPLOAD, Settings
+from core.settings.effects import why_idle
+from core.terrain.terrain import Terrain
+from core.wording import count, quote, quoted
+from data.lessons import KEYS, Lesson, heading_of, unreadable
+from data.samples import SAMPLES
+from data.table import Ambiguous
+from ui.compute.experiment import Prepared
+from ui.compute.tables import public_table, public_titles
+from ui.lessons.text import MOST_IMAGE_BYTES, missing_images
+
+_OF_GENERATED_SAMPLES = ("size", "noise", "sample_seed")
+
+
+def _situations(lesson: Lesson) -> dict[str | None, Settings]:
+    opening: dict[str | None, Settings] = {None: lesson.opening}
+    return opening | dict(lesson.tries.items())
+
+
+def check_names(lesson: Lesson) -> None:
+    """Refuses a lesson whose table or columns do not exist."""
+    for label, settings in _situations(lesson).items():
+        if fault := _unknown_name(settings):
+            raise unreadable(lesson.path, f"Under {heading_of(label)}, {fault}")
+
+
+def _unknown_name(settings: Settings) -> str | None:
+    if settings.sample == UPLOAD:
+        return None
+    if settings.sample not in (known := public_titles()):
+        return f"'sample' is {quote(settings.sample)}, and the tables are {quoted(known)}."
+    try:
+        table = public_table(settings)[0]
+    except InputError:  # `faults` says why
+        return None
+    for key, names in settings.named_columns.items():
+        if lacking := [name for name in names if not table.find(name)]:
+            return f"'{key}' names {quoted(lacking)}; the columns are {quoted(table.names)}."
+    return None
+
+
+def faults(lesson: Lesson) -> list[str]:
+    """What keeps the opening or a button from running as it is written. Each is said once."""
+    first: dict[str, str | None] = {}
+    for label, settings in _situations(lesson).items():
+        if settings.sample != UPLOAD and (fault := _fault(settings)):
+            first.setdefault(fault, label)
+    return [_placed(lesson, label, fault) for fault, label in first.items()]
+
+
+def _placed(lesson: Lesson, label: str | None, words: str) -> str:
+    return f"In the lesson {quote(lesson.path.name)}, under {heading_of(label)}, {words}"
+
+
+def _fault(settings: Settings) -> str | None:
+    try:
+        wanted = _coefficient_count(settings, public_table(settings)[1])
+    except Ambiguous as doubt:
+        lines = (_as_toml(answer.added_to(settings.reading)) for answer in doubt.choices.values())
+        return (
+            f"'sample' is {quote(settings.sample)}, which can be read in more than one way. "
+            f"{doubt} Add {' or '.join(lines)}."
+        )
+    except InputError as refusal:
+        key, value = (
+            ("formula", settings.formula) if settings.surface else ("sample", settings.sample)
+        )
+        return f"'{key}' is {quote(value)}. {refusal}"
+    if settings.start and len(settings.start) != wanted:
+        return f"'start' has {count(len(settings.start), 'value')}, and needs {wanted}."
+    return None
+
+
+@lru_cache(maxsize=64)
+def _coefficient_count(settings: Settings, version_of_table: object) -> int:
+    if settings.surface:
+        return Terrain.of(settings).size
+    design = Prepared.of(public_table(settings)[0], settings).split.design
+    return Posed.by(design, settings).coefficient_count
+
+
+def _as_toml(reading: tuple[tuple[str, object], ...]) -> str:
+    pairs = (f"{name} = {json.dumps(value, ensure_ascii=False)}" for name, value in reading)
+    return f"reading = {{{', '.join(pairs)}}}"
+
+
+def warnings(lesson: Lesson) -> Iterator[str]:
+    """Of what has no effect. The lesson runs all the same."""
+    name, situations = quote(lesson.path.name), _situations(lesson)
+    if lesson.unknown_keys:
+        unknown = quoted(lesson.unknown_keys)
+        yield f"The lesson {name} has {unknown}, where only {quoted(KEYS)} have an effect."
+    for label, keys in lesson.written.items():
+        for key in keys:
+            # What stands under [settings] may be meant for one of the buttons.
+            users = situations.values() if label is None else [situations[label]]
+            reasons = [_why_idle(key, settings) for settings in users]
+            if all(reasons) and getattr(situations[label], key) not in (FIELDS[key].default, 0):
+                yield _placed(lesson, label, f"'{key}' has no effect {reasons[0]}.")
+    for image in missing_images(lesson):
+        yield (
+            f"The lesson {name} shows {quote(image)}, which is not an image of up to "
+            f"{MOST_IMAGE_BYTES >> 20} MB in the class folder."
+        )
+
+
+def _why_idle(key: str, settings: Settings) -> str | None:
+    sample = SAMPLES.get(settings.sample)
+    if key in _OF_GENERATED_SAMPLES and not (sample and sample.generator):
+        return f"on {quote(settings.sample)}, which is not a generated sample"
+    return why_idle(key, settings)

@@ -1,0 +1,95 @@
+"""A lesson's Markdown as HTML. The browser typesets the formulas in it."""
+
+import base64
+import mimetypes
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from data import classroom
+from data.lessons import Lesson
+
+MOST_IMAGE_BYTES = 5 * 2**20
+_FORMULA = re.compile(r"(\$\$?)((?:\\.|[^$\\])++)\1(?!\d)", re.DOTALL)
+_ARTICLE = """<h3>Predict</h3>{predict}
+<h3>Try</h3>{instructions}
+<p class="tries">{buttons}</p>
+<details><summary>Why</summary>{explanation}</details>"""
+
+
+def _inline_formula(state: StateInline, silent: bool) -> bool:
+    """$x$ and $ x $ are formulas. "$5 and $12" and "5 $ and 12 $" are prices."""
+    if not (found := _FORMULA.match(state.src, state.pos, state.posMax)):
+        return False
+    is_spaced, before = found[2][0].isspace(), state.src[max(state.pos - 2, 0) : state.pos]
+    if is_spaced != found[2][-1].isspace() or (is_spaced and re.search(r"\d", before)):
+        return False
+    if not silent:
+        state.push("math_inline", "math", 0).content = found[2]
+    state.pos = found.end()
+    return True
+
+
+_MARKDOWN = MarkdownIt("js-default").use(dollarmath_plugin)  # which writes HTML as text
+_MARKDOWN.inline.ruler.at("math_inline", _inline_formula)
+
+
+def _parsed(markdown: str) -> list[Token]:
+    """A formula on lines of its own is set apart, with or without a blank line above it."""
+    return _MARKDOWN.parse(re.sub(r"(?m)^(?=\$\$.*\$\$ *$)", "\n", markdown))
+
+
+def _local_images(tokens: list[Token]) -> Iterator[Token]:
+    for token in tokens:
+        for child in token.children or ():
+            if child.type == "image" and not re.match(r"\w+:|//", str(child.attrs["src"])):
+                yield child
+
+
+def _file_of(image: Token, lesson: Lesson) -> Path | None:
+    """Only among the images of the class folder, so that a lesson cannot read any other file."""
+    wanted = os.path.normpath(lesson.path.parent / unquote(str(image.attrs["src"])))
+    found = next((path for path in classroom.images() if str(path) == wanted), None)
+    return found if found and found.stat().st_size <= MOST_IMAGE_BYTES else None
+
+
+def missing_images(lesson: Lesson) -> list[str]:
+    sections = lesson.predict, lesson.instructions, lesson.live_instructions, lesson.explanation
+    images = (image for section in sections for image in _local_images(_parsed(section)))
+    return [unquote(str(image.attrs["src"])) for image in images if not _file_of(image, lesson)]
+
+
+def _html(markdown: str, lesson: Lesson) -> str:
+    tokens = _parsed(markdown)
+    for image in _local_images(tokens):
+        image.attrs["src"] = _embedded(_file_of(image, lesson))
+    return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+
+
+def _embedded(image: Path | None) -> str:
+    if image is None:
+        return ""
+    kind = mimetypes.guess_type(image)[0] or f"image/{image.suffix[1:]}"
+    return f"data:{kind};base64,{base64.b64encode(image.read_bytes()).decode()}"
+
+
+def article(lesson: Lesson, is_live: bool) -> str:
+    """Each button has its number in `data-try`: 0 is the opening, and the tries follow."""
+    instructions = lesson.instructions
+    if is_live:
+        instructions += f"\n\n{lesson.live_instructions}"
+    labels = [*enumerate(map(_MARKDOWN.renderInline, lesson.tries), 1), (0, "Start over")]
+    buttons = (f'<button type="button" data-try="{n}">{label}</button>' for n, label in labels)
+    return _ARTICLE.format(
+        predict=_html(lesson.predict, lesson),
+        instructions=_html(instructions, lesson),
+        buttons=" ".join(buttons),
+        explanation=_html(lesson.explanation, lesson),
+    )

@@ -1,0 +1,42 @@
+"""A run's settings in a few words, to tell it from the runs beside it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from core.solvers import ENTRANTS
+from core.wording import figure
+
+_SYMBOLS = {"learning_rate": "α", "strength": "λ", "l1_ratio": "ρ", "delta": "δ", "beta": "β"}
+_SCHEDULES = {"constant": "constant rate", "decay": "decaying", "search": "line search"}
+_ORDER = (
+    *("solver", *_SYMBOLS, "batch_size", "schedule", "decay", "standardize"),
+    *("start", "random_start", "seed", "steps", "min_change"),
+)
+
+
+def _words(name: str, value: Any) -> str:
+    match name:
+        case "solver":
+            return ENTRANTS[value].title
+        case "schedule":
+            return _SCHEDULES[value]
+        case "standardize":
+            return "standardized" if value else "unscaled"
+        case "start":
+            more = "; …" if len(value) > 2 else ""
+            return f"from ({'; '.join(map(figure, value[:2]))}{more})"
+        case "random_start":
+            return "random start" if value else ""
+        case "steps":
+            return f"up to {value:,} steps"
+        case "min_change":
+            return f"until a change of {figure(value)}"
+        case "batch_size" | "seed" | "decay":
+            return f"{name.removesuffix('_size')} {figure(value, 10)}"
+    return f"{_SYMBOLS[name]} = {figure(value, 4)}"
+
+
+def described(values: Mapping[str, Any]) -> str:
+    """What is left to the data goes unsaid."""
+    words = (_words(name, values[name]) for name in _ORDER if values.get(name) is not None)
+    return ", ".join(filter(None, words))

@@ -1,0 +1,147 @@
+"""What a user did, as changes to their latest settings.
+
+A control is drawn some time before it is used, and the user may change other things meanwhile.
+So whatever depends on the settings is worked out here, when the click arrives.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from core.settings.fields import MAX_ENTRANTS, PIN_LETTERS, SHARED_WITH_PINS, Entrant
+from core.solvers import SOLVERS
+from data.preparing.prepare import chosen_columns
+from data.samples import with_sample_columns
+from data.table import Answer
+from ui.panels.pins import as_pin
+from ui.state.visitor import Visitor
+
+Changes = dict[str, Any]
+Action = Callable[[Visitor], Changes]
+
+
+def pin(visitor: Visitor) -> Changes:
+    """Past the most that can be told apart, the oldest makes way."""
+    experiment = visitor.experiment().runnable
+    pins, new = experiment.settings.lettered_pins, as_pin(experiment)
+    shared = {name: getattr(experiment.settings, name) for name in SHARED_WITH_PINS}
+    if any(shared | each == shared | new for each in pins.values()):
+        return {}
+    if len(pins) == len(PIN_LETTERS):
+        del pins[next(iter(pins))]
+    letter = next(letter for letter in PIN_LETTERS if letter not in pins)
+    return _with_pins(pins | {letter: new})
+
+
+def unpin(visitor: Visitor, letter: str) -> Changes:
+    pins = visitor.settings.lettered_pins
+    return _with_pins({own: each for own, each in pins.items() if own != letter})
+
+
+def _with_pins(pins: dict[str, dict[str, Any]]) -> Changes:
+    return {"pins": [each | {"letter": letter} for letter, each in pins.items()]}
+
+
+def choose_axis(visitor: Visitor, side: int, place: int, shown: list[int]) -> Changes:
+    """Choosing the other axis's parameter swaps the two."""
+    pair = list(visitor.settings.pair or shown)
+    if pair[1 - side] == place:
+        pair.reverse()
+    pair[side] = place
+    return {"pair": pair, "best_plane": False}
+
+
+def unscale(visitor: Visitor) -> Changes:
+    """With λ as it is, even if that was chosen from the data."""
+    strength = visitor.experiment().posed.problem.penalty.strength
+    return {"standardize": False, "strength": strength}
+
+
+def retarget(visitor: Visitor, target: str) -> Changes:
+    """Chosen features stay. One that becomes the target returns when it is the target no more."""
+    settings, page = with_sample_columns(visitor.settings), visitor.page
+    features = settings.features or ()
+    if features != tuple(name for name in page.picked if name != settings.target):
+        page.picked = features
+    kept = tuple(name for name in page.picked if name != target)
+    return {"target": target, "features": kept or None, "target_is_guessed": False}
+
+
+def choose_features(visitor: Visitor, features: list[str]) -> Changes:
+    target = chosen_columns(visitor.table(), with_sample_columns(visitor.settings)).target
+    return visitor.settings.choosing(target, (name for name in features if name != target))
+
+
+def leave_out(visitor: Visitor, name: str) -> Changes:
+    target, features, *_ = chosen_columns(visitor.table(), with_sample_columns(visitor.settings))
+    return visitor.settings.leaving_out(name, target, features)
+
+
+def bring_back(visitor: Visitor, name: str) -> Changes:
+    return visitor.settings.bringing_back(name)
+
+
+def append(visitor: Visitor, setting: str, item: object) -> Changes:
+    return {setting: [*getattr(visitor.settings, setting), item]}
+
+
+def answer(visitor: Visitor, given: Answer) -> Changes:
+    return {"reading": given.added_to(visitor.settings.reading)}
+
+
+def correct(visitor: Visitor, option: str, value: object) -> Changes:
+    """What was said of one sheet does not hold for another."""
+    others = {} if option == "sheet" else dict(visitor.settings.reading)
+    return {"reading": others | {option: value}}
+
+
+def read_as(visitor: Visitor, column: str, kind: str) -> Changes:
+    kinds = dict(dict(visitor.settings.reading).get("kinds", ())) | {column: kind}
+    return correct(visitor, "kinds", list(kinds.items()))
+
+
+def add_entrant(visitor: Visitor) -> Changes:
+    entrants, problem = visitor.settings.entrants, visitor.experiment().posed.problem
+    entered = {dict(entrant)["solver"] for entrant in entrants}
+    able = [name for name, solver in SOLVERS.items() if not solver.objection(problem)]
+    newcomer = next((name for name in able if name not in entered), able[0])
+    return {"entrants": [*entrants, {"solver": newcomer}][:MAX_ENTRANTS]}
+
+
+def withdraw(visitor: Visitor, shown: tuple[Entrant, ...], index: int) -> Changes:
+    entrants = list(visitor.settings.entrants)
+    if (place := _place_of(entrants, shown, index)) is None or len(entrants) == 1:
+        return {}
+    del entrants[place]
+    return {"entrants": entrants}
+
+
+def tune_entrant(
+    visitor: Visitor, shown: tuple[Entrant, ...], index: int, setting: str, value: object
+) -> Changes:
+    """Another method starts from its own defaults."""
+    entrants = list(visitor.settings.entrants)
+    if (place := _place_of(entrants, shown, index)) is None:
+        return {}
+    others = () if setting == "solver" else entrants[place]
+    entrants[place] = (*others, (setting, value))
+    return {"entrants": entrants}
+
+
+def _place_of(entrants: list[Entrant], shown: tuple[Entrant, ...], index: int) -> int | None:
+    """Where the entrant that was shown at `index` stands now, if it has not been withdrawn."""
+    if len(entrants) >= len(shown):
+        return index
+    return entrants.index(shown[index]) if shown[index] in entrants else None
+
+
+_OF_THE_STAGE: dict[str, Callable[..., Changes]] = {
+    action.__name__: action for action in (pin, unpin, choose_axis, unscale)
+}
+
+
+def asked_by_the_stage(changes: Changes) -> Changes | Action:
+    """It names an action, and its arguments, under the key "action"."""
+    if "action" not in changes:
+        return changes
+    name, *arguments = changes["action"]
+    return lambda visitor: _OF_THE_STAGE[name](visitor, *arguments)
