@@ -10,7 +10,9 @@ from core.wording import count
 
 MOST_CHARACTERS = 500_000
 # Not a digit that is part of a name, as in theta0 or float64.
-_NUMBER = re.compile(r"(?<![\w.])[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|inf|nan)(?![\w.])", re.I)
+_NUMBER = re.compile(
+    r"(?<![\w.])[-+]?(?:(?:\d++\.?+\d*+|\.\d++)(?:e[-+]?\d++)?|inf|nan)(?![\w.])", re.I
+)
 _INDEX = re.compile(r"(?<=\w)\[\d+\]")  # as in theta[0]
 _LIST = re.compile(r"\[([^\[\]]*)\]")
 

@@ -84,8 +84,8 @@ def _in_own_convention(experiment: Experiment) -> Experiment:
     if settings.convention == "lambda":
         return experiment
     problem = experiment.posed.problem
-    if settings.convention == "scikit-learn" and settings.l1_ratio is not None:
-        experiment = experiment.but(l1_ratio=mix_from_sklearn(settings.l1_ratio, problem))
+    if settings.convention == "scikit-learn":
+        experiment = experiment.but(l1_ratio=mix_from_sklearn(problem.penalty.l1_ratio, problem))
         problem = experiment.posed.problem
     unit = conventions(problem).get(settings.convention)
     if unit is None:

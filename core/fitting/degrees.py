@@ -11,7 +11,7 @@ from core.errors import InputError
 from core.fitting.fit import Fit, Split
 from core.fitting.selection import error_of
 from core.memory import NoRoom
-from core.numerics.arrays import Matrix
+from core.numerics.arrays import Matrix, Vector
 from core.progress import Growing
 from core.settings import DECLARED, Settings
 
@@ -26,7 +26,10 @@ def highest_degree(dataset: Dataset) -> int:
 
 
 def errors_by_degree(dataset: Dataset, settings: Settings) -> Growing[Matrix]:
-    """Rows of (training error, held-out error) for the exact fit at degree 1, 2, …"""
+    """Rows of (training error, held-out error) for the exact fit at degree 1, 2, …
+
+    Both are NaN where the classes are separable, since no fit is then the exact one.
+    """
     errors: list[tuple[float, float]] = []
     highest = highest_degree(dataset)
     for degree in range(1, highest + 1):
@@ -40,12 +43,14 @@ def errors_by_degree(dataset: Dataset, settings: Settings) -> Growing[Matrix]:
             raise
         except InputError:  # past a limit, as all higher degrees will be
             break
-        errors.append(split_errors(fit, split))
+        errors.append(
+            split_errors(fit, split, fit.optimum.theta) if fit.optimum.exists else (np.nan, np.nan)
+        )
     return np.reshape(errors, (-1, 2))
 
 
-def split_errors(fit: Fit, split: Split) -> tuple[float, float]:
-    """Of the exact fit on the training and the held-out rows; NaN where none are held out."""
-    theta, problem = fit.optimum.theta[None], fit.problem
+def split_errors(fit: Fit, split: Split, theta: Vector) -> tuple[float, float]:
+    """On the training and the held-out rows; NaN where none are held out."""
+    theta, problem = theta[None], fit.problem
     held = problem.mean_loss_on(theta, split.held_out) if split.held_out else np.full(1, np.nan)
     return float(error_of(problem, problem.mean_loss(theta))[0]), float(error_of(problem, held)[0])

@@ -14,7 +14,7 @@ _SAYS_SO = re.compile(
     r"|^(idx|rownames?|unnamed: ?\d+|(row|serial|record)[\W_]*(no\.?|num|number))$)|[a-z](Id|ID)$"
 )
 _NUMBERS_A_THING = re.compile(
-    r"(?i:\w[\W_]*(number|nummer|code|#|[号號]|번호|номер)|\w[\W_]+(no|nr|num)\.?"
+    r"(?i:\w[\W_]{0,9}(number|nummer|code|#|[号號]|번호|номер)|\w[\W_]{1,9}(no|nr|num)\.?"
     r"|^(n[uú]m[eé]ro|c[oó]digo|code|номер|번호)\b.*)$|[a-z](No|[Nn]r|Num)$"
     r"|(?i:^(subject|participant|patient|student|respondent|person|customer|employee|case|seqn)$)"
 )

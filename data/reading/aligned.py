@@ -13,7 +13,7 @@ from data.reading.separator import BLANKS, QUOTED, UNQUOTED, split
 from data.reading.spellings import is_comment
 
 MARK = "\x1f"
-_DATE_AND_TIME = r"\d+[-/.]\d+[-/.]\d+ \d\d?:\d\d\S*"
+_DATE_AND_TIME = r"\d{1,4}[-/.]\d{1,4}[-/.]\d{1,4} \d\d?:\d\d\S*"
 
 
 def mark_cells(text: bytes, sample: list[str]) -> bytes:

@@ -16,7 +16,7 @@ from data.reading.spellings import SUMMARY, is_comment, look
 _TAIL_ROWS = 50
 _RULE = r"[-=_:+| ]*[-=_]{3}[-=_:+| ]*"
 _PROSE = re.compile(
-    r"(?i)^(sources?|notes?|quelle|end)\b|^[*©(`]|:( |$)|(\S+ ){4}|\d+ (rows|records)"
+    r"(?i)^(sources?|notes?|quelle|end)\b|^[*©(`]|:( |$)|\S (\S++ ){3}|\d (rows|records)"
 )
 
 

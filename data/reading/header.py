@@ -23,7 +23,8 @@ _HEAD_CELLS = 30_000
 YEAR = r"(18|19|20|21)\d\d\b"
 _YEAR = re.compile(YEAR)
 _SENTENCE = re.compile(
-    r"(?=(\S+ ){3}).* (the|of|by|for|with|and|is|are|was|were|on|at) .*|[A-Z].* .*\w{4}[.!]"
+    r"(?=(\S+ ){3})(?>.*? (the|of|by|for|with|and|is|are|was|were|on|at) ).*"
+    r"|[A-Z][^ \n]*+ .*\w{4}[.!]"
 )
 
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from data.reading.grid import Row, as_written, filled, has_repeats
 
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|\W{1,2}[CF]?|[kcmμµnMG]?[a-zA-Z]{1,2}[23²³]?|[A-Z]{3}|min|\S+/\S+"
+    r"[(\[].*[)\]]|\W{1,2}[CF]?|[kcmμµnMG]?[a-zA-Z]{1,2}[23²³]?|[A-Z]{3}|min|\S[^\s/]*+/\S+"
 )
 
 

@@ -30,7 +30,7 @@ NO_VALUE = (
     r"|no (?:answer|response|reply|opinion)|not (?:applicable|sure|known|[a-z]+ed)|keine angabe)"
 )
 VALUE = f"{NUMBER}|{TIME}|{DATE}"
-SUMMARY = re.compile(r"(?i)[^|]*\b(summary|totals|statistics|zusammenfassung|resumen)\b[^|]*")
+SUMMARY = re.compile(r"(?i)(?>[^|]*?\b(summary|totals|statistics|zusammenfassung|resumen)\b)[^|]*")
 
 _LOOKS: dict[Look, re.Pattern[str]] = {
     "gap": re.compile(NO_VALUE),

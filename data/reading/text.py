@@ -25,7 +25,9 @@ from data.reading.separator import BLANKS, ONE_COLUMN, find_separator, split, us
 _SAMPLE_LINES = 500
 _SAMPLE_BYTES = 200_000
 _BLOCK_BYTES = 2**22
-_DOCUMENT = re.compile(r'\s*(<(!doctype|!--|html|\?xml|table|svg)|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.I)
+_DOCUMENT = re.compile(
+    r'\s*+(<(!doctype|!--|html|\?xml|table|svg)|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.I
+)
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
 
 

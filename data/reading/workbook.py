@@ -30,6 +30,7 @@ from data.reading.grid import UNSAVED
 from data.reading.sheet import BUILT_IN_CODES, EPOCH_1900, EPOCH_1904, Sheet, format_of, spell
 
 _TRUE = ("1", "true")
+_LONGEST_FORMAT = 255  # Excel's own limit
 _LINK = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
 _TYPES = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
 _PACKAGE_OF_ONE_SHEET = {
@@ -83,7 +84,7 @@ class Workbook:
         )
         styles = self._tree(dict(links.values()).get("styles", "/xl/styles.xml"))
         codes = BUILT_IN_CODES | {
-            int(item.attrib["numFmtId"]): item.get("formatCode", "")
+            int(item.attrib["numFmtId"]): item.get("formatCode", "")[:_LONGEST_FORMAT]
             for item in styles.iterfind("{*}numFmts/{*}numFmt")
         }
         self._codes = {

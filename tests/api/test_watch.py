@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import ElasticNet, LogisticRegression, Ridge
 
 import descent_lab
 from tests.core.making import rows_for
@@ -86,3 +86,28 @@ def test_watch_arrives_unless_told_how_to_run():
     assert run.coefficients == pytest.approx([term["coefficient"] for term in run.exact["terms"]])
     assert "chose Newton" in run.verdict
     assert descent_lab.watch(twins, y, solver="gd").verdict.startswith("Crawling")
+
+
+@pytest.mark.parametrize(
+    ("options", "peer"),
+    [
+        ({"model": "ridge", "strength": 1}, Ridge(1)),
+        (
+            {"model": "elastic-net", "strength": 0.3, "l1_ratio": 0.2},
+            ElasticNet(0.3, l1_ratio=0.2, tol=1e-12),
+        ),
+        ({"model": "elastic-net", "strength": 0.3}, ElasticNet(0.3, tol=1e-12)),
+        ({"model": "logistic", "strength": 2}, LogisticRegression(C=2, tol=1e-12)),
+    ],
+)
+def test_in_scikit_learns_convention_the_penalty_is_scikit_learns(options, peer):
+    y = Y > 2 if options["model"] == "logistic" else Y
+    run = descent_lab.watch(X, y, convention="scikit-learn", standardize=False, **options)
+    weights = [term["coefficient"] for term in run.exact["terms"][1:]]
+    assert weights == pytest.approx(peer.fit(X, y).coef_.ravel(), rel=1e-5)
+
+
+@pytest.mark.parametrize(("model", "convention"), [("huber", "scikit-learn"), ("lasso", "course")])
+def test_a_convention_with_no_name_for_the_penalty_is_refused(model, convention):
+    with pytest.raises(ValueError, match="'convention'"):
+        descent_lab.watch(X, Y, model=model, convention=convention, strength=1)

@@ -168,3 +168,12 @@ class App:
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=4)
         self.settle()
+
+    def swipe(self, start, shift):
+        touch = self.page.context.new_cdp_session(self.page)
+        for i in range(9):
+            point = {"x": start[0] + shift[0] * i / 8, "y": start[1] + shift[1] * i / 8}
+            kind = "touchMove" if i else "touchStart"
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        self.settle()

@@ -36,16 +36,6 @@ def test_the_keyboard_moves_the_rate_and_the_start(app):
     assert app.read("stage.now.runners[0].trace.thetas[0][0]") < -3
 
 
-def swipe(app, start, shift):
-    touch = app.page.context.new_cdp_session(app.page)
-    for i in range(9):
-        point = {"x": start[0] + shift[0] * i / 8, "y": start[1] + shift[1] * i / 8}
-        kind = "touchMove" if i else "touchStart"
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
-    touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    app.settle()
-
-
 def test_on_a_phone_the_views_stack_a_scroll_sets_nothing_and_the_menu_closes(visitor):
     phone = visitor(viewport={"width": 390, "height": 800}, has_touch=True, is_mobile=True)
     phone.open("lasso")
@@ -63,13 +53,13 @@ def test_on_a_phone_the_views_stack_a_scroll_sets_nothing_and_the_menu_closes(vi
     phone.press("Fit by hand")
     phone.body("curve").scroll_into_view_if_needed()
     before = phone.theta
-    swipe(phone, phone.on_page("curve", 14, 0), (0, -60))
+    phone.swipe(phone.on_page("curve", 14, 0), (0, -60))
     assert phone.theta[0] > before[0] + 3
     phone.press("Fit by hand")
 
     address = phone.page.url
     phone.body("contours").scroll_into_view_if_needed()
     top = phone.body("contours").bounding_box()["y"]
-    swipe(phone, phone.on_page("contours", 0, 1), (4, -120))
+    phone.swipe(phone.on_page("contours", 0, 1), (4, -120))
     assert phone.body("contours").bounding_box()["y"] < top
     assert phone.page.url == address

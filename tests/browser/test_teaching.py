@@ -12,6 +12,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.browser.driver import centre_of
+from tests.ui.making import as_csv
 
 PAGES = {
     "Linear": "Linear regression",
@@ -187,7 +188,72 @@ def test_a_surface_takes_a_click_many_starts_and_a_typed_formula(app):
     app.page.get_by_role("textbox", name="f(x, y)").fill("x^2 + <b>")
     app.page.keyboard.press("Enter")
     expect(app.page.locator(".notice")).to_contain_text("character 7 of the formula (x^2 + ▸<b>)")
+    expect(app.page.get_by_role("textbox", name="f(x, y)")).to_have_value("x^2 + <b>")
+    expect(app.body("contours")).to_be_visible()
+    app.type("f(x, y)", "y = |x|")
+    expect(app.page.locator(".notice")).to_have_count(0)
+    app.page.wait_for_url("**formula=y*")
+    app.open('surfaces?log=["profit"]&interactions=[["a","b"]]')
+    expect(app.verdict).to_contain_text("A local minimum")
     app.open("surfaces?v=2&surface=typed&formula=2x^2-y^2&solver=newton")
     expect(app.verdict).to_contain_text("A saddle")
     app.tab("Export")
     assert app.download("Trace as CSV").decode().splitlines()[1].startswith("1,Newton,0,1.79")
+
+
+def test_enlarged_the_gradients_table_has_every_row_and_they_add_up(app):
+    app.open("?view=step")
+    app.seek(1)
+    expect(app.body("sheet")).to_contain_text("and 93 more rows")
+    app.press("Enlarge: The gradient, row by row")
+    products = app.body("sheet").locator("tbody td:last-child")
+    expect(products).to_have_count(97)
+    mean = np.mean([float(text.replace("−", "-")) for text in products.all_text_contents()])
+    expect(app.body("sheet").locator("tfoot td")).to_be_in_viewport()
+    assert float(app.body("sheet").locator("tfoot td").text_content()) == pytest.approx(
+        mean, abs=1e-3
+    )
+
+
+def test_play_lets_go_of_a_line_that_is_fitted_by_hand(app):
+    app.open()
+    app.press("Fit by hand")
+    start = app.theta
+    app.press("Play")
+    expect(app.page.get_by_role("button", name="Fit by hand")).to_have_attribute(
+        "aria-pressed", "false"
+    )
+    app.press("Forward one")
+    assert app.theta != start
+
+
+def test_no_feature_chip_is_cut_in_half(app):
+    app.open()
+    app.upload(
+        "wide.csv",
+        as_csv(**{f"long feature {j}": np.sin(np.arange(40) * (j + 1)) for j in range(30)}),
+    )
+    app.page.get_by_role("button", name="29 columns").click()
+    box = app.page.get_by_test_id("stMultiSelectTagsContainer").last
+    expect(box.locator("[data-tag]")).to_have_count(29)
+    cut = """(box) => [...box.querySelectorAll("[data-tag]")].filter((chip) => {
+        const { top, bottom } = chip.getBoundingClientRect();
+        const edge = box.getBoundingClientRect().bottom;
+        return top < edge - 1 && edge + 1 < bottom;
+    }).length"""
+    assert box.evaluate(cut) == 0
+    app.open("ridge")
+    assert app.page.get_by_test_id("stMultiSelectTagsContainer").first.evaluate(cut) == 0
+
+
+def test_a_lessons_buttons_stay_while_it_is_presented(app):
+    app.open("lessons?lesson=nan&present=true")
+    expect(app.page.get_by_text("Will 0.024 get there sooner?")).to_be_hidden()
+    app.page.get_by_role("button", name="α = 0.025").click()
+    expect(app.verdict).to_contain_text("Diverged")
+    expect(app.body("cost")).to_be_in_viewport(ratio=1)
+
+
+def test_far_from_the_boundary_the_odds_are_still_a_sentence(app):
+    app.open("logistic?sample=challenger&view=probability&probe=[-9000]")
+    expect(app.verdict).to_contain_text("the odds are over 1e300 to 1")

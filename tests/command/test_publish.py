@@ -1,3 +1,10 @@
+import errno
+import signal
+import sys
+from functools import partial
+from pathlib import Path
+from subprocess import PIPE, Popen
+
 import pytest
 
 from data import classroom
@@ -57,3 +64,29 @@ def test_a_lesson_that_cannot_be_published_is_named_and_nothing_is_written(
     assert main([str(tmp_path / "site")]) == 2
     assert "'week 1.md'" in capsys.readouterr().err
     assert not (tmp_path / "site").exists()
+
+
+def test_a_failure_to_write_leaves_the_old_site_whole(lessons, tmp_path, monkeypatch, capsys):
+    out = tmp_path / "site"
+    assert main([str(out)]) == 0
+    before = {file.name: file.read_bytes() for file in out.iterdir()}
+
+    def fill_the_disk(path, text, **_):
+        path.write_bytes(text[:100].encode())
+        if path.suffix == ".js":
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Path, "write_text", fill_the_disk)
+    assert main([str(out)]) == 2
+    assert "No space left" in capsys.readouterr().err
+    assert {file.name: file.read_bytes() for file in out.iterdir()} == before
+
+
+def test_ctrl_c_ends_it_with_one_line(tmp_path):
+    command = [str(Path(sys.executable).with_name("descent-lab")), "publish", str(tmp_path / "a")]
+    listen = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with Popen(command, stdout=PIPE, stderr=PIPE, text=True, preexec_fn=listen) as process:
+        process.stdout.readline()
+        process.send_signal(signal.SIGINT)
+        assert (process.communicate()[1], process.returncode) == ("Interrupted.\n", 130)
+    assert list(tmp_path.iterdir()) == []

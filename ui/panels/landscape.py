@@ -14,6 +14,7 @@ from core.objective.problem import Problem
 from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
 from ui.panels import heights as figures
+from ui.panels import pins
 from ui.panels.parameters import axis_name, by_influence, steady, units
 from ui.panels.scene import Gesture, action, doing, key, panel, toggle
 from ui.panels.wire import Json, part
@@ -111,7 +112,7 @@ class Landscape:
         *traces: Trace,
         holds_start: bool = True,
     ) -> "Landscape":
-        """The first of the `traces` sets the plane, and the window holds them all."""
+        """The first of the `traces` sets the plane, and the window holds them all and the pins."""
         fit, trace = experiment.fit, next(iter(traces), None)
         start = choose_start(fit, experiment.settings) if holds_start else usual_start(fit)
         start = fit.problem.centred(start)
@@ -138,6 +139,8 @@ class Landscape:
             window = close
         if experiment.settings.equal_axes:
             window = window.for_equal_axes()
+        if traces and not experiment.settings.entrants:
+            traces += tuple(pins.traces(experiment))
         visited = fit.problem.centred(np.vstack([start, *map(_worth_showing, traces)]))
         widened = partial(window.including, plane.locate(visited))
         window = gesture.hold("window", ["start", "learning_rate"], widened)

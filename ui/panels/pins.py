@@ -7,6 +7,7 @@ from core.fitting.descent import choose_solver, rate_of
 from core.numerics.arrays import Vector
 from core.settings import FIELDS
 from core.settings.fields import PINNED_SETTINGS
+from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.panels.labels import described
@@ -45,30 +46,32 @@ def _label(own: dict[str, Any], shown: list[dict[str, Any]]) -> str:
     return described({name: own[name] for name in named})
 
 
+def _placed(thetas: Vector, pinned: Experiment, live: Experiment) -> Vector:
+    """In the coordinates of the live run."""
+    if pinned.settings.standardize == live.settings.standardize:
+        return in_terms_of(live.fit, pinned.fit, thetas)
+    coefficients = in_terms_of(live.fit, pinned.fit, pinned.fit.problem.basis.to_user(thetas))
+    return live.fit.problem.basis.from_user(coefficients)
+
+
 def _ghost(live: Experiment, pinned: Experiment, plays: bool) -> Json:
     fit, is_scaled_alike = pinned.fit, pinned.settings.standardize == live.settings.standardize
-
-    def placed(thetas: Vector) -> Vector:
-        if is_scaled_alike:
-            return in_terms_of(live.fit, fit, thetas)
-        coefficients = in_terms_of(live.fit, fit, fit.problem.basis.to_user(thetas))
-        return live.fit.problem.basis.from_user(coefficients)
 
     def build() -> Json:
         descent = pinned.descent
         played = cost.played(pinned, descent, cost.frames(descent))
-        return part(played | {"thetas": placed(played["thetas"])})
+        return part(played | {"thetas": _placed(played["thetas"], pinned, live)})
 
     name = "ghost", live.fit.places.tobytes(), is_scaled_alike
     return {
         "trace": pinned.keep(name, "run", build) if plays else None,
-        "optimum": placed(fit.optimum.theta) if fit.optimum.exists else None,
+        "optimum": _placed(fit.optimum.theta, pinned, live) if fit.optimum.exists else None,
         "least": fit.optimum.cost,
         "values": _values(pinned) if is_scaled_alike else {},
     }
 
 
-def pinned_runs(experiment: Experiment) -> dict[str, Experiment]:
+def _pinned_runs(experiment: Experiment) -> dict[str, Experiment]:
     """By letter: those that can be drawn, having the degree that is on show."""
     settings = experiment.settings
     return {
@@ -79,8 +82,16 @@ def pinned_runs(experiment: Experiment) -> dict[str, Experiment]:
     }
 
 
+def traces(experiment: Experiment) -> list[Trace]:
+    """Of the pinned runs that are drawn, in the coordinates of the live one."""
+    return [
+        replace(run.descent.trace, thetas=_placed(run.descent.trace.thetas, run, experiment))
+        for run in _pinned_runs(experiment).values()
+    ]
+
+
 def ghosts(experiment: Experiment, plays: bool) -> list[Json]:
-    runs, found = pinned_runs(experiment), []
+    runs, found = _pinned_runs(experiment), []
     shown = [_values(each) for each in (experiment, *runs.values())] if runs else []
     for letter, pin in sorted(experiment.settings.lettered_pins.items()):
         ghost: Json = {

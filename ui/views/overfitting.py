@@ -58,11 +58,13 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
             if experiment.settings.sample == UPLOAD
             else Remedy("Show an example", example | faint),
         )
-    is_awaited = not len(errors) or experiment.sitting.is_unfinished
+    is_awaited = np.isnan(errors).all() or experiment.sitting.is_unfinished
     strength = experiment.fit.problem.penalty.strength
     remedies = [remedy for remedy in remedies[:1] if remedy.changes["strength"] != strength]
     training, held = experiment.keep(
-        "errors", "fit", lambda: split_errors(experiment.fit, experiment.split)
+        "errors",
+        experiment.outcome_phase,
+        lambda: split_errors(experiment.fit, experiment.split, experiment.outcome.theta),
     )
     numbers = (
         f"{error_name(experiment)} is {figure(training)} on the training rows and "
@@ -95,6 +97,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     errors = gesture.hold("errors", slow, lambda: _errors(experiment))
     highest = highest_degree(experiment.split.whole)
     legend = [key("line", "data", "training"), key("line", "held", "held out")]
+    slowly = "Descent nears a high-degree optimum only slowly."
     panels = [
         fit_panel(experiment, gesture, exact=True),
         panel(
@@ -104,9 +107,12 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
             sets="degree",
             legend=legend[: 1 + bool(experiment.split.held_out)],
             hint="Click to set the degree.",
+            caption="A degree that separates the classes has none."
+            if np.isnan(errors[:, 0]).any()
+            else "",
         ),
         cost.cost_panel(
-            experiment, gap=False, caption="Descent nears a high-degree optimum only slowly."
+            experiment, gap=False, caption=slowly if experiment.fit.optimum.exists else ""
         ),
     ]
     remedies: list[Remedy] = []
@@ -122,6 +128,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     return {
         "runs": [{"trace": cost.run(experiment)}],
         "banner": _banner(experiment, errors, remedies),
+        **cost.instead_of_an_optimum(experiment),
         "sliders": [*sliders.degree(experiment), *sliders.strength(experiment)],
         "panels": panels,
     }

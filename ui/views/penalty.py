@@ -131,6 +131,7 @@ def _telling_pair(experiment: Experiment, trail: Matrix) -> tuple[int, int]:
     return first, max(sizeable, key=lambda j: np.count_nonzero(sizes[:, j] == 0))
 
 
+@np.errstate(over="ignore")
 def _ball(penalty: Penalty, plane: Plane, theta: Vector, window: Window) -> Matrix:
     """The points of the plane with the same penalty as θ, by solving along rays from zero."""
     weights, mix = np.abs(plane.axes) @ penalty.weights, penalty.l1_ratio

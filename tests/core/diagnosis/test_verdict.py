@@ -170,3 +170,11 @@ def test_a_cost_near_the_least_does_not_hide_a_wrong_sign():
     sentence = Diagnosis(fit, settings)(Descent.of(fit, settings)).sentence
     assert "a hair above the least; but the coefficients are still far off" in sentence
     assert "'a' at 1.5 instead of −2" in sentence
+
+
+@pytest.mark.parametrize("solver", ["adam", "adagrad", "rmsprop"])
+def test_huge_weights_that_cancel_do_not_set_an_adaptive_rate(solver):
+    settings = Settings(sample="curve", degree=15, solver=solver)
+    run = Descent.of(sample_fit(settings), settings)
+    assert run.rate < 2
+    assert run.trace.costs[-1] < 1.5 * run.fit.optimum.cost

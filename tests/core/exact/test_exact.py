@@ -145,3 +145,10 @@ def test_a_head_start_on_a_sample_does_not_change_the_answer(model):
     twin = scikit_learn_twin(fit).fit(features, target)
     expected = np.column_stack([twin.intercept_, twin.coef_]).ravel()
     assert fit.optimum.coefficients == pytest.approx(expected, abs=1e-7)
+
+
+def test_a_huge_ridge_penalty_leaves_tiny_weights_and_no_zeros():
+    fit = variant_fit("ridge", strength=1e60)
+    x, y = fit.dataset.features, fit.dataset.target
+    pull = (y - y.mean()) @ ((x - x.mean(axis=0)) / x.std(axis=0)) / len(y)
+    assert fit.optimum.theta[1:] * 2e60 == pytest.approx(pull)

@@ -7,7 +7,7 @@ from core.fitting.descent import Descent
 from core.fitting.report import report
 from core.numerics.distributions import critical_value, two_sided_p
 from core.settings import Settings
-from tests.core.making import fit_of, variant_fit
+from tests.core.making import fit_of, rows_for, variant_fit
 
 
 def column(result, name):
@@ -90,3 +90,14 @@ def test_logistic_errors_keep_their_digits_on_columns_that_almost_coincide():
     plain = np.column_stack([times[:, 0] / 1e9, times[:, 1:] - times[:, :1]])
     theirs = sm.Logit(target, plain).fit(disp=False)
     assert column(report(fit), "standard_error")[1:] == pytest.approx(theirs.bse[1:], rel=1e-6)
+
+
+@pytest.mark.parametrize("gap", [1e-5, 1e-6, 3e-7])
+def test_softmax_errors_keep_their_digits_on_columns_that_almost_coincide(gap):
+    plain, target = rows_for("softmax", rows=400)
+    twins = np.column_stack([plain[:, 0], plain[:, 0] + gap * plain[:, 1], plain[:, 2]])
+    theirs = sm.MNLogit(target, sm.add_constant(plain)).fit(disp=False)
+    centring = np.kron((np.eye(3) - 1 / 3)[:, 1:], np.eye(4))
+    expected = np.sqrt(np.diag(centring @ theirs.cov_params() @ centring.T)).reshape(3, 4)
+    ours = column(report(fit_of(twins, target, model="softmax")), "standard_error").reshape(3, 4)
+    assert ours[:, 2:] * [gap, 1] == pytest.approx(expected[:, 2:], rel=1e-6)

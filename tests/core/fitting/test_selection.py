@@ -174,3 +174,24 @@ def test_rows_of_one_class_have_no_area_under_the_curve():
     roc = Roc.of(np.array([-1.0, 2.0]), np.zeros(2))
     assert np.isnan(roc.area)
     assert roc.curve.tolist() == [[0, 0], [0.5, 0], [1, 0]]
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e5])
+@pytest.mark.parametrize("model", ["elastic-net", "huber"])
+def test_the_best_mixed_penalty_fits_as_well_as_least_squares_in_any_units(model, unit):
+    features, target = rows_for("linear", rows=200)
+    penalty = {"model": model, "l1_ratio": 0.5}
+    strength, _ = chosen_by("best", fit_of(features, unit * target, **penalty), seed=0)
+    fit = fit_of(features, unit * target, strength=strength, **penalty)
+    plain = LinearRegression().fit(features, target).score(features, target)
+    assert measure(fit, fit.optimum.theta)["r_squared"] == pytest.approx(plain, abs=0.01)
+
+
+@pytest.mark.parametrize("model", ["ridge", "lasso", "elastic-net"])
+def test_cross_validation_goes_on_while_the_error_still_falls(model):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(200, 3))
+    y = x @ [1000, 0.1, -0.2] + 1e-3 * random.normal(size=200)
+    strength, _ = chosen_by("best", fit_of(x, y, model=model), seed=0)
+    fit = fit_of(x, y, model=model, strength=strength)
+    assert measure(fit, fit.optimum.theta)["rmse"] == pytest.approx(1e-3, rel=0.15)

@@ -4,6 +4,7 @@ from scipy.special import expit
 
 from core.fitting.descent import Descent
 from core.landscape import surface
+from core.landscape.contour import contour_through
 from core.landscape.surface import Plane, cost_grid, is_approximate, squared_error_grid
 from core.landscape.window import Window
 from core.numerics.grouping import group_means, group_rows
@@ -100,3 +101,29 @@ def test_squared_error_through_the_sigmoid():
     grid = squared_error_grid(fit.problem, plane, np.array([0.0, 1]), np.array([-3.0]))
     expected = [np.mean((expit(a - 3 * features[:, 0]) - target) ** 2) / 2 for a in (0, 1)]
     assert grid[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("is_sampled", [False, True])
+def test_hubers_surface_is_within_half_a_percent_on_heavy_tails(is_sampled, monkeypatch):
+    random = np.random.default_rng(0)
+    x = np.column_stack([np.exp(3 * random.normal(size=30_000)), random.standard_t(1, 30_000)])
+    fit = fit_of(x, x @ [1, 2] + random.standard_t(1, 30_000), model="huber")
+    if is_sampled:
+        monkeypatch.setattr(surface, "_MOST_SCORES", 9000)
+    for plane in planes_of(fit):
+        drawn, true = drawn_and_true(fit, plane)
+        assert np.abs(drawn - true).max() < 0.005 * np.ptp(true)
+
+
+@pytest.mark.parametrize("standardize", [True, False])
+@pytest.mark.parametrize("variant", ["ridge", "lasso", "huber-mixed", "logistic-l2", "softmax-l2"])
+def test_the_contour_through_the_solution_is_level_and_closed(variant, standardize):
+    fit = variant_fit(variant, standardize=standardize)
+    problem, theta = fit.problem, fit.optimum.theta
+    plane = Plane.of_pair(theta, 1, 2)
+    points = contour_through(problem, plane, theta)
+    level, size = problem.mean_loss(theta), np.ptp(points, axis=0).max()
+    depth = level - problem.mean_loss(plane.origin + points.mean(axis=0) @ plane.axes)
+    losses = problem.mean_loss(plane.origin + points @ plane.axes)
+    assert losses == pytest.approx(level, abs=0.01 * depth)
+    assert points[[0, -1]] == pytest.approx(np.tile(theta[1:3], (2, 1)), abs=0.002 * size)

@@ -90,3 +90,14 @@ def test_a_target_far_from_zero_is_reached(solver, start):
     x, y = wild_rows(0)
     run = Descent.of(fit_of(x, y + 1e5, model="huber"), Settings(solver=solver, start=start))
     assert run.trace.status == "converged"
+
+
+@pytest.mark.parametrize("noise", [1e-6, 1e-10])
+def test_the_default_delta_follows_the_noise_of_very_precise_data(noise):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(200, 2))
+    y = 3 + x @ [1, 2] + noise * random.normal(size=200) + 20 * (np.arange(200) < 5)
+    theirs = sm.RLM(y, sm.add_constant(x)).fit()
+    assert report(fit_of(x, y, model="huber"))["delta"] == pytest.approx(
+        1.345 * theirs.scale, rel=0.01
+    )

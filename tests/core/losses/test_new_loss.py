@@ -69,4 +69,4 @@ def test_the_surface(size, tolerance):
 
 @pytest.mark.parametrize("view", ["step", "diagnostics", "penalty", "overfitting"])
 def test_the_views(view):
-    assert "cosh" in scene_of(cosh(steps=50, holdout=0.2), view)["formula"]
+    assert "cosh" in scene_of(cosh(steps=50, holdout=0.2), view)["formula"][0]

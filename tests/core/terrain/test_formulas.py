@@ -36,6 +36,12 @@ def terrain_of(formula):
         ("xexp(y) + e^x", X * np.exp(Y) + np.exp(X)),
         ("z = ln(y)·sin(π x)^2", np.log(Y) * np.sin(np.pi * X) ** 2),
         ("x^y", X**Y),
+        ("|x - 1||y - 2| + 2|x|", 0.3 * 0.7 + 2 * X),
+        ("||x| - 1| + |(y - 2|x|)|", 0.3 + 0.1),
+        ("y = sin x", np.sin(X)),
+        ("f(x) = sin 2x cos y^2 + 1", np.sin(2 * X) * np.cos(Y**2) + 1),
+        ("J(x,y)=sin²x + cos^2(y)", np.sin(X) ** 2 + np.cos(Y) ** 2),
+        ("√x (y + 1) + ln|x - 1|/2", X**0.5 * (Y + 1) + np.log(0.3) / 2),
     ],
 )
 def test_a_formula_means_what_it_does_on_paper(formula, value):
@@ -62,7 +68,10 @@ def test_derivatives_match_differences(formula):
         ("x + expo(y)", r"character 5 .*'expo' is not known"),
         ("__import__('os')", "character 1 "),
         ("x2", r"\(x▸2\).*x\^2"),
-        ("sin x", "needs brackets"),
+        ("log10(x)", "no number in its name"),
+        ("sin^-1 x", "power after the argument"),
+        ("|x + y", "bar is never closed"),
+        ("sin", "missing"),
         ("x * (y + 1", r"character 5 .*never closed"),
         ("x + y)", "closes nothing"),
         ("x +", "missing"),
@@ -78,7 +87,7 @@ def test_a_bad_formula_is_pointed_at(formula, message):
         parse(formula)
 
 
-PIECES = [*"xye0129.+-*/^() ²π\\{$", "**", "1e300", *(f"{name}(" for name in FUNCTIONS)]
+PIECES = [*"xye0129.+-*/^()| ²π\\{$", "**", "1e300", *(f"{name}(" for name in FUNCTIONS)]
 
 
 @settings(max_examples=600, derandomize=True, deadline=None)

@@ -5,6 +5,7 @@ from core.progress import finish
 from core.settings import Settings
 from core.terrain.terrain import Terrain
 from core.terrain.trips import ROWLESS, destinations, trips
+from core.terrain.verdicts import of_many, verdicts
 
 
 def trips_on(surface, **changes):
@@ -21,7 +22,7 @@ def test_every_solver_finds_the_bottom_from_nearby(solver):
 def test_many_starts_find_the_four_published_minima_of_himmelblau_as_single_runs_do():
     many = trips_on("himmelblau", many_starts=True)
     published = [[-3.779310, -3.283186], [-2.805118, 3.131312], [3, 2], [3.584428, -1.848126]]
-    for found in ([group[0].end for group in destinations(many)], many[0].terrain.minima):
+    for found in ([group[0].end for group in destinations(many)], many[0].terrain.bottoms):
         assert sorted(map(tuple, found)) == pytest.approx(np.array(published), abs=1e-5)
     (alone,) = trips_on("himmelblau", start=many[5].trace.thetas[0].tolist())
     assert alone.trace.thetas == pytest.approx(many[5].trace.thetas)
@@ -34,16 +35,61 @@ def test_many_starts_find_the_four_published_minima_of_himmelblau_as_single_runs
         ("saddle", "saddle", {}),
         ("lowest", "saddle", {"start": [-1.8, 0.001]}),
         ("saddle", "saddle", {"solver": "newton", "start": [1, 0.4]}),
-        ("peak", "himmelblau", {"solver": "newton"}),
+        ("maximum", "himmelblau", {"solver": "newton"}),
         ("lowest", "rosenbrock", {"solver": "lbfgs"}),
-        ("on its way", "rosenbrock", {}),
-        ("flat", "plateau", {"start": [-2.9, 1.9]}),
-        ("left", "basins", {"learning_rate": 3}),
-        ("left", "typed", {"formula": "x + y"}),
+        ("crawling", "rosenbrock", {}),
+        ("plateau", "plateau", {"start": [-2.9, 1.9]}),
+        ("thrown off", "basins", {"learning_rate": 3}),
+        ("ran off", "typed", {"formula": "x + y"}),
         ("undefined", "typed", {"formula": "sqrt(x) + y^2", "learning_rate": 0.3}),
         ("bouncing", "typed", {"formula": "abs(x) + abs(y)", "learning_rate": 0.37}),
         ("saddle", "typed", {"formula": "x^3 - 3x y^2", "start": [0, 0]}),
+        ("saddle", "typed", {"formula": "1000000x^2 - y^2", "solver": "newton"}),
+        ("saddle", "typed", {"formula": "x^3 + y^2", "solver": "newton"}),
+        ("crawling", "typed", {"formula": "0.00001x + y^2"}),
+        ("crawling", "typed", {"formula": "x^2 + 1000000y^2"}),
+        ("bouncing", "typed", {"formula": "abs(x^2 - 1) + 0.3x + y^2"}),
+        ("lowest", "typed", {"formula": "abs(x^2 - 1) + 0.3x + y^2", "solver": "lbfgs"}),
+        ("lowest", "typed", {"formula": "(x^2 + y^2 - 1)^2"}),
+        ("pit", "typed", {"formula": "log(x^2 + y^2)", "solver": "lbfgs"}),
+        ("climbed off", "typed", {"formula": "log(x^2 + y^2)", "solver": "newton"}),
+        ("plateau", "plateau", {"solver": "newton"}),
+        ("unfinished", "typed", {"formula": "x^2", "learning_rate": 0.2, "steps": 10}),
     ],
 )
 def test_where_a_run_ends_is_told_apart(fate, surface, changes):
     assert trips_on(surface, **changes)[0].fate == fate
+
+
+def verdict_on(surface, **changes):
+    settings = Settings().changed({"surface": surface} | changes)
+    return verdicts(trips_on(surface, **changes)[0], settings)[0]
+
+
+@pytest.mark.parametrize(
+    ("formula", "least", "most_steps"),
+    [("exp(8x) + x^2 + y^2", "0.1797", 30), ("x^2 + 1000000y^2", "0", 1), ("|x| + |y|", "0", 60)],
+)
+def test_newton_ends_at_the_true_bottom_whatever_the_rest_of_the_map(formula, least, most_steps):
+    changes = {"formula": formula, "solver": "newton"}
+    assert verdict_on("typed", **changes).sentence.startswith(f"Reached the bottom: f = {least} ")
+    assert trips_on("typed", **changes)[0].trace.length <= most_steps
+
+
+def test_a_height_is_not_rounded_to_zero_for_the_size_of_a_far_wall():
+    verdict = verdict_on("typed", formula="x^20 + y^20", start=[0.9, 0.9], steps=1)
+    assert verdict.reason.startswith("f = 0.2432 ")
+
+
+def test_a_bottom_just_off_the_map_is_a_success_and_the_map_can_follow():
+    verdict = verdict_on("typed", formula="(x^2 - 16)^2 + y^2")
+    assert (verdict.kind, verdict.remedy.label) == ("converged", "Widen the map to ±8")
+    wider = verdict_on("typed", formula="(x^2 - 16)^2 + y^2", **verdict.remedy.changes)
+    assert (wider.kind, wider.remedy) == ("converged", None)
+    assert "x = 4, y = 0 after" in wider.reason
+
+
+def test_the_plateau_is_named_and_unfinished_starts_are_counted():
+    assert "to cross a plateau" in verdict_on("plateau").reason
+    summary = of_many(trips_on("rosenbrock", many_starts=True))
+    assert summary == "none has come to rest; 24 are crawling"

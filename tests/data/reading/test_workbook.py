@@ -100,3 +100,9 @@ def test_a_damaged_workbook_and_a_plain_zip_are_refused():
         archive.writestr("table.csv", "x,y\n1,2")
     with pytest.raises(InputError, match="not a table"):
         read(packed.getvalue())
+
+
+def test_dates_before_the_leap_day_that_1900_never_had():
+    dates = [date(1900, 1, 1), date(1900, 2, 28), date(1900, 3, 1), date(1899, 6, 1)]
+    table = read(workbook(Data=[["when", "y"], *([day, i * i] for i, day in enumerate(dates))]))
+    assert cells(table.column("when")) == [(day - date(1970, 1, 1)).days for day in dates]

@@ -1,5 +1,6 @@
 """Each lesson's claims, against the runs that it shows. A test is named after its lesson."""
 
+import re
 from html import unescape
 
 import numpy as np
@@ -9,11 +10,14 @@ from streamlit.testing.v1 import AppTest
 
 from core.errors import InputError
 from core.fitting.metrics import measure
+from core.fitting.rates import RateMap
 from core.losses.log_loss import sigmoid
+from core.progress import finish
 from core.solvers import SOLVERS
 from data import classroom
 from data.lessons import lesson_files, read_lesson
 from tests.ui.making import experiment_at, scene_of
+from ui.lessons.faults import faults, warnings
 from ui.lessons.stage import compose_lesson
 from ui.panels.scene import Gesture
 from ui.views.convexity import worst_chord
@@ -21,6 +25,7 @@ from ui.views.race import racers
 from ui.views.surfaces import shown_trips
 
 LESSONS = {name: read_lesson(path) for name, path in lesson_files().items()}
+TOOLS = {"edit": "Edit points", "hand": "Fit by hand"}
 
 
 def experiments(name, *says):
@@ -36,12 +41,31 @@ def verdict(experiment):
 @pytest.mark.parametrize("name", LESSONS)
 def test_each_lesson_has_a_test_a_derivation_and_stages_that_draw(name):
     assert f"test_{name.replace('-', '_')}" in globals()
-    assert "$$\n" in LESSONS[name].explanation
+    assert "$$" in LESSONS[name].explanation
     for experiment in experiments(name):
         view = "race" if experiment.settings.entrants else experiment.settings.view
         assert len(scene_of(experiment, view)["panels"]) >= 3
         veil = compose_lesson(LESSONS[name], experiment, Gesture()).get("veil")
         assert bool(veil) == (experiment.settings == LESSONS[name].opening)
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_asks_only_for_controls_that_are_there(name):
+    """Controls are named in bold. A published page has the buttons, and sliders for α and λ."""
+    lesson = LESSONS[name]
+    scene = compose_lesson(lesson, experiments(name)[0], Gesture())
+    sliders = {slider["label"] for slider in scene["sliders"]}
+    tools = {TOOLS[tool] for panel in scene["panels"] for tool in panel.get("tools", ())}
+    published = {*lesson.tries, *sliders & {"Learning rate", "Regularization", "Threshold"}}
+    for text, controls in [
+        (lesson.instructions, published),
+        (lesson.live_instructions, sliders | tools),
+    ]:
+        assert set(re.findall(r"\*\*(.+?)\*\*", text)) <= controls
+    assert not re.search(
+        "(?i)raise the degree|change the seed|drag a|move the", lesson.instructions
+    )
+    assert [*faults(lesson), *warnings(lesson)] == []
 
 
 def test_line():
@@ -57,6 +81,8 @@ def test_gradient():
     assert [-y.mean(), -(y * x).mean()] == pytest.approx([-5.84, -65.33], abs=0.005)
     assert opening.descent.trace.thetas[1, 1] == pytest.approx(0.1307, abs=5e-5)
     assert steep.descent.trace.thetas[1, 1] < 2
+    lesson = LESSONS["gradient"]
+    assert [lesson.waits(settings) for settings in lesson.tries.values()] == [False, True, True]
 
 
 def test_outliers():
@@ -101,6 +127,8 @@ def test_scaling():
     assert scaled.descent.trace.length == pytest.approx(50, abs=2)
     assert scaled.but(learning_rate=1.0).descent.trace.length == 1
     assert raw.fit.optimum.coefficients == pytest.approx(scaled.fit.optimum.coefficients)
+    _, fewest = finish(RateMap.growing(raw.fit, raw.settings)).best
+    assert fewest <= experiments("nan")[2].descent.trace.length
 
 
 def test_formula():

@@ -6,7 +6,7 @@ import pytest
 from core.diagnosis.verdict import Diagnosis
 from core.settings import UPLOAD, Settings
 from tests.ui.making import arrive, as_csv, bring
-from ui.state import changes, links
+from ui.state import actions, links
 from ui.state.visitor import Visitor
 
 RANDOM = np.random.default_rng(5)
@@ -150,7 +150,7 @@ def test_leaving_one_feature_out_changes_no_other_and_can_be_undone():
     assert dataset.suspects == ("dear",)
     visitor.change(visitor.settings.leaving_out("dear", "price", dataset.column_names))
     for target in "a", "price":
-        visitor.change(changes.retargeted(visitor.settings, target))
+        visitor.change(actions.retarget(visitor, target))
         dataset = visitor.experiment().split.whole
     assert (dataset.column_names, dataset.unused) == (("a", "b"), ("n", "dear"))
     visitor.change(visitor.settings.bringing_back("dear"))

@@ -8,6 +8,8 @@ import pytest
 from tests.core.making import rows_for
 from tests.ui.making import as_csv, experiment_of, scene_of
 from ui.export.scripts import Scripts
+from ui.panels import text as formulas
+from ui.panels.pins import as_pin
 
 
 def number(text):
@@ -24,15 +26,29 @@ def panels_of(experiment, view="step"):
     return {panel["kind"]: panel for panel in scene_of(experiment, view)["panels"]}
 
 
+def pages_of(sheet):
+    """Each as its rows, in full, and its totals."""
+    return [
+        (
+            [
+                [*row, *map(str, more)]
+                for row, more in zip(own or sheet["texts"], numbers, strict=True)
+            ],
+            totals,
+        )
+        for numbers, totals, own, _ in sheet["pages"]
+    ]
+
+
 @pytest.mark.parametrize("standardize", [True, False])
 @pytest.mark.parametrize(
     "model", ["linear", "ridge", "elastic-net", "huber", "logistic", "softmax"]
 )
 def test_the_rows_add_up_to_the_slope_of_the_tangent(model, standardize):
     start = {"random_start": True, "steps": 3, "strength": 0.05, "standardize": standardize}
-    shown = panels_of(experiment_on(model, **start))
+    shown = panels_of(experiment_on(model, rows=97, **start))
     frames = shown["tangent"]["frames"]
-    for frame, (rows, totals) in enumerate(shown["sheet"]["pages"]):
+    for frame, (rows, totals) in enumerate(pages_of(shown["sheet"])):
         x, y, prediction, error, product = np.array([[*map(number, r[-5:])] for r in rows]).T
         assert model == "huber" or error == pytest.approx(prediction - y, abs=2e-3)
         assert product == pytest.approx(error * x, rel=2e-4)
@@ -45,7 +61,7 @@ def test_the_rows_add_up_to_the_slope_of_the_tangent(model, standardize):
 
 def test_stochastic_descent_is_worked_on_its_own_batch():
     experiment = experiment_on("linear", rows=30, solver="sgd", batch_size=3, steps=5)
-    rows, totals = panels_of(experiment)["sheet"]["pages"][2]
+    rows, totals = pages_of(panels_of(experiment)["sheet"])[2]
     batch = experiment.descent.trace.moves[2].step.values["batch"]
     assert [int(row[0]) for row in rows] == (batch + 2).tolist()
     assert number(totals[0][1]) == pytest.approx(np.mean([number(r[-1]) for r in rows]), abs=1e-3)
@@ -58,7 +74,7 @@ def test_the_first_steps_can_be_checked_by_hand_in_either_units(table_units):
     )
     x, y = experiment.fit.dataset.features[:, 0], experiment.fit.dataset.target
     x = x if table_units else (x - x.mean()) / x.std()
-    ((rows, _),) = panels_of(experiment)["sheet"]["pages"]
+    rows = panels_of(experiment)["sheet"]["texts"]
     table = np.array([[*map(number, row)] for row in rows])
     for _, intercept, weight, *rest in table:
         errors = intercept + weight * x - y
@@ -89,7 +105,7 @@ def test_the_normal_equation_as_shown_has_the_solution_shown(model, table_units)
 @pytest.mark.parametrize("model", ["logistic", "softmax"])
 def test_the_likelihood_is_the_product_and_log_loss_its_logarithm(model):
     experiment = experiment_on(model, topic="likelihood", strength=0.1, steps=5)
-    rows, totals = panels_of(experiment)["sheet"]["pages"][-1]
+    rows, totals = pages_of(panels_of(experiment)["sheet"])[-1]
     product = np.prod([number(row[-2]) for row in rows])
     expected = [product, np.log(product), -np.log(product) / 4]
     assert [number(value) for _, value in totals] == pytest.approx(expected, rel=1e-3)
@@ -114,7 +130,7 @@ def test_many_weights_are_the_largest_by_name_and_the_rest_in_one_row():
 def test_a_pin_keeps_its_run_when_a_penalty_lets_a_redundant_term_back_in():
     content = as_csv(a=[1, 2, 4, 5], b=[2, 4, 8, 10], y=[1, 3, 2, 6])
     plain = experiment_of(content, model="ridge", strength=0, solver="momentum")
-    pins = scene_of(plain)["pin"]["changes"]["pins"]
+    pins = [as_pin(plain)]
     (ghost,) = scene_of(experiment_of(content, model="ridge", strength=0.5, pins=pins))["pins"]
     assert ghost["trace"]["thetas"][-1] == pytest.approx([*plain.descent.trace.thetas[-1], 0])
     assert re.fullmatch(r"Momentum, α = [\d.]+, λ = 0", ghost["label"])
@@ -135,3 +151,12 @@ def test_the_script_for_plain_descent_is_short(model, most):
     script = Scripts(experiment_on(model, steps=2)).numpy()
     beside_the_data = re.sub(r"(?s)rows = np.array\(\[.*?\n\]\)", "", script)
     assert len([line for line in beside_the_data.splitlines() if line]) <= most
+
+
+@pytest.mark.parametrize("along", range(9))
+def test_the_rule_updates_the_parameter_whose_slope_was_derived(along):
+    experiment = experiment_on("softmax", 40, 2, along=along, steps=2)
+    shown = panels_of(experiment)
+    assert experiment.fit.parameter_names[along] in shown["rule"]["workings"][0]["rows"]
+    slope = shown["tangent"]["frames"]["slopes"][0]
+    assert formulas.number(slope, 4) in shown["rule"]["workings"][0]["latex"]

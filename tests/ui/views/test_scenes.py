@@ -159,7 +159,7 @@ def test_the_column_that_gives_the_class_away_is_named():
 
 def test_the_worked_step_is_the_one_a_student_gets():
     descent = experiment_of(standardize=False, learning_rate=0.01).descent
-    latex, _ = formulas.worked(descent, descent.trace.moves[0])
+    latex, _ = formulas.worked(descent, descent.trace.moves[0], 1)
     for numbers in (r"{0.01} \cdot", r"-5.83914\\-65.3288", r"0.0583914\\0.653288"):
         assert numbers in latex
 
@@ -221,8 +221,8 @@ def test_the_penalty_offered_against_overfitting_helps():
     changes = scene_of(experiment, "overfitting")["banner"]["actions"][0]["changes"]
     cured = experiment_at(experiment.settings.changed(changes))
     assert (
-        split_errors(cured.fit, cured.split)[1]
-        < split_errors(experiment.fit, experiment.split)[1] / 2
+        split_errors(cured.fit, cured.split, cured.fit.optimum.theta)[1]
+        < split_errors(experiment.fit, experiment.split, experiment.fit.optimum.theta)[1] / 2
     )
 
 

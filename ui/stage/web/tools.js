@@ -89,8 +89,10 @@ function probeBanner({ scene, model, threshold }, probe) {
   const where = (scene.featureNames ?? []).map((name, i) => `${name} = ${figure(probe[i])}`);
   // As many digits as it takes not to read as certain.
   const digits = Math.min(Math.ceil(-Math.log10(1 - p)) + 1, 12);
-  const chance = 1 - p < 1e-11 ? "all but 1" : figure(p, Math.max(digits, 3));
-  const odds = z >= 0 ? `${figure(Math.exp(z), 3)} to 1` : `1 to ${figure(Math.exp(-z), 3)}`;
+  const chance = 1 - p < 1e-11 ? "all but 1" : p ? figure(p, Math.max(digits, 3)) : "all but 0";
+  const times = Math.exp(Math.abs(z));
+  const longer = times > 1e300 ? "over 1e300" : figure(times, 3);
+  const odds = z >= 0 ? `${longer} to 1` : `1 to ${longer}`;
   return {
     kind: "note",
     headline: `At ${where.join(", ")}${probe.length > where.length ? ", …" : ""}`,
