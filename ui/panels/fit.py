@@ -205,6 +205,7 @@ def fit_panel(
     phase = experiment.outcome_phase if experiment.model.classifies else "design"
     kind, figure = experiment.keep(name, phase, build)
     fit = experiment.fit
+    exact &= fit.optimum.exists
     legend = class_keys(fit.dataset)
     if len(experiment.split.held_rows):
         legend.append(key("ring", "data" if legend else "held", "held out"))
@@ -215,15 +216,14 @@ def fit_panel(
         and fit.problem.loss.outputs == 1
     ):
         legend.append(key("dash", "optimum", "optimum"))
-    if experiment.settings.view == "overfitting" and kind in ("curve", "regions"):
-        name_of_fit = "exact" if fit.optimum.exists else "at the end"
-        legend += [key("line", "optimum", name_of_fit), key("line", "current", "descent")]
+    if exact and experiment.settings.view == "overfitting" and kind in ("curve", "regions"):
+        legend += [key("line", "optimum", "exact"), key("line", "current", "descent")]
     tools = ["edit"] * (kind in ("curve", "regions", "plane") and not any(fit.dataset.is_indicator))
     is_line = kind == "curve" and fit.problem.loss.is_quadratic and fit.problem.size == 2
     tools += ["hand"] * (is_line and fit.design.intercept and fit.design.degree == 1 and not exact)
     title = "Predicted against actual" if kind == "predicted" else "Fit"
     if exact:
-        title = "Exact fit" if fit.optimum.exists else "The fit where the run ends"
+        title = "Exact fit"
     shared: Json = {
         "legend": legend,
         "caption": sampling_note(experiment),

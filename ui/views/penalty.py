@@ -170,14 +170,13 @@ def _geometry_panel(experiment: Experiment) -> Json:
 
     # Room for the whole shape at a middling λ, and for the unpenalized optimum unless it is far.
     furthest = _FURTHEST_SHOWN * np.median(np.abs(located).max(axis=1)) or np.inf
-    located = located.clip(-furthest, furthest)
+    located = np.vstack([located.clip(-furthest, furthest), plane.locate(theta)])
     reach = np.abs(located).max(axis=0)
     reach = np.maximum(reach, (1.0 if both_weights else 0.05) * (reach.max() or 1.0))
     window = Window(
         np.minimum(located.min(axis=0) - 0.3 * reach, -0.85 * reach),
         np.maximum(located.max(axis=0) + 0.3 * reach, 0.85 * reach),
     )
-    window = window.including(plane.locate(theta))
     window = window.for_equal_axes(aspect=1) if both_weights else window
 
     across, up, losses = _losses(experiment, plane, window)

@@ -20,7 +20,7 @@ const COLORS = {
   held: ["#a8479a", "#e08fd4"],
   pinnedA: ["#6a4fc4", "#b9a6ff"],
   pinnedB: ["#0b8fb3", "#4fd4ec"],
-  pinnedC: ["#7a4a2b", "#d9a47c"],
+  pinnedC: ["#5c4033", "#d8cfc4"],
   pasted: ["#d02f8f", "#ff8ccb"],
   heldWash: ["rgba(168,71,154,0.14)", "rgba(224,143,212,0.16)"],
 

@@ -47,12 +47,15 @@ export const geometry = {
       painter.marks([place], { shape: "star", color, radius: 6, halo: true });
       painter.tag(letter, color, place);
     }
-    painter.marks([solution], { shape: "star", color: "optimum", radius: 8.5, halo: true });
+    const { exists } = now.scene.optimum;
+    if (exists)
+      painter.marks([solution], { shape: "star", color: "optimum", radius: 8.5, halo: true });
+    else painter.pointer(solution, "current");
     const values = symbols.map(
       (/** @type {string} */ symbol, /** @type {number} */ i) =>
         `${symbol} = ${solution[i] ? figure(solution[i], 3) : "exactly 0"}`,
     );
     // In the far corner, where it hides neither curve as they touch.
-    painter.readout(`★ ${values.join(" and ")}`, "good", solution[0] >= 0);
+    painter.readout(values.join(" and "), exists ? "good" : "current", solution[0] >= 0);
   },
 };
