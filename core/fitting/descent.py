@@ -132,8 +132,9 @@ class Descent:
         return problem.basis.to_user(problem.centred(self.trace.thetas[frames]))
 
     @property
-    def end(self) -> Optimum:
-        """Where it has got to, to stand in for an optimum where there is none."""
+    def outcome(self) -> Optimum:
+        """To stand in for an optimum where there is none: where it has got to or, if it
+        diverged, where it began."""
         frame = 0 if self.trace.status == "diverged" else -1
         theta = self.fit.problem.centred(self.trace.thetas[frame])
         return Optimum(theta, self.coefficients(frame), float(self.trace.costs[frame]), "separable")

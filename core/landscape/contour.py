@@ -6,8 +6,8 @@ from core.landscape.surface import MOST_EXACT_ROWS, Plane, losses_on
 from core.numerics.arrays import Matrix, Vector
 from core.objective.problem import Problem
 
-_RAYS = 96
-_HALVINGS = 14
+_RAYS = 64
+_HALVINGS = 8
 _FURTHEST = 6.0  # in powers of e, from the distance at which a perfect bowl would have it
 
 
@@ -41,9 +41,13 @@ def contour_through(problem: Problem, plane: Plane, theta: Vector) -> Matrix:
     rays = np.column_stack([np.cos(angles), np.sin(angles)]) @ whitener
     rays *= shares[lowest] * np.linalg.norm(downhill)
 
-    reach, change = np.zeros((len(rays), 1)), _FURTHEST
+    # For each ray, the logarithms of two distances that bracket the contour, and the excess there.
+    ends = np.outer([-_FURTHEST, _FURTHEST], np.ones(len(rays)))
+    excess, each = np.outer([-1.0, 1.0], np.ones(len(rays))), np.arange(len(rays))
     for _ in range(_HALVINGS):
-        change /= 2
-        is_inside = losses(tried[lowest] + np.exp(reach) * rays) < level
-        reach += np.where(is_inside, change, -change)[:, None]
-    return np.asarray(tried[lowest] + np.exp(reach) * rays)
+        middle = ends.mean(axis=0)
+        there = losses(tried[lowest] + np.exp(middle)[:, None] * rays) - level
+        side = (there > 0).astype(int)
+        ends[side, each], excess[side, each] = middle, there
+    reach = ends[0] + (ends[1] - ends[0]) * excess[0] / (excess[0] - excess[1])
+    return np.asarray(tried[lowest] + np.exp(reach)[:, None] * rays)

@@ -1,13 +1,16 @@
-"""Settings that do nothing for some models or solvers, so that whoever gave one can be told."""
+"""Settings that do nothing for a model or a solver, or do not fit it, so that users can be told."""
 
-from dataclasses import fields
+from dataclasses import fields, replace
+from typing import Any
 
 from core.objective.models import MODELS
-from core.settings.fields import DECLARED, ENTRANT_SETTINGS, Settings
+from core.settings.fields import DECLARED, ENTRANT_SETTINGS, FIELDS, Settings
 from core.solvers import ENTRANTS, SOLVERS
+from core.wording import count
 
 _SOLVER_OPTIONS = {name: {item.name for item in fields(kind)} for name, kind in ENTRANTS.items()}
 _OF_ANY_SOLVER = set().union(*(_SOLVER_OPTIONS[name] for name in SOLVERS)) - {"seed"}
+_OF_A_TABLE = [name for name, own in DECLARED.items() if own.phase not in ("run", "view")]
 _OF_A_SURFACE = ("formula", "reach", "many_starts")
 
 
@@ -36,7 +39,7 @@ def is_unused_by(solver: str, name: str) -> bool:
 
 def why_idle(name: str, settings: Settings) -> str | None:
     """Continues "It has no effect …", if that is so."""
-    if settings.surface and DECLARED[name].phase in ("table", "dataset", "design", "fit"):
+    if settings.surface and name in _OF_A_TABLE:
         return "on a surface"
     if name in _OF_A_SURFACE and not settings.surface:
         return "without a 'surface'"
@@ -49,3 +52,27 @@ def why_idle(name: str, settings: Settings) -> str | None:
     if settings.solver != "exact" and is_unused_by(settings.solver, name):
         return f"on the solver '{settings.solver}'"
     return None
+
+
+def misfits(settings: Settings, coefficients: int, features: int) -> dict[str, str]:
+    """The settings that were made for a model of another size, each with what is amiss."""
+    found = {}
+    for name, wanted in (("start", coefficients), ("probe", features)):
+        if (given := getattr(settings, name)) and len(given) != wanted:
+            found[name] = f"has {count(len(given), 'value')}, and needs {wanted}"
+    numbered = f"the coefficients are numbered 0 to {coefficients - 1}"
+    if settings.pair and (max(settings.pair) >= coefficients or len(set(settings.pair)) < 2):
+        found["pair"] = f"needs two different numbers, and {numbered}"
+    if (settings.along or 0) >= coefficients:
+        found["along"] = f"is {settings.along}, and {numbered}"
+    for pin in map(dict, settings.pins):
+        is_drawn = pin.get("degree", settings.degree) == settings.degree
+        if is_drawn and len(pin.get("start") or ()) not in (0, coefficients):
+            found["pins"] = f"has a start without the {coefficients} values that it needs"
+    return found
+
+
+def without_a_table(settings: Settings) -> Settings:
+    """A surface has none, whatever a link or a lesson says."""
+    defaults: dict[str, Any] = {name: FIELDS[name].default for name in _OF_A_TABLE}
+    return replace(settings, **defaults) if settings.surface else settings

@@ -62,8 +62,17 @@ class Neighbourhoods:
     def variation(self, points: Matrix, radius: float) -> Vector:
         """The most by which f differs at that distance, with its rounding."""
         heights = self.cost(points)
-        rises = np.abs(self.cost(self._ring(points, radius)) - heights[..., None])
+        rises = np.abs(self.heights_around(points, radius) - heights[..., None])
         return np.asarray(np.nan_to_num(rises).max(axis=-1) + 16 * EPSILON * np.abs(heights))
+
+    def heights_around(self, points: Matrix, radius: float) -> Matrix:
+        return self.cost(self._ring(points, radius))
+
+    def rise(self, points: Matrix, radius: float) -> Vector:
+        """The most by which f is higher within that distance."""
+        rings = [self.heights_around(points, share * radius) for share in (0.3, 0.6, 1.0)]
+        rises = np.concatenate(rings, axis=-1) - self.cost(points)[..., None]
+        return np.asarray(np.nan_to_num(rises).max(axis=-1))
 
     def zoomed_in(self, points: Matrix, radius: float, low: Vector, high: Vector) -> Matrix:
         """The lowest point near each, between `low` and `high`. It needs no slope."""
@@ -79,15 +88,15 @@ class Neighbourhoods:
         nothing where it is zero, nor at a corner."""
         height, blur = self.cost(point), self.variation(point, radius)
         # A narrow way down lies along an axis of the curvature, and could pass between the others.
-        axes = np.linalg.eigh(np.nan_to_num(self.hessian(point), posinf=0, neginf=0))[1].T
-        directions = np.vstack(
-            [_MANY, *(sign * axes * self.width[0] / self.width for sign in (1, -1))]
-        )
+        axes = self._axes(point)[1] * self.width[0] / self.width
+        directions = np.vstack([_MANY, axes, -axes])
         signs, reach = np.zeros(len(directions)), 10 * radius
         while reach <= _WIDEST_LOOK:  # in each direction, the first clear change counts
             rises = self.cost(self._ring(point, reach, directions)) - height
             signs = np.where((signs == 0) & (np.abs(rises) > 2 * blur), np.sign(rises), signs)
             reach *= 3
+        if not (signs < 0).any() and self._has_a_curved_way_down(point, radius, blur):
+            return "saddle"
         if (signs < 0).any():
             return "saddle" if (signs > 0).any() else "maximum"
         deepest = self.zoomed_in(point[None], radius, point - self.width, point + self.width)
@@ -95,9 +104,29 @@ class Neighbourhoods:
             return "pit"
         return "minimum" if signs.any() else "flat"
 
+    def _has_a_curved_way_down(self, point: Vector, radius: float, blur: Vector) -> bool:
+        """Where f is flat along one line, as Peano's surface is, every straight way may lead up."""
+        height, axes = self.cost(point), self._axes(point)[1] * self.width[0] / self.width
+        flat = axes[np.abs(self.cost(self._ring(point, 10 * radius, axes)) - height) <= 2 * blur]
+        for angle in np.arctan2(flat[:, 1], flat[:, 0]):
+            for best in (angle, angle + np.pi):
+                for zoom in range(8):
+                    tried = best + np.linspace(-0.2, 0.2, 9) / 4**zoom
+                    directions = np.column_stack([np.cos(tried), np.sin(tried)])
+                    heights = self.cost(self._ring(point, _WIDEST_LOOK / 10, directions))
+                    best = tried[np.nan_to_num(heights, nan=np.inf).argmin()]
+                if (heights < height - 2 * blur).any():
+                    return True
+        return False
+
+    def _axes(self, point: Vector) -> tuple[Vector, Matrix]:
+        """The two curvatures, and the direction of each as a row."""
+        values, columns = np.linalg.eigh(np.nan_to_num(self.hessian(point), posinf=0, neginf=0))
+        return values, columns.T
+
     @np.errstate(all="ignore")
     def way_to_go(self, point: Vector) -> float:
         """To where the slope would vanish if the curvature held, in widths; at most one."""
-        values, axes = np.linalg.eigh(np.nan_to_num(self.hessian(point), posinf=0, neginf=0))
-        along = np.nan_to_num(self.gradient(point) @ axes / values, posinf=1e100, neginf=1e100)
-        return min(float(np.linalg.norm(axes @ along / self.width)), 1.0)
+        values, axes = self._axes(point)
+        along = np.nan_to_num(axes @ self.gradient(point) / values, posinf=1e100, neginf=1e100)
+        return min(float(np.linalg.norm(along @ axes / self.width)), 1.0)

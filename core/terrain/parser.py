@@ -25,7 +25,9 @@ _WORDS = sorted(
 )
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 _TOKEN = re.compile("|".join([_NUMBER, *map(re.escape, _WORDS)]), re.I | re.A)
-_HEAD = re.compile(r"\s*[a-z]\s*(?:\(\s*[xy]\s*(?:,\s*y\s*)?\)\s*)?=", re.I)  # as in f(x) = or y =
+_HEAD = re.compile(
+    r"\s*[a-wyz]\s*(?:\(\s*[xy]\s*(?:,\s*y\s*)?\)\s*)?=", re.I
+)  # as in f(x) = or y =
 _END = ""
 
 
@@ -121,7 +123,7 @@ class _Parser:
 
     def call(self, name: str, place: int) -> Node:
         """As on paper: sin 2x cos y is sin(2x) cos(y), and sin² x is (sin x)²."""
-        if re.match(r"(?i)(log|atan|arctan)\d", self.text[place:]):
+        if re.match(r"(?i)(log|ln|atan|arctan)\d", self.text[place:]):
             self.refuse(f"{name} takes no number in its name. Write {name}(…)", place)
         if self.take("^"):
             if not self.tokens[-1].is_number:
@@ -133,6 +135,8 @@ class _Parser:
         argument = self.signed()
         while self.tokens[-1].text in ("x", "y", "pi"):
             argument = Node("*", (argument, self.signed()))
+        if not varies(argument) and self.tokens[-1].text in ("(", "e"):
+            self.refuse(f"it is not clear where {name} ends. Write {name}(…)")
         return Node(name, (argument,))
 
 

@@ -231,8 +231,23 @@ class Terrain:
 
         return np.reshape([*islice(filter(is_bottom, self.dips), _MOST_BOTTOMS)], (-1, 2))
 
+    @np.errstate(all="ignore")
     def is_on_a_plateau(self, points: Matrix) -> Mask:
-        """Whether f hardly changes around each, compared with how far it has yet to fall."""
-        return self.around.variation(points, SAME_PLACE) < 0.005 * (
-            self.cost(points) - self.span[0]
+        """Whether f levels off around each, high above where it could fall.
+
+        An even slope would rise twelve times as far in a quarter of the map as it does nearby.
+        """
+        nearby = self.around.variation(points, SAME_PLACE)
+        levels_off = self.around.rise(points, 0.25) <= 5 * nearby
+        return np.asarray(levels_off & (nearby < 0.005 * (self.cost(points) - self.span[0])))
+
+    @cached_property
+    def is_bottomless(self) -> bool:
+        """Whether f keeps falling as one looks closer at its lowest dip, as it does at a pole."""
+        if not len(self.dips):
+            return False
+        far, near, nearer = (
+            np.nanmin(np.append(self.around.heights_around(self.dips[0], radius), np.inf))
+            for radius in (1e-4, 1e-7, 1e-10)
         )
+        return bool(near - nearer > 0.9 * (far - near) > 0)

@@ -21,6 +21,7 @@ from core.terrain.terrain import SAME_PLACE, Terrain
 
 _SIDES = (6, 4)  # the cells of the map, each of which gets one start
 _BRISK = 0.01  # a step that covers this share of the way that is left
+_ANY_CHANGE = 5e-324  # the least float above zero
 ROWLESS = {name: kind for name, kind in SOLVERS.items() if not hasattr(kind, "batch_size")}
 
 Fate = Literal[
@@ -35,6 +36,7 @@ Fate = Literal[
     "ran off",
     "thrown off",
     "climbed off",
+    "bounced off",
     "undefined",
     "stuck",
     # Still moving, if at all, when the steps ran out:
@@ -91,15 +93,15 @@ class Trip:
         terrain, trace = self.terrain, self.trace
         if trace.status == "running":
             return "running"
-        if np.isfinite(trace.tail[-1]).all():
-            if not np.isfinite(terrain.cost(trace.tail[-1])):
-                return "undefined"
-            if trace.status == "diverged" or not terrain.is_fenced_in(self.end):
-                return self._way_off()
-        if self.rest_radius:
+        is_a_number = np.isfinite(trace.tail[-1]).all()
+        if is_a_number and not np.isfinite(terrain.cost(trace.tail[-1])):
+            return "undefined"
+        if self.rest_radius and not (is_a_number and trace.status == "diverged"):
             return self._place_of_rest(self.rest_radius)
-        if trace.status == "diverged":  # the step itself was not a number
+        if not is_a_number:
             return "stuck" if np.isfinite(terrain.hessian(trace.tail[-2])).all() else "undefined"
+        if trace.status == "diverged" or not terrain.is_fenced_in(self.end):
+            return self._way_off()
         return self._way_of_moving()
 
     def _way_off(self) -> Fate:
@@ -108,7 +110,7 @@ class Trip:
         if self.terrain.is_on_a_plateau(last_two).all():
             return "plateau"
         if after <= before:
-            return "ran off"
+            return "ran off" if after <= self.trace.costs[0] else "bounced off"
         set_off_downhill = self.terrain.gradient(last_two[0]) @ (last_two[1] - last_two[0]) < 0
         return "thrown off" if set_off_downhill else "climbed off"
 
@@ -135,7 +137,6 @@ class Trip:
         return "unfinished" if is_brisk else "crawling"
 
     @property
-    @np.errstate(all="ignore")
     def steps_on_a_plateau(self) -> int:
         """From its start."""
         is_on = self.terrain.is_on_a_plateau(self.trace.thetas)
@@ -147,7 +148,10 @@ def trips(terrain: Terrain, settings: Settings) -> Growing[list[Trip]]:
     solver, starts = solver_on(terrain, settings), starts_on(terrain, settings)
     # A line search that no longer changes f at all would try the same steps for ever.
     searches = not isinstance(solver, RateSolver | Coordinate)
-    problem, stopping = terrain.as_problem, Stopping(settings.steps, 5e-324 if searches else None)
+    problem, stopping = (
+        terrain.as_problem,
+        Stopping(settings.steps, _ANY_CHANGE if searches else None),
+    )
     if isinstance(solver, RateSolver) and len(starts) > 1:
         together = driver.run_together(problem, solver, starts, stopping)
         return (

@@ -35,8 +35,9 @@ WORDS: dict[Fate, Words] = {
     "ran off": Words("stopped", "Left the map", "Will leave the map", "off the map"),
     "thrown off": Words("diverged", "Diverged", "Will diverge", "thrown uphill"),
     "climbed off": Words("diverged", "Left the map uphill", "Will leave uphill", "off the map"),
+    "bounced off": Words("diverged", "Diverged", "Will diverge", "off the map"),
     "undefined": Words(
-        "diverged", "Left the domain", "Will leave the domain", "where f has no value"
+        "diverged", "Left the domain", "Will leave the domain", "about to leave the domain"
     ),
     "stuck": Words("stopped", "Stuck", "Will get stuck", "stuck"),
     "plateau": Words("crawling", "Stalled on a plateau", "Will stall on a plateau", "on a plateau"),
@@ -51,7 +52,7 @@ _MOST_STEPS_OFFERED = 100_000
 
 def place(trip: Trip, point: Vector | None = None) -> str:
     """Without the dust that is left of a zero."""
-    blur = trip.rest_radius or AT_REST if point is None else 0.0
+    blur = (trip.rest_radius or AT_REST) if point is None else 0.0
     point = trip.end if point is None else point
     x, y = point * (abs(point) > blur * trip.terrain.width)
     return f"x = {figure(x)}, y = {figure(y)}"
@@ -64,13 +65,15 @@ def height(trip: Trip) -> str:
 
 
 def _least(trip: Trip) -> str:
-    """With enough digits to tell it from where the run is."""
+    """How far f falls, with enough digits to tell that from where the run is."""
     terrain, own = trip.terrain, float(trip.trace.costs[-1])
+    if terrain.is_bottomless:
+        return "into a pit"
     is_dust = len(terrain.bottoms) and abs(terrain.least) <= terrain.around.variation(
         terrain.bottoms[0], AT_REST
     )
     digits = next((d for d in range(4, 15) if figure(own, d) != figure(terrain.least, d)), 15)
-    return figure(0 if is_dust else terrain.least, digits)
+    return f"to {figure(0 if is_dust else terrain.least, digits)}"
 
 
 def _reason(trip: Trip) -> str:
@@ -85,7 +88,7 @@ def _reason(trip: Trip) -> str:
             crossing = f", {slow:,} of them to cross a plateau" if slow > _LONG_ON_A_PLATEAU else ""
             return f"{here}{crossing}. Nothing lower was found on the map"
         case "local":
-            return f"{here}. No way out is downhill, but elsewhere f falls to {_least(trip)}"
+            return f"{here}. No way out is downhill, but elsewhere f falls {_least(trip)}"
         case "saddle":
             return f"{here}. The ground is level, but f falls away to one side{drawn}"
         case "maximum":
@@ -105,6 +108,8 @@ def _reason(trip: Trip) -> str:
             )
         case "climbed off":
             return f"{after} it is at {place(trip)}, carried on against the slope"
+        case "bounced off":
+            return f"{here}, up from {figure(trip.trace.costs[0], 4)} at its start"
         case "undefined" if np.isfinite(trip.trace.tail[-1]).all():
             return (
                 f"a step lands at {place(trip, trip.trace.tail[-1])}, where f has no usable value"
@@ -116,7 +121,7 @@ def _reason(trip: Trip) -> str:
         case "stuck":
             return f"{here}. The ground still slopes, but its steps no longer lower f"
         case "plateau":
-            elsewhere = f"Elsewhere f falls to {_least(trip)}"
+            elsewhere = f"Elsewhere f falls {_least(trip)}"
             return f"{here}, with next to no slope to follow{drawn}. {elsewhere}"
         case "bouncing":
             return f"{here}, and its last steps still go back and forth"
@@ -138,7 +143,7 @@ def _wider_map(trip: Trip, settings: Settings) -> Remedy | None:
 
 def _remedy(trip: Trip, settings: Settings) -> Remedy | None:
     rate = rate_of(trip.solver)
-    if trip.fate in ("thrown off", "climbed off", "undefined", "bouncing"):
+    if trip.fate in ("thrown off", "climbed off", "bounced off", "undefined", "bouncing"):
         return Remedy("Halve α", {"learning_rate": round_down(rate / 2)}) if rate else None
     if trip.fate != "plateau" and not trip.terrain.is_on_map(trip.end, 1e-9):
         return _wider_map(trip, settings)

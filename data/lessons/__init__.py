@@ -8,6 +8,7 @@ from typing import Any
 
 from core.errors import InputError
 from core.settings import Settings, checked
+from core.settings.effects import without_a_table
 from core.wording import quote
 from data import classroom
 from data.reading.encoding import to_utf8
@@ -15,6 +16,7 @@ from data.reading.encoding import to_utf8
 KEYS = ("title", "paused", "concealed", "settings", "try")
 _SECTIONS = ("Predict", "Try", "Why")
 _LIVE_SECTION = "Try in the app"  # may be left out
+_COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
 _HEADING = re.compile(rf"^## +({'|'.join((*_SECTIONS, _LIVE_SECTION))}) *$", re.MULTILINE)
 
 
@@ -30,8 +32,9 @@ class Lesson:
     explanation: str
     opens_paused: bool
     opens_concealed: bool  # on the data alone, until the student has made a prediction
-    written: dict[str | None, tuple[str, ...]]  # the keys under [settings], and under each try
+    written: dict[str | None, dict[str, Any]]  # under [settings], and under each try
     unknown_keys: tuple[str, ...]
+    preamble: str  # text above the first section, which is not shown
 
     def views(self, settings: Settings) -> tuple[str, ...]:
         if settings.entrants:
@@ -102,7 +105,7 @@ def _parse(path: Path, text: str) -> Lesson:
     tables = [settings, *tries.values()] if isinstance(tries, dict) else [tries]
     if not isinstance(title, str) or not all(isinstance(table, dict) for table in tables):
         raise InputError('It needs a title, and settings under [settings] and [try."a label"].')
-    _, *pieces = _HEADING.split(parts[2])
+    preamble, *pieces = _HEADING.split(_COMMENT.sub("", parts[2]))
     sections = dict(zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True))
     if missing := [name for name in _SECTIONS if name not in sections]:
         raise InputError(f"It has no section '## {missing[0]}'.")
@@ -110,9 +113,10 @@ def _parse(path: Path, text: str) -> Lesson:
     return Lesson(
         path=path,
         title=title,
-        opening=opening.from_format_1(),
+        opening=without_a_table(opening).from_format_1(),
         tries={
-            label: _changed(opening, label, own).from_format_1() for label, own in tries.items()
+            label: without_a_table(_changed(opening, label, own)).from_format_1()
+            for label, own in tries.items()
         },
         predict=sections["Predict"],
         instructions=sections["Try"],
@@ -120,6 +124,7 @@ def _parse(path: Path, text: str) -> Lesson:
         explanation=sections["Why"],
         opens_paused=head.get("paused") is True,
         opens_concealed=head.get("concealed") is True,
-        written={label: tuple(own) for label, own in ({None: settings} | tries).items()},
+        written={None: settings} | tries,
+        preamble=preamble.strip(),
         unknown_keys=tuple(key for key in head if key not in KEYS),
     )

@@ -15,7 +15,7 @@ sample = "class:plants.csv"
 ## Predict
 Will they grow?
 ## Try
-Watch.
+1. Watch.
 ## Why
 Light.
 """

@@ -195,6 +195,8 @@ def test_a_lesson_plays_what_it_asks_you_to_try(app):
 
     app.open("lessons?lesson=class:plants.md")
     expect(app.page.get_by_text("Will they grow?")).to_be_visible()
+    item, prose = (app.page.locator(part).bounding_box() for part in (".prose li", ".prose"))
+    assert item["x"] > prose["x"] + 15  # room for its number
     assert app.read("Array.from(stage.now.points.y)") == [5, 8, 11, 18]
 
 

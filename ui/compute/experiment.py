@@ -167,7 +167,7 @@ class Experiment:
         """The fit to show: the optimum or, where there is none, the end of the run."""
         if self.fit.optimum.exists:
             return self.fit.optimum
-        return self.runnable.descent.end
+        return self.runnable.descent.outcome
 
     @property
     def outcome_phase(self) -> Phase:

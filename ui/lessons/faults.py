@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from core.errors import InputError
-from core.fitting.fit import Posed
 from core.settings import FIELDS, UPLOAD, Settings
-from core.settings.effects import why_idle
+from core.settings.effects import misfits, why_idle
 from core.terrain.terrain import Terrain
-from core.wording import count, quote, quoted
+from core.wording import quote, quoted
 from data.lessons import KEYS, Lesson, heading_of, unreadable
 from data.samples import SAMPLES
 from data.table import Ambiguous
@@ -62,7 +61,7 @@ def _placed(lesson: Lesson, label: str | None, words: str) -> str:
 
 def _fault(settings: Settings) -> str | None:
     try:
-        wanted = _coefficient_count(settings, public_table(settings)[1])
+        sizes = _model_sizes(settings, public_table(settings)[1])
     except Ambiguous as doubt:
         lines = (_as_toml(answer.added_to(settings.reading)) for answer in doubt.choices.values())
         return (
@@ -70,21 +69,19 @@ def _fault(settings: Settings) -> str | None:
             f"{doubt} Add {' or '.join(lines)}."
         )
     except InputError as refusal:
-        key, value = (
-            ("formula", settings.formula) if settings.surface else ("sample", settings.sample)
-        )
-        return f"'{key}' is {quote(value)}. {refusal}"
-    if settings.start and len(settings.start) != wanted:
-        return f"'start' has {count(len(settings.start), 'value')}, and needs {wanted}."
-    return None
+        if settings.surface:
+            return f"'formula' is {quote(settings.formula)}. {refusal}"
+        return f"the 'sample' {quote(settings.sample)} cannot be fitted as set. {refusal}"
+    return next((f"'{key}' {why}." for key, why in misfits(settings, *sizes).items()), None)
 
 
 @lru_cache(maxsize=64)
-def _coefficient_count(settings: Settings, version_of_table: object) -> int:
+def _model_sizes(settings: Settings, version_of_table: object) -> tuple[int, int]:
+    """How many coefficients and features there are."""
     if settings.surface:
-        return Terrain.of(settings).size
-    design = Prepared.of(public_table(settings)[0], settings).split.design
-    return Posed.by(design, settings).coefficient_count
+        return Terrain.of(settings).size, 0
+    posed = Prepared.of(public_table(settings)[0], settings).experiment(settings).posed
+    return posed.coefficient_count, posed.dataset.width
 
 
 def _as_toml(reading: tuple[tuple[str, object], ...]) -> str:
@@ -98,12 +95,15 @@ def warnings(lesson: Lesson) -> Iterator[str]:
     if lesson.unknown_keys:
         unknown = quoted(lesson.unknown_keys)
         yield f"The lesson {name} has {unknown}, where only {quoted(KEYS)} have an effect."
-    for label, keys in lesson.written.items():
-        for key in keys:
+    if any(line and not line.startswith("#") for line in lesson.preamble.splitlines()):
+        yield f"The lesson {name} has text above its first section, which is not shown."
+    for label, written in lesson.written.items():
+        for key, value in written.items():
             # What stands under [settings] may be meant for one of the buttons.
             users = situations.values() if label is None else [situations[label]]
             reasons = [_why_idle(key, settings) for settings in users]
-            if all(reasons) and getattr(situations[label], key) not in (FIELDS[key].default, 0):
+            asks_for_nothing = value == FIELDS[key].default or (key, value) == ("strength", 0)
+            if all(reasons) and not asks_for_nothing:
                 yield _placed(lesson, label, f"'{key}' has no effect {reasons[0]}.")
     for image in missing_images(lesson):
         yield (

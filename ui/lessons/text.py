@@ -9,6 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -17,7 +18,8 @@ from data import classroom
 from data.lessons import Lesson
 
 MOST_IMAGE_BYTES = 5 * 2**20
-_FORMULA = re.compile(r"(\$\$?)((?:\\.|[^$\\])++)\1(?!\d)", re.DOTALL)
+# No formula begins with a comma or ends with an opening bracket, and no digit follows one.
+_FORMULA = re.compile(r"(\$\$?)(?![,;)])((?:\\.|[^$\\])++)(?<! \()\1(?!\d)", re.DOTALL)
 _ARTICLE = """<h3>Predict</h3>{predict}
 <h3>Try</h3>{instructions}
 <p class="tries">{buttons}</p>
@@ -37,13 +39,14 @@ def _inline_formula(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _formula_ahead(state: StateBlock, line: int, _: int, silent: bool) -> bool:
+    """A formula on lines of its own ends a paragraph, though no blank line stands between."""
+    return silent and state.src.startswith("$$", state.bMarks[line] + state.tShift[line])
+
+
 _MARKDOWN = MarkdownIt("js-default").use(dollarmath_plugin)  # which writes HTML as text
 _MARKDOWN.inline.ruler.at("math_inline", _inline_formula)
-
-
-def _parsed(markdown: str) -> list[Token]:
-    """A formula on lines of its own is set apart, with or without a blank line above it."""
-    return _MARKDOWN.parse(re.sub(r"(?m)^(?=\$\$.*\$\$ *$)", "\n", markdown))
+_MARKDOWN.block.ruler.before("math_block", "formula_ahead", _formula_ahead, {"alt": ["paragraph"]})
 
 
 def _local_images(tokens: list[Token]) -> Iterator[Token]:
@@ -62,12 +65,12 @@ def _file_of(image: Token, lesson: Lesson) -> Path | None:
 
 def missing_images(lesson: Lesson) -> list[str]:
     sections = lesson.predict, lesson.instructions, lesson.live_instructions, lesson.explanation
-    images = (image for section in sections for image in _local_images(_parsed(section)))
+    images = (image for section in sections for image in _local_images(_MARKDOWN.parse(section)))
     return [unquote(str(image.attrs["src"])) for image in images if not _file_of(image, lesson)]
 
 
 def _html(markdown: str, lesson: Lesson) -> str:
-    tokens = _parsed(markdown)
+    tokens = _MARKDOWN.parse(markdown)
     for image in _local_images(tokens):
         image.attrs["src"] = _embedded(_file_of(image, lesson))
     return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))

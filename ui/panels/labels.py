@@ -22,9 +22,10 @@ def _words(name: str, value: Any) -> str:
             return _SCHEDULES[value]
         case "standardize":
             return "standardized" if value else "unscaled"
+        case "start" if isinstance(value, int):
+            return f"start {value}"
         case "start":
-            more = "; …" if len(value) > 2 else ""
-            return f"from ({'; '.join(map(figure, value[:2]))}{more})"
+            return f"from ({'; '.join(figure(part, 6) for part in value)})"
         case "random_start":
             return "random start" if value else ""
         case "steps":
@@ -33,7 +34,7 @@ def _words(name: str, value: Any) -> str:
             return f"until a change of {figure(value)}"
         case "batch_size" | "seed" | "decay":
             return f"{name.removesuffix('_size')} {figure(value, 10)}"
-    return f"{_SYMBOLS[name]} = {figure(value, 4)}"
+    return f"{_SYMBOLS[name]} = {figure(value, 6)}"
 
 
 def described(values: Mapping[str, Any]) -> str:

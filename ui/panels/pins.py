@@ -43,6 +43,9 @@ def _label(own: dict[str, Any], shown: list[dict[str, Any]]) -> str:
     named |= {name for name in _ALWAYS_NAMED if own[name]}
     if not own["learning_rate"]:
         named.add("solver")
+    if len(own["start"] or ()) > 2:  # too long to write, so it is numbered
+        starts = list(dict.fromkeys(other["start"] for other in shown if other["start"]))
+        own = own | {"start": starts.index(own["start"]) + 1}
     return described({name: own[name] for name in named})
 
 
@@ -92,7 +95,7 @@ def traces(experiment: Experiment) -> list[Trace]:
 
 def ghosts(experiment: Experiment, plays: bool) -> list[Json]:
     runs, found = _pinned_runs(experiment), []
-    shown = [_values(each) for each in (experiment, *runs.values())] if runs else []
+    shown = [_values(each) for each in (*runs.values(), experiment)] if runs else []
     for letter, pin in sorted(experiment.settings.lettered_pins.items()):
         ghost: Json = {
             "letter": letter,

@@ -1,6 +1,5 @@
 """A lesson beside the live stage."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import streamlit as st
@@ -48,8 +47,7 @@ def _text(visitor: Visitor, lesson: Lesson) -> None:
         number = st.session_state[_TEXT]["pressed"]["number"]
         if number <= len(lesson.tries):  # the teacher may have changed the file since
             settings = [lesson.opening, *lesson.tries.values()][number]
-            visitor.page.settings = replace(settings, present=visitor.settings.present)
-            visitor.notices = []
+            visitor.take_up(settings, keeps_pins=number > 0)
             st.session_state["takes"] = st.session_state.get("takes", 0) + 1
 
     mount(_TEXT, "lesson.js", {"html": article(lesson, is_live=True)}, on_pressed_change=press)

@@ -7,7 +7,8 @@ import streamlit as st
 
 from core.errors import InputError
 from core.fitting.descent import rate_of
-from core.settings import DECLARED, Settings
+from core.settings import Settings
+from core.settings.effects import without_a_table
 from core.settings.fields import MAX_ENTRANTS
 from core.terrain import verdicts
 from core.terrain.expression import FUNCTIONS
@@ -27,7 +28,6 @@ from ui.widgets.controls import control
 
 _TITLES = {name: named.title for name, named in NAMED.items()} | {"typed": "Your own formula"}
 _SOLVERS = {name: kind.title for name, kind in ROWLESS.items()}
-_OF_A_TABLE = [name for name, own in DECLARED.items() if own.phase not in ("run", "view")]
 
 
 def _racing(visitor: Visitor, names: list[str]) -> dict[str, Any]:
@@ -139,11 +139,8 @@ def _export(experiment: Experiment) -> None:
 
 def surfaces_page(opening: Settings, hint: str) -> None:
     visitor = session.enter("surfaces", opening, follow=False)
-    # No table is fitted here, whatever a link says.
-    own: dict[str, Any] = {name: getattr(opening, name) for name in _OF_A_TABLE}
-    visitor.page.settings = replace(
-        visitor.settings, surface=visitor.settings.surface or opening.surface, **own
-    )
+    surface = visitor.settings.surface or opening.surface
+    visitor.page.settings = without_a_table(replace(visitor.settings, surface=surface))
 
     def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         is_apt = (

@@ -24,8 +24,10 @@ def pin(visitor: Visitor) -> Changes:
     experiment = visitor.experiment().runnable
     pins, new = experiment.settings.lettered_pins, as_pin(experiment)
     shared = {name: getattr(experiment.settings, name) for name in SHARED_WITH_PINS}
-    if any(shared | each == shared | new for each in pins.values()):
-        return {}
+    for letter, each in pins.items():
+        if shared | each == shared | new:
+            visitor.notices = [f"This run is already pinned, as {letter}."]
+            return {}
     if len(pins) == len(PIN_LETTERS):
         del pins[next(iter(pins))]
     letter = next(letter for letter in PIN_LETTERS if letter not in pins)

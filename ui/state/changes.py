@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from core.settings import DECLARED, FIELDS, Settings
+from core.settings.effects import misfits
 from core.settings.fields import SHARED_WITH_PINS, TERM_SETTINGS
 from core.wording import listing, quote
 from data.table import Table
@@ -89,19 +90,7 @@ def fit_to_model(
     settings: Settings, coefficients: int, features: int
 ) -> tuple[Settings, list[str]]:
     """Without a start, a pair of axes or a chosen point that belongs to another model."""
-    misfits = {
-        "start": settings.start and len(settings.start) != coefficients,
-        "pair": settings.pair
-        and (max(settings.pair) >= coefficients or len(set(settings.pair)) < 2),
-        "along": (settings.along or 0) >= coefficients,
-        "pins": any(
-            len(pin.get("start") or ()) not in (0, coefficients)
-            for pin in map(dict, settings.pins)
-            if pin.get("degree", settings.degree) == settings.degree
-        ),
-        "probe": settings.probe and len(settings.probe) != features,
-    }
-    names = [name for name, misfit in misfits.items() if misfit]
+    names = misfits(settings, coefficients, features)
     notices = [
         f"The '{name}' setting does not fit this model, so the default is used." for name in names
     ]

@@ -13,7 +13,7 @@ from core.memory import NoRoom
 from core.objective.conventions import convention
 from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings
-from core.settings.fields import TUNING
+from core.settings.fields import SHARED_WITH_PINS, TUNING
 from core.settings.reading import Corrections
 from core.wording import quote
 from data.samples import SAMPLES
@@ -54,7 +54,7 @@ class Visitor:
         self.arriving: tuple[Upload, Corrections | None] | None = None
         self.question: Question | None = None
         self.notices: list[str] = []
-        self.typed: dict[str, Any] = {}  # under Predict
+        self.typed: dict[str, Any] = {}  # what stays in a box, though it is no setting
         self.second_tables: list[SecondTable] = []  # the one on show comes first
         self.bench = Workbench()
         self.answered = 0  # the number of the stage's last message
@@ -162,6 +162,18 @@ class Visitor:
         self.own.retired.discard(settings.reading)
         if not set(wanted).isdisjoint(FOLLOW_THE_USER):
             self._carry_along()
+
+    def take_up(self, situation: Settings, keeps_pins: bool) -> None:
+        """A lesson's own settings in place of the user's. Pins stay if the columns do."""
+        before, self.notices = self.settings, []
+        settings = replace(situation, present=before.present)
+        if keeps_pins and not settings.pins:
+            others = (*FOLLOW_THE_USER, "model", "intercept", *SHARED_WITH_PINS)
+            moved = changes.apply(before, {name: getattr(settings, name) for name in others})
+            settings = replace(settings, pins=moved.pins)
+            if before.pins and not moved.pins:
+                self.notices = ["The pinned runs belonged to the earlier model, and are off."]
+        self.page.settings = settings
 
     def _after(self, wanted: Mapping[str, Any]) -> Settings:
         before, page = self.settings, self.page

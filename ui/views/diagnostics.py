@@ -77,13 +77,18 @@ def _other_valley(other: Experiment, name: str, toggles: list[Json]) -> Json:
     shown = other.but(equal_axes=True)
     if shown.puts_off("fit", "fit"):
         return awaited(name)
-    caption = "The rounder the valley, the more directly the gradient points at the optimum."
-    details = {"toggles": toggles, "menus": None, "legend": [], "caption": caption}
+    details: Json = {"toggles": toggles, "menus": None, "legend": []}
+    if shown.fit.optimum.exists:
+        details["caption"] = (
+            "The rounder the valley, the more directly the gradient points at the optimum."
+        )
     drawn = Landscape.of(shown, Gesture()).contour_panel(_title(shown, name), **details)
     return drawn | {"kind": "still", "hint": ""}
 
 
 def _title(experiment: Experiment, name: str) -> str:
+    if not experiment.fit.optimum.exists:  # which is where the condition number is measured
+        return name
     return f"{name}: condition number {figure(experiment.fit.curvatures.condition)}"
 
 

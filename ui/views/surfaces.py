@@ -157,7 +157,7 @@ def _panels(experiment: Experiment, terrain: Terrain, shown: list[Shown]) -> lis
         panel(
             "cost",
             "Height",
-            part(flat(axis("step", (0, 1)), axis("f", (0, 1)))),
+            part(flat(axis("step", (0, 1)), axis("f", span))),
             across="steps",
             heights=span,
             symbol="f",

@@ -73,7 +73,7 @@ def last_steps(trip):
 
 def holds(trip, f):
     end, fate = trip.end, trip.fate
-    here = f(end)
+    here, start = f(end), f(trip.trace.thetas[0])
     # What f changes by within a ten-thousandth, which is finer than any place that is printed.
     slack = np.ptp(extremes(f, end, 1e-4)) + 1e-14 * abs(here)
     if fate == "lowest":
@@ -88,14 +88,19 @@ def holds(trip, f):
         slopes = (f(end + 1e-7 * np.eye(2)) - f(end - 1e-7 * np.eye(2))) / 2e-7
         return least < here < most and np.abs(slopes).max() * 1e-4 <= slack
     if fate == "plateau":
-        return np.ptp(extremes(f, end, 0.08)) < 0.02 * (here - extremes(f, np.zeros(2), 3.0)[0])
+        near, drop = np.ptp(extremes(f, end, 0.12)), here - extremes(f, np.zeros(2), 3.0)[0]
+        levels_off = extremes(f, end, 1.0)[1] - here <= 5 * near + slack
+        return levels_off and near < 0.03 * drop
     if fate == "undefined":
         landing = trip.trace.tail[-1]
         return not np.isfinite(f(landing))
     path = last_steps(trip)
     moves = np.diff(path, axis=0)
     if fate == "ran off":
-        return np.abs(end).max() > 3 and here <= f(path[-2])
+        is_sloping = extremes(f, end, 1e-2)[0] < here + 1e-14 * abs(here)
+        return np.abs(end).max() > 3 and here <= min(f(path[-2]), start) and is_sloping
+    if fate == "bounced off":
+        return np.abs(end).max() > 3 and here > start
     if fate in ("thrown off", "climbed off"):
         set_off_downhill = f(path[-2] + 1e-6 * moves[-1] / np.abs(moves[-1]).max()) < f(path[-2])
         return here > f(path[-2]) and set_off_downhill == (fate == "thrown off")

@@ -72,6 +72,8 @@ def test_derivatives_match_differences(formula):
         ("sin^-1 x", "power after the argument"),
         ("|x + y", "bar is never closed"),
         ("sin", "missing"),
+        ("cos 2pi(x - y)", "where cos ends"),
+        ("x = y^2", "'=' is not known"),
         ("x * (y + 1", r"character 5 .*never closed"),
         ("x + y)", "closes nothing"),
         ("x +", "missing"),

@@ -54,6 +54,12 @@ def test_many_starts_find_the_four_published_minima_of_himmelblau_as_single_runs
         ("pit", "typed", {"formula": "log(x^2 + y^2)", "solver": "lbfgs"}),
         ("climbed off", "typed", {"formula": "log(x^2 + y^2)", "solver": "newton"}),
         ("plateau", "plateau", {"solver": "newton"}),
+        ("crawling", "typed", {"formula": "tan(x)"}),
+        ("saddle", "typed", {"formula": "(y - x^2)(y - 2x^2)", "start": [0, 0]}),
+        ("bounced off", "typed", {"formula": "|x - y| + 0.1|x + y|", "solver": "coordinate"}),
+        ("crawling", "typed", {"formula": "x^2 + y^2 - exp(4x)", "start": [-2, 2]}),
+        ("ran off", "typed", {"formula": "x^2 + y^2", "start": [100, 0]}),
+        ("lowest", "typed", {"formula": "(x - 10)^2 + y^2", "solver": "newton"}),
         ("unfinished", "typed", {"formula": "x^2", "learning_rate": 0.2, "steps": 10}),
     ],
 )
@@ -93,3 +99,8 @@ def test_the_plateau_is_named_and_unfinished_starts_are_counted():
     assert "to cross a plateau" in verdict_on("plateau").reason
     summary = of_many(trips_on("rosenbrock", many_starts=True))
     assert summary == "none has come to rest; 24 are crawling"
+
+
+def test_the_depth_of_a_pole_is_not_given_as_a_figure():
+    verdict = verdict_on("typed", formula="x^2 + y^2 + 1/x", learning_rate=0.1)
+    assert verdict.reason.endswith("f falls into a pit")

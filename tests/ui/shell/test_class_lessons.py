@@ -51,6 +51,18 @@ def notices_in_the_app():
         ("[settings]\nlearning_rate = -1", "[settings], 'learning_rate' must be", 2),
         ("[try.a]\nlearning-rate = 1", "'learning-rate' must be a known setting", 2),
         ('[settings]\nsurface = "typed"\nformula = "x +"', "'formula' is 'x +'", 2),
+        (
+            '[settings]\nmodel = "logistic"\nsample = "challenger"\nprobe = [1, 2]',
+            "'probe' has 2 values, and needs 1",
+            2,
+        ),
+        ("[settings]\npins = [{start = [1]}]", "'pins' has a start", 2),
+        (
+            '[settings]\nsurface = "basins"\nsteps = 9\nlog = ["profit"]',
+            "'log' has no effect on a surface",
+            0,
+        ),
+        ('[settings]\nmodel = "lasso"\nl1_ratio = 0', "'l1_ratio' has no effect", 0),
         ("[settings]\nstrength = 2", "'strength' has no effect on the model 'linear'", 0),
         ("[try.a]\nbatch_size = 2", "'batch_size' has no effect on the solver 'gd'", 0),
         ("[settings]\nsize = 20", "'size' has no effect on 'teaching'", 0),
@@ -78,6 +90,8 @@ def test_a_setting_that_one_button_uses_is_no_fault(write):
         ("From $5-$10.", []),
         ("From 5$ to 12$.", []),
         ("From 5 $ to 12 $.", []),
+        ("It costs $5 ($x$ each), in US$, or CA$.", ["x"]),
+        ("Step 1\n$$\nJ = a_1 * b\n$$\n```\n$$c$$\n```", ["J = a_1 * b"]),
         ("It costs $5, and $x$ is $ y^2 $ times 10$^{-3}$.", ["x", "y^2", "^{-3}"]),
         ("So\n$$a = b$$\nand $$c$$ or \\$d\\$.", ["a = b", "c"]),
     ],
@@ -86,6 +100,7 @@ def test_prices_are_not_formulas(write, text, formulas):
     html = article(read_lesson(write(text=text)), is_live=True)
     found = re.findall(r'class="math \w+">\n?(.*?)\n?<', html)
     assert found == formulas
+    assert ("math block" in html) == ("\n$$" in text)
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
@@ -109,3 +124,10 @@ def test_what_needs_the_app_is_left_out_of_a_published_page(write):
     file.write_text(file.read_text() + "## Try in the app\nEdit the points.")
     shown = ["Edit the points" in article(read_lesson(file), live) for live in (True, False)]
     assert shown == [True, False]
+
+
+def test_a_comment_is_hidden_and_text_outside_the_sections_is_named(write):
+    file = write(text="Guess. <!-- it is\n2 -->")
+    assert read_lesson(file).predict == "Guess."
+    file.write_text(file.read_text().replace("## Predict", "Read chapter 3.\n## Predict"))
+    assert "has text above its first section" in notices_in_the_app()

@@ -108,3 +108,18 @@ def test_a_chosen_feature_returns_after_its_turn_as_the_target():
     for target in ("GNP", "year", "employed"):
         visitor.perform(partial(actions.retarget, target=target))
     assert visitor.settings.features == ("GNP", "year")
+
+
+def test_long_starts_that_differ_only_late_are_told_apart():
+    visitor = pinned({"degree": 2, "start": [0, 0, 1], "steps": 5}, {"start": [0, 0, 2]})
+    assert [ghost["label"][-7:] for ghost in ghosts(visitor).values()] == ["start 1", "start 2"]
+    visitor.perform(actions.pin)
+    assert visitor.notices == ["This run is already pinned, as B."]
+
+
+def test_a_lessons_button_keeps_the_pins_while_the_columns_stay():
+    visitor = pinned({"learning_rate": 0.01, "steps": 50})
+    visitor.take_up(Settings(learning_rate=0.5), keeps_pins=True)
+    assert ghosts(visitor)["A"]["label"] == "α = 0.01, unscaled, up to 50 steps"
+    visitor.take_up(Settings(sample="galton"), keeps_pins=True)
+    assert (visitor.settings.pins, len(visitor.notices)) == ((), 1)

@@ -30,7 +30,7 @@ export class Channel {
   /** @type {Wish | null} */
   #previewed = null;
   #tooSlowToPreview = false;
-  #lastNumber = Date.now(); // unlike any number from before a page switch
+  #lastNumber = 0;
   #sentAt = 0;
   #timer = 0;
   /** Of the request for more. @type {AbortController | null} */
@@ -57,7 +57,7 @@ export class Channel {
       if (app?.getAttribute(CONNECTION) === "CONNECTED") this.send({}, null);
     });
     if (app) this.watcher.observe(app, { attributeFilter: [CONNECTION] });
-    addEventListener("leaving", this.#postWaiting);
+    addEventListener("flush-stage", this.#postWaiting);
   }
 
   get busy() {
@@ -100,6 +100,7 @@ export class Channel {
   /** @param {Component} component @param {Scene} scene */
   hear(component, scene) {
     const { visit, answered } = component.data;
+    this.#lastNumber = Math.max(this.#lastNumber, answered);
     this.#sent = this.#sent.filter(({ number }) => number > answered);
     // A new visit means that the server restarted, and never heard the message.
     const isLost = visit !== this.visit && this.#sent.length > 0;
@@ -182,7 +183,7 @@ export class Channel {
 
   close() {
     this.watcher.disconnect();
-    removeEventListener("leaving", this.#postWaiting);
+    removeEventListener("flush-stage", this.#postWaiting);
     clearTimeout(this.#timer);
     this.#previewed = null;
     this.#following?.abort();

@@ -9,7 +9,7 @@ export default async function mount({ data, parentElement, setStateValue }) {
     const article = element("article", { class: "prose" });
     article.innerHTML = data.html; // from a renderer that writes a teacher's HTML as text
     bringToLife(article, (number) => {
-      dispatchEvent(new Event("leaving"));
+      dispatchEvent(new Event("flush-stage"));
       setStateValue("pressed", { number, at: Date.now() });
     });
     return [article];

@@ -41,7 +41,7 @@ function holdLink(event) {
   event.preventDefault();
   event.stopImmediatePropagation();
   awaited = { number: Date.now(), link: /** @type {HTMLElement} */ (link) };
-  dispatchEvent(new Event("leaving"));
+  dispatchEvent(new Event("flush-stage"));
   askToLeave();
 }
 
