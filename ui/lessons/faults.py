@@ -72,7 +72,21 @@ def _fault(settings: Settings) -> str | None:
         if settings.surface:
             return f"'formula' is {quote(settings.formula)}. {refusal}"
         return f"the 'sample' {quote(settings.sample)} cannot be fitted as set. {refusal}"
-    return next((f"'{key}' {why}." for key, why in misfits(settings, *sizes).items()), None)
+    found = misfits(settings, *sizes).items()
+    return next((f"'{key}' {why}." for key, why in found if _is_needed(key, settings)), None)
+
+
+def _is_needed(key: str, settings: Settings) -> bool:
+    """A pair of axes, say, can fall back to the default, but a run needs its start."""
+    return key in ("start", "pins") or (key, settings.view) == ("probe", "probability")
+
+
+def _harmless_misfits(settings: Settings) -> dict[str, str]:
+    try:
+        found = misfits(settings, *_model_sizes(settings, public_table(settings)[1]))
+    except InputError:  # `faults` says why
+        return {}
+    return {key: why for key, why in found.items() if not _is_needed(key, settings)}
 
 
 @lru_cache(maxsize=64)
@@ -105,6 +119,9 @@ def warnings(lesson: Lesson) -> Iterator[str]:
             asks_for_nothing = value == FIELDS[key].default or (key, value) == ("strength", 0)
             if all(reasons) and not asks_for_nothing:
                 yield _placed(lesson, label, f"'{key}' has no effect {reasons[0]}.")
+        for key, why in _harmless_misfits(situations[label]).items():
+            if key in written:
+                yield _placed(lesson, label, f"'{key}' {why}, so the default is used.")
     for image in missing_images(lesson):
         yield (
             f"The lesson {name} shows {quote(image)}, which is not an image of up to "

@@ -52,7 +52,8 @@ def notices_in_the_app():
         ("[try.a]\nlearning-rate = 1", "'learning-rate' must be a known setting", 2),
         ('[settings]\nsurface = "typed"\nformula = "x +"', "'formula' is 'x +'", 2),
         (
-            '[settings]\nmodel = "logistic"\nsample = "challenger"\nprobe = [1, 2]',
+            '[settings]\nmodel = "logistic"\nsample = "challenger"\n'
+            'view = "probability"\nprobe = [1, 2]',
             "'probe' has 2 values, and needs 1",
             2,
         ),
@@ -63,6 +64,7 @@ def notices_in_the_app():
             0,
         ),
         ('[settings]\nmodel = "lasso"\nl1_ratio = 0', "'l1_ratio' has no effect", 0),
+        ("[settings]\npair = [0, 5]", "'pair' needs two different numbers", 0),
         ("[settings]\nstrength = 2", "'strength' has no effect on the model 'linear'", 0),
         ("[try.a]\nbatch_size = 2", "'batch_size' has no effect on the solver 'gd'", 0),
         ("[settings]\nsize = 20", "'size' has no effect on 'teaching'", 0),
