@@ -58,7 +58,7 @@ class Advice:
                 gentle.append(remedy)
         yield from gentle
         if self.settings.steps < Settings.steps:
-            for label, changes in gentle:
+            for label, changes, _ in gentle:
                 longer = {"steps": Settings.steps} | changes
                 yield Remedy(f"{label} and allow {longer['steps']:,} steps", longer)
         yield from filter(None, [self.change_method(run)])

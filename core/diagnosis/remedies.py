@@ -15,6 +15,8 @@ _MOST_WORK = 2e8  # multiplications; a larger trial would hold up the picture
 class Remedy(NamedTuple):
     label: str
     changes: dict[str, Any]  # to Settings
+    # Where the changes depend on settings that may move before the click, what the click does.
+    action: tuple[str, ...] = ()
 
 
 class _Outcome(NamedTuple):

@@ -76,7 +76,9 @@ class Diagnosis:
         return replace(
             verdict,
             reason=f"{verdict.reason}; much of that is the long tail of {quote(name)}",
-            alternative=Remedy(f"Take the logarithm of {quote(name)}", changes),
+            alternative=Remedy(
+                f"Take the logarithm of {quote(name)}", changes, ("take_logarithm", name)
+            ),
         )
 
     def _with_tried_remedy(self, run: Descent) -> Verdict:
@@ -201,7 +203,9 @@ class Diagnosis:
         if giveaway := dataset.giveaway:
             cause = f"{quote(giveaway)} gives the target away"
             changes = self.settings.leaving_out(giveaway, dataset.target_name, dataset.column_names)
-            remedies.insert(0, Remedy(f"Leave out {quote(giveaway)}", changes))
+            remedies.insert(
+                0, Remedy(f"Leave out {quote(giveaway)}", changes, ("leave_out", giveaway))
+            )
         elif terms and dataset.width > 1:
             cause = f"{quote(terms[0])} alone separates the classes, ties aside"
         return Verdict(

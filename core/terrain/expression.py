@@ -115,11 +115,13 @@ _BINDING = {"+": 1, "-": 1, "negate": 2, "*": 3, "/": 4, "^": 4}
 _WRITTEN = {"sqrt": r"\sqrt{{{}}}", "abs": r"\left|{}\right|"}
 
 
-def latex_terms(node: Node) -> list[str]:
-    """A sum, term by term."""
-    if node.kind not in ("+", "-"):
-        return [latex(node)]
-    return [*latex_terms(node.parts[0]), f"{{}} {node.kind} {latex(node.parts[1], 3)}"]
+def latex_pieces(node: Node) -> list[str]:
+    """The terms of a sum, or the factors of a product, between which a line may break."""
+    if node.kind in ("+", "-"):
+        return [*latex_pieces(node.parts[0]), f"{{}} {node.kind} {latex(node.parts[1], 3)}"]
+    if node.kind == "*" and node.parts[1].kind in ("+", "-"):
+        return [latex(node.parts[0], 2), latex(node.parts[1], 3)]
+    return [latex(node)]
 
 
 def latex(node: Node, within: int = 0) -> str:

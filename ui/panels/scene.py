@@ -71,7 +71,11 @@ def toggle(setting: str, is_on: bool) -> Json:
 
 
 def banner(kind: str, headline: str, reason: str, *remedies: Remedy | None) -> Json:
-    actions = [action(*remedy) for remedy in remedies if remedy]
+    actions = [
+        action(remedy.label, doing(*remedy.action) if remedy.action else remedy.changes)
+        for remedy in remedies
+        if remedy
+    ]
     return {"kind": kind, "headline": headline, "reason": reason, "actions": actions}
 
 

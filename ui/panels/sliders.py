@@ -13,7 +13,7 @@ from core.settings import DECLARED
 from core.solvers.base import RateSolver
 from core.wording import figure
 from ui.compute.experiment import Experiment
-from ui.panels.scene import action, banner, doing
+from ui.panels.scene import action, banner
 from ui.panels.wire import Json
 
 _UNIT_TITLES = {"lambda": "λ", "scikit-learn": "{} (scikit-learn)", "course": "λ (Ng's course)"}
@@ -94,7 +94,7 @@ def convention_note(experiment: Experiment) -> Json | None:
     if not settings.standardize:
         return banner("note", "In scikit-learn", f"this is {call}")
     scaler = f"StandardScaler({'' if settings.intercept else 'with_mean=False'})"
-    off = Remedy("Switch standardizing off", doing("unscale"))
+    off = Remedy("Switch standardizing off", {"standardize": False}, ("unscale",))
     return banner("note", "In scikit-learn", f"this is make_pipeline({scaler}, {call})", off)
 
 

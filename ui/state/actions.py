@@ -9,7 +9,7 @@ from typing import Any
 
 from core.settings.fields import MAX_ENTRANTS, PIN_LETTERS, SHARED_WITH_PINS, Entrant
 from core.solvers import SOLVERS
-from data.preparing.prepare import chosen_columns
+from data.preparing.prepare import chosen_columns, chosen_target
 from data.samples import with_sample_columns
 from data.table import Answer
 from ui.panels.pins import as_pin
@@ -69,7 +69,7 @@ def retarget(visitor: Visitor, target: str) -> Changes:
 
 
 def choose_features(visitor: Visitor, features: list[str]) -> Changes:
-    target = chosen_columns(visitor.table(), with_sample_columns(visitor.settings)).target
+    target = chosen_target(visitor.table(), with_sample_columns(visitor.settings)).name
     return visitor.settings.choosing(target, (name for name in features if name != target))
 
 
@@ -84,6 +84,11 @@ def bring_back(visitor: Visitor, name: str) -> Changes:
 
 def append(visitor: Visitor, setting: str, item: object) -> Changes:
     return {setting: [*getattr(visitor.settings, setting), item]}
+
+
+def take_logarithm(visitor: Visitor, name: str) -> Changes:
+    """The tuning was for the old valley."""
+    return {"log": [*dict.fromkeys([*visitor.settings.log, name])], "beta": None, "decay": None}
 
 
 def answer(visitor: Visitor, given: Answer) -> Changes:
@@ -137,7 +142,8 @@ def _place_of(entrants: list[Entrant], shown: tuple[Entrant, ...], index: int) -
 
 
 _OF_THE_STAGE: dict[str, Callable[..., Changes]] = {
-    action.__name__: action for action in (pin, unpin, choose_axis, unscale)
+    action.__name__: action
+    for action in (pin, unpin, choose_axis, unscale, leave_out, take_logarithm)
 }
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from core.fitting.descent import rate_of
 from core.fitting.rates import round_stops
 from core.terrain import verdicts
-from core.terrain.expression import latex_terms
+from core.terrain.expression import latex_pieces
 from core.terrain.terrain import NAMED, Terrain
 from core.terrain.trips import Trip, destinations, solver_on, trips
 from core.wording import figure
@@ -180,7 +180,7 @@ def compose(experiment: Experiment) -> Scene:
     )
     scene: Scene = {
         "title": named.title if named else "Your surface",
-        "formula": ["f(x, y) = {}", *latex_terms(terrain.tree)],
+        "formula": ["f(x, y) = {}", *latex_pieces(terrain.tree)],
         "story": digest(repr(story)),
         "presenting": settings.present,
         "summary": "A race"

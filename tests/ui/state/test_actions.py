@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core.settings import Settings
-from tests.ui.making import arrive, scene_of
+from tests.ui.making import arrive, as_csv, bring, scene_of
 from ui.state import actions, links
 
 
@@ -123,3 +123,15 @@ def test_a_lessons_button_keeps_the_pins_while_the_columns_stay():
     assert ghosts(visitor)["A"]["label"] == "α = 0.01, unscaled, up to 50 steps"
     visitor.take_up(Settings(sample="galton"), keeps_pins=True)
     assert (visitor.settings.pins, len(visitor.notices)) == ((), 1)
+
+
+def test_a_verdicts_logarithm_joins_one_that_was_chosen_since():
+    random = np.random.default_rng(0)
+    skewed, other = np.exp(2.5 * random.normal(size=200)), random.uniform(1, 2, 200)
+    visitor = arrive()
+    bring(visitor, as_csv(s=skewed, o=other, y=np.log(skewed) + other).encode())
+    visitor.change({"target": "y", "solver": "gd", "standardize": False, "degree": 2})
+    *_, offered = scene_of(visitor.experiment())["banner"]["actions"]
+    visitor.change({"log": ["o"]})
+    visitor.perform(actions.asked_by_the_stage(offered["changes"]))
+    assert visitor.settings.log == ("o", "s")

@@ -9,7 +9,7 @@ import statsmodels.formula.api as smf
 from tests.houses import houses
 from tests.ui.making import arrive, as_csv, bring, experiment_of, scene_of
 from ui.panels import residuals
-from ui.state import changes, links
+from ui.state import actions, links
 
 FRAME = houses()
 TEXT = FRAME.to_csv(index=False)
@@ -63,8 +63,8 @@ def test_the_verdict_offers_the_logarithm_of_a_long_tail_and_it_helps(setup):
     slow = experiment_of(skewed(np.log), **setup)
     banner = scene_of(slow)["banner"]
     assert "the long tail of 'income'" in banner["reason"]
-    settings = changes.apply(slow.settings, banner["actions"][-1]["changes"])
-    quick = experiment_of(skewed(np.log), **setup, log=settings.log)
+    click = actions.asked_by_the_stage(banner["actions"][-1]["changes"])
+    quick = experiment_of(skewed(np.log), **setup, **click(arrive()))
     assert quick.descent.trace.status == "converged"
     assert quick.fit.curvatures.condition < slow.fit.curvatures.condition / 5
 
