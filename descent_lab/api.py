@@ -11,12 +11,12 @@ import pyarrow as pa
 from core.diagnosis.loops import Finding, examine
 from core.diagnosis.solver_choice import arriving_solver
 from core.diagnosis.verdict import Diagnosis
-from core.errors import InputError
+from core.errors import BadSetting, InputError
 from core.fitting.report import Report, report
 from core.numerics.arrays import Vector
 from core.objective.conventions import conventions, mix_from_sklearn
 from core.objective.models import MODELS
-from core.settings import DECLARED, UPLOAD, Settings, checked
+from core.settings import DECLARED, UPLOAD, Settings
 from core.settings.fields import GUESSED
 from core.wording import listing
 from data.predicting.answers import Answers
@@ -42,23 +42,19 @@ _OPTIONS = [
 
 
 def _experiment(X: Any, y: Any, options: dict[str, Any]) -> tuple[Experiment, Layout]:
-    accepted = {}
-    for name, value in options.items():
-        if name not in _OPTIONS:
-            raise InputError(
-                f"There is no option '{name}'. The options are {listing(_OPTIONS, 99)}."
-            )
-        try:
-            accepted[name] = checked(name, value.tolist() if hasattr(value, "tolist") else value)
-        except ValueError as expected:
-            raise InputError(f"'{name}' must be {expected}.") from None
+    if unknown := [name for name in options if name not in _OPTIONS]:
+        raise InputError(
+            f"There is no option '{unknown[0]}'. The options are {listing(_OPTIONS, 99)}."
+        )
+    plain = {name: own.tolist() if hasattr(own, "tolist") else own for name, own in options.items()}
+    try:
+        settings = Settings(sample=UPLOAD).changed(plain)
+    except BadSetting as bad:
+        raise InputError(f"'{bad.name}' must be {bad.expected}.") from None
     table, layout = table_of(X, y)
-    own: dict[str, Any] = {
-        "sample": UPLOAD,
-        "target": table.names[-1],
-        "features": table.names[:-1],
-    }
-    settings = Settings(**(own | accepted))
+    settings = replace(settings, target=table.names[-1])
+    if "features" not in options:
+        settings = replace(settings, features=table.names[:-1])
     model = MODELS[settings.model]
     if settings.strength and model.penalty == "never":
         raise InputError("'strength' needs a penalized 'model', such as \"ridge\".")

@@ -18,7 +18,7 @@ from core.solvers.driver import TOLERANCE
 from core.wording import figure, round_down
 
 NARROW = 30  # a condition number from which the valley is worth a mention
-_MOST_WORTH_WAITING_FOR = 100_000
+MOST_WORTH_WAITING_FOR = 100_000
 
 
 def standardized_condition(fit: Fit) -> float:
@@ -106,7 +106,7 @@ class Advice:
             pace = math.log(then / now) / (trace.length - trace.steps[middle])
             needed = 2 * (trace.length + math.log(now / TOLERANCE) / pace)
         steps = int(max(round_down(needed, 1) + 10 ** int(math.log10(needed)), Settings.steps))
-        if steps > _MOST_WORTH_WAITING_FOR:
+        if steps > MOST_WORTH_WAITING_FOR:
             return None
         return Remedy(f"Allow {steps:,} steps", {"steps": steps})
 

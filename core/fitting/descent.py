@@ -1,7 +1,7 @@
 """From a fit and settings to a solver, a start and a run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,17 +15,13 @@ from core.objective.problem import Problem
 from core.progress import Growing
 from core.settings import FIELDS, Settings
 from core.solvers import ENTRANTS, driver
-from core.solvers.base import Limit, RateSolver, Solver
+from core.solvers.base import Limit, RateSolver, Solver, options_of
 from core.solvers.driver import Stopping, Trace
 from core.solvers.stochastic import Stochastic
 from core.wording import round_down
 
 _DEFAULT_DECAY = 0.01
 _LONGEST_WALK = 50  # steps at a rate of 1
-
-
-def options_of(kind: type[Solver]) -> set[str]:
-    return {option.name for option in fields(kind)}
 
 
 def choose_solver(fit: Fit, settings: Settings) -> Solver:
@@ -175,6 +171,4 @@ def best_rate(fit: Fit, settings: Settings) -> float:
     if solver.name != "gd" or not limit or not limit.is_exact:
         return tuned_rate(fit, settings)
     # Near the edge the zigzag takes as long to die as the crawl: stay clearly below.
-    return round_down(
-        min(2 / (fit.curvatures.steepest + fit.curvatures.gentlest), 0.9 * limit.rate), 3
-    )
+    return round_down(min(fit.curvatures.fastest_rate, 0.9 * limit.rate), 3)

@@ -33,7 +33,7 @@ def rate_stops(fit: Fit, settings: Settings) -> list[float]:
     beyond = 60 if fit.problem.loss.has_bounded_slope else 3
     special = [tuned, best_rate(fit, settings)]
     if solver.name == "gd" and limit and limit.is_exact:  # the fastest lies just under the edge
-        special.append(round_down(2 / (fit.curvatures.steepest + fit.curvatures.gentlest), 3))
+        special.append(round_down(fit.curvatures.fastest_rate, 3))
     return round_stops(min(tuned / 30, edge / 300), edge * beyond, 96, *special)
 
 

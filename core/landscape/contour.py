@@ -26,7 +26,7 @@ def contour_through(problem: Problem, plane: Plane, theta: Vector) -> Matrix:
         return of_few(points) + points @ tilt
 
     # In these directions a bowl is round, so the rays are spread evenly along its contour.
-    spans = (plane.axes.reshape(2, problem.loss.outputs, -1) @ problem.basis.root.T).reshape(2, -1)
+    spans = plane.spans(problem)
     curvature = problem.loss.max_curvature * spans @ spans.T
     root = np.linalg.cholesky(curvature + np.diag(1e-10 * np.diag(curvature) + 1e-300))
     downhill = -np.linalg.solve(root, slope)

@@ -48,6 +48,11 @@ class Plane:
         """θ = (1, a, b) @ frame"""
         return np.vstack([self.origin, self.axes])
 
+    def spans(self, problem: Problem) -> Matrix:
+        """A row for each axis. Its squares add up to the mean square of the scores along it."""
+        blocks = self.axes.reshape(2, problem.loss.outputs, -1)
+        return np.asarray(blocks @ problem.basis.root.T).reshape(2, -1)
+
     def locate(self, thetas: Matrix) -> Matrix:
         return thetas @ self.axes.T
 

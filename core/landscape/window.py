@@ -21,9 +21,7 @@ class Window(NamedTuple):
     ) -> "Window":
         """Holds zero and the overshoot of a run from there or, given a `level`, the points whose
         scores differ from the optimum's by about that mean square."""
-        blocks = plane.axes.reshape(2, problem.loss.outputs, -1)
-        spans = (blocks @ problem.basis.root.T).reshape(2, -1)
-        centre = plane.locate(optimum)
+        spans, centre = plane.spans(problem), plane.locate(optimum)
         height = level or float(np.sum((centre @ spans) ** 2)) or problem.target_scale**2
         curvature = (spans**2).sum(axis=1)
         to_the_wall = np.sqrt(height / np.where(curvature > 0, curvature, curvature.max() or 1.0))

@@ -43,6 +43,11 @@ class Curvatures:
             rows=problem.rows,
         )
 
+    @property
+    def fastest_rate(self) -> float:
+        """Of plain descent on a quadratic: 2 / (L + μ)."""
+        return 2 / (self.steepest + self.gentlest)
+
     def watchable_rate(self, share_of_limit: float) -> float:
         """Fast where the valley is narrow, and some fifty steps where one would do."""
         return min(0.31 / self.gentlest, share_of_limit * 2 / self.steepest)

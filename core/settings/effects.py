@@ -6,21 +6,24 @@ from typing import Any
 from core.objective.models import MODELS
 from core.settings.fields import DECLARED, ENTRANT_SETTINGS, FIELDS, Settings
 from core.solvers import ENTRANTS, SOLVERS
+from core.solvers.base import options_of
 from core.wording import count
 
-_SOLVER_OPTIONS = {name: {item.name for item in fields(kind)} for name, kind in ENTRANTS.items()}
-_OF_ANY_SOLVER = set().union(*(_SOLVER_OPTIONS[name] for name in SOLVERS)) - {"seed"}
+_OF_ANY_SOLVER = {name for kind in SOLVERS.values() for name in options_of(kind)} - {"seed"}
 _OF_A_TABLE = [name for name, own in DECLARED.items() if own.phase not in ("run", "view")]
 _OF_A_SURFACE = ("formula", "reach", "many_starts")
 
 
+def models_by_loss_setting() -> dict[str, list[str]]:
+    takers: dict[str, list[str]] = {}
+    for model in MODELS.values():
+        for item in fields(model.loss):
+            takers.setdefault(item.name, []).append(model.name)
+    return takers
+
+
 def models_that_take(name: str) -> list[str]:
     """All of them, unless the setting belongs to a penalty, a loss or a kind of target."""
-    of_losses = {
-        model.name: {item.name for item in fields(model.loss)} for model in MODELS.values()
-    }
-    if any(name in own for own in of_losses.values()):
-        return [model for model, own in of_losses.items() if name in own]
     match name:
         case "strength" | "convention":
             return [model.name for model in MODELS.values() if model.penalty != "never"]
@@ -28,13 +31,13 @@ def models_that_take(name: str) -> list[str]:
             return [model.name for model in MODELS.values() if model.mixes]
         case "positive" | "threshold" | "probe":
             return [model.name for model in MODELS.values() if model.task == "two classes"]
-    return list(MODELS)
+    return models_by_loss_setting().get(name, list(MODELS))
 
 
 def is_unused_by(solver: str, name: str) -> bool:
     if solver == "exact":
         return name in (*_OF_ANY_SOLVER, "steps", "start", "min_change")
-    return name in _OF_ANY_SOLVER - _SOLVER_OPTIONS[solver]
+    return name in _OF_ANY_SOLVER - options_of(ENTRANTS[solver])
 
 
 def why_idle(name: str, settings: Settings) -> str | None:

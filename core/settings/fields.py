@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, get_args
 
 from core.design.dataset import Edit
-from core.errors import InputError
+from core.errors import BadSetting
 from core.objective.conventions import CONVENTIONS
 from core.objective.models import MODELS
 from core.settings.checks import (
@@ -301,7 +301,7 @@ class Settings:
             try:
                 accepted[name] = checked(name, value)
             except ValueError as expected:
-                raise InputError(f"'{name.replace('_', ' ')}' must be {expected}.") from None
+                raise BadSetting(name, str(expected)) from None
         return replace(self, **accepted)
 
     @property

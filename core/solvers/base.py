@@ -1,6 +1,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import count, repeat
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -91,6 +91,10 @@ class RateSolver(Solver):
     def _limit(self, problem: Problem, times_curvature: float) -> Limit:
         quadratic = problem.loss.is_quadratic and not problem.penalty.has_l1
         return Limit(times_curvature / problem.steepest, quadratic and not self.decay)
+
+
+def options_of(kind: type[Solver]) -> set[str]:
+    return {option.name for option in fields(kind)}
 
 
 def update(problem: Problem, formula: str, rate: str = "<rate>") -> tuple[str, str]:

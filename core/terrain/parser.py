@@ -25,9 +25,8 @@ _WORDS = sorted(
 )
 _NUMBER = r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:e[-+]?[0-9]+)?"
 _TOKEN = re.compile("|".join([_NUMBER, *map(re.escape, _WORDS)]), re.I | re.A)
-_HEAD = re.compile(
-    r"\s*[a-wyz]\s*(?:\(\s*[xy]\s*(?:,\s*y\s*)?\)\s*)?=", re.I
-)  # as in f(x) = or y =
+# As in f(x) = or y =.
+_HEAD = re.compile(r"\s*[a-wyz]\s*(?:\(\s*[xy]\s*(?:,\s*y\s*)?\)\s*)?=", re.I)
 _END = ""
 
 

@@ -130,6 +130,9 @@ class Terrain:
     def around(self) -> Neighbourhoods:
         return Neighbourhoods(self.cost, self.gradient, self.hessian, self.width)
 
+    def is_same_place(self, one: Vector, other: Vector) -> bool:
+        return bool(np.abs((one - other) / self.width).max() < SAME_PLACE)
+
     def is_fenced_in(self, theta: Vector) -> Mask:
         return self.is_on_map(theta, _FENCE)
 
@@ -206,7 +209,7 @@ class Terrain:
             points = np.where(is_lower[:, None], moved, points)
         kept: list[Vector] = []
         for point in points[np.argsort(self.cost(points))]:
-            if all(np.abs((point - other) / self.width).max() > SAME_PLACE for other in kept):
+            if not any(self.is_same_place(point, other) for other in kept):
                 kept.append(point)
         return np.reshape(kept, (-1, 2))
 

@@ -148,10 +148,8 @@ def trips(terrain: Terrain, settings: Settings) -> Growing[list[Trip]]:
     solver, starts = solver_on(terrain, settings), starts_on(terrain, settings)
     # A line search that no longer changes f at all would try the same steps for ever.
     searches = not isinstance(solver, RateSolver | Coordinate)
-    problem, stopping = (
-        terrain.as_problem,
-        Stopping(settings.steps, _ANY_CHANGE if searches else None),
-    )
+    stopping = Stopping(settings.steps, _ANY_CHANGE if searches else None)
+    problem = terrain.as_problem
     if isinstance(solver, RateSolver) and len(starts) > 1:
         together = driver.run_together(problem, solver, starts, stopping)
         return (
@@ -175,11 +173,7 @@ def destinations(all_trips: list[Trip]) -> list[list[Trip]]:
     groups: list[list[Trip]] = []
     for trip in sorted(all_trips, key=lambda trip: trip.trace.costs[-1]):
         if trip.fate in _AT_REST:
-            near = (
-                g
-                for g in groups
-                if np.abs((g[0].end - trip.end) / trip.terrain.width).max() < SAME_PLACE
-            )
+            near = (g for g in groups if trip.terrain.is_same_place(g[0].end, trip.end))
             if (group := next(near, None)) is None:
                 groups.append(group := [])
             group.append(trip)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.diagnosis.advice import MOST_WORTH_WAITING_FOR
 from core.diagnosis.remedies import Remedy
 from core.diagnosis.verdict import Kind, Verdict
 from core.fitting.descent import rate_of
@@ -47,7 +48,6 @@ WORDS: dict[Fate, Words] = {
 }
 _MANY_STARTS = Remedy("Try many starts", {"many_starts": True})
 _LONG_ON_A_PLATEAU = 20  # steps
-_MOST_STEPS_OFFERED = 100_000
 
 
 def place(trip: Trip, point: Vector | None = None) -> str:
@@ -151,10 +151,8 @@ def _remedy(trip: Trip, settings: Settings) -> Remedy | None:
         return _MANY_STARTS
     if trip.fate == "crawling" and trip.solver.name != "lbfgs":
         return Remedy("Try L-BFGS", {"solver": "lbfgs"})
-    if (
-        trip.fate == "unfinished"
-        and (steps := max(10 * settings.steps, 1000)) <= _MOST_STEPS_OFFERED
-    ):
+    steps = max(10 * settings.steps, 1000)
+    if trip.fate == "unfinished" and steps <= MOST_WORTH_WAITING_FOR:
         return Remedy(f"Allow {steps:,} steps", {"steps": steps})
     return None
 

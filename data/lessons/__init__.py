@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from core.errors import InputError
-from core.settings import Settings, checked
+from core.errors import BadSetting, InputError
+from core.settings import Settings
 from core.settings.effects import without_a_table
 from core.wording import quote
 from data import classroom
@@ -82,15 +82,11 @@ def heading_of(label: str | None) -> str:
 
 
 def _changed(settings: Settings, label: str | None, written: dict[str, Any]) -> Settings:
-    accepted = {}
-    for key, value in written.items():
-        try:
-            accepted[key] = checked(key, value)
-        except ValueError as expected:
-            raise InputError(
-                f"Under {heading_of(label)}, {quote(key)} must be {expected}."
-            ) from None
-    changed = replace(settings, **accepted)
+    try:
+        changed = settings.changed(written)
+    except BadSetting as bad:
+        fault = f"{quote(bad.name)} must be {bad.expected}."
+        raise InputError(f"Under {heading_of(label)}, {fault}") from None
     if changed.view_fault:
         raise InputError(f"Under {heading_of(label)}, {changed.view_fault}")
     return changed

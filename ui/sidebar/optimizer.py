@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from core.fitting.descent import choose_solver, options_of, usual_start
+from core.fitting.descent import choose_solver, usual_start
 from core.solvers import ENTRANTS, SOLVERS
-from core.solvers.base import RateSolver
+from core.solvers.base import RateSolver, options_of
 from ui.compute.experiment import Experiment
 from ui.panels.parameters import units
 from ui.state.visitor import Visitor
