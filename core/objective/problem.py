@@ -235,6 +235,10 @@ class Problem:
         """Along each axis: too little to change Newton's step, unless there is no other."""
         return 1e-14 * self.steepest_along_axes
 
+    def least_rate(self, gradient: Vector) -> float:
+        """For the first try of a line search. The rate from `steepest` always does here."""
+        return 0.0
+
     @cached_property
     def _whitener(self) -> Matrix:
         twin = self.standardized

@@ -23,7 +23,8 @@ class LBFGS(Solver):
 
     def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
         pairs: deque[tuple[Vector, Vector]] = deque(maxlen=self.history)
-        gradient, scale = problem.gradient(theta), 1 / problem.steepest
+        gradient = problem.gradient(theta)
+        scale = max(1 / problem.steepest, problem.least_rate(gradient))
         while True:
             direction = -two_loops(gradient, pairs, scale)
             share, trials = damping(problem, theta, direction, gradient)

@@ -20,7 +20,8 @@ class SearchingDescent(Solver):
     first_rate: float
 
     def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
-        rate, gradient = self.first_rate, problem.gradient(theta)
+        gradient = problem.gradient(theta)
+        rate = max(self.first_rate, problem.least_rate(gradient))
         while True:
             rate, trials = 4 * rate, 0
             while trials < 200:

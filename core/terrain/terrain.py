@@ -120,6 +120,11 @@ class Terrain:
         """From this point alone, since the curvature elsewhere may be of any size."""
         return 1e-12 * np.abs(gradient) / self.width + 1e-14 * np.abs(np.diag(hessian)) + 1e-300
 
+    def least_rate(self, gradient: Vector) -> float:
+        """For a step that shows in f, which the rate that suits a far wall may not give."""
+        slope = float(np.abs(gradient / self.width).max())
+        return 1e-6 / slope if slope > 1e-200 else 0.0
+
     def is_on_map(self, theta: Vector, slack: float = 0.0) -> Mask:
         low, high = self.window
         return np.asarray(

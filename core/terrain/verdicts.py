@@ -143,6 +143,8 @@ def _wider_map(trip: Trip, settings: Settings) -> Remedy | None:
 
 def _remedy(trip: Trip, settings: Settings) -> Remedy | None:
     rate = rate_of(trip.solver)
+    if trip.fate == "undefined" and not len(trip.terrain.bottoms):
+        return None  # with no bottom to stop at, shorter steps only leave it later
     if trip.fate in ("thrown off", "climbed off", "bounced off", "undefined", "bouncing"):
         return Remedy("Halve α", {"learning_rate": round_down(rate / 2)}) if rate else None
     if trip.fate != "plateau" and not trip.terrain.is_on_map(trip.end, 1e-9):

@@ -82,6 +82,22 @@ def test_newton_ends_at_the_true_bottom_whatever_the_rest_of_the_map(formula, le
     assert trips_on("typed", **changes)[0].trace.length <= most_steps
 
 
+@pytest.mark.parametrize("method", [{"solver": "lbfgs"}, {"schedule": "search"}])
+@pytest.mark.parametrize(("formula", "reach"), [("exp(x^2 + y^2)", 5), ("e^x + e^-x + y^2", 40)])
+def test_a_far_wall_does_not_stop_a_line_search_at_its_start(method, formula, reach):
+    (trip,) = trips_on("typed", formula=formula, reach=reach, start=[1, 1], **method)
+    assert trip.fate == "lowest"
+    assert trip.end == pytest.approx([0, 0], abs=1e-3)
+
+
+def test_a_smaller_rate_is_offered_only_if_there_is_a_bottom_inside_the_domain():
+    overshot = verdict_on("typed", formula="x - log(x) + y^2", learning_rate=5)
+    assert (overshot.headline, overshot.remedy.label) == ("Left the domain", "Halve α")
+    for formula in ("log(x) + y^2", "sqrt(1 - x^2 - y^2)"):
+        verdict = verdict_on("typed", formula=formula)
+        assert (verdict.headline, verdict.remedy) == ("Left the domain", None)
+
+
 def test_a_height_is_not_rounded_to_zero_for_the_size_of_a_far_wall():
     verdict = verdict_on("typed", formula="x^20 + y^20", start=[0.9, 0.9], steps=1)
     assert verdict.reason.startswith("f = 0.2432 ")
