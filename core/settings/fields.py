@@ -264,9 +264,7 @@ class Settings:
     # With a surface, the cost is that function of x and y, and no table is fitted.
     surface: str | None = setting("run", None, OneOf(SURFACES), "Surface", outdates=_PLACE)
     formula: str = setting("run", "sin(2x) cos(2y) + (x^2 + y^2)/8", text, "f(x, y)")
-    reach: float = setting(
-        "run", 3.0, Number(1e-6, 1e6), "x and y reach from minus to plus", outdates=_PLACE
-    )
+    reach: float = setting("run", 3.0, Number(1e-6, 1e6), "Size of the map (±)", outdates=_PLACE)
     many_starts: bool = setting("run", False, flag, "Many starts")
 
     file: str | None = setting("view", None, text)  # the upload that `reading` was made for

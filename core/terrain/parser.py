@@ -122,8 +122,11 @@ class _Parser:
 
     def call(self, name: str, place: int) -> Node:
         """As on paper: sin 2x cos y is sin(2x) cos(y), and sin² x is (sin x)²."""
-        if re.match(r"(?i)(log|ln|atan|arctan)\d", self.text[place:]):
-            self.refuse(f"{name} takes no number in its name. Write {name}(…)", place)
+        if numbered := re.match(r"(?i)(?:log|ln|atan|arctan)(\d+)", self.text[place:]):
+            way = f"Write {name}(…)"
+            if name == "log":
+                way += f" for the natural logarithm, or log(…)/log({numbered[1]}) for that base"
+            self.refuse(f"{name} takes no number in its name. {way}", place)
         if self.take("^"):
             if not self.tokens[-1].is_number:
                 self.refuse(f"write the power after the argument, as in {name}(x)^2")

@@ -3,11 +3,12 @@
 import re
 import tomllib
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from core.errors import BadSetting, InputError
-from core.settings import Settings
+from core.settings import FIELDS, Settings
 from core.settings.effects import without_a_table
 from core.wording import quote
 from data import classroom
@@ -85,11 +86,18 @@ def _changed(settings: Settings, label: str | None, written: dict[str, Any]) -> 
     try:
         changed = settings.changed(written)
     except BadSetting as bad:
-        fault = f"{quote(bad.name)} must be {bad.expected}."
+        fault = f"{quote(bad.name)} must be {bad.expected}{_hint(bad, written[bad.name])}."
         raise InputError(f"Under {heading_of(label)}, {fault}") from None
     if changed.view_fault:
         raise InputError(f"Under {heading_of(label)}, {changed.view_fault}")
     return changed
+
+
+def _hint(bad: BadSetting, value: object) -> str:
+    if bad.name not in FIELDS:
+        return "".join(f", such as '{name}'" for name in get_close_matches(bad.name, FIELDS, 1))
+    wants_a_number = bad.expected.startswith(("a number", "a whole number"))
+    return ", without quotation marks" if wants_a_number and isinstance(value, str) else ""
 
 
 def _parse(path: Path, text: str) -> Lesson:

@@ -20,6 +20,7 @@ from data.lessons import Lesson
 MOST_IMAGE_BYTES = 5 * 2**20
 # No formula begins with a comma or ends with an opening bracket, and no digit follows one.
 _FORMULA = re.compile(r"(\$\$?)(?![,;)])((?:\\.|[^$\\])++)(?<! \()\1(?!\d)", re.DOTALL)
+_SPACED_IMAGE = re.compile(r'!\[([^\[\]]*+)\]\(((?:[^()<>":\n]|\([^()]*+\))++)\)')
 _ARTICLE = """<h3>Predict</h3>{predict}
 <h3>Try</h3>{instructions}
 <p class="tries">{buttons}</p>
@@ -39,6 +40,18 @@ def _inline_formula(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _spaced_image(state: StateInline, silent: bool) -> bool:
+    """CommonMark allows no space in a file's name, and most screenshots have some."""
+    if not (found := _SPACED_IMAGE.match(state.src, state.pos, state.posMax)):
+        return False
+    if not silent:
+        image = state.push("image", "img", 0)
+        image.attrs = {"src": found[2].strip(), "alt": ""}
+        image.children = [Token("text", "", 0, content=found[1])]
+    state.pos = found.end()
+    return True
+
+
 def _formula_ahead(state: StateBlock, line: int, _: int, silent: bool) -> bool:
     """A formula on lines of its own ends a paragraph, though no blank line stands between."""
     return silent and state.src.startswith("$$", state.bMarks[line] + state.tShift[line])
@@ -46,6 +59,7 @@ def _formula_ahead(state: StateBlock, line: int, _: int, silent: bool) -> bool:
 
 _MARKDOWN = MarkdownIt("js-default").use(dollarmath_plugin)  # which writes HTML as text
 _MARKDOWN.inline.ruler.at("math_inline", _inline_formula)
+_MARKDOWN.inline.ruler.after("image", "spaced_image", _spaced_image)
 _MARKDOWN.block.ruler.before("math_block", "formula_ahead", _formula_ahead, {"alt": ["paragraph"]})
 
 

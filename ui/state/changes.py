@@ -38,6 +38,12 @@ def lost_work(before: Settings, after: Settings, names: Iterable[str] = _WORK) -
     )
 
 
+def displaced_pin(before: Settings, after: Settings) -> str | None:
+    """The letter that has passed from one pinned run to another."""
+    old, new = before.lettered_pins, after.lettered_pins
+    return next((letter for letter in old if new.get(letter, old[letter]) != old[letter]), None)
+
+
 def adds_terms(before: Settings, after: Settings) -> bool:
     """These can be refused, which should leave the stage as it was."""
     return any({*getattr(after, name)} - {*getattr(before, name)} for name in TERM_SETTINGS)

@@ -158,6 +158,8 @@ class Visitor:
                 f"These belonged to the earlier model, and are off: {lost}. "
                 "Your browser's Back button restores them."
             ]
+        if "pins" in wanted and (letter := changes.displaced_pin(self.settings, settings)):
+            self.notices.append(f"Three pins are kept, so this run takes the place of {letter}.")
         self.page.settings = settings
         self.own.retired.discard(settings.reading)
         if not set(wanted).isdisjoint(FOLLOW_THE_USER):

@@ -107,7 +107,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
             sets="degree",
             legend=legend[: 1 + bool(experiment.split.held_out)],
             hint="Click to set the degree.",
-            caption="A degree that separates the classes has none."
+            caption="Where the classes are separable, there is no exact fit."
             if np.isnan(errors[:, 0]).any()
             else "",
         ),

@@ -69,6 +69,7 @@ def test_derivatives_match_differences(formula):
         ("__import__('os')", "character 1 "),
         ("x2", r"\(x▸2\).*x\^2"),
         ("log10(x)", "no number in its name"),
+        ("log2(x)", r"natural logarithm.*log\(…\)/log\(2\)"),
         ("sin^-1 x", "power after the argument"),
         ("|x + y", "bar is never closed"),
         ("sin", "missing"),

@@ -50,6 +50,8 @@ def notices_in_the_app():
         ('[settings]\nsample = "class:dates.csv"', 'reading = {date_order = "day-first"}', 2),
         ("[settings]\nlearning_rate = -1", "[settings], 'learning_rate' must be", 2),
         ("[try.a]\nlearning-rate = 1", "'learning-rate' must be a known setting", 2),
+        ("[settings]\nlearningrate = 1", "a known setting, such as 'learning_rate'.", 2),
+        ('[settings]\nlearning_rate = "0.1"', "without quotation marks", 2),
         ('[settings]\nsurface = "typed"\nformula = "x +"', "'formula' is 'x +'", 2),
         (
             '[settings]\nmodel = "logistic"\nsample = "challenger"\n'
@@ -119,6 +121,15 @@ def test_only_images_in_the_class_folder_are_shown(write, tmp_path):
     sources = re.findall('<img src="(.*?)"', (tmp_path / "site" / "mine.html").read_text("utf-8"))
     assert sources == [f"data:image/png;base64,{base64.b64encode(b'picture').decode()}", "", ""]
     assert "shows '../secret.png', which is not an image" in notices_in_the_app()
+
+
+@pytest.mark.parametrize("name", ["my leaf.png", "Screen Shot 2026-05-04 at 9.41.07 (2).png"])
+def test_an_image_may_have_spaces_in_its_name(write, name):
+    file = write(text=f"![A leaf]({name}) (see it), but `![b]({name})` is code.")
+    (file.parent / name).write_bytes(b"picture")
+    html = article(read_lesson(file), is_live=True)
+    assert f'{base64.b64encode(b"picture").decode()}" alt="A leaf"> (see it)' in html
+    assert f"<code>![b]({name})</code>" in html
 
 
 def test_what_needs_the_app_is_left_out_of_a_published_page(write):

@@ -37,6 +37,13 @@ def test_a_pin_keeps_its_letter_and_the_oldest_makes_way():
     assert links.from_query(links.to_query(visitor.settings), Settings())[0] == visitor.settings
 
 
+def test_a_pin_that_makes_way_is_named():
+    runs = [{"learning_rate": rate} for rate in (0.001, 0.002, 0.003, 0.004)]
+    assert pinned(*runs[:3]).notices == []
+    (notice,) = pinned(*runs).notices
+    assert notice.endswith("this run takes the place of A.")
+
+
 def test_the_pins_of_a_stored_link_keep_their_letters_too():
     visitor = arrive({"v": "2", "pins": '[[["learning_rate",0.1]],[["learning_rate",0.2]]]'})
     visitor.perform(partial(actions.unpin, letter="A"))
