@@ -27,6 +27,18 @@ _FEW, _MANY = _circle(6), _circle(48)
 _SQUARE = np.indices((5, 5)).reshape(2, -1).T / 2 - 1
 
 
+def _is_far_less(slope: Matrix, others: Matrix) -> Mask:
+    """Than the others, and also at right angles to each, so that the walls of a slanting valley
+    cannot hide the slope of its floor."""
+
+    def across(slopes: Matrix) -> Matrix:
+        turned = others[..., ::-1] * (1, -1)
+        return np.asarray(np.abs(slopes @ np.swapaxes(turned, -1, -2)).max(axis=(-2, -1)))
+
+    is_less_across = across(slope[..., None, :]) <= across(others) / 100 + 4 * EPSILON
+    return np.asarray((np.abs(slope) <= 0.01).all(axis=-1) & is_less_across)
+
+
 @dataclass(frozen=True, eq=False)
 class Neighbourhoods:
     """Each function takes one point or a stack of them."""
@@ -52,7 +64,7 @@ class Neighbourhoods:
         angles = np.sort(np.arctan2(shares[..., 1], shares[..., 0]))
         gaps = np.diff(angles, append=angles[..., :1] + 2 * np.pi)
         # At a point of inflection they do lean one way, but the slope between them is far less.
-        vanishes = (np.abs(self.gradient(points)) <= sizes / 100).all(axis=-1)
+        vanishes = _is_far_less(self.gradient(points) / (sizes + 1e-300), shares)
         return np.asarray((gaps.max(axis=-1) <= np.pi + 1e-9) | vanishes)
 
     def rest_radius(self, point: Vector) -> float | None:

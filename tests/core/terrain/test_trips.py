@@ -90,6 +90,18 @@ def test_a_far_wall_does_not_stop_a_line_search_at_its_start(method, formula, re
     assert trip.end == pytest.approx([0, 0], abs=1e-3)
 
 
+@pytest.mark.parametrize("floor", ["x + y", "2x + y", "x - 3y"])
+def test_the_sloping_floor_of_a_steep_slanting_valley_is_not_level(floor):
+    settings = Settings(surface="typed", formula=f"1000000(x - y)^2 + 0.0001({floor})")
+    assert Terrain.of(settings).around.rest_radius(np.array([1.0, 1.0])) is None
+
+
+@pytest.mark.parametrize("formula", ["(x + y)^3", "(x + 2y)^3 + (x - y)^2", "(0.3x - 0.7y)^3"])
+def test_a_slanting_point_of_inflection_is_level(formula):
+    terrain = Terrain.of(Settings(surface="typed", formula=formula))
+    assert terrain.around.rest_radius(np.array([1e-10, 1e-10]))
+
+
 def test_a_smaller_rate_is_offered_only_if_there_is_a_bottom_inside_the_domain():
     overshot = verdict_on("typed", formula="x - log(x) + y^2", learning_rate=5)
     assert (overshot.headline, overshot.remedy.label) == ("Left the domain", "Halve α")
