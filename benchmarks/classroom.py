@@ -45,8 +45,8 @@ class Visitor:
         request.rerun_script.query_string = self.query
         if changes:
             self.number += 1
-            message = {"number": self.number, "changes": changes, "dragging": None}
-            state = {"message": message | {"webgl": True}}
+            requests = [{"number": self.number, "changes": changes}]
+            state = {"message": {"requests": requests, "dragging": None, "webgl": True}}
             request.rerun_script.widget_states.widgets.add(
                 id=self.stage, json_value=json.dumps(state)
             )

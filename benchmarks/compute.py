@@ -21,7 +21,7 @@ from core.design.dataset import Dataset
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Split
 from core.fitting.selection import Selection, folds, select
-from core.landscape.surface import Plane, cost_grid
+from core.landscape.grids import Plane, cost_grid
 from core.landscape.window import Window
 from core.losses.log_loss import softplus
 from core.numerics.arrays import Matrix, Vector, row_blocks

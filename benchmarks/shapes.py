@@ -25,7 +25,7 @@ from benchmarks.measure import Row, Timed, timed
 from benchmarks.tables import SHAPES, as_dataset
 from core import progress
 from core.design.dataset import Dataset
-from core.fitting.fit import Fit, Posed, Split
+from core.fitting.fit import Fit, Formulation, Split
 from core.fitting.selection import Selection, folds, select
 from core.numerics.arrays import Matrix
 from core.settings import Settings
@@ -146,7 +146,9 @@ def _validation(name: str) -> Row:
     settings = replace(settings, standardize=False)
 
     def validate() -> Selection:
-        return progress.finish(select(Posed.by(Split.of(dataset, settings).design, settings), 0))
+        return progress.finish(
+            select(Formulation.of(Split.of(dataset, settings).design, settings), 0)
+        )
 
     ours, tests = timed(validate, repeats=2), folds(dataset, 0)
     splits = [(np.delete(np.arange(len(dataset)), test), test) for test in tests]

@@ -26,7 +26,7 @@ class NoRoom(InputError):
 class Budget:
     def __init__(self) -> None:
         self.limit = math.inf
-        self.evict_one: Callable[[], bool] = lambda: False  # says whether there was anything
+        self.evict: Callable[[], bool] = lambda: False  # says whether there was anything
         # Finalizers run at any moment, so these are changed by single operations and not locked.
         self._claims: dict[int, int] = {}
         self._lasting: dict[int, int] = {}
@@ -49,7 +49,7 @@ class Budget:
             is_possible = size + sum(self._lasting.copy().values()) <= most
             while is_possible and self.used + size > self.limit:
                 gc.collect()  # what was let go may be waiting in a cycle
-                is_possible = self.used + size <= self.limit or self.evict_one()
+                is_possible = self.used + size <= self.limit or self.evict()
             if not is_possible:
                 raise NoRoom(
                     "The server's memory is taken up by the tables that are open. Try again in a "

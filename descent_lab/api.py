@@ -25,7 +25,8 @@ from descent_lab.arguments import Layout, iterates_of, table_of
 from ui.compute.experiment import Experiment, Prepared
 from ui.export import standalone
 from ui.panels.own_loop import loop_ghost
-from ui.panels.scene import Composer, Gesture, Scene
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Composer, Scene
 from ui.views import compose_scene
 
 _SAID_BY_THE_DATA = (
@@ -71,7 +72,7 @@ def _experiment(X: Any, y: Any, options: dict[str, Any]) -> tuple[Experiment, La
     prepared = Prepared.of(table, settings)
     if prepared.unedited.unheeded:
         raise InputError(prepared.unedited.unheeded[0])
-    return _in_own_convention(prepared.experiment(settings)), layout
+    return _in_own_convention(Experiment(prepared, settings)), layout
 
 
 def _in_own_convention(experiment: Experiment) -> Experiment:
@@ -79,10 +80,10 @@ def _in_own_convention(experiment: Experiment) -> Experiment:
     settings = experiment.settings
     if settings.convention == "lambda":
         return experiment
-    problem = experiment.posed.problem
+    problem = experiment.formulation.problem
     if settings.convention == "scikit-learn":
         experiment = experiment.but(l1_ratio=mix_from_sklearn(problem.penalty.l1_ratio, problem))
-        problem = experiment.posed.problem
+        problem = experiment.formulation.problem
     unit = conventions(problem).get(settings.convention)
     if unit is None:
         raise InputError(
@@ -189,7 +190,7 @@ def watch(X: Any, y: Any, **options: Any) -> Watched:
     fit, descent = experiment.fit, experiment.descent
     everything = replace(fit.problem.basis, kept=np.arange(len(fit.design.terms)))
     names = replace(
-        experiment.posed, problem=replace(fit.problem, basis=everything)
+        experiment.formulation, problem=replace(fit.problem, basis=everything)
     ).parameter_names
     with np.errstate(all="ignore"):
         values = fit.spread_out(descent.coefficients(slice(None)), 0.0)

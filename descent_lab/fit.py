@@ -13,7 +13,7 @@ from core.design.dataset import Dataset
 from core.diagnosis.verdict import Diagnosis
 from core.errors import InputError
 from core.fitting.descent import Descent
-from core.fitting.fit import Fit, Posed, Split
+from core.fitting.fit import Fit, Formulation, Split
 from core.fitting.report import Report, report
 from core.fitting.selection import chosen_by
 from core.objective.models import MODELS
@@ -108,7 +108,9 @@ def _fit(given: dict[str, Any]) -> Iterator[str]:
 
     design, notes = Split.of(dataset, settings).design, _idle_options(given, settings.solver)
     if "rule" in given:
-        strength, note = chosen_by(given["rule"], Posed.by(design, settings), settings.split_seed)
+        strength, note = chosen_by(
+            given["rule"], Formulation.of(design, settings), settings.split_seed
+        )
         settings, notes = replace(settings, strength=strength), [note, *notes]
     fit = Fit.of(design, settings)
     descent = None if settings.solver == "exact" else Descent.of(fit, settings)

@@ -9,10 +9,10 @@ import pytest
 ROOT = Path(__file__).parents[1]
 # A top-level name stands for the loose files in that folder.
 LAYERS = """
-    core core.numerics core.design core.losses core.objective core.solvers core.exact
-    core.landscape core.settings core.fitting core.diagnosis core.terrain
+    core core.numerics core.formulas core.design core.losses core.objective core.solvers core.exact
+    core.landscape core.settings core.fitting core.diagnosis core.surfaces
     data data.reading data.preparing data.predicting data.samples data.lessons
-    ui ui.compute ui.panels ui.views ui.lessons ui.export ui.state ui.stage ui.widgets
+    ui ui.compute ui.scene ui.panels ui.views ui.lessons ui.export ui.state ui.stage ui.widgets
     ui.sidebar ui.tabs ui.shell ui.server
 """.split()  # noqa: SIM905
 

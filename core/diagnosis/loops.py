@@ -10,7 +10,7 @@ from core.diagnosis.suspects import ADVICE, Suspect, suspects
 from core.diagnosis.verdict import Diagnosis
 from core.errors import InputError
 from core.fitting.descent import Descent
-from core.fitting.fit import Fit, Posed
+from core.fitting.fit import Fit, Formulation
 from core.numerics.arrays import Matrix, Vector
 from core.objective.problem import Problem
 from core.settings import Settings
@@ -147,15 +147,15 @@ def _verdict(design: Design, settings: Settings) -> str:
 def examine(design: Design, settings: Settings, thetas: Matrix) -> Finding:
     """`settings` gives the model, λ and α. Each row of `thetas` has every coefficient."""
     assert settings.learning_rate
-    rate, posed = settings.learning_rate, Posed.by(design, settings)
-    if thetas.shape[1] != posed.coefficient_count:
+    rate, formulation = settings.learning_rate, Formulation.of(design, settings)
+    if thetas.shape[1] != formulation.coefficient_count:
         raise InputError(
             f"'thetas' has {count(thetas.shape[1], 'value')} in a row, and this model has "
-            f"{posed.coefficient_count}: {listing(design.names)}."
+            f"{formulation.coefficient_count}: {listing(design.names)}."
         )
-    terms, penalty = np.arange(len(design.terms)), posed.problem.penalty
+    terms, penalty = np.arange(len(design.terms)), formulation.problem.penalty
     basis = Basis(design, terms, 0.0 * terms, 1.0 + 0 * terms, False, False)
-    problem = Problem.of(basis, posed.problem.loss, penalty.strength, penalty.l1_ratio)
+    problem = Problem.of(basis, formulation.problem.loss, penalty.strength, penalty.l1_ratio)
     thetas = _before_overflow(thetas)
     rounding = _rounding(thetas)
     misfits = {

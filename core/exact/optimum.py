@@ -6,8 +6,8 @@ import numpy as np
 
 from core.exact import least_squares, secant
 from core.exact.active_set import minimize_quadratic
-from core.exact.bowl import Bowl
 from core.exact.newton import EXACT, Found, newton
+from core.exact.preconditioner import Preconditioner
 from core.numerics.arrays import Matrix, Vector
 from core.objective.problem import Problem
 from core.solvers.driver import Status
@@ -78,32 +78,37 @@ def _holds_on_the_rows(problem: Problem, found: Optimum) -> bool:
 
 
 def minimize(
-    problem: Problem, guess: Vector, bowl: Bowl | None = None, enough: float = EXACT
+    problem: Problem,
+    guess: Vector,
+    preconditioner: Preconditioner | None = None,
+    enough: float = EXACT,
 ) -> Found:
     """For a standardized problem. A good guess saves time and does not change the answer.
 
-    Problems that are alike can share a bowl, and so what was learnt of their curvature.
+    Problems that are alike can share a preconditioner, and so what was learnt of their curvature.
     """
     if problem.loss.is_quadratic:
         if not problem.penalty.has_l1:
             return Found(np.linalg.solve(*least_squares.triangular_factor(problem)), "converged")
         hessian, l1 = problem.hessian(guess), problem.penalty.l1
         return Found(minimize_quadratic(hessian, problem.gradient(guess), l1, guess), "converged")
-    if bowl is None:
-        bowl = Bowl()
-        guess = _head_start(problem, guess, bowl)
+    if preconditioner is None:
+        preconditioner = Preconditioner()
+        guess = _head_start(problem, guess, preconditioner)
     if not secant.suits(problem):
-        found = newton(problem, guess, bowl.hessian_for(problem), enough)
-        bowl.take(problem, found.hessian)
+        found = newton(problem, guess, preconditioner.hessian_for(problem), enough)
+        preconditioner.take(problem, found.hessian)
         return found
     is_firm = problem.penalty.curvature[problem.penalty.weights > 0].min(initial=1) > _FIRM
-    theta, has_arrived = secant.approach(problem, guess, bowl, enough if is_firm else _NEAR)
+    theta, has_arrived = secant.approach(
+        problem, guess, preconditioner, enough if is_firm else _NEAR
+    )
     if has_arrived and is_firm:
         return Found(theta, "converged")
     return newton(problem, theta, None, enough)
 
 
-def _head_start(problem: Problem, guess: Vector, bowl: Bowl) -> Vector:
+def _head_start(problem: Problem, guess: Vector, preconditioner: Preconditioner) -> Vector:
     """With many rows, a sample's optimum and curvature leave only a few passes over them all."""
     is_long = problem.rows >= max(_WARM_START_FROM, 1000 * problem.size)
     if is_long and not guess.any() and not problem.parts:
@@ -112,6 +117,6 @@ def _head_start(problem: Problem, guess: Vector, bowl: Bowl) -> Vector:
             # If these rows cannot be separated then neither can all, so nothing is overlooked.
             found = newton(sample, guess, None)
             if found.status == "converged":
-                bowl.take(sample, sample.hessian(found.theta))
+                preconditioner.take(sample, sample.hessian(found.theta))
                 return found.theta
     return guess

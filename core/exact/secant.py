@@ -6,13 +6,13 @@ A Hessian is measured again only once the gradients spent since would have paid 
 import numpy as np
 
 from core import progress
-from core.exact.bowl import Bowl, balanced
+from core.exact.preconditioner import Preconditioner, balanced
 from core.numerics.arrays import Vector
 from core.objective.problem import Problem
 
 _MOST_STEPS = 400
 _NEWTON_IS_CHEAP = 2e6  # multiplications in a Hessian
-_UNAVOIDABLE = 2  # gradients in a solve, however good the bowl
+_UNAVOIDABLE = 2  # gradients in a solve, however good the preconditioner
 _STILL_FAR = 1e-3  # a gain at which the curvature is still changing
 _FAR = 200  # a standardized weight this large is likely on its way to infinity
 
@@ -31,36 +31,43 @@ def _price(problem: Problem, blocks: int) -> float:
     return 1 + work / (problem.work + 400_000)
 
 
-def approach(problem: Problem, theta: Vector, bowl: Bowl, enough: float) -> tuple[Vector, bool]:
+def approach(
+    problem: Problem, theta: Vector, preconditioner: Preconditioner, enough: float
+) -> tuple[Vector, bool]:
     """A point at or near the optimum, and whether it seems to be there."""
     outputs, theta = problem.loss.outputs, balanced(problem, theta)
     gradient, last_gain = problem.gradient(theta), np.inf
     for step in range(_MOST_STEPS):
         progress.update("Finding the exact optimum", step / (step + 20))
         # A whole Hessian is inverted anew as λ moves; if that is dear, only a long solve gains.
-        wasted = bowl.spent if problem.size**3 < 20 * problem.work else step
+        wasted = preconditioner.spent if problem.size**3 < 20 * problem.work else step
         is_whole = outputs == 1 or wasted > _price(problem, 1)
-        if bowl.blocks is None or bowl.age > _price(problem, 1 if is_whole else outputs):
-            bowl.measure(problem, theta, is_whole)
-        move = -bowl.divide(problem, gradient)
+        if preconditioner.blocks is None or preconditioner.age > _price(
+            problem, 1 if is_whole else outputs
+        ):
+            preconditioner.measure(problem, theta, is_whole)
+        move = -preconditioner.divide(problem, gradient)
         gain = float(-gradient @ move)
         if gain < enough:
             return theta + move, gain >= 0
         if gain > _STILL_FAR:
-            bowl.age += 1
+            preconditioner.age += 1
         elif step >= _UNAVOIDABLE and gain > last_gain / 300:
             # Blocks on the diagonal are slow even when they are fresh.
-            bowl.age, bowl.spent = bowl.age + (1 if is_whole else 0.2), bowl.spent + 1
+            preconditioner.age, preconditioner.spent = (
+                preconditioner.age + (1 if is_whole else 0.2),
+                preconditioner.spent + 1,
+            )
         # On a convex cost, a slope that has not turned steeply uphill means that the cost fell.
         for _ in range(30):
             there = problem.gradient(theta + move)
             down, up = float(-gradient @ move), float(there @ move)
             if up < 0.5 * down:
                 break
-            move, bowl.age = move * max(down / (down + up), 0.1), bowl.age + 1
+            move, preconditioner.age = move * max(down / (down + up), 0.1), preconditioner.age + 1
         else:
             break
-        bowl.learn(problem, move, there - gradient)
+        preconditioner.learn(problem, move, there - gradient)
         theta, gradient, last_gain = theta + move, there, gain
         if not problem.penalty.strength and np.abs(theta).max() > _FAR:
             break

@@ -47,7 +47,7 @@ class Split:
 
 
 @dataclass(frozen=True, eq=False)
-class Posed:
+class Formulation:
     """A problem with the names of its parameters, not yet solved."""
 
     model: Model
@@ -56,7 +56,7 @@ class Posed:
     chose_scale: bool  # of the loss
 
     @staticmethod
-    def by(design: Design, settings: Settings) -> "Posed":
+    def of(design: Design, settings: Settings) -> "Formulation":
         model = MODELS[settings.model]
         loss = model.loss.for_classes(len(design.dataset.classes))
         if loss.outputs * len(design.terms) > MAX_TERMS:
@@ -78,7 +78,7 @@ class Posed:
         chose_scale = loss != usual and any(
             getattr(settings, name) is None for name in own_settings(loss)
         )
-        return Posed(model, problem, chose_strength, chose_scale)
+        return Formulation(model, problem, chose_strength, chose_scale)
 
     def solved(self, near: "Fit | None" = None) -> "Fit":
         """A `near` fit, such as the one before λ moved, saves time and changes nothing."""
@@ -122,12 +122,12 @@ class Posed:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit(Posed):
+class Fit(Formulation):
     optimum: Optimum
 
     @classmethod
     def of(cls, design: Design, settings: Settings) -> "Fit":
-        return Posed.by(design, settings).solved()
+        return Formulation.of(design, settings).solved()
 
     @cached_property
     def curvatures(self) -> Curvatures:

@@ -9,10 +9,10 @@ from core import progress
 from core.design.dataset import Dataset
 from core.design.summary import merge, summarize
 from core.errors import InputError
-from core.exact.bowl import Bowl
 from core.exact.newton import EXACT
 from core.exact.optimum import minimize
-from core.fitting.fit import Posed
+from core.exact.preconditioner import Preconditioner
+from core.fitting.fit import Formulation
 from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.problem import Problem
 from core.objective.strengths import strength_range
@@ -34,7 +34,7 @@ _MOST_DECADES_ADDED = 8
 _STILL_FALLING = 1e-3  # the share by which the error falls in a decade of λ
 
 
-def penalized(fit: Posed) -> Problem:
+def penalized(fit: Formulation) -> Problem:
     """The fit's problem with its redundant terms back in, as any λ above zero would have it."""
     problem = fit.problem
     basis = fit.design.basis(problem.basis.is_standardized, drop_redundant=False)
@@ -137,7 +137,7 @@ class Selection:
 
         Each fold lies a slowly changing offset from the whole fit.
         """
-        twin, bowl = problem.standardized, Bowl()
+        twin, preconditioner = problem.standardized, Preconditioner()
         thetas: dict[int, Vector] = {}
         losses: dict[int, list[float]] = {}
 
@@ -163,14 +163,14 @@ class Selection:
             progress.update("Following the solution as λ changes", len(thetas) / len(strengths))
             strength = float(strengths[index])
             guess = partial(_guess, index, strengths, twin.size, is_smooth)
-            found = minimize(twin.at_strength(strength), guess(thetas), bowl, for_path)
+            found = minimize(twin.at_strength(strength), guess(thetas), preconditioner, for_path)
             thetas[index], base = found.theta, found.theta * is_smooth
             line = [float(twin.mean_loss(found.theta))]
             for (training, test), known in zip(folded, offsets, strict=True):
                 if progress.is_due():
                     yield so_far()
                 fold = training.at_strength(strength)
-                own = minimize(fold, base + guess(known), bowl, for_fold).theta
+                own = minimize(fold, base + guess(known), preconditioner, for_fold).theta
                 known[index] = own - base
                 with np.errstate(over="ignore", invalid="ignore"):
                     line.append(float(test.mean_loss(own)))
@@ -213,22 +213,22 @@ class Selection:
         )
 
 
-def select(posed: Posed, seed: int) -> Growing[Selection]:
+def select(formulation: Formulation, seed: int) -> Growing[Selection]:
     """Too few rows for folds leave just the path."""
-    problem, tests = penalized(posed), folds(posed.dataset, seed)
+    problem, tests = penalized(formulation), folds(formulation.dataset, seed)
     return Selection.growing(problem, strength_grid(problem), tests, _MOST_DECADES_ADDED)
 
 
-def chosen_by(rule: str, posed: Posed, seed: int) -> tuple[float, str]:
+def chosen_by(rule: str, formulation: Formulation, seed: int) -> tuple[float, str]:
     """λ, and a note that says how it was found."""
-    if not folds(posed.dataset, seed):
+    if not folds(formulation.dataset, seed):
         raise InputError(TOO_FEW_ROWS)
-    result = progress.finish(select(posed, seed))
+    result = progress.finish(select(formulation, seed))
     strength = result.best if rule == "best" else result.one_standard_error
     error = result.mean[np.abs(np.log(result.strengths / strength)).argmin()]
     note = (
         f"λ = {figure(strength)} {RULES[rule]} in {len(result.errors)}-fold cross-validation "
-        f"({posed.problem.loss.error_name} {figure(error, 4)})."
+        f"({formulation.problem.loss.error_name} {figure(error, 4)})."
     )
     if strength == _rounded(result.strengths[-1]):
         note += " It is the smallest that was tried: every stronger penalty predicted worse."

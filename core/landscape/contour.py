@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.landscape.surface import MOST_EXACT_ROWS, Plane, losses_on
+from core.landscape.grids import MOST_EXACT_ROWS, Plane, losses_on
 from core.numerics.arrays import Matrix, Vector
 from core.objective.problem import Problem
 

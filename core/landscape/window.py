@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.landscape.surface import Plane
+from core.landscape.grids import Plane
 from core.numerics.arrays import Matrix, Vector
 from core.objective.problem import Problem
 

@@ -9,7 +9,7 @@ import numpy as np
 from core.design.dataset import Dataset, Source
 from core.design.design import Basis
 from core.design.relations import breaches, left_out
-from core.fitting.fit import Posed
+from core.fitting.fit import Formulation
 from core.numerics.arrays import Indices, Mask, Vector, new_matrix
 from core.wording import count, quote, quoted
 from data.predicting.reading import columns_named
@@ -27,7 +27,7 @@ class NewRows:
     notes: Sequence[str] = ()
 
     @classmethod
-    def of(cls, table: Table, fit: Posed) -> "NewRows":
+    def of(cls, table: Table, fit: Formulation) -> "NewRows":
         fitted = fit.dataset
         columns = columns_named(table, fitted.column_names)
         match = _Match(table.lines, np.ones(len(table.lines), dtype=bool), [])

@@ -8,7 +8,9 @@ from tests.ui.making import experiment_of
 from ui.export import site, standalone
 
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
-STATE = "[stage.isVeiled, stage.playhead.position, stage.scene.sliders.map(({ value }) => value)]"
+STATE = (
+    "[stage.isConcealed, stage.playhead.position, stage.scene.sliders.map(({ value }) => value)]"
+)
 
 
 def scroll_from(app, control, share=0.35):

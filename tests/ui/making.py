@@ -5,10 +5,10 @@ import numpy as np
 
 from core.settings import UPLOAD, Settings
 from data.reading import read_table
-from ui.compute.experiment import Prepared
+from ui.compute.experiment import Experiment, Prepared
 from ui.compute.tables import public_table
-from ui.panels import wire
-from ui.panels.scene import Gesture
+from ui.scene import wire
+from ui.scene.gesture import Gesture
 from ui.state.visitor import Visitor
 from ui.views import compose_scene
 
@@ -20,7 +20,7 @@ def experiment_of(content=None, **changes):
 
 
 def experiment_at(settings, table=None):
-    return Prepared.of(table or public_table(settings)[0], settings).experiment(settings)
+    return Experiment(Prepared.of(table or public_table(settings)[0], settings), settings)
 
 
 def _revive(value):

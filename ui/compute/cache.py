@@ -1,111 +1,125 @@
-"""The one cache layer: least recently used first out, and each entry built by one thread."""
+"""The one cache. It keeps recent entries up to a number of bytes, and pinned ones besides.
+
+Every entry has an owner, such as the table that it was computed from, and goes when its owner
+does. So nothing that was made from an upload outlives it, or can be asked for without it.
+"""
 
 import threading
 import time
-import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary, WeakValueDictionary, ref
 
 from core import progress
 from core.errors import InputError
-from core.memory import BUDGET
+from core.memory import BUDGET, MEGABYTE
+from ui.compute.weighing import weigh
 
 T = TypeVar("T")
+Key = tuple[ref[Any] | None, Hashable]  # the owner, if it is not public, and a name
 
 
-class _Entry(NamedTuple):
+def key_of(owner: object, name: Hashable) -> Key:
+    return None if owner is None else ref(owner), name
+
+
+@dataclass(eq=False)
+class Entry:
     value: Any
-    weight: int
-    used: float
+    is_draft: bool = False  # it was built from unfinished work, and is not to be kept
+    size: int = 0
+
+
+@dataclass(eq=False)
+class Pin:
+    """Keeps its entries in the cache, whatever their size and age, until memory runs short."""
+
+    entries: dict[Key, Entry] = field(default_factory=dict)
+
+    def hold(self, entries: dict[Key, Entry]) -> None:
+        self.entries, _PINS[self] = entries, time.monotonic()
+
+    def release(self) -> None:
+        self.entries = {}
+
+    def get(self, owner: object, name: Hashable, build: Callable[[], T]) -> T:
+        """The cached value, pinned in place of the one before."""
+        key = key_of(owner, name)
+        if key not in self.entries:
+            self.release()  # to make room first
+        entry = CACHE.get(key, lambda: Entry(build()))
+        self.hold({key: entry})
+        value: T = entry.value
+        return value
+
+
+_PINS: WeakKeyDictionary[Pin, float] = WeakKeyDictionary()  # with when each was last used
 
 
 @dataclass
-class _Flight:
-    landed: threading.Event = field(default_factory=threading.Event)
+class _Build:
+    ended: threading.Event = field(default_factory=threading.Event)
     refusal: InputError | None = None
 
 
 class Cache:
-    def __init__(self, capacity: int, weigh: Callable[[Any], int] = lambda _: 1) -> None:
-        """`capacity` is in the units of `weigh`; by default, entries."""
-        self.capacity, self.size, self._weigh = capacity, 0, weigh
-        self._entries: OrderedDict[Hashable, _Entry] = OrderedDict()
-        self._flights: dict[Hashable, _Flight] = {}
+    def __init__(self, capacity: int) -> None:
+        self.capacity, self.size = capacity, 0
+        # An entry can be found for as long as it is recent, pinned or in use.
+        self.entries: WeakValueDictionary[Key, Entry] = WeakValueDictionary()
+        self._recent: OrderedDict[Key, Entry] = OrderedDict()
+        self._builds: dict[Key, _Build] = {}
         self._lock = threading.Lock()
 
-    def peek(self, key: Hashable) -> Any:
-        """None if it is not there."""
-        with self._lock:
-            if (entry := self._entries.pop(key, None)) is None:
-                return None
-            self._entries[key] = entry._replace(used=time.monotonic())
-            return entry.value
-
-    def get(
-        self, key: Hashable, build: Callable[[], T], is_final: Callable[[], bool] = lambda: True
-    ) -> T:
-        """Whoever asks meanwhile waits, and takes over if the building is called off."""
-        own = _Flight()
-        while (flight := self._flights.setdefault(key, own)) is not own:
-            while not flight.landed.wait(0.05):
+    def get(self, key: Key, build: Callable[[], Entry]) -> Entry:
+        """One thread builds an entry. Others wait, and take over if it is called off."""
+        own = _Build()
+        while (begun := self._builds.setdefault(key, own)) is not own:
+            while not begun.ended.wait(0.05):
                 progress.update("Waiting for work that has begun", 0)
-            if flight.refusal:
-                raise flight.refusal
+            if begun.refusal:
+                raise begun.refusal
         try:
-            value: T | None = self.peek(key)
-            if value is None:
-                value = build()
-                if is_final():
-                    self.put(key, value)
-            return value
+            entry = self.entries.get(key) or build()
+            if not entry.is_draft:
+                self._keep(key, entry)
+            return entry
         except InputError as refusal:
             own.refusal = refusal
             raise
         finally:
-            del self._flights[key]
-            own.landed.set()
+            del self._builds[key]
+            own.ended.set()
 
-    def put(self, key: Hashable, value: object) -> None:
-        entry = _Entry(value, self._weigh(value), time.monotonic())
+    def _keep(self, key: Key, entry: Entry) -> None:
+        entry.size = entry.size or weigh(entry.value)
         with self._lock:
-            if key not in self._entries:
-                self._entries[key] = entry
-                self.size += entry.weight
-            while self.size > self.capacity and len(self._entries) > 1:
-                self.size -= self._entries.popitem(last=False)[1].weight
+            self.entries[key] = entry
+            if key in self._recent:
+                self._recent.move_to_end(key)
+            elif entry.size <= self.capacity / 2:  # a larger one would push out all the rest
+                self._recent[key] = entry
+                self.size += entry.size
+            while self.size > self.capacity:
+                self.size -= self._recent.popitem(last=False)[1].size
 
-    def oldest_use(self) -> float | None:
+    def drop_orphans(self) -> None:
+        """Drops the entries whose owners have gone. Those entries may have owned others."""
         with self._lock:
-            return next((entry.used for entry in self._entries.values()), None)
+            while orphans := [key for key in self._recent if key[0] and key[0]() is None]:
+                self.size -= sum(self._recent.pop(key).size for key in orphans)
 
-    def drop_oldest(self) -> None:
+    def evict(self) -> bool:
+        """Frees the recent entries or, failing those, the oldest pin. False if neither is left."""
         with self._lock:
-            if self._entries:
-                self.size -= self._entries.popitem(last=False)[1].weight
-
-    def clear(self) -> None:
-        with self._lock:
-            self._entries.clear()
-            self.size = 0
+            had_recent, self._recent, self.size = bool(self._recent), OrderedDict(), 0
+        pins = [pin for weak in _PINS.keyrefs() if (pin := weak()) and pin.entries]
+        if pins and not had_recent:
+            min(pins, key=_PINS.__getitem__).release()
+        return had_recent or bool(pins)
 
 
-_YIELDING: weakref.WeakValueDictionary[int, Cache] = weakref.WeakValueDictionary()
-
-
-def yielding(cache: Cache) -> Cache:
-    """Its entries go, the longest unused of all such caches first, when memory is short."""
-    _YIELDING[id(cache)] = cache
-    return cache
-
-
-def _evict_one() -> bool:
-    caches = filter(None, (reference() for reference in _YIELDING.valuerefs()))
-    uses = {used: cache for cache in caches if (used := cache.oldest_use()) is not None}
-    if uses:
-        uses[min(uses)].drop_oldest()
-    return bool(uses)
-
-
-BUDGET.evict_one = _evict_one
+CACHE = Cache(64 * MEGABYTE)
+BUDGET.evict = CACHE.evict

@@ -5,18 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
-from weakref import WeakKeyDictionary
 
 from core.design.dataset import Dataset
-from core.design.design import Basis, Design
 from core.design.logarithms import relogged
 from core.design.terms import MAX_TERMS
 from core.exact.optimum import Optimum
 from core.fitting.descent import Descent
-from core.fitting.fit import Fit, Posed, Split
+from core.fitting.fit import Fit, Formulation, Split
 from core.fitting.loss_settings import own_settings
 from core.memory import BUDGET, MEGABYTE
-from core.objective.bound import Bound
 from core.objective.models import MODELS, Model
 from core.progress import Growing
 from core.settings import Phase, Settings
@@ -24,24 +21,23 @@ from core.solvers import ENTRANTS
 from data.preparing.prepare import prepare
 from data.samples import with_sample_columns
 from data.table import Table
-from ui.compute.cache import Cache
-from ui.compute.sitting import Desk, Pace, Sitting
-from ui.compute.weighing import weigh
+from ui.compute.cache import Entry, Key, key_of
+from ui.compute.scheduler import Scheduler
 
 T = TypeVar("T")
+_ROOM_FOR_A_SCENE = 4 * MEGABYTE
 _FIRST_STEPS = 0.03  # seconds, on a large problem
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """One design, and the cache of what was computed from it. They are let go together."""
+    """A table's rows as one design. It owns the cache's entries that are computed from it."""
 
     unedited: Dataset
     split: Split
-    cache: Cache
+    nbytes: int  # that it is likely to hold
     source: object = None  # tells one upload, or one version of a class table, from the next
     identity: str = field(default_factory=lambda: uuid4().hex)
-    desks: WeakKeyDictionary[Any, Desk] = field(default_factory=WeakKeyDictionary)  # by visitor
 
     @classmethod
     def of(cls, table: Table, settings: Settings, source: object = None) -> "Prepared":
@@ -55,38 +51,34 @@ class Prepared:
         split = Split.of(edited, settings)
         loss = MODELS[settings.model].loss.for_classes(len(unedited.classes))
         parameters = min(len(split.design.names) * loss.outputs, MAX_TERMS)
-        room = 12 * MEGABYTE + 30_000 * parameters + 40 * parameters**2
-        cache = Cache(room, partial(weigh, shared=(Design, Basis, Bound, Dataset, Split, Posed)))
-        # Besides the cache there are some square matrices, and a few numbers for each row.
-        size = room + 60 * parameters**2 + 64 * len(unedited)
-        return BUDGET.made(size, lambda: cls(unedited, split, cache, source))
-
-    @property
-    def room(self) -> int:
-        return self.cache.capacity
-
-    def experiment(
-        self, settings: Settings, pace: Pace = "whole", visitor: object = None
-    ) -> "Experiment":
-        """It takes up the work where the visitor's last scene left it."""
-        earlier = self.desks.get(visitor, {}).copy() if visitor else {}
-        return Experiment(self, settings, Sitting(self.cache, pace, earlier))
+        # Room for runs, some square matrices and a few numbers for each row. The rows themselves
+        # claim theirs as they are made.
+        room = 30_000 * parameters + 100 * parameters**2 + 64 * len(unedited)
+        nbytes = room + 24 * len(edited) * split.design.columns.width
+        return BUDGET.made(_ROOM_FOR_A_SCENE + room, lambda: cls(unedited, split, nbytes, source))
 
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
     prepared: Prepared
     settings: Settings
-    sitting: Sitting
+    scheduler: Scheduler = field(default_factory=Scheduler)
 
     def but(self, **changes: Any) -> "Experiment":
         """With other settings for the fit, the run or the view."""
         return replace(self, settings=replace(self.settings, **changes))
 
-    def keep(self, name: Hashable, phase: Phase, build: Callable[[], T]) -> T:
+    def _key(self, name: Hashable, phase: Phase) -> Key:
+        return key_of(self.prepared, (name, self.settings.key(phase)))
+
+    def cached(self, name: Hashable, phase: Phase, build: Callable[[], T]) -> T:
         """`name` must hold whatever `build` reads beyond the settings up to `phase`. Anything
         that grows must be read inside `build`, or a draft would be kept as final."""
-        return self.sitting.keep((name, self.settings.key(phase)), build)
+        return self.scheduler.cached(self._key(name, phase), build)
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.scheduler.is_unfinished
 
     def without_logarithms(self) -> "Experiment":
         """With the features as they were read. The target stays as it is."""
@@ -98,27 +90,26 @@ class Experiment:
             rows = relogged(whole, kept)
             return Prepared.of_rows(rows, rows, settings, self.prepared.source)
 
-        return Experiment(self.keep("as read", "design", build), settings, self.sitting)
+        return Experiment(self.cached("as read", "design", build), settings, self.scheduler)
 
     def apart(self) -> "Experiment":
         """It has what this one has computed, but what it is supplied with reaches no one else."""
-        return replace(self, sitting=Sitting(Cache(0), earlier=self.sitting.desk))
+        return replace(self, scheduler=Scheduler(used=self.scheduler.used.copy(), is_private=True))
 
     def supply(self, name: Hashable, phase: Phase, value: object) -> None:
-        """In place of what `keep` or `grow` would compute."""
-        self.sitting.desk[name, self.settings.key(phase)] = value
+        """In place of what `cached` or `grow` would compute."""
+        self.scheduler.used[self._key(name, phase)] = Entry(value)
 
     def grow(
         self, name: Hashable, phase: Phase, start: Callable[[], Growing[T]], first: float = 0.0
     ) -> T:
         """As far as it has got. On a large problem a first answer waits `first` seconds."""
-        seconds = first if self.posed.problem.is_large else None
-        return self.sitting.grow((name, self.settings.key(phase)), start, seconds)
+        seconds = first if self.formulation.problem.is_large else None
+        return self.scheduler.grow(self._key(name, phase), start, seconds)
 
-    def puts_off(self, name: Hashable, phase: Phase) -> bool:
-        """Whether to make do, for this scene, without something that would be kept so."""
-        key = name, self.settings.key(phase)
-        return self.posed.problem.is_large and self.sitting.puts_off(key)
+    def defers(self, name: Hashable, phase: Phase) -> bool:
+        """Whether this scene must do without something slow that would be cached so."""
+        return self.formulation.problem.is_large and self.scheduler.defers(self._key(name, phase))
 
     @property
     def model(self) -> Model:
@@ -129,16 +120,22 @@ class Experiment:
         return self.prepared.split
 
     @property
-    def posed(self) -> Posed:
-        return self.keep("posed", "fit", lambda: Posed.by(self.split.design, self.settings))
+    def formulation(self) -> Formulation:
+        return self.cached(
+            "formulation", "fit", lambda: Formulation.of(self.split.design, self.settings)
+        )
 
     @property
     def fit(self) -> Fit:
         def solve() -> Fit:
-            known = (*self.sitting.desk.values(), *self.sitting.earlier.values())
-            return self.posed.solved(next((fit for fit in known if isinstance(fit, Fit)), None))
+            known = (
+                e.value for e in (*self.scheduler.used.values(), *self.scheduler.previous.values())
+            )
+            return self.formulation.solved(
+                next((fit for fit in known if isinstance(fit, Fit)), None)
+            )
 
-        return self.keep("fit", "fit", solve)
+        return self.cached("fit", "fit", solve)
 
     @property
     def loss_settings(self) -> dict[str, Any]:

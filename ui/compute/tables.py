@@ -1,7 +1,7 @@
 """Where a visitor's table comes from, unless it is their own: a sample or the class folder."""
 
 from core.errors import InputError
-from core.memory import BUDGET, MEGABYTE
+from core.memory import BUDGET
 from core.settings import Settings
 from core.settings.reading import ReadOptions
 from data import classroom
@@ -10,10 +10,8 @@ from data.reading.grid import RowForRow
 from data.reading.limits import check_size
 from data.samples import SAMPLES
 from data.table import Table
-from ui.compute.cache import Cache, yielding
+from ui.compute.cache import Pin
 from ui.compute.weighing import weigh
-
-_PUBLIC_TABLES = yielding(Cache(256 * MEGABYTE, weigh))
 
 
 def read(content: bytes, options: ReadOptions, row_for_row: RowForRow | None = None) -> Table:
@@ -29,16 +27,16 @@ def public_titles() -> dict[str, str]:
     return own | {name: sample.title for name, sample in SAMPLES.items()}
 
 
-def public_table(settings: Settings) -> tuple[Table, object]:
+def public_table(settings: Settings, pin: Pin | None = None) -> tuple[Table, object]:
     """The table, and a mark that changes when a teacher replaces the file."""
-    key = settings.key("table")
+    key, pin = settings.key("table"), pin or Pin()
     if sample := SAMPLES.get(settings.sample):
-        return _PUBLIC_TABLES.get(key, lambda: sample.table(settings)), None
+        return pin.get(None, key, lambda: sample.table(settings)), None
     try:
         path = classroom.tables()[settings.sample]
         status = path.stat()
         check_size(status.st_size)
         options, mark = ReadOptions(**dict(settings.reading)), (status.st_mtime_ns, status.st_size)
-        return _PUBLIC_TABLES.get((key, mark), lambda: read(path.read_bytes(), options)), mark
+        return pin.get(None, (key, mark), lambda: read(path.read_bytes(), options)), mark
     except (KeyError, OSError):
         raise InputError("That class table cannot be opened. Choose other data.") from None

@@ -1,18 +1,24 @@
 from typing import Any
 
-import numpy as np
+from core.design.dataset import Dataset
+from core.design.design import Basis, Design
+from core.fitting.fit import Formulation
+from core.objective.bound import Bound
+
+# Many entries refer to one of these, which is paid for by its own entry.
+_SHARED = (type, Dataset, Design, Basis, Bound, Formulation)
 
 
-def weigh(value: Any, shared: tuple[type, ...] = ()) -> int:
-    """Bytes, roughly. Objects of `shared` types inside it are held and paid for by someone else."""
+def weigh(value: Any) -> int:
+    """Bytes, roughly. An object that knows better says so in `nbytes`, as an array does."""
     seen: set[int] = set()
 
     def of(value: Any) -> int:
-        if id(value) in seen or (seen and isinstance(value, (type, *shared))):
+        if id(value) in seen or (seen and isinstance(value, _SHARED)):
             return 0
-        if isinstance(value, np.ndarray):
+        if hasattr(value, "nbytes"):
             seen.add(id(value))
-            return 120 + value.nbytes
+            return 120 + int(value.nbytes)
         if isinstance(value, str | bytes):
             return 50 + len(value)
         if isinstance(value, dict):

@@ -8,7 +8,7 @@ from core.fitting.descent import Descent
 from core.objective.problem import Problem
 from core.solvers.gradient_descent import GradientDescent
 from ui.export.plain_script import literal, plain_loop
-from ui.panels.source import Needs, code_of
+from ui.source import Needs, code_of
 
 _SCRIPT = """\
 # {title}, by {solver}.

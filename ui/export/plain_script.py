@@ -7,7 +7,7 @@ import numpy as np
 
 from core.fitting.descent import Descent
 from core.losses.base import Loss
-from ui.panels.source import Function, Needs, code_of
+from ui.source import Function, Needs, code_of
 
 
 class _Unbind(ast.NodeTransformer):

@@ -7,11 +7,13 @@ from core import progress
 from core.diagnosis.verdict import Diagnosis
 from core.fitting.descent import Descent, choose_solver
 from core.settings import Settings
-from core.terrain.terrain import Terrain
+from core.surfaces.surface import Surface
 from ui.compute.experiment import Experiment
-from ui.panels import cost, wire
-from ui.panels.scene import Composer, Gesture, Scene, verdict_banner
-from ui.panels.wire import Json
+from ui.panels import cost
+from ui.scene import wire
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Composer, Scene, verdict_banner
+from ui.scene.wire import Json
 
 Stops = dict[str, list[float]]  # by the slider's setting
 
@@ -45,8 +47,10 @@ def _without_a_server(scene: Scene, stops: Stops) -> Scene:
     ]
     banners = {name: scene[name] and scene[name] | {"actions": []} for name in ("banner", "aside")}
     absent: Json = dict.fromkeys(("pin", "sweep", "rehearsal")) | {"tabs": [], "topics": []}
-    veil = {"veil": _without_a_server(scene["veil"], stops)} if "veil" in scene else {}
-    return scene | absent | banners | veil | {"sliders": sliders, "panels": panels}
+    concealed = (
+        {"concealed": _without_a_server(scene["concealed"], stops)} if "concealed" in scene else {}
+    )
+    return scene | absent | banners | concealed | {"sliders": sliders, "panels": panels}
 
 
 def _thinned(descent: Descent) -> Descent:
@@ -89,7 +93,7 @@ def differ_only_in_sliders(a: Settings, b: Settings) -> bool:
 def _stops(experiment: Experiment, own: Sequence[Scene], varies_strength: bool) -> Stops:
     """As many as can be afforded, and among them the places of the scenes `own`."""
     settings, problem = experiment.settings, experiment.fit.problem
-    work = Terrain.work if settings.surface else problem.work
+    work = Surface.work if settings.surface else problem.work
     affordable = min(_MOST_WORK / (work * settings.steps), _MOST_NUMBERS / (_FRAMES * problem.size))
     offered = {slider["setting"]: slider["stops"] for slider in own[0]["sliders"]}
     counts = {"strength": _STRENGTHS * varies_strength, "learning_rate": _RATES}
@@ -130,5 +134,5 @@ def record(experiments: Sequence[Experiment], compose: Composer, varies_strength
         for scene in [*own, *scenes]
     ]
     for take in takes[len(own) :]:
-        take["scene"] |= {"veil": None, "waits": False}
+        take["scene"] |= {"concealed": None, "waits": False}
     return {"takes": wire.without_known(takes, set())}

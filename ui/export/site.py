@@ -50,7 +50,7 @@ def _experiment(settings: Settings, earlier: list[Experiment]) -> Experiment:
         each.prepared for each in earlier if each.settings.key("design") == settings.key("design")
     )
     prepared = next(alike, None) or Prepared.of(public_table(settings)[0], settings)
-    return prepared.experiment(settings)
+    return Experiment(prepared, settings)
 
 
 def _lesson_page(lesson: Lesson, following: str) -> str:

@@ -12,9 +12,9 @@ from html import escape
 from ui import web_files
 from ui.compute.experiment import Experiment
 from ui.export.recording import record
-from ui.panels import wire
-from ui.panels.scene import Composer
-from ui.panels.wire import Json
+from ui.scene import wire
+from ui.scene.pieces import Composer
+from ui.scene.wire import Json
 from ui.views import compose_scene
 
 _PAGE = """<!doctype html>

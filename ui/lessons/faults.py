@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Iterator
-from functools import lru_cache
 
 from core.errors import InputError
 from core.settings import FIELDS, UPLOAD, Settings
 from core.settings.effects import misfits, why_idle
-from core.terrain.terrain import Terrain
+from core.surfaces.surface import Surface
 from core.wording import quote, quoted
 from data.lessons import KEYS, Lesson, heading_of, unreadable
 from data.samples import SAMPLES
 from data.table import Ambiguous
-from ui.compute.experiment import Prepared
+from ui.compute.cache import Pin
+from ui.compute.experiment import Experiment, Prepared
 from ui.compute.tables import public_table, public_titles
 from ui.lessons.text import MOST_IMAGE_BYTES, missing_images
 
@@ -61,7 +61,7 @@ def _placed(lesson: Lesson, label: str | None, words: str) -> str:
 
 def _fault(settings: Settings) -> str | None:
     try:
-        sizes = _model_sizes(settings, public_table(settings)[1])
+        sizes = _model_sizes(settings)
     except Ambiguous as doubt:
         lines = (_as_toml(answer.added_to(settings.reading)) for answer in doubt.choices.values())
         return (
@@ -83,19 +83,22 @@ def _is_needed(key: str, settings: Settings) -> bool:
 
 def _harmless_misfits(settings: Settings) -> dict[str, str]:
     try:
-        found = misfits(settings, *_model_sizes(settings, public_table(settings)[1]))
+        found = misfits(settings, *_model_sizes(settings))
     except InputError:  # `faults` says why
         return {}
     return {key: why for key, why in found.items() if not _is_needed(key, settings)}
 
 
-@lru_cache(maxsize=64)
-def _model_sizes(settings: Settings, version_of_table: object) -> tuple[int, int]:
+def _model_sizes(settings: Settings) -> tuple[int, int]:
     """How many coefficients and features there are."""
     if settings.surface:
-        return Terrain.of(settings).size, 0
-    posed = Prepared.of(public_table(settings)[0], settings).experiment(settings).posed
-    return posed.coefficient_count, posed.dataset.width
+        return Surface.of(settings).size, 0
+    table, version = public_table(settings)
+    prepared = Pin().get(
+        table, settings.key("design"), lambda: Prepared.of(table, settings, version)
+    )
+    formulation = Experiment(prepared, settings).formulation
+    return formulation.coefficient_count, formulation.dataset.width
 
 
 def _as_toml(reading: tuple[tuple[str, object], ...]) -> str:

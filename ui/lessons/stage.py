@@ -1,11 +1,12 @@
-"""A lesson's stage: its own views, behind a veil until the student has made a prediction."""
+"""A lesson's stage: its own views, concealed until the student has made a prediction."""
 
 from data.lessons import Lesson
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, flat, line, span_of
 from ui.panels.fit import class_keys, drawn_rows, fit_panel
-from ui.panels.scene import Gesture, Scene, banner, panel
-from ui.panels.wire import Json, part
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, banner, panel
+from ui.scene.wire import Json, part
 from ui.views import compose_scene
 
 
@@ -28,7 +29,7 @@ def _bare(slider: Json) -> Json:
     return slider | {"limit": None} | (plain if slider["setting"] == "strength" else {})
 
 
-def _veil(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
+def _concealed(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
     """What takes the place of all that could give the answer away."""
     if experiment.settings.surface:
         data = scene["panels"][0] | {"toggles": [], "stars": [], "legend": [], "tall": False}
@@ -50,5 +51,5 @@ def compose_lesson(lesson: Lesson, experiment: Experiment, gesture: Gesture) -> 
     scene = compose_scene(experiment, gesture, lesson.views(settings))
     scene["waits"] = lesson.waits(settings)
     if lesson.opens_concealed and lesson.is_untouched(settings):
-        scene["veil"] = _veil(experiment.runnable, gesture, scene)
+        scene["concealed"] = _concealed(experiment.runnable, gesture, scene)
     return scene

@@ -6,7 +6,7 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from core.wording import shortened
-from ui.panels.wire import Json
+from ui.scene.wire import Json
 
 Span = tuple[float, float]
 _ENTITIES = {ord(character): f"&#{ord(character)};" for character in "&<>@$%"} | {10: " ", 13: " "}

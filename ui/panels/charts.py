@@ -4,7 +4,7 @@ import numpy as np
 
 from core.numerics.arrays import Indices, Matrix, Vector
 from ui.panels.axes import Span, area, axis, flat, line, span_of
-from ui.panels.wire import Json
+from ui.scene.wire import Json
 
 MOST_NAMED = 6
 

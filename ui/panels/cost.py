@@ -2,20 +2,16 @@
 
 import numpy as np
 
-from core import progress
 from core.diagnosis.verdict import Diagnosis, so_far
-from core.fitting.descent import Descent, choose_solver, rate_of
-from core.fitting.rates import can_sweep, rate_stops
+from core.fitting.descent import Descent
 from core.numerics.arrays import Indices
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, flat
 from ui.panels.fit import drawn_rows
-from ui.panels.scene import Scene, banner, key, panel, toggle, verdict_banner
-from ui.panels.wire import Json, digest, dumps, part
+from ui.scene.pieces import Scene, banner, key, panel, toggle, verdict_banner
+from ui.scene.wire import Json, part
 
 _MOST_NUMBERS = 60_000
-_MOST_SWEEP_NUMBERS = 1500  # for each stop of the slider
-_LARGEST_SINGLE = 1e37
 
 
 def frames(descent: Descent, most: int | None = None) -> Indices:
@@ -42,7 +38,7 @@ def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
     }
     if experiment.split.held_out:
         # A run that is still growing comes here again, with mostly the same steps.
-        known = experiment.keep(("held", descent.rate), "run", dict[int, float])
+        known = experiment.cached(("held", descent.rate), "run", dict[int, float])
         new = [frame for frame in chosen.tolist() if trace.steps[frame] not in known]
         if new:
             losses = descent.fit.problem.mean_loss_on(trace.thetas[new], experiment.split.held_out)
@@ -61,7 +57,7 @@ def run(experiment: Experiment) -> Json:
             run["batches"] = _batches(experiment, chosen)
         return part(run)
 
-    return experiment.keep("run", "run", build)
+    return experiment.cached("run", "run", build)
 
 
 def _batches(experiment: Experiment, chosen: Indices) -> list[list[int]]:
@@ -84,7 +80,7 @@ def verdict(experiment: Experiment) -> Json:
         judge, descent = Diagnosis(experiment.fit, experiment.settings), experiment.descent
         return verdict_banner(judge(descent), judge.foresee(descent))
 
-    return experiment.keep(("verdict", experiment.settings.solver_is_guessed), "run", build)
+    return experiment.cached(("verdict", experiment.settings.solver_is_guessed), "run", build)
 
 
 def outcome(experiment: Experiment) -> Json:
@@ -100,38 +96,6 @@ def instead_of_an_optimum(experiment: Experiment) -> Scene:
     place = "its start" if descent.trace.status == "diverged" else f"step {descent.trace.length:,}"
     reason = f"the classes are separable, so this shows the run at {place}"
     return {"aside": banner("no optimum", "No optimum", reason)}
-
-
-def sweep_name(experiment: Experiment) -> str | None:
-    solver = choose_solver(experiment.fit, experiment.settings)
-    if rate_of(solver) is None or not can_sweep(experiment.fit, experiment.settings):
-        return None
-    return digest(
-        repr((experiment.prepared.identity, experiment.but(learning_rate=None).settings.key("run")))
-    )
-
-
-def sweep(experiment: Experiment) -> str:
-    """The run at every stop of the rate slider, as JSON."""
-    name, experiment = sweep_name(experiment), experiment.but(learning_rate=None)
-
-    def stop(descent: Descent, judge: Diagnosis) -> Json:
-        most = min(max(_MOST_SWEEP_NUMBERS // experiment.fit.problem.size, 40), 130)
-        run = played(experiment, descent, frames(descent, most))
-        run["thetas"] = run["thetas"].clip(-_LARGEST_SINGLE, _LARGEST_SINGLE).astype("f4")
-        return {
-            "rate": descent.rate,
-            "run": run,
-            "banner": verdict_banner(judge.at_a_glance(descent), judge.foresee(descent)),
-        }
-
-    def build() -> str:
-        rates = rate_stops(experiment.fit, experiment.settings)
-        descents = progress.finish(Descent.at_rates(experiment.fit, experiment.settings, rates))
-        judge = Diagnosis(experiment.fit, experiment.settings)
-        return dumps({"name": name, "stops": [stop(descent, judge) for descent in descents]})
-
-    return experiment.keep("sweep", "run", build) if name else dumps(None)
 
 
 _BLANK = part(flat(axis("step", (0, 1)), axis("cost", (0, 1))))

@@ -4,9 +4,9 @@ import numpy as np
 
 from ui.compute.experiment import Experiment
 from ui.panels.parameters import by_influence, full_symbol
-from ui.panels.scene import action, toggle
 from ui.panels.sheet import cells, sheet
-from ui.panels.wire import Json
+from ui.scene.pieces import action, toggle
+from ui.scene.wire import Json
 
 _STEPS, _MOST_SHOWN = 5, 4
 

@@ -12,8 +12,9 @@ from core.objective.problem import Problem
 from data.table import spell_date
 from ui.compute.experiment import Experiment
 from ui.panels.axes import Span, axis, flat, solid, span_of
-from ui.panels.scene import Gesture, key, panel
-from ui.panels.wire import Json, part
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import key, panel
+from ui.scene.wire import Json, part
 
 _MOST_POINTS = 1000
 _MOST_CELLS = 40_000
@@ -50,7 +51,7 @@ def points(experiment: Experiment) -> Json:
         cells = {"x": whole.take(rows).features, "y": whole.target[rows]}
         return part(cells | {"rows": rows, "held": held, "repeats": _repeats(experiment)})
 
-    return experiment.keep("points", "design", build)
+    return experiment.cached("points", "design", build)
 
 
 def model(experiment: Experiment) -> Json:
@@ -174,7 +175,7 @@ def class_keys(dataset: Dataset) -> list[Json]:
 
 def sampling_note(experiment: Experiment) -> str:
     repeats, rows = (
-        experiment.keep("repeats", "design", lambda: _repeats(experiment)),
+        experiment.cached("repeats", "design", lambda: _repeats(experiment)),
         len(experiment.split.whole),
     )
     if len(repeats) < rows:
@@ -203,7 +204,7 @@ def fit_panel(
     asked = experiment.settings.probe if experiment.settings.view == "probability" else None
     name = ("fit frame", gesture.has_webgl, asked)
     phase = experiment.outcome_phase if experiment.model.classifies else "design"
-    kind, figure = experiment.keep(name, phase, build)
+    kind, figure = experiment.cached(name, phase, build)
     fit = experiment.fit
     exact &= fit.optimum.exists
     legend = class_keys(fit.dataset)
@@ -235,5 +236,5 @@ def fit_panel(
         shared["beyond"] = delta
         if kind == "curve":
             legend.append(key("dash", "held", "least squares"))
-            shared["rival"] = experiment.keep("least squares", "fit", lambda: _least_squares(fit))
+            shared["rival"] = experiment.cached("least squares", "fit", lambda: _least_squares(fit))
     return panel(kind, title, figure, **(shared | details))

@@ -13,10 +13,10 @@ from ui.panels import cost
 from ui.panels.axes import axis, flat, span_of
 from ui.panels.landscape import shown_pair
 from ui.panels.parameters import axis_name, full_symbol, units
-from ui.panels.scene import action, key, panel
 from ui.panels.sheet import Page, as_numbers, cells, line_numbers, sheet, shown_of
-from ui.panels.wire import Json, part
 from ui.panels.workings import gradient_of, moves
+from ui.scene.pieces import action, key, panel
+from ui.scene.wire import Json, part
 
 _MOST_OF_A_BATCH = 16  # rows; each frame has others
 
@@ -148,4 +148,4 @@ def gradient_panels(experiment: Experiment) -> list[Json]:
         frames = _Frames.of(experiment, j)
         return [_rows_panel(experiment, j, frames), _tangent_panel(experiment, j, frames)]
 
-    return experiment.keep(("gradient", j), "run", build)
+    return experiment.cached(("gradient", j), "run", build)

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.numerics.arrays import Matrix, Vector
 from ui.panels.axes import axis, flat, solid
-from ui.panels.wire import Json
+from ui.scene.wire import Json
 
 
 def contours(

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from core.fitting.descent import choose_start, usual_start
-from core.landscape.surface import Plane, cost_grid, is_approximate, rough_grid
+from core.landscape.grids import Plane, cost_grid, is_approximate, rough_grid
 from core.landscape.window import Window
 from core.lazy import cached_property
 from core.numerics.arrays import Matrix, Vector
@@ -16,8 +16,9 @@ from ui.compute.experiment import Experiment
 from ui.panels import heights as figures
 from ui.panels import pins
 from ui.panels.parameters import axis_name, by_influence, steady, units
-from ui.panels.scene import Gesture, action, doing, key, panel, toggle
-from ui.panels.wire import Json, part
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import action, doing, key, panel, toggle
+from ui.scene.wire import Json, part
 
 SKETCH_CELLS = 17
 _HIGHEST_SHOWN = 3  # times the cost at the start
@@ -70,7 +71,7 @@ def _worth_showing(trace: Trace) -> Matrix:
 def pair_menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: bool) -> Json:
     """As a part, since a thousand parameters make long menus."""
     name = "menus", pair, offer_best_plane, experiment.settings.best_plane
-    return experiment.keep(
+    return experiment.cached(
         (name, experiment.fit.places.tobytes()),
         "design",
         lambda: part(_menus(experiment, pair, offer_best_plane)),
@@ -159,12 +160,12 @@ class Landscape:
     def grid(self) -> tuple[Vector, Vector, Matrix]:
         experiment, name = self.experiment, ("grid", self._identity)
         problem, plane = experiment.fit.problem, self.plane
-        if not problem.loss.is_quadratic and experiment.puts_off(name, "fit"):
+        if not problem.loss.is_quadratic and experiment.defers(name, "fit"):
             sides = self.window.grid(SKETCH_CELLS)
             sketch = partial(rough_grid, problem, plane, *sides, self.anchor)
-            return *sides, experiment.keep(("sketch", name), "fit", sketch)
+            return *sides, experiment.cached(("sketch", name), "fit", sketch)
         sides = self.window.grid(cells_for(problem))
-        return *sides, experiment.keep(name, "fit", partial(cost_grid, problem, plane, *sides))
+        return *sides, experiment.cached(name, "fit", partial(cost_grid, problem, plane, *sides))
 
     @property
     def is_slice(self) -> bool:
@@ -190,7 +191,7 @@ class Landscape:
         return " ".join(notes)
 
     def surface_panel(self) -> Json:
-        figure = self.experiment.keep(
+        figure = self.experiment.cached(
             ("surface", self._identity, len(self.grid[0])),
             "fit",
             lambda: part(figures.surface(*self.grid, self.names)),
@@ -200,7 +201,7 @@ class Landscape:
 
     def contour_panel(self, title: str = "Contours", **details: object) -> Json:
         experiment, equal = self.experiment, self.experiment.settings.equal_axes
-        figure = experiment.keep(
+        figure = experiment.cached(
             ("contours", self._identity, len(self.grid[0])),
             "fit",
             lambda: part(figures.contours(*self.grid, self.names, equal)),

@@ -9,9 +9,9 @@ from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.panels.axes import axis, flat, line
 from ui.panels.fit import class_keys
-from ui.panels.scene import panel
 from ui.panels.sheet import Page, as_numbers, line_numbers, sheet, shown_of
-from ui.panels.wire import Json, part
+from ui.scene.pieces import panel
+from ui.scene.wire import Json, part
 
 
 def _power(logarithm: float) -> str:
@@ -60,7 +60,7 @@ def likelihood_panels(experiment: Experiment) -> list[Json]:
         [line(chances, -np.log(chances), "@rule", 2)],
     )
     return [
-        experiment.keep("likelihood", "run", lambda: _rows_panel(experiment)),
+        experiment.cached("likelihood", "run", lambda: _rows_panel(experiment)),
         panel(
             "surprise",
             "Each row's loss",

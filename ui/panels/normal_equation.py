@@ -8,9 +8,9 @@ from core.numerics.arrays import Matrix
 from core.objective.problem import Problem
 from ui.compute.experiment import Experiment
 from ui.panels.parameters import units
-from ui.panels.scene import panel, toggle
 from ui.panels.text import number
-from ui.panels.wire import Json
+from ui.scene.pieces import panel, toggle
+from ui.scene.wire import Json
 
 _MOST_SHOWN = 4
 

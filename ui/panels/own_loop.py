@@ -5,7 +5,7 @@ import numpy as np
 from core.diagnosis.loops import Finding, examine
 from data.iterates import read_iterates
 from ui.compute.experiment import Experiment
-from ui.panels.wire import Json, digest, part
+from ui.scene.wire import Json, digest, part
 
 _MOST_FRAMES = 300
 
@@ -14,20 +14,22 @@ def finding_for(experiment: Experiment, printed: str, rate: float) -> Finding:
     """With this page's table, model and λ."""
 
     def build() -> Finding:
-        posed = experiment.posed
+        formulation = experiment.formulation
         settings = experiment.but(
-            learning_rate=rate, strength=posed.problem.penalty.strength
+            learning_rate=rate, strength=formulation.problem.penalty.strength
         ).settings
-        return examine(posed.design, settings, read_iterates(printed, posed.coefficient_count))
+        return examine(
+            formulation.design, settings, read_iterates(printed, formulation.coefficient_count)
+        )
 
-    return experiment.keep(("finding", digest(printed), rate), "fit", build)
+    return experiment.cached(("finding", digest(printed), rate), "fit", build)
 
 
 def pasted_ghost(experiment: Experiment, printed: str, rate: float) -> Json:
     def build() -> Json:
         return loop_ghost(experiment, finding_for(experiment, printed, rate))
 
-    return experiment.keep(("loop", digest(printed), rate), "fit", build)
+    return experiment.cached(("loop", digest(printed), rate), "fit", build)
 
 
 @np.errstate(all="ignore")

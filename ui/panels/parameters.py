@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.fitting.fit import Posed
+from core.fitting.fit import Formulation
 from core.numerics.arrays import Vector
 from core.wording import shortened
 from ui.compute.experiment import Experiment
@@ -10,14 +10,14 @@ from ui.compute.experiment import Experiment
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
-def symbol(fit: Posed, parameter: int) -> str:
+def symbol(fit: Formulation, parameter: int) -> str:
     """θ₀ is the intercept, whether or not there is one."""
     basis = fit.problem.basis
     number = basis.places[parameter % basis.size] + (not fit.design.intercept)
     return f"θ{number}".translate(_SUBSCRIPTS)
 
 
-def full_symbol(fit: Posed, parameter: int) -> str:
+def full_symbol(fit: Formulation, parameter: int) -> str:
     """With its class, where each class has its own."""
     if fit.problem.loss.outputs == 1:
         return symbol(fit, parameter)
@@ -25,7 +25,7 @@ def full_symbol(fit: Posed, parameter: int) -> str:
     return f"{symbol(fit, parameter)} of {shortened(owner)}"
 
 
-def axis_name(fit: Posed, parameter: int) -> str:
+def axis_name(fit: Formulation, parameter: int) -> str:
     if parameter >= fit.problem.size:
         return "(no second parameter)"
     joint = " of " if fit.problem.loss.outputs > 1 else ": "
@@ -36,7 +36,7 @@ def units(is_standardized: bool) -> str:
     return "θ is standardized." if is_standardized else "θ is in the table's units."
 
 
-def in_terms_of(fit: Posed, other: Posed, thetas: Vector) -> Vector:
+def in_terms_of(fit: Formulation, other: Formulation, thetas: Vector) -> Vector:
     """Parameters of `other`, which may keep other terms, as those of `fit`."""
     return other.spread_out(thetas, 0.0)[..., fit.places]
 

@@ -12,8 +12,8 @@ from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.panels.labels import described
 from ui.panels.parameters import in_terms_of
-from ui.panels.scene import action, doing
-from ui.panels.wire import Json, part
+from ui.scene.pieces import action, doing
+from ui.scene.wire import Json, part
 
 PIN_ACTION = action("Pin this run", doing("pin"))
 _ALWAYS_NAMED = ("learning_rate", "strength", "l1_ratio", "delta", "beta")
@@ -67,7 +67,7 @@ def _ghost(live: Experiment, pinned: Experiment, plays: bool) -> Json:
 
     name = "ghost", live.fit.places.tobytes(), is_scaled_alike
     return {
-        "trace": pinned.keep(name, "run", build) if plays else None,
+        "trace": pinned.cached(name, "run", build) if plays else None,
         "optimum": _placed(fit.optimum.theta, pinned, live) if fit.optimum.exists else None,
         "least": fit.optimum.cost,
         "values": _values(pinned) if is_scaled_alike else {},

@@ -8,8 +8,8 @@ import numpy as np
 from core.fitting.fit import Fit
 from core.numerics.arrays import Indices, Matrix, Vector, significant
 from core.wording import figure
-from ui.panels.scene import panel
-from ui.panels.wire import Json, part
+from ui.scene.pieces import panel
+from ui.scene.wire import Json, part
 
 _FEW_ROWS, _MOST_ROWS = 4, 100
 _DIGITS = 5

@@ -13,8 +13,8 @@ from core.settings import DECLARED
 from core.solvers.base import RateSolver
 from core.wording import figure
 from ui.compute.experiment import Experiment
-from ui.panels.scene import action, banner
-from ui.panels.wire import Json
+from ui.scene.pieces import action, banner
+from ui.scene.wire import Json
 
 _UNIT_TITLES = {"lambda": "λ", "scikit-learn": "{} (scikit-learn)", "course": "λ (Ng's course)"}
 
@@ -52,7 +52,7 @@ def strength(experiment: Experiment, span: tuple[float, float] | None = None) ->
     if experiment.model.penalty == "never":
         return []
     problem, unset = experiment.fit.problem, experiment.but(strength=None)
-    low, high = span or unset.keep(
+    low, high = span or unset.cached(
         "strength range", "fit", lambda: strength_range(penalized(experiment.fit))
     )
     value = problem.penalty.strength

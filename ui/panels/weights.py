@@ -11,8 +11,9 @@ from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, flat, label, span_of
 from ui.panels.fit import fit_panel
 from ui.panels.parameters import by_influence, in_terms_of, steady
-from ui.panels.scene import Gesture, key, panel, toggle
-from ui.panels.wire import Json, part
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import key, panel, toggle
+from ui.scene.wire import Json, part
 
 _MOST_ROWS = 9
 _LONGEST_NAME = 30
@@ -23,7 +24,7 @@ def _unpenalized(experiment: Experiment) -> Vector | None:
     """Where there is one fit without the penalty to compare with."""
     fit, free = experiment.fit, experiment.but(strength=0.0)
     has_penalty = fit.problem.penalty.strength or experiment.model.penalty == "always"
-    if not has_penalty or fit.problem.basis.size >= len(fit.dataset) or free.puts_off("fit", "fit"):
+    if not has_penalty or fit.problem.basis.size >= len(fit.dataset) or free.defers("fit", "fit"):
         return None
     optimum = free.fit.optimum
     return in_terms_of(fit, free.fit, optimum.theta) if optimum.status == "converged" else None

@@ -10,8 +10,8 @@ from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.panels import text as formulas
 from ui.panels.parameters import units
-from ui.panels.scene import panel
-from ui.panels.wire import Json, part
+from ui.scene.pieces import panel
+from ui.scene.wire import Json, part
 
 
 def gradient_of(move: Move) -> Vector | None:
@@ -69,7 +69,7 @@ def rule_panel(experiment: Experiment, derived: int) -> Json:
         "The rule, with this step's numbers",
         rule=formulas.rule(descent),
         glossary=formulas.glossary(descent),
-        workings=experiment.keep(
+        workings=experiment.cached(
             ("workings", derived), "run", lambda: _workings(experiment.descent, derived)
         ),
         caption=units(experiment.settings.standardize),

@@ -9,6 +9,7 @@ import streamlit as st
 from streamlit.runtime import Runtime
 
 from data.arrow import release_memory
+from ui.compute.cache import CACHE
 from ui.state import registry
 
 _SECONDS_BETWEEN_ROUNDS = 5
@@ -41,4 +42,5 @@ async def do_rounds() -> None:
         except Exception:  # one bad round must not keep every later upload for ever
             logging.getLogger(__name__).exception("Housekeeping failed.")
         gc.collect()
+        CACHE.drop_orphans()
         release_memory()  # Arrow would keep what a table held

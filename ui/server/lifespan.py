@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit import net_util
 
 from core.memory import BUDGET, MEGABYTE
+from ui.compute.cache import CACHE
 from ui.server import housekeeping
 from ui.server.routes import base_path
 
@@ -30,6 +31,7 @@ def _set_the_budget() -> None:
             f"DESCENT_LAB_MEMORY must be a whole number of megabytes, {_FEWEST_MEGABYTES} or more."
         )
     BUDGET.limit = int(megabytes) * MEGABYTE
+    CACHE.capacity = min(CACHE.capacity, BUDGET.limit // 8)
 
 
 def _leave_health_address() -> None:

@@ -17,11 +17,12 @@ from starlette.responses import Response
 from core import progress
 from core.errors import InputError
 from ui.compute import priority
-from ui.compute.sitting import Pace
-from ui.panels import cost, wire
-from ui.panels.scene import Scene
+from ui.compute.scheduler import Pace
+from ui.scene import wire
+from ui.scene.pieces import Scene
 from ui.state import registry
 from ui.state.visitor import Visitor
+from ui.views import prefetch
 
 _SECONDS_FOR_A_PREVIEW = 0.6  # slower work is left to Streamlit, which can show its progress
 _SECONDS_OF_REHEARSAL = 0.2
@@ -42,7 +43,7 @@ class _Asked:
 
     def scene(self, changes: dict[str, Any], pace: Pace, is_shown: bool = True) -> Scene:
         experiment = self.visitor.experiment_after(changes, pace)
-        scene = self.visitor.bench.scene(experiment, self.dragging, is_shown)
+        scene = self.visitor.stage.scene(experiment, self.dragging, is_shown)
         if self.dragging:  # 3D is not redrawn under the hand
             self.known.update(panel["figure"]["key"] for panel in scene["panels"] if panel["solid"])
         lighter: Scene = wire.without_known(scene, self.known)
@@ -56,7 +57,7 @@ def _preview(asked: _Asked) -> str:
 
 def _more(asked: _Asked) -> str:
     """The same scene, with more of its work done."""
-    if asked.visitor.arriving or asked.visitor.settings != asked.visitor.bench.staged:
+    if asked.visitor.arriving or asked.visitor.settings != asked.visitor.stage.settings:
         raise _CalledOff  # another is on its way
     try:
         return wire.dumps(asked.scene(asked.changes, "more"))
@@ -65,7 +66,7 @@ def _more(asked: _Asked) -> str:
 
 
 def _sweep(asked: _Asked) -> str:
-    return cost.sweep(asked.visitor.experiment_after({}).runnable)
+    return prefetch.sweep(asked.visitor.experiment_after({}).runnable)
 
 
 def _rehearsal(asked: _Asked) -> str:

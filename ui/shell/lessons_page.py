@@ -11,7 +11,8 @@ from ui.compute.experiment import Experiment
 from ui.lessons.faults import check_names, faults, warnings
 from ui.lessons.stage import compose_lesson
 from ui.lessons.text import article
-from ui.panels.scene import Gesture, Scene
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene
 from ui.shell import stage
 from ui.stage.component import mount
 from ui.state.visitor import Visitor
@@ -59,7 +60,7 @@ def _stage(visitor: Visitor, lesson: Lesson) -> None:
     def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         scene = compose_lesson(lesson, experiment, gesture)
         # Each press of a button plays from the start.
-        return scene | {"story": f"{scene['story']} {lesson.title} {takes}"}
+        return scene | {"playbackKey": f"{scene['playbackKey']} {lesson.title} {takes}"}
 
     with st.container():
         for notice in visitor.notices:

@@ -18,7 +18,8 @@ from data.preparing.targets import default_target
 from data.samples import SAMPLE_FOR, SAMPLES, with_sample_columns
 from data.table import Ambiguous, Table
 from ui.compute.experiment import Experiment
-from ui.panels.scene import Gesture, Scene
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene
 from ui.shell import stage, target_bar
 from ui.sidebar import data, model
 from ui.state import actions

@@ -1,13 +1,11 @@
 """Mounts the stage, and takes the changes that it settles on."""
 
-from dataclasses import replace
-
 import streamlit as st
 
 from core.errors import InputError
 from ui.compute.experiment import Experiment
-from ui.panels import wire
-from ui.panels.scene import Composer
+from ui.scene import wire
+from ui.scene.pieces import Composer
 from ui.stage.component import mount
 from ui.state import actions
 from ui.widgets import session, text
@@ -18,29 +16,27 @@ _KEY = "stage"
 def _receive() -> None:
     """A message repeats the requests that have not been answered yet, so each is numbered."""
     message, visitor = st.session_state[_KEY].get("message"), session.visitor()
-    if not message or message["requests"][-1]["number"] <= visitor.answered:
+    if not message or message["requests"][-1]["number"] <= visitor.stage.answered:
         return
     for request in message["requests"]:
-        if request["number"] > visitor.answered:
-            visitor.answered = request["number"]
+        if request["number"] > visitor.stage.answered:
+            visitor.stage.answered = request["number"]
             visitor.perform(actions.asked_by_the_stage(request["changes"]))
-    visitor.bench.gesture = replace(
-        visitor.bench.gesture, dragging=message["dragging"], has_webgl=message["webgl"]
-    )
+    visitor.stage.dragging, visitor.stage.has_webgl = message["dragging"], message["webgl"]
 
 
 def show(compose: Composer, experiment: Experiment | None = None) -> None:
     """An experiment that the page goes on to use then sees the same state of the work."""
     visitor = session.visitor()
-    bench, answered = visitor.bench, visitor.answered
-    bench.compose = compose
+    stage, answered = visitor.stage, visitor.stage.answered
+    stage.compose = compose
     try:
         with session.patience():
             experiment = experiment or visitor.experiment("first")
-            scene = bench.scene(experiment, bench.gesture.dragging)
+            scene = stage.scene(experiment, stage.dragging)
     except InputError as refusal:
         text.notice(str(refusal))
         return
-    bench.staged = experiment.settings
+    stage.settings = experiment.settings
     data = {"visit": visitor.identity, "answered": answered, "scene": wire.dumps(scene)}
     mount(_KEY, "mount.js", data, on_message_change=_receive)

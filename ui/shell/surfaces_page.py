@@ -7,17 +7,18 @@ import streamlit as st
 
 from core.errors import InputError
 from core.fitting.descent import rate_of
+from core.formulas.expression import FUNCTIONS
 from core.settings import Settings
 from core.settings.effects import without_a_table
 from core.settings.fields import MAX_ENTRANTS
-from core.terrain import verdicts
-from core.terrain.expression import FUNCTIONS
-from core.terrain.terrain import NAMED, Terrain
-from core.terrain.trips import ROWLESS, solver_on
+from core.surfaces import verdicts
+from core.surfaces.surface import NAMED, Surface
+from core.surfaces.trips import ROWLESS, solver_on
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.export import spreadsheets, standalone
-from ui.panels.scene import Gesture, Scene
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene
 from ui.shell import stage
 from ui.shell.page import show_tabs
 from ui.state.visitor import Visitor
@@ -55,7 +56,7 @@ def _draft(visitor: Visitor) -> _Draft | None:
 def _retype(visitor: Visitor, formula: str, **others: Any) -> dict[str, Any]:
     visitor.typed.pop("formula", None)
     try:
-        Terrain.of(visitor.settings.changed({"formula": formula, **others}))
+        Surface.of(visitor.settings.changed({"formula": formula, **others}))
     except InputError as fault:
         visitor.typed["formula"] = _Draft(formula, str(fault), visitor.settings.formula)
         return others
@@ -97,7 +98,7 @@ def _controls(experiment: Experiment) -> None:
     )
     with st.expander("Optimizer options"):
         with suppress(InputError):  # the stage says why
-            solver = solver_on(surfaces.terrain_of(experiment), settings)
+            solver = solver_on(surfaces.surface_of(experiment), settings)
             if hasattr(solver, "beta") and not settings.entrants:
                 control(st.slider, "beta", solver.beta, step=0.01)
         control(st.number_input, "steps", step=500)
@@ -128,7 +129,7 @@ def _results(experiment: Experiment) -> None:
 def _export(experiment: Experiment) -> None:
     export.link(experiment)
     st.subheader("The run", anchor=False)
-    waits = experiment.sitting.is_unfinished
+    waits = experiment.is_unfinished
     with st.container(horizontal=True):
         downloads.button(
             "HTML file", "descent-lab.html", partial(standalone.page, view="descent"), waits

@@ -69,7 +69,7 @@ def _confirm(visitor: Visitor) -> actions.Changes:
 def show(choice: ColumnChoice, experiment: Experiment | None) -> None:
     is_open = choice.settings.target_is_guessed
     if experiment:  # they take a look at every column, which a moved slider must not wait for
-        offers = experiment.keep(("other targets", is_open), "dataset", lambda: _offers(choice))
+        offers = experiment.cached(("other targets", is_open), "dataset", lambda: _offers(choice))
     else:
         offers = []  # the refusal has its own ways out
     with st.container(key="predicting", horizontal=True, vertical_alignment="center", gap="xsmall"):

@@ -54,7 +54,7 @@ def choose_axis(visitor: Visitor, side: int, place: int, shown: list[int]) -> Ch
 
 def unscale(visitor: Visitor) -> Changes:
     """With λ as it is, even if that was chosen from the data."""
-    strength = visitor.experiment().posed.problem.penalty.strength
+    strength = visitor.experiment().formulation.problem.penalty.strength
     return {"standardize": False, "strength": strength}
 
 
@@ -107,7 +107,7 @@ def read_as(visitor: Visitor, column: str, kind: str) -> Changes:
 
 
 def add_entrant(visitor: Visitor) -> Changes:
-    entrants, problem = visitor.settings.entrants, visitor.experiment().posed.problem
+    entrants, problem = visitor.settings.entrants, visitor.experiment().formulation.problem
     entered = {dict(entrant)["solver"] for entrant in entrants}
     able = [name for name, solver in SOLVERS.items() if not solver.objection(problem)]
     newcomer = next((name for name in able if name not in entered), able[0])

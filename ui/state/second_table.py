@@ -1,4 +1,4 @@
-"""A visitor's table to predict from. Its rows stay out of the caches that visitors share."""
+"""A visitor's table to predict from. It owns what is cached of its rows."""
 
 from dataclasses import dataclass, field
 from uuid import uuid4
@@ -10,7 +10,7 @@ from data.predicting.matching import NewRows
 from data.predicting.original import Original
 from data.predicting.reading import read_like
 from data.table import Table
-from ui.compute.cache import Cache, yielding
+from ui.compute.cache import Pin
 from ui.compute.experiment import Experiment
 from ui.compute.tables import read
 from ui.export.csv_file import formulas
@@ -22,9 +22,9 @@ class SecondTable:
     content: bytes
     identity: str = field(default_factory=lambda: uuid4().hex)
     answers: Corrections = ()  # to questions about how it is written
-    _tables: Cache = field(default_factory=lambda: yielding(Cache(1)))
-    _rows: Cache = field(default_factory=lambda: yielding(Cache(1)))
-    _originals: Cache = field(default_factory=lambda: yielding(Cache(1)))
+    _table: Pin = field(default_factory=Pin)
+    _rows: Pin = field(default_factory=Pin)
+    _original: Pin = field(default_factory=Pin)
 
     @classmethod
     def of(cls, name: str, content: bytes) -> "SecondTable":
@@ -32,14 +32,14 @@ class SecondTable:
 
     def matched(self, fitted: Table, experiment: Experiment) -> tuple[Table, NewRows]:
         """Neither is worked out again while only λ or the run changes."""
-        posed, prepared = experiment.posed, experiment.prepared
-        names = posed.dataset.column_names
+        formulation, prepared = experiment.formulation, experiment.prepared
+        names = formulation.dataset.column_names
         reading = experiment.settings.key("table"), prepared.source, names, self.answers
-        table = self._tables.get(
-            reading, lambda: read_like(self.content, fitted, names, self.answers, read)
+        table = self._table.get(
+            self, reading, lambda: read_like(self.content, fitted, names, self.answers, read)
         )
-        matching = reading, prepared.identity, bool(posed.problem.penalty.strength)
-        return table, self._rows.get(matching, lambda: NewRows.of(table, posed))
+        matching = prepared.identity, bool(formulation.problem.penalty.strength)
+        return table, self._rows.get(table, matching, lambda: NewRows.of(table, formulation))
 
     def original(self, table: Table) -> tuple[Original, int]:
         """Its own cells, and how many of them a download must guard."""
@@ -49,8 +49,8 @@ class SecondTable:
             guarded = arrow.in_parallel(lambda cells: int(formulas(cells).sum()), original.texts)
             return original, sum(guarded)
 
-        return self._originals.get(table.understood, build)
+        return self._original.get(table, "original", build)
 
     def forget_table(self) -> None:
-        for cache in self._tables, self._rows, self._originals:
-            cache.clear()
+        for pin in self._table, self._rows, self._original:
+            pin.release()

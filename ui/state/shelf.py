@@ -32,7 +32,7 @@ class Shelf:
     items: dict[str, Shelved] = field(default_factory=dict)  # by their key in the Data list
 
     def put(self, item: Shelved) -> None:
-        item.upload.forget_table()
+        item.upload.pin.release()
         items = {f"earlier:{item.upload.identity}": item} | self.items
         kept = room_for([earlier.upload.content for earlier in items.values()])
         self.items = dict(islice(items.items(), kept))

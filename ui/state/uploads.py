@@ -13,7 +13,7 @@ from core.settings.reading import Corrections, ReadOptions
 from data.preparing.columns import reason_to_skip
 from data.preparing.prepare import chosen_columns, raise_first_doubt
 from data.table import Table
-from ui.compute.cache import Cache, yielding
+from ui.compute.cache import Pin
 from ui.compute.tables import read
 
 PASTED = "Pasted cells"
@@ -28,7 +28,7 @@ class Upload:
     identity: str = field(default_factory=lambda: uuid4().hex)
     corrections: Corrections = ()  # with which it was last read
     column_names: tuple[str, ...] = ()
-    _tables: Cache = field(default_factory=lambda: yielding(Cache(1)))
+    pin: Pin = field(default_factory=Pin)
 
     @classmethod
     def of(cls, name: str, content: bytes) -> "Upload":
@@ -36,7 +36,7 @@ class Upload:
 
     def table(self, corrections: Corrections) -> Table:
         options = ReadOptions(**dict(corrections))
-        table = self._tables.get(corrections, lambda: read(self.content, options))
+        table = self.pin.get(self, corrections, lambda: read(self.content, options))
         self.corrections, self.column_names = corrections, table.names
         return table
 
@@ -61,9 +61,6 @@ class Upload:
 
     def named_in(self, settings: Settings) -> Settings:
         return replace(settings, file=self.name, reading=self.corrections)
-
-    def forget_table(self) -> None:
-        self._tables.clear()
 
 
 def check_can_be_fitted(table: Table) -> None:

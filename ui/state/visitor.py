@@ -19,17 +19,16 @@ from core.wording import quote
 from data.samples import SAMPLES
 from data.table import Ambiguous, Table
 from ui.compute.experiment import Experiment, Prepared
-from ui.compute.sitting import Pace
+from ui.compute.scheduler import Pace
 from ui.compute.tables import public_table, public_titles
-from ui.panels.scene import Gesture
 from ui.state import changes, guesses, links, succession, uploads
 from ui.state.choices import FOLLOW_THE_USER, choices_of, suited
 from ui.state.own_tables import OwnTables
 from ui.state.page_state import PageState
 from ui.state.second_table import SecondTable
 from ui.state.shelf import Shelved
+from ui.state.stage_state import StageState
 from ui.state.uploads import Upload
-from ui.state.workbench import Workbench
 
 # How the user came: by an address (a link, a reload, Back), by the menu, or not at all.
 Arrival = Literal["address", "menu", "staying"]
@@ -56,8 +55,7 @@ class Visitor:
         self.notices: list[str] = []
         self.typed: dict[str, Any] = {}  # what stays in a box, though it is no setting
         self.second_tables: list[SecondTable] = []  # the one on show comes first
-        self.bench = Workbench()
-        self.answered = 0  # the number of the stage's last message
+        self.stage = StageState()
         self._brought: dict[str, Any] | None = None
         self._reading = threading.Lock()
 
@@ -83,7 +81,8 @@ class Visitor:
         page.is_lesson = is_lesson
         if page is not self.page:
             self.page, self.notices, self.question = page, [], None
-            self.bench.gesture = Gesture(has_webgl=self.bench.gesture.has_webgl)
+            self.stage.dragging = None
+            self.stage.held.release()
         if arrival == "address":
             settings, self.notices = links.from_query(query, opening)
             if settings.sample not in (UPLOAD, *public_titles()) and settings != opening:
@@ -221,7 +220,7 @@ class Visitor:
         if settings.strength is None or settings.key("fit") == before.key("fit"):
             return settings
         old, new = (
-            convention(before.convention, self._prepared_for(s).experiment(s).posed.problem)
+            convention(before.convention, Experiment(self._prepared_for(s), s).formulation.problem)
             for s in (before, settings)
         )
         return replace(settings, strength=new.to_strength(old.from_strength(settings.strength)))
@@ -301,7 +300,7 @@ class Visitor:
         self._show(earlier.upload)
 
     def _show(self, upload: Upload) -> None:
-        self.bench.clear()
+        self.stage.clear()
         if upload.name == uploads.PASTED:
             self.pastes += 1
         wanted = {"sample": UPLOAD, "file": upload.name, "reading": upload.corrections}
@@ -310,7 +309,7 @@ class Visitor:
 
     def _table(self, settings: Settings) -> tuple[Table, object]:
         if settings.sample != UPLOAD:
-            return public_table(settings)
+            return public_table(settings, self.stage.table)
         if self.upload is None:
             file = quote(settings.file) if settings.file else "a file of your own"
             raise InputError(
@@ -350,7 +349,7 @@ class Visitor:
         coefficients = outputs * len(design.names)
         self._mend(*changes.fit_to_model(self.settings, coefficients, design.dataset.width))
         settings = self.settings
-        experiment = guesses.with_solver(prepared.experiment(settings, pace, self.bench))
+        experiment = guesses.with_solver(Experiment(prepared, settings, self.stage.scheduler(pace)))
         if self.settings is settings:  # the user may have changed them while the fit was found
             self.page.settings = experiment.settings
         return experiment
@@ -360,21 +359,21 @@ class Visitor:
         settings = self._after(wanted)
         if wanted:  # the solver stays while a slider is held, so the reason for it may not hold
             settings = replace(settings, solver_is_guessed=False)
-        return self._prepared_for(settings).experiment(settings, pace, self.bench)
+        return Experiment(self._prepared_for(settings), settings, self.stage.scheduler(pace))
 
     def _mend(self, settings: Settings, notices: list[str]) -> None:
         self.page.settings = settings
         self.notices += notices
 
     def _prepared_for(self, settings: Settings, is_live: bool = False) -> Prepared:
-        return self.bench.prepared(*self._table(settings), settings, is_live)
+        return self.stage.prepared(*self._table(settings), settings, is_live)
 
     def release(self) -> None:
         """Forget the visitor's data, and the edits that hold some of it."""
         self.arriving = self.question = self._brought = None
         self.own, self.second_tables = OwnTables(), []
-        self.bench.clear()
-        self.bench = Workbench()
+        self.stage.clear()
+        self.stage = StageState()
         self.pages.clear()
         self.typed.clear()
         self.page = PageState(Settings(), Settings())

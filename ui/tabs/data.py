@@ -111,7 +111,7 @@ def _left_out(table: Table, experiment: Experiment | None) -> None:
     groups = list(table.left_out)
     if experiment:
         choose = partial(chosen_columns, table, with_sample_columns(experiment.settings))
-        target, features, *_ = experiment.keep("chosen columns", "dataset", choose)
+        target, features, *_ = experiment.cached("chosen columns", "dataset", choose)
         groups += find_gaps(table, [table.column(name) for name in (*features, target)])[1]
     if not (total := sum(len(group.lines) for group in groups)):
         return

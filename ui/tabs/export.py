@@ -9,7 +9,7 @@ from core.settings import UPLOAD
 from ui.compute.experiment import Experiment
 from ui.export import spreadsheets, standalone
 from ui.export.scripts import DATA_FILE, PREDICT, SKLEARN, Scripts
-from ui.panels.scene import Gesture
+from ui.scene.gesture import Gesture
 from ui.stage.component import mount
 from ui.state import links
 from ui.tabs import downloads
@@ -36,7 +36,7 @@ def link(experiment: Experiment) -> None:
 
 def pictures(experiment: Experiment, views: Sequence[str]) -> None:
     st.subheader("Pictures", anchor=False)
-    has_webgl = session.visitor().bench.gesture.has_webgl
+    has_webgl = session.visitor().stage.has_webgl
     scene = compose_scene(experiment, Gesture(has_webgl=has_webgl), views)
     charts = [
         (index, panel["title"])

@@ -8,7 +8,7 @@ from core.wording import figure, listing
 from data.iterates import MOST_CHARACTERS
 from ui.compute.experiment import Experiment
 from ui.panels.own_loop import finding_for, pasted_ghost
-from ui.panels.wire import Json
+from ui.scene.wire import Json
 from ui.state.visitor import Visitor
 from ui.widgets import session, text
 from ui.widgets.controls import change_button

@@ -13,7 +13,7 @@ from data.predicting.answers import Answers
 from data.predicting.matching import NewRows
 from data.table import Column, Table
 from ui.compute.experiment import Experiment
-from ui.panels.wire import digest
+from ui.scene.wire import digest
 from ui.tabs import predict_file
 from ui.tabs.results import shown
 from ui.widgets import session, text
@@ -59,7 +59,7 @@ def _typical(dataset: Dataset) -> Vector:
 
 def _typed_row(experiment: Experiment) -> Table:
     dataset, settings = experiment.fit.dataset, experiment.settings
-    row = experiment.keep("typical row", "design", lambda: _typical(dataset)).tolist()
+    row = experiment.cached("typical row", "design", lambda: _typical(dataset)).tolist()
     with st.container(horizontal=True):
         for place, source in enumerate(dataset.sources[:_MOST_INPUTS]):
             with st.container(width=200, gap=None):

@@ -13,9 +13,8 @@ from core.losses.base import MEASURES
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.export import spreadsheets
-from ui.panels import residuals
-from ui.panels.residuals import Chart
-from ui.tabs import downloads
+from ui.tabs import downloads, result_charts
+from ui.tabs.result_charts import Chart
 from ui.widgets import text
 from ui.widgets.text import Markup
 
@@ -79,10 +78,10 @@ def _measures(experiment: Experiment, exact: Report) -> None:
                 values[f"{MEASURES[name]}, held out"] = value
         return values
 
-    best = experiment.keep("measures", "fit", lambda: of(fit.optimum.theta))
+    best = experiment.cached("measures", "fit", lambda: of(fit.optimum.theta))
     run = {}
     if not experiment.descent.is_running:
-        run = experiment.keep("run measures", "run", lambda: of(trace.thetas[-1]))
+        run = experiment.cached("run measures", "run", lambda: of(trace.thetas[-1]))
     rows = [["Cost J", shown(exact["cost"]), shown(trace.costs[-1]) if run else "…"]]
     rows += [
         [
@@ -98,16 +97,16 @@ def _measures(experiment: Experiment, exact: Report) -> None:
 
 def _charts(experiment: Experiment) -> None:
     makers: dict[str, Callable[[Experiment], Chart | None]] = {}
-    if residuals.has_bands(experiment):
-        makers["bands"] = residuals.band_chart
-    makers["residuals"] = residuals.residual_chart
+    if result_charts.has_bands(experiment):
+        makers["bands"] = result_charts.band_chart
+    makers["residuals"] = result_charts.residual_chart
     if not experiment.model.classifies:
-        makers["Q-Q plot"] = residuals.qq_chart
+        makers["Q-Q plot"] = result_charts.qq_chart
     section = st.expander(f"Charts: {', '.join(makers)}", key="charts", on_change="rerun")
     if not section.open:
         return
     kept = (
-        experiment.keep(name, experiment.outcome_phase, partial(make, experiment))
+        experiment.cached(name, experiment.outcome_phase, partial(make, experiment))
         for name, make in makers.items()
     )
     charts = list(filter(None, kept))
@@ -122,7 +121,7 @@ def _charts(experiment: Experiment) -> None:
 
 def show(experiment: Experiment) -> None:
     fit = experiment.fit
-    exact = experiment.keep("report", "fit", lambda: report(fit))
+    exact = experiment.cached("report", "fit", lambda: report(fit))
     notes = list(exact["notes"])
     if experiment.settings.standardize:
         notes.insert(0, "These are in each term's own units; the stage shows standardized θ.")

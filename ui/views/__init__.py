@@ -1,25 +1,23 @@
 """What the stage shows. A module a view, with its TITLE and a `compose` for the rest."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from importlib import import_module
 
 from core.diagnosis.remedies import Remedy
 from core.fitting.descent import choose_solver, rate_of
-from core.fitting.rates import can_sweep
 from core.settings.fields import TERM_SETTINGS, VIEW_NAMES
-from core.solvers import ENTRANTS
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.panels import cost, pins, sliders
 from ui.panels import fit as data_view
 from ui.panels import text as formulas
-from ui.panels.scene import Gesture, Scene, action, banner
-from ui.panels.wire import Json, digest
-from ui.views import surfaces
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, action, banner
+from ui.scene.wire import Json, digest
+from ui.views import prefetch, surfaces
 
 _VIEWS = {name: import_module(f"{__name__}.{name}") for name in (*VIEW_NAMES, "race")}
-# Changing one of these is a new story, played from the start. Other changes keep the playhead.
+# Changing one of these restarts the playback. Other changes keep the playhead.
 _RESTARTS = (
     *("sample", "model", "target", "features", "kept_features", "dropped_features", "positive"),
     *("standardize", "intercept", "solver", "schedule", "random_start", "seed", "entrants"),
@@ -44,21 +42,6 @@ def _summary(experiment: Experiment, view: str) -> str:
     return ", ".join([*parts, "standardized" if settings.standardize else "unscaled"])
 
 
-def _rehearsal(experiment: Experiment, gesture: Gesture) -> str | None:
-    """Names the scenes at all the stops of λ, where they are cheap enough to fetch ahead."""
-    is_cheap = can_sweep(experiment.fit, experiment.settings) and not experiment.settings.entrants
-    if (
-        experiment.model.penalty == "never"
-        or not is_cheap
-        or ENTRANTS[experiment.settings.solver].is_noisy
-    ):
-        return None
-    # What is held still during the drag belongs to the λ that it starts from.
-    settings = experiment.settings
-    settings = settings if "strength" in gesture.holds_during else replace(settings, strength=None)
-    return digest(repr((experiment.prepared.identity, settings, gesture.has_webgl)))
-
-
 def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]) -> Scene:
     """The view that the settings name if it is among `views`, and otherwise the first."""
     if experiment.settings.surface:
@@ -71,11 +54,11 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         "tabs": [
             action(_VIEWS[name].TITLE, {"view": name}, pressed=name == view) for name in views
         ],
-        "story": digest(
+        "playbackKey": digest(
             repr([getattr(settings, name) for name in _RESTARTS] + [experiment.prepared.source])
         ),
         "presenting": settings.present,
-        "model": experiment.keep("model", "fit", lambda: data_view.model(experiment)),
+        "model": experiment.cached("model", "fit", lambda: data_view.model(experiment)),
         "points": data_view.points(experiment),
         "edits": settings.edits,
         "threshold": round(settings.threshold, 2),
@@ -83,7 +66,6 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         "summary": _summary(experiment, view),
         "runs": [],
         "sliders": [],
-        "sweep": None,
         "topics": [],
         "pins": [],
     }
@@ -92,13 +74,7 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         scene["optimum"] = cost.outcome(experiment)
         scene["pins"] = pins.ghosts(experiment, plays=bool(own.get("runs")))
         scene["pin"] = pins.PIN_ACTION if own.get("sliders") else None
-    if view != "race" and not (gesture.dragging or experiment.sitting.is_unfinished):
+    if view != "race" and not (gesture.dragging or experiment.is_unfinished):
         _ = experiment.descent  # Results shows its end, whatever the view
-    return (
-        scene
-        | own
-        | {
-            "unfinished": experiment.sitting.is_unfinished,
-            "rehearsal": _rehearsal(experiment, gesture),
-        }
-    )
+    scene |= own | {"unfinished": experiment.is_unfinished}
+    return scene | prefetch.offered(experiment, gesture, view)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.landscape.surface import MOST_EXACT_ROWS, Plane, loss_grid, squared_error_grid
+from core.landscape.grids import MOST_EXACT_ROWS, Plane, loss_grid, squared_error_grid
 from core.numerics.arrays import Vector
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, flat, line, span_of
@@ -10,8 +10,9 @@ from ui.panels.cost import instead_of_an_optimum
 from ui.panels.heights import surface
 from ui.panels.landscape import Landscape
 from ui.panels.parameters import units
-from ui.panels.scene import Gesture, Scene, awaited, banner, key, panel
-from ui.panels.wire import part
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, awaited, banner, key, panel
+from ui.scene.wire import part
 
 TITLE = "Why log-loss"
 _ZOOM_OUT = 4
@@ -74,9 +75,9 @@ def _compose(experiment: Experiment) -> Scene:
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     name = "convexity", experiment.settings.pair
-    if experiment.puts_off(name, experiment.outcome_phase):
+    if experiment.defers(name, experiment.outcome_phase):
         panels = [awaited(title, tall=True) for title in ("Log-loss", "Squared error")]
         return {"banner": banner("note", "Log-loss is convex", _REASON), "panels": panels}
     plain = experiment.but(equal_axes=False)
-    scene = experiment.keep(name, experiment.outcome_phase, lambda: _compose(plain))
+    scene = experiment.cached(name, experiment.outcome_phase, lambda: _compose(plain))
     return scene | instead_of_an_optimum(experiment)

@@ -3,8 +3,9 @@
 from ui.compute.experiment import Experiment
 from ui.panels import cost, sliders
 from ui.panels.landscape import Landscape
-from ui.panels.scene import Gesture, Scene
 from ui.panels.weights import fit_or_weights
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene
 
 TITLE = "Descent"
 
@@ -32,4 +33,4 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         landscape.contour_panel(),
         cost.cost_panel(experiment),
     ]
-    return playing(experiment) | {"panels": panels, "sweep": cost.sweep_name(experiment)}
+    return playing(experiment) | {"panels": panels}

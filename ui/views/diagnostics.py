@@ -12,8 +12,9 @@ from ui.compute.experiment import Experiment
 from ui.panels import charts as figures
 from ui.panels import cost
 from ui.panels.landscape import Landscape
-from ui.panels.scene import Gesture, Scene, action, awaited, key, mark, panel, toggle
-from ui.panels.wire import Json, part
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, action, awaited, key, mark, panel, toggle
+from ui.scene.wire import Json, part
 from ui.views.descent import playing
 
 TITLE = "Diagnostics"
@@ -63,7 +64,7 @@ def _rate_panel(experiment: Experiment) -> Json:
             details["caption"] = f"{len(chart.rates)} of {chart.planned} rates have finished."
         return panel("chart", title, part(drawn), sets="learning_rate", **details)
 
-    return experiment.keep("rate map", "run", build)
+    return experiment.cached("rate map", "run", build)
 
 
 def _valley(experiment: Experiment, gesture: Gesture, name: str) -> Json:
@@ -75,7 +76,7 @@ def _valley(experiment: Experiment, gesture: Gesture, name: str) -> Json:
 
 def _other_valley(other: Experiment, name: str, toggles: list[Json]) -> Json:
     shown = other.but(equal_axes=True)
-    if shown.puts_off("fit", "fit"):
+    if shown.defers("fit", "fit"):
         return awaited(name)
     details: Json = {"toggles": toggles, "menus": None, "legend": []}
     if shown.fit.optimum.exists:
@@ -105,7 +106,7 @@ def _by_scaling(experiment: Experiment, gesture: Gesture) -> list[Json]:
 
 def _by_logarithms(experiment: Experiment, gesture: Gesture) -> list[Json]:
     name = "As read"
-    if experiment.puts_off("as read", "design"):
+    if experiment.defers("as read", "design"):
         before = awaited(name)
     else:
         try:
@@ -138,4 +139,4 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         ),
         *_valleys(experiment, gesture),
     ]
-    return playing(experiment) | {"panels": panels, "sweep": cost.sweep_name(experiment)}
+    return playing(experiment) | {"panels": panels}

@@ -9,8 +9,9 @@ from ui.panels.axes import area, axis, flat, line
 from ui.panels.cost import cost_panel
 from ui.panels.fit import fit_panel
 from ui.panels.landscape import Landscape
-from ui.panels.scene import Gesture, Scene, key, panel
-from ui.panels.wire import Json, part
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, key, panel
+from ui.scene.wire import Json, part
 from ui.views.descent import playing
 
 TITLE = "Wild points"

@@ -13,8 +13,9 @@ from ui.compute.experiment import Experiment
 from ui.panels import charts as figures
 from ui.panels import cost, sliders
 from ui.panels.fit import fit_panel
-from ui.panels.scene import Gesture, Scene, banner, key, panel
-from ui.panels.wire import Json, part
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, banner, key, panel
+from ui.scene.wire import Json, part
 from ui.views.penalty import error_name, validation_panel
 
 TITLE = "Overfitting"
@@ -58,10 +59,10 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
             if experiment.settings.sample == UPLOAD
             else Remedy("Show an example", example | faint),
         )
-    is_awaited = np.isnan(errors).all() or experiment.sitting.is_unfinished
+    is_awaited = np.isnan(errors).all() or experiment.is_unfinished
     strength = experiment.fit.problem.penalty.strength
     remedies = [remedy for remedy in remedies[:1] if remedy.changes["strength"] != strength]
-    training, held = experiment.keep(
+    training, held = experiment.cached(
         "errors",
         experiment.outcome_phase,
         lambda: split_errors(experiment.fit, experiment.split, experiment.outcome.theta),

@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from core.diagnosis.remedies import Remedy
-from core.fitting.fit import Posed
+from core.fitting.fit import Formulation
 from core.fitting.selection import TOO_FEW_ROWS, Selection, dropping_order, penalized, select
 from core.landscape.contour import contour_through
-from core.landscape.surface import Plane, loss_grid, rough_grid
+from core.landscape.grids import Plane, loss_grid, rough_grid
 from core.landscape.window import Window
 from core.numerics.arrays import Matrix, Vector
 from core.objective.penalty import Penalty
@@ -20,8 +20,9 @@ from ui.panels import sliders
 from ui.panels.cost import instead_of_an_optimum
 from ui.panels.landscape import SKETCH_CELLS, cells_for, chosen_pair, pair_menus
 from ui.panels.parameters import axis_name, full_symbol, units
-from ui.panels.scene import Gesture, Scene, awaited, banner, key, mark, panel
-from ui.panels.wire import Json, part
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, awaited, banner, key, mark, panel
+from ui.scene.wire import Json, part
 
 TITLE = "Penalty"
 _LEGEND_CHARACTERS = 90
@@ -30,13 +31,13 @@ _SMALLEST_SEEN = 0.04  # of the window; the star hides a smaller contour
 
 
 def _selection(experiment: Experiment) -> Selection:
-    start = partial(select, experiment.posed, experiment.settings.split_seed)
+    start = partial(select, experiment.formulation, experiment.settings.split_seed)
     return experiment.but(strength=None).grow("selection", "fit", start)
 
 
-def _with_every_term(experiment: Experiment) -> Posed:
+def _with_every_term(experiment: Experiment) -> Formulation:
     """The path has them all, as any λ above zero does."""
-    return replace(experiment.posed, problem=penalized(experiment.posed))
+    return replace(experiment.formulation, problem=penalized(experiment.formulation))
 
 
 def _span(selection: Selection) -> tuple[float, float]:
@@ -84,14 +85,14 @@ def validation_panel(experiment: Experiment) -> tuple[Json, list[Remedy]]:
         ]
         return chart | {"marks": marks, "caption": caption}, remedies
 
-    return experiment.but(strength=None).keep("validation", "fit", build)
+    return experiment.but(strength=None).cached("validation", "fit", build)
 
 
 def _path_panel(experiment: Experiment) -> Json:
-    path, posed = _selection(experiment), _with_every_term(experiment)
+    path, formulation = _selection(experiment), _with_every_term(experiment)
     if len(path.strengths) < 2:
         return awaited("Weights")
-    problem, names = posed.problem, posed.parameter_names
+    problem, names = formulation.problem, formulation.parameter_names
     weights = np.flatnonzero(problem.penalty.weights)
     named = np.argsort(-np.abs(path.thetas[:, weights]).mean(axis=0))[: figures.MOST_NAMED]
     if sum(len(names[weights[j]]) for j in named) > _LEGEND_CHARACTERS:
@@ -148,11 +149,11 @@ def _ball(penalty: Penalty, plane: Plane, theta: Vector, window: Window) -> Matr
 def _losses(experiment: Experiment, plane: Plane, window: Window) -> tuple[Vector, Vector, Matrix]:
     fit = experiment.fit
     name = "losses", *(array.tobytes() for array in (plane.frame, *window))
-    if not fit.problem.loss.is_quadratic and experiment.puts_off(name, "fit"):
+    if not fit.problem.loss.is_quadratic and experiment.defers(name, "fit"):
         sides, bare = window.grid(SKETCH_CELLS), fit.problem.at_strength(0.0)
         return *sides, rough_grid(bare, plane, *sides, experiment.outcome.theta)
     sides = window.grid(cells_for(fit.problem))
-    return *sides, experiment.keep(name, "fit", partial(loss_grid, fit.problem, plane, *sides))
+    return *sides, experiment.cached(name, "fit", partial(loss_grid, fit.problem, plane, *sides))
 
 
 def _geometry_panel(experiment: Experiment) -> Json:
@@ -252,7 +253,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         "sliders": [*strength, *sliders.mixing(experiment)],
         "panels": [
             geometry,
-            experiment.but(strength=None).keep(
+            experiment.but(strength=None).cached(
                 "path panel", "fit", lambda: _path_panel(experiment)
             ),
             validation,

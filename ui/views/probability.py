@@ -8,8 +8,9 @@ from ui.compute.experiment import Experiment
 from ui.panels import cost, sliders
 from ui.panels.axes import axis, flat, line
 from ui.panels.fit import class_keys, fit_panel, probability_axis, score_span
-from ui.panels.scene import Gesture, Scene, banner, key, panel
-from ui.panels.wire import Json, part
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, banner, key, panel
+from ui.scene.wire import Json, part
 
 TITLE = "Probability"
 _MOST_CORNERS = 600
@@ -62,7 +63,7 @@ def _sigmoid_panel(experiment: Experiment) -> Json:
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     features = experiment.fit.dataset.take(slice(1)).features
     name = "sigmoid", experiment.settings.probe
-    panels = [experiment.keep(name, experiment.outcome_phase, lambda: _sigmoid_panel(experiment))]
+    panels = [experiment.cached(name, experiment.outcome_phase, lambda: _sigmoid_panel(experiment))]
     if features.shape[1] <= 2:
         hint = "Click anywhere to ask about that point."
         panels.insert(
@@ -78,7 +79,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         "sliders": [*sliders.threshold(experiment), *sliders.strength(experiment)],
         "panels": [
             *panels,
-            *experiment.keep(
+            *experiment.cached(
                 "decisions", experiment.outcome_phase, lambda: _decision_panels(experiment)
             ),
         ],

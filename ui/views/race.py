@@ -12,9 +12,10 @@ from ui.compute.experiment import Experiment
 from ui.panels import cost, sliders
 from ui.panels.labels import described
 from ui.panels.landscape import Landscape
-from ui.panels.scene import Gesture, Scene, banner, toggle
 from ui.panels.weights import fit_or_weights
-from ui.panels.wire import Json
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, banner, toggle
+from ui.scene.wire import Json
 
 TITLE = "Race"
 

@@ -6,11 +6,12 @@ from ui.panels.gradient import derived_parameter, gradient_panels
 from ui.panels.landscape import Landscape
 from ui.panels.likelihood import likelihood_panels
 from ui.panels.normal_equation import has_formula, normal_equation_panel
-from ui.panels.scene import Gesture, Scene, action, key, panel
-from ui.panels.source import source_of
 from ui.panels.weights import fit_or_weights
-from ui.panels.wire import Json
 from ui.panels.workings import arrows_of, rule_panel
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, action, key, panel
+from ui.scene.wire import Json
+from ui.source import source_of
 from ui.views.descent import playing
 
 TITLE = "This step"

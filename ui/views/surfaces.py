@@ -8,16 +8,16 @@ import numpy as np
 
 from core.fitting.descent import rate_of
 from core.fitting.rates import round_stops
-from core.terrain import verdicts
-from core.terrain.expression import latex_pieces
-from core.terrain.terrain import NAMED, Terrain
-from core.terrain.trips import Trip, destinations, solver_on, trips
+from core.formulas.expression import latex_pieces
+from core.surfaces import verdicts
+from core.surfaces.surface import NAMED, Surface
+from core.surfaces.trips import Trip, destinations, solver_on, trips
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.panels import cost, heights, sliders
 from ui.panels.axes import axis, flat, span_of
-from ui.panels.scene import Scene, banner, key, panel, toggle, verdict_banner
-from ui.panels.wire import Json, digest, part
+from ui.scene.pieces import Scene, banner, key, panel, toggle, verdict_banner
+from ui.scene.wire import Json, digest, part
 
 _COLORS = 6
 _FRAMES_OF_MANY = 120
@@ -42,13 +42,15 @@ def _map_name(experiment: Experiment) -> tuple[object, ...]:
     return settings.surface, settings.formula, settings.reach
 
 
-def terrain_of(experiment: Experiment) -> Terrain:
-    return experiment.keep(_map_name(experiment), "table", lambda: Terrain.of(experiment.settings))
+def surface_of(experiment: Experiment) -> Surface:
+    return experiment.cached(
+        _map_name(experiment), "table", lambda: Surface.of(experiment.settings)
+    )
 
 
 def _trips(experiment: Experiment) -> list[Trip]:
     return experiment.grow(
-        "trips", "run", partial(trips, terrain_of(experiment), experiment.settings)
+        "trips", "run", partial(trips, surface_of(experiment), experiment.settings)
     )
 
 
@@ -90,17 +92,17 @@ def _banner(experiment: Experiment, shown: list[Shown]) -> Json:
     return banner("note", f"{len(shown)} starts", verdicts.of_many(all_trips))
 
 
-def _rate_slider(experiment: Experiment, terrain: Terrain) -> list[Json]:
+def _rate_slider(experiment: Experiment, surface: Surface) -> list[Json]:
     settings = experiment.settings
-    if settings.entrants or (rate := rate_of(solver_on(terrain, settings))) is None:
+    if settings.entrants or (rate := rate_of(solver_on(surface, settings))) is None:
         return []
-    tuned = rate_of(solver_on(terrain, replace(settings, learning_rate=None))) or rate
+    tuned = rate_of(solver_on(surface, replace(settings, learning_rate=None))) or rate
     stops = round_stops(tuned / 100, tuned * 30, 80, tuned)
     return [sliders.plain("learning_rate", "α", stops, rate)]
 
 
-def _figures(terrain: Terrain) -> tuple[Json, Json]:
-    grid = *terrain.window.grid(len(terrain.heights)), terrain.heights.clip(*terrain.span)
+def _figures(surface: Surface) -> tuple[Json, Json]:
+    grid = *surface.window.grid(len(surface.heights)), surface.heights.clip(*surface.span)
     return part(heights.contours(*grid, ("x", "y"), False)), part(
         heights.surface(*grid, ("x", "y"), "f")
     )
@@ -113,12 +115,12 @@ def _colours(shown: list[Shown]) -> str:
     return "Paths of one colour, other than grey, end in one place." if len(colours) > 1 else ""
 
 
-def _panels(experiment: Experiment, terrain: Terrain, shown: list[Shown]) -> list[Json]:
+def _panels(experiment: Experiment, surface: Surface, shown: list[Shown]) -> list[Json]:
     settings = experiment.settings
-    contours, surface = experiment.keep(
-        ("figures", _map_name(experiment)), "table", partial(_figures, terrain)
+    contours, solid = experiment.cached(
+        ("figures", _map_name(experiment)), "table", partial(_figures, surface)
     )
-    lowest = terrain.bottoms
+    lowest = surface.bottoms
     is_many = settings.many_starts and not settings.entrants
     shared = {
         "axes": np.eye(2),
@@ -129,11 +131,11 @@ def _panels(experiment: Experiment, terrain: Terrain, shown: list[Shown]) -> lis
     legend = [key("ring", "start", "start")] * (not is_many) + [
         key("star", "optimum", "lowest")
     ] * bool(len(lowest))
-    is_cut = bool(np.nanmax(terrain.heights) - np.nanmin(terrain.heights) > terrain.relief)
+    is_cut = bool(np.nanmax(surface.heights) - np.nanmin(surface.heights) > surface.relief)
     reached = np.concatenate([each.trip.trace.costs for each in shown])
     top = max(each.trip.trace.costs[0] for each in shown)
-    room = max(top - terrain.span[0], terrain.relief / 100)
-    span = span_of(np.append(reached.clip(terrain.span[0] - room, top + room), terrain.span[0]))
+    room = max(top - surface.span[0], surface.relief / 100)
+    span = span_of(np.append(reached.clip(surface.span[0] - room, top + room), surface.span[0]))
     return [
         panel(
             "contours",
@@ -149,7 +151,7 @@ def _panels(experiment: Experiment, terrain: Terrain, shown: list[Shown]) -> lis
         panel(
             "surface",
             "Surface",
-            surface,
+            solid,
             hint="Drag to turn it.",
             caption="Spikes are cut off." * is_cut,
             **shared,
@@ -166,12 +168,12 @@ def _panels(experiment: Experiment, terrain: Terrain, shown: list[Shown]) -> lis
 
 
 def compose(experiment: Experiment) -> Scene:
-    settings, terrain = experiment.settings, terrain_of(experiment)
+    settings, surface = experiment.settings, surface_of(experiment)
     shown = shown_trips(experiment)
     first, named = shown[0].trip, NAMED.get(settings.surface or "")
     rate = None if settings.entrants else rate_of(first.solver)
     most = _FRAMES_OF_MANY if settings.many_starts else 1000
-    story = (
+    playback = (
         *_map_name(experiment),
         settings.solver,
         settings.entrants,
@@ -180,17 +182,17 @@ def compose(experiment: Experiment) -> Scene:
     )
     scene: Scene = {
         "title": named.title if named else "Your surface",
-        "formula": ["f(x, y) = {}", *latex_pieces(terrain.tree)],
-        "story": digest(repr(story)),
+        "formula": ["f(x, y) = {}", *latex_pieces(surface.tree)],
+        "playbackKey": digest(repr(playback)),
         "presenting": settings.present,
         "summary": "A race"
         if settings.entrants
         else first.solver.title + f", α = {figure(rate or 0, 6)}" * bool(rate),
-        "optimum": {"theta": first.end, "cost": terrain.least, "exists": False},
+        "optimum": {"theta": first.end, "cost": surface.least, "exists": False},
         "runs": [_run(each, settings.steps, most) for each in shown],
         "banner": _banner(experiment, shown),
-        "sliders": _rate_slider(experiment, terrain),
-        "panels": _panels(experiment, terrain, shown),
-        "unfinished": experiment.sitting.is_unfinished,
+        "sliders": _rate_slider(experiment, surface),
+        "panels": _panels(experiment, surface, shown),
+        "unfinished": experiment.is_unfinished,
     }
     return _NO_TABLE | scene

@@ -8,7 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from core.exact import secant
-from core.fitting.fit import Posed
+from core.fitting.fit import Formulation
 from core.fitting.selection import Selection, folds, strength_grid
 from core.progress import finish
 from core.settings import Settings
@@ -26,11 +26,13 @@ def peer(strength, rows):
 def test_the_optimum_matches_scikit_learn_from_any_start(model, strength):
     dataset, settings = with_categories(model), Settings(model=model, strength=strength)
     near = fit_on(dataset, Settings(model=model, strength=0.01))
-    posed = Posed.by(near.design, settings)
-    assert secant.suits(posed.problem)
+    formulation = Formulation.of(near.design, settings)
+    assert secant.suits(formulation.problem)
     theirs = peer(strength, len(dataset)).fit(dataset.features, dataset.target)[-1]
-    expected = posed.problem.centred(np.column_stack([theirs.intercept_, theirs.coef_]).ravel())
-    for fit in (posed.solved(), posed.solved(near)):
+    expected = formulation.problem.centred(
+        np.column_stack([theirs.intercept_, theirs.coef_]).ravel()
+    )
+    for fit in (formulation.solved(), formulation.solved(near)):
         assert fit.optimum.status == "converged"
         assert fit.optimum.theta == pytest.approx(expected, abs=1e-7)
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import minimize
 
 from core.fitting.report import report
-from core.landscape.surface import Plane, cost_grid
+from core.landscape.grids import Plane, cost_grid
 from core.losses.base import MEAN, Loss
 from core.objective.models import MODELS, Model
 from core.solvers import SOLVERS

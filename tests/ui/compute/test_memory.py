@@ -14,7 +14,7 @@ from core.settings import Settings
 from tests.core.making import dataset_of
 from tests.ui.making import arrive, as_csv, bring
 from ui.compute import tables
-from ui.compute.cache import Cache, yielding
+from ui.compute.cache import Pin
 from ui.views import compose_scene
 
 
@@ -25,7 +25,7 @@ def table_of(rows, seed=0):
 
 @pytest.fixture
 def allow(monkeypatch):
-    while BUDGET.evict_one():
+    while BUDGET.evict():
         pass
     gc.collect()
     return lambda megabytes: monkeypatch.setattr(
@@ -33,13 +33,13 @@ def allow(monkeypatch):
     )
 
 
-def test_the_longest_unused_goes_first_and_what_is_in_use_still_counts(allow):
+def test_the_longest_unused_pin_goes_first_and_what_is_in_use_still_counts(allow):
     allow(10)
-    old, new = yielding(Cache(5)), yielding(Cache(5))
+    old, new = Pin(), Pin()
     block = partial(BUDGET.made, 4 * MEGABYTE, lambda: np.zeros(1))
-    old.get("block", block)
-    in_use = [new.get("block", block), block()]
-    assert (old.peek("block"), new.peek("block") is in_use[0]) == (None, True)
+    old.get(old, "block", block)
+    in_use = [new.get(new, "block", block), block()]
+    assert (len(old.entries), len(new.entries)) == (0, 1)
     with pytest.raises(NoRoom, match="Try again"):
         block()
     in_use.clear()
@@ -47,7 +47,7 @@ def test_the_longest_unused_goes_first_and_what_is_in_use_still_counts(allow):
 
 
 def test_an_evicted_table_is_read_again_and_nothing_that_was_set_is_lost(allow, monkeypatch):
-    allow(20)
+    allow(7)
     reads, read = [], tables.read_table
     monkeypatch.setattr(tables, "read_table", lambda *given: reads.append(1) or read(*given))
     first, second = arrive(), arrive()
@@ -80,9 +80,9 @@ def crowd_a_small_server():
     import psutil
 
     def show(visitor, view):
-        visitor.bench.compose = partial(compose_scene, views=[view])
+        visitor.stage.compose = partial(compose_scene, views=[view])
         for pace in ("first", "more"):
-            scene = visitor.bench.scene(visitor.experiment(pace), None)
+            scene = visitor.stage.scene(visitor.experiment(pace), None)
         return scene
 
     content, labels = table_of(100_000), np.random.default_rng(0).integers(1499, size=60_000)

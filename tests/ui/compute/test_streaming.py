@@ -13,8 +13,10 @@ from core.settings import Settings
 from core.solvers import driver
 from tests.core.making import rows_for, variant_fit
 from tests.ui.making import arrive, as_csv, bring, received
-from ui.compute import experiment, sitting
-from ui.panels import landscape, wire
+from ui.compute import experiment, scheduler
+from ui.compute.cache import CACHE
+from ui.panels import landscape
+from ui.scene import wire
 from ui.views import compose_scene
 
 VIEWS = ["descent", "step", "diagnostics", "penalty", "overfitting", "probability", "convexity"]
@@ -30,7 +32,7 @@ def large_visitor(view, **changes):
     visitor = arrive(model="logistic")
     bring(visitor, large_table())
     visitor.change({"steps": 40, "strength": 0.01} | changes)
-    visitor.bench.compose = partial(compose_scene, views=[view])
+    visitor.stage.compose = partial(compose_scene, views=[view])
     return visitor
 
 
@@ -38,7 +40,7 @@ def scenes(visitor):
     """As the browser asks for them."""
     pace = "first"
     for _ in range(3000):
-        scene = visitor.bench.scene(visitor.experiment(pace), None)
+        scene = visitor.stage.scene(visitor.experiment(pace), None)
         yield scene
         if not scene["unfinished"]:
             return
@@ -48,7 +50,7 @@ def scenes(visitor):
 
 @pytest.fixture(autouse=True)
 def short_slices(monkeypatch):
-    monkeypatch.setattr(sitting, "_SLICE", 0.01)
+    monkeypatch.setattr(scheduler, "_SLICE", 0.01)
     monkeypatch.setattr(experiment, "_FIRST_STEPS", 0)
 
 
@@ -57,10 +59,10 @@ def test_a_streamed_scene_ends_as_the_one_computed_at_once(view):
     changes = {"holdout": 0.05, "entrants": [{"solver": "gd"}, {"solver": "sgd"}]}
     first, *_, last = scenes(large_visitor(view, **changes))
     other = large_visitor(view, **changes)
-    whole = other.bench.scene(other.experiment(), None)
+    whole = other.stage.scene(other.experiment(), None)
     assert first["unfinished"]
     for scene in (last, whole):
-        del scene["story"]
+        del scene["playbackKey"]
         for run in scene["runs"]:  # these are summed in other groups, so rounded otherwise
             trace = received(run["trace"]["json"])
             run["trace"] = trace | {"held": trace["held"].round(10)}
@@ -89,7 +91,7 @@ def test_each_thing_is_computed_once_even_if_the_cache_keeps_nothing(view, monke
     count(driver, "run")
     count(landscape, "cost_grid")
     visitor = large_visitor(view, strength=0.3, steps=150)
-    visitor.experiment().prepared.cache.capacity = 0
+    monkeypatch.setattr(CACHE, "capacity", 0)
     list(scenes(visitor))
     assert len(list(scenes(visitor))) == 1
     valleys = {"descent": 1, "diagnostics": 2, "penalty": 0}[view]

@@ -4,7 +4,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-import numpy as np
 import pytest
 
 from core import progress
@@ -16,12 +15,12 @@ from core.solvers.gradient_descent import GradientDescent
 from tests.core.making import variant_fit
 from tests.ui.making import arrive, bring
 from ui.compute import priority, tables
-from ui.compute.cache import Cache
-from ui.compute.weighing import weigh
-from ui.panels import wire
+from ui.compute.cache import Cache, Entry, key_of
+from ui.scene import wire
 from ui.views import compose_scene
 
 TABLE = b"a,y\n2,3\n5,4\n3,9\n9,8\n7,1\n"
+KEY = key_of(None, "key")
 PATIENCE = 30
 
 
@@ -50,37 +49,29 @@ def start(gate):
         gate.opened.set()
 
 
-def test_the_cache_is_bounded_by_bytes_and_keeps_what_is_in_use():
-    cache, built = Cache(30_000, weigh), []
-    for key in "abcadab":
-        cache.get(key, lambda key=key: built.append(key) or {"rows": [np.zeros(1000)]})
-    assert "".join(built) == "abcdb"
-    assert 24_000 < cache.size <= 30_000
-
-
 @pytest.mark.parametrize(
     ("fault", "builds"), [(None, 1), (InputError("no"), 1), (InterruptedError(), 2)]
 )
 def test_a_second_asker_shares_the_outcome_unless_the_first_was_called_off(
     gate, start, fault, builds
 ):
-    cache, waits = Cache(5), threading.Event()
+    cache, waits = Cache(5000), threading.Event()
 
     def build():
         gate()
         if fault and gate.calls == 1:
             raise fault
-        return "built"
+        return Entry("built")
 
     def ask_again():
         with progress.listening(lambda *_: waits.set()):
-            return cache.get("key", build)
+            return cache.get(KEY, build).value
 
-    first = start(cache.get, "key", build)
+    first = start(cache.get, KEY, build)
     assert gate.reached.wait(PATIENCE)
     second = start(ask_again)
     assert waits.wait(PATIENCE)
-    assert cache.get("another", lambda: 7) == 7
+    assert cache.get(key_of(None, "another"), lambda: Entry(7)).value == 7
     gate.opened.set()
     assert first.exception(PATIENCE) is fault
     assert (second.exception(PATIENCE) or second.result()) == (
@@ -126,23 +117,21 @@ def test_a_property_being_computed_holds_up_no_other_instance(gate, start):
 def test_previews_at_once_disturb_neither_each_other_nor_the_live_page(start):
     visitor = arrive(model="ridge")
     bring(visitor, TABLE)
-    bench = visitor.bench
-    bench.compose = partial(compose_scene, views=["descent"])
+    stage = visitor.stage
+    stage.compose = partial(compose_scene, views=["descent"])
     live = visitor.experiment()
-    bench.scene(live, None)
-    memory = dict(bench.gesture.memory)
+    stage.scene(live, None)
+    held = dict(stage.held.entries)
 
     def preview(changes):
-        return wire.dumps(bench.scene(visitor.experiment_after(changes), next(iter(changes))))
+        return wire.dumps(stage.scene(visitor.experiment_after(changes), next(iter(changes))))
 
-    wishes = [{"degree": 2}, {"start": [9, 9]}, {"strength": 3.0}, {"degree": 3}] * 2
-    together = [start(preview, changes) for changes in wishes]
+    requests = [{"degree": 2}, {"start": [9, 9]}, {"strength": 3.0}, {"degree": 3}] * 2
+    together = [start(preview, changes) for changes in requests]
     results = [scene.result(PATIENCE) for scene in together]
-    assert [scene.split('"sweep"')[0] for scene in results] == [
-        preview(changes).split('"sweep"')[0] for changes in wishes
-    ]
+    assert results == [preview(changes) for changes in requests]
     assert visitor.experiment().prepared is live.prepared
-    assert all(bench.gesture.memory[name] is value for name, value in memory.items())
+    assert stage.held.entries == held
 
 
 def test_long_work_waits_for_someone_who_has_just_asked(start, monkeypatch):

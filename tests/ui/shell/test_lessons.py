@@ -19,7 +19,7 @@ from data.lessons import lesson_files, read_lesson
 from tests.ui.making import experiment_at, scene_of
 from ui.lessons.faults import faults, warnings
 from ui.lessons.stage import compose_lesson
-from ui.panels.scene import Gesture
+from ui.scene.gesture import Gesture
 from ui.views.convexity import worst_chord
 from ui.views.race import racers
 from ui.views.surfaces import shown_trips
@@ -45,7 +45,7 @@ def test_each_lesson_has_a_test_a_derivation_and_stages_that_draw(name):
     for experiment in experiments(name):
         view = "race" if experiment.settings.entrants else experiment.settings.view
         assert len(scene_of(experiment, view)["panels"]) >= 3
-        veil = compose_lesson(LESSONS[name], experiment, Gesture()).get("veil")
+        veil = compose_lesson(LESSONS[name], experiment, Gesture()).get("concealed")
         assert bool(veil) == (experiment.settings == LESSONS[name].opening)
 
 

@@ -8,8 +8,8 @@ import statsmodels.formula.api as smf
 
 from tests.houses import houses
 from tests.ui.making import arrive, as_csv, bring, experiment_of, scene_of
-from ui.panels import residuals
 from ui.state import actions, links
+from ui.tabs import result_charts
 
 FRAME = houses()
 TEXT = FRAME.to_csv(index=False)
@@ -19,7 +19,7 @@ def test_the_bands_are_those_of_statsmodels_in_the_tables_units():
     experiment = experiment_of(
         TEXT, target="price", features=["area"], log=["area", "price"], degree=2
     )
-    wide, narrow, points, _ = residuals.band_chart(experiment).figure["data"]
+    wide, narrow, points, _ = result_charts.band_chart(experiment).figure["data"]
     theirs = smf.ols("np.log(price) ~ np.log(area) + I(np.log(area)**2)", FRAME).fit()
     ends = np.exp(theirs.get_prediction(pd.DataFrame({"area": wide["x"][:200]})).summary_frame())
     assert wide["y"] == pytest.approx([*ends.obs_ci_lower, *ends.obs_ci_upper[::-1]])
@@ -29,18 +29,18 @@ def test_the_bands_are_those_of_statsmodels_in_the_tables_units():
 
 def test_a_logistic_fit_has_a_confidence_band_alone_and_a_penalized_fit_none():
     experiment = experiment_of(TEXT, model="logistic", target="sold", features=["age"])
-    band, _, _ = residuals.band_chart(experiment).figure["data"]
+    band, _, _ = result_charts.band_chart(experiment).figure["data"]
     theirs = smf.glm("I(1 * (sold == 'yes')) ~ age", FRAME, family=sm.families.Binomial()).fit()
     ends = theirs.get_prediction(pd.DataFrame({"age": band["x"][:200]})).summary_frame()
     assert band["y"][:200] == pytest.approx(ends.mean_ci_lower, rel=1e-5)
-    assert not residuals.has_bands(experiment.but(strength=0.1))
+    assert not result_charts.has_bands(experiment.but(strength=0.1))
 
 
 @pytest.mark.parametrize("rows", [40, 5000])
 def test_the_qq_plot_is_of_all_rows_and_keeps_both_tails(rows):
     frame = houses(rows)
     experiment = experiment_of(frame.to_csv(index=False), target="price", features=["area", "town"])
-    points = residuals.qq_chart(experiment).figure["data"][0]
+    points = result_charts.qq_chart(experiment).figure["data"][0]
     errors = smf.ols("price ~ area + town", frame).fit().resid
     theirs = sm.ProbPlot(errors, a=0.5)
     assert len(points["x"]) <= 500

@@ -5,11 +5,12 @@ from core.fitting import selection
 from core.fitting.degrees import split_errors
 from core.solvers import SOLVERS
 from tests.ui.making import as_csv, experiment_at, experiment_of, received, scene_of
-from ui.panels import cost, wire
+from ui.panels import cost
 from ui.panels import text as formulas
-from ui.panels.scene import Gesture
+from ui.scene import wire
+from ui.scene.gesture import Gesture
 from ui.tabs import results
-from ui.views import compose_scene, diagnostics
+from ui.views import compose_scene, diagnostics, prefetch
 
 random = np.random.default_rng(0)
 A, B, NOISE = random.normal(size=(3, 30)).round(3)
@@ -113,7 +114,7 @@ def test_the_penalty_shape_touches_the_loss_at_the_solution(l1_ratio):
 
 def test_a_swept_stop_is_the_run_at_that_rate():
     experiment = experiment_of(standardize=False, steps=500)
-    stops = received(cost.sweep(experiment))["stops"]
+    stops = received(prefetch.sweep(experiment))["stops"]
     assert [stop["rate"] for stop in stops] == scene_of(experiment)["sliders"][0]["stops"]
     for stop in stops[::9]:
         alone = scene_of(experiment.but(learning_rate=stop["rate"]))

@@ -24,7 +24,7 @@ class Player {
 
   /** Each press of a button plays from the start. */
   get scene() {
-    return { ...this.take.scene, story: String(this.#presses) };
+    return { ...this.take.scene, playbackKey: String(this.#presses) };
   }
 
   /** @param {Take[]} takes @param {number} index */

@@ -30,8 +30,8 @@ export const companions = ({ ghosts, runners }, spec) => [
 ];
 
 /** Whether there is one fit for the view to be about. @param {Moment} now */
-export const hasSubject = ({ runners, isVeiled, tool }) =>
-  !runners[0]?.color && (!isVeiled || tool === "hand");
+export const hasSubject = ({ runners, isConcealed, tool }) =>
+  !runners[0]?.color && (!isConcealed || tool === "hand");
 
 /** @param {import("./painter.js").Painter} painter @param {Moment} now @param {Numbers[]} places */
 export function drawPoints(painter, { model, points, runners }, places) {

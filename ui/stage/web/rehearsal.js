@@ -14,7 +14,10 @@ export class Rehearsal {
 
   /** Forgets them if they do not go with this scene. @param {Scene | null} scene */
   follow(scene) {
-    if (scene?.rehearsal !== this.#scene?.rehearsal || scene?.story !== this.#scene?.story) {
+    if (
+      scene?.rehearsal !== this.#scene?.rehearsal ||
+      scene?.playbackKey !== this.#scene?.playbackKey
+    ) {
       this.#current.abort();
       [this.#current, this.#scenes, this.isFetching] = [new AbortController(), null, false];
     }

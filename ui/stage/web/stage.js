@@ -42,8 +42,8 @@ export class Stage {
   /** The one panel that fills the stage, if any does. @type {Panel | null} */
   enlarged = null;
   /** The scene as it came, while parts of it are hidden. @type {Scene | null} */
-  #behindVeil = null;
-  #unveiledStory = "";
+  #whole = null;
+  #revealedKey = "";
   replaysOnAnswer = false;
   font = { size: 13, family: "sans-serif" };
   #frameRequest = 0;
@@ -94,19 +94,19 @@ export class Stage {
     Object.assign(this.node, { stage: this });
     parent.append(this.node);
     document.addEventListener("keydown", this.#leaveOnEscape);
-    if (!scene.waits && !scene.veil) this.playhead.begin();
+    if (!scene.waits && !scene.concealed) this.playhead.begin();
     this.now = this.#moment();
     this.show(scene);
   }
 
-  get isVeiled() {
-    return this.#behindVeil !== null;
+  get isConcealed() {
+    return this.#whole !== null;
   }
 
-  unveil() {
-    if (!this.#behindVeil) return;
-    this.#unveiledStory = this.scene.story;
-    this.show(this.#behindVeil);
+  reveal() {
+    if (!this.#whole) return;
+    this.#revealedKey = this.scene.playbackKey;
+    this.show(this.#whole);
   }
 
   /** @param {Panel | null} panel */
@@ -116,14 +116,17 @@ export class Stage {
 
   /** @param {Scene} whole */
   show(whole) {
-    this.#behindVeil = whole.veil && whole.story !== this.#unveiledStory ? whole : null;
-    const scene = this.#behindVeil ? { ...whole, ...whole.veil } : whole;
+    this.#whole = whole.concealed && whole.playbackKey !== this.#revealedKey ? whole : null;
+    const scene = this.#whole ? { ...whole, ...whole.concealed } : whole;
     const settled = !this.link.busy && this.dragging === null;
-    if (scene.story !== this.scene.story) this.tool = null;
+    if (scene.playbackKey !== this.scene.playbackKey) this.tool = null;
     if (!scene.panels.some(({ tools }) => tools?.includes(this.tool ?? ""))) this.tool = null;
-    if (scene.story !== this.scene.story || (settled && this.replaysOnAnswer && !this.tool))
+    if (
+      scene.playbackKey !== this.scene.playbackKey ||
+      (settled && this.replaysOnAnswer && !this.tool)
+    )
       this.playhead.begin();
-    if (scene.story !== this.scene.story && scene.waits) this.playhead.seek(0);
+    if (scene.playbackKey !== this.scene.playbackKey && scene.waits) this.playhead.seek(0);
     if (settled) [this.ahead, this.replaysOnAnswer] = [{}, false];
 
     this.scene = scene;
@@ -205,7 +208,7 @@ export class Stage {
   slide(setting, value) {
     this.ahead[setting] = value;
     this.dragging = setting;
-    if (setting !== "start") this.unveil();
+    if (setting !== "start") this.reveal();
     const drawnHere =
       ["threshold", "probe"].includes(setting) ||
       (setting === "learning_rate" && this.#sweepStop());
@@ -215,7 +218,7 @@ export class Stage {
 
   /** @param {string} setting @param {Loose} value */
   settle(setting, value) {
-    if (setting !== "start") this.unveil();
+    if (setting !== "start") this.reveal();
     this.ahead[setting] = value;
     this.dragging = null;
     this.link.send(this.#change(setting, value), null);
@@ -262,7 +265,7 @@ export class Stage {
       const nextIsAdjacent = playhead.playing && trace.steps[frame + 1] === trace.steps[frame] + 1;
       return { trace, frame, onward: nextIsAdjacent ? playhead.position % 1 : 0, ...looks };
     });
-    const ghosts = (this.isVeiled ? [] : scene.pins).flatMap((pin) => {
+    const ghosts = (this.isConcealed ? [] : scene.pins).flatMap((pin) => {
       /** @type {Trace | null} */
       const trace = pin.trace && open(pin.trace);
       const frame = trace ? frameAt(trace.steps, playhead.position) : 0;
@@ -275,9 +278,9 @@ export class Stage {
       scene,
       model: open(scene.model),
       points: this.dragging === "edits" ? withEdit(points, ahead.edits.at(-1)) : points,
-      runners: this.isVeiled ? runners.slice(0, 1).map(({ color, ...one }) => one) : runners,
+      runners: this.isConcealed ? runners.slice(0, 1).map(({ color, ...one }) => one) : runners,
       ghosts,
-      isVeiled: this.isVeiled,
+      isConcealed: this.isConcealed,
       theta:
         tool === "hand"
           ? start
@@ -286,7 +289,7 @@ export class Stage {
       probe: scene.probe && (ahead.probe ?? scene.probe),
       threshold: ahead.threshold ?? scene.threshold,
       tool,
-      showsOptimum: scene.optimum.exists && (tool === "hand" ? this.revealed : !this.isVeiled),
+      showsOptimum: scene.optimum.exists && (tool === "hand" ? this.revealed : !this.isConcealed),
       valueOf: (setting) =>
         ahead[setting] ?? scene.sliders.find((spec) => spec.setting === setting)?.value,
     };
@@ -302,7 +305,7 @@ export class Stage {
       this.#frameRequest = 0;
       const seconds = Math.min((time - this.#lastTick) / 1000, LONGEST_TICK);
       this.#lastTick = time;
-      if (this.playhead.playing || this.playhead.position > 0) this.unveil();
+      if (this.playhead.playing || this.playhead.position > 0) this.reveal();
       const advances = this.playhead.playing && this.scene.runs.length > 0;
       if (advances && this.isDrawn) this.playhead.advance(seconds, this.pace);
       this.draw();
@@ -324,9 +327,9 @@ export class Stage {
   /** @returns {Banner} */
   #verdict() {
     const verdict = this.#sweepStop()?.banner ?? this.scene.banner;
-    if (this.isVeiled) {
+    if (this.isConcealed) {
       const run = () => {
-        this.unveil();
+        this.reveal();
         if (!this.scene.waits) this.playhead.begin();
       };
       return { ...verdict, actions: [{ label: "Show me", run }] };
@@ -364,7 +367,7 @@ export class Stage {
       this.transport.update(
         timelines.reduce((a, b) => (a[a.length - 1] >= b[b.length - 1] ? a : b)),
         now.runners.some(({ trace }) => trace.budget),
-        this.isVeiled,
+        this.isConcealed,
       );
     for (const spec of now.scene.sliders)
       this.sliders.get(spec.setting)?.update(spec, now.valueOf(spec.setting));

@@ -28,7 +28,7 @@ export function fillTabs(row, stage) {
   const { scene, link, theme } = stage;
   const perform = (/** @type {Action} */ action) => stage.perform(action);
   const [tabs, topics] = [scene.tabs, scene.topics].map((all) => (all.length > 1 ? all : []));
-  const racers = stage.isVeiled
+  const racers = stage.isConcealed
     ? []
     : scene.runs.flatMap(({ label, color }) =>
         label && color ? { mark: "line", label, color } : [],

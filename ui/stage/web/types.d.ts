@@ -143,8 +143,8 @@ interface Scene {
   pins: Pin[];
   pin?: Action | null;
   /** Stands in for parts of the scene until the student asks to see them. */
-  veil?: Partial<Scene> | null;
-  story: string;
+  concealed?: Partial<Scene> | null;
+  playbackKey: string;
   summary: string;
   /** Opens paused at the start. */
   waits?: boolean;
@@ -186,7 +186,7 @@ interface Moment {
   points: Points;
   runners: Runner[];
   ghosts: Ghost[];
-  isVeiled: boolean;
+  isConcealed: boolean;
   theta: Numbers;
   start: Numbers | undefined;
   probe: Numbers | undefined;

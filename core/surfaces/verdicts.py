@@ -1,4 +1,4 @@
-"""What became of runs on a terrain, in words."""
+"""What became of runs on a surface, in words."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,8 +12,8 @@ from core.diagnosis.verdict import Kind, Verdict
 from core.fitting.descent import rate_of
 from core.numerics.arrays import Vector
 from core.settings import DECLARED, Settings
-from core.terrain.neighbourhood import AT_REST
-from core.terrain.trips import Fate, Trip, destinations
+from core.surfaces.neighbourhood import AT_REST
+from core.surfaces.trips import Fate, Trip, destinations
 from core.wording import count, figure, round_down
 
 
@@ -54,32 +54,32 @@ def place(trip: Trip, point: Vector | None = None) -> str:
     """Without the dust that is left of a zero."""
     blur = (trip.rest_radius or AT_REST) if point is None else 0.0
     point = trip.end if point is None else point
-    x, y = point * (abs(point) > blur * trip.terrain.width)
+    x, y = point * (abs(point) > blur * trip.surface.width)
     return f"x = {figure(x)}, y = {figure(y)}"
 
 
 def height(trip: Trip) -> str:
     value, radius = float(trip.trace.costs[-1]), trip.rest_radius
-    is_dust = radius and abs(value) <= trip.terrain.around.variation(trip.end, radius)
+    is_dust = radius and abs(value) <= trip.surface.around.variation(trip.end, radius)
     return figure(0 if is_dust and trip.fate != "pit" else value, 4)
 
 
 def _least(trip: Trip) -> str:
     """How far f falls, with enough digits to tell that from where the run is."""
-    terrain, own = trip.terrain, float(trip.trace.costs[-1])
-    if terrain.is_bottomless:
+    surface, own = trip.surface, float(trip.trace.costs[-1])
+    if surface.is_bottomless:
         return "into a pit"
-    is_dust = len(terrain.bottoms) and abs(terrain.least) <= terrain.around.variation(
-        terrain.bottoms[0], AT_REST
+    is_dust = len(surface.bottoms) and abs(surface.least) <= surface.around.variation(
+        surface.bottoms[0], AT_REST
     )
-    digits = next((d for d in range(4, 15) if figure(own, d) != figure(terrain.least, d)), 15)
-    return f"to {figure(0 if is_dust else terrain.least, digits)}"
+    digits = next((d for d in range(4, 15) if figure(own, d) != figure(surface.least, d)), 15)
+    return f"to {figure(0 if is_dust else surface.least, digits)}"
 
 
 def _reason(trip: Trip) -> str:
-    terrain, is_newton = trip.terrain, trip.solver.name == "newton"
+    surface, is_newton = trip.surface, trip.solver.name == "newton"
     after = f"after {count(trip.trace.length, 'step')}"
-    off = "" if terrain.is_on_map(trip.end, 1e-9) else ", off the map,"
+    off = "" if surface.is_on_map(trip.end, 1e-9) else ", off the map,"
     here = f"f = {height(trip)} at {place(trip)}{off} {after}"
     drawn = "; Newton's method seeks any level spot, not just a low one" if is_newton else ""
     match trip.fate:
@@ -143,11 +143,11 @@ def _wider_map(trip: Trip, settings: Settings) -> Remedy | None:
 
 def _remedy(trip: Trip, settings: Settings) -> Remedy | None:
     rate = rate_of(trip.solver)
-    if trip.fate == "undefined" and not len(trip.terrain.bottoms):
+    if trip.fate == "undefined" and not len(trip.surface.bottoms):
         return None  # with no bottom to stop at, shorter steps only leave it later
     if trip.fate in ("thrown off", "climbed off", "bounced off", "undefined", "bouncing"):
         return Remedy("Halve α", {"learning_rate": round_down(rate / 2)}) if rate else None
-    if trip.fate != "plateau" and not trip.terrain.is_on_map(trip.end, 1e-9):
+    if trip.fate != "plateau" and not trip.surface.is_on_map(trip.end, 1e-9):
         return _wider_map(trip, settings)
     if trip.fate in ("local", "saddle", "maximum", "plateau"):
         return _MANY_STARTS

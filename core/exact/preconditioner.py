@@ -10,7 +10,7 @@ from core.objective.problem import Problem
 _PAIRS = 12
 
 
-class Bowl:
+class Preconditioner:
     """A measured Hessian, or the blocks on its diagonal, corrected by the moves made since."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ from core.numerics.arrays import Indices, Matrix, Vector
 from ui.compute.experiment import Experiment
 from ui.panels.axes import area, label, line
 from ui.panels.fit import date_ticks, drawn_rows, sampling_note
-from ui.panels.wire import Json
+from ui.scene.wire import Json
 
 # These must be seen in both themes, since Streamlit draws the charts.
 _DATA, _HELD, _FIT = "#6f86a8", "#b765ab", "#009469"

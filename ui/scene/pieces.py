@@ -1,37 +1,16 @@
 """The pieces of what the stage shows. ui/stage/web/types.d.ts describes the same from its side."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable
 from typing import Any
 
 from core.diagnosis.remedies import Remedy
 from core.diagnosis.verdict import Verdict
 from core.settings import DECLARED
 from ui.compute.experiment import Experiment
-from ui.panels.wire import Json
+from ui.scene.gesture import Gesture
+from ui.scene.wire import Json
 
 Scene = Json
-
-
-@dataclass(frozen=True)
-class Gesture:
-    """What the browser last said about itself."""
-
-    dragging: str | None = None  # the setting under the hand
-    has_webgl: bool = True
-    memory: dict[str, Any] = field(default_factory=dict)
-    holds_during: set[str] = field(default_factory=set)
-
-    def continued(self, dragging: str | None) -> "Gesture":
-        """A copy for one scene to write in."""
-        return Gesture(dragging, self.has_webgl, dict(self.memory) if dragging else {})
-
-    def hold(self, name: str, during: Sequence[str], build: Callable[[], Any]) -> Any:
-        """The last value for as long as one of the settings `during` is being dragged."""
-        self.holds_during.update(during)
-        if self.dragging not in during or name not in self.memory:
-            self.memory[name] = build()
-        return self.memory[name]
 
 
 Composer = Callable[[Experiment, Gesture], Scene]

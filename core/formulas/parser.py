@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple, NoReturn
 
 from core.errors import InputError
-from core.terrain.expression import CONSTANTS, FUNCTIONS, Node, varies
+from core.formulas.expression import CONSTANTS, FUNCTIONS, Node, varies
 
 MOST_CHARACTERS = 200
 _DEEPEST = 30

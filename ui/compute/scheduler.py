@@ -1,26 +1,23 @@
-"""The work behind one scene: a little of each long job, and everything else exactly once.
+"""Decides how much is computed for one scene: a slice of each long job, and all the quick work.
 
-Nothing runs between sittings. The browser asks for another while a scene is unfinished, so work
+Nothing runs between scenes. The browser asks for another while a scene is unfinished, so work
 stops when a control moves or a tab closes.
 """
 
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
 from core import progress
 from core.progress import Growing
 from ui.compute import priority
-from ui.compute.cache import Cache
+from ui.compute.cache import CACHE, Entry, Key
 
 T = TypeVar("T")
-
 # A first answer to a change, a later one, or the whole however long it takes.
 Pace = Literal["first", "more", "whole"]
-Desk = dict[Hashable, Any]  # what a visitor's last scene used, which no cache may evict
-
 _SLICE = 0.25  # seconds for each job
 _FIRST_SLICE = 0.1  # in which a small problem usually ends
 _GRACE = 0.5  # a job that is called off must start again, so it may first try to end its slice
@@ -56,39 +53,39 @@ class _Job(Generic[T]):
 
 
 @dataclass(eq=False)
-class Sitting:
-    cache: Cache
+class Scheduler:
     pace: Pace = "whole"
-    earlier: Desk = field(default_factory=dict)
-    desk: Desk = field(default_factory=dict)
-    _drafts: dict[Hashable, Any] = field(default_factory=dict)
+    previous: dict[Key, Entry] = field(default_factory=dict)  # what the scene before has pinned
+    used: dict[Key, Entry] = field(default_factory=dict)  # by this scene, which will pin them
+    is_private: bool = False  # nothing that it computes enters the cache
     _drafts_read: int = 0
-    _has_toiled: bool = False
+    _has_done_slow_work: bool = False
     _began: float = field(default_factory=time.monotonic)
 
     @property
     def is_unfinished(self) -> bool:
         return self._drafts_read > 0
 
-    def keep(self, key: Hashable, build: Callable[[], T]) -> T:
-        """What is built from something unfinished is itself a draft, and lasts for this sitting."""
-        value: T
-        if key in self._drafts:
-            self._drafts_read += 1
-            value = self._drafts[key]
-        elif key in self.desk or key in self.earlier:
-            value = self.desk[key] = self.desk[key] if key in self.desk else self.earlier[key]
-        else:
+    def cached(self, key: Key, build: Callable[[], T]) -> T:
+        """A value that is built from a draft is a draft too, and serves this scene alone."""
+
+        def build_entry() -> Entry:
             before = self._drafts_read
-            value = self.cache.get(key, build, lambda: self._drafts_read == before)
-            (self.desk if self._drafts_read == before else self._drafts)[key] = value
+            return Entry(build(), is_draft=self._drafts_read > before)
+
+        if key not in self.used:
+            self.used[key] = build_entry() if self.is_private else CACHE.get(key, build_entry)
+        self._drafts_read += self.used[key].is_draft
+        value: T = self.used[key].value
         return value
 
-    def grow(self, key: Hashable, start: Callable[[], Growing[T]], first: float | None) -> T:
-        """With `first`, a first answer is due that many seconds into the sitting."""
+    def grow(self, key: Key, start: Callable[[], Growing[T]], first: float | None) -> T:
+        """With `first`, a first answer is due that many seconds after the scene was begun."""
+        job_key = key[0], (_Job, key[1])
 
         def build() -> T:
-            job: _Job[T] = self.earlier.get((_Job, key)) or _Job()
+            entry = self.previous.get(job_key) or Entry(_Job())
+            job: _Job[T] = entry.value
             seconds = _FIRST_SLICE if first is None else self._began + first - time.monotonic()
             seconds = max(seconds, 0) if self.pace == "first" else _SLICE
             value, is_whole = job.advance(start, seconds)
@@ -96,19 +93,19 @@ class Sitting:
                 progress.update("Finishing the work", 0)
                 value, is_whole = job.advance(start, seconds)
             if not is_whole:
-                self.desk[_Job, key] = job
+                self.used[job_key] = entry
                 self._drafts_read += 1
             return value
 
-        return self.keep(key, build)
+        return self.cached(key, build)
 
-    def puts_off(self, key: Hashable) -> bool:
-        """For work that is long and cannot pause: none in a first answer, and then one a time."""
-        is_known = key in self.desk or key in self.earlier or self.cache.peek(key) is not None
-        if is_known or self.pace == "whole":
+    def defers(self, key: Key) -> bool:
+        """Whether to skip a slow item for now. A first scene skips all, and each later one does
+        one of them."""
+        if self.pace == "whole" or key in CACHE.entries:
             return False
-        if self.pace == "more" and not self._has_toiled:
-            self._has_toiled = True
+        if self.pace == "more" and not self._has_done_slow_work:
+            self._has_done_slow_work = True
             return False
         self._drafts_read += 1
         return True

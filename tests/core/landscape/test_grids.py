@@ -3,9 +3,9 @@ import pytest
 from scipy.special import expit
 
 from core.fitting.descent import Descent
-from core.landscape import surface
+from core.landscape import grids
 from core.landscape.contour import contour_through
-from core.landscape.surface import Plane, cost_grid, is_approximate, squared_error_grid
+from core.landscape.grids import Plane, cost_grid, is_approximate, squared_error_grid
 from core.landscape.window import Window
 from core.numerics.grouping import group_means, group_rows
 from core.settings import Settings
@@ -51,7 +51,7 @@ def test_an_approximate_surface_is_within_half_a_percent_of_its_range(model, kin
         noisy = 4 * features[:, 0] + features[:, 1] + 0.1 * np.sin(np.arange(6000))
         target = np.digitize(noisy, [1] if model == "logistic" else [0, 2])
     elif kind == "sampled":
-        monkeypatch.setattr(surface, "_MOST_SCORES", 4000)
+        monkeypatch.setattr(grids, "_MOST_SCORES", 4000)
     fit = fit_of(features, target, model=model)
     assert is_approximate(fit.problem)
     for plane in planes_of(fit):
@@ -109,7 +109,7 @@ def test_hubers_surface_is_within_half_a_percent_on_heavy_tails(is_sampled, monk
     x = np.column_stack([np.exp(3 * random.normal(size=30_000)), random.standard_t(1, 30_000)])
     fit = fit_of(x, x @ [1, 2] + random.standard_t(1, 30_000), model="huber")
     if is_sampled:
-        monkeypatch.setattr(surface, "_MOST_SCORES", 9000)
+        monkeypatch.setattr(grids, "_MOST_SCORES", 9000)
     for plane in planes_of(fit):
         drawn, true = drawn_and_true(fit, plane)
         assert np.abs(drawn - true).max() < 0.005 * np.ptp(true)

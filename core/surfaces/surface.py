@@ -8,6 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from core.errors import InputError
+from core.formulas.expression import Node, compiled
+from core.formulas.parser import parse
 from core.landscape.window import Window
 from core.lazy import cached_property
 from core.numerics.arrays import EPSILON, Mask, Matrix, Vector
@@ -15,9 +17,7 @@ from core.objective.curvatures import Curvatures
 from core.objective.penalty import Penalty
 from core.objective.problem import Problem
 from core.settings import Settings
-from core.terrain.expression import Node, compiled
-from core.terrain.neighbourhood import AT_REST, Neighbourhoods
-from core.terrain.parser import parse
+from core.surfaces.neighbourhood import AT_REST, Neighbourhoods
 
 _CELLS = 81
 _FENCE = 0.5  # of the map's width; a run may stray this far and still come back
@@ -49,7 +49,7 @@ NAMED = {
 
 
 @dataclass(frozen=True, eq=False)
-class Terrain:
+class Surface:
     tree: Node
     window: Window
     usual_start: Vector
@@ -58,24 +58,24 @@ class Terrain:
     penalty = Penalty(0.0, 0.0, np.zeros(2))
 
     @classmethod
-    def of(cls, settings: Settings) -> "Terrain":
+    def of(cls, settings: Settings) -> "Surface":
         reach = settings.reach
         typed = Named(
             "", settings.formula, (-reach, -reach), (reach, reach), (0.6 * reach, 0.7 * reach)
         )
         _, formula, low, high, start = NAMED.get(settings.surface or "", typed)
-        terrain = cls(
+        surface = cls(
             parse(formula),
             Window(np.array(low, float), np.array(high, float)),
             np.array(start, float),
         )
-        heights = terrain.heights
-        if np.isfinite(heights).mean() < 0.05 or not 1e-100 < terrain.relief < 1e100:
+        heights = surface.heights
+        if np.isfinite(heights).mean() < 0.05 or not 1e-100 < surface.relief < 1e100:
             raise InputError(
                 f"Between −{reach:g} and {reach:g} this formula is flat, too large or hardly "
                 "anywhere defined. Change it, or how far the map reaches."
             )
-        return terrain
+        return surface
 
     @property
     def as_problem(self) -> Problem:

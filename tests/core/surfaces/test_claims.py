@@ -11,9 +11,9 @@ from scipy.optimize import minimize
 from core.errors import InputError
 from core.progress import finish
 from core.settings import Settings
-from core.terrain.terrain import Terrain
-from core.terrain.trips import ROWLESS, trips
-from core.terrain.verdicts import verdicts
+from core.surfaces.surface import Surface
+from core.surfaces.trips import ROWLESS, trips
+from core.surfaces.verdicts import verdicts
 
 TERMS = (
     *("u**2", "u**4", "u**20", "u", "u*v", "u**3", "abs(u)", "abs(u**2 - 1)", "(u**2 - 2)**2"),
@@ -67,7 +67,7 @@ def extremes(f, centre, reach):
 def last_steps(trip):
     """From the solver itself, and not from the record of the run."""
     start, length = trip.trace.thetas[0], trip.trace.length
-    steps = islice(trip.solver.steps(trip.terrain.as_problem, start), length)
+    steps = islice(trip.solver.steps(trip.surface.as_problem, start), length)
     return np.array([start, *(step.theta for step in steps)])[-21:]
 
 
@@ -79,7 +79,7 @@ def holds(trip, f):
     if fate == "lowest":
         return here <= extremes(f, np.zeros(2), 3.0)[0] + slack
     if fate == "local":
-        is_lower_elsewhere = f(trip.terrain.dips[0]) < here
+        is_lower_elsewhere = f(trip.surface.dips[0]) < here
         return is_lower_elsewhere and here <= extremes(f, end, 3e-3)[0] + slack
     if fate == "maximum":
         return here >= extremes(f, end, 3e-3)[1] - slack
@@ -118,7 +118,7 @@ def tally(seed, count):
     for _ in range(count):
         settings = random_settings(random)
         try:
-            (trip,) = finish(trips(Terrain.of(settings), settings))
+            (trip,) = finish(trips(Surface.of(settings), settings))
         except InputError:
             continue
         f, sentence = function_of(settings.formula), verdicts(trip, settings)[0].sentence

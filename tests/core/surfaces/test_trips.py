@@ -3,14 +3,14 @@ import pytest
 
 from core.progress import finish
 from core.settings import Settings
-from core.terrain.terrain import Terrain
-from core.terrain.trips import ROWLESS, destinations, trips
-from core.terrain.verdicts import of_many, verdicts
+from core.surfaces.surface import Surface
+from core.surfaces.trips import ROWLESS, destinations, trips
+from core.surfaces.verdicts import of_many, verdicts
 
 
 def trips_on(surface, **changes):
     settings = Settings(steps=2000).changed({"surface": surface} | changes)
-    return finish(trips(Terrain.of(settings), settings))
+    return finish(trips(Surface.of(settings), settings))
 
 
 @pytest.mark.parametrize("solver", ROWLESS)
@@ -22,7 +22,7 @@ def test_every_solver_finds_the_bottom_from_nearby(solver):
 def test_many_starts_find_the_four_published_minima_of_himmelblau_as_single_runs_do():
     many = trips_on("himmelblau", many_starts=True)
     published = [[-3.779310, -3.283186], [-2.805118, 3.131312], [3, 2], [3.584428, -1.848126]]
-    for found in ([group[0].end for group in destinations(many)], many[0].terrain.bottoms):
+    for found in ([group[0].end for group in destinations(many)], many[0].surface.bottoms):
         assert sorted(map(tuple, found)) == pytest.approx(np.array(published), abs=1e-5)
     (alone,) = trips_on("himmelblau", start=many[5].trace.thetas[0].tolist())
     assert alone.trace.thetas == pytest.approx(many[5].trace.thetas)
@@ -93,13 +93,13 @@ def test_a_far_wall_does_not_stop_a_line_search_at_its_start(method, formula, re
 @pytest.mark.parametrize("floor", ["x + y", "2x + y", "x - 3y"])
 def test_the_sloping_floor_of_a_steep_slanting_valley_is_not_level(floor):
     settings = Settings(surface="typed", formula=f"1000000(x - y)^2 + 0.0001({floor})")
-    assert Terrain.of(settings).around.rest_radius(np.array([1.0, 1.0])) is None
+    assert Surface.of(settings).around.rest_radius(np.array([1.0, 1.0])) is None
 
 
 @pytest.mark.parametrize("formula", ["(x + y)^3", "(x + 2y)^3 + (x - y)^2", "(0.3x - 0.7y)^3"])
 def test_a_slanting_point_of_inflection_is_level(formula):
-    terrain = Terrain.of(Settings(surface="typed", formula=formula))
-    assert terrain.around.rest_radius(np.array([1e-10, 1e-10]))
+    surface = Surface.of(Settings(surface="typed", formula=formula))
+    assert surface.around.rest_radius(np.array([1e-10, 1e-10]))
 
 
 def test_a_smaller_rate_is_offered_only_if_there_is_a_bottom_inside_the_domain():

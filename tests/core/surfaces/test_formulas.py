@@ -7,17 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
+from core.formulas.expression import FUNCTIONS, latex
+from core.formulas.parser import parse
 from core.landscape.window import Window
-from core.terrain.expression import FUNCTIONS, latex
-from core.terrain.parser import parse
-from core.terrain.terrain import Terrain
+from core.surfaces.surface import Surface
 from tests.ui.making import experiment_of, scene_of
 
 POINT = X, Y = np.array([0.7, 1.3])
 
 
-def terrain_of(formula):
-    return Terrain(parse(formula), Window(np.zeros(2), np.ones(2)), POINT)
+def surface_of(formula):
+    return Surface(parse(formula), Window(np.zeros(2), np.ones(2)), POINT)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def terrain_of(formula):
     ],
 )
 def test_a_formula_means_what_it_does_on_paper(formula, value):
-    assert terrain_of(formula).cost(POINT) == pytest.approx(value)
+    assert surface_of(formula).cost(POINT) == pytest.approx(value)
 
 
 @pytest.mark.parametrize(
@@ -53,10 +53,10 @@ def test_a_formula_means_what_it_does_on_paper(formula, value):
     [*(f"{name}(x^2 y/3) (x - y)" for name in FUNCTIONS), "x^y / (1 + xy)", "(x - 0.7)^1 y^0"],
 )
 def test_derivatives_match_differences(formula):
-    terrain, nudges = terrain_of(formula), 1e-6 * np.eye(2)
+    surface, nudges = surface_of(formula), 1e-6 * np.eye(2)
     for function, derivative in [
-        (terrain.cost, terrain.gradient),
-        (terrain.gradient, terrain.hessian),
+        (surface.cost, surface.gradient),
+        (surface.gradient, surface.hessian),
     ]:
         differences = (function(POINT + nudges) - function(POINT - nudges)) / 2e-6
         assert derivative(POINT) == pytest.approx(differences, rel=1e-6, abs=1e-8)
@@ -98,7 +98,7 @@ PIECES = [*"xye0129.+-*/^()| ²π\\{$", "**", "1e300", *(f"{name}(" for name in 
 def test_any_text_is_understood_or_refused(text):
     with suppress(InputError):
         assert re.fullmatch(r"[\w\s\\{}()|^+.,-]+", latex(parse(text)), re.A)
-        assert terrain_of(text).hessian(POINT).shape == (2, 2)
+        assert surface_of(text).hessian(POINT).shape == (2, 2)
 
 
 FORMULAS = st.recursive(

@@ -1,0 +1,1 @@
+"""Typed formulas: parsing, exact derivatives and LaTeX. Nothing is executed as code."""

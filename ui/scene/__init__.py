@@ -1,0 +1,1 @@
+"""What is sent to the stage: its pieces, and their encoding."""
