@@ -15,6 +15,7 @@ PAGES = {
     "lasso": "Lasso",
     "elastic-net": "Elastic net",
     "robust": "Robust",
+    "poisson": "Poisson",
     "logistic": "Logistic",
     "softmax": "Softmax",
     "race": "Race",

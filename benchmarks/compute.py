@@ -52,7 +52,7 @@ def _fastest(peers: dict[str, Any], features: Matrix, target: Vector) -> tuple[s
 def _exact_fit(
     work: str, dataset: Dataset, settings: Settings, peers: dict[str, Any], target: float
 ) -> Row:
-    ours = timed(lambda: _fit(dataset, settings).optimum.coefficients)
+    ours = timed(lambda: _fit(dataset, settings).reference.coefficients)
     name, theirs = _fastest(peers, dataset.features, dataset.target)
     check_agreement(work, ours.answer, theirs.answer, 1e-6)
     return Row(work, name, ours.seconds, theirs.seconds, target)
@@ -127,7 +127,7 @@ def lasso_path() -> Iterator[Row]:
 def surface() -> Iterator[Row]:
     features, target = make_rows(100_000, 20, classes=True)
     fit = _fit(as_dataset(features, target, classes=True), Settings(model="logistic"))
-    problem, best = fit.problem, fit.optimum.theta
+    problem, best = fit.problem, fit.reference.theta
     plane = Plane.of_pair(best, 2, 4)
     across, up = Window.around(problem, plane, best).grid(60)
 

@@ -80,7 +80,7 @@ def _exact_fits(name: str, target: float) -> Iterator[Row]:
     """They agree when their scores do, to six digits."""
     dataset, settings = _case(name)
     ours = timed(lambda: Fit.of(Split.of(dataset, settings).design, settings))
-    scores = ours.answer.scores_on(ours.answer.optimum.theta, ours.answer.design.columns)
+    scores = ours.answer.problem.scores_on(ours.answer.reference.theta, ours.answer.design.columns)
     features = dataset.features
     scaled = features / np.where(np.ptp(features, axis=0), features.std(axis=0), 1)
     layouts = {"dense": np.ascontiguousarray(scaled - scaled.mean(axis=0))}

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from core.diagnosis.judge import verdicts
 from core.diagnosis.loops import Finding, examine
 from core.diagnosis.solver_choice import arriving_solver
-from core.diagnosis.verdict import Diagnosis
 from core.errors import BadSetting, InputError
 from core.fitting.report import Report, report
 from core.numerics.arrays import Vector
@@ -188,13 +188,10 @@ def watch(X: Any, y: Any, **options: Any) -> Watched:
     if objection := experiment.objection:
         raise InputError(f"'solver' cannot run here. {objection}")
     fit, descent = experiment.fit, experiment.descent
-    everything = replace(fit.problem.basis, kept=np.arange(len(fit.design.terms)))
-    names = replace(
-        experiment.formulation, problem=replace(fit.problem, basis=everything)
-    ).parameter_names
+    names = list(fit.coefficient_names)
     with np.errstate(all="ignore"):
         values = fit.spread_out(descent.coefficients(slice(None)), 0.0)
     steps = pd.Index(descent.trace.steps, name="step")
     trace = pd.DataFrame(np.column_stack([values, descent.trace.costs]), steps, [*names, "cost"])
-    verdict = Diagnosis(fit, experiment.settings).at_a_glance(descent).sentence
+    verdict = verdicts(fit, experiment.settings, descent, None)[0].sentence
     return Watched(names, values[-1], verdict, trace, experiment, layout)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from core.design.dataset import Dataset
-from core.diagnosis.verdict import Diagnosis
+from core.diagnosis.judge import verdicts
 from core.errors import InputError
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Formulation, Split
@@ -117,7 +117,7 @@ def _fit(given: dict[str, Any]) -> Iterator[str]:
     result = report(fit, descent)
     result["notes"] = [*guess, *result["notes"], *notes]
     if descent:
-        result["verdict"] = Diagnosis(fit, settings)(descent).sentence
+        result["verdict"] = verdicts(fit, settings, descent)[0].sentence
     if second is None:
         yield f"{_json(result) if given['json'] else readable(result)}\n"
         return

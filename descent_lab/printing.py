@@ -5,8 +5,7 @@ import io
 import sys
 import unicodedata
 
-from core.fitting.report import Report
-from core.losses.base import MEASURES
+from core.fitting.report import Report, ratio_key
 from core.objective.models import MODELS
 from core.wording import count
 
@@ -18,21 +17,13 @@ _COLUMNS = {
     "ci_lower": ("95% from", ".5g"),
     "ci_upper": ("to", ".5g"),
     "p_value": ("p", ".3g"),
-    "odds_ratio": ("odds ratio", ".5g"),
 }
 _WITHOUT_A_RUN = {
     "converged": "Exact solution.",
     "stopped": "Approximate solution.",
     "separable": "No optimum.",
 }
-_MEASURES = {
-    "cost": "cost",
-    **{
-        name: label[0].lower() + label[1:] if label[1].islower() else label
-        for name, label in MEASURES.items()
-    },
-    **{"delta": "δ", "lambda": "λ", "learning_rate": "α"},
-}
+_SETTINGS = {"delta": "δ", "lambda": "λ", "learning_rate": "α"}
 
 
 def _spelt_out(error: UnicodeError) -> tuple[str, int]:
@@ -54,12 +45,13 @@ def one_line(text: str) -> str:
 
 
 def readable(result: Report) -> str:
-    terms = result["terms"]
-    shown = [key for key in _COLUMNS if any(term.get(key) is not None for term in terms)]
-    rows = [["term", *(_COLUMNS[key][0] for key in shown)]]
+    terms, loss = result["terms"], MODELS[result["model"]].loss
+    columns = _COLUMNS | ({ratio_key(loss.ratio): (loss.ratio, ".5g")} if loss.ratio else {})
+    shown = [key for key in columns if any(term.get(key) is not None for term in terms)]
+    rows = [["term", *(columns[key][0] for key in shown)]]
     for term in terms:
         name = f"{term['class']}: {term['name']}" if "class" in term else term["name"]
-        cells = ["-" if term[key] is None else format(term[key], _COLUMNS[key][1]) for key in shown]
+        cells = ["-" if term[key] is None else format(term[key], columns[key][1]) for key in shown]
         rows.append([one_line(name), *cells])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     table = [
@@ -73,9 +65,10 @@ def readable(result: Report) -> str:
     target = f"the logarithm of {target}" if result.get("target_is_logged") else target
     heading = f"{MODELS[result['model']].title} of {target}, on {count(result['rows_used'], 'row')}"
     outcome = result.get("verdict") or _WITHOUT_A_RUN[result["status"]]
+    named = {"cost": "cost"} | loss.measure_names | _SETTINGS
     measures = [
-        f"{label} {result[key]:.6g}"
-        for key, label in _MEASURES.items()
+        f"{label[0].lower() + label[1:] if label[1:2].islower() else label} {result[key]:.6g}"
+        for key, label in named.items()
         if result.get(key) is not None
     ]
     notes = [f"Note: {note}" for note in result["notes"]]

@@ -1,11 +1,11 @@
 """A dataset expanded into terms, and the coordinates in which an optimizer sees them."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
 from core import progress
+from core.design.bound import Bound
 from core.design.dataset import Dataset
 from core.design.matrix import DesignMatrix
 from core.design.summary import Summary, summarize
@@ -57,7 +57,8 @@ class Design:
     @cached_property
     def names(self) -> list[str]:
         """Of all the coefficients: the intercept, if any, and every term."""
-        return ["intercept"] * self.intercept + name_terms(self.dataset, self.terms)
+        names = name_terms(self.dataset, self.terms)
+        return ["intercept", *names] if self.intercept else names
 
     @cached_property
     def varies(self) -> Mask:
@@ -89,6 +90,12 @@ class Design:
         scaled = root / np.linalg.norm(root, axis=0)
         recipe = np.linalg.lstsq(scaled, ones, rcond=None)[0]
         return bool(np.linalg.norm(scaled @ recipe - ones) < 1e-11)
+
+    @cached_property
+    def as_read(self) -> "Basis":
+        """Every term in the user's units, even those that are constant or redundant."""
+        count = len(self.terms)
+        return Basis(self, np.arange(count), np.zeros(count), np.ones(count), False, False)
 
     def basis(self, standardize: bool, drop_redundant: bool) -> "Basis":
         if drop_redundant and len(self.independent) == len(self.informative):
@@ -154,6 +161,11 @@ class Basis:
     def standardized(self) -> "Basis":
         return self.design.basis(True, self.drops_redundant)
 
+    @property
+    def units(self) -> Vector:
+        """What each parameter's term was divided by."""
+        return np.append(1.0, self.scale) if self.design.intercept else self.scale
+
     def transform(self, columns: DesignMatrix) -> DesignMatrix:
         """From terms in the user's units to a line for each parameter."""
         return columns.rescaled(self.kept, self.center, self.scale, self.design.intercept)
@@ -191,9 +203,8 @@ class Basis:
         return self.root.T @ self.root
 
     @cached_property
-    def bounds(self) -> dict[float, Any]:
-        """Kept here for the problems that share them; see core.objective.bound."""
-        return {}
+    def bound(self) -> Bound:
+        return Bound(self.root, self.gram, np.zeros(self.size))
 
     def to_user(self, theta: Vector) -> Vector:
         """The same model in the user's units. Classes, if any, lie one after another."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from core.diagnosis.remedies import Remedy
+from core.diagnosis.verdict import Remedy
 from core.fitting.descent import Descent, best_rate, choose_solver, tuned_rate
 from core.fitting.fit import Fit
 from core.objective.curvatures import Curvatures
@@ -23,11 +23,10 @@ MOST_WORTH_WAITING_FOR = 100_000
 
 def standardized_condition(fit: Fit) -> float:
     """The condition number after switching standardizing on."""
-    basis = fit.problem.basis.standardized
-    problem = replace(fit.problem, basis=basis)
+    problem = replace(fit.linear, basis=fit.linear.basis.standardized)
     if fit.chose_strength:  # it would be chosen afresh
         problem = problem.at_strength(default_strength(problem))
-    return Curvatures.around(problem, fit.problem.basis.convert(fit.optimum.theta, basis)).condition
+    return Curvatures.around(problem, fit.linear.to_standardized(fit.reference.theta)).condition
 
 
 class Advice:
@@ -44,7 +43,8 @@ class Advice:
             if after < self.condition / 3:
                 # What was chosen for the old valley would not suit the new one.
                 stale = ["learning_rate", "start", "beta", "decay"]
-                stale += ["schedule"] * (settings.schedule == "decay")
+                if settings.schedule == "decay":
+                    stale.append("schedule")
                 self.standardize = Remedy(
                     f"Standardize: condition number {figure(self.condition)} → {figure(after)}",
                     {"standardize": True} | dict.fromkeys(stale),
@@ -67,9 +67,7 @@ class Advice:
         return run.rate is not None and run.rate < self.tuned_rate / 3
 
     def has_too_much_momentum(self, run: Descent) -> bool:
-        if run.solver.sets_own_momentum(self.fit.problem):
-            return False
-        return getattr(run.solver, "beta", 0) > getattr(self._tuned, "beta", 1)
+        return (run.solver.momentum(run.problem) or 0) > (self._tuned.momentum(run.problem) or 1)
 
     def use_best_rate(self) -> Remedy:
         return Remedy(f"Use α = {figure(self.best_rate)}", {"learning_rate": self.best_rate})
@@ -83,8 +81,7 @@ class Advice:
         return Remedy("Use the default tuning", dict.fromkeys(TUNING))
 
     def less_decay(self, run: Descent) -> Remedy | None:
-        usual = getattr(self._tuned, "decay", 0)
-        if usual >= getattr(run.solver, "decay", 0):
+        if (usual := self._tuned.decay) >= run.solver.decay:
             return None
         changes: dict[str, Any] = {"schedule": None, "decay": None}
         if self.lower_rate(run):  # decay may be all that kept this rate from diverging
@@ -114,6 +111,6 @@ class Advice:
         name, title = (
             ("nesterov", "FISTA") if self.fit.problem.penalty.has_l1 else ("newton", "Newton")
         )
-        if run.solver.name == name:
+        if self.settings.solver == name:
             return None
         return Remedy(f"Switch to {title}", {"solver": name} | dict.fromkeys(TUNING))

@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core import progress
-from core.design.design import Basis, Design
+from core.design.design import Design
+from core.diagnosis.judge import verdicts
 from core.diagnosis.suspects import ADVICE, Suspect, suspects
-from core.diagnosis.verdict import Diagnosis
 from core.errors import InputError
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Formulation
 from core.numerics.arrays import Matrix, Vector
+from core.objective.linear import linear_problem
 from core.objective.problem import Problem
 from core.settings import Settings
 from core.solvers.mistakes import Mistake, Perceptron
@@ -64,7 +65,7 @@ def _first_misfit(suspect: Suspect, thetas: Matrix, rounding: Matrix) -> int | N
     smooth = replace(
         suspect, rule=rule, problem=problem.at_strength(0.0) if problem.penalty.has_l1 else problem
     )
-    nudges = 1e-6 * np.eye(problem.size)  # at zero, where every loss here is at its most curved
+    nudges = 1e-6 * np.eye(problem.size)  # at zero, where a bounded loss is at its most curved
     reach = (
         np.abs(smooth(nudges) - smooth(-nudges)) / 2e-6
         + np.eye(problem.size) * problem.penalty.has_l1
@@ -137,10 +138,10 @@ def _verdict(design: Design, settings: Settings) -> str:
     fit = Fit.of(design, settings)
     steps = int(np.clip(_MOST_WORK_FOR_A_VERDICT // fit.problem.work, 100, Settings.steps))
     settings = replace(settings, steps=steps)
-    judge, run = Diagnosis(fit, settings), Descent.of(fit, settings)
-    remedy = judge(run).remedy
-    sentence = judge.foresee(run).sentence
-    return f"“{sentence}”" + (f" Remedy: {remedy.label}." if remedy else "")
+    verdict, forecast = verdicts(fit, settings, Descent.of(fit, settings))
+    return f"“{forecast.sentence}”" + (
+        f" Remedy: {verdict.remedy.label}." if verdict.remedy else ""
+    )
 
 
 @np.errstate(all="ignore")
@@ -148,14 +149,15 @@ def examine(design: Design, settings: Settings, thetas: Matrix) -> Finding:
     """`settings` gives the model, λ and α. Each row of `thetas` has every coefficient."""
     assert settings.learning_rate
     rate, formulation = settings.learning_rate, Formulation.of(design, settings)
-    if thetas.shape[1] != formulation.coefficient_count:
+    if thetas.shape[1] != len(formulation.coefficient_names):
         raise InputError(
             f"'thetas' has {count(thetas.shape[1], 'value')} in a row, and this model has "
-            f"{formulation.coefficient_count}: {listing(design.names)}."
+            f"{len(formulation.coefficient_names)}: {listing(design.names)}."
         )
-    terms, penalty = np.arange(len(design.terms)), formulation.problem.penalty
-    basis = Basis(design, terms, 0.0 * terms, 1.0 + 0 * terms, False, False)
-    problem = Problem.of(basis, formulation.problem.loss, penalty.strength, penalty.l1_ratio)
+    penalty = formulation.problem.penalty
+    problem = linear_problem(
+        design.as_read, formulation.problem.loss, penalty.strength, penalty.l1_ratio
+    )
     thetas = _before_overflow(thetas)
     rounding = _rounding(thetas)
     misfits = {
@@ -171,9 +173,7 @@ def examine(design: Design, settings: Settings, thetas: Matrix) -> Finding:
     path = found.in_table_units(thetas) if found else thetas
     is_scaled = name == "standardized"
     start = (
-        thetas[0]
-        if found is None or not found.is_converted
-        else found.problem.basis.from_user(thetas[0])
+        thetas[0] if found is None or not found.is_converted else found.problem.from_user(thetas[0])
     )
     right = Settings(
         **{key: getattr(settings, key) for key in ("model", "delta", "intercept", "degree")}

@@ -26,8 +26,8 @@ def is_hovering(run: Descent) -> bool:
     """Whether the late iterates surround the optimum: their average is then far better than they
     are, which it is not while there is still distance to go.
     """
-    thetas, least = run.trace.thetas[_late(run)], run.fit.optimum.cost
+    thetas, least = run.trace.thetas[_late(run)], run.reference.cost
     if not (rises_late(run) or turns_back(thetas)):
         return False
     typical = run.trace.costs[_late(run)].mean()
-    return bool(run.fit.problem.cost(thetas.mean(axis=0)) - least < (typical - least) / 2)
+    return bool(run.problem.cost(thetas.mean(axis=0)) - least < (typical - least) / 2)

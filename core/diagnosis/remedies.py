@@ -1,46 +1,53 @@
 """Remedies are run before they are offered."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple, Protocol, TypeVar
 
+from core.diagnosis.verdict import Remedy
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
 from core.fitting.rates import frame_within_one_percent
 from core.settings import Settings
 
+T = TypeVar("T")
 _MOST_WORK = 2e8  # multiplications; a larger trial would hold up the picture
 
 
-class Remedy(NamedTuple):
-    label: str
-    changes: dict[str, Any]  # to Settings
-    # Where the changes depend on settings that may move before the click, what the click does.
-    action: tuple[str, ...] = ()
+class Cached(Protocol):
+    """Keeps what follows from one fit, so that it is not found again for each run on it."""
+
+    def __call__(self, name: Hashable, build: Callable[[], T], /) -> T: ...
 
 
-class _Outcome(NamedTuple):
+def uncached(name: Hashable, build: Callable[[], T]) -> T:
+    return build()
+
+
+class _Trial(NamedTuple):
     has_arrived: bool
     steps: int
     gap: float
 
     @classmethod
-    def of(cls, run: Descent) -> "_Outcome":
+    def of(cls, run: Descent) -> "_Trial":
         trace = run.trace
         is_near = run.solver.is_noisy and frame_within_one_percent(run) is not None
-        gap = float("inf") if trace.status == "diverged" else trace.costs[-1] - run.fit.optimum.cost
+        gap = float("inf") if trace.status == "diverged" else trace.costs[-1] - run.reference.cost
         return cls(trace.status == "converged" or is_near, trace.length, gap)
 
 
-def first_that_works(run: Descent, settings: Settings, remedies: Iterable[Remedy]) -> Remedy | None:
+def first_that_works(
+    fit: Fit, settings: Settings, run: Descent, remedies: Iterable[Remedy], cached: Cached
+) -> Remedy | None:
     """The first that gets there, or sooner if the run did; failing that, the one that gets nearest.
 
     A remedy too costly to try is taken on the reasoning that proposed it.
     """
-    before, nearest = _Outcome.of(run), None
+    before, nearest = _Trial.of(run), None
     least_gap = before.gap / 2
     for remedy in remedies:
-        after = _try(run.fit, replace(settings, **remedy.changes))
+        after = _try(fit, replace(settings, **remedy.changes), cached)
         if after is None:
             return remedy
         if run.trace.status == "converged":
@@ -55,20 +62,18 @@ def first_that_works(run: Descent, settings: Settings, remedies: Iterable[Remedy
 
 def arrives(fit: Fit, settings: Settings) -> bool | None:
     """None if the run is too costly to try."""
-    outcome = _try(fit, settings)
+    outcome = _try(fit, settings, uncached)
     return None if outcome is None else outcome.has_arrived
 
 
-def _try(fit: Fit, settings: Settings) -> _Outcome | None:
+def _try(fit: Fit, settings: Settings, cached: Cached) -> _Trial | None:
     problem = fit.problem
-    if (
-        settings.steps > Settings.steps
-        or problem.rows_read * problem.size * settings.steps > _MOST_WORK
-    ):
+    work = problem.rows_read * problem.size * settings.steps
+    if settings.steps > Settings.steps or work > _MOST_WORK:
         return None
 
-    def outcome() -> _Outcome:
-        is_same = settings.standardize == problem.basis.is_standardized
-        return _Outcome.of(Descent.of(fit if is_same else Fit.of(fit.design, settings), settings))
+    def outcome() -> _Trial:
+        is_same = settings.standardize == fit.is_standardized
+        return _Trial.of(Descent.of(fit if is_same else Fit.of(fit.design, settings), settings))
 
-    return fit.once(settings.key("run"), outcome)
+    return cached(settings.key("run"), outcome)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.fitting.descent import Descent
+from core.fitting.fit import Fit
 
 _NEGLIGIBLE = 1e-3  # a term's effect beside the target's spread; below it, digits mean nothing
 
@@ -18,15 +19,15 @@ class Shortfall(NamedTuple):
     share: float  # of the best value
 
     @classmethod
-    def of(cls, run: Descent) -> "Shortfall | None":
+    def of(cls, fit: Fit, run: Descent) -> "Shortfall | None":
         """None where other coefficients fit just as well."""
-        fit, problem = run.fit, run.fit.problem
+        problem = fit.linear
         is_redundant = len(fit.design.independent) < len(fit.design.informative)
         if is_redundant and problem.penalty.strength and problem.penalty.l1_ratio == 1:
             return None
-        scales = np.append(np.ones(int(fit.design.intercept)), problem.basis.standardized.scale)
+        scales = problem.standardized.basis.units
         least = _NEGLIGIBLE * problem.target_scale / np.tile(scales, problem.loss.outputs)
-        values, best = run.coefficients(), fit.optimum.coefficients
+        values, best = run.coefficients(), fit.reference.coefficients
         shares = np.abs(values - best) / np.maximum(np.abs(best), least)
         worst = int(shares.argmax())
         return cls(fit.parameter_names[worst], values[worst], best[worst], float(shares[worst]))

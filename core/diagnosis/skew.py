@@ -36,7 +36,7 @@ def _slowness(fit: Fit) -> float:
 def feature_to_log(fit: Fit, settings: Settings) -> str | None:
     """One whose logarithm widens the valley severalfold, and fits the rows as well or better."""
     whole = fit.dataset
-    if settings.edits or fit.problem.size > _MOST_PARAMETERS or not fit.optimum.exists:
+    if settings.edits or fit.problem.size > _MOST_PARAMETERS or not fit.reference.exists:
         return None
     rows = whole
     if len(whole) > _ROWS:
@@ -46,7 +46,8 @@ def feature_to_log(fit: Fit, settings: Settings) -> str | None:
     if not (names := _most_skewed(rows)) or len(np.unique(rows.target)) < len(rows.classes):
         return None
     logged = [source.name for source in rows.sources if source.is_logged]
-    logged += [rows.target_name] * rows.target_is_logged
+    if rows.target_is_logged:
+        logged.append(rows.target_name)
     same = replace(
         settings, strength=fit.problem.penalty.strength, **own_settings(fit.problem.loss)
     )
@@ -61,7 +62,9 @@ def feature_to_log(fit: Fit, settings: Settings) -> str | None:
         return None
     for name in sorted(trials, key=lambda name: _slowness(trials[name])):
         after = trials[name]
-        is_as_good = after.optimum.exists and after.optimum.cost <= _AS_GOOD * before.optimum.cost
+        is_as_good = (
+            after.reference.exists and after.reference.cost <= _AS_GOOD * before.reference.cost
+        )
         if is_as_good and _GAIN * _slowness(after) < _slowness(before):
             return name
     return None

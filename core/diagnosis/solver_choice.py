@@ -3,7 +3,7 @@
 import math
 
 from core.diagnosis.remedies import arrives
-from core.fitting.descent import choose_solver, rate_of
+from core.fitting.descent import choose_solver
 from core.fitting.fit import Fit
 from core.settings import Settings
 from core.solvers.driver import TOLERANCE
@@ -17,15 +17,11 @@ _HOPELESS = 100
 
 def arriving_solver(fit: Fit) -> str:
     """At its default tuning, from the usual start, within the usual number of steps."""
-    return fit.once("arriving solver", lambda: _first_to_arrive(fit))
-
-
-def _first_to_arrive(fit: Fit) -> str:
-    if not fit.optimum.exists:
+    if fit.reference.kind != "exact":
         return "gd"
     has_corners = fit.problem.penalty.has_l1
     for name in _FOR_CORNERS if has_corners else _FOR_SMOOTH_COSTS:
-        if _gets_there(fit, Settings(solver=name, standardize=fit.problem.basis.is_standardized)):
+        if _gets_there(fit, Settings(solver=name, standardize=fit.is_standardized)):
             return name
     return "nesterov" if has_corners else "newton"
 
@@ -34,7 +30,7 @@ def _gets_there(fit: Fit, settings: Settings) -> bool:
     """An estimate settles the clear cases, and those that are too large to try."""
     share = _estimated_steps(fit, settings) / settings.steps
     # Far from the optimum, Huber's loss is flatter than the estimate knows.
-    is_trusted = fit.model.classifies or fit.problem.loss.is_quadratic
+    is_trusted = not fit.problem.loss.is_robust
     if share < _SURELY_ENOUGH and is_trusted:
         return True
     # Under a penalty, a run may have no distance to go along the flattest direction.
@@ -47,8 +43,8 @@ def _gets_there(fit: Fit, settings: Settings) -> bool:
 def _estimated_steps(fit: Fit, settings: Settings) -> float:
     """Along the flattest direction, each step removes about the same share of what is left."""
     solver = choose_solver(fit, settings)
-    rate, beta = rate_of(solver), vars(solver).get("beta", 0.0)
-    if rate is None or solver.sets_own_momentum(fit.problem):
+    rate, beta = solver.rate, solver.momentum(fit.problem) if "beta" in solver.settings else 0.0
+    if rate is None or beta is None:
         return math.inf
     removed = min(rate * fit.curvatures.gentlest / (1 - beta), 1 - math.sqrt(beta))
     return -math.log(TOLERANCE) / float(removed)

@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from core.design.design import Basis
+from core.losses.squared import Squared
 from core.numerics.arrays import Matrix
 from core.objective.problem import Problem
 from core.solvers import mistakes
@@ -51,16 +52,16 @@ class Suspect:
 
     def __call__(self, thetas: Matrix) -> Matrix:
         problem = self.problem
-        own = problem.basis.from_user(thetas) if self.is_converted else thetas
+        own = problem.from_user(thetas) if self.is_converted else thetas
         moved = self.rule.move(problem, own, self.rate)
         if self.shrinks:
             moved = problem.shrink(moved, self.rate)
         else:
             moved = moved - self.rate * problem.penalty.l1 * np.sign(own)
-        return problem.basis.to_user(moved) if self.is_converted else moved
+        return problem.to_user(moved) if self.is_converted else moved
 
     def in_table_units(self, thetas: Matrix) -> Matrix:
-        return thetas if self.is_converted else self.problem.basis.to_user(thetas)
+        return thetas if self.is_converted else self.problem.to_user(thetas)
 
 
 def _rules(problem: Problem, rate: float) -> Iterator[tuple[str, Mistake]]:
@@ -68,7 +69,7 @@ def _rules(problem: Problem, rate: float) -> Iterator[tuple[str, Mistake]]:
         "sum-not-mean": mistakes.SumNotMean,
         "divided-twice": mistakes.DividedTwice,
         "wrong-sign": mistakes.WrongSign,
-        **({"no-half": mistakes.NoHalf} if problem.loss.is_quadratic else {}),
+        **({"no-half": mistakes.NoHalf} if isinstance(problem.loss, Squared) else {}),
     }
     either = (False, True) if problem.penalty.strength else (False,)
     for (name, kind), spares_penalty in product(scalings.items(), either):
@@ -85,7 +86,7 @@ def _rules(problem: Problem, rate: float) -> Iterator[tuple[str, Mistake]]:
 
 def suspects(problem: Problem, rate: float) -> Iterator[Suspect]:
     """For a problem in the table's units with every term. The right rule comes first."""
-    design, right = problem.basis.design, Mistake(rate)
+    design, right = problem.design, Mistake(rate)
     for shrinks in (True, False) if problem.penalty.has_l1 else (True,):
         yield Suspect("correct", right, problem, rate, shrinks)
         # numpy divides by m for a deviation, and pandas by m − 1.

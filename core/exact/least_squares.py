@@ -7,7 +7,7 @@ from core.design.design import Basis
 from core.design.terms import expand_exactly
 from core.numerics.arrays import EPSILON, Matrix, Vector, row_blocks, triangle_of
 from core.numerics.error_free import sum_rows, two_product, two_sum
-from core.objective.problem import Problem
+from core.objective.linear import LinearProblem
 
 _MOST_ROUNDS = 6
 # A summary from XᵀX with this condition number is already good to 13 digits.
@@ -15,7 +15,7 @@ _NEEDS_NO_REFINING = 1e2
 _NEEDS_DOUBLE_LENGTH = 1e5
 
 
-def triangular_factor(problem: Problem) -> tuple[Matrix, Vector]:
+def triangular_factor(problem: LinearProblem) -> tuple[Matrix, Vector]:
     """R and c such that the cost is ½|Rθ − c|² plus a constant."""
     basis, size = problem.basis, problem.size
     # However faint the penalty, it must keep R from being singular.
@@ -28,7 +28,7 @@ def triangular_factor(problem: Problem) -> tuple[Matrix, Vector]:
     return triangle[:size, :size], triangle[:size, size]
 
 
-def solve(problem: Problem) -> Vector:
+def solve(problem: LinearProblem) -> Vector:
     """Coefficients in the user's units, for a standardized problem with no penalty.
 
     QR of the standardized columns gives a first answer. Standardizing has rounded digits away,
@@ -63,7 +63,7 @@ def _slope(basis: Basis, coefficients: Vector) -> Vector:
     if design.intercept:
         residual += coefficients[0]
     slopes = (residual @ design.columns.T)[basis.kept]
-    return np.append([residual.sum()] * design.intercept, slopes) / len(residual)
+    return (np.append(residual.sum(), slopes) if design.intercept else slopes) / len(residual)
 
 
 def _double_length_slope(basis: Basis, coefficients: Vector) -> Vector:

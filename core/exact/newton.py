@@ -7,8 +7,8 @@ import numpy as np
 from core import progress
 from core.exact.active_set import minimize_quadratic
 from core.numerics.arrays import Matrix, Vector
-from core.objective.problem import Problem
-from core.solvers.driver import Status
+from core.objective.linear import LinearProblem
+from core.objective.reference import Status
 
 _MOST_STEPS = 200
 EXACT = 1e-18  # twice what the cost can still fall
@@ -21,18 +21,20 @@ class Found(NamedTuple):
     is_fresh: bool = False  # it was measured at θ
 
 
-def newton(problem: Problem, theta: Vector, hessian: Matrix | None, enough: float = EXACT) -> Found:
+def newton(
+    problem: LinearProblem, theta: Vector, hessian: Matrix | None, enough: float = EXACT
+) -> Found:
     """Damped, proximal Newton. A Hessian is kept for as long as it gives fast progress."""
-    penalty, classifies = problem.penalty, problem.loss.classifies()
+    penalty, has_link = problem.penalty, problem.loss.has_link
     floor = np.diag(1e-15 * problem.steepest_along_axes)
-    last_gain, unit = np.inf, 1.0
+    last_gain, unit = np.inf, problem.cost_unit
 
     def bottom(hessian: Matrix) -> Vector:
         return problem.centred(minimize_quadratic(hessian + floor, gradient, penalty.l1, theta))
 
     for step in range(_MOST_STEPS):
         progress.update("Finding the exact optimum", step / (step + 4))
-        if not classifies:  # the cost is then in the target's units
+        if not has_link:  # the cost is then in the target's units
             unit = problem.slope_scale(theta)
         gradient = problem.gradient(theta)
         fresh = hessian is None
@@ -41,14 +43,14 @@ def newton(problem: Problem, theta: Vector, hessian: Matrix | None, enough: floa
         move = target - theta
         gain = float(move @ (hessian + floor) @ move) / unit  # twice what the cost can still fall
 
-        if classifies and fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
+        if has_link and fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
             return Found(problem.centred(theta), "separable")
         if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
             return Found(target, "converged", hessian, fresh)
-        if gain > 1e-2 or (fresh and gain > 1e-12) or not classifies:
+        if gain > 1e-2 or (fresh and gain > 1e-12) or not problem.loss.classifies():
             whole, target = target, _backtrack(problem, theta, target)
-            if target is not whole and not classifies:  # where the loss is straight, Newton is lost
-                safe = bottom(problem.hessian(theta, safe=True))
+            if target is not whole and not has_link:  # where the loss is straight, Newton is lost
+                safe = bottom(problem.loss_hessian(theta, safe=True) + np.diag(penalty.curvature))
                 target, hessian = min(target, safe, key=lambda end: float(problem.cost(end))), None
         if gain > last_gain / 100 or gain > 1e-2:
             hessian = None
@@ -56,7 +58,7 @@ def newton(problem: Problem, theta: Vector, hessian: Matrix | None, enough: floa
     return Found(problem.centred(theta), "stopped")
 
 
-def _backtrack(problem: Problem, theta: Vector, target: Vector) -> Vector:
+def _backtrack(problem: LinearProblem, theta: Vector, target: Vector) -> Vector:
     cost = float(problem.cost(theta))
     cost += problem.rounding(theta, cost)
     for _ in range(80):
@@ -66,7 +68,7 @@ def _backtrack(problem: Problem, theta: Vector, target: Vector) -> Vector:
     return target
 
 
-def _runs_away(problem: Problem, theta: Vector, move: Vector, gain: float) -> bool:
+def _runs_away(problem: LinearProblem, theta: Vector, move: Vector, gain: float) -> bool:
     """Whether the cost falls for ever.
 
     It does if θ already puts every row on its own side. With ties on the boundary it never
@@ -76,12 +78,13 @@ def _runs_away(problem: Problem, theta: Vector, move: Vector, gain: float) -> bo
     matrix, target = problem.data
 
     def losses(rows: slice) -> Vector:
-        return problem.loss.value(problem.scores(theta, matrix.take(rows)), target[rows])
+        return problem.loss.value(problem.predictor.scores(theta, matrix.take(rows)), target[rows])
 
     # Below log 2, a row gives its own class more than one half.
-    if all(losses(rows).max() < 0.69 for rows in matrix.blocks(problem.size)):
+    blocks = matrix.blocks(problem.size)
+    if problem.loss.classifies() and all(losses(rows).max() < 0.69 for rows in blocks):
         return True
-    if gain >= 1e-11 or (swings := np.abs(problem.scores(move, matrix))).max() <= 0.3:
+    if gain >= 1e-11 or (swings := np.abs(problem.predictor.scores(move, matrix))).max() <= 0.3:
         return False
     # A far outlier's score swings at the least step, but it has no loss left to lose.
     return bool(swings[..., losses(slice(None)) > 1e-20].max() > 0.3)

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 
 from core.numerics.arrays import Matrix, Vector
-from core.objective.problem import Problem
+from core.objective.linear import LinearProblem
 
 _PAIRS = 12
 
@@ -21,30 +21,30 @@ class Preconditioner:
         self._inverse: Matrix = np.zeros(0)
         self._ridge: Vector | None = None  # the penalty's curvature in that inverse
 
-    def take(self, problem: Problem, hessian: Matrix | None) -> None:
+    def take(self, problem: LinearProblem, hessian: Matrix | None) -> None:
         self._renew(
             None if hessian is None else (hessian - np.diag(problem.penalty.curvature))[None]
         )
 
-    def hessian_for(self, problem: Problem) -> Matrix | None:
+    def hessian_for(self, problem: LinearProblem) -> Matrix | None:
         if self.blocks is None or len(self.blocks) > 1:
             return None
         return np.asarray(self.blocks[0] + np.diag(problem.penalty.curvature))
 
-    def measure(self, problem: Problem, theta: Vector, is_whole: bool) -> None:
+    def measure(self, problem: LinearProblem, theta: Vector, is_whole: bool) -> None:
         self._renew(problem.loss_hessian(theta)[None] if is_whole else problem.own_hessians(theta))
 
     def _renew(self, blocks: Matrix | None) -> None:
         self.blocks, self.age, self._ridge = blocks, 0, None
         self._pairs.clear()
 
-    def learn(self, problem: Problem, move: Vector, change: Vector) -> None:
+    def learn(self, problem: LinearProblem, move: Vector, change: Vector) -> None:
         """From a move and the change of gradient that it made."""
         change = change - problem.penalty.curvature * move
         if (bend := move @ change) > 0:
             self._pairs.append((move / bend**0.5, change / bend**0.5))
 
-    def divide(self, problem: Problem, gradient: Vector) -> Vector:
+    def divide(self, problem: LinearProblem, gradient: Vector) -> Vector:
         """Roughly H⁻¹g, for a θ whose classes sum to zero, and keeping it so."""
         assert self.blocks is not None
         count, ridge = len(self.blocks), problem.penalty.curvature
@@ -69,7 +69,7 @@ class Preconditioner:
         return np.asarray(direction + mends @ moves)
 
 
-def balanced(problem: Problem, theta: Vector) -> Vector:
+def balanced(problem: LinearProblem, theta: Vector) -> Vector:
     """With the classes summing to zero, as they do at any optimum without an L1 penalty."""
     if problem.loss.outputs == 1:
         return theta

@@ -8,7 +8,7 @@ import numpy as np
 from core import progress
 from core.exact.preconditioner import Preconditioner, balanced
 from core.numerics.arrays import Vector
-from core.objective.problem import Problem
+from core.objective.linear import LinearProblem
 
 _MOST_STEPS = 400
 _NEWTON_IS_CHEAP = 2e6  # multiplications in a Hessian
@@ -17,22 +17,22 @@ _STILL_FAR = 1e-3  # a gain at which the curvature is still changing
 _FAR = 200  # a standardized weight this large is likely on its way to infinity
 
 
-def suits(problem: Problem) -> bool:
+def suits(problem: LinearProblem) -> bool:
     is_large = problem.rows * problem.size**2 > _NEWTON_IS_CHEAP
     return is_large and problem.loss.classifies() and not problem.penalty.has_l1
 
 
-def _price(problem: Problem, blocks: int) -> float:
+def _price(problem: LinearProblem, blocks: int) -> float:
     """Of measuring and inverting so many blocks, in gradients."""
     outputs, size = problem.loss.outputs, problem.size // blocks
     grams = outputs if blocks == outputs else outputs * (outputs + 1) / 2
-    width = problem.basis.design.columns.width
+    width = problem.design.columns.width
     work = problem.rows * grams * width * (width + 30) / 10 + blocks * size**3 / 2
     return 1 + work / (problem.work + 400_000)
 
 
 def approach(
-    problem: Problem, theta: Vector, preconditioner: Preconditioner, enough: float
+    problem: LinearProblem, theta: Vector, preconditioner: Preconditioner, enough: float
 ) -> tuple[Vector, bool]:
     """A point at or near the optimum, and whether it seems to be there."""
     outputs, theta = problem.loss.outputs, balanced(problem, theta)

@@ -9,7 +9,6 @@ from core.design.dataset import Dataset
 from core.design.terms import count_terms
 from core.errors import InputError
 from core.fitting.fit import Fit, Split
-from core.fitting.selection import error_of
 from core.memory import NoRoom
 from core.numerics.arrays import Matrix, Vector
 from core.progress import Growing
@@ -44,7 +43,9 @@ def errors_by_degree(dataset: Dataset, settings: Settings) -> Growing[Matrix]:
         except InputError:  # past a limit, as all higher degrees will be
             break
         errors.append(
-            split_errors(fit, split, fit.optimum.theta) if fit.optimum.exists else (np.nan, np.nan)
+            split_errors(fit, split, fit.reference.theta)
+            if fit.reference.exists
+            else (np.nan, np.nan)
         )
     return np.reshape(errors, (-1, 2))
 
@@ -53,4 +54,5 @@ def split_errors(fit: Fit, split: Split, theta: Vector) -> tuple[float, float]:
     """On the training and the held-out rows; NaN where none are held out."""
     theta, problem = theta[None], fit.problem
     held = problem.mean_loss_on(theta, split.held_out) if split.held_out else np.full(1, np.nan)
-    return float(error_of(problem, problem.mean_loss(theta))[0]), float(error_of(problem, held)[0])
+    factor = problem.loss.error_factor
+    return factor * float(problem.mean_loss(theta)[0]), factor * float(held[0])

@@ -1,8 +1,6 @@
-"""From a dataset and settings to a problem and its exact solution."""
+"""From a dataset and settings to a problem and the reference for its runs."""
 
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import Any, TypeVar
 
 import numpy as np
 
@@ -10,19 +8,23 @@ from core.design.dataset import Dataset
 from core.design.design import Design
 from core.design.matrix import DesignMatrix
 from core.design.terms import MAX_TERMS, expand
-from core.errors import InputError
-from core.exact.optimum import Optimum, find_optimum
-from core.fitting.loss_settings import own_settings, with_own_settings
+from core.errors import InputError, UnsuitedTarget
+from core.exact.optimum import find_optimum
+from core.fitting.inference import Uncertainty
+from core.fitting.loss_settings import with_own_settings
+from core.fitting.search import best_found
 from core.lazy import cached_property
 from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.curvatures import Curvatures
+from core.objective.linear import LinearProblem, linear_problem
 from core.objective.models import MODELS, Model
+from core.objective.penalty import Penalty
+from core.objective.predictor import Linear
 from core.objective.problem import Problem
+from core.objective.reference import Reference
 from core.objective.strengths import default_strength
 from core.settings import Settings
-from core.wording import figure, quote, quoted
-
-T = TypeVar("T")
+from core.wording import figure, name_lines, quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +39,7 @@ class Split:
     def of(cls, dataset: Dataset, settings: Settings) -> "Split":
         held = dataset.held_out_rows(settings.holdout, settings.split_seed)
         training = dataset.take(np.delete(np.arange(len(dataset)), held)) if len(held) else dataset
+        _check_target(dataset, training, MODELS[settings.model])
         return cls(dataset, Design.of(training, settings.degree, settings.intercept), held)
 
     @cached_property
@@ -46,185 +49,147 @@ class Split:
         return Design.of(self.whole.take(self.held_rows), self.design.degree, self.design.intercept)
 
 
+def _check_target(dataset: Dataset, training: Dataset, model: Model) -> None:
+    loss, name = model.loss.for_classes(len(dataset.classes)), quote(dataset.target_label)
+    if (is_refused := ~loss.accepts(dataset.target)).any():
+        lines = dataset.lines[is_refused]
+        where = f" ({name_lines(lines)})" if lines.all() else ""
+        raise UnsuitedTarget(
+            f"Column {name} holds {figure(dataset.target[is_refused][0], 6)}{where}, and "
+            f"{model.title} predicts {loss.targets}. Choose another target, or another model."
+        )
+    with np.errstate(divide="ignore", over="ignore"):
+        if loss.has_link and not np.isfinite(loss.link(training.target.mean(keepdims=True))):
+            raise UnsuitedTarget(
+                f"Column {name} has only one value, {figure(training.target[0])}, which "
+                f"{model.title} can approach but never reach. Choose another target."
+            )
+
+
 @dataclass(frozen=True, eq=False)
 class Formulation:
-    """A problem with the names of its parameters, not yet solved."""
+    """A model's problem on one design, not yet solved."""
 
     model: Model
     problem: Problem
-    chose_strength: bool
-    chose_scale: bool  # of the loss
+    chose_strength: bool = False
+    chose_scale: bool = False  # of the loss
 
     @staticmethod
     def of(design: Design, settings: Settings) -> "Formulation":
         model = MODELS[settings.model]
-        loss = model.loss.for_classes(len(design.dataset.classes))
-        if loss.outputs * len(design.terms) > MAX_TERMS:
+        usual = model.loss.for_classes(len(design.dataset.classes))
+        if usual.outputs * len(design.terms) > MAX_TERMS:
             raise InputError(
-                f"{loss.outputs} classes × {len(design.terms):,} terms is past the limit of "
+                f"{usual.outputs} classes × {len(design.terms):,} terms is past the limit of "
                 f"{MAX_TERMS:,} weights. Choose fewer features or a lower degree."
             )
-        usual, loss = loss, with_own_settings(loss, design, settings)
+        loss = with_own_settings(usual, design, settings)
+        chose_scale = loss != usual and any(getattr(settings, n) is None for n in loss.settings)
         l1_ratio = model.l1_ratio
         if model.mixes and settings.l1_ratio is not None:
             l1_ratio = settings.l1_ratio
         strength = 0.0 if model.penalty == "never" else settings.strength or 0.0
+        if model.predictor is not Linear:
+            predictor = model.predictor(loss.outputs)
+            penalty = Penalty(strength, l1_ratio, np.ones(len(predictor.names(design))))
+            return Formulation(model, Problem(design.as_read, predictor, loss, penalty))
+
         if chose_strength := model.penalty == "always" and settings.strength is None:
             basis = design.basis(settings.standardize, drop_redundant=False)
-            strength = default_strength(Problem.of(basis, loss, 0.0, l1_ratio))
+            strength = default_strength(linear_problem(basis, loss, 0.0, l1_ratio))
         # A penalty settles how redundant columns share their weight; without one, nothing does.
         basis = design.basis(settings.standardize, drop_redundant=not strength)
-        problem = Problem.of(basis, loss, strength, l1_ratio)
-        chose_scale = loss != usual and any(
-            getattr(settings, name) is None for name in own_settings(loss)
-        )
+        problem = linear_problem(basis, loss, strength, l1_ratio)
         return Formulation(model, problem, chose_strength, chose_scale)
 
     def solved(self, near: "Fit | None" = None) -> "Fit":
         """A `near` fit, such as the one before λ moved, saves time and changes nothing."""
-        problem, guess = self.problem, None
-        if near and near.model is self.model and near.design is self.design and near.optimum.exists:
-            coefficients = near.spread_out(near.optimum.coefficients, 0.0)[self.places]
-            guess = problem.basis.standardized.from_user(coefficients)
-        optimum = find_optimum(problem, guess)
-        return Fit(self.model, problem, self.chose_strength, self.chose_scale, optimum)
+        if not self.is_linear:
+            return Fit(self.model, self.problem, reference=best_found(self.problem))
+        guess = None
+        is_alike = near and near.model is self.model and near.design is self.design
+        if near and is_alike and near.reference.exists:
+            coefficients = near.spread_out(near.reference.coefficients, 0.0)[self.places]
+            guess = self.linear.standardized.from_user(coefficients)
+        chosen = self.chose_strength, self.chose_scale
+        return Fit(self.model, self.problem, *chosen, reference=find_optimum(self.linear, guess))
+
+    @property
+    def is_linear(self) -> bool:
+        return isinstance(self.problem, LinearProblem)
+
+    @property
+    def linear(self) -> LinearProblem:
+        """The problem, for what is offered only where the predictor is linear."""
+        assert isinstance(self.problem, LinearProblem)
+        return self.problem
+
+    @property
+    def is_standardized(self) -> bool:
+        return self.problem.basis.is_standardized
 
     @property
     def design(self) -> Design:
-        return self.problem.basis.design
+        return self.problem.design
 
     @property
     def dataset(self) -> Dataset:
         return self.design.dataset
 
-    @cached_property
-    def places(self) -> Indices:
-        """Where each parameter stands among all the coefficients, those left out included."""
-        offsets = len(self.design.names) * np.arange(self.problem.loss.outputs)
-        return (offsets[:, None] + self.problem.basis.places).ravel()
-
     @property
-    def coefficient_count(self) -> int:
-        return len(self.design.names) * self.problem.loss.outputs
+    def places(self) -> Indices:
+        return self.problem.places
 
-    def spread_out(self, values: Vector, filler: float) -> Vector:
-        """One value for each coefficient, from one for each parameter."""
-        full = np.full((*values.shape[:-1], self.coefficient_count), filler)
-        full[..., self.places] = values
-        return full
+    @cached_property
+    def coefficient_names(self) -> list[str]:
+        """Of all the coefficients, those that were left out included."""
+        return self.problem.predictor.names(self.design)
 
     @cached_property
     def parameter_names(self) -> list[str]:
-        names = [self.design.names[place] for place in self.problem.basis.places]
-        if self.problem.loss.outputs == 1:
-            return names
-        return [f"{label}: {name}" for label in self.dataset.classes for name in names]
+        return [self.coefficient_names[place] for place in self.places]
+
+    def spread_out(self, values: Vector, filler: float) -> Vector:
+        """One value for each coefficient, from one for each parameter."""
+        full = np.full((*values.shape[:-1], len(self.coefficient_names)), filler)
+        full[..., self.places] = values
+        return full
+
+    def starts(self, settings: Settings) -> Matrix:
+        problem, wanted = self.problem, len(self.coefficient_names)
+        if settings.start is not None:
+            if len(settings.start) != wanted:
+                raise InputError(
+                    f"The start has {len(settings.start)} values, but the model has "
+                    f"{wanted} coefficients."
+                )
+            return np.array([settings.start])[:, self.places]
+        if not settings.random_start:
+            return problem.usual_start[None]
+        # Each parameter moves the scores by about as much as they vary, whatever its units.
+        spread = 1.0 if self.model.classifies else problem.target_scale
+        draws = np.random.default_rng(settings.seed).normal(size=problem.size)
+        start = problem.origin + spread * draws / problem.term_sizes
+        return np.array([[float(f"{value:.3g}") for value in start]])
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Fit(Formulation):
-    optimum: Optimum
+    reference: Reference
 
-    @classmethod
-    def of(cls, design: Design, settings: Settings) -> "Fit":
+    @staticmethod
+    def of(design: Design, settings: Settings) -> "Fit":
         return Formulation.of(design, settings).solved()
 
     @cached_property
     def curvatures(self) -> Curvatures:
-        return Curvatures.around(self.problem, self.optimum.theta, self.optimum.hessian)
+        return Curvatures.around(self.problem, self.reference.theta, self.reference.hessian)
 
     @cached_property
-    def _known(self) -> dict[Hashable, Any]:
-        return {}
-
-    def once(self, name: Hashable, work_out: Callable[[], T]) -> T:
-        """For what follows from this fit, and so need not be found again for each run on it."""
-        if name not in self._known:
-            self._known[name] = work_out()
-        found: T = self._known[name]
-        return found
+    def uncertainty(self) -> Uncertainty | None:
+        return Uncertainty.of(self.linear, self.reference) if self.is_linear else None
 
     def scores(self, theta: Vector, features: Matrix) -> Vector:
         """z for any rows given in the user's units."""
-        return self.scores_on(theta, DesignMatrix(expand(features, self.design.terms).T))
-
-    def scores_on(self, theta: Vector, columns: DesignMatrix) -> Vector:
-        parts = [
-            self.problem.scores(theta, self.problem.basis.transform(columns.take(block)))
-            for block in columns.blocks(columns.width)
-        ]
-        return np.concatenate(parts, axis=-1)
-
-    @cached_property
-    def separating_terms(self) -> list[str]:
-        """Terms on which, each taken alone, two classes do not overlap."""
-        if len(self.dataset.classes) != 2 or not self.design.intercept:
-            return []
-        names, is_positive = [], self.dataset.target == 1
-        for term in self.design.informative:
-            column = self.design.columns.line(term)
-            yes, no = column[is_positive], column[~is_positive]
-            if yes.min() >= no.max() or no.min() >= yes.max():
-                names.append(self.design.names[1 + term])
-        return names
-
-    @cached_property
-    def notes(self) -> list[str]:
-        design, notes = self.design, []
-        names = np.array(design.names[design.intercept :], dtype=object)
-        if constant := list(np.delete(names, design.informative)):
-            notes.append(f"Left out as constant, with nothing to learn from: {quoted(constant)}.")
-        if redundant := list(names[np.setdiff1d(design.informative, self.problem.basis.kept)]):
-            notes.append(self._account_of(redundant))
-        elif self.problem.penalty.l1_ratio == 1 and len(design.independent) < len(
-            design.informative
-        ):
-            notes.append(
-                "Some terms are combinations of others, so other weights may fit just as well. "
-                "Elastic net has a single answer."
-            )
-        if not design.intercept and any(self.dataset.is_indicator):
-            notes.append(
-                "Without an intercept, baseline labels have no level of their own: it is 0."
-            )
-        if not (self.model.classifies or design.holds_a_constant):
-            notes.append(
-                "Without an intercept, R² is measured against zero and not against the mean, so "
-                "it cannot be compared with the R² of a fit that has one."
-            )
-        if self.chose_strength:
-            notes.append(f"λ = {figure(self.problem.penalty.strength)} was chosen from the data.")
-        for name, value in own_settings(self.problem.loss).items() if self.chose_scale else ():
-            notes.append(f"{name} = {figure(value)} was chosen from the data.")
-        if not self.optimum.exists:
-            notes.append(
-                "The classes are separable: larger weights always fit better, so there is no "
-                f"optimum. {self._way_to_an_optimum}"
-            )
-        elif self.optimum.status == "stopped":
-            notes.append(
-                "The optimum could not be pinned down to full precision: the classes are almost "
-                "separable, the terms almost redundant, or a value lies extremely far from the "
-                "rest. Look for such a value, centre the features, or raise λ."
-            )
-        return notes
-
-    @property
-    def _way_to_an_optimum(self) -> str:
-        if giveaway := self.dataset.giveaway:
-            return f"Leave out {quote(giveaway)}, which gives the target away."
-        terms = f": {quoted(self.separating_terms)}" if self.separating_terms else ""
-        return f"Add a penalty (λ above 0), or leave out the feature that separates them{terms}."
-
-    def _account_of(self, redundant: list[str]) -> str:
-        if self.problem.basis.size >= len(self.dataset):
-            return (
-                f"There are more terms than the {len(self.dataset)} rows can settle, so many fits "
-                f"are perfect. This one leaves out {quoted(redundant)}. Use Ridge or Lasso, or "
-                "fewer features."
-            )
-        hint = " Centring a feature lets higher powers in." if self.design.degree > 1 else ""
-        return (
-            f"Left out as redundant, being a combination of earlier terms: {quoted(redundant)}. "
-            f"The fit is the same without. Ridge would share the weight among them.{hint}"
-        )
+        return self.problem.scores_on(theta, DesignMatrix(expand(features, self.design.terms).T))

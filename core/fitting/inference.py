@@ -5,24 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.exact.least_squares import triangular_factor
-from core.fitting.fit import Fit
 from core.lazy import cached_property
 from core.numerics.arrays import Matrix, Vector, row_blocks, triangle_of
 from core.numerics.distributions import critical_value, two_sided_p
-from core.objective.problem import Problem
+from core.objective.linear import LinearProblem
+from core.objective.reference import Reference
 
 LEVEL = 0.95
 _NARROW = 1e8  # the condition number from which the inverse of a Hessian has lost half its digits
-
-
-@dataclass(frozen=True, eq=False)
-class Inference:
-    """In the user's units, one value for each parameter."""
-
-    standard_errors: Vector
-    lower: Vector
-    upper: Vector
-    p_values: Vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +24,15 @@ class Uncertainty:
     noise: float | None  # the deviation of a row about the true fit, for least squares
 
     @classmethod
-    def of(cls, fit: Fit) -> "Uncertainty | None":
+    def of(cls, own: LinearProblem, optimum: Reference) -> "Uncertainty | None":
         """None where the usual formulas do not hold, or there are no rows to spare."""
-        return fit.once("uncertainty", lambda: cls._measured(fit))
-
-    @classmethod
-    def _measured(cls, fit: Fit) -> "Uncertainty | None":
-        problem, optimum = fit.problem.standardized, fit.optimum
+        problem = own.standardized
         kind = problem.loss.inference
         freedom = np.inf if kind == "likelihood" else problem.rows - problem.size
         if not kind or problem.penalty.strength or optimum.status != "converged" or freedom <= 0:
             return None
         if kind == "likelihood":
-            theta = fit.problem.basis.convert(optimum.theta, problem.basis)
-            root = _inverse_root(problem, theta, optimum.hessian)
+            root = _inverse_root(problem, own.to_standardized(optimum.theta), optimum.hessian)
             return cls(root / problem.rows**0.5, freedom, None)
         spread = (2 * optimum.cost / freedom) ** 0.5
         root = np.linalg.inv(triangular_factor(problem)[0]).T * spread
@@ -58,21 +43,18 @@ class Uncertainty:
         """The standard errors from an estimate to either end of its interval."""
         return critical_value(LEVEL, self.freedom)
 
-
-def infer(fit: Fit) -> Inference | None:
-    if (uncertainty := Uncertainty.of(fit)) is None:
-        return None
-    coefficients = fit.optimum.coefficients
-    errors = np.linalg.norm(fit.problem.basis.standardized.to_user(uncertainty.root), axis=0)
-    margin = uncertainty.reach * errors
-    p_values = [
-        two_sided_p(value / error, uncertainty.freedom) if error else np.nan
-        for value, error in zip(coefficients.tolist(), errors.tolist(), strict=True)
-    ]
-    return Inference(errors, coefficients - margin, coefficients + margin, np.array(p_values))
+    def of_coefficients(self, problem: LinearProblem, coefficients: Vector) -> Matrix:
+        """Standard errors, the two ends of each interval, and p-values, in the user's units."""
+        errors = np.linalg.norm(problem.standardized.to_user(self.root), axis=0)
+        p_values = [
+            two_sided_p(value / error, self.freedom) if error else np.nan
+            for value, error in zip(coefficients.tolist(), errors.tolist(), strict=True)
+        ]
+        margin = self.reach * errors
+        return np.array([errors, coefficients - margin, coefficients + margin, p_values])
 
 
-def _inverse_root(problem: Problem, theta: Vector, hessian: Matrix | None) -> Matrix:
+def _inverse_root(problem: LinearProblem, theta: Vector, hessian: Matrix | None) -> Matrix:
     """B with BᵀB the inverse Hessian, less the directions that move all classes together."""
     values, directions = np.linalg.eigh(problem.hessian(theta) if hessian is None else hessian)
     flat = problem.basis.size if problem.loss.outputs > 1 else 0
@@ -90,14 +72,14 @@ def _contrasts(outputs: int) -> Matrix:
     return np.linalg.svd(np.ones((1, outputs)))[2][1:]
 
 
-def _weighted_triangle(problem: Problem, theta: Vector, contrasts: Matrix) -> Matrix:
+def _weighted_triangle(problem: LinearProblem, theta: Vector, contrasts: Matrix) -> Matrix:
     """R with RᵀR the Hessian in the contrasts, from the rows themselves, which keeps the digits."""
     (matrix, target), outputs = problem.data, problem.loss.outputs
     size = len(contrasts) * problem.basis.size
     triangle: Matrix = np.zeros((0, size))
     for block in row_blocks(len(target), size * len(contrasts), at_least=4 * problem.basis.size):
         rows = matrix.take(block)
-        curvatures = problem.loss.curvature(problem.scores(theta, rows), target[block])
+        curvatures = problem.loss.curvature(problem.predictor.scores(theta, rows), target[block])
         of_each_row = contrasts @ curvatures.reshape(outputs, outputs, -1).T @ contrasts.T
         values, directions = np.linalg.eigh(of_each_row / len(target))
         roots = directions * np.sqrt(values.clip(0))[:, None]

@@ -1,6 +1,6 @@
-"""A loss's field that has a setting of the same name, such as Huber's `delta`."""
+"""The settings that a loss declares, such as Huber's `delta`."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,8 @@ from core.design.design import Design
 from core.exact.optimum import minimize
 from core.losses.base import Loss
 from core.numerics.arrays import Vector
-from core.objective.problem import Problem
-from core.settings import FIELDS, Settings
+from core.objective.linear import linear_problem
+from core.settings import Settings
 
 _MOST_ROWS = 5000
 _MOST_ROUNDS = 30
@@ -18,15 +18,15 @@ _ROUNDING = 1e-13  # residuals this far below the target's size are no measure o
 
 
 def own_settings(loss: Loss) -> dict[str, Any]:
-    return {item.name: getattr(loss, item.name) for item in fields(loss) if item.name in FIELDS}
+    return {name: getattr(loss, name) for name in loss.settings}
 
 
 def with_own_settings(loss: Loss, design: Design, settings: Settings) -> Loss:
     """One that is not set is scaled to the residuals, and the fit repeated until it holds still."""
-    given = {name: getattr(settings, name) for name in own_settings(loss)}
+    given = {name: getattr(settings, name) for name in loss.settings}
     if None not in given.values():
         return replace(loss, **given)
-    problem = Problem.of(design.basis(True, drop_redundant=True), loss)
+    problem = linear_problem(design.basis(True, drop_redundant=True), loss)
     problem = problem.sample(max(_MOST_ROWS, 20 * problem.size))
     matrix, target = problem.data
     theta: Vector = np.zeros(problem.size)
@@ -38,7 +38,7 @@ def with_own_settings(loss: Loss, design: Design, settings: Settings) -> Loss:
     # Residuals say nothing of the scale where the terms can match most rows, or do.
     while loss not in tried and len(tried) < _MOST_ROUNDS and 2 * problem.size < problem.rows:
         tried.append(loss)
-        theta = minimize(Problem(problem.basis, loss, problem.penalty, problem.parts), theta).theta
+        theta = minimize(replace(problem, loss=loss), theta).theta
         residuals: Vector = np.abs(theta @ matrix - target)
         if np.median(residuals) < rounding:
             return loss.scaled_to(np.full(1, typical / 1000))

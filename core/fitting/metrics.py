@@ -6,6 +6,7 @@ import numpy as np
 
 from core.design.design import Design
 from core.fitting.fit import Fit
+from core.lazy import cached_property
 from core.losses.log_loss import sigmoid
 from core.numerics.arrays import Indices, Matrix, Vector
 
@@ -13,13 +14,16 @@ THRESHOLDS = np.arange(101) / 100
 
 
 @dataclass(frozen=True, eq=False)
-class _Predictions:
+class FitOnRows:
     fit: Fit
     theta: Vector
     rows: Design
 
     def squared_error(self) -> float:
-        return float(self.fit.problem.basis.squared_error(self.theta, self.rows.summary))
+        problem = self.fit.problem
+        if self.fit.is_linear and not problem.loss.has_link:
+            return float(problem.basis.squared_error(self.theta, self.rows.summary))
+        return float(np.mean((problem.loss.predict(self._scores) - self.rows.dataset.target) ** 2))
 
     def baseline_error(self) -> float:
         """With no constant among the terms it is zero and not the mean, as in statsmodels."""
@@ -27,26 +31,31 @@ class _Predictions:
         offset = 0.0 if self.fit.design.holds_a_constant else summary.mean[-1]
         return float(summary.deviation[-1] ** 2 + offset**2)
 
+    def spare_rows(self) -> int:
+        return self.fit.problem.rows - self.fit.problem.size
+
     def adjustment(self) -> float:
         """Of R², for the parameters that were free to fit these very rows."""
-        problem = self.fit.problem
-        spare = problem.rows - problem.size
+        problem, spare = self.fit.problem, self.spare_rows()
         if problem.penalty.strength or self.rows is not self.fit.design or spare <= 0:
             return np.nan
         return (problem.rows - self.rows.holds_a_constant) / spare
 
-    def commonest_class(self) -> int:
-        """Among the training rows, since a guess cannot look at those held out."""
-        return int(np.bincount(self.fit.dataset.target.astype(int)).argmax())
+    def training_target(self) -> Vector:
+        return self.fit.dataset.target
+
+    @cached_property
+    def _scores(self) -> Vector:
+        return self.fit.problem.scores_on(self.theta, self.rows.columns)
 
     def scores_and_target(self) -> tuple[Vector, Vector]:
-        return self.fit.scores_on(self.theta, self.rows.columns), self.rows.dataset.target
+        return self._scores, self.rows.dataset.target
 
 
 @np.errstate(over="ignore", invalid="ignore")
 def measure(fit: Fit, theta: Vector, rows: Design | None = None) -> dict[str, float]:
     """On the training rows, unless others are given."""
-    return fit.problem.loss.measures(_Predictions(fit, theta, rows or fit.design))
+    return fit.problem.loss.measures(FitOnRows(fit, theta, rows or fit.design))
 
 
 @dataclass(frozen=True, eq=False)

@@ -28,14 +28,15 @@ class Predictions:
         cls, fit: Fit, theta: Vector, rows: Dataset, uncertainty: Uncertainty | None = None
     ) -> "Predictions":
         """`rows` have the fit's own sources; their target is not read."""
-        outputs, standardized = fit.problem.loss.outputs, fit.problem.basis.standardized
+        outputs, size = fit.problem.loss.outputs, fit.problem.size
         scores, errors = new_matrix(outputs, len(rows)), np.full(len(rows), np.nan)
-        for block in row_blocks(len(rows), standardized.size // 64, _FEWEST_ROWS_AT_ONCE):
+        for block in row_blocks(len(rows), size // outputs // 64, _FEWEST_ROWS_AT_ONCE):
             progress.update("Predicting", block.start / len(rows))
             columns = DesignMatrix.of(rows.take(block), fit.design.terms)
-            scores[:, block] = fit.scores_on(theta, columns)
+            scores[:, block] = fit.problem.scores_on(theta, columns)
             if uncertainty and outputs == 1:
-                errors[block] = standardized.transform(columns).lengths(uncertainty.root)
+                standardized = fit.linear.standardized.basis.transform(columns)
+                errors[block] = standardized.lengths(uncertainty.root)
         return cls(fit, scores if outputs > 1 else scores[0], uncertainty, errors)
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -78,4 +79,5 @@ class Predictions:
 
 
 def has_interval(fit: Fit) -> bool:
-    return fit.problem.loss.inference == "least squares" and not fit.problem.penalty.strength
+    is_least_squares = fit.is_linear and fit.problem.loss.inference == "least squares"
+    return is_least_squares and not fit.problem.penalty.strength

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core import progress
-from core.fitting.descent import Descent, best_rate, choose_solver, tuned_rate
+from core.fitting.descent import Descent, Subject, best_rate, choose_solver, tuned_rate
 from core.fitting.fit import Fit
+from core.objective.linear import LinearProblem
 from core.progress import Growing
 from core.settings import Settings
 from core.solvers import ENTRANTS
-from core.solvers.base import RateSolver
 from core.wording import round_down
 
 _MOST_SWEEP_WORK = 3e7  # parameters² × steps: about a second for all the stops
@@ -24,27 +24,26 @@ def round_stops(low: float, high: float, count: int, *special: float) -> list[fl
     return sorted(stops | set(special))
 
 
-def rate_stops(fit: Fit, settings: Settings) -> list[float]:
-    solver = choose_solver(fit, settings)
-    assert isinstance(solver, RateSolver)
-    tuned, limit = tuned_rate(fit, settings), solver.limit(fit.problem)
+def rate_stops(subject: Subject, settings: Settings) -> list[float]:
+    solver, problem = choose_solver(subject, settings), subject.problem
+    tuned, limit = tuned_rate(subject, settings), solver.limit(problem)
+    if not isinstance(problem, LinearProblem):
+        return round_stops(tuned / 100, tuned * 30, 80, tuned)
     edge = limit.rate if limit else 30 * tuned
     # Past a bound that is merely safe there is more to explore.
-    beyond = 60 if fit.problem.loss.has_bounded_slope else 3
-    special = [tuned, best_rate(fit, settings)]
-    if solver.name == "gd" and limit and limit.is_exact:  # the fastest lies just under the edge
-        special.append(round_down(fit.curvatures.fastest_rate, 3))
+    beyond = 60 if problem.loss.has_bounded_slope else 3
+    special = [tuned, best_rate(subject, settings)]
+    if fastest := solver.fastest_rate(problem, subject.curvatures):  # just under the edge
+        special.append(round_down(fastest, 3))
     return round_stops(min(tuned / 30, edge / 300), edge * beyond, 96, *special)
 
 
 def can_sweep(fit: Fit, settings: Settings) -> bool:
     """Whether every stop can be solved ahead of the hand that drags the slider."""
-    size, batch = (
-        max(fit.problem.size, 25),
-        settings.batch_size * hasattr(ENTRANTS[settings.solver], "batch_size"),
-    )
+    size = max(fit.problem.size, 25)
+    batch = settings.batch_size if "batch_size" in ENTRANTS[settings.solver].settings else 0
     work = size * (size + 2 * batch) * settings.steps
-    return fit.problem.loss.is_quadratic and work <= _MOST_SWEEP_WORK
+    return fit.problem.is_summarized and work <= _MOST_SWEEP_WORK
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +96,9 @@ class RateMap:
 
 def frame_within_one_percent(run: Descent) -> int | None:
     """The recorded iterate from which the cost stays within 1% of the least."""
-    least = run.fit.optimum.cost
-    near = run.trace.costs <= 1.01 * least + 1e-12 * run.fit.problem.target_scale**2
-    if not run.fit.optimum.exists or not near[-1]:
+    least = run.reference.cost
+    near = run.trace.costs <= 1.01 * least + 1e-12 * run.problem.cost_scale
+    if not run.reference.exists or not near[-1]:
         return None
     return int(np.flatnonzero(~near)[-1]) + 1 if not near.all() else 0
 

@@ -7,20 +7,25 @@ import numpy as np
 
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
-from core.fitting.inference import infer
 from core.fitting.loss_settings import own_settings
 from core.fitting.metrics import measure
+from core.fitting.notes import notes_on
 
 Report = dict[str, Any]
+_STATISTICS = ("standard_error", "ci_lower", "ci_upper", "p_value")
 
 
 def _plain(value: float) -> float | None:
     return float(value) + 0.0 if math.isfinite(value) else None
 
 
+def ratio_key(ratio: str) -> str:
+    return ratio.replace(" ", "_")
+
+
 def report(fit: Fit, descent: Descent | None = None) -> Report:
     """Of the exact solution or, given a descent, of where it ended."""
-    optimum, penalty = fit.optimum, fit.problem.penalty
+    optimum, penalty = fit.reference, fit.problem.penalty
     theta, coefficients = optimum.theta, optimum.coefficients
     status, cost = optimum.status, optimum.cost
     with np.errstate(over="ignore", invalid="ignore"):
@@ -30,26 +35,24 @@ def report(fit: Fit, descent: Descent | None = None) -> Report:
         measures = measure(fit, theta)
         if not descent and not optimum.exists:
             coefficients, cost = coefficients * np.nan, np.nan
-            measures["log_loss"] = np.nan
+            measures |= {name: np.nan for name in measures if "accuracy" not in name}
 
         # A penalty makes zero the one right weight for a constant term.
         columns = {"coefficient": fit.spread_out(coefficients, 0.0 if penalty.strength else np.nan)}
-        inference = infer(fit) if status == "converged" else None
-        statistics = {"standard_error": "standard_errors", "ci_lower": "lower", "ci_upper": "upper"}
-        for name, attribute in (statistics | {"p_value": "p_values"}).items():
-            values = getattr(inference, attribute) if inference else coefficients * np.nan
-            columns[name] = fit.spread_out(values, np.nan)
-        if fit.model.task == "two classes":
-            for name, source in [
-                ("", "coefficient"),
-                ("_lower", "ci_lower"),
-                ("_upper", "ci_upper"),
-            ]:
-                columns[f"odds_ratio{name}"] = np.exp(columns[source])
+        statistics = np.full((len(_STATISTICS), len(theta)), np.nan)
+        if status == "converged" and fit.uncertainty:
+            statistics = fit.uncertainty.of_coefficients(fit.linear, optimum.coefficients)
+        columns |= zip(_STATISTICS, fit.spread_out(statistics, np.nan), strict=True)
+        if fit.is_linear and fit.problem.loss.ratio:
+            ratio = ratio_key(fit.problem.loss.ratio)
+            columns[ratio] = np.exp(columns["coefficient"])
+            columns[f"{ratio}_lower"] = np.exp(columns["ci_lower"])
+            columns[f"{ratio}_upper"] = np.exp(columns["ci_upper"])
 
     classes = fit.dataset.classes
-    labels = [{"class": label} for label in classes] if fit.problem.loss.outputs > 1 else [{}]
-    names = [label | {"name": name} for label in labels for name in fit.design.names]
+    names = [{"name": name} for name in fit.coefficient_names]
+    if fit.is_linear and fit.problem.loss.outputs > 1:
+        names = [{"class": label, "name": name} for label in classes for name in fit.design.names]
     return {
         "model": fit.model.name,
         "target": fit.dataset.target_name,
@@ -68,5 +71,5 @@ def report(fit: Fit, descent: Descent | None = None) -> Report:
             name | {column: _plain(values[index]) for column, values in columns.items()}
             for index, name in enumerate(names)
         ],
-        "notes": [*fit.dataset.notes, *fit.notes],
+        "notes": [*fit.dataset.notes, *notes_on(fit)],
     }

@@ -1,7 +1,6 @@
 """Choosing λ: solution paths and cross-validation."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from core.exact.optimum import minimize
 from core.exact.preconditioner import Preconditioner
 from core.fitting.fit import Formulation
 from core.numerics.arrays import Indices, Matrix, Vector
-from core.objective.problem import Problem
+from core.objective.linear import LinearProblem, linear_problem
 from core.objective.strengths import strength_range
 from core.progress import Growing
 from core.wording import figure
@@ -34,21 +33,23 @@ _MOST_DECADES_ADDED = 8
 _STILL_FALLING = 1e-3  # the share by which the error falls in a decade of λ
 
 
-def penalized(fit: Formulation) -> Problem:
+def penalized(fit: Formulation) -> LinearProblem:
     """The fit's problem with its redundant terms back in, as any λ above zero would have it."""
-    problem = fit.problem
+    problem = fit.linear
     basis = fit.design.basis(problem.basis.is_standardized, drop_redundant=False)
-    return Problem.of(basis, problem.loss, problem.penalty.strength, problem.penalty.l1_ratio)
+    return linear_problem(basis, problem.loss, problem.penalty.strength, problem.penalty.l1_ratio)
 
 
-def strength_grid(problem: Problem) -> Vector:
+def strength_grid(problem: LinearProblem) -> Vector:
     """Falling, so that each solution is a good guess for the next."""
     low, high = strength_range(problem)
-    cheap = problem.loss.is_quadratic and problem.size <= 200
+    cheap = problem.is_summarized and problem.size <= 200
     return np.geomspace(high, low, _STRENGTHS if cheap else _STRENGTHS_IF_COSTLY)
 
 
-def dropping_order(problem: Problem, strengths: Vector, path: Matrix) -> list[tuple[int, float]]:
+def dropping_order(
+    problem: LinearProblem, strengths: Vector, path: Matrix
+) -> list[tuple[int, float]]:
     """(parameter, the λ from which it stays zero), earliest first, to the grid's resolution."""
     weights = np.flatnonzero((problem.penalty.weights > 0) & (path[0] == 0))
     zeros = np.logical_and.accumulate(path[:, weights] == 0).sum(axis=0)
@@ -67,11 +68,9 @@ def folds(dataset: Dataset, seed: int) -> list[Indices]:
     return [np.sort(order[fold::count]) for fold in range(count)]
 
 
-def error_of(problem: Problem, loss: Vector) -> Vector:
-    return problem.loss.error_factor * loss
-
-
-def _folded(problem: Problem, tests: list[Indices]) -> list[tuple[Problem, Problem]]:
+def _folded(
+    problem: LinearProblem, tests: list[Indices]
+) -> list[tuple[LinearProblem, LinearProblem]]:
     """A problem to train and one to test for each fold, all in the coordinates of `problem`.
 
     A fold is scaled by its own training rows, which in these coordinates only weights its penalty.
@@ -80,16 +79,18 @@ def _folded(problem: Problem, tests: list[Indices]) -> list[tuple[Problem, Probl
     design, target = basis.design, basis.design.dataset.target
     summaries = [summarize(design.columns.take(rows), target[rows]) for rows in tests]
     # Squared loss reads only the summary, so it needs no copy of the rows.
-    parts = [() if problem.loss.is_quadratic else (twin.gather(rows),) for rows in tests]
+    parts = [() if problem.is_summarized else (twin.gather(rows),) for rows in tests]
 
-    def on(chosen: list[int]) -> Problem:
+    def on(chosen: list[int]) -> LinearProblem:
         rows = replace(design, summary=merge([summaries[fold] for fold in chosen]))
         weights = twin.penalty.weights
         if problem.basis.is_standardized:
             constant = 1.0 if design.intercept else 1 / basis.scale
             spread = rows.summary.deviation[basis.kept] / basis.scale
             scales = np.where(rows.varies[basis.kept], spread, constant)
-            weights = np.tile(np.append([0.0] * design.intercept, scales), problem.loss.outputs)
+            weights = np.tile(
+                np.append(np.zeros(int(design.intercept)), scales), problem.loss.outputs
+            )
         return replace(
             twin,
             basis=replace(basis, design=rows),
@@ -107,11 +108,11 @@ def _coarse_to_fine(count: int) -> list[int]:
 
 
 def _guess(
-    index: int, strengths: Vector, size: int, is_smooth: bool, known: dict[int, Vector]
+    index: int, strengths: Vector, first: Vector, is_smooth: bool, known: dict[int, Vector]
 ) -> Vector:
     """From the polynomial in log λ through the nearest answers."""
     if not known:
-        return np.zeros(size)
+        return first
     count = 1 if not is_smooth else 5 if min(known) < index < max(known) else 2
     near = sorted(known, key=lambda other: (abs(other - index), other))[:count]
     places = np.log(strengths[near] / strengths[index])
@@ -131,7 +132,7 @@ class Selection:
 
     @classmethod
     def growing(
-        cls, problem: Problem, strengths: Vector, tests: list[Indices], more_decades: int = 0
+        cls, problem: LinearProblem, strengths: Vector, tests: list[Indices], more_decades: int = 0
     ) -> Growing["Selection"]:
         """From coarse to fine, and then on for up to `more_decades` while the error still falls.
 
@@ -148,7 +149,7 @@ class Selection:
                 path = twin.basis.convert(path, problem.basis)
                 path = problem.at_strength(float(strengths[-1])).centred(path)
             table = np.reshape([losses[index] for index in done], (-1, 1 + len(tests))).T
-            errors = error_of(problem, table)
+            errors = problem.loss.error_factor * table
             return cls(strengths[done], path, errors[0], errors[1:], strengths)
 
         if progress.is_due():
@@ -162,15 +163,16 @@ class Selection:
             index = waiting.pop(0)
             progress.update("Following the solution as λ changes", len(thetas) / len(strengths))
             strength = float(strengths[index])
-            guess = partial(_guess, index, strengths, twin.size, is_smooth)
-            found = minimize(twin.at_strength(strength), guess(thetas), preconditioner, for_path)
-            thetas[index], base = found.theta, found.theta * is_smooth
+            guess = _guess(index, strengths, twin.origin, is_smooth, thetas)
+            found = minimize(twin.at_strength(strength), guess, preconditioner, for_path)
+            thetas[index], base = found.theta, found.theta if is_smooth else twin.origin
             line = [float(twin.mean_loss(found.theta))]
             for (training, test), known in zip(folded, offsets, strict=True):
                 if progress.is_due():
                     yield so_far()
                 fold = training.at_strength(strength)
-                own = minimize(fold, base + guess(known), preconditioner, for_fold).theta
+                offset = _guess(index, strengths, np.zeros(twin.size), is_smooth, known)
+                own = minimize(fold, base + offset, preconditioner, for_fold).theta
                 known[index] = own - base
                 with np.errstate(over="ignore", invalid="ignore"):
                     line.append(float(test.mean_loss(own)))

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.landscape.grids import MOST_EXACT_ROWS, Plane, losses_on
 from core.numerics.arrays import Matrix, Vector
-from core.objective.problem import Problem
+from core.objective.linear import LinearProblem
 
 _RAYS = 64
 _HALVINGS = 8
@@ -12,12 +12,12 @@ _FURTHEST = 6.0  # in powers of e, from the distance at which a perfect bowl wou
 
 
 @np.errstate(all="ignore")
-def contour_through(problem: Problem, plane: Plane, theta: Vector) -> Matrix:
+def contour_through(problem: LinearProblem, plane: Plane, theta: Vector) -> Matrix:
     """A closed line of points (a, b); none if θ is the bottom of the loss on this plane.
 
     The loss is convex, so each ray from a point inside the contour crosses it once.
     """
-    few = problem if problem.loss.is_quadratic else problem.sample(MOST_EXACT_ROWS)
+    few = problem.sample(MOST_EXACT_ROWS)
     point, slope = plane.locate(theta), plane.axes @ problem.loss_gradient(theta)
     tilt = slope - plane.axes @ few.loss_gradient(theta)  # so that a sample has the true tangent
     of_few = losses_on(few, plane)
@@ -26,8 +26,8 @@ def contour_through(problem: Problem, plane: Plane, theta: Vector) -> Matrix:
         return of_few(points) + points @ tilt
 
     # In these directions a bowl is round, so the rays are spread evenly along its contour.
-    spans = plane.spans(problem)
-    curvature = problem.loss.max_curvature * spans @ spans.T
+    spans = problem.spans(theta, plane.axes)
+    curvature = problem.loss_curvature * spans @ spans.T
     root = np.linalg.cholesky(curvature + np.diag(1e-10 * np.diag(curvature) + 1e-300))
     downhill = -np.linalg.solve(root, slope)
     whitener, level = np.linalg.inv(root), losses(point[None])[0]

@@ -9,6 +9,7 @@ from core import progress
 from core.losses.log_loss import sigmoid
 from core.numerics.arrays import Matrix, Vector, row_blocks, triangle_of
 from core.numerics.grouping import group_means, group_rows
+from core.objective.linear import LinearProblem
 from core.objective.problem import Problem
 
 MOST_EXACT_ROWS = 2000
@@ -48,17 +49,12 @@ class Plane:
         """θ = (1, a, b) @ frame"""
         return np.vstack([self.origin, self.axes])
 
-    def spans(self, problem: Problem) -> Matrix:
-        """A row for each axis. Its squares add up to the mean square of the scores along it."""
-        blocks = self.axes.reshape(2, problem.loss.outputs, -1)
-        return np.asarray(blocks @ problem.basis.root.T).reshape(2, -1)
-
     def locate(self, thetas: Matrix) -> Matrix:
         return thetas @ self.axes.T
 
 
 def is_approximate(problem: Problem) -> bool:
-    return problem.rows > MOST_EXACT_ROWS and not problem.loss.is_quadratic
+    return problem.rows > MOST_EXACT_ROWS and not problem.is_summarized
 
 
 def cost_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
@@ -86,24 +82,34 @@ def _cells(across: Vector, up: Vector) -> Matrix:
 
 
 def loss_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
-    if is_approximate(problem):
+    if isinstance(problem, LinearProblem) and is_approximate(problem):
         losses = _anchored_losses(problem, plane.frame, across, up)
     else:
-        losses = losses_on(problem, plane)(_cells(across, up)[:, 1:])
+        losses = losses_on(problem.sample(MOST_EXACT_ROWS), plane)(_cells(across, up)[:, 1:])
     return losses.reshape(len(up), len(across))
 
 
 def losses_on(problem: Problem, plane: Plane) -> Callable[[Matrix], Vector]:
-    """From points (a, b) to the mean loss there.
-
-    A row's score is linear in (1, a, b), so three numbers stand for all of its terms.
-    """
-    if not problem.loss.is_quadratic:
+    """From points (a, b) to the mean loss there."""
+    if not isinstance(problem, LinearProblem):
+        return lambda points: _in_blocks(
+            problem.mean_loss, plane.origin + points @ plane.axes, problem.rows
+        )
+    # A row's score is then linear in (1, a, b), so three numbers stand for all of its terms.
+    if not problem.is_summarized:
         return lambda points: _row_losses(problem, plane.frame, np.insert(points, 0, 1, axis=1))
     residuals = plane.frame @ problem.basis.root.T
     residuals[0] -= problem.basis.aim
     root = triangle_of(residuals.T).T
     return lambda points: 0.5 * ((root[0] + points @ root[1:]) ** 2).sum(axis=1)
+
+
+def _in_blocks(heights_of: Callable[[Matrix], Vector], cells: Matrix, width: int) -> Vector:
+    parts = []
+    for block in row_blocks(len(cells), width, 8):
+        progress.update("Drawing the cost surface", block.start / len(cells))
+        parts.append(heights_of(cells[block]))
+    return np.concatenate(parts)
 
 
 def _anchored_losses(problem: Problem, frame: Matrix, across: Vector, up: Vector) -> Vector:
@@ -132,7 +138,7 @@ def _strata(problem: Problem, frame: Matrix, cells: Matrix) -> list[tuple[float,
     (matrix, _), moves = problem.data, frame[1:] * np.ptp(cells[:, 1:], axis=0)[:, None]
     swings = np.zeros(problem.rows)
     for block in matrix.blocks(problem.size):
-        sizes = np.abs(problem.scores(moves, matrix.take(block)))
+        sizes = np.abs(problem.predictor.scores(moves, matrix.take(block)))
         swings[block] = sizes.reshape(-1, sizes.shape[-1]).sum(axis=0)
     rest, wildest = np.split(np.argpartition(swings, -_WILDEST_ROWS), [-_WILDEST_ROWS])
     sample = np.random.default_rng(0).choice(rest, min(most, len(rest)), replace=False)
@@ -150,7 +156,7 @@ def _between_anchors(cells: int) -> Matrix:
 
 def _row_losses(problem: Problem, frame: Matrix, cells: Matrix) -> Vector:
     loss, (matrix, target) = problem.loss, problem.data
-    scores, linear = problem.scores(frame, matrix), np.zeros(len(cells))
+    scores, linear = problem.predictor.scores(frame, matrix), np.zeros(len(cells))
     shares: Vector = np.full(len(target), 1 / len(target))
     if loss.classifies() and len(target) > MOST_EXACT_ROWS:
         # A row's class adds only a linear term to its loss, so rows are grouped by scores alone.
@@ -161,16 +167,16 @@ def _row_losses(problem: Problem, frame: Matrix, cells: Matrix) -> Vector:
         scores, shares = group_means(scores, groups), np.bincount(groups) / len(target)
         target = first_class
     elif len(target) > MOST_EXACT_ROWS:
-        residuals = scores - np.outer([1, 0, 0], target)
+        # Rows are alike if their residuals are or, behind a link, their scores.
+        residuals = scores if loss.has_link else scores - np.outer([1, 0, 0], target)
         groups = group_rows(_likeness(residuals, cells), MOST_EXACT_ROWS // 2)
         scores, target = group_means(scores, groups), group_means(target, groups)
         shares = np.bincount(groups) / len(groups)
-    parts = []
-    for block in row_blocks(len(cells), scores[0].size, 8):
-        progress.update("Drawing the cost surface", block.start / len(cells))
-        parts.append(loss.value(np.tensordot(cells[block], scores, 1), target) @ shares)
-    losses: Vector = np.concatenate(parts) + linear
-    return losses
+
+    def mean_losses(some: Matrix) -> Vector:
+        return loss.value(np.tensordot(some, scores, 1), target) @ shares
+
+    return _in_blocks(mean_losses, cells, scores[0].size) + linear
 
 
 def _likeness(scores: Matrix, cells: Matrix) -> Matrix:
@@ -183,9 +189,9 @@ def _likeness(scores: Matrix, cells: Matrix) -> Matrix:
 def squared_error_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
     """½ mean (σ(z) − y)², the cost that logistic regression does not use."""
     matrix, target = problem.sample(MOST_EXACT_ROWS).data
-    cells, scores = _cells(across, up), plane.frame @ matrix
-    parts = [
-        0.5 * ((sigmoid(cells[block] @ scores) - target) ** 2).mean(axis=1)
-        for block in row_blocks(len(cells), len(target), 8)
-    ]
-    return np.concatenate(parts).reshape(len(up), len(across))
+    scores = plane.frame @ matrix
+
+    def errors(cells: Matrix) -> Vector:
+        return np.asarray(0.5 * ((sigmoid(cells @ scores) - target) ** 2).mean(axis=1))
+
+    return _in_blocks(errors, _cells(across, up), len(target)).reshape(len(up), len(across))

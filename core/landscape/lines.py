@@ -20,8 +20,6 @@ def smooth_part(problem: Problem) -> Problem:
 
 def stand_in(problem: Problem) -> Problem:
     """On few enough rows to be asked at every frame."""
-    if problem.loss.is_quadratic:
-        return problem
     return problem.sample(max(_MOST_SCORES // problem.loss.outputs, 100))
 
 

@@ -19,13 +19,14 @@ class Window(NamedTuple):
     def around(
         cls, problem: Problem, plane: Plane, optimum: Vector, level: float | None = None
     ) -> "Window":
-        """Holds zero and the overshoot of a run from there or, given a `level`, the points whose
-        scores differ from the optimum's by about that mean square."""
-        spans, centre = plane.spans(problem), plane.locate(optimum)
-        height = level or float(np.sum((centre @ spans) ** 2)) or problem.target_scale**2
+        """Holds the problem's origin, and the overshoot of a run from there. Given a `level`, it
+        holds the points whose scores differ from the optimum's by about that mean square."""
+        spans, centre = problem.spans(optimum, plane.axes), plane.locate(optimum)
+        way = centre - plane.locate(problem.origin)
+        height = level or float(np.sum((way @ spans) ** 2)) or problem.target_scale**2
         curvature = (spans**2).sum(axis=1)
         to_the_wall = np.sqrt(height / np.where(curvature > 0, curvature, curvature.max() or 1.0))
-        half = np.maximum(1.3 * to_the_wall, 1.3 * np.abs(centre) * (level is None))
+        half = 1.3 * (to_the_wall if level else np.maximum(to_the_wall, np.abs(way)))
         return cls(centre - half, centre + half)
 
     def holds(self, point: Vector, margin: float = 0.0) -> bool:

@@ -17,6 +17,7 @@ class Huber(Loss):
     formula = rf"{MEAN}H_\delta\left(\theta^{{\top}}x_i - y_i\right)"
     legend = r"H_\delta(r) = \tfrac12 r^2 \text{ up to } |r| = \delta \text{, then straight}"
     slope_in_words = "prediction − y, held within ±δ"
+    settings = ("delta",)
     has_bounded_slope = True
     error_name = "mean Huber loss"
 

@@ -19,6 +19,7 @@ class LogLoss(ClassLoss):
     formula = rf"-{MEAN}\left[y_i\log p_i + (1-y_i)\log(1-p_i)\right]"
     legend = r"p = \sigma(\theta^{\top}x)"
     task = "two classes"
+    ratio = "odds ratio"
     max_curvature = 0.25
 
     def value(self, z: Vector, y: Vector) -> Vector:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.objective.predictor import Linear
 from core.objective.problem import Problem
 
 CONVENTIONS = ("lambda", "scikit-learn", "course")
@@ -40,11 +41,14 @@ class Estimator:
         # scikit-learn halves the squares. For two softmax classes it fits the difference of the
         # two weight vectors, whose squares are twice theirs.
         share = 1.0 if problem.loss.outputs == 2 else 2 - mix
-        if problem.loss.in_sklearn is None:
+        if problem.loss.in_sklearn is None or not isinstance(problem.predictor, Linear):
             return None
         if problem.loss.in_sklearn == "logistic":
             unit = Convention("C", 1 / (rows * share), is_inverse=True)
             return cls("LogisticRegression", unit, mix / share or None)
+        if problem.loss.in_sklearn != "least squares":  # these have only a squared penalty
+            is_possible = not problem.penalty.has_l1
+            return cls(problem.loss.in_sklearn, Convention("alpha", 2)) if is_possible else None
         if not mix:
             return cls("Ridge", Convention("alpha", 2 * rows))
         unit = Convention("alpha", share)

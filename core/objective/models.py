@@ -1,4 +1,4 @@
-"""The models on offer: a loss, and which penalty goes with it."""
+"""The models on offer: a loss, a predictor, and which penalty goes with them."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -7,7 +7,9 @@ from core.losses.base import Loss, Task
 from core.losses.cross_entropy import CrossEntropy
 from core.losses.huber import Huber
 from core.losses.log_loss import LogLoss
+from core.losses.poisson import Poisson
 from core.losses.squared import Squared
+from core.objective.predictor import Linear, Predictor
 
 
 @dataclass(frozen=True)
@@ -16,8 +18,10 @@ class Model:
     title: str
     loss: type[Loss]
     l1_ratio: float = 0.0  # the default, and the only value unless the model mixes
-    mixes: bool = False
-    penalty: Literal["never", "optional", "always"] = "always"
+    mixes: bool = True
+    penalty: Literal["never", "optional", "always"] = "optional"
+    predictor: type[Predictor] = Linear
+    sample: str = "teaching"  # a table that it can fit
     page: str = ""  # if its address is not its name
 
     @property
@@ -36,12 +40,13 @@ class Model:
 MODELS = {
     model.name: model
     for model in (
-        Model("linear", "Linear regression", Squared, penalty="never"),
-        Model("ridge", "Ridge regression", Squared),
-        Model("lasso", "Lasso", Squared, l1_ratio=1.0),
-        Model("elastic-net", "Elastic net", Squared, l1_ratio=0.5, mixes=True),
-        Model("huber", "Robust regression", Huber, mixes=True, penalty="optional", page="robust"),
-        Model("logistic", "Logistic regression", LogLoss, mixes=True, penalty="optional"),
-        Model("softmax", "Softmax regression", CrossEntropy, mixes=True, penalty="optional"),
+        Model("linear", "Linear regression", Squared, mixes=False, penalty="never"),
+        Model("ridge", "Ridge regression", Squared, mixes=False, penalty="always"),
+        Model("lasso", "Lasso", Squared, l1_ratio=1.0, mixes=False, penalty="always"),
+        Model("elastic-net", "Elastic net", Squared, l1_ratio=0.5, penalty="always"),
+        Model("huber", "Robust regression", Huber, page="robust"),
+        Model("poisson", "Poisson regression", Poisson, sample="counts"),
+        Model("logistic", "Logistic regression", LogLoss, sample="challenger"),
+        Model("softmax", "Softmax regression", CrossEntropy, sample="penguins"),
     )
 }

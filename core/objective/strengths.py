@@ -3,22 +3,22 @@
 import numpy as np
 
 from core.numerics.arrays import Vector
-from core.objective.problem import Problem
+from core.objective.linear import LinearProblem
 from core.wording import round_down
 
 
-def _strongest_pull(problem: Problem) -> float:
+def _strongest_pull(problem: LinearProblem) -> float:
     """The steepest slope of the loss along any weight, when only the intercept is fitted."""
     return float(np.abs(problem.pull_on_zero_weights()).max()) or 1.0
 
 
-def _variances(problem: Problem) -> Vector:
+def _variances(problem: LinearProblem) -> Vector:
     basis = problem.basis
     variances = (basis.design.summary.deviation[basis.kept] / basis.scale) ** 2
-    return problem.loss.max_curvature * variances[variances > 0] if variances.any() else np.ones(1)
+    return problem.loss_curvature * variances[variances > 0] if variances.any() else np.ones(1)
 
 
-def default_strength(problem: Problem) -> float:
+def default_strength(problem: LinearProblem) -> float:
     """Enough to see: a tenth of what zeroes every weight, or about a tenth of shrinkage."""
     l1_ratio = problem.penalty.l1_ratio
     ridge = 0.05 * float(np.median(_variances(problem)))
@@ -26,7 +26,7 @@ def default_strength(problem: Problem) -> float:
     return round_down(1 / (l1_ratio / lasso + (1 - l1_ratio) / ridge))
 
 
-def strength_range(problem: Problem) -> tuple[float, float]:
+def strength_range(problem: LinearProblem) -> tuple[float, float]:
     """From where neither part of the penalty has much effect, to where either has taken nearly all.
 
     The L1 part acts on the scale of the target, and the L2 part on that of the features alone.
@@ -42,4 +42,4 @@ def strength_range(problem: Problem) -> tuple[float, float]:
         ranges.append((share * past_all_zero, past_all_zero))
     low, high = (min(ends) for ends in zip(*ranges, strict=True))
     # Powers of one feature are nearly collinear, and respond to far smaller penalties.
-    return low / 10 ** min(problem.basis.design.degree - 1, 4), high
+    return low / 10 ** min(problem.design.degree - 1, 4), high

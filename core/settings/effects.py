@@ -1,15 +1,14 @@
 """Settings that do nothing for a model or a solver, or do not fit it, so that users can be told."""
 
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 from core.objective.models import MODELS
 from core.settings.fields import DECLARED, ENTRANT_SETTINGS, FIELDS, Settings
 from core.solvers import ENTRANTS, SOLVERS
-from core.solvers.base import options_of
 from core.wording import count
 
-_OF_ANY_SOLVER = {name for kind in SOLVERS.values() for name in options_of(kind)} - {"seed"}
+_OF_ANY_SOLVER = {name for kind in SOLVERS.values() for name in kind.settings} - {"seed"}
 _OF_A_TABLE = [name for name, own in DECLARED.items() if own.phase not in ("run", "view")]
 _OF_A_SURFACE = ("formula", "reach", "many_starts")
 
@@ -17,8 +16,8 @@ _OF_A_SURFACE = ("formula", "reach", "many_starts")
 def models_by_loss_setting() -> dict[str, list[str]]:
     takers: dict[str, list[str]] = {}
     for model in MODELS.values():
-        for item in fields(model.loss):
-            takers.setdefault(item.name, []).append(model.name)
+        for name in model.loss.settings:
+            takers.setdefault(name, []).append(model.name)
     return takers
 
 
@@ -37,7 +36,7 @@ def models_that_take(name: str) -> list[str]:
 def is_unused_by(solver: str, name: str) -> bool:
     if solver == "exact":
         return name in (*_OF_ANY_SOLVER, "steps", "start", "min_change")
-    return name in _OF_ANY_SOLVER - options_of(ENTRANTS[solver])
+    return name in _OF_ANY_SOLVER - set(ENTRANTS[solver].settings)
 
 
 def why_idle(name: str, settings: Settings) -> str | None:
@@ -76,6 +75,7 @@ def misfits(settings: Settings, coefficients: int, features: int) -> dict[str, s
 
 
 def without_a_table(settings: Settings) -> Settings:
-    """A surface has none, whatever a link or a lesson says."""
-    defaults: dict[str, Any] = {name: FIELDS[name].default for name in _OF_A_TABLE}
+    """A surface has no table, pins or rule for stopping, whatever a link or a lesson says."""
+    idle = (*_OF_A_TABLE, "pins", "min_change")
+    defaults: dict[str, Any] = {name: FIELDS[name].default for name in idle}
     return replace(settings, **defaults) if settings.surface else settings

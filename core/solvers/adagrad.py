@@ -6,7 +6,7 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
-from core.objective.problem import Problem
+from core.objective.objective import Objective
 from core.solvers.base import RateSolver, Step, update
 from core.wording import round_down
 
@@ -24,7 +24,7 @@ class AdaGrad(RateSolver):
 
     epsilon: float = 1e-8
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         squares = np.zeros_like(theta)
         for rate in self.rates():
             gradient = problem.gradient(theta)
@@ -33,7 +33,7 @@ class AdaGrad(RateSolver):
             theta = problem.shrink(theta - own_rate * gradient, own_rate)
             yield Step(theta, rate=rate, gradient=gradient, squares=squares, own_rate=own_rate)
 
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         return [
             ("squares", "<old squares> + {<gradient>}^2"),
             OWN_RATE,

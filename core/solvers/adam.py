@@ -6,7 +6,7 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
-from core.objective.problem import Problem
+from core.objective.objective import Objective
 from core.solvers.adagrad import negligible_slope
 from core.solvers.base import RateSolver, Step, update
 from core.wording import round_down
@@ -21,12 +21,13 @@ class Adam(RateSolver):
     rank = 7
     is_noisy = True
     is_adaptive = True
+    settings = (*RateSolver.settings, "beta")
 
     beta: float = 0.9
     memory: float = 0.999
     epsilon: float = 1e-8
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         mean = squares = np.zeros_like(theta)
         for t, rate in enumerate(self.rates(), start=1):
             gradient = problem.gradient(theta)
@@ -44,7 +45,7 @@ class Adam(RateSolver):
                 own_rate=own_rate,
             )
 
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         move = r"<old theta> - <own_rate> \cdot <mean> / (1 - <beta>^{<t>})"
         return [
             ("mean", r"<beta> \cdot <old mean> + (1 - <beta>) \cdot <gradient>"),
@@ -55,6 +56,9 @@ class Adam(RateSolver):
             ),
             update(problem, move, "<own_rate>"),
         ]
+
+    def momentum(self, problem: Objective) -> float | None:
+        return self.beta
 
     @classmethod
     def tuned(cls, curvatures: Curvatures) -> Self:

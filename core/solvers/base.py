@@ -1,12 +1,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
 from itertools import count, repeat
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
-from core.objective.problem import Problem
+from core.objective.objective import Limit, Objective
 
 
 class Step:
@@ -20,11 +20,6 @@ class Step:
         self.values = values
 
 
-class Limit(NamedTuple):
-    rate: float
-    is_exact: bool  # otherwise it is a safe bound, and a larger rate may still work
-
-
 @dataclass(frozen=True)
 class Solver(ABC):
     """A generator of iterates. Budgets, stopping and recording belong to the driver."""
@@ -35,9 +30,17 @@ class Solver(ABC):
     is_mistake: ClassVar[bool] = False  # a wrong rule, for lessons
     is_noisy: ClassVar[bool] = False  # hovers around the optimum unless its rate decays
     is_adaptive: ClassVar[bool] = False  # its steps do not grow with the gradient
+    uses_hessian: ClassVar[bool] = False
+    searches: ClassVar[bool] = False  # it tries out the length of each step
+    # The fields that the user sets, each by the setting of the same name. No other field is set.
+    settings: ClassVar[tuple[str, ...]] = ()
+
+    # A method that has one of these makes it a field.
+    decay = 0.0
+    batch_size = 0
 
     @classmethod
-    def objection(cls, problem: Problem) -> str | None:
+    def objection(cls, problem: Objective) -> str | None:
         """Why the method does not suit the problem, if it does not."""
         return None
 
@@ -45,22 +48,45 @@ class Solver(ABC):
     def tuned(cls, curvatures: Curvatures) -> Self:
         return cls()
 
-    @abstractmethod
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]: ...
+    @classmethod
+    def configured(cls, problem: Objective, curvatures: Curvatures, chosen: dict[str, Any]) -> Self:
+        """Tuned, except for those of its `settings` that the user has chosen."""
+        return replace(cls.tuned(curvatures), **chosen)
 
-    def loop(self, problem: Problem) -> Callable[[Problem, Vector], Iterator[Step]]:
+    @abstractmethod
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]: ...
+
+    def loop(self, problem: Objective) -> Callable[[Objective, Vector], Iterator[Step]]:
         """The generator that really runs, which is the one that students are shown."""
         return self.steps
 
-    def sets_own_momentum(self, problem: Problem) -> bool:
-        return False
+    @property
+    def rate(self) -> float | None:
+        """The learning rate, if the user has one to choose."""
+        return None
+
+    def momentum(self, problem: Objective) -> float | None:
+        """β, if the user has one to choose."""
+        return None
+
+    def limit(self, problem: Objective) -> Limit | None:
+        """The largest stable rate, where the method has one."""
+        return None
+
+    def fastest_rate(self, problem: Objective, curvatures: Curvatures) -> float | None:
+        """The rate that takes the fewest steps, where that is known."""
+        return None
+
+    def searching(self) -> "Solver | None":
+        """The same method, finding its own rate at each step."""
+        return None
 
     def explain(self, step: Step) -> dict[str, Any]:
         """Quantities of the `rule` that the method itself never has to form."""
         return {}
 
     @abstractmethod
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         """The update as (quantity, LaTeX) lines.
 
         `<x>` is a value of this step or a field of the solver; `<old x>` is from the step before.
@@ -71,8 +97,14 @@ class Solver(ABC):
 class RateSolver(Solver):
     """A method with a learning rate. Given a column of rates and of starts, it runs them all."""
 
+    settings: ClassVar[tuple[str, ...]] = ("learning_rate", "decay")
+
     learning_rate: Any
     decay: float = 0.0
+
+    @property
+    def rate(self) -> float:
+        return float(self.learning_rate)
 
     def rates(self) -> Iterator[Any]:
         """α / (1 + decay · t)"""
@@ -80,31 +112,19 @@ class RateSolver(Solver):
             return repeat(self.learning_rate)
         return (self.learning_rate / (1 + self.decay * t) for t in count())
 
-    def searching(self) -> Solver | None:
-        """The same method, finding its own rate at each step."""
-        return None
-
-    def limit(self, problem: Problem) -> Limit | None:
-        """The largest stable rate, where the method has one."""
-        return None
-
-    def _limit(self, problem: Problem, times_curvature: float) -> Limit:
-        quadratic = problem.loss.is_quadratic and not problem.penalty.has_l1
-        return Limit(times_curvature / problem.steepest, quadratic and not self.decay)
+    def _limit(self, problem: Objective, times_curvature: float) -> Limit | None:
+        limit = problem.limit
+        return limit and Limit(times_curvature * limit.rate, limit.is_exact and not self.decay)
 
 
-def options_of(kind: type[Solver]) -> set[str]:
-    return {option.name for option in fields(kind)}
-
-
-def update(problem: Problem, formula: str, rate: str = "<rate>") -> tuple[str, str]:
+def update(problem: Objective, formula: str, rate: str = "<rate>") -> tuple[str, str]:
     """The last line of a rule, with the proximal step where there is one."""
     if problem.penalty.has_l1:
         formula = rf"\operatorname{{shrink}}\left({formula},\ {rate} \cdot <l1>\right)"
     return "theta", formula
 
 
-def needs_smoothness(title: str, problem: Problem) -> str | None:
+def needs_smoothness(title: str, problem: Objective) -> str | None:
     if not problem.penalty.has_l1:
         return None
     return (

@@ -10,11 +10,13 @@ import numpy as np
 
 from core import progress
 from core.numerics.arrays import Indices, Matrix, Vector, row_blocks
-from core.objective.problem import Problem
+from core.objective.objective import Objective
+from core.objective.reference import Status
 from core.progress import Growing
 from core.solvers.base import RateSolver, Solver, Step
 
-TOLERANCE = 1e-8  # on Problem.remoteness
+TOLERANCE = 1e-8  # on Objective.remoteness
+ANY_CHANGE = 5e-324  # the least float above zero
 BLOW_UP = 1e6  # times the starting cost; momentum and SGD rise far less and recover
 _ADAPTIVE_BLOW_UP = 1e30  # their steps are bounded, so they come back from anywhere
 _LARGEST_COST = 1e300
@@ -26,7 +28,6 @@ _WORK_BETWEEN_LOOKS = 200_000  # at the clock, and at whether to go on
 
 _MoveKeeper = Callable[[int, Step, Step], None]
 
-Status = Literal["converged", "stopped", "diverged", "separable", "running"]
 Ending = Literal["budget", "gradient", "small change", "blow-up", "none yet"]
 _ENDINGS: tuple[Ending, ...] = ("budget", "gradient", "small change", "blow-up")
 
@@ -75,25 +76,17 @@ def _checkpoints(budget: int) -> list[int]:
 
 
 def run(
-    problem: Problem, solver: Solver, start: Vector, stopping: Stopping, every_step: bool = False
+    problem: Objective, solver: Solver, start: Vector, stopping: Stopping, every_step: bool = False
 ) -> Growing[Trace]:
     runs = _drive(problem, solver, start, stopping, every_step)
     return progress.mapped(runs, lambda traces: traces[0])
 
 
-def run_rates(
-    problem: Problem, solver: RateSolver, start: Vector, stopping: Stopping, rates: Vector
-) -> Growing[list[Trace]]:
-    """One run for each rate, all advancing together."""
-    solver = replace(solver, learning_rate=rates[:, None])
-    return _drive(problem, solver, np.tile(start, (len(rates), 1)), stopping, every_step=False)
-
-
 def run_together(
-    problem: Problem, solver: RateSolver, starts: Matrix, stopping: Stopping
+    problem: Objective, solver: RateSolver, starts: Matrix, rates: Vector, stopping: Stopping
 ) -> Growing[list[Trace]]:
-    """One run from each start."""
-    solver = replace(solver, learning_rate=np.full((len(starts), 1), solver.learning_rate))
+    """One run for each start and its rate, all advancing as one stack."""
+    solver = replace(solver, learning_rate=rates[:, None])
     return _drive(problem, solver, starts, stopping, every_step=False)
 
 
@@ -101,13 +94,15 @@ class _Judge:
     """Says of iterates what they cost and whether a run ends there, as an index in _ENDINGS."""
 
     @np.errstate(all="ignore")
-    def __init__(self, problem: Problem, solver: Solver, start: Vector, stopping: Stopping) -> None:
+    def __init__(
+        self, problem: Objective, solver: Solver, start: Vector, stopping: Stopping
+    ) -> None:
         self.problem = problem
         # A start at a perfect fit costs nothing, and must not make every wobble a blow-up.
-        reference = np.maximum(problem.cost(np.atleast_2d(start)[0]), problem.target_scale**2 / 2)
+        usual = np.maximum(problem.cost(np.atleast_2d(start)[0]), problem.cost_scale / 2)
         factor = _ADAPTIVE_BLOW_UP if solver.is_adaptive else BLOW_UP
-        self.ceiling = min(factor * float(reference.max()), _LARGEST_COST)
-        self.near = 1.001 * stopping.least_cost + 1e-6 * problem.target_scale**2
+        self.ceiling = min(factor * float(usual.max()), _LARGEST_COST)
+        self.near = 1.001 * stopping.least_cost + 1e-6 * problem.cost_scale
 
     @np.errstate(all="ignore")
     def __call__(self, thetas: Matrix) -> tuple[Matrix, Indices]:
@@ -173,7 +168,7 @@ def _stretches(
 
 
 def _drive(
-    problem: Problem, solver: Solver, start: Vector, stopping: Stopping, every_step: bool
+    problem: Objective, solver: Solver, start: Vector, stopping: Stopping, every_step: bool
 ) -> Growing[list[Trace]]:
     """Judging every iterate would double the work, so only checkpoints are judged, several at a
     time. When a run is found to have ended, the iterates before are searched for the exact step.

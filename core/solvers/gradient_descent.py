@@ -6,8 +6,8 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
-from core.objective.problem import Problem
-from core.solvers.base import Limit, RateSolver, Solver, Step, update
+from core.objective.objective import Limit, Objective
+from core.solvers.base import RateSolver, Solver, Step, update
 from core.solvers.line_search import SearchingDescent
 from core.wording import round_down
 
@@ -20,34 +20,34 @@ class GradientDescent(RateSolver):
     title = "Gradient descent"
     rank = 1
 
-    def descend(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def descend(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         rate = self.learning_rate
         while True:
             gradient = problem.gradient(theta)
             theta = theta - rate * gradient
             yield Step(theta, rate=rate, gradient=gradient)
 
-    def descend_ever_more_gently(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def descend_ever_more_gently(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         for rate in self.rates():
             gradient = problem.gradient(theta)
             theta = theta - rate * gradient
             yield Step(theta, rate=rate, gradient=gradient)
 
-    def descend_and_shrink(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def descend_and_shrink(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         for rate in self.rates():
             gradient = problem.gradient(theta)  # without the L1 penalty, which has a corner
             theta = problem.shrink(theta - rate * gradient, rate)
             yield Step(theta, rate=rate, gradient=gradient)
 
-    def loop(self, problem: Problem) -> Callable[[Problem, Vector], Iterator[Step]]:
+    def loop(self, problem: Objective) -> Callable[[Objective, Vector], Iterator[Step]]:
         if problem.penalty.has_l1:
             return self.descend_and_shrink
         return self.descend_ever_more_gently if self.decay else self.descend
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         return self.loop(problem)(problem, theta)
 
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         return [update(problem, r"<old theta> - <rate> \cdot <gradient>")]
 
     @classmethod
@@ -59,5 +59,9 @@ class GradientDescent(RateSolver):
     def searching(self) -> Solver:
         return SearchingDescent(self.learning_rate)
 
-    def limit(self, problem: Problem) -> Limit | None:
+    def limit(self, problem: Objective) -> Limit | None:
         return self._limit(problem, 2)
+
+    def fastest_rate(self, problem: Objective, curvatures: Curvatures) -> float | None:
+        limit = self.limit(problem)
+        return 2 / (curvatures.steepest + curvatures.gentlest) if limit and limit.is_exact else None

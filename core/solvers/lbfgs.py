@@ -1,12 +1,13 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from core.numerics.arrays import Vector
-from core.objective.problem import Problem
+from core.objective.curvatures import Curvatures
+from core.objective.objective import Objective
 from core.solvers.base import Solver, Step, needs_smoothness
 from core.solvers.line_search import damping
 
@@ -18,13 +19,15 @@ class LBFGS(Solver):
     name = "lbfgs"
     title = "L-BFGS"
     rank = 9
+    searches = True
 
+    first_scale: float
     history: int = 10
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         pairs: deque[tuple[Vector, Vector]] = deque(maxlen=self.history)
         gradient = problem.gradient(theta)
-        scale = max(1 / problem.steepest, problem.least_rate(gradient))
+        scale = max(self.first_scale, problem.least_rate(gradient))
         while True:
             direction = -two_loops(gradient, pairs, scale)
             share, trials = damping(problem, theta, direction, gradient)
@@ -48,7 +51,7 @@ class LBFGS(Solver):
                 scale *= 2
             gradient = there
 
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         return [
             ("direction", "-<inverse> <gradient>"),
             ("theta", r"<old theta> + <share> \cdot <direction>"),
@@ -59,7 +62,11 @@ class LBFGS(Solver):
         return {"inverse": np.column_stack(columns)}
 
     @classmethod
-    def objection(cls, problem: Problem) -> str | None:
+    def tuned(cls, curvatures: Curvatures) -> Self:
+        return cls(1 / curvatures.steepest)
+
+    @classmethod
+    def objection(cls, problem: Objective) -> str | None:
         return needs_smoothness(cls.title, problem)
 
 

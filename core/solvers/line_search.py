@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from core.numerics.arrays import Vector
-from core.objective.problem import Problem
+from core.objective.objective import Objective
 from core.solvers.base import Solver, Step, update
 
 
@@ -16,10 +16,11 @@ class SearchingDescent(Solver):
     """
 
     title = "Gradient descent with line search"
+    searches = True
 
     first_rate: float
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         gradient = problem.gradient(theta)
         rate = max(self.first_rate, problem.least_rate(gradient))
         while True:
@@ -33,12 +34,12 @@ class SearchingDescent(Solver):
             yield Step(landing, passes=trials, rate=rate, gradient=gradient)
             theta, gradient = landing, there
 
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         return [update(problem, r"<old theta> - <rate> \cdot <gradient>")]
 
 
 def damping(
-    problem: Problem, theta: Vector, direction: Vector, gradient: Vector
+    problem: Objective, theta: Vector, direction: Vector, gradient: Vector
 ) -> tuple[float, int]:
     """Halve the step until the cost falls (Armijo, 1966): the share taken, and the tries."""
     cost, slope = problem.cost(theta), gradient @ direction

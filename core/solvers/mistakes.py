@@ -7,6 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.numerics.arrays import Vector
+from core.objective.curvatures import Curvatures
+from core.objective.objective import Objective
 from core.objective.problem import Problem
 from core.solvers.base import Solver, Step
 from core.solvers.gradient_descent import GradientDescent
@@ -24,7 +26,8 @@ class Mistake(GradientDescent):
         """Of one θ or a stack of them, once restated, and leaving any L1 penalty aside."""
         return theta - rate * problem.gradient(theta)
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
+        assert isinstance(problem, Problem)
         for wanted in self.rates():
             solved, rate = self.restated(problem, wanted)
             theta = self.move(solved, theta, rate)
@@ -32,6 +35,15 @@ class Mistake(GradientDescent):
 
     def searching(self) -> Solver:
         return self  # a search would mend it
+
+    def fastest_rate(self, problem: Objective, curvatures: Curvatures) -> None:
+        return None
+
+    @classmethod
+    def objection(cls, problem: Objective) -> str | None:
+        if isinstance(problem, Problem):
+            return None
+        return f"A surface has no rows for '{cls.name}'. Choose another optimizer."
 
 
 @dataclass(frozen=True)
@@ -98,9 +110,8 @@ class InterceptPenalized(Mistake):
     title = "Intercept penalized"
 
     def restated(self, problem: Problem, rate: float) -> tuple[Problem, float]:
-        return replace(
-            problem, penalty=replace(problem.penalty, weights=np.ones(problem.size))
-        ), rate
+        penalty = replace(problem.penalty, weights=np.ones(problem.size))
+        return replace(problem, penalty=penalty), rate
 
 
 class OneAtATime(Mistake):
@@ -132,13 +143,14 @@ class Perceptron(Mistake):
 
     def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
         matrix, target = problem.data
-        scores = theta @ matrix
+        scores = problem.predictor.scores(theta, matrix)
         guesses = scores >= 0 if self.tie_is_positive else scores > 0
-        gradient = (guesses - target) @ matrix.T / problem.rows
+        gradient = problem.predictor.gradient(theta, matrix, guesses - target) / problem.rows
         return np.asarray(
             theta - rate * (gradient + self.is_penalized * problem.penalty.curvature * theta)
         )
 
     @classmethod
-    def objection(cls, problem: Problem) -> str | None:
-        return None if problem.loss.task == "two classes" else "The perceptron needs two classes."
+    def objection(cls, problem: Objective) -> str | None:
+        is_binary = isinstance(problem, Problem) and problem.loss.task == "two classes"
+        return None if is_binary else "The perceptron needs two classes."

@@ -6,8 +6,8 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
-from core.objective.problem import Problem
-from core.solvers.base import Limit, RateSolver, Step, update
+from core.objective.objective import Limit, Objective
+from core.solvers.base import RateSolver, Step, update
 from core.wording import round_down
 
 
@@ -18,10 +18,11 @@ class Momentum(RateSolver):
     name = "momentum"
     title = "Momentum"
     rank = 3
+    settings = (*RateSolver.settings, "beta")
 
     beta: float = 0.9
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         velocity = np.zeros_like(theta)
         for rate in self.rates():
             gradient = problem.gradient(theta)
@@ -29,7 +30,7 @@ class Momentum(RateSolver):
             velocity, theta = landing - theta, landing
             yield Step(theta, rate=rate, gradient=gradient, velocity=velocity)
 
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         return [
             update(problem, r"<old theta> + <beta> \cdot <old velocity> - <rate> \cdot <gradient>"),
             ("velocity", "<theta> - <old theta>"),
@@ -40,7 +41,10 @@ class Momentum(RateSolver):
         rate, beta = damped_rate_and_beta(curvatures)
         return cls(rate, beta=beta)
 
-    def limit(self, problem: Problem) -> Limit | None:
+    def momentum(self, problem: Objective) -> float | None:
+        return self.beta
+
+    def limit(self, problem: Objective) -> Limit | None:
         return self._limit(problem, 2 * (1 + self.beta))
 
 

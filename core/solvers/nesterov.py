@@ -5,8 +5,8 @@ from typing import Self
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
-from core.objective.problem import Problem
-from core.solvers.base import Limit, RateSolver, Step, update
+from core.objective.objective import Limit, Objective
+from core.solvers.base import RateSolver, Step, update
 from core.solvers.momentum import damped_rate_and_beta
 
 
@@ -17,10 +17,11 @@ class Nesterov(RateSolver):
     name = "nesterov"
     title = "Nesterov"
     rank = 4
+    settings = (*RateSolver.settings, "beta")
 
     beta: float = 0.9
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         betas = fista_betas() if problem.penalty.has_l1 else repeat(self.beta)
         velocity = 0 * theta
         for rate, beta in zip(self.rates(), betas, strict=False):
@@ -32,7 +33,7 @@ class Nesterov(RateSolver):
                 theta, rate=rate, beta=beta, ahead=ahead, gradient_ahead=gradient, velocity=velocity
             )
 
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         return [
             ("ahead", r"<old theta> + <beta> \cdot <old velocity>"),
             update(problem, r"<ahead> - <rate> \cdot <gradient_ahead>"),
@@ -44,10 +45,10 @@ class Nesterov(RateSolver):
         rate, beta = damped_rate_and_beta(curvatures)
         return cls(rate, beta=beta)
 
-    def sets_own_momentum(self, problem: Problem) -> bool:
-        return problem.penalty.has_l1
+    def momentum(self, problem: Objective) -> float | None:
+        return None if problem.penalty.has_l1 else self.beta
 
-    def limit(self, problem: Problem) -> Limit | None:
+    def limit(self, problem: Objective) -> Limit | None:
         beta = 1 if problem.penalty.has_l1 else self.beta
         return self._limit(problem, 2 * (1 + beta) / (1 + 2 * beta))
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.numerics.arrays import Matrix, Vector
-from core.objective.problem import Problem
+from core.objective.objective import Objective
 from core.solvers.base import Solver, Step, needs_smoothness
 from core.solvers.line_search import damping
 
@@ -16,8 +16,9 @@ class Newton(Solver):
     name = "newton"
     title = "Newton"
     rank = 8
+    uses_hessian = searches = True
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         while True:
             gradient, hessian = problem.gradient(theta), problem.hessian(theta)
             direction = -divide(problem, gradient, hessian)
@@ -30,18 +31,18 @@ class Newton(Solver):
                 theta, passes, gradient=gradient, hessian=hessian, direction=direction, share=share
             )
 
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         return [
             ("direction", r"-{<hessian>}^{-1} <gradient>"),
             ("theta", r"<old theta> + <share> \cdot <direction>"),
         ]
 
     @classmethod
-    def objection(cls, problem: Problem) -> str | None:
+    def objection(cls, problem: Objective) -> str | None:
         return needs_smoothness("Newton's method", problem)
 
 
-def divide(problem: Problem, gradient: Vector, hessian: Matrix) -> Vector:
+def divide(problem: Objective, gradient: Vector, hessian: Matrix) -> Vector:
     """H⁻¹g. A trace of extra curvature keeps the step finite where the cost is flat."""
     floor = problem.least_curvature(gradient, hessian)
     return problem.centred(np.linalg.solve(hessian + np.diag(floor), gradient))

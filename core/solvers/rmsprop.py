@@ -6,7 +6,7 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
-from core.objective.problem import Problem
+from core.objective.objective import Objective
 from core.solvers.adagrad import OWN_RATE, negligible_slope
 from core.solvers.base import RateSolver, Step, update
 from core.wording import round_down
@@ -25,7 +25,7 @@ class RMSProp(RateSolver):
     memory: float = 0.9
     epsilon: float = 1e-8
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         squares = np.zeros_like(theta)
         for rate in self.rates():
             gradient = problem.gradient(theta)
@@ -34,7 +34,7 @@ class RMSProp(RateSolver):
             theta = problem.shrink(theta - own_rate * gradient, own_rate)
             yield Step(theta, rate=rate, gradient=gradient, squares=squares, own_rate=own_rate)
 
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         return [
             ("squares", r"<memory> \cdot <old squares> + (1 - <memory>) \cdot {<gradient>}^2"),
             OWN_RATE,

@@ -1,13 +1,13 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from core.numerics.arrays import Indices, Vector
 from core.objective.curvatures import Curvatures
-from core.objective.problem import Problem
-from core.solvers.base import Limit, RateSolver, Step, update
+from core.objective.objective import Objective
+from core.solvers.base import RateSolver, Step, update
 from core.wording import round_down
 
 
@@ -19,11 +19,12 @@ class Stochastic(RateSolver):
     title = "Stochastic descent"
     rank = 2
     is_noisy = True
+    settings = (*RateSolver.settings, "batch_size", "seed")
 
     batch_size: int = 8
     seed: int = 0
 
-    def steps(self, problem: Problem, theta: Vector) -> Iterator[Step]:
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         for rate, batch in zip(self.rates(), self.batches(problem.rows), strict=False):
             gradient = problem.batch_gradient(theta, batch)
             theta = problem.shrink(theta - rate * gradient, rate)
@@ -40,13 +41,13 @@ class Stochastic(RateSolver):
             batch, deck = deck[:size].copy(), deck[size:]
             yield batch
 
-    def rule(self, problem: Problem) -> list[tuple[str, str]]:
+    def rule(self, problem: Objective) -> list[tuple[str, str]]:
         return [update(problem, r"<old theta> - <rate> \cdot <batch_gradient>")]
 
     @classmethod
-    def tuned(cls, curvatures: Curvatures, batch_size: int = 8, steepest_row: float = 0.0) -> Self:
+    def configured(cls, problem: Objective, curvatures: Curvatures, chosen: dict[str, Any]) -> Self:
         # A small batch can be far steeper than the mean of all rows.
-        rows = min(batch_size, curvatures.rows)
+        rows, steepest_row = min(chosen["batch_size"], problem.rows), problem.steepest_row
         curvature = curvatures.condition * curvatures.gentlest + curvatures.row_curvature / rows
         # Log-loss flattens towards its optimum, so a decaying rate may start past the safe bound.
         rate = min(curvatures.watchable_rate(4), 0.5 / curvature)
@@ -54,9 +55,12 @@ class Stochastic(RateSolver):
             rate = rows / steepest_row
         # Slow enough to cross the valley, fast enough that noise costs 0.2% after 10,000 steps.
         decay = max(
-            rate * curvatures.gentlest / 2, rate * curvatures.unrest / rows / (0.002 * 10_000)
+            rate * curvatures.gentlest / 2, rate * curvatures.noise / rows / (0.002 * 10_000)
         )
-        return cls(round_down(rate), round_down(decay), batch_size)
+        return replace(cls(round_down(rate), round_down(decay)), **chosen)
 
-    def limit(self, problem: Problem) -> Limit | None:
-        return None  # it depends on which rows fall into one batch
+    @classmethod
+    def objection(cls, problem: Objective) -> str | None:
+        return (
+            None if problem.rows else "A surface has no rows for 'sgd'. Choose another optimizer."
+        )

@@ -1,8 +1,8 @@
-"""A function of x and y on a map, with as much of a Problem's interface as the solvers use."""
+"""A function of x and y on a map: an objective with no rows."""
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,14 +12,16 @@ from core.formulas.expression import Node, compiled
 from core.formulas.parser import parse
 from core.landscape.window import Window
 from core.lazy import cached_property
-from core.numerics.arrays import EPSILON, Mask, Matrix, Vector
+from core.numerics.arrays import Mask, Matrix, Vector
 from core.objective.curvatures import Curvatures
+from core.objective.objective import Objective
 from core.objective.penalty import Penalty
-from core.objective.problem import Problem
+from core.objective.reference import Reference
 from core.settings import Settings
 from core.surfaces.neighbourhood import AT_REST, Neighbourhoods
 
 _CELLS = 81
+_SIDES = (6, 4)  # the cells of the map, each of which gets one of many starts
 _FENCE = 0.5  # of the map's width; a run may stray this far and still come back
 _MOST_DIPS, _MOST_BOTTOMS = 200, 8
 SAME_PLACE = 0.02  # of the map's width
@@ -49,12 +51,11 @@ NAMED = {
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class Surface(Objective):
     tree: Node
     window: Window
     usual_start: Vector
 
-    size, rows_read, work = 2, 1, 20_000
     penalty = Penalty(0.0, 0.0, np.zeros(2))
 
     @classmethod
@@ -78,8 +79,30 @@ class Surface:
         return surface
 
     @property
-    def as_problem(self) -> Problem:
-        return cast(Problem, self)
+    def problem(self) -> Objective:
+        return self
+
+    @property
+    def work(self) -> int:
+        return 20_000
+
+    @property
+    def reference(self) -> Reference:
+        """None, since there may be several lowest points, or lower ones off the map."""
+        return Reference("none", self.usual_start, self.usual_start, np.nan, "stopped")
+
+    def starts(self, settings: Settings) -> Matrix:
+        if settings.many_starts:
+            cells = np.indices(_SIDES).reshape(2, -1).T
+            within = np.random.default_rng(settings.seed).uniform(0.1, 0.9, cells.shape)
+            starts = self.window.low + (cells + within) / _SIDES * self.width
+        else:
+            starts = np.array([settings.start or self.usual_start])
+        is_defined = np.isfinite(self.cost(starts)) & (np.abs(starts) < 1e100).all(axis=1)
+        if is_defined.any():
+            return starts[is_defined]
+        places = self.places[np.isfinite(self.heights)]  # the nearest where it is
+        return places[[np.abs(places - starts[0].clip(*self.window)).sum(axis=1).argmin()]]
 
     @cached_property
     def _function(self) -> Any:
@@ -106,15 +129,6 @@ class Surface:
 
     def hessian(self, theta: Vector) -> Matrix:
         return self._jet(theta, 6)[..., [[2, 3], [3, 4]]]
-
-    def shrink(self, theta: Vector, rate: object) -> Vector:
-        return theta
-
-    def centred(self, theta: Vector) -> Vector:
-        return theta
-
-    def rounding(self, theta: Vector, cost: float) -> float:
-        return 8 * EPSILON * abs(cost)
 
     def least_curvature(self, gradient: Vector, hessian: Matrix) -> Vector:
         """From this point alone, since the curvature elsewhere may be of any size."""
@@ -175,27 +189,19 @@ class Surface:
         return self.span[1] - self.span[0]
 
     @property
-    def target_scale(self) -> float:
-        return float((self.relief + abs(self.span[0])) ** 0.5)
+    def cost_scale(self) -> float:
+        return self.relief + abs(self.span[0])
 
     @cached_property
-    def steepest(self) -> float:
-        """Not the greatest curvature, which may be infinite, but one that is seldom exceeded."""
+    def curvatures(self) -> Curvatures:
+        """What a solver tunes itself by: those of a moderately narrow valley. The greatest
+        curvature may be infinite, so one that is seldom exceeded stands in for it."""
         sizes = np.abs(self.hessian(self.places[::2, ::2])).sum(axis=-1).max(axis=-1)
         gentlest = self.relief / float(self.width.max()) ** 2
         usual = np.quantile(np.append(sizes[np.isfinite(sizes)], 0), 0.96, method="nearest")
-        return float(min(max(usual, 4 * gentlest), 1e12 * gentlest))
-
-    @property
-    def steepest_along_axes(self) -> Vector:
-        return np.full(2, self.steepest)
-
-    @property
-    def curvatures(self) -> Curvatures:
-        """What a solver tunes itself by: those of a moderately narrow valley."""
-        return Curvatures(
-            self.steepest, self.steepest / 8, 8.0, float(self.width.min()) / 4, 0, 0, 1
-        )
+        steepest = float(min(max(usual, 4 * gentlest), 1e12 * gentlest))
+        reach = float(self.width.min()) / 4
+        return Curvatures(steepest, np.full(2, steepest), steepest / 8, 8.0, reach)
 
     @cached_property
     @np.errstate(all="ignore")

@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
-from core.fitting.inference import Uncertainty
 from core.fitting.predictions import Predictions, has_interval
 from core.numerics.arrays import Indices, Mask, Vector
 from core.wording import quote
@@ -33,16 +32,20 @@ class Answers:
         cls, fit: Fit, rows: NewRows, descent: Descent | None = None, threshold: float = 0.5
     ) -> "Answers":
         """From the exact solution or, given a descent, from where it ended."""
-        theta = descent.trace.thetas[-1] if descent else fit.optimum.theta
-        status = descent.trace.status if descent else fit.optimum.status
-        uncertainty = Uncertainty.of(fit) if has_interval(fit) and status == "converged" else None
+        theta = descent.trace.thetas[-1] if descent else fit.reference.theta
+        status = descent.trace.status if descent else fit.reference.status
+        uncertainty = fit.uncertainty if has_interval(fit) and status == "converged" else None
         predicted = Predictions.of(fit, theta, rows.usable, uncertainty)
         dataset, values = fit.dataset, predicted.values
         is_sound = np.asarray(np.isfinite(np.atleast_2d(values)).all(axis=0))
         why, notes = "a result too large to hold", list(rows.notes)
-        if status == "diverged" or not (descent or fit.optimum.exists):
+        if status == "diverged" or not (descent or fit.reference.exists):
             is_sound[:] = False
-            why = "the run diverged" if descent else "the classes are separable, so no fit is best"
+            why = (
+                "the run diverged"
+                if descent
+                else f"{fit.problem.loss.no_optimum}, so no fit is best"
+            )
             notes.append(f"No predictions: {why}.")
         elif dataset.target_is_logged:
             notes.append(

@@ -143,5 +143,5 @@ def _extrapolations(rows: Dataset, fitted: Dataset) -> Iterator[str]:
             names.append(source.name)
             is_outside |= beyond
     if names:
-        share = f" for {count(int(is_outside.sum()), 'row')}" * (len(rows) > 1)
+        share = f" for {count(int(is_outside.sum()), 'row')}" if len(rows) > 1 else ""
         yield f"This is an extrapolation{share}: no fitted row has such a value of {quoted(names)}."

@@ -62,7 +62,11 @@ def could_be_classes(column: Column) -> bool:
 
 
 def suits(column: Column, model: Model) -> bool:
-    return could_be_classes(column) if model.classifies else column.kind == "number"
+    if model.classifies:
+        return could_be_classes(column)
+    return column.kind == "number" and bool(
+        model.loss.for_classes(0).accepts(present(column)).all()
+    )
 
 
 def reason_to_distrust(column: Column, table: Table) -> str | None:

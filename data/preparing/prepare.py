@@ -209,8 +209,8 @@ def _assemble(sources: Sequence[Source], values: Sequence[Vector | Indices]) -> 
         check_size(rows, width)
     except InputError as refusal:
         widest = max(sources, key=lambda source: len(source.categories))
-        cause = f"Column {quote(widest.name)} has {len(widest.categories):,} categories. "
-        raise InputError(cause * bool(widest.categories) + str(refusal)) from None
+        cause = f"Column {quote(widest.name)} has {len(widest.categories):,} categories."
+        raise InputError(f"{cause} {refusal}" if widest.categories else str(refusal)) from None
     return np.stack(values, out=new_matrix(len(values), rows)).T
 
 

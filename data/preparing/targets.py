@@ -49,6 +49,7 @@ def likely_targets(table: Table, settings: Settings) -> list[Column]:
         else:
             likely.sort(key=lambda c: (is_a_measure(c), naming.rank_as_amount(c)), reverse=True)
             likely.sort(key=lambda column: not naming.names_a_target(column, table))
+            likely.sort(key=lambda c: not model.loss.for_classes(0).expects(present(c)).all())
     if model.task == "two classes" and settings.guess == "best":
         likely.sort(key=lambda column: _rank_as_two_classes(column, others[0]), reverse=True)
         likely.sort(key=lambda column: settings.positive not in column.labels)

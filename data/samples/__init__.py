@@ -34,7 +34,7 @@ class Sample:
         columns = tuple(
             Column(name, "text", values.astype(float), ("A", "B", "C")[: int(values.max()) + 1])
             if name == "class"
-            else Column(name, "number", values.round(4))
+            else Column(name, "number", values.astype(float).round(4))
             for name, values in made.items()
         )
         return Table(columns, np.arange(settings.size) + 1)
@@ -74,6 +74,7 @@ SAMPLES = {
         _generated("curve", "Curve"),
         _generated("correlated", "Correlated features"),
         _generated("sparse", "Sparse weights"),
+        _generated("counts", "Counts"),
         _generated("blobs", "Blobs", has_classes=True),
         _generated("moons", "Moons", has_classes=True),
         _generated("circles", "Circles", has_classes=True),

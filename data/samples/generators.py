@@ -72,3 +72,9 @@ def moons(random: Random, size: int, noise: float) -> Columns:
 def circles(random: Random, size: int, noise: float) -> Columns:
     angle, radius = random.uniform(0, 2 * np.pi, size), 1 - 0.6 * (np.arange(size) % 2)
     return _two_classes(random, radius * np.cos(angle), radius * np.sin(angle), 0.02 + 0.7 * noise)
+
+
+def counts(random: Random, size: int, noise: float) -> Columns:
+    """Poisson counts. Much noise makes their rates vary too, which is overdispersion."""
+    x = random.uniform(0, 10, size)
+    return {"x": x, "count": random.poisson(np.exp(0.3 * x + noise**2 * random.normal(size=size)))}

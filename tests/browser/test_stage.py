@@ -57,7 +57,7 @@ def test_lambda_moves_every_view_while_dragged_and_asks_for_nothing(app):
     app.page.on("request", lambda request: asked.append(request.url))
     app.hold_slider("Regularization", 0.2)
     assert [url for url in asked if url.endswith("/preview")] == []
-    assert app.read("stage.scene.optimum.theta[2]") < -0.5
+    assert app.read("stage.scene.reference.theta[2]") < -0.5
     assert app.moving_layer("contours") != star
     dragged = app.theta
     app.let_go()
@@ -107,7 +107,7 @@ def test_edited_points_move_the_fit_and_can_be_undone_however_quickly(app):
     app.press("Edit points")
     surface = app.read("stage.scene.panels[1].figure.key")
     app.hold(app.on_page("curve", 22.203, 24.147), app.on_page("curve", 22, 0))
-    assert app.read("stage.scene.optimum.theta[1]") < 1
+    assert app.read("stage.scene.reference.theta[1]") < 1
     app.let_go()
     assert app.read("stage.scene.panels[1].figure.key") != surface
     expect(app.page.get_by_role("tabpanel").first).to_contain_text("edited")
@@ -203,7 +203,7 @@ def test_a_lesson_plays_what_it_asks_you_to_try(app):
 def test_a_point_dragged_far_pulls_least_squares_and_hardly_the_robust_line(app):
     app.open("robust")
     expect(app.verdict).to_contain_text("Converged")
-    lines = "[stage.scene.optimum.theta, stage.scene.panels[0].rival].map((t) => Array.from(t))"
+    lines = "[stage.scene.reference.theta, stage.scene.panels[0].rival].map((t) => Array.from(t))"
     before = np.array(app.read(lines))
     x, y = app.read("[stage.now.points.x.map(([x]) => x), Array.from(stage.now.points.y)]")
     top = int(np.argmax(y))

@@ -25,7 +25,7 @@ def test_a_long_run_plays_while_it_is_computed_and_gives_way_to_a_change(visitor
     expect(app.page.get_by_role("region", name="Quality of fit")).not_to_contain_text("…")
     assert np.allclose(
         app.read("Array.from(stage.now.runners[0].trace.thetas.at(-1))"),
-        app.read("Array.from(stage.scene.optimum.theta)"),
+        app.read("Array.from(stage.scene.reference.theta)"),
         atol=1e-5,
     )
 

@@ -1,4 +1,4 @@
-"""A table and settings, with everything that follows from them computed on demand and kept."""
+"""A table or a surface, with settings. All that follows from them is computed on demand."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
@@ -7,22 +7,25 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from core.design.dataset import Dataset
+from core.design.design import Design
 from core.design.logarithms import relogged
 from core.design.terms import MAX_TERMS
-from core.exact.optimum import Optimum
-from core.fitting.descent import Descent
+from core.fitting.descent import Descent, Subject
 from core.fitting.fit import Fit, Formulation, Split
 from core.fitting.loss_settings import own_settings
 from core.memory import BUDGET, MEGABYTE
 from core.objective.models import MODELS, Model
+from core.objective.reference import Reference
 from core.progress import Growing
 from core.settings import Phase, Settings
 from core.solvers import ENTRANTS
+from core.surfaces.surface import Surface
 from data.preparing.prepare import prepare
 from data.samples import with_sample_columns
 from data.table import Table
-from ui.compute.cache import Entry, Key, key_of
+from ui.compute.cache import Entry, Key, Pin, key_of
 from ui.compute.scheduler import Scheduler
+from ui.compute.tables import public_table
 
 T = TypeVar("T")
 _ROOM_FOR_A_SCENE = 4 * MEGABYTE
@@ -60,7 +63,7 @@ class Prepared:
 
 @dataclass(frozen=True, eq=False)
 class Experiment:
-    prepared: Prepared
+    source: Prepared | Surface
     settings: Settings
     scheduler: Scheduler = field(default_factory=Scheduler)
 
@@ -69,7 +72,7 @@ class Experiment:
         return replace(self, settings=replace(self.settings, **changes))
 
     def _key(self, name: Hashable, phase: Phase) -> Key:
-        return key_of(self.prepared, (name, self.settings.key(phase)))
+        return key_of(self.source, (name, self.settings.key(phase)))
 
     def cached(self, name: Hashable, phase: Phase, build: Callable[[], T]) -> T:
         """`name` must hold whatever `build` reads beyond the settings up to `phase`. Anything
@@ -83,7 +86,7 @@ class Experiment:
     def without_logarithms(self) -> "Experiment":
         """With the features as they were read. The target stays as it is."""
         whole = self.split.whole
-        kept = (whole.target_name,) * whole.target_is_logged
+        kept = (whole.target_name,) if whole.target_is_logged else ()
         settings = replace(self.settings, log=kept, start=None, pins=())
 
         def build() -> Prepared:
@@ -104,12 +107,33 @@ class Experiment:
         self, name: Hashable, phase: Phase, start: Callable[[], Growing[T]], first: float = 0.0
     ) -> T:
         """As far as it has got. On a large problem a first answer waits `first` seconds."""
-        seconds = first if self.formulation.problem.is_large else None
+        seconds = first if self._is_large else None
         return self.scheduler.grow(self._key(name, phase), start, seconds)
 
     def defers(self, name: Hashable, phase: Phase) -> bool:
         """Whether this scene must do without something slow that would be cached so."""
-        return self.formulation.problem.is_large and self.scheduler.defers(self._key(name, phase))
+        return self._is_large and self.scheduler.defers(self._key(name, phase))
+
+    @property
+    def _is_large(self) -> bool:
+        return self.has_table and self.formulation.problem.is_large
+
+    @property
+    def has_table(self) -> bool:
+        return isinstance(self.source, Prepared)
+
+    @property
+    def prepared(self) -> Prepared:
+        assert isinstance(self.source, Prepared)
+        return self.source
+
+    @property
+    def subject(self) -> Subject:
+        return self.fit if isinstance(self.source, Prepared) else self.source
+
+    @property
+    def held_out(self) -> Design | None:
+        return self.split.held_out if self.has_table else None
 
     @property
     def model(self) -> Model:
@@ -147,7 +171,7 @@ class Experiment:
         if self.settings.solver == "exact":
             return "The exact solution takes no steps; it is the green star, and is under Results."
         solver = ENTRANTS.get(self.settings.solver)
-        return solver.objection(self.fit.problem) if solver else None
+        return solver.objection(self.subject.problem) if solver else None
 
     @property
     def runnable(self) -> "Experiment":
@@ -156,17 +180,31 @@ class Experiment:
 
     @property
     def descent(self) -> Descent:
-        start = partial(Descent.growing, self.fit, self.settings)
+        start = partial(Descent.growing, self.subject, self.settings)
         return self.grow("descent", "run", start, _FIRST_STEPS)
 
     @property
-    def outcome(self) -> Optimum:
-        """The fit to show: the optimum or, where there is none, the end of the run."""
-        if self.fit.optimum.exists:
-            return self.fit.optimum
-        return self.runnable.descent.outcome
+    def reference(self) -> Reference:
+        """The fit to show: the subject's reference or, where there is none, the end of the run."""
+        if self.subject.reference.exists:
+            return self.subject.reference
+        return self.runnable.descent.as_reference
 
     @property
-    def outcome_phase(self) -> Phase:
-        """For keeping what is made from the outcome."""
-        return "fit" if self.fit.optimum.exists else "run"
+    def reference_phase(self) -> Phase:
+        """The phase at which to cache what is made from the reference."""
+        return "fit" if self.subject.reference.exists else "run"
+
+
+def surface_of(settings: Settings, pin: Pin) -> Surface:
+    name = settings.surface, settings.formula, settings.reach
+    return pin.get(None, name, lambda: Surface.of(settings))
+
+
+def public_experiment(settings: Settings) -> Experiment:
+    """On a surface, a sample or a class table, for no visitor in particular."""
+    if settings.surface:
+        return Experiment(surface_of(settings, Pin()), settings)
+    table, version = public_table(settings)
+    build = partial(Prepared.of, table, settings, version)
+    return Experiment(Pin().get(table, settings.key("design"), build), settings)

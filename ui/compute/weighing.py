@@ -1,9 +1,9 @@
 from typing import Any
 
+from core.design.bound import Bound
 from core.design.dataset import Dataset
 from core.design.design import Basis, Design
 from core.fitting.fit import Formulation
-from core.objective.bound import Bound
 
 # Many entries refer to one of these, which is paid for by its own entry.
 _SHARED = (type, Dataset, Design, Basis, Bound, Formulation)

@@ -1,122 +1,160 @@
-"""A script that retraces a run with the app's own source for its loss, cost and solver."""
+"""A script that retraces a run. Plain descent is written as a student would write it, and any
+other solver's own source runs against a small objective that is written out."""
 
 import textwrap
 
 import numpy as np
 
 from core.fitting.descent import Descent
-from core.objective.problem import Problem
+from core.fitting.fit import Fit
 from core.solvers.gradient_descent import GradientDescent
-from ui.export.plain_script import literal, plain_loop
-from ui.source import Needs, code_of
+from ui.export.loss_code import assignments, literal, loss_code
+from ui.source import Source, code_of
 
 _SCRIPT = """\
 # {title}, by {solver}.
 {scaling}X = {matrix}
 
+# The loss of a row whose score is z, and its derivatives in z.
+{loss}
+
 {loop}
 
-coefficients = {shaped}{unscale}
-{uncentre}print("cost after {steps} steps:", cost)
+coefficients = theta.reshape(-1, X.shape[1]){unscale}
+print("cost after {steps} steps:", cost)
 for name, values in zip(names, coefficients.T):
     print(name, *values)
 """
 _ANY_SOLVER = """\
 from collections import deque
-from functools import cached_property
 from itertools import count, cycle, islice, repeat
+from types import SimpleNamespace
+
+l1, l2 = {l1}, {l2}
+
+
+class Problem:
+    rows, size, outputs = len(y), len(l1), {outputs}
+    penalty = SimpleNamespace(has_l1=l1.any())
+
+    def scores(self, theta, rows=slice(None)):
+        return theta.reshape({shape}) @ X[rows].T
+
+    def cost(self, theta):
+        return value(self.scores(theta), y).mean() + l1 @ np.abs(theta) + l2 @ theta**2
+
+    def gradient(self, theta):
+        return self.batch_gradient(theta, slice(None))
+
+    def batch_gradient(self, theta, rows):
+        slopes = slope(self.scores(theta, rows), y[rows])
+        return (slopes @ X[rows]).ravel() / len(y[rows]) + 2 * l2 * theta
+
+    def hessian(self, theta):
+        weights = curvature(self.scores(theta), y).reshape(self.outputs, self.outputs, -1)
+        blocks = [[X.T * each @ X for each in line] for line in weights]
+        return np.block(blocks) / len(y) + np.diag(2 * l2)
+
+    def shrink(self, theta, rate):
+        return np.sign(theta) * np.maximum(np.abs(theta) - rate * l1, 0)
+
+    def centred(self, theta):
+        return {centred}
+
+    def rounding(self, theta, cost):
+        return 1e-14 * cost
+
+    def least_curvature(self, gradient, hessian):
+        return {least_curvature}
+
+    def least_rate(self, gradient):
+        return 0.0
 
 
 def Step(theta, *_, **__):
     return theta
 
 
-{code}
+{solver}
 
 
-problem, theta = Problem(), np.array({start!r})
+problem, theta = Problem(), {start}
 for theta in islice(Solver().{loop}(problem, theta), {steps}):
     pass
-cost = problem.cost(theta)"""
-
-# What the app does for large tables, in the plainest form.
-_STAND_INS = {
-    "loss": "loss = Loss()",
-    "penalty": "penalty = Penalty()",
-    "_blocks": "_blocks = [(X.T, y)]",
-    "_watched_blocks": "\ndef _watched_blocks(self):\n    return self._blocks\n",
-    "_grams": "\ndef _grams(self, matrix, weights):\n"
-    "    return np.array([matrix * line @ X for line in weights])\n",
-    "_batch": "\ndef _batch(self, rows):\n    return X[rows].T, y[rows]\n",
-    "rounding": "\ndef rounding(self, theta, cost):\n    return 1e-14 * cost\n",
-}
-_FIGURES = ("rows", "size", "steepest", "steepest_along_axes")
+theta, cost = problem.centred(theta), problem.cost(theta)"""
+_CENTRED = "theta - np.tile(theta.reshape(self.outputs, -1).mean(0), self.outputs) * (l1 + l2 == 0)"
 
 
-def _classes(descent: Descent) -> str:
-    problem = descent.fit.problem
-    objects = {"Loss": problem.loss, "Penalty": problem.penalty, "Solver": descent.solver}
-    kinds = {title: type(item) for title, item in objects.items()} | {"Problem": Problem}
-    needs = Needs.of(
-        kinds, [descent.solver.loop(problem).__name__, "cost", "centred"], (*_STAND_INS, *_FIGURES)
+def _any_solver(fit: Fit, descent: Descent) -> str:
+    problem, loop = fit.problem, descent.solver.loop(fit.problem).__name__
+    source, start = Source.of(descent.solver, loop), descent.trace.thetas[0]
+    members = "\n".join([*assignments(source.fields), "", *map(code_of, source.methods)])
+    parts = [*assignments(source.constants), *map(code_of, source.functions)]
+    parts.append(f"class Solver:\n{textwrap.indent(members.strip(), '    ')}")
+    has_classes = problem.loss.outputs > 1
+    return _ANY_SOLVER.format(
+        l1=literal(problem.penalty.l1),
+        l2=literal(problem.penalty.curvature / 2),
+        outputs=problem.loss.outputs,
+        shape="self.outputs, -1" if has_classes else "-1",
+        centred=_CENTRED if has_classes else "theta",
+        least_curvature=literal(problem.least_curvature(start, np.zeros(0))),
+        solver="\n\n\n".join(part.rstrip() for part in parts),
+        start=literal(start),
+        loop=loop,
+        steps=descent.trace.length,
     )
-    values = {
-        title: [
-            f"{name} = {literal(getattr(item, name))}"
-            for name in sorted(needs.names - {m.__name__ for m in needs.methods[title]})
-            if isinstance(getattr(item, name, None), int | float | np.ndarray)
-        ]
-        for title, item in objects.items()
-    }
-    values["Problem"] = [
-        *(
-            f"{name} = {literal(getattr(problem, name))}"
-            for name in _FIGURES
-            if name in needs.names
-        ),
-        *(code for name, code in _STAND_INS.items() if name in needs.names),
-    ]
-    bodies = {
-        title: "\n".join(
-            [*values[title], *(f"\n{code_of(m).rstrip()}" for m in needs.methods[title])]
-        )
-        for title in ("Loss", "Penalty", "Problem", "Solver")
-    }
-    classes = (f"class {t}:\n{textwrap.indent(body.strip(), '    ')}" for t, body in bodies.items())
-    constants = (f"{name} = {value!r}" for name, value in needs.constants.items())
-    return "\n\n\n".join(
-        [*constants, *(code_of(function).rstrip() for function in needs.functions), *classes]
-    )
+
+
+def _plain_descent(fit: Fit, descent: Descent) -> str:
+    penalty, outputs, decay = fit.problem.penalty, fit.problem.loss.outputs, descent.solver.decay
+    start = descent.trace.thetas[0].reshape(outputs, -1) if outputs > 1 else descent.trace.thetas[0]
+    is_weight = "(np.arange(X.shape[1]) > 0)" if fit.design.intercept else "1"
+    before, cost = [], "cost = value(theta @ X.T, y).mean()"
+    step = ["gradient = slope(theta @ X.T, y) @ X / len(y)", "theta = theta - alpha * gradient"]
+    if penalty.has_l1:
+        before.append(f"l1 = {penalty.strength * penalty.l1_ratio!r} * {is_weight}")
+        step.append("theta = np.sign(theta) * np.maximum(np.abs(theta) - alpha * l1, 0)")
+        cost += " + np.sum(l1 * np.abs(theta))"
+    if penalty.has_l2:
+        before.append(f"l2 = {penalty.strength * (1 - penalty.l1_ratio)!r} * {is_weight}")
+        step[0] += " + 2 * l2 * theta"
+        cost += " + np.sum(l2 * theta**2)"
+    if decay:
+        step.insert(0, f"alpha = {descent.rate!r} / (1 + {decay!r} * step)")
+    else:
+        before.append(f"alpha = {descent.rate!r}")
+    before.append(f"theta = {literal(start) if start.any() else f'np.zeros({start.shape})'}")
+    lines = [*before, f"for step in range({descent.trace.length}):"]
+    lines += [*(f"    {line}" for line in step), cost]
+    if outputs > 1 and (start.sum(axis=0).any() or penalty.has_l1):
+        unpenalized = f" * (1 - {is_weight})" if penalty.strength else ""
+        lines.append(f"theta -= theta.mean(axis=0){unpenalized}  # changes no probability")
+    return "\n".join(lines)
 
 
 def is_plain(descent: Descent) -> bool:
     return isinstance(descent.solver, GradientDescent)
 
 
-def numpy_body(descent: Descent) -> str:
-    fit, steps = descent.fit, descent.trace.length
-    intercept, scaled = fit.design.intercept, fit.problem.basis.is_standardized
-    if is_plain(descent):
-        loop, theta = plain_loop(descent), "theta"
-    else:
-        name, start = descent.solver.loop(fit.problem).__name__, descent.trace.thetas[0].tolist()
-        loop = _ANY_SOLVER.format(code=_classes(descent), start=start, loop=name, steps=steps)
-        theta = "problem.centred(theta)"
-    scaling, columns, unscale = "", "columns", ""
-    if scaled and intercept:
+def numpy_body(fit: Fit, descent: Descent) -> str:
+    intercept, scaling, columns, unscale = fit.design.intercept, "", "columns", ""
+    if fit.is_standardized and intercept:
         scaling = "center, scale = columns.mean(axis=0), columns.std(axis=0)\n"
-        columns, unscale = "(columns - center) / scale", " / np.append(1, scale)"
-    elif scaled:  # a constant may stand in for the intercept
+        columns = "(columns - center) / scale"
+        unscale = " / np.append(1, scale)  # no longer standardized\n"
+        unscale += "coefficients[:, 0] -= coefficients[:, 1:] @ center"
+    elif fit.is_standardized:  # a constant may stand in for the intercept
         scaling = "scale = np.where(np.ptp(columns, axis=0), columns.std(axis=0), 1)\n"
-        columns, unscale = "columns / scale", " / scale"
+        columns, unscale = "columns / scale", " / scale  # no longer standardized"
+    methods = ("value", "slope") if is_plain(descent) else ("value", "slope", "curvature")
     return _SCRIPT.format(
         title=fit.model.title,
         solver=descent.solver.title,
         scaling=scaling,
         matrix=f"np.column_stack([np.ones(len(y)), {columns}])" if intercept else columns,
-        loop=loop,
-        shaped=f"{theta}.reshape(-1, X.shape[1])",
-        unscale=unscale + "  # no longer standardized" * scaled,
-        steps=steps,
-        uncentre="coefficients[:, 0] -= coefficients[:, 1:] @ center\n" * (scaled and intercept),
+        loss=loss_code(fit.problem.loss, *methods),
+        loop=(_plain_descent if is_plain(descent) else _any_solver)(fit, descent),
+        unscale=unscale,
+        steps=descent.trace.length,
     )

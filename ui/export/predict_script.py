@@ -1,13 +1,15 @@
 """A function that predicts new rows as the app does, from the rows that the script holds."""
 
+import textwrap
+
 from core.design.dataset import Source
 from core.design.logarithms import relogged
 from core.design.relations import left_out
 from core.fitting.fit import Fit
-from core.fitting.inference import Uncertainty
 from core.fitting.predictions import has_interval
 from data.predicting.matching import in_any_spelling
 from data.table import spell_date
+from ui.export.loss_code import loss_code
 
 _SCRIPT = '''\
 # The exact optimum, for each of `names`.
@@ -85,8 +87,7 @@ _INTERVAL = """\
     margin = {reach!r} * np.sqrt(variance * (1 + leverage))  # Student's t, for 95%
 """
 _CLASSES = """\
-{scores}    odds = np.exp(z - z.max(axis=1, keepdims=True))
-    shares = odds / odds.sum(axis=1, keepdims=True)
+    shares = {shares}
     called = np.where(np.isnan(shares[:, 0]), None, np.array(classes, dtype=object)[{choice}])
     return {{"prediction": called, "probabilities": dict(zip(classes, shares.T))}}
 """
@@ -107,15 +108,15 @@ def _call(source: Source, seen: list[int]) -> tuple[str, list[str]]:
 
 def _answer(fit: Fit, threshold: float) -> str:
     if fit.problem.loss.outputs > 1:
-        return _CLASSES.format(scores="", choice="shares.argmax(axis=1)")
+        return _CLASSES.format(shares="expected(z.T).T", choice="shares.argmax(axis=1)")
     if fit.model.classifies:
         choice = f"1 * (shares[:, 1] >= {threshold!r})"
-        return _CLASSES.format(scores="    z = np.column_stack([0 * z, z])\n", choice=choice)
-    figures, interval = {"prediction": "z"}, ""
-    if has_interval(fit) and (uncertainty := Uncertainty.of(fit)):
+        return _CLASSES.format(shares="np.column_stack([expected(-z), expected(z)])", choice=choice)
+    figures, interval = {"prediction": "expected(z)" if fit.problem.loss.has_link else "z"}, ""
+    if has_interval(fit) and (uncertainty := fit.uncertainty):
         interval = _INTERVAL.format(reach=uncertainty.reach)
         figures |= {"lower": "z - margin", "upper": "z + margin"}
-    form, remark = "{}", "    # In days since 1970-01-01.\n" * fit.dataset.target_is_date
+    form, remark = "{}", "    # In days since 1970-01-01.\n" if fit.dataset.target_is_date else ""
     if fit.dataset.target_is_logged:
         form, remark = "np.exp({})", "    # Back in the target's own units: a median, not a mean.\n"
     listed = ", ".join(f'"{name}": {form.format(code)}' for name, code in figures.items())
@@ -124,14 +125,17 @@ def _answer(fit: Fit, threshold: float) -> str:
 
 def predict_body(fit: Fit, threshold: float) -> str | None:
     """None if no fit is best."""
-    if not fit.optimum.exists:
+    if not fit.reference.exists:
         return None
     dataset, outputs = fit.dataset, fit.problem.loss.outputs
     calls = [_call(*both) for both in zip(dataset.sources, dataset.levels_seen, strict=True)]
     helpers = dict.fromkeys(helper for _, needed in calls for helper in needed)
-    coefficients = fit.optimum.coefficients
+    if fit.problem.loss.has_link:
+        link = loss_code(fit.problem.loss, "predict").replace("def predict(", "def expected(")
+        helpers[f"\n{textwrap.indent(link, '    ')}\n"] = None
+    coefficients, terms, basis = fit.reference.coefficients, fit.design.terms, fit.linear.basis
     first = zip(dataset.sources, relogged(dataset.take(slice(1))).cells[0].tolist(), strict=True)
-    unknown = [] if fit.problem.penalty.strength else left_out(fit.problem.basis)[0]
+    unknown = [] if fit.problem.penalty.strength else left_out(basis)[0]
     fitted = "np.column_stack([np.ones(len(y)), columns])" if fit.design.intercept else "columns"
     return _SCRIPT.format(
         coefficients=(
@@ -139,10 +143,10 @@ def predict_body(fit: Fit, threshold: float) -> str | None:
         ).tolist(),
         helpers="".join(helpers),
         features="".join(f"        {code},\n" for code, _ in calls),
-        fitted=_FITTED.format(fitted) * bool(unknown or has_interval(fit)),
-        unknown=_UNKNOWN.format(terms=[list(fit.design.terms[j]) for j in unknown]) * bool(unknown),
-        ones="np.ones(len(x)), " * fit.design.intercept,
-        terms=[list(fit.design.terms[index]) for index in fit.problem.basis.kept],
+        fitted=_FITTED.format(fitted) if unknown or has_interval(fit) else "",
+        unknown=_UNKNOWN.format(terms=[list(terms[j]) for j in unknown]) if unknown else "",
+        ones="np.ones(len(x)), " if fit.design.intercept else "",
+        terms=[list(terms[index]) for index in basis.kept],
         answer=_answer(fit, threshold),
         example={source.name: [_as_written(source, value)] for source, value in first},
     )

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core import progress
-from core.diagnosis.verdict import Diagnosis
+from core.diagnosis.judge import verdicts
 from core.fitting.descent import Descent, choose_solver
 from core.settings import Settings
-from core.surfaces.surface import Surface
 from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.scene import wire
@@ -67,18 +66,18 @@ def _is_worked_out(settings: Settings) -> bool:
 
 def _at_rates(experiment: Experiment, rates: list[float]) -> list[Experiment]:
     """Each already has its run. Only runs made one at a time record what This step needs."""
-    fit, settings = experiment.fit, experiment.settings
+    fit, settings = experiment.subject, experiment.settings
     if settings.surface:
         return [experiment.but(learning_rate=rate) for rate in rates]
-    if _is_worked_out(settings) or hasattr(choose_solver(fit, settings), "batch_size"):
+    if _is_worked_out(settings) or choose_solver(fit, settings).batch_size:
         runs = [Descent.of(fit, replace(settings, learning_rate=rate)) for rate in rates]
     else:
         runs = progress.finish(Descent.at_rates(fit, settings, rates))
-    judge, ready = Diagnosis(fit, settings), []
+    ready = []
     for rate, run in zip(rates, runs, strict=True):
         ready.append(own := experiment.but(learning_rate=rate))
         own.supply("descent", "run", _thinned(run))
-        own.supply("verdict", "run", verdict_banner(judge.at_a_glance(run), judge.foresee(run)))
+        own.supply("verdict", "run", verdict_banner(*verdicts(fit, settings, run, None)))
     return ready
 
 
@@ -92,8 +91,8 @@ def differ_only_in_sliders(a: Settings, b: Settings) -> bool:
 
 def _stops(experiment: Experiment, own: Sequence[Scene], varies_strength: bool) -> Stops:
     """As many as can be afforded, and among them the places of the scenes `own`."""
-    settings, problem = experiment.settings, experiment.fit.problem
-    work = Surface.work if settings.surface else problem.work
+    settings, problem = experiment.settings, experiment.subject.problem
+    work = problem.work
     affordable = min(_MOST_WORK / (work * settings.steps), _MOST_NUMBERS / (_FRAMES * problem.size))
     offered = {slider["setting"]: slider["stops"] for slider in own[0]["sliders"]}
     counts = {"strength": _STRENGTHS * varies_strength, "learning_rate": _RATES}

@@ -39,8 +39,8 @@ columns = np.column_stack([x[:, term].prod(axis=1) for term in terms])
 
 def _logarithms(dataset: Dataset, columns: str) -> str:
     logged = [j for j, f in enumerate(dataset.factors) if dataset.sources[f.source].is_logged]
-    of_features = f"{columns}[:, {logged}] = np.log({columns}[:, {logged}])\n"
-    return of_features * bool(logged) + "y = np.log(y)\n" * dataset.target_is_logged
+    code = f"{columns}[:, {logged}] = np.log({columns}[:, {logged}])\n" if logged else ""
+    return f"{code}y = np.log(y)\n" if dataset.target_is_logged else code
 
 
 @dataclass(frozen=True)
@@ -65,19 +65,19 @@ class Scripts:
                 break_on_hyphens=False,
             )
             rows = f"rows = np.array([\n{textwrap.indent(listed, '    ')}\n])"
-        basis = fit.problem.basis
+        basis = fit.linear.basis
         names = [fit.design.names[place] for place in basis.places]
         terms = [list(fit.design.terms[index]) for index in basis.kept]
         is_as_read = terms == [[index] for index in range(dataset.width)]
         is_ascii = "".join([*names, *dataset.classes]).isascii()
-        imports = [
-            *["from __future__ import annotations\n\n"] * (not is_plain(self.experiment.descent)),
-            *["import csv\n"] * self.reads_file,
-            *["import sys\n"] * (not is_ascii),
-        ]
+        imports = {
+            "from __future__ import annotations\n\n": not is_plain(self.experiment.descent),
+            "import csv\n": self.reads_file,
+            "import sys\n": not is_ascii,
+        }
         return _SETUP.format(
-            imports="".join(imports),
-            console=_NARROW_CONSOLE * (not is_ascii),
+            imports="".join(line for line, is_needed in imports.items() if is_needed),
+            console="" if is_ascii else _NARROW_CONSOLE,
             target=dataset.target_name,
             features=dataset.feature_names,
             rows=(f"classes = {list(dataset.classes)!r}\n" if dataset.classes else "") + rows,
@@ -89,7 +89,9 @@ class Scripts:
 
     def bodies(self) -> dict[str, str]:
         """By their headings."""
-        bodies = {"Retrace the run with numpy": numpy_body(self.experiment.descent)}
+        bodies = {
+            "Retrace the run with numpy": numpy_body(self.experiment.fit, self.experiment.descent)
+        }
         if optimum := sklearn_body(self.experiment.fit):
             bodies[SKLEARN] = optimum
         if predictor := predict_body(self.experiment.fit, self.experiment.settings.threshold):
@@ -97,7 +99,7 @@ class Scripts:
         return bodies
 
     def numpy(self) -> str:
-        return f"{self.setup()}\n{numpy_body(self.experiment.descent)}"
+        return f"{self.setup()}\n{numpy_body(self.experiment.fit, self.experiment.descent)}"
 
     def sklearn(self) -> str:
         return f"{self.setup()}\n{sklearn_body(self.experiment.fit)}"

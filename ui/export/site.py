@@ -8,12 +8,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from core.errors import InputError
-from core.settings import UPLOAD, Settings
+from core.settings import UPLOAD
 from core.wording import quote
 from data import classroom
 from data.lessons import Lesson, lesson_files, read_lesson, unreadable
-from ui.compute.experiment import Experiment, Prepared
-from ui.compute.tables import public_table
+from ui.compute.experiment import Experiment, public_experiment
 from ui.export import standalone
 from ui.export.recording import differ_only_in_sliders, record
 from ui.lessons.faults import check_names, faults, warnings
@@ -43,26 +42,17 @@ def _file_names(lessons: list[str]) -> dict[str, str]:
     return names
 
 
-def _experiment(settings: Settings, earlier: list[Experiment]) -> Experiment:
-    if settings.sample == UPLOAD:
-        raise InputError("It asks for an upload, which needs a server. Use a class table.")
-    alike = (
-        each.prepared for each in earlier if each.settings.key("design") == settings.key("design")
-    )
-    prepared = next(alike, None) or Prepared.of(public_table(settings)[0], settings)
-    return Experiment(prepared, settings)
-
-
 def _lesson_page(lesson: Lesson, following: str) -> str:
     groups: list[list[Experiment]] = []
     takes = []  # for each button, its recording and its place there
     for settings in (lesson.opening, *lesson.tries.values()):
-        experiment = _experiment(settings, [group[0] for group in groups])
+        if settings.sample == UPLOAD:
+            raise InputError("It asks for an upload, which needs a server. Use a class table.")
         alike = (group for group in groups if differ_only_in_sliders(group[0].settings, settings))
         if (group := next(alike, None)) is None:
             groups.append(group := [])
         takes.append([groups.index(group), len(group)])
-        group.append(experiment)
+        group.append(public_experiment(settings))
     recordings = [
         record(
             group,

@@ -22,10 +22,11 @@ optimum = {optimum}
     print(name, *values)
 """
 _NO_OPTIMUM = """\
-# {title}: the classes are separable, so larger weights always fit better.
+# {title}: {why}, so larger weights always fit better.
 # scikit-learn would print wherever it gave up.
-print("There is no optimum. Add a penalty, or leave out the feature that separates the classes.")
+print("There is no optimum. Add a penalty, or leave out the feature that separates them.")
 """
+_HALVES = "optimum = np.vstack([-optimum, optimum]) / 2\n"
 _EFFORT = "tol=1e-12, max_iter=1_000_000"
 
 
@@ -39,6 +40,8 @@ def _call(fit: Fit, estimator: Estimator) -> tuple[str, list[str]]:
     if estimator.name == "LogisticRegression":
         saga = 'solver="saga", **({"penalty": "elasticnet"} if version < (1, 8) else {})'
         return estimator.name, [*arguments, _EFFORT, saga if is_mixed else 'solver="newton-cg"']
+    if fit.problem.loss.in_sklearn != "least squares":
+        return estimator.name, [*arguments, "tol=1e-10", 'solver="newton-cholesky"']
     if not penalty.strength:
         return "LinearRegression", ['**({"tol": 1e-15} if version >= (1, 7) else {})']
     return estimator.name, [*arguments, _EFFORT if penalty.has_l1 else 'solver="svd"']
@@ -48,21 +51,21 @@ def sklearn_body(fit: Fit) -> str | None:
     """None if scikit-learn has no such loss."""
     if (estimator := Estimator.of(fit.problem)) is None:
         return None
-    if not fit.optimum.exists:
-        return _NO_OPTIMUM.format(title=fit.model.title)
+    if not fit.reference.exists:
+        return _NO_OPTIMUM.format(title=fit.model.title, why=fit.problem.loss.no_optimum)
     name, arguments = _call(fit, estimator)
     intercept, strength = fit.design.intercept, fit.problem.penalty.strength
     # Without a penalty scaling does not move the optimum, and helps scikit-learn to find it.
-    scales = fit.problem.basis.is_standardized or not strength
+    scales = fit.is_standardized or not strength
     return _SCRIPT.format(
         title=fit.model.title,
         estimator=name,
-        comment=f"# This is λ = {strength:.15g} in the app.\n" * bool(strength),
+        comment=f"# This is λ = {strength:.15g} in the app.\n" if strength else "",
         centres=intercept,
         scales=scales,
-        arguments=", ".join(["fit_intercept=False"] * (not intercept) + arguments),
-        unscale=" / scaler.scale_" * scales,
-        uncentre=" - weights @ scaler.mean_" * intercept,
+        arguments=", ".join(arguments if intercept else ["fit_intercept=False", *arguments]),
+        unscale=" / scaler.scale_" if scales else "",
+        uncentre=" - weights @ scaler.mean_" if intercept else "",
         optimum="np.column_stack([intercepts, weights])" if intercept else "weights",
-        halves="optimum = np.vstack([-optimum, optimum]) / 2\n" * (fit.problem.loss.outputs == 2),
+        halves=_HALVES if fit.problem.loss.outputs == 2 else "",
     )

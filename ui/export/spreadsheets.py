@@ -12,8 +12,8 @@ from data import arrow
 from data.predicting.answers import dates
 from ui.compute.experiment import Experiment
 from ui.export.csv_file import csv_of
+from ui.views.map import shown_runs
 from ui.views.race import racers
-from ui.views.surfaces import shown_trips
 
 _MOST_TRACE_NUMBERS = 5_000_000
 _MOST_WORK_REPEATED = 2e9  # a few seconds
@@ -21,22 +21,18 @@ _MOST_WORK_REPEATED = 2e9  # a few seconds
 
 def coefficients(experiment: Experiment) -> bytes:
     """Without an optimum, the end of the run, as on the page."""
-    terms = report(experiment.fit, None if experiment.fit.optimum.exists else experiment.descent)[
-        "terms"
-    ]
-    end = (
-        ""
-        if experiment.fit.optimum.exists
-        else f" at step {experiment.descent.trace.length} (no optimum)"
-    )
-    filled = [key for key in terms[0] if any(term[key] is not None for term in terms)]
-    return csv_of([(key + end * (key == "coefficient"), [t[key] for t in terms]) for key in filled])
+    descent = None if experiment.fit.reference.exists else experiment.descent
+    terms = report(experiment.fit, descent)["terms"]
+    headings = {key: key for key in terms[0] if any(term[key] is not None for term in terms)}
+    if descent and "coefficient" in headings:
+        headings["coefficient"] += f" at step {descent.trace.length} (no optimum)"
+    return csv_of([(heading, [term[key] for term in terms]) for key, heading in headings.items()])
 
 
 def predictions(experiment: Experiment) -> bytes:
     """Of the table's own rows, in the target's own units."""
     fit, whole = experiment.fit, experiment.split.whole
-    theta = fit.optimum.theta if fit.optimum.exists else experiment.descent.trace.thetas[-1]
+    theta = fit.reference.theta if fit.reference.exists else experiment.descent.trace.thetas[-1]
     predicted = Predictions.of(fit, theta, whole)
     columns: list[tuple[str, Any]] = [("line", whole.lines)]
     if len(experiment.split.held_rows):
@@ -96,27 +92,20 @@ def trace(experiment: Experiment) -> bytes:
     labels = [label for label, run in runs for _ in run.trace.steps]
     values = np.concatenate([run.coefficients(slice(None)) for _, run in runs])
     coefficients = zip(experiment.fit.parameter_names, values.T, strict=True)
-    return csv_of(
-        [
-            *[("entrant", labels)] * bool(entrants),
-            ("step", steps),
-            ("passes", passes),
-            ("cost", costs),
-            *coefficients,
-        ]
-    )
+    columns = [("step", steps), ("passes", passes), ("cost", costs), *coefficients]
+    return csv_of([("entrant", labels), *columns] if entrants else columns)
 
 
-def trips(experiment: Experiment) -> bytes:
-    """On a surface: the steps that the stage has."""
-    shown = [each.trip for each in shown_trips(experiment)]
-    places = np.concatenate([trip.trace.thetas for trip in shown])
+def trace_on_a_surface(experiment: Experiment) -> bytes:
+    """The steps that the stage has."""
+    runs = shown_runs(experiment)
+    places = np.concatenate([run.trace.thetas for run in runs])
     return csv_of(
         [
-            ("run", [run for run, trip in enumerate(shown, 1) for _ in trip.trace.steps]),
-            ("optimizer", [trip.solver.title for trip in shown for _ in trip.trace.steps]),
-            ("step", np.concatenate([trip.trace.steps for trip in shown])),
+            ("run", [number for number, run in enumerate(runs, 1) for _ in run.trace.steps]),
+            ("optimizer", [run.solver.title for run in runs for _ in run.trace.steps]),
+            ("step", np.concatenate([run.trace.steps for run in runs])),
             *zip("xy", places.T, strict=True),
-            ("f", np.concatenate([trip.trace.costs for trip in shown])),
+            ("f", np.concatenate([run.trace.costs for run in runs])),
         ]
     )

@@ -6,13 +6,11 @@ from collections.abc import Iterator
 from core.errors import InputError
 from core.settings import FIELDS, UPLOAD, Settings
 from core.settings.effects import misfits, why_idle
-from core.surfaces.surface import Surface
 from core.wording import quote, quoted
 from data.lessons import KEYS, Lesson, heading_of, unreadable
 from data.samples import SAMPLES
 from data.table import Ambiguous
-from ui.compute.cache import Pin
-from ui.compute.experiment import Experiment, Prepared
+from ui.compute.experiment import public_experiment
 from ui.compute.tables import public_table, public_titles
 from ui.lessons.text import MOST_IMAGE_BYTES, missing_images
 
@@ -92,13 +90,9 @@ def _harmless_misfits(settings: Settings) -> dict[str, str]:
 def _model_sizes(settings: Settings) -> tuple[int, int]:
     """How many coefficients and features there are."""
     if settings.surface:
-        return Surface.of(settings).size, 0
-    table, version = public_table(settings)
-    prepared = Pin().get(
-        table, settings.key("design"), lambda: Prepared.of(table, settings, version)
-    )
-    formulation = Experiment(prepared, settings).formulation
-    return formulation.coefficient_count, formulation.dataset.width
+        return public_experiment(settings).subject.problem.size, 0
+    formulation = public_experiment(settings).formulation
+    return len(formulation.coefficient_names), formulation.dataset.width
 
 
 def _as_toml(reading: tuple[tuple[str, object], ...]) -> str:

@@ -31,7 +31,7 @@ def _bare(slider: Json) -> Json:
 
 def _concealed(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
     """What takes the place of all that could give the answer away."""
-    if experiment.settings.surface:
+    if not experiment.has_table:
         data = scene["panels"][0] | {"toggles": [], "stars": [], "legend": [], "tall": False}
     else:
         data = _data_panel(experiment, gesture) | {"title": "The data"}

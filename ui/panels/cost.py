@@ -1,8 +1,11 @@
 """Runs as the browser plays them."""
 
+from collections.abc import Callable, Hashable
+from typing import TypeVar
+
 import numpy as np
 
-from core.diagnosis.verdict import Diagnosis, so_far
+from core.diagnosis.judge import verdicts
 from core.fitting.descent import Descent
 from core.numerics.arrays import Indices
 from ui.compute.experiment import Experiment
@@ -11,18 +14,14 @@ from ui.panels.fit import drawn_rows
 from ui.scene.pieces import Scene, banner, key, panel, toggle, verdict_banner
 from ui.scene.wire import Json, part
 
+T = TypeVar("T")
 _MOST_NUMBERS = 60_000
 
 
 def frames(descent: Descent, most: int | None = None) -> Indices:
-    """The recorded iterates to send."""
-    most = most or max(_MOST_NUMBERS // descent.fit.problem.size, 60)
-    return some_frames(len(descent.trace.steps), most)
-
-
-def some_frames(count: int, most: int) -> Indices:
-    """The first ones, then an odd stride, which keeps a zigzag."""
-    if count <= most:
+    """The recorded iterates to send: the first ones, then an odd stride, which keeps a zigzag."""
+    most = most or max(_MOST_NUMBERS // descent.problem.size, 60)
+    if (count := len(descent.trace.steps)) <= most:
         return np.arange(count)
     first = most // 4
     stride = -((first - count) // (most - first)) | 1
@@ -31,19 +30,21 @@ def some_frames(count: int, most: int) -> Indices:
 
 def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
     trace = descent.trace
-    run = {
+    run: Json = {
         "steps": trace.steps[chosen].astype(np.float32),
-        "thetas": descent.fit.problem.centred(trace.thetas[chosen]),
+        "thetas": descent.problem.centred(trace.thetas[chosen]),
         "costs": trace.costs[chosen],
     }
-    if experiment.split.held_out:
+    if held_out := experiment.held_out:
         # A run that is still growing comes here again, with mostly the same steps.
         known = experiment.cached(("held", descent.rate), "run", dict[int, float])
         new = [frame for frame in chosen.tolist() if trace.steps[frame] not in known]
         if new:
-            losses = descent.fit.problem.mean_loss_on(trace.thetas[new], experiment.split.held_out)
+            losses = experiment.fit.problem.mean_loss_on(trace.thetas[new], held_out)
             known.update(zip(trace.steps[new].tolist(), losses.tolist(), strict=True))
         run["held"] = np.array([known[step] for step in trace.steps[chosen].tolist()])
+    if descent.is_running:
+        run["budget"] = descent.stopping.budget
     return run
 
 
@@ -51,9 +52,7 @@ def run(experiment: Experiment) -> Json:
     def build() -> Json:
         descent, chosen = experiment.descent, frames(experiment.descent)
         run = played(experiment, descent, chosen) | {"passes": descent.trace.passes[chosen]}
-        if descent.is_running:
-            run["budget"] = descent.stopping.budget
-        if hasattr(descent.solver, "batch_size"):
+        if descent.solver.batch_size:
             run["batches"] = _batches(experiment, chosen)
         return part(run)
 
@@ -73,28 +72,28 @@ def _batches(experiment: Experiment, chosen: Indices) -> list[list[int]]:
 
 
 def verdict(experiment: Experiment) -> Json:
-    if experiment.descent.is_running:
-        return verdict_banner(so_far(experiment.descent))
+    def of_the_fit(name: Hashable, build: Callable[[], T]) -> T:
+        return experiment.cached(name, "fit", build)
 
     def build() -> Json:
-        judge, descent = Diagnosis(experiment.fit, experiment.settings), experiment.descent
-        return verdict_banner(judge(descent), judge.foresee(descent))
+        subject, settings = experiment.subject, experiment.settings
+        return verdict_banner(*verdicts(subject, settings, experiment.descent, of_the_fit))
 
     return experiment.cached(("verdict", experiment.settings.solver_is_guessed), "run", build)
 
 
-def outcome(experiment: Experiment) -> Json:
-    shown = experiment.outcome
+def reference(experiment: Experiment) -> Json:
+    shown = experiment.reference
     return {"theta": shown.theta, "cost": shown.cost, "exists": shown.exists}
 
 
 def instead_of_an_optimum(experiment: Experiment) -> Scene:
     """For a view of the optimum, a second banner that says what it shows when there is none."""
-    if experiment.fit.optimum.exists:
+    if experiment.fit.reference.exists:
         return {}
     descent = experiment.descent
     place = "its start" if descent.trace.status == "diverged" else f"step {descent.trace.length:,}"
-    reason = f"the classes are separable, so this shows the run at {place}"
+    reason = f"{experiment.model.loss.no_optimum}, so this shows the run at {place}"
     return {"aside": banner("no optimum", "No optimum", reason)}
 
 
@@ -105,12 +104,13 @@ def cost_panel(
     experiment: Experiment, gap: bool | None = None, across: str = "steps", **details: object
 ) -> Json:
     """The browser sets its axes, since the run can change without Python."""
-    exists, legend = experiment.fit.optimum.exists, []
+    exists, legend = experiment.fit.reference.exists, []
+    least = "least cost" if experiment.fit.reference.is_certain else "least cost found"
     toggles = [toggle("log_gap", experiment.settings.log_gap)] if gap is None and exists else []
     gap = exists and (experiment.settings.log_gap if gap is None else gap)
     if experiment.split.held_out and not gap:
         legend = [key("line", "path", "training"), key("line", "held", "held-out loss")]
     elif exists and not gap:
-        legend = [key("dash", "optimum", "least cost")]
+        legend = [key("dash", "optimum", least)]
     shared = {"gap": gap, "across": across, "toggles": toggles, "legend": legend}
-    return panel("cost", "Gap to the least cost" if gap else "Cost", _BLANK, **(shared | details))
+    return panel("cost", f"Gap to the {least}" if gap else "Cost", _BLANK, **(shared | details))

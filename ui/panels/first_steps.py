@@ -14,7 +14,7 @@ _STEPS, _MOST_SHOWN = 5, 4
 @np.errstate(all="ignore")
 def first_steps_panel(experiment: Experiment) -> Json:
     fit, trace, settings = experiment.fit, experiment.descent.trace, experiment.settings
-    problem, basis = fit.problem, fit.problem.basis
+    problem = fit.problem
     thetas = problem.centred(trace.thetas[: _STEPS + 1])
     gradients = problem.gradient(thetas)
     caption = "θ is in the table's units, which are those that the optimizer works in."
@@ -25,10 +25,8 @@ def first_steps_panel(experiment: Experiment) -> Json:
         )
         toggles = [toggle("table_units", settings.table_units)]
     if settings.standardize and settings.table_units:
-        thetas, gradients = (
-            basis.to_user(thetas),
-            gradients @ basis.from_user(np.eye(problem.size)).T,
-        )
+        thetas = problem.to_user(thetas)
+        gradients = gradients @ problem.from_user(np.eye(problem.size)).T
         caption = (
             "The same models in the table's units. The steps were taken on standardized features, "
             "so θ − α × slope does not give the next row here."

@@ -8,12 +8,13 @@ from core.fitting.fit import Fit
 from core.fitting.loss_settings import own_settings
 from core.losses.squared import Squared
 from core.numerics.arrays import Indices, Vector
-from core.objective.problem import Problem
+from core.objective.linear import linear_problem
 from data.table import spell_date
 from ui.compute.experiment import Experiment
 from ui.panels.axes import Span, axis, flat, solid, span_of
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import key, panel
+from ui.scene.tracing import tree_of
 from ui.scene.wire import Json, part
 
 _MOST_POINTS = 1000
@@ -56,17 +57,18 @@ def points(experiment: Experiment) -> Json:
 
 def model(experiment: Experiment) -> Json:
     """Enough to turn parameters into predictions, and into the user's units."""
-    fit, basis = experiment.fit, experiment.fit.problem.basis
+    fit, basis, loss = experiment.fit, experiment.fit.linear.basis, experiment.fit.problem.loss
     return part(
         {
             "terms": [fit.design.terms[index] for index in basis.kept],
             "center": basis.center,
             "scale": basis.scale,
             "intercept": fit.design.intercept,
-            "outputs": fit.problem.loss.outputs,
+            "outputs": loss.outputs,
+            "link": tree_of(loss.predict) if loss.outputs == 1 else None,
             "classes": fit.dataset.classes,
             "places": fit.places,
-            "coefficients": fit.coefficient_count,
+            "coefficients": len(fit.coefficient_names),
             "rows": len(experiment.split.whole),
         }
     )
@@ -81,16 +83,16 @@ def _span_with_edits(unedited: Vector, edited: Vector, padding: float = 0.07) ->
     return span_of(np.append(unedited, edited), padding)
 
 
+def _probe(experiment: Experiment) -> tuple[float, ...] | None:
+    return experiment.settings.probe if experiment.settings.view == "probability" else None
+
+
 def _feature_axis(experiment: Experiment, index: int) -> Json:
     """Wide enough for the point that the user is asking about."""
-    dataset, probe = experiment.prepared.unedited, experiment.settings.probe
+    dataset, probe = experiment.prepared.unedited, _probe(experiment)
     span = _span_with_edits(dataset.features[:, index], experiment.split.whole.features[:, index])
     name = dataset.feature_names[index]
-    if (
-        probe
-        and experiment.settings.view == "probability"
-        and not span[0] <= probe[index] <= span[1]
-    ):
+    if probe and not span[0] <= probe[index] <= span[1]:
         span = span_of(np.array([*span, probe[index]]), 0.04)
     return _axis(name, span, any(s.is_date and s.name == name for s in dataset.sources))
 
@@ -106,11 +108,11 @@ def _axis(title: str, span: Span, is_date: bool) -> Json:
 
 
 def score_span(experiment: Experiment) -> Span:
-    fit, theta = experiment.fit, experiment.outcome.theta
+    fit, theta = experiment.fit, experiment.reference.theta
     scores = fit.scores(theta, experiment.split.whole.take(drawn_rows(experiment)).features)
     reach = float(np.clip(np.ceil(1.1 * np.quantile(np.abs(scores), 0.98) / 2) * 2, 6, 20))
-    if experiment.settings.probe and experiment.settings.view == "probability":
-        asked = fit.scores(theta, np.array([experiment.settings.probe]))
+    if probe := _probe(experiment):
+        asked = fit.scores(theta, np.array([probe]))
         reach = max(reach, float(np.fmin(np.ceil(1.1 * np.abs(asked).max() / 2) * 2, 40)))
     return -reach, reach
 
@@ -161,9 +163,8 @@ def _frame(experiment: Experiment, has_webgl: bool) -> tuple[str, Json]:
         corner = {name: given["range"][:1] for name, given in zip("xyz", axes, strict=True)}
         anchor = {"type": "scatter3d", "mode": "markers", "marker": {"size": 0.01}, **corner}
         return "plane", solid(axes, [anchor], eye=_facing_the_slope(dataset))
-    fitted = experiment.fit.scores(
-        experiment.fit.optimum.theta, dataset.take(slice(_MOST_POINTS)).features
-    )
+    fit, some = experiment.fit, dataset.take(slice(_MOST_POINTS))
+    fitted = fit.problem.loss.predict(fit.scores(fit.reference.theta, some.features))
     predicted = _axis(f"predicted {name}", span_of(np.append(fitted, span), 0.03), is_date)
     return "predicted", flat(_axis(f"actual {name}", span, is_date), predicted)
 
@@ -186,9 +187,8 @@ def sampling_note(experiment: Experiment) -> str:
 def _least_squares(fit: Fit) -> Vector:
     """With the same terms and penalty, so that only the loss differs."""
     penalty = fit.problem.penalty
-    return find_optimum(
-        Problem.of(fit.problem.basis, Squared(), penalty.strength, penalty.l1_ratio)
-    ).theta
+    problem = linear_problem(fit.linear.basis, Squared(), penalty.strength, penalty.l1_ratio)
+    return find_optimum(problem).theta
 
 
 def fit_panel(
@@ -201,30 +201,24 @@ def fit_panel(
         return kind, part(figure)
 
     # Kept with the design alone where it can be, so that the axes hold still as λ moves.
-    asked = experiment.settings.probe if experiment.settings.view == "probability" else None
-    name = ("fit frame", gesture.has_webgl, asked)
-    phase = experiment.outcome_phase if experiment.model.classifies else "design"
+    name = "fit frame", gesture.has_webgl, _probe(experiment)
+    phase = experiment.reference_phase if experiment.model.classifies else "design"
     kind, figure = experiment.cached(name, phase, build)
     fit = experiment.fit
-    exact &= fit.optimum.exists
+    exact &= fit.reference.exists
     legend = class_keys(fit.dataset)
     if len(experiment.split.held_rows):
         legend.append(key("ring", "data" if legend else "held", "held out"))
-    if (
-        fit.optimum.exists
-        and not exact
-        and kind in ("curve", "regions")
-        and fit.problem.loss.outputs == 1
-    ):
+    is_flat = kind in ("curve", "regions")
+    if is_flat and fit.reference.exists and not exact and fit.problem.loss.outputs == 1:
         legend.append(key("dash", "optimum", "optimum"))
-    if exact and experiment.settings.view == "overfitting" and kind in ("curve", "regions"):
+    if is_flat and exact and experiment.settings.view == "overfitting":
         legend += [key("line", "optimum", "exact"), key("line", "current", "descent")]
-    tools = ["edit"] * (kind in ("curve", "regions", "plane") and not any(fit.dataset.is_indicator))
-    is_line = kind == "curve" and fit.problem.loss.is_quadratic and fit.problem.size == 2
-    tools += ["hand"] * (is_line and fit.design.intercept and fit.design.degree == 1 and not exact)
+    tools = ["edit"] if (is_flat or kind == "plane") and not any(fit.dataset.is_indicator) else []
+    is_line = kind == "curve" and fit.problem.size == 2 and fit.design.degree == 1
+    if is_line and fit.design.intercept and fit.model.loss is Squared and not exact:
+        tools.append("hand")
     title = "Predicted against actual" if kind == "predicted" else "Fit"
-    if exact:
-        title = "Exact fit"
     shared: Json = {
         "legend": legend,
         "caption": sampling_note(experiment),
@@ -237,4 +231,4 @@ def fit_panel(
         if kind == "curve":
             legend.append(key("dash", "held", "least squares"))
             shared["rival"] = experiment.cached("least squares", "fit", lambda: _least_squares(fit))
-    return panel(kind, title, figure, **(shared | details))
+    return panel(kind, "Exact fit" if exact else title, figure, **(shared | details))

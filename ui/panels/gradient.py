@@ -52,7 +52,7 @@ def derived_parameter(experiment: Experiment) -> int:
 
 
 def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
-    fit, problem = experiment.fit, experiment.fit.problem
+    fit, problem = experiment.fit, experiment.fit.linear
     output, line = divmod(j, problem.basis.size)
     is_intercept, name = fit.design.intercept and line == 0, full_symbol(fit, j)
     shows_both = experiment.settings.standardize and not is_intercept
@@ -73,7 +73,7 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
         (matrix, target), x, texts = (
             usual if batch is None else read(shown_of(batch, _MOST_OF_A_BATCH))
         )
-        scores = problem.scores(theta, matrix)
+        scores = problem.predictor.scores(theta, matrix)
         predictions = np.atleast_2d(problem.loss.predict(scores))[output]
         errors = np.atleast_2d(problem.loss.slope(scores, target))[output]
         ridge = problem.penalty.curvature[j] * theta[j]
@@ -96,7 +96,14 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     menus = part([{"label": "Parameter", "options": options, "chosen": j}])
     return sheet(
         "The gradient, row by row",
-        ["line", *["as read"] * shows_both, "x", "y", "prediction", "error", "error × x"],
+        [
+            "line",
+            *(["as read", "x"] if shows_both else ["x"]),
+            "y",
+            "prediction",
+            "error",
+            "error × x",
+        ],
         usual[2],
         pages,
         menus=menus if problem.size > 1 else None,
@@ -108,23 +115,24 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     fit, trace = experiment.fit, experiment.descent.trace
     problem, here = smooth_part(fit.problem), frames.thetas[:, j]
     # A run that blows up is left to leave the chart.
-    is_wild = trace.status == "diverged" or not fit.optimum.exists
+    is_wild = trace.status == "diverged" or not fit.reference.exists
     shown = cost.frames(experiment.descent)
     is_near = trace.costs[shown] <= (2 if is_wild else 50) * trace.costs[0]
-    span = span_of(np.append(here[is_near], [] if is_wild else fit.optimum.theta[j]), 0.45)
-    values, few = np.linspace(*span, 61 if problem.loss.is_quadratic else 25), stand_in(problem)
+    span = span_of(np.append(here[is_near], [] if is_wild else fit.reference.theta[j]), 0.45)
+    values, few = np.linspace(*span, 61 if problem.is_summarized else 25), stand_in(problem)
     curves, heights = costs_along(few, frames.thetas, j, values), few.cost(frames.thetas)
     if few is not problem:  # make the few rows agree with them all where the tangent touches
         iterates = trace.thetas[shown]
         true = trace.costs[shown] - fit.problem.penalty.value(iterates)
         lifts = true - few.mean_loss(iterates)
-        tilts = (frames.slopes - few.gradient(frames.thetas)[:, j]) * (frames.batches[0] is None)
-        curves += lifts[:, None] + tilts[:, None] * (values - here[:, None])
-        heights = heights + lifts
+        curves, heights = curves + lifts[:, None], heights + lifts
+        if frames.batches[0] is None:
+            tilts = frames.slopes - few.gradient(frames.thetas)[:, j]
+            curves += tilts[:, None] * (values - here[:, None])
     low, high = float(heights.min()), float(max(heights[is_near].max(), np.median(curves[0])))
     title = "cost without L1" if fit.problem.penalty.has_l1 else "cost"
     details = {"values": values, "curves": curves, "at": here, "heights": heights}
-    notes = [units(experiment.settings.standardize), *["Approximated."] * (few is not problem)]
+    caption = units(fit.is_standardized) + ("" if few is problem else " Approximated.")
     return panel(
         "tangent",
         f"The cost along {full_symbol(fit, j)}",
@@ -136,7 +144,7 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
             key("line", "ink", "tangent" if frames.batches[0] is None else "the batch's slope"),
             key("line", "current", "step"),
         ],
-        caption=" ".join([*["The others are held still."] * (problem.size > 1), *notes]),
+        caption=f"The others are held still. {caption}" if problem.size > 1 else caption,
     )
 
 

@@ -1,11 +1,11 @@
 """Which plane of parameter space to show, how much of it, and its two panels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from core.fitting.descent import choose_start, usual_start
 from core.landscape.grids import Plane, cost_grid, is_approximate, rough_grid
 from core.landscape.window import Window
 from core.lazy import cached_property
@@ -15,20 +15,29 @@ from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
 from ui.panels import heights as figures
 from ui.panels import pins
-from ui.panels.parameters import axis_name, by_influence, steady, units
+from ui.panels.parameters import axis_name, by_influence, reference_keys, steady, units
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import action, doing, key, panel, toggle
 from ui.scene.wire import Json, part
 
-SKETCH_CELLS = 17
+_SKETCH_CELLS = 17
 _HIGHEST_SHOWN = 3  # times the cost at the start
 
 
-def cells_for(problem: Problem) -> int:
-    """Along each side of a grid: fewer where every cell costs a pass over the rows."""
-    if problem.loss.is_quadratic:
-        return 71
-    return 45 if problem.rows * problem.loss.outputs <= 300 else 31
+def heights_over(
+    experiment: Experiment, problem: Problem, plane: Plane, window: Window, anchor: Vector
+) -> tuple[Vector, Vector, Matrix]:
+    """A grid of the problem's cost or, if that must wait, a sketch that is right at `anchor`."""
+    name = "grid", problem.penalty.strength, plane.frame.tobytes(), np.array(window).tobytes()
+    if problem.is_summarized:
+        sides = window.grid(71)
+    elif experiment.defers(name, "fit"):
+        sides = window.grid(_SKETCH_CELLS)
+        sketch = partial(rough_grid, problem, plane, *sides, anchor)
+        return *sides, experiment.cached(("sketch", name), "fit", sketch)
+    else:  # every cell costs a pass over the rows
+        sides = window.grid(45 if problem.rows * problem.loss.outputs <= 300 else 31)
+    return *sides, experiment.cached(name, "fit", partial(cost_grid, problem, plane, *sides))
 
 
 def chosen_pair(experiment: Experiment) -> tuple[int, int] | None:
@@ -41,13 +50,11 @@ def chosen_pair(experiment: Experiment) -> tuple[int, int] | None:
 def shown_pair(experiment: Experiment) -> tuple[int, int]:
     if chosen := chosen_pair(experiment):
         return chosen
-    if experiment.fit.problem.size <= 2:
+    problem = experiment.fit.problem
+    if problem.size <= 2:
         return 0, 1
-    if (
-        experiment.model.classifies
-        and experiment.fit.design.degree == 1
-        and experiment.fit.problem.basis.size == 3
-    ):
+    has_three = problem.size == 3 * problem.loss.outputs and problem.design.degree == 1
+    if experiment.model.classifies and has_three:
         return 1, 2
     first, second = sorted(by_influence(experiment)[:2])
     return first, second
@@ -107,20 +114,16 @@ class Landscape:
 
     @classmethod
     def of(
-        cls,
-        experiment: Experiment,
-        gesture: Gesture,
-        *traces: Trace,
-        holds_start: bool = True,
+        cls, experiment: Experiment, gesture: Gesture, *traces: Trace, holds_start: bool = True
     ) -> "Landscape":
         """The first of the `traces` sets the plane, and the window holds them all and the pins."""
         fit, trace = experiment.fit, next(iter(traces), None)
-        start = choose_start(fit, experiment.settings) if holds_start else usual_start(fit)
+        start = fit.starts(experiment.settings)[0] if holds_start else fit.problem.usual_start
         start = fit.problem.centred(start)
         pair = shown_pair(experiment)
-        anchor = experiment.outcome.theta
+        anchor = experiment.reference.theta
         path = fit.problem.centred(_settled(trace)) if trace else start
-        if trace and not fit.optimum.exists and trace.status != "diverged":
+        if trace and not fit.reference.exists and trace.status != "diverged":
             anchor = gesture.hold("anchor", ["start"], lambda: path[-1])
         plane = Plane.of_pair(anchor, *pair)
         names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
@@ -129,14 +132,14 @@ class Landscape:
             names = "main direction of the path", "second direction"
 
         window = Window.around(fit.problem, plane, anchor)
-        reference = steady(experiment).fit
-        if reference is not fit and reference.problem.size == fit.problem.size:
-            usual = Window.around(fit.problem, plane, reference.optimum.theta)
+        other = steady(experiment).fit
+        if other is not fit and other.problem.size == fit.problem.size:
+            usual = Window.around(fit.problem, plane, other.reference.theta)
             window = usual if usual.holds(plane.locate(anchor), margin=0.05) else window
         # With a target far from zero, every sensible line lies in one spot of the usual window.
         close = Window.around(fit.problem, plane, anchor, (2 * fit.problem.target_scale) ** 2)
         is_far = (4 * (close.high - close.low) < window.high - window.low).all()
-        if is_far and not experiment.model.classifies and close.holds(plane.locate(start), -0.2):
+        if is_far and not fit.problem.loss.has_link and close.holds(plane.locate(start), -0.2):
             window = close
         if experiment.settings.equal_axes:
             window = window.for_equal_axes()
@@ -147,25 +150,15 @@ class Landscape:
         window = gesture.hold("window", ["start", "learning_rate"], widened)
         return cls(experiment, plane, window, pair, names, start, anchor)
 
-    @property
-    def _identity(self) -> tuple[object, ...]:
-        arrays = (self.plane.origin, self.plane.axes, *self.window)
-        return (
-            *(array.tobytes() for array in arrays),
-            self.names,
-            self.experiment.settings.equal_axes,
-        )
+    def _figure(self, kind: str, draw: Callable[[], Json]) -> Json:
+        place = self.plane.frame.tobytes(), np.array(self.window).tobytes(), len(self.grid[0])
+        name = kind, place, self.names, self.experiment.settings.equal_axes
+        return self.experiment.cached(name, "fit", lambda: part(draw()))
 
     @cached_property
     def grid(self) -> tuple[Vector, Vector, Matrix]:
-        experiment, name = self.experiment, ("grid", self._identity)
-        problem, plane = experiment.fit.problem, self.plane
-        if not problem.loss.is_quadratic and experiment.defers(name, "fit"):
-            sides = self.window.grid(SKETCH_CELLS)
-            sketch = partial(rough_grid, problem, plane, *sides, self.anchor)
-            return *sides, experiment.cached(("sketch", name), "fit", sketch)
-        sides = self.window.grid(cells_for(problem))
-        return *sides, experiment.cached(name, "fit", partial(cost_grid, problem, plane, *sides))
+        problem = self.experiment.fit.problem
+        return heights_over(self.experiment, problem, self.plane, self.window, self.anchor)
 
     @property
     def is_slice(self) -> bool:
@@ -178,39 +171,32 @@ class Landscape:
 
     def _caption(self, brief: bool = False) -> str:
         fit = self.experiment.fit
-        notes = [units(self.experiment.settings.standardize)]
-        if self.is_slice and fit.optimum.exists:
-            notes.append("A slice." if brief else "A slice through the optimum, path projected.")
+        notes = [units(fit.is_standardized)]
+        if self.is_slice and fit.reference.exists:
+            whole = f"A slice through the {fit.reference.name}, path projected."
+            notes.append("A slice." if brief else whole)
         elif self.is_slice:
             where = "A slice" if brief else "A slice through the run's end"
-            notes.append(f"{where}; the cost falls further outside it.")
-        if len(self.grid[0]) == SKETCH_CELLS:
+            falls = "falls" if fit.reference.is_certain else "may fall"
+            notes.append(f"{where}; the cost {falls} further outside it.")
+        if len(self.grid[0]) == _SKETCH_CELLS:
             notes.append("A first sketch.")
         elif is_approximate(fit.problem):
             notes.append("Approximated.")
         return " ".join(notes)
 
     def surface_panel(self) -> Json:
-        figure = self.experiment.cached(
-            ("surface", self._identity, len(self.grid[0])),
-            "fit",
-            lambda: part(figures.surface(*self.grid, self.names)),
-        )
+        figure = self._figure("surface", lambda: figures.surface(*self.grid, self.names))
         words = {"caption": self._caption(), "hint": "" if self.is_slice else "Drag to turn it."}
         return panel("surface", "Cost surface", figure, **words, **self._details())
 
     def contour_panel(self, title: str = "Contours", **details: object) -> Json:
         experiment, equal = self.experiment, self.experiment.settings.equal_axes
-        figure = experiment.cached(
-            ("contours", self._identity, len(self.grid[0])),
-            "fit",
-            lambda: part(figures.contours(*self.grid, self.names, equal)),
-        )
-        optimum = [key("star", "optimum", "optimum")] * experiment.fit.optimum.exists
+        figure = self._figure("contours", lambda: figures.contours(*self.grid, self.names, equal))
         shared: Json = {
             "hint": "Click to move the start.",
             "caption": self._caption(brief=True),
-            "legend": [key("ring", "start", "start"), *optimum],
+            "legend": [key("ring", "start", "start"), *reference_keys(experiment.fit.reference)],
             "menus": pair_menus(experiment, self.pair, offer_best_plane=True)
             if self.is_slice
             else None,

@@ -27,21 +27,21 @@ def _rows_panel(experiment: Experiment) -> Json:
     fit, descent = experiment.fit, experiment.descent
     problem, frames, rows = fit.problem, cost.frames(descent), shown_of(np.arange(len(fit.dataset)))
     (matrix, target), thetas = problem.gather(rows), descent.trace.thetas[frames]
-    scores = problem.scores(thetas, matrix)
+    scores = problem.predictor.scores(thetas, matrix)
     logs, chances = -problem.loss.value(scores, target), problem.loss.predict(scores)
     losses = descent.trace.costs[frames] - problem.penalty.value(thetas)
     is_binary = problem.loss.outputs == 1
     fixed = line_numbers(fit, rows), [fit.dataset.classes[int(label)] for label in target]
     pages = []
     for log, chance, loss in zip(logs, chances, losses.tolist(), strict=True):
-        moving = [*[chance] * is_binary, np.exp(log), log]
+        moving = [chance, np.exp(log), log] if is_binary else [np.exp(log), log]
         totals = [
             (f"likelihood: the product of all {problem.rows:,} p", _power(-problem.rows * loss)),
             ("its logarithm: the sum of the last column", figure(-problem.rows * loss, 5)),
             (f"log-loss: minus that, over {count(problem.rows, 'row')}", figure(loss, 5)),
         ]
         pages.append(Page(as_numbers(*moving), totals, left_out=problem.rows - len(rows)))
-    positive = [f"chance of {fit.dataset.classes[1]}"] * is_binary
+    positive = [f"chance of {fit.dataset.classes[1]}"] if is_binary else []
     return sheet(
         "From likelihood to log-loss",
         ["line", fit.dataset.target_name, *positive, "p", "log p"],

@@ -16,33 +16,34 @@ _MOST_SHOWN = 4
 
 
 def has_formula(problem: Problem) -> bool:
-    return problem.loss.is_quadratic and not problem.penalty.has_l1
+    return bool(problem.limit and problem.limit.is_exact)
 
 
 def _matrix(values: Matrix, rows: int, digits: int = 5) -> str:
     """The top left corner of one with so many rows."""
     values = values.reshape(len(values), -1)
-    more = r" & \cdots" * (values.shape[1] > _MOST_SHOWN)
+    more = r" & \cdots" if values.shape[1] > _MOST_SHOWN else ""
     corner = values[:_MOST_SHOWN, :_MOST_SHOWN]
     lines = [" & ".join(number(value, digits) for value in row) + more for row in corner.tolist()]
-    lines += [" & ".join([r"\vdots"] * corner.shape[1])] * (rows > len(corner))
+    if rows > len(corner):
+        lines.append(" & ".join([r"\vdots"] * corner.shape[1]))
     return r"\begin{bmatrix}" + r"\\".join(lines) + r"\end{bmatrix}"
 
 
 def normal_equation_panel(experiment: Experiment) -> Json:
     fit, settings = experiment.fit, experiment.settings
-    problem, theta, rows = fit.problem, fit.optimum.theta, fit.problem.rows
+    problem, theta, rows = fit.linear, fit.reference.theta, fit.problem.rows
     basis, ridge, size = problem.basis, rows * problem.penalty.curvature, problem.size
     is_converted = settings.standardize and settings.table_units
     if is_converted:  # the penalty still acts on standardized weights
-        ridge = ridge * np.append([1.0] * fit.design.intercept, basis.scale**2)
-        basis, theta = fit.design.basis(False, basis.drops_redundant), fit.optimum.coefficients
+        ridge = ridge * basis.units**2
+        basis, theta = fit.design.basis(False, basis.drops_redundant), fit.reference.coefficients
     matrix, target = replace(problem, basis=basis).gather(np.arange(min(rows, 3)))
     gram, pull = rows * basis.gram, rows * basis.aim @ basis.root
     lengths = np.sqrt(np.diag(gram))
     gram = gram * (np.abs(gram) > 1e-12 * np.outer(lengths, lengths))  # rounding, where 0 is meant
     left = r"(X^\top X + P)" if ridge.any() else r"X^\top X"
-    ones = ", after a 1 for the intercept" * fit.design.intercept
+    ones = ", after a 1 for the intercept" if fit.design.intercept else ""
     lines = [
         (
             f"Each of the {rows:,} rows of X holds one row's terms{ones}.",
@@ -54,7 +55,7 @@ def normal_equation_panel(experiment: Experiment) -> Json:
         ),
     ]
     if ridge.any():
-        scaled = " times each term's variance" * is_converted
+        scaled = " times each term's variance" if is_converted else ""
         lines.append(
             (
                 f"The penalty adds 2mλ{scaled} along the diagonal, but not for an intercept.",
@@ -72,6 +73,6 @@ def normal_equation_panel(experiment: Experiment) -> Json:
         "The normal equation",
         lines=lines,
         tall=True,
-        toggles=[toggle("table_units", settings.table_units)] * settings.standardize,
+        toggles=[toggle("table_units", settings.table_units)] if settings.standardize else [],
         caption=f"{units(basis.is_standardized)} A run that converges ends at the same point.",
     )

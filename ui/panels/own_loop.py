@@ -19,7 +19,7 @@ def finding_for(experiment: Experiment, printed: str, rate: float) -> Finding:
             learning_rate=rate, strength=formulation.problem.penalty.strength
         ).settings
         return examine(
-            formulation.design, settings, read_iterates(printed, formulation.coefficient_count)
+            formulation.design, settings, read_iterates(printed, len(formulation.coefficient_names))
         )
 
     return experiment.cached(("finding", digest(printed), rate), "fit", build)
@@ -38,7 +38,7 @@ def loop_ghost(experiment: Experiment, finding: Finding) -> Json:
     steps = np.unique(
         np.r_[: min(last, 100), np.geomspace(1, last, _MOST_FRAMES - 100).round()]
     ).astype(int)
-    thetas = fit.problem.centred(fit.problem.basis.from_user(finding.path[steps][:, fit.places]))
+    thetas = fit.problem.centred(fit.problem.from_user(finding.path[steps][:, fit.places]))
     costs = np.nan_to_num(fit.problem.cost(thetas), nan=1e300, posinf=1e300)
     return {
         "letter": "You",
@@ -46,7 +46,7 @@ def loop_ghost(experiment: Experiment, finding: Finding) -> Json:
         "label": "your loop",
         "trace": part({"steps": steps, "thetas": thetas, "costs": costs}),
         "optimum": None,
-        "least": fit.optimum.cost,
+        "least": fit.reference.cost,
         "values": {},
         "remove": None,
     }

@@ -4,16 +4,19 @@ import numpy as np
 
 from core.fitting.fit import Formulation
 from core.numerics.arrays import Vector
+from core.objective.reference import Reference
 from core.wording import shortened
 from ui.compute.experiment import Experiment
+from ui.scene.pieces import key
+from ui.scene.wire import Json
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 def symbol(fit: Formulation, parameter: int) -> str:
     """θ₀ is the intercept, whether or not there is one."""
-    basis = fit.problem.basis
-    number = basis.places[parameter % basis.size] + (not fit.design.intercept)
+    for_each_class = len(fit.coefficient_names) // fit.problem.loss.outputs
+    number = fit.places[parameter] % for_each_class + (not fit.design.intercept)
     return f"θ{number}".translate(_SUBSCRIPTS)
 
 
@@ -21,7 +24,7 @@ def full_symbol(fit: Formulation, parameter: int) -> str:
     """With its class, where each class has its own."""
     if fit.problem.loss.outputs == 1:
         return symbol(fit, parameter)
-    owner = fit.dataset.classes[parameter // fit.problem.basis.size]
+    owner = fit.dataset.classes[parameter * fit.problem.loss.outputs // fit.problem.size]
     return f"{symbol(fit, parameter)} of {shortened(owner)}"
 
 
@@ -34,6 +37,10 @@ def axis_name(fit: Formulation, parameter: int) -> str:
 
 def units(is_standardized: bool) -> str:
     return "θ is standardized." if is_standardized else "θ is in the table's units."
+
+
+def reference_keys(reference: Reference) -> list[Json]:
+    return [key("star", "optimum", reference.name)] if reference.exists else []
 
 
 def in_terms_of(fit: Formulation, other: Formulation, thetas: Vector) -> Vector:
@@ -51,8 +58,8 @@ def steady(experiment: Experiment) -> Experiment:
 def by_influence(experiment: Experiment) -> list[int]:
     """The largest standardized weight first, and intercepts last."""
     usual = steady(experiment)
-    basis = usual.fit.problem.basis
-    sizes = np.abs(basis.convert(usual.outcome.theta, basis.standardized))
+    theta = usual.reference.theta
+    sizes = np.abs(usual.fit.linear.to_standardized(theta) if usual.fit.is_linear else theta)
     is_weight = experiment.fit.problem.penalty.weights > 0
     sizes = np.where(is_weight, in_terms_of(experiment.fit, usual.fit, sizes), -1)
     order: list[int] = np.argsort(-sizes, kind="stable").tolist()

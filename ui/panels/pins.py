@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from core.fitting.descent import choose_solver, rate_of
+from core.fitting.descent import choose_solver
 from core.numerics.arrays import Vector
 from core.settings import FIELDS
 from core.settings.fields import PINNED_SETTINGS
@@ -23,7 +23,7 @@ def as_pin(experiment: Experiment) -> dict[str, Any]:
     """With what was chosen from the data written out, as the label will show it."""
     settings, fit = experiment.settings, experiment.fit
     chosen = {name: getattr(settings, name) for name in PINNED_SETTINGS} | experiment.loss_settings
-    chosen["learning_rate"] = rate_of(choose_solver(fit, settings))
+    chosen["learning_rate"] = choose_solver(fit, settings).rate
     if fit.problem.penalty.strength:
         chosen["strength"] = fit.problem.penalty.strength
     return {name: value for name, value in sorted(chosen.items()) if value != FIELDS[name].default}
@@ -51,14 +51,14 @@ def _label(own: dict[str, Any], shown: list[dict[str, Any]]) -> str:
 
 def _placed(thetas: Vector, pinned: Experiment, live: Experiment) -> Vector:
     """In the coordinates of the live run."""
-    if pinned.settings.standardize == live.settings.standardize:
+    if pinned.fit.is_standardized == live.fit.is_standardized:
         return in_terms_of(live.fit, pinned.fit, thetas)
-    coefficients = in_terms_of(live.fit, pinned.fit, pinned.fit.problem.basis.to_user(thetas))
-    return live.fit.problem.basis.from_user(coefficients)
+    coefficients = in_terms_of(live.fit, pinned.fit, pinned.fit.problem.to_user(thetas))
+    return live.fit.problem.from_user(coefficients)
 
 
 def _ghost(live: Experiment, pinned: Experiment, plays: bool) -> Json:
-    fit, is_scaled_alike = pinned.fit, pinned.settings.standardize == live.settings.standardize
+    fit, is_scaled_alike = pinned.fit, pinned.fit.is_standardized == live.fit.is_standardized
 
     def build() -> Json:
         descent = pinned.descent
@@ -68,8 +68,8 @@ def _ghost(live: Experiment, pinned: Experiment, plays: bool) -> Json:
     name = "ghost", live.fit.places.tobytes(), is_scaled_alike
     return {
         "trace": pinned.cached(name, "run", build) if plays else None,
-        "optimum": _placed(fit.optimum.theta, pinned, live) if fit.optimum.exists else None,
-        "least": fit.optimum.cost,
+        "optimum": _placed(fit.reference.theta, pinned, live) if fit.reference.exists else None,
+        "least": fit.reference.cost,
         "values": _values(pinned) if is_scaled_alike else {},
     }
 

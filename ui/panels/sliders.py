@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from core.diagnosis.remedies import Remedy
+from core.diagnosis.verdict import Remedy
 from core.fitting.degrees import highest_degree
-from core.fitting.descent import choose_solver, rate_of
+from core.fitting.descent import choose_solver
+from core.fitting.fit import Fit
 from core.fitting.rates import rate_stops, round_stops
 from core.fitting.selection import penalized
 from core.objective.conventions import Estimator, convention, conventions
 from core.objective.strengths import strength_range
 from core.settings import DECLARED
-from core.solvers.base import RateSolver
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.scene.pieces import action, banner
@@ -26,17 +26,12 @@ def plain(setting: str, symbol: str, stops: list[float], value: float) -> Json:
 
 
 def rate(experiment: Experiment) -> list[Json]:
-    solver = choose_solver(experiment.fit, experiment.settings)
-    if (value := rate_of(solver)) is None:
+    subject, settings = experiment.subject, experiment.settings
+    solver = choose_solver(subject, settings)
+    if solver.rate is None:
         return []
-    assert isinstance(solver, RateSolver)
-    slider = plain(
-        "learning_rate",
-        "α",
-        rate_stops(experiment.fit, experiment.settings),
-        value,
-    )
-    if limit := solver.limit(experiment.fit.problem):
+    slider = plain("learning_rate", "α", rate_stops(subject, settings), solver.rate)
+    if limit := solver.limit(subject.problem):
         beyond = "diverges" if limit.is_exact else "may not settle"
         name = "Stability limit" if limit.is_exact else "Safe bound"
         slider["limit"] = {
@@ -47,14 +42,18 @@ def rate(experiment: Experiment) -> list[Json]:
     return [slider]
 
 
+def _range(fit: Fit) -> tuple[float, float]:
+    if fit.is_linear:
+        return strength_range(penalized(fit))
+    return 1e-6 * fit.problem.cost_scale, 10 * fit.problem.cost_scale
+
+
 def strength(experiment: Experiment, span: tuple[float, float] | None = None) -> list[Json]:
     """Over the `span` of a chart beside it, if there is one."""
     if experiment.model.penalty == "never":
         return []
     problem, unset = experiment.fit.problem, experiment.but(strength=None)
-    low, high = span or unset.cached(
-        "strength range", "fit", lambda: strength_range(penalized(experiment.fit))
-    )
+    low, high = span or unset.cached("strength range", "fit", lambda: _range(experiment.fit))
     value = problem.penalty.strength
     stops = round_stops(low, high, 90, 0.0, *([] if low <= value <= high else [value]))
     known, unit = conventions(problem), convention(experiment.settings.convention, problem)
@@ -80,11 +79,8 @@ def convention_note(experiment: Experiment) -> Json | None:
     """What a typed `alpha` or `C` reproduces."""
     settings, problem = experiment.settings, experiment.fit.problem
     estimator, penalty = Estimator.of(problem), problem.penalty
-    if (
-        experiment.model.penalty == "never"
-        or settings.convention != "scikit-learn"
-        or not estimator
-    ):
+    is_asked = settings.convention == "scikit-learn" and experiment.model.penalty != "never"
+    if not (is_asked and estimator):
         return None
     name, unit = estimator.name, estimator.unit
     arguments = f"{unit.symbol}={_as_typed(unit.from_strength(penalty.strength))}"
@@ -103,11 +99,8 @@ def delta(experiment: Experiment) -> list[Json]:
         return []
     # From the rows as they were read, so that dragging one does not shift the scale.
     spread = float(experiment.prepared.unedited.target.std()) or 1.0
-    return [
-        plain(
-            "delta", "δ", round_stops(min(spread / 100, value), max(5 * spread, value), 70), value
-        )
-    ]
+    stops = round_stops(min(spread / 100, value), max(5 * spread, value), 70)
+    return [plain("delta", "δ", stops, value)]
 
 
 def mixing(experiment: Experiment) -> list[Json]:
@@ -118,13 +111,18 @@ def mixing(experiment: Experiment) -> list[Json]:
 
 
 def degree(experiment: Experiment) -> list[Json]:
-    stops = list(
-        range(1, max(highest_degree(experiment.split.whole), experiment.settings.degree, 2) + 1)
-    )
-    return [plain("degree", "", [*stops], experiment.settings.degree) | {"snaps": True}]
+    highest = max(highest_degree(experiment.split.whole), experiment.settings.degree, 2)
+    return [
+        plain("degree", "", [*range(1, highest + 1)], experiment.settings.degree) | {"snaps": True}
+    ]
 
 
 def threshold(experiment: Experiment) -> list[Json]:
     stops = (np.arange(1, 100) / 100).tolist()
     slider = plain("threshold", "p", stops, round(experiment.settings.threshold, 2))
     return [slider | {"snaps": True}]
+
+
+def of_the_cost(experiment: Experiment) -> list[Json]:
+    """Those that change what is minimized."""
+    return [*delta(experiment), *strength(experiment)] if experiment.has_table else []

@@ -8,6 +8,7 @@ import numpy as np
 
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
+from core.losses.base import LINEAR_SCORE
 from core.numerics.arrays import Indices
 from core.solvers.driver import Move
 from core.wording import figure
@@ -61,10 +62,13 @@ def cost(fit: Fit) -> list[str]:
         mixture = rf"\Big(\rho{_L1} + (1-\rho){_L2}\Big)"
         pure = {} if always and fit.model.mixes else {0.0: _L2, 1.0: _L1}
         pieces.append(rf"{{}} + \lambda{pure.get(penalty.l1_ratio, mixture)}")
-    if loss.legend:
+    legends = [loss.legend] if loss.legend else []
+    if not fit.is_linear:
+        legends.append(f"z = {fit.problem.predictor.formula}")
+    for legend in legends:
         pieces[-1] += r",\enspace"
-        pieces.append(loss.legend)
-    return pieces
+        pieces.append(legend)
+    return pieces if fit.is_linear else [piece.replace(LINEAR_SCORE, "z") for piece in pieces]
 
 
 def _symbol(name: str) -> str:
@@ -73,17 +77,17 @@ def _symbol(name: str) -> str:
 
 def glossary(descent: Descent) -> str:
     solver = descent.solver
-    used = {name for _, line in solver.rule(descent.fit.problem) for _, name in _SLOT.findall(line)}
+    used = {name for _, line in solver.rule(descent.problem) for _, name in _SLOT.findall(line)}
     notes = [meaning for name, meaning in _MEANINGS.items() if name in used]
-    if decay := getattr(solver, "decay", 0):
+    if decay := solver.decay:
         notes.insert(
             0, f"α has decayed to {figure(descent.rate or 0, 6)} / (1 + {figure(decay, 6)} × step)"
         )
-    return "; ".join(notes) + "." * bool(notes)
+    return f"{'; '.join(notes)}." if notes else ""
 
 
 def rule(descent: Descent) -> str:
-    lines, penalty = descent.solver.rule(descent.fit.problem), descent.fit.problem.penalty
+    lines, penalty = descent.solver.rule(descent.problem), descent.problem.penalty
     renewed = {name for _, formula in lines for old, name in _SLOT.findall(formula) if old}
 
     def spell(old: bool, name: str) -> str:
@@ -100,7 +104,7 @@ def rule(descent: Descent) -> str:
 def worked(descent: Descent, move: Move, derived: int) -> tuple[str, Indices]:
     """The rule with this step's numbers, and which parameters they are for: the one whose slope
     is `derived` beside it, and those that move most."""
-    problem, solver = descent.fit.problem, descent.solver
+    problem, solver = descent.problem, descent.solver
     interest = np.abs(move.step.theta - move.before.theta)
     interest[derived] = np.inf
     shown = np.sort(np.argsort(-interest, kind="stable")[:_MOST_SHOWN])

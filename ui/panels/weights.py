@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from core.fitting.descent import choose_start
 from core.numerics.arrays import Vector
 from core.wording import count
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, flat, label, span_of
 from ui.panels.fit import fit_panel
-from ui.panels.parameters import by_influence, in_terms_of, steady
+from ui.panels.parameters import by_influence, in_terms_of, reference_keys, steady
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import key, panel, toggle
 from ui.scene.wire import Json, part
@@ -24,9 +23,13 @@ def _unpenalized(experiment: Experiment) -> Vector | None:
     """Where there is one fit without the penalty to compare with."""
     fit, free = experiment.fit, experiment.but(strength=0.0)
     has_penalty = fit.problem.penalty.strength or experiment.model.penalty == "always"
-    if not has_penalty or fit.problem.basis.size >= len(fit.dataset) or free.defers("fit", "fit"):
+    if (
+        not has_penalty
+        or fit.problem.size >= len(fit.dataset) * fit.problem.loss.outputs
+        or free.defers("fit", "fit")
+    ):
         return None
-    optimum = free.fit.optimum
+    optimum = free.fit.reference
     return in_terms_of(fit, free.fit, optimum.theta) if optimum.status == "converged" else None
 
 
@@ -39,20 +42,23 @@ def _weights_panel(experiment: Experiment) -> Json:
     else:
         named, others = weights[: _MOST_ROWS - 1], weights[_MOST_ROWS - 1 :]
     names = [label(fit.parameter_names[j], _LONGEST_NAME) for j in named]
-    names += [f"{len(others):,} smaller"] * bool(others)
+    caption = ""
+    if others:
+        names.append(f"{len(others):,} smaller")
+        caption = (
+            f"The {len(named)} largest of {count(len(weights), 'weight')}; each tick is another."
+        )
 
     usual = steady(experiment)
-    start = fit.problem.centred(choose_start(fit, experiment.settings))
-    ends = experiment.outcome.theta, in_terms_of(fit, usual.fit, usual.outcome.theta)
+    start = fit.problem.centred(fit.starts(experiment.settings)[0])
+    ends = experiment.reference.theta, in_terms_of(fit, usual.fit, usual.reference.theta)
     reach = np.array([start, *ends])
     values = np.append(reach[:, weights], 0)
     if free is not None:  # a wild one must not flatten the rest
         bound = 6 * np.abs(values).max()
         values = np.append(values, free[weights].clip(-bound, bound))
     low, high = span_of(values, 0.04)
-    title = (
-        "standardized weight" if experiment.settings.standardize else "weight, in the table's units"
-    )
+    title = "standardized weight" if fit.is_standardized else "weight, in the table's units"
     rows: Json = {"tickvals": list(range(len(names))), "ticktext": names, "automargin": True}
     figure = flat(
         axis(
@@ -63,9 +69,9 @@ def _weights_panel(experiment: Experiment) -> Json:
         ),
         axis("", (len(names) - 0.5, -0.5), showgrid=False, showline=False, **rows),
     )
-    legend = [key("star", "optimum", "optimum")] * fit.optimum.exists
-    legend += [key("box", "held", "without penalty")] * (free is not None)
-    caption = f"The {len(named)} largest of {count(len(weights), 'weight')}; each tick is another."
+    legend = reference_keys(fit.reference)
+    if free is not None:
+        legend.append(key("box", "held", "without penalty"))
     return panel(
         "weights",
         "Weights",
@@ -75,12 +81,14 @@ def _weights_panel(experiment: Experiment) -> Json:
         free=free,
         hasZeros=penalty.has_l1,
         legend=legend,
-        caption=caption * bool(others),
+        caption=caption,
     )
 
 
 def fit_or_weights(experiment: Experiment, gesture: Gesture, **details: Any) -> Json:
     """Three features cannot be drawn with their fit."""
+    if not experiment.fit.is_linear:  # the browser cannot evaluate it
+        return _weights_panel(experiment)
     if experiment.fit.dataset.width < 3 or not experiment.fit.problem.penalty.weights.any():
         return fit_panel(experiment, gesture, **details)
     is_on = experiment.settings.predictions

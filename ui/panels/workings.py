@@ -26,8 +26,8 @@ def moves(descent: Descent) -> list[Move | None]:
     return [trace.moves.get(step) if step < trace.length else None for step in steps]
 
 
-def _workings(descent: Descent, derived: int) -> Json:
-    fit = descent.fit
+def _workings(experiment: Experiment, derived: int) -> Json:
+    fit, descent = experiment.fit, experiment.descent
     workings: list[Json | None] = []
     for move in moves(descent):
         if move is None:
@@ -43,7 +43,7 @@ def _workings(descent: Descent, derived: int) -> Json:
 def arrows_of(descent: Descent, axes: Matrix) -> Json:
     """In the plane: the gradient, the landing point and, for Newton, the bowl it aims at."""
     arrows: list[Json | None] = []
-    axes = descent.fit.problem.centred(axes)  # the same as centring each point
+    axes = descent.problem.centred(axes)  # the same as centring each point
     for move in moves(descent):
         if move is None:
             arrows.append(None)
@@ -70,7 +70,7 @@ def rule_panel(experiment: Experiment, derived: int) -> Json:
         rule=formulas.rule(descent),
         glossary=formulas.glossary(descent),
         workings=experiment.cached(
-            ("workings", derived), "run", lambda: _workings(experiment.descent, derived)
+            ("workings", derived), "run", lambda: _workings(experiment, derived)
         ),
         caption=units(experiment.settings.standardize),
     )

@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from core.diagnosis.remedies import Remedy
-from core.diagnosis.verdict import Verdict
+from core.diagnosis.verdict import Remedy, Verdict
 from core.settings import DECLARED
 from ui.compute.experiment import Experiment
 from ui.scene.gesture import Gesture

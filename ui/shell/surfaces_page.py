@@ -6,14 +6,13 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from core.errors import InputError
-from core.fitting.descent import rate_of
+from core.fitting.descent import choose_solver
 from core.formulas.expression import FUNCTIONS
 from core.settings import Settings
 from core.settings.effects import without_a_table
 from core.settings.fields import MAX_ENTRANTS
-from core.surfaces import verdicts
+from core.solvers import SOLVERS
 from core.surfaces.surface import NAMED, Surface
-from core.surfaces.trips import ROWLESS, solver_on
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.export import spreadsheets, standalone
@@ -23,12 +22,13 @@ from ui.shell import stage
 from ui.shell.page import show_tabs
 from ui.state.visitor import Visitor
 from ui.tabs import downloads, export
-from ui.views import compose_scene, surfaces
+from ui.views import compose_scene
+from ui.views.map import outcomes
 from ui.widgets import session, text
 from ui.widgets.controls import control
 
 _TITLES = {name: named.title for name, named in NAMED.items()} | {"typed": "Your own formula"}
-_SOLVERS = {name: kind.title for name, kind in ROWLESS.items()}
+_SOLVERS = {name: kind.title for name, kind in SOLVERS.items() if not kind.batch_size}
 
 
 def _racing(visitor: Visitor, names: list[str]) -> dict[str, Any]:
@@ -98,29 +98,22 @@ def _controls(experiment: Experiment) -> None:
     )
     with st.expander("Optimizer options"):
         with suppress(InputError):  # the stage says why
-            solver = solver_on(surfaces.surface_of(experiment), settings)
-            if hasattr(solver, "beta") and not settings.entrants:
-                control(st.slider, "beta", solver.beta, step=0.01)
+            beta = choose_solver(experiment.subject, settings).momentum(experiment.subject.problem)
+            if beta is not None and not settings.entrants:
+                control(st.slider, "beta", beta, step=0.01)
         control(st.number_input, "steps", step=500)
         if settings.many_starts:
             control(st.number_input, "seed")
 
 
 def _results(experiment: Experiment) -> None:
-    rows = [
-        [
-            trip.solver.title,
-            figure(rate) if (rate := rate_of(trip.solver)) else "–",
-            verdicts.place(trip, trip.trace.thetas[0]),
-            verdicts.WORDS[trip.fate].brief,
-            *(
-                ["…"] * 3
-                if trip.fate == "running"
-                else [verdicts.place(trip), verdicts.height(trip), f"{trip.trace.length:,}"]
-            ),
-        ]
-        for trip, _, _ in surfaces.shown_trips(experiment)
-    ]
+    rows = []
+    for one in outcomes(experiment):
+        run, start = one.run, one.place(one.run.trace.thetas[0])
+        end = ["…"] * 3 if run.is_running else [one.place(), one.height, f"{run.trace.length:,}"]
+        rows.append(
+            [run.solver.title, figure(run.rate) if run.rate else "–", start, one.ending.brief, *end]
+        )
     text.table(
         "Where each run ends", ["Optimizer", "α", "From", "Outcome", "To", "f", "Steps"], rows
     )
@@ -134,7 +127,7 @@ def _export(experiment: Experiment) -> None:
         downloads.button(
             "HTML file", "descent-lab.html", partial(standalone.page, view="descent"), waits
         )
-        downloads.button("Trace as CSV", "trace.csv", spreadsheets.trips, waits)
+        downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace_on_a_surface, waits)
     export.pictures(experiment, ())
 
 
@@ -162,5 +155,4 @@ def surfaces_page(opening: Settings, hint: str) -> None:
         with st.container():
             stage.show(compose, experiment)
     with st.container(key="below"), suppress(InputError):
-        surfaces.shown_trips(experiment)
         show_tabs(experiment, {"Results": _results, "Export": _export})

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.fitting.descent import choose_solver, rate_of
+from core.fitting.descent import choose_solver
 from core.settings import Entrant
 from core.settings.fields import MAX_ENTRANTS
 from ui.compute.experiment import Experiment
@@ -39,14 +39,8 @@ def controls(experiment: Experiment) -> None:
             if racer.objection:
                 text.notice(racer.objection)
             else:
-                if rate := rate_of(choose_solver(experiment.fit, racer.experiment.settings)):
-                    own(
-                        st.number_input,
-                        "learning_rate",
-                        rate,
-                        format="%g",
-                        step=rate / 4,
-                    )
+                if rate := choose_solver(experiment.fit, racer.experiment.settings).rate:
+                    own(st.number_input, "learning_rate", rate, format="%g", step=rate / 4)
                 optimizer.solver_options(racer.experiment, own)
             change_button(
                 "Withdraw",

@@ -6,9 +6,9 @@ from typing import Any
 
 import streamlit as st
 
-from core.fitting.descent import choose_solver, usual_start
+from core.fitting.descent import choose_solver
 from core.solvers import ENTRANTS, SOLVERS
-from core.solvers.base import RateSolver, options_of
+from core.solvers.base import RateSolver
 from ui.compute.experiment import Experiment
 from ui.panels.parameters import units
 from ui.state.visitor import Visitor
@@ -37,7 +37,6 @@ def solver_options(experiment: Experiment, control: Control) -> None:
     solver = choose_solver(
         experiment.fit, replace(settings, schedule=None) if searches else settings
     )
-    values = vars(solver)
     if isinstance(solver, RateSolver):
         offered = [name for name in _SCHEDULES if name != "search" or solver.searching()]
         decays = solver.decay or (settings.decay == 0 and settings.schedule != "constant")
@@ -47,19 +46,10 @@ def solver_options(experiment: Experiment, control: Control) -> None:
             control(
                 st.number_input, "decay", solver.decay, help="α / (1 + decay × step)", format="%g"
             )
-    if "beta" in values and not solver.sets_own_momentum(experiment.fit.problem):
-        control(
-            st.slider,
-            "beta",
-            values["beta"],
-            step=0.01,
-        )
-    if "batch_size" in values:
-        control(
-            st.number_input,
-            "batch_size",
-            values["batch_size"],
-        )
+    if (beta := solver.momentum(experiment.fit.problem)) is not None:
+        control(st.slider, "beta", beta, step=0.01)
+    if solver.batch_size:
+        control(st.number_input, "batch_size", solver.batch_size)
 
 
 def _start_changes(choice: str) -> dict[str, Any]:
@@ -75,9 +65,9 @@ def _typed_start(_: Visitor, typed: str) -> dict[str, Any]:
 
 def start_and_stop(experiment: Experiment) -> None:
     settings = experiment.settings
-    usual = "Level with the data" if usual_start(experiment.fit).any() else "Zero"
+    usual = "Level with the data" if experiment.fit.problem.usual_start.any() else "Zero"
     start = "Chosen" if settings.start else "Random" if settings.random_start else usual
-    zeros = [0.0] * experiment.fit.coefficient_count
+    zeros = [0.0] * len(experiment.fit.coefficient_names)
     control(
         st.selectbox,
         "start-kind",
@@ -90,7 +80,7 @@ def start_and_stop(experiment: Experiment) -> None:
         typed = ", ".join(f"{value:.12g}" for value in settings.start)
         control(st.text_input, "start", typed, _typed_start, help=units(settings.standardize))
     running = {settings.solver, *(dict(entrant)["solver"] for entrant in settings.entrants)}
-    if start == "Random" or any("seed" in options_of(ENTRANTS[n]) for n in running & {*ENTRANTS}):
+    if start == "Random" or any("seed" in ENTRANTS[n].settings for n in running & {*ENTRANTS}):
         control(st.number_input, "seed")
     control(st.number_input, "steps", step=500)
     control(

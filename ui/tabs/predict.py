@@ -90,7 +90,7 @@ def _answer(experiment: Experiment, typed: Table) -> None:
 
 
 def show(experiment: Experiment) -> None:
-    if not experiment.fit.optimum.exists:
+    if not experiment.fit.reference.exists:
         text.notice("The classes are separable, so no one fit is best. Add a penalty to predict.")
         return
     _answer(experiment, _typed_row(experiment))

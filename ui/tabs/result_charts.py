@@ -9,7 +9,6 @@ import numpy as np
 from core.design.dataset import Dataset
 from core.design.logarithms import relogged
 from core.fitting.fit import Split
-from core.fitting.inference import Uncertainty
 from core.fitting.predictions import Predictions
 from core.numerics.arrays import Indices, Matrix, Vector
 from ui.compute.experiment import Experiment
@@ -64,24 +63,30 @@ def _rows(experiment: Experiment, x: Vector, y: Vector) -> list[Json]:
     held = _points(x[is_held], y[is_held], lines[is_held])
     held["name"] = "held out"
     held["marker"] |= {"symbol": "circle-open", "color": _HELD}
-    return [_points(x[~is_held], y[~is_held], lines[~is_held]), *[held] * bool(is_held.any())]
+    fitted = _points(x[~is_held], y[~is_held], lines[~is_held])
+    return [fitted, held] if is_held.any() else [fitted]
 
 
 def _sampled(experiment: Experiment) -> str:
-    return sampling_note(experiment) * (len(drawn_rows(experiment)) < len(experiment.split.whole))
+    is_sampled = len(drawn_rows(experiment)) < len(experiment.split.whole)
+    return sampling_note(experiment) if is_sampled else ""
 
 
 def residual_chart(experiment: Experiment) -> Chart:
     fit, drawn = experiment.fit, experiment.split.whole.take(drawn_rows(experiment))
-    scores, target = fit.scores(experiment.outcome.theta, drawn.features), drawn.target
+    scores, target = fit.scores(experiment.reference.theta, drawn.features), drawn.target
+    loss, fitted = fit.problem.loss, f"fitted {drawn.target_label}"
+    residuals, kind = target - loss.predict(scores), "residual"
+    if loss.inference == "likelihood":
+        sizes = np.sqrt(2 * loss.value(scores, target).clip(0))
+        residuals, kind = np.where(residuals < 0, -sizes, sizes), "deviance residual"
     if fit.model.classifies:
-        residuals = np.sqrt(2 * fit.problem.loss.value(scores, target)) * (2 * target - 1)
-        titles = "fitted log-odds", "deviance residual"
+        fitted = "fitted log-odds"
     else:
-        residuals, titles = target - scores, (f"fitted {drawn.target_label}", "residual")
+        scores = loss.predict(scores)
     level = line(np.array([scores.min(), scores.max()]), np.zeros(2), _FIT, 2)
     return Chart(
-        _figure("Residuals", *titles, [*_rows(experiment, scores, residuals), level]),
+        _figure("Residuals", fitted, kind, [*_rows(experiment, scores, residuals), level]),
         f"A shapeless band around zero is what a suitable model leaves. {_sampled(experiment)}",
     )
 
@@ -96,21 +101,21 @@ def normal_quantiles(ranks: Indices, rows: int) -> Vector:
 def qq_chart(experiment: Experiment) -> Chart:
     """Of all the fitted rows, since a sample would miss the tails."""
     fit, dataset = experiment.fit, experiment.fit.dataset
-    residuals = dataset.target - fit.scores_on(fit.optimum.theta, fit.design.columns)
+    residuals = dataset.target - fit.problem.scores_on(fit.reference.theta, fit.design.columns)
     order, rows = np.argsort(residuals), len(dataset)
-    ranks = np.arange(rows)
-    if is_thinned := rows > _QUANTILES + 2 * _TAIL:
+    ranks, thinned = np.arange(rows), ""
+    if rows > _QUANTILES + 2 * _TAIL:
         lower = np.geomspace(_TAIL, rows / 2, _QUANTILES // 2).astype(int)
         ranks = np.unique(np.r_[:_TAIL, lower, rows - 1 - lower, rows - _TAIL : rows])
+        thinned = f" {len(ranks):,} of {rows:,} are drawn, with the {_TAIL} at each end."
     normal, (low, high) = normal_quantiles(ranks, rows), np.quantile(residuals, [0.25, 0.75])
     ends = normal[[0, -1]]
     straight = (low + high) / 2 + ends * (high - low) / (2 * NormalDist().inv_cdf(0.75))
     points = _points(normal, residuals[order[ranks]], dataset.lines[order[ranks]])
-    thinned = f" {len(ranks):,} of {rows:,} are drawn, with the {_TAIL} at each end."
     return Chart(
         _figure("Q-Q plot", "normal quantile", "residual", [points, line(ends, straight, _FIT, 2)]),
         "Normal residuals follow the line, which joins their quartiles. Ends that bend away from "
-        f"it are long or short tails.{thinned * is_thinned}",
+        f"it are long or short tails.{thinned}",
     )
 
 
@@ -139,10 +144,10 @@ def _bars(x: Vector, ends: Matrix, color: str, width: float) -> Json:
 def band_chart(experiment: Experiment) -> Chart | None:
     """In the table's own units, whatever was logged."""
     fit, source = experiment.fit, experiment.fit.dataset.sources[0]
-    if (uncertainty := Uncertainty.of(fit)) is None:
+    if (uncertainty := fit.uncertainty) is None:
         return None
     along = _along(experiment.split)
-    predicted = Predictions.of(fit, fit.optimum.theta, along, uncertainty)
+    predicted = Predictions.of(fit, fit.reference.theta, along, uncertainty)
     x, drawn = (
         relogged(along).cells[:, 0],
         relogged(experiment.split.whole.take(drawn_rows(experiment))),

@@ -8,8 +8,7 @@ import numpy as np
 import streamlit as st
 
 from core.fitting.metrics import measure
-from core.fitting.report import Report, report
-from core.losses.base import MEASURES
+from core.fitting.report import Report, ratio_key, report
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.export import spreadsheets
@@ -46,7 +45,9 @@ def _coefficients(experiment: Experiment, exact: Report) -> None:
     # The stage keeps the marked cells at its playhead.
     columns = {
         "Term": [f"{t['class']}: {t['name']}" if "class" in t else t["name"] for t in terms],
-        "Optimum": [Markup(f"<b>{shown(term['coefficient'])}</b>") for term in terms],
+        experiment.fit.reference.name.capitalize(): [
+            Markup(f"<b>{shown(term['coefficient'])}</b>") for term in terms
+        ],
         Markup(f"<span data-run-step>Run at step {descent.trace.length:,}</span>"): [
             "–"
             if np.isnan(value)
@@ -59,26 +60,28 @@ def _coefficients(experiment: Experiment, exact: Report) -> None:
         columns["Std. error"] = [shown(term["standard_error"], 4) for term in terms]
         columns["95% interval"] = [_interval(term, "ci_lower", "ci_upper") for term in terms]
         columns["p"] = [_p_value(term["p_value"]) for term in terms]
-    if "odds_ratio" in terms[0] and experiment.fit.optimum.exists:
-        columns["Odds ratio"] = [_telling(term["odds_ratio"], 1) for term in terms]
+    ratio = experiment.model.loss.ratio
+    if ratio and (key := ratio_key(ratio)) in terms[0] and experiment.fit.reference.exists:
+        columns[ratio.capitalize()] = [_telling(term[key], 1) for term in terms]
         if has_inference:
-            columns["Its 95% interval"] = [
-                _interval(t, "odds_ratio_lower", "odds_ratio_upper") for t in terms
-            ]
+            ends = f"{key}_lower", f"{key}_upper"
+            columns["Its 95% interval"] = [_interval(term, *ends) for term in terms]
     text.table("Coefficients", list(columns), zip(*columns.values(), strict=True))
 
 
 def _measures(experiment: Experiment, exact: Report) -> None:
     fit, trace, held = experiment.fit, experiment.descent.trace, experiment.split.held_out
 
+    names = fit.problem.loss.measure_names
+
     def of(theta: Any) -> dict[str, float]:
         with np.errstate(over="ignore", invalid="ignore"):
-            values = {MEASURES[name]: value for name, value in measure(fit, theta).items()}
+            values = {names[name]: value for name, value in measure(fit, theta).items()}
             for name, value in (measure(fit, theta, held) if held else {}).items():
-                values[f"{MEASURES[name]}, held out"] = value
+                values[f"{names[name]}, held out"] = value
         return values
 
-    best = experiment.cached("measures", "fit", lambda: of(fit.optimum.theta))
+    best = experiment.cached("measures", "fit", lambda: of(fit.reference.theta))
     run = {}
     if not experiment.descent.is_running:
         run = experiment.cached("run measures", "run", lambda: of(trace.thetas[-1]))
@@ -86,13 +89,15 @@ def _measures(experiment: Experiment, exact: Report) -> None:
     rows += [
         [
             name,
-            shown(best[name] if fit.optimum.exists else None, 4),
+            shown(best[name] if fit.reference.exists else None, 4),
             shown(run[name], 4) if run else "…",
         ]
         for name in best
-        if not (name.startswith(MEASURES["adjusted_r_squared"]) and np.isnan(best[name]))
+        if not (name.startswith("Adjusted") and np.isnan(best[name]))
     ]
-    text.table("Quality of fit", ["Measure", "Optimum", "End of the run"], rows)
+    text.table(
+        "Quality of fit", ["Measure", fit.reference.name.capitalize(), "End of the run"], rows
+    )
 
 
 def _charts(experiment: Experiment) -> None:
@@ -100,18 +105,19 @@ def _charts(experiment: Experiment) -> None:
     if result_charts.has_bands(experiment):
         makers["bands"] = result_charts.band_chart
     makers["residuals"] = result_charts.residual_chart
-    if not experiment.model.classifies:
+    if not experiment.fit.problem.loss.has_link:
         makers["Q-Q plot"] = result_charts.qq_chart
     section = st.expander(f"Charts: {', '.join(makers)}", key="charts", on_change="rerun")
     if not section.open:
         return
     kept = (
-        experiment.cached(name, experiment.outcome_phase, partial(make, experiment))
+        experiment.cached(name, experiment.reference_phase, partial(make, experiment))
         for name, make in makers.items()
     )
     charts = list(filter(None, kept))
     # The bands, if there is a third chart, take a row of their own.
-    places = [*[section.container()] * (len(charts) > 2), *section.columns(2)]
+    places = [section.container()] if len(charts) > 2 else []
+    places += section.columns(2)
     for column, chart in zip(places, charts, strict=False):
         with column:
             config = {"displayModeBar": False, "showSendToCloud": False}
@@ -123,7 +129,7 @@ def show(experiment: Experiment) -> None:
     fit = experiment.fit
     exact = experiment.cached("report", "fit", lambda: report(fit))
     notes = list(exact["notes"])
-    if experiment.settings.standardize:
+    if fit.is_standardized:
         notes.insert(0, "These are in each term's own units; the stage shows standardized θ.")
     if "positive" in exact:
         notes.insert(
@@ -143,7 +149,7 @@ def show(experiment: Experiment) -> None:
             _measures(experiment, exact)
     text.fine_print(notes)
     with st.container(horizontal=True):
-        waits = experiment.descent.is_running and not fit.optimum.exists
+        waits = experiment.descent.is_running and not fit.reference.exists
         downloads.button(
             "Download coefficients", "coefficients.csv", spreadsheets.coefficients, waits
         )

@@ -1,5 +1,6 @@
 """The finishing table of a race."""
 
+from core.fitting.notes import notes_on
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.panels import cost
@@ -22,7 +23,7 @@ _HEADER = [
 
 def _row(racer: Racer) -> list[str]:
     descent, arrival = racer.descent, racer.arrival
-    trace, optimum = descent.trace, descent.fit.optimum
+    trace, optimum = descent.trace, descent.reference
     if descent.is_running:
         return [racer.label, shown(descent.rate, 3), "running", *"…" * 6]
     return [
@@ -38,13 +39,13 @@ def _row(racer: Racer) -> list[str]:
 
 
 def show(experiment: Experiment) -> None:
-    entered, optimum = racers(experiment), experiment.fit.optimum
+    entered, optimum = racers(experiment), experiment.fit.reference
     running = [racer for racer in entered if not racer.objection]
     running.sort(
         key=lambda racer: (racer.arrival is None, racer.arrival, racer.descent.trace.costs[-1])
     )
     outcome = (
-        ["optimum", *"––––", shown(optimum.cost), "0"]
+        [optimum.name, *"––––", shown(optimum.cost), "0"]
         if optimum.exists
         else ["no optimum", *"––––––"]
     )
@@ -58,6 +59,6 @@ def show(experiment: Experiment) -> None:
                 for racer in entered
                 if racer.objection
             ),
-            *experiment.fit.notes,
+            *notes_on(experiment.fit),
         ]
     )

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from importlib import import_module
 
-from core.diagnosis.remedies import Remedy
-from core.fitting.descent import choose_solver, rate_of
+from core.diagnosis.verdict import Remedy
+from core.fitting.descent import choose_solver
 from core.settings.fields import TERM_SETTINGS, VIEW_NAMES
 from core.wording import figure
 from ui.compute.experiment import Experiment
@@ -14,14 +14,15 @@ from ui.panels import text as formulas
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, action, banner
 from ui.scene.wire import Json, digest
-from ui.views import prefetch, surfaces
+from ui.views import prefetch
 
-_VIEWS = {name: import_module(f"{__name__}.{name}") for name in (*VIEW_NAMES, "race")}
+_VIEWS = {name: import_module(f"{__name__}.{name}") for name in (*VIEW_NAMES, "race", "map")}
+_FOR_ANY_PREDICTOR = ("descent", "race")  # the others need a linear one
 # Changing one of these restarts the playback. Other changes keep the playhead.
 _RESTARTS = (
     *("sample", "model", "target", "features", "kept_features", "dropped_features", "positive"),
     *("standardize", "intercept", "solver", "schedule", "random_start", "seed", "entrants"),
-    *TERM_SETTINGS,
+    *("surface", "formula", "reach", "many_starts", *TERM_SETTINGS),
 )
 
 
@@ -30,51 +31,68 @@ def _stand_in(objection: str) -> Json:
     return banner("stopped", "This run is gradient descent", objection.removesuffix("."), accept)
 
 
-def _summary(experiment: Experiment, view: str) -> str:
+def _summary(experiment: Experiment, is_race: bool) -> str:
     """Which run this is, for an export, which has no controls to say so."""
-    settings, strength = experiment.settings, experiment.fit.problem.penalty.strength
     parts = []
-    if view != "race":
-        solver = choose_solver(experiment.fit, settings)
-        parts = [solver.title, *([f"α = {figure(rate, 6)}"] if (rate := rate_of(solver)) else [])]
-    parts += [f"{k} = {figure(v, 6)}" for k, v in experiment.loss_settings.items()]
-    parts += [f"λ = {figure(strength, 6)}"] * bool(strength)
-    return ", ".join([*parts, "standardized" if settings.standardize else "unscaled"])
+    if not is_race:
+        solver = choose_solver(experiment.subject, experiment.settings)
+        parts = [solver.title, f"α = {figure(solver.rate, 6)}"] if solver.rate else [solver.title]
+    if experiment.has_table:
+        parts += [f"{k} = {figure(v, 6)}" for k, v in experiment.loss_settings.items()]
+        if strength := experiment.fit.problem.penalty.strength:
+            parts.append(f"λ = {figure(strength, 6)}")
+        parts.append("standardized" if experiment.fit.is_standardized else "unscaled")
+    return ", ".join(parts) or "A race"
+
+
+def _of_the_table(experiment: Experiment) -> Scene:
+    scene = {
+        "title": experiment.model.title,
+        "formula": formulas.cost(experiment.fit),
+        "points": data_view.points(experiment),
+        "aside": sliders.convention_note(experiment),
+    }
+    if experiment.fit.is_linear:
+        scene["model"] = experiment.cached("model", "fit", lambda: data_view.model(experiment))
+    return scene
+
+
+def _on_offer(experiment: Experiment, views: Sequence[str]) -> Sequence[str]:
+    if not experiment.has_table:
+        return ["map"]
+    return [name for name in views if experiment.fit.is_linear or name in _FOR_ANY_PREDICTOR]
 
 
 def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]) -> Scene:
     """The view that the settings name if it is among `views`, and otherwise the first."""
-    if experiment.settings.surface:
-        return surfaces.compose(experiment)
     objection, experiment, settings = experiment.objection, experiment.runnable, experiment.settings
+    views = _on_offer(experiment, views)
     view = settings.view if settings.view in views else views[0]
+    is_race = view == "race" or (view == "map" and bool(settings.entrants))
+    version = experiment.prepared.source if experiment.has_table else None
     scene: Scene = {
-        "title": experiment.model.title,
-        "formula": formulas.cost(experiment.fit),
         "tabs": [
             action(_VIEWS[name].TITLE, {"view": name}, pressed=name == view) for name in views
         ],
-        "playbackKey": digest(
-            repr([getattr(settings, name) for name in _RESTARTS] + [experiment.prepared.source])
-        ),
+        "playbackKey": digest(repr([version, *(getattr(settings, name) for name in _RESTARTS)])),
         "presenting": settings.present,
-        "model": experiment.cached("model", "fit", lambda: data_view.model(experiment)),
-        "points": data_view.points(experiment),
         "edits": settings.edits,
         "threshold": round(settings.threshold, 2),
-        "aside": _stand_in(objection) if objection else sliders.convention_note(experiment),
-        "summary": _summary(experiment, view),
-        "runs": [],
-        "sliders": [],
-        "topics": [],
-        "pins": [],
+        "summary": _summary(experiment, is_race),
+        "aside": None,
+        **{name: [] for name in ("runs", "sliders", "topics", "pins")},
     }
-    own: Scene = _VIEWS[view].compose(experiment, gesture)
-    if view != "race":
-        scene["optimum"] = cost.outcome(experiment)
-        scene["pins"] = pins.ghosts(experiment, plays=bool(own.get("runs")))
-        scene["pin"] = pins.PIN_ACTION if own.get("sliders") else None
-    if view != "race" and not (gesture.dragging or experiment.is_unfinished):
-        _ = experiment.descent  # Results shows its end, whatever the view
-    scene |= own | {"unfinished": experiment.is_unfinished}
+    if experiment.has_table:
+        scene |= _of_the_table(experiment)
+    if objection:
+        scene["aside"] = _stand_in(objection)
+    scene |= _VIEWS[view].compose(experiment, gesture)
+    if "optimum" not in scene:
+        scene["optimum"] = cost.reference(experiment)
+    if experiment.has_table and not is_race:
+        scene["pins"] = pins.ghosts(experiment, plays=bool(scene["runs"]))
+        scene["pin"] = pins.PIN_ACTION if scene["sliders"] else None
+        if not (gesture.dragging or experiment.is_unfinished):
+            _ = experiment.descent  # Results shows its end, whatever the view
+    scene["unfinished"] = experiment.is_unfinished
     return scene | prefetch.offered(experiment, gesture, view)

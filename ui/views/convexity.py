@@ -29,7 +29,7 @@ def worst_chord(costs: Vector) -> tuple[int, int, float]:
 
 
 def _compose(experiment: Experiment) -> Scene:
-    problem, theta = experiment.fit.problem, experiment.outcome.theta
+    problem, theta = experiment.fit.problem, experiment.reference.theta
     landscape = Landscape.of(experiment, Gesture(), holds_start=False)
     window = landscape.window
     across, up = window.resized(_ZOOM_OUT * (window.high - window.low) / 2).grid(51)
@@ -42,9 +42,10 @@ def _compose(experiment: Experiment) -> Scene:
 
     notes = f"{units(experiment.settings.standardize)} "
     if landscape.is_slice:
-        through = "the optimum" if experiment.fit.optimum.exists else "the run's end"
+        through = "the optimum" if experiment.fit.reference.exists else "the run's end"
         notes += f"A slice through {through}. "
-    notes += "Approximated. " * (problem.rows > MOST_EXACT_ROWS)
+    if problem.rows > MOST_EXACT_ROWS:
+        notes += "Approximated. "
     surfaces, sections = [], []
     for name, grid in grids.items():
         costs, cut = grid(problem, landscape.plane, across, up), cuts[name]
@@ -75,9 +76,9 @@ def _compose(experiment: Experiment) -> Scene:
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     name = "convexity", experiment.settings.pair
-    if experiment.defers(name, experiment.outcome_phase):
+    if experiment.defers(name, experiment.reference_phase):
         panels = [awaited(title, tall=True) for title in ("Log-loss", "Squared error")]
         return {"banner": banner("note", "Log-loss is convex", _REASON), "panels": panels}
     plain = experiment.but(equal_axes=False)
-    scene = experiment.cached(name, experiment.outcome_phase, lambda: _compose(plain))
+    scene = experiment.cached(name, experiment.reference_phase, lambda: _compose(plain))
     return scene | instead_of_an_optimum(experiment)

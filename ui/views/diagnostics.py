@@ -79,7 +79,7 @@ def _other_valley(other: Experiment, name: str, toggles: list[Json]) -> Json:
     if shown.defers("fit", "fit"):
         return awaited(name)
     details: Json = {"toggles": toggles, "menus": None, "legend": []}
-    if shown.fit.optimum.exists:
+    if shown.fit.reference.exists:
         details["caption"] = (
             "The rounder the valley, the more directly the gradient points at the optimum."
         )
@@ -88,7 +88,7 @@ def _other_valley(other: Experiment, name: str, toggles: list[Json]) -> Json:
 
 
 def _title(experiment: Experiment, name: str) -> str:
-    if not experiment.fit.optimum.exists:  # which is where the condition number is measured
+    if not experiment.fit.reference.exists:  # which is where the condition number is measured
         return name
     return f"{name}: condition number {figure(experiment.fit.curvatures.condition)}"
 
@@ -135,7 +135,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
             lambda: _rate_panel(experiment),
         ),
         cost.cost_panel(
-            experiment, gap=True, caption=straight if experiment.fit.optimum.exists else ""
+            experiment, gap=True, caption=straight if experiment.fit.reference.exists else ""
         ),
         *_valleys(experiment, gesture),
     ]

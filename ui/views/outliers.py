@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from core.fitting.loss_settings import own_settings
 from core.losses.squared import Squared
 from ui.compute.experiment import Experiment
 from ui.panels.axes import area, axis, flat, line
@@ -19,7 +18,7 @@ TITLE = "Wild points"
 
 def _losses_panel(experiment: Experiment) -> Json:
     loss, prepared = experiment.fit.problem.loss, experiment.prepared
-    delta = own_settings(loss).get("delta", 0.0)
+    delta = experiment.loss_settings.get("delta", 0.0)
     reach = max(1.5 * float(prepared.unedited.target.std()), 1.3 * delta) or 1.0
     misses, zeros = np.linspace(-reach, reach, 241), np.zeros(241)
     squared, top = Squared().value(misses, zeros), 0.3 * reach**2

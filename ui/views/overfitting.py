@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.diagnosis.remedies import Remedy
+from core.diagnosis.verdict import Remedy
 from core.fitting.degrees import errors_by_degree, highest_degree, split_errors
 from core.numerics.arrays import Matrix
 from core.settings import UPLOAD
@@ -19,10 +19,9 @@ from ui.scene.wire import Json, part
 from ui.views.penalty import error_name, validation_panel
 
 TITLE = "Overfitting"
-_EXAMPLES = {
-    "number": {"sample": "curve", "size": 30, "noise": 0.25, "degree": 13},
-    "classes": {"sample": "moons", "size": 100, "noise": 0.3, "degree": 8},
-}
+_SPLIT = {"holdout": 0.3, "split_seed": 4}
+_OF_NUMBERS = {"sample": "curve", "size": 30, "noise": 0.25, "degree": 13, "strength": 0.0}
+_OF_CLASSES = {"sample": "moons", "size": 100, "noise": 0.3, "degree": 8, "strength": 1e-6}
 
 
 def _errors(experiment: Experiment) -> Matrix:
@@ -44,28 +43,23 @@ def _ridge(experiment: Experiment) -> Remedy:
 
 def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> Json:
     if not experiment.split.held_out:
-        example = _EXAMPLES["classes" if experiment.model.classifies else "number"]
-        faint = {
-            "holdout": 0.3,
-            "split_seed": 4,
-            "strength": 1e-6 if experiment.model.classifies else 0.0,
-        }
+        example = _SPLIT | (_OF_CLASSES if experiment.model.classifies else _OF_NUMBERS)
+        if experiment.fit.problem.loss.has_link and not experiment.model.classifies:
+            example |= {"sample": experiment.model.sample, "degree": 9}  # a curve may not suit
         return banner(
             "note",
             "Training error only falls as the degree rises",
             "to see overfitting, keep some rows out of the fit",
             Remedy("Hold out 30%", {"holdout": 0.3}),
-            None
-            if experiment.settings.sample == UPLOAD
-            else Remedy("Show an example", example | faint),
+            None if experiment.settings.sample == UPLOAD else Remedy("Show an example", example),
         )
     is_awaited = np.isnan(errors).all() or experiment.is_unfinished
     strength = experiment.fit.problem.penalty.strength
     remedies = [remedy for remedy in remedies[:1] if remedy.changes["strength"] != strength]
     training, held = experiment.cached(
         "errors",
-        experiment.outcome_phase,
-        lambda: split_errors(experiment.fit, experiment.split, experiment.outcome.theta),
+        experiment.reference_phase,
+        lambda: split_errors(experiment.fit, experiment.split, experiment.reference.theta),
     )
     numbers = (
         f"{error_name(experiment)} is {figure(training)} on the training rows and "
@@ -90,11 +84,9 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-    slow = [
-        "degree",
-        "edits",
-        *["strength", *experiment.loss_settings] * (not experiment.model.loss.is_quadratic),
-    ]
+    slow = ["degree", "edits"]
+    if not experiment.fit.problem.is_summarized:
+        slow += ["strength", *experiment.loss_settings]
     errors = gesture.hold("errors", slow, lambda: _errors(experiment))
     highest = highest_degree(experiment.split.whole)
     legend = [key("line", "data", "training"), key("line", "held", "held out")]
@@ -108,12 +100,12 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
             sets="degree",
             legend=legend[: 1 + bool(experiment.split.held_out)],
             hint="Click to set the degree.",
-            caption="Where the classes are separable, there is no exact fit."
+            caption=f"Where {experiment.model.loss.no_optimum}, there is no exact fit."
             if np.isnan(errors[:, 0]).any()
             else "",
         ),
         cost.cost_panel(
-            experiment, gap=False, caption=slowly if experiment.fit.optimum.exists else ""
+            experiment, gap=False, caption=slowly if experiment.fit.reference.exists else ""
         ),
     ]
     remedies: list[Remedy] = []

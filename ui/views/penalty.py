@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from core.diagnosis.remedies import Remedy
+from core.diagnosis.verdict import Remedy
 from core.fitting.fit import Formulation
 from core.fitting.selection import TOO_FEW_ROWS, Selection, dropping_order, penalized, select
 from core.landscape.contour import contour_through
-from core.landscape.grids import Plane, loss_grid, rough_grid
+from core.landscape.grids import Plane
 from core.landscape.window import Window
 from core.numerics.arrays import Matrix, Vector
 from core.objective.penalty import Penalty
@@ -18,7 +18,7 @@ from ui.compute.experiment import Experiment
 from ui.panels import charts as figures
 from ui.panels import sliders
 from ui.panels.cost import instead_of_an_optimum
-from ui.panels.landscape import SKETCH_CELLS, cells_for, chosen_pair, pair_menus
+from ui.panels.landscape import chosen_pair, heights_over, pair_menus
 from ui.panels.parameters import axis_name, full_symbol, units
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, awaited, banner, key, mark, panel
@@ -92,7 +92,7 @@ def _path_panel(experiment: Experiment) -> Json:
     path, formulation = _selection(experiment), _with_every_term(experiment)
     if len(path.strengths) < 2:
         return awaited("Weights")
-    problem, names = formulation.problem, formulation.parameter_names
+    problem, names = formulation.linear, formulation.parameter_names
     weights = np.flatnonzero(problem.penalty.weights)
     named = np.argsort(-np.abs(path.thetas[:, weights]).mean(axis=0))[: figures.MOST_NAMED]
     if sum(len(names[weights[j]]) for j in named) > _LEGEND_CHARACTERS:
@@ -120,13 +120,11 @@ def _path_panel(experiment: Experiment) -> Json:
 
 def _telling_pair(experiment: Experiment, trail: Matrix) -> tuple[int, int]:
     """The strongest weight and, of the sizeable others, the first that the penalty zeroes."""
-    if experiment.fit.problem.size == 1:
+    problem = experiment.fit.linear
+    if problem.size == 1:
         return 0, 1
-    basis = experiment.fit.problem.basis
-    sizes = (
-        np.abs(basis.convert(trail, basis.standardized)) * experiment.fit.problem.penalty.weights
-    )
-    overall = sizes.mean(axis=0) + experiment.fit.problem.penalty.weights  # intercepts come last
+    sizes = np.abs(problem.to_standardized(trail)) * problem.penalty.weights
+    overall = sizes.mean(axis=0) + problem.penalty.weights  # intercepts come last
     first, *others = np.argsort(-overall, kind="stable").tolist()
     sizeable = [j for j in others if sizes[-1, j] > 0.15 * sizes[-1, first]] or others[:1]
     return first, max(sizeable, key=lambda j: np.count_nonzero(sizes[:, j] == 0))
@@ -146,19 +144,9 @@ def _ball(penalty: Penalty, plane: Plane, theta: Vector, window: Window) -> Matr
     return ball
 
 
-def _losses(experiment: Experiment, plane: Plane, window: Window) -> tuple[Vector, Vector, Matrix]:
-    fit = experiment.fit
-    name = "losses", *(array.tobytes() for array in (plane.frame, *window))
-    if not fit.problem.loss.is_quadratic and experiment.defers(name, "fit"):
-        sides, bare = window.grid(SKETCH_CELLS), fit.problem.at_strength(0.0)
-        return *sides, rough_grid(bare, plane, *sides, experiment.outcome.theta)
-    sides = window.grid(cells_for(fit.problem))
-    return *sides, experiment.cached(name, "fit", partial(loss_grid, fit.problem, plane, *sides))
-
-
 def _geometry_panel(experiment: Experiment) -> Json:
     fit, path = experiment.fit, _selection(experiment)
-    problem, theta = fit.problem, experiment.outcome.theta
+    problem, theta = fit.linear, experiment.reference.theta
     if not problem.penalty.weights.any():
         return panel("text", "Geometry", text="This model has no weights to penalize.")
     trail = _with_every_term(experiment).spread_out(path.thetas, 0.0)[:, fit.places]
@@ -180,7 +168,7 @@ def _geometry_panel(experiment: Experiment) -> Json:
     )
     window = window.for_equal_axes(aspect=1) if both_weights else window
 
-    across, up, losses = _losses(experiment, plane, window)
+    across, up, losses = heights_over(experiment, problem.at_strength(0.0), plane, window, theta)
     names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
     touching = contour_through(problem, plane, theta) if problem.penalty.strength else np.zeros(0)
     notes = []
@@ -221,7 +209,7 @@ def _account(experiment: Experiment, shown: Vector) -> tuple[str, str]:
     penalty = fit.problem.penalty
     if not penalty.strength:
         return "No penalty", "raise λ to pull the weights towards zero"
-    weights, path = fit.optimum.theta[penalty.weights > 0], _selection(experiment)
+    weights, path = fit.reference.theta[penalty.weights > 0], _selection(experiment)
     if zeros := int((weights == 0).sum()):
         verb = "is" if zeros == 1 else "are"
         reason = f"{zeros} of the {len(weights)} weights {verb} exactly zero"

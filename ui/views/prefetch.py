@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from core import progress
-from core.diagnosis.verdict import Diagnosis
-from core.fitting.descent import Descent, choose_solver, rate_of
+from core.diagnosis.judge import verdicts
+from core.fitting.descent import Descent, choose_solver
 from core.fitting.rates import can_sweep, rate_stops
 from core.solvers import ENTRANTS
 from ui.compute.experiment import Experiment
@@ -19,7 +19,7 @@ _LARGEST_SINGLE = 1e37
 
 def sweep_name(experiment: Experiment) -> str | None:
     solver = choose_solver(experiment.fit, experiment.settings)
-    if rate_of(solver) is None or not can_sweep(experiment.fit, experiment.settings):
+    if solver.rate is None or not can_sweep(experiment.fit, experiment.settings):
         return None
     return digest(
         repr((experiment.prepared.identity, experiment.but(learning_rate=None).settings.key("run")))
@@ -30,21 +30,20 @@ def sweep(experiment: Experiment) -> str:
     """The run at every stop of the rate slider, as JSON."""
     name, experiment = sweep_name(experiment), experiment.but(learning_rate=None)
 
-    def stop(descent: Descent, judge: Diagnosis) -> Json:
+    def stop(descent: Descent) -> Json:
         most = min(max(_MOST_SWEEP_NUMBERS // experiment.fit.problem.size, 40), 130)
         run = played(experiment, descent, frames(descent, most))
         run["thetas"] = run["thetas"].clip(-_LARGEST_SINGLE, _LARGEST_SINGLE).astype("f4")
         return {
             "rate": descent.rate,
             "run": run,
-            "banner": verdict_banner(judge.at_a_glance(descent), judge.foresee(descent)),
+            "banner": verdict_banner(*verdicts(experiment.fit, experiment.settings, descent, None)),
         }
 
     def build() -> str:
         rates = rate_stops(experiment.fit, experiment.settings)
         descents = progress.finish(Descent.at_rates(experiment.fit, experiment.settings, rates))
-        judge = Diagnosis(experiment.fit, experiment.settings)
-        return dumps({"name": name, "stops": [stop(descent, judge) for descent in descents]})
+        return dumps({"name": name, "stops": [stop(descent) for descent in descents]})
 
     return experiment.cached("sweep", "run", build) if name else dumps(None)
 
@@ -66,5 +65,7 @@ def _rehearsal(experiment: Experiment, gesture: Gesture) -> str | None:
 
 def offered(experiment: Experiment, gesture: Gesture, view: str) -> Json:
     """The scene's keys that say what can be fetched ahead."""
+    if not experiment.has_table:
+        return {}
     name = sweep_name(experiment) if view in ("descent", "diagnostics") else None
     return {"sweep": name, "rehearsal": _rehearsal(experiment, gesture)}

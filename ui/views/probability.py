@@ -22,7 +22,7 @@ def _decision_panels(experiment: Experiment) -> list[Json]:
     design = held if held and np.ptp(held.dataset.target) else fit.design
     judged = design.dataset
     rows = f"{len(judged):,} {'training' if judged is fit.dataset else 'held-out'} rows"
-    roc = Roc.of(fit.scores_on(experiment.outcome.theta, design.columns), judged.target)
+    roc = Roc.of(fit.problem.scores_on(experiment.reference.theta, design.columns), judged.target)
     curve = roc.curve[
         np.linspace(0, len(roc.curve) - 1, min(len(roc.curve), _MOST_CORNERS)).astype(int)
     ]
@@ -63,7 +63,9 @@ def _sigmoid_panel(experiment: Experiment) -> Json:
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     features = experiment.fit.dataset.take(slice(1)).features
     name = "sigmoid", experiment.settings.probe
-    panels = [experiment.cached(name, experiment.outcome_phase, lambda: _sigmoid_panel(experiment))]
+    panels = [
+        experiment.cached(name, experiment.reference_phase, lambda: _sigmoid_panel(experiment))
+    ]
     if features.shape[1] <= 2:
         hint = "Click anywhere to ask about that point."
         panels.insert(
@@ -80,7 +82,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         "panels": [
             *panels,
             *experiment.cached(
-                "decisions", experiment.outcome_phase, lambda: _decision_panels(experiment)
+                "decisions", experiment.reference_phase, lambda: _decision_panels(experiment)
             ),
         ],
     }

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from core.diagnosis.judge import outcome_of
 from core.errors import InputError
 from core.fitting.descent import Descent
 from core.fitting.rates import frame_within_one_percent
@@ -25,7 +26,10 @@ class Racer:
     experiment: Experiment
     label: str
     color: str
-    objection: str | None
+
+    @property
+    def objection(self) -> str | None:
+        return self.experiment.objection
 
     @property
     def descent(self) -> Descent:
@@ -49,23 +53,22 @@ def _label(entrant: Entrant, entrants: tuple[Entrant, ...]) -> str:
 
 
 def racers(experiment: Experiment) -> list[Racer]:
-    experiments = [
-        replace(experiment, settings=experiment.settings.of_entrant(entrant))
-        for entrant in experiment.settings.entrants
-    ]
-    return [
-        Racer(own, _label(entrant, experiment.settings.entrants), f"series{index}", own.objection)
-        for index, (own, entrant) in enumerate(
-            zip(experiments, experiment.settings.entrants, strict=True)
-        )
-    ]
+    settings, entered = replace(experiment.settings, many_starts=False), []
+    for index, entrant in enumerate(settings.entrants):
+        own = replace(experiment, settings=settings.of_entrant(entrant))
+        entered.append(Racer(own, _label(entrant, settings.entrants), f"series{index}"))
+    return entered
 
 
-def _result(experiment: Experiment, running: list[Racer]) -> Json:
-    if not experiment.fit.optimum.exists or len(running) == 1:
+def _result(running: list[Racer]) -> Json:
+    reference = running[0].descent.reference
+    if reference.is_certain and (not reference.exists or len(running) == 1):
         return cost.verdict(running[0].experiment)
     if under_way := [racer.label for racer in running if racer.descent.is_running]:
         return banner("running", "Still running", listing(under_way))
+    if not reference.is_certain:  # they need not be heading for one place
+        ends = (f"{racer.label}, {outcome_of(racer.descent).ending.brief}" for racer in running)
+        return banner("note", "Where they end", "; ".join(ends))
     arrived = [(racer.label, *arrival) for racer in running if (arrival := racer.arrival)]
     behind = listing(racer.label for racer in running if not racer.arrival)
     if not arrived:
@@ -79,52 +82,50 @@ def _result(experiment: Experiment, running: list[Racer]) -> Json:
         f"{quickest}, in {count(steps, 'step')}. Fewest passes over the data: {cheapest}, "
         f"{figure(passes)}"
     )
-    reason += f". Not within 1% by the end: {behind}" * bool(behind)
-    forecast = {
-        "kind": "running",
-        "headline": "The race is on",
-        "reason": "to come within 1% of the least cost",
-    }
-    return banner("converged", "First to within 1% of the least cost", reason) | {
-        "forecast": forecast
-    }
+    if behind:
+        reason += f". Not within 1% by the end: {behind}"
+    goal = "within 1% of the least cost"
+    forecast = {"kind": "running", "headline": "The race is on", "reason": f"to come {goal}"}
+    return banner("converged", f"First to {goal}", reason) | {"forecast": forecast}
 
 
-def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-    entered = racers(experiment)
-    running = [racer for racer in entered if not racer.objection]
-    absent = [
-        banner("stopped", f"{racer.label} did not start", racer.objection.removesuffix("."))
-        for racer in entered
-        if racer.objection
-    ]
-    if not running:
-        raise InputError(
-            "No entrant can run on this model. Add one that can, such as gradient descent."
-        )
-    leader = running[0].experiment  # whose end is shown where there is no optimum
-    landscape = Landscape.of(leader, gesture, *(racer.descent.trace for racer in running))
-    by_passes = "A pass is one gradient over all rows; a Hessian counts one for each parameter."
-    counts_passes = experiment.settings.by_passes
-    by_steps = cost.cost_panel(experiment, True, "log steps", legend=[])
-    by_steps |= {"title": "By steps", "toggles": [toggle("by_passes", counts_passes)]}
-    if counts_passes:
-        passes = cost.cost_panel(experiment, True, "passes", legend=[], caption=by_passes)
-        first, *lower = landscape.contour_panel(), by_steps, passes | {"title": "By passes"}
-    else:
-        first, *lower = (
-            fit_or_weights(leader, gesture, tools=[]),
-            landscape.contour_panel(),
-            by_steps,
-        )
-    return {
-        "optimum": cost.outcome(leader),
-        "title": f"Race: {experiment.model.title}",
+def starters(experiment: Experiment) -> list[Racer]:
+    if running := [racer for racer in racers(experiment) if not racer.objection]:
+        return running
+    raise InputError(
+        "No entrant can run on this model. Add one that can, such as gradient descent."
+    )
+
+
+def racing(experiment: Experiment) -> Scene:
+    """What every view of a race has."""
+    running = starters(experiment)
+    scene = {
+        "optimum": cost.reference(running[0].experiment),
         "runs": [
             {"trace": cost.run(r.experiment), "label": r.label, "color": r.color} for r in running
         ],
-        "banner": _result(experiment, running),
-        **({"aside": absent[0]} if absent else {}),
-        "sliders": [*sliders.delta(experiment), *sliders.strength(experiment)],
-        "panels": [first, landscape.surface_panel(), *lower],
+        "banner": _result(running),
+        "sliders": sliders.of_the_cost(experiment),
     }
+    for racer in racers(experiment):
+        if why := racer.objection:
+            aside = banner("stopped", f"{racer.label} did not start", why.removesuffix("."))
+            return scene | {"aside": aside}
+    return scene
+
+
+def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    running, counts_passes = starters(experiment), experiment.settings.by_passes
+    leader = running[0].experiment  # whose end is shown where there is no optimum
+    landscape = Landscape.of(leader, gesture, *(racer.descent.trace for racer in running))
+    surface, contours = landscape.surface_panel(), landscape.contour_panel()
+    by_steps = cost.cost_panel(experiment, True, "log steps", legend=[])
+    by_steps |= {"title": "By steps", "toggles": [toggle("by_passes", counts_passes)]}
+    if counts_passes:
+        caption = "A pass is one gradient over all rows; a Hessian counts one for each parameter."
+        by_passes = cost.cost_panel(experiment, True, "passes", legend=[], caption=caption)
+        panels = [contours, surface, by_steps, by_passes | {"title": "By passes"}]
+    else:
+        panels = [fit_or_weights(leader, gesture, tools=[]), surface, contours, by_steps]
+    return racing(experiment) | {"title": f"Race: {experiment.model.title}", "panels": panels}

@@ -1,5 +1,10 @@
 """This step: where its numbers come from, topic by topic, and the code that applies them."""
 
+import inspect
+
+from core.objective.objective import Objective
+from core.objective.penalty import Penalty
+from core.solvers.base import Solver
 from ui.compute.experiment import Experiment
 from ui.panels.first_steps import first_steps_panel
 from ui.panels.gradient import derived_parameter, gradient_panels
@@ -11,7 +16,7 @@ from ui.panels.workings import arrows_of, rule_panel
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, action, key, panel
 from ui.scene.wire import Json
-from ui.source import source_of
+from ui.source import Source, code_of
 from ui.views.descent import playing
 
 TITLE = "This step"
@@ -21,7 +26,7 @@ def _topics(experiment: Experiment) -> dict[str, str]:
     topics = {"gradient": "Gradient", "steps": "First steps", "code": "Code"}
     if has_formula(experiment.fit.problem):
         topics["formula"] = "Normal equation"
-    if experiment.model.loss.inference == "likelihood":
+    if experiment.model.classifies:
         topics["likelihood"] = "Likelihood"
     return topics
 
@@ -30,9 +35,18 @@ def _contours(experiment: Experiment, gesture: Gesture) -> Json:
     descent = experiment.descent
     landscape = Landscape.of(experiment, gesture, descent.trace)
     legend = [key("line", "ink", "gradient"), key("line", "current", "step")]
-    if descent.solver.name == "newton":
+    if descent.solver.uses_hessian:
         legend.append(key("dash", "held", "Newton's bowl"))
     return landscape.contour_panel(arrows=arrows_of(descent, landscape.plane.axes), legend=legend)
+
+
+def _code(solver: Solver, problem: Objective) -> str:
+    source = Source.of(solver, solver.loop(problem).__name__)
+    functions = [*source.methods, *source.functions]
+    if problem.penalty.has_l1:
+        functions.append(Penalty.shrink)
+    summary = (inspect.getdoc(solver) or "").splitlines()[0]
+    return f"# {summary}\n" + "\n".join(map(code_of, functions))
 
 
 def _panels(experiment: Experiment, gesture: Gesture, topic: str) -> list[Json]:
@@ -52,7 +66,7 @@ def _panels(experiment: Experiment, gesture: Gesture, topic: str) -> list[Json]:
         first, second = gradient_panels(experiment)
     else:
         title = f"The code that is running: {solver.title}"
-        first = panel("source", title, source=source_of(solver, problem))
+        first = panel("source", title, source=_code(solver, problem))
         second = (
             _contours(experiment, gesture) if rule["tall"] else fit_or_weights(experiment, gesture)
         )

@@ -47,7 +47,7 @@ def test_coefficients_and_their_errors_match_statsmodels(model, peer):
     fit = fit_on(with_categories(model), Settings(model=model, holdout=0.1))
     assert fit.design.columns.coded
     theirs = peer(fit.dataset.target, sm.add_constant(fit.dataset.features)).fit(disp=False)
-    assert fit.optimum.coefficients == pytest.approx(theirs.params, rel=1e-8)
+    assert fit.reference.coefficients == pytest.approx(theirs.params, rel=1e-8)
     assert infer(fit).standard_errors == pytest.approx(theirs.bse, rel=1e-7)
 
 
@@ -71,7 +71,7 @@ def test_a_column_that_repeats_a_category_is_found_redundant_and_a_rare_baseline
     fit = fit_on(wider, Settings())
     assert ("'same'" in fit.notes[0], "'n'." in fit.notes[1]) == (True, True)
     theirs = sm.OLS(dataset.target, sm.add_constant(dataset.features)).fit(method="qr")
-    assert fit.optimum.coefficients == pytest.approx(theirs.params, rel=1e-8)
+    assert fit.reference.coefficients == pytest.approx(theirs.params, rel=1e-8)
     assert infer(fit).standard_errors == pytest.approx(theirs.bse, rel=1e-9)
 
 

@@ -57,9 +57,9 @@ def test_least_squares_agrees_with_statsmodels(terms, formula, more, either_layo
     if len(held):
         actual = np.log(FRAME.price) if is_logged else FRAME.price
         rmse = np.sqrt(((actual - theirs.predict(FRAME))[held] ** 2).mean())
-        assert measure(fit, fit.optimum.theta, experiment.split.held_out)["rmse"] == pytest.approx(
-            rmse
-        )
+        assert measure(fit, fit.reference.theta, experiment.split.held_out)[
+            "rmse"
+        ] == pytest.approx(rmse)
 
 
 @pytest.mark.parametrize(("terms", "formula"), MODELS[1:4])
@@ -106,7 +106,7 @@ def test_each_name_stands_beside_its_own_coefficient_and_products_come_last(eith
     lines["log(area)²"] = np.log(FRAME.area) ** 2
     assert fit.design.names == list(lines)
     columns = np.column_stack(np.broadcast_arrays(*lines.values()))
-    assert fit.optimum.coefficients == pytest.approx(np.linalg.lstsq(columns, FRAME.price)[0])
+    assert fit.reference.coefficients == pytest.approx(np.linalg.lstsq(columns, FRAME.price)[0])
 
 
 def test_a_number_treated_as_categories_takes_its_baseline_in_any_spelling():
@@ -115,7 +115,7 @@ def test_a_number_treated_as_categories_takes_its_baseline_in_any_spelling():
         frame, features=["rooms"], categorical=["rooms"], baselines={"rooms": "10.0"}
     ).fit
     assert fit.design.names == ["intercept", "rooms = 9", "rooms = 11"]
-    assert fit.optimum.coefficients[0] == pytest.approx(frame.price[frame.rooms == 10].mean())
+    assert fit.reference.coefficients[0] == pytest.approx(frame.price[frame.rooms == 10].mean())
 
 
 def test_a_value_that_is_not_positive_is_refused_unless_a_gap_takes_its_row():

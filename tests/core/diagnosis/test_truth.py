@@ -49,7 +49,7 @@ def run_of(dataset, settings):
 
 
 def gap(run):
-    return np.inf if run.trace.status == "diverged" else run.trace.costs[-1] - run.fit.optimum.cost
+    return np.inf if run.trace.status == "diverged" else run.trace.costs[-1] - run.reference.cost
 
 
 @pytest.mark.parametrize("seed", range(CASES))
@@ -59,11 +59,11 @@ def test_the_verdict_agrees_with_the_trace_and_its_remedy_helps(seed):
     trace, verdict = run.trace, Diagnosis(run.fit, settings)(run)
     assert (verdict.kind == "diverged") == (trace.status == "diverged")
     if verdict.headline.startswith("Arrived"):
-        assert run.coefficients() == pytest.approx(run.fit.optimum.coefficients, 5e-4, 1e-6)
+        assert run.coefficients() == pytest.approx(run.reference.coefficients, 5e-4, 1e-6)
     else:
         assert (verdict.kind == "converged") == (trace.status == "converged")
     assert verdict.kind != "crawling" or trace.costs[-1] <= trace.costs[0]
-    assert verdict.kind != "converged" or gap(run) <= 1e-6 * run.fit.optimum.cost
+    assert verdict.kind != "converged" or gap(run) <= 1e-6 * run.reference.cost
     assert settings.learning_rate or trace.status != "diverged"
     assert (
         verdict.remedy or verdict.kind in ("converged", "noisy") or gap(run) < 1e-2 * trace.costs[0]
@@ -72,7 +72,7 @@ def test_the_verdict_agrees_with_the_trace_and_its_remedy_helps(seed):
         return
     cured = run_of(dataset, settings.changed(verdict.remedy.changes))
     if verdict.kind == "no optimum":
-        assert cured.fit.optimum.exists
+        assert cured.fit.reference.exists
     elif verdict.kind == "converged":
         assert cured.trace.length < trace.length
     else:
@@ -109,11 +109,11 @@ def test_stochastic_descent_is_tuned_for_its_steepest_row():
 def test_a_faint_penalty_on_high_powers_still_fits(model, standardize, strength):
     years, values = np.arange(2001.0, 2011), np.random.default_rng(3).normal(size=10)
     fit = fit_of(years, values, model=model, degree=15, strength=strength, standardize=standardize)
-    assert measure(fit, fit.optimum.theta)["r_squared"] > -1e-9
-    errors = fit.scores(fit.optimum.theta, years[:, None]) - values
-    cost = np.mean(errors**2) / 2 + fit.problem.penalty.value(fit.optimum.theta)
-    assert cost == pytest.approx(fit.optimum.cost, rel=1e-3, abs=1e-9)
-    assert (fit.optimum.status == "stopped") == any("precision" in note for note in fit.notes)
+    assert measure(fit, fit.reference.theta)["r_squared"] > -1e-9
+    errors = fit.scores(fit.reference.theta, years[:, None]) - values
+    cost = np.mean(errors**2) / 2 + fit.problem.penalty.value(fit.reference.theta)
+    assert cost == pytest.approx(fit.reference.cost, rel=1e-3, abs=1e-9)
+    assert (fit.reference.status == "stopped") == any("precision" in note for note in fit.notes)
 
 
 def test_the_faintest_penalty_still_solves_every_degree():

@@ -30,7 +30,7 @@ def judged(settings):
 
 
 def gap(run):
-    return run.trace.costs[-1] / run.fit.optimum.cost - 1
+    return run.trace.costs[-1] / run.reference.cost - 1
 
 
 def has_arrived(run):
@@ -154,7 +154,7 @@ def test_a_stopped_run_whose_coefficients_are_right_has_arrived():
     run, verdict = judged(Settings(**UNSCALED, steps=4500))
     assert (run.trace.status, verdict.kind) == ("stopped", "converged")
     digits = int(verdict.reason.split("about ")[1][0])
-    assert run.coefficients() == pytest.approx(run.fit.optimum.coefficients, 5 * 10.0**-digits)
+    assert run.coefficients() == pytest.approx(run.reference.coefficients, 5 * 10.0**-digits)
 
 
 def test_a_cost_near_the_least_does_not_hide_a_wrong_sign():
@@ -177,4 +177,4 @@ def test_huge_weights_that_cancel_do_not_set_an_adaptive_rate(solver):
     settings = Settings(sample="curve", degree=15, solver=solver)
     run = Descent.of(sample_fit(settings), settings)
     assert run.rate < 2
-    assert run.trace.costs[-1] < 1.5 * run.fit.optimum.cost
+    assert run.trace.costs[-1] < 1.5 * run.reference.cost

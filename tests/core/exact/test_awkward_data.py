@@ -43,17 +43,17 @@ def coefficients(fit):
 def test_no_solver_beats_the_optimum_or_claims_it_falsely(kind, model, options):
     fit = fit_of(AWKWARD[kind], TARGETS.get(model, Y), model=model, **options)
     separable = kind == "wide" and fit.model.classifies
-    assert fit.optimum.status == ("separable" if separable else "converged")
+    assert fit.reference.status == ("separable" if separable else "converged")
     for name in ("gd", "adam", "newton", "coordinate"):
         if SOLVERS[name].objection(fit.problem):
             continue
         settings = Settings(solver=name, steps=8, **options)
         run = Descent.of(fit, settings)
         assert "nan" not in Diagnosis(fit, settings)(run).sentence
-        if fit.optimum.exists:
-            assert run.trace.costs[-1] >= fit.optimum.cost - 1e-9
+        if fit.reference.exists:
+            assert run.trace.costs[-1] >= fit.reference.cost - 1e-9
         if run.trace.status == "converged":
-            assert run.trace.costs[-1] == pytest.approx(fit.optimum.cost, abs=1e-9)
+            assert run.trace.costs[-1] == pytest.approx(fit.reference.cost, abs=1e-9)
     assert json.dumps(report(fit, run), allow_nan=False)
 
 
@@ -85,14 +85,14 @@ def test_ridge_shares_weight_between_copies_and_lasso_says_that_it_need_not(opti
 
 def test_more_columns_than_rows_fit_perfectly_and_say_so(options):
     fit = fit_of(AWKWARD["wide"], Y, **options)
-    assert fit.scores(fit.optimum.theta, AWKWARD["wide"]) == pytest.approx(Y)
+    assert fit.scores(fit.reference.theta, AWKWARD["wide"]) == pytest.approx(Y)
     assert "more terms than the 40 rows" in fit.notes[0]
 
 
 @pytest.mark.parametrize("strength", [0.3, 1e-4])
 def test_wide_lasso_meets_the_conditions_for_an_optimum(strength, options):
     fit = fit_of(AWKWARD["wide"], Y, model="lasso", strength=strength, **options)
-    theta, problem = fit.optimum.theta, fit.problem
+    theta, problem = fit.reference.theta, fit.problem
     assert np.abs(problem.penalty.least_subgradient(theta, problem.gradient(theta))).max() < 1e-10
     assert np.count_nonzero(theta) <= 40
 
@@ -156,7 +156,7 @@ def test_separability_agrees_with_a_linear_program(model, classes, ties, options
         target = (scores + random.gumbel(size=scores.shape)).argmax(axis=1)
         target = np.unique(target, return_inverse=True)[1]
         expected = is_separable(sm.add_constant(features)[:, 1 - options["intercept"] :], target)
-        status = fit_of(features, target, model=model, **options).optimum.status
+        status = fit_of(features, target, model=model, **options).reference.status
         assert status == ("separable" if expected else "converged"), seed
         findings.add(status)
     assert len(findings) == 2
@@ -169,7 +169,7 @@ def test_separable_classes_have_no_coefficients_until_a_penalty_is_added():
     assert coefficients(fit) == [None, None]
     assert "Add a penalty" in result["notes"][0]
     assert Descent.of(fit, Settings(solver="newton")).trace.status == "separable"
-    assert fit_of(A, A > 0, model="logistic", strength=1e-6).optimum.status == "converged"
+    assert fit_of(A, A > 0, model="logistic", strength=1e-6).reference.status == "converged"
 
 
 @pytest.mark.parametrize("outcomes", [[1], [1, 1, 1], [0, 1], [0, 1, 1, 1, 1, 1]])
@@ -177,7 +177,7 @@ def test_a_rare_category_among_many_rows(outcomes):
     features, target = rows_for("logistic", rows=50_000, width=1)
     target[: len(outcomes)] = outcomes
     features = np.column_stack([features, np.arange(50_000) < len(outcomes)])
-    optimum = fit_of(features, target, model="logistic").optimum
+    optimum = fit_of(features, target, model="logistic").reference
     assert optimum.status == ("separable" if all(outcomes) else "converged")
     if optimum.exists:
         peer = sm.Logit(target, sm.add_constant(features)).fit(disp=False)
@@ -187,8 +187,8 @@ def test_a_rare_category_among_many_rows(outcomes):
 @pytest.mark.parametrize("outlier", [1e4, 1e6, 1e7, 1e8, 999_999_999])
 def test_a_far_outlier_on_its_own_side_is_not_separation(outlier):
     target = TARGETS["logistic"]
-    optimum = fit_of(np.append(A, outlier), np.append(target, 1), model="logistic").optimum
+    optimum = fit_of(np.append(A, outlier), np.append(target, 1), model="logistic").reference
     assert optimum.status == "converged" or (outlier > 1e7 and optimum.status == "stopped")
-    without = fit_of(A, target, model="logistic").optimum
+    without = fit_of(A, target, model="logistic").reference
     if optimum.status == "converged":
         assert optimum.coefficients == pytest.approx(without.coefficients, abs=1e-6)

@@ -33,7 +33,7 @@ def test_a_quintic_under_heavy_noise_keeps_14_digits(noise, standardize):
     y = np.polyval(np.ones(6), x) + (noise * np.random.default_rng(0).normal(size=21)).round()
     exact = rational_least_squares(rational(x)[:, None] ** np.arange(6), y)
     fit = fit_of(x, y, degree=5, standardize=standardize)
-    assert fit.optimum.coefficients == pytest.approx(exact, rel=1e-14, abs=0)
+    assert fit.reference.coefficients == pytest.approx(exact, rel=1e-14, abs=0)
 
 
 @pytest.mark.parametrize("intercept", [True, False])
@@ -43,7 +43,7 @@ def test_a_tenth_degree_polynomial_far_from_zero_keeps_11_digits(intercept):
     y = 0.85 + 0.06 * np.tanh(2 * (x + 6)) + 0.003 * random.normal(size=82)
     exact = rational_least_squares(rational(x)[:, None] ** np.arange(1 - intercept, 11), y)
     fit = fit_of(x, y, degree=10, intercept=intercept)
-    assert fit.optimum.coefficients == pytest.approx(exact, rel=1e-11, abs=0)
+    assert fit.reference.coefficients == pytest.approx(exact, rel=1e-11, abs=0)
 
 
 @pytest.mark.parametrize("apart", [3000, 100, 3, 1, 0.3])
@@ -55,7 +55,7 @@ def test_long_tables_keep_12_digits_on_the_cheap_road_and_off_it(apart):
     products = rational((whole[:, :3].T @ whole).astype(object))
     exact = rational_least_squares(products[:, :3], products[:, 3])
     fit = fit_of(features, target)
-    assert fit.optimum.coefficients == pytest.approx(exact, rel=1e-12, abs=0)
+    assert fit.reference.coefficients == pytest.approx(exact, rel=1e-12, abs=0)
 
 
 def test_products_and_sums_carry_their_rounding_errors():
@@ -102,13 +102,13 @@ def test_every_model_matches_scikit_learn(variant, standardize, intercept):
     )
     weights = np.atleast_2d(twin.coef_)
     expected = np.column_stack([twin.intercept_, weights]) if intercept else weights
-    assert fit.optimum.status == "converged"
-    assert fit.optimum.theta == pytest.approx(expected.ravel(), abs=1e-6)
-    assert np.array_equal(fit.optimum.theta == 0, expected.ravel() == 0)
+    assert fit.reference.status == "converged"
+    assert fit.reference.theta == pytest.approx(expected.ravel(), abs=1e-6)
+    assert np.array_equal(fit.reference.theta == 0, expected.ravel() == 0)
 
-    in_user_units = fit.optimum.coefficients.reshape(len(weights), -1)
+    in_user_units = fit.reference.coefficients.reshape(len(weights), -1)
     matrix = PolynomialFeatures(1, include_bias=intercept).fit_transform(fit.dataset.features)
-    scores = np.atleast_2d(fit.scores(fit.optimum.theta, fit.dataset.features))
+    scores = np.atleast_2d(fit.scores(fit.reference.theta, fit.dataset.features))
     assert in_user_units @ matrix.T == pytest.approx(scores)
 
 
@@ -118,7 +118,7 @@ def test_the_course_lambda_goes_on_the_diagonal_of_the_normal_equation():
     matrix = np.column_stack([np.ones(120), fit.dataset.features])
     normal = matrix.T @ matrix + value * np.diag([0, 1, 1, 1])
     expected = np.linalg.solve(normal, matrix.T @ fit.dataset.target)
-    assert fit.optimum.coefficients == pytest.approx(expected)
+    assert fit.reference.coefficients == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("intercept", [True, False])
@@ -127,7 +127,7 @@ def test_the_range_of_strengths_ends_just_past_the_last_weight(variant, intercep
     _, high = strength_range(variant_fit(variant, intercept=intercept).problem)
     for strength, any_weight in ((high, False), (high / 1.35, True)):
         fit = variant_fit(variant, intercept=intercept, strength=strength)
-        assert (fit.optimum.theta * fit.problem.penalty.weights).any() == any_weight
+        assert (fit.reference.theta * fit.problem.penalty.weights).any() == any_weight
 
 
 def test_polynomial_terms_come_in_the_usual_order():
@@ -144,11 +144,11 @@ def test_a_head_start_on_a_sample_does_not_change_the_answer(model):
     fit = fit_of(features, target, model=model, standardize=False)
     twin = scikit_learn_twin(fit).fit(features, target)
     expected = np.column_stack([twin.intercept_, twin.coef_]).ravel()
-    assert fit.optimum.coefficients == pytest.approx(expected, abs=1e-7)
+    assert fit.reference.coefficients == pytest.approx(expected, abs=1e-7)
 
 
 def test_a_huge_ridge_penalty_leaves_tiny_weights_and_no_zeros():
     fit = variant_fit("ridge", strength=1e60)
     x, y = fit.dataset.features, fit.dataset.target
     pull = (y - y.mean()) @ ((x - x.mean(axis=0)) / x.std(axis=0)) / len(y)
-    assert fit.optimum.theta[1:] * 2e60 == pytest.approx(pull)
+    assert fit.reference.theta[1:] * 2e60 == pytest.approx(pull)

@@ -25,8 +25,8 @@ def test_row_order(variant, seed, standardize, intercept):
     features, target = rows_for(variant["model"], seed=seed)
     order = np.random.default_rng(seed).permutation(len(target))
     options = variant | {"standardize": standardize, "intercept": intercept}
-    expected = fit_of(features, target, **options).optimum.coefficients
-    shuffled = fit_of(features[order], target[order], **options).optimum.coefficients
+    expected = fit_of(features, target, **options).reference.coefficients
+    shuffled = fit_of(features[order], target[order], **options).reference.coefficients
     assert shuffled == pytest.approx(expected, abs=1e-8)
 
 
@@ -36,8 +36,8 @@ def test_units_and_origins_of_features(variant, seed, scale, shift):
     features, target = rows_for(variant["model"], seed=seed)
     moved = (features + shift) * scale
     fit, other = fit_of(features, target, **variant), fit_of(moved, target, **variant)
-    expected = fit.scores(fit.optimum.theta, features)
-    assert other.scores(other.optimum.theta, moved) == pytest.approx(expected, abs=1e-7)
+    expected = fit.scores(fit.reference.theta, features)
+    assert other.scores(other.reference.theta, moved) == pytest.approx(expected, abs=1e-7)
 
 
 @quick
@@ -47,5 +47,5 @@ def test_units_of_the_target_change_neither_the_fit_nor_whether_a_run_arrives(se
     fit, scaled = fit_of(features, target), fit_of(features, target * scale)
     trace = Descent.of(scaled, Settings(solver=solver)).trace
     assert trace.status == "converged"
-    assert scaled.optimum.theta / scale == pytest.approx(fit.optimum.theta)
-    assert trace.thetas[-1] / scale == pytest.approx(fit.optimum.theta, abs=1e-6)
+    assert scaled.reference.theta / scale == pytest.approx(fit.reference.theta)
+    assert trace.thetas[-1] / scale == pytest.approx(fit.reference.theta, abs=1e-6)

@@ -33,8 +33,8 @@ def test_the_optimum_matches_scikit_learn_from_any_start(model, strength):
         np.column_stack([theirs.intercept_, theirs.coef_]).ravel()
     )
     for fit in (formulation.solved(), formulation.solved(near)):
-        assert fit.optimum.status == "converged"
-        assert fit.optimum.theta == pytest.approx(expected, abs=1e-7)
+        assert fit.reference.status == "converged"
+        assert fit.reference.theta == pytest.approx(expected, abs=1e-7)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -44,7 +44,7 @@ def test_one_rare_category_of_a_single_class_leaves_no_optimum(model, seed):
     rare = np.flatnonzero(dataset.cells[:, 0] == 7)
     dataset.cells[rare[1 + seed**2 :], 0] = 8
     dataset.target[rare[: 1 + seed**2]] = seed % 2
-    assert fit_on(dataset, Settings(model=model)).optimum.status == "separable"
+    assert fit_on(dataset, Settings(model=model)).reference.status == "separable"
 
 
 @pytest.mark.parametrize("model", ["logistic", "softmax"])
@@ -66,7 +66,7 @@ def test_cross_validation_matches_a_pipeline_where_a_fold_lacks_a_category(model
 @pytest.mark.parametrize("strength", [0.3, 0.003])
 def test_lasso_with_more_terms_than_rows(strength):
     features, target = rows_for("linear", rows=60, width=300)
-    ours = fit_of(features, target, model="lasso", strength=strength).optimum.theta[1:]
+    ours = fit_of(features, target, model="lasso", strength=strength).reference.theta[1:]
     theirs = Lasso(strength, tol=1e-12, max_iter=10**6)
     assert ours == pytest.approx(
         theirs.fit(StandardScaler().fit_transform(features), target).coef_, abs=1e-7

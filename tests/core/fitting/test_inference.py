@@ -64,7 +64,7 @@ def test_softmax_errors_are_those_of_weights_that_sum_to_zero():
 def test_a_softmax_run_from_anywhere_reports_the_weights_that_its_intervals_are_about():
     fit = variant_fit("softmax")
     result = report(fit, Descent.of(fit, Settings(random_start=True)))
-    assert column(result, "coefficient") == pytest.approx(fit.optimum.coefficients, abs=1e-6)
+    assert column(result, "coefficient") == pytest.approx(fit.reference.coefficients, abs=1e-6)
 
 
 def test_no_errors_are_claimed_where_the_formulas_do_not_hold():

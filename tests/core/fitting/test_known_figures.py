@@ -14,8 +14,8 @@ UNSCALED = Settings(standardize=False)
 def test_the_cost_at_zero_and_the_optimum():
     fit = sample_fit(UNSCALED)
     assert fit.problem.cost(np.zeros(2)) == pytest.approx(32.0727, abs=5e-5)
-    assert fit.optimum.coefficients == pytest.approx([-3.89578, 1.19303], abs=5e-6)
-    assert fit.optimum.cost == pytest.approx(4.47697, abs=5e-6)
+    assert fit.reference.coefficients == pytest.approx([-3.89578, 1.19303], abs=5e-6)
+    assert fit.reference.cost == pytest.approx(4.47697, abs=5e-6)
 
 
 def test_1500_steps_of_the_course_exercise():
@@ -39,7 +39,7 @@ def test_typing_the_alpha_of_scikit_learn(model, expected):
     settings = UNSCALED.changed({"model": model})
     strength = 0.01 / convention("scikit-learn", sample_fit(settings).problem).factor
     fit = sample_fit(settings.changed({"strength": strength}))
-    assert fit.optimum.coefficients == pytest.approx(expected, abs=5e-6)
+    assert fit.reference.coefficients == pytest.approx(expected, abs=5e-6)
 
 
 def test_one_standardized_feature_takes_some_fifty_steps_to_watch():

@@ -39,7 +39,7 @@ def test_the_path_passes_through_each_exact_fit(variant, standardize):
     strengths = strength_grid(problem)[::6]
     for strength, theta in zip(strengths, solution_path(problem, strengths), strict=True):
         alone = variant_fit(variant, standardize=standardize, strength=float(strength))
-        assert theta == pytest.approx(alone.optimum.theta, abs=1e-7)
+        assert theta == pytest.approx(alone.reference.theta, abs=1e-7)
 
 
 def test_the_lasso_path_and_dropping_order_match_least_angle_regression():
@@ -152,8 +152,8 @@ def test_measures_on_held_out_rows(model):
         expected = {"accuracy": metrics.accuracy_score(held.target, guesses), "log_loss": loss}
         dummy = DummyClassifier().fit(fit.dataset.features, fit.dataset.target)
         expected["baseline_accuracy"] = dummy.score(held.features, held.target)
-    assert measure(fit, fit.optimum.theta, split.held_out) == pytest.approx(expected, nan_ok=True)
-    assert fit.problem.mean_loss_on(fit.optimum.theta[None], split.held_out) == pytest.approx(
+    assert measure(fit, fit.reference.theta, split.held_out) == pytest.approx(expected, nan_ok=True)
+    assert fit.problem.mean_loss_on(fit.reference.theta[None], split.held_out) == pytest.approx(
         [loss]
     )
 
@@ -184,7 +184,7 @@ def test_the_best_mixed_penalty_fits_as_well_as_least_squares_in_any_units(model
     strength, _ = chosen_by("best", fit_of(features, unit * target, **penalty), seed=0)
     fit = fit_of(features, unit * target, strength=strength, **penalty)
     plain = LinearRegression().fit(features, target).score(features, target)
-    assert measure(fit, fit.optimum.theta)["r_squared"] == pytest.approx(plain, abs=0.01)
+    assert measure(fit, fit.reference.theta)["r_squared"] == pytest.approx(plain, abs=0.01)
 
 
 @pytest.mark.parametrize("model", ["ridge", "lasso", "elastic-net"])
@@ -194,4 +194,4 @@ def test_cross_validation_goes_on_while_the_error_still_falls(model):
     y = x @ [1000, 0.1, -0.2] + 1e-3 * random.normal(size=200)
     strength, _ = chosen_by("best", fit_of(x, y, model=model), seed=0)
     fit = fit_of(x, y, model=model, strength=strength)
-    assert measure(fit, fit.optimum.theta)["rmse"] == pytest.approx(1e-3, rel=0.15)
+    assert measure(fit, fit.reference.theta)["rmse"] == pytest.approx(1e-3, rel=0.15)

@@ -14,7 +14,7 @@ from tests.core.making import VARIANTS, fit_of, rows_for, sample_fit, variant_fi
 
 def drawn_and_true(fit, plane):
     problem = fit.problem
-    window = Window.around(problem, plane, fit.optimum.theta)
+    window = Window.around(problem, plane, fit.reference.theta)
     across, up = window.grid(8)
     up = up[1:]
     thetas = np.array([[plane.origin + np.array([a, b]) @ plane.axes for a in across] for b in up])
@@ -22,7 +22,7 @@ def drawn_and_true(fit, plane):
 
 
 def planes_of(fit):
-    theta = fit.optimum.theta
+    theta = fit.reference.theta
     path = np.array([0 * theta, np.random.default_rng(0).normal(size=len(theta))])
     return Plane.of_pair(theta, 0, 1), Plane.of_pair(theta, 2, 1), Plane.holding(theta, path)
 
@@ -33,7 +33,7 @@ def test_a_surface_is_the_true_cost_on_a_plane_through_the_optimum(variant, stan
     fit = variant_fit(variant, standardize=standardize)
     assert not is_approximate(fit.problem)
     for plane in planes_of(fit):
-        theta = fit.optimum.theta
+        theta = fit.reference.theta
         assert plane.origin + plane.locate(theta) @ plane.axes == pytest.approx(theta)
         drawn, true = drawn_and_true(fit, plane)
         assert drawn == pytest.approx(true, rel=1e-10)
@@ -69,7 +69,7 @@ def test_identical_rows_share_a_group(distinct):
 
 def test_one_parameter_gives_a_trough():
     fit = fit_of(*rows_for("linear", width=1), intercept=False)
-    drawn, true = drawn_and_true(fit, Plane.of_pair(fit.optimum.theta, 0, 1))
+    drawn, true = drawn_and_true(fit, Plane.of_pair(fit.reference.theta, 0, 1))
     assert drawn == pytest.approx(np.tile(true[0], (7, 1)))
 
 
@@ -85,8 +85,8 @@ def test_the_best_plane_holds_a_flat_path_exactly():
 def test_the_window_holds_a_stable_run_and_can_be_widened(standardize):
     settings = Settings(standardize=standardize)
     fit = sample_fit(settings)
-    plane = Plane.of_pair(fit.optimum.theta, 0, 1)
-    window = Window.around(fit.problem, plane, fit.optimum.theta)
+    plane = Plane.of_pair(fit.reference.theta, 0, 1)
+    window = Window.around(fit.problem, plane, fit.reference.theta)
     assert all(map(window.holds, Descent.of(fit, settings).trace.thetas))
     far = np.array([500.0, -500.0])
     assert (window.holds(far), window.including(far).holds(far)) == (False, True)
@@ -97,7 +97,7 @@ def test_the_window_holds_a_stable_run_and_can_be_widened(standardize):
 def test_squared_error_through_the_sigmoid():
     features, target = rows_for("logistic", width=1)
     fit = fit_of(features, target, model="logistic", standardize=False)
-    plane = Plane.of_pair(fit.optimum.theta, 0, 1)
+    plane = Plane.of_pair(fit.reference.theta, 0, 1)
     grid = squared_error_grid(fit.problem, plane, np.array([0.0, 1]), np.array([-3.0]))
     expected = [np.mean((expit(a - 3 * features[:, 0]) - target) ** 2) / 2 for a in (0, 1)]
     assert grid[0] == pytest.approx(expected)
@@ -119,7 +119,7 @@ def test_hubers_surface_is_within_half_a_percent_on_heavy_tails(is_sampled, monk
 @pytest.mark.parametrize("variant", ["ridge", "lasso", "huber-mixed", "logistic-l2", "softmax-l2"])
 def test_the_contour_through_the_solution_is_level_and_closed(variant, standardize):
     fit = variant_fit(variant, standardize=standardize)
-    problem, theta = fit.problem, fit.optimum.theta
+    problem, theta = fit.problem, fit.reference.theta
     plane = Plane.of_pair(theta, 1, 2)
     points = contour_through(problem, plane, theta)
     level, size = problem.mean_loss(theta), np.ptp(points, axis=0).max()

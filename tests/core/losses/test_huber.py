@@ -23,13 +23,13 @@ def wild_rows(seed, rows=80, width=3):
 def test_the_optimum_is_scipys_in_any_units(seed, delta, unit, offset):
     x, y = wild_rows(seed)
     fit = fit_of(x, unit * y + offset, model="huber", delta=unit * delta)
-    ours = (fit.optimum.coefficients - [offset, 0, 0, 0]) / unit
+    ours = (fit.reference.coefficients - [offset, 0, 0, 0]) / unit
     tight = dict.fromkeys(("xtol", "ftol", "gtol"), 1e-15)
     theirs = least_squares(
         lambda w: sm.add_constant(x) @ w - y, ours + 1e-4, loss="huber", f_scale=delta, **tight
     )
-    assert fit.optimum.status == "converged"
-    assert fit.optimum.cost / unit**2 == pytest.approx(theirs.cost / len(y), rel=1e-7)
+    assert fit.reference.status == "converged"
+    assert fit.reference.cost / unit**2 == pytest.approx(theirs.cost / len(y), rel=1e-7)
     assert ours == pytest.approx(theirs.x, abs=1e-4)
 
 
@@ -49,8 +49,8 @@ def test_the_default_delta_is_that_of_statsmodels_and_is_reported(seed):
 def test_rows_on_a_line_are_found_whatever_one_other_does(wild):
     x = np.arange(20.0)
     fit = fit_of(x, 1 + 2 * x + wild * (x == 17), model="huber")
-    assert fit.optimum.status == "converged"
-    assert fit.optimum.coefficients == pytest.approx([1, 2], abs=0.01)
+    assert fit.reference.status == "converged"
+    assert fit.reference.coefficients == pytest.approx([1, 2], abs=0.01)
 
 
 def test_a_wild_row_pulls_no_harder_for_lying_further():
@@ -58,7 +58,7 @@ def test_a_wild_row_pulls_no_harder_for_lying_further():
     near, far = (
         fit_of(x, y + size * (np.arange(80) == 3), model="huber", delta=1.0) for size in (1e2, 1e6)
     )
-    assert far.optimum.coefficients == pytest.approx(near.optimum.coefficients, rel=1e-7)
+    assert far.reference.coefficients == pytest.approx(near.reference.coefficients, rel=1e-7)
 
 
 @pytest.mark.parametrize("standardize", [True, False])
@@ -66,7 +66,7 @@ def test_a_wild_row_pulls_no_harder_for_lying_further():
 def test_no_nudge_improves_a_penalized_optimum(l1_ratio, standardize):
     x, y = wild_rows(1)
     penalty = {"strength": 0.1, "l1_ratio": l1_ratio, "standardize": standardize}
-    theta = fit_of(x, y, model="huber", delta=0.8, **penalty).optimum.theta
+    theta = fit_of(x, y, model="huber", delta=0.8, **penalty).reference.theta
     x = sm.add_constant((x - x.mean(axis=0)) / x.std(axis=0) if standardize else x)
 
     def cost(w):

@@ -45,7 +45,7 @@ def test_the_optimum_and_its_measures(noise):
     best = minimize(lambda w: np.log(np.cosh(x @ w - y)).mean(), np.zeros(3), tol=1e-12).x
     result = report(fit)
     assert (result["status"], result["terms"][0]["p_value"]) == ("converged", None)
-    assert fit.optimum.coefficients == pytest.approx(best, abs=1e-5)
+    assert fit.reference.coefficients == pytest.approx(best, abs=1e-5)
     assert result["rmse"] == pytest.approx(np.sqrt(np.mean((x @ best - y) ** 2)), abs=1e-6)
 
 
@@ -53,7 +53,7 @@ def test_the_optimum_and_its_measures(noise):
 def test_every_solver_with_its_verdict_and_script(solver):
     experiment = cosh(solver=solver, strength=0.01, steps=2000)
     trace, variables = experiment.descent.trace, {}
-    assert trace.costs[-1] == pytest.approx(experiment.fit.optimum.cost, rel=0.01)
+    assert trace.costs[-1] == pytest.approx(experiment.fit.reference.cost, rel=0.01)
     assert scene_of(experiment)["banner"]["kind"] in ("converged", "noisy")
     exec(Scripts(experiment).numpy(), variables)
     assert variables["theta"] == pytest.approx(trace.thetas[-1], abs=1e-3)
@@ -62,7 +62,7 @@ def test_every_solver_with_its_verdict_and_script(solver):
 @pytest.mark.parametrize(("size", "tolerance"), [(100, 1e-12), (5000, 0.03)])
 def test_the_surface(size, tolerance):
     fit, side = cosh(size=size).fit, np.linspace(-4, 4, 9)
-    plane = Plane.of_pair(fit.optimum.theta, 1, 2)
+    plane = Plane.of_pair(fit.reference.theta, 1, 2)
     true = [[fit.problem.cost(plane.origin + [a, b] @ plane.axes) for a in side] for b in side]
     assert cost_grid(fit.problem, plane, side, side) == pytest.approx(np.array(true), rel=tolerance)
 

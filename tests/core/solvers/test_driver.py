@@ -30,7 +30,7 @@ def test_thinning_shows_both_sides_of_a_zigzag():
 
 def test_a_run_converges_on_the_first_step_that_passes_the_test():
     descent = run(True, standardize=True)
-    before, last = descent.fit.problem.remoteness(descent.trace.thetas[-2:])
+    before, last = descent.problem.remoteness(descent.trace.thetas[-2:])
     assert last <= TOLERANCE < before
 
 
@@ -61,7 +61,7 @@ def test_a_slow_rise_past_an_exact_limit_is_divergence():
 
 
 def test_a_start_at_the_optimum_takes_no_step():
-    start = tuple(run(steps=1).fit.optimum.theta.tolist())
+    start = tuple(run(steps=1).fit.reference.theta.tolist())
     trace = run(start=start).trace
     assert (trace.status, trace.length) == ("converged", 0)
 
@@ -125,5 +125,5 @@ def test_a_noisy_method_arrives_when_it_stays_within_one_percent():
     trace = Descent.of(fit, settings.changed({"learning_rate": rate})).trace
     assert rate_map.within_one_percent
     assert not can_sweep(fit, settings)
-    assert trace.costs[trace.steps >= steps].max() <= 1.01 * fit.optimum.cost
-    assert trace.costs[trace.steps < steps][-1] > 1.01 * fit.optimum.cost
+    assert trace.costs[trace.steps >= steps].max() <= 1.01 * fit.reference.cost
+    assert trace.costs[trace.steps < steps][-1] > 1.01 * fit.reference.cost

@@ -30,13 +30,13 @@ def test_defaults_end_at_the_optimum_or_the_solver_objects(name, variant):
         return
     trace = Descent.of(fit, settings).trace
     assert trace.costs == pytest.approx(fit.problem.cost(trace.thetas))
-    assert trace.costs[-1] >= fit.optimum.cost * (1 - 1e-12)
+    assert trace.costs[-1] >= fit.reference.cost * (1 - 1e-12)
     if kind.is_noisy:
-        assert trace.costs[-1] <= 1.01 * fit.optimum.cost
+        assert trace.costs[-1] <= 1.01 * fit.reference.cost
         return
     assert trace.status == "converged"
-    assert trace.costs[-1] == pytest.approx(fit.optimum.cost, rel=1e-12)
-    assert np.array_equal(trace.thetas[-1] == 0, fit.optimum.theta == 0)
+    assert trace.costs[-1] == pytest.approx(fit.reference.cost, rel=1e-12)
+    assert np.array_equal(trace.thetas[-1] == 0, fit.reference.theta == 0)
 
 
 @pytest.mark.parametrize("variant", ["linear", "lasso", "softmax-l2"])

@@ -53,8 +53,8 @@ def test_the_first_remedy_for_a_giveaway_is_to_leave_it_out(model, copy):
     verdict = Diagnosis(fit, settings)(Descent.of(fit, settings))
     assert "Leave out 'copy'" in fit.notes[-1]
     assert verdict.remedy.label == "Leave out 'copy'"
-    assert fit_of(settings.changed(verdict.remedy.changes)).optimum.exists
-    assert fit_of(settings.changed(verdict.alternative.changes)).optimum.exists
+    assert fit_of(settings.changed(verdict.remedy.changes)).reference.exists
+    assert fit_of(settings.changed(verdict.alternative.changes)).reference.exists
 
 
 def test_a_huge_cell_is_not_echoed_whole():

@@ -152,4 +152,4 @@ def test_softmax_counts_the_weights_of_every_class():
 @pytest.mark.parametrize("name", SAMPLES)
 def test_every_sample_can_be_fitted_as_it_opens(name):
     settings = Settings(sample=name, model="logistic" if SAMPLES[name].has_classes else "linear")
-    assert sample_fit(settings).optimum.status == "converged"
+    assert sample_fit(settings).reference.status == "converged"

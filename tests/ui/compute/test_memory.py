@@ -53,13 +53,13 @@ def test_an_evicted_table_is_read_again_and_nothing_that_was_set_is_lost(allow, 
     first, second = arrive(), arrive()
     bring(first, table_of(50))
     first.change({"target": "a", "edits": [[0, [1, 2, 3]]]})
-    before = first.experiment().fit.optimum.coefficients
+    before = first.experiment().fit.reference.coefficients
     bring(second, table_of(60))
     held = second.experiment()
     with pytest.raises(NoRoom):
         first.experiment()
     del held
-    assert first.experiment().fit.optimum.coefficients.tolist() == before.tolist()
+    assert first.experiment().fit.reference.coefficients.tolist() == before.tolist()
     assert (len(reads) > 2, first.notices) == (True, [])
 
 

@@ -48,7 +48,7 @@ def check_scripts(experiment):
     assert (scripts.SKLEARN in made.bodies()) == (experiment.model.name != "huber")
     if scripts.SKLEARN in made.bodies():
         optimum = execute(made.sklearn())["optimum"].ravel()
-        assert optimum == pytest.approx(experiment.fit.optimum.coefficients, rel=1e-4, abs=1e-6)
+        assert optimum == pytest.approx(experiment.fit.reference.coefficients, rel=1e-4, abs=1e-6)
     return retraced
 
 
@@ -99,7 +99,7 @@ def test_the_script_is_right_on_the_oldest_scikit_learn_that_it_claims():
     output = subprocess.check_output([sys.executable, "-"], input=code.encode(), env=environment)
     for experiment, part in zip(experiments, output.decode().split("@ (1, 6)")[1:], strict=True):
         found = [float(value) for value in part.splitlines()[0].split()]
-        assert found == pytest.approx(experiment.fit.optimum.coefficients, rel=1e-4, abs=1e-6)
+        assert found == pytest.approx(experiment.fit.reference.coefficients, rel=1e-4, abs=1e-6)
 
 
 def test_without_an_optimum_none_is_claimed_and_downloads_follow_the_run(capsys):

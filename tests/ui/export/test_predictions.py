@@ -150,7 +150,7 @@ def test_every_cell_comes_back(text):
     assert [row[:width] for row in back] == [row + [""] * (width - len(row)) for row in given]
     names = next(row for row in back if row[0] == "area")
     first = next(row for row in back if row[0].strip() == "90")
-    expected = experiment.fit.optimum.coefficients @ [1, 90]
+    expected = experiment.fit.reference.coefficients @ [1, 90]
     assert float(first[names.index("prediction")]) == pytest.approx(expected)
 
 

@@ -70,8 +70,8 @@ def test_a_lesson_asks_only_for_controls_that_are_there(name):
 
 def test_line():
     opening, guess = experiments("line", "**0.65**")
-    assert opening.fit.optimum.coefficients[1] == pytest.approx(0.65, abs=0.005)
-    start = guess.fit.problem.basis.to_user(guess.descent.trace.thetas[0])
+    assert opening.fit.reference.coefficients[1] == pytest.approx(0.65, abs=0.005)
+    start = guess.fit.problem.to_user(guess.descent.trace.thetas[0])
     assert start == pytest.approx([0, 1], abs=0.06)
 
 
@@ -89,10 +89,10 @@ def test_outliers():
     squared, robust, wilder = experiments("outliers", "**0.39**", "**0.80**", "Three of these 40")
     x, y = squared.fit.dataset.features[:, 0], squared.fit.dataset.target
     assert np.count_nonzero(y < 0) == 3
-    assert squared.fit.optimum.coefficients[1] == pytest.approx(np.polyfit(x, y, 1)[0])
-    slopes = [each.fit.optimum.coefficients[1] for each in (squared, robust)]
+    assert squared.fit.reference.coefficients[1] == pytest.approx(np.polyfit(x, y, 1)[0])
+    slopes = [each.fit.reference.coefficients[1] for each in (squared, robust)]
     assert slopes == pytest.approx([0.39, 0.80], abs=0.005)
-    assert wilder.fit.optimum.coefficients == pytest.approx(robust.fit.optimum.coefficients)
+    assert wilder.fit.reference.coefficients == pytest.approx(robust.fit.reference.coefficients)
 
 
 def test_local_minima():
@@ -126,7 +126,7 @@ def test_scaling():
     assert raw.descent.trace.length > 5000
     assert scaled.descent.trace.length == pytest.approx(50, abs=2)
     assert scaled.but(learning_rate=1.0).descent.trace.length == 1
-    assert raw.fit.optimum.coefficients == pytest.approx(scaled.fit.optimum.coefficients)
+    assert raw.fit.reference.coefficients == pytest.approx(scaled.fit.reference.coefficients)
     _, fewest = finish(RateMap.growing(raw.fit, raw.settings)).best
     assert fewest <= experiments("nan")[2].descent.trace.length
 
@@ -146,24 +146,26 @@ def test_ridge():
     ours, theirs, strong = experiments("ridge", "1.1914", "1.1930", "**1.94**")
     data = ours.fit.dataset
     for experiment, alpha, slope in [(ours, 1.94, 1.1914), (theirs, 0.01, 1.1930)]:
-        assert experiment.fit.optimum.coefficients[1] == pytest.approx(slope, abs=5e-5)
-        assert experiment.fit.optimum.coefficients[1:] == pytest.approx(
+        assert experiment.fit.reference.coefficients[1] == pytest.approx(slope, abs=5e-5)
+        assert experiment.fit.reference.coefficients[1:] == pytest.approx(
             Ridge(alpha).fit(data.features, data.target).coef_
         )
-    assert 0 < strong.fit.optimum.coefficients[1] < 0.6
+    assert 0 < strong.fit.reference.coefficients[1] < 0.6
 
 
 def test_lasso():
-    zeros = [int((experiment.fit.optimum.theta == 0).sum()) for experiment in experiments("lasso")]
+    zeros = [
+        int((experiment.fit.reference.theta == 0).sum()) for experiment in experiments("lasso")
+    ]
     assert zeros == [0, 1, 0]
 
 
 def test_sigmoid():
     warm, cool, launch, _ = experiments("sigmoid", "**10**", "above 0.999", "23 shuttle")
     z = [
-        experiment.fit.scores(experiment.fit.optimum.theta, np.array([experiment.settings.probe]))[
-            0
-        ]
+        experiment.fit.scores(
+            experiment.fit.reference.theta, np.array([experiment.settings.probe])
+        )[0]
         for experiment in (warm, cool, launch)
     ]
     assert np.exp([z[0], z[1] - z[0]]) == pytest.approx([1 / 3, 10], rel=0.12)
@@ -181,7 +183,7 @@ def test_log_loss():
 
 def test_growing_weights():
     straight, curved, penalized = experiments("growing-weights")
-    assert measure(straight.fit, straight.fit.optimum.theta)["accuracy"] < 0.7
+    assert measure(straight.fit, straight.fit.reference.theta)["accuracy"] < 0.7
     assert (verdict(curved), verdict(penalized)) == ("no optimum", "converged")
     assert (np.diff(np.linalg.norm(curved.descent.trace.thetas, axis=1)) > 0).all()
 
@@ -204,7 +206,9 @@ def test_spot_the_bug():
     (_, ridge), (_, twice), (right, perceptron) = (
         [r.descent.trace for r in racers(experiment)] for experiment in races
     )
-    assert ridge.thetas[-1] == pytest.approx(opening.but(strength=0.5).fit.optimum.theta, rel=1e-5)
+    assert ridge.thetas[-1] == pytest.approx(
+        opening.but(strength=0.5).fit.reference.theta, rel=1e-5
+    )
     assert racers(races[0].but(strength=1.1))[1].descent.trace.status == "diverged"
     slow = opening.but(learning_rate=0.1 / 97).descent.trace
     assert twice.thetas[-1] == pytest.approx(slow.thetas[-1])

@@ -42,11 +42,11 @@ def test_predictions_and_coefficients(setup):
         " js.spreadOut(model, js.inUserUnits(model, theta))]",
         model=scene_of(experiment)["model"],
         rows=rows,
-        theta=fit.optimum.theta,
+        theta=fit.reference.theta,
     )
-    expected = np.atleast_2d(fit.problem.loss.predict(fit.scores(fit.optimum.theta, rows)))
+    expected = np.atleast_2d(fit.problem.loss.predict(fit.scores(fit.reference.theta, rows)))
     assert np.atleast_2d(np.transpose(predictions))[-len(expected) :] == pytest.approx(expected)
-    assert coefficients == pytest.approx(fit.spread_out(fit.optimum.coefficients, 0.0))
+    assert coefficients == pytest.approx(fit.spread_out(fit.reference.coefficients, 0.0))
 
 
 def test_figures_are_written_alike():

@@ -168,7 +168,7 @@ def test_back_does_not_bring_the_corrections_of_an_earlier_file():
     earlier = links.to_query(visitor.settings)
     bring(visitor, b"area,price\n2,2.100\n3,3.150\n5,5.250\n")
     visitor.enter("linear", Settings(), earlier)
-    assert visitor.experiment().fit.optimum.coefficients[1] == pytest.approx(1.05)
+    assert visitor.experiment().fit.reference.coefficients[1] == pytest.approx(1.05)
 
 
 def test_a_target_follows_only_to_models_that_it_suits():
@@ -192,7 +192,7 @@ def test_two_uploads_of_one_name_never_meet():
     first, second = arrive(), arrive()
     bring(first, TABLE)
     bring(second, TABLE.replace(b"9", b"7"))
-    assert first.experiment().fit.optimum.cost != second.experiment().fit.optimum.cost
+    assert first.experiment().fit.reference.cost != second.experiment().fit.reference.cost
 
 
 def test_an_upload_is_freed_on_release():

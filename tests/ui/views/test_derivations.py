@@ -96,7 +96,7 @@ def test_the_normal_equation_as_shown_has_the_solution_shown(model, table_units)
     )
     left = gram + (np.diag(ridge[0][0]) if model == "ridge" else 0)
     assert np.linalg.solve(left, pull) == pytest.approx(theta, rel=1e-3)
-    optimum = experiment.fit.optimum
+    optimum = experiment.fit.reference
     assert theta.ravel() == pytest.approx(
         optimum.coefficients if table_units else optimum.theta, rel=1e-5
     )
@@ -119,11 +119,11 @@ def test_a_likelihood_too_small_for_a_float_is_still_written():
 def test_many_weights_are_the_largest_by_name_and_the_rest_in_one_row():
     experiment = experiment_on("lasso", 80, 30, steps=5)
     weights = panels_of(experiment, "descent")["weights"]
-    sizes, others = np.abs(experiment.fit.optimum.theta), weights["others"].astype(int)
+    sizes, others = np.abs(experiment.fit.reference.theta), weights["others"].astype(int)
     assert sorted([*weights["named"], *others]) == list(range(1, 31))
     assert sizes[weights["named"]].min() >= sizes[others].max()
     assert weights["figure"]["layout"]["yaxis"]["ticktext"][-1] == "22 smaller"
-    assert weights["free"] == pytest.approx(experiment.but(strength=0.0).fit.optimum.theta)
+    assert weights["free"] == pytest.approx(experiment.but(strength=0.0).fit.reference.theta)
     assert "predicted" in panels_of(experiment.but(predictions=True), "descent")
 
 

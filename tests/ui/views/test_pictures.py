@@ -23,7 +23,7 @@ def separable():
     x, y = load_breast_cancer(return_X_y=True)
     table = read_table(as_csv(**{f"x{j}": own for j, own in enumerate(x.T)}, y=y).encode())
     experiment = experiment_at(Settings(sample=UPLOAD, model="logistic", target="y"), table)
-    assert not experiment.fit.optimum.exists
+    assert not experiment.fit.reference.exists
     return experiment
 
 

@@ -104,7 +104,7 @@ def test_the_penalty_shape_touches_the_loss_at_the_solution(l1_ratio):
     experiment = experiment_of(
         sample="correlated", model="elastic-net", strength=0.1, l1_ratio=l1_ratio
     )
-    geometry, best = scene_of(experiment, "penalty")["panels"][0], experiment.fit.optimum.theta
+    geometry, best = scene_of(experiment, "penalty")["panels"][0], experiment.fit.reference.theta
     thetas = np.column_stack([np.full(len(geometry["ball"]), best[0]), geometry["ball"]])
     problem = experiment.fit.problem
     assert problem.penalty.value(thetas) == pytest.approx(problem.penalty.value(best))
@@ -201,10 +201,10 @@ def test_a_converged_softmax_run_ends_on_the_optimum(setup):
     experiment = experiment_of(sample="penguins", model="softmax", strength=0.01, **setup)
     scene = scene_of(experiment)
     assert scene["runs"][0]["trace"]["thetas"][-1] == pytest.approx(
-        experiment.fit.optimum.theta, abs=1e-4
+        experiment.fit.reference.theta, abs=1e-4
     )
     assert experiment.descent.coefficients() == pytest.approx(
-        experiment.fit.optimum.coefficients, abs=1e-3
+        experiment.fit.reference.coefficients, abs=1e-3
     )
 
 
@@ -222,8 +222,8 @@ def test_the_penalty_offered_against_overfitting_helps():
     changes = scene_of(experiment, "overfitting")["banner"]["actions"][0]["changes"]
     cured = experiment_at(experiment.settings.changed(changes))
     assert (
-        split_errors(cured.fit, cured.split, cured.fit.optimum.theta)[1]
-        < split_errors(experiment.fit, experiment.split, experiment.fit.optimum.theta)[1] / 2
+        split_errors(cured.fit, cured.split, cured.fit.reference.theta)[1]
+        < split_errors(experiment.fit, experiment.split, experiment.fit.reference.theta)[1] / 2
     )
 
 

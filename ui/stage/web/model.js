@@ -21,10 +21,37 @@ export function score(row, theta, output = 0) {
   return sum;
 }
 
+/** numpy's ufuncs, where Math has none of that name. @type {Record<string, (a: number, b: number) => number>} */
+const UFUNCS = {
+  add: (a, b) => a + b,
+  subtract: (a, b) => a - b,
+  multiply: (a, b) => a * b,
+  divide: (a, b) => a / b,
+  negative: (a) => -a,
+  square: (a) => a * a,
+  logaddexp: (a, b) => Math.max(a, b) + Math.log1p(Math.exp(-Math.abs(a - b))),
+  power: Math.pow,
+  absolute: Math.abs,
+  maximum: Math.max,
+  minimum: Math.min,
+  arctan: Math.atan,
+};
+
+/** A tree from ui/scene/tracing.py. @param {Loose} tree @param {number} z @returns {number} */
+function evaluate(tree, z) {
+  if (!Array.isArray(tree)) return tree === "z" ? z : tree;
+  const [name, first, second] = tree;
+  return (UFUNCS[name] ?? Reflect.get(Math, name))(evaluate(first, z), evaluate(second, z));
+}
+
+/** The expected target, for a model with one score. @param {Model} model @param {Numbers} row @param {Numbers} theta */
+export const predict = ({ link }, row, theta) => evaluate(link, score(row, theta));
+
 /** Of each class. @param {Model} model @param {Numbers} row @param {Numbers} theta */
-export function probabilities({ outputs }, row, theta) {
+export function probabilities(model, row, theta) {
+  const { outputs } = model;
   if (outputs === 1) {
-    const positive = sigmoid(score(row, theta));
+    const positive = predict(model, row, theta);
     return [1 - positive, positive];
   }
   const scores = Array.from({ length: outputs }, (_, output) => score(row, theta, output));

@@ -93,6 +93,8 @@ interface Model {
   scale: Numbers;
   intercept: boolean;
   outputs: number;
+  /** From a score to a prediction; "z" if they are the same. */
+  link: Loose;
   classes: string[];
   places: Numbers;
   coefficients: number;

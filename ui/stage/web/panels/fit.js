@@ -5,6 +5,7 @@ import {
   expand,
   inUserUnits,
   logit,
+  predict,
   probabilities,
   score,
   sigmoid,
@@ -73,13 +74,13 @@ export const curve = {
   draw(painter, now, spec) {
     const { model, scene } = now;
     const [across] = painter.projection.ranges;
-    const straight = model.terms.length <= 1 && !model.classes.length;
+    const straight = model.terms.length <= 1 && model.link === "z";
     const xs = evenly(across, straight ? 2 : 240);
     /** @param {Numbers} theta @param {number} x */
     const height = (theta, x, label = 1) =>
       model.classes.length
         ? probabilities(model, expand(model, [x]), theta)[label]
-        : score(expand(model, [x]), theta);
+        : predict(model, expand(model, [x]), theta);
     /** @param {Numbers} theta */
     const along = (theta, label = 1) => xs.map((x) => [x, height(theta, x, label)]);
     const [theta, places] = [subject(now, spec), curvePlaces(now)];
@@ -132,9 +133,9 @@ export const curve = {
       painter.pointer([middle, height(theta, middle)], colorOf(spec));
     }
 
-    if (straight && model.terms[0]?.length === 1) {
+    if (model.terms.length === 1 && model.terms[0].length === 1 && !model.classes.length) {
       const [slope, intercept = 0] = inUserUnits(model, theta).toReversed();
-      const equation = `ŷ = ${figure(intercept, 5)} ${slope < 0 ? "−" : "+"} ${figure(Math.abs(slope), 5)} x`;
+      const equation = `${straight ? "ŷ" : "θᵀx"} = ${figure(intercept, 5)} ${slope < 0 ? "−" : "+"} ${figure(Math.abs(slope), 5)} x`;
       painter.readout(
         equation,
         spec.exact ? "good" : "current",
@@ -182,7 +183,7 @@ const solidPlaces = ({ points }) => points.x.map(([a, b], i) => [a, b, points.y[
 /** @param {Model} model @param {Numbers} theta @param {Projection} projection @param {number} count */
 function sheet(model, theta, { ranges }, count) {
   return evenly(ranges[1], count).map((b) =>
-    evenly(ranges[0], count).map((a) => [a, b, score(expand(model, [a, b]), theta)]),
+    evenly(ranges[0], count).map((a) => [a, b, predict(model, expand(model, [a, b]), theta)]),
   );
 }
 
@@ -203,9 +204,9 @@ export const plane = {
     const fitted = expandedPoints(now).map((row, i) => [
       places[i][0],
       places[i][1],
-      score(row, theta),
+      predict(now.model, row, theta),
     ]);
-    const curved = now.model.terms.length > 2;
+    const curved = now.model.terms.length > 2 || now.model.link !== "z";
     const rows = sheet(now.model, theta, painter.projection, curved ? 25 : 7);
     const columns = rows.map((_, j) => rows.map((row) => row[j]));
     const last = rows.length - 1;
@@ -240,7 +241,7 @@ export const predicted = {
   draw(painter, now, spec) {
     /** @param {Numbers} theta */
     const placesOf = (theta) =>
-      expandedPoints(now).map((row, i) => [now.points.y[i], score(row, theta)]);
+      expandedPoints(now).map((row, i) => [now.points.y[i], predict(now.model, row, theta)]);
     for (const { theta, color, letter } of companions(now, spec)) {
       const own = placesOf(theta);
       painter.marks(own, { color, radius: 2.2, alpha: 0.55 });

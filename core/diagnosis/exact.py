@@ -1,0 +1,373 @@
+"""What became of a run whose optimum is known exactly, or is known not to exist."""
+
+import math
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import replace
+
+import numpy as np
+
+from core.diagnosis.advice import NARROW, Advice
+from core.diagnosis.motion import is_hovering, rises_late, turns_back
+from core.diagnosis.remedies import Cached, first_that_works, uncached
+from core.diagnosis.shortfall import Shortfall
+from core.diagnosis.skew import feature_to_log
+from core.diagnosis.verdict import Remedy, Verdict
+from core.fitting.descent import Descent
+from core.fitting.fit import Fit
+from core.fitting.notes import separating_terms
+from core.objective.objective import Limit
+from core.objective.strengths import default_strength
+from core.settings import Settings
+from core.wording import count, figure, quote, quoted, round_down
+
+_HOPELESS = 1e5  # a condition number from which no choice of rate gets there
+_FEW_STEPS = 30
+_AS_GOOD_AS_THERE, _FAR_OFF = 5e-4, 0.1  # errors, as shares of a coefficient
+_MAY_STAND = ("converged", "noisy")  # outcomes that need no remedy
+
+
+class Diagnosis:
+    """Judges runs that differ at most in their learning rate."""
+
+    def __init__(self, fit: Fit, settings: Settings, cached: Cached = uncached) -> None:
+        self.fit, self.settings, self._cached, self._is_ahead = fit, settings, cached, False
+        self.advice = Advice(fit, settings)
+
+    def __call__(self, run: Descent) -> Verdict:
+        verdict = self._with_tried_remedy(run)
+        is_slow = verdict.kind == "crawling" or (verdict.kind == "converged" and _is_slow(run))
+        is_slow &= not self.advice.is_timid(run) and run.trace.length >= _FEW_STEPS
+        if not (is_slow or verdict.contrast):
+            return verdict
+        name = self._cached("feature to log", lambda: feature_to_log(self.fit, self.settings))
+        if name is None:
+            return verdict
+        # It changes the model, so it stands beside the remedy and never in its place.
+        changes = {"log": (*self.settings.log, name), "beta": None, "decay": None}
+        return replace(
+            verdict,
+            reason=f"{verdict.reason}; much of that is the long tail of {quote(name)}",
+            alternative=Remedy(
+                f"Take the logarithm of {quote(name)}", changes, ("take_logarithm", name)
+            ),
+        )
+
+    def _with_tried_remedy(self, run: Descent) -> Verdict:
+        verdict = self.at_a_glance(run)
+        if verdict.kind == "no optimum" or (not verdict.remedy and verdict.kind in _MAY_STAND):
+            return verdict
+        remedy, standardize = None, self.advice.standardize
+        if standardize and verdict.remedy is standardize:  # the cause, if not the cure
+            remedy = self._first_that_works(run, [standardize])
+        candidates = self.advice.candidates(run, verdict.remedy)
+        if verdict.kind in ("converged", "stopped"):
+            candidates = filter(None, [verdict.remedy])
+        remedy = remedy or self._first_that_works(run, candidates)
+        if not remedy and verdict.kind == "stopped":
+            remedy = Remedy("Keep going", {"min_change": None})
+        return replace(verdict, remedy=remedy)
+
+    def _first_that_works(self, run: Descent, remedies: Iterable[Remedy]) -> Remedy | None:
+        return first_that_works(self.fit, self.settings, run, remedies, self._cached)
+
+    def foresee(self, run: Descent) -> Verdict:
+        """The same finding, for someone who has yet to see the run end."""
+        ahead = copy(self)
+        ahead._is_ahead = True
+        return ahead.at_a_glance(run)
+
+    def _say(self, afterwards: str, beforehand: str) -> str:
+        return beforehand if self._is_ahead else afterwards
+
+    def at_a_glance(self, run: Descent) -> Verdict:
+        """With the likeliest remedy, untried."""
+        verdict = self._by_its_course(run)
+        if run.trace.status == "stopped" and (shortfall := Shortfall.of(self.fit, run)):
+            verdict = self._by_its_coefficients(run, verdict, shortfall)
+        is_usual = not self.settings.is_tuned_by_hand and run.rate in (None, self.advice.tuned_rate)
+        if self.settings.solver_is_guessed and self.settings.solver != Settings.solver and is_usual:
+            return self._with_why_chosen(run, verdict)
+        return verdict
+
+    def _by_its_coefficients(self, run: Descent, verdict: Verdict, worst: Shortfall) -> Verdict:
+        are = self._say("are", "will be")
+        if worst.share < _AS_GOOD_AS_THERE and verdict.kind in ("crawling", "stopped"):
+            digits = min(int(-math.log10(max(worst.share, 1e-9) / 5)), 6)
+            return Verdict(
+                "converged",
+                f"{self._say('Arrived', 'Will arrive')} within {count(run.trace.length, 'step')}",
+                f"the coefficients {are} right to about {digits} digits, though the slope "
+                f"{self._say('has', 'will')} not quite {self._say('vanished', 'vanish')}",
+            )
+        if worst.share > _FAR_OFF and self._is_close(run):
+            return replace(
+                verdict,
+                reason=f"{verdict.reason}; but the coefficients {are} still far off, with "
+                f"{quote(worst.name)} at {figure(worst.value)} instead of {figure(worst.best)}",
+            )
+        return verdict
+
+    def _with_why_chosen(self, run: Descent, verdict: Verdict) -> Verdict:
+        shape = (
+            "a long, narrow valley" if self.advice.condition > NARROW else "flat near the bottom"
+        )
+        why = f"the cost is {shape}, where plain gradient descent is slow, so the lab chose "
+        why += run.solver.title
+        return replace(
+            verdict,
+            reason=why if verdict.kind == "converged" else f"{verdict.reason}; {why}",
+            contrast=Remedy("Show plain descent", {"solver": "gd"}),
+        )
+
+    def _by_its_course(self, run: Descent) -> Verdict:
+        trace = run.trace
+        if trace.status == "diverged":
+            return self._diverged(run)
+        if trace.status == "separable":
+            return self._no_optimum(run)
+        if trace.status == "converged":
+            return self._converged(run)
+        if trace.ending == "small change":
+            return Verdict(
+                "stopped",
+                f"{self._say('Stopped', 'Will stop')} at step {trace.length:,}",
+                f"the cost {self._say('changed', 'will change')} by less than "
+                f"{figure(run.stopping.min_change or 0)}, "
+                f"yet {self._say('it is still', 'still be')} "
+                f"{excess(run)} the least: a small change can just be a small step",
+                Remedy("Run until converged", {"min_change": None}),
+            )
+        hovers = is_hovering(run) and (trace.length >= _FEW_STEPS or not run.solver.is_noisy)
+        if overshot := self._overshot(run, hovers):
+            return overshot
+        if run.solver.is_noisy and (hovers or (self._is_close(run) and rises_late(run))):
+            return self._noisy(run, hovers)
+        return self._zigzagging(run, hovers) or self._crawling(run)
+
+    def _diverged(self, run: Descent) -> Verdict:
+        costs, limit = run.trace.costs, run.limit
+        growth, overshot = self._rise(costs[0], costs[-1]), self._say("overshot", "will overshoot")
+        if len(costs) == 1:
+            effect = f"the very first step {self._say('overflowed', 'will overflow')}"
+        elif run.trace.length == 1:
+            effect = f"the very first step {overshot} and {growth}"
+        else:
+            effect = f"the steps {overshot} further and further and {growth}"
+        if limit and run.rate and run.rate > limit.rate:
+            reason = f"{_against_limit(run.rate, 'above', limit)}, so {effect}"
+        elif run.rate:
+            reason = f"α = {figure(run.rate)} is too large for this data, so {effect}"
+        else:
+            reason = (
+                f"the arithmetic {self._say('broke', 'will break')} down on numbers of this size"
+            )
+        remedy = (
+            self.advice.lower_rate(run) or self.advice.standardize or self.advice.change_method(run)
+        )
+        return Verdict("diverged", self._say("Diverged", "Will diverge"), reason, remedy)
+
+    def _no_optimum(self, run: Descent) -> Verdict:
+        largest = figure(float(np.abs(run.trace.thetas[-1]).max()))
+        strength = round_down(default_strength(self.fit.linear) / 2, 1)
+        classes = "the classes" if len(self.fit.dataset.classes) == 2 else "some of the classes"
+        cause = f"a boundary separates {classes}, ties aside"
+        dataset, terms = self.fit.dataset, separating_terms(self.fit)
+        penalize = {"strength": strength, "learning_rate": None}
+        remedies = [Remedy(f"Add a penalty, λ = {figure(strength)}", penalize)]
+        if giveaway := dataset.giveaway:
+            cause = f"{quote(giveaway)} gives the target away"
+            changes = self.settings.leaving_out(giveaway, dataset.target_name, dataset.column_names)
+            remedies.insert(
+                0, Remedy(f"Leave out {quote(giveaway)}", changes, ("leave_out", giveaway))
+            )
+        elif not self.fit.model.classifies:
+            cause = self.fit.problem.loss.no_optimum + (f" ({quoted(terms)})" if terms else "")
+        elif terms and dataset.width > 1:
+            cause = f"{quote(terms[0])} alone separates the classes, ties aside"
+        return Verdict(
+            "no optimum",
+            "No optimum",
+            f"{cause}, so larger weights always cost less "
+            f"(the largest {self._say('has reached', 'will reach')} {largest} "
+            f"after {count(run.trace.length, 'step')})",
+            *remedies,
+        )
+
+    def _converged(self, run: Descent) -> Verdict:
+        trace = run.trace
+        headline = f"{self._say('Converged', 'Will converge')} in {count(trace.length, 'step')}"
+        least = figure(trace.costs[-1], 4)
+        reason = f"the slope {self._say('vanished', 'will vanish')} at the least cost, {least}"
+        weights = trace.thetas[-1][self.fit.problem.penalty.l1 > 0]
+        if zeros := int((weights == 0).sum()):
+            reason = (
+                f"{self._say('', 'in the end ')}no move lowers the cost, {least}, and the penalty "
+                f"holds {zeros} of {count(len(weights), 'weight')} at exactly zero"
+            )
+        remedy, is_slow = None, _is_slow(run)
+        if trace.length == 0:
+            reason = "the start is already the optimum"
+        elif run.solver.uses_hessian:
+            damped = sum(move.step.values["share"] < 1 for move in trace.moves.values())
+            if damped:
+                reason = self._say(
+                    f"a full jump would have overshot, so {count(damped, 'step')} had to be damped",
+                    f"a full jump would overshoot, so {count(damped, 'step')} must be damped",
+                )
+            elif trace.length == 1 and self.fit.problem.is_summarized:
+                reason = "the cost is exactly the bowl that Newton's method jumps to the bottom of"
+        elif is_slow and self.advice.is_timid(run):
+            reason = f"α = {figure(run.rate or 0)} is safe but small, so it "
+            reason += self._say("crawled there", "will crawl there")
+            remedy = self.advice.use_best_rate()
+        elif is_slow and self.advice.condition > NARROW:
+            reason = f"slowly, because {self._valley}"
+            remedy = self.advice.standardize
+        elif self.advice.lower_rate(run) and turns_back(trace.thetas[:20]) and not _batch_size(run):
+            reason = f"α = {figure(run.rate or 0)} overshoots, so it "
+            reason += self._say("zigzagged there", "will zigzag there")
+            if is_slow or run.solver.fastest_rate(run.problem, self.fit.curvatures):
+                remedy = self.advice.use_best_rate()
+        return Verdict("converged", headline, reason, remedy)
+
+    def _overshot(self, run: Descent, hovers: bool) -> Verdict | None:
+        """Thrown above its starting cost, and still there or not yet back at the optimum."""
+        costs = run.trace.costs
+        is_bold = (run.rate or 0) > 3 * self.advice.best_rate
+        if self._is_close(run) or costs.max() <= costs[0]:
+            return None
+        if costs[-1] <= costs[0] and (hovers or not is_bold or run.limit):
+            return None
+        if run.limit and run.rate and run.rate > run.limit.rate:
+            cause = _against_limit(run.rate, "above", run.limit)
+        elif self.advice.lower_rate(run):
+            cause = f"α = {figure(run.rate or 0)} is too large to settle"
+        else:
+            cause = "its steps carry it past the optimum"
+        effect = self._rise(costs[0], costs.max())
+        if costs[-1] < costs.max():
+            effect += f" and {self._say('ends', 'end')} at {figure(costs[-1])}"
+        remedy = self.advice.lower_rate(run) or self.advice.more_steps(run)
+        headline = self._say("Overshooting", "Will overshoot")
+        return Verdict("zigzagging", headline, f"{cause}, so {effect}", remedy)
+
+    def _noisy(self, run: Descent, hovers: bool) -> Verdict:
+        size = _batch_size(run)
+        cause = (
+            f"each step sees only {count(size, 'row')}" if size else "its steps stay about α long"
+        )
+        remedy = None
+        if not self._is_close(run) and (run.rate or 0) > 3 * self.advice.best_rate:
+            remedy = self.advice.use_best_rate()
+        elif hovers and not run.solver.decay:
+            remedy = Remedy("Let the rate decay", {"schedule": "decay", "decay": None})
+            if self.advice.condition > _HOPELESS:  # decay would stop it short
+                remedy = self.advice.last_resort(run)
+        elif not self._is_close(run):
+            remedy = self.advice.lower_rate(run) or self.advice.last_resort(run)
+        effect = self._say(
+            "hovers around the optimum and ends", "will hover around the optimum and end"
+        )
+        reason = f"{cause}, so it {effect} {excess(run)} the least cost"
+        return Verdict("noisy", self._say("Noisy", "Will be noisy"), reason, remedy)
+
+    def _zigzagging(self, run: Descent, hovers: bool) -> Verdict | None:
+        """None unless it bounces, and a setting is to blame."""
+        rate, limit = run.rate or 0, run.limit
+        remedy = self.advice.lower_rate(run)
+        if limit and rate > limit.rate and (hovers or limit.is_exact or rises_late(run)):
+            cause = _against_limit(rate, "above", limit)
+        elif not hovers:
+            return None
+        elif limit and rate > 0.9 * limit.rate:
+            cause = _against_limit(rate, "close to", limit)
+        elif run.solver.is_adaptive:
+            cause = f"α = {figure(rate)} is too large to settle"
+        elif self.advice.has_too_much_momentum(run) and self.advice.condition < _HOPELESS:
+            cause = f"β = {self.settings.beta:g} keeps too much speed"
+            remedy = Remedy("Use less momentum", {"beta": None})
+        else:
+            return None
+        effect = self._say(
+            "bounces from wall to wall and ends", "will bounce from wall to wall and end"
+        )
+        return Verdict(
+            "zigzagging",
+            self._say("Zigzagging", "Will zigzag"),
+            f"{cause}, so it {effect} {excess(run)} the least cost",
+            remedy or self.advice.last_resort(run),
+        )
+
+    def _crawling(self, run: Descent) -> Verdict:
+        trace, rate, decay = run.trace, run.rate or 0, run.solver.decay
+        state = f"after {count(trace.length, 'step')} the cost {self._say('is', 'will be')} "
+        state += f"{excess(run)} the least"
+        chose_decay = self.settings.schedule == "decay" or self.settings.decay is not None
+        remedy = None
+        if self.advice.condition > _HOPELESS:
+            cause, remedy = self._valley, self.advice.standardize or self.advice.change_method(run)
+        elif self.advice.is_timid(run):
+            best = figure(self.advice.best_rate)
+            cause = f"α = {figure(rate)} is far below the {best} that suits this data"
+            remedy = self.advice.use_best_rate()
+        elif chose_decay and decay * trace.length > 10:
+            cause = f"decay {self._say('has shrunk', 'will shrink')} α to "
+            cause += figure(rate / (1 + decay * trace.length))
+            remedy = self.advice.less_decay(run)
+        elif trace.length < _FEW_STEPS:
+            cause, remedy = "the step limit is too low", self.advice.more_steps(run)
+        elif self.advice.condition > NARROW:
+            cause = self._valley
+        elif self.fit.problem.loss.is_robust:
+            cause = "far from the optimum this loss is no steeper than near it"
+        elif self.fit.curvatures.steepest > NARROW * self.fit.curvatures.gentlest:
+            cause = "the cost is far flatter near the optimum than at its steepest"
+        else:
+            cause = "the step limit is too low"
+        return Verdict(
+            "crawling",
+            self._say("Crawling", "Will crawl"),
+            f"{cause}, so {state}",
+            remedy or self.advice.last_resort(run),
+        )
+
+    def _rise(self, low: float, high: float) -> str:
+        return f"the cost {self._say('rose', 'will rise')} from {figure(low)} to {figure(high)}"
+
+    @property
+    def _valley(self) -> str:
+        return f"the valley is {figure(self.advice.condition)} times more curved across than along"
+
+    def _is_close(self, run: Descent) -> bool:
+        return _gap(run) <= 0.01 * self.fit.reference.cost
+
+
+def _is_slow(run: Descent) -> bool:
+    """Adam takes a few hundred steps to settle on any data."""
+    return run.trace.length > (1000 if run.solver.is_noisy else 300)
+
+
+def _gap(run: Descent) -> float:
+    return max(float(run.trace.costs[-1]) - run.reference.cost, 0.0)
+
+
+def excess(run: Descent) -> str:
+    gap, least = _gap(run), run.reference.cost
+    if gap <= 1e-6 * least:
+        return "a hair above"
+    return f"{figure(100 * gap / least, 2)}% above" if gap < 10 * least else f"{figure(gap)} above"
+
+
+def _against_limit(rate: float, relation: str, limit: Limit) -> str:
+    """With as many digits as it takes to tell the two apart."""
+    digits = next((d for d in range(3, 13) if figure(rate, d) != figure(limit.rate, d)), None)
+    relation, digits = (relation, digits) if digits else ("right at", 3)
+    kind = "limit" if limit.is_exact else "safe bound"
+    edge = f"this data's {kind} of {figure(limit.rate, digits)}"
+    return f"α = {figure(rate, digits)} is {relation} {edge}"
+
+
+def _batch_size(run: Descent) -> int:
+    """0 unless a step sees only some of the rows."""
+    return run.solver.batch_size if run.solver.batch_size < run.problem.rows else 0

@@ -1,0 +1,37 @@
+"""The verdict on any run. The reference decides how much can be said."""
+
+from core.diagnosis.exact import Diagnosis, excess
+from core.diagnosis.on_surfaces import SurfaceOutcome
+from core.diagnosis.outcome import Outcome
+from core.diagnosis.remedies import Cached, uncached
+from core.diagnosis.verdict import Verdict
+from core.fitting.descent import Descent, Subject
+from core.fitting.fit import Fit
+from core.settings import Settings
+from core.surfaces.surface import Surface
+from core.wording import figure
+
+
+def outcome_of(run: Descent) -> Outcome:
+    return SurfaceOutcome(run, run.problem) if isinstance(run.problem, Surface) else Outcome(run)
+
+
+def verdicts(
+    subject: Subject, settings: Settings, run: Descent, cached: Cached | None = uncached
+) -> tuple[Verdict, Verdict]:
+    """Afterwards, and for someone who has yet to see the run end.
+
+    A remedy is tried out before it is offered, and `cached` may keep the trials. With None, the
+    likeliest remedy is offered untried.
+    """
+    if not (isinstance(subject, Fit) and run.reference.is_certain):
+        return outcome_of(run).verdicts(settings)
+    if run.is_running:
+        cost = (
+            f"{excess(run)} the least" if run.reference.exists else figure(run.trace.costs[-1], 4)
+        )
+        steps = f"{run.trace.length:,} of at most {run.stopping.budget:,} steps"
+        verdict = Verdict("running", "Still running", f"after {steps} the cost is {cost}")
+        return verdict, verdict
+    diagnosis = Diagnosis(subject, settings, cached or uncached)
+    return diagnosis(run) if cached else diagnosis.at_a_glance(run), diagnosis.foresee(run)

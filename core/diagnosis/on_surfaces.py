@@ -1,0 +1,218 @@
+"""What became of runs on a surface, where the ground around their ends can be looked at."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.diagnosis.outcome import (
+    BOUNCING,
+    RUNNING,
+    STUCK,
+    THROWN_OFF,
+    UNFINISHED,
+    Ending,
+    Outcome,
+    goes_back_and_forth,
+)
+from core.diagnosis.verdict import Remedy
+from core.lazy import cached_property
+from core.numerics.arrays import Vector
+from core.settings import DECLARED, Settings
+from core.surfaces.neighbourhood import AT_REST
+from core.surfaces.surface import SAME_PLACE, Surface
+from core.wording import count, figure, round_down
+
+LOWEST = Ending("converged", "Reached the bottom", "Will reach the bottom", "the lowest minimum")
+LOCAL = Ending("stopped", "A local minimum", "Will end in a local minimum", "a local minimum")
+SADDLE = Ending("stopped", "A saddle", "Will stop on a saddle", "a saddle")
+MAXIMUM = Ending("stopped", "A maximum", "Will stop on a maximum", "a maximum")
+PIT = Ending("no optimum", "Fell into a pit", "Will fall into a pit", "in a pit")
+RAN_OFF = Ending("stopped", "Left the map", "Will leave the map", "off the map")
+CLIMBED_OFF = Ending("diverged", "Left the map uphill", "Will leave uphill", "off the map")
+BOUNCED_OFF = Ending("diverged", "Diverged", "Will diverge", "off the map")
+OUTSIDE = Ending(
+    "diverged", "Left the domain", "Will leave the domain", "about to leave the domain"
+)
+PLATEAU = Ending("crawling", "Stalled on a plateau", "Will stall on a plateau", "on a plateau")
+CRAWLING = Ending("crawling", "Crawling", "Will crawl", "crawling")
+
+_BRISK = 0.01  # a step that covers this share of the way that is left
+_LONG_ON_A_PLATEAU = 20  # steps
+
+
+@dataclass(frozen=True, eq=False)
+class SurfaceOutcome(Outcome):
+    surface: Surface
+
+    @property
+    def end(self) -> Vector:
+        return np.asarray(self.run.trace.thetas[-1])
+
+    @cached_property
+    def rest_radius(self) -> float | None:
+        return self.surface.around.rest_radius(self.end)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def ending(self) -> Ending:
+        surface, trace = self.surface, self.run.trace
+        if trace.status == "running":
+            return RUNNING
+        is_a_number = np.isfinite(trace.tail[-1]).all()
+        if is_a_number and not np.isfinite(surface.cost(trace.tail[-1])):
+            return OUTSIDE
+        if self.rest_radius and not (is_a_number and trace.status == "diverged"):
+            return self._place_of_rest(self.rest_radius)
+        if not is_a_number:
+            return STUCK if np.isfinite(surface.hessian(trace.tail[-2])).all() else OUTSIDE
+        if trace.status == "diverged" or not surface.is_fenced_in(self.end):
+            return self._way_off()
+        return self._way_of_moving()
+
+    def _way_off(self) -> Ending:
+        last_two = self.run.trace.tail[-2:]
+        before, after = self.surface.cost(last_two[[0, -1]])
+        if self.surface.is_on_a_plateau(last_two).all():
+            return PLATEAU
+        if after <= before:
+            return RAN_OFF if after <= self.run.trace.costs[0] else BOUNCED_OFF
+        set_off_downhill = self.surface.gradient(last_two[0]) @ (last_two[1] - last_two[0]) < 0
+        return THROWN_OFF if set_off_downhill else CLIMBED_OFF
+
+    def _place_of_rest(self, radius: float) -> Ending:
+        shape = self.surface.around.shape(self.end, radius)
+        if shape in ("minimum", "flat") and self.surface.is_lowest(self.end, radius):
+            return LOWEST
+        endings = {"minimum": LOCAL, "flat": PLATEAU, "saddle": SADDLE, "maximum": MAXIMUM}
+        return endings.get(shape, PIT)
+
+    def _way_of_moving(self) -> Ending:
+        surface, tail = self.surface, self.run.trace.tail / self.surface.width
+        lengths = np.linalg.norm(np.diff(tail, axis=0), axis=1)
+        has_stopped = self.run.trace.ending == "small change"
+        if surface.is_on_a_plateau(self.end) and (has_stopped or lengths.sum() < SAME_PLACE):
+            return PLATEAU
+        if has_stopped:
+            return STUCK
+        if goes_back_and_forth(tail):
+            return BOUNCING
+        is_brisk = lengths[-2:].mean() >= _BRISK * surface.around.way_to_go(self.end)
+        return UNFINISHED if is_brisk else CRAWLING
+
+    def place(self, point: Vector | None = None) -> str:
+        """Of the run's end, unless another is given. What is only rounding is written as 0."""
+        blur = (self.rest_radius or AT_REST) if point is None else 0.0
+        point = self.end if point is None else point
+        x, y = point * (abs(point) > blur * self.surface.width)
+        return f"x = {figure(x)}, y = {figure(y)}"
+
+    @property
+    def height(self) -> str:
+        value, radius = float(self.run.trace.costs[-1]), self.rest_radius
+        is_zero = radius and abs(value) <= self.surface.around.variation(self.end, radius)
+        return figure(0 if is_zero and self.ending != PIT else value, 4)
+
+    def _least(self) -> str:
+        """How far f falls, with enough digits to tell that from where the run is."""
+        surface, own, least = self.surface, float(self.run.trace.costs[-1]), self.surface.least
+        if surface.is_bottomless:
+            return "into a pit"
+        digits = next((d for d in range(4, 15) if figure(own, d) != figure(least, d)), 15)
+        is_zero = any(abs(least) <= surface.around.variation(surface.bottoms[:1], AT_REST))
+        return f"to {figure(0 if is_zero else least, digits)}"
+
+    def _plateau_crossed(self) -> str:
+        trace = self.run.trace
+        is_on = self.surface.is_on_a_plateau(trace.thetas)
+        steps = trace.length if is_on.all() else int(trace.steps[is_on.argmin()])
+        return f", {steps:,} of them to cross a plateau" if steps > _LONG_ON_A_PLATEAU else ""
+
+    def reason(self) -> str:
+        trace, ending, is_newton = self.run.trace, self.ending, self.run.solver.uses_hessian
+        off = "" if self.surface.is_on_map(self.end, 1e-9) else ", off the map,"
+        here = f"f = {self.height} at {self.place()}{off} {self.after}"
+        there = f"{self.after} it is at {self.place()}"
+        drawn = "; Newton's method seeks any level spot, not just a low one" if is_newton else ""
+        if ending == LOWEST:
+            return f"{here}{self._plateau_crossed()}. Nothing lower was found on the map"
+        if ending == LOCAL:
+            return f"{here}. No way out is downhill, but elsewhere f falls {self._least()}"
+        if ending == PLATEAU:
+            elsewhere = f"Elsewhere f falls {self._least()}"
+            return f"{here}, with next to no slope to follow{drawn}. {elsewhere}"
+        if ending == OUTSIDE and np.isfinite(trace.tail[-1]).all():
+            return f"a step lands at {self.place(trace.tail[-1])}, where f has no usable value"
+        if ending == OUTSIDE:
+            return f"at {self.place(trace.tail[-2])}, the slope or curvature of f has no value"
+        if ending == RAN_OFF and not trace.length:
+            return f"it starts too far off it, at {self.place()}"
+        if ending == CLIMBED_OFF and is_newton:
+            return (
+                f"{there}. Where the surface curves downwards, "
+                "Newton's method heads for level ground above it"
+            )
+        return {
+            SADDLE: f"{here}. The ground is level, but f falls away to one side{drawn}",
+            MAXIMUM: f"{here}. The ground is level, but no way is uphill{drawn}",
+            PIT: f"{here}, and the closer one looks there, the lower f is",
+            RAN_OFF: f"{there} and still going down, with f = {self.height}",
+            THROWN_OFF: f"{self.after} a step that is too long throws it up to f = {self.height}",
+            CLIMBED_OFF: f"{there}, carried on against the slope",
+            BOUNCED_OFF: f"{here}, up from {figure(trace.costs[0], 4)} at its start",
+            STUCK: f"{here}. The ground still slopes, but its steps no longer lower f",
+            BOUNCING: f"{here}, and its last steps still go back and forth",
+            CRAWLING: f"{here}. The ground still slopes, but its steps are very short",
+            UNFINISHED: f"{here}, and it is still moving at a good pace",
+        }.get(ending, here)
+
+    def _wider_map(self, settings: Settings) -> Remedy | None:
+        """With the same start and rate, which would otherwise follow the map."""
+        reach, widest = (
+            round_down(2 * float(np.abs(self.end).max()), 1),
+            DECLARED["reach"].bounds[1],
+        )
+        if settings.surface != "typed" or not settings.reach < reach <= widest:
+            return None
+        same = {"start": self.run.trace.thetas[0].tolist(), "learning_rate": self.run.rate}
+        return Remedy(f"Widen the map to ±{figure(reach)}", {"reach": reach} | same)
+
+    def remedy(self, settings: Settings) -> Remedy | None:
+        ending = self.ending
+        if ending == OUTSIDE and not len(self.surface.bottoms):
+            return None  # with no bottom to stop at, shorter steps only leave it later
+        if ending.kind in ("diverged", "zigzagging"):
+            return super().remedy(settings)
+        if ending != PLATEAU and not self.surface.is_on_map(self.end, 1e-9):
+            return self._wider_map(settings)
+        if ending in (LOCAL, SADDLE, MAXIMUM, PLATEAU):
+            return Remedy("Try many starts", {"many_starts": True})
+        if ending == CRAWLING and settings.solver != "lbfgs":
+            return Remedy("Try L-BFGS", {"solver": "lbfgs"})
+        return super().remedy(settings)
+
+
+def destinations(outcomes: Sequence[SurfaceOutcome]) -> list[list[SurfaceOutcome]]:
+    """Those that came to rest, or all but, grouped by where: the lowest place first."""
+    groups: list[list[SurfaceOutcome]] = []
+    for one in sorted(outcomes, key=lambda one: one.run.trace.costs[-1]):
+        if one.ending in (LOWEST, LOCAL, SADDLE, MAXIMUM):
+            near = (group for group in groups if one.surface.is_same_place(group[0].end, one.end))
+            if (group := next(near, None)) is None:
+                groups.append(group := [])
+            group.append(one)
+    return groups
+
+
+def of_many(outcomes: Sequence[SurfaceOutcome]) -> str:
+    places = destinations(outcomes)
+    resting = [one for group in places for one in group]
+    others = Counter(one.ending.brief for one in outcomes if one not in resting)
+    rest = ", ".join(f"{n} {'is' if n == 1 else 'are'} {how}" for how, n in others.most_common())
+    if not resting:
+        return f"none has come to rest; {rest}"
+    lowest = sum(one.ending == LOWEST for one in resting)
+    who = f"{len(resting)} come{'s' if len(resting) == 1 else ''}" if others else "they come"
+    summary = f"{who} to rest in {count(len(places), 'place')}, {lowest or 'none'} at the lowest f"
+    return f"{summary}; {rest}" if others else summary

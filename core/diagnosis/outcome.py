@@ -1,0 +1,91 @@
+"""What became of a run that has no exact optimum to be judged by. It says only what was measured:
+the slope at its end, its own last steps, and the best found if there is one."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from core.diagnosis.advice import MOST_WORTH_WAITING_FOR
+from core.diagnosis.verdict import Kind, Remedy, Verdict
+from core.fitting.descent import Descent
+from core.lazy import cached_property
+from core.numerics.arrays import Matrix
+from core.settings import Settings
+from core.wording import count, figure, round_down
+
+
+class Ending(NamedTuple):
+    kind: Kind
+    afterwards: str
+    beforehand: str
+    brief: str  # for a table
+
+
+RUNNING = Ending("running", "Still running", "Still running", "running")
+BEST = Ending("converged", "Reached the best found", "Will reach the best found", "the best found")
+LEVEL = Ending("stopped", "Came to rest", "Will come to rest", "at rest")
+THROWN_OFF = Ending("diverged", "Diverged", "Will diverge", "thrown uphill")
+STUCK = Ending("stopped", "Stuck", "Will get stuck", "stuck")
+BOUNCING = Ending("zigzagging", "Zigzagging", "Will zigzag", "zigzagging")
+UNFINISHED = Ending("stopped", "Out of steps", "Will run out of steps", "still on the way")
+
+
+def goes_back_and_forth(tail: Matrix) -> bool:
+    lengths = np.linalg.norm(np.diff(tail, axis=0), axis=1)
+    late = len(lengths) // 2
+    return bool(late > 1 and np.linalg.norm(tail[-1] - tail[late]) < lengths[late:].sum() / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    run: Descent
+
+    @cached_property
+    def ending(self) -> Ending:
+        trace, best = self.run.trace, self.run.reference
+        if trace.status == "running":
+            return RUNNING
+        if trace.status == "diverged":
+            return THROWN_OFF
+        slack = 1e-6 * best.cost + 1e-12 * self.run.problem.cost_scale
+        if best.exists and trace.costs[-1] <= best.cost + slack:
+            return BEST
+        if trace.status == "converged":
+            return LEVEL
+        if trace.ending == "small change":
+            return STUCK
+        return BOUNCING if goes_back_and_forth(trace.tail) else UNFINISHED
+
+    @property
+    def after(self) -> str:
+        return f"after {count(self.run.trace.length, 'step')}"
+
+    def reason(self) -> str:
+        best, here = self.run.reference, f"the cost is {figure(self.run.trace.costs[-1], 4)}"
+        findings = {
+            BEST: ". A search from several starts found nothing lower",
+            LEVEL: ", and the slope has vanished",
+            THROWN_OFF: f", up from {figure(self.run.trace.costs[0], 4)} at its start",
+            STUCK: ". There is still a slope, but its steps hardly lower the cost",
+            BOUNCING: ", and its last steps still go back and forth",
+            UNFINISHED: ", and it is still moving",
+        }
+        reason = f"{here} {self.after}{findings.get(self.ending, '')}"
+        if best.exists and self.ending not in (BEST, THROWN_OFF):
+            return f"{reason}. The best found is {figure(best.cost, 4)}"
+        return reason
+
+    def remedy(self, settings: Settings) -> Remedy | None:
+        if self.ending.kind in ("diverged", "zigzagging") and self.run.rate:
+            return Remedy("Halve α", {"learning_rate": round_down(self.run.rate / 2)})
+        steps = max(10 * settings.steps, 1000)
+        if self.ending == UNFINISHED and steps <= MOST_WORTH_WAITING_FOR:
+            return Remedy(f"Allow {steps:,} steps", {"steps": steps})
+        return None
+
+    def verdicts(self, settings: Settings) -> tuple[Verdict, Verdict]:
+        """Afterwards, and for someone who has yet to see the run end."""
+        kind, afterwards, beforehand, _ = self.ending
+        rest = self.reason(), self.remedy(settings)
+        return Verdict(kind, afterwards, *rest), Verdict(kind, beforehand, *rest)

@@ -1,0 +1,102 @@
+"""What the user should know of a fit: what was left out, what was chosen, and what is amiss."""
+
+import numpy as np
+
+from core.fitting.fit import Fit
+from core.fitting.loss_settings import own_settings
+from core.fitting.metrics import FitOnRows
+from core.wording import figure, quote, quoted
+
+
+def _unreachable_labels(fit: Fit) -> list[str]:
+    """The labels whose rows have a mean target that no score predicts, such as a count of 0."""
+    dataset, names = fit.dataset, []
+    for source, cells in zip(dataset.sources, dataset.cells.T, strict=True):
+        for level, label in enumerate(source.categories):
+            own = dataset.target[cells == level]
+            with np.errstate(divide="ignore"):
+                if len(own) and np.isinf(fit.problem.loss.link(own.mean(keepdims=True))):
+                    names.append(f"{source.name} = {label}")
+    return names
+
+
+def separating_terms(fit: Fit) -> list[str]:
+    """Those that can be seen, each taken alone, to leave the cost with no bottom."""
+    if not fit.model.classifies:
+        return _unreachable_labels(fit)
+    if len(fit.dataset.classes) != 2 or not fit.design.intercept:
+        return []
+    names, is_positive = [], fit.dataset.target == 1
+    for term in fit.design.informative:
+        column = fit.design.columns.line(term)
+        yes, no = column[is_positive], column[~is_positive]
+        if yes.min() >= no.max() or no.min() >= yes.max():
+            names.append(fit.design.names[1 + term])
+    return names
+
+
+def _about_the_terms(fit: Fit) -> list[str]:
+    design, notes = fit.design, []
+    names = np.array(design.names[design.intercept :], dtype=object)
+    if constant := list(np.delete(names, design.informative)):
+        notes.append(f"Left out as constant, with nothing to learn from: {quoted(constant)}.")
+    if redundant := list(names[np.setdiff1d(design.informative, fit.problem.basis.kept)]):
+        notes.append(_account_of(fit, redundant))
+    elif fit.problem.penalty.l1_ratio == 1 and len(design.independent) < len(design.informative):
+        notes.append(
+            "Some terms are combinations of others, so other weights may fit just as well. "
+            "Elastic net has a single answer."
+        )
+    if not design.intercept and any(fit.dataset.is_indicator):
+        notes.append("Without an intercept, baseline labels have no level of their own: it is 0.")
+    if "r_squared" in fit.problem.loss.measure_names and not design.holds_a_constant:
+        notes.append(
+            "Without an intercept, R² is measured against zero and not against the mean, so "
+            "it cannot be compared with the R² of a fit that has one."
+        )
+    return notes
+
+
+def notes_on(fit: Fit) -> list[str]:
+    if not fit.is_linear:
+        return ["This model has no exact solution, so a better fit may exist."]
+    notes, loss = _about_the_terms(fit), fit.problem.loss
+    if fit.chose_strength:
+        notes.append(f"λ = {figure(fit.problem.penalty.strength)} was chosen from the data.")
+    for name, value in own_settings(fit.problem.loss).items() if fit.chose_scale else ():
+        notes.append(f"{name} = {figure(value)} was chosen from the data.")
+    if not fit.reference.exists:
+        notes.append(
+            f"{loss.no_optimum.capitalize()}: larger weights always fit better, so there is no "
+            f"optimum. {_way_to_an_optimum(fit)}"
+        )
+    elif fit.reference.status == "stopped":
+        notes.append(
+            "The optimum could not be pinned down to full precision: the classes are almost "
+            "separable, the terms almost redundant, or a value lies extremely far from the "
+            "rest. Look for such a value, centre the features, or raise λ."
+        )
+    else:
+        notes += loss.notes(FitOnRows(fit, fit.reference.theta, fit.design))
+    return notes
+
+
+def _way_to_an_optimum(fit: Fit) -> str:
+    if giveaway := fit.dataset.giveaway:
+        return f"Leave out {quote(giveaway)}, which gives the target away."
+    terms = f": {quoted(names)}" if (names := separating_terms(fit)) else ""
+    return f"Add a penalty (λ above 0), or leave out the feature that separates them{terms}."
+
+
+def _account_of(fit: Fit, redundant: list[str]) -> str:
+    if fit.problem.basis.size >= len(fit.dataset):
+        return (
+            f"There are more terms than the {len(fit.dataset)} rows can settle, so many fits "
+            f"are perfect. This one leaves out {quoted(redundant)}. Use Ridge or Lasso, or "
+            "fewer features."
+        )
+    hint = " Centring a feature lets higher powers in." if fit.design.degree > 1 else ""
+    return (
+        f"Left out as redundant, being a combination of earlier terms: {quoted(redundant)}. "
+        f"The fit is the same without. Ridge would share the weight among them.{hint}"
+    )

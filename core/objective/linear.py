@@ -1,0 +1,232 @@
+"""Problems whose scores are linear in θ. They offer exact Hessians, standardized coordinates, a
+stability limit and, for squared loss, a summary that stands in for the rows."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+
+from core import progress
+from core.design.bound import Bound
+from core.design.design import Basis, Design
+from core.design.summary import WELL_CONDITIONED
+from core.lazy import cached_property
+from core.losses.base import Loss
+from core.numerics.arrays import EPSILON, Indices, Matrix, Vector, row_blocks
+from core.objective.objective import Limit
+from core.objective.penalty import Penalty
+from core.objective.predictor import Linear
+from core.objective.problem import Problem, Rows
+
+_LONGEST_WALK = 50  # steps at a rate of 1
+
+
+def linear_problem(
+    basis: Basis, loss: Loss, strength: float = 0.0, l1_ratio: float = 0.0
+) -> "LinearProblem":
+    weights = np.tile(np.arange(basis.size) >= basis.design.intercept, loss.outputs)
+    kind = _Summarized if loss.is_quadratic else LinearProblem
+    return kind(basis, Linear(loss.outputs), loss, Penalty(strength, l1_ratio, weights * 1.0))
+
+
+class LinearProblem(Problem):
+    @cached_property
+    def places(self) -> Indices:
+        offsets = len(self.design.names) * np.arange(self.loss.outputs)
+        return (offsets[:, None] + self.basis.places).ravel()
+
+    @cached_property
+    def usual_start(self) -> Vector:
+        """Zero, unless a run from there would overshoot at once, or spend itself on the walk to
+        the data. The intercept then starts level with the data."""
+        loss, start, target = self.loss, np.zeros(self.size), self.design.dataset.target
+        if self.design.intercept and not loss.has_bounded_curvature:
+            start[0] = float(f"{self._best_constant[0]:.6g}")
+        elif self.design.intercept and loss.is_robust:
+            level = loss.best_constant(target[:: len(target) // 2000 + 1])
+            if abs(level[0]) > _LONGEST_WALK * abs(loss.slope(0 * level, level)[0]):
+                start[0] = float(f"{level[0]:.12g}")
+        return start
+
+    @property
+    def origin(self) -> Vector:
+        return self.usual_start if self.loss.has_link else np.zeros(self.size)
+
+    @cached_property
+    def term_sizes(self) -> Vector:
+        return np.tile(np.sqrt(np.diag(self.basis.gram)), self.loss.outputs)
+
+    def spans(self, theta: Vector, axes: Matrix) -> Matrix:
+        blocks = axes.reshape(len(axes), self.loss.outputs, -1)
+        return np.asarray(blocks @ self.basis.root.T).reshape(len(axes), -1)
+
+    def to_user(self, theta: Vector) -> Vector:
+        return self.basis.to_user(theta)
+
+    def from_user(self, coefficients: Vector) -> Vector:
+        return self.basis.from_user(coefficients)
+
+    @cached_property
+    def _standardized(self) -> Self:
+        basis = self.basis.standardized
+        weights = self.penalty.weights / np.tile(basis.units, self.loss.outputs)
+        assert not self.parts, "its rows are in the other coordinates"
+        return replace(self, basis=basis, penalty=replace(self.penalty, weights=weights))
+
+    @property
+    def standardized(self) -> Self:
+        """The very same cost in standardized coordinates, where arithmetic is safest."""
+        return self if self.basis.is_standardized else self._standardized
+
+    def to_standardized(self, theta: Vector) -> Vector:
+        return self.basis.convert(theta, self.basis.standardized)
+
+    def loss_hessian(self, theta: Vector, safe: bool = False) -> Matrix:
+        outputs, size = self.loss.outputs, self.size // self.loss.outputs
+        curvature_at = self.loss.safe_curvature if safe else self.loss.curvature
+        hessian, (j, k) = np.zeros((outputs, outputs, size, size)), np.triu_indices(outputs)
+        for matrix, target in self._watched_blocks():
+            curvature = curvature_at(self.predictor.scores(theta, matrix), target)
+            hessian[j, k] += matrix.grams(curvature.reshape(outputs, outputs, -1)[j, k])
+        hessian[k, j] = hessian[j, k]
+        return hessian.swapaxes(1, 2).reshape(self.size, self.size) / self.rows
+
+    def own_hessians(self, theta: Vector) -> Matrix:
+        """Of the loss, in each output's own parameters: the blocks on the Hessian's diagonal."""
+        total = sum(
+            x.grams(np.atleast_2d(self.loss.own_curvature(self.predictor.scores(theta, x), y)))
+            for x, y in self._watched_blocks()
+        )
+        return np.asarray(total / self.rows)
+
+    def _watched_blocks(self) -> Iterator[Rows]:
+        for done, block in enumerate(self._blocks):
+            progress.update("Measuring the curvature", done / len(self._blocks))
+            yield block
+
+    def pull_on_zero_weights(self) -> Vector:
+        """The gradient of the loss when only the intercept is fitted."""
+        theta = np.zeros((self.loss.outputs, self.basis.size))
+        if self.design.intercept:
+            theta[:, 0] = self._best_constant
+        return self.loss_gradient(theta.ravel()) * self.penalty.weights
+
+    def centred(self, theta: Vector) -> Vector:
+        """Adding one vector to every class changes nothing: choose the one that sums to 0."""
+        if self.loss.outputs == 1:
+            return theta
+        blocks = theta.reshape(*theta.shape[:-1], self.loss.outputs, -1)
+        unpenalized = self.penalty.weights[: blocks.shape[-1]] * self.penalty.strength == 0
+        shifted: Vector = blocks - blocks.mean(axis=-2, keepdims=True) * unpenalized
+        return shifted.reshape(theta.shape)
+
+    def rounding(self, theta: Vector, cost: float) -> float:
+        """It is large when scores are sums of large terms."""
+        terms = (np.abs(theta) * self.term_sizes).reshape(self.loss.outputs, -1).sum(axis=1)
+        return float(1e-14 * cost + 4 * EPSILON * terms.max() * (cost * self.cost_unit) ** 0.5)
+
+    @property
+    def loss_curvature(self) -> float:
+        """The greatest curvature of a row's loss or, where there is none, a typical one."""
+        return self.loss.max_curvature if self.loss.has_bounded_curvature else self.cost_unit
+
+    @cached_property
+    def bound(self) -> Bound:
+        """In units of `loss_curvature`. Without a squared penalty, every λ has the same."""
+        ridge = self.penalty.curvature[: self.basis.size] / self.loss_curvature
+        return replace(self.basis.bound, ridge=ridge) if ridge.any() else self.basis.bound
+
+    @property
+    def steepest(self) -> float:
+        return self.loss_curvature * float(self.bound.spectrum[-1])
+
+    @cached_property
+    def steepest_along_axes(self) -> Vector:
+        return np.tile(self.loss_curvature * self.bound.diagonal, self.loss.outputs)
+
+    @property
+    def limit(self) -> Limit | None:
+        if not self.loss.has_bounded_curvature:
+            return None
+        return Limit(1 / self.steepest, self.is_summarized and not self.penalty.has_l1)
+
+    @cached_property
+    @np.errstate(divide="ignore")
+    def steepest_row(self) -> float:
+        if self.loss.has_bounded_slope:
+            return 0.0
+        steepest = 0.0
+        for rows in row_blocks(self.rows, self.size):
+            matrix, target = self.gather(rows)
+            own = np.maximum(self.loss.curvature(self.loss.link(target), target), self.cost_unit)
+            steepest = max(steepest, float((own * (matrix.written_out() ** 2).sum(axis=0)).max()))
+        return steepest
+
+    @cached_property
+    def _whitener(self) -> Matrix:
+        twin = self.standardized
+        return twin.basis.convert(twin.bound.whitener / self.loss_curvature**0.5, self.basis).T
+
+    @property
+    def is_representative(self) -> bool:
+        """Whether a sample spreads like all the rows: not so if it misses a rare category."""
+        matrix, _ = self.data
+        error = self.loss_curvature * (matrix.gram() / self.rows - self.basis.gram)
+        return bool(np.linalg.norm(self._whitener.T @ error @ self._whitener, 2) < 0.5)
+
+    def slope_scale(self, theta: Vector) -> float:
+        """The mean square of the rows' slopes. Unlike the cost, a wild row cannot inflate it."""
+        slopes = (self.loss.slope(self.predictor.scores(theta, x), y) for x, y in self._blocks)
+        squares = sum(float((slope * slope).sum()) for slope in slopes) / self.rows
+        # The second term allows for the rounding of an intercept that is far from zero.
+        return squares + 1e-12 * float(theta @ theta) or 1.0
+
+    def _whitened(self, gradient: Vector) -> Vector:
+        blocks = gradient.reshape(*gradient.shape[:-1], self.loss.outputs, -1)
+        return np.asarray(blocks @ self._whitener).reshape(gradient.shape)
+
+
+class _Summarized(LinearProblem):
+    """Squared loss, whose cost and gradient take no time per row."""
+
+    is_summarized = True
+
+    def mean_loss(self, theta: Vector) -> Vector:
+        residual = theta @ self.basis.root.T - self.basis.aim
+        mean: Vector = 0.5 * (residual * residual).sum(axis=-1)
+        return mean
+
+    def sample(self, rows: int) -> Self:
+        return self
+
+    @property
+    def rows_read(self) -> int:
+        return self.size
+
+    @property
+    def work(self) -> int:
+        return self.basis.root.size
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def mean_loss_on(self, thetas: Matrix, rows: Design) -> Vector:
+        return self.basis.squared_error(thetas, rows.summary) / 2
+
+    def pull_on_zero_weights(self) -> Vector:
+        rows = slice(int(self.basis.design.intercept), None)  # the first is the intercept's to fit
+        return np.asarray(self.basis.aim[rows] @ self.basis.root[rows] * self.penalty.weights)
+
+    @cached_property
+    def _pull(self) -> Vector:
+        return self.basis.aim @ self.basis.root
+
+    def loss_gradient(self, theta: Vector) -> Vector:
+        basis = self.basis
+        is_round = basis.design.summary.condition < WELL_CONDITIONED
+        if basis.is_standardized and basis.design.intercept and is_round:
+            return np.asarray(theta.dot(basis.gram) - self._pull)
+        # Twice the work, but XᵀX would round away the slope along a narrow valley.
+        return np.asarray((theta.dot(basis.root.T) - basis.aim).dot(basis.root))
+
+    def loss_hessian(self, theta: Vector, safe: bool = False) -> Matrix:
+        return self.basis.gram

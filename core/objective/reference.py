@@ -1,0 +1,31 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from core.numerics.arrays import Matrix, Vector
+
+Status = Literal["converged", "stopped", "diverged", "separable", "running"]
+
+
+@dataclass(frozen=True, eq=False)
+class Reference:
+    """What a run is judged against. With none, θ is only a point for pictures to pass through."""
+
+    kind: Literal["exact", "best found", "none"]
+    theta: Vector  # in the problem's coordinates
+    coefficients: Vector  # in the user's units
+    cost: float
+    status: Status  # "separable" means that the cost falls for ever
+    hessian: Matrix | None = None  # standardized, if the search had to measure it there
+
+    @property
+    def exists(self) -> bool:
+        return self.kind != "none"
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether it is the optimum, or there is known to be none."""
+        return self.kind == "exact" or self.status == "separable"
+
+    @property
+    def name(self) -> str:
+        return "optimum" if self.is_certain else "best found"

@@ -1,0 +1,116 @@
+"""Runs on a function of x and y: one alone, a race, or many starts."""
+
+from functools import partial
+
+import numpy as np
+
+from core.diagnosis.on_surfaces import SurfaceOutcome, destinations, of_many
+from core.fitting.descent import Descent
+from core.formulas.expression import latex_pieces
+from core.surfaces.surface import NAMED, Surface
+from ui.compute.experiment import Experiment
+from ui.panels import cost, heights, sliders
+from ui.panels.axes import axis, flat, span_of
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, banner, key, panel, toggle
+from ui.scene.wire import Json, part
+from ui.views.descent import playing
+from ui.views.race import racing, starters
+
+TITLE = "Map"
+_COLORS = 6
+_FRAMES_OF_MANY = 120
+
+
+def _surface(experiment: Experiment) -> Surface:
+    assert isinstance(experiment.source, Surface)
+    return experiment.source
+
+
+def shown_runs(experiment: Experiment) -> list[Descent]:
+    if experiment.settings.entrants:
+        return [racer.descent for racer in starters(experiment)]
+    if not experiment.settings.many_starts:
+        return [experiment.descent]
+    start = partial(Descent.from_every_start, experiment.subject, experiment.settings)
+    return experiment.grow("many starts", "run", start)
+
+
+def outcomes(experiment: Experiment) -> list[SurfaceOutcome]:
+    return [SurfaceOutcome(run, _surface(experiment)) for run in shown_runs(experiment)]
+
+
+def _from_many_starts(experiment: Experiment) -> Scene:
+    ends = outcomes(experiment)
+    groups = enumerate(destinations(ends)[:_COLORS])
+    colors = {one: f"series{number}" for number, group in groups for one in group}
+    runs = [
+        {
+            "trace": part(cost.played(experiment, one.run, cost.frames(one.run, _FRAMES_OF_MANY))),
+            "color": colors.get(one, "muted"),
+        }
+        for one in ends
+    ]
+    verdict = banner("note", f"{len(ends)} starts", of_many(ends))
+    if any(one.run.is_running for one in ends):
+        verdict = banner("running", "Still running", "some have yet to end")
+    return {
+        "optimum": {"theta": ends[0].end, "cost": 0, "exists": False},
+        "runs": runs,
+        "banner": verdict,
+        "sliders": sliders.rate(experiment),
+    }
+
+
+def _about_the_colours(runs: list[Json]) -> str:
+    colours = {run["color"] for run in runs}
+    if "muted" not in colours:
+        return "Paths of one colour end in one place."
+    return "Paths of one colour, other than grey, end in one place." if len(colours) > 1 else ""
+
+
+def _figures(surface: Surface) -> tuple[Json, Json]:
+    grid = *surface.window.grid(len(surface.heights)), surface.heights.clip(*surface.span)
+    names = "x", "y"
+    return part(heights.contours(*grid, names, False)), part(heights.surface(*grid, names, "f"))
+
+
+def _height_panel(surface: Surface, runs: list[Descent]) -> Json:
+    reached = np.concatenate([run.trace.costs for run in runs])
+    low, top = surface.span[0], max(run.trace.costs[0] for run in runs)
+    room = max(top - low, surface.relief / 100)
+    span = span_of(np.append(reached.clip(low - room, top + room), low))
+    axes = part(flat(axis("step", (0, 1)), axis("f", span)))
+    return panel("cost", "Height", axes, across="steps", heights=span, symbol="f")
+
+
+def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    settings, surface = experiment.settings, _surface(experiment)
+    is_many = settings.many_starts and not settings.entrants
+    above: Json = {"tall": True, "hint": "Click to start anywhere.", "legend": []}
+    if is_many:
+        scene = experiment.cached("from many", "run", partial(_from_many_starts, experiment))
+        above["caption"] = _about_the_colours(scene["runs"])
+    else:
+        scene = racing(experiment) if settings.entrants else playing(experiment)
+        above["legend"].append(key("ring", "start", "start"))
+    if len(surface.bottoms):
+        above["legend"].append(key("star", "optimum", "lowest"))
+    if not settings.entrants:
+        above["toggles"] = [toggle("many_starts", is_many)]
+
+    contours, solid = experiment.cached("figures", "table", partial(_figures, surface))
+    is_cut = np.nanmax(surface.heights) - np.nanmin(surface.heights) > surface.relief
+    words = {"hint": "Drag to turn it.", "caption": "Spikes are cut off." if is_cut else ""}
+    stars, axes = surface.bottoms.tolist(), np.eye(2)
+    shared = {"axes": axes, "moves": axes, "stars": stars, "hasManyStarts": is_many}
+    named = NAMED.get(settings.surface or "")
+    return scene | {
+        "title": named.title if named else "Your surface",
+        "formula": ["f(x, y) = {}", *latex_pieces(surface.tree)],
+        "panels": [
+            panel("contours", "Map", contours, **above, **shared),
+            panel("surface", "Surface", solid, **words, **shared),
+            _height_panel(surface, shown_runs(experiment)),
+        ],
+    }
