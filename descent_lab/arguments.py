@@ -34,7 +34,7 @@ def _column(argument: str, name: str, cells: "pd.Series[Any]", allows_gaps: bool
     )
     is_gap = ~np.isfinite(values)
     if is_gap.any() and not allows_gaps:
-        where = f" of column {quote(name)}" * (argument == "X")
+        where = f" of column {quote(name)}" if argument == "X" else ""
         raise InputError(
             f"'{argument}' holds NaN or infinity, first in row {is_gap.argmax()}{where}."
         )

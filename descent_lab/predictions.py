@@ -38,10 +38,8 @@ def _literals(values: pa.Array) -> pa.Array:
 def _members(columns: dict[str, pa.Array], rows: slice) -> list[str | pa.Array]:
     parts: list[str | pa.Array] = []
     for name, values in columns.items():
-        parts += [
-            f"{', ' * bool(parts)}{json.dumps(name)}: ",
-            _literals(values[rows]).fill_null("null"),
-        ]
+        comma = ", " if parts else ""
+        parts += [f"{comma}{json.dumps(name)}: ", _literals(values[rows]).fill_null("null")]
     return parts
 
 
@@ -56,7 +54,8 @@ def as_json(answers: Answers) -> Iterator[str]:
             is_known = answers.figures["prediction"][rows].is_valid()
             parts += [', "probabilities": ', pc.if_else(is_known, shares, "null")]
         note = _joined(', "note": ', _literals(answers.row_notes[rows])).fill_null("")
-        return _whole(_joined(",\n  {", *parts, note, "}"))[first == 0 :]
+        text = _whole(_joined(",\n  {", *parts, note, "}"))
+        return text.removeprefix(",") if first == 0 else text
 
     firsts = range(0, len(answers.row_notes), _BLOCK)
     for start in range(0, len(firsts), _BLOCKS_AT_ONCE):

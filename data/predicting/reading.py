@@ -82,14 +82,14 @@ class _Precedent:
 
     def opening(self) -> Corrections:
         """A row that looks like a total is a row like any other."""
-        answers = [
-            Answer("keep_totals", True),
-            *[Answer("header", True)] * bool(self.understood.header),
-        ]
+        answers = [Answer("keep_totals", True)]
+        if self.understood.header:
+            answers.append(Answer("header", True))
         for option in ("missing", "real"):
             answers += [Answer(option, code) for code in getattr(self.understood, option)]
         for column in self.columns:
-            answers += [Answer("kinds", (column.name, "text"))] * (column.kind == "text")
+            if column.kind == "text":
+                answers.append(Answer("kinds", (column.name, "text")))
             answers += [Answer("real", f"{column.name}={x}") for x in MISSING & {*column.labels}]
         corrections = tuple(self.given.items())
         for answer in answers:

@@ -73,7 +73,7 @@ def is_long_key(column: Column, table: Table) -> bool:
     if not steps.all() or high < 1.01 * low:
         return lengths <= 1
     is_steady = np.median(np.abs(np.diff(steps))) < 0.3 * np.median(steps)
-    if is_steady or lengths > (low >= 1e8):
+    if is_steady or lengths > (1 if low >= 1e8 else 0):
         return False
     others = (c.values[:5000] for c in table.columns if c.kind == "number" and c is not column)
     return not any(_go_together(top, other) for other in others)

@@ -82,7 +82,8 @@ class Terms:
 
     def logarithm(self, column: Column, values: Vector, lines: Indices) -> Vector:
         if len(faulty := np.flatnonzero(values <= 0)):
-            others = f", and {count(len(faulty) - 1, 'more row')} would fail" * (len(faulty) > 1)
+            more = len(faulty) - 1
+            others = f", and {count(more, 'more row')} would fail" if more else ""
             kept = [name for name in self.settings.log if self.table.column(name) is not column]
             raise Mendable(
                 f"Column {quote(column.name)} has {figure(values[faulty[0]], 6)} on line "

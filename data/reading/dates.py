@@ -154,10 +154,13 @@ def _fields(text: str) -> tuple[str, str]:
         elif token.isdigit():
             shape += "Y" if len(token) == 4 else "n"
         else:
-            shape += "w" * (token == "w")
+            if token == "w":
+                shape += "w"
             continue
         fields.append(token)
-    return shape, " ".join(fields + ["1"] * ("w" in shape))
+    if "w" in shape:
+        fields.append("1")  # A week is read as its Monday.
+    return shape, " ".join(fields)
 
 
 def _read_days(texts: list[str], context: Context) -> Reading:
@@ -248,6 +251,7 @@ def _unbroken(moments: pd.DatetimeIndex) -> pd.Series:
     years = np.unique(moments.year % 100)
     first = years[np.diff(years, prepend=years[-1] - 100).argmax()]
     wanted = 2000 + first + (moments.year - first) % 100
-    wanted -= 100 * int((wanted.min() + wanted.max()) / 2 > _LATEST_MIDDLE_YEAR)
+    if (wanted.min() + wanted.max()) / 2 > _LATEST_MIDDLE_YEAR:
+        wanted -= 100
     fields = pd.DataFrame({"year": wanted, "month": moments.month, "day": moments.day})
     return pd.to_datetime(fields, errors="coerce")

@@ -179,7 +179,7 @@ def clear_beside(grid: Grid) -> bool:
         return False
     counts = [grid.filled_counts(block) for block in blocks]
     # Calculations may outnumber a short table's cells, but it is the one that is filled evenly.
-    sizes = [(count == np.median(count[count > 0])).sum() * (count.max() > 1) for count in counts]
+    sizes = [(n == np.median(n[n > 0])).sum() if n.max() > 1 else 0 for n in counts]
     main = next(i for i, size in enumerate(sizes) if size >= 0.8 * max(sizes))
     in_table = counts[main] >= np.median(counts[main][counts[main] > 0])
     beside: list[int] = []

@@ -24,15 +24,13 @@ def merged(levels: Sequence[Row]) -> Row:
     if len(levels := telling) == 1:
         return levels[0]
     *uppers, lowest = levels
-    spread = [_spread(level) for level in uppers]
     # Survey tools put "Response" below a question that has no parts.
     lowest = tuple("" if name.endswith("Response") else name for name in lowest)
-    repeats = has_repeats(lowest)
-    stacks = (
-        [level[i] for level in (spread * repeats if name else uppers)] + [name]
+    groups = [_spread(level) for level in uppers] if has_repeats(lowest) else []
+    return tuple(
+        " ".join(filled((*(level[i] for level in (groups if name else uppers)), name)))
         for i, name in enumerate(lowest)
     )
-    return tuple(" ".join(filled(tuple(stack))) for stack in stacks)
 
 
 def _spread(level: Row) -> Row:

@@ -91,8 +91,8 @@ def _score(lines: list[str], separator: str) -> float:
     cells = [cell.strip(' "') for row in regular[-30:] for cell in row[:100] if cell.strip()]
     values = sum(map(is_value, cells)) / max(len(cells), 1)
     named = not any(is_value(cell.strip()) for cell in regular[0])
-    score = len(regular) / len(rows) + values + 0.3 * named
+    score = len(regular) / len(rows) + values + (0.3 if named else 0)
     if separator != BLANKS:
-        return score - 0.5 * _leaves_cells_joined(regular)
+        return score - 0.5 if _leaves_cells_joined(regular) else score
     # Blanks also occur inside cells, so they win only by finding values that others do not.
     return score - 0.6 + values / 2 if values else 0

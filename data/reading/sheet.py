@@ -77,7 +77,7 @@ def _spell_as(value: float, form: int, epoch: datetime) -> str:
         return str(moment_of(value, epoch)).removesuffix(" 00:00:00")
     minutes, rest = divmod(abs(round(value * 86_400_000)), 60_000)
     clock = f"{minutes // 60}:{minutes % 60:02}:{rest / 1000:06.3f}".removesuffix(".000")
-    return "-" * (value < 0) + clock
+    return f"-{clock}" if value < 0 else clock
 
 
 @dataclass

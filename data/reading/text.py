@@ -39,11 +39,9 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None =
     line_count = _count_lines(text)
     limits.check_shape(line_count - 1, 1)
 
-    skipped = options.skip_lines or 0
-    hint = _EXCEL_HINT.fullmatch(
-        text[:200].decode("utf-8-sig", "ignore").split("\n")[0].strip("\r")
-    )
-    skipped = max(skipped, bool(hint))
+    first_line = text[:200].decode("utf-8-sig", "ignore").split("\n")[0].strip("\r")
+    hint = _EXCEL_HINT.fullmatch(first_line)
+    skipped = options.skip_lines or (1 if hint else 0)
     if skipped:
         text = b"".join(text.split(b"\n", min(skipped, line_count))[skipped:])
     sample = _first_lines(text)

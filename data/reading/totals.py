@@ -108,7 +108,8 @@ def _summaries_at_an_end(numbers: Sequence[Vector], are_statistics: Mask) -> Mas
             tolerance = _tolerance(claimed, 1e-6)
             is_sum = abs(claimed - total) <= tolerance
             if is_sum.any():  # small numbers add up to one another by chance
-                is_sum &= abs(claimed) > abs(others).max(initial=0) * (1 + (len(others) > 3) / 2)
+                margin = 1.5 if len(others) > 3 else 1
+                is_sum &= abs(claimed) > margin * abs(others).max(initial=0)
             is_other = abs(claimed - total / len(others)) <= tolerance
             if are_statistics[block].any() and len(others) > 1:
                 for value in np.median(others), others.std(), others.std(ddof=1):

@@ -74,7 +74,8 @@ class Workbook:
             kind, target = links[next(v for k, v in sheet.items() if k.endswith("}id"))]
             if kind == "worksheet":
                 self._paths[sheet.attrib["name"]] = target
-                visible += [sheet.attrib["name"]] * (sheet.get("state", "visible") == "visible")
+                if sheet.get("state", "visible") == "visible":
+                    visible.append(sheet.attrib["name"])
         self.sheets, self.visible = tuple(self._paths), tuple(visible)
 
         is_1904 = any(e.get("date1904") in _TRUE for e in book.iterfind("{*}workbookPr"))
