@@ -46,6 +46,10 @@ def replace(cells: Strings, pattern: str, replacement: str) -> Strings:
     return pc.replace_substring_regex(cells, pattern, replacement)
 
 
+def join(texts: Strings, separator: str) -> pa.StringScalar:
+    return pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), separator)[0]
+
+
 def parts(cells: Strings, pattern: str) -> dict[str, Strings]:
     """The pattern's named groups; empty where it is not found."""
     found = pc.extract_regex(cells, pattern)

@@ -45,10 +45,10 @@ def read_iterates(text: str, width: int) -> Matrix:
     rows = _without_counter(rows, width)
     if len(rows) < 2:
         raise InputError("Paste at least two θs: one, and the one after it.")
-    if odd := [(place, row) for place, row in enumerate(rows, 1) if len(row) != width]:
-        place, row = odd[0]
-        raise InputError(
-            f"θ number {place} has {count(len(row), 'value')}, and this model has {width}, "
-            "intercept first. Leave out anything else, such as the cost, or put θ in brackets."
-        )
+    for place, row in enumerate(rows, 1):
+        if len(row) != width:
+            raise InputError(
+                f"θ number {place} has {count(len(row), 'value')}, and this model has {width}, "
+                "intercept first. Leave out anything else, such as the cost, or put θ in brackets."
+            )
     return np.array(rows)

@@ -65,7 +65,7 @@ class Layout:
             if lacking := [name for name in names if name not in places]:
                 raise InputError(f"'X' has no column {quoted(lacking)}, which the fit needs.")
         elif frame.shape[1] == self.width:
-            places = dict(self.places.items())
+            places = self.places
         elif frame.shape[1] == len(self.places):
             places = {name: place for place, name in enumerate(self.places)}
         else:
@@ -125,10 +125,9 @@ def table_of(X: Any, y: Any) -> tuple[Table, Layout]:
         target_name += " (target)"
     columns = [_column("X", name, features.iloc[:, place]) for name, place in places.items()]
     labels = {column.name: column.labels for column in columns if column.kind == "text"}
-    layout = Layout(
-        places, features.shape[1], labels, list(given) == list(places), target.iloc[:, 0]
-    )
-    columns.append(_column("y", target_name, target.iloc[:, 0]))
+    has_names = list(given) == list(places)
+    layout = Layout(places, features.shape[1], labels, has_names, target.iloc[:, 0])
+    columns.append(_column("y", target_name, layout.target))
     return Table(tuple(columns), np.arange(len(features)) + 1), layout
 
 

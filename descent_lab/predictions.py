@@ -2,7 +2,7 @@
 take several times as long as reading their file."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -23,16 +23,17 @@ def _joined(*parts: str | pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(*parts, "")
 
 
-def _whole(texts: pa.Array) -> str:
-    return str(pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), "")[0].as_py())
+def _map_distinct(spell: Callable[[str], str], texts: pa.Array) -> pa.Array:
+    """Call `spell` once for each distinct text. Nulls stay nulls."""
+    encoded = texts.dictionary_encode()
+    return arrow.strings(map(spell, encoded.dictionary.to_pylist())).take(encoded.indices)
 
 
 def _literals(values: pa.Array) -> pa.Array:
     """Nulls stay nulls. Numbers have the fewest digits that read back exactly."""
     if pa.types.is_floating(values.type):
         return values.cast(pa.string())
-    distinct = values.dictionary_encode()
-    return arrow.strings(map(json.dumps, distinct.dictionary.to_pylist())).take(distinct.indices)
+    return _map_distinct(json.dumps, values)
 
 
 def _members(columns: dict[str, pa.Array], rows: slice) -> list[str | pa.Array]:
@@ -54,7 +55,7 @@ def as_json(answers: Answers) -> Iterator[str]:
             is_known = answers.figures["prediction"][rows].is_valid()
             parts += [', "probabilities": ', pc.if_else(is_known, shares, "null")]
         note = _joined(', "note": ', _literals(answers.row_notes[rows])).fill_null("")
-        text = _whole(_joined(",\n  {", *parts, note, "}"))
+        text = str(arrow.join(_joined(",\n  {", *parts, note, "}"), ""))
         return text.removeprefix(",") if first == 0 else text
 
     firsts = range(0, len(answers.row_notes), _BLOCK)
@@ -66,8 +67,7 @@ def _readable(values: pa.Array) -> pa.Array:
     if pa.types.is_floating(values.type):
         rounded = significant(arrow.to_numpy(values), _DIGITS)
         return pa.array(rounded, mask=np.isnan(rounded)).cast(pa.string()).fill_null("-")
-    distinct = values.fill_null("-").dictionary_encode()
-    return arrow.strings(map(one_line, distinct.dictionary.to_pylist())).take(distinct.indices)
+    return _map_distinct(one_line, values.fill_null("-"))
 
 
 def as_table(answers: Answers, lines: Indices) -> Iterator[str]:
@@ -75,13 +75,12 @@ def as_table(answers: Answers, lines: Indices) -> Iterator[str]:
     columns = {name: own for name, own in answers.columns.items() if name != "note"}
     headings = ["line", *(one_line(_HEADINGS.get(name, name)) for name in columns)]
     cells = [pa.array(lines).cast(pa.string()), *arrow.in_parallel(_readable, columns.values())]
-    widths = [
-        max(len(h), pc.max(pc.utf8_length(c)).as_py()) for h, c in zip(headings, cells, strict=True)
-    ]
+    longest = [pc.max(pc.utf8_length(texts)).as_py() for texts in cells]
+    widths = list(map(max, map(len, headings), longest))
 
     def aligned(texts: Sequence[pa.Array]) -> str:
         padded = (pc.utf8_lpad(own, width) for own, width in zip(texts, widths, strict=True))
-        return _whole(_joined(pc.binary_join_element_wise(*padded, "  "), "\n"))
+        return str(arrow.join(pc.binary_join_element_wise(*padded, "  "), "\n")) + "\n"
 
     yield aligned([arrow.strings([heading]) for heading in headings])
     for first in range(0, len(lines), _BLOCK):

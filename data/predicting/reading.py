@@ -31,11 +31,10 @@ def read_like(
 ) -> Table:
     """It has the columns `names`, of the kinds that they have in `fitted`. `answers` are the
     user's own, to questions about this file."""
-    precedent = _Precedent(
-        fitted.understood, [fitted.column(name) for name in names], dict(answers)
-    )
-    labels = frozenset(label for column in precedent.columns for label in column.labels)
-    known = RowForRow(labels, {column.name.casefold(): column.unit for column in precedent.columns})
+    columns = [fitted.column(name) for name in names]
+    precedent = _Precedent(fitted.understood, columns, dict(answers))
+    labels = frozenset(label for column in columns for label in column.labels)
+    known = RowForRow(labels, {column.name.casefold(): column.unit for column in columns})
     corrections = precedent.opening()
     while True:
         try:
@@ -44,12 +43,12 @@ def read_like(
             settled = [precedent.answer(question)]
         else:
             settled = list(precedent.of_the_file(table)) or list(precedent.of_the_columns(table))
-        before = corrections
-        for answer in settled:
-            corrections = answer.added_to(corrections)
         if not settled:
             notes = (*table.notes, *precedent.notes(corrections))
             return replace(table, notes=notes, left_out=(*table.left_out, empty_rows(table)))
+        before = corrections
+        for answer in settled:
+            corrections = answer.added_to(corrections)
         if corrections == before:
             raise InputError("It cannot be read as the fitted table was. Save the two alike.")
 
@@ -99,16 +98,15 @@ class _Precedent:
     def answer(self, question: Ambiguous, column: Column | None = None) -> Answer:
         """Raises the question if the fitted table does not answer it."""
         for answer in question.choices.values():
-            is_known: bool | np.bool_
-            if answer.option == "real" and column:  # 99 is no code among values that span it
-                is_known = (
-                    np.nanmin(column.values) <= float(answer.value) <= np.nanmax(column.values)
-                )
+            if answer.option == "real" and column:  # 99 is real if the fitted values span it.
+                low, high = np.nanmin(column.values), np.nanmax(column.values)
+                is_known = bool(low <= float(answer.value) <= high)
                 answer = Answer("real", f"{column.name}={answer.value}")
             elif answer.option == "separator" and len(self.columns) == 1:
                 is_known = answer.value == ";"  # 1,5 below the one name is a number
             elif answer.option == "kinds" and column:
-                is_known = answer.value == (column.name, column.kind) in self.understood.kinds
+                kind = column.name, column.kind
+                is_known = answer.value == kind and kind in self.understood.kinds
             else:
                 is_known = getattr(self.understood, answer.option) == answer.value
             if is_known:

@@ -29,9 +29,7 @@ def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
         groups = len(np.unique(x))
         is_paired = groups == len(np.unique(y)) == len(np.unique(x + 1j * y))
         return is_paired and len(y) >= FEWEST_ROWS * groups
-    if not _keeps_the_order(x, y):
-        return False
-    if _is_a_cause(column, target):
+    if not _keeps_the_order(x, y) or _is_a_cause(column, target):
         return False
     x_plain, y_plain = Rounded.of(x), Rounded.of(y)
     pairs = [(x_plain, log) for log in _logs(y_plain)] + [(log, y_plain) for log in _logs(x_plain)]

@@ -51,7 +51,7 @@ class Rounded(NamedTuple):
         return Rounded(self.values[rows], self.rounding[rows])
 
 
-def sample_rows(column: Column, most: int) -> Indices:
+def sample_rows(column: Column, most: int = 10_000) -> Indices:
     """Some rows that have a value, by rising value. A formula shows in them as well as in all."""
     rows = np.flatnonzero(~np.isnan(column.values))
     if len(rows) > most:  # every twelfth row might be every January

@@ -81,44 +81,34 @@ def _only_looks_unfit(column: Column, reason: str) -> bool:
 
 
 def _harmful(table: Table, target: Column, columns: list[Column]) -> Reasons:
-    """Each rule in turn, unless it would leave no feature that varies."""
+    """Apply each rule in turn, but skip one that would leave no feature that varies."""
     reasons: Reasons = {}
-    for rule in _hidden, _distrusted, _copies, _results, _parts, _gappiest:
-        found = rule(table, target, columns)
+
+    def leave_out(found: Reasons) -> None:
+        nonlocal columns
         rest = [column for column in columns if column.name not in found]
         if any(map(varies, rest)):
             columns = rest
-            reasons |= found
+            reasons.update(found)
+
+    name = quote(target.name)
+    # Hidden columns go first, so that they go even if the other distrusted columns must stay.
+    leave_out(_distrusted(table, [column for column in columns if column.is_hidden]))
+    leave_out(_distrusted(table, columns))
+    leave_out({c.name: f"it matches {name} as a copy would" for c in copies_of(target, columns)})
+    leave_out({c.name: f"it looks worked out from {name}" for c in results_of(target, columns)})
+    if not naming.names_a_target(target, table):  # In y = a + b, a and b are real causes.
+        parts = parts_of(target, columns)
+        leave_out({c.name: f"part of a sum or mean that gives {name}" for c in parts})
+    leave_out(_with_most_gaps(target, columns))
     return reasons
 
 
-def _hidden(table: Table, target: Column, columns: list[Column]) -> Reasons:
-    """On their own first, so that they go even where the other distrusted columns must stay."""
-    return _distrusted(table, target, [column for column in columns if column.is_hidden])
-
-
-def _distrusted(table: Table, target: Column, columns: list[Column]) -> Reasons:
+def _distrusted(table: Table, columns: list[Column]) -> Reasons:
     return {column.name: why for column in columns if (why := reason_to_distrust(column, table))}
 
 
-def _copies(table: Table, target: Column, columns: list[Column]) -> Reasons:
-    why = f"it matches {quote(target.name)} as a copy would"
-    return {column.name: why for column in copies_of(target, columns)}
-
-
-def _results(table: Table, target: Column, columns: list[Column]) -> Reasons:
-    why = f"it looks worked out from {quote(target.name)}"
-    return {column.name: why for column in results_of(target, columns)}
-
-
-def _parts(table: Table, target: Column, columns: list[Column]) -> Reasons:
-    if naming.names_a_target(target, table):  # y = a + b is a law, and a and b its causes
-        return {}
-    why = f"part of a sum or mean that gives {quote(target.name)}"
-    return {column.name: why for column in parts_of(target, columns)}
-
-
-def _gappiest(table: Table, target: Column, columns: list[Column]) -> Reasons:
+def _with_most_gaps(target: Column, columns: list[Column]) -> Reasons:
     has_target = ~np.isnan(target.values)
     # A column in doubt is asked about, and its gaps may then be gone.
     gaps = {c.name: np.flatnonzero(np.isnan(c.values) & has_target) for c in columns if not c.doubt}

@@ -8,7 +8,6 @@ from core.numerics.arrays import Matrix, Vector
 from data.preparing.exactness import FEWEST_ROWS, MOST_UNEXPLAINED, Rounded, is_linear, sample_rows
 from data.table import Column
 
-ROWS_CHECKED = 10_000
 _ROWS_SEARCHED = 300
 _MOST_SOURCES = 8
 
@@ -30,7 +29,7 @@ def is_computed_from(result: Column, factors: Sequence[Column]) -> bool:
 
 def complete_cells(columns: Sequence[Column]) -> Matrix:
     """The rows to check that have no gap, by rising value of the first column."""
-    rows = sample_rows(columns[0], ROWS_CHECKED)
+    rows = sample_rows(columns[0])
     cells = np.column_stack([column.values[rows] for column in columns])
     return cells[~np.isnan(cells).any(axis=1)]
 

@@ -8,13 +8,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from core.numerics.arrays import Matrix, Vector
 from data.preparing import naming
 from data.preparing.exactness import FEWEST_ROWS, MOST_UNEXPLAINED, Rounded, sample_rows
-from data.preparing.formulas import (
-    ROWS_CHECKED,
-    complete_cells,
-    factors_of,
-    is_computed_from,
-    terms_of,
-)
+from data.preparing.formulas import complete_cells, factors_of, is_computed_from, terms_of
+from data.preparing.naming import FITS, RANKS, RESIDUALS, mentions
 from data.table import Column
 
 _MOST_PARTS = 40
@@ -23,7 +18,7 @@ _MOST_CANDIDATES = 10  # each takes a search through all the columns
 
 def parts_of(target: Column, columns: Sequence[Column]) -> list[Column]:
     """Neighbouring columns whose plain sum or mean is the target, as trials give an average."""
-    rows = sample_rows(target, ROWS_CHECKED)
+    rows = sample_rows(target)
     columns = [column for column in columns if column.kind == "number"]
     if target.kind != "number" or len(columns) < 2 or len(rows) < FEWEST_ROWS:
         return []
@@ -68,22 +63,22 @@ def _is_a_result(column: Column, target: Column, columns: Sequence[Column]) -> b
     if "text" in (column.kind, target.kind):
         return False
     others = [other for other in columns if other is not column]
-    if naming.names_a_residual(column):
-        fitted = [other for other in others if naming.names_a_fit(other)]
+    if mentions(column, RESIDUALS):
+        fitted = [other for other in others if mentions(other, FITS)]
         if _is_a_difference(column, target, fitted):
             return True
-    if naming.names_a_fit(column):
+    if mentions(column, FITS):
         return _comes_from_a_fit(column, target, others)
     if naming.names_a_difference(column):
         return _is_a_difference(column, target, others)
-    if naming.names_a_rank(column):
+    if mentions(column, RANKS):
         return _is_a_rank(column, target)
     return _is_a_ratio(column, target, others)
 
 
 def _comes_from_a_fit(column: Column, target: Column, others: Sequence[Column]) -> bool:
     """Fitted values follow from the features, and residuals from those and the target."""
-    terms = terms_of(column, [target, *(c for c in others if not naming.names_a_fit(c))])
+    terms = terms_of(column, [target, *(c for c in others if not mentions(c, FITS))])
     x, y = complete_cells([column, target]).T
     if not terms or len(y) < FEWEST_ROWS:
         return False

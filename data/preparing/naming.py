@@ -17,9 +17,9 @@ _PRICES = (
     "preço preco salário prezzo prijs pris cena fiyat harga цена зарплата 价格 房价 価格 가격"
 )
 _SIZES = "population pop einwohner población gdp total count amount value income area volume"
-_RANKS = "rank ranking percentile place rang platz puesto 排名"
-_RESIDUALS = "residual residuals resid"
-_FITS = f"fitted predicted prediction pred yhat hat ŷ {_RESIDUALS}"
+RANKS = "rank ranking percentile place rang platz puesto 排名"
+RESIDUALS = "residual residuals resid"
+FITS = f"fitted predicted prediction pred yhat hat ŷ {RESIDUALS}"
 _DIFFERENCES = "diff difference change delta gain improvement margin error"
 
 
@@ -56,24 +56,13 @@ def names_a_quantity(column: Column) -> bool:
     return not {*words[:1], *words[-1:]}.isdisjoint(f"{_RESULTS} {_PRICES} {_SIZES}".split())
 
 
-def _has_one_of(words: str, column: Column) -> bool:
+def mentions(column: Column, words: str) -> bool:
+    """Whether the column's name holds any of the words."""
     return not set(_words(column)).isdisjoint(words.split())
 
 
-def names_a_rank(column: Column) -> bool:
-    return _has_one_of(_RANKS, column)
-
-
-def names_a_fit(column: Column) -> bool:
-    return _has_one_of(_FITS, column)
-
-
-def names_a_residual(column: Column) -> bool:
-    return _has_one_of(_RESIDUALS, column)
-
-
 def names_a_difference(column: Column) -> bool:
-    return _has_one_of(_DIFFERENCES, column) or "Δ" in column.name
+    return mentions(column, _DIFFERENCES) or "Δ" in column.name
 
 
 def names_a_result(column: Column, target: Column) -> bool:
@@ -83,9 +72,7 @@ def names_a_result(column: Column, target: Column) -> bool:
         opening and words[: len(opening)] == opening != words
         for opening in (of_target, of_target[-1:])
     )
-    return (
-        is_named_after or names_a_rank(column) or names_a_fit(column) or names_a_difference(column)
-    )
+    return is_named_after or mentions(column, f"{RANKS} {FITS}") or names_a_difference(column)
 
 
 def names_an_input(column: Column) -> bool:

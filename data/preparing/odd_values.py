@@ -7,7 +7,7 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from core.wording import count, quote
-from data.reading.codes import declared_numbers
+from data.reading.reading import declared_numbers
 from data.table import Ambiguous, Answer, Column, Table, spell_number
 
 _LIKELY_CODE = re.compile(

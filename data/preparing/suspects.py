@@ -12,7 +12,7 @@ from core.numerics.arrays import Vector
 from core.wording import quote, quoted
 from data.preparing import naming
 from data.preparing.exactness import paired, sample_rows
-from data.preparing.formulas import ROWS_CHECKED, factors_of, terms_of
+from data.preparing.formulas import factors_of, terms_of
 from data.table import Column, Table
 
 _FEWEST_VALUES = 10
@@ -30,7 +30,7 @@ def find_suspects(table: Table, target: Column, features: Sequence[Column]) -> S
     sources = []
     if not naming.names_a_target(target, table):  # the y of an exercise is meant to be exact
         sources = terms_of(target, features) or factors_of(target, features)
-    rows = sample_rows(target, ROWS_CHECKED)
+    rows = sample_rows(target)
     bands = [c for c in features if c not in sources and _are_bands(*paired(c, target, rows))]
 
     name, notes = quote(target.name), []

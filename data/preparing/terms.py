@@ -48,34 +48,28 @@ class Terms:
     def _takes_logarithm(self, name: str) -> bool:
         is_target = name == self.target
         is_classes = is_target and MODELS[self.settings.model].classifies
-        return self._holds(
-            f"logarithm of {quote(name)}",
-            {
-                "it is neither a feature nor the target": not (is_target or name in self.features),
-                "it holds labels, not quantities": is_classes or name in self.labelled,
-                "it holds dates, which have no true zero": self.table.column(name).kind == "date",
-            },
-        )
+        objections = {
+            "it is neither a feature nor the target": not (is_target or name in self.features),
+            "it holds labels, not quantities": is_classes or name in self.labelled,
+            "it holds dates, which have no true zero": self.table.column(name).kind == "date",
+        }
+        return self._holds(f"logarithm of {quote(name)}", objections)
 
     def _takes_baseline(self, name: str) -> bool:
-        return self._holds(
-            f"baseline for {quote(name)}",
-            {
-                "it is the target": name == self.target,
-                "it is not a feature": name not in self.features,
-                "it holds numbers, unless it is treated as categories": name not in self.labelled,
-            },
-        )
+        objections = {
+            "it is the target": name == self.target,
+            "it is not a feature": name not in self.features,
+            "it holds numbers, unless it is treated as categories": name not in self.labelled,
+        }
+        return self._holds(f"baseline for {quote(name)}", objections)
 
     def _crosses(self, a: str, b: str) -> bool:
-        return self._holds(
-            f"interaction of {quote(a)} and {quote(b)}",
-            {
-                f"{quote(self.target)} is the target": self.target in (a, b),
-                **{f"{quote(name)} is not a feature": name not in self.features for name in (a, b)},
-                "a category times itself is itself": a == b and a in self.labelled,
-            },
-        )
+        objections = {
+            f"{quote(self.target)} is the target": self.target in (a, b),
+            **{f"{quote(name)} is not a feature": name not in self.features for name in (a, b)},
+            "a category times itself is itself": a == b and a in self.labelled,
+        }
+        return self._holds(f"interaction of {quote(a)} and {quote(b)}", objections)
 
     def logs(self, column: Column) -> bool:
         return column.name in self._logged

@@ -1,6 +1,7 @@
 """Text whose cells are parted by blanks, rewritten with a separator of one character."""
 
 import re
+from functools import reduce
 from itertools import pairwise
 
 import numpy as np
@@ -26,8 +27,7 @@ def mark_cells(text: bytes, sample: list[str]) -> bytes:
         marked = _cut_at(lines, starts)
     else:
         marked = _cut_at_blanks(lines, _cell_pattern(sample, quoted=b'"' in text))
-    joined = pc.binary_join(pa.ListArray.from_arrays([0, len(marked)], marked), "\n")
-    return bytes(joined[0].as_buffer())
+    return bytes(arrow.join(marked, "\n").as_buffer())
 
 
 def _cell_pattern(sample: list[str], quoted: bool) -> str | None:
@@ -50,9 +50,7 @@ def _cut_at(lines: Strings, starts: list[int]) -> Strings:
     """Cut by position. A line with text in a gutter is cut at its wide gaps instead."""
     bounds = pairwise([0, *starts, 2**31 - 1])
     pieces = [pc.utf8_slice_codeunits(lines, start, stop) for start, stop in bounds]
-    fits = pc.match_substring_regex(pieces[0], "^$| $")
-    for piece in pieces[1:-1]:
-        fits = pc.and_(fits, pc.match_substring_regex(piece, "^$| $"))
+    fits = reduce(pc.and_, (pc.match_substring_regex(piece, "^$| $") for piece in pieces[:-1]))
     return pc.if_else(fits, pc.binary_join_element_wise(*pieces, MARK), _cut_at_wide_gaps(lines))
 
 

@@ -80,7 +80,6 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
 
 def _find_table(grid: Grid, options: ReadOptions) -> Header:
     """Leave only the table's own rows in the grid."""
-    _require_rows(grid)
     extra_lines.drop_blank_rows(grid)
     _require_rows(grid)
     edges.keep_one_table(grid, options.skip_lines is not None)

@@ -12,13 +12,14 @@ from core.settings.reading import Kind, ReadOptions
 from core.wording import quote, quoted
 from data import arrow
 from data.arrow import Strings
-from data.reading import codes, dates, labels, numbers, times, units
+from data.reading import dates, labels, numbers, times, units
 from data.reading.grid import UNSAVED, as_written
 from data.reading.labels import BAND, FEW, NAME
-from data.reading.reading import RARE, Context, Reading, kind_question
+from data.reading.reading import RARE, Context, Reading, declared_numbers, kind_question
 from data.reading.spellings import MISSING, MISSING_VALUE, NO_VALUE
-from data.table import Ambiguous, Answer, Unit
+from data.table import Ambiguous, Answer, Unit, spell_date, spell_number
 
+_FIRST_DAY_OF_9999 = 2_932_532  # Databases write 9999-12-31 for "not yet".
 # In the order they are tried: what each gives, the texts it could take, and the reader.
 _READERS: tuple[tuple[Kind, str, Callable[[Strings, Indices, Context], Reading]], ...] = (
     ("number", times.TIME, times.read_clocks),
@@ -72,10 +73,12 @@ def _read_column(cells: Strings, context: Context) -> Reading:
         gaps = {"They are gaps": Answer("kinds", (context.name, reading.kind))}
         return replace(reading, doubt=Ambiguous(message, gaps))
     if reading.kind == "date":
-        return codes.without_open_ends(reading)
+        return _with_gaps(reading, reading.values >= _FIRST_DAY_OF_9999, spell_date)
     if reading.kind != "number":
         return reading
-    reading = codes.without_declared(reading, context)
+    # Codes are compared by value, so that −999 also covers −999.0.
+    codes = declared_numbers(context.options.missing, context.name)
+    reading = _with_gaps(reading, np.isin(reading.values, codes), spell_number)
     if context.kind != "number" and not reading.note:
         days = dates.from_numbers(reading.values, context.kind == "date")
         if days is not None:
@@ -85,6 +88,14 @@ def _read_column(cells: Strings, context: Context) -> Reading:
             if (found := _read_any(slashed, context)).kind == "date" and not found.unreadable:
                 return found
     return reading
+
+
+def _with_gaps(reading: Reading, rows: Mask, spell: Callable[[float], str]) -> Reading:
+    if not rows.any():
+        return reading
+    gaps = {int(row): spell(reading.values[row]) for row in np.flatnonzero(rows)}
+    values = np.where(rows, np.nan, reading.values)
+    return replace(reading, values=values, unreadable={**reading.unreadable, **gaps})
 
 
 def _read_plain(cells: Strings, context: Context) -> Reading | None:
@@ -128,21 +139,18 @@ def _read_any(cells: Strings, context: Context) -> Reading:
                 break
 
     unread = np.isnan(reading.values) & ~is_gap
-    if not context.kind:
-        if _are_labels(texts, counts, reading, unread, has_digits):
-            return labels.read(texts, places, context)
-        if _are_too_many(texts, counts, reading, unread, has_digits):
-            examples = texts.take(np.r_[np.nanargmax(reading.values), np.flatnonzero(unread)[:3]])
-            shown = quoted(map(as_written, examples.to_pylist()))
-            finding = f"has cells that do not go together ({shown})"
-            lost = f"Leave out the other {counts[unread].sum():,} rows"
-            doubt = kind_question(context.name, finding, lost, reading.kind)
-            reading = replace(reading, doubt=doubt)
+    if not context.kind and _are_labels(texts, counts, reading, unread, has_digits):
+        return labels.read(texts, places, context)
+    if not context.kind and _are_too_many(texts, counts, reading, unread, has_digits):
+        examples = texts.take(np.r_[np.nanargmax(reading.values), np.flatnonzero(unread)[:3]])
+        shown = quoted(map(as_written, examples.to_pylist()))
+        finding = f"has cells that do not go together ({shown})"
+        lost = f"Leave out the other {counts[unread].sum():,} rows"
+        reading = replace(reading, doubt=kind_question(context.name, finding, lost, reading.kind))
     reported = np.isnan(reading.values) & ~is_blank
     rows = np.flatnonzero(reported[places])
-    unreadable = dict(
-        zip(rows.tolist(), map(as_written, cells.take(rows).to_pylist()), strict=True)
-    )
+    written = map(as_written, cells.take(rows).to_pylist())
+    unreadable = dict(zip(rows.tolist(), written, strict=True))
     return replace(reading, values=reading.values[places], unreadable=unreadable)
 
 

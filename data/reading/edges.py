@@ -11,13 +11,12 @@ import pyarrow as pa
 from core.numerics.arrays import Indices, Mask
 from core.wording import count
 from data import arrow
-from data.reading.grid import Grid, Row, filled
+from data.reading.grid import Grid, Row, filled, has_repeats
 from data.reading.header import YEAR
 from data.reading.separator import BLANKS
 from data.reading.spellings import SUMMARY, VALUE, is_comment, is_value, look
 from data.table import Ambiguous, Answer
 
-_BESIDE = "the cells beside the table"
 _TITLE_ROWS = 4
 _ROWS_COMPARED = 20
 _PERIOD = re.compile(r"(19|20)\d\d(\d\d){0,2}")
@@ -44,10 +43,10 @@ def keep_one_table(grid: Grid, start_is_chosen: bool) -> None:
         rows = rows[counts[rows] > 1]
         following = ends[ends.index(opening.title) + 1] - opening.names - 1
         sample = [row for row in grid.rows(rows[:200]) if not is_comment(row[0])]
-        is_wider = bool(len(rows)) and counts[opening.names] > counts[rows].max()
         if not sample:
             names = opening.names
             continue
+        is_wider = counts[opening.names] > counts[rows].max()
         if start_is_chosen or not _are_details(sample, names is not None, is_wider, following):
             line = int(grid.lines[opening.names])
             if not start_is_chosen and len(rows) <= 8 and following >= 3 * len(rows):
@@ -65,38 +64,34 @@ def keep_one_table(grid: Grid, start_is_chosen: bool) -> None:
 
 def _which_table(sizes: dict[int, int]) -> Ambiguous:
     first, second = sizes
-    return Ambiguous(
-        f"One table begins on line {first} and a longer one on line {second}. Say which to read.",
-        {
-            f"The {count(rows, 'row')} from line {line}": Answer("skip_lines", line - 1)
-            for line, rows in sizes.items()
-        },
-    )
+    finding = f"One table begins on line {first} and a longer one on line {second}."
+    choices = {
+        f"The {count(rows, 'row')} from line {line}": Answer("skip_lines", line - 1)
+        for line, rows in sizes.items()
+    }
+    return Ambiguous(f"{finding} Say which to read.", choices)
 
 
 def _are_details(rows: list[Row], are_named: bool, next_is_wider: bool, next_rows: int) -> bool:
     """Keys with their values, or a scrap too small to be the data."""
     if len(rows) < 2 or (next_is_wider and len(rows) <= 5 < next_rows):
         return True
-    are_keyed = all(look(filled(row)[0]) == "word" for row in rows)
+    if len(rows) > next_rows or any(look(filled(row)[0]) != "word" for row in rows):
+        return False
     looks = [tuple(map(is_value, row)) for row in rows]
     is_regular = max(map(looks.count, set(looks))) > 0.7 * len(rows)
     are_pairs = all(len(filled(row)) == 2 for row in rows)
-    is_short = len(rows) <= next_rows
-    return (
-        are_keyed
-        and is_short
-        and (not is_regular or (are_pairs and (next_is_wider or not are_named)))
-    )
+    return not is_regular or (are_pairs and (next_is_wider or not are_named))
 
 
 def _without_values(grid: Grid, rows: Indices) -> Indices:
     first = 0
     while len(rows) and first < len(grid.columns):
         # A pattern is compiled for each call, so few rows are judged in many columns at once.
-        columns = grid.columns[first : (first := first + max(2000 // len(rows), 1))]
+        columns = grid.columns[first : first + max(2000 // len(rows), 1)]
+        first += len(columns)
         picked = pa.concat_arrays([cells.take(rows) for cells in columns])
-        is_name = ~arrow.matches(picked, VALUE) | arrow.matches(picked, YEAR)
+        is_name = ~arrow.matches(picked, VALUE) | arrow.matches(picked, YEAR.pattern)
         rows = rows[is_name.reshape(len(columns), -1).all(axis=0)]
     return rows
 
@@ -124,8 +119,8 @@ def _openings(grid: Grid, counts: Indices) -> Iterator[_Opening]:
         named = [
             cell
             for cell, value in zip(row, below, strict=True)
-            if look(value) not in ("word", "gap") and not re.fullmatch(YEAR, value)
-            if look(cell) == "word" or (is_set_off and re.fullmatch(YEAR, cell))
+            if look(value) not in ("word", "gap") and not YEAR.fullmatch(value)
+            if look(cell) == "word" or (is_set_off and YEAR.fullmatch(cell))
         ]
         shares_a_name = any(a == b != "" for old in seen for a, b in zip(old, row, strict=True))
         signs = int(apart[top]) + bool(titles) + min(len(set(named)) + shares_a_name, 2)
@@ -188,13 +183,13 @@ def clear_beside(grid: Grid) -> bool:
         cells = grid.rows(rows[:200])
         is_full = (used > 0)[in_table].mean() >= 0.9
         is_named = rows[0] <= in_table.argmax() and not any(is_value(cells[0][i]) for i in block)
-        keys = filled(tuple(row[block[0]] for row in cells))
-        is_list = len(block) > 1 and len(set(keys)) == len(keys) and not any(map(is_value, keys))
+        keys = filled(row[block[0]] for row in cells)
+        is_list = len(block) > 1 and not has_repeats(keys) and not any(map(is_value, keys))
         breaks_off = rows[-1] - rows[0] < len(rows) and (used > 0)[in_table].mean() < 0.5
         if block != blocks[main] and int(is_full) + is_named + (not (is_list or breaks_off)) < 2:
             beside += block
     if beside:
-        grid.clear(beside, _BESIDE)
+        grid.clear(beside, "the cells beside the table")
         last = max(i for block in blocks for i in block if i not in beside)
         grid.widths = np.minimum(grid.widths, last + 1)
     return bool(beside)

@@ -35,13 +35,10 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
         text = content.decode(encoding)
         return content if encoding == "utf-8" else text.encode(), encoding
     except LookupError:
-        raise InputError(
-            f"There is no text encoding {quote(encoding)}. Try utf-8 or cp1252."
-        ) from None
+        message = f"There is no text encoding {quote(encoding)}. Try utf-8 or cp1252."
     except ValueError:
-        raise InputError(
-            f"The file is not {encoding} text. Choose another encoding, or save it as UTF-8."
-        ) from None
+        message = f"The file is not {encoding} text. Choose another encoding, or save it as UTF-8."
+    raise InputError(message)
 
 
 def _telling_lines(content: bytes) -> bytes:

@@ -9,7 +9,7 @@ from core.numerics.arrays import Mask
 from core.wording import name_lines
 from data import arrow
 from data.reading.grid import Grid, Row, extent, filled
-from data.reading.header import Header, Outline, is_owed_an_answer
+from data.reading.header import Header, Outline, is_row_to_predict
 from data.reading.separator import BLANKS
 from data.reading.spellings import SUMMARY, is_comment, look
 
@@ -79,7 +79,7 @@ def _comments(grid: Grid, outline: Outline) -> Mask:
         comments[rows] = [
             is_comment(row[0])
             and (0 in outline.typed or not outline.values(row))
-            and not is_owed_an_answer(row, outline, grid)
+            and not is_row_to_predict(row, outline, grid)
             for row in grid.rows(rows)
         ]
     return comments
@@ -94,7 +94,7 @@ def _footer(grid: Grid, header: Header) -> Mask:
     titles = (i for i, row in tail if apart[i] and SUMMARY.fullmatch("|".join(filled(row))))
     start = next(titles, len(grid))
     for i, row in reversed(tail[: start - first]):
-        if is_owed_an_answer(row, outline, grid):
+        if is_row_to_predict(row, outline, grid):
             break
         cells = filled(row)
         if grid.separator == BLANKS and extent(row) != outline.extent:

@@ -1,7 +1,7 @@
 """A file cut into cells of text, before anything is known about what they mean."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -53,7 +53,8 @@ class Grid:
 
     def tidied(self, row_for_row: RowForRow | None) -> Self:
         """A table that is to be handed back also keeps its cells as they were."""
-        columns, written = arrow.in_parallel(_tidy, self.columns), self if row_for_row else None
+        columns = arrow.in_parallel(_tidy, self.columns)
+        written = self if row_for_row else None
         return replace(self, columns=columns, row_for_row=row_for_row, written=written)
 
     def __len__(self) -> int:
@@ -75,9 +76,10 @@ class Grid:
         picked = np.asarray(positions, dtype=int)
         return list(zip(*(cells.take(picked).to_pylist() for cells in self.columns), strict=True))
 
-    def filled_counts(self, columns: Sequence[int] | None = None) -> Indices:
+    def filled_counts(self, columns: Sequence[int] = ()) -> Indices:
+        """How many cells each row fills, in the given columns or else in all."""
         counts = np.zeros(len(self), np.int16)
-        for column in range(len(self.columns)) if columns is None else columns:
+        for column in columns or range(len(self.columns)):
             counts += arrow.filled(self.columns[column])
         return counts
 
@@ -122,11 +124,11 @@ def _tidy(cells: Strings) -> Strings:
     return pc.utf8_trim_whitespace(texts).take(codes)
 
 
-def filled(row: Row) -> list[str]:
+def filled(row: Iterable[str]) -> list[str]:
     return [cell for cell in row if cell]
 
 
-def has_repeats(row: Row) -> bool:
+def has_repeats(row: Sequence[str]) -> bool:
     return len(set(filled(row))) < len(filled(row))
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 from statistics import median_high
 
@@ -20,8 +19,7 @@ from data.table import Ambiguous, Answer
 
 _HEAD_ROWS = 300
 _HEAD_CELLS = 30_000
-YEAR = r"(18|19|20|21)\d\d\b"
-_YEAR = re.compile(YEAR)
+YEAR = re.compile(r"(18|19|20|21)\d\d\b")
 _SENTENCE = re.compile(
     r"(?=(\S+ ){3})(?>.*? (the|of|by|for|with|and|is|are|was|were|on|at) ).*"
     r"|[A-Z][^ \n]*+ .*\w{4}[.!]"
@@ -95,8 +93,7 @@ def take_header(grid: Grid, options: ReadOptions) -> Header:
     index = rows[depth] if above_index else ()
     header = Header(rows[:depth], line, int(grid.widths[:depth].max()), outline, index)
     body = units = depth + bool(index)
-    is_units = partial(_is_surely_units, grid=grid) if grid.row_for_row else _is_units
-    while units < min(len(rows) - 1, body + 3) and is_units(rows[units], outline):
+    while units < min(len(rows) - 1, body + 3) and _is_units(rows[units], outline, grid):
         units += 1
     if depth > 1:
         grid.notes.append(f"The column names come from {name_lines(grid.lines[:body])}.")
@@ -191,12 +188,7 @@ def _stands_beside_row_names(rows: list[Row], outline: Outline) -> bool:
     if corner or len(labels) < 2 or (outline.typed and outline.is_wordy(rows[1])):
         return False
     are_labels = not any(re.fullmatch(r"-?\d*[.,]\d+|", label) for label in labels)
-    return (
-        all(names)
-        and len(set(names)) == len(names)
-        and are_labels
-        and len(set(labels)) == len(labels)
-    )
+    return are_labels and all(names) and not has_repeats(names) and not has_repeats(labels)
 
 
 def _is_header(rows: list[Row], outline: Outline, line: int) -> bool:
@@ -227,9 +219,9 @@ def _are_headings(rows: list[Row], outline: Outline) -> bool | None:
         return False
     steps = {int(b) - int(a) for a, b in pairwise(cells)}
     below = [row[i] for row in rows[1:20] for i in places if row[i]]
-    if all(map(_YEAR.fullmatch, cells)):
+    if all(map(YEAR.fullmatch, cells)):
         ordered = all(step > 0 for step in steps) or all(step < 0 for step in steps)
-        if not ordered or sum(map(bool, map(_YEAR.match, below))) >= len(below) / 2:
+        if not ordered or sum(map(bool, map(YEAR.match, below))) >= len(below) / 2:
             return False
         alike = len(cells) == 1 and any(re.match(r"\d{4}\b", cell) for cell in below)
         return None if alike else True
@@ -263,22 +255,20 @@ def _levels_above_index(rows: list[Row], outline: Outline) -> int:
     return 0
 
 
-def _is_units(row: Row, outline: Outline) -> bool:
-    """A lone bad cell in the first row is not enough."""
+def _is_units(row: Row, outline: Outline, grid: Grid) -> bool:
+    """Whether a row holds units or descriptions. One bad cell in a row of data is not enough."""
+    words = outline.words(row)
+    if grid.row_for_row:  # A row to predict must not be lost, so only clear units count.
+        are_units = bool(words) and all(map(is_unit, words))
+        return are_units and not is_row_to_predict(row, outline, grid)
     if not outline.is_wordy(row):
         return set(filled(row)) == {"-"}
-    words = outline.words(row)
     if outline.is_foreign(row) or len(words) > 1:
         return True
     return len(filled(row)) == 1 < outline.extent or is_unit(words[0])
 
 
-def _is_surely_units(row: Row, outline: Outline, grid: Grid) -> bool:
-    words = outline.words(row)
-    return bool(words) and all(map(is_unit, words)) and not is_owed_an_answer(row, outline, grid)
-
-
-def is_owed_an_answer(row: Row, outline: Outline, grid: Grid) -> bool:
+def is_row_to_predict(row: Row, outline: Outline, grid: Grid) -> bool:
     """A value or a fitted label makes it a row, whatever else it looks like."""
     if not grid.row_for_row:
         return False

@@ -39,10 +39,10 @@ def read(texts: Strings, codes: Indices, context: Context) -> Reading:
         codes = merged[codes]
     declared, real = map(context.codes, (context.options.missing, context.options.real))
     is_label, note = ~arrow.among(texts, MISSING), None
-    if (is_na := arrow.among(texts, ["NA"])).any() and _are_places(texts.filter(is_label)):
-        is_label |= is_na & ("NA" not in declared)
-        if "NA" not in declared:
-            note = f"In column {quote(context.name)}, NA is read as a place, not as a gap."
+    is_na = arrow.among(texts, ["NA"])
+    if is_na.any() and "NA" not in declared and _are_places(texts.filter(is_label)):
+        is_label |= is_na
+        note = f"In column {quote(context.name)}, NA is read as a place, not as a gap."
     if arrow.among(texts, ["+"]).any():
         is_label |= arrow.among(texts, ["-"])
     is_label = (is_label | arrow.among(texts, filter(None, real))) & ~arrow.among(texts, declared)
@@ -97,9 +97,8 @@ def _doubt(labels: Strings, counts: Indices, name: str) -> Ambiguous | None:
         return None
     frames, firsts = np.unique(frame_of[suspects], return_index=True)
     shown = labels.filter(suspects).take(np.union1d(firsts[:3], [0, suspects.sum() - 1]))
-    finding = (
-        f"holds digits that cannot be read as one kind of number ({quoted(shown.to_pylist())})"
-    )
+    examples = quoted(shown.to_pylist())
+    finding = f"holds digits that cannot be read as one kind of number ({examples})"
     has_numbers = len(frames) == 1 and arrow.matches(shown, r"\D*[\d.,]+\D*").all()
     return kind_question(name, finding, "Read the numbers in it" if has_numbers else None)
 
@@ -136,6 +135,8 @@ def _countries() -> set[str]:
 def _are_places(labels: Strings) -> bool:
     """Among countries NA is Namibia, and among regions North America. SI and NO are answers."""
     found = set(labels[:300].to_pylist())
+    if found & _REGIONS:
+        return True
     if len(found) < 2 or found in ({"SI", "NO"}, {"AM", "PM"}):
-        return bool(found & _REGIONS)
-    return bool(found & _REGIONS) or len(found & _countries()) > 0.9 * len(found)
+        return False
+    return len(found & _countries()) > 0.9 * len(found)

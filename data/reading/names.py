@@ -20,15 +20,15 @@ def is_unit(cell: str) -> bool:
 def merged(levels: Sequence[Row]) -> Row:
     """The lowest names if they tell the columns apart, and otherwise each with its groups."""
     # What stands over every column, such as the one ticker of a price list, tells nothing.
-    telling = [level for level in levels if len(level) < 3 or len(set(level[1:])) > 1] or levels
-    if len(levels := telling) == 1:
-        return levels[0]
-    *uppers, lowest = levels
+    useful = [level for level in levels if len(level) < 3 or len(set(level[1:])) > 1]
+    *uppers, lowest = useful or levels
+    if not uppers:
+        return lowest
     # Survey tools put "Response" below a question that has no parts.
     lowest = tuple("" if name.endswith("Response") else name for name in lowest)
     groups = [_spread(level) for level in uppers] if has_repeats(lowest) else []
     return tuple(
-        " ".join(filled((*(level[i] for level in (groups if name else uppers)), name)))
+        " ".join(filled([level[i] for level in (groups if name else uppers)] + [name]))
         for i, name in enumerate(lowest)
     )
 

@@ -75,9 +75,8 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     digits, frames, frame_of = _cut(texts)
     stored = arrow.to_numpy(pc.ends_with(digits, STORED))
     fits = {mark: arrow.matches(digits, pattern) for mark, pattern in _WITH.items()}
-    votes = {
-        mark: counts[fit & (fits["."] != fits[","]) & ~stored].sum() for mark, fit in fits.items()
-    }
+    is_decisive = (fits["."] != fits[","]) & ~stored
+    votes = {mark: counts[fit & is_decisive].sum() for mark, fit in fits.items()}
     shown = max(votes, key=lambda mark: votes[mark]) if any(votes.values()) else None
     usual = frames[int(np.bincount(frame_of, counts).argmax())].as_py()
     reading = _settle_mark(Reading(np.zeros(0)), shown, digits, usual, context)
@@ -91,27 +90,27 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     # A lone 5K is 5,000 where the fitted column had 900 and 1.2M.
     known = [replace(f, count=0, fitted=f.count) for f in (context.known or NO_UNIT).frames]
     found = [*_frames(frames, frame_of, counts, sizes), *known]
-    scales = units.settle(found, context.name.casefold(), is_amount)
+    unit, factors, is_unsure = units.find_unit(found, context.name.casefold(), is_amount)
 
-    values, doubt, note = sizes * scales.factors[frame_of] + 0.0, reading.doubt, None
-    if unit := scales.unit.shown:
-        note = f"Column {quote(context.name)} is read without its {quote(unit)}."
+    values, doubt, note = sizes * factors[frame_of] + 0.0, reading.doubt, None
+    if unit.shown:
+        note = f"Column {quote(context.name)} is read without its {quote(unit.shown)}."
     # Where a point only ever parts thousands, 0.41 suggests that decimal points were lost.
-    is_decimal = ~fits[mark] & fits["," if mark == "." else "."] & ~stored
+    is_decimal = is_decisive & ~fits[mark]
     is_unshown = shown and not (context.options.decimal or arrow.may_hold(digits, mark.encode()))
     if is_unshown and is_decimal.any() and not context.kind:
         pair = (str(written[int(m.argmax())]) for m in (np.nan_to_num(sizes), is_decimal))
         finding = f"has {' beside '.join(pair)}, so some numbers may have lost their decimal mark"
         doubt = kind_question(context.name, finding, "Read the marks as thousands marks")
-    if scales.is_unsure and not context.kind:
+    if is_unsure and not context.kind:
         bare = arrow.matches(frames, r"[^\w%]*")[frame_of] & (sizes > 0)
         examples = (as_written(str(written[int(m.argmax())])) for m in (bare, ~bare & (sizes > 0)))
         doubt = Ambiguous(
             f"In column {quote(context.name)}, {' and '.join(map(quote, examples))} may be on "
             "different scales. Write them alike, or say that they are on one.",
-            {f"Read them without the {unit}": Answer("kinds", (context.name, "number"))},
+            {f"Read them without the {unit.shown}": Answer("kinds", (context.name, "number"))},
         )
-    return replace(reading, values=values, doubt=doubt, note=note, unit=scales.unit)
+    return replace(reading, values=values, doubt=doubt, note=note, unit=unit)
 
 
 def _cut(texts: Strings) -> tuple[Strings, Strings, Indices]:
@@ -121,9 +120,8 @@ def _cut(texts: Strings) -> tuple[Strings, Strings, Indices]:
         shapes = pc.replace_substring(shapes, digit, "4")
     shapes, shape_of = arrow.distinct(shapes)
     parts = arrow.parts(shapes, _FRAMED)
-    frames, frame_of = arrow.distinct(
-        pc.binary_join_element_wise(parts["before"], parts["after"], "\n")
-    )
+    around = pc.binary_join_element_wise(parts["before"], parts["after"], "\n")
+    frames, frame_of = arrow.distinct(around)
     starts, sizes = (arrow.to_numpy(pc.utf8_length(parts[name])) for name in ("before", "digits"))
     spans, span_of = np.unique([starts, starts + sizes], axis=1, return_inverse=True)
     span_of = span_of[shape_of]

@@ -1,6 +1,7 @@
 """What the readers of numbers, dates, times and labels are told, and what they give back."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -41,6 +42,15 @@ class Reading:
     unit: Unit = NO_UNIT
     found: Mapping[str, Any] = field(default_factory=dict)  # the decimal mark or date order used
     is_guess: bool = False  # its own cells did not show that, so the other columns may
+
+
+def declared_numbers(codes: tuple[str, ...], name: str) -> list[float]:
+    """The `missing` or `real` codes that apply to the named column, as numbers."""
+    found = []
+    for code in codes:
+        with suppress(ValueError):
+            found.append(float(code.removeprefix(f"{name}=").replace("−", "-").replace(",", ".")))
+    return found
 
 
 def kind_question(name: str, finding: str, way: str | None, kind: Kind = "number") -> Ambiguous:

@@ -1,7 +1,7 @@
 """A sheet's stored values as text, each number spelt as its format says."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import IntEnum
@@ -53,13 +53,13 @@ def moment_of(serial: float, epoch: datetime) -> datetime:
 
 
 def spell(value: object, form: int, epoch: datetime) -> str:
-    if isinstance(value, float | int) and not isinstance(value, bool):
-        try:
-            return _spell_number(value) if not form else _spell_as(value, form, epoch)
-        except (OverflowError, ValueError):
-            return "#####"  # as a spreadsheet shows a date that cannot be
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
+    if isinstance(value, float | int):
+        try:
+            return _spell_as(value, form, epoch) if form else _spell_number(value)
+        except (OverflowError, ValueError):
+            return "#####"  # A spreadsheet shows an impossible date this way too.
     return value.value if isinstance(value, CellError) else str(value)
 
 
@@ -80,13 +80,12 @@ def _spell_as(value: float, form: int, epoch: datetime) -> str:
     return f"-{clock}" if value < 0 else clock
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Sheet(Grid):
-    # By the sheet's own rows and columns. NaN where a cell stores no number.
-    numbers: Matrix = field(kw_only=True)
-    formats: Indices = field(kw_only=True)
-    formatted: list[tuple[int, int, str]] = field(kw_only=True)  # row, column and format code
-    epoch: datetime = field(kw_only=True)
+    numbers: Matrix  # by the sheet's own rows and columns; NaN where a cell stores no number
+    formats: Indices  # each cell's Format, indexed in the same way
+    formatted: list[tuple[int, int, str]]  # row, column and format code
+    epoch: datetime
 
     def body(self, column: int) -> Strings:
         """In the column's commonest format, since a format must not change one cell's scale."""

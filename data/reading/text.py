@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from pyarrow import csv
 
 from core.errors import InputError
 from core.numerics.arrays import Indices, Mask
@@ -31,7 +31,7 @@ _DOCUMENT = re.compile(
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
 
 
-def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None = None) -> Grid:
+def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None) -> Grid:
     """`text` is UTF-8."""
     if b"\r" in text and text.count(b"\r") != text.count(b"\r\n"):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -74,7 +74,7 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None =
     lines = np.arange(len(widths)) + 1
     if b'"' in text:
         breaks = sum(map(_count_line_breaks, columns), np.zeros_like(lines))
-        if np.any(breaks):
+        if breaks.any():
             _check_quotes(text, delimiter, skipped)
             lines += np.cumsum(breaks) - breaks
     if row_for_row:  # Arrow reads an empty line as it does `,,`, but only that is a row of gaps
@@ -127,7 +127,7 @@ def _read_records(
     places: dict[int, list[int]] = defaultdict(list)
     texts: dict[int, list[str]] = defaultdict(list)
 
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+    def set_aside(row: csv.InvalidRow) -> str:
         places[row.actual_columns].append(row.number - 1)
         texts[row.actual_columns].append(row.text)
         return "skip"
@@ -153,24 +153,17 @@ def _parse(
     text: bytes, delimiter: str, width: int, on_other_width: Callable[..., str] | None = None
 ) -> list[Strings]:
     names = [str(i) for i in range(width)]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(text),
-        # Only a single thread knows the number of a row. No row may be longer than a block.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=8 * _BLOCK_BYTES)
-        if on_other_width
-        else pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=b'"' in text,
-            ignore_empty_lines=False,
-            invalid_row_handler=on_other_width,
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-        ),
+    read = csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES)
+    if on_other_width:  # Arrow numbers rows only on one thread, and each row must fit in a block.
+        read.use_threads, read.block_size = False, 8 * _BLOCK_BYTES
+    parse = csv.ParseOptions(
+        delimiter=delimiter,
+        newlines_in_values=b'"' in text,
+        ignore_empty_lines=False,
+        invalid_row_handler=on_other_width,
     )
-    columns: list[Strings] = table.columns
-    del table
+    convert = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False)
+    columns: list[Strings] = csv.read_csv(pa.BufferReader(text), read, parse, convert).columns
 
     def combine(i: int) -> None:  # in place, so that the file is not held twice
         columns[i] = columns[i].combine_chunks()

@@ -59,13 +59,6 @@ class Frame:
         return self.before, after.replace("feet", "foot")
 
 
-@dataclass(frozen=True)
-class Scales:
-    factors: Vector  # for each frame; NaN where it does not belong to the column
-    unit: Unit
-    is_unsure: bool  # whether the cells with and without it may be on different scales
-
-
 def is_currency(unit: str) -> bool:
     return bool(re.fullmatch(CURRENCY, unit))
 
@@ -84,8 +77,13 @@ def frame_of(before: str, after: str, count: int, least: float, most: float) -> 
     return Frame(count, least, most, -1.0 if signs in ("-", "()") else 1.0, before, after)
 
 
-def settle(found: Sequence[Frame | None], name: str, allows_words_before: bool) -> Scales:
-    """A unit other than the commonest does not belong, nor does `<5` or `about 9`."""
+def find_unit(
+    found: Sequence[Frame | None], name: str, is_amount: bool
+) -> tuple[Unit, Vector, bool]:
+    """The column's unit, each frame's factor, and whether bare numbers may be on another scale.
+
+    The factor is NaN for any other unit, and for the likes of `<5` or `about 9`.
+    """
     places = [i for i, frame in enumerate(found) if frame]
     frames, is_unsure = _multiplied(_unflagged([frame for frame in found if frame]))
     total = sum(frame.count for frame in frames)
@@ -97,7 +95,7 @@ def settle(found: Sequence[Frame | None], name: str, allows_words_before: bool) 
         is_shared = uses[before, after] > 0.9 * total
         # A sign such as £ turns into a letter in the wrong encoding.
         is_sign = len(before) == 1 and "\x7f" < before < "\u2000"
-        is_word = before[:1].isalpha() and allows_words_before
+        is_word = before[:1].isalpha() and is_amount
         fits = re.fullmatch(f"{CURRENCY}|%|", before) or (is_shared and (is_sign or is_word))
         # A word after few cells may change their scale or sign: 1.69m, 57 lbs, 26 DR, 136A.
         is_own = after in ("", "%") or after.casefold() in re.findall(r"[^\s()\[\],_]+", name)
@@ -117,7 +115,7 @@ def settle(found: Sequence[Frame | None], name: str, allows_words_before: bool) 
         is_unsure |= bare_high > 0 and (is_fraction or 20 * high < bare_low or low > 20 * bare_high)
     shown = max(marked, key=lambda frame: frame.count, default=Frame(0, 0, 0))
     read = tuple(frame for frame, f in zip(found, factors, strict=True) if not np.isnan(f))
-    return Scales(factors, Unit(f"{shown.before} {shown.after}".strip(), unit, read), is_unsure)
+    return Unit(f"{shown.before} {shown.after}".strip(), unit, read), factors, is_unsure
 
 
 def _span(frames: Sequence[Frame]) -> tuple[float, float]:
@@ -128,13 +126,11 @@ def _span(frames: Sequence[Frame]) -> tuple[float, float]:
 def _unflagged(frames: list[Frame]) -> list[Frame]:
     """`76.1 p` beside `79.2`. Letters are flags only if they explain every difference."""
     plain = [replace(frame, after=_FLAG.sub("", frame.after)) for frame in frames]
+    flagged = [frame for frame in frames if _FLAG.search(frame.after)]
     letters = {frame.after for frame in frames}
-    has_plain = any(frame == without for frame, without in zip(frames, plain, strict=True))
-    are_flags = has_plain or (
-        len(letters) > 1 and letters <= {*"bepr", "ep", "st", "nd", "rd", "th"}
-    )
-    # Beside 950,000,000, the b of 1.2b is no flag.
-    flagged = [frame for frame, without in zip(frames, plain, strict=True) if frame != without]
+    are_usual = len(letters) > 1 and letters <= {*"bepr", "ep", "st", "nd", "rd", "th"}
+    are_flags = are_usual or len(flagged) < len(frames)
+    # Beside 950,000,000, the b of 1.2b means billion.
     kept = _span([frame for frame in frames if frame not in flagged])[1]
     is_scale = letters - {""} == {"b"} and 1000 * _span(flagged)[1] < kept
     return plain if are_flags and not is_scale and len({f.unit for f in plain}) == 1 else frames

@@ -80,10 +80,9 @@ class Workbook:
 
         is_1904 = any(e.get("date1904") in _TRUE for e in book.iterfind("{*}workbookPr"))
         self._epoch = EPOCH_1904 if is_1904 else EPOCH_1900
-        self._shared = self._read(
-            dict(links.values()).get("sharedStrings", "/xl/sharedstrings.xml")
-        )
-        styles = self._tree(dict(links.values()).get("styles", "/xl/styles.xml"))
+        path_of = dict(links.values())
+        self._shared = self._read(path_of.get("sharedStrings", "/xl/sharedstrings.xml"))
+        styles = self._tree(path_of.get("styles", "/xl/styles.xml"))
         codes = BUILT_IN_CODES | {
             int(item.attrib["numFmtId"]): item.get("formatCode", "")[:_LONGEST_FORMAT]
             for item in styles.iterfind("{*}numFmts/{*}numFmt")
@@ -97,10 +96,11 @@ class Workbook:
     @_refusing_damage()
     def grid(self, name: str) -> Sheet:
         part = self._parts[self._paths[name]]
-        with self._archive.open(part) as file:  # a quick count, before the slow survey
+        with self._archive.open(part) as file:  # Refuse a huge sheet before the slow scan.
             cells = 0
-            for block in iter(partial(file.read, 2**22), b""):
-                limits.check_cells(name, cells := cells + block.count(b"</c>"))
+            while block := file.read(2**22):
+                cells += block.count(b"</c>")
+                limits.check_cells(name, cells)
         survey = _Survey(name, self._codes)
         with self._archive.open(part) as file:
             survey.parser.ParseFile(file)
@@ -149,9 +149,8 @@ class Workbook:
             archive.writestr("xl/worksheets/a.xml", self._archive.read(part))
             archive.writestr("xl/sharedStrings.xml", self._shared or "<sst></sst>")
         package.seek(0)
-        return CalamineWorkbook.from_filelike(package).get_sheet_by_name(
-            "a", load_merged_cells=True
-        )
+        book = CalamineWorkbook.from_filelike(package)
+        return book.get_sheet_by_name("a", load_merged_cells=True)
 
     def _read(self, path: str) -> bytes:
         return self._archive.read(self._parts[path]) if path in self._parts else b""
