@@ -1,4 +1,4 @@
-"""Short names for what reading and writing tables ask of Arrow's arrays of text."""
+"""Helpers for Arrow's string arrays, shared by the code that reads and writes tables."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -32,7 +32,7 @@ def matches(cells: Strings, pattern: str) -> Mask:
 
 
 def first_match(cells: Strings, pattern: str) -> str | None:
-    for part in cells[:500], cells[500:]:  # it is usually near the top
+    for part in cells[:500], cells[500:]:  # A match is usually near the top.
         if (found := matches(part, pattern)).any():
             return str(part[int(found.argmax())])
     return None
@@ -51,32 +51,32 @@ def join(texts: Strings, separator: str) -> pa.StringScalar:
 
 
 def parts(cells: Strings, pattern: str) -> dict[str, Strings]:
-    """The pattern's named groups; empty where it is not found."""
+    """Extract the pattern's named groups. They are empty where a cell does not match."""
     found = pc.extract_regex(cells, pattern)
     named = zip(found.type, found.flatten(), strict=True)
     return {field.name: part.fill_null("") for field, part in named}
 
 
 def distinct(cells: Strings) -> tuple[Strings, Indices]:
-    """The different texts, and for each cell its position among them."""
+    """The distinct texts, and each cell's index among them."""
     encoded = cells.dictionary_encode()
     return encoded.dictionary, to_numpy(encoded.indices)
 
 
 def is_bare_ascii(cells: Strings) -> bool:
-    """No blanks, control characters or other scripts, so there is nothing to tidy."""
+    """Whether every cell is ASCII without blanks or control characters, and so needs no tidying."""
     text = np.frombuffer(cells.buffers()[2] or b"", np.int8)
     return bool(text.min(initial=127) > ord(" "))
 
 
 def may_hold(cells: Strings, *signs: bytes) -> bool:
-    """One search of all the text, far quicker than a look at each cell."""
+    """Search the whole buffer at once. This is fast, but may also match outside the cells."""
     text = bytes(cells.buffers()[2] or b"")
     return any(sign in text for sign in signs)
 
 
 def in_parallel(work: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
-    """Arrow lets go of Python's lock, so columns can share the cores."""
+    """Threads are enough to use several cores, because Arrow releases the GIL."""
     with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
         return list(pool.map(work, items))
 

@@ -9,7 +9,7 @@ _IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".svg")
 
 
 def _files(endings: tuple[str, ...]) -> dict[str, Path]:
-    """Names are only ever looked up in this listing, so none can reach outside the folder."""
+    """Files are only found through this listing, so no name can reach outside the folder."""
     setting = os.environ.get("DESCENT_LAB_CLASS")
     if not setting:
         return {}
@@ -33,7 +33,7 @@ def images() -> list[Path]:
 
 
 def lessons() -> dict[str, Path]:
-    """A README says what the folder is, unless it opens like a lesson."""
+    """A README, licence or changelog counts only if it begins with a lesson's front matter."""
     return {
         name: path
         for name, path in _files((".md",)).items()

@@ -1,4 +1,4 @@
-"""θs as a student printed them: as numpy does, or in columns."""
+"""Parse the θ values that a student printed, as numpy arrays or in columns."""
 
 import re
 
@@ -9,7 +9,7 @@ from core.numerics.arrays import Matrix
 from core.wording import count
 
 MOST_CHARACTERS = 500_000
-# Not a digit that is part of a name, as in theta0 or float64.
+# Digits that are part of a name, as in theta0 or float64, do not match.
 _NUMBER = re.compile(
     r"(?<![\w.])[-+]?(?:(?:\d++\.?+\d*+|\.\d++)(?:e[-+]?\d++)?|inf|nan)(?![\w.])", re.I
 )
@@ -30,7 +30,7 @@ def _without_counter(rows: list[list[float]], width: int) -> list[list[float]]:
 
 
 def read_iterates(text: str, width: int) -> Matrix:
-    """(steps, width). With brackets, whatever stands outside them is ignored."""
+    """One row for each step. If the text has brackets, everything outside them is ignored."""
     text = _INDEX.sub("", text.replace("−", "-"))
     if "..." in text or "…" in text:
         raise InputError(

@@ -1,4 +1,4 @@
-"""A file as it was understood: named, typed columns, and how they were arrived at."""
+"""A parsed file: named, typed columns, with a record of how they were read."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ from core.wording import listing, quote
 
 
 class Answer(NamedTuple):
-    """A value for a field of ReadOptions, or one more item if the field is a list."""
+    """An answer to an Ambiguous question. It sets a field of ReadOptions, or adds to a list."""
 
     option: str
     value: Any
@@ -30,13 +30,13 @@ class Ambiguous(InputError):
 
     def __init__(self, message: str, choices: Mapping[str, Answer]) -> None:
         super().__init__(message)
-        self.choices = choices  # by what to show the user
+        self.choices = choices  # keyed by the text that the user sees
 
 
 class Unit(NamedTuple):
     shown: str
-    spelling: tuple[str, str]  # before and after the digits; one for `year` and `Years`
-    frames: tuple[Any, ...] = ()  # every way in which its numbers were written; see reading.units
+    spelling: tuple[str, str]  # prefix and suffix, normalized so that `year` equals `Years`
+    affixes: tuple[Any, ...] = ()  # every reading.units.Affix that the column's numbers had
 
 
 NO_UNIT = Unit("", ("", ""))
@@ -54,10 +54,10 @@ class Column:
     # Set when the values rest on a guess. It is raised only if the column is used.
     doubt: Ambiguous | None = None
     is_row_names: bool = False
-    short_name: str | None = None  # by the lowest header row alone, as links of format 1 have it
-    unit: Unit = NO_UNIT  # that its numbers were read without
-    is_unnamed: bool = False  # in a table whose other columns have names
-    is_hidden: bool = False  # in its workbook
+    short_name: str | None = None  # from the last header row only; format 1 links use this name
+    unit: Unit = NO_UNIT  # what was stripped from its numbers
+    is_unnamed: bool = False  # True only if other columns have names
+    is_hidden: bool = False  # hidden in its workbook
 
     def spell(self, value: float) -> str:
         if self.kind == "text":
@@ -76,22 +76,24 @@ def spell_date(days: float) -> str:
 
 
 class LeftOut(NamedTuple):
+    """Lines of the file that were left out for one reason."""
+
     why: str
     lines: Indices
-    texts: Sequence[str]  # what stood on each
-    is_rows: bool = False  # of the table, as a title or a footer is not
+    texts: Sequence[str]  # the content of each line
+    is_rows: bool = False  # True for rows of data, False for a title or a footer
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: tuple[Column, ...]
     lines: Indices  # each row's line in the file, or row in the sheet, counted from 1
-    understood: ReadOptions = field(default_factory=ReadOptions)  # with the reader's findings
+    understood: ReadOptions = field(default_factory=ReadOptions)  # given or detected
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # what was skipped, renamed or converted
     left_out: tuple[LeftOut, ...] = ()
     hidden_lines: tuple[int, ...] = ()  # those of `lines` that the workbook hides
-    written: Any = None  # the Grid of the whole file, untouched, if it was read row for row
+    written: Any = None  # the untouched Grid of the whole file, kept only for predictions
 
     @property
     def names(self) -> tuple[str, ...]:

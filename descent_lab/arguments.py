@@ -1,4 +1,4 @@
-"""Arrays and data frames as a table. Every refusal names the argument."""
+"""Convert arrays and data frames to a Table. Every error message names the argument at fault."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -52,13 +52,13 @@ class Layout:
     """Where each feature stood in X, so that new rows are read in the same way."""
 
     places: dict[str, int]
-    width: int  # with any column of ones
-    labels: dict[str, tuple[str, ...]]  # of the features that have them
+    width: int  # including any column of ones
+    labels: dict[str, tuple[str, ...]]  # for each categorical feature
     has_names: bool
     target: "pd.Series[Any]"
 
     def table_of(self, X: Any, names: Sequence[str]) -> Table:
-        """The columns `names`: by name if both have names, and otherwise by place."""
+        """Find the columns by name if this X and the fitted one have names, or else by position."""
         frame = _frame("X", X)
         if self.has_names and any(isinstance(name, str) for name in frame.columns):
             places = {name: place for place, name in enumerate(frame.columns)}
@@ -84,7 +84,7 @@ class Layout:
         return Table(tuple(columns), np.arange(len(frame)) + 1)
 
     def as_in_y(self, labels: "pd.Series[Any]") -> "pd.Series[Any]":
-        """Predicted classes as the values that y had: True, and not '1'."""
+        """Convert predicted labels back to the values in y, such as True instead of '1'."""
         values = self.target.drop_duplicates()
         column = _column("y", "y", values)
         own = dict(zip(map(column.spell, column.values.tolist()), values.tolist(), strict=True))
@@ -104,7 +104,7 @@ def _as_labels(cells: "pd.Series[Any]", known: tuple[str, ...]) -> "pd.Series[An
 
 
 def table_of(X: Any, y: Any) -> tuple[Table, Layout]:
-    """The features, without any column of ones, and then the target."""
+    """A table of the features, without any column of ones, followed by the target."""
     features, target = _frame("X", X), _frame("y", y)
     if target.shape != (len(features), 1):
         raise InputError(

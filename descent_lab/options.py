@@ -68,7 +68,7 @@ def _add(group: Any, name: str) -> None:
 
 
 def parse(arguments: list[str]) -> dict[str, Any]:
-    """What was given, checked."""
+    """Return the options that were given, after checking their values."""
     parser = _Parser(prog="descent-lab fit", description="Fit a model to a table.")
     parser.add_argument("path", metavar="file", type=Path, help="CSV, TSV, aligned text or xlsx")
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")

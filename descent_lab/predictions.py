@@ -1,5 +1,5 @@
-"""Predictions as JSON or as a table. Arrow spells them, in blocks, since a loop in Python would
-take several times as long as reading their file."""
+"""Print predictions as JSON or as a table. Arrow formats them in blocks, since a Python loop
+would take several times as long as reading the file."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -30,7 +30,7 @@ def _map_distinct(spell: Callable[[str], str], texts: pa.Array) -> pa.Array:
 
 
 def _literals(values: pa.Array) -> pa.Array:
-    """Nulls stay nulls. Numbers have the fewest digits that read back exactly."""
+    """JSON literals. Numbers get the fewest digits that read back exactly, and nulls stay nulls."""
     if pa.types.is_floating(values.type):
         return values.cast(pa.string())
     return _map_distinct(json.dumps, values)
@@ -45,7 +45,7 @@ def _members(columns: dict[str, pa.Array], rows: slice) -> list[str | pa.Array]:
 
 
 def as_json(answers: Answers) -> Iterator[str]:
-    """The items of an array, a line each."""
+    """Yield the items of a JSON array, one on each line."""
 
     def block(first: int) -> str:
         rows = slice(first, first + _BLOCK)
@@ -71,7 +71,7 @@ def _readable(values: pa.Array) -> pa.Array:
 
 
 def as_table(answers: Answers, lines: Indices) -> Iterator[str]:
-    """The notes above it say why a row has none."""
+    """There is no column of notes, because they are printed above the table."""
     columns = {name: own for name, own in answers.columns.items() if name != "note"}
     headings = ["line", *(one_line(_HEADINGS.get(name, name)) for name in columns)]
     cells = [pa.array(lines).cast(pa.string()), *arrow.in_parallel(_readable, columns.values())]

@@ -1,4 +1,4 @@
-"""Rows with nothing in them. The reader passes over them, but each is owed its place."""
+"""Find the empty rows that the reader skipped, so that predictions line up with the file."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from data.table import LeftOut, Table
 
 
 def empty_rows(table: Table) -> LeftOut:
-    """Those below the names, but not those that only lead to a footer or another table."""
+    """The empty rows below the names, except those just before a footer or another table."""
     grid: Grid = table.written
     first, last = table.lines[0], table.lines[-1]
     known = np.concatenate([table.lines, *(group.lines for group in table.left_out)])
@@ -20,7 +20,7 @@ def empty_rows(table: Table) -> LeftOut:
     is_ruled = ~is_blank & (lines > first) & (lines < last) & (grid.separator in (",", ";", "\t"))
     is_row = is_blank & (grid.widths[places] > 0)
     if len(grid.columns) == 1 and _is_single_spaced(np.append(lines[~is_blank], table.lines)):
-        is_row |= is_blank & (lines < last)  # in a lone column, an empty line is the only gap
+        is_row |= is_blank & (lines < last)  # With one column, an empty line is a gap.
     lines = lines[(is_row | is_ruled) & (lines > (table.understood.skip_lines or 0) + 1)]
     if any(not group.is_rows and group.lines[-1] > last for group in table.left_out):
         lines = lines[lines < last]

@@ -1,4 +1,4 @@
-"""Every cell of a table to predict from, as its owner saw it, so that it can be handed back."""
+"""A table to predict from, as the user saw it, for the download that adds the predictions."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,7 @@ from data.table import Table
 
 @dataclass(frozen=True, eq=False)
 class Original:
-    """A list holds one item for each column of the file."""
+    """Each list holds one item for each column of the file."""
 
     above: list[Strings]  # titles and comments
     names: list[str]

@@ -1,5 +1,5 @@
-"""Reading a table to predict from. A few rows show little of how they are written, so what they
-leave open is settled as it was in the fitted table."""
+"""Read a table to predict from. A few rows may not show how they are written, so anything
+ambiguous is read as it was in the fitted table."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -29,22 +29,22 @@ def read_like(
     answers: Corrections = (),
     read: Reader = read_table,
 ) -> Table:
-    """It has the columns `names`, of the kinds that they have in `fitted`. `answers` are the
-    user's own, to questions about this file."""
+    """Read the columns `names` with the kinds that they have in `fitted`. `answers` holds the
+    user's answers to questions about this file."""
     columns = [fitted.column(name) for name in names]
-    precedent = _Precedent(fitted.understood, columns, dict(answers))
+    defaults = _Defaults(fitted.understood, columns, dict(answers))
     labels = frozenset(label for column in columns for label in column.labels)
     known = RowForRow(labels, {column.name.casefold(): column.unit for column in columns})
-    corrections = precedent.opening()
+    corrections = defaults.initial()
     while True:
         try:
-            table = _in_any_case(read(content, ReadOptions(**dict(corrections)), known), fitted)
+            table = _ignoring_case(read(content, ReadOptions(**dict(corrections)), known), fitted)
         except Ambiguous as question:
-            settled = [precedent.answer(question)]
+            settled = [defaults.answer(question)]
         else:
-            settled = list(precedent.of_the_file(table)) or list(precedent.of_the_columns(table))
+            settled = list(defaults.for_file(table)) or list(defaults.for_columns(table))
         if not settled:
-            notes = (*table.notes, *precedent.notes(corrections))
+            notes = (*table.notes, *defaults.notes(corrections))
             return replace(table, notes=notes, left_out=(*table.left_out, empty_rows(table)))
         before = corrections
         for answer in settled:
@@ -53,8 +53,8 @@ def read_like(
             raise InputError("It cannot be read as the fitted table was. Save the two alike.")
 
 
-def _in_any_case(table: Table, fitted: Table) -> Table:
-    """`TV` answers to `tv`, unless either table has both."""
+def _ignoring_case(table: Table, fitted: Table) -> Table:
+    """Let column `TV` match `tv`, unless either table has both."""
     spellings = Counter(name.casefold() for name in (*table.names, *fitted.names))
     lacking = {name.casefold(): name for name in fitted.names if not table.find(name)}
     aliases = {folded: name for folded, name in lacking.items() if spellings[folded] == 2}
@@ -74,13 +74,15 @@ def columns_named(table: Table, names: Sequence[str]) -> list[Column]:
 
 
 @dataclass(frozen=True, eq=False)
-class _Precedent:
+class _Defaults:
+    """Answers the reader's questions in the way that the fitted table was read."""
+
     understood: ReadOptions
     columns: Sequence[Column]
     given: dict[str, Any]
 
-    def opening(self) -> Corrections:
-        """A row that looks like a total is a row like any other."""
+    def initial(self) -> Corrections:
+        """The corrections to start with. Totals are kept, because every row gets a prediction."""
         answers = [Answer("keep_totals", True)]
         if self.understood.header:
             answers.append(Answer("header", True))
@@ -96,14 +98,14 @@ class _Precedent:
         return corrections
 
     def answer(self, question: Ambiguous, column: Column | None = None) -> Answer:
-        """Raises the question if the fitted table does not answer it."""
+        """Raise the question again if the fitted table does not answer it."""
         for answer in question.choices.values():
             if answer.option == "real" and column:  # 99 is real if the fitted values span it.
                 low, high = np.nanmin(column.values), np.nanmax(column.values)
                 is_known = bool(low <= float(answer.value) <= high)
                 answer = Answer("real", f"{column.name}={answer.value}")
             elif answer.option == "separator" and len(self.columns) == 1:
-                is_known = answer.value == ";"  # 1,5 below the one name is a number
+                is_known = answer.value == ";"  # With a single column, 1,5 is one number.
             elif answer.option == "kinds" and column:
                 kind = column.name, column.kind
                 is_known = answer.value == kind and kind in self.understood.kinds
@@ -117,32 +119,32 @@ class _Precedent:
         }
         raise Ambiguous(str(question), choices)
 
-    def of_the_file(self, table: Table) -> Iterator[Answer]:
+    def for_file(self, table: Table) -> Iterator[Answer]:
         own, usual = table.understood, self.understood
         if usual.sheet in table.sheets and usual.sheet != own.sheet and "sheet" not in self.given:
             yield Answer("sheet", usual.sheet)
         if own.header and not usual.header and not all(table.find(c.name) for c in self.columns):
             yield Answer("header", False)
         guessed = {e for e in (own.encoding, usual.encoding) if e and not e.startswith("utf")}
-        if len(guessed) == 2:  # the longer file is the better evidence
+        if len(guessed) == 2:  # The fitted file is usually longer, so its guess is better.
             yield Answer("encoding", usual.encoding)
         if not table.sheets and own.separator is None and usual.separator in (";", "\t", "|"):
-            yield Answer("separator", usual.separator)  # a lone column
+            yield Answer("separator", usual.separator)  # One column shows no separator.
 
-    def of_the_columns(self, table: Table) -> Iterator[Answer]:
+    def for_columns(self, table: Table) -> Iterator[Answer]:
         found = columns_named(table, [column.name for column in self.columns])
         for own, usual in zip(found, self.columns, strict=True):
             if own.kind != usual.kind or (own.kind == "text" and own.doubt):
                 yield Answer("kinds", (own.name, usual.kind))
             elif doubt := own.doubt or about_codes(own, table) or self._other_unit(own, usual):
-                # Another separator tells of another program, with a decimal mark of its own.
+                # Another separator suggests another program, which may use another decimal mark.
                 is_foreign = table.understood.separator != self.understood.separator
                 if is_foreign and any(a.option == "decimal" for a in doubt.choices.values()):
                     raise doubt
-                yield self._despite_words(doubt, own) or self.answer(doubt, usual)
+                yield self._keep_kind(doubt, own) or self.answer(doubt, usual)
 
-    def _despite_words(self, doubt: Ambiguous, column: Column) -> Answer | None:
-        """In a short file one slip is a large share. It costs its own row, with a note."""
+    def _keep_kind(self, doubt: Ambiguous, column: Column) -> Answer | None:
+        """In a short file one typo raises a question. Keep the kind, and lose only that row."""
         either = [Answer("kinds", (column.name, kind)) for kind in (column.kind, "text")]
         return either[0] if column.unreadable and list(doubt.choices.values()) == either else None
 
@@ -159,7 +161,7 @@ class _Precedent:
                 "0.1 for 10%. Write them with %, or say that they are percentages.",
                 {"They are percentages": Answer("kinds", accepted)},
             )
-        if not usual.unit.shown and (is_currency(own.unit.shown) or _is_named(own)):
+        if not usual.unit.shown and (is_currency(own.unit.shown) or _names_its_unit(own)):
             return None
         there = f"in {quote(usual.unit.shown)}" if usual.unit.shown else "without a unit"
         return Ambiguous(
@@ -177,7 +179,7 @@ class _Precedent:
         ]
 
 
-def _is_named(column: Column) -> bool:
-    """As kg is in `mass (kg)`, and % in `Attendance %`."""
+def _names_its_unit(column: Column) -> bool:
+    """Whether the column's name includes its unit, as in `mass (kg)` or `Attendance %`."""
     name, unit = column.name, column.unit.shown
     return name.endswith(f" {unit}") or any(f"{a}{unit}{b}" in name for a, b in ("()", "[]"))

@@ -23,7 +23,7 @@ _DATE_PARTS = {
 
 
 def shown(value: float, code: str, epoch: datetime) -> str | None:
-    """None if the code is beyond these rules, as fractions and conditions are."""
+    """Return None for codes that are not supported, such as fractions and conditions."""
     sections = _sections(code)
     if sections is None:
         return None

@@ -1,4 +1,4 @@
-"""Columns that are the target over again, and so would make any fit look perfect."""
+"""Find columns that are copies of the target, which would make any fit look perfect."""
 
 from collections.abc import Sequence
 
@@ -9,10 +9,10 @@ from data.preparing import naming
 from data.preparing.exactness import FEWEST_ROWS, Rounded, is_linear, paired, sample_rows
 from data.table import Column
 
-_ROWS = 2000  # a copy shows in these as well as in all
-_ALIKE = 0.01
+_ROWS = 2000  # A sample of this size is enough to spot a copy.
+_TOLERANCE = 0.01
 _MANY_VALUES = 20
-_FEW_SLIPS = 4
+_MOST_TYPOS = 4
 
 
 def copies_of(target: Column, columns: Sequence[Column]) -> list[Column]:
@@ -25,16 +25,16 @@ def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
     if len(y) < FEWEST_ROWS or y[0] == y[-1]:
         return False
     if "text" in (column.kind, target.kind):
-        # The same groups under other labels. A few rows can agree by chance.
+        # A copy has the same groups under other labels. A few rows could agree by chance.
         groups = len(np.unique(x))
         is_paired = groups == len(np.unique(y)) == len(np.unique(x + 1j * y))
         return is_paired and len(y) >= FEWEST_ROWS * groups
-    if not _keeps_the_order(x, y) or _is_a_cause(column, target):
+    if not _is_monotonic(x, y) or _is_a_cause(column, target):
         return False
     x_plain, y_plain = Rounded.of(x), Rounded.of(y)
     pairs = [(x_plain, log) for log in _logs(y_plain)] + [(log, y_plain) for log in _logs(x_plain)]
     plain_pairs = [(x_plain, y_plain)]
-    # Two rare flags differ in a few rows too, and those are all that they have to tell.
+    # Allow for typos only among many values, since any two rare flags nearly always agree.
     if len(np.unique(y)) > _MANY_VALUES:
         pairs += [_without_typos(*pair) for pair in pairs]
         plain_pairs.append(_without_typos(x_plain, y_plain))
@@ -42,18 +42,18 @@ def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
     return any(is_linear(result, [source]) for source, result in pairs)
 
 
-def _keeps_the_order(x: Vector, y: Vector) -> bool:
-    """A copy does, but for a few slips. This quick look spares most columns the rest."""
+def _is_monotonic(x: Vector, y: Vector) -> bool:
+    """A copy is monotonic in the target, apart from typos. This rules out most columns quickly."""
     rises = np.diff(y) > 0
-    if rises.sum() < _MANY_VALUES:  # too few steps to count slips among
+    if rises.sum() < _MANY_VALUES:  # With so few values, use the correlation instead.
         return bool(np.ptp(x) and abs(np.corrcoef(x, y)[0, 1]) > 0.3)
     steps = np.diff(x[1:][rises][:: rises.sum() // 100 + 1])
     ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
-    return bool(min(ups, downs) <= _FEW_SLIPS < max(ups, downs))
+    return bool(min(ups, downs) <= _MOST_TYPOS < max(ups, downs))
 
 
 def _is_a_cause(column: Column, target: Column) -> bool:
-    """A clock, or a setting that is raised in even steps, is one however exact its effect."""
+    """A clock, or a setting raised in even steps, is a cause however exactly it fits the target."""
     if naming.names_an_input(column):
         return True
     if _has_even_steps(target):
@@ -69,16 +69,16 @@ def _has_even_steps(column: Column) -> bool:
 
 def _is_a_clock(column: Column) -> bool:
     rises = np.diff(column.values[:50]) >= 0
-    return bool(naming.TIME.match(column.name) and rises.mean() > 0.7)  # it may start again
+    return bool(naming.TIME.match(column.name) and rises.mean() > 0.7)  # A clock may restart.
 
 
 def _is_a_change_of_units(x: Vector, y: Vector) -> bool:
-    """A factor, a shift, Fahrenheit or a rescaling. y = 1 + 2x is a law, and x its cause."""
+    """Whether y is x scaled, shifted or in Fahrenheit. In a law like y = 1 + 2x, x is no copy."""
     if not x.std():
         return False
     slope = y.std() / x.std()
-    is_factor = abs(abs(y.mean()) - slope * abs(x.mean())) < _ALIKE * np.abs(y).max()
-    is_shift = np.isclose(slope, (1, 1.8, 1 / 1.8), _ALIKE).any()
+    is_factor = abs(abs(y.mean()) - slope * abs(x.mean())) < _TOLERANCE * np.abs(y).max()
+    is_shift = np.isclose(slope, (1, 1.8, 1 / 1.8), _TOLERANCE).any()
     is_standardized = np.allclose((x.mean(), x.std()), (0, 1), atol=0.05)
     is_normalized = x.min() == 0 and x.max() == 1
     return bool(is_factor or is_shift or is_standardized or is_normalized)
@@ -89,12 +89,12 @@ def _logs(plain: Rounded) -> list[Rounded]:
 
 
 def _without_typos(x: Rounded, y: Rounded) -> tuple[Rounded, Rounded]:
-    """Less the one row or, in a long table, the hundredth that lies farthest from their line."""
-    half = len(y.values) // 2  # the rows are in the order of y
+    """Drop the 1% of rows, and at least one, that lie farthest from the line through x and y."""
+    half = len(y.values) // 2  # The rows are sorted by y.
     rises, runs = (v.values[-half:] - v.values[:half] for v in (y, x))
     if not runs.any():
         return x, y
-    # Medians, which a typo cannot pull towards itself.
+    # Medians are used because a typo cannot move them.
     errors = y.values - np.median(rises[runs != 0] / runs[runs != 0]) * x.values
     kept = np.argsort(np.abs(errors - np.median(errors)))[: -max(len(errors) // 100, 1)]
     return x.at(kept), y.at(kept)

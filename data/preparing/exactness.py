@@ -10,17 +10,17 @@ from data.table import Column
 
 FEWEST_ROWS = 5
 MOST_UNEXPLAINED = 0.05  # of a column's spread
-_SINGLE_PRECISION = 1e-6  # the rounding of a value that was once stored so, as a share of it
+_SINGLE_PRECISION = 1e-6  # the relative error of a value that was once stored as float32
 _FEW_LEVELS = 20
 
 
 class Rounded(NamedTuple):
     values: Vector
-    rounding: Vector  # how far it may have moved each value
+    rounding: Vector  # how far rounding may have moved each value
 
     @classmethod
     def of(cls, values: Vector) -> "Rounded":
-        """By half a step of the fewest decimals, or significant digits, that write them all."""
+        """Assume rounding to the fewest decimals, or significant digits, that fit every value."""
 
         def half_step(steps: Iterable[Vector]) -> Vector:
             fitting = (s for s in steps if np.allclose(np.round(values / s) * s, values, 1e-12, 0))
@@ -52,15 +52,15 @@ class Rounded(NamedTuple):
 
 
 def sample_rows(column: Column, most: int = 10_000) -> Indices:
-    """Some rows that have a value, by rising value. A formula shows in them as well as in all."""
+    """A sample of the rows that have a value, sorted by that value."""
     rows = np.flatnonzero(~np.isnan(column.values))
-    if len(rows) > most:  # every twelfth row might be every January
+    if len(rows) > most:  # Sample at random: every twelfth row might be every January.
         rows = np.random.default_rng(0).choice(rows, most, replace=False)
     return rows[np.argsort(column.values[rows], kind="stable")]
 
 
 def paired(column: Column, target: Column, rows: Indices) -> tuple[Vector, Vector]:
-    """The values of both, in those of the target's rows where the column has one."""
+    """The values of the column and the target in `rows`, skipping the column's gaps."""
     rows = rows[~np.isnan(column.values[rows])]
     return column.values[rows], target.values[rows]
 
@@ -77,7 +77,7 @@ def is_linear(result: Rounded, sources: Sequence[Rounded]) -> bool:
     errors = np.abs(y - x @ weights)
     roundings = np.column_stack([source.rounding for source in sources]) / spreads
     rounding = result.rounding + roundings @ np.abs(weights)
-    is_within_rounding = (errors <= rounding + rounding.mean() / 2).all()  # the fit is off too
-    # Coarse values lie within their rounding of many a line, and a few of them all the more.
+    is_within_rounding = (errors <= rounding + rounding.mean() / 2).all()  # The fit has errors too.
+    # Coarse values fit many lines, so the residual must also be small, more so with few rows.
     most = MOST_UNEXPLAINED if len(y) >= FEWEST_ROWS * (len(sources) + 1) else 0.001
     return bool(is_within_rounding and np.linalg.norm(errors) < most * np.linalg.norm(y))

@@ -1,4 +1,4 @@
-"""The features that nobody chose: all the other columns, but those that would do harm."""
+"""The default features: every column but the target, except those that would harm the fit."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Choice(NamedTuple):
     target: str
     features: tuple[str, ...]
     notes: list[str]
-    unused: tuple[str, ...] = ()  # that the default features leave out
+    unused: tuple[str, ...] = ()  # the columns left out of the default features
 
 
 def with_default_features(table: Table, target: Column, settings: Settings) -> Choice:
@@ -41,7 +41,7 @@ def with_default_features(table: Table, target: Column, settings: Settings) -> C
             f"The table has only one column, {quote(target.name)}; a fit needs a target and a "
             "feature. If it should have more, check the separator."
         )
-    skipped = _unfit(table, candidates, settings.safeguards)
+    skipped = _unusable(table, candidates, settings.safeguards)
     harmful: Reasons = {}
     if settings.screens_features:
         harmful = _harmful(table, target, [c for c in candidates if c.name not in skipped])
@@ -62,19 +62,19 @@ def _notes(opening: str, reasons: Reasons) -> list[str]:
     return [f"{opening} ({why}): {quoted(names)}." for why, names in by_reason.items()]
 
 
-def _unfit(table: Table, candidates: Sequence[Column], safeguards: bool) -> Reasons:
+def _unusable(table: Table, candidates: Sequence[Column], safeguards: bool) -> Reasons:
     reasons = {
         column.name: reason
         for column in candidates
         if (reason := reason_to_skip(column, table))
-        if not (safeguards and _only_looks_unfit(column, reason))
+        if not (safeguards and _only_looks_unusable(column, reason))
     }
-    if len(reasons) == len(candidates):  # a poor feature is better than none
+    if len(reasons) == len(candidates):  # A poor feature is better than none.
         del reasons[max(candidates, key=lambda c: (c.kind != "text", len(present(c)))).name]
     return reasons
 
 
-def _only_looks_unfit(column: Column, reason: str) -> bool:
+def _only_looks_unusable(column: Column, reason: str) -> bool:
     """Voltage (V) may well run 1, 2, 3, and so may x. Row numbers have no unit."""
     is_a_variable = column.name.endswith((")", "]")) or naming.names_an_input(column)
     return awaits_formulas(column) or (is_a_variable and reason == ROW_NUMBERS)

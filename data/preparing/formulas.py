@@ -1,4 +1,4 @@
-"""The search for a few columns from which another follows, to within rounding."""
+"""Search for a few columns from which another can be calculated, to within rounding."""
 
 from collections.abc import Callable, Sequence
 
@@ -13,22 +13,22 @@ _MOST_SOURCES = 8
 
 
 def terms_of(result: Column, columns: Sequence[Column]) -> list[Column]:
-    """Those that give the result as a weighted sum. Empty if none are found."""
+    """The columns whose weighted sum is the result, if there are any."""
     return _sources(result, columns, in_logs=False)
 
 
 def factors_of(result: Column, columns: Sequence[Column]) -> list[Column]:
-    """Those that give the result as a product of powers. Empty if none are found."""
+    """The columns whose product of powers is the result, if there are any."""
     return _sources(result, columns, in_logs=True)
 
 
 def is_computed_from(result: Column, factors: Sequence[Column]) -> bool:
-    """Whether the factors as written give the result, so that it alone can have been rounded."""
+    """Whether the factors, taken as exact, give the result to within its own rounding."""
     return _holds(result, factors, in_logs=True, rounded=Rounded.exact)
 
 
 def complete_cells(columns: Sequence[Column]) -> Matrix:
-    """The rows to check that have no gap, by rising value of the first column."""
+    """A sample of the rows that have no gap, sorted by the first column."""
     rows = sample_rows(columns[0])
     cells = np.column_stack([column.values[rows] for column in columns])
     return cells[~np.isnan(cells).any(axis=1)]
@@ -44,7 +44,7 @@ def _sources(result: Column, columns: Sequence[Column], in_logs: bool) -> list[C
     x, y = np.column_stack([column.values[rows] for column in columns]), result.values[rows]
     if in_logs:
         x, y = np.log(np.where(x > 0, x, np.nan)), np.log(y)
-    # The fullest columns are searched, as many as leave half of the rows complete.
+    # Search the columns with the fewest gaps, as many as leave half of the rows complete.
     gaps = np.isnan(x)
     order = np.argsort(gaps.sum(axis=0), kind="stable")
     searched = order[np.logical_or.accumulate(gaps[:, order], axis=1).mean(axis=0) < 0.5]
@@ -77,7 +77,7 @@ def _holds(
 
 
 def _forward_selection(x: Matrix, y: Vector) -> list[int]:
-    """Adds the column that explains most of what is left. Empty if too much is left in the end."""
+    """Keep adding the column that best explains the residual. Return none if it stays large."""
     x, left = x - x.mean(axis=0), y - y.mean()
     spreads, spread = np.linalg.norm(x, axis=0), np.linalg.norm(left)
     chosen: list[int] = []

@@ -13,7 +13,7 @@ _LINES_IN_A_NOTE = 8
 
 
 def gaps_in(column: Column, rows: Indices, lines: Indices) -> LeftOut:
-    """`rows` are those of its gaps that are to be reported."""
+    """Describe the column's gaps in `rows`."""
     lacking = "value" if column.kind == "text" else column.kind
     texts = [""] * len(rows)
     if column.unreadable:
@@ -30,9 +30,10 @@ def why_and_where(left_out: LeftOut) -> str:
 
 
 def find_gaps(table: Table, columns: Sequence[Column]) -> tuple[Mask, list[LeftOut]]:
-    """The complete rows, and the others: each under its first gap, so that the counts add up.
+    """The complete rows, and the others grouped by their first gap so that none counts twice.
 
-    The target comes last."""
+    The last column must be the target.
+    """
     complete, left_out = np.ones(len(table.lines), dtype=bool), []
     for column in columns:
         gaps = np.flatnonzero(np.isnan(column.values))
@@ -48,7 +49,7 @@ def find_gaps(table: Table, columns: Sequence[Column]) -> tuple[Mask, list[LeftO
 def complete_rows(
     table: Table, columns: Sequence[Column], labelled: Collection[str]
 ) -> tuple[Mask, list[str]]:
-    """With notes of the rows that are lost, and of any label that loses all of its own."""
+    """The complete rows, with notes on the rows lost and on any label that loses all its rows."""
     complete, left_out = find_gaps(table, columns)
     notes = []
     if len(left_out) > 1:

@@ -1,5 +1,5 @@
-"""Whole numbers that name a row and measure nothing. The weaker a name's hint, the more the
-values must show: `NO` may be nitric oxide, and `Index` a price."""
+"""Detect whole numbers that are identifiers and not measurements. The vaguer a column's name, the
+more evidence its values must give: `NO` may be nitric oxide, and `Index` a price."""
 
 import re
 
@@ -9,7 +9,7 @@ from core.numerics.arrays import Vector
 from data.preparing.naming import names_a_quantity
 from data.table import Column, Table
 
-_SAYS_SO = re.compile(
+_NAMES_AN_ID = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|key|zip|zip.?code|post(al)?.?code|phone)$|^id[\W_]"
     r"|^(idx|rownames?|unnamed: ?\d+|(row|serial|record)[\W_]*(no\.?|num|number))$)|[a-z](Id|ID)$"
 )
@@ -21,24 +21,25 @@ _NUMBERS_A_THING = re.compile(
 _MAY_COUNT_ROWS = re.compile(r"(?i)(index|rows?|obs|n[or]\.?|number|#|№)")
 _NAMES_A_TIME = re.compile(r"(?i)time|epoch|date|zeit|ticks|(^|[\W_])(t|ts|[mun]s|jd)($|[\W_])")
 _FEW = 10
-_FIRST_SECOND, _LAST_SECOND = 9e8, 3e9  # since 1970, of a likely timestamp
+_FIRST_SECOND, _LAST_SECOND = 9e8, 3e9  # the range of likely Unix timestamps
 
 
 def is_identifier(column: Column, values: Vector, is_first: bool) -> bool:
     """`values` are those of the column, without its gaps."""
-    says_so, is_numbered = _SAYS_SO.search(column.name), _NUMBERS_A_THING.search(column.name)
+    is_named_id = _NAMES_AN_ID.search(column.name)
+    is_numbered = _NUMBERS_A_THING.search(column.name)
     may_count = _MAY_COUNT_ROWS.fullmatch(column.name)
     low, high = values.min(), values.max()
-    if column.kind == "date":  # student 20210307 only looks like a day
-        return bool(says_so or is_numbered) and len(np.unique(values)) > _FEW
+    if column.kind == "date":  # The student number 20210307 only looks like a date.
+        return bool(is_named_id or is_numbered) and len(np.unique(values)) > _FEW
     is_time = _FIRST_SECOND < low < _LAST_SECOND
     is_serial = low >= 1e5 and high - low < 20 * len(values) and not is_time
-    if not (says_so or is_numbered or may_count or is_serial) or (values % 1).any():
+    if not (is_named_id or is_numbered or may_count or is_serial) or (values % 1).any():
         return False
 
     distinct = len(np.unique(values))
     all_differ, are_many = distinct == len(values), distinct > _FEW
-    if says_so:
+    if is_named_id:
         return all_differ or are_many
     if all_differ and (high - low < distinct or (is_serial and are_many and high < 1.01 * low)):
         return bool(is_serial or is_numbered or low <= 1)
@@ -49,13 +50,13 @@ def is_identifier(column: Column, values: Vector, is_first: bool) -> bool:
         return bool(are_codes and are_many and high < 1.1 * low)
     if not may_count or (np.diff(values) < 0).any():
         return False
-    # Rows left after a filter, or one subject's rows after another's.
+    # Rising numbers are row numbers left after a filter, or subject numbers with several rows each.
     is_index = column.name.lower() == "index"
     return bool((all_differ and is_first and low <= _FEW) or (are_many and not is_index))
 
 
 def is_long_key(column: Column, table: Table) -> bool:
-    """Long whole numbers in sorted order, unless they show signs of measuring something."""
+    """Whether it holds long, sorted whole numbers that show no sign of measuring anything."""
     top = column.values[:5000]
     values = top[~np.isnan(top)]
     if len(values) <= _FEW or values.min() < 1e6 or (values % 1).any():
@@ -76,11 +77,11 @@ def is_long_key(column: Column, table: Table) -> bool:
     if is_steady or lengths > (1 if low >= 1e8 else 0):
         return False
     others = (c.values[:5000] for c in table.columns if c.kind == "number" and c is not column)
-    return not any(_go_together(top, other) for other in others)
+    return not any(_are_correlated(top, other) for other in others)
 
 
-def _go_together(values: Vector, others: Vector) -> bool:
-    """Row numbers rise with any sorted column, which shows nothing."""
+def _are_correlated(values: Vector, others: Vector) -> bool:
+    """Whether the two are correlated. Row numbers do not count: they follow any sorted column."""
     both = ~np.isnan(values + others)
     values, others = values[both], others[both]
     if len(others) <= _FEW or not np.ptp(np.diff(others)) or not np.ptp(values):

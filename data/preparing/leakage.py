@@ -1,4 +1,4 @@
-"""Columns that are no copies of the target, but are shown to be its parts or made from it."""
+"""Find target leakage: columns that add up to the target, or were calculated from it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -13,24 +13,24 @@ from data.preparing.naming import FITS, RANKS, RESIDUALS, mentions
 from data.table import Column
 
 _MOST_PARTS = 40
-_MOST_CANDIDATES = 10  # each takes a search through all the columns
+_MOST_CANDIDATES = 10  # Each one takes a search through all the columns.
 
 
 def parts_of(target: Column, columns: Sequence[Column]) -> list[Column]:
-    """Neighbouring columns whose plain sum or mean is the target, as trials give an average."""
+    """Neighbouring columns whose sum or mean is the target, such as trials beside their average."""
     rows = sample_rows(target)
     columns = [column for column in columns if column.kind == "number"]
     if target.kind != "number" or len(columns) < 2 or len(rows) < FEWEST_ROWS:
         return []
     y, rounding = Rounded.in_formula(target.values[rows])
-    tolerance = 1.01 * rounding  # a value that lies halfway is rounded too
-    # A few rows rule out nearly every run. If most are zero, only the highest do.
+    tolerance = 1.01 * rounding  # Leave room for a value that lay exactly halfway.
+    # A few rows rule out most runs of columns. Include the highest, in case the rest are zero.
     few = np.append(np.linspace(0, len(rows) - 1, 8).astype(int), range(-FEWEST_ROWS, 0))
-    glimpse = np.column_stack([column.values[rows[few]] for column in columns])
-    for run in _likely_runs(glimpse, y[few], tolerance[few]):
+    preview = np.column_stack([column.values[rows[few]] for column in columns])
+    for run in _likely_runs(preview, y[few], tolerance[few]):
         cells = np.column_stack([column.values[rows] for column in columns[run]])
         sums, means = _sums_and_means(cells)
-        # A value and its change add up too, but are no parts.
+        # Negative cells suggest a value and its change, which add up but are not parts of a total.
         for result in [means] if (cells < 0).any() else [sums, means]:
             errors = np.abs(result - y)
             if (errors <= tolerance).all() and errors.mean() < MOST_UNEXPLAINED * y.std():
@@ -39,7 +39,7 @@ def parts_of(target: Column, columns: Sequence[Column]) -> list[Column]:
 
 
 def _sums_and_means(cells: Matrix) -> tuple[Vector, Vector]:
-    """Along the last axis, passing over empty cells as a spreadsheet does."""
+    """Reduce along the last axis, ignoring empty cells as a spreadsheet does."""
     sums = np.nansum(cells, axis=-1)
     return sums, sums / np.maximum(np.count_nonzero(~np.isnan(cells), axis=-1), 1)
 
@@ -53,9 +53,9 @@ def _likely_runs(cells: Matrix, y: Vector, tolerance: Vector) -> Iterator[slice]
 
 
 def results_of(target: Column, columns: Sequence[Column]) -> list[Column]:
-    """Those worked out from the target or from a fit to it. Both name and values must show it."""
+    """The columns calculated from the target or from a fit to it. Name and values must agree."""
     named = [column for column in columns if naming.names_a_result(column, target)]
-    named.sort(key=lambda column: column.name[-1].isdigit())  # price 2019 is seldom one
+    named.sort(key=lambda column: column.name[-1].isdigit())  # `price 2019` is seldom a result.
     return [column for column in named[:_MOST_CANDIDATES] if _is_a_result(column, target, columns)]
 
 
@@ -96,15 +96,15 @@ def _is_a_difference(column: Column, target: Column, others: Sequence[Column]) -
 
 def _is_a_rank(column: Column, target: Column) -> bool:
     y, x = complete_cells([target, column]).T
-    steps = np.diff(x[np.unique(y, return_index=True)[1]])  # ties may be ranked in any order
+    steps = np.diff(x[np.unique(y, return_index=True)[1]])  # Ties may be ranked in any order.
     is_one_way = (steps >= 0).all() or (steps <= 0).all()
-    # A rank changes with nearly every value, or a percentile often. An officer's rank does not.
+    # A rank or percentile changes often as the target rises. An officer's rank does not.
     fewest = np.clip(len(steps) / 2, 2 * FEWEST_ROWS, 50)
     return bool(is_one_way and np.count_nonzero(steps) + 1 >= fewest)
 
 
 def _is_a_ratio(column: Column, target: Column, others: Sequence[Column]) -> bool:
-    """A price per m² comes from the price, but pay from the pay per hour. Rounding tells which."""
+    """Price per m² comes from the price, but pay comes from pay per hour. Rounding tells which."""
     factors = factors_of(column, [target, *others])
     if target not in factors or not is_computed_from(column, factors):
         return False

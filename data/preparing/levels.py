@@ -1,4 +1,4 @@
-"""A column as a few labels."""
+"""Treat a column's values as the levels of a category."""
 
 import contextlib
 
@@ -18,7 +18,7 @@ def levels_of(column: Column, values: Vector) -> tuple[Indices, tuple[str, ...]]
 
 
 def find_label(column: Column, labels: tuple[str, ...], typed: str) -> int:
-    """As it is written, or in any spelling that the reader takes for it, as a stored link may."""
+    """Find a label by its exact text, or by a spelling that the reader merged into it."""
     if typed in labels:
         return labels.index(typed)
     words, spelling = list(map(folded, labels)), folded(typed.strip())

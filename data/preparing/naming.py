@@ -10,7 +10,7 @@ OUTCOME = re.compile(
 )
 _TARGETS = "y target label outcome result response ziel zielwert objetivo cible resultado 目标 цель"
 _CLASSES = "species clase classe klasse 标签"
-# What people most often predict. A price is as often a feature of the first kind.
+# People most often predict these. Prices rank lower, because they are often features for sales.
 _RESULTS = "sales revenue profit umsatz gewinn ventas ventes vendas 销量 销售额 売上 выручка"
 _PRICES = (
     "price salary wage rent charges preis gehalt lohn miete precio salario prix salaire loyer "
@@ -24,7 +24,7 @@ _DIFFERENCES = "diff difference change delta gain improvement margin error"
 
 
 def _words(column: Column) -> list[str]:
-    """Of SalePrice or sale_price (USD), without the unit."""
+    """The words of a name such as SalePrice or sale_price (USD), without the unit."""
     bare = re.sub(r"[(\[].*", "", column.name)
     return re.findall(r"[^\W_²³]+|[²³]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
 
@@ -43,7 +43,7 @@ def names_classes(column: Column, table: Table) -> bool:
 
 
 def rank_as_amount(column: Column) -> int:
-    """0 unless it names sales or a price. `price` outranks `list price` and `price per m`."""
+    """Only sales and prices score above 0. `price` beats `list price` and `price per m`."""
     words, results, prices = _words(column), _RESULTS.split(), _PRICES.split()
     if not any(word in results or word in prices for word in words):
         return 0
@@ -66,8 +66,9 @@ def names_a_difference(column: Column) -> bool:
 
 
 def names_a_result(column: Column, target: Column) -> bool:
-    """As `price per m²` does for `SalePrice`. An `initial speed` comes before the `speed`."""
+    """Whether the name suggests a result of the target, as `price per m²` does for `SalePrice`."""
     words, of_target = _words(column), _words(target)
+    # The name must begin with the target's: `initial speed` is no result of `speed`.
     is_named_after = any(
         opening and words[: len(opening)] == opening != words
         for opening in (of_target, of_target[-1:])
@@ -76,5 +77,5 @@ def names_a_result(column: Column, target: Column) -> bool:
 
 
 def names_an_input(column: Column) -> bool:
-    """Not a capital X, which is what R calls its row numbers."""
+    """A capital X does not count, because R gives that name to row numbers."""
     return column.name == "x"

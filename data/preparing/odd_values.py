@@ -14,21 +14,21 @@ _LIKELY_CODE = re.compile(
     r"-?(?:9{2,}[78]?(?:\.9+)?|8{3,}|7{3,}|32767|65535|(?:1|9\.9+1?)e\+[23]\d)"
     r"|-(?:9(?:\.9+)?|88|77|999\.25|32768|[1-9]00+)"
 )
-_BESIDE_A_CODE = re.compile(r"9[5-8]|88|77|66|-[678]")  # "refused", beside 99 for "missing"
+_COMPANION_CODE = re.compile(r"9[5-8]|88|77|66|-[678]")  # codes that often go with 99
 _MOST_FAR_VALUES = 5
 _FEWEST_OTHERS = 7
-_ABSURD = 30
-_LIGHTEST_TAIL = 4  # the farthest of some normal draws lies about this many typical distances out
+_OUTLIER_FACTOR = 30
+_LIGHTEST_TAIL = 4  # Even normal data reach about this many median absolute deviations.
 
 
-class _Odd(NamedTuple):
+class _Outlier(NamedTuple):
     value: float
     low: float  # of the other values
     high: float
 
 
 def about_codes(column: Column, table: Table) -> Ambiguous | None:
-    """A value that is often a code, such as −999, need not be very far off to be asked about."""
+    """Ask about a usual code for missing, such as −999, even if it is not very far off."""
     if column.kind != "number" or not table.is_from_a_file:
         return None
     real = declared_numbers(table.understood.real, column.name)
@@ -43,7 +43,7 @@ def about_far_values(column: Column, table: Table) -> Ambiguous | None:
     return found and _question(found, column, table)
 
 
-def _question(odd: _Odd, column: Column, table: Table) -> Ambiguous:
+def _question(odd: _Outlier, column: Column, table: Table) -> Ambiguous:
     code, low, high = map(spell_number, odd)
     rows = count(int(np.count_nonzero(column.values == odd.value)), "row")
     # A code that is an ordinary value in another column is declared for its own column only.
@@ -63,12 +63,12 @@ def _question(odd: _Odd, column: Column, table: Table) -> Ambiguous:
     )
 
 
-def _likely_code(values: Vector, real: list[float], has_codes: bool) -> _Odd | None:
+def _likely_code(values: Vector, real: list[float], has_codes: bool) -> _Outlier | None:
     rest, suspects = values, list[float]()
     for end in np.fmin, np.fmax:
         while len(rest):
             text = spell_number(value := end.reduce(rest))
-            is_companion = (has_codes or suspects) and _BESIDE_A_CODE.fullmatch(text)
+            is_companion = (has_codes or suspects) and _COMPANION_CODE.fullmatch(text)
             if not (is_companion or _LIKELY_CODE.fullmatch(text)):
                 break
             suspects.append(float(value))
@@ -77,23 +77,23 @@ def _likely_code(values: Vector, real: list[float], has_codes: bool) -> _Odd | N
         return None
     low, high = np.fmin.reduce(rest), np.fmax.reduce(rest)
     for value in suspects:
-        is_round = value % 100 == 0 > value > -1e19  # -200 can be a code, but rarely is
+        is_round = value % 100 == 0 > value > -1e19  # -200 can be a code, but rarely is.
         is_far = max(low - value, value - high) > high - low > 0 and not is_round
         is_impossible = value < 0 <= low < high and (
             (value <= -77 and not is_round) or np.count_nonzero(values == value) > 2
         )
         if value > 0 and is_far and np.mean(np.floor(rest) % 100 == 99) > 0.2:
-            continue  # a price among prices
+            continue  # Among prices that end in 99, 9999 is just another.
         if (is_far or is_impossible) and value not in real:
-            return _Odd(value, low, high)
+            return _Outlier(value, low, high)
     return None
 
 
-def _far_value(values: Vector, real: list[float]) -> _Odd | None:
-    """The nearest of a few values beyond an empty stretch that dwarfs the spread of the rest.
+def _far_value(values: Vector, real: list[float]) -> _Outlier | None:
+    """The nearest of a few outliers that lie many times farther out than all the other values.
 
-    The longer the tail of the rest, as with incomes, the longer that stretch must be. Zeros say
-    nothing about the scale of a column that is mostly zeros.
+    The heavier the tail of the others, as with incomes, the farther out an outlier must be. Zeros
+    are ignored, since they say nothing about the scale of a column that is mostly zeros.
     """
     sample = values[:: len(values) // 5000 + 1]
     sample = sample[np.nan_to_num(sample) != 0]
@@ -103,19 +103,19 @@ def _far_value(values: Vector, real: list[float]) -> _Odd | None:
     offsets = np.abs(sample - middle)
     typical = np.median(offsets) or abs(middle) or 1.0
 
-    def absurd_beyond(reach: float) -> float:
-        return float(_ABSURD * max(reach, typical) * max(reach / typical, _LIGHTEST_TAIL))
+    def outlier_distance(reach: float) -> float:
+        return float(_OUTLIER_FACTOR * max(reach, typical) * max(reach / typical, _LIGHTEST_TAIL))
 
-    # The rest reach at least this far, which settles most columns without sorting them.
+    # The other values reach at least this far, which rules out most columns without a full sort.
     least_reach = np.unique(offsets)[:-_MOST_FAR_VALUES].max(initial=0)
     farthest = max(middle - np.fmin.reduce(values), np.fmax.reduce(values) - middle)
-    if farthest < absurd_beyond(least_reach):
+    if farthest < outlier_distance(least_reach):
         return None
     levels, uses = np.unique(values[~np.isnan(values)], return_counts=True)
     order = np.argsort(np.abs(levels - middle))
     levels, uses, distances = levels[order], uses[order], np.abs(levels - middle)[order]
     for first in range(max(len(levels) - _MOST_FAR_VALUES, 1), len(levels)):
-        is_absurd = distances[first] > absurd_beyond(distances[first - 1])
-        if is_absurd and 4 * uses[first:].sum() <= uses.sum() and levels[first] not in real:
-            return _Odd(levels[first], levels[:first].min(), levels[:first].max())
+        is_outlier = distances[first] > outlier_distance(distances[first - 1])
+        if is_outlier and 4 * uses[first:].sum() <= uses.sum() and levels[first] not in real:
+            return _Outlier(levels[first], levels[:first].min(), levels[:first].max())
     return None

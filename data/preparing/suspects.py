@@ -1,4 +1,4 @@
-"""Features that may give the target away, or may be its cause. Only the user knows which.
+"""Features that may leak the target, or may be its cause. Only the user knows which.
 
 A letter grade comes from the score, but a salary from the pay grade, and their values look alike.
 """
@@ -16,19 +16,19 @@ from data.preparing.formulas import factors_of, terms_of
 from data.table import Column, Table
 
 _FEWEST_VALUES = 10
-_FEWEST_APART = 3  # rows; a flag on one or two may lie at an end by chance
+_FEWEST_APART = 3  # A flag on only one or two rows may lie at an extreme by chance.
 
 
 class Suspects(NamedTuple):
     names: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()  # which say only what was measured
+    notes: tuple[str, ...] = ()
 
 
 def find_suspects(table: Table, target: Column, features: Sequence[Column]) -> Suspects:
     if len(features) < 2:
         return Suspects()
     sources = []
-    if not naming.names_a_target(target, table):  # the y of an exercise is meant to be exact
+    if not naming.names_a_target(target, table):  # In an exercise, y is meant to be exact.
         sources = terms_of(target, features) or factors_of(target, features)
     rows = sample_rows(target)
     bands = [c for c in features if c not in sources and _are_bands(*paired(c, target, rows))]

@@ -1,4 +1,4 @@
-"""The logarithms, interactions and baselines that the user chose, held against the columns."""
+"""The logarithms, interactions and baselines that the user chose, checked against the columns."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -35,12 +35,12 @@ class Terms:
         self._logged = [name for name in map(known, chosen.log) if self._takes_logarithm(name)]
         baselines = {known(name): label for name, label in chosen.baselines}
         self._baselines = {n: label for n, label in baselines.items() if self._takes_baseline(n)}
-        pairs: dict[frozenset[str], tuple[str, str]] = {}  # A × B is B × A; the first one holds
+        pairs: dict[frozenset[str], tuple[str, str]] = {}  # A × B equals B × A, so keep the first.
         for a, b in (map(known, pair) for pair in chosen.interactions):
             pairs.setdefault(frozenset((a, b)), (a, b))
-        self._pairs = [pair for pair in pairs.values() if self._crosses(*pair)]
+        self._pairs = [pair for pair in pairs.values() if self._takes_interaction(*pair)]
 
-    def _holds(self, subject: str, objections: dict[str, bool]) -> bool:
+    def _allows(self, subject: str, objections: dict[str, bool]) -> bool:
         if why := next((why for why, applies in objections.items() if applies), None):
             self.unheeded.append(f"There can be no {subject}: {why}.")
         return not why
@@ -53,7 +53,7 @@ class Terms:
             "it holds labels, not quantities": is_classes or name in self.labelled,
             "it holds dates, which have no true zero": self.table.column(name).kind == "date",
         }
-        return self._holds(f"logarithm of {quote(name)}", objections)
+        return self._allows(f"logarithm of {quote(name)}", objections)
 
     def _takes_baseline(self, name: str) -> bool:
         objections = {
@@ -61,15 +61,15 @@ class Terms:
             "it is not a feature": name not in self.features,
             "it holds numbers, unless it is treated as categories": name not in self.labelled,
         }
-        return self._holds(f"baseline for {quote(name)}", objections)
+        return self._allows(f"baseline for {quote(name)}", objections)
 
-    def _crosses(self, a: str, b: str) -> bool:
+    def _takes_interaction(self, a: str, b: str) -> bool:
         objections = {
             f"{quote(self.target)} is the target": self.target in (a, b),
             **{f"{quote(name)} is not a feature": name not in self.features for name in (a, b)},
             "a category times itself is itself": a == b and a in self.labelled,
         }
-        return self._holds(f"interaction of {quote(a)} and {quote(b)}", objections)
+        return self._allows(f"interaction of {quote(a)} and {quote(b)}", objections)
 
     def logs(self, column: Column) -> bool:
         return column.name in self._logged
@@ -91,7 +91,7 @@ class Terms:
     def rebased(
         self, column: Column, codes: Indices, labels: tuple[str, ...]
     ) -> tuple[Indices, tuple[str, ...]]:
-        """With the baseline first, and the others as they were."""
+        """Move the chosen baseline to the front of the labels, and renumber the codes to match."""
         if column.name not in self._baselines:
             return codes, labels
         try:
@@ -103,6 +103,6 @@ class Terms:
         return np.argsort(order)[codes], tuple(labels[place] for place in order)
 
     def interactions(self, sources: Sequence[Source]) -> tuple[tuple[int, int], ...]:
-        """Without those of a column that was left out for having one label."""
+        """The pairs as indices into `sources`, skipping columns left out as constant."""
         place = {source.name: index for index, source in enumerate(sources)}
         return tuple((place[a], place[b]) for a, b in self._pairs if a in place and b in place)

@@ -1,4 +1,4 @@
-"""Bytes in, Table out: tables as people really save them."""
+"""Read a file's bytes into a Table, however untidily it was saved."""
 
 from data.reading.encoding import ENCODINGS
 from data.reading.reader import read_table

@@ -1,4 +1,4 @@
-"""Text whose cells are parted by blanks, rewritten with a separator of one character."""
+"""Rewrite text whose cells are separated by blanks, so that the CSV parser can read it."""
 
 import re
 from functools import reduce
@@ -13,7 +13,7 @@ from data.arrow import Strings
 from data.reading.separator import BLANKS, QUOTED, UNQUOTED, split
 from data.reading.spellings import is_comment
 
-MARK = "\x1f"
+MARK = "\x1f"  # ASCII's unit separator
 _DATE_AND_TIME = r"\d{1,4}[-/.]\d{1,4}[-/.]\d{1,4} \d\d?:\d\d\S*"
 
 
@@ -31,9 +31,9 @@ def mark_cells(text: bytes, sample: list[str]) -> bytes:
 
 
 def _cell_pattern(sample: list[str], quoted: bool) -> str | None:
-    """What a cell looks like, if it can hold a blank."""
+    """A pattern for one cell, or None if no cell can contain a blank."""
     rows = split([line for line in sample if not is_comment(line)], BLANKS)
-    # A date and a time are one cell if they have one name between them.
+    # A date and a time are one cell if the header has only one name for the two.
     if rows and len(rows[0]) == len(rows[-1]) - 1 and re.search(_DATE_AND_TIME, sample[-1]):
         return f"{_DATE_AND_TIME}|{QUOTED}|{UNQUOTED}"
     return f"{QUOTED}|{UNQUOTED}" if quoted else None
@@ -47,7 +47,7 @@ def _cut_at_blanks(lines: Strings, cell: str | None) -> Strings:
 
 
 def _cut_at(lines: Strings, starts: list[int]) -> Strings:
-    """Cut by position. A line with text in a gutter is cut at its wide gaps instead."""
+    """Cut by position. A line with text across a boundary is cut at its wide gaps instead."""
     bounds = pairwise([0, *starts, 2**31 - 1])
     pieces = [pc.utf8_slice_codeunits(lines, start, stop) for start, stop in bounds]
     fits = reduce(pc.and_, (pc.match_substring_regex(piece, "^$| $") for piece in pieces[:-1]))
@@ -70,15 +70,15 @@ def _uneven_table(sample: list[str]) -> list[str]:
 
 def _column_starts(lines: list[str]) -> list[int]:
     """Where the columns after the first begin, if the lines are aligned."""
-    inked = np.zeros(max(map(len, lines), default=0), bool)
+    used = np.zeros(max(map(len, lines), default=0), bool)
     for line in lines:
-        inked[[i for i, character in enumerate(line) if character != " "]] = True
-    starts = [int(i) + 1 for i in np.flatnonzero(~inked[:-1] & inked[1:]) if inked[:i].any()]
-    bounds = list(pairwise([0, *starts, len(inked)]))
+        used[[i for i, character in enumerate(line) if character != " "]] = True
+    starts = [int(i) + 1 for i in np.flatnonzero(~used[:-1] & used[1:]) if used[:i].any()]
+    bounds = list(pairwise([0, *starts, len(used)]))
     # A wide gap within a piece means that the lines are not really aligned.
     if any(re.search(r"\S  +\S", line[a:b]) for line in lines for a, b in bounds):
         return []
-    # A blank in the same place of every cell is no gutter, unless a name begins after it.
+    # A single blank may lie inside every cell, so it is a boundary only if a name follows it.
     return [
-        start for start, stop in bounds[1:] if not inked[start - 2] or lines[0][start:stop].strip()
+        start for start, stop in bounds[1:] if not used[start - 2] or lines[0][start:stop].strip()
     ]

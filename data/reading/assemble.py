@@ -10,7 +10,7 @@ from core.settings.reading import ReadOptions
 from core.wording import quoted
 from data import arrow
 from data.reading import edges, extra_lines, totals
-from data.reading.columns import agreed, read_columns
+from data.reading.columns import consensus, read_columns
 from data.reading.grid import Grid, Row, as_written, extent, filled
 from data.reading.header import Header, take_header
 from data.reading.names import merged, numbered
@@ -41,7 +41,7 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
     readings = read()
     if not options.keep_totals and totals.drop_totals(grid, list(readings.values())):
         readings = read()
-    # After the totals, which count the hidden rows too.
+    # Hidden rows are dropped last, because totals include them.
     if options.hidden_rows is False and grid.is_hidden.any():
         grid.drop(grid.is_hidden, "hidden rows")
         _require_rows(grid)
@@ -71,7 +71,7 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
         separator=None if grid.separator == ONE_COLUMN else grid.separator,
         header=bool(header.levels),
         skip_lines=header.line - 1,
-        **agreed(list(readings.values())),
+        **consensus(list(readings.values())),
     )
     notes = (*grid.notes, *(reading.note for reading in readings.values() if reading.note))
     left_out, hidden = tuple(grid.left_out), tuple(grid.lines[grid.is_hidden].tolist())
@@ -101,12 +101,12 @@ def _fit_names(grid: Grid, header: Header) -> Row:
     """One name for each column, empty where the file gives none."""
     usual = int(np.median(grid.widths))
     if not header.levels:
-        extra_lines.settle_ragged_rows(grid, usual)
+        extra_lines.drop_ragged_rows(grid, usual)
         return ("",) * len(grid.columns)
 
     names = merged(header.levels)
     names = (*header.index[: extent(header.index)], *names[extent(header.index) :])
-    if re.match(r"#\s*(?!of\b)[^\W\d]", names[0]):  # as numpy.savetxt writes a header
+    if re.match(r"#\s*(?!of\b)[^\W\d]", names[0]):  # numpy.savetxt begins its header with #.
         names = (names[0].lstrip("# "), *names[1:])
     width = max(header.width, extent(names))
     if grid.separator == BLANKS and width > grid.widths.max():
@@ -117,8 +117,8 @@ def _fit_names(grid: Grid, header: Header) -> Row:
     beyond = grid.columns[width:usual]
     one_short = len(beyond) == 1 and arrow.filled(beyond[0]).mean() > 0.5
     if one_short and _are_row_names(grid, 0):
-        names, width = ("", *names), width + 1  # R leaves out the name above its row names
-    extra_lines.settle_ragged_rows(grid, width)
+        names, width = ("", *names), width + 1  # R writes no name above its row names.
+    extra_lines.drop_ragged_rows(grid, width)
     return names[:width]
 
 

@@ -1,4 +1,4 @@
-"""Columns of text to numbers, dates or labels. Every decision rests on the whole column."""
+"""Convert columns of text to numbers, dates or labels, judging each column as a whole."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -20,7 +20,7 @@ from data.reading.spellings import MISSING, MISSING_VALUE, NO_VALUE
 from data.table import Ambiguous, Answer, Unit, spell_date, spell_number
 
 _FIRST_DAY_OF_9999 = 2_932_532  # Databases write 9999-12-31 for "not yet".
-# In the order they are tried: what each gives, the texts it could take, and the reader.
+# The readers are tried in this order. Each has a kind and a pattern for the texts it may accept.
 _READERS: tuple[tuple[Kind, str, Callable[[Strings, Indices, Context], Reading]], ...] = (
     ("number", times.TIME, times.read_clocks),
     ("number", times.STOPWATCH, times.read_stopwatch),
@@ -47,17 +47,17 @@ def read_columns(
         return dict(zip(names, readings, strict=True))
 
     readings = read(list(columns), {})
-    shown = agreed([reading for reading in readings.values() if not reading.is_guess])
-    swayed = [
+    shown = consensus([reading for reading in readings.values() if not reading.is_guess])
+    undecided = [
         name
         for name, reading in readings.items()
         if reading.is_guess and not (reading.found and reading.found.items() <= shown.items())
     ]
-    return readings | read(swayed, shown) if shown else readings
+    return readings | read(undecided, shown) if shown else readings
 
 
-def agreed(readings: list[Reading]) -> dict[str, Any]:
-    """What the columns found, unless they disagree."""
+def consensus(readings: list[Reading]) -> dict[str, Any]:
+    """The decimal mark and date order that the columns found, where they agree."""
     found = {item for reading in readings for item in reading.found.items()}
     options = [option for option, _ in found]
     return {option: value for option, value in found if options.count(option) == 1}
@@ -132,7 +132,7 @@ def _read_any(cells: Strings, context: Context) -> Reading:
         if counts[has_digits & arrow.matches(texts, pattern)].sum() > needed:
             found = read(pc.if_else(is_gap, "", texts), counts, context)
             if _cells_read(reading, counts) >= (1 - RARE) * counts[has_digits].sum():
-                reading = _completed(reading, found)
+                reading = _fill_in(reading, found)
             elif _cells_read(found, counts) > max(needed, _cells_read(reading, counts)):
                 reading = found
             if not np.isnan(reading.values[has_digits]).any():
@@ -141,7 +141,7 @@ def _read_any(cells: Strings, context: Context) -> Reading:
     unread = np.isnan(reading.values) & ~is_gap
     if not context.kind and _are_labels(texts, counts, reading, unread, has_digits):
         return labels.read(texts, places, context)
-    if not context.kind and _are_too_many(texts, counts, reading, unread, has_digits):
+    if not context.kind and _too_many_unread(texts, counts, reading, unread, has_digits):
         examples = texts.take(np.r_[np.nanargmax(reading.values), np.flatnonzero(unread)[:3]])
         shown = quoted(map(as_written, examples.to_pylist()))
         finding = f"has cells that do not go together ({shown})"
@@ -155,8 +155,8 @@ def _read_any(cells: Strings, context: Context) -> Reading:
 
 
 @np.errstate(all="ignore")
-def _completed(usual: Reading, other: Reading) -> Reading:
-    """With the few cells that only the other reading has, such as 1h 5m among 45m and 50m."""
+def _fill_in(usual: Reading, other: Reading) -> Reading:
+    """Add the few cells that only the other reader could read, such as 1h 5m among 45m and 50m."""
     ratios = usual.values / other.values
     ratios = ratios[np.isfinite(ratios)]
     if not len(ratios) or not np.allclose(ratios, ratios[0], atol=0):
@@ -170,7 +170,7 @@ def _cells_read(reading: Reading, counts: Indices) -> int:
 
 
 def _are_levels(reading: Reading) -> bool:
-    """A few whole numbers, which could as well be labels."""
+    """Whether the values are a few whole numbers, which could also be labels."""
     values = reading.values[~np.isnan(reading.values)]
     return reading.kind == "number" and len(values) <= FEW and not (values % 1).any()
 
@@ -179,7 +179,7 @@ def _are_labels(
     texts: Strings, counts: Indices, reading: Reading, unread: Mask, has_digits: Mask
 ) -> bool:
     read, words = ~np.isnan(reading.values), unread & ~has_digits
-    if not read.any():  # unless all are gaps; "None" throughout is a word
+    if not read.any():  # They are labels unless all are gaps. "None" counts as a label here.
         return bool((unread | ~(arrow.among(texts, MISSING) | arrow.matches(texts, "#.*"))).any())
     share = counts[words].sum() / counts[read].sum()
     if (share >= 1 and words.sum() >= read.sum()) or (share > 4 and words.sum() > 1):
@@ -188,24 +188,24 @@ def _are_labels(
         worded = pc.if_else(read, reading.unit.shown, texts).filter(read | unread)
         if labels.are_worded(worded, counts[read | unread]):
             return True
-    # 0, 1, 2, 3+
+    # A column such as 0, 1, 2, 3+ holds labels.
     is_band = arrow.matches(texts, BAND)
     only_bands = (unread & is_band).any() and is_band[unread & has_digits].all()
     return _are_levels(reading) and bool(only_bands)
 
 
-def _are_too_many(
+def _too_many_unread(
     texts: Strings, counts: Indices, reading: Reading, unread: Mask, has_digits: Mask
 ) -> bool:
-    """Whether the unread cells are more than slips and words for no answer.
+    """Whether too many cells are unread to be explained as typos or missing answers.
 
-    Shares and different texts are counted, never cells, so that length does not decide.
+    This counts shares and distinct texts, not cells, so the table's length does not matter.
     """
     if not unread.any():
         return False
     odd = unread & has_digits
     total = _cells_read(reading, counts) + counts[unread].sum()
-    # Beside a few doses, "Placebo" is one more level; and so may "Studio" be, however rare.
+    # "Placebo" among a few doses is another level. So is a rare "Studio" among "2 bed" and "3 bed".
     is_common = counts[unread].sum() > (RARE if (unread & ~odd).any() else 0.25) * total
     recurs = reading.unit.shown.isalpha() and (counts[unread & ~odd] > 1).any()
     if _are_levels(reading) and (is_common or recurs):

@@ -1,6 +1,6 @@
 """Dates in their common spellings, as days since 1970-01-01.
 
-A date is cut down to its fields, and pandas reads these in the format that their shape calls for.
+Each date is reduced to its numeric fields. Their shape selects the format that pandas parses.
 """
 
 import re
@@ -21,7 +21,7 @@ from data.reading import times
 from data.reading.reading import RARE, Context, Reading
 from data.table import Ambiguous, Answer, spell_date
 
-_MONTH_NAMES = (  # any beginning of three letters will do
+_MONTH_NAMES = (  # Any prefix of three or more letters matches too.
     "january januar janvier enero gennaio janeiro",
     "february februar février febrero febbraio fevereiro",
     "march märz mrz mars marzo março maart mrt",
@@ -64,7 +64,7 @@ _STAMP = (
     rf"^(?P<day>{_DAY})(?:(?:t|:|,? |,? at )(?P<clock>{times.TIME}) ?(?:z|utc|gmt|[a-z]{{1,3}}t)? ?"
     r"(?:(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?(?P<year> \d{4})?)?$"
 )
-# By shape: Y is four digits, n one or two, b a month's name, q a quarter and w a week.
+# In a shape, Y is four digits, n is one or two, b is a month's name, q a quarter and w a week.
 _FORMATS = {
     **{"Ynn": "%Y %m %d", "Ybn": "%Y %m %d", "nbY": "%d %m %Y", "bnY": "%m %d %Y"},
     **{"nbn": "%d %m %y", "bnn": "%m %d %y", "Ywn": "%G %V %u"},
@@ -89,16 +89,16 @@ SPREADSHEET_DAY_OF_1970 = 25_569
 
 
 def read_plain(cells: Strings, context: Context) -> Reading | None:
-    """What `read` would give, but quickly, if every cell is ISO 8601 without a zone, or null."""
+    """A fast path for `read`, used when every cell is null or ISO 8601 without a time zone."""
     try:
-        cells[:500].cast(pa.timestamp("us"))  # Arrow is slow to fail
+        cells[:500].cast(pa.timestamp("us"))  # Try a few cells first: Arrow is slow to fail.
         return Reading(_days(arrow.to_numpy(cells.cast(pa.timestamp("us")))), "date")
     except pa.ArrowInvalid:
         return None
 
 
 def read(texts: Strings, counts: Indices, context: Context) -> Reading:
-    """Times with a zone's offset are taken to UTC."""
+    """Times with a zone offset are converted to UTC."""
     spelt = arrow.replace(pc.utf8_lower(texts), f"^{_COMPACT}", r"\1-\2-\3 \4:\5:\6")
     parts = arrow.parts(arrow.replace(spelt, r":(\D|$)", r"\1"), _STAMP)
     written, day_of = arrow.distinct(pc.binary_join_element_wise(parts["day"], parts["year"], ""))
@@ -113,7 +113,7 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
 
 
 def from_numbers(values: Vector, is_chosen: bool) -> Vector | None:
-    """20240131 or 202401, if every one is a date; if the user says so, also 2024 and 45322."""
+    """Read 20240131 or 202401 as a date. If the user chose dates, read 2024 and 45322 too."""
     first, last = np.fmin.reduce(values), np.fmax.reduce(values)
     digits = len(str(int(first))) if 0 < first < 1e15 else 0
     form = "%Y" if is_chosen and digits == 4 and first < 3000 else _DIGITS_ONLY.get(digits)
@@ -121,7 +121,7 @@ def from_numbers(values: Vector, is_chosen: bool) -> Vector | None:
     if form and (is_chosen or (first >= 1900 * year and last < 2100 * year)):
         places, whole = pd.factorize(values)
         days = _days(pd.to_datetime([f"{n:.15g}" for n in whole], format=form, errors="coerce"))
-        # 200101 to 200109 may as well be numbered things.
+        # A short run such as 200101 to 200109 could just be serial numbers.
         are_months = np.ptp(days) > 330 and len(days) > 5
         if is_chosen or are_months or (digits > 6 and np.isnan(days).mean() < RARE / 2):
             return np.append(days, np.nan)[places]
@@ -131,7 +131,7 @@ def from_numbers(values: Vector, is_chosen: bool) -> Vector | None:
 
 
 def end_in_years(values: Vector) -> bool:
-    """As 31012024 does, and 1022024 once its zero is lost."""
+    """Whether every number ends in a year, like 31012024 or, without its leading zero, 1022024."""
     if not 1_010_000 < np.fmin.reduce(values) < np.fmax.reduce(values) < 32_000_000:
         return False
     years = values[~np.isnan(values)] % 10_000
@@ -144,7 +144,7 @@ def _days(moments: ArrayLike) -> Vector:
 
 
 def _fields(text: str) -> tuple[str, str]:
-    """The shape, and the fields as numbers."""
+    """A date's shape and its fields: `3 may 2024` gives ("nbY", "3 5 2024")."""
     shape, fields = "", []
     for token in re.findall(r"q[1-4]|\d+|[^\W\d]+", text):
         if token[0] == "q":
@@ -165,7 +165,7 @@ def _fields(text: str) -> tuple[str, str]:
 
 def _read_days(texts: list[str], context: Context) -> Reading:
     shapes, fields = map(np.array, zip(*map(_fields, texts), strict=True))
-    if not context.kind and _are_something_else(shapes, fields):
+    if not context.kind and _only_look_like_dates(shapes, fields):
         return Reading(np.full(len(texts), np.nan), "date")
     is_open = np.isin(shapes, ["nnn", "nnY"])
     dotted = all("." in text for text in np.array(texts)[is_open])
@@ -201,7 +201,7 @@ def _read_days(texts: list[str], context: Context) -> Reading:
 def _fitting_orders(
     shapes: Vector, fields: Vector, dotted: bool, chosen: DateOrder | None
 ) -> dict[DateOrder, Vector]:
-    """The orders that read the most dates. With dots, the month never comes first."""
+    """The orders that parse the most dates. Dates with dots never have the month first."""
     orders = [order for order in _ORDERS if order != "month-first" or not dotted]
     if "nnn" not in shapes:
         orders.remove("year-first")
@@ -209,7 +209,7 @@ def _fitting_orders(
     readings = {order: _parse(shapes, fields, order) for order in orders}
     fewest = min(np.isnan(days).sum() for days in readings.values())
     readings = {order: days for order, days in readings.items() if np.isnan(days).sum() == fewest}
-    # Most dates of two-digit years can be read with the year first, but are then scattered.
+    # Year-first parses most two-digit years, so keep it only if it brings the dates much closer.
     usual = next(iter(readings.values()))
     if len(readings) > 1 and not 5 * _span(readings.get("year-first", usual)) < _span(usual):
         readings.pop("year-first", None)
@@ -220,8 +220,8 @@ def _span(days: Vector) -> float:
     return float(np.fmax.reduce(days) - np.fmin.reduce(days))
 
 
-def _are_something_else(shapes: Vector, fields: Vector) -> bool:
-    """The seasons 2009-10 and 2010-11, or Jan-19 and Jan-20 as days with no year."""
+def _only_look_like_dates(shapes: Vector, fields: Vector) -> bool:
+    """Whether these are seasons (2009-10, 2010-11) or days without a year (Jan-19, Jan-20)."""
     pairs = [text.split() for text in fields[shapes == "Yn"]]
     if len(pairs) > 1 and all((int(year) + 1) % 100 == int(end) for year, end in pairs):
         return True
@@ -230,8 +230,8 @@ def _are_something_else(shapes: Vector, fields: Vector) -> bool:
     if not pairs or not all(1 <= int(number) <= 31 for _, number in pairs):
         return False
     months, numbers = np.array(pairs, int).T
-    is_denser = np.ptp(31 * months + numbers) < np.ptp(12 * numbers + months)  # as days
-    return bool(is_denser) or any(len(number) == 1 for _, number in pairs)
+    is_denser_as_days = np.ptp(31 * months + numbers) < np.ptp(12 * numbers + months)
+    return bool(is_denser_as_days) or any(len(number) == 1 for _, number in pairs)
 
 
 def _parse(shapes: Vector, fields: Vector, order: DateOrder) -> Vector:
@@ -242,12 +242,12 @@ def _parse(shapes: Vector, fields: Vector, order: DateOrder) -> Vector:
             moments[rows] = pd.to_datetime(fields[rows], format=form, errors="coerce")
             short |= rows & ("%y" in form)
     if (short := short & ~np.isnat(moments)).any():
-        moments[short] = _unbroken(pd.DatetimeIndex(moments[short]))
+        moments[short] = _with_centuries(pd.DatetimeIndex(moments[short]))
     return _days(moments)
 
 
-def _unbroken(moments: pd.DatetimeIndex) -> pd.Series:
-    """Two-digit years as one series: the century turns where they leave the widest hole."""
+def _with_centuries(moments: pd.DatetimeIndex) -> pd.Series:
+    """Choose centuries for two-digit years. The series starts after the widest gap between them."""
     years = np.unique(moments.year % 100)
     first = years[np.diff(years, prepend=years[-1] - 100).argmax()]
     wanted = 2000 + first + (moments.year - first) % 100

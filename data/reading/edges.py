@@ -1,4 +1,4 @@
-"""Other tables above or below the one that is read, and calculations beside it."""
+"""Remove other tables above or below the one that is read, and calculations beside it."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ from data import arrow
 from data.reading.grid import Grid, Row, filled, has_repeats
 from data.reading.header import YEAR
 from data.reading.separator import BLANKS
-from data.reading.spellings import SUMMARY, VALUE, is_comment, is_value, look
+from data.reading.spellings import SUMMARY, VALUE, cell_type, is_comment, is_value
 from data.table import Ambiguous, Answer
 
 _TITLE_ROWS = 4
@@ -22,40 +22,40 @@ _ROWS_COMPARED = 20
 _PERIOD = re.compile(r"(19|20)\d\d(\d\d){0,2}")
 
 
-class _Opening(NamedTuple):
+class _Heading(NamedTuple):
     title: int  # the row where the table's title begins, or its names if it has none
     names: int
-    is_new: bool  # whether the signs say that one table ends here and another begins
-    is_repeat: bool  # of the names of an earlier one
+    is_new: bool  # whether one table seems to end here and another to begin
+    is_repeat: bool  # whether it repeats the names of an earlier table
 
 
 def keep_one_table(grid: Grid, start_is_chosen: bool) -> None:
-    """The first table, unless that only holds details of the export."""
+    """Keep the first table, unless it only holds metadata about the export."""
     counts, start, names = grid.filled_counts(), 0, None
-    openings = list(_openings(grid, counts))
-    ends = [opening.title for opening in openings if opening.is_new] + [len(grid)]
-    titles = [grid.lines[o.title : o.names] for o in openings if o.is_repeat and not o.is_new]
-    for opening in openings:
-        if not opening.is_new:
-            names = opening.names if names is None else names
+    headings = list(_headings(grid, counts))
+    ends = [heading.title for heading in headings if heading.is_new] + [len(grid)]
+    titles = [grid.lines[o.title : o.names] for o in headings if o.is_repeat and not o.is_new]
+    for heading in headings:
+        if not heading.is_new:
+            names = heading.names if names is None else names
             continue
-        rows = np.arange(start if names is None else names + 1, opening.title)
+        rows = np.arange(start if names is None else names + 1, heading.title)
         rows = rows[counts[rows] > 1]
-        following = ends[ends.index(opening.title) + 1] - opening.names - 1
+        following = ends[ends.index(heading.title) + 1] - heading.names - 1
         sample = [row for row in grid.rows(rows[:200]) if not is_comment(row[0])]
         if not sample:
-            names = opening.names
+            names = heading.names
             continue
-        is_wider = counts[opening.names] > counts[rows].max()
-        if start_is_chosen or not _are_details(sample, names is not None, is_wider, following):
-            line = int(grid.lines[opening.names])
+        is_wider = counts[heading.names] > counts[rows].max()
+        if start_is_chosen or not _are_metadata(sample, names is not None, is_wider, following):
+            line = int(grid.lines[heading.names])
             if not start_is_chosen and len(rows) <= 8 and following >= 3 * len(rows):
                 first = int(grid.lines[rows[0] if names is None else names])
                 raise _which_table({first: len(rows), line: following})
-            grid.drop(np.arange(len(grid)) >= opening.title, "a second table")
+            grid.drop(np.arange(len(grid)) >= heading.title, "a second table")
             grid.notes.append(f"To read that table instead, skip {count(line - 1, 'line')}.")
             break
-        start, names = opening.title, opening.names
+        start, names = heading.title, heading.names
     grid.drop(np.arange(len(grid)) < start, "the details above the table")
     if titles:
         what = "the titles of later blocks, whose rows are fitted together with the first"
@@ -72,14 +72,14 @@ def _which_table(sizes: dict[int, int]) -> Ambiguous:
     return Ambiguous(f"{finding} Say which to read.", choices)
 
 
-def _are_details(rows: list[Row], are_named: bool, next_is_wider: bool, next_rows: int) -> bool:
-    """Keys with their values, or a scrap too small to be the data."""
+def _are_metadata(rows: list[Row], are_named: bool, next_is_wider: bool, next_rows: int) -> bool:
+    """Whether the rows are keys with their values, or are too few to be the data."""
     if len(rows) < 2 or (next_is_wider and len(rows) <= 5 < next_rows):
         return True
-    if len(rows) > next_rows or any(look(filled(row)[0]) != "word" for row in rows):
+    if len(rows) > next_rows or any(cell_type(filled(row)[0]) != "word" for row in rows):
         return False
-    looks = [tuple(map(is_value, row)) for row in rows]
-    is_regular = max(map(looks.count, set(looks))) > 0.7 * len(rows)
+    types = [tuple(map(is_value, row)) for row in rows]
+    is_regular = max(map(types.count, set(types))) > 0.7 * len(rows)
     are_pairs = all(len(filled(row)) == 2 for row in rows)
     return not is_regular or (are_pairs and (next_is_wider or not are_named))
 
@@ -87,7 +87,7 @@ def _are_details(rows: list[Row], are_named: bool, next_is_wider: bool, next_row
 def _without_values(grid: Grid, rows: Indices) -> Indices:
     first = 0
     while len(rows) and first < len(grid.columns):
-        # A pattern is compiled for each call, so few rows are judged in many columns at once.
+        # Each call compiles its pattern, so when few rows are left, test many columns at once.
         columns = grid.columns[first : first + max(2000 // len(rows), 1)]
         first += len(columns)
         picked = pa.concat_arrays([cells.take(rows) for cells in columns])
@@ -96,7 +96,7 @@ def _without_values(grid: Grid, rows: Indices) -> Indices:
     return rows
 
 
-def _openings(grid: Grid, counts: Indices) -> Iterator[_Opening]:
+def _headings(grid: Grid, counts: Indices) -> Iterator[_Heading]:
     """The rows that could be column names, each judged by what stands above and below it."""
     apart, alone = grid.after_blank, counts == 1
     near: Mask = np.r_[True, alone[:-1]] | apart
@@ -112,46 +112,46 @@ def _openings(grid: Grid, counts: Indices) -> Iterator[_Opening]:
         top = i
         while top > first and _is_title(above[top - first - 1], below, grid):
             top -= 1
-        if len(starts := np.flatnonzero(apart[top : i + 1])):  # a footnote may stand above that
+        if len(starts := np.flatnonzero(apart[top : i + 1])):  # A footnote may come before.
             top += int(starts[0])
         titles = [t for t in above[top - first :] if t not in seen]
         is_set_off = apart[top] and bool(titles)
         named = [
             cell
             for cell, value in zip(row, below, strict=True)
-            if look(value) not in ("word", "gap") and not YEAR.fullmatch(value)
-            if look(cell) == "word" or (is_set_off and YEAR.fullmatch(cell))
+            if cell_type(value) not in ("word", "gap") and not YEAR.fullmatch(value)
+            if cell_type(cell) == "word" or (is_set_off and YEAR.fullmatch(cell))
         ]
         shares_a_name = any(a == b != "" for old in seen for a, b in zip(old, row, strict=True))
         signs = int(apart[top]) + bool(titles) + min(len(set(named)) + shares_a_name, 2)
         if named or row in seen or not seen:
             is_new = bool(titles) and _is_another_kind(grid, top, i) if row in seen else signs >= 3
-            yield _Opening(top, i, is_new, row in seen)
+            yield _Heading(top, i, is_new, row in seen)
             seen |= {row, *above[top - first :]}
 
 
 def _is_another_kind(grid: Grid, title: int, names: int) -> bool:
-    """Whether the same names head a summary, or other rows, as years are after months."""
+    """Whether repeated names begin a summary or another kind of row, such as years after months."""
     if any(SUMMARY.fullmatch(filled(row)[0]) for row in grid.rows(range(title, names))):
         return True
     above = grid.rows(range(max(title - _ROWS_COMPARED, 0), title))
     below = grid.rows(range(names + 1, min(names + _ROWS_COMPARED, len(grid))))
     old, new = ([filled(r)[0] for r in rows if any(map(is_value, r))] for rows in (above, below))
-    are_periods = all(look(cell) == "date" or _PERIOD.fullmatch(cell) for cell in old + new)
-    kind = _layout if are_periods else look
+    are_periods = all(cell_type(cell) == "date" or _PERIOD.fullmatch(cell) for cell in old + new)
+    kind = _date_shape if are_periods else cell_type
     return bool(old and new) and set(map(kind, old)).isdisjoint(map(kind, new))
 
 
-def _layout(period: str) -> str:
-    """Alike for 3 May 2024 and 12 June 2024, but not for 2024 and 202406."""
+def _date_shape(period: str) -> str:
+    """3 May 2024 and 12 June 2024 have the same shape, but 2024 and 202406 do not."""
     return re.sub(r"\d\d?", "0", re.sub(r"[^\W\d]+", "a", period))
 
 
 def _is_title(row: Row, data: Row, grid: Grid) -> bool:
     cells = filled(row)
     if len(cells) == 1 or (grid.separator == BLANKS and len(cells) != len(filled(data))):
-        return look(cells[0]) in ("word", "measure")
-    return any(map(is_value, data)) and all(look(cell) == "word" for cell in cells)
+        return cell_type(cells[0]) in ("word", "measure")
+    return any(map(is_value, data)) and all(cell_type(cell) == "word" for cell in cells)
 
 
 def _unlike_the_data(grid: Grid, rows: Indices) -> Indices:
@@ -167,13 +167,13 @@ def _unlike_the_data(grid: Grid, rows: Indices) -> Indices:
 
 
 def clear_beside(grid: Grid) -> bool:
-    """An empty column may part the table from calculations, or just two groups of its columns."""
+    """Clear any calculations beyond an empty column, and return whether there were some."""
     is_used = [bool(arrow.filled(cells).any()) for cells in grid.columns]
     blocks = [list(g) for used, g in groupby(range(len(is_used)), is_used.__getitem__) if used]
     if len(blocks) < 2:
         return False
     counts = [grid.filled_counts(block) for block in blocks]
-    # Calculations may outnumber a short table's cells, but it is the one that is filled evenly.
+    # Calculations may have more cells than a short table, but the table's rows are evenly filled.
     sizes = [(n == np.median(n[n > 0])).sum() if n.max() > 1 else 0 for n in counts]
     main = next(i for i, size in enumerate(sizes) if size >= 0.8 * max(sizes))
     in_table = counts[main] >= np.median(counts[main][counts[main] > 0])

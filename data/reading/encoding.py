@@ -24,7 +24,7 @@ _NOT_PLAIN = re.compile(rb"[^\t-\r -~]")
 def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding it was read in."""
     if not encoding:
-        offered, lines = (*_DETECTED, "utf-8-sig"), _telling_lines(content)
+        offered, lines = (*_DETECTED, "utf-8-sig"), _non_ascii_lines(content)
         encoding = chardet.detect(lines, include_encodings=offered, compat_names=False)["encoding"]
     if encoding is None:
         raise InputError(NOT_A_TABLE)
@@ -41,16 +41,16 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     raise InputError(message)
 
 
-def _telling_lines(content: bytes) -> bytes:
-    """The first lines that are not plain ASCII. A table's digits would drown its few letters."""
+def _non_ascii_lines(content: bytes) -> bytes:
+    """The first lines that are not plain ASCII. The rest would only dilute the evidence."""
     found, start = b"", 0
     while start < len(content) and len(found) < chardet.DEFAULT_MAX_BYTES:
         stop = content.find(b"\n", start + _BLOCK) + 1 or len(content)
         block = content[start:stop]
-        if not block.isascii() or b"\0" in block:  # as in UTF-16
+        if not block.isascii() or b"\0" in block:  # UTF-16 has NUL bytes.
             found += b"".join(filter(_NOT_PLAIN.search, block.splitlines(keepends=True)))
         start = stop
-    # In UTF-16 a NUL stands beside every line break. Any other is stray, as a last Ctrl-Z is.
+    # UTF-16 has a NUL beside every line break. Otherwise NULs and a final Ctrl-Z are noise.
     beside = found.count(b"\n\0") + found.count(b"\0\n")
     is_wide = b"\0" in found and beside >= content.count(b"\n", 0, start) / 2
     return found if is_wide else found.replace(b"\0", b"").rstrip(b"\x1a\r\n")

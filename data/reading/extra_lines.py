@@ -1,4 +1,4 @@
-"""Lines among and below the rows that are not rows: comments, repeated names and footers."""
+"""Remove lines that are not data: blank lines, comments, repeated names and footers."""
 
 import re
 
@@ -9,9 +9,9 @@ from core.numerics.arrays import Mask
 from core.wording import name_lines
 from data import arrow
 from data.reading.grid import Grid, Row, extent, filled
-from data.reading.header import Header, Outline, is_row_to_predict
+from data.reading.header import Header, Profile, is_row_to_predict
 from data.reading.separator import BLANKS
-from data.reading.spellings import SUMMARY, is_comment, look
+from data.reading.spellings import SUMMARY, cell_type, is_comment
 
 _TAIL_ROWS = 50
 _RULE = r"[-=_:+| ]*[-=_]{3}[-=_:+| ]*"
@@ -21,7 +21,7 @@ _PROSE = re.compile(
 
 
 def drop_blank_rows(grid: Grid) -> None:
-    """Empty rows and ruled lines go without a note."""
+    """Drop empty rows and rules such as -----, without telling the user."""
     blank = grid.filled_counts() == 0
     likely = [cells for cells in grid.columns[:2] if arrow.may_hold(cells, b"---", b"=", b"_")]
     ruled = np.flatnonzero(np.any([arrow.matches(cells, _RULE) for cells in likely], axis=0))
@@ -35,18 +35,18 @@ def drop_blank_rows(grid: Grid) -> None:
 def drop_extra_lines(grid: Grid, header: Header) -> None:
     for names in header.levels:
         grid.drop(_repeats(grid, names), "repeated column names")
-    grid.drop(_comments(grid, header.outline), "comments")
+    grid.drop(_comments(grid, header.profile), "comments")
     grid.drop(_footer(grid, header), "the text below the table")
 
 
-def settle_ragged_rows(grid: Grid, width: int) -> None:
-    """Rows with cells beyond `width` may have slipped sideways, so none of their cells is used."""
+def drop_ragged_rows(grid: Grid, width: int) -> None:
+    """Rows with cells beyond `width` may have shifted sideways, so they are dropped whole."""
     overlong = np.zeros(len(grid), bool)
     for cells in grid.columns[width:]:
         overlong |= arrow.filled(cells)
     usual = min(width, int(np.median(grid.widths)))
     short = grid.widths < usual
-    # Between blanks, nothing shows which cell a short row lacks.
+    # When blanks separate the cells, nothing shows which cell a short row lacks.
     uneven = overlong | short if grid.separator == BLANKS else overlong
     if uneven.sum() > max(1, len(grid) / 10):
         row = uneven.argmax()
@@ -69,48 +69,49 @@ def _repeats(grid: Grid, names: Row) -> Mask:
     return rows
 
 
-def _comments(grid: Grid, outline: Outline) -> Mask:
+def _comments(grid: Grid, profile: Profile) -> Mask:
     """Lines that begin with # and hold no values. #1 and #ff0000 can begin a row."""
     comments = np.zeros(len(grid), bool)
     if not arrow.may_hold(grid.columns[0], b"#", b"/"):
         return comments
     rows = np.flatnonzero(arrow.matches(grid.columns[0], "(#|//).*"))
-    if 0 < len(rows) <= max(len(grid) / 2, 1) or (len(rows) and 0 in outline.typed):
+    if 0 < len(rows) <= max(len(grid) / 2, 1) or (len(rows) and 0 in profile.typed):
         comments[rows] = [
             is_comment(row[0])
-            and (0 in outline.typed or not outline.values(row))
-            and not is_row_to_predict(row, outline, grid)
+            and (0 in profile.typed or not profile.values(row))
+            and not is_row_to_predict(row, profile, grid)
             for row in grid.rows(rows)
         ]
     return comments
 
 
 def _footer(grid: Grid, header: Header) -> Mask:
-    """From the highest sure footer line that has no row of data below it."""
-    first, outline = max(len(grid) - _TAIL_ROWS, 1), header.outline
+    """The footer begins at the highest line that is clearly not data and has no data below it."""
+    first, profile = max(len(grid) - _TAIL_ROWS, 1), header.profile
     apart = grid.after_blank
-    span = outline.extent - outline.first
+    span = profile.extent - profile.first
     tail = list(enumerate(grid.rows(range(first, len(grid))), first))
     titles = (i for i, row in tail if apart[i] and SUMMARY.fullmatch("|".join(filled(row))))
     start = next(titles, len(grid))
     for i, row in reversed(tail[: start - first]):
-        if is_row_to_predict(row, outline, grid):
+        if is_row_to_predict(row, profile, grid):
             break
         cells = filled(row)
-        if grid.separator == BLANKS and extent(row) != outline.extent:
-            cells = [" ".join(cells)]  # a sentence, cut into words
+        if grid.separator == BLANKS and extent(row) != profile.extent:
+            cells = [" ".join(cells)]  # Rejoin a sentence that was cut at its blanks.
             row = (cells[0], *[""] * (len(row) - 1))
-        if look(cells[0]) not in ("word", "measure") or outline.values(row[: outline.first + 1]):
+        starts_with_value = profile.values(row[: profile.first + 1])
+        if starts_with_value or cell_type(cells[0]) not in ("word", "measure"):
             break
-        if outline.values(row):  # only the likes of "Rows: | 25" are no data
-            if len(cells) != 2 or not (cells[0].endswith(":") or outline.words(row)):
+        if profile.values(row):  # A row with values is data, unless it is like "Rows: | 25".
+            if len(cells) != 2 or not (cells[0].endswith(":") or profile.words(row)):
                 break
             sure = cells[0].endswith(":") or bool(_PROSE.search(cells[0]))
         elif len(cells) < span:
-            alone = len(cells) == 1 and (outline.first in outline.typed or grid.widths[i] == 1)
+            alone = len(cells) == 1 and (profile.first in profile.typed or grid.widths[i] == 1)
             sure = alone or bool(apart[i] or _PROSE.search(cells[0]))
         else:
-            sure = bool(outline.words(row) and _PROSE.search(cells[0]))
+            sure = bool(profile.words(row) and _PROSE.search(cells[0]))
         if grid.row_for_row and grid.widths[i] >= header.width:
             sure &= bool(_PROSE.search(cells[0]))
         if sure:

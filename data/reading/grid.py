@@ -16,7 +16,7 @@ from data.table import LeftOut, Unit
 
 Row = tuple[str, ...]
 
-# Ends a number that a workbook stored as a number, so that no decimal convention applies to it.
+# This suffix marks a number that a workbook stored as a number: its point is always a decimal.
 STORED = "e+000"
 UNSAVED = "#NOTSAVED!"  # stands for a formula whose result the workbook does not hold
 
@@ -28,16 +28,18 @@ _FULL_WIDTH_NUMBER = r"[－＋￥＄0-9.,-]*[０-９][０-９0-9．，％.,]*"
 
 @dataclass(frozen=True)
 class RowForRow:
-    """For a table that is handed back with an answer for each row, so that a line that could be a
-    row is one. The fitted table shows what its cells can be."""
+    """The fitted table's labels and units, for reading a table to predict from.
+
+    Each row there needs a prediction, so every line that could be a row is kept.
+    """
 
     labels: frozenset[str]
-    units: Mapping[str, Unit]  # by the column's name, without case
+    units: Mapping[str, Unit]  # keyed by the column's casefolded name
 
 
 @dataclass
 class Grid:
-    """Changed in place, a column at a time, so that a large file is never held twice."""
+    """A grid is changed in place, a column at a time, so that a large file is never held twice."""
 
     columns: list[Strings]
     lines: Indices
@@ -52,7 +54,7 @@ class Grid:
     hidden_columns: Sequence[range] = ()
 
     def tidied(self, row_for_row: RowForRow | None) -> Self:
-        """A table that is to be handed back also keeps its cells as they were."""
+        """Tidy the cells. A table to predict from also keeps the originals, for its download."""
         columns = arrow.in_parallel(_tidy, self.columns)
         written = self if row_for_row else None
         return replace(self, columns=columns, row_for_row=row_for_row, written=written)
@@ -84,7 +86,7 @@ class Grid:
         return counts
 
     def drop(self, rows: Mask, what: str | None = None, is_rows: bool = False) -> None:
-        """Remove rows, on record if `what` says what they were."""
+        """Remove rows. If `what` describes them, record that they were left out."""
         if not rows.any():
             return
         if what:
@@ -107,12 +109,12 @@ class Grid:
         texts = pc.utf8_trim(pc.replace_substring(joined, STORED, ""), " |")
         shown = pc.utf8_slice_codeunits(texts, 0, 200).to_pylist()
         self.left_out.append(LeftOut(what, self.lines[rows], shown, is_rows))
-        if not (is_rows and self.row_for_row):  # there they keep their place
+        if not (is_rows and self.row_for_row):  # Predictions report such rows themselves.
             self.notes.append(f"Skipped {what} ({name_lines(self.lines[rows])}).")
 
 
 def _tidy(cells: Strings) -> Strings:
-    """Without padding, and with one spelling for what looks the same."""
+    """Trim padding, and give characters that look alike one spelling."""
     if arrow.is_bare_ascii(cells):
         return cells
     if pc.all(pc.ascii_is_printable(cells)).as_py():
@@ -133,6 +135,7 @@ def has_repeats(row: Sequence[str]) -> bool:
 
 
 def extent(row: Row) -> int:
+    """The row's length without its trailing empty cells."""
     return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
 
 

@@ -1,4 +1,4 @@
-"""A column of categories."""
+"""Read a column as categories."""
 
 import re
 import unicodedata
@@ -19,7 +19,7 @@ from data.reading.spellings import MISSING
 from data.table import Ambiguous
 
 FEW = 12
-# Labels that hold digits by nature: 18-24, 65+, under 5, (10, 20], 2nd, 4G.
+# Some labels hold digits: bands such as 18-24, 65+ or (10, 20], and names such as 2nd or 4G.
 BAND = (
     r"(?i:\D{0,12}[\d.,]+\pL?%? ?(?:[-–~_]|to|bis|à) ?\D?[\d.,]+\D*|[(\[]-?[\d.]+, ?-?[\d.]+[)\]]"
     r"|(?:[<>≤≥]=?|under|over|below|above|up to|(?:less|more) than) ?\D?[\d.,]+\D*"
@@ -48,12 +48,12 @@ def read(texts: Strings, codes: Indices, context: Context) -> Reading:
     is_label = (is_label | arrow.among(texts, filter(None, real))) & ~arrow.among(texts, declared)
 
     counts, spelt_as = np.bincount(codes, minlength=len(texts)), np.arange(len(texts))
-    # New rows are matched with the fitted labels instead.
+    # Merge rare spellings. Rows to predict skip this, since they are matched to the fitted labels.
     if context.known is None and len(texts) <= _MOST_CATEGORIES:
         places = np.flatnonzero(is_label & ~arrow.among(texts, real))
-        usual, said = _usual_spellings(texts.take(places).to_pylist(), counts[places])
+        usual, remarks = _usual_spellings(texts.take(places).to_pylist(), counts[places])
         spelt_as[places] = places[usual]
-        note = f"In column {quote(context.name)}, {listing(said, 4)}." if said else note
+        note = f"In column {quote(context.name)}, {listing(remarks, 4)}." if remarks else note
 
     order = arrow.to_numpy(pc.array_sort_indices(texts))
     order = order[is_label[order] & (spelt_as[order] == order)]
@@ -66,13 +66,13 @@ def read(texts: Strings, codes: Indices, context: Context) -> Reading:
 
 
 def folded(label: str) -> str:
-    """The same for spellings that differ only in case, width, accents or a full stop."""
+    """Normalize a label, ignoring case, character width, accents and a final full stop."""
     letters = unicodedata.normalize("NFKD", label)
     return re.sub(r"[\u0300-\u036f]", "", letters).casefold().rstrip(".")
 
 
 def are_worded(texts: Strings, counts: Indices) -> bool:
-    """A few repeated values with different words, such as 1Story, 1.5Fin and Studio."""
+    """Whether these are a few repeated values with different words, like 1Story and 1.5Fin."""
     if len(texts) > min(FEW, counts.sum() / 2):
         return False
     words, word_of = arrow.distinct(arrow.replace(pc.utf8_lower(texts), r"\PL", ""))
@@ -81,49 +81,51 @@ def are_worded(texts: Strings, counts: Indices) -> bool:
 
 
 def _doubt(labels: Strings, counts: Indices, name: str) -> Ambiguous | None:
-    """Quantities differ only in their digits, as 5'11" and 6'2" do. So do Q1 and Q2, but such
-    codes begin with a letter, and "Week 1" is in question only if there are many weeks."""
+    """Ask about labels that differ only in their digits, like 5'11" and 6'2": they may be numbers.
+
+    Codes such as Q1 are not asked about, and "Week 1" only if there are many weeks.
+    """
     suspects = arrow.matches(labels, r"[^\pL\d]*\d.*|\D*(?: \d|\d[.,]\d).*")
     if 2 * counts[suspects].sum() <= counts.sum() or are_worded(labels, counts):
         return None
     if len(labels) <= FEW and arrow.matches(labels, BAND).mean() > 0.5:
-        return None  # 12 years, between 9-11 years and 13-15 years
+        return None  # "12 years" is just another band among "9-11 years" and "13-15 years".
     suspects &= ~arrow.matches(labels, rf"{BAND}|{NAME}|\d\pL|\D+ 0\d+")
-    _, frame_of = arrow.distinct(arrow.replace(labels, r"\d[\d.,]*", "0"))
-    alike = np.bincount(frame_of)[frame_of]
+    _, shape_of = arrow.distinct(arrow.replace(labels, r"\d[\d.,]*", "0"))
+    alike = np.bincount(shape_of)[shape_of]
     is_named = arrow.matches(labels, r"\pL.*") & ~arrow.matches(labels, r".*\d[.,]\d.*")
     suspects &= (alike > np.where(is_named, FEW, 1)) | (~is_named & (len(labels) > 2 * FEW))
     if 2 * counts[suspects].sum() <= counts.sum():
         return None
-    frames, firsts = np.unique(frame_of[suspects], return_index=True)
+    shapes, firsts = np.unique(shape_of[suspects], return_index=True)
     shown = labels.filter(suspects).take(np.union1d(firsts[:3], [0, suspects.sum() - 1]))
     examples = quoted(shown.to_pylist())
     finding = f"holds digits that cannot be read as one kind of number ({examples})"
-    has_numbers = len(frames) == 1 and arrow.matches(shown, r"\D*[\d.,]+\D*").all()
+    has_numbers = len(shapes) == 1 and arrow.matches(shown, r"\D*[\d.,]+\D*").all()
     return kind_question(name, finding, "Read the numbers in it" if has_numbers else None)
 
 
 def _usual_spellings(labels: list[str], counts: Indices) -> tuple[Indices, list[str]]:
-    """For each label, the place of the one it is read as; and what to say of that."""
+    """For each label, the index of the spelling that it is merged into; and notes for the user."""
     words, groups = list(map(folded, labels)), defaultdict(list)
     are_answers = set(words) <= ANSWERS
     for place, word in enumerate(words):
         groups[word[0] if are_answers else word].append(place)
-    usual, said = np.arange(len(labels)), []
+    usual, remarks = np.arange(len(labels)), []
     for word, places in groups.items():
         commonest, *others = sorted(places, key=lambda place: -counts[place])
         rare = [i for i in others if 3 * counts[i] <= counts[commonest]]
         most = counts[commonest] / 3
-        if len(word) <= 2:  # case more often has a meaning here, as in the genotypes AA and Aa
+        if len(word) <= 2:  # Case often matters in short labels, such as the genotypes AA and Aa.
             most = min(counts[commonest] / 10, 2) if rare == others else 0
         if are_answers:
             usual[places] = max(places, key=lambda place: len(words[place]))
         elif counts[rare].sum() <= most:
             usual[rare] = commonest
-            said += [f"{quote(labels[i])} is read as {quote(labels[commonest])}" for i in rare]
+            remarks += [f"{quote(labels[i])} is read as {quote(labels[commonest])}" for i in rare]
         if len(kept := sorted({labels[i] for i in usual[places]})) > 1:
-            said.append(f"{' and '.join(map(quote, kept))} are kept as different labels")
-    return usual, said
+            remarks.append(f"{' and '.join(map(quote, kept))} are kept as different labels")
+    return usual, remarks
 
 
 @cache
@@ -133,10 +135,10 @@ def _countries() -> set[str]:
 
 
 def _are_places(labels: Strings) -> bool:
-    """Among countries NA is Namibia, and among regions North America. SI and NO are answers."""
+    """Whether the labels are countries or regions, where NA means Namibia or North America."""
     found = set(labels[:300].to_pylist())
     if found & _REGIONS:
         return True
-    if len(found) < 2 or found in ({"SI", "NO"}, {"AM", "PM"}):
+    if len(found) < 2 or found in ({"SI", "NO"}, {"AM", "PM"}):  # These only look like countries.
         return False
     return len(found & _countries()) > 0.9 * len(found)

@@ -18,28 +18,28 @@ def is_unit(cell: str) -> bool:
 
 
 def merged(levels: Sequence[Row]) -> Row:
-    """The lowest names if they tell the columns apart, and otherwise each with its groups."""
-    # What stands over every column, such as the one ticker of a price list, tells nothing.
+    """Merge the header rows. Group names are added only if the last row's names repeat."""
+    # Ignore a row that is the same above every column, such as the ticker of a price list.
     useful = [level for level in levels if len(level) < 3 or len(set(level[1:])) > 1]
     *uppers, lowest = useful or levels
     if not uppers:
         return lowest
     # Survey tools put "Response" below a question that has no parts.
     lowest = tuple("" if name.endswith("Response") else name for name in lowest)
-    groups = [_spread(level) for level in uppers] if has_repeats(lowest) else []
+    groups = [_fill_forward(level) for level in uppers] if has_repeats(lowest) else []
     return tuple(
         " ".join(filled([level[i] for level in (groups if name else uppers)] + [name]))
         for i, name in enumerate(lowest)
     )
 
 
-def _spread(level: Row) -> Row:
-    """A group's name stands above its first column alone."""
+def _fill_forward(level: Row) -> Row:
+    """Copy each group's name rightwards, since it is written only above its first column."""
     return tuple(accumulate(level[1:], lambda left, own: own or left, initial=level[0]))
 
 
 def numbered(names: Sequence[str]) -> list[str]:
-    """Names that are all different; an empty one becomes `column 3`."""
+    """Make the names unique. A repeat becomes `name (2)`, and an empty one `column 3`."""
     wanted = [as_written(name) or f"column {i}" for i, name in enumerate(names, 1)]
     taken, copies, result = set(wanted), Counter[str](), []
     for name in wanted:

@@ -34,7 +34,7 @@ _DIGITS = rf"[.,]?[0-9](?:[0-9.,' ]*[0-9])?\.?{_EXPONENT}"
 _SIGNS = rf"[-+−–(]? ?(?:{CURRENCY} ?)?[-+−–(]?"
 NUMBER = rf"{_SIGNS}(?:{_WITH['.']}|{_WITH[',']})\)?(?: ?(?:{CURRENCY}|%))?[-)]?"
 MEASURE = rf"(?:{_SIGNS}|[%<>~≤≥] ?)(?:{_WITH['.']}|{_WITH[',']}){AFTER}"
-_FRAMED = rf"^(?P<before>[^0-9]*\pL\.|[^0-9]*?)(?P<digits>{_DIGITS})(?P<after>{AFTER})$"
+_AFFIXED = rf"^(?P<before>[^0-9]*\pL\.|[^0-9]*?)(?P<digits>{_DIGITS})(?P<after>{AFTER})$"
 _RESPELLINGS = (
     ("[−–‐‑]", "-"),
     ("’", "'"),
@@ -45,24 +45,24 @@ _RESPELLINGS = (
 
 
 def read_plain(cells: Strings, context: Context) -> Reading | None:
-    """What `read` would give, but quickly, if every cell is a bare number or null."""
+    """A fast path for `read`, used when every cell is null or a bare number."""
     mark: DecimalMark = "," if arrow.first_match(cells[:500].drop_null(), ".*,.*") else "."
     try:
-        _floats(cells[:500], mark)  # Arrow is slow to fail
+        _floats(cells[:500], mark)  # Try a few cells first: Arrow is slow to fail.
         values = _floats(cells, mark)
     except pa.ArrowInvalid:
         return None
     cells = cells.drop_null()
     if np.isinf(values).any() or (mark == "," and pc.any(pc.match_substring(cells, ".")).as_py()):
         return None
-    # Every mark other than that of 1.234 shows itself to be the decimal mark.
-    telling = rf"[-+]?(?:0[0-9]*|[0-9]{{4,}})?[{mark}].*|.*[{mark}](?:.{{0,2}}|.{{4,}}|.*[eE].*)"
+    # A mark could separate thousands only in a number like 1.234. Any other is a decimal mark.
+    decisive = rf"[-+]?(?:0[0-9]*|[0-9]{{4,}})?[{mark}].*|.*[{mark}](?:.{{0,2}}|.{{4,}}|.*[eE].*)"
     reading = Reading(values)
-    if context.separator is None:  # stored as numbers, unless some were typed as text
+    if context.separator is None:  # In a workbook, only numbers typed as text are in doubt.
         cells = cells.filter(pc.invert(pc.ends_with(cells, STORED)))
     if arrow.may_hold(cells, mark.encode()):
-        shown = mark if arrow.first_match(cells, telling) else None
-        reading = _settle_mark(reading, shown, cells, "", context)
+        shown = mark if arrow.first_match(cells, decisive) else None
+        reading = _choose_mark(reading, shown, cells, "", context)
     return reading if reading.found.get("decimal", mark) == mark and not reading.doubt else None
 
 
@@ -72,14 +72,14 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     if arrow.first_match(texts, r".*(?:[−–‐‑’'dD]|-$|[.,]-).*|-+ ?\D+"):
         for pattern, replacement in _RESPELLINGS:
             texts = arrow.replace(texts, pattern, replacement)
-    digits, frames, frame_of = _cut(texts)
+    digits, affixes, affix_of = _cut(texts)
     stored = arrow.to_numpy(pc.ends_with(digits, STORED))
     fits = {mark: arrow.matches(digits, pattern) for mark, pattern in _WITH.items()}
     is_decisive = (fits["."] != fits[","]) & ~stored
     votes = {mark: counts[fit & is_decisive].sum() for mark, fit in fits.items()}
     shown = max(votes, key=lambda mark: votes[mark]) if any(votes.values()) else None
-    usual = frames[int(np.bincount(frame_of, counts).argmax())].as_py()
-    reading = _settle_mark(Reading(np.zeros(0)), shown, digits, usual, context)
+    usual = affixes[int(np.bincount(affix_of, counts).argmax())].as_py()
+    reading = _choose_mark(Reading(np.zeros(0)), shown, digits, usual, context)
 
     mark = reading.found.get("decimal", ".")
     sizes = np.full(len(texts), np.nan)
@@ -88,14 +88,14 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     sizes[np.isinf(sizes)] = np.nan
     is_amount = bool(shown and not re.match(r"\w\n", usual)) or context.kind is not None
     # A lone 5K is 5,000 where the fitted column had 900 and 1.2M.
-    known = [replace(f, count=0, fitted=f.count) for f in (context.known or NO_UNIT).frames]
-    found = [*_frames(frames, frame_of, counts, sizes), *known]
+    known = [replace(f, count=0, fitted=f.count) for f in (context.known or NO_UNIT).affixes]
+    found = [*_parse_affixes(affixes, affix_of, counts, sizes), *known]
     unit, factors, is_unsure = units.find_unit(found, context.name.casefold(), is_amount)
 
-    values, doubt, note = sizes * factors[frame_of] + 0.0, reading.doubt, None
+    values, doubt, note = sizes * factors[affix_of] + 0.0, reading.doubt, None
     if unit.shown:
         note = f"Column {quote(context.name)} is read without its {quote(unit.shown)}."
-    # Where a point only ever parts thousands, 0.41 suggests that decimal points were lost.
+    # If points otherwise only separate thousands, a 0.41 suggests that decimal points were lost.
     is_decimal = is_decisive & ~fits[mark]
     is_unshown = shown and not (context.options.decimal or arrow.may_hold(digits, mark.encode()))
     if is_unshown and is_decimal.any() and not context.kind:
@@ -103,7 +103,7 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
         finding = f"has {' beside '.join(pair)}, so some numbers may have lost their decimal mark"
         doubt = kind_question(context.name, finding, "Read the marks as thousands marks")
     if is_unsure and not context.kind:
-        bare = arrow.matches(frames, r"[^\w%]*")[frame_of] & (sizes > 0)
+        bare = arrow.matches(affixes, r"[^\w%]*")[affix_of] & (sizes > 0)
         examples = (as_written(str(written[int(m.argmax())])) for m in (bare, ~bare & (sizes > 0)))
         doubt = Ambiguous(
             f"In column {quote(context.name)}, {' and '.join(map(quote, examples))} may be on "
@@ -114,14 +114,14 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
 
 
 def _cut(texts: Strings) -> tuple[Strings, Strings, Indices]:
-    """Each text's digits; the few forms of what stands around them; and which form each has."""
+    """Each text's digits, the distinct affixes around them, and each text's index among those."""
     shapes = texts
-    for digit in "56789":  # the pattern is slow, and cannot tell these from 4
+    for digit in "56789":  # The slow pattern treats these like 4, so give it fewer distinct texts.
         shapes = pc.replace_substring(shapes, digit, "4")
     shapes, shape_of = arrow.distinct(shapes)
-    parts = arrow.parts(shapes, _FRAMED)
+    parts = arrow.parts(shapes, _AFFIXED)
     around = pc.binary_join_element_wise(parts["before"], parts["after"], "\n")
-    frames, frame_of = arrow.distinct(around)
+    affixes, affix_of = arrow.distinct(around)
     starts, sizes = (arrow.to_numpy(pc.utf8_length(parts[name])) for name in ("before", "digits"))
     spans, span_of = np.unique([starts, starts + sizes], axis=1, return_inverse=True)
     span_of = span_of[shape_of]
@@ -131,20 +131,20 @@ def _cut(texts: Strings) -> tuple[Strings, Strings, Indices]:
         for rows, span in zip(groups, spans.T.tolist(), strict=True)
     ]
     digits = pa.concat_arrays(pieces).take(np.argsort(np.concatenate(groups), kind="stable"))
-    return digits, frames, frame_of[shape_of]
+    return digits, affixes, affix_of[shape_of]
 
 
-def _frames(
-    frames: Strings, frame_of: Indices, counts: Indices, sizes: Vector
-) -> list[units.Frame | None]:
-    uses = np.bincount(frame_of, counts * ~np.isnan(sizes), len(frames))
-    least, most = np.full(len(frames), np.inf), np.zeros(len(frames))
-    np.fmin.at(least, frame_of, np.where(sizes > 0, sizes, np.nan))
-    np.fmax.at(most, frame_of, sizes)
-    found: list[units.Frame | None] = [None] * len(frames)
+def _parse_affixes(
+    affixes: Strings, affix_of: Indices, counts: Indices, sizes: Vector
+) -> list[units.Affix | None]:
+    uses = np.bincount(affix_of, counts * ~np.isnan(sizes), len(affixes))
+    least, most = np.full(len(affixes), np.inf), np.zeros(len(affixes))
+    np.fmin.at(least, affix_of, np.where(sizes > 0, sizes, np.nan))
+    np.fmax.at(most, affix_of, sizes)
+    found: list[units.Affix | None] = [None] * len(affixes)
     for i in np.argsort(-uses, kind="stable")[: min(np.count_nonzero(uses), 200)]:
-        before, after = frames[i].as_py().split("\n")
-        found[i] = units.frame_of(before, after, int(uses[i]), least[i], most[i])
+        before, after = affixes[i].as_py().split("\n")
+        found[i] = units.parse_affix(before, after, int(uses[i]), least[i], most[i])
     return found
 
 
@@ -156,26 +156,26 @@ def _ungrouped(digits: Strings, rows: Mask, mark: DecimalMark) -> Strings:
 
 
 def _floats(cells: Strings, mark: DecimalMark) -> Vector:
-    """Correctly rounded, like float()."""
+    """Arrow rounds correctly, as float() does."""
     cells = pc.replace_substring(cells, ",", ".") if mark == "," else cells
     return arrow.to_numpy(cells.cast(pa.float64()))
 
 
-def _settle_mark(
-    reading: Reading, shown: DecimalMark | None, digits: Strings, frame: str, context: Context
+def _choose_mark(
+    reading: Reading, shown: DecimalMark | None, digits: Strings, affix: str, context: Context
 ) -> Reading:
-    """By the user's word, the column's own cells, the other columns, or else a question."""
+    """Take the user's choice, else the column's own evidence, else the file's. Otherwise ask."""
     if mark := context.options.decimal or shown:
         return replace(reading, found={"decimal": mark})
     example = arrow.first_match(digits, _EITHER_WAY)
     if example is None:
         return reading
     mark = context.elsewhere.get("decimal")
-    if mark is None and re.match(r"(US)?\$|[£¥₹]|USD|GBP", frame):
+    if mark is None and re.match(r"(US)?\$|[£¥₹]|USD|GBP", affix):
         mark = "."
     if mark is None and "." in example and context.separator in (",", " ", "\n"):
         mark = "."
-    # A program that parts cells with commas writes 987 and then "1,234".
+    # In a comma-separated file, "1,234" beside 987 has a thousands mark.
     if mark is None and context.separator == "," and arrow.first_match(digits, "[1-9][0-9][0-9]"):
         mark = "."
     if mark:

@@ -1,4 +1,4 @@
-"""The way in: tell a workbook from text, and hand each to its reader."""
+"""The entry point: detect whether a file is a workbook or text, and read it accordingly."""
 
 from dataclasses import replace
 
@@ -64,9 +64,9 @@ def _read_workbook(content: bytes, options: ReadOptions, row_for_row: RowForRow 
             table = to_table(grid, replace(options, sheet=sheet, encoding=None))
         except NoRows:
             continue
-        if best is None or _substance(table) > _substance(best):
+        if best is None or _table_score(table) > _table_score(best):
             best = table
-        if all(_substance(best)):
+        if all(_table_score(best)):
             break
     if best is None:
         where = f"Sheet {options.sheet!r}" if options.sheet else "The workbook"
@@ -77,7 +77,7 @@ def _read_workbook(content: bytes, options: ReadOptions, row_for_row: RowForRow 
     return replace(best, sheets=book.sheets)
 
 
-def _substance(table: Table) -> tuple[bool, ...]:
-    """What tells a table from a cover sheet, weightiest first."""
+def _table_score(table: Table) -> tuple[bool, ...]:
+    """Signs that a sheet holds a table and is not a cover page, the most important first."""
     numbers = any(column.kind == "number" and not column.doubt for column in table.columns)
     return len(table.columns) > 1, numbers or len(table.lines) > 20, len(table.lines) > 2

@@ -1,4 +1,4 @@
-"""What the readers of numbers, dates, times and labels are told, and what they give back."""
+"""The input and the result shared by the readers of numbers, dates, times and labels."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,7 +10,7 @@ from core.settings.reading import Kind, ReadOptions
 from core.wording import quote
 from data.table import NO_UNIT, Ambiguous, Answer, Unit
 
-RARE = 0.1  # the share of a column's cells that cannot change how the others are read
+RARE = 0.1  # Up to this share of a column's cells cannot change how the others are read.
 
 
 @dataclass(frozen=True)
@@ -19,15 +19,15 @@ class Context:
     options: ReadOptions
     separator: str | None  # None in a workbook
     elsewhere: Mapping[str, Any]  # what the file's other columns found
-    known: Unit | None = None  # of the same column in the fitted table, if these rows are new
+    known: Unit | None = None  # the column's unit in the fitted table, when predicting
 
     @property
     def kind(self) -> Kind | None:
-        """As the user chose it."""
+        """The kind that the user chose for this column, if any."""
         return dict(self.options.kinds).get(self.name)
 
     def codes(self, declared: tuple[str, ...]) -> list[str]:
-        """Those of the `missing` or `real` codes that can hold in this column."""
+        """The `missing` or `real` codes, with this column's `name=` prefix removed."""
         return [code.removeprefix(f"{self.name}=").strip() for code in declared]
 
 
@@ -41,7 +41,7 @@ class Reading:
     note: str | None = None
     unit: Unit = NO_UNIT
     found: Mapping[str, Any] = field(default_factory=dict)  # the decimal mark or date order used
-    is_guess: bool = False  # its own cells did not show that, so the other columns may
+    is_guess: bool = False  # whether `found` is a guess, which other columns may overrule
 
 
 def declared_numbers(codes: tuple[str, ...], name: str) -> list[float]:
@@ -54,7 +54,7 @@ def declared_numbers(codes: tuple[str, ...], name: str) -> list[float]:
 
 
 def kind_question(name: str, finding: str, way: str | None, kind: Kind = "number") -> Ambiguous:
-    """`way` says what reading the column as `kind` would do, if that can be done."""
+    """Ask how to read a column. `way` labels the choice of reading it as `kind`, if offered."""
     choices = {way: Answer("kinds", (name, kind))} if way else {}
     return Ambiguous(
         f"Column {quote(name)} {finding}. Write them alike, or say how to read the column.",

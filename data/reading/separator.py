@@ -1,11 +1,11 @@
-"""Which character parts the cells, judged from the first lines."""
+"""Detect the character that separates the cells, from the first lines."""
 
 import csv
 import re
 from collections import Counter
 
 from core.wording import quote
-from data.reading.spellings import is_comment, is_value, look
+from data.reading.spellings import cell_type, is_comment, is_value
 from data.table import Ambiguous, Answer
 
 BLANKS = " "
@@ -20,7 +20,7 @@ def split(lines: list[str], separator: str) -> list[list[str]]:
         return [re.findall(rf"{QUOTED}(?!\S)|{UNQUOTED}", line) for line in lines]
     try:
         return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    except csv.Error:  # a huge cell, as after a stray quote
+    except csv.Error:  # A stray quote can make a cell too long for the csv module.
         return [line.split(separator) for line in lines]
 
 
@@ -37,7 +37,7 @@ def find_separator(lines: list[str]) -> str:
         return ONE_COLUMN
     scores = {separator: _score(lines, separator) for separator in _CANDIDATES}
     best, second, *_ = sorted(scores, key=lambda separator: -scores[separator])
-    if "\t" not in (best, second) and _cut_each_other(lines, best, second):
+    if "\t" not in (best, second) and _are_tied(lines, best, second):
         raise Ambiguous(
             f"{quote(lines[0])} could be cut at {best} or at {second}. "
             "Say what separates the cells.",
@@ -47,9 +47,9 @@ def find_separator(lines: list[str]) -> str:
 
 
 def _is_one_column_of_values(lines: list[str]) -> bool:
-    """One name above the likes of 1,5 or 3 Jan 2024, which only seem to be several cells."""
-    looks = {look(line.strip()) for line in lines[1:]}
-    if not looks or "word" in looks or re.search("[\t;|,]", lines[0]):
+    """Whether one name heads values like 1,5 or 3 Jan 2024, which only seem to be several cells."""
+    types = {cell_type(line.strip()) for line in lines[1:]}
+    if not types or "word" in types or re.search("[\t;|,]", lines[0]):
         return False
     if all(re.fullmatch(r"-?\d+,\d+", line.strip()) for line in lines[1:]):
         raise Ambiguous(
@@ -60,20 +60,20 @@ def _is_one_column_of_values(lines: list[str]) -> bool:
                 "One column of numbers": Answer("separator", ";"),
             },
         )
-    return looks.isdisjoint(("number", "measure")) or " " not in lines[0].strip()
+    return types.isdisjoint(("number", "measure")) or " " not in lines[0].strip()
 
 
 def _leaves_cells_joined(rows: list[list[str]]) -> bool:
     """Whether most rows have a cell such as `72.9,242,flat`. Prose puts a blank after its marks."""
     joined = (
-        any(look(cell.strip()) == "word" and re.search(r"\t|[,;|]\S", cell) for cell in row[:100])
+        any(cell_type(c.strip()) == "word" and re.search(r"\t|[,;|]\S", c) for c in row[:100])
         for row in rows[-30:]
     )
     return sum(joined) > 0.9 * len(rows[-30:])
 
 
-def _cut_each_other(lines: list[str], *separators: str) -> bool:
-    """Whether each cuts every line alike and finds values, in a file with no names to decide."""
+def _are_tied(lines: list[str], *separators: str) -> bool:
+    """Whether each separator splits the lines evenly into values, with no header to decide by."""
     cuts = (split(lines, separator) for separator in separators)
     return BLANKS not in separators and all(
         len(set(map(len, rows))) == 1 and any(map(is_value, rows[0])) and _leaves_cells_joined(rows)

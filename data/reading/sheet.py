@@ -1,4 +1,4 @@
-"""A sheet's stored values as text, each number spelt as its format says."""
+"""Turn a sheet's stored values into text, according to each number's format."""
 
 import re
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class Format(IntEnum):
 
 EPOCH_1900, EPOCH_1904 = datetime(1899, 12, 30), datetime(1904, 1, 1)
 
-# Dates are shown in the order of the reader's own country, so they get the one that all can read.
+# Built-in date formats depend on the viewer's country, so they all become ISO 8601 here.
 BUILT_IN_CODES = {
     **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%"},
     **dict.fromkeys((*range(14, 18), 22, *range(27, 37), *range(50, 59)), "yyyy-mm-dd"),
@@ -36,7 +36,7 @@ BUILT_IN_CODES = {
 
 @cache
 def format_of(code: str) -> Format:
-    # What is quoted, escaped or in brackets is only decoration, save for [h] and its like.
+    # Quoted, escaped or bracketed text is only decoration, except for [h], [m] and [s].
     code = re.sub(r'"[^"]*"|[\\_*].|\[(?![hms]+\])[^]]*\]|am/pm', "", code.lower()).split(";")[0]
     if "%" in code:
         return Format.PERCENT
@@ -71,7 +71,7 @@ def _spell_number(value: float) -> str:
 
 
 def _spell_as(value: float, form: int, epoch: datetime) -> str:
-    if form == Format.PERCENT:  # moving the point keeps 0.07 from becoming 7.000…01
+    if form == Format.PERCENT:  # Decimal arithmetic keeps 0.07 from becoming 7.000…01.
         return _spell_number(float(Decimal(repr(value)).scaleb(2))) + "%"
     if form == Format.DATE:
         return str(moment_of(value, epoch)).removesuffix(" 00:00:00")
@@ -88,12 +88,12 @@ class Sheet(Grid):
     epoch: datetime
 
     def body(self, column: int) -> Strings:
-        """In the column's commonest format, since a format must not change one cell's scale."""
+        """Give every cell the column's commonest format, so that all are on one scale."""
         numbers, formats = (part[self.lines - 1, column] for part in (self.numbers, self.formats))
         is_number = ~np.isnan(numbers) & arrow.filled(self.columns[column])
         usual = int(np.bincount(formats[is_number], minlength=1).argmax())
         odd = is_number & (formats != usual)
-        if odd.any():  # but a number far from its neighbours is no date or time of theirs
+        if odd.any():  # Convert to or from a date or time only if the number lies near the rest.
             low, high = np.sort(numbers[is_number & ~odd])[[0, -1]]
             is_near = abs(numbers - (low + high) / 2) <= 2 * (high - low)
             odd &= is_near | (np.maximum(formats, usual) <= Format.PERCENT)

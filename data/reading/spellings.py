@@ -1,4 +1,4 @@
-"""What a single cell looks like: enough to find a table's outline before it is typed."""
+"""Guess the type of a single cell, so that the table can be found before its columns are read."""
 
 import re
 from typing import Literal
@@ -7,22 +7,22 @@ from data.reading.dates import DATE
 from data.reading.numbers import MEASURE, NUMBER
 from data.reading.times import TIME
 
-# A measure, such as "5 mA", is a value among its like, but "2019 sales" may as well be a name.
-Look = Literal["gap", "number", "measure", "date", "word"]
+# A measure such as "5 mA" is a value only among others, since "2019 sales" may be a name.
+CellType = Literal["gap", "number", "measure", "date", "word"]
 
-# Gaps wherever they stand.
+# These are gaps in any column.
 MISSING = frozenset(
     {"", "NA", "N/A", "n/a", "N/a", "N.A.", "n.a.", "#N/A", "#NA", "<NA>", "NaN", "nan", "NAN"}
     | {"NaT", "NULL", "null", "Null", "(null)", r"\N", "missing", "Missing", "MISSING"}
     | {"?", ".", "..", "...", "…", "-", "--", "---", "–", "—"}
 )
-# Among numbers or dates these are gaps too, in any case; among labels they may be categories.
+# Among numbers or dates these are gaps too, in upper or lower case. In text they may be labels.
 MISSING_VALUE = frozenset(
     {spelling.lower() for spelling in MISSING}
     | {"none", "nil", "unknown", "n.a", "n.d.", "n/d", "nd", "k.a.", "-nan", "#nv", ":", "*"}
     | {"no data", "not available", "(blank)"}
 )
-# No answer, or a calculation that failed: reported, yet no sign that the column is text.
+# Non-answers and failed calculations are reported as gaps, but do not make a column text.
 NO_VALUE = (
     r"(?i:[-+−]?(?:inf|infinity|∞)|#[a-z/0]+[!?]|#{3,}|: [a-z]{1,3}"
     r"|refus\w*|declined?\b.*|dk|tb[acd]"
@@ -32,7 +32,7 @@ NO_VALUE = (
 VALUE = f"{NUMBER}|{TIME}|{DATE}"
 SUMMARY = re.compile(r"(?i)(?>[^|]*?\b(summary|totals|statistics|zusammenfassung|resumen)\b)[^|]*")
 
-_LOOKS: dict[Look, re.Pattern[str]] = {
+_PATTERNS: dict[CellType, re.Pattern[str]] = {
     "gap": re.compile(NO_VALUE),
     "number": re.compile(f"{NUMBER}|{TIME}"),
     "date": re.compile(DATE),
@@ -41,17 +41,17 @@ _LOOKS: dict[Look, re.Pattern[str]] = {
 _LONGEST_VALUE = 60
 
 
-def look(cell: str) -> Look:
+def cell_type(cell: str) -> CellType:
     if cell.lower() in MISSING_VALUE:
         return "gap"
     if len(cell) > _LONGEST_VALUE:
         return "word"
-    return next((look for look, pattern in _LOOKS.items() if pattern.fullmatch(cell)), "word")
+    return next((name for name, pattern in _PATTERNS.items() if pattern.fullmatch(cell)), "word")
 
 
 def is_value(cell: str) -> bool:
-    return look(cell) in ("number", "date")
+    return cell_type(cell) in ("number", "date")
 
 
 def is_comment(cell: str) -> bool:
-    return cell.startswith(("#", "//", "```")) and look(cell) == "word"
+    return cell.startswith(("#", "//", "```")) and cell_type(cell) == "word"

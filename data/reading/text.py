@@ -77,8 +77,8 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None) 
         if breaks.any():
             _check_quotes(text, delimiter, skipped)
             lines += np.cumsum(breaks) - breaks
-    if row_for_row:  # Arrow reads an empty line as it does `,,`, but only that is a row of gaps
-        widths *= _are_written(text, columns[0], lines)
+    if row_for_row:  # Arrow reads an empty line like `,,`, but only `,,` is a row of gaps.
+        widths[~_are_written(text, columns[0], lines)] = 0
     return Grid(columns, lines + skipped, widths, separator).tidied(row_for_row)
 
 
@@ -90,14 +90,14 @@ def _are_written(text: bytes, first_cells: Strings, lines: Indices) -> Mask:
 
 
 def _count_lines(text: bytes) -> int:
-    codes = np.frombuffer(text, np.uint8)  # several times quicker than bytes.count
+    codes = np.frombuffer(text, np.uint8)  # This is several times faster than bytes.count.
     blocks = (codes[start : start + 2**18] for start in range(0, len(codes), 2**18))
     ends = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
     return ends + (not text.endswith(b"\n"))
 
 
 def _first_lines(text: bytes) -> list[str]:
-    """From the last of any opening comments, which may run to pages."""
+    """A sample of lines. It skips all but the end of a long block of opening comments."""
     file, lines, size = io.BytesIO(text), [], 0
     file.seek(next(re.finditer(rb"(?:#.*\n(?=(?:#.*\n){3}))*", text)).end())
     for line in islice(filter(bytes.strip, file), _SAMPLE_LINES):
@@ -109,7 +109,7 @@ def _first_lines(text: bytes) -> list[str]:
 
 
 def _without_padding(text: bytes, delimiter: str) -> bytes:
-    """Arrow would take the quotes of `1, "a, b"` for text. What is inside quotes is not touched."""
+    """Remove blanks before opening quotes, or Arrow would read `1, "a, b"` as three cells."""
     mark = re.escape(delimiter.encode())
     if not re.search(mark + b' +"', text[:_SAMPLE_BYTES]):
         return text
@@ -165,7 +165,7 @@ def _parse(
     convert = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False)
     columns: list[Strings] = csv.read_csv(pa.BufferReader(text), read, parse, convert).columns
 
-    def combine(i: int) -> None:  # in place, so that the file is not held twice
+    def combine(i: int) -> None:  # It works in place, so that the file is not held twice.
         columns[i] = columns[i].combine_chunks()
 
     arrow.in_parallel(combine, range(width))

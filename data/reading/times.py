@@ -30,22 +30,22 @@ STOPWATCH = r"\d+:[0-5]\d:\d{1,3}"
 
 
 def floats(digits: Strings) -> Vector:
-    """0 where there are none."""
+    """An empty text gives 0."""
     return arrow.to_numpy(pc.utf8_lpad(digits, 1, "0").cast(pa.float64()))
 
 
 def clock_seconds(texts: Strings) -> Vector:
-    """Of h:mm or h:mm:ss, with or without am and pm."""
+    """Parse h:mm or h:mm:ss, with or without am and pm."""
     parts = arrow.parts(pc.replace_substring(pc.ascii_lower(texts), ",", "."), _PARTS)
     hours = floats(parts["first"])
-    on_dial = arrow.filled(parts["half"]) & (hours <= 12)
-    hours = np.where(on_dial, hours % 12 + 12 * arrow.among(parts["half"], ["p"]), hours)
+    is_12_hour = arrow.filled(parts["half"]) & (hours <= 12)
+    hours = np.where(is_12_hour, hours % 12 + 12 * arrow.among(parts["half"], ["p"]), hours)
     seconds = 3600 * hours + 60 * floats(parts["second"]) + floats(parts["third"])
     return np.where(arrow.filled(parts["minus"]), -seconds, seconds)
 
 
 def read_clocks(texts: Strings, counts: Indices, context: Context) -> Reading:
-    """3:45 is 3.75, be it hours or minutes, so only a mix of two and three parts needs judging."""
+    """3:45 is 3.75 in hours or in minutes, so the unit matters only if some cells are h:mm:ss."""
     is_time = arrow.matches(texts, TIME)
     hours = np.full(len(texts), np.nan)
     hours[is_time] = clock_seconds(texts.filter(is_time)) / 3600
@@ -56,21 +56,21 @@ def read_clocks(texts: Strings, counts: Indices, context: Context) -> Reading:
         # 58:10 beside 1:02:45 is minutes, and 9:30 beside 9:45:10 is hours.
         if other > 8 * typical or 24 < hours[short].max() < 60:
             if is_mostly_short:
-                return _noted(texts, np.where(short, hours, 60 * hours), "minutes", context)
+                return _with_note(texts, np.where(short, hours, 60 * hours), "minutes", context)
             hours[short] /= 60
     unit = "hours" if (is_time & ~short).any() else "hours (or minutes, if these are m:ss)"
-    return _noted(texts, hours, unit, context)
+    return _with_note(texts, hours, unit, context)
 
 
 def read_durations(texts: Strings, counts: Indices, context: Context) -> Reading:
-    """1h 30m, PT1H30M, and what Python and pandas write."""
+    """Read 1h 30m, PT1H30M, and the durations that Python and pandas print."""
     fits = arrow.matches(texts, DURATION)
     spelt = arrow.replace(pc.ascii_lower(texts), r"(hr|min|sec)s", r"\1")
     spelt = arrow.replace(spelt, r"(\d) ?d(\b|\d)", r"\1 days \2")
     spelt = pc.if_else(arrow.matches(texts, "P.*"), texts, spelt).filter(fits)
     hours = np.full(len(texts), np.nan)
     hours[fits] = pd.to_timedelta(spelt.to_pylist(), errors="coerce") / pd.Timedelta(hours=1)
-    return replace(_noted(texts, hours, "hours", context), unit=Unit("hours", ("", "hour")))
+    return replace(_with_note(texts, hours, "hours", context), unit=Unit("hours", ("", "hour")))
 
 
 def read_stopwatch(texts: Strings, counts: Indices, context: Context) -> Reading:
@@ -81,10 +81,11 @@ def read_stopwatch(texts: Strings, counts: Indices, context: Context) -> Reading
     hours = np.where(arrow.filled(parts["m"]) & (last.max() > 60), seconds / 3600, np.nan)
     finding = f"has {texts[int(last.argmax())]}, which is not hours:minutes:seconds"
     doubt = kind_question(context.name, finding, "It is minutes:seconds:milliseconds")
-    return replace(_noted(texts, hours, "hours", context), doubt=None if context.kind else doubt)
+    reading = _with_note(texts, hours, "hours", context)
+    return reading if context.kind else replace(reading, doubt=doubt)
 
 
-def _noted(texts: Strings, hours: Vector, unit: str, context: Context) -> Reading:
+def _with_note(texts: Strings, hours: Vector, unit: str, context: Context) -> Reading:
     first = int(np.argmax(hours > 0))
     example = f"{quote(texts[first].as_py())} is {figure(hours[first], 4)}"
     return Reading(hours, note=f"Times in {quote(context.name)} count as {unit}: {example}.")

@@ -1,4 +1,4 @@
-"""Rows that sum up other rows. A label alone proves nothing: the arithmetic must agree."""
+"""Find rows that are totals of other rows. A label is not enough: the arithmetic must agree."""
 
 from collections.abc import Sequence
 
@@ -27,7 +27,7 @@ _LONGEST_SUMMARY = 5
 
 
 def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
-    """Whether there were any."""
+    """Drop rows of totals, and return whether there were any."""
     numbers = [column.values for column in columns if column.kind == "number"][:_COLUMNS_CHECKED]
     sums, means, statistics, misplaced = np.zeros((4, len(grid)), bool)
     for column in (c for i, c in enumerate(columns[:8]) if i == 0 or c.kind == "text"):
@@ -35,7 +35,7 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
         sums, means, statistics = (sums, means, statistics) | found
         misplaced |= found.any(axis=0) & (column.kind != "text")
     labelled = sums | means
-    # A row with no label is suspect too, and so is the last, which is often left without one.
+    # A total is often left without a label, especially in the last row.
     unlabelled = np.zeros(len(grid), bool)
     for column in (c for i, c in enumerate(columns) if i == 0 or c.kind != "number"):
         gaps = np.isnan(column.values) & ~labelled
@@ -44,7 +44,7 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     sums |= unlabelled
     # Max is also a name, so such labels count only in a closing block of summaries.
     closing = np.logical_and.accumulate((sums | means | statistics)[::-1])[::-1]
-    if means.sum() == means[-_LONGEST_SUMMARY:].sum() == 1:  # whatever the rows below it are called
+    if means.sum() == means[-_LONGEST_SUMMARY:].sum() == 1:  # Rows below a mean are statistics.
         closing[means.argmax() :] = statistics[means.argmax() + 1 :] = True
     suspects = sums | means | (statistics & closing)
 
@@ -53,11 +53,11 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
         rows = np.flatnonzero(suspects)
         agree, strong, present = _agreement(numbers, rows, means[rows])
         proven[rows] = (agree > present / 2) | ((strong > 0) & (sums & closing)[rows])
-        if len(rows) == 1 and rows[0] and not closing.any():  # a lone subtotal would be odd
+        if len(rows) == 1 and rows[0] and not closing.any():  # A lone subtotal is unlikely.
             proven[rows] &= strong > 1
         proven[rows] &= ~unlabelled[rows] | (strong > present / 2)
         proven &= sums | means
-        if proven.sum() < (labelled & ~closing).sum() / 2:  # a common category, agreeing by chance
+        if proven.sum() < (labelled & ~closing).sum() / 2:  # The label is just a category.
             proven &= closing
         if (proven & closing).any():
             proven |= closing & (statistics | ~sums) & (np.cumsum(proven & closing) > 0)
@@ -65,7 +65,7 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     if not proven.any() and len(grid) > 3 and numbers:
         proven = _summaries_at_an_end(numbers, statistics)
     if not proven[-1] and numbers:
-        _account_for_last_row(grid, numbers, bool(labelled[-1] and labelled.sum() == 1))
+        _check_last_row(grid, numbers, bool(labelled[-1] and labelled.sum() == 1))
     grid.drop(proven, "totals")
     return bool(proven.any())
 
@@ -96,7 +96,7 @@ def _are_all_sums(gaps: Mask, labelled: Mask, numbers: Sequence[Vector]) -> bool
 
 @np.errstate(all="ignore")
 def _summaries_at_an_end(numbers: Sequence[Vector], are_statistics: Mask) -> Mask:
-    """Rows that only their arithmetic gives away, such as a sum above a mean or "All states"."""
+    """Find first or last rows that are totals by their arithmetic alone, whatever their labels."""
     found = np.zeros(len(are_statistics), bool)
     closing = range(min(_MOST_SUMMARIES, len(found) // 4) or 1, 0, -1)
     for block, rest in [*((np.s_[-n:], np.s_[:-n]) for n in closing), (np.s_[:1], np.s_[1:])]:
@@ -107,7 +107,7 @@ def _summaries_at_an_end(numbers: Sequence[Vector], are_statistics: Mask) -> Mas
                 total = (others := others[~np.isnan(others)]).sum()
             tolerance = _tolerance(claimed, 1e-6)
             is_sum = abs(claimed - total) <= tolerance
-            if is_sum.any():  # small numbers add up to one another by chance
+            if is_sum.any():  # Small numbers can add up by chance, so a sum must exceed its parts.
                 margin = 1.5 if len(others) > 3 else 1
                 is_sum &= abs(claimed) > margin * abs(others).max(initial=0)
             is_other = abs(claimed - total / len(others)) <= tolerance
@@ -126,7 +126,7 @@ def _summaries_at_an_end(numbers: Sequence[Vector], are_statistics: Mask) -> Mas
 
 
 @np.errstate(all="ignore")
-def _account_for_last_row(grid: Grid, numbers: Sequence[Vector], is_labelled: bool) -> None:
+def _check_last_row(grid: Grid, numbers: Sequence[Vector], is_labelled: bool) -> None:
     shares = np.array([np.nansum(values[:-1]) / values[-1] for values in numbers])
     line = grid.lines[-1]
     if is_labelled and len(grid) > 5 and np.isclose(shares, 2, 1e-3).mean() > 0.5:
@@ -152,7 +152,7 @@ def _tolerance(claimed: Vector, share: float) -> Vector:
 
 
 def _agreement(numbers: Sequence[Vector], rows: Indices, are_means: Mask) -> Indices:
-    """For each row, the columns that bear it out, that are sums of several, and that are filled."""
+    """For each row, count the columns that agree, that sum several rows, and that have a value."""
     counts = np.zeros((3, len(rows)), int)
     for values in numbers:
         is_sum, is_mean, of_several = _compare(values, rows)
@@ -169,7 +169,7 @@ def _compare(values: Vector, rows: Indices) -> Mask:
     tolerance = _tolerance(claimed, 1e-3)
 
     def groups(running: Vector) -> Vector:
-        """Since the last suspect, until the next, and over the whole table."""
+        """The sums since the previous suspect, until the next one, and over the whole table."""
         parts = np.diff(running[rows], prepend=0, append=running[-1])
         return np.array([parts[:-1], parts[1:], np.full(len(rows), running[-1])])
 

@@ -16,7 +16,7 @@ CURRENCY = (
     r"(?:[A-Z]{0,3}[$¢-¥฿₠-₿]|[元円원]|USD|EUR|GBP|JPY|CNY|RMB|CHF|INR|CAD|AUD|NZD|BRL|MXN|ZAR|RUB"
     r"|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč|R[spM]\.?)"
 )
-# What may follow a number. Its only digits are those of m2, L/100km, 7/10 or a footnote.
+# This may follow a number. It holds no digits, except as in m2, L/100km, 7/10 or a footnote.
 AFTER = r"(?:[^0-9,;|\t]|[A-Za-z][23]\b|/100|/ ?[12]0\b|/ 100|\[\d\d?\]){0,24}"
 _POWERS = {
     3: "k thousand tsd mil тыс 千",
@@ -39,8 +39,8 @@ _FLAG = re.compile(r"(?:^| )([bcdefinprsuvz]|[bdepu]{2,3}|[EPR]|st|nd|rd|th)$")
 
 
 @dataclass(frozen=True)
-class Frame:
-    """What stands around the digits in some of a column's cells, and those cells' sizes."""
+class Affix:
+    """The text before and after the digits in some of a column's cells, and those cells' range."""
 
     count: int
     least: float  # magnitudes, zeros aside
@@ -52,7 +52,7 @@ class Frame:
 
     @property
     def unit(self) -> tuple[str, str]:
-        """One spelling for Year and years, but two for mW and MW."""
+        """The normalized unit: Year equals years, but mW differs from MW."""
         after = self.after.rstrip(".")
         if len(after) > 3 or after[:1] not in "mM":
             after = _ENDING.sub("", after.casefold())
@@ -63,33 +63,33 @@ def is_currency(unit: str) -> bool:
     return bool(re.fullmatch(CURRENCY, unit))
 
 
-def frame_of(before: str, after: str, count: int, least: float, most: float) -> Frame | None:
+def parse_affix(before: str, after: str, count: int, least: float, most: float) -> Affix | None:
     after = _FOOTNOTE.sub("", after)
-    if after[:1] in ("-", " ") and after[1:].lower() in MONTHS:  # 01-Mar has lost its year
+    if after[:1] in ("-", " ") and after[1:].lower() in MONTHS:  # 01-Mar is a date.
         return None
-    after = re.sub(r"^-(?=[^\W\d]{2})", "", after)  # 5-star
+    after = re.sub(r"^-(?=[^\W\d]{2})", "", after)  # The hyphen of 5-star is not a minus.
     signs = re.sub(r"[^-+(]", "", before) + re.sub(r"[^-)]", "", after[:1] + after[1:][-1:])
     before, after = before.strip("+-( "), after.strip("-) ")
     if signs not in ("", "+", "-", "()") or not _UNIT.fullmatch(after):
         return None
     if is_currency(after) and not before:
         before, after = after, ""
-    return Frame(count, least, most, -1.0 if signs in ("-", "()") else 1.0, before, after)
+    return Affix(count, least, most, -1.0 if signs in ("-", "()") else 1.0, before, after)
 
 
 def find_unit(
-    found: Sequence[Frame | None], name: str, is_amount: bool
+    found: Sequence[Affix | None], name: str, is_amount: bool
 ) -> tuple[Unit, Vector, bool]:
-    """The column's unit, each frame's factor, and whether bare numbers may be on another scale.
+    """The column's unit, each affix's factor, and whether bare numbers may be on another scale.
 
     The factor is NaN for any other unit, and for the likes of `<5` or `about 9`.
     """
-    places = [i for i, frame in enumerate(found) if frame]
-    frames, is_unsure = _multiplied(_unflagged([frame for frame in found if frame]))
-    total = sum(frame.count for frame in frames)
+    places = [i for i, affix in enumerate(found) if affix]
+    affixes, is_unsure = _multiplied(_unflagged([affix for affix in found if affix]))
+    total = sum(affix.count for affix in affixes)
     uses = Counter[tuple[str, str]]()
-    for frame in frames:
-        uses[frame.unit] += frame.count
+    for affix in affixes:
+        uses[affix.unit] += affix.count
 
     def can_be_unit(before: str, after: str) -> bool:
         is_shared = uses[before, after] > 0.9 * total
@@ -104,51 +104,51 @@ def find_unit(
 
     unit = next((unit for unit, _ in uses.most_common() if can_be_unit(*unit)), ("", ""))
     factors = np.full(len(found), np.nan)
-    for place, frame in zip(places, frames, strict=True):
-        if frame.unit in (unit, ("", "")):
-            factors[place] = frame.factor
-    marked = [frame for frame in frames if frame.unit == unit != ("", "")]
-    bare = [frame for frame in frames if frame.unit == ("", "")]
-    if unit[1] and bare:  # 0.07 beside 12%
+    for place, affix in zip(places, affixes, strict=True):
+        if affix.unit in (unit, ("", "")):
+            factors[place] = affix.factor
+    marked = [affix for affix in affixes if affix.unit == unit != ("", "")]
+    bare = [affix for affix in affixes if affix.unit == ("", "")]
+    if unit[1] and bare:  # Bare numbers may be on another scale, like 0.07 beside 12%.
         (low, high), (bare_low, bare_high) = _span(marked), _span(bare)
         is_fraction = unit[1] == "%" and bare_high <= 1 < high
         is_unsure |= bare_high > 0 and (is_fraction or 20 * high < bare_low or low > 20 * bare_high)
-    shown = max(marked, key=lambda frame: frame.count, default=Frame(0, 0, 0))
-    read = tuple(frame for frame, f in zip(found, factors, strict=True) if not np.isnan(f))
+    shown = max(marked, key=lambda affix: affix.count, default=Affix(0, 0, 0))
+    read = tuple(affix for affix, f in zip(found, factors, strict=True) if not np.isnan(f))
     return Unit(f"{shown.before} {shown.after}".strip(), unit, read), factors, is_unsure
 
 
-def _span(frames: Sequence[Frame]) -> tuple[float, float]:
-    sizes = [(f.least * abs(f.factor), f.most * abs(f.factor)) for f in frames if f.most]
+def _span(affixes: Sequence[Affix]) -> tuple[float, float]:
+    sizes = [(f.least * abs(f.factor), f.most * abs(f.factor)) for f in affixes if f.most]
     return (min(sizes)[0], max(high for _, high in sizes)) if sizes else (0, 0)
 
 
-def _unflagged(frames: list[Frame]) -> list[Frame]:
-    """`76.1 p` beside `79.2`. Letters are flags only if they explain every difference."""
-    plain = [replace(frame, after=_FLAG.sub("", frame.after)) for frame in frames]
-    flagged = [frame for frame in frames if _FLAG.search(frame.after)]
-    letters = {frame.after for frame in frames}
+def _unflagged(affixes: list[Affix]) -> list[Affix]:
+    """Strip status flags, like the p of `76.1 p`, if that leaves all cells with the same unit."""
+    plain = [replace(affix, after=_FLAG.sub("", affix.after)) for affix in affixes]
+    flagged = [affix for affix in affixes if _FLAG.search(affix.after)]
+    letters = {affix.after for affix in affixes}
     are_usual = len(letters) > 1 and letters <= {*"bepr", "ep", "st", "nd", "rd", "th"}
-    are_flags = are_usual or len(flagged) < len(frames)
+    are_flags = are_usual or len(flagged) < len(affixes)
     # Beside 950,000,000, the b of 1.2b means billion.
-    kept = _span([frame for frame in frames if frame not in flagged])[1]
+    kept = _span([affix for affix in affixes if affix not in flagged])[1]
     is_scale = letters - {""} == {"b"} and 1000 * _span(flagged)[1] < kept
-    return plain if are_flags and not is_scale and len({f.unit for f in plain}) == 1 else frames
+    return plain if are_flags and not is_scale and len({f.unit for f in plain}) == 1 else affixes
 
 
-def _multiplied(frames: list[Frame]) -> tuple[list[Frame], bool]:
-    """With K, M and 万 applied where they multiply, and whether that was too close to call."""
-    scaled, words = list(frames), {}
-    for i, frame in enumerate(frames):
-        found = _MULTIPLIER.fullmatch(frame.after)
+def _multiplied(affixes: list[Affix]) -> tuple[list[Affix], bool]:
+    """Apply K, M and 万 where they are multipliers. Also return whether that was uncertain."""
+    scaled, words = list(affixes), {}
+    for i, affix in enumerate(affixes):
+        found = _MULTIPLIER.fullmatch(affix.after)
         if found and (word := found[1].lower()) in _MULTIPLIERS and found[2][:1] != "/":
-            rest = frame_of(frame.before, found[2], frame.count, frame.least, frame.most)
+            rest = parse_affix(affix.before, found[2], affix.count, affix.least, affix.most)
             if rest:
-                scaled[i], words[i] = replace(rest, factor=frame.factor * _MULTIPLIERS[word]), word
+                scaled[i], words[i] = replace(rest, factor=affix.factor * _MULTIPLIERS[word]), word
     if not words:
-        return frames, False
-    is_fitted = any(frame.fitted for frame in frames)
-    votes = [frame.fitted if is_fitted else frame.count for frame in frames]
+        return affixes, False
+    is_fitted = any(affix.fitted for affix in affixes)
+    votes = [affix.fitted if is_fitted else affix.count for affix in affixes]
     uses = Counter[str]()
     for i, vote in enumerate(votes):
         uses[words.get(i, "")] += vote
@@ -159,21 +159,21 @@ def _multiplied(frames: list[Frame]) -> tuple[list[Frame], bool]:
     is_spelt_out = not re.fullmatch("[a-z]|mil", words[usual])
     if is_spelt_out or len(letters) > 1 or scaled[usual].before:
         return scaled, False
-    # One letter alone is a unit, as in 5 K, unless it carries on from where the bare numbers end.
-    bare = [i for i, f in enumerate(frames) if i not in words and f.unit == scaled[usual].unit]
+    # A single letter is a unit, as in 5 K, unless it continues the bare numbers, as in 900, 1.2K.
+    bare = [i for i, f in enumerate(affixes) if i not in words and f.unit == scaled[usual].unit]
     low, high = _span([scaled[i] for i in deciding])
-    highest_bare = _span([frames[i] for i in bare])[1]
-    carries_on = 100 * highest_bare >= low > 0
-    if carries_on and "" in common:
+    highest_bare = _span([affixes[i] for i in bare])[1]
+    continues = 100 * highest_bare >= low > 0
+    if continues and "" in common:
         return scaled, False
-    # A rare 1.2M or 950 is put in the unit of the rest if it then lies near them. Beside 4 K
-    # and 300 K, though, 77 may just have lost its letter.
-    carries_on &= highest_bare > frames[usual].most
-    result = list(frames)
-    for i in [*words, *bare] if carries_on else words:
+    # A rare 1.2M or 950 is converted to the usual unit if it then lies near the other values.
+    # Between 4 K and 300 K, though, a bare 77 may just have lost its letter.
+    continues &= highest_bare > affixes[usual].most
+    result = list(affixes)
+    for i in [*words, *bare] if continues else words:
         least, most = _span([scaled[i]])
         is_near = low / 100 < most and least < 100 * high and scaled[i].unit == scaled[usual].unit
         if is_near and (words.get(i) not in common or votes[i] <= RARE * sum(votes)):
             factor = scaled[i].factor / _MULTIPLIERS[words[usual]]
-            result[i] = replace(scaled[i], factor=factor, after=frames[usual].after)
-    return result, bool(highest_bare) and not carries_on and frames[usual].after in "kKMB"
+            result[i] = replace(scaled[i], factor=factor, after=affixes[usual].after)
+    return result, bool(highest_bare) and not continues and affixes[usual].after in "kKMB"

@@ -1,8 +1,8 @@
 """The sheets of an xlsx workbook as Grids.
 
-Calamine reads the values. It gives no formats, sets a sheet's whole span aside before its size
-can be asked, fails on some paths that the format allows, and panics on an impossible date. So the
-XML is surveyed first, and calamine gets one sheet at a time, at its usual path and with no styles.
+Calamine reads the values. But it gives no formats, allocates a whole sheet before its size can be
+checked, fails on some valid paths, and panics on an impossible date. So the XML is scanned first,
+and calamine gets one sheet at a time, at its usual path and with no styles.
 """
 
 import io
@@ -43,7 +43,7 @@ _PACKAGE_OF_ONE_SHEET = {
 
 
 @contextmanager
-def _refusing_damage() -> Iterator[None]:
+def _reporting_damage() -> Iterator[None]:
     try:
         yield
     except InputError:
@@ -55,15 +55,15 @@ def _refusing_damage() -> Iterator[None]:
         raise InputError("The workbook is damaged. Save it again as xlsx or CSV.") from None
 
 
-def _plain(path: str) -> str:
+def _normalized(path: str) -> str:
     return posixpath.normpath("/" + unquote(path).replace("\\", "/").lstrip("/")).lower()
 
 
 class Workbook:
-    @_refusing_damage()
+    @_reporting_damage()
     def __init__(self, content: bytes) -> None:
         self._archive = zipfile.ZipFile(io.BytesIO(content))
-        self._parts = {_plain(part.filename): part for part in self._archive.infolist()}
+        self._parts = {_normalized(part.filename): part for part in self._archive.infolist()}
         limits.check_unpacked(sum(part.file_size for part in self._parts.values()))
         path = dict(self._links("/").values()).get("officeDocument", "/xl/workbook.xml")
         book = self._tree(path) if path.endswith(".xml") else None
@@ -93,7 +93,7 @@ class Workbook:
         }
         self._is_uncalculated = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
 
-    @_refusing_damage()
+    @_reporting_damage()
     def grid(self, name: str) -> Sheet:
         part = self._parts[self._paths[name]]
         with self._archive.open(part) as file:  # Refuse a huge sheet before the slow scan.
@@ -101,29 +101,29 @@ class Workbook:
             while block := file.read(2**22):
                 cells += block.count(b"</c>")
                 limits.check_cells(name, cells)
-        survey = _Survey(name, self._codes)
+        scan = _SheetScan(name, self._codes)
         with self._archive.open(part) as file:
-            survey.parser.ParseFile(file)
-        # A text is stored once, but unpacked for every cell that shows it.
+            scan.parser.ParseFile(file)
+        # A shared string is stored once, but takes memory for every cell that uses it.
         sizes = [len(item) for item in self._shared.split(b"si>")[1::2]]
-        if max(sizes, default=0) * survey.shared.total() > limits.MAX_UNPACKED_BYTES:
-            limits.check_unpacked(sum(sizes[int(i)] * n for i, n in survey.shared.items() if i))
+        if max(sizes, default=0) * scan.shared.total() > limits.MAX_UNPACKED_BYTES:
+            limits.check_unpacked(sum(sizes[int(i)] * n for i, n in scan.shared.items() if i))
 
         sheet = self._values(part)
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         for (top, left), (bottom, _) in sheet.merged_cell_ranges:
             if top < len(rows) and left < len(rows[top]) and isinstance(rows[top][left], str):
-                for below in rows[top + 1 : bottom + 1]:  # a label merged down holds for each row
+                for below in rows[top + 1 : bottom + 1]:  # A merged label applies to each row.
                     below[left] = rows[top][left]
         shape = len(rows), len(rows[0]) if rows else 0
-        formulas = [(r - 1, c - 1) for r, c in survey.formulas if r <= shape[0] and c <= shape[1]]
+        formulas = [(r - 1, c - 1) for r, c in scan.formulas if r <= shape[0] and c <= shape[1]]
         # A program that cannot calculate saves no result, or 0 for every formula.
         are_unsaved = self._is_uncalculated and not any(rows[r][c] for r, c in formulas)
         for row, column in formulas:
             if are_unsaved or rows[row][column] == "":
                 rows[row][column] = UNSAVED
         formats, numbers, columns = np.zeros(shape, np.int8), np.empty(shape), []
-        for row, column, code in survey.formatted:
+        for row, column, code in scan.formatted:
             formats[row - 1 : row, column - 1 : column] = format_of(code)
         for i, values in enumerate(zip(*rows, strict=True)):
             numbers[:, i] = [value if type(value) in (float, int) else np.nan for value in values]
@@ -133,11 +133,11 @@ class Workbook:
             columns,
             lines=np.arange(len(rows)) + 1,
             widths=np.full(len(rows), len(columns)),
-            hidden_lines=survey.hidden_lines,
-            hidden_columns=survey.hidden_columns,
+            hidden_lines=scan.hidden_lines,
+            hidden_columns=scan.hidden_columns,
             numbers=numbers,
             formats=formats,
-            formatted=survey.formatted,
+            formatted=scan.formatted,
             epoch=self._epoch,
         )
 
@@ -164,9 +164,9 @@ class Workbook:
         links = {}
         for link in self._tree(posixpath.join(folder, "_rels", f"{name}.rels")):
             target = link.attrib["Target"].replace("\\", "/")
-            relative = _plain(posixpath.join(folder, target))
-            kind = posixpath.basename(link.attrib["Type"])
-            links[link.attrib["Id"]] = kind, relative if relative in self._parts else _plain(target)
+            relative = _normalized(posixpath.join(folder, target))
+            part = relative if relative in self._parts else _normalized(target)
+            links[link.attrib["Id"]] = posixpath.basename(link.attrib["Type"]), part
         return links
 
 
@@ -175,8 +175,8 @@ def _column_number(letters: str) -> int:
     return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
 
 
-class _Survey:
-    """Formats, formulas, shared texts and what is hidden. Refuses too wide a span."""
+class _SheetScan:
+    """Collects formats, formulas, shared strings and hidden cells, and checks the sheet's size."""
 
     def __init__(self, name: str, codes: dict[str, str]) -> None:
         self.formatted: list[tuple[int, int, str]] = []
@@ -203,7 +203,7 @@ class _Survey:
                 self.hidden_lines.append(self._row)
         elif tag == "col" and attributes.get("hidden") in _TRUE:
             self.hidden_columns.append(range(int(attributes["min"]) - 1, int(attributes["max"])))
-        elif tag == "f" and self._cell.get("t") != "str":  # an empty text is a result
+        elif tag == "f" and self._cell.get("t") != "str":  # Empty text is a valid result.
             self.formulas.append((self._row, self._column))
         elif tag in ("v", "is"):
             if self._row > self._rows or self._column > self._columns:
