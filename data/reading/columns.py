@@ -109,7 +109,7 @@ def _read_plain(cells: Strings, context: Context) -> Reading | None:
     reading = numbers.read_plain(cells, context)
     if reading or context.kind == "number" or context.options.missing:
         return reading
-    return dates.read_plain(cells, context)
+    return dates.read_plain(cells)
 
 
 def _read_any(cells: Strings, context: Context) -> Reading:

@@ -88,7 +88,7 @@ _MICROSECONDS_A_DAY = 86_400e6
 SPREADSHEET_DAY_OF_1970 = 25_569
 
 
-def read_plain(cells: Strings, context: Context) -> Reading | None:
+def read_plain(cells: Strings) -> Reading | None:
     """A fast path for `read`, used when every cell is null or ISO 8601 without a time zone."""
     try:
         cells[:500].cast(pa.timestamp("us"))  # Try a few cells first: Arrow is slow to fail.
