@@ -1,4 +1,4 @@
-"""The features that nobody chose: all the other columns, but those that would do harm."""
+"""The default features: every column but the target, except those that would harm the fit."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -31,7 +31,7 @@ class Choice(NamedTuple):
     target: str
     features: tuple[str, ...]
     notes: list[str]
-    unused: tuple[str, ...] = ()  # that the default features leave out
+    unused: tuple[str, ...] = ()  # the columns left out of the default features
 
 
 def with_default_features(table: Table, target: Column, settings: Settings) -> Choice:
@@ -41,7 +41,7 @@ def with_default_features(table: Table, target: Column, settings: Settings) -> C
             f"The table has only one column, {quote(target.name)}; a fit needs a target and a "
             "feature. If it should have more, check the separator."
         )
-    skipped = _unfit(table, candidates, settings.safeguards)
+    skipped = _unusable(table, candidates, settings.safeguards)
     harmful: Reasons = {}
     if settings.screens_features:
         harmful = _harmful(table, target, [c for c in candidates if c.name not in skipped])
@@ -62,63 +62,53 @@ def _notes(opening: str, reasons: Reasons) -> list[str]:
     return [f"{opening} ({why}): {quoted(names)}." for why, names in by_reason.items()]
 
 
-def _unfit(table: Table, candidates: Sequence[Column], safeguards: bool) -> Reasons:
+def _unusable(table: Table, candidates: Sequence[Column], safeguards: bool) -> Reasons:
     reasons = {
         column.name: reason
         for column in candidates
         if (reason := reason_to_skip(column, table))
-        if not (safeguards and _only_looks_unfit(column, reason))
+        if not (safeguards and _only_looks_unusable(column, reason))
     }
-    if len(reasons) == len(candidates):  # a poor feature is better than none
+    if len(reasons) == len(candidates):  # A poor feature is better than none.
         del reasons[max(candidates, key=lambda c: (c.kind != "text", len(present(c)))).name]
     return reasons
 
 
-def _only_looks_unfit(column: Column, reason: str) -> bool:
+def _only_looks_unusable(column: Column, reason: str) -> bool:
     """Voltage (V) may well run 1, 2, 3, and so may x. Row numbers have no unit."""
     is_a_variable = column.name.endswith((")", "]")) or naming.names_an_input(column)
     return awaits_formulas(column) or (is_a_variable and reason == ROW_NUMBERS)
 
 
 def _harmful(table: Table, target: Column, columns: list[Column]) -> Reasons:
-    """Each rule in turn, unless it would leave no feature that varies."""
+    """Apply each rule in turn, but skip one that would leave no feature that varies."""
     reasons: Reasons = {}
-    for rule in _hidden, _distrusted, _copies, _results, _parts, _gappiest:
-        found = rule(table, target, columns)
+
+    def leave_out(found: Reasons) -> None:
+        nonlocal columns
         rest = [column for column in columns if column.name not in found]
         if any(map(varies, rest)):
             columns = rest
-            reasons |= found
+            reasons.update(found)
+
+    name = quote(target.name)
+    # Hidden columns go first, so that they go even if the other distrusted columns must stay.
+    leave_out(_distrusted(table, [column for column in columns if column.is_hidden]))
+    leave_out(_distrusted(table, columns))
+    leave_out({c.name: f"it matches {name} as a copy would" for c in copies_of(target, columns)})
+    leave_out({c.name: f"it looks worked out from {name}" for c in results_of(target, columns)})
+    if not naming.names_a_target(target, table):  # In y = a + b, a and b are real causes.
+        parts = parts_of(target, columns)
+        leave_out({c.name: f"part of a sum or mean that gives {name}" for c in parts})
+    leave_out(_with_most_gaps(target, columns))
     return reasons
 
 
-def _hidden(table: Table, target: Column, columns: list[Column]) -> Reasons:
-    """On their own first, so that they go even where the other distrusted columns must stay."""
-    return _distrusted(table, target, [column for column in columns if column.is_hidden])
-
-
-def _distrusted(table: Table, target: Column, columns: list[Column]) -> Reasons:
+def _distrusted(table: Table, columns: list[Column]) -> Reasons:
     return {column.name: why for column in columns if (why := reason_to_distrust(column, table))}
 
 
-def _copies(table: Table, target: Column, columns: list[Column]) -> Reasons:
-    why = f"it matches {quote(target.name)} as a copy would"
-    return {column.name: why for column in copies_of(target, columns)}
-
-
-def _results(table: Table, target: Column, columns: list[Column]) -> Reasons:
-    why = f"it looks worked out from {quote(target.name)}"
-    return {column.name: why for column in results_of(target, columns)}
-
-
-def _parts(table: Table, target: Column, columns: list[Column]) -> Reasons:
-    if naming.names_a_target(target, table):  # y = a + b is a law, and a and b its causes
-        return {}
-    why = f"part of a sum or mean that gives {quote(target.name)}"
-    return {column.name: why for column in parts_of(target, columns)}
-
-
-def _gappiest(table: Table, target: Column, columns: list[Column]) -> Reasons:
+def _with_most_gaps(target: Column, columns: list[Column]) -> Reasons:
     has_target = ~np.isnan(target.values)
     # A column in doubt is asked about, and its gaps may then be gone.
     gaps = {c.name: np.flatnonzero(np.isnan(c.values) & has_target) for c in columns if not c.doubt}

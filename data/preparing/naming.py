@@ -10,21 +10,21 @@ OUTCOME = re.compile(
 )
 _TARGETS = "y target label outcome result response ziel zielwert objetivo cible resultado 目标 цель"
 _CLASSES = "species clase classe klasse 标签"
-# What people most often predict. A price is as often a feature of the first kind.
+# People most often predict these. Prices rank lower, because they are often features for sales.
 _RESULTS = "sales revenue profit umsatz gewinn ventas ventes vendas 销量 销售额 売上 выручка"
 _PRICES = (
     "price salary wage rent charges preis gehalt lohn miete precio salario prix salaire loyer "
     "preço preco salário prezzo prijs pris cena fiyat harga цена зарплата 价格 房价 価格 가격"
 )
 _SIZES = "population pop einwohner población gdp total count amount value income area volume"
-_RANKS = "rank ranking percentile place rang platz puesto 排名"
-_RESIDUALS = "residual residuals resid"
-_FITS = f"fitted predicted prediction pred yhat hat ŷ {_RESIDUALS}"
+RANKS = "rank ranking percentile place rang platz puesto 排名"
+RESIDUALS = "residual residuals resid"
+FITS = f"fitted predicted prediction pred yhat hat ŷ {RESIDUALS}"
 _DIFFERENCES = "diff difference change delta gain improvement margin error"
 
 
 def _words(column: Column) -> list[str]:
-    """Of SalePrice or sale_price (USD), without the unit."""
+    """The words of a name such as SalePrice or sale_price (USD), without the unit."""
     bare = re.sub(r"[(\[].*", "", column.name)
     return re.findall(r"[^\W_²³]+|[²³]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
 
@@ -43,7 +43,7 @@ def names_classes(column: Column, table: Table) -> bool:
 
 
 def rank_as_amount(column: Column) -> int:
-    """0 unless it names sales or a price. `price` outranks `list price` and `price per m`."""
+    """Only sales and prices score above 0. `price` beats `list price` and `price per m`."""
     words, results, prices = _words(column), _RESULTS.split(), _PRICES.split()
     if not any(word in results or word in prices for word in words):
         return 0
@@ -56,38 +56,26 @@ def names_a_quantity(column: Column) -> bool:
     return not {*words[:1], *words[-1:]}.isdisjoint(f"{_RESULTS} {_PRICES} {_SIZES}".split())
 
 
-def _has_one_of(words: str, column: Column) -> bool:
+def mentions(column: Column, words: str) -> bool:
+    """Whether the column's name holds any of the words."""
     return not set(_words(column)).isdisjoint(words.split())
 
 
-def names_a_rank(column: Column) -> bool:
-    return _has_one_of(_RANKS, column)
-
-
-def names_a_fit(column: Column) -> bool:
-    return _has_one_of(_FITS, column)
-
-
-def names_a_residual(column: Column) -> bool:
-    return _has_one_of(_RESIDUALS, column)
-
-
 def names_a_difference(column: Column) -> bool:
-    return _has_one_of(_DIFFERENCES, column) or "Δ" in column.name
+    return mentions(column, _DIFFERENCES) or "Δ" in column.name
 
 
 def names_a_result(column: Column, target: Column) -> bool:
-    """As `price per m²` does for `SalePrice`. An `initial speed` comes before the `speed`."""
+    """Whether the name suggests a result of the target, as `price per m²` does for `SalePrice`."""
     words, of_target = _words(column), _words(target)
+    # The name must begin with the target's: `initial speed` is no result of `speed`.
     is_named_after = any(
         opening and words[: len(opening)] == opening != words
         for opening in (of_target, of_target[-1:])
     )
-    return (
-        is_named_after or names_a_rank(column) or names_a_fit(column) or names_a_difference(column)
-    )
+    return is_named_after or mentions(column, f"{RANKS} {FITS}") or names_a_difference(column)
 
 
 def names_an_input(column: Column) -> bool:
-    """Not a capital X, which is what R calls its row numbers."""
+    """A capital X does not count, because R gives that name to row numbers."""
     return column.name == "x"

@@ -1,4 +1,4 @@
-"""Columns of text to numbers, dates or labels. Every decision rests on the whole column."""
+"""Convert columns of text to numbers, dates or labels, judging each column as a whole."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -12,14 +12,15 @@ from core.settings.reading import Kind, ReadOptions
 from core.wording import quote, quoted
 from data import arrow
 from data.arrow import Strings
-from data.reading import codes, dates, labels, numbers, times, units
+from data.reading import dates, labels, numbers, times, units
 from data.reading.grid import UNSAVED, as_written
 from data.reading.labels import BAND, FEW, NAME
-from data.reading.reading import RARE, Context, Reading, kind_question
+from data.reading.reading import RARE, Context, Reading, declared_numbers, kind_question
 from data.reading.spellings import MISSING, MISSING_VALUE, NO_VALUE
-from data.table import Ambiguous, Answer, Unit
+from data.table import Ambiguous, Answer, Unit, spell_date, spell_number
 
-# In the order they are tried: what each gives, the texts it could take, and the reader.
+_FIRST_DAY_OF_9999 = 2_932_532  # Databases write 9999-12-31 for "not yet".
+# The readers are tried in this order. Each has a kind and a pattern for the texts it may accept.
 _READERS: tuple[tuple[Kind, str, Callable[[Strings, Indices, Context], Reading]], ...] = (
     ("number", times.TIME, times.read_clocks),
     ("number", times.STOPWATCH, times.read_stopwatch),
@@ -46,17 +47,17 @@ def read_columns(
         return dict(zip(names, readings, strict=True))
 
     readings = read(list(columns), {})
-    shown = agreed([reading for reading in readings.values() if not reading.is_guess])
-    swayed = [
+    shown = consensus([reading for reading in readings.values() if not reading.is_guess])
+    undecided = [
         name
         for name, reading in readings.items()
         if reading.is_guess and not (reading.found and reading.found.items() <= shown.items())
     ]
-    return readings | read(swayed, shown) if shown else readings
+    return readings | read(undecided, shown) if shown else readings
 
 
-def agreed(readings: list[Reading]) -> dict[str, Any]:
-    """What the columns found, unless they disagree."""
+def consensus(readings: list[Reading]) -> dict[str, Any]:
+    """The decimal mark and date order that the columns found, where they agree."""
     found = {item for reading in readings for item in reading.found.items()}
     options = [option for option, _ in found]
     return {option: value for option, value in found if options.count(option) == 1}
@@ -72,10 +73,12 @@ def _read_column(cells: Strings, context: Context) -> Reading:
         gaps = {"They are gaps": Answer("kinds", (context.name, reading.kind))}
         return replace(reading, doubt=Ambiguous(message, gaps))
     if reading.kind == "date":
-        return codes.without_open_ends(reading)
+        return _with_gaps(reading, reading.values >= _FIRST_DAY_OF_9999, spell_date)
     if reading.kind != "number":
         return reading
-    reading = codes.without_declared(reading, context)
+    # Codes are compared by value, so that −999 also covers −999.0.
+    codes = declared_numbers(context.options.missing, context.name)
+    reading = _with_gaps(reading, np.isin(reading.values, codes), spell_number)
     if context.kind != "number" and not reading.note:
         days = dates.from_numbers(reading.values, context.kind == "date")
         if days is not None:
@@ -85,6 +88,14 @@ def _read_column(cells: Strings, context: Context) -> Reading:
             if (found := _read_any(slashed, context)).kind == "date" and not found.unreadable:
                 return found
     return reading
+
+
+def _with_gaps(reading: Reading, rows: Mask, spell: Callable[[float], str]) -> Reading:
+    if not rows.any():
+        return reading
+    gaps = {int(row): spell(reading.values[row]) for row in np.flatnonzero(rows)}
+    values = np.where(rows, np.nan, reading.values)
+    return replace(reading, values=values, unreadable={**reading.unreadable, **gaps})
 
 
 def _read_plain(cells: Strings, context: Context) -> Reading | None:
@@ -98,7 +109,7 @@ def _read_plain(cells: Strings, context: Context) -> Reading | None:
     reading = numbers.read_plain(cells, context)
     if reading or context.kind == "number" or context.options.missing:
         return reading
-    return dates.read_plain(cells, context)
+    return dates.read_plain(cells)
 
 
 def _read_any(cells: Strings, context: Context) -> Reading:
@@ -121,34 +132,31 @@ def _read_any(cells: Strings, context: Context) -> Reading:
         if counts[has_digits & arrow.matches(texts, pattern)].sum() > needed:
             found = read(pc.if_else(is_gap, "", texts), counts, context)
             if _cells_read(reading, counts) >= (1 - RARE) * counts[has_digits].sum():
-                reading = _completed(reading, found)
+                reading = _fill_in(reading, found)
             elif _cells_read(found, counts) > max(needed, _cells_read(reading, counts)):
                 reading = found
             if not np.isnan(reading.values[has_digits]).any():
                 break
 
     unread = np.isnan(reading.values) & ~is_gap
-    if not context.kind:
-        if _are_labels(texts, counts, reading, unread, has_digits):
-            return labels.read(texts, places, context)
-        if _are_too_many(texts, counts, reading, unread, has_digits):
-            examples = texts.take(np.r_[np.nanargmax(reading.values), np.flatnonzero(unread)[:3]])
-            shown = quoted(map(as_written, examples.to_pylist()))
-            finding = f"has cells that do not go together ({shown})"
-            lost = f"Leave out the other {counts[unread].sum():,} rows"
-            doubt = kind_question(context.name, finding, lost, reading.kind)
-            reading = replace(reading, doubt=doubt)
+    if not context.kind and _are_labels(texts, counts, reading, unread, has_digits):
+        return labels.read(texts, places, context)
+    if not context.kind and _too_many_unread(texts, counts, reading, unread, has_digits):
+        examples = texts.take(np.r_[np.nanargmax(reading.values), np.flatnonzero(unread)[:3]])
+        shown = quoted(map(as_written, examples.to_pylist()))
+        finding = f"has cells that do not go together ({shown})"
+        lost = f"Leave out the other {counts[unread].sum():,} rows"
+        reading = replace(reading, doubt=kind_question(context.name, finding, lost, reading.kind))
     reported = np.isnan(reading.values) & ~is_blank
     rows = np.flatnonzero(reported[places])
-    unreadable = dict(
-        zip(rows.tolist(), map(as_written, cells.take(rows).to_pylist()), strict=True)
-    )
+    written = map(as_written, cells.take(rows).to_pylist())
+    unreadable = dict(zip(rows.tolist(), written, strict=True))
     return replace(reading, values=reading.values[places], unreadable=unreadable)
 
 
 @np.errstate(all="ignore")
-def _completed(usual: Reading, other: Reading) -> Reading:
-    """With the few cells that only the other reading has, such as 1h 5m among 45m and 50m."""
+def _fill_in(usual: Reading, other: Reading) -> Reading:
+    """Add the few cells that only the other reader could read, such as 1h 5m among 45m and 50m."""
     ratios = usual.values / other.values
     ratios = ratios[np.isfinite(ratios)]
     if not len(ratios) or not np.allclose(ratios, ratios[0], atol=0):
@@ -162,7 +170,7 @@ def _cells_read(reading: Reading, counts: Indices) -> int:
 
 
 def _are_levels(reading: Reading) -> bool:
-    """A few whole numbers, which could as well be labels."""
+    """Whether the values are a few whole numbers, which could also be labels."""
     values = reading.values[~np.isnan(reading.values)]
     return reading.kind == "number" and len(values) <= FEW and not (values % 1).any()
 
@@ -171,7 +179,7 @@ def _are_labels(
     texts: Strings, counts: Indices, reading: Reading, unread: Mask, has_digits: Mask
 ) -> bool:
     read, words = ~np.isnan(reading.values), unread & ~has_digits
-    if not read.any():  # unless all are gaps; "None" throughout is a word
+    if not read.any():  # They are labels unless all are gaps. "None" counts as a label here.
         return bool((unread | ~(arrow.among(texts, MISSING) | arrow.matches(texts, "#.*"))).any())
     share = counts[words].sum() / counts[read].sum()
     if (share >= 1 and words.sum() >= read.sum()) or (share > 4 and words.sum() > 1):
@@ -180,24 +188,24 @@ def _are_labels(
         worded = pc.if_else(read, reading.unit.shown, texts).filter(read | unread)
         if labels.are_worded(worded, counts[read | unread]):
             return True
-    # 0, 1, 2, 3+
+    # A column such as 0, 1, 2, 3+ holds labels.
     is_band = arrow.matches(texts, BAND)
     only_bands = (unread & is_band).any() and is_band[unread & has_digits].all()
     return _are_levels(reading) and bool(only_bands)
 
 
-def _are_too_many(
+def _too_many_unread(
     texts: Strings, counts: Indices, reading: Reading, unread: Mask, has_digits: Mask
 ) -> bool:
-    """Whether the unread cells are more than slips and words for no answer.
+    """Whether too many cells are unread to be explained as typos or missing answers.
 
-    Shares and different texts are counted, never cells, so that length does not decide.
+    This counts shares and distinct texts, not cells, so the table's length does not matter.
     """
     if not unread.any():
         return False
     odd = unread & has_digits
     total = _cells_read(reading, counts) + counts[unread].sum()
-    # Beside a few doses, "Placebo" is one more level; and so may "Studio" be, however rare.
+    # "Placebo" among a few doses is another level. So is a rare "Studio" among "2 bed" and "3 bed".
     is_common = counts[unread].sum() > (RARE if (unread & ~odd).any() else 0.25) * total
     recurs = reading.unit.shown.isalpha() and (counts[unread & ~odd] > 1).any()
     if _are_levels(reading) and (is_common or recurs):

@@ -1,7 +1,7 @@
 """A file cut into cells of text, before anything is known about what they mean."""
 
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -16,7 +16,7 @@ from data.table import LeftOut, Unit
 
 Row = tuple[str, ...]
 
-# Ends a number that a workbook stored as a number, so that no decimal convention applies to it.
+# This suffix marks a number that a workbook stored as a number: its point is always a decimal.
 STORED = "e+000"
 UNSAVED = "#NOTSAVED!"  # stands for a formula whose result the workbook does not hold
 
@@ -28,16 +28,18 @@ _FULL_WIDTH_NUMBER = r"[－＋￥＄0-9.,-]*[０-９][０-９0-9．，％.,]*"
 
 @dataclass(frozen=True)
 class RowForRow:
-    """For a table that is handed back with an answer for each row, so that a line that could be a
-    row is one. The fitted table shows what its cells can be."""
+    """The fitted table's labels and units, for reading a table to predict from.
+
+    Each row there needs a prediction, so every line that could be a row is kept.
+    """
 
     labels: frozenset[str]
-    units: Mapping[str, Unit]  # by the column's name, without case
+    units: Mapping[str, Unit]  # keyed by the column's casefolded name
 
 
 @dataclass
 class Grid:
-    """Changed in place, a column at a time, so that a large file is never held twice."""
+    """A grid is changed in place, a column at a time, so that a large file is never held twice."""
 
     columns: list[Strings]
     lines: Indices
@@ -52,8 +54,9 @@ class Grid:
     hidden_columns: Sequence[range] = ()
 
     def tidied(self, row_for_row: RowForRow | None) -> Self:
-        """A table that is to be handed back also keeps its cells as they were."""
-        columns, written = arrow.in_parallel(_tidy, self.columns), self if row_for_row else None
+        """Tidy the cells. A table to predict from also keeps the originals, for its download."""
+        columns = arrow.in_parallel(_tidy, self.columns)
+        written = self if row_for_row else None
         return replace(self, columns=columns, row_for_row=row_for_row, written=written)
 
     def __len__(self) -> int:
@@ -75,14 +78,15 @@ class Grid:
         picked = np.asarray(positions, dtype=int)
         return list(zip(*(cells.take(picked).to_pylist() for cells in self.columns), strict=True))
 
-    def filled_counts(self, columns: Sequence[int] | None = None) -> Indices:
+    def filled_counts(self, columns: Sequence[int] = ()) -> Indices:
+        """How many cells each row fills, in the given columns or else in all."""
         counts = np.zeros(len(self), np.int16)
-        for column in range(len(self.columns)) if columns is None else columns:
+        for column in columns or range(len(self.columns)):
             counts += arrow.filled(self.columns[column])
         return counts
 
     def drop(self, rows: Mask, what: str | None = None, is_rows: bool = False) -> None:
-        """Remove rows, on record if `what` says what they were."""
+        """Remove rows. If `what` describes them, record that they were left out."""
         if not rows.any():
             return
         if what:
@@ -105,12 +109,12 @@ class Grid:
         texts = pc.utf8_trim(pc.replace_substring(joined, STORED, ""), " |")
         shown = pc.utf8_slice_codeunits(texts, 0, 200).to_pylist()
         self.left_out.append(LeftOut(what, self.lines[rows], shown, is_rows))
-        if not (is_rows and self.row_for_row):  # there they keep their place
+        if not (is_rows and self.row_for_row):  # Predictions report such rows themselves.
             self.notes.append(f"Skipped {what} ({name_lines(self.lines[rows])}).")
 
 
 def _tidy(cells: Strings) -> Strings:
-    """Without padding, and with one spelling for what looks the same."""
+    """Trim padding, and give characters that look alike one spelling."""
     if arrow.is_bare_ascii(cells):
         return cells
     if pc.all(pc.ascii_is_printable(cells)).as_py():
@@ -122,15 +126,16 @@ def _tidy(cells: Strings) -> Strings:
     return pc.utf8_trim_whitespace(texts).take(codes)
 
 
-def filled(row: Row) -> list[str]:
+def filled(row: Iterable[str]) -> list[str]:
     return [cell for cell in row if cell]
 
 
-def has_repeats(row: Row) -> bool:
+def has_repeats(row: Sequence[str]) -> bool:
     return len(set(filled(row))) < len(filled(row))
 
 
 def extent(row: Row) -> int:
+    """The row's length without its trailing empty cells."""
     return max((i + 1 for i, cell in enumerate(row) if cell), default=0)
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+from pyarrow import csv
 
 from core.errors import InputError
 from core.numerics.arrays import Indices, Mask
@@ -31,7 +31,7 @@ _DOCUMENT = re.compile(
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
 
 
-def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None = None) -> Grid:
+def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None) -> Grid:
     """`text` is UTF-8."""
     if b"\r" in text and text.count(b"\r") != text.count(b"\r\n"):
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -39,11 +39,9 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None =
     line_count = _count_lines(text)
     limits.check_shape(line_count - 1, 1)
 
-    skipped = options.skip_lines or 0
-    hint = _EXCEL_HINT.fullmatch(
-        text[:200].decode("utf-8-sig", "ignore").split("\n")[0].strip("\r")
-    )
-    skipped = max(skipped, bool(hint))
+    first_line = text[:200].decode("utf-8-sig", "ignore").split("\n")[0].strip("\r")
+    hint = _EXCEL_HINT.fullmatch(first_line)
+    skipped = options.skip_lines or (1 if hint else 0)
     if skipped:
         text = b"".join(text.split(b"\n", min(skipped, line_count))[skipped:])
     sample = _first_lines(text)
@@ -76,11 +74,11 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None =
     lines = np.arange(len(widths)) + 1
     if b'"' in text:
         breaks = sum(map(_count_line_breaks, columns), np.zeros_like(lines))
-        if np.any(breaks):
+        if breaks.any():
             _check_quotes(text, delimiter, skipped)
             lines += np.cumsum(breaks) - breaks
-    if row_for_row:  # Arrow reads an empty line as it does `,,`, but only that is a row of gaps
-        widths *= _are_written(text, columns[0], lines)
+    if row_for_row:  # Arrow reads an empty line like `,,`, but only `,,` is a row of gaps.
+        widths[~_are_written(text, columns[0], lines)] = 0
     return Grid(columns, lines + skipped, widths, separator).tidied(row_for_row)
 
 
@@ -92,14 +90,14 @@ def _are_written(text: bytes, first_cells: Strings, lines: Indices) -> Mask:
 
 
 def _count_lines(text: bytes) -> int:
-    codes = np.frombuffer(text, np.uint8)  # several times quicker than bytes.count
+    codes = np.frombuffer(text, np.uint8)  # This is several times faster than bytes.count.
     blocks = (codes[start : start + 2**18] for start in range(0, len(codes), 2**18))
     ends = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
     return ends + (not text.endswith(b"\n"))
 
 
 def _first_lines(text: bytes) -> list[str]:
-    """From the last of any opening comments, which may run to pages."""
+    """A sample of lines. It skips all but the end of a long block of opening comments."""
     file, lines, size = io.BytesIO(text), [], 0
     file.seek(next(re.finditer(rb"(?:#.*\n(?=(?:#.*\n){3}))*", text)).end())
     for line in islice(filter(bytes.strip, file), _SAMPLE_LINES):
@@ -111,7 +109,7 @@ def _first_lines(text: bytes) -> list[str]:
 
 
 def _without_padding(text: bytes, delimiter: str) -> bytes:
-    """Arrow would take the quotes of `1, "a, b"` for text. What is inside quotes is not touched."""
+    """Remove blanks before opening quotes, or Arrow would read `1, "a, b"` as three cells."""
     mark = re.escape(delimiter.encode())
     if not re.search(mark + b' +"', text[:_SAMPLE_BYTES]):
         return text
@@ -129,7 +127,7 @@ def _read_records(
     places: dict[int, list[int]] = defaultdict(list)
     texts: dict[int, list[str]] = defaultdict(list)
 
-    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+    def set_aside(row: csv.InvalidRow) -> str:
         places[row.actual_columns].append(row.number - 1)
         texts[row.actual_columns].append(row.text)
         return "skip"
@@ -155,26 +153,19 @@ def _parse(
     text: bytes, delimiter: str, width: int, on_other_width: Callable[..., str] | None = None
 ) -> list[Strings]:
     names = [str(i) for i in range(width)]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(text),
-        # Only a single thread knows the number of a row. No row may be longer than a block.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=8 * _BLOCK_BYTES)
-        if on_other_width
-        else pyarrow.csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter,
-            newlines_in_values=b'"' in text,
-            ignore_empty_lines=False,
-            invalid_row_handler=on_other_width,
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-        ),
+    read = csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES)
+    if on_other_width:  # Arrow numbers rows only on one thread, and each row must fit in a block.
+        read.use_threads, read.block_size = False, 8 * _BLOCK_BYTES
+    parse = csv.ParseOptions(
+        delimiter=delimiter,
+        newlines_in_values=b'"' in text,
+        ignore_empty_lines=False,
+        invalid_row_handler=on_other_width,
     )
-    columns: list[Strings] = table.columns
-    del table
+    convert = csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False)
+    columns: list[Strings] = csv.read_csv(pa.BufferReader(text), read, parse, convert).columns
 
-    def combine(i: int) -> None:  # in place, so that the file is not held twice
+    def combine(i: int) -> None:  # It works in place, so that the file is not held twice.
         columns[i] = columns[i].combine_chunks()
 
     arrow.in_parallel(combine, range(width))
