@@ -9,6 +9,7 @@ from ui.compute.experiment import Experiment, Prepared
 from ui.compute.tables import public_table
 from ui.scene import wire
 from ui.scene.gesture import Gesture
+from ui.state import intake
 from ui.state.visitor import Visitor
 from ui.views import compose_scene
 
@@ -51,5 +52,5 @@ def arrive(query=None, model="linear"):
 
 
 def bring(visitor, content, name="mine.csv"):
-    visitor.receive(name, content)
-    visitor.take_in()
+    intake.receive(visitor, name, content)
+    intake.read_queued(visitor)

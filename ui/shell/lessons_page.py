@@ -48,7 +48,7 @@ def _text(visitor: Visitor, lesson: Lesson) -> None:
         number = st.session_state[_TEXT]["pressed"]["number"]
         if number <= len(lesson.tries):  # the teacher may have changed the file since
             settings = [lesson.opening, *lesson.tries.values()][number]
-            visitor.take_up(settings, keeps_pins=number > 0)
+            visitor.apply_lesson(settings, keeps_pins=number > 0)
             st.session_state["takes"] = st.session_state.get("takes", 0) + 1
 
     mount(_TEXT, "lesson.js", {"html": article(lesson, is_live=True)}, on_pressed_change=press)

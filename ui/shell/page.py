@@ -22,7 +22,7 @@ from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene
 from ui.shell import stage, target_bar
 from ui.sidebar import data, model
-from ui.state import actions
+from ui.state import actions, intake
 from ui.state.visitor import Visitor
 from ui.tabs import data as data_tab
 from ui.tabs import own_loop
@@ -36,9 +36,9 @@ Tabs = dict[str, Callable[[Experiment], None]]
 def _experiment(visitor: Visitor) -> Experiment | InputError:
     try:
         with session.patience():
-            if visitor.arriving:
+            if visitor.inbox.unread:
                 with st.spinner("Reading the file…", show_time=True):
-                    visitor.take_in()
+                    intake.read_queued(visitor)
             experiment = visitor.experiment("first")
             _ = experiment.fit.curvatures
     except InputError as refusal:
@@ -78,15 +78,14 @@ def _controls(
 
 
 def _question(visitor: Visitor) -> None:
-    if question := visitor.question:
-        text.notice(
-            f"{quote(question.upload.name)} can be read in more than one way. {question.doubt}"
-        )
+    if visitor.inbox.question:
+        upload, answers, doubt = visitor.inbox.question
+        text.notice(f"{quote(upload.name)} can be read in more than one way. {doubt}")
         with st.container(horizontal=True, key="answers"):
-            for label, answer in question.doubt.choices.items():
-                again = question.upload, answer.added_to(question.corrections)
-                st.button(text.verbatim(label), on_click=visitor.offer, args=again, type="primary")
-            st.button("Cancel", on_click=visitor.dismiss_question)
+            for label, answer in doubt.choices.items():
+                again = visitor, upload, answer.added_to(answers)
+                st.button(text.verbatim(label), on_click=intake.queue, args=again, type="primary")
+            st.button("Cancel", on_click=intake.cancel_question, args=(visitor,))
 
 
 def _refusal(visitor: Visitor, refusal: InputError) -> None:

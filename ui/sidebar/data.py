@@ -11,11 +11,12 @@ from core.objective.models import MODELS
 from core.settings import UPLOAD, Settings
 from core.wording import count, shortened
 from data.preparing.prepare import chosen_columns, class_labels
+from data.reading.names import numbered
 from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
 from ui.compute.experiment import Experiment
 from ui.compute.tables import public_titles
-from ui.state import actions
+from ui.state import actions, intake
 from ui.state.uploads import PASTED
 from ui.state.visitor import Visitor
 from ui.widgets import files, text
@@ -23,6 +24,12 @@ from ui.widgets.controls import change_button, control
 
 _MOST_NOTES = 3
 _MOST_BUTTONS = 4
+
+
+def earlier_titles(visitor: Visitor) -> dict[str, str]:
+    uploads = visitor.tables.earlier_uploads
+    names = numbered([upload.name for upload in uploads.values()])
+    return {key: f"Earlier: {name}" for key, name in zip(uploads, names, strict=True)}
 
 
 def source(visitor: Visitor) -> None:
@@ -35,7 +42,7 @@ def source(visitor: Visitor) -> None:
     }
     if visitor.upload or settings.sample == UPLOAD:
         own = f"Yours: {visitor.upload.name}" if visitor.upload else "Your file"
-        titles = {UPLOAD: own} | visitor.own.shelf.titles | titles
+        titles = {UPLOAD: own} | earlier_titles(visitor) | titles
     control(st.selectbox, "sample", options=list(titles), format_func=titles.get)
     slot = st.container()  # always there, so that what follows keeps its place
     if (sample := SAMPLES.get(settings.sample)) and sample.generator:
@@ -47,12 +54,12 @@ def source(visitor: Visitor) -> None:
 
 
 def _upload(visitor: Visitor) -> None:
-    key = f"pasted-{visitor.pastes}"  # so cells that were refused stay in the box
+    key = f"pasted-{visitor.inbox.pastes}"  # so cells that were refused stay in the box
 
     def paste() -> None:
-        visitor.receive(PASTED, st.session_state.get(key, "").encode(errors="replace"))
+        intake.receive(visitor, PASTED, st.session_state.get(key, "").encode(errors="replace"))
 
-    files.uploader("Your own table", visitor.receive)
+    files.uploader("Your own table", intake.receive)
     with st.expander("Paste cells", type="compact"), st.form("paste", border=False):
         st.text_area("Cells copied from a spreadsheet", key=key)
         st.form_submit_button("Use these cells", on_click=paste)

@@ -60,11 +60,13 @@ def unscale(visitor: Visitor) -> Changes:
 
 def retarget(visitor: Visitor, target: str) -> Changes:
     """Chosen features stay. One that becomes the target returns when it is the target no more."""
-    settings, page = with_sample_columns(visitor.settings), visitor.page
-    features = settings.features or ()
-    if features != tuple(name for name in page.picked if name != settings.target):
-        page.picked = features
-    kept = tuple(name for name in page.picked if name != target)
+    settings, page = with_sample_columns(visitor.settings), visitor.page.name
+    by_page, features = visitor.tables[settings.sample].features, settings.features or ()
+    chosen = by_page.get(page, ())
+    if features != tuple(name for name in chosen if name != settings.target):
+        chosen = features
+        visitor.tables.update(settings.sample, features={**by_page, page: chosen})
+    kept = tuple(name for name in chosen if name != target)
     return {"target": target, "features": kept or None, "target_is_guessed": False}
 
 

@@ -1,14 +1,18 @@
 """What else must give way when a setting changes, or no longer fits the table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from core.design.logarithms import relogged_edits
+from core.objective.conventions import convention
+from core.objective.models import MODELS
 from core.settings import DECLARED, FIELDS, Settings
 from core.settings.effects import misfits
 from core.settings.fields import SHARED_WITH_PINS, TERM_SETTINGS
 from core.wording import listing, quote
 from data.table import Table
+from ui.compute.experiment import Experiment, Prepared
 
 _USES = {
     "target": "target",
@@ -22,6 +26,7 @@ _WORK = {"edits": "your edits to the points", "start": "the start", "pins": "the
 
 
 def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """Make the changes, and reset the settings that they outdate."""
     changed = settings.changed(changes)
     moved = [name for name in changes if getattr(changed, name) != getattr(settings, name)]
     outdated = {stale for name in moved for stale in DECLARED[name].outdates} - set(changes)
@@ -31,28 +36,61 @@ def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     return reset(changed, *outdated)
 
 
+def convert(
+    before: Settings,
+    after: Settings,
+    wanted: Mapping[str, Any],
+    prepare: Callable[[Settings], Prepared],
+) -> Settings:
+    """Convert the edited points or the penalty, so that they still mean what the user set."""
+    if before.edits and _only_logarithms_differ(before, after):
+        edits = relogged_edits(before.edits, prepare(before).unedited, prepare(after).unedited)
+        return replace(after, edits=edits)
+    if after.edits and after.positive != before.positive:
+        old, new = prepare(before).unedited, prepare(replace(after, edits=())).unedited
+        return replace(after, edits=old.relabelled(before.edits, new))
+    # scikit-learn's alpha and C stay as typed when the rows or the mix change, so λ must move.
+    is_typed = before.convention != "lambda" and "strength" not in wanted
+    if is_typed and before.strength and after.strength and after.key("fit") != before.key("fit"):
+        source, target = (
+            convention(before.convention, Experiment(prepare(each), each).formulation.problem)
+            for each in (before, after)
+        )
+        return replace(after, strength=target.to_strength(source.from_strength(after.strength)))
+    return after
+
+
+def _only_logarithms_differ(before: Settings, after: Settings) -> bool:
+    """Whether the rows and columns are the same, apart from their logarithms."""
+    alike = replace(after, log=before.log, interactions=before.interactions, edits=before.edits)
+    return after.log != before.log and alike.key("dataset") == before.key("dataset")
+
+
+def adds_terms(before: Settings, after: Settings) -> bool:
+    return any({*getattr(after, name)} - {*getattr(before, name)} for name in TERM_SETTINGS)
+
+
 def lost_work(before: Settings, after: Settings, names: Iterable[str] = _WORK) -> str:
-    """In words, what the user had made among these settings and has no longer."""
+    """What the user had made and no longer has, in words."""
     return listing(
         _WORK[name] for name in names if getattr(before, name) and not getattr(after, name)
     )
 
 
-def displaced_pin(before: Settings, after: Settings) -> str | None:
-    """The letter that has passed from one pinned run to another."""
+def notices_of_loss(before: Settings, after: Settings, wanted: Mapping[str, Any]) -> list[str]:
+    """Say which edits and pins a change has removed, unless the user asked for that."""
+    notices = []
+    lost = lost_work(before, after, [name for name in ("edits", "pins") if name not in wanted])
+    if lost and after.sample == before.sample:  # a table that is left keeps its own
+        notices.append(
+            f"These belonged to the earlier model, and are off: {lost}. "
+            "Your browser's Back button restores them."
+        )
     old, new = before.lettered_pins, after.lettered_pins
-    return next((letter for letter in old if new.get(letter, old[letter]) != old[letter]), None)
-
-
-def adds_terms(before: Settings, after: Settings) -> bool:
-    """These can be refused, which should leave the stage as it was."""
-    return any({*getattr(after, name)} - {*getattr(before, name)} for name in TERM_SETTINGS)
-
-
-def only_logarithms_differ(before: Settings, after: Settings) -> bool:
-    """Of what decides which rows and columns there are."""
-    alike = replace(after, log=before.log, interactions=before.interactions, edits=before.edits)
-    return after.log != before.log and alike.key("dataset") == before.key("dataset")
+    replaced = [letter for letter, pin in old.items() if new.get(letter, pin) != pin]
+    if replaced and "pins" in wanted:
+        notices.append(f"Three pins are kept, so this run takes the place of {replaced[0]}.")
+    return notices
 
 
 def reset(settings: Settings, *names: str) -> Settings:
@@ -61,7 +99,7 @@ def reset(settings: Settings, *names: str) -> Settings:
 
 
 def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]:
-    """Without the columns that the table does not have."""
+    """Drop the choices that name a column which the table does not have."""
     found = {name: table.find(name) for names in settings.named_columns.values() for name in names}
     known = {name: column.name for name, column in found.items() if column}
     missing = [name for name in found if name not in known]
@@ -92,11 +130,11 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
     return mended, [notice] if lost else []
 
 
-def fit_to_model(
-    settings: Settings, coefficients: int, features: int
-) -> tuple[Settings, list[str]]:
-    """Without a start, a pair of axes or a chosen point that belongs to another model."""
-    names = misfits(settings, coefficients, features)
+def fit_to_model(settings: Settings, prepared: Prepared) -> tuple[Settings, list[str]]:
+    """Drop a start, a pair of axes or a chosen point that belongs to another model."""
+    design = prepared.split.design
+    outputs = MODELS[settings.model].loss.for_classes(len(design.dataset.classes)).outputs
+    names = misfits(settings, outputs * len(design.names), design.dataset.width)
     notices = [
         f"The '{name}' setting does not fit this model, so the default is used." for name in names
     ]

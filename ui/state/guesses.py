@@ -3,10 +3,8 @@
 A guess is written into the settings, so that a link names it, and marked, so that it can be redone.
 """
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from core.diagnosis.solver_choice import arriving_solver
 from core.errors import InputError
@@ -19,11 +17,11 @@ from ui.state.changes import reset
 
 
 def for_a_new_table(settings: Settings) -> Settings:
-    """Plain descent is what a page opens with, so it does not count as a choice."""
+    """Let the solver be guessed if it is plain descent, which every page opens with."""
     return replace(settings, safeguards=True, solver_is_guessed=settings.solver == "gd")
 
 
-def with_own_rates(settings: Settings, opening: Settings) -> Settings:
+def without_opening_rates(settings: Settings, opening: Settings) -> Settings:
     """The race opens with rates that suit its sample, and could diverge on any other table."""
     if not (settings.safeguards and settings.entrants == opening.entrants):
         return settings
@@ -36,13 +34,13 @@ def with_target(settings: Settings, table: Table) -> Settings:
         with suppress(InputError):  # the fit will say why there is none
             target = default_target(table, settings)
             settings = replace(settings, target=target, target_is_guessed=True)
-    if settings.target_is_guessed and settings.target in settings.log:  # that is to choose it
+    if settings.target_is_guessed and settings.target in settings.log:  # logging it confirms it
         return replace(settings, target_is_guessed=False)
     return settings
 
 
 def with_solver(experiment: Experiment) -> Experiment:
-    """A rate that the user has set belongs to the solver that was running."""
+    """Guess the solver, unless the user has tuned the one that was running."""
     settings = experiment.settings
     if not settings.solver_is_guessed or settings.is_tuned_by_hand or settings.entrants:
         return experiment
@@ -59,15 +57,3 @@ def without_solver(settings: Settings) -> Settings:
     if not settings.solver_is_guessed:
         return settings
     return reset(settings, "solver", "solver_is_guessed", *TUNING)
-
-
-def sparing_the_target(settings: Settings, choices: Mapping[str, Any]) -> dict[str, Any]:
-    """Choices made on another page that name no target leave this page's own alone."""
-    is_spared = (
-        choices.get("target") is None
-        and choices.get("sample") == settings.sample
-        and settings.target not in (choices.get("features") or ())
-    )
-    if is_spared:
-        return {name: value for name, value in choices.items() if name != "target"}
-    return {**choices, "target_is_guessed": False} if choices else {}

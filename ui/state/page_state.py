@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from core.settings import UPLOAD, Settings
+from core.settings import Settings
 from ui.state import links
 
 _MOST_ADDRESSES_KEPT = 200
@@ -10,30 +10,20 @@ _MOST_ADDRESSES_KEPT = 200
 class PageState:
     """A page, or a lesson, as this visitor left it."""
 
+    name: str
     opening: Settings
     settings: Settings
-    # By address, since that of an upload leaves out its edits and its chosen point.
+    # By address. Back needs these, since an address leaves out guess marks and an upload's edits.
     history: dict[str, Settings] = field(default_factory=dict)
-    by_table: dict[str, Settings] = field(default_factory=dict)  # as each table was left
-    is_lesson: bool = False  # its settings stay as the teacher wrote them
-    picked: tuple[str, ...] = ()  # the chosen features, with any that has since become the target
-    followed: object = None  # the brought table that was last applied here
-
-    @property
-    def on_the_upload(self) -> Settings | None:
-        """The settings for the upload, whether or not it is on show."""
-        return self.settings if self.settings.sample == UPLOAD else self.by_table.get(UPLOAD)
-
-    @on_the_upload.setter
-    def on_the_upload(self, settings: Settings) -> None:
-        if self.settings.sample == UPLOAD:
-            self.settings = settings
-        else:
-            self.by_table[UPLOAD] = settings
+    is_lesson: bool = False  # nothing is guessed, so that its settings stay as the teacher wrote
 
     def remember(self) -> None:
         address = links.address(self.settings)
         self.history.pop(address, None)
-        self.history[address] = self.settings  # the latest stands last
+        self.history[address] = self.settings  # the latest comes last
         if len(self.history) > _MOST_ADDRESSES_KEPT:
             del self.history[next(iter(self.history))]
+
+    def recall(self, settings: Settings) -> None:
+        """Show the settings that an address gave, with whatever it left out."""
+        self.settings = self.history.get(links.address(settings), settings)

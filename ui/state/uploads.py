@@ -1,27 +1,26 @@
-"""A visitor's own file, and whether it can be fitted."""
+"""A visitor's own files."""
 
-from contextlib import suppress
+import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
 from uuid import uuid4
 
-import numpy as np
-
-from core.errors import InputError
 from core.memory import BUDGET
 from core.settings import Settings
 from core.settings.reading import Corrections, ReadOptions
-from data.preparing.columns import reason_to_skip
-from data.preparing.prepare import chosen_columns, raise_first_doubt
-from data.table import Table
+from data.reading.limits import MAX_BYTES
+from data.table import Ambiguous, Table
 from ui.compute.cache import Pin
 from ui.compute.tables import read
 
 PASTED = "Pasted cells"
+_MOST_KEPT = 5
 
 
 @dataclass(eq=False)
 class Upload:
-    """Held by one visitor. Its table may be evicted, and is then read again."""
+    """It keeps the file's bytes, so that a table evicted from the cache can be read again."""
 
     name: str
     content: bytes
@@ -40,48 +39,20 @@ class Upload:
         self.corrections, self.column_names = corrections, table.names
         return table
 
-    def still_needed(self, corrections: Corrections) -> Corrections:
-        """Without those that this file cannot take, or that its own cells contradict."""
-        if not corrections:
-            return ()
-        guesses = ("decimal", "date_order")
-        others = tuple(item for item in corrections if item[0] not in guesses)
-        try:
-            shown = self.table(others).understood
-        except InputError:
-            with suppress(InputError):
-                self.table(corrections)
-                return corrections
-            return ()
-        return tuple(
-            (option, value)
-            for option, value in corrections
-            if option not in guesses or getattr(shown, option) in (None, value)
-        )
-
     def named_in(self, settings: Settings) -> Settings:
         return replace(settings, file=self.name, reading=self.corrections)
 
 
-def check_can_be_fitted(table: Table) -> None:
-    """So that a letter, chosen by mistake, does not take the place of a good table."""
-    if len(table.columns) < 2:
-        raise InputError("It has only one column; a fit needs a target and a feature.")
-    if len(table.lines) < 2:
-        raise InputError(
-            "It has only one row; a fit needs at least two. Each quantity goes in a column."
-        )
-    if all(column.kind == "text" or reason_to_skip(column, table) for column in table.columns):
-        recurring = [
-            column
-            for column in table.columns
-            if column.doubt or 0 < 2 * len(column.labels) <= np.isfinite(column.values).sum()
-        ]
-        if not recurring:
-            raise InputError("It has no column of numbers, or of labels that recur, to predict.")
+@dataclass(eq=False)
+class Inbox:
+    """A file that has arrived but is not yet in use. `intake.py` moves it along."""
+
+    unread: tuple[Upload, Corrections | None] | None = None  # with the answers so far, if any
+    question: tuple[Upload, Corrections, Ambiguous] | None = None  # the user must say how to read
+    pastes: int = 0  # how many were accepted; each gets a new, empty box
+    lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-def ask_first(table: Table, settings: Settings) -> None:
-    """Raises the first question that a fit with these settings would."""
-    target, features, *_ = chosen_columns(table, settings)
-    raise_first_doubt(table, table.column(target), list(map(table.column, features)), settings)
+def number_to_keep(contents: Sequence[bytes]) -> int:
+    """How many of these earlier files to keep. Together they may be as large as one upload."""
+    return sum(total <= MAX_BYTES for total in accumulate(map(len, contents[:_MOST_KEPT])))

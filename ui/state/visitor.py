@@ -1,63 +1,52 @@
-"""One visitor's state: settings page by page, their upload, and the work they have open."""
+"""One browser tab: its page, that page's settings, how they change, and the experiment for them."""
 
-import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, Literal
 from uuid import uuid4
 
-from core.design.logarithms import relogged_edits
 from core.errors import InputError
 from core.memory import NoRoom
-from core.objective.conventions import convention
 from core.objective.models import MODELS
-from core.settings import DECLARED, UPLOAD, Settings
-from core.settings.fields import SHARED_WITH_PINS, TUNING
-from core.settings.reading import Corrections
+from core.settings import UPLOAD, Settings
+from core.settings.fields import SHARED_WITH_PINS
 from core.wording import quote
-from data.samples import SAMPLES
-from data.table import Ambiguous, Table
+from data.table import Table
 from ui.compute.experiment import Experiment, Prepared
 from ui.compute.scheduler import Pace
 from ui.compute.tables import public_table, public_titles
-from ui.state import changes, guesses, links, succession, uploads
-from ui.state.choices import FOLLOW_THE_USER, choices_of, suited
-from ui.state.own_tables import OwnTables
+from ui.state import changes, columns, guesses, links
 from ui.state.page_state import PageState
 from ui.state.second_table import SecondTable
-from ui.state.shelf import Shelved
 from ui.state.stage_state import StageState
-from ui.state.uploads import Upload
+from ui.state.tables import Tables
+from ui.state.uploads import Inbox, Upload
 
 # How the user came: by an address (a link, a reload, Back), by the menu, or not at all.
 Arrival = Literal["address", "menu", "staying"]
 
 
-@dataclass(eq=False)
-class Question:
-    """An upload that cannot be read until its owner says how."""
-
-    upload: Upload
-    corrections: Corrections
-    doubt: Ambiguous
-
-
 class Visitor:
     def __init__(self) -> None:
         self.identity = uuid4().hex
+        self._reset()
+
+    def _reset(self) -> None:
         self.pages: dict[str, PageState] = {}
-        self.page = PageState(Settings(), Settings())
-        self.own = OwnTables()
-        self.pastes = 0  # that were taken in; each gets an empty box
-        self.arriving: tuple[Upload, Corrections | None] | None = None
-        self.question: Question | None = None
+        self.page = PageState("", Settings(), Settings())
+        self.tables = Tables()
+        self.inbox = Inbox()
         self.notices: list[str] = []
-        self.typed: dict[str, Any] = {}  # what stays in a box, though it is no setting
-        self.second_tables: list[SecondTable] = []  # the one on show comes first
+        self.typed: dict[str, Any] = {}  # text that stays in its box, though it is not a setting
+        self.second_tables: list[SecondTable] = []  # the one that is shown comes first
         self.stage = StageState()
-        self._brought: dict[str, Any] | None = None
-        self._reading = threading.Lock()
+
+    def release(self) -> None:
+        """Forget the visitor's data, and the edits that hold some of it."""
+        stage = self.stage
+        self._reset()
+        stage.clear()
 
     @property
     def settings(self) -> Settings:
@@ -65,7 +54,11 @@ class Visitor:
 
     @property
     def upload(self) -> Upload | None:
-        return self.own.upload
+        return self.tables[UPLOAD].upload
+
+    @property
+    def awaits_file(self) -> bool:
+        return self.settings.sample == UPLOAD and self.upload is None
 
     def enter(
         self,
@@ -74,240 +67,171 @@ class Visitor:
         query: Mapping[str, str],
         arrival: Arrival = "address",
         follow: bool = True,
-        is_lesson: bool = False,
     ) -> None:
-        """An address says everything. The menu leads to a page as it was left."""
-        page = self.pages.setdefault(name, PageState(opening, opening))
-        page.is_lesson = is_lesson
+        """An address gives all the settings. The menu leads to a page as it was left.
+
+        A page that does not `follow` neither takes nor passes on the choice of table and columns.
+        """
+        page = self.pages.setdefault(name, PageState(name, opening, opening))
         if page is not self.page:
-            self.page, self.notices, self.question = page, [], None
+            self.page, self.notices, self.inbox.question = page, [], None
             self.stage.dragging = None
             self.stage.held.release()
         if arrival == "address":
-            settings, self.notices = links.from_query(query, opening)
-            if settings.sample not in (UPLOAD, *public_titles()) and settings != opening:
-                self.notices.append("The link names a table that is not here; a sample stands in.")
-                settings = changes.apply(settings, {"sample": opening.sample})
-            self._go_back_to_file(settings)
-            page.settings = page.history.get(links.address(settings), settings)
+            self._open_link(query, opening)
             if follow:
-                self._carry_along()
-        elif follow and self._brought and page.followed is not self._brought:
+                self.tables.share_columns(page)
+        elif follow and name not in self.tables.up_to_date:
+            self._follow_columns()
+
+    def _open_link(self, query: Mapping[str, str], opening: Settings) -> None:
+        settings, self.notices = links.from_query(query, opening)
+        if settings.sample not in (UPLOAD, *public_titles()) and settings != opening:
+            self.notices.append("The link names a table that is not here; a sample stands in.")
+            settings = changes.apply(settings, {"sample": opening.sample})
+        if settings.sample == UPLOAD and self.upload and self.upload.name != settings.file:
+            for key, earlier in self.tables.earlier_uploads.items():
+                if earlier.name == settings.file:  # Back has led to an earlier upload
+                    self.restore_upload(key)
+                    self.page.remember()
+                    break
+        self.page.recall(settings)
+
+    def _follow_columns(self) -> None:
+        """Switch to the table and columns that were last chosen on another page."""
+        if choice := self.tables[self.tables.followed].columns:
+            with suppress(InputError):
+                table, _ = self._table(replace(self.settings, **choice))
+                choice = columns.suited(choice, table, self.settings)
             try:
-                page.settings = self._after(self._as_brought(self._brought))
+                self._commit(self._after(columns.as_changes(choice, self.settings)))
             except InputError as refusal:
                 self.notices = [f"{refusal} This page stays as it was."]
-            page.followed = self._brought
-
-    def _go_back_to_file(self, settings: Settings) -> None:
-        """Back may lead to an address of an earlier upload."""
-        if settings.sample != UPLOAD or not self.upload or self.upload.name == settings.file:
-            return
-        if earlier := self.own.shelf.take(lambda known: known.name == settings.file):
-            self._take_back(earlier)
-            self.page.remember()
-
-    def _as_brought(self, brought: dict[str, Any]) -> dict[str, Any]:
-        with suppress(InputError):
-            table, _ = self._table(replace(self.settings, **brought))
-            brought = suited(brought, table, self.settings)
-        return guesses.sparing_the_target(self.settings, brought)
+            self.tables.up_to_date |= {self.page.name}
 
     def take_over(self, earlier: "Visitor") -> None:
-        """From the visit that this tab had before it was reloaded."""
+        """Continue the visit that this tab had before it was reloaded or given another link."""
         self.second_tables = self.second_tables or earlier.second_tables
         if self.upload:
             return
-        self.arriving = self.arriving or earlier.arriving
-        self.own, self._brought = earlier.own.copy(), self._brought or earlier._brought
+        self.inbox.unread = self.inbox.unread or earlier.inbox.unread
         self.typed = dict(earlier.typed)
-        for name, left in earlier.pages.items():
-            own = self.pages.setdefault(name, PageState(left.opening, left.settings))
-            own.history, own.by_table = dict(left.history), dict(left.by_table)
-            own.settings = own.history.get(links.address(own.settings), own.settings)
-            own.followed = self._brought if left.followed is earlier._brought else None
+        for name, old in earlier.pages.items():
+            page = self.pages.setdefault(name, replace(old))
+            page.history = dict(old.history)
+            page.recall(page.settings)
+        has_other_columns = self.tables.followed and self.settings != earlier.settings
+        self.tables = replace(earlier.tables, records=dict(earlier.tables.records))
+        if has_other_columns:
+            self.tables.share_columns(self.page)
 
     def perform(self, wanted: "dict[str, Any] | Callable[[Visitor], dict[str, Any]]") -> None:
-        """Changes, or an action that works them out from the settings as they are now."""
-        with suppress(InputError):  # what was done since has been refused, and the page says why
-            if own := wanted(self) if callable(wanted) else wanted:
-                self.change(own)
+        """Make changes, or those that an action works out from the latest settings."""
+        with suppress(InputError):  # the latest settings cannot be fitted, and the page says why
+            if needed := wanted(self) if callable(wanted) else wanted:
+                self.change(needed)
 
     def change(self, wanted: Mapping[str, Any]) -> None:
-        """Either all of it happens, or none and a notice says why."""
-        self.notices = []
-        if earlier := self.own.shelf.items.pop(str(wanted.get("sample")), None):
-            self._take_back(earlier)
+        """Either every change is made, or none is and a notice says why."""
+        before, self.notices = self.settings, []
+        if (key := str(wanted.get("sample"))) in self.tables.earlier_uploads:
+            self.restore_upload(key)
             return
         try:
-            settings = self._after(wanted)
-            if settings.reading != self.settings.reading and "reading" in wanted:
-                self._table(settings)
-            if changes.adds_terms(self.settings, settings) and "sample" not in wanted:
-                self._prepared_for(settings)
-            if wanted.get("edits") and settings.sample == self.settings.sample:
-                self._prepared_for(self.settings).unedited.edited(settings.edits)
+            after = self._after(wanted)
+            # Try what may be refused now, so that a refusal leaves the stage as it was.
+            if after.reading != before.reading and "reading" in wanted:
+                self._table(after)
+            if changes.adds_terms(before, after) and "sample" not in wanted:
+                self._prepare(after)
+            if wanted.get("edits") and after.sample == before.sample:
+                self._prepare(before).unedited.edited(after.edits)
         except InputError as refusal:
             self.notices = [f"{refusal} Nothing was changed."]
             return
-        unnamed = [name for name in ("edits", "pins") if name not in wanted]
-        lost = changes.lost_work(self.settings, settings, unnamed)
-        if lost and settings.sample == self.settings.sample:  # another table keeps its own
-            self.notices = [
-                f"These belonged to the earlier model, and are off: {lost}. "
-                "Your browser's Back button restores them."
-            ]
-        if "pins" in wanted and (letter := changes.displaced_pin(self.settings, settings)):
-            self.notices.append(f"Three pins are kept, so this run takes the place of {letter}.")
-        self.page.settings = settings
-        self.own.retired.discard(settings.reading)
-        if not set(wanted).isdisjoint(FOLLOW_THE_USER):
-            self._carry_along()
+        self.notices = changes.notices_of_loss(before, after, wanted)
+        self._commit(after)
+        self.tables.stale_corrections -= {after.reading}
+        if not set(wanted).isdisjoint(columns.SHARED_SETTINGS):
+            self.tables.share_columns(self.page)
 
-    def take_up(self, situation: Settings, keeps_pins: bool) -> None:
-        """A lesson's own settings in place of the user's. Pins stay if the columns do."""
+    def apply_lesson(self, lesson: Settings, keeps_pins: bool) -> None:
+        """Replace the user's settings with a lesson's. Pins can stay only if the columns do."""
         before, self.notices = self.settings, []
-        settings = replace(situation, present=before.present)
+        settings = replace(lesson, present=before.present)
         if keeps_pins and not settings.pins:
-            others = (*FOLLOW_THE_USER, "model", "intercept", *SHARED_WITH_PINS)
-            moved = changes.apply(before, {name: getattr(settings, name) for name in others})
-            settings = replace(settings, pins=moved.pins)
-            if before.pins and not moved.pins:
+            names = (*columns.SHARED_SETTINGS, "model", "intercept", *SHARED_WITH_PINS)
+            pins = changes.apply(before, {name: getattr(settings, name) for name in names}).pins
+            settings = replace(settings, pins=pins)
+            if before.pins and not pins:
                 self.notices = ["The pinned runs belonged to the earlier model, and are off."]
         self.page.settings = settings
 
-    def _after(self, wanted: Mapping[str, Any]) -> Settings:
-        before, page = self.settings, self.page
-        settings = changes.apply(before, wanted)
-        if settings.sample != before.sample:
-            page.by_table[before.sample] = before
-            return self._returning_to(changes.apply(guesses.without_solver(before), wanted), wanted)
-        if MODELS[settings.model].task != MODELS[before.model].task:
-            return guesses.without_target(settings)
-        if before.edits and changes.only_logarithms_differ(before, settings):
-            old, new = (self._prepared_for(own).unedited for own in (before, settings))
-            return replace(settings, edits=relogged_edits(before.edits, old, new))
-        if settings.edits and settings.positive != before.positive:
-            return replace(settings, edits=self._edits_for(settings))
-        if before.strength and before.convention != "lambda" and "strength" not in wanted:
-            return self._with_the_typed_penalty(settings)
-        return settings
+    def restore_upload(self, key: str) -> None:
+        self.show_upload(self.tables.restore_upload(key, self.pages.values(), self.page))
 
-    def _returning_to(self, settings: Settings, wanted: Mapping[str, Any]) -> Settings:
-        """With what was chosen for that table before another was looked at."""
-        if (left := self.page.by_table.get(settings.sample)) and left.model == settings.model:
-            own = {name: getattr(left, name) for name in DECLARED["sample"].outdates}
-            if left.solver_is_guessed and settings.solver == "gd":
-                own |= {name: getattr(left, name) for name in ("solver", *TUNING)}
-            else:
-                own["solver_is_guessed"] = False
-            settings = replace(settings, **own)
-        elif settings.has_own_table:
-            settings = guesses.for_a_new_table(settings)
-        elif settings.sample == self.page.opening.sample:
-            settings = replace(settings, standardize=self.page.opening.standardize)
-        choices = {**self.own.chosen.get(settings.sample, {}), **wanted}
-        return changes.apply(settings, guesses.sparing_the_target(settings, choices))
-
-    def _edits_for(self, settings: Settings) -> tuple[Any, ...]:
-        """The same points, in the classes that another positive class makes."""
-        old, edits = self._prepared_for(self.settings).unedited, self.settings.edits
-        return old.relabelled(edits, self._prepared_for(replace(settings, edits=())).unedited)
-
-    def _with_the_typed_penalty(self, settings: Settings) -> Settings:
-        """scikit-learn's alpha and C stay as typed when the rows or the mix change, not λ."""
-        before = self.settings
-        if settings.strength is None or settings.key("fit") == before.key("fit"):
-            return settings
-        old, new = (
-            convention(before.convention, Experiment(self._prepared_for(s), s).formulation.problem)
-            for s in (before, settings)
-        )
-        return replace(settings, strength=new.to_strength(old.from_strength(settings.strength)))
-
-    def _carry_along(self) -> None:
-        self._brought = None if self.settings.sample in SAMPLES else choices_of(self.settings)
-        self.page.followed = self._brought
-        if self._brought:
-            self.own.chosen[self.settings.sample] = self._brought
-
-    def receive(self, name: str, content: bytes) -> None:
-        try:
-            self.offer(Upload.of(name, content))
-        except NoRoom as refusal:
-            if self.own.shelf.items:  # the oldest gives way
-                self.own.shelf.items.popitem()
-                self.receive(name, content)
-            else:
-                self.notices = [f"{quote(name)} was not loaded. {refusal}"]
-
-    def offer(self, upload: Upload, corrections: Corrections | None = None) -> None:
-        """Leave a file to be read by `take_in`, with the answers given about it so far."""
-        self.arriving, self.question, self.notices = (upload, corrections), None, []
-
-    def dismiss_question(self) -> None:
-        self.question = None
-
-    @property
-    def awaits_file(self) -> bool:
-        return self.settings.sample == UPLOAD and self.upload is None
-
-    def take_in(self) -> None:
-        """Read the offered file. If that fails, the data and settings stay as they were."""
-        with self._reading:  # a click meanwhile starts another run of the page, which waits here
-            if arriving := self.arriving:
-                self._read(*arriving)
-                if self.arriving is arriving:
-                    self.arriving = None
-
-    def _read(self, upload: Upload, corrections: Corrections | None) -> None:
-        if earlier := self.own.shelf.take(lambda known: known.content == upload.content):
-            earlier.upload.name = upload.name
-            self._take_back(earlier)
-            return
-        if corrections is None:
-            corrections, self.notices = self._inherited_by(upload)
-        try:
-            uploads.check_can_be_fitted(table := upload.table(corrections))
-            if self.upload:  # ask while the stage still shows that one
-                own = self.page.on_the_upload or succession.afresh(self.settings)
-                carried, _ = succession.carried(own, self.upload.column_names, table)
-                uploads.ask_first(table, carried)
-        except Ambiguous as doubt:
-            self.question = Question(upload, corrections, doubt)
-        except InputError as refusal:
-            self.notices = [f"{quote(upload.name)} was not loaded. {refusal}"]
-        else:
-            self._adopt(upload, table)
-
-    def _inherited_by(self, upload: Upload) -> tuple[Corrections, list[str]]:
-        if self.upload:
-            return succession.inherited(upload, self.upload)
-        wanted = self.settings.reading if self.awaits_file else ()
-        kept = upload.still_needed(wanted) if self.settings.file in (None, upload.name) else ()
-        notice = "The link's reading corrections are for another file; they are off."
-        return kept, [notice] if kept != wanted else []
-
-    def _adopt(self, upload: Upload, table: Table) -> None:
-        if self.awaits_file and not succession.is_the_linked_file(self.settings, upload, table):
-            self.page.settings = guesses.for_a_new_table(guesses.without_solver(self.settings))
-        self.notices += self.own.take_new(upload, table, self.pages, self.page)
-        self.notices = [" ".join(self.notices)] if self.notices else []
-        self._show(upload)
-
-    def _take_back(self, earlier: Shelved) -> None:
-        self.own.take_back(earlier, self.pages, self.page)
-        self._show(earlier.upload)
-
-    def _show(self, upload: Upload) -> None:
+    def show_upload(self, upload: Upload) -> None:
         self.stage.clear()
-        if upload.name == uploads.PASTED:
-            self.pastes += 1
         wanted = {"sample": UPLOAD, "file": upload.name, "reading": upload.corrections}
-        self.page.settings = self._after(wanted)
-        self._carry_along()
+        self._commit(self._after(wanted))
+        self.tables.share_columns(self.page)
+
+    def _after(self, wanted: Mapping[str, Any]) -> Settings:
+        """The settings that these changes would lead to."""
+        before, after = self.settings, changes.apply(self.settings, wanted)
+        if after.sample != before.sample:
+            return self.tables.settings_after_switch(self.page, wanted)
+        if MODELS[after.model].task != MODELS[before.model].task:
+            return guesses.without_target(after)
+        return changes.convert(before, after, wanted, self._prepare)
+
+    def _commit(self, settings: Settings) -> None:
+        if settings.sample != self.settings.sample:
+            self.tables.save_settings(self.page)
+        self.page.settings = settings
+
+    def table(self) -> Table:
+        """The table of the settings. They are mended to fit it, and the target is guessed."""
+        settings, upload = self.settings, self.upload
+        is_stale = settings.reading in self.tables.stale_corrections
+        if settings.sample == UPLOAD and upload and (is_stale or settings.file != upload.name):
+            self.page.settings = upload.named_in(settings)  # the address was for another file
+        table, _ = self._table(self.settings)
+        self._mend(*changes.fit_to_table(self.settings, table))
+        if not self.page.is_lesson:
+            self.page.settings = guesses.with_target(self.settings, table)
+            self.page.settings = guesses.without_opening_rates(self.settings, self.page.opening)
+        return table
+
+    def experiment(self, pace: Pace = "whole") -> Experiment:
+        self.table()
+        try:
+            prepared = self._prepare(self.settings, is_live=True)
+        except InputError as refusal:
+            if not self.settings.edits or isinstance(refusal, NoRoom):
+                raise
+            self._mend(changes.reset(self.settings, "edits"), [f"{refusal} They were dropped."])
+            prepared = self._prepare(self.settings, is_live=True)
+        self._mend(*changes.fit_to_model(self.settings, prepared))
+        settings = self.settings
+        experiment = guesses.with_solver(Experiment(prepared, settings, self.stage.scheduler(pace)))
+        if self.settings is settings:  # the user may have changed them while the fit was found
+            self.page.settings = experiment.settings
+        return experiment
+
+    def experiment_after(self, wanted: Mapping[str, Any], pace: Pace = "whole") -> Experiment:
+        """A preview of the experiment with these changes. The settings stay as they are."""
+        settings = self._after(wanted)
+        if wanted:  # the solver stays while a slider is held, so the reason for it may not hold
+            settings = replace(settings, solver_is_guessed=False)
+        return Experiment(self._prepare(settings), settings, self.stage.scheduler(pace))
+
+    def _mend(self, settings: Settings, notices: list[str]) -> None:
+        self.page.settings = settings
+        self.notices += notices
 
     def _table(self, settings: Settings) -> tuple[Table, object]:
+        """The table, and a mark that changes when its file does."""
         if settings.sample != UPLOAD:
             return public_table(settings, self.stage.table)
         if self.upload is None:
@@ -318,62 +242,5 @@ class Visitor:
             )
         return self.upload.table(settings.reading), self.upload.identity
 
-    def table(self) -> Table:
-        if (
-            self.settings.sample == UPLOAD
-            and self.upload
-            and (
-                self.settings.file != self.upload.name or self.settings.reading in self.own.retired
-            )
-        ):
-            # An address from before this file came: its corrections were for another.
-            self.page.settings = self.upload.named_in(self.settings)
-        table, _ = self._table(self.settings)
-        self._mend(*changes.fit_to_table(self.settings, table))
-        if not self.page.is_lesson:
-            self.page.settings = guesses.with_target(self.settings, table)
-            self.page.settings = guesses.with_own_rates(self.settings, self.page.opening)
-        return table
-
-    def experiment(self, pace: Pace = "whole") -> Experiment:
-        self.table()
-        try:
-            prepared = self._prepared_for(self.settings, is_live=True)
-        except InputError as refusal:
-            if not self.settings.edits or isinstance(refusal, NoRoom):
-                raise
-            self._mend(changes.reset(self.settings, "edits"), [f"{refusal} They were dropped."])
-            prepared = self._prepared_for(self.settings, is_live=True)
-        design = prepared.split.design
-        outputs = MODELS[self.settings.model].loss.for_classes(len(design.dataset.classes)).outputs
-        coefficients = outputs * len(design.names)
-        self._mend(*changes.fit_to_model(self.settings, coefficients, design.dataset.width))
-        settings = self.settings
-        experiment = guesses.with_solver(Experiment(prepared, settings, self.stage.scheduler(pace)))
-        if self.settings is settings:  # the user may have changed them while the fit was found
-            self.page.settings = experiment.settings
-        return experiment
-
-    def experiment_after(self, wanted: Mapping[str, Any], pace: Pace = "whole") -> Experiment:
-        """As it would be with these changes, which are not made."""
-        settings = self._after(wanted)
-        if wanted:  # the solver stays while a slider is held, so the reason for it may not hold
-            settings = replace(settings, solver_is_guessed=False)
-        return Experiment(self._prepared_for(settings), settings, self.stage.scheduler(pace))
-
-    def _mend(self, settings: Settings, notices: list[str]) -> None:
-        self.page.settings = settings
-        self.notices += notices
-
-    def _prepared_for(self, settings: Settings, is_live: bool = False) -> Prepared:
+    def _prepare(self, settings: Settings, is_live: bool = False) -> Prepared:
         return self.stage.prepared(*self._table(settings), settings, is_live)
-
-    def release(self) -> None:
-        """Forget the visitor's data, and the edits that hold some of it."""
-        self.arriving = self.question = self._brought = None
-        self.own, self.second_tables = OwnTables(), []
-        self.stage.clear()
-        self.stage = StageState()
-        self.pages.clear()
-        self.typed.clear()
-        self.page = PageState(Settings(), Settings())

@@ -13,8 +13,9 @@ from data.reading.names import numbered
 from data.table import Ambiguous, Answer
 from ui.compute.experiment import Experiment
 from ui.export import answered
+from ui.state import intake
 from ui.state.second_table import SecondTable
-from ui.state.shelf import room_for
+from ui.state.uploads import number_to_keep
 from ui.state.visitor import Visitor
 from ui.tabs import downloads
 from ui.widgets import files, session, text
@@ -28,14 +29,14 @@ def _show_first(second: SecondTable) -> None:
     others = [other for other in visitor.second_tables if other.content != second.content]
     for other in others:
         other.forget_table()
-    visitor.second_tables = [second, *others[: room_for([other.content for other in others])]]
+    visitor.second_tables = [second, *others[: number_to_keep([other.content for other in others])]]
 
 
-def _receive(name: str, content: bytes) -> None:
+def _receive(visitor: Visitor, name: str, content: bytes) -> None:
     try:
         _show_first(SecondTable.of(name, content))
     except InputError as refusal:
-        session.visitor().notices = [f"{quote(name)} was not loaded. {refusal}"]
+        intake.refuse(visitor, name, refusal)
 
 
 def _settle(answer: Answer) -> None:

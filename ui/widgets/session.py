@@ -49,7 +49,8 @@ def enter(page: str, opening: Settings, lesson: str | None = None, follow: bool 
     registry.watch(session_id(), current)
     place = f"lesson {lesson}" if lesson else page
     query = st.query_params.to_dict()
-    current.enter(place, opening, query, how, follow and not lesson, is_lesson=bool(lesson))
+    current.enter(place, opening, query, how, follow and not lesson)
+    current.page.is_lesson = bool(lesson)
     st.session_state.update({"page": page, "went back": False})
     if how != "staying":
         st.session_state["arrived"] = how

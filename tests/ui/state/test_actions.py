@@ -126,9 +126,9 @@ def test_long_starts_that_differ_only_late_are_told_apart():
 
 def test_a_lessons_button_keeps_the_pins_while_the_columns_stay():
     visitor = pinned({"learning_rate": 0.01, "steps": 50})
-    visitor.take_up(Settings(learning_rate=0.5), keeps_pins=True)
+    visitor.apply_lesson(Settings(learning_rate=0.5), keeps_pins=True)
     assert ghosts(visitor)["A"]["label"] == "α = 0.01, unscaled, up to 50 steps"
-    visitor.take_up(Settings(sample="galton"), keeps_pins=True)
+    visitor.apply_lesson(Settings(sample="galton"), keeps_pins=True)
     assert (visitor.settings.pins, len(visitor.notices)) == ((), 1)
 
 

@@ -103,7 +103,7 @@ def test_corrections_go_to_a_new_version_of_the_file_alone(name, content, is_kep
     bring(visitor, EITHER)
     visitor.change({"reading": {"decimal": ","}})
     bring(visitor, content, name)
-    assert bool(visitor.settings.reading and not visitor.question) == is_kept
+    assert bool(visitor.settings.reading and not visitor.inbox.question) == is_kept
 
 
 @pytest.mark.parametrize(("name", "is_kept"), [("mine.csv", True), ("theirs.csv", False)])
@@ -185,7 +185,7 @@ def test_a_question_comes_before_a_good_table_is_replaced():
     visitor = arrive()
     bring(visitor, TABLE)
     bring(visitor, EITHER, "new.csv")
-    assert (visitor.upload.name, visitor.question.upload.name) == ("mine.csv", "new.csv")
+    assert (visitor.upload.name, visitor.inbox.question[0].name) == ("mine.csv", "new.csv")
 
 
 def test_two_uploads_of_one_name_never_meet():

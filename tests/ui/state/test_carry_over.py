@@ -5,6 +5,7 @@ import pytest
 from core.settings import Settings
 from tests.houses import houses
 from tests.ui.making import arrive, bring
+from ui.sidebar.data import earlier_titles
 from ui.state import links
 
 FRAME = houses()[["area", "age", "town", "price"]]
@@ -65,10 +66,10 @@ def test_the_previous_table_comes_back_with_its_settings(visitor, content):
     before = visitor.experiment().settings
     bring(visitor, content, "next.csv")
     assert visitor.experiment().settings.degree == 1
-    ((key, title),) = visitor.own.shelf.titles.items()
+    ((key, title),) = earlier_titles(visitor).items()
     visitor.change({"sample": key})
     assert (title, visitor.experiment().settings) == ("Earlier: houses.csv", before)
-    assert list(visitor.own.shelf.titles.values()) == ["Earlier: next.csv"]
+    assert list(earlier_titles(visitor).values()) == ["Earlier: next.csv"]
 
 
 def test_one_row_replaces_nothing(visitor):
@@ -82,16 +83,14 @@ def test_five_earlier_tables_are_kept_over_a_reload_and_none_after_the_visit(vis
     reloaded = arrive()
     reloaded.take_over(visitor)
     visitor.release()
-    assert list(reloaded.own.shelf.titles.values()) == [
-        f"Earlier: {n}.csv" for n in (5, 4, 3, 2, 1)
-    ]
-    assert visitor.own.shelf.titles == {}
+    assert list(earlier_titles(reloaded).values()) == [f"Earlier: {n}.csv" for n in (5, 4, 3, 2, 1)]
+    assert earlier_titles(visitor) == {}
 
 
 def test_an_earlier_table_brings_its_choices_to_a_page_that_never_saw_it(visitor):
     bring(visitor, OTHER, "next.csv")
     visitor.enter("ridge", Settings(model="ridge"), {}, "menu")
-    visitor.change({"sample": next(iter(visitor.own.shelf.titles))})
+    visitor.change({"sample": next(iter(earlier_titles(visitor)))})
     assert choices_of(visitor) == CHOICES
     visitor.enter("linear", Settings(), {}, "menu")
     assert choices_of(visitor) == CHOICES
@@ -106,4 +105,4 @@ def test_an_earlier_table_comes_back_by_back_or_by_being_uploaded_again(visitor)
     visitor.enter("linear", Settings(), addresses[1])
     assert (visitor.upload.name, visitor.settings.target_is_guessed) == ("next.csv", True)
     bring(visitor, saved(FRAME), "again.csv")
-    assert (choices_of(visitor), len(visitor.own.shelf.titles)) == (CHOICES, 1)
+    assert (choices_of(visitor), len(earlier_titles(visitor))) == (CHOICES, 1)
