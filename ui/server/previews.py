@@ -57,7 +57,7 @@ def _preview(asked: _Asked) -> str:
 
 def _more(asked: _Asked) -> str:
     """The same scene, with more of its work done."""
-    if asked.visitor.arriving or asked.visitor.settings != asked.visitor.stage.settings:
+    if asked.visitor.inbox.unread or asked.visitor.settings != asked.visitor.stage.settings:
         raise _CalledOff  # another is on its way
     try:
         return wire.dumps(asked.scene(asked.changes, "more"))

@@ -17,6 +17,7 @@ from tests.ui.making import arrive, bring
 from ui.compute import priority, tables
 from ui.compute.cache import Cache, Entry, key_of
 from ui.scene import wire
+from ui.state import intake
 from ui.views import compose_scene
 
 TABLE = b"a,y\n2,3\n5,4\n3,9\n9,8\n7,1\n"
@@ -84,8 +85,8 @@ def test_clicks_during_a_read_do_not_read_again(gate, start, monkeypatch):
     read = tables.read_table
     monkeypatch.setattr(tables, "read_table", lambda *given: gate() or read(*given))
     visitor = arrive()
-    visitor.receive("mine.csv", TABLE)
-    runs = [start(lambda: visitor.take_in() or visitor.experiment()) for _ in range(4)]
+    intake.receive(visitor, "mine.csv", TABLE)
+    runs = [start(lambda: intake.read_queued(visitor) or visitor.experiment()) for _ in range(4)]
     assert gate.reached.wait(PATIENCE)
     gate.opened.set()
     assert len({run.result(PATIENCE).prepared for run in runs}) == 1
