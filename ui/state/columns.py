@@ -29,7 +29,8 @@ def chosen_in(settings: Settings) -> dict[str, Any]:
 
 def suited(choice: Mapping[str, Any], table: Table, settings: Settings) -> Mapping[str, Any]:
     """The whole choice if its target suits the model of these settings, or else just the table."""
-    if not choice["target"] or _suits_model(table.column(choice["target"]), settings):
+    target = choice["target"] and table.find(choice["target"])
+    if not target or _suits_model(target, settings):  # `fit_to_table` reports a missing one
         return choice
     table_only = {name: choice[name] for name in _TABLE_SETTINGS}
     if choice["sample"] == settings.sample:
@@ -40,8 +41,8 @@ def suited(choice: Mapping[str, Any], table: Table, settings: Settings) -> Mappi
 def _suits_model(target: Column, settings: Settings) -> bool:
     """Marks out of 100 could be classes, but someone who predicted them did not mean that."""
     model = MODELS[settings.model]
-    if model.classifies and target.kind != "text":
-        return suits(target, model) and len(np.unique(present(target))) <= MOST_CODES
+    if model.classifies and target.kind != "text" and len(np.unique(present(target))) > MOST_CODES:
+        return False
     return suits(target, model)
 
 

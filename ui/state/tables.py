@@ -113,12 +113,12 @@ class Tables:
     def _replace_upload(self, upload: Upload, record: TableRecord, pages: Pages) -> None:
         old = replace(self[UPLOAD], settings=self.upload_settings(pages))
         settings = {name: upload.named_in(each) for name, each in record.settings.items()}
-        self.records[UPLOAD] = replace(record, upload=upload, settings=settings)
         for page in pages:
             self.stale_corrections |= {past.reading for past in page.history.values()}
             page.history.clear()
             if page.settings.sample == UPLOAD:
-                page.settings = settings[page.name]
+                page.settings = settings.pop(page.name)
+        self.records[UPLOAD] = replace(record, upload=upload, settings=settings)
         self.stale_corrections -= {upload.corrections}
         if old.upload and old.upload.content != upload.content:
             old.upload.pin.release()

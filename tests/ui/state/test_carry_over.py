@@ -96,6 +96,27 @@ def test_an_earlier_table_brings_its_choices_to_a_page_that_never_saw_it(visitor
     assert choices_of(visitor) == CHOICES
 
 
+def test_an_earlier_table_comes_back_although_a_link_named_a_target_that_it_lacks(visitor):
+    visitor.enter("linear", Settings(), {"sample": "upload", "file": "houses.csv", "target": "z"})
+    visitor.experiment()
+    bring(visitor, OTHER, "next.csv")
+    visitor.enter("ridge", Settings(model="ridge"), {}, "menu")
+    visitor.change({"sample": next(iter(earlier_titles(visitor)))})
+    assert visitor.experiment().settings.target == "price"
+    assert "no column 'z'" in visitor.notices[0]
+
+
+def test_a_reload_leaves_a_guess_a_guess_on_the_next_page(visitor):
+    bring(visitor, OTHER, "next.csv")
+    address = links.to_query(visitor.experiment().settings)
+    visitor.page.remember()
+    reloaded = arrive(address)
+    reloaded.take_over(visitor)
+    reloaded.enter("ridge", Settings(model="ridge"), {}, "menu")
+    settings = reloaded.experiment().settings
+    assert (settings.file, settings.target_is_guessed) == ("next.csv", True)
+
+
 def test_an_earlier_table_comes_back_by_back_or_by_being_uploaded_again(visitor):
     addresses = [links.to_query(visitor.settings)]
     bring(visitor, OTHER, "next.csv")
