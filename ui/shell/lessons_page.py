@@ -1,5 +1,6 @@
 """A lesson beside the live stage."""
 
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -18,7 +19,7 @@ from ui.stage.component import mount
 from ui.state.visitor import Visitor
 from ui.widgets import session, text
 
-_TEXT = "article"
+_ARTICLE = "article"
 
 
 def _title(path: Path) -> str:
@@ -32,7 +33,7 @@ def _open(name: str) -> None:
     st.session_state["lesson"] = name
 
 
-def _chosen(files: dict[str, Path]) -> str:
+def _chosen_lesson(files: dict[str, Path]) -> str:
     by_address = session.arrival("lessons") == "address"
     name: str = (st.query_params if by_address else st.session_state).get("lesson", "")
     if name and name not in files:
@@ -43,24 +44,24 @@ def _chosen(files: dict[str, Path]) -> str:
     return name
 
 
-def _text(visitor: Visitor, lesson: Lesson) -> None:
+def _article(visitor: Visitor, lesson: Lesson) -> None:
     def press() -> None:
-        number = st.session_state[_TEXT]["pressed"]["number"]
+        number = st.session_state[_ARTICLE]["pressed"]["number"]
         if number <= len(lesson.tries):  # the teacher may have changed the file since
             settings = [lesson.opening, *lesson.tries.values()][number]
             visitor.apply_lesson(settings, keeps_pins=number > 0)
-            st.session_state["takes"] = st.session_state.get("takes", 0) + 1
+            st.session_state["presses"] = st.session_state.get("presses", 0) + 1
 
-    mount(_TEXT, "lesson.js", {"html": article(lesson, is_live=True)}, on_pressed_change=press)
+    mount(_ARTICLE, "lesson.js", {"html": article(lesson, is_live=True)}, on_pressed_change=press)
 
 
 def _stage(visitor: Visitor, lesson: Lesson) -> None:
-    takes = st.session_state.get("takes", 0)
+    presses = st.session_state.get("presses", 0)
 
     def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         scene = compose_lesson(lesson, experiment, gesture)
         # Each press of a button plays from the start.
-        return scene | {"playbackKey": f"{scene['playbackKey']} {lesson.title} {takes}"}
+        return scene | {"playbackKey": f"{scene['playbackKey']} {lesson.title} {presses}"}
 
     with st.container():
         for notice in visitor.notices:
@@ -71,10 +72,10 @@ def _stage(visitor: Visitor, lesson: Lesson) -> None:
 def lessons_page() -> None:
     files = lesson_files()
     left, right = st.columns([1, 3])
-    words, beside = left.container(key="lesson"), right.container(key="show")
-    with words:
+    lesson_column, stage_column = left.container(key="lesson"), right.container(key="show")
+    with lesson_column:
         with st.container():
-            name = _chosen(files)
+            name = _chosen_lesson(files)
         titles = {name: f"{n}. {_title(path)}" for n, (name, path) in enumerate(files.items(), 1)}
         st.selectbox(
             "Lesson",
@@ -95,16 +96,10 @@ def lessons_page() -> None:
         with st.container():
             for finding in (*faults(lesson), *warnings(lesson)):
                 text.notice(finding)
-        _text(visitor, lesson)
+        _article(visitor, lesson)
         if later := list(files)[list(files).index(name) + 1 :]:
-            st.button(
-                "Next lesson",
-                key="next-lesson",
-                on_click=_open,
-                args=(later[0],),
-                type="tertiary",
-                icon=":material/arrow_forward:",
-            )
-    with beside:
+            icon, go_on = ":material/arrow_forward:", partial(_open, later[0])
+            st.button("Next lesson", key="next-lesson", on_click=go_on, type="tertiary", icon=icon)
+    with stage_column:
         _stage(visitor, lesson)
     session.write_address(lesson=name)

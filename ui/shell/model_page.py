@@ -1,5 +1,4 @@
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -8,7 +7,7 @@ from core.objective.models import MODELS
 from core.settings import Settings
 from ui.shell import page
 from ui.sidebar import optimizer
-from ui.tabs import data, export, own_loop, predict, results
+from ui.tabs import own_loop, predict, results
 from ui.widgets import session
 
 _PAGES = Path(__file__).resolve().parents[2] / "pages"
@@ -23,15 +22,8 @@ def model_page(opening: Settings, extra_views: tuple[str, ...], hint: str) -> No
         st.session_state["handed over"] = wanted
         st.switch_page(_PAGES / f"{MODELS[wanted.model].address.replace('-', '_')}.py")
     visitor = session.enter(opening.model, opening)
-    visitor.page.settings = st.session_state.pop("handed over", visitor.settings)
-    # Whatever a link says.
-    visitor.page.settings = replace(visitor.settings, model=opening.model, surface=None)
-    views = (*_COMMON_VIEWS, *extra_views)
-    tabs: page.Tabs = {
-        "Results": results.show,
-        "Predict": predict.show,
-        "Your loop": own_loop.show,
-        "Data": lambda experiment: data.show(visitor, visitor.table(), experiment),
-        "Export": partial(export.show, views=views),
-    }
-    page.show(visitor, views, optimizer.controls, tabs, hint)
+    settings = st.session_state.pop("handed over", visitor.settings)
+    # The page decides the model, whatever a link says.
+    visitor.page.settings = replace(settings, model=opening.model, surface=None)
+    tabs: page.Tabs = {"Results": results.show, "Predict": predict.show, "Your loop": own_loop.show}
+    page.show(visitor, (*_COMMON_VIEWS, *extra_views), optimizer.controls, tabs, hint)

@@ -1,4 +1,4 @@
-"""The order of a page: take in a file, draw the sidebar, then the stage and what lies below it."""
+"""The order of a page: read a file, draw the sidebar, then the stage and what lies below it."""
 
 import contextlib
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ from ui.sidebar import data, model
 from ui.state import actions, intake
 from ui.state.visitor import Visitor
 from ui.tabs import data as data_tab
-from ui.tabs import own_loop
+from ui.tabs import export, own_loop
 from ui.views import compose_scene
 from ui.widgets import session, text
 from ui.widgets.controls import change_button
@@ -40,7 +40,7 @@ def _experiment(visitor: Visitor) -> Experiment | InputError:
                 with st.spinner("Reading the file…", show_time=True):
                     intake.read_queued(visitor)
             experiment = visitor.experiment("first")
-            _ = experiment.fit.curvatures
+            _ = experiment.fit.curvatures  # computed here, where it shows progress or is refused
     except InputError as refusal:
         return refusal
     return experiment
@@ -48,16 +48,15 @@ def _experiment(visitor: Visitor) -> Experiment | InputError:
 
 def _controls(
     visitor: Visitor,
-    experiment: Experiment | InputError,
+    experiment: Experiment | None,
     own_controls: Callable[[Experiment], None],
     bar: DeltaGenerator,
 ) -> None:
-    """Whatever can be shown is, so that the cause of a refusal can be put right."""
+    """Even after a refusal, show every control that can be shown, so that it can be put right."""
     data.source(visitor)
     with contextlib.suppress(InputError):
         table = visitor.table()
-        fitted = experiment if isinstance(experiment, Experiment) else None
-        dataset = fitted.split.whole if fitted else None
+        dataset = experiment.split.whole if experiment else None
         choice = data.ColumnChoice.of(visitor, table, dataset)
         is_sample = visitor.settings.sample in SAMPLES
         with st.container():
@@ -68,13 +67,13 @@ def _controls(
                 choice.features_control()
             else:
                 with bar:
-                    target_bar.show(choice, fitted)
+                    target_bar.show(choice, experiment)
         with st.container():
-            if fitted:
-                data.summary(fitted)
+            if experiment:
+                data.summary(experiment)
         model.controls(visitor, table, dataset)
-        if fitted:
-            own_controls(fitted)
+        if experiment:
+            own_controls(experiment)
 
 
 def _question(visitor: Visitor) -> None:
@@ -107,7 +106,7 @@ def _refusal(visitor: Visitor, refusal: InputError) -> None:
         if isinstance(refusal, UnsuitedTarget):
             _other_targets(visitor.table(), settings)
     with contextlib.suppress(InputError):
-        data_tab.show(visitor, visitor.table(), None)
+        data_tab.show(visitor, None)
 
 
 def _other_targets(table: Table, settings: Settings) -> None:
@@ -126,14 +125,13 @@ def show(
     tabs: Tabs,
     hint: str,
 ) -> None:
+    """Every page with a table gets the Data and Export tabs after its own `tabs`."""
     opening = visitor.page.opening
 
     def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-        """The hint speaks of the page as it opens."""
-        settings = experiment.settings
-        is_apt = (settings.sample, settings.view) == (opening.sample, opening.view)
-        scene = compose_scene(experiment, gesture, views)
-        scene["hint"] = hint if is_apt else None
+        scene, settings = compose_scene(experiment, gesture, views), experiment.settings
+        hint_applies = (settings.sample, settings.view) == (opening.sample, opening.view)
+        scene["hint"] = hint if hint_applies else None
         if len(scene["runs"]) == 1 and "race" not in views:
             scene["pins"] += own_loop.ghosts(visitor, experiment)
         return scene
@@ -141,22 +139,24 @@ def show(
     with st.container(key="show"):
         # These containers are always there, so that the stage keeps its place, and so its state.
         with st.container():
-            experiment = _experiment(visitor)
+            result = _experiment(visitor)
             for notice in visitor.notices:
                 text.notice(notice)
             _question(visitor)
         session.write_address()
-        bar = st.container()
+        bar, experiment = st.container(), result if isinstance(result, Experiment) else None
         with st.sidebar:  # before the stage, so that a long run can be called off
             _controls(visitor, experiment, own_controls, bar)
         with st.container():
-            if isinstance(experiment, Experiment):
+            if experiment:
                 stage.show(compose, experiment)
     with st.container(key="below"):
-        if isinstance(experiment, Experiment):
-            show_tabs(experiment.runnable, tabs)
+        if isinstance(result, InputError):
+            _refusal(visitor, result)
         else:
-            _refusal(visitor, experiment)
+            show_data = partial(data_tab.show, visitor)
+            show_export = partial(export.show, views=views)
+            show_tabs(result.runnable, {**tabs, "Data": show_data, "Export": show_export})
 
 
 def show_tabs(experiment: Experiment, tabs: Tabs) -> None:

@@ -1,5 +1,4 @@
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -10,13 +9,13 @@ from data.samples import SAMPLE_FOR, SAMPLES
 from ui.shell import page
 from ui.sidebar import entrants
 from ui.state.visitor import Visitor
-from ui.tabs import data, export, standings
+from ui.tabs import standings
 from ui.widgets import session
 from ui.widgets.controls import control
 
 
-def _switch(visitor: Visitor, name: str) -> dict[str, Any]:
-    """A sample that the new model cannot fit gives way to one that it can."""
+def _switch_model(visitor: Visitor, name: str) -> dict[str, Any]:
+    """A sample that the new model cannot fit is replaced by one that it can."""
     task = MODELS[name].task
     if visitor.settings.sample in SAMPLES and task != MODELS[visitor.settings.model].task:
         return {"model": name, "sample": SAMPLE_FOR[task], "target": None, "features": None}
@@ -27,19 +26,7 @@ def race_page(opening: Settings, hint: str) -> None:
     visitor = session.enter("race", opening)
     entered = visitor.settings.entrants or opening.entrants
     visitor.page.settings = replace(visitor.settings, entrants=entered, surface=None)
-
     with st.sidebar:
         titles = {name: model.title for name, model in MODELS.items()}
-        control(
-            st.selectbox,
-            "model",
-            to_changes=_switch,
-            options=list(titles),
-            format_func=titles.get,
-        )
-    tabs: page.Tabs = {
-        "Finishing table": standings.show,
-        "Data": lambda experiment: data.show(visitor, visitor.table(), experiment),
-        "Export": partial(export.show, views=("race",)),
-    }
-    page.show(visitor, ("race",), entrants.controls, tabs, hint)
+        control(st.selectbox, "model", to_changes=_switch_model, options=titles)
+    page.show(visitor, ("race",), entrants.controls, {"Finishing table": standings.show}, hint)

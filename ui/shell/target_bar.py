@@ -18,7 +18,7 @@ from ui.widgets import text
 from ui.widgets.controls import change_button
 
 _MOST_OFFERS = 3
-_ROOM = 44  # characters for all the offers, so that the question stays on one line
+_MOST_CHARACTERS = 44  # for all the offers, so that the question stays on one line
 
 
 class Offer(NamedTuple):
@@ -34,7 +34,7 @@ class Offer(NamedTuple):
 
 
 def to_classify(table: Table, settings: Settings, target: str) -> list[Offer]:
-    """The way from a regression page to the classifier, if a column calls for one."""
+    """On a regression page, offer the classifier if a column calls for one."""
     if MODELS[settings.model].classifies or not (column := likely_classes(table, target)):
         return []
     if column.name != target and not settings.target_is_guessed:
@@ -46,18 +46,17 @@ def _other_targets(choice: ColumnChoice) -> list[str]:
     """The first measure comes early: a target that is not last is most often first."""
     likely = likely_targets(choice.table, replace(choice.settings, features=None))
     first = next((c for c in choice.table.columns if c in likely and is_a_measure(c)), likely[0])
-    names = dict.fromkeys(
-        column.name for column in [likely[0], first, *likely[1 : _MOST_OFFERS + 1]]
-    )
-    return [name for name in names if name != choice.target]
+    columns = [likely[0], first, *likely[1 : _MOST_OFFERS + 1]]
+    return list(dict.fromkeys(column.name for column in columns if column.name != choice.target))
 
 
 def _offers(choice: ColumnChoice) -> list[Offer]:
     offers = to_classify(choice.table, choice.settings, choice.target)
     for name in _other_targets(choice) if choice.settings.target_is_guessed else ():
         more = [*offers, Offer(shortened(name), name)]
-        is_roomy = len(more) <= _MOST_OFFERS and sum(len(o.label) + 4 for o in more) <= _ROOM
-        if (len(more) <= 2 or is_roomy) and all(o.target != name for o in offers):
+        length = sum(len(offer.label) + 4 for offer in more)
+        fits = len(more) <= _MOST_OFFERS and length <= _MOST_CHARACTERS
+        if (len(more) <= 2 or fits) and all(o.target != name for o in offers):
             offers = more
     return offers
 
@@ -67,22 +66,21 @@ def _confirm(visitor: Visitor) -> actions.Changes:
 
 
 def show(choice: ColumnChoice, experiment: Experiment | None) -> None:
-    is_open = choice.settings.target_is_guessed
-    if experiment:  # they take a look at every column, which a moved slider must not wait for
-        offers = experiment.cached(("other targets", is_open), "dataset", lambda: _offers(choice))
-    else:
-        offers = []  # the refusal has its own ways out
+    is_guess = choice.settings.target_is_guessed
+    offers = []  # a refusal has its own buttons
+    if experiment:  # cached, since a moved slider must not wait for a look at every column
+        offers = experiment.cached(("other targets", is_guess), "dataset", lambda: _offers(choice))
     with st.container(key="predicting", horizontal=True, vertical_alignment="center", gap="xsmall"):
-        if is_open:
+        if is_guess:
             st.markdown("**What do you want to predict?**", width="content")
         else:
-            st.text("Predicting the logarithm of" if choice.is_logged else "Predicting")
-        width = min(max(9 * len(choice.target) + 60, 130), 200 if is_open else 320)
+            st.text("Predicting the logarithm of" if choice.target_is_logged else "Predicting")
+        width = min(max(9 * len(choice.target) + 60, 130), 200 if is_guess else 320)
         choice.target_control(label_visibility="collapsed", width=width)
         st.text("from")
         with st.popover(count(len(choice.features), "column"), key="columns"):
             choice.features_control(width=440)
-        if is_open:
+        if is_guess:
             change_button("Confirm", _confirm, type="primary")
         if offers:
             st.text("or")

@@ -43,7 +43,7 @@ def source(visitor: Visitor) -> None:
     if visitor.upload or settings.sample == UPLOAD:
         own = f"Yours: {visitor.upload.name}" if visitor.upload else "Your file"
         titles = {UPLOAD: own} | earlier_titles(visitor) | titles
-    control(st.selectbox, "sample", options=list(titles), format_func=titles.get)
+    control(st.selectbox, "sample", options=titles)
     slot = st.container()  # always there, so that what follows keeps its place
     if (sample := SAMPLES.get(settings.sample)) and sample.generator:
         with slot.expander("Size and noise", type="compact"):
@@ -74,56 +74,48 @@ class ColumnChoice:
     target: str
     features: tuple[str, ...]
     positive: str | None = None
-    is_logged: bool = False  # the target
+    target_is_logged: bool = False
 
     @classmethod
     def of(cls, visitor: Visitor, table: Table, dataset: Dataset | None) -> "ColumnChoice":
-        """Without a dataset, because the choice was refused, the defaults are worked out again."""
+        """If the choice was refused there is no dataset, so the defaults are worked out here."""
         settings = with_sample_columns(visitor.settings)
         if dataset is None:
             return cls(settings, table, *chosen_columns(table, settings)[:2])
-        features = settings.features or dataset.column_names
+        target, features = dataset.target_name, settings.features or dataset.column_names
         positive = dataset.classes[1] if dataset.classes else None
-        return cls(
-            settings, table, dataset.target_name, features, positive, dataset.target_is_logged
-        )
+        return cls(settings, table, target, features, positive, dataset.target_is_logged)
 
-    def target_control(self, **looks: Any) -> None:
+    def target_control(self, **style: Any) -> None:
         names = self.table.names
-        control(st.selectbox, "target", self.target, actions.retarget, options=names, **looks)
+        control(st.selectbox, "target", self.target, actions.retarget, options=names, **style)
 
     def positive_control(self) -> None:
         is_binary = MODELS[self.settings.model].task == "two classes"
         if is_binary and len(labels := class_labels(self.table.column(self.target))) > 1:
             control(st.selectbox, "positive", self.positive, options=labels)
 
-    def features_control(self, **looks: Any) -> None:
-        control(
-            st.multiselect,
-            "features",
-            [name for name in self.features if name != self.target],
-            actions.choose_features,
-            options=[name for name in self.table.names if name != self.target],
-            **looks,
-        )
+    def features_control(self, **style: Any) -> None:
+        chosen = [name for name in self.features if name != self.target]
+        names = [name for name in self.table.names if name != self.target]
+        control(st.multiselect, "features", chosen, actions.choose_features, options=names, **style)
 
 
 def summary(experiment: Experiment) -> None:
     """How many rows are fitted, and what was left out."""
     split, sample = experiment.split, SAMPLES.get(experiment.settings.sample)
-    rows = count(len(split.design.dataset), "row") + " fitted"
-    held = f", {len(split.held_rows):,} held out" * bool(len(split.held_rows))
-    notes = split.whole.notes
-    buttons = max(len(split.whole.suspects), len(split.whole.unused))
-    more = ["The Data tab has more."] if len(notes) > _MOST_NOTES or buttons > _MOST_BUTTONS else []
-    text.fine_print(
-        [f"{rows}{held}. {sample.credit if sample else ''}", *notes[:_MOST_NOTES], *more]
-    )
+    rows, whole = count(len(split.design.dataset), "row"), split.whole
+    held = f", {len(split.held_rows):,} held out" if len(split.held_rows) else ""
+    lines = [f"{rows} fitted{held}. {sample.credit if sample else ''}", *whole.notes[:_MOST_NOTES]]
+    buttons = max(len(whole.suspects), len(whole.unused))
+    if len(whole.notes) > _MOST_NOTES or buttons > _MOST_BUTTONS:
+        lines.append("The Data tab has more.")
+    text.fine_print(lines)
     column_buttons(experiment, "sidebar", _MOST_BUTTONS)
 
 
 def column_buttons(experiment: Experiment, place: str, most: int) -> None:
-    """To leave out a feature that is suspect, or bring back one that the defaults left out."""
+    """Buttons that leave out a suspect feature, or bring back one that the defaults left out."""
     dataset = experiment.split.whole
     buttons = dict.fromkeys(dataset.suspects[:most], ("Leave out", actions.leave_out))
     buttons |= dict.fromkeys(dataset.unused[:most], ("Use", actions.bring_back))

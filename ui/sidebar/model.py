@@ -12,38 +12,26 @@ from ui.widgets.controls import control
 
 def controls(visitor: Visitor, table: Table, dataset: Dataset | None) -> None:
     settings = visitor.settings
-    control(
-        st.toggle,
-        "standardize",
-        help="Centre each term and divide by its deviation. Results stay in your own units.",
-    )
+    hint = "Centre each term and divide by its deviation. Results stay in your own units."
+    control(st.toggle, "standardize", help=hint)
     with st.expander("Model options"):
         control(st.number_input, "degree")
         terms.controls(settings, dataset)
         control(st.toggle, "intercept")
         if MODELS[settings.model].penalty == "optional":
             names = {0.0: "L2", 0.5: "Both", 1.0: "L1"}
-            shown = settings.l1_ratio or 0.0
+            ratio = settings.l1_ratio or 0.0
+            shown = ratio if ratio in names else 0.5
             control(
                 st.segmented_control,
                 "l1_ratio",
-                shown if shown in names else 0.5,
+                shown,
                 label="Penalty",
-                options=list(names),
-                format_func=names.get,
+                options=names,
                 required=True,
             )
         control(st.slider, "holdout", step=0.05)
-        control(
-            st.number_input,
-            "split_seed",
-        )
-        numbers = [
-            c.name for c in table.columns if c.kind != "text" or c.name in settings.categorical
-        ]
-        control(
-            st.multiselect,
-            "categorical",
-            list(settings.categorical),
-            options=numbers,
-        )
+        control(st.number_input, "split_seed")
+        chosen = list(settings.categorical)
+        numbers = [c.name for c in table.columns if c.kind != "text" or c.name in chosen]
+        control(st.multiselect, "categorical", chosen, options=numbers)

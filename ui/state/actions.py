@@ -20,7 +20,7 @@ Action = Callable[[Visitor], Changes]
 
 
 def pin(visitor: Visitor) -> Changes:
-    """Past the most that can be told apart, the oldest makes way."""
+    """Pin the current run. If every letter is taken, it replaces the oldest pin."""
     experiment = visitor.experiment().runnable
     pins, new = experiment.settings.lettered_pins, as_pin(experiment)
     shared = {name: getattr(experiment.settings, name) for name in SHARED_WITH_PINS}
@@ -36,7 +36,7 @@ def pin(visitor: Visitor) -> Changes:
 
 def unpin(visitor: Visitor, letter: str) -> Changes:
     pins = visitor.settings.lettered_pins
-    return _with_pins({own: each for own, each in pins.items() if own != letter})
+    return _with_pins({other: each for other, each in pins.items() if other != letter})
 
 
 def _with_pins(pins: dict[str, dict[str, Any]]) -> Changes:
@@ -53,7 +53,7 @@ def choose_axis(visitor: Visitor, side: int, place: int, shown: list[int]) -> Ch
 
 
 def unscale(visitor: Visitor) -> Changes:
-    """With λ as it is, even if that was chosen from the data."""
+    """Stop standardizing, and keep λ as it is even if it was chosen from the data."""
     strength = visitor.experiment().formulation.problem.penalty.strength
     return {"standardize": False, "strength": strength}
 
@@ -84,12 +84,8 @@ def bring_back(visitor: Visitor, name: str) -> Changes:
     return visitor.settings.bringing_back(name)
 
 
-def append(visitor: Visitor, setting: str, item: object) -> Changes:
-    return {setting: [*getattr(visitor.settings, setting), item]}
-
-
 def take_logarithm(visitor: Visitor, name: str) -> Changes:
-    """The tuning was for the old valley."""
+    """This reshapes the cost, so momentum and decay go back to their defaults."""
     return {"log": [*dict.fromkeys([*visitor.settings.log, name])], "beta": None, "decay": None}
 
 
@@ -98,7 +94,7 @@ def answer(visitor: Visitor, given: Answer) -> Changes:
 
 
 def correct(visitor: Visitor, option: str, value: object) -> Changes:
-    """What was said of one sheet does not hold for another."""
+    """Choosing another sheet drops the corrections, which were made for this one."""
     others = {} if option == "sheet" else dict(visitor.settings.reading)
     return {"reading": others | {option: value}}
 
@@ -143,15 +139,15 @@ def _place_of(entrants: list[Entrant], shown: tuple[Entrant, ...], index: int) -
     return entrants.index(shown[index]) if shown[index] in entrants else None
 
 
-_OF_THE_STAGE: dict[str, Callable[..., Changes]] = {
+_STAGE_ACTIONS: dict[str, Callable[..., Changes]] = {
     action.__name__: action
     for action in (pin, unpin, choose_axis, unscale, leave_out, take_logarithm)
 }
 
 
 def asked_by_the_stage(changes: Changes) -> Changes | Action:
-    """It names an action, and its arguments, under the key "action"."""
+    """The stage sends either changes, or an action's name and arguments under "action"."""
     if "action" not in changes:
         return changes
     name, *arguments = changes["action"]
-    return lambda visitor: _OF_THE_STAGE[name](visitor, *arguments)
+    return lambda visitor: _STAGE_ACTIONS[name](visitor, *arguments)

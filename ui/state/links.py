@@ -17,7 +17,7 @@ _WRITTEN_AS_TEXT = {name for name, item in FIELDS.items() if item.type in (str, 
 
 
 def to_query(settings: Settings) -> dict[str, str]:
-    """Relative to Settings' own defaults, so that a page may change what it opens on."""
+    """Names what differs from Settings' defaults, so that a link outlasts a page's opening."""
     query = {"v": VERSION}
     left_out = (*GUESSED, *_HOLD_DATA) if settings.sample == UPLOAD else GUESSED
     for name, item in FIELDS.items():
@@ -51,20 +51,14 @@ def from_query(query: Mapping[str, str], opening: Settings) -> tuple[Settings, l
         except ValueError as expected:
             notices.append(f"The link's '{name}' should be {expected}, so the default is used.")
     # Mail and chat programs add their own keys, which are no cause for alarm.
-    unknown = [
-        name for name in query if name not in (*FIELDS, "v", "lesson") and "utm_" not in name
-    ]
-    if unknown:
+    known = (*FIELDS, "v", "lesson")
+    if unknown := [name for name in query if name not in known and "utm_" not in name]:
         notices.append(f"The link has settings that this version does not know: {quoted(unknown)}.")
-    settings = replace(
-        Settings() if "v" in query else _without_outdated(opening, accepted), **accepted
-    )
+    base = Settings()
+    if "v" not in query:  # the opening's own start or columns mean nothing for another table
+        base = replace(changes.apply(opening, accepted), standardize=opening.standardize)
+    settings = replace(base, **accepted)
     return settings.from_format_1() if query.get("v") == "1" else settings, notices
-
-
-def _without_outdated(opening: Settings, named: Mapping[str, Any]) -> Settings:
-    """A page's own start or columns mean nothing for another table."""
-    return replace(changes.apply(opening, named), standardize=opening.standardize)
 
 
 def _parsed(text: str) -> Any:

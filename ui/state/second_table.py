@@ -1,10 +1,7 @@
 """A visitor's table to predict from. It owns what is cached of its rows."""
 
 from dataclasses import dataclass, field
-from uuid import uuid4
 
-from core.memory import BUDGET
-from core.settings.reading import Corrections
 from data import arrow
 from data.predicting.matching import NewRows
 from data.predicting.original import Original
@@ -14,35 +11,27 @@ from ui.compute.cache import Pin
 from ui.compute.experiment import Experiment
 from ui.compute.tables import read
 from ui.export.csv_file import formulas
+from ui.state.uploads import File
 
 
 @dataclass(eq=False)
-class SecondTable:
-    name: str
-    content: bytes
-    identity: str = field(default_factory=lambda: uuid4().hex)
-    answers: Corrections = ()  # to questions about how it is written
-    _table: Pin = field(default_factory=Pin)
+class SecondTable(File):
     _rows: Pin = field(default_factory=Pin)
     _original: Pin = field(default_factory=Pin)
 
-    @classmethod
-    def of(cls, name: str, content: bytes) -> "SecondTable":
-        return BUDGET.made(len(content), lambda: cls(name, content), lasts=True)
-
     def matched(self, fitted: Table, experiment: Experiment) -> tuple[Table, NewRows]:
-        """Neither is worked out again while only λ or the run changes."""
+        """Its table, and its rows matched to the fit. A change of λ or the run redoes neither."""
         formulation, prepared = experiment.formulation, experiment.prepared
         names = formulation.dataset.column_names
-        reading = experiment.settings.key("table"), prepared.source, names, self.answers
-        table = self._table.get(
-            self, reading, lambda: read_like(self.content, fitted, names, self.answers, read)
+        reading = experiment.settings.key("table"), prepared.source, names, self.corrections
+        table = self.pin.get(
+            self, reading, lambda: read_like(self.content, fitted, names, self.corrections, read)
         )
         matching = prepared.identity, bool(formulation.problem.penalty.strength)
         return table, self._rows.get(table, matching, lambda: NewRows.of(table, formulation))
 
     def original(self, table: Table) -> tuple[Original, int]:
-        """Its own cells, and how many of them a download must guard."""
+        """Its cells as written, and how many of them a spreadsheet would run as formulas."""
 
         def build() -> tuple[Original, int]:
             original = Original.of(table)
@@ -51,6 +40,6 @@ class SecondTable:
 
         return self._original.get(table, "original", build)
 
-    def forget_table(self) -> None:
-        for pin in self._table, self._rows, self._original:
+    def release(self) -> None:
+        for pin in self.pin, self._rows, self._original:
             pin.release()

@@ -124,5 +124,5 @@ class Tables:
             old.upload.pin.release()
             self.records[f"earlier:{old.upload.identity}"] = old
             earlier = self.earlier_uploads
-            for key in list(earlier)[number_to_keep([u.content for u in earlier.values()]) :]:
+            for key in list(earlier)[number_to_keep(list(earlier.values())) :]:
                 del self.records[key]

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
+from typing import Self
 from uuid import uuid4
 
 from core.memory import BUDGET
@@ -19,19 +20,25 @@ _MOST_KEPT = 5
 
 
 @dataclass(eq=False)
-class Upload:
-    """It keeps the file's bytes, so that a table evicted from the cache can be read again."""
+class File:
+    """Its bytes are kept, so that a table that was evicted from the cache can be read again."""
 
     name: str
     content: bytes
     identity: str = field(default_factory=lambda: uuid4().hex)
-    corrections: Corrections = ()  # with which it was last read
-    column_names: tuple[str, ...] = ()
-    pin: Pin = field(default_factory=Pin)
+    corrections: Corrections = ()  # with which it is read
+    pin: Pin = field(default_factory=Pin)  # holds its table
 
     @classmethod
-    def of(cls, name: str, content: bytes) -> "Upload":
+    def of(cls, name: str, content: bytes) -> Self:
         return BUDGET.made(len(content), lambda: cls(name, content), lasts=True)
+
+
+@dataclass(eq=False)
+class Upload(File):
+    """A file to fit."""
+
+    column_names: tuple[str, ...] = ()
 
     def table(self, corrections: Corrections) -> Table:
         options = ReadOptions(**dict(corrections))
@@ -53,6 +60,7 @@ class Inbox:
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
-def number_to_keep(contents: Sequence[bytes]) -> int:
+def number_to_keep(files: Sequence[File]) -> int:
     """How many of these earlier files to keep. Together they may be as large as one upload."""
-    return sum(total <= MAX_BYTES for total in accumulate(map(len, contents[:_MOST_KEPT])))
+    sizes = (len(file.content) for file in files[:_MOST_KEPT])
+    return sum(total <= MAX_BYTES for total in accumulate(sizes))

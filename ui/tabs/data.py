@@ -14,7 +14,7 @@ from data.preparing.gaps import find_gaps
 from data.preparing.prepare import chosen_columns
 from data.reading import ENCODINGS
 from data.samples import SAMPLES, with_sample_columns
-from data.table import Table
+from data.table import Column, Table
 from ui.compute.experiment import Experiment
 from ui.sidebar.data import column_buttons
 from ui.state import actions
@@ -30,23 +30,12 @@ def _corrections(visitor: Visitor, table: Table) -> None:
     understood = table.understood
 
     def correct(widget: Callable[..., Any], option: str, shown: Any, **more: Any) -> None:
-        def to_changes(latest: Visitor, value: Any) -> actions.Changes:
-            return actions.correct(latest, option, value)
-
-        control(widget, option, shown, to_changes, **more)
+        control(widget, option, shown, lambda now, new: actions.correct(now, option, new), **more)
 
     def choose(option: str, titles: dict[Any, str]) -> None:
-        current = getattr(understood, option)
-        if current is not None:
+        if (current := getattr(understood, option)) is not None:
             titles = titles | {current: titles.get(current, str(current))}
-            correct(
-                st.selectbox,
-                option,
-                current,
-                options=list(titles),
-                format_func=titles.get,
-                width=160,
-            )
+            correct(st.selectbox, option, current, options=titles, width=160)
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choose("sheet", {name: name for name in table.sheets})
@@ -56,12 +45,7 @@ def _corrections(visitor: Visitor, table: Table) -> None:
         choose("date_order", {o: o.replace("-", " ") for o in get_args(DateOrder)})
         choose("header", {True: "column names", False: "data"})
         choose("hidden_rows", {True: "fitted", False: "left out"})
-        correct(
-            st.number_input,
-            "skip_lines",
-            understood.skip_lines or 0,
-            width=160,
-        )
+        correct(st.number_input, "skip_lines", understood.skip_lines or 0, width=160)
         correct(st.toggle, "keep_totals", understood.keep_totals)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Read the column", table.names, width=260)
@@ -69,7 +53,7 @@ def _corrections(visitor: Visitor, table: Table) -> None:
             st.selectbox,
             "reading-kind",
             table.column(name).kind,
-            lambda latest, kind: actions.read_as(latest, name, kind),
+            lambda now, kind: actions.read_as(now, name, kind),
             label="as",
             options=get_args(Kind),
             width=160,
@@ -88,23 +72,19 @@ def _corrections(visitor: Visitor, table: Table) -> None:
             change_button("Undo corrections", {"reading": ()})
 
 
+def _cell(column: Column, row: int) -> str:
+    if not np.isnan(value := column.values[row].item()):
+        return column.spell(value)
+    return f"unreadable: {column.unreadable[row]}" if row in column.unreadable else ""
+
+
 def _preview(table: Table) -> None:
-    rows = slice(_PREVIEW_ROWS)
+    lines = table.lines[:_PREVIEW_ROWS]
     cells = {
-        f"{column.name} ({column.kind})": [
-            column.spell(value)
-            if not np.isnan(value)
-            else f"unreadable: {column.unreadable[row]}"
-            if row in column.unreadable
-            else ""
-            for row, value in enumerate(column.values[rows].tolist())
-        ]
+        f"{column.name} ({column.kind})": [_cell(column, row) for row in range(len(lines))]
         for column in table.columns[:_PREVIEW_COLUMNS]
     }
-    st.dataframe(
-        pd.DataFrame(cells, index=pd.Index(table.lines[rows], name="line")),
-        alt="The first rows",
-    )
+    st.dataframe(pd.DataFrame(cells, index=pd.Index(lines, name="line")), alt="The first rows")
 
 
 def _left_out(table: Table, experiment: Experiment | None) -> None:
@@ -122,16 +102,15 @@ def _left_out(table: Table, experiment: Experiment | None) -> None:
         listing.dataframe(lines, hide_index=True, alt="The lines that were left out")
 
 
-def show(visitor: Visitor, table: Table, experiment: Experiment | None) -> None:
-    sample = SAMPLES.get(visitor.settings.sample)
+def show(visitor: Visitor, experiment: Experiment | None) -> None:
+    table, sample = visitor.table(), SAMPLES.get(visitor.settings.sample)
     if not sample:
         _corrections(visitor, table)
     size = f"{count(len(table.lines), 'row')} and {count(len(table.columns), 'column')}."
-    cut = len(table.lines) > _PREVIEW_ROWS or len(table.columns) > _PREVIEW_COLUMNS
+    if len(table.lines) > _PREVIEW_ROWS or len(table.columns) > _PREVIEW_COLUMNS:
+        size += " The first are shown."
     notes = experiment.split.whole.notes if experiment else table.notes
-    text.fine_print(
-        [f"{size} {'The first are shown. ' * cut}{sample.credit if sample else ''}", *notes]
-    )
+    text.fine_print([f"{size} {sample.credit if sample else ''}", *notes])
     if experiment:
         column_buttons(experiment, "tab", _PREVIEW_COLUMNS)
     if visitor.settings.edits:

@@ -15,9 +15,9 @@ def button(
     file_name: str,
     write: Callable[[Experiment], bytes | str],
     waits: bool = False,
-    **looks: Any,
+    **style: Any,
 ) -> None:
-    """The file is written when the button is pressed. One that `waits` needs the run's end.
+    """The file is written when the button is pressed. It is disabled while it `waits`.
 
     Streamlit keeps the callback after the visitor has gone, so it must not hold their data.
     """
@@ -33,4 +33,4 @@ def button(
             return write(visitor.experiment().runnable)
 
     kind = guess_type(file_name)[0] or "application/octet-stream"
-    st.download_button(label, content, file_name, kind, on_click="ignore", disabled=waits, **looks)
+    st.download_button(label, content, file_name, kind, on_click="ignore", disabled=waits, **style)

@@ -13,37 +13,30 @@ from ui.state.visitor import Visitor
 from ui.widgets import session, text
 from ui.widgets.controls import change_button
 
-
-def _pasted(visitor: Visitor, experiment: Experiment) -> tuple[str, float]:
-    """Each table and model has its own."""
-    pasted: tuple[str, float] = visitor.typed.get(_name(experiment), ("", 0.01))
-    return pasted
+_NOTHING_PASTED = "", 0.01
 
 
-def _name(experiment: Experiment) -> str:
+def _key(experiment: Experiment) -> str:
+    """Each table and model keeps its own pasted θs and α."""
     settings = experiment.settings
     return f"loop {settings.model} {settings.sample} {settings.file}"
 
 
 def ghosts(visitor: Visitor, experiment: Experiment) -> list[Json]:
-    printed, rate = _pasted(visitor, experiment)
+    printed, rate = visitor.typed.get(_key(experiment), _NOTHING_PASTED)
     try:
         return [pasted_ghost(experiment, printed, rate)] if printed.strip() else []
-    except InputError:  # the tab says what is amiss
+    except InputError:  # the tab says what is wrong
         return []
 
 
 def show(experiment: Experiment) -> None:
-    visitor, fit, name = session.visitor(), experiment.fit, _name(experiment)
-    printed, rate = _pasted(visitor, experiment)
-    strength = fit.problem.penalty.strength
-    text.fine_print(
-        [
-            "Run your own gradient descent on this table"
-            + f" with λ = {figure(strength, 6)}" * bool(strength)
-            + f", print θ at every step ({listing(fit.design.names)}), and paste it here."
-        ]
-    )
+    visitor, fit, name = session.visitor(), experiment.fit, _key(experiment)
+    printed, rate = visitor.typed.get(name, _NOTHING_PASTED)
+    strength, terms = fit.problem.penalty.strength, listing(fit.design.names)
+    penalty = f" with λ = {figure(strength, 6)}" if strength else ""
+    task = f"Run your own gradient descent on this table{penalty}"
+    text.fine_print([f"{task}, print θ at every step ({terms}), and paste it here."])
 
     def keep() -> None:
         visitor.typed[name] = st.session_state[f"{name} θ"], st.session_state[f"{name} α"]
@@ -61,7 +54,6 @@ def show(experiment: Experiment) -> None:
     finding = finding_for(experiment, printed, rate)
     is_sound = finding.name in ("correct", "no-half", "standardized")
     text.notice(finding.message, "info" if is_sound else "warning")
-    own = ("solver", "standardize", "learning_rate", "start", "strength", "schedule", "view")
-    change_button(
-        "Play the right run beside it", {key: getattr(finding.settings, key) for key in own}
-    )
+    copied = ("solver", "standardize", "learning_rate", "start", "strength", "schedule", "view")
+    changes = {setting: getattr(finding.settings, setting) for setting in copied}
+    change_button("Play the right run beside it", changes)

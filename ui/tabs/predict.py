@@ -23,9 +23,9 @@ _EPOCH = datetime(1970, 1, 1)
 
 
 def _ask(source: Source, typical: float, table: object) -> float:
-    """In the column's own units, or a label's place. What is typed outlasts the tab."""
+    """Returns a number in the column's units, or a label's index. Typed values outlast the tab."""
     name = digest(repr((table, source.name, sorted(source.categories), source.is_date)))
-    typed: dict[str, Any] = session.visitor().typed
+    typed = session.visitor().typed
     st.text(source.name)
 
     def keep() -> None:
@@ -33,8 +33,8 @@ def _ask(source: Source, typical: float, table: object) -> float:
 
     # The key follows the typical value, which is shown until something is typed.
     key = f"predict-{name}-{digest(repr((typical, source.categories)))}"
-    label, shared = text.inert(source.name), dict[str, Any](key=key, on_change=keep)
-    shared["label_visibility"] = "collapsed"
+    label = text.without_markup(source.name)
+    shared: dict[str, Any] = {"key": key, "on_change": keep, "label_visibility": "collapsed"}
     if labels := source.categories:
         index = labels.index(typed[name]) if name in typed else int(typical)
         return labels.index(st.selectbox(label, labels, index, **shared))
@@ -77,16 +77,18 @@ def _answer(experiment: Experiment, typed: Table) -> None:
     if refusal := answers.row_notes[0].as_py():
         text.notice(refusal)
         return
-    values = (own[0].as_py() for own in answers.figures.values())
+    values = (figure[0].as_py() for figure in answers.figures.values())
     prediction, *ends = (v if isinstance(v, str) else shown(v) for v in values)
     rows = [[f"Predicted {dataset.target_name}", prediction]]
-    rows += [["95% prediction interval", " to ".join(ends)]] * bool(ends)
-    rows += [
-        [f"Probability of {c}", shown(p[0].as_py(), 4)] for c, p in answers.probabilities.items()
-    ]
+    if ends:
+        rows.append(["95% prediction interval", " to ".join(ends)])
+    for label, probabilities in answers.probabilities.items():
+        rows.append([f"Probability of {label}", shown(probabilities[0].as_py(), 4)])
     text.table("Prediction", ["From the exact optimum", "Value"], rows)
-    rest = f"Features after the first {_MOST_INPUTS} are held at typical values."
-    text.fine_print([*answers.notes, *[rest] * (len(dataset.sources) > _MOST_INPUTS)])
+    notes = list(answers.notes)
+    if len(dataset.sources) > _MOST_INPUTS:
+        notes.append(f"Features after the first {_MOST_INPUTS} are held at typical values.")
+    text.fine_print(notes)
 
 
 def show(experiment: Experiment) -> None:

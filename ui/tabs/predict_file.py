@@ -1,4 +1,4 @@
-"""A second table, taken in and handed back with its predictions."""
+"""A second table, which is uploaded and handed back with its predictions."""
 
 from functools import partial
 from pathlib import PurePath
@@ -28,8 +28,8 @@ def _show_first(second: SecondTable) -> None:
     visitor = session.visitor()
     others = [other for other in visitor.second_tables if other.content != second.content]
     for other in others:
-        other.forget_table()
-    visitor.second_tables = [second, *others[: number_to_keep([other.content for other in others])]]
+        other.release()
+    visitor.second_tables = [second, *others[: number_to_keep(others)]]
 
 
 def _receive(visitor: Visitor, name: str, content: bytes) -> None:
@@ -39,12 +39,12 @@ def _receive(visitor: Visitor, name: str, content: bytes) -> None:
         intake.refuse(visitor, name, refusal)
 
 
-def _settle(answer: Answer) -> None:
+def _answer(answer: Answer) -> None:
     for second in session.visitor().second_tables[:1]:
-        second.answers = answer.added_to(second.answers)
+        second.corrections = answer.added_to(second.corrections)
 
 
-def _forget() -> None:
+def _remove() -> None:
     del session.visitor().second_tables[:1]
 
 
@@ -57,7 +57,7 @@ def _with_predictions(visitor: Visitor, experiment: Experiment) -> bytes:
     return answered.as_csv(second.original(table)[0], table.understood, rows, answers)
 
 
-def _list_of_tables(tables: list[SecondTable]) -> None:
+def _table_menu(tables: list[SecondTable]) -> None:
     names, key = numbered([second.name for second in tables]), f"second-{tables[0].identity}"
 
     def switch() -> None:
@@ -67,7 +67,7 @@ def _list_of_tables(tables: list[SecondTable]) -> None:
 
 
 def _preview(second: SecondTable, experiment: Experiment) -> None:
-    """Only the rows on show are predicted, so that a long file holds up no control."""
+    """Only the rows that are shown are predicted, so that a long file holds up no control."""
     with st.spinner("Reading the file…", show_time=True):
         table, rows = second.matched(session.visitor().table(), experiment)
         original, guarded = second.original(table)
@@ -76,15 +76,11 @@ def _preview(second: SecondTable, experiment: Experiment) -> None:
     own, added = answered.side_by_side(original, first, answers)
     with st.container(horizontal=True):
         name = f"{PurePath(second.name).stem}-predicted.csv"
-        downloads.button(
-            "Download with predictions",
-            name,
-            partial(_with_predictions, session.visitor()),
-            type="primary",
-        )
-        st.button("Remove the file", on_click=_forget)
+        write = partial(_with_predictions, session.visitor())
+        downloads.button("Download with predictions", name, write, type="primary")
+        st.button("Remove the file", on_click=_remove)
     size = f"{len(rows.usable):,} of {count(len(rows.lines), 'row')} predicted"
-    cut = f" The first {_PREVIEW_ROWS} are shown." * (len(rows.lines) > _PREVIEW_ROWS)
+    cut = f" The first {_PREVIEW_ROWS} are shown." if len(rows.lines) > _PREVIEW_ROWS else ""
     notes = [f"{quote(second.name)}: {size}.{cut}", *answers.notes]
     if guarded:
         notes.append(
@@ -103,7 +99,7 @@ def show(experiment: Experiment) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         files.uploader("Rows to predict", _receive, width=260)
         if len(tables) > 1:
-            _list_of_tables(tables)
+            _table_menu(tables)
     if not tables:
         names = quoted(experiment.fit.dataset.column_names)
         text.fine_print(
@@ -117,5 +113,5 @@ def show(experiment: Experiment) -> None:
         text.notice(f"Cannot predict from {quote(second.name)}. {refusal}")
         with st.container(horizontal=True):
             for label, answer in refusal.choices.items() if isinstance(refusal, Ambiguous) else ():
-                st.button(text.verbatim(label), on_click=_settle, args=(answer,), type="primary")
-            st.button("Remove the file", on_click=_forget)
+                st.button(text.verbatim(label), on_click=_answer, args=(answer,), type="primary")
+            st.button("Remove the file", on_click=_remove)

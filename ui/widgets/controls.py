@@ -11,7 +11,7 @@ from ui.state.actions import Action, Changes
 from ui.state.visitor import Visitor
 from ui.widgets import session
 
-# From the visitor as they are when the value arrives, and the value.
+# Turns a widget's new value into changes, given the visitor as they are when it arrives.
 ToChanges = Callable[[Visitor, Any], Changes]
 
 
@@ -44,7 +44,7 @@ def control(
     """A widget that shows a setting and changes it. The settings, not the widget, hold the truth.
 
     `shown` replaces the setting's own value; with a `label`, `setting` need only name the widget.
-    `within` tells apart the controls of one setting.
+    `within` tells apart the controls of one setting. A dict of `options` gives each its title.
     """
     if declared := DECLARED.get(setting) or READING.get(setting):
         label = label or declared.label
@@ -52,6 +52,8 @@ def control(
             low, high = declared.bounds
             kind = int if isinstance(declared.check, Whole) else float
             options = {"min_value": kind(low), "max_value": kind(high)} | options
+    if isinstance(titles := options.get("options"), dict):
+        options |= {"options": list(titles), "format_func": titles.get}
     visitor = session.visitor()
     value = getattr(visitor.settings, setting) if shown is ... else shown
     context = visitor.page, list(map(options.get("format_func", str), options.get("options", ())))
@@ -65,14 +67,11 @@ def control(
 
     def apply() -> None:
         if known[name].key == key:
-            chosen = st.session_state[key]
-            visitor.perform(
-                (lambda latest: to_changes(latest, chosen)) if to_changes else {setting: chosen}
-            )
+            new = st.session_state[key]
+            visitor.perform(lambda now: to_changes(now, new) if to_changes else {setting: new})
 
-    widget(
-        label, key=key, on_change=apply, **_default(widget, mounted.first_value, options), **options
-    )
+    options |= _default(widget, mounted.first_value, options)
+    widget(label, key=key, on_change=apply, **options)
 
 
 def change_button(label: str, wanted: Changes | Action, **options: Any) -> None:

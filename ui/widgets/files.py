@@ -12,15 +12,15 @@ from ui.widgets import session
 _FORMATS = f"CSV, TSV, space-aligned text or xlsx, up to {MAX_BYTES >> 20} MB."
 
 
-def uploader(label: str, take: Callable[[Visitor, str, bytes], None], **looks: Any) -> None:
-    """Passes the file's name and bytes to `take`, and has Streamlit forget them."""
+def uploader(label: str, on_upload: Callable[[Visitor, str, bytes], None], **options: Any) -> None:
+    """Passes the file's name and bytes to `on_upload`, and has Streamlit forget them."""
     key = f"{label}-{st.session_state.get('uploads', 0)}"
 
     def receive() -> None:
         # A click while the file is being read calls this again, with a stub in its place.
         if isinstance(file := st.session_state[key], UploadedFile):
-            take(session.visitor(), file.name, file.getvalue())
+            on_upload(session.visitor(), file.name, file.getvalue())
             Runtime.instance().uploaded_file_mgr.remove_session_files(session.session_id())
             session.renew_uploaders()
 
-    st.file_uploader(label, help=_FORMATS, key=key, on_change=receive, **looks)
+    st.file_uploader(label, help=_FORMATS, key=key, on_change=receive, **options)

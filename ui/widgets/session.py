@@ -1,4 +1,4 @@
-"""The visit as Streamlit holds it, its address, and the waiting."""
+"""Ties a Visitor to Streamlit's session: arriving on a page, the address, and the progress bar."""
 
 import time
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from ui.state import links, registry
 from ui.state.visitor import Arrival, Visitor
 
 _SHOW_PROGRESS_AFTER = 0.6  # seconds
-_LOOK_UP_EVERY = 0.1
+_CHECK_EVERY = 0.1
 
 
 def session_id() -> str:
@@ -36,7 +36,7 @@ def visitor() -> Visitor:
 
 
 def arrival(page: str) -> Arrival:
-    """On any other run the address that comes with it may lag behind, and is not read."""
+    """The address is read only on a first run and after Back, since otherwise it may lag behind."""
     context = get_script_run_ctx()
     went_back = st.session_state.get("went back") or (context and context.is_history_navigation)
     if went_back or "page" not in st.session_state:
@@ -48,8 +48,7 @@ def enter(page: str, opening: Settings, lesson: str | None = None, follow: bool 
     current, how = visitor(), arrival(page)
     registry.watch(session_id(), current)
     place = f"lesson {lesson}" if lesson else page
-    query = st.query_params.to_dict()
-    current.enter(place, opening, query, how, follow and not lesson)
+    current.enter(place, opening, st.query_params.to_dict(), how, follow and not lesson)
     current.page.is_lesson = bool(lesson)
     st.session_state.update({"page": page, "went back": False})
     if how != "staying":
@@ -57,7 +56,7 @@ def enter(page: str, opening: Settings, lesson: str | None = None, follow: bool 
     # A link waits for this before it is followed, so that Back finds the page as it was left.
     leaving = st.session_state.get("leaving")
     if how == "staying" and leaving != st.session_state.get("left"):
-        write_address(**({"lesson": lesson} if lesson else {}))
+        write_address(lesson)
     st.session_state["left"] = leaving
     mount(
         "shell",
@@ -71,12 +70,13 @@ def enter(page: str, opening: Settings, lesson: str | None = None, follow: bool 
     return current
 
 
-def write_address(**extra: str) -> None:
+def write_address(lesson: str | None = None) -> None:
     """An address that the user came by stays as it is, until they change something."""
-    current = visitor()
-    place, state = current.page, st.session_state
-    place.remember()
-    query = extra if place.settings == place.opening else extra | links.to_query(place.settings)
+    page, state = visitor().page, st.session_state
+    page.remember()
+    query = {"lesson": lesson} if lesson else {}
+    if page.settings != page.opening:
+        query |= links.to_query(page.settings)
     arrived = state.pop("arrived", None)
     if arrived == "menu" or (not arrived and query != state["addressed"]):
         st.query_params.from_dict(query)
@@ -111,7 +111,7 @@ def patience() -> Iterator[None]:
     def listen(task: str, done: float) -> None:
         nonlocal last
         priority.give_way()
-        if (now := time.monotonic()) - last > _LOOK_UP_EVERY:
+        if (now := time.monotonic()) - last > _CHECK_EVERY:
             last = now
             # Either call lets Streamlit end this run if a newer one has been asked for.
             if now - started > _SHOW_PROGRESS_AFTER:

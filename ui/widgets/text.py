@@ -16,14 +16,14 @@ def fine_print(lines: Iterable[str]) -> None:
         st.html(f'<div class="fine-print">{paragraphs}</div>')
 
 
-def inert(label: str) -> str:
-    """For a widget's label, which is always Markdown: no markup signs and no web addresses."""
+def without_markup(label: str) -> str:
+    """A widget's label is always Markdown, so remove markup signs and break up web addresses."""
     return re.sub(r"[^\w .,()%/+:−-]|_|\.(?=[^\W\d])|:(?! )", " ", label).strip() or "value"
 
 
 def verbatim(label: str) -> str:
-    """For a button. Markdown leaves a code span as it is, and frame.css sets it as plain text."""
-    if inert(label) == label and not re.match(r"[-+]|\d+[.)] ", label):
+    """A button's label, as a code span if Markdown would alter it. frame.css unstyles the span."""
+    if without_markup(label) == label and not re.match(r"[-+]|\d+[.)] ", label):
         return label
     fence = "`" * (max(map(len, re.findall("`+", label)), default=0) + 1)
     return f"{fence} {' '.join(label.split())} {fence}"
