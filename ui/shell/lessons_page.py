@@ -1,6 +1,5 @@
 """A lesson beside the live stage."""
 
-from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -98,8 +97,14 @@ def lessons_page() -> None:
                 text.notice(finding)
         _article(visitor, lesson)
         if later := list(files)[list(files).index(name) + 1 :]:
-            icon, go_on = ":material/arrow_forward:", partial(_open, later[0])
-            st.button("Next lesson", key="next-lesson", on_click=go_on, type="tertiary", icon=icon)
+            st.button(
+                "Next lesson",
+                key="next-lesson",
+                on_click=_open,
+                args=(later[0],),
+                type="tertiary",
+                icon=":material/arrow_forward:",
+            )
     with stage_column:
         _stage(visitor, lesson)
     session.write_address(lesson=name)

@@ -58,14 +58,13 @@ def _controls(
         table = visitor.table()
         dataset = experiment.split.whole if experiment else None
         choice = data.ColumnChoice.of(visitor, table, dataset)
-        is_sample = visitor.settings.sample in SAMPLES
         with st.container():
-            if is_sample:
+            if visitor.settings.sample in SAMPLES:
                 choice.target_control()
-            choice.positive_control()
-            if is_sample:
+                choice.positive_control()
                 choice.features_control()
             else:
+                choice.positive_control()
                 with bar:
                     target_bar.show(choice, experiment)
         with st.container():
@@ -144,7 +143,8 @@ def show(
                 text.notice(notice)
             _question(visitor)
         session.write_address()
-        bar, experiment = st.container(), result if isinstance(result, Experiment) else None
+        bar = st.container()
+        experiment = result if isinstance(result, Experiment) else None
         with st.sidebar:  # before the stage, so that a long run can be called off
             _controls(visitor, experiment, own_controls, bar)
         with st.container():

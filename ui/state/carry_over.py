@@ -91,9 +91,9 @@ def applicable(corrections: Corrections, upload: Upload) -> Corrections:
 
 def _about_columns(corrections: Corrections) -> Corrections:
     given = dict(corrections)
-    own = {option: [c for c in given.get(option, ()) if "=" in c] for option in ("missing", "real")}
-    own["kinds"] = given.get("kinds", ())
-    return tuple(sorted((option, tuple(items)) for option, items in own.items() if items))
+    kept = {name: [c for c in given.get(name, ()) if "=" in c] for name in ("missing", "real")}
+    kept["kinds"] = given.get("kinds", ())
+    return tuple(sorted((option, tuple(items)) for option, items in kept.items() if items))
 
 
 def is_linked_file(settings: Settings, upload: Upload, table: Table) -> bool:

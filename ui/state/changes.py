@@ -123,8 +123,8 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
     if not missing:
         return mended, []
     named = settings.named_columns | ({"target": ()} if settings.target_is_guessed else {})
-    uses = {name: [use for own, use in _USES.items() if name in named[own]] for name in missing}
-    lost = listing(f"{quote(name)} ({listing(own)})" for name, own in uses.items() if own)
+    uses = {name: [use for key, use in _USES.items() if name in named[key]] for name in missing}
+    lost = listing(f"{quote(name)} ({listing(used)})" for name, used in uses.items() if used)
     notice = f"This table has no column {lost}, so those choices no longer apply."
     mended = reset(mended, "start", "pair", "along", "pins", "edits", "probe")
     return mended, [notice] if lost else []

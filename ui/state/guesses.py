@@ -25,7 +25,7 @@ def without_opening_rates(settings: Settings, opening: Settings) -> Settings:
     """The race opens with rates that suit its sample, and could diverge on any other table."""
     if not (settings.safeguards and settings.entrants == opening.entrants):
         return settings
-    untuned = (tuple(item for item in own if item[0] not in TUNING) for own in settings.entrants)
+    untuned = (tuple(item for item in each if item[0] not in TUNING) for each in settings.entrants)
     return replace(settings, entrants=tuple(untuned))
 
 
@@ -34,7 +34,7 @@ def with_target(settings: Settings, table: Table) -> Settings:
         with suppress(InputError):  # the fit will say why there is none
             target = default_target(table, settings)
             settings = replace(settings, target=target, target_is_guessed=True)
-    if settings.target_is_guessed and settings.target in settings.log:  # logging it confirms it
+    if settings.target_is_guessed and settings.target in settings.log:  # as good as chosen
         return replace(settings, target_is_guessed=False)
     return settings
 

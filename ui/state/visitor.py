@@ -107,7 +107,7 @@ class Visitor:
                 self._commit(self._after(columns.as_changes(choice, self.settings)))
             except InputError as refusal:
                 self.notices = [f"{refusal} This page stays as it was."]
-            self.tables.up_to_date |= {self.page.name}
+        self.tables.up_to_date |= {self.page.name}
 
     def take_over(self, earlier: "Visitor") -> None:
         """Continue the visit that this tab had before it was reloaded or given another link."""
@@ -122,8 +122,9 @@ class Visitor:
             page.recall(page.settings)
         has_other_columns = self.tables.followed and self.settings != earlier.settings
         self.tables = replace(earlier.tables, records=dict(earlier.tables.records))
-        if has_other_columns:
+        if has_other_columns:  # from another link; the pages that were in use stay as they are
             self.tables.share_columns(self.page)
+            self.tables.up_to_date |= earlier.tables.up_to_date
 
     def perform(self, wanted: "dict[str, Any] | Callable[[Visitor], dict[str, Any]]") -> None:
         """Make changes, or those that an action works out from the latest settings."""
