@@ -13,14 +13,14 @@ _STARTS = 12
 
 
 def best_found(problem: Problem) -> Reference:
-    """The lowest end of some runs from seeded starts, the usual one among them."""
-    usual = problem.usual_start
-    if not problem.predictor.has_best_found:
-        return Reference("none", usual, usual, float(problem.cost(usual)), "stopped")
+    """The lowest end of some runs from seeded starts, the usual one among them. Without a search,
+    the end of that one still gives a place to tune the solvers by."""
+    usual, is_searched = problem.usual_start, problem.predictor.has_best_found
     solver = (SearchingDescent if problem.penalty.has_l1 else LBFGS)(1 / problem.steepest)
-    draws = np.random.default_rng(0).normal(size=(_STARTS, problem.size))
+    draws = np.random.default_rng(0).normal(size=(_STARTS if is_searched else 0, problem.size))
     starts = [usual, *(usual + 2 * draws * np.maximum(np.abs(usual), 1))]
     stopping = driver.Stopping(2000, driver.ANY_CHANGE)
     traces = [progress.finish(driver.run(problem, solver, start, stopping)) for start in starts]
     best = min(traces, key=lambda trace: np.nan_to_num(trace.costs[-1], nan=np.inf))
-    return Reference("best found", best.thetas[-1], best.thetas[-1], best.costs[-1], "stopped")
+    theta, cost = best.thetas[-1], float(best.costs[-1])
+    return Reference("best found" if is_searched else "none", theta, theta, cost, "stopped")

@@ -19,7 +19,7 @@ def softmax(z: Matrix) -> Matrix:
 class CrossEntropy(ClassLoss):
     formula = rf"-{MEAN}\log p_{{i,y_i}}"
     legend = r"p_k \propto e^{\theta_k^{\top}x}"
-    task = "many classes"
+    task = targets = "many classes"
     max_curvature = 0.5  # Böhning (1992)
 
     class_count: int

@@ -18,7 +18,7 @@ def softplus(z: Vector) -> Vector:
 class LogLoss(ClassLoss):
     formula = rf"-{MEAN}\left[y_i\log p_i + (1-y_i)\log(1-p_i)\right]"
     legend = r"p = \sigma(\theta^{\top}x)"
-    task = "two classes"
+    task = targets = "two classes"
     ratio = "odds ratio"
     max_curvature = 0.25
 

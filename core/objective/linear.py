@@ -124,7 +124,7 @@ class LinearProblem(Problem):
     def rounding(self, theta: Vector, cost: float) -> float:
         """It is large when scores are sums of large terms."""
         terms = (np.abs(theta) * self.term_sizes).reshape(self.loss.outputs, -1).sum(axis=1)
-        return float(1e-14 * cost + 4 * EPSILON * terms.max() * (cost * self.cost_unit) ** 0.5)
+        return float(1e-14 * cost + 4 * EPSILON * terms.max() * abs(cost * self.cost_unit) ** 0.5)
 
     @property
     def loss_curvature(self) -> float:

@@ -107,8 +107,10 @@ class Problem(Objective):
         return self.predictor.gradient(theta, matrix, slopes)
 
     def mean_loss(self, theta: Vector) -> Vector:
-        losses = (self.loss.value(self.predictor.scores(theta, x), y) for x, y in self._blocks)
-        return np.asarray(sum(block.sum(axis=-1) for block in losses) / self.rows)
+        scores = self.predictor.scores
+        sums = [self.loss.value(scores(theta, x), y).sum(axis=-1) for x, y in self._blocks]
+        mean: Vector = sum(sums[1:], sums[0]) / self.rows
+        return mean
 
     def loss_gradient(self, theta: Vector) -> Vector:
         total = self._summed_gradient(theta, *self._blocks[0])

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from core.objective.models import MODELS
+from core.losses.base import Loss
+from core.objective.models import MODELS, Model
 from core.settings import Settings
 from data.reading import read_table
 from data.samples import generators
@@ -23,8 +24,12 @@ class Sample:
     for_numbers: tuple[str, tuple[str, ...]] | None = None
     for_classes: tuple[str, tuple[str, ...]] | None = None
 
-    def suits(self, classifier: bool) -> bool:
-        return self.has_classes == classifier or (bool(self.for_numbers) and not classifier)
+    def suits(self, model: Model) -> bool:
+        if model.classifies:
+            return self.has_classes
+        if model.loss.targets != Loss.targets:  # not every number will do
+            return self.name == model.sample
+        return not self.has_classes or bool(self.for_numbers)
 
     def table(self, settings: Settings) -> Table:
         if self.generator is None:
@@ -44,7 +49,6 @@ def _generated(name: str, title: str, has_classes: bool = False) -> Sample:
     return Sample(name, title, "Generated from the seed.", has_classes, getattr(generators, name))
 
 
-SAMPLE_FOR = {"number": "teaching", "two classes": "challenger", "many classes": "penguins"}
 _BILLS = ("bill length (mm)", "bill depth (mm)")
 SAMPLES = {
     sample.name: sample

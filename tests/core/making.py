@@ -38,6 +38,8 @@ def rows_for(model, rows=120, width=3, seed=0):
     signal = standard @ np.resize([1.2, -0.8, 0.0, 0.4], width)
     if model == "logistic":
         return features, (0.3 + signal + random.logistic(size=rows) > 0) * 1.0
+    if model == "poisson":
+        return features, random.poisson(np.exp(1 + 0.4 * signal)) * 1.0
     if model == "softmax":
         scores = np.column_stack([signal, standard[:, -1], -signal / 2])
         return features, (scores + random.gumbel(size=(rows, 3))).argmax(axis=1) * 1.0
@@ -66,6 +68,8 @@ VARIANTS = {
     "elastic-net": {"model": "elastic-net"},
     "huber": {"model": "huber"},
     "huber-mixed": {"model": "huber", "strength": 0.02, "l1_ratio": 0.5},
+    "poisson": {"model": "poisson"},
+    "poisson-mixed": {"model": "poisson", "strength": 0.05, "l1_ratio": 0.5},
     "logistic": {"model": "logistic"},
     "logistic-l2": {"model": "logistic", "strength": 0.02},
     "logistic-l1": {"model": "logistic", "strength": 0.02, "l1_ratio": 1.0},

@@ -5,8 +5,7 @@ import numpy as np
 
 from core.settings import UPLOAD, Settings
 from data.reading import read_table
-from ui.compute.experiment import Experiment, Prepared
-from ui.compute.tables import public_table
+from ui.compute.experiment import Experiment, Prepared, public_experiment
 from ui.scene import wire
 from ui.scene.gesture import Gesture
 from ui.state import intake
@@ -21,7 +20,9 @@ def experiment_of(content=None, **changes):
 
 
 def experiment_at(settings, table=None):
-    return Experiment(Prepared.of(table or public_table(settings)[0], settings), settings)
+    return (
+        Experiment(Prepared.of(table, settings), settings) if table else public_experiment(settings)
+    )
 
 
 def _revive(value):

@@ -81,6 +81,8 @@ def _every_step(experiment: Experiment) -> Descent:
 
 def trace(experiment: Experiment) -> bytes:
     """Coefficients are in the user's units."""
+    if not experiment.has_table:
+        return _trace_on_a_surface(experiment)
     entrants = [
         (racer.label, racer.experiment) for racer in racers(experiment) if not racer.objection
     ]
@@ -96,7 +98,7 @@ def trace(experiment: Experiment) -> bytes:
     return csv_of([("entrant", labels), *columns] if entrants else columns)
 
 
-def trace_on_a_surface(experiment: Experiment) -> bytes:
+def _trace_on_a_surface(experiment: Experiment) -> bytes:
     """The steps that the stage has."""
     runs = shown_runs(experiment)
     places = np.concatenate([run.trace.thetas for run in runs])

@@ -15,7 +15,7 @@ from core.wording import quote
 from data.preparing.columns import suits
 from data.preparing.prepare import chosen_target
 from data.preparing.targets import default_target
-from data.samples import SAMPLE_FOR, SAMPLES, with_sample_columns
+from data.samples import SAMPLES, with_sample_columns
 from data.table import Ambiguous, Table
 from ui.compute.experiment import Experiment
 from ui.scene.gesture import Gesture
@@ -31,6 +31,9 @@ from ui.widgets import session, text
 from ui.widgets.controls import change_button
 
 Tabs = dict[str, Callable[[Experiment], None]]
+# It is given the experiment, unless that was refused, and a place above the stage.
+Sidebar = Callable[[Visitor, Experiment | None, DeltaGenerator], None]
+_HINT_ASSUMES = ("sample", "view", "surface", "many_starts")
 
 
 def _experiment(visitor: Visitor) -> Experiment | InputError:
@@ -40,16 +43,18 @@ def _experiment(visitor: Visitor) -> Experiment | InputError:
                 with st.spinner("Reading the file…", show_time=True):
                     intake.read_queued(visitor)
             experiment = visitor.experiment("first")
-            _ = experiment.fit.curvatures  # computed here, where it shows progress or is refused
+            _ = (
+                experiment.subject.curvatures
+            )  # computed here, where it shows progress or is refused
     except InputError as refusal:
         return refusal
     return experiment
 
 
-def _controls(
+def table_controls(
+    own_controls: Callable[[Experiment], None],
     visitor: Visitor,
     experiment: Experiment | None,
-    own_controls: Callable[[Experiment], None],
     bar: DeltaGenerator,
 ) -> None:
     """Even after a refusal, show every control that can be shown, so that it can be put right."""
@@ -92,8 +97,10 @@ def _refusal(visitor: Visitor, refusal: InputError) -> None:
     st.title(MODELS[settings.model].title, anchor=False)
     text.notice(str(refusal), "info" if visitor.awaits_file else "warning")
     with st.container(horizontal=True), contextlib.suppress(InputError):
-        opening, task = visitor.page.opening, MODELS[settings.model].task
-        sample = opening.sample if MODELS[opening.model].task == task else SAMPLE_FOR[task]
+        opening = visitor.page.opening
+        sample = (
+            opening.sample if opening.model == settings.model else MODELS[settings.model].sample
+        )
         if settings.sample != sample:
             change_button("Show a sample instead", {"sample": sample})
         if isinstance(refusal, Ambiguous):
@@ -117,21 +124,15 @@ def _other_targets(table: Table, settings: Settings) -> None:
         change_button("Use a target that suits", partial(actions.retarget, target=target))
 
 
-def show(
-    visitor: Visitor,
-    views: Sequence[str],
-    own_controls: Callable[[Experiment], None],
-    tabs: Tabs,
-    hint: str,
-) -> None:
-    """Every page with a table gets the Data and Export tabs after its own `tabs`."""
+def show(visitor: Visitor, views: Sequence[str], sidebar: Sidebar, tabs: Tabs, hint: str) -> None:
+    """Export follows the page's own `tabs`, and so does Data if there is a table."""
     opening = visitor.page.opening
 
     def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         scene, settings = compose_scene(experiment, gesture, views), experiment.settings
-        hint_applies = (settings.sample, settings.view) == (opening.sample, opening.view)
-        scene["hint"] = hint if hint_applies else None
-        if len(scene["runs"]) == 1 and "race" not in views:
+        is_as_opened = all(getattr(settings, n) == getattr(opening, n) for n in _HINT_ASSUMES)
+        scene["hint"] = hint if is_as_opened else None
+        if len(scene["runs"]) == 1 and "Your loop" in tabs:
             scene["pins"] += own_loop.ghosts(visitor, experiment)
         return scene
 
@@ -146,20 +147,22 @@ def show(
         bar = st.container()
         experiment = result if isinstance(result, Experiment) else None
         with st.sidebar:  # before the stage, so that a long run can be called off
-            _controls(visitor, experiment, own_controls, bar)
+            sidebar(visitor, experiment, bar)
         with st.container():
             if experiment:
                 stage.show(compose, experiment)
     with st.container(key="below"):
-        if isinstance(result, InputError):
-            _refusal(visitor, result)
-        else:
-            show_data = partial(data_tab.show, visitor)
+        if isinstance(result, Experiment):
+            data_tabs: Tabs = {"Data": partial(data_tab.show, visitor)} if result.has_table else {}
             show_export = partial(export.show, views=views)
-            show_tabs(result.runnable, {**tabs, "Data": show_data, "Export": show_export})
+            _show_tabs(result.runnable, {**tabs, **data_tabs, "Export": show_export})
+        elif visitor.settings.surface:
+            text.notice(str(result))
+        else:
+            _refusal(visitor, result)
 
 
-def show_tabs(experiment: Experiment, tabs: Tabs) -> None:
+def _show_tabs(experiment: Experiment, tabs: Tabs) -> None:
     """Only the open tab is computed."""
     containers = st.tabs(list(tabs), key="tab", on_change="rerun")
     for tab, fill in zip(containers, tabs.values(), strict=True):

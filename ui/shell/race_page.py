@@ -1,11 +1,12 @@
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from core.objective.models import MODELS
 from core.settings import Settings
-from data.samples import SAMPLE_FOR, SAMPLES
+from data.samples import SAMPLES
 from ui.shell import page
 from ui.sidebar import entrants
 from ui.state.visitor import Visitor
@@ -16,9 +17,9 @@ from ui.widgets.controls import control
 
 def _switch_model(visitor: Visitor, name: str) -> dict[str, Any]:
     """A sample that the new model cannot fit is replaced by one that it can."""
-    task = MODELS[name].task
-    if visitor.settings.sample in SAMPLES and task != MODELS[visitor.settings.model].task:
-        return {"model": name, "sample": SAMPLE_FOR[task], "target": None, "features": None}
+    old, new = MODELS[visitor.settings.model], MODELS[name]
+    if visitor.settings.sample in SAMPLES and new.loss.targets != old.loss.targets:
+        return {"model": name, "sample": new.sample, "target": None, "features": None}
     return {"model": name}
 
 
@@ -29,4 +30,5 @@ def race_page(opening: Settings, hint: str) -> None:
     with st.sidebar:
         titles = {name: model.title for name, model in MODELS.items()}
         control(st.selectbox, "model", to_changes=_switch_model, options=titles)
-    page.show(visitor, ("race",), entrants.controls, {"Finishing table": standings.show}, hint)
+    sidebar = partial(page.table_controls, entrants.controls)
+    page.show(visitor, ("race",), sidebar, {"Finishing table": standings.show}, hint)

@@ -34,11 +34,11 @@ def earlier_titles(visitor: Visitor) -> dict[str, str]:
 
 def source(visitor: Visitor) -> None:
     settings = visitor.settings
-    classifies = MODELS[settings.model].classifies
+    model = MODELS[settings.model]
     titles = {
         name: title
         for name, title in public_titles().items()
-        if name == settings.sample or name not in SAMPLES or SAMPLES[name].suits(classifies)
+        if name == settings.sample or name not in SAMPLES or SAMPLES[name].suits(model)
     }
     if visitor.upload or settings.sample == UPLOAD:
         own = f"Yours: {visitor.upload.name}" if visitor.upload else "Your file"

@@ -132,9 +132,9 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
 
 def fit_to_model(settings: Settings, prepared: Prepared) -> tuple[Settings, list[str]]:
     """Drop a start, a pair of axes or a chosen point that belongs to another model."""
-    design = prepared.split.design
-    outputs = MODELS[settings.model].loss.for_classes(len(design.dataset.classes)).outputs
-    names = misfits(settings, outputs * len(design.names), design.dataset.width)
+    design, model = prepared.split.design, MODELS[settings.model]
+    predictor = model.predictor(model.loss.for_classes(len(design.dataset.classes)).outputs)
+    names = misfits(settings, len(predictor.names(design)), design.dataset.width)
     notices = [
         f"The '{name}' setting does not fit this model, so the default is used." for name in names
     ]

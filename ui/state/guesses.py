@@ -44,7 +44,8 @@ def with_solver(experiment: Experiment) -> Experiment:
     settings = experiment.settings
     if not settings.solver_is_guessed or settings.is_tuned_by_hand or settings.entrants:
         return experiment
-    return experiment.but(solver=arriving_solver(experiment.fit))
+    solver = experiment.cached("arriving solver", "fit", lambda: arriving_solver(experiment.fit))
+    return experiment.but(solver=solver)
 
 
 def without_target(settings: Settings) -> Settings:

@@ -13,7 +13,7 @@ from core.settings import UPLOAD, Settings
 from core.settings.fields import SHARED_WITH_PINS
 from core.wording import quote
 from data.table import Table
-from ui.compute.experiment import Experiment, Prepared
+from ui.compute.experiment import Experiment, Prepared, surface_of
 from ui.compute.scheduler import Pace
 from ui.compute.tables import public_table, public_titles
 from ui.state import changes, columns, guesses, links
@@ -143,10 +143,10 @@ class Visitor:
             # Try what may be refused now, so that a refusal leaves the stage as it was.
             if after.reading != before.reading and "reading" in wanted:
                 self._table(after)
-            if changes.adds_terms(before, after) and "sample" not in wanted:
+            if (
+                changes.adds_terms(before, after) or wanted.get("edits")
+            ) and "sample" not in wanted:
                 self._prepare(after)
-            if wanted.get("edits") and after.sample == before.sample:
-                self._prepare(before).unedited.edited(after.edits)
         except InputError as refusal:
             self.notices = [f"{refusal} Nothing was changed."]
             return
@@ -182,7 +182,7 @@ class Visitor:
         before, after = self.settings, changes.apply(self.settings, wanted)
         if after.sample != before.sample:
             return self.tables.settings_after_switch(self.page, wanted)
-        if MODELS[after.model].task != MODELS[before.model].task:
+        if MODELS[after.model].loss.targets != MODELS[before.model].loss.targets:
             return guesses.without_target(after)
         return changes.convert(before, after, wanted, self._prepare)
 
@@ -205,6 +205,8 @@ class Visitor:
         return table
 
     def experiment(self, pace: Pace = "whole") -> Experiment:
+        if self.settings.surface:
+            return self.experiment_after({}, pace)
         self.table()
         try:
             prepared = self._prepare(self.settings, is_live=True)
@@ -225,7 +227,10 @@ class Visitor:
         settings = self._after(wanted)
         if wanted:  # the solver stays while a slider is held, so the reason for it may not hold
             settings = replace(settings, solver_is_guessed=False)
-        return Experiment(self._prepare(settings), settings, self.stage.scheduler(pace))
+        source = (
+            surface_of(settings, self.stage.table) if settings.surface else self._prepare(settings)
+        )
+        return Experiment(source, settings, self.stage.scheduler(pace))
 
     def _mend(self, settings: Settings, notices: list[str]) -> None:
         self.page.settings = settings

@@ -14,17 +14,14 @@ from ui.stage.component import mount
 from ui.state import links
 from ui.tabs import downloads
 from ui.views import compose_scene
-from ui.views.race import racers
+from ui.views.map import shown_runs
 from ui.widgets import session, text
 
 
-def link(experiment: Experiment) -> None:
+def _link(experiment: Experiment) -> None:
     st.subheader("Link", anchor=False)
-    st.code(
-        f"{st.context.url}?{links.address(experiment.settings)}",
-        language=None,
-        wrap_lines=True,
-    )
+    address = f"{st.context.url}?{links.address(experiment.settings)}"
+    st.code(address, language=None, wrap_lines=True)
     if experiment.settings.sample == UPLOAD:
         text.fine_print(
             [
@@ -34,7 +31,7 @@ def link(experiment: Experiment) -> None:
         )
 
 
-def pictures(experiment: Experiment, views: Sequence[str]) -> None:
+def _pictures(experiment: Experiment, views: Sequence[str]) -> None:
     st.subheader("Pictures", anchor=False)
     has_webgl = session.visitor().stage.has_webgl
     scene = compose_scene(experiment, Gesture(has_webgl=has_webgl), views)
@@ -77,23 +74,19 @@ def _code(experiment: Experiment, waits: bool) -> None:
 
 
 def show(experiment: Experiment, views: Sequence[str]) -> None:
-    link(experiment)
-    runs = [racer.descent for racer in racers(experiment) if not racer.objection]
-    waits = any(run.is_running for run in runs or [experiment.descent])
+    _link(experiment)
+    waits = any(run.is_running for run in shown_runs(experiment))
     st.subheader("The run", anchor=False)
     if waits:
         text.fine_print(["It can be saved when it has ended."])
-    text.fine_print(
-        [
-            "The HTML file plays offline, with α live. It contains the plotted data and the "
-            "column names."
-        ]
-    )
+    if experiment.has_table:
+        contents = "It contains the plotted data and the column names."
+        text.fine_print([f"The HTML file plays offline, with α live. {contents}"])
     with st.container(horizontal=True):
         downloads.button(
             "HTML file", "descent-lab.html", partial(standalone.page, view=views[0]), waits
         )
         downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace, waits)
-    pictures(experiment, views)
-    if "race" not in views:
+    _pictures(experiment, views)
+    if "descent" in views and experiment.fit.is_linear:
         _code(experiment, waits)

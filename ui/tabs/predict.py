@@ -93,7 +93,8 @@ def _answer(experiment: Experiment, typed: Table) -> None:
 
 def show(experiment: Experiment) -> None:
     if not experiment.fit.reference.exists:
-        text.notice("The classes are separable, so no one fit is best. Add a penalty to predict.")
+        why = experiment.model.loss.no_optimum.capitalize()
+        text.notice(f"{why}, so no one fit is best. Add a penalty to predict.")
         return
     _answer(experiment, _typed_row(experiment))
     st.subheader("A whole table", anchor=False)

@@ -1,24 +1,15 @@
-"""The finishing table of a race."""
+"""Where each of several runs ends: in a race, or on a surface."""
 
 from core.fitting.notes import notes_on
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.tabs.results import shown
+from ui.views.map import outcomes
 from ui.views.race import Racer, racers
 from ui.widgets import text
 
-_HEADER = [
-    "Entrant",
-    "α",
-    "Outcome",
-    "Steps to 1%",
-    "Passes to 1%",
-    "Steps in all",
-    "Passes in all",
-    "Final cost",
-    "Gap",
-]
+_FIGURES = "Steps to 1%", "Passes to 1%", "Steps in all", "Passes in all", "Final cost", "Gap"
 
 
 def _row(racer: Racer) -> list[str]:
@@ -45,11 +36,13 @@ def show(experiment: Experiment) -> None:
         key=lambda racer: (racer.arrival is None, racer.arrival, racer.descent.trace.costs[-1])
     )
     outcome = (
-        [optimum.name, *"––––", shown(optimum.cost), "0"]
+        ["optimum", *"––––", shown(optimum.cost), "0"]
         if optimum.exists
         else ["no optimum", *"––––––"]
     )
-    text.table("Finishing table", _HEADER, [["Exact solution", "–", *outcome], *map(_row, running)])
+    rows = [["Exact solution", "–", *outcome]] if optimum.is_certain else []
+    rows += map(_row, running)
+    text.table("Finishing table", ["Entrant", "α", "Outcome", *_FIGURES], rows)
     text.fine_print(
         [
             "“To 1%” is the point from which the cost stays within 1% of the least. The gap "
@@ -62,3 +55,13 @@ def show(experiment: Experiment) -> None:
             *notes_on(experiment.fit),
         ]
     )
+
+
+def on_a_surface(experiment: Experiment) -> None:
+    rows = []
+    for one in outcomes(experiment):
+        run, start = one.run, one.place(one.run.trace.thetas[0])
+        end = ["…"] * 3 if run.is_running else [one.place(), one.height, f"{run.trace.length:,}"]
+        rows.append([run.solver.title, shown(run.rate, 3), start, one.ending.brief, *end])
+    header = ["Optimizer", "α", "From", "Outcome", "To", "f", "Steps"]
+    text.table("Where each run ends", header, rows)

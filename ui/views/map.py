@@ -30,7 +30,7 @@ def _surface(experiment: Experiment) -> Surface:
 def shown_runs(experiment: Experiment) -> list[Descent]:
     if experiment.settings.entrants:
         return [racer.descent for racer in starters(experiment)]
-    if not experiment.settings.many_starts:
+    if experiment.has_table or not experiment.settings.many_starts:
         return [experiment.descent]
     start = partial(Descent.from_every_start, experiment.subject, experiment.settings)
     return experiment.grow("many starts", "run", start)

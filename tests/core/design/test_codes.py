@@ -11,7 +11,8 @@ from core.design.dataset import Dataset, Source
 from core.design.design import Design
 from core.design.terms import expand
 from core.fitting.descent import Descent
-from core.fitting.inference import infer
+from core.fitting.notes import notes_on
+from core.fitting.report import report
 from core.settings import Settings
 from tests.core.making import dataset_of, fit_on, with_categories
 
@@ -48,7 +49,9 @@ def test_coefficients_and_their_errors_match_statsmodels(model, peer):
     assert fit.design.columns.coded
     theirs = peer(fit.dataset.target, sm.add_constant(fit.dataset.features)).fit(disp=False)
     assert fit.reference.coefficients == pytest.approx(theirs.params, rel=1e-8)
-    assert infer(fit).standard_errors == pytest.approx(theirs.bse, rel=1e-7)
+    assert [
+        term["standard_error"] for term in report(fit)["terms"] if term["standard_error"]
+    ] == pytest.approx(theirs.bse, rel=1e-7)
 
 
 @pytest.mark.parametrize("solver", ["gd", "sgd", "newton"])
@@ -58,7 +61,7 @@ def test_no_solver_can_tell_codes_from_indicators(model, solver, monkeypatch):
     coded = Descent.of(fit_on(dataset, settings), settings)
     monkeypatch.setattr(matrix, "_WORTH_CODING", np.inf)
     plain = Descent.of(fit_on(dataset, settings), settings)
-    assert plain.fit.design.columns.coded is None
+    assert plain.problem.design.columns.coded is None
     np.testing.assert_allclose(coded.trace.thetas, plain.trace.thetas, atol=1e-7)
 
 
@@ -69,10 +72,12 @@ def test_a_column_that_repeats_a_category_is_found_redundant_and_a_rare_baseline
     cells = np.column_stack([dataset.cells, dataset.cells[:, 2] * 0.1 + 7, np.full(40_000, 0.3)])
     wider = replace(dataset, cells=cells, sources=(*dataset.sources, Source("n"), Source("same")))
     fit = fit_on(wider, Settings())
-    assert ("'same'" in fit.notes[0], "'n'." in fit.notes[1]) == (True, True)
+    assert ("'same'" in notes_on(fit)[0], "'n'." in notes_on(fit)[1]) == (True, True)
     theirs = sm.OLS(dataset.target, sm.add_constant(dataset.features)).fit(method="qr")
     assert fit.reference.coefficients == pytest.approx(theirs.params, rel=1e-8)
-    assert infer(fit).standard_errors == pytest.approx(theirs.bse, rel=1e-9)
+    assert [
+        term["standard_error"] for term in report(fit)["terms"] if term["standard_error"]
+    ] == pytest.approx(theirs.bse, rel=1e-9)
 
 
 @pytest.mark.parametrize("degree", [4, 9])

@@ -5,10 +5,11 @@ import os
 import numpy as np
 import pytest
 
-from core.diagnosis.verdict import Diagnosis
+from core.diagnosis.exact import Diagnosis
 from core.fitting.degrees import errors_by_degree
 from core.fitting.descent import Descent, tuned_rate
 from core.fitting.metrics import measure
+from core.fitting.notes import notes_on
 from core.fitting.rates import frame_within_one_percent
 from core.progress import finish
 from core.settings import Settings
@@ -56,7 +57,7 @@ def gap(run):
 def test_the_verdict_agrees_with_the_trace_and_its_remedy_helps(seed):
     dataset, settings = draw(seed)
     run = run_of(dataset, settings)
-    trace, verdict = run.trace, Diagnosis(run.fit, settings)(run)
+    trace, verdict = run.trace, Diagnosis(fit_on(dataset, settings), settings)(run)
     assert (verdict.kind == "diverged") == (trace.status == "diverged")
     if verdict.headline.startswith("Arrived"):
         assert run.coefficients() == pytest.approx(run.reference.coefficients, 5e-4, 1e-6)
@@ -72,7 +73,7 @@ def test_the_verdict_agrees_with_the_trace_and_its_remedy_helps(seed):
         return
     cured = run_of(dataset, settings.changed(verdict.remedy.changes))
     if verdict.kind == "no optimum":
-        assert cured.fit.reference.exists
+        assert cured.reference.exists
     elif verdict.kind == "converged":
         assert cured.trace.length < trace.length
     else:
@@ -113,7 +114,7 @@ def test_a_faint_penalty_on_high_powers_still_fits(model, standardize, strength)
     errors = fit.scores(fit.reference.theta, years[:, None]) - values
     cost = np.mean(errors**2) / 2 + fit.problem.penalty.value(fit.reference.theta)
     assert cost == pytest.approx(fit.reference.cost, rel=1e-3, abs=1e-9)
-    assert (fit.reference.status == "stopped") == any("precision" in note for note in fit.notes)
+    assert (fit.reference.status == "stopped") == any("precision" in note for note in notes_on(fit))
 
 
 def test_the_faintest_penalty_still_solves_every_degree():

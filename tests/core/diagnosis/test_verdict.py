@@ -7,7 +7,7 @@ import pytest
 
 from core.design.dataset import Dataset, Source
 from core.design.design import Design
-from core.diagnosis.verdict import Diagnosis
+from core.diagnosis.exact import Diagnosis
 from core.fitting.descent import Descent, tuned_rate
 from core.fitting.fit import Fit
 from core.settings import Settings

@@ -7,9 +7,10 @@ import pytest
 import statsmodels.api as sm
 from scipy.optimize import linprog
 
-from core.diagnosis.verdict import Diagnosis
+from core.diagnosis.exact import Diagnosis
 from core.errors import InputError
 from core.fitting.descent import Descent
+from core.fitting.notes import notes_on
 from core.fitting.report import report
 from core.settings import Settings
 from core.solvers import SOLVERS
@@ -63,7 +64,7 @@ def test_the_later_of_redundant_columns_is_left_out_and_named(model, options):
     fit = fit_of(AWKWARD["redundant"], target, model=model, **options)
     without = fit_of(np.column_stack([A, B]), target, model=model, **options)
     assert coefficients(fit) == pytest.approx([*coefficients(without), None])
-    assert "redundant, being a combination of earlier terms: 'x3'" in fit.notes[0]
+    assert "redundant, being a combination of earlier terms: 'x3'" in notes_on(fit)[0]
 
 
 def test_a_constant_is_left_out_unless_it_can_be_the_intercept(options):
@@ -71,7 +72,7 @@ def test_a_constant_is_left_out_unless_it_can_be_the_intercept(options):
     intercept, a, b = coefficients(fit_of(np.column_stack([A, B]), Y))
     if options["intercept"]:
         assert coefficients(fit) == pytest.approx([intercept, a, None, b])
-        assert "constant" in fit.notes[0]
+        assert "constant" in notes_on(fit)[0]
     else:
         assert coefficients(fit) == pytest.approx([a, intercept / 0.1, b])
 
@@ -80,13 +81,13 @@ def test_ridge_shares_weight_between_copies_and_lasso_says_that_it_need_not(opti
     copies = np.column_stack([A, A])
     *_, first, second = coefficients(fit_of(copies, Y, model="ridge", **options))
     assert first == pytest.approx(second)
-    assert "other weights may fit" in fit_of(copies, Y, model="lasso", **options).notes[0]
+    assert "other weights may fit" in notes_on(fit_of(copies, Y, model="lasso", **options))[0]
 
 
 def test_more_columns_than_rows_fit_perfectly_and_say_so(options):
     fit = fit_of(AWKWARD["wide"], Y, **options)
     assert fit.scores(fit.reference.theta, AWKWARD["wide"]) == pytest.approx(Y)
-    assert "more terms than the 40 rows" in fit.notes[0]
+    assert "more terms than the 40 rows" in notes_on(fit)[0]
 
 
 @pytest.mark.parametrize("strength", [0.3, 1e-4])

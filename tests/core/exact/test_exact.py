@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from sklearn.linear_model import ElasticNet, Lasso, LogisticRegression, Ridge
+from sklearn.linear_model import ElasticNet, Lasso, LogisticRegression, PoissonRegressor, Ridge
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from core.design.matrix import DesignMatrix
@@ -85,6 +85,8 @@ def scikit_learn_twin(fit):
     if fit.model.name in ("linear", "ridge"):
         return Ridge(value, **common)
     common |= {"tol": 1e-10, "max_iter": 100_000}
+    if fit.model.name == "poisson":
+        return PoissonRegressor(alpha=value, solver="newton-cholesky", **common)
     if fit.model.classifies:
         solver = "saga" if mix else "newton-cg"
         return LogisticRegression(C=value, l1_ratio=mix, solver=solver, random_state=0, **common)
@@ -93,7 +95,9 @@ def scikit_learn_twin(fit):
 
 @pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("standardize", [True, False])
-@pytest.mark.parametrize("variant", [name for name in VARIANTS if "huber" not in name])
+@pytest.mark.parametrize(
+    "variant", [name for name in VARIANTS if Estimator.of(variant_fit(name).problem)]
+)
 def test_every_model_matches_scikit_learn(variant, standardize, intercept):
     fit = variant_fit(variant, standardize=standardize, intercept=intercept)
     scaler = StandardScaler(with_mean=standardize and intercept, with_std=standardize)

@@ -3,7 +3,7 @@ import pytest
 
 from core import progress
 from core.errors import InputError
-from core.fitting.descent import Descent, best_rate, choose_solver, choose_start
+from core.fitting.descent import Descent, best_rate, choose_solver
 from core.fitting.rates import RateMap, can_sweep, rate_stops
 from core.progress import finish
 from core.settings import Settings
@@ -61,16 +61,16 @@ def test_a_slow_rise_past_an_exact_limit_is_divergence():
 
 
 def test_a_start_at_the_optimum_takes_no_step():
-    start = tuple(run(steps=1).fit.reference.theta.tolist())
+    start = tuple(run(steps=1).reference.theta.tolist())
     trace = run(start=start).trace
     assert (trace.status, trace.length) == ("converged", 0)
 
 
 def test_a_start_names_every_coefficient_even_those_left_out():
     fit = fit_of([[1, 7, 2], [2, 7, 1], [4, 7, 5], [5, 7, 3]], [1, 2, 2, 4])
-    assert choose_start(fit, Settings(start=(1, 2, 3, 4))).tolist() == [1, 2, 4]
+    assert fit.starts(Settings(start=(1, 2, 3, 4)))[0].tolist() == [1, 2, 4]
     with pytest.raises(InputError, match="3 values, but the model has 4"):
-        choose_start(fit, Settings(start=(1, 2, 3)))
+        fit.starts(Settings(start=(1, 2, 3)))
 
 
 @pytest.mark.parametrize("chance", [{"random_start": True}, {"solver": "sgd"}])

@@ -177,7 +177,7 @@ def test_lbfgs_equals_the_bfgs_matrix_built_from_its_history():
         pairs.append((s, slope(theta + s) - slope(theta)))
         return theta + s
 
-    check(ours(SOLVERS["lbfgs"](history=2)), repeated(update))
+    check(ours(SOLVERS["lbfgs"](1 / problem_of().steepest, history=2)), repeated(update))
 
 
 def test_coordinate_descent_soft_thresholds_the_partial_residual():
@@ -187,7 +187,10 @@ def test_coordinate_descent_soft_thresholds_the_partial_residual():
         theta[j] = soft(X.T @ (Y - X @ theta) / 6, STRENGTH)[j] / np.mean(X[:, j] ** 2)
         return theta
 
-    check(ours(SOLVERS["coordinate"](), problem_of("lasso", strength=STRENGTH)), repeated(update))
+    problem = problem_of("lasso", strength=STRENGTH)
+    check(
+        ours(SOLVERS["coordinate"](tuple(problem.steepest_along_axes)), problem), repeated(update)
+    )
 
 
 @pytest.mark.parametrize(

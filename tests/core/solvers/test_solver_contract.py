@@ -1,7 +1,7 @@
 """What every solver owes every model."""
 
 import re
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from itertools import islice
 
 import numpy as np
@@ -10,8 +10,8 @@ import pytest
 from core.errors import InputError
 from core.fitting.descent import Descent, choose_solver, tuned_rate
 from core.progress import finish
-from core.settings import Settings
-from core.solvers import SOLVERS
+from core.settings import DECLARED, Settings
+from core.solvers import ENTRANTS, SOLVERS
 from core.solvers.base import RateSolver
 from tests.core.making import VARIANTS, variant_fit
 
@@ -99,3 +99,20 @@ def test_other_limits_are_only_safe_bounds(name, variant):
 @pytest.mark.parametrize("name", ["sgd", "adagrad", "rmsprop", "adam"])
 def test_sampling_and_adaptive_methods_claim_no_limit(name):
     assert Descent.of(variant_fit("linear"), Settings(solver=name, steps=1)).limit is None
+
+
+def test_a_field_takes_a_setting_only_if_the_solver_declares_it(monkeypatch):
+    @dataclass(frozen=True)
+    class Jittery(SOLVERS["momentum"]):
+        noise: float = 7.0
+        threshold: float = 8.0
+
+    monkeypatch.setitem(ENTRANTS, "jittery", Jittery)
+    solver = choose_solver(variant_fit("linear"), Settings(solver="jittery", beta=0.3))
+    assert (solver.noise, solver.threshold, solver.beta) == (7.0, 8.0, 0.3)
+
+
+@pytest.mark.parametrize("kind", ENTRANTS.values())
+def test_what_a_solver_declares_is_both_a_field_and_a_setting_of_the_run(kind):
+    assert set(kind.settings) <= {field.name for field in fields(kind)}
+    assert all(DECLARED[name].phase == "run" for name in kind.settings)

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from core.diagnosis.verdict import Diagnosis
+from core.diagnosis.exact import Diagnosis
 from core.errors import InputError, Mendable
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Split
+from core.fitting.notes import notes_on
 from core.settings import Settings
 from data.preparing.prepare import prepare
 from data.table import Ambiguous
@@ -51,7 +52,7 @@ def test_the_first_remedy_for_a_giveaway_is_to_leave_it_out(model, copy):
 
     fit = fit_of(settings)
     verdict = Diagnosis(fit, settings)(Descent.of(fit, settings))
-    assert "Leave out 'copy'" in fit.notes[-1]
+    assert "Leave out 'copy'" in notes_on(fit)[-1]
     assert verdict.remedy.label == "Leave out 'copy'"
     assert fit_of(settings.changed(verdict.remedy.changes)).reference.exists
     assert fit_of(settings.changed(verdict.alternative.changes)).reference.exists

@@ -94,9 +94,10 @@ def test_each_thing_is_computed_once_even_if_the_cache_keeps_nothing(view, monke
     monkeypatch.setattr(CACHE, "capacity", 0)
     list(scenes(visitor))
     assert len(list(scenes(visitor))) == 1
-    valleys = {"descent": 1, "diagnostics": 2, "penalty": 0}[view]
+    # The penalty's window is first that of the solution, and then that of the whole path.
+    assert calls.pop("cost_grid") in {"descent": [1], "diagnostics": [2], "penalty": [1, 2]}[view]
     fits = 1 + (view != "penalty")  # the other is without the penalty, or unscaled
-    assert calls == Counter(find_optimum=fits, run=1, cost_grid=valleys)
+    assert calls == Counter(find_optimum=fits, run=1)
 
 
 def test_the_budget_is_not_cut_on_a_large_table():

@@ -24,6 +24,8 @@ def awkward_table(model, rows=60):
     a, b, noise = random.normal(size=(3, rows))
     score = a - b / 2 + 1.5 * noise
     target = LABELS[np.digitize(score, [-0.7, 0.7])] if MODELS[model].classifies else score.round(3)
+    if model == "poisson":
+        target = random.poisson(np.exp(score / 3))
     file = io.StringIO()
     cells = zip((5 + 3 * a).round(3), b.round(3), target, strict=True)
     csv.writer(file).writerows([NAMES, *cells])
@@ -66,7 +68,7 @@ def test_the_scripts_reach_the_same_numbers(model, setup):
     assert [*variables["features"], variables["target"]] == NAMES
 
 
-@pytest.mark.parametrize("model", ["with a penalty", "huber", "logistic", "softmax"])
+@pytest.mark.parametrize("model", ["with a penalty", "huber", "poisson", "logistic", "softmax"])
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_the_numpy_script_retraces_every_solver(solver, model):
     if model == "with a penalty":

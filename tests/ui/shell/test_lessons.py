@@ -8,6 +8,7 @@ import pytest
 from sklearn.linear_model import Ridge
 from streamlit.testing.v1 import AppTest
 
+from core.diagnosis.on_surfaces import LOCAL, LOWEST, SADDLE
 from core.errors import InputError
 from core.fitting.metrics import measure
 from core.fitting.rates import RateMap
@@ -21,8 +22,8 @@ from ui.lessons.faults import faults, warnings
 from ui.lessons.stage import compose_lesson
 from ui.scene.gesture import Gesture
 from ui.views.convexity import worst_chord
+from ui.views.map import outcomes
 from ui.views.race import racers
-from ui.views.surfaces import shown_trips
 
 LESSONS = {name: read_lesson(path) for name, path in lesson_files().items()}
 TOOLS = {"edit": "Edit points", "hand": "Fit by hand"}
@@ -97,13 +98,13 @@ def test_outliers():
 
 def test_local_minima():
     opening, left, many, newton = (
-        [each.trip for each in shown_trips(experiment)]
+        outcomes(experiment)
         for experiment in experiments("local-minima", "**0.294**", "**−0.305**", "about half")
     )
-    assert [trips[0].fate for trips in (opening, left, newton)] == ["local", "lowest", "saddle"]
-    ends = [trips[0].trace.costs[-1] for trips in (opening, left)]
+    assert [runs[0].ending for runs in (opening, left, newton)] == [LOCAL, LOWEST, SADDLE]
+    ends = [runs[0].run.trace.costs[-1] for runs in (opening, left)]
     assert ends == pytest.approx([0.294, -0.305], abs=5e-4)
-    assert 0.4 < np.mean([trip.fate == "lowest" for trip in many]) < 0.6
+    assert 0.4 < np.mean([one.ending == LOWEST for one in many]) < 0.6
 
 
 def test_nan():

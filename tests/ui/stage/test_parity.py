@@ -8,6 +8,7 @@ import pytest
 
 from core.wording import figure
 from tests.ui.making import experiment_of, scene_of
+from ui.scene.tracing import tree_of
 from ui.web_files import OWN
 
 
@@ -28,6 +29,7 @@ def in_javascript(module, expression, **values):
     [
         {"sample": "correlated", "degree": 3},
         {"sample": "longley", "standardize": False, "intercept": False},
+        {"sample": "counts", "model": "poisson", "degree": 2},
         {"sample": "moons", "model": "logistic", "degree": 2},
         {"sample": "penguins", "model": "softmax", "strength": 0.01},
     ],
@@ -35,7 +37,7 @@ def in_javascript(module, expression, **values):
 def test_predictions_and_coefficients(setup):
     experiment = experiment_of(steps=5, **setup)
     fit, rows = experiment.fit, experiment.fit.dataset.features[::9]
-    predict = "js.probabilities" if fit.model.classifies else "((_, ...rest) => js.score(...rest))"
+    predict = "js.probabilities" if fit.model.classifies else "js.predict"
     predictions, coefficients = in_javascript(
         "model.js",
         f"[rows.map((row) => {predict}(model, js.expand(model, row), theta)),"
@@ -47,6 +49,21 @@ def test_predictions_and_coefficients(setup):
     expected = np.atleast_2d(fit.problem.loss.predict(fit.scores(fit.reference.theta, rows)))
     assert np.atleast_2d(np.transpose(predictions))[-len(expected) :] == pytest.approx(expected)
     assert coefficients == pytest.approx(fit.spread_out(fit.reference.coefficients, 0.0))
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        lambda z: 1 - np.exp(-np.exp(z)),
+        lambda z: np.logaddexp(0, z) / np.sqrt(1 + z**2),
+        lambda z: 2 * np.arctan(z) + np.abs(z) ** 1.5 - np.minimum(np.square(z), np.tanh(z)),
+    ],
+)
+def test_any_link_is_evaluated_as_numpy_does(link):
+    scores = np.linspace(-3, 3, 7)
+    call = "scores.map((z) => js.predict({ link }, [z], [1]))"
+    found = in_javascript("model.js", call, link=tree_of(link), scores=scores)
+    assert found == pytest.approx(link(scores))
 
 
 def test_figures_are_written_alike():

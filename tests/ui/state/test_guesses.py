@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from core.diagnosis.verdict import Diagnosis
+from core.diagnosis.exact import Diagnosis
 from core.settings import UPLOAD, Settings
 from tests.ui.making import arrive, as_csv, bring
 from ui.state import actions, links

@@ -199,7 +199,8 @@ def test_an_upload_is_freed_on_release():
     visitor = arrive()
     bring(visitor, TABLE)
     held = [
-        weakref.ref(thing) for thing in (visitor.table(), visitor.experiment().descent.fit.dataset)
+        weakref.ref(thing)
+        for thing in (visitor.table(), visitor.experiment().descent.problem.design.dataset)
     ]
     visitor.release()
     gc.collect()

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
+from core.diagnosis import on_surfaces as endings
+from core.diagnosis.judge import outcome_of
 from core.errors import InputError
-from core.progress import finish
+from core.fitting.descent import Descent
 from core.settings import Settings
+from core.solvers import SOLVERS
 from core.surfaces.surface import Surface
-from core.surfaces.trips import ROWLESS, trips
-from core.surfaces.verdicts import verdicts
 
 TERMS = (
     *("u**2", "u**4", "u**20", "u", "u*v", "u**3", "abs(u)", "abs(u**2 - 1)", "(u**2 - 2)**2"),
@@ -33,7 +34,15 @@ def random_settings(random):
     return Settings(
         surface="typed",
         formula=" + ".join(terms),
-        solver=str(random.choice([*ROWLESS, "newton", "lbfgs"])),
+        solver=str(
+            random.choice(
+                [
+                    *[name for name, kind in SOLVERS.items() if not kind.batch_size],
+                    "newton",
+                    "lbfgs",
+                ]
+            )
+        ),
         start=tuple(random.uniform(-3, 3, 2).round(2).tolist()),
         learning_rate=random.choice([None, None, 0.01, 3.0]),
         steps=int(random.choice([8, 400, 400])),
@@ -64,82 +73,88 @@ def extremes(f, centre, reach):
     return found
 
 
-def last_steps(trip):
+def last_steps(outcome):
     """From the solver itself, and not from the record of the run."""
-    start, length = trip.trace.thetas[0], trip.trace.length
-    steps = islice(trip.solver.steps(trip.surface.as_problem, start), length)
+    start, length = outcome.run.trace.thetas[0], outcome.run.trace.length
+    steps = islice(outcome.run.solver.steps(outcome.surface, start), length)
     return np.array([start, *(step.theta for step in steps)])[-21:]
 
 
-def holds(trip, f):
-    end, fate = trip.end, trip.fate
-    here, start = f(end), f(trip.trace.thetas[0])
+def holds(outcome, f):
+    end, ending = outcome.end, outcome.ending
+    here, start = f(end), f(outcome.run.trace.thetas[0])
     # What f changes by within a ten-thousandth, which is finer than any place that is printed.
     slack = np.ptp(extremes(f, end, 1e-4)) + 1e-14 * abs(here)
-    if fate == "lowest":
+    if ending == endings.LOWEST:
         return here <= extremes(f, np.zeros(2), 3.0)[0] + slack
-    if fate == "local":
-        is_lower_elsewhere = f(trip.surface.dips[0]) < here
+    if ending == endings.LOCAL:
+        is_lower_elsewhere = f(outcome.surface.dips[0]) < here
         return is_lower_elsewhere and here <= extremes(f, end, 3e-3)[0] + slack
-    if fate == "maximum":
+    if ending == endings.MAXIMUM:
         return here >= extremes(f, end, 3e-3)[1] - slack
-    if fate == "saddle":
+    if ending == endings.SADDLE:
         least, most = extremes(f, end, 0.2)
         slopes = (f(end + 1e-7 * np.eye(2)) - f(end - 1e-7 * np.eye(2))) / 2e-7
         return least < here < most and np.abs(slopes).max() * 1e-4 <= slack
-    if fate == "plateau":
+    if ending == endings.PLATEAU:
         near, drop = np.ptp(extremes(f, end, 0.12)), here - extremes(f, np.zeros(2), 3.0)[0]
         levels_off = extremes(f, end, 1.0)[1] - here <= 5 * near + slack
         return levels_off and near < 0.03 * drop
-    if fate == "undefined":
-        landing = trip.trace.tail[-1]
+    if ending == endings.OUTSIDE:
+        landing = outcome.run.trace.tail[-1]
         return not np.isfinite(f(landing))
-    path = last_steps(trip)
+    path = last_steps(outcome)
     moves = np.diff(path, axis=0)
-    if fate == "ran off":
+    if ending == endings.RAN_OFF:
         is_sloping = extremes(f, end, 1e-2)[0] < here + 1e-14 * abs(here)
         return np.abs(end).max() > 3 and here <= min(f(path[-2]), start) and is_sloping
-    if fate == "bounced off":
+    if ending == endings.BOUNCED_OFF:
         return np.abs(end).max() > 3 and here > start
-    if fate in ("thrown off", "climbed off"):
+    if ending in (endings.THROWN_OFF, endings.CLIMBED_OFF):
         set_off_downhill = f(path[-2] + 1e-6 * moves[-1] / np.abs(moves[-1]).max()) < f(path[-2])
-        return here > f(path[-2]) and set_off_downhill == (fate == "thrown off")
-    if fate == "bouncing":
+        return here > f(path[-2]) and set_off_downhill == (ending == endings.THROWN_OFF)
+    if ending == endings.BOUNCING:
         return (moves @ moves.T).min() < 0
     is_sloping = extremes(f, end, 1e-2)[0] < here + 1e-14 * abs(here)
-    if fate == "crawling":
+    if ending == endings.CRAWLING:
         return is_sloping and np.linalg.norm(moves[-2:], axis=1).mean() < 0.06
     return is_sloping
 
 
 @np.errstate(all="ignore")
 def tally(seed, count):
-    random, fates, false = np.random.default_rng(seed), Counter(), []
+    random, seen, false = np.random.default_rng(seed), Counter(), []
     for _ in range(count):
         settings = random_settings(random)
         try:
-            (trip,) = finish(trips(Surface.of(settings), settings))
+            outcome = outcome_of(Descent.of(Surface.of(settings), settings))
         except InputError:
             continue
-        f, sentence = function_of(settings.formula), verdicts(trip, settings)[0].sentence
-        fates[trip.fate] += 1
+        f, sentence = function_of(settings.formula), outcome.verdicts(settings)[0].sentence
+        seen[outcome.ending] += 1
         said = re.search(r"f = ([−\d][\d,.e−]*\d|\d)", sentence)
-        is_right = holds(trip, f)
+        is_right = holds(outcome, f)
         if said:
             value = float(said[1].replace("−", "-").replace(",", ""))
-            blur = np.ptp(extremes(f, trip.end, 1e-4)) if value == 0 else 0
-            is_right &= value == pytest.approx(f(trip.end), rel=1e-3, abs=blur + 1e-300)
+            blur = np.ptp(extremes(f, outcome.end, 1e-4)) if value == 0 else 0
+            is_right &= value == pytest.approx(f(outcome.end), rel=1e-3, abs=blur + 1e-300)
         if not is_right:
             false.append(
                 (settings.formula, settings.solver, settings.start, settings.steps, sentence)
             )
-    return fates, false
+    return seen, false
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_every_verdict_on_a_random_formula_is_true(seed):
-    fates, false = tally(seed, 150)
+    seen, false = tally(seed, 150)
     assert false == []
-    assert {"lowest", "local", "saddle", "ran off", "bouncing", "crawling", "unfinished"} <= {
-        *fates
-    }
+    assert {
+        endings.LOWEST,
+        endings.LOCAL,
+        endings.SADDLE,
+        endings.RAN_OFF,
+        endings.BOUNCING,
+        endings.CRAWLING,
+        endings.UNFINISHED,
+    } <= {*seen}
