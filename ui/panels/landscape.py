@@ -179,6 +179,8 @@ class Landscape:
             where = "A slice" if brief else "A slice through the run's end"
             falls = "falls" if fit.reference.is_certain else "may fall"
             notes.append(f"{where}; the cost {falls} further outside it.")
+        if (self.grid[2] == self.grid[2].max()).sum() > 2 and not fit.problem.limit:
+            notes.append("The highest walls are cut off.")
         if len(self.grid[0]) == _SKETCH_CELLS:
             notes.append("A first sketch.")
         elif is_approximate(fit.problem):

@@ -101,7 +101,8 @@ def test_the_surface_is_the_true_cost(model, strength):
     (grid,) = scene["panels"][1]["figure"]["data"]
     a, b = (side[..., None] for side in np.meshgrid(grid["x"], grid["y"]))
     true = ((a * np.sin(b * X) - Y) ** 2 / 2 + strength * (a**2 + b**2)).mean(axis=-1)
-    assert grid["z"] == pytest.approx(true)
+    assert grid["z"] == pytest.approx(true.clip(max=grid["z"].max()))
+    assert np.mean(true > 1.001 * grid["z"].max()) < 0.2
     assert "model" not in scene, "the browser must not take it for a linear one"
 
 

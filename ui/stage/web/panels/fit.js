@@ -69,6 +69,12 @@ const curvePlaces = ({ model, points }) =>
     model.outputs > 1 ? -0.02 - (0.05 * points.y[i]) / model.outputs : points.y[i],
   ]);
 
+/** A link that is one function of the score is named. @param {Model} model @param {string} sum */
+function equationOf({ link }, sum) {
+  if (link === "z") return `ŷ = ${sum}`;
+  return link.length === 2 && link[1] === "z" ? `ŷ = ${link[0]}(${sum})` : `θᵀx = ${sum}`;
+}
+
 /** One feature: a line, a polynomial, or the probability of each class. @type {PanelKind} */
 export const curve = {
   draw(painter, now, spec) {
@@ -135,9 +141,9 @@ export const curve = {
 
     if (model.terms.length === 1 && model.terms[0].length === 1 && !model.classes.length) {
       const [slope, intercept = 0] = inUserUnits(model, theta).toReversed();
-      const equation = `${straight ? "ŷ" : "θᵀx"} = ${figure(intercept, 5)} ${slope < 0 ? "−" : "+"} ${figure(Math.abs(slope), 5)} x`;
+      const sum = `${figure(intercept, 5)} ${slope < 0 ? "−" : "+"} ${figure(Math.abs(slope), 5)} x`;
       painter.readout(
-        equation,
+        equationOf(model, sum),
         spec.exact ? "good" : "current",
         height(scene.optimum.theta, across[0]) < (low + high) / 2,
       );
