@@ -2,13 +2,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench pictures browser
+.PHONY: run test quick lint bench pictures browser
 
 run: .venv/app
 	$(BIN)/descent-lab $(OPTIONS)
 
 test: .venv/oldest browser
 	$(BIN)/pytest --numprocesses 2 --dist worksteal $(OPTIONS)
+
+quick: .venv/oldest
+	$(BIN)/pytest --numprocesses auto --dist worksteal --ignore tests/browser --ignore tests/shipping $(OPTIONS)
 
 lint: .venv/tools node_modules/.installed
 	$(BIN)/ruff check

@@ -49,3 +49,9 @@ def test_imports_run_one_way(layer):
         assert imported - {*LAYERS, *sys.stdlib_module_names} <= {"numpy"}
     if LAYERS.index(layer) < LAYERS.index("ui.stage"):
         assert "streamlit" not in imported
+
+
+def test_the_folders_of_the_tests_mirror_the_source():
+    folders = {file.parent.relative_to(ROOT / "tests") for file in ROOT.glob("tests/**/test_*.py")}
+    of_the_whole_app = {Path("browser"), Path("shipping")}
+    assert {folder for folder in folders if not (ROOT / folder).is_dir()} == of_the_whole_app

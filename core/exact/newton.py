@@ -47,7 +47,7 @@ def newton(
             return Found(problem.centred(theta), "separable")
         if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
             return Found(target, "converged", hessian, fresh)
-        if gain > 1e-2 or (fresh and gain > 1e-12) or not problem.loss.classifies():
+        if gain > 1e-2 or (fresh and gain > 1e-12) or not has_link:
             whole, target = target, _backtrack(problem, theta, target)
             if target is not whole and not has_link:  # where the loss is straight, Newton is lost
                 safe = bottom(problem.loss_hessian(theta, safe=True) + np.diag(penalty.curvature))
@@ -87,4 +87,4 @@ def _runs_away(problem: LinearProblem, theta: Vector, move: Vector, gain: float)
     if gain >= 1e-11 or (swings := np.abs(problem.predictor.scores(move, matrix))).max() <= 0.3:
         return False
     # A far outlier's score swings at the least step, but it has no loss left to lose.
-    return bool(swings[..., losses(slice(None)) > 1e-20].max() > 0.3)
+    return bool(swings[..., losses(slice(None)) > 1e-20 * problem.cost_unit].max(initial=0) > 0.3)

@@ -85,7 +85,8 @@ def minimize(
         found = newton(problem, guess, preconditioner.hessian_for(problem), enough)
         preconditioner.take(problem, found.hessian)
         return found
-    is_firm = problem.penalty.curvature[problem.penalty.weights > 0].min(initial=1) > _FIRM
+    faintest = problem.penalty.curvature[problem.penalty.weights > 0].min(initial=np.inf)
+    is_firm = faintest > _FIRM * problem.cost_unit
     theta, has_arrived = secant.approach(
         problem, guess, preconditioner, enough if is_firm else _NEAR
     )
@@ -102,7 +103,9 @@ def _head_start(problem: LinearProblem, guess: Vector, preconditioner: Precondit
         if sample.is_representative:
             # If these rows cannot be separated then neither can all, so nothing is overlooked.
             found = newton(sample, guess, None)
-            if found.status == "converged":
+            # Without a limit to the curvature, one row outside the sample can ruin its optimum.
+            is_safe = problem.limit or problem.cost(found.theta) < problem.cost(guess)
+            if found.status == "converged" and is_safe:
                 preconditioner.take(sample, sample.hessian(found.theta))
                 return found.theta
     return guess

@@ -1,4 +1,4 @@
-"""The quick way to the optimum of a large classifier: L-BFGS that starts from a measured Hessian.
+"""The quick way to the optimum of a large problem with a link: L-BFGS that starts from a measured Hessian.
 
 A Hessian is measured again only once the gradients spent since would have paid for it.
 """
@@ -19,7 +19,7 @@ _FAR = 200  # a standardized weight this large is likely on its way to infinity
 
 def suits(problem: LinearProblem) -> bool:
     is_large = problem.rows * problem.size**2 > _NEWTON_IS_CHEAP
-    return is_large and problem.loss.classifies() and not problem.penalty.has_l1
+    return is_large and problem.loss.has_link and not problem.penalty.has_l1
 
 
 def _price(problem: LinearProblem, blocks: int) -> float:
@@ -47,7 +47,7 @@ def approach(
         ):
             preconditioner.measure(problem, theta, is_whole)
         move = -preconditioner.divide(problem, gradient)
-        gain = float(-gradient @ move)
+        gain = float(-gradient @ move) / problem.cost_unit
         if gain < enough:
             return theta + move, gain >= 0
         if gain > _STILL_FAR:

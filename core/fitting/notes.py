@@ -76,7 +76,7 @@ def notes_on(fit: Fit) -> list[str]:
             "separable, the terms almost redundant, or a value lies extremely far from the "
             "rest. Look for such a value, centre the features, or raise λ."
         )
-    else:
+    elif not fit.problem.penalty.strength:
         notes += loss.notes(FitOnRows(fit, fit.reference.theta, fit.design))
     return notes
 

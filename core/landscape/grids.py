@@ -18,7 +18,6 @@ _SCORES_IN_A_SKETCH = 1500
 _ANCHORS = 5  # along each side
 _MOST_SCORES = 300_000  # rows × classes that are grouped; of more, a sample is
 _WILDEST_ROWS = 500
-_HIGHEST_WALL = 6  # times the median height
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,12 +63,7 @@ def cost_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Mat
     thetas = plane.origin[moving] + _cells(across, up)[:, 1:] @ plane.axes[:, moving]
     costs = replace(penalty, weights=penalty.weights[moving]).value(thetas) + np.zeros(len(thetas))
     costs += penalty.value(plane.origin * ~moving)
-    costs = loss_grid(problem, plane, across, up) + costs.reshape(len(up), len(across))
-    if problem.limit:
-        return costs
-    # Where the curvature has no bound, one corner could be so high that it flattens all the rest.
-    least, middling = np.nanmin(costs), np.nanmedian(costs)
-    return np.fmin(costs, least + _HIGHEST_WALL * (middling - least))
+    return loss_grid(problem, plane, across, up) + costs.reshape(len(up), len(across))
 
 
 def rough_grid(problem: Problem, plane: Plane, across: Vector, up: Vector, theta: Vector) -> Matrix:

@@ -145,7 +145,7 @@ class Loss(ABC):
         }
 
     def notes(self, rows: Fitted) -> list[str]:
-        """What the user should know of how well this loss suits the best fit's rows."""
+        """What the user should know of how well this loss suits an unpenalized fit's rows."""
         return []
 
 

@@ -44,8 +44,7 @@ class Poisson(Loss):
     def value(self, z: Vector, y: Vector) -> Vector:
         # In terms of log(μ / y), large counts keep their digits.
         miss = np.minimum(z, HIGHEST_SCORE) - np.log(np.where(y > 0, y, 1))
-        excess = np.expm1(miss)
-        losses: Vector = np.where(y > 0, y * (excess - miss), excess + 1)
+        losses: Vector = np.where(y > 0, y * (np.expm1(miss) - miss), np.exp(miss))
         return losses
 
     def slope(self, z: Vector, y: Vector) -> Vector:
@@ -77,7 +76,7 @@ class Poisson(Loss):
             ]
         # Pearson's statistic over its degrees of freedom. Chance alone moves it by √(2 / freedom).
         freedom = rows.spare_rows()
-        spread = float(((y - self.predict(z)) ** 2 / self.predict(z).clip(1e-300)).sum())
+        spread = float(((y - self.predict(z)) ** 2 / self.predict(z).clip(1e-100)).sum())
         if freedom < 1 or spread / freedom < max(_FAR_MORE, 1 + 3 * (2 / freedom) ** 0.5):
             return []
         return [

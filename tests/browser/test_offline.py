@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 
 import descent_lab
 from data.lessons import lesson_files
-from tests.api.test_check import loop
 from tests.core.making import rows_for
+from tests.descent_lab.test_check import loop
 from ui.export import site
 
 

@@ -21,6 +21,7 @@ from ui.scene.pieces import action, doing, key, panel, toggle
 from ui.scene.wire import Json, part
 
 _SKETCH_CELLS = 17
+_HIGHEST_WALL = 6  # times the median height
 _HIGHEST_SHOWN = 3  # times the cost at the start
 
 
@@ -29,15 +30,18 @@ def heights_over(
 ) -> tuple[Vector, Vector, Matrix]:
     """A grid of the problem's cost or, if that must wait, a sketch that is right at `anchor`."""
     name = "grid", problem.penalty.strength, plane.frame.tobytes(), np.array(window).tobytes()
-    if problem.is_summarized:
-        sides = window.grid(71)
-    elif experiment.defers(name, "fit"):
+    if not problem.is_summarized and experiment.defers(name, "fit"):
         sides = window.grid(_SKETCH_CELLS)
         sketch = partial(rough_grid, problem, plane, *sides, anchor)
-        return *sides, experiment.cached(("sketch", name), "fit", sketch)
-    else:  # every cell costs a pass over the rows
-        sides = window.grid(45 if problem.rows * problem.loss.outputs <= 300 else 31)
-    return *sides, experiment.cached(name, "fit", partial(cost_grid, problem, plane, *sides))
+        costs = experiment.cached(("sketch", name), "fit", sketch)
+    else:  # without a summary, every cell costs a pass over the rows
+        is_short = problem.rows * problem.loss.outputs <= 300
+        sides = window.grid(71 if problem.is_summarized else 45 if is_short else 31)
+        costs = experiment.cached(name, "fit", partial(cost_grid, problem, plane, *sides))
+    if not problem.limit:  # one corner could then be so high that it flattens all the rest
+        least, middling = np.nanmin(costs), np.nanmedian(costs)
+        costs = np.fmin(costs, least + _HIGHEST_WALL * (middling - least))
+    return *sides, costs
 
 
 def chosen_pair(experiment: Experiment) -> tuple[int, int] | None:

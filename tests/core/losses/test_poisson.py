@@ -121,3 +121,14 @@ def test_its_scripts(strength):
     assert variables["predict"]({"x": [9]})["prediction"] == pytest.approx(
         np.exp(intercept + 9 * slope)
     )
+
+
+@pytest.mark.parametrize("rows", [30, 60_000])
+@pytest.mark.parametrize("unit", [1e-9, 1.0, 1e8])
+def test_powers_of_a_long_tail_in_any_unit_reach_the_optimum(rows, unit):
+    random = np.random.default_rng(1)
+    x = random.standard_cauchy(rows)
+    y = unit * random.poisson(3 * np.exp(np.arcsinh(x) / 2))
+    fit = fit_of(x, y, model="poisson", degree=3)
+    assert fit.reference.status == "converged"
+    assert fit.problem.gradient(fit.reference.theta) == pytest.approx(np.zeros(4), abs=1e-7 * unit)
