@@ -18,8 +18,8 @@ _OF_GENERATED_SAMPLES = ("size", "noise", "sample_seed")
 
 
 def _situations(lesson: Lesson) -> dict[str | None, Settings]:
-    opening: dict[str | None, Settings] = {None: lesson.opening}
-    return opening | dict(lesson.tries.items())
+    """The settings of each button by its label, and those of the opening under None."""
+    return dict([(None, lesson.opening), *lesson.tries.items()])
 
 
 def check_names(lesson: Lesson) -> None:
@@ -101,7 +101,7 @@ def _as_toml(reading: tuple[tuple[str, object], ...]) -> str:
 
 
 def warnings(lesson: Lesson) -> Iterator[str]:
-    """Of what has no effect. The lesson runs all the same."""
+    """They point out what has no effect. The lesson runs all the same."""
     name, situations = quote(lesson.path.name), _situations(lesson)
     if lesson.unknown_keys:
         unknown = quoted(lesson.unknown_keys)

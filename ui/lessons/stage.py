@@ -2,7 +2,7 @@
 
 from data.lessons import Lesson
 from ui.compute.experiment import Experiment
-from ui.panels.axes import axis, flat, line, span_of
+from ui.panels.axes import axis, line, plot_2d, span_of
 from ui.panels.fit import class_keys, drawn_rows, fit_panel
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, banner, panel
@@ -11,7 +11,7 @@ from ui.views import compose_scene
 
 
 def _data_panel(experiment: Experiment, gesture: Gesture) -> Json:
-    """Where there are too many features to draw, the target against the first."""
+    """Where there are too many features to draw, it plots the target against the first."""
     dataset = experiment.split.whole
     fit = fit_panel(experiment, gesture, legend=class_keys(dataset))
     if fit["kind"] not in ("predicted", "odds"):
@@ -21,10 +21,10 @@ def _data_panel(experiment: Experiment, gesture: Gesture) -> Json:
     dots = line(x, y, "@data") | {"mode": "markers", "marker": {"color": "@data", "size": 8}}
     axes = axis(dataset.feature_names[0], span_of(x)), axis(dataset.target_label, span_of(y))
     caption = f"The first of {dataset.width:,} features."
-    return panel("still", "", part(flat(*axes, [dots])), caption=caption)
+    return panel("still", "", part(plot_2d(*axes, [dots])), caption=caption)
 
 
-def _bare(slider: Json) -> Json:
+def _without_hints(slider: Json) -> Json:
     plain = {"symbol": "λ", "factor": 1, "inverse": False, "units": None}
     return slider | {"limit": None} | (plain if slider["setting"] == "strength" else {})
 
@@ -39,7 +39,7 @@ def _concealed(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
     return {
         "banner": banner("note", "Predict first", "the answer is hidden until you are ready"),
         "panels": [data | {"tools": tools, "wide": True}],
-        "sliders": [_bare(slider) for slider in scene["sliders"]],
+        "sliders": [_without_hints(slider) for slider in scene["sliders"]],
         "waits": True,
         **dict.fromkeys(("aside", "probe", "pin")),
         **{name: [] for name in ("tabs", "topics")},

@@ -71,7 +71,7 @@ def _local_images(tokens: list[Token]) -> Iterator[Token]:
 
 
 def _file_of(image: Token, lesson: Lesson) -> Path | None:
-    """Only among the images of the class folder, so that a lesson cannot read any other file."""
+    """Only the class folder's images are searched, so that a lesson cannot read any other file."""
     wanted = os.path.normpath(lesson.path.parent / unquote(str(image.attrs["src"])))
     found = next((path for path in classroom.images() if str(path) == wanted), None)
     return found if found and found.stat().st_size <= MOST_IMAGE_BYTES else None

@@ -1,4 +1,4 @@
-"""Layouts. Figures are plain dicts, since validating graph objects takes longer than a frame."""
+"""Axes and traces. They are plain dicts, since Plotly's validation takes longer than a frame."""
 
 from collections.abc import Sequence
 
@@ -26,6 +26,8 @@ def span_of(values: Vector, padding: float = 0.07) -> Span:
 def axis(title: str, span: Sequence[float] | Vector, log: bool = False, **more: object) -> Json:
     if not log and abs(span[0]) > 1e4 * (span[1] - span[0]):  # such as timestamps
         more = {"tickformat": ",.12~g", "nticks": 4, "automargin": True} | more
+    if log and span[1] > 30 * span[0]:  # ticks at whole decades, and no more than seven
+        more = {"dtick": int(np.log10(span[1] / span[0]) // 7) + 1} | more
     return {
         "title": {"text": label(title), "standoff": 6},
         "range": [float(np.log10(end) if log else end) for end in span],
@@ -37,20 +39,15 @@ def axis(title: str, span: Sequence[float] | Vector, log: bool = False, **more: 
         "showline": True,
         "exponentformat": "power",
         "minexponent": 4,
-        **(
-            {"dtick": int(np.log10(span[1] / span[0]) // 7) + 1}
-            if log and span[1] > 30 * span[0]
-            else {}
-        ),
         **more,
     }
 
 
-def flat(across: Json, up: Json, traces: Sequence[Json] = ()) -> Json:
+def plot_2d(across: Json, up: Json, traces: Sequence[Json] = ()) -> Json:
     return {"data": list(traces), "layout": {"xaxis": across, "yaxis": up}}
 
 
-def solid(
+def plot_3d(
     axes: Sequence[Json], traces: Sequence[Json], eye: Sequence[float], has_grid: bool = True
 ) -> Json:
     """The stage fits the camera to its panel, and writes the titles and ticks itself, since
@@ -64,12 +61,8 @@ def solid(
     camera = {"eye": dict(zip("xyz", map(float, eye), strict=True))}
     scene |= {"aspectmode": "manual", "camera": camera, "dragmode": "turntable", "hovermode": False}
     labels = [
-        {
-            "title": given["title"]["text"],
-            "at": given.get("tickvals"),
-            "texts": given.get("ticktext"),
-        }
-        for given in axes
+        {"title": one["title"]["text"], "at": one.get("tickvals"), "texts": one.get("ticktext")}
+        for one in axes
     ]
     return {"data": list(traces), "layout": {"scene": scene}, "labels": labels}
 
@@ -79,5 +72,14 @@ def line(x: Vector, y: Vector, color: str, width: float = 2.5, dash: str = "soli
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "line": style}
 
 
+def dots(x: Vector, y: Vector, color: str, size: float, **marker: object) -> Json:
+    style = {"color": color, "size": size, **marker}
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": style}
+
+
 def area(x: Vector, y: Vector, color: str) -> Json:
     return line(x, y, color, width=0) | {"fill": "toself", "fillcolor": color}
+
+
+def band(x: Vector, one_edge: Vector, other_edge: Vector, color: str) -> Json:
+    return area(np.append(x, x[::-1]), np.append(one_edge, other_edge[::-1]), color)

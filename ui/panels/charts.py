@@ -2,28 +2,36 @@
 
 import numpy as np
 
+from core.fitting.rates import RateMap
+from core.fitting.selection import Selection
 from core.numerics.arrays import Indices, Matrix, Vector
-from ui.panels.axes import Span, area, axis, flat, line, span_of
-from ui.scene.wire import Json
+from ui.panels.axes import Span, axis, band, dots, line, plot_2d, span_of
+from ui.scene.pieces import panel
+from ui.scene.wire import Json, part
 
-MOST_NAMED = 6
+_SPOKEN_NAMES = {"strength": "λ", "degree": "the degree", "learning_rate": "the rate"}
 
 
-def coefficient_path(
-    strengths: Vector, path: Matrix, named: Indices, title: str, span: Span
-) -> Json:
-    """The `named` columns of `path` in colour, the others in grey."""
+def chart_panel(title: str, figure: Json, setting: str, **details: object) -> Json:
+    """A chart with a setting along its horizontal axis, which a click sets."""
+    hint = f"Click to set {_SPOKEN_NAMES[setting]}."
+    return panel("chart", title, part(figure), sets=setting, hint=hint, **details)
+
+
+def strength_span(selection: Selection) -> Span:
+    return float(selection.planned[-1]), float(selection.planned[0])
+
+
+def coefficient_path(selection: Selection, weights: Indices, named: Indices, title: str) -> Json:
+    """Each of the `weights` as λ changes. The `named` ones are in colour, the others in grey."""
+    strengths, path = selection.strengths, selection.thetas[:, weights]
     others = np.delete(path, named, axis=1)[:, :60]
     gap = np.full((1, others.shape[1]), np.nan)
-    grey = line(
-        np.tile(np.append(strengths, np.nan), others.shape[1]),
-        np.vstack([others, gap]).T.ravel(),
-        "@rule",
-        width=1.3,
-    )
+    across = np.tile(np.append(strengths, np.nan), others.shape[1])
+    grey = line(across, np.vstack([others, gap]).T.ravel(), "@rule", width=1.3)
     coloured = [line(strengths, path[:, j], f"@weight{rank}", 2.2) for rank, j in enumerate(named)]
     heights = axis(title, span_of(np.append(path, 0)), zeroline=True, zerolinecolor="@muted")
-    return flat(axis("λ", span, log=True), heights, [grey, *coloured])
+    return plot_2d(axis("λ", strength_span(selection), log=True), heights, [grey, *coloured])
 
 
 def _error_axis(title: str, *curves: Vector) -> Json:
@@ -38,75 +46,38 @@ def _error_axis(title: str, *curves: Vector) -> Json:
     return axis(title, span_of(np.array([low, high]), 0.12))
 
 
-def validation(
-    strengths: Vector, training: Vector, mean: Vector, error: Vector, title: str, span: Span
-) -> Json:
+def validation(selection: Selection, title: str) -> Json:
+    strengths, mean, error = selection.strengths, selection.mean, selection.standard_error
     floor = np.maximum(mean - error, mean / 3)  # a log axis has no room for zero
-    band = area(
-        np.append(strengths, strengths[::-1]), np.append(mean + error, floor[::-1]), "@heldWash"
-    )
-    return flat(
-        axis("λ", span, log=True),
-        _error_axis(title, training, mean),
-        [band, line(strengths, training, "@data"), line(strengths, mean, "@held")],
-    )
+    traces = [
+        band(strengths, mean + error, floor, "@heldWash"),
+        line(strengths, selection.training, "@data"),
+        line(strengths, mean, "@held"),
+    ]
+    across = axis("λ", strength_span(selection), log=True)
+    return plot_2d(across, _error_axis(title, selection.training, mean), traces)
 
 
 def errors_by_degree(errors: Matrix, title: str, highest: int) -> Json:
-    degrees = np.arange(1.0, len(errors) + 1)
-    dots = {"mode": "lines+markers", "marker": {"size": 6}}
-    return flat(
-        axis("degree", (0.5, highest + 0.5), dtick=1),
-        _error_axis(title, *errors.T),
-        [line(degrees, errors[:, 0], "@data") | dots, line(degrees, errors[:, 1], "@held") | dots],
-    )
+    degrees, (training, held) = np.arange(1.0, len(errors) + 1), errors.T
+    marked = {"mode": "lines+markers", "marker": {"size": 6}}
+    traces = [line(degrees, training, "@data") | marked, line(degrees, held, "@held") | marked]
+    across = axis("degree", (0.5, highest + 0.5), dtick=1)
+    return plot_2d(across, _error_axis(title, training, held), traces)
 
 
-def rate_map(
-    rates: Vector, steps: Vector, diverged: Vector, budget: int, title: str, span: Span
-) -> Json:
+def rate_map(chart: RateMap, span: Span) -> Json:
     """Runs that never arrived are marked along the top."""
-    ceiling = 2.0 * max(budget, 10)
-    failures = [
-        {
-            "type": "scatter",
-            "mode": "markers",
-            "x": rates[chosen],
-            "y": np.full(chosen.sum(), ceiling),
-            "marker": {"color": color, "size": 5, "symbol": symbol},
-        }
-        for chosen, color, symbol in [
-            (np.isnan(steps) & (diverged == 0), "@muted", "circle-open"),
-            (diverged > 0, "@danger", "x"),
-        ]
+    rates, diverged = np.array(chart.rates), np.array(chart.diverged, dtype=bool)
+    steps = np.array(chart.steps, dtype=float)  # None becomes NaN
+    too_slow, ceiling = np.isnan(steps) & ~diverged, 2.0 * max(chart.budget, 10)
+    top, marked = np.full(len(rates), ceiling), {"mode": "lines+markers", "marker": {"size": 4}}
+    traces = [
+        line(rates, np.maximum(steps, 1), "@path") | marked,
+        dots(rates[too_slow], top[too_slow], "@muted", 5, symbol="circle-open"),
+        dots(rates[diverged], top[diverged], "@danger", 5, symbol="x"),
     ]
-    curve = line(rates, np.maximum(steps, 1), "@path") | {
-        "mode": "lines+markers",
-        "marker": {"size": 4},
-    }
-    fewest = max(float(np.nanmin(np.append(steps, budget))), 1)
+    title = "steps to within 1%" if chart.within_one_percent else "steps to converge"
+    fewest = max(float(np.nanmin(np.append(steps, chart.budget))), 1)
     heights = axis(title, (min(fewest / 3, ceiling / 40), ceiling * 1.6), log=True)
-    return flat(axis("learning rate α", span, log=True), heights, [curve, *failures])
-
-
-def geometry(
-    across: Vector, up: Vector, losses: Matrix, names: tuple[str, str], equal: bool
-) -> Json:
-    """Contours of the loss. The stage draws the one through the solution."""
-    depth = np.sqrt(losses - losses.min())
-    rings = {
-        "type": "contour",
-        "x": across,
-        "y": up,
-        "z": (depth / (depth.max() or 1.0)).astype(np.float32),
-        "autocontour": False,
-        "contours": {"start": 0.03, "end": 1, "size": 0.08, "coloring": "none"},
-        "line": {"color": "@contour", "width": 0.9},
-    }
-    through_zero = {"showgrid": False, "zeroline": True, "zerolinecolor": "@muted"}
-    lock = {"scaleanchor": "x", "constrain": "domain"} if equal else {}
-    return flat(
-        axis(names[0], across[[0, -1]], False, constrain="domain", **through_zero),
-        axis(names[1], up[[0, -1]], False, **through_zero, **lock),
-        [rings],
-    )
+    return plot_2d(axis("learning rate α", span, log=True), heights, traces)

@@ -9,7 +9,7 @@ from core.diagnosis.judge import verdicts
 from core.fitting.descent import Descent
 from core.numerics.arrays import Indices
 from ui.compute.experiment import Experiment
-from ui.panels.axes import axis, flat
+from ui.panels.axes import axis, plot_2d
 from ui.panels.fit import drawn_rows
 from ui.scene.pieces import Scene, banner, key, panel, toggle, verdict_banner
 from ui.scene.wire import Json, part
@@ -88,7 +88,7 @@ def reference(experiment: Experiment) -> Json:
 
 
 def instead_of_an_optimum(experiment: Experiment) -> Scene:
-    """For a view of the optimum, a second banner that says what it shows when there is none."""
+    """If there is no optimum, a second banner says what a view of it shows instead."""
     if experiment.fit.reference.exists:
         return {}
     descent = experiment.descent
@@ -97,7 +97,7 @@ def instead_of_an_optimum(experiment: Experiment) -> Scene:
     return {"aside": banner("no optimum", "No optimum", reason)}
 
 
-_BLANK = part(flat(axis("step", (0, 1)), axis("cost", (0, 1))))
+_BLANK = part(plot_2d(axis("step", (0, 1)), axis("cost", (0, 1))))
 
 
 def cost_panel(

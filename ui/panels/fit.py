@@ -11,7 +11,7 @@ from core.numerics.arrays import Indices, Vector
 from core.objective.linear import linear_problem
 from data.table import spell_date
 from ui.compute.experiment import Experiment
-from ui.panels.axes import Span, axis, flat, solid, span_of
+from ui.panels.axes import Span, axis, plot_2d, plot_3d, span_of
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import key, panel
 from ui.scene.tracing import tree_of
@@ -23,7 +23,7 @@ _MOST_CLASSES_IN_LEGEND = 6
 
 
 def drawn_rows(experiment: Experiment) -> Indices:
-    """Rows of the whole dataset. Edited rows are always among them."""
+    """Which rows of the whole dataset are drawn. Edited rows are always among them."""
     whole = experiment.split.whole
     most = min(_MOST_POINTS, max(_MOST_CELLS // len(experiment.split.design.terms), 60))
     if len(whole) <= most:
@@ -88,7 +88,7 @@ def _probe(experiment: Experiment) -> tuple[float, ...] | None:
 
 
 def _feature_axis(experiment: Experiment, index: int) -> Json:
-    """Wide enough for the point that the user is asking about."""
+    """It widens to hold the point that the user is asking about."""
     dataset, probe = experiment.prepared.unedited, _probe(experiment)
     span = _span_with_edits(dataset.features[:, index], experiment.split.whole.features[:, index])
     name = dataset.feature_names[index]
@@ -118,16 +118,14 @@ def score_span(experiment: Experiment) -> Span:
 
 
 def probability_axis(dataset: Dataset) -> Json:
-    title = (
-        f"P({dataset.target_name} = {dataset.classes[1]})"
-        if len(dataset.classes) == 2
-        else "probability"
-    )
+    title = "probability"
+    if len(dataset.classes) == 2:
+        title = f"P({dataset.target_name} = {dataset.classes[1]})"
     return axis(title, (-0.08, 1.08), tickvals=[0, 0.25, 0.5, 0.75, 1])
 
 
 def _facing_the_slope(dataset: Dataset) -> tuple[float, float, float]:
-    """From downhill and to one side, so that the fitted plane is not seen edge-on."""
+    """The camera stands downhill and to one side, so that the fitted plane is not edge-on."""
     features, target = dataset.take(slice(2000)).features, dataset.target[:2000]
     unit = (features - features.mean(axis=0)) / (np.ptp(features, axis=0) + 1e-300)
     rise_x, rise_y = np.linalg.lstsq(unit, target - target.mean())[0]
@@ -142,31 +140,30 @@ def _frame(experiment: Experiment, has_webgl: bool) -> tuple[str, Json]:
     features = dataset.width
     if experiment.model.classifies:
         if features == 1:
-            return "curve", flat(_feature_axis(experiment, 0), probability_axis(dataset))
+            return "curve", plot_2d(_feature_axis(experiment, 0), probability_axis(dataset))
         if features == 2:
-            bare = {"showgrid": False}
-            return "regions", flat(
-                _feature_axis(experiment, 0) | bare, _feature_axis(experiment, 1) | bare
-            )
+            across, up = (_feature_axis(experiment, j) | {"showgrid": False} for j in (0, 1))
+            return "regions", plot_2d(across, up)
+        scores = score_span(experiment)
         if experiment.model.task == "two classes":
-            return "odds", flat(axis("log-odds", score_span(experiment)), probability_axis(dataset))
+            return "odds", plot_2d(axis("log-odds", scores), probability_axis(dataset))
         own = axis("probability of the row's own class", (-0.08, 1.08))
-        return "odds", flat(axis("log-odds of the row's own class", score_span(experiment)), own)
+        return "odds", plot_2d(axis("log-odds of the row's own class", scores), own)
     span = _span_with_edits(dataset.target, experiment.split.whole.target, 0.12)
     name, is_date = dataset.target_label, dataset.target_is_date
     target = _axis(name, span, is_date)
     if features == 1:
-        return "curve", flat(_feature_axis(experiment, 0), target)
+        return "curve", plot_2d(_feature_axis(experiment, 0), target)
     if features == 2 and has_webgl:
         axes = [_feature_axis(experiment, 0), _feature_axis(experiment, 1), target]
         # Plotly draws no axes without a trace; this one is too small to see.
         corner = {name: given["range"][:1] for name, given in zip("xyz", axes, strict=True)}
         anchor = {"type": "scatter3d", "mode": "markers", "marker": {"size": 0.01}, **corner}
-        return "plane", solid(axes, [anchor], eye=_facing_the_slope(dataset))
+        return "plane", plot_3d(axes, [anchor], eye=_facing_the_slope(dataset))
     fit, some = experiment.fit, dataset.take(slice(_MOST_POINTS))
     fitted = fit.problem.loss.predict(fit.scores(fit.reference.theta, some.features))
     predicted = _axis(f"predicted {name}", span_of(np.append(fitted, span), 0.03), is_date)
-    return "predicted", flat(_axis(f"actual {name}", span, is_date), predicted)
+    return "predicted", plot_2d(_axis(f"actual {name}", span, is_date), predicted)
 
 
 def class_keys(dataset: Dataset) -> list[Json]:
@@ -175,17 +172,15 @@ def class_keys(dataset: Dataset) -> list[Json]:
 
 
 def sampling_note(experiment: Experiment) -> str:
-    repeats, rows = (
-        experiment.cached("repeats", "design", lambda: _repeats(experiment)),
-        len(experiment.split.whole),
-    )
+    repeats = experiment.cached("repeats", "design", lambda: _repeats(experiment))
+    rows = len(experiment.split.whole)
     if len(repeats) < rows:
         return f"{len(repeats):,} of {rows:,} rows are drawn; the fit uses all."
     return "Larger marks stand for several equal rows." if repeats.max() > 1 else ""
 
 
 def _least_squares(fit: Fit) -> Vector:
-    """With the same terms and penalty, so that only the loss differs."""
+    """It has the fit's own terms and penalty, so that only the loss differs."""
     penalty = fit.problem.penalty
     problem = linear_problem(fit.linear.basis, Squared(), penalty.strength, penalty.l1_ratio)
     return find_optimum(problem).theta
@@ -219,12 +214,8 @@ def fit_panel(
     if is_line and fit.design.intercept and fit.model.loss is Squared and not exact:
         tools.append("hand")
     title = "Predicted against actual" if kind == "predicted" else "Fit"
-    shared: Json = {
-        "legend": legend,
-        "caption": sampling_note(experiment),
-        "tools": tools,
-        "exact": exact,
-    }
+    caption = sampling_note(experiment)
+    shared: Json = {"legend": legend, "caption": caption, "tools": tools, "exact": exact}
     if delta := own_settings(fit.problem.loss).get("delta"):
         legend.append(key("ring", "danger", "beyond δ"))
         shared["beyond"] = delta

@@ -10,12 +10,12 @@ from core.objective.problem import Rows
 from core.wording import count, figure, shortened
 from ui.compute.experiment import Experiment
 from ui.panels import cost
-from ui.panels.axes import axis, flat, span_of
+from ui.panels.axes import axis, plot_2d, span_of
 from ui.panels.landscape import shown_pair
 from ui.panels.parameters import axis_name, full_symbol, units
+from ui.panels.rule import gradient_of, moves
 from ui.panels.sheet import Page, as_numbers, cells, line_numbers, sheet, shown_of
-from ui.panels.workings import gradient_of, moves
-from ui.scene.pieces import action, key, panel
+from ui.scene.pieces import action, key, menu, panel
 from ui.scene.wire import Json, part
 
 _MOST_OF_A_BATCH = 16  # rows; each frame has others
@@ -44,11 +44,11 @@ class _Frames:
 
 
 def derived_parameter(experiment: Experiment) -> int:
-    places = experiment.fit.places.tolist()
-    along = experiment.settings.along
-    return (
-        places.index(along) if along in places else min(shown_pair(experiment)[1], len(places) - 1)
-    )
+    """The parameter whose slope is worked out: the user's choice, or the contours' second."""
+    places, along = experiment.fit.places.tolist(), experiment.settings.along
+    if along in places:
+        return int(places.index(along))
+    return min(shown_pair(experiment)[1], len(places) - 1)
 
 
 def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
@@ -70,9 +70,8 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
 
     usual, pages = read(shown_of(np.arange(problem.rows))), []
     for theta, slope, batch in zip(frames.thetas, frames.slopes, frames.batches, strict=True):
-        (matrix, target), x, texts = (
-            usual if batch is None else read(shown_of(batch, _MOST_OF_A_BATCH))
-        )
+        shown = usual if batch is None else read(shown_of(batch, _MOST_OF_A_BATCH))
+        (matrix, target), x, texts = shown
         scores = problem.predictor.scores(theta, matrix)
         predictions = np.atleast_2d(problem.loss.predict(scores))[output]
         errors = np.atleast_2d(problem.loss.slope(scores, target))[output]
@@ -93,17 +92,11 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
         action(axis_name(fit, other), {"along": place})
         for other, place in enumerate(fit.places.tolist())
     ]
-    menus = part([{"label": "Parameter", "options": options, "chosen": j}])
+    menus = part([menu("Parameter", options, j)])
+    x_columns = ["as read", "x"] if shows_both else ["x"]
     return sheet(
         "The gradient, row by row",
-        [
-            "line",
-            *(["as read", "x"] if shows_both else ["x"]),
-            "y",
-            "prediction",
-            "error",
-            "error × x",
-        ],
+        ["line", *x_columns, "y", "prediction", "error", "error × x"],
         usual[2],
         pages,
         menus=menus if problem.size > 1 else None,
@@ -133,17 +126,14 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     title = "cost without L1" if fit.problem.penalty.has_l1 else "cost"
     details = {"values": values, "curves": curves, "at": here, "heights": heights}
     caption = units(fit.is_standardized) + ("" if few is problem else " Approximated.")
+    axes = plot_2d(axis(axis_name(fit, j), span), axis(title, span_of(np.array([low, high]), 0.25)))
+    slope_name = "tangent" if frames.batches[0] is None else "the batch's slope"
     return panel(
         "tangent",
         f"The cost along {full_symbol(fit, j)}",
-        part(
-            flat(axis(axis_name(fit, j), span), axis(title, span_of(np.array([low, high]), 0.25)))
-        ),
+        part(axes),
         frames=part(details | {"slopes": frames.slopes, "landings": frames.landings}),
-        legend=[
-            key("line", "ink", "tangent" if frames.batches[0] is None else "the batch's slope"),
-            key("line", "current", "step"),
-        ],
+        legend=[key("line", "ink", slope_name), key("line", "current", "step")],
         caption=f"The others are held still. {caption}" if problem.size > 1 else caption,
     )
 

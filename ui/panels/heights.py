@@ -3,38 +3,43 @@
 import numpy as np
 
 from core.numerics.arrays import Matrix, Vector
-from ui.panels.axes import axis, flat, solid
+from ui.panels.axes import axis, plot_2d, plot_3d
 from ui.scene.wire import Json
 
+Grid = tuple[Vector, Vector, Matrix]  # the places along each axis, and the cost at each pair
+Names = tuple[str, str]  # of the two axes
 
-def contours(
-    across: Vector, up: Vector, costs: Matrix, names: tuple[str, str], equal_axes: bool
-) -> Json:
+_SHADED = {
+    "contours": {"start": 0.045, "end": 0.99, "size": 0.085},
+    "colorscale": [[0, "@low"], [1, "@high"]],
+    "line": {"color": "@contour", "width": 0.8, "smoothing": 0.6},
+    "showscale": False,
+}
+_UNSHADED = {
+    "contours": {"start": 0.03, "end": 1, "size": 0.08, "coloring": "none"},
+    "line": {"color": "@contour", "width": 0.9},
+}
+
+
+def contours(grid: Grid, names: Names, equal_axes: bool = False, shaded: bool = True) -> Json:
+    """Unshaded contours are a backdrop for the penalty's shape, so they mark where zero is."""
+    across, up, costs = grid
     # The root spaces the rings of a bowl evenly, where plain levels would crowd at its rim.
     depth = np.sqrt(costs - np.nanmin(costs))
-    trace = {
-        "type": "contour",
-        "x": across,
-        "y": up,
-        "z": (depth / (np.nanmax(depth) or 1)).astype(np.float32),
-        "autocontour": False,
-        "contours": {"start": 0.045, "end": 0.99, "size": 0.085},
-        "colorscale": [[0, "@low"], [1, "@high"]],
-        "line": {"color": "@contour", "width": 0.8, "smoothing": 0.6},
-        "showscale": False,
-    }
-    lock = {"scaleanchor": "x", "constrain": "domain"} if equal_axes else {}
-    return flat(
-        axis(names[0], across[[0, -1]], showgrid=False, constrain="domain"),
-        axis(names[1], up[[0, -1]], False, showgrid=False, **lock),
-        [trace],
+    depth = (depth / (np.nanmax(depth) or 1)).astype(np.float32)
+    trace = {"type": "contour", "x": across, "y": up, "z": depth, "autocontour": False}
+    zero: Json = {} if shaded else {"zeroline": True, "zerolinecolor": "@muted"}
+    lock: Json = {"scaleanchor": "x", "constrain": "domain"} if equal_axes else {}
+    return plot_2d(
+        axis(names[0], across[[0, -1]], showgrid=False, constrain="domain", **zero),
+        axis(names[1], up[[0, -1]], showgrid=False, **zero, **lock),
+        [trace | (_SHADED if shaded else _UNSHADED)],
     )
 
 
-def surface(
-    across: Vector, up: Vector, costs: Matrix, names: tuple[str, str], title: str = "cost"
-) -> Json:
-    """The whole sheet, seen the same way up as the contours and shaded by the same depth."""
+def surface(grid: Grid, names: Names, title: str = "cost") -> Json:
+    """It is seen the same way up as the contours, and is shaded by the same depth."""
+    across, up, costs = grid
     low, height = float(np.nanmin(costs)), float(np.nanmax(costs) - np.nanmin(costs)) or 1.0
     depth = np.sqrt((costs - low) / height)
     rings = {"show": True, "color": "@solidContour", "width": 1, "highlight": False}
@@ -61,4 +66,4 @@ def surface(
     ]
     # Turned so that the higher of the two near corners stands aside.
     turn = np.radians(-90 + (10 if depth[0, 0] > depth[0, -1] else -10))
-    return solid(axes, [trace], eye=(np.cos(turn), np.sin(turn), 1.35), has_grid=False)
+    return plot_3d(axes, [trace], eye=(np.cos(turn), np.sin(turn), 1.35), has_grid=False)

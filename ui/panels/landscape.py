@@ -13,11 +13,11 @@ from core.numerics.arrays import Matrix, Vector
 from core.objective.problem import Problem
 from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
-from ui.panels import heights as figures
 from ui.panels import pins
-from ui.panels.parameters import axis_name, by_influence, reference_keys, steady, units
+from ui.panels.heights import Grid, Names, contours, surface
+from ui.panels.parameters import at_default_penalty, axis_name, by_influence, reference_keys, units
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import action, doing, key, panel, toggle
+from ui.scene.pieces import action, key, menu, named_action, panel, toggle
 from ui.scene.wire import Json, part
 
 _SKETCH_CELLS = 17
@@ -27,7 +27,7 @@ _HIGHEST_SHOWN = 3  # times the cost at the start
 
 def heights_over(
     experiment: Experiment, problem: Problem, plane: Plane, window: Window, anchor: Vector
-) -> tuple[Vector, Vector, Matrix]:
+) -> Grid:
     """A grid of the problem's cost or, if that must wait, a sketch that is right at `anchor`."""
     name = "grid", problem.penalty.strength, plane.frame.tobytes(), np.array(window).tobytes()
     if not problem.is_summarized and experiment.defers(name, "fit"):
@@ -80,30 +80,25 @@ def _worth_showing(trace: Trace) -> Matrix:
 
 
 def pair_menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: bool) -> Json:
-    """As a part, since a thousand parameters make long menus."""
-    name = "menus", pair, offer_best_plane, experiment.settings.best_plane
-    return experiment.cached(
-        (name, experiment.fit.places.tobytes()),
-        "design",
-        lambda: part(_menus(experiment, pair, offer_best_plane)),
-    )
+    """They are cached as a part, since a thousand parameters make long menus."""
+    fit, is_best = experiment.fit, offer_best_plane and experiment.settings.best_plane
 
-
-def _menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: bool) -> list[Json]:
-    fit, menus = experiment.fit, []
-    places, is_best = fit.places.tolist(), offer_best_plane and experiment.settings.best_plane
-    shown = [places[parameter] for parameter in pair]
-    for side, label in enumerate(("Horizontal axis", "Vertical axis")):
-        options = [
-            action(name, doing("choose_axis", side, place, shown))
-            for place, name in zip(places, fit.parameter_names, strict=True)
-        ]
-        if offer_best_plane and side == 0:
-            options.append(action("plane of the path", {"best_plane": True}))
-        menus.append(
-            {"label": label, "options": options, "chosen": len(places) if is_best else pair[side]}
+    def build() -> Json:
+        places = fit.places.tolist()
+        shown = [places[j] for j in pair]
+        named = list(zip(places, fit.parameter_names, strict=True))
+        across, up = (
+            [action(name, named_action("choose_axis", side, place, shown)) for place, name in named]
+            for side in (0, 1)
         )
-    return menus[:1] if is_best else menus
+        if offer_best_plane:
+            across.append(action("plane of the path", {"best_plane": True}))
+        if is_best:
+            return part([menu("Horizontal axis", across, len(places))])
+        return part([menu("Horizontal axis", across, pair[0]), menu("Vertical axis", up, pair[1])])
+
+    name = "menus", pair, offer_best_plane, is_best, fit.places.tobytes()
+    return experiment.cached(name, "design", build)
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,8 +107,7 @@ class Landscape:
     plane: Plane
     window: Window
     pair: tuple[int, int]
-    names: tuple[str, str]
-    start: Vector
+    names: Names
     anchor: Vector  # what the plane passes through
 
     @classmethod
@@ -136,7 +130,7 @@ class Landscape:
             names = "main direction of the path", "second direction"
 
         window = Window.around(fit.problem, plane, anchor)
-        other = steady(experiment).fit
+        other = at_default_penalty(experiment).fit
         if other is not fit and other.problem.size == fit.problem.size:
             usual = Window.around(fit.problem, plane, other.reference.theta)
             window = usual if usual.holds(plane.locate(anchor), margin=0.05) else window
@@ -152,7 +146,7 @@ class Landscape:
         visited = fit.problem.centred(np.vstack([start, *map(_worth_showing, traces)]))
         widened = partial(window.including, plane.locate(visited))
         window = gesture.hold("window", ["start", "learning_rate"], widened)
-        return cls(experiment, plane, window, pair, names, start, anchor)
+        return cls(experiment, plane, window, pair, names, anchor)
 
     def _figure(self, kind: str, draw: Callable[[], Json]) -> Json:
         place = self.plane.frame.tobytes(), np.array(self.window).tobytes(), len(self.grid[0])
@@ -160,7 +154,7 @@ class Landscape:
         return self.experiment.cached(name, "fit", lambda: part(draw()))
 
     @cached_property
-    def grid(self) -> tuple[Vector, Vector, Matrix]:
+    def grid(self) -> Grid:
         problem = self.experiment.fit.problem
         return heights_over(self.experiment, problem, self.plane, self.window, self.anchor)
 
@@ -192,20 +186,19 @@ class Landscape:
         return " ".join(notes)
 
     def surface_panel(self) -> Json:
-        figure = self._figure("surface", lambda: figures.surface(*self.grid, self.names))
+        figure = self._figure("surface", lambda: surface(self.grid, self.names))
         words = {"caption": self._caption(), "hint": "" if self.is_slice else "Drag to turn it."}
         return panel("surface", "Cost surface", figure, **words, **self._details())
 
     def contour_panel(self, title: str = "Contours", **details: object) -> Json:
         experiment, equal = self.experiment, self.experiment.settings.equal_axes
-        figure = self._figure("contours", lambda: figures.contours(*self.grid, self.names, equal))
+        figure = self._figure("contours", lambda: contours(self.grid, self.names, equal))
+        menus = pair_menus(experiment, self.pair, offer_best_plane=True) if self.is_slice else None
         shared: Json = {
             "hint": "Click to move the start.",
             "caption": self._caption(brief=True),
             "legend": [key("ring", "start", "start"), *reference_keys(experiment.fit.reference)],
-            "menus": pair_menus(experiment, self.pair, offer_best_plane=True)
-            if self.is_slice
-            else None,
+            "menus": menus,
             "toggles": [toggle("equal_axes", equal)],
         }
         return panel("contours", title, figure, **(self._details() | shared | details))

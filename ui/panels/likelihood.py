@@ -7,7 +7,7 @@ import numpy as np
 from core.wording import count, figure
 from ui.compute.experiment import Experiment
 from ui.panels import cost
-from ui.panels.axes import axis, flat, line
+from ui.panels.axes import axis, line, plot_2d
 from ui.panels.fit import class_keys
 from ui.panels.sheet import Page, as_numbers, line_numbers, sheet, shown_of
 from ui.scene.pieces import panel
@@ -15,7 +15,7 @@ from ui.scene.wire import Json, part
 
 
 def _power(logarithm: float) -> str:
-    """e to this, which is often too small for a float."""
+    """Spells e to this power, which is often too small for a float."""
     if not -1e15 < logarithm < -700:
         return figure(math.exp(min(logarithm, 0)), 4)
     exponent, rest = divmod(logarithm / math.log(10), 1)
@@ -54,18 +54,12 @@ def _rows_panel(experiment: Experiment) -> Json:
 
 def likelihood_panels(experiment: Experiment) -> list[Json]:
     chances = np.geomspace(0.01, 1, 80)
-    curve = flat(
-        axis("p, the probability of what happened", (0, 1.03)),
-        axis("loss, −log p", (-0.2, 4)),
-        [line(chances, -np.log(chances), "@rule", 2)],
-    )
+    across = axis("p, the probability of what happened", (0, 1.03))
+    curve = line(chances, -np.log(chances), "@rule", 2)
+    drawn = part(plot_2d(across, axis("loss, −log p", (-0.2, 4)), [curve]))
+    legend = class_keys(experiment.fit.dataset)
+    caption = "A row that was thought unlikely costs the most."
     return [
         experiment.cached("likelihood", "run", lambda: _rows_panel(experiment)),
-        panel(
-            "surprise",
-            "Each row's loss",
-            part(curve),
-            legend=class_keys(experiment.fit.dataset),
-            caption="A row that was thought unlikely costs the most.",
-        ),
+        panel("surprise", "Each row's loss", drawn, legend=legend, caption=caption),
     ]

@@ -20,7 +20,7 @@ def has_formula(problem: Problem) -> bool:
 
 
 def _matrix(values: Matrix, rows: int, digits: int = 5) -> str:
-    """The top left corner of one with so many rows."""
+    """The top left corner in LaTeX, with dots for the rest of its `rows` and columns."""
     values = values.reshape(len(values), -1)
     more = r" & \cdots" if values.shape[1] > _MOST_SHOWN else ""
     corner = values[:_MOST_SHOWN, :_MOST_SHOWN]
@@ -44,34 +44,24 @@ def normal_equation_panel(experiment: Experiment) -> Json:
     gram = gram * (np.abs(gram) > 1e-12 * np.outer(lengths, lengths))  # rounding, where 0 is meant
     left = r"(X^\top X + P)" if ridge.any() else r"X^\top X"
     ones = ", after a 1 for the intercept" if fit.design.intercept else ""
-    lines = [
-        (
-            f"Each of the {rows:,} rows of X holds one row's terms{ones}.",
-            f"X = {_matrix(matrix.written_out().T, rows, 4)},\\quad y = {_matrix(target, rows)}",
+    lines = {  # each sentence, and the formula under it
+        f"Each of the {rows:,} rows of X holds one row's terms{ones}.": (
+            rf"X = {_matrix(matrix.written_out().T, rows, 4)},\quad y = {_matrix(target, rows)}"
         ),
-        (
-            "Multiply the columns in pairs, and add up over the rows.",
-            rf"X^\top X = {_matrix(gram, size)},\quad X^\top y = {_matrix(pull, size)}",
+        "Multiply the columns in pairs, and add up over the rows.": (
+            rf"X^\top X = {_matrix(gram, size)},\quad X^\top y = {_matrix(pull, size)}"
         ),
-    ]
+    }
     if ridge.any():
         scaled = " times each term's variance" if is_converted else ""
-        lines.append(
-            (
-                f"The penalty adds 2mλ{scaled} along the diagonal, but not for an intercept.",
-                rf"P = \operatorname{{diag}}{_matrix(ridge[None], 1)}",
-            )
-        )
-    lines.append(
-        (
-            "At the bottom the gradient is zero, which is a linear system.",
-            rf"{left}\,\theta = X^\top y \;\Rightarrow\; \theta = {_matrix(theta, size, 6)}",
-        )
-    )
+        sentence = f"The penalty adds 2mλ{scaled} along the diagonal, but not for an intercept."
+        lines[sentence] = rf"P = \operatorname{{diag}}{_matrix(ridge[None], 1)}"
+    solved = rf"{left}\,\theta = X^\top y \;\Rightarrow\; \theta = {_matrix(theta, size, 6)}"
+    lines["At the bottom the gradient is zero, which is a linear system."] = solved
     return panel(
         "derivation",
         "The normal equation",
-        lines=lines,
+        lines=list(lines.items()),
         tall=True,
         toggles=[toggle("table_units", settings.table_units)] if settings.standardize else [],
         caption=f"{units(basis.is_standardized)} A run that converges ends at the same point.",

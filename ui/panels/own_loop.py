@@ -11,16 +11,13 @@ _MOST_FRAMES = 300
 
 
 def finding_for(experiment: Experiment, printed: str, rate: float) -> Finding:
-    """With this page's table, model and λ."""
+    """The loop is judged with this page's table, model and λ."""
 
     def build() -> Finding:
         formulation = experiment.formulation
-        settings = experiment.but(
-            learning_rate=rate, strength=formulation.problem.penalty.strength
-        ).settings
-        return examine(
-            formulation.design, settings, read_iterates(printed, len(formulation.coefficient_names))
-        )
+        own = experiment.but(learning_rate=rate, strength=formulation.problem.penalty.strength)
+        iterates = read_iterates(printed, len(formulation.coefficient_names))
+        return examine(formulation.design, own.settings, iterates)
 
     return experiment.cached(("finding", digest(printed), rate), "fit", build)
 
@@ -35,9 +32,8 @@ def pasted_ghost(experiment: Experiment, printed: str, rate: float) -> Json:
 @np.errstate(all="ignore")
 def loop_ghost(experiment: Experiment, finding: Finding) -> Json:
     fit, last = experiment.fit, len(finding.path) - 1
-    steps = np.unique(
-        np.r_[: min(last, 100), np.geomspace(1, last, _MOST_FRAMES - 100).round()]
-    ).astype(int)
+    later = np.geomspace(1, last, _MOST_FRAMES - 100).round().astype(int)
+    steps = np.union1d(np.arange(min(last, 100)), later)
     thetas = fit.problem.centred(fit.problem.from_user(finding.path[steps][:, fit.places]))
     costs = np.nan_to_num(fit.problem.cost(thetas), nan=1e300, posinf=1e300)
     return {

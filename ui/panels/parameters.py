@@ -21,7 +21,7 @@ def symbol(fit: Formulation, parameter: int) -> str:
 
 
 def full_symbol(fit: Formulation, parameter: int) -> str:
-    """With its class, where each class has its own."""
+    """Where each class has its own parameters, it names the class too."""
     if fit.problem.loss.outputs == 1:
         return symbol(fit, parameter)
     owner = fit.dataset.classes[parameter * fit.problem.loss.outputs // fit.problem.size]
@@ -48,8 +48,8 @@ def in_terms_of(fit: Formulation, other: Formulation, thetas: Vector) -> Vector:
     return other.spread_out(thetas, 0.0)[..., fit.places]
 
 
-def steady(experiment: Experiment) -> Experiment:
-    """One whose fit stays put while λ is dragged, so that the axes do too."""
+def at_default_penalty(experiment: Experiment) -> Experiment:
+    """Its fit stays put while λ is dragged, so axes that are made from it do too."""
     if experiment.model.penalty != "always":
         return experiment
     return experiment.but(strength=None, l1_ratio=None)
@@ -57,7 +57,7 @@ def steady(experiment: Experiment) -> Experiment:
 
 def by_influence(experiment: Experiment) -> list[int]:
     """The largest standardized weight first, and intercepts last."""
-    usual = steady(experiment)
+    usual = at_default_penalty(experiment)
     theta = usual.reference.theta
     sizes = np.abs(usual.fit.linear.to_standardized(theta) if usual.fit.is_linear else theta)
     is_weight = experiment.fit.problem.penalty.weights > 0

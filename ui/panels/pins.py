@@ -12,15 +12,15 @@ from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.panels.labels import described
 from ui.panels.parameters import in_terms_of
-from ui.scene.pieces import action, doing
+from ui.scene.pieces import action, named_action
 from ui.scene.wire import Json, part
 
-PIN_ACTION = action("Pin this run", doing("pin"))
+PIN_ACTION = action("Pin this run", named_action("pin"))
 _ALWAYS_NAMED = ("learning_rate", "strength", "l1_ratio", "delta", "beta")
 
 
 def as_pin(experiment: Experiment) -> dict[str, Any]:
-    """With what was chosen from the data written out, as the label will show it."""
+    """The run's settings. Those chosen from the data are written out, for the label to show."""
     settings, fit = experiment.settings, experiment.fit
     chosen = {name: getattr(settings, name) for name in PINNED_SETTINGS} | experiment.loss_settings
     chosen["learning_rate"] = choose_solver(fit, settings).rate
@@ -31,14 +31,12 @@ def as_pin(experiment: Experiment) -> dict[str, Any]:
 
 def _values(experiment: Experiment) -> dict[str, Any]:
     """All that a label could name."""
-    values = {
-        name: getattr(experiment.settings, name) for name in (*PINNED_SETTINGS, "standardize")
-    }
+    values = {n: getattr(experiment.settings, n) for n in (*PINNED_SETTINGS, "standardize")}
     return values | as_pin(experiment) | {"strength": experiment.fit.problem.penalty.strength}
 
 
 def _label(own: dict[str, Any], shown: list[dict[str, Any]]) -> str:
-    """With every setting in which any two of the runs that are `shown` differ."""
+    """It names every setting in which any two of the runs that are `shown` differ."""
     named = {name for name in own if any(other[name] != own[name] for other in shown)}
     named |= {name for name in _ALWAYS_NAMED if own[name]}
     if not own["learning_rate"]:
@@ -50,7 +48,7 @@ def _label(own: dict[str, Any], shown: list[dict[str, Any]]) -> str:
 
 
 def _placed(thetas: Vector, pinned: Experiment, live: Experiment) -> Vector:
-    """In the coordinates of the live run."""
+    """Converts a pinned run's parameters to the coordinates of the live run."""
     if pinned.fit.is_standardized == live.fit.is_standardized:
         return in_terms_of(live.fit, pinned.fit, thetas)
     coefficients = in_terms_of(live.fit, pinned.fit, pinned.fit.problem.to_user(thetas))
@@ -75,18 +73,17 @@ def _ghost(live: Experiment, pinned: Experiment, plays: bool) -> Json:
 
 
 def _pinned_runs(experiment: Experiment) -> dict[str, Experiment]:
-    """By letter: those that can be drawn, having the degree that is on show."""
-    settings = experiment.settings
-    return {
-        letter: replace(experiment, settings=own).runnable
-        for letter, pin in settings.lettered_pins.items()
-        if (own := settings.of_entrant(tuple(pin.items()), PINNED_SETTINGS)).degree
-        == settings.degree
-    }
+    """The runs by their letters. Only those of the degree that is on show can be drawn."""
+    settings, runs = experiment.settings, {}
+    for letter, pin in settings.lettered_pins.items():
+        own = settings.of_entrant(tuple(pin.items()), PINNED_SETTINGS)
+        if own.degree == settings.degree:
+            runs[letter] = replace(experiment, settings=own).runnable
+    return runs
 
 
 def traces(experiment: Experiment) -> list[Trace]:
-    """Of the pinned runs that are drawn, in the coordinates of the live one."""
+    """The paths of the pinned runs that are drawn, in the coordinates of the live one."""
     return [
         replace(run.descent.trace, thetas=_placed(run.descent.trace.thetas, run, experiment))
         for run in _pinned_runs(experiment).values()
@@ -97,11 +94,8 @@ def ghosts(experiment: Experiment, plays: bool) -> list[Json]:
     runs, found = _pinned_runs(experiment), []
     shown = [_values(each) for each in (*runs.values(), experiment)] if runs else []
     for letter, pin in sorted(experiment.settings.lettered_pins.items()):
-        ghost: Json = {
-            "letter": letter,
-            "color": f"pinned{letter}",
-            "remove": doing("unpin", letter),
-        }
+        remove = named_action("unpin", letter)
+        ghost: Json = {"letter": letter, "color": f"pinned{letter}", "remove": remove}
         if run := runs.get(letter):
             ghost |= _ghost(experiment, run, plays) | {"label": _label(_values(run), shown)}
         else:

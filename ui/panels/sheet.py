@@ -27,12 +27,12 @@ def cells(values: Iterable[float], digits: int = _DIGITS) -> list[str]:
 
 
 def as_numbers(*columns: Vector) -> Matrix:
-    """Rounded before they are packed, so that the digits shown are right."""
+    """They are rounded before they are packed, so that the digits shown are right."""
     return significant(np.stack(columns, axis=-1), _DIGITS).astype(np.float32)
 
 
 def shown_of(rows: Indices, most: int = _MOST_ROWS) -> Indices:
-    """All of a few. Of many, some spread through them, since they may be sorted by the target."""
+    """Of many rows, a few are taken evenly, since the table may be sorted by its target."""
     if len(rows) <= most:
         return rows
     return rows.take(np.linspace(0, len(rows) - 1, _FEW_ROWS).round().astype(np.intp))
@@ -49,5 +49,5 @@ def sheet(
     pages: Sequence[Page] = (Page(),),
     **details: Any,
 ) -> Json:
-    """With a page for each frame, or one for all."""
+    """There is a page for each frame, or one page for all."""
     return panel("sheet", title, columns=columns, texts=texts, pages=part(pages), **details)

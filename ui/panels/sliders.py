@@ -13,16 +13,16 @@ from core.objective.strengths import strength_range
 from core.settings import DECLARED
 from core.wording import figure
 from ui.compute.experiment import Experiment
-from ui.scene.pieces import action, banner
+from ui.scene.pieces import action, banner, menu
 from ui.scene.wire import Json
 
 _UNIT_TITLES = {"lambda": "λ", "scikit-learn": "{} (scikit-learn)", "course": "λ (Ng's course)"}
 
 
-def plain(setting: str, symbol: str, stops: list[float], value: float) -> Json:
+def _slider(setting: str, symbol: str, stops: list[float], value: float, **details: object) -> Json:
     label, bounds = DECLARED[setting].label, DECLARED[setting].bounds
     slider = {"setting": setting, "label": label, "symbol": symbol, "bounds": bounds}
-    return slider | {"stops": stops, "value": value}
+    return slider | {"stops": stops, "value": value, **details}
 
 
 def rate(experiment: Experiment) -> list[Json]:
@@ -30,15 +30,12 @@ def rate(experiment: Experiment) -> list[Json]:
     solver = choose_solver(subject, settings)
     if solver.rate is None:
         return []
-    slider = plain("learning_rate", "α", rate_stops(subject, settings), solver.rate)
+    slider = _slider("learning_rate", "α", rate_stops(subject, settings), solver.rate)
     if limit := solver.limit(subject.problem):
         beyond = "diverges" if limit.is_exact else "may not settle"
         name = "Stability limit" if limit.is_exact else "Safe bound"
-        slider["limit"] = {
-            "value": limit.rate,
-            "label": beyond,
-            "title": f"{name}: {figure(limit.rate, 5)}",
-        }
+        title = f"{name}: {figure(limit.rate, 5)}"
+        slider["limit"] = {"value": limit.rate, "label": beyond, "title": title}
     return [slider]
 
 
@@ -49,7 +46,7 @@ def _range(fit: Fit) -> tuple[float, float]:
 
 
 def strength(experiment: Experiment, span: tuple[float, float] | None = None) -> list[Json]:
-    """Over the `span` of a chart beside it, if there is one."""
+    """It covers the `span` of the chart beside it, if there is one."""
     if experiment.model.penalty == "never":
         return []
     problem, unset = experiment.fit.problem, experiment.but(strength=None)
@@ -57,17 +54,14 @@ def strength(experiment: Experiment, span: tuple[float, float] | None = None) ->
     value = problem.penalty.strength
     stops = round_stops(low, high, 90, 0.0, *([] if low <= value <= high else [value]))
     known, unit = conventions(problem), convention(experiment.settings.convention, problem)
-    names = list(known)
     chosen = experiment.settings.convention if experiment.settings.convention in known else "lambda"
     units = [
         action(_UNIT_TITLES[name].format(own.symbol), {"convention": name})
         for name, own in known.items()
     ]
-    return [
-        plain("strength", unit.symbol, stops, value)
-        | {"factor": unit.factor, "inverse": unit.is_inverse}
-        | {"units": {"label": "Convention", "options": units, "chosen": names.index(chosen)}}
-    ]
+    units_menu = menu("Convention", units, list(known).index(chosen))
+    details = {"factor": unit.factor, "inverse": unit.is_inverse, "units": units_menu}
+    return [_slider("strength", unit.symbol, stops, value, **details)]
 
 
 def _as_typed(value: float) -> str:
@@ -100,29 +94,27 @@ def delta(experiment: Experiment) -> list[Json]:
     # From the rows as they were read, so that dragging one does not shift the scale.
     spread = float(experiment.prepared.unedited.target.std()) or 1.0
     stops = round_stops(min(spread / 100, value), max(5 * spread, value), 70)
-    return [plain("delta", "δ", stops, value)]
+    return [_slider("delta", "δ", stops, value)]
 
 
 def mixing(experiment: Experiment) -> list[Json]:
     if not experiment.model.mixes:
         return []
     stops = (np.arange(21) / 20).tolist()
-    return [plain("l1_ratio", "ρ", stops, experiment.fit.problem.penalty.l1_ratio)]
+    return [_slider("l1_ratio", "ρ", stops, experiment.fit.problem.penalty.l1_ratio)]
 
 
 def degree(experiment: Experiment) -> list[Json]:
-    highest = max(highest_degree(experiment.split.whole), experiment.settings.degree, 2)
-    return [
-        plain("degree", "", [*range(1, highest + 1)], experiment.settings.degree) | {"snaps": True}
-    ]
+    value = experiment.settings.degree
+    highest = max(highest_degree(experiment.split.whole), value, 2)
+    return [_slider("degree", "", [*range(1, highest + 1)], value, snaps=True)]
 
 
 def threshold(experiment: Experiment) -> list[Json]:
     stops = (np.arange(1, 100) / 100).tolist()
-    slider = plain("threshold", "p", stops, round(experiment.settings.threshold, 2))
-    return [slider | {"snaps": True}]
+    return [_slider("threshold", "p", stops, round(experiment.settings.threshold, 2), snaps=True)]
 
 
 def of_the_cost(experiment: Experiment) -> list[Json]:
-    """Those that change what is minimized."""
+    """The sliders that change what is minimized."""
     return [*delta(experiment), *strength(experiment)] if experiment.has_table else []

@@ -54,7 +54,7 @@ _MOST_SHOWN = 3
 
 
 def cost(fit: Fit) -> list[str]:
-    """In pieces, between which a line may break."""
+    """The formula comes in pieces, between which a line may break."""
     loss, penalty = fit.problem.loss, fit.problem.penalty
     pieces = [rf"J(\theta) = {loss.formula}"]
     always = fit.model.penalty == "always"
@@ -80,9 +80,8 @@ def glossary(descent: Descent) -> str:
     used = {name for _, line in solver.rule(descent.problem) for _, name in _SLOT.findall(line)}
     notes = [meaning for name, meaning in _MEANINGS.items() if name in used]
     if decay := solver.decay:
-        notes.insert(
-            0, f"α has decayed to {figure(descent.rate or 0, 6)} / (1 + {figure(decay, 6)} × step)"
-        )
+        decayed = f"{figure(descent.rate or 0, 6)} / (1 + {figure(decay, 6)} × step)"
+        notes.insert(0, f"α has decayed to {decayed}")
     return f"{'; '.join(notes)}." if notes else ""
 
 

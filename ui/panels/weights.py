@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 
 from core.numerics.arrays import Vector
-from core.wording import count
 from ui.compute.experiment import Experiment
-from ui.panels.axes import axis, flat, label, span_of
+from ui.panels.axes import axis, label, plot_2d, span_of
 from ui.panels.fit import fit_panel
-from ui.panels.parameters import by_influence, in_terms_of, reference_keys, steady
+from ui.panels.parameters import at_default_penalty, by_influence, in_terms_of, reference_keys
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import key, panel, toggle
 from ui.scene.wire import Json, part
@@ -20,14 +19,11 @@ _ROOM_FOR_VALUES = 0.2  # of the axis
 
 
 def _unpenalized(experiment: Experiment) -> Vector | None:
-    """Where there is one fit without the penalty to compare with."""
+    """The fit without the penalty, to compare with. It is None unless there is exactly one."""
     fit, free = experiment.fit, experiment.but(strength=0.0)
     has_penalty = fit.problem.penalty.strength or experiment.model.penalty == "always"
-    if (
-        not has_penalty
-        or fit.problem.size >= len(fit.dataset) * fit.problem.loss.outputs
-        or free.defers("fit", "fit")
-    ):
+    has_enough_rows = fit.problem.size < len(fit.dataset) * fit.problem.loss.outputs
+    if not (has_penalty and has_enough_rows) or free.defers("fit", "fit"):
         return None
     optimum = free.fit.reference
     return in_terms_of(fit, free.fit, optimum.theta) if optimum.status == "converged" else None
@@ -45,11 +41,9 @@ def _weights_panel(experiment: Experiment) -> Json:
     caption = ""
     if others:
         names.append(f"{len(others):,} smaller")
-        caption = (
-            f"The {len(named)} largest of {count(len(weights), 'weight')}; each tick is another."
-        )
+        caption = f"The {len(named)} largest of {len(weights):,} weights; each tick is another."
 
-    usual = steady(experiment)
+    usual = at_default_penalty(experiment)
     start = fit.problem.centred(fit.starts(experiment.settings)[0])
     ends = experiment.reference.theta, in_terms_of(fit, usual.fit, usual.reference.theta)
     reach = np.array([start, *ends])
@@ -60,29 +54,15 @@ def _weights_panel(experiment: Experiment) -> Json:
     low, high = span_of(values, 0.04)
     title = "standardized weight" if fit.is_standardized else "weight, in the table's units"
     rows: Json = {"tickvals": list(range(len(names))), "ticktext": names, "automargin": True}
-    figure = flat(
-        axis(
-            title,
-            (low, high + _ROOM_FOR_VALUES * (high - low)),
-            zeroline=True,
-            zerolinecolor="@rule",
-        ),
-        axis("", (len(names) - 0.5, -0.5), showgrid=False, showline=False, **rows),
-    )
+    span = low, high + _ROOM_FOR_VALUES * (high - low)
+    across = axis(title, span, zeroline=True, zerolinecolor="@rule")
+    up = axis("", (len(names) - 0.5, -0.5), showgrid=False, showline=False, **rows)
     legend = reference_keys(fit.reference)
     if free is not None:
         legend.append(key("box", "held", "without penalty"))
-    return panel(
-        "weights",
-        "Weights",
-        part(figure),
-        named=named,
-        others=np.array(others),
-        free=free,
-        hasZeros=penalty.has_l1,
-        legend=legend,
-        caption=caption,
-    )
+    bars = {"named": named, "others": np.array(others), "free": free, "hasZeros": penalty.has_l1}
+    figure = part(plot_2d(across, up))
+    return panel("weights", "Weights", figure, legend=legend, caption=caption, **bars)
 
 
 def fit_or_weights(experiment: Experiment, gesture: Gesture, **details: Any) -> Json:

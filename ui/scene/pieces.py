@@ -10,8 +10,6 @@ from ui.scene.gesture import Gesture
 from ui.scene.wire import Json
 
 Scene = Json
-
-
 Composer = Callable[[Experiment, Gesture], Scene]
 
 
@@ -20,8 +18,8 @@ def panel(kind: str, title: str, figure: Json | None = None, **details: Any) -> 
     return {"kind": kind, "title": title, "figure": figure, "solid": is_solid, **details}
 
 
-def awaited(title: str, **details: Any) -> Json:
-    """In place of a chart that has nothing to show yet."""
+def placeholder(title: str, **details: Any) -> Json:
+    """It stands in for a chart that has nothing to show yet."""
     return panel("text", title, text="Working it out…", **details)
 
 
@@ -39,9 +37,13 @@ def action(label: str, changes: Json, **details: Any) -> Json:
     return {"label": label, "changes": changes, **details}
 
 
-def doing(name: str, *arguments: object) -> Json:
-    """In place of changes: one of ui/state/actions.py, which works them out when it is clicked."""
+def named_action(name: str, *arguments: object) -> Json:
+    """Names a function of ui/state/actions.py, which works out the changes at the click."""
     return {"action": [name, *arguments]}
+
+
+def menu(label: str, options: list[Json], chosen: int) -> Json:
+    return {"label": label, "options": options, "chosen": chosen}
 
 
 def toggle(setting: str, is_on: bool) -> Json:
@@ -50,7 +52,7 @@ def toggle(setting: str, is_on: bool) -> Json:
 
 def banner(kind: str, headline: str, reason: str, *remedies: Remedy | None) -> Json:
     actions = [
-        action(remedy.label, doing(*remedy.action) if remedy.action else remedy.changes)
+        action(remedy.label, named_action(*remedy.action) if remedy.action else remedy.changes)
         for remedy in remedies
         if remedy
     ]

@@ -12,7 +12,7 @@ from core.fitting.fit import Split
 from core.fitting.predictions import Predictions
 from core.numerics.arrays import Indices, Matrix, Vector
 from ui.compute.experiment import Experiment
-from ui.panels.axes import area, label, line
+from ui.panels.axes import area, band, dots, label, line
 from ui.panels.fit import date_ticks, drawn_rows, sampling_note
 from ui.scene.wire import Json
 
@@ -37,34 +37,24 @@ def _figure(title: str, across: str, up: str, traces: list[Json]) -> Json:
         "height": 380,
         "margin": {"t": 45, "b": 10, "r": 10},
     }
-    return {
-        "data": [{"showlegend": "name" in t, "hoverinfo": "skip"} | t for t in traces],
-        "layout": layout,
-    }
+    data = [{"showlegend": "name" in trace, "hoverinfo": "skip"} | trace for trace in traces]
+    return {"data": data, "layout": layout}
 
 
-def _points(x: Vector, y: Vector, lines: Indices) -> Json:
-    return {
-        "type": "scatter",
-        "mode": "markers",
-        "x": x,
-        "y": y,
-        "customdata": lines,
-        "marker": {"color": _DATA, "size": 6 if len(x) < 300 else 4, "opacity": 0.8},
-        "hoverinfo": "all",
-        "hovertemplate": "line %{customdata}: %{y:.4g}<extra></extra>",
-    }
+def _points(x: Vector, y: Vector, lines: Indices, color: str = _DATA, **marker: str) -> Json:
+    """Hovering over one names its line of the file."""
+    hover = {"hoverinfo": "all", "hovertemplate": "line %{customdata}: %{y:.4g}<extra></extra>"}
+    size = 6 if len(x) < 300 else 4
+    return dots(x, y, color, size, opacity=0.8, **marker) | hover | {"customdata": lines}
 
 
-def _rows(experiment: Experiment, x: Vector, y: Vector) -> list[Json]:
-    """Of the drawn rows."""
+def _row_traces(experiment: Experiment, x: Vector, y: Vector) -> list[Json]:
+    """`x` and `y` have a value for each drawn row. Held-out rows get a trace of their own."""
     rows = drawn_rows(experiment)
     lines, is_held = experiment.split.whole.lines[rows], np.isin(rows, experiment.split.held_rows)
-    held = _points(x[is_held], y[is_held], lines[is_held])
-    held["name"] = "held out"
-    held["marker"] |= {"symbol": "circle-open", "color": _HELD}
     fitted = _points(x[~is_held], y[~is_held], lines[~is_held])
-    return [fitted, held] if is_held.any() else [fitted]
+    held = _points(x[is_held], y[is_held], lines[is_held], _HELD, symbol="circle-open")
+    return [fitted, held | {"name": "held out"}] if is_held.any() else [fitted]
 
 
 def _sampled(experiment: Experiment) -> str:
@@ -86,20 +76,20 @@ def residual_chart(experiment: Experiment) -> Chart:
         scores = loss.predict(scores)
     level = line(np.array([scores.min(), scores.max()]), np.zeros(2), _FIT, 2)
     return Chart(
-        _figure("Residuals", fitted, kind, [*_rows(experiment, scores, residuals), level]),
+        _figure("Residuals", fitted, kind, [*_row_traces(experiment, scores, residuals), level]),
         f"A shapeless band around zero is what a suitable model leaves. {_sampled(experiment)}",
     )
 
 
 def normal_quantiles(ranks: Indices, rows: int) -> Vector:
-    """At the positions that R's `qqnorm` uses."""
+    """They are at the positions that R's `qqnorm` uses."""
     offset = 3 / 8 if rows <= 10 else 1 / 2
     shares = (ranks + 1 - offset) / (rows + 1 - 2 * offset)
     return np.array([NormalDist().inv_cdf(share) for share in shares.tolist()])
 
 
 def qq_chart(experiment: Experiment) -> Chart:
-    """Of all the fitted rows, since a sample would miss the tails."""
+    """It ranks all the fitted rows, since a sample would miss the tails."""
     fit, dataset = experiment.fit, experiment.fit.dataset
     residuals = dataset.target - fit.problem.scores_on(fit.reference.theta, fit.design.columns)
     order, rows = np.argsort(residuals), len(dataset)
@@ -135,23 +125,21 @@ def _along(split: Split) -> Dataset:
     return replace(dataset.take(np.zeros(len(x), dtype=int)), cells=x[:, None])
 
 
-def _bars(x: Vector, ends: Matrix, color: str, width: float) -> Json:
-    corners = x[:, None] + np.array([-width, width, width, -width, np.nan])
+def _bars(x: Vector, ends: Matrix, color: str) -> Json:
+    corners = x[:, None] + 0.3 * np.array([-1, 1, 1, -1, np.nan])
     heights = np.column_stack([*ends[[0, 0, 1, 1]], x * np.nan])
     return area(corners.ravel(), heights.ravel(), color)
 
 
 def band_chart(experiment: Experiment) -> Chart | None:
-    """In the table's own units, whatever was logged."""
+    """It is drawn in the table's own units, whatever was logged."""
     fit, source = experiment.fit, experiment.fit.dataset.sources[0]
     if (uncertainty := fit.uncertainty) is None:
         return None
     along = _along(experiment.split)
     predicted = Predictions.of(fit, fit.reference.theta, along, uncertainty)
-    x, drawn = (
-        relogged(along).cells[:, 0],
-        relogged(experiment.split.whole.take(drawn_rows(experiment))),
-    )
+    x = relogged(along).cells[:, 0]
+    drawn = relogged(experiment.split.whole.take(drawn_rows(experiment)))
     bands = {"95% confidence": (predicted.confidence, _CONFIDENCE)}
     caption = "With 95% confidence at each point, the true fit lies in the"
     up = f"P({drawn.target_name} = {drawn.classes[-1]})" if drawn.classes else drawn.target_name
@@ -162,21 +150,20 @@ def band_chart(experiment: Experiment) -> Chart | None:
         caption += " band."
     traces, fitted = [], line(x, predicted.values, _FIT)
     for name, (ends, color) in bands.items():
-        shape = area(np.append(x, x[::-1]), np.append(ends[0], ends[1, ::-1]), color)
-        traces.append((_bars(x, ends, color, 0.3) if source.categories else shape) | {"name": name})
+        shape = _bars(x, ends, color) if source.categories else band(x, ends[0], ends[1], color)
+        traces.append(shape | {"name": name})
     across = drawn.cells[:, 0]
     if source.categories:
-        across = across + np.random.default_rng(0).uniform(-0.2, 0.2, len(across))  # lest they hide
+        across = across + np.random.default_rng(0).uniform(-0.2, 0.2, len(across))  # jitter
         level = np.repeat(predicted.values, 3)
         fitted = line((x[:, None] + np.array([-0.3, 0.3, np.nan])).ravel(), level, _FIT)
-    traces += [*_rows(experiment, across, drawn.target), fitted]
+    traces += [*_row_traces(experiment, across, drawn.target), fitted]
     figure = _figure("Fit and bands", source.name, up, traces)
     if source.categories:
         names = [label(name, 20) for name in source.categories]
         figure["layout"]["xaxis"] |= {"tickvals": list(range(len(names))), "ticktext": names}
-    for side, is_date, values in (
-        ("xaxis", source.is_date, x),
-        ("yaxis", drawn.target_is_date, drawn.target),
-    ):
-        figure["layout"][side] |= date_ticks((values.min(), values.max())) if is_date else {}
+    if source.is_date:
+        figure["layout"]["xaxis"] |= date_ticks((x.min(), x.max()))
+    if drawn.target_is_date:
+        figure["layout"]["yaxis"] |= date_ticks((drawn.target.min(), drawn.target.max()))
     return Chart(figure, f"{caption} {_sampled(experiment)}")

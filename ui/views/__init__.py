@@ -1,4 +1,4 @@
-"""What the stage shows. A module a view, with its TITLE and a `compose` for the rest."""
+"""What the stage shows. Each view is a module with a TITLE and a `compose` function."""
 
 from collections.abc import Sequence
 from importlib import import_module

@@ -5,17 +5,18 @@ import numpy as np
 from core.landscape.grids import MOST_EXACT_ROWS, Plane, loss_grid, squared_error_grid
 from core.numerics.arrays import Vector
 from ui.compute.experiment import Experiment
-from ui.panels.axes import axis, flat, line, span_of
+from ui.panels.axes import axis, line, plot_2d, span_of
 from ui.panels.cost import instead_of_an_optimum
 from ui.panels.heights import surface
 from ui.panels.landscape import Landscape
 from ui.panels.parameters import units
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import Scene, awaited, banner, key, panel
-from ui.scene.wire import part
+from ui.scene.pieces import Scene, banner, key, panel, placeholder
+from ui.scene.wire import Json, part
 
 TITLE = "Why log-loss"
 _ZOOM_OUT = 4
+_GRIDS = {"Log-loss": loss_grid, "Squared error": squared_error_grid}
 _REASON = "its curve never rises above a chord, so any point with no slope is the lowest"
 
 
@@ -28,6 +29,10 @@ def worst_chord(costs: Vector) -> tuple[int, int, float]:
     return int(left[worst]), int(right[worst]), float(excess[worst])
 
 
+def _scene(reason: str, panels: list[Json]) -> Scene:
+    return {"banner": banner("note", "Log-loss is convex", reason), "panels": panels}
+
+
 def _compose(experiment: Experiment) -> Scene:
     problem, theta = experiment.fit.problem, experiment.reference.theta
     landscape = Landscape.of(experiment, Gesture(), holds_start=False)
@@ -36,8 +41,7 @@ def _compose(experiment: Experiment) -> Scene:
 
     direction = theta if theta.any() else np.ones_like(theta)
     ray, stretches = Plane(0 * theta, np.array([direction, 0 * theta])), np.linspace(-4, 5, 121)
-    grids = {"Log-loss": loss_grid, "Squared error": squared_error_grid}
-    cuts = {name: grid(problem, ray, stretches, np.zeros(1))[0] for name, grid in grids.items()}
+    cuts = {name: grid(problem, ray, stretches, np.zeros(1))[0] for name, grid in _GRIDS.items()}
     left, right, excess = worst_chord(cuts["Squared error"])
 
     notes = f"{units(experiment.settings.standardize)} "
@@ -46,39 +50,27 @@ def _compose(experiment: Experiment) -> Scene:
         notes += f"A slice through {through}. "
     if problem.rows > MOST_EXACT_ROWS:
         notes += "Approximated. "
-    surfaces, sections = [], []
-    for name, grid in grids.items():
+    multiples = axis("the fitted parameters, multiplied by", (-4, 5))
+    surfaces, sections, legend = [], [], [key("dash", "ink", "chord")]
+    for name, grid in _GRIDS.items():
         costs, cut = grid(problem, landscape.plane, across, up), cuts[name]
-        drawn = surface(across, up, costs, landscape.names)
-        surfaces.append(panel("still", name, part(drawn), caption=notes, hint="Drag to turn it."))
-        chord = line(stretches[[left, right]], cut[[left, right]], "@ink", 1.5, "dash") | {
-            "mode": "lines+markers"
-        }
-        drawn = flat(
-            axis("the fitted parameters, multiplied by", (-4, 5)),
-            axis(name.lower(), span_of(cut)),
-            [line(stretches, cut, "@accent"), chord],
-        )
-        sections.append(
-            panel(
-                "still", f"{name} along one line", part(drawn), legend=[key("dash", "ink", "chord")]
-            )
-        )
+        drawn = part(surface((across, up, costs), landscape.names))
+        surfaces.append(panel("still", name, drawn, caption=notes, hint="Drag to turn it."))
+        chord = line(stretches[[left, right]], cut[[left, right]], "@ink", 1.5, "dash")
+        traces = [line(stretches, cut, "@accent"), chord | {"mode": "lines+markers"}]
+        drawn = part(plot_2d(multiples, axis(name.lower(), span_of(cut)), traces))
+        sections.append(panel("still", f"{name} along one line", drawn, legend=legend))
 
     reason = _REASON
     if excess > 0:
         reason += "; squared error does, and has plateaus where descent stalls far from the fit"
-    return {
-        "banner": banner("note", "Log-loss is convex", reason),
-        "panels": [*surfaces, *sections],
-    }
+    return _scene(reason, [*surfaces, *sections])
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     name = "convexity", experiment.settings.pair
     if experiment.defers(name, experiment.reference_phase):
-        panels = [awaited(title, tall=True) for title in ("Log-loss", "Squared error")]
-        return {"banner": banner("note", "Log-loss is convex", _REASON), "panels": panels}
+        return _scene(_REASON, [placeholder(title, tall=True) for title in _GRIDS])
     plain = experiment.but(equal_axes=False)
     scene = experiment.cached(name, experiment.reference_phase, lambda: _compose(plain))
     return scene | instead_of_an_optimum(experiment)

@@ -2,31 +2,29 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from core.errors import InputError
 from core.fitting.rates import RateMap, can_sweep, rate_stops
 from core.progress import Growing
 from core.wording import count, figure
 from ui.compute.experiment import Experiment
-from ui.panels import charts as figures
-from ui.panels import cost
+from ui.panels import charts, cost
 from ui.panels.landscape import Landscape
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import Scene, action, awaited, key, mark, panel, toggle
-from ui.scene.wire import Json, part
+from ui.scene.pieces import Scene, action, key, mark, panel, placeholder, toggle
+from ui.scene.wire import Json
 from ui.views.descent import playing
 
 TITLE = "Diagnostics"
 _STEPS_IF_CHEAP = 40_000
+_NO_RATE = "This method finds its own step, so there is no rate to choose."
+_ROUNDER = "The rounder the valley, the more directly the gradient points at the optimum."
+_STRAIGHT = "A straight line is linear convergence; a plunge is quadratic."
 
 
 def _rate_panel(experiment: Experiment) -> Json:
     title = "Steps needed at each learning rate"
     if experiment.descent.rate is None:
-        return panel(
-            "text", title, text="This method finds its own step, so there is no rate to choose."
-        )
+        return panel("text", title, text=_NO_RATE)
     limit, experiment = experiment.descent.limit, experiment.but(learning_rate=None)
 
     def start() -> Growing[RateMap]:
@@ -37,17 +35,7 @@ def _rate_panel(experiment: Experiment) -> Json:
     def build() -> Json:
         chart = experiment.grow("rates", "run", start)
         stops = rate_stops(experiment.fit, experiment.settings)
-        steps = np.array([np.nan if steps is None else steps for steps in chart.steps])
-        goal = "steps to within 1%" if chart.within_one_percent else "steps to converge"
-        drawn = figures.rate_map(
-            np.array(chart.rates),
-            steps,
-            np.array(chart.diverged) * 1.0,
-            chart.budget,
-            goal,
-            (stops[0], stops[-1]),
-        )
-        marks = []
+        drawn, marks = charts.rate_map(chart, (stops[0], stops[-1])), []
         if limit:
             name = "limit" if limit.is_exact else "safe bound"
             marks.append(mark(limit.rate, "danger", f"{name} {figure(limit.rate)}", "right", 0.25))
@@ -55,34 +43,30 @@ def _rate_panel(experiment: Experiment) -> Json:
             name = "best so far" if len(chart.rates) < chart.planned else "best"
             label = f"{name} {figure(best[0])}: {count(best[1], 'step')}"
             marks.append(mark(best[0], "good", label, "left", 1))
-        legend = [
-            key("ring", "muted", f"over {chart.budget:,}"),
-            key("cross", "danger", "diverged"),
-        ]
-        details = {"marks": marks, "legend": legend, "hint": "Click to set the rate."}
+        too_slow = key("ring", "muted", f"over {chart.budget:,}")
+        details: Json = {"marks": marks, "legend": [too_slow, key("cross", "danger", "diverged")]}
         if len(chart.rates) < chart.planned:
             details["caption"] = f"{len(chart.rates)} of {chart.planned} rates have finished."
-        return panel("chart", title, part(drawn), sets="learning_rate", **details)
+        return charts.chart_panel(title, drawn, "learning_rate", **details)
 
     return experiment.cached("rate map", "run", build)
 
 
 def _valley(experiment: Experiment, gesture: Gesture, name: str) -> Json:
-    """With equal axis scales, since stretching an axis is exactly what standardizing does."""
+    """Its axes have equal scales, since stretching an axis is exactly what standardizing does."""
     shown = experiment.but(equal_axes=True)
     landscape = Landscape.of(shown, gesture, experiment.descent.trace)
     return landscape.contour_panel(_title(shown, name), toggles=[], menus=None, legend=[])
 
 
-def _other_valley(other: Experiment, name: str, toggles: list[Json]) -> Json:
+def _other_valley(other: Experiment, name: str, changes: Json) -> Json:
+    """The valley that the run would have after the `changes`, with a button to make them."""
     shown = other.but(equal_axes=True)
     if shown.defers("fit", "fit"):
-        return awaited(name)
-    details: Json = {"toggles": toggles, "menus": None, "legend": []}
+        return placeholder(name)
+    details: Json = {"toggles": [action("Use this", changes)], "menus": None, "legend": []}
     if shown.fit.reference.exists:
-        details["caption"] = (
-            "The rounder the valley, the more directly the gradient points at the optimum."
-        )
+        details["caption"] = _ROUNDER
     drawn = Landscape.of(shown, Gesture()).contour_panel(_title(shown, name), **details)
     return drawn | {"kind": "still", "hint": ""}
 
@@ -97,21 +81,19 @@ def _by_scaling(experiment: Experiment, gesture: Gesture) -> list[Json]:
     is_on, names = experiment.settings.standardize, ("Unscaled", "Standardized")
     strength = experiment.fit.problem.penalty.strength
     other = experiment.but(standardize=not is_on, start=None, strength=strength)
-    panels = [
-        _other_valley(other, names[not is_on], [action("Use this", {"standardize": not is_on})]),
-        _valley(experiment, gesture, names[is_on]),
-    ]
-    return panels if is_on else panels[::-1]
+    offered = _other_valley(other, names[not is_on], {"standardize": not is_on})
+    own = _valley(experiment, gesture, names[is_on])
+    return [offered, own] if is_on else [own, offered]
 
 
 def _by_logarithms(experiment: Experiment, gesture: Gesture) -> list[Json]:
     name = "As read"
     if experiment.defers("as read", "design"):
-        before = awaited(name)
+        before = placeholder(name)
     else:
         try:
             other = experiment.without_logarithms()
-            before = _other_valley(other, name, [action("Use this", {"log": other.settings.log})])
+            before = _other_valley(other, name, {"log": other.settings.log})
         except InputError as refusal:
             before = panel("text", name, text=str(refusal))
     return [before, _valley(experiment, gesture, "With logarithms")]
@@ -127,16 +109,11 @@ def _valleys(experiment: Experiment, gesture: Gesture) -> list[Json]:
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-    straight = "A straight line is linear convergence; a plunge is quadratic."
+    slow = ["start", "strength", "l1_ratio", *experiment.loss_settings]
+    caption = _STRAIGHT if experiment.fit.reference.exists else ""
     panels = [
-        gesture.hold(
-            "rate map",
-            ["start", "strength", "l1_ratio", *experiment.loss_settings],
-            lambda: _rate_panel(experiment),
-        ),
-        cost.cost_panel(
-            experiment, gap=True, caption=straight if experiment.fit.reference.exists else ""
-        ),
+        gesture.hold("rate map", slow, lambda: _rate_panel(experiment)),
+        cost.cost_panel(experiment, gap=True, caption=caption),
         *_valleys(experiment, gesture),
     ]
     return playing(experiment) | {"panels": panels}

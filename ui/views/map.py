@@ -10,7 +10,7 @@ from core.formulas.expression import latex_pieces
 from core.surfaces.surface import NAMED, Surface
 from ui.compute.experiment import Experiment
 from ui.panels import cost, heights, sliders
-from ui.panels.axes import axis, flat, span_of
+from ui.panels.axes import axis, plot_2d, span_of
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, banner, key, panel, toggle
 from ui.scene.wire import Json, part
@@ -44,13 +44,10 @@ def _from_many_starts(experiment: Experiment) -> Scene:
     ends = outcomes(experiment)
     groups = enumerate(destinations(ends)[:_COLORS])
     colors = {one: f"series{number}" for number, group in groups for one in group}
-    runs = [
-        {
-            "trace": part(cost.played(experiment, one.run, cost.frames(one.run, _FRAMES_OF_MANY))),
-            "color": colors.get(one, "muted"),
-        }
-        for one in ends
-    ]
+    runs = []
+    for one in ends:
+        trace = cost.played(experiment, one.run, cost.frames(one.run, _FRAMES_OF_MANY))
+        runs.append({"trace": part(trace), "color": colors.get(one, "muted")})
     verdict = banner("note", f"{len(ends)} starts", of_many(ends))
     if any(one.run.is_running for one in ends):
         verdict = banner("running", "Still running", "some have yet to end")
@@ -71,8 +68,7 @@ def _about_the_colours(runs: list[Json]) -> str:
 
 def _figures(surface: Surface) -> tuple[Json, Json]:
     grid = *surface.window.grid(len(surface.heights)), surface.heights.clip(*surface.span)
-    names = "x", "y"
-    return part(heights.contours(*grid, names, False)), part(heights.surface(*grid, names, "f"))
+    return part(heights.contours(grid, ("x", "y"))), part(heights.surface(grid, ("x", "y"), "f"))
 
 
 def _height_panel(surface: Surface, runs: list[Descent]) -> Json:
@@ -80,7 +76,7 @@ def _height_panel(surface: Surface, runs: list[Descent]) -> Json:
     low, top = surface.span[0], max(run.trace.costs[0] for run in runs)
     room = max(top - low, surface.relief / 100)
     span = span_of(np.append(reached.clip(low - room, top + room), low))
-    axes = part(flat(axis("step", (0, 1)), axis("f", span)))
+    axes = part(plot_2d(axis("step", (0, 1)), axis("f", span)))
     return panel("cost", "Height", axes, across="steps", heights=span, symbol="f")
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.losses.squared import Squared
 from ui.compute.experiment import Experiment
-from ui.panels.axes import area, axis, flat, line
+from ui.panels.axes import area, axis, line, plot_2d
 from ui.panels.cost import cost_panel
 from ui.panels.fit import fit_panel
 from ui.panels.landscape import Landscape
@@ -30,7 +30,7 @@ def _losses_panel(experiment: Experiment) -> Json:
     return panel(
         "still",
         "What a miss costs",
-        part(flat(axis("miss", (-reach, reach)), axis("loss", (-0.03 * top, top)), traces)),
+        part(plot_2d(axis("miss", (-reach, reach)), axis("loss", (-0.03 * top, top)), traces)),
         legend=[key("line", "current", type(loss).__name__), key("dash", "held", "squared")],
         caption="They agree in the band, ± δ. Beyond it a row pulls no harder.",
     )
@@ -40,10 +40,8 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     fit = fit_panel(experiment, gesture, tall=True)
     if fit["kind"] == "curve" and "edit" in fit["tools"]:
         fit |= {"movesPoints": True, "hint": "Drag a point far away."}
-    has_room = experiment.fit.problem.size <= 2
-    path = (
-        Landscape.of(experiment, gesture, experiment.descent.trace).contour_panel()
-        if has_room
-        else cost_panel(experiment)
-    )
+    if experiment.fit.problem.size <= 2:
+        path = Landscape.of(experiment, gesture, experiment.descent.trace).contour_panel()
+    else:
+        path = cost_panel(experiment)
     return playing(experiment) | {"panels": [fit, _losses_panel(experiment), path]}

@@ -10,15 +10,15 @@ from core.numerics.arrays import Matrix
 from core.settings import UPLOAD
 from core.wording import figure
 from ui.compute.experiment import Experiment
-from ui.panels import charts as figures
-from ui.panels import cost, sliders
+from ui.panels import charts, cost, sliders
 from ui.panels.fit import fit_panel
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import Scene, banner, key, panel
-from ui.scene.wire import Json, part
-from ui.views.penalty import error_name, validation_panel
+from ui.scene.pieces import Scene, banner, key
+from ui.scene.wire import Json
+from ui.views.penalty import validation_panel
 
 TITLE = "Overfitting"
+_SLOWLY = "Descent nears a high-degree optimum only slowly."
 _SPLIT = {"holdout": 0.3, "split_seed": 4}
 _OF_NUMBERS = {"sample": "curve", "size": 30, "noise": 0.25, "degree": 13, "strength": 0.0}
 _OF_CLASSES = {"sample": "moons", "size": 100, "noise": 0.3, "degree": 8, "strength": 1e-6}
@@ -33,10 +33,9 @@ def _errors(experiment: Experiment) -> Matrix:
 
 def _ridge(experiment: Experiment) -> Remedy:
     ridge = experiment.but(model="ridge", strength=None)
-    recommended = validation_panel(ridge)[1]
-    strength = (
-        recommended[0].changes["strength"] if recommended else ridge.fit.problem.penalty.strength
-    )
+    strength = ridge.fit.problem.penalty.strength
+    if recommended := validation_panel(ridge)[1]:
+        strength = recommended[0].changes["strength"]
     changes = {"model": "ridge", "strength": strength, "edits": experiment.settings.edits}
     return Remedy(f"Add a penalty: Ridge, λ = {figure(strength)}", changes)
 
@@ -53,34 +52,41 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
             Remedy("Hold out 30%", {"holdout": 0.3}),
             None if experiment.settings.sample == UPLOAD else Remedy("Show an example", example),
         )
-    is_awaited = np.isnan(errors).all() or experiment.is_unfinished
-    strength = experiment.fit.problem.penalty.strength
-    remedies = [remedy for remedy in remedies[:1] if remedy.changes["strength"] != strength]
+    fit, degree = experiment.fit, experiment.settings.degree
+    is_unfinished = np.isnan(errors).all() or experiment.is_unfinished
     training, held = experiment.cached(
         "errors",
         experiment.reference_phase,
-        lambda: split_errors(experiment.fit, experiment.split, experiment.reference.theta),
+        lambda: split_errors(fit, experiment.split, experiment.reference.theta),
     )
     numbers = (
-        f"{error_name(experiment)} is {figure(training)} on the training rows and "
+        f"{fit.model.loss.error_name} is {figure(training)} on the training rows and "
         f"{figure(held)} on the held-out ones"
     )
-    if is_awaited:
-        return banner("note", f"Degree {experiment.settings.degree}", numbers)
+    if is_unfinished:
+        return banner("note", f"Degree {degree}", numbers)
     best = int(np.nanargmin(errors[:, 1])) + 1
-    degree = (
-        Remedy(f"Use degree {best}", {"degree": best})
-        if best != experiment.settings.degree
-        else None
-    )
-    if held > 1.3 * errors[best - 1, 1] and best > experiment.settings.degree:
-        return banner("crawling", "Underfitting", numbers, degree)
-    if held > 1.3 * errors[best - 1, 1] and held > 1.5 * training:
-        cure = remedies[0] if remedies else None
-        if experiment.model.penalty == "never":
-            cure = _ridge(experiment)
-        return banner("zigzagging", "Overfitting", numbers, cure, degree)
-    return banner("note", f"Degree {experiment.settings.degree}", numbers, *remedies[:1])
+    use_best = Remedy(f"Use degree {best}", {"degree": best}) if best != degree else None
+    is_tuned = not remedies or remedies[0].changes["strength"] == fit.problem.penalty.strength
+    tune = None if is_tuned else remedies[0]
+    is_poor = held > 1.3 * errors[best - 1, 1]
+    if is_poor and best > degree:
+        return banner("crawling", "Underfitting", numbers, use_best)
+    if is_poor and held > 1.5 * training:
+        cure = _ridge(experiment) if experiment.model.penalty == "never" else tune
+        return banner("zigzagging", "Overfitting", numbers, cure, use_best)
+    return banner("note", f"Degree {degree}", numbers, tune)
+
+
+def _degree_panel(experiment: Experiment, errors: Matrix) -> Json:
+    loss, title = experiment.model.loss, "Error of the exact fit by degree"
+    drawn = charts.errors_by_degree(errors, loss.error_name, highest_degree(experiment.split.whole))
+    legend = [key("line", "data", "training")]
+    if experiment.split.held_out:
+        legend.append(key("line", "held", "held out"))
+    has_gaps = np.isnan(errors[:, 0]).any()
+    caption = f"Where {loss.no_optimum}, there is no exact fit." if has_gaps else ""
+    return charts.chart_panel(title, drawn, "degree", legend=legend, caption=caption)
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
@@ -88,35 +94,18 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     if not experiment.fit.problem.is_summarized:
         slow += ["strength", *experiment.loss_settings]
     errors = gesture.hold("errors", slow, lambda: _errors(experiment))
-    highest = highest_degree(experiment.split.whole)
-    legend = [key("line", "data", "training"), key("line", "held", "held out")]
-    slowly = "Descent nears a high-degree optimum only slowly."
+    caption = _SLOWLY if experiment.fit.reference.exists else ""
     panels = [
         fit_panel(experiment, gesture, exact=True),
-        panel(
-            "chart",
-            "Error of the exact fit by degree",
-            part(figures.errors_by_degree(errors, error_name(experiment), highest)),
-            sets="degree",
-            legend=legend[: 1 + bool(experiment.split.held_out)],
-            hint="Click to set the degree.",
-            caption=f"Where {experiment.model.loss.no_optimum}, there is no exact fit."
-            if np.isnan(errors[:, 0]).any()
-            else "",
-        ),
-        cost.cost_panel(
-            experiment, gap=False, caption=slowly if experiment.fit.reference.exists else ""
-        ),
+        _degree_panel(experiment, errors),
+        cost.cost_panel(experiment, gap=False, caption=caption),
     ]
     remedies: list[Remedy] = []
     if experiment.model.penalty == "never":
         panels[0]["tall"] = True
     else:
-        chart, remedies = gesture.hold(
-            "validation",
-            ["degree", "edits", *experiment.loss_settings],
-            lambda: validation_panel(experiment),
-        )
+        slow = ["degree", "edits", *experiment.loss_settings]
+        chart, remedies = gesture.hold("validation", slow, lambda: validation_panel(experiment))
         panels.append(chart)
     return {
         "runs": [{"trace": cost.run(experiment)}],

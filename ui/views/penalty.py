@@ -15,17 +15,17 @@ from core.numerics.arrays import Matrix, Vector
 from core.objective.penalty import Penalty
 from core.wording import figure, listing
 from ui.compute.experiment import Experiment
-from ui.panels import charts as figures
-from ui.panels import sliders
+from ui.panels import charts, sliders
 from ui.panels.cost import instead_of_an_optimum
+from ui.panels.heights import contours
 from ui.panels.landscape import chosen_pair, heights_over, pair_menus
 from ui.panels.parameters import axis_name, full_symbol, units
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import Scene, awaited, banner, key, mark, panel
+from ui.scene.pieces import Scene, banner, key, mark, panel, placeholder
 from ui.scene.wire import Json, part
 
 TITLE = "Penalty"
-_LEGEND_CHARACTERS = 90
+_MOST_NAMED, _LEGEND_CHARACTERS = 6, 90
 _FURTHEST_SHOWN = 2  # times the weights at a middling λ
 _SMALLEST_SEEN = 0.04  # of the window; the star hides a smaller contour
 
@@ -40,16 +40,8 @@ def _with_every_term(experiment: Experiment) -> Formulation:
     return replace(experiment.formulation, problem=penalized(experiment.formulation))
 
 
-def _span(selection: Selection) -> tuple[float, float]:
-    return float(selection.planned[-1]), float(selection.planned[0])
-
-
 def _so_far(selection: Selection) -> str:
     return f"{len(selection.strengths)} of {len(selection.planned)} values of λ are done."
-
-
-def error_name(experiment: Experiment) -> str:
-    return experiment.model.loss.error_name
 
 
 def validation_panel(experiment: Experiment) -> tuple[Json, list[Remedy]]:
@@ -61,19 +53,10 @@ def validation_panel(experiment: Experiment) -> tuple[Json, list[Remedy]]:
         if not len(result.errors):
             return panel("text", title, text=TOO_FEW_ROWS), []
         if len(result.strengths) < 2:
-            return awaited(title), []
-        drawn = figures.validation(
-            result.strengths,
-            result.training,
-            result.mean,
-            result.standard_error,
-            error_name(experiment),
-            _span(result),
-        )
+            return placeholder(title), []
+        drawn = charts.validation(result, experiment.model.loss.error_name)
         legend = [key("line", "data", "training"), key("line", "held", "cross-validated")]
-        chart = panel(
-            "chart", title, part(drawn), sets="strength", legend=legend, hint="Click to set λ."
-        )
+        chart = charts.chart_panel(title, drawn, "strength", legend=legend)
         if not result.is_whole:
             return chart | {"caption": _so_far(result)}, []
         best, simplest = result.best, result.one_standard_error
@@ -91,34 +74,24 @@ def validation_panel(experiment: Experiment) -> tuple[Json, list[Remedy]]:
 def _path_panel(experiment: Experiment) -> Json:
     path, formulation = _selection(experiment), _with_every_term(experiment)
     if len(path.strengths) < 2:
-        return awaited("Weights")
+        return placeholder("Weights")
     problem, names = formulation.linear, formulation.parameter_names
     weights = np.flatnonzero(problem.penalty.weights)
-    named = np.argsort(-np.abs(path.thetas[:, weights]).mean(axis=0))[: figures.MOST_NAMED]
+    named = np.argsort(-np.abs(path.thetas[:, weights]).mean(axis=0))[:_MOST_NAMED]
     if sum(len(names[weights[j]]) for j in named) > _LEGEND_CHARACTERS:
         named = named[:4]
     title = "standardized weight" if experiment.settings.standardize else "weight"
-    drawn = figures.coefficient_path(
-        path.strengths, path.thetas[:, weights], named, title, _span(path)
-    )
+    drawn = charts.coefficient_path(path, weights, named, title)
     caption = "Weights shrink, but none comes to rest at zero."
     if not path.is_whole:
         caption = _so_far(path)
     elif order := dropping_order(problem, path.strengths, path.thetas):
         caption = f"Drop out in this order: {listing((names[j] for j, _ in order), 12)}."
     legend = [key("line", f"weight{rank}", names[weights[j]]) for rank, j in enumerate(named)]
-    return panel(
-        "chart",
-        "Weights",
-        part(drawn),
-        sets="strength",
-        legend=legend,
-        caption=caption,
-        hint="Click to set λ.",
-    )
+    return charts.chart_panel("Weights", drawn, "strength", legend=legend, caption=caption)
 
 
-def _telling_pair(experiment: Experiment, trail: Matrix) -> tuple[int, int]:
+def _clearest_pair(experiment: Experiment, trail: Matrix) -> tuple[int, int]:
     """The strongest weight and, of the sizeable others, the first that the penalty zeroes."""
     problem = experiment.fit.linear
     if problem.size == 1:
@@ -152,7 +125,7 @@ def _geometry_panel(experiment: Experiment) -> Json:
     trail = _with_every_term(experiment).spread_out(path.thetas, 0.0)[:, fit.places]
     # A path that is still growing would keep moving the axes.
     guide = trail if path.is_whole else theta[None]
-    pair = chosen_pair(experiment) or _telling_pair(experiment, guide)
+    pair = chosen_pair(experiment) or _clearest_pair(experiment, guide)
     plane = Plane.of_pair(theta, *pair)
     located = plane.locate(guide)
     both_weights = bool((np.abs(plane.axes) @ problem.penalty.weights).all())
@@ -168,14 +141,11 @@ def _geometry_panel(experiment: Experiment) -> Json:
     )
     window = window.for_equal_axes(aspect=1) if both_weights else window
 
-    across, up, losses = heights_over(experiment, problem.at_strength(0.0), plane, window, theta)
+    losses = heights_over(experiment, problem.at_strength(0.0), plane, window, theta)
     names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
     touching = contour_through(problem, plane, theta) if problem.penalty.strength else np.zeros(0)
-    notes = []
-    if (
-        len(touching)
-        and (np.ptp(touching, axis=0) > _SMALLEST_SEEN * (window.high - window.low)).any()
-    ):
+    notes, smallest = [], _SMALLEST_SEEN * (window.high - window.low)
+    if len(touching) and (np.ptp(touching, axis=0) > smallest).any():
         notes.append("The solution is where the two touch.")
     elif problem.penalty.strength:
         notes.append("The contour that touches the penalty is too small to see. Raise λ.")
@@ -185,7 +155,7 @@ def _geometry_panel(experiment: Experiment) -> Json:
     return panel(
         "geometry",
         "Geometry",
-        part(figures.geometry(across, up, losses, names, both_weights)),
+        part(contours(losses, names, equal_axes=both_weights, shaded=False)),
         tall=True,
         ball=_ball(problem.penalty, plane, theta, window),
         touching=touching,
@@ -204,7 +174,7 @@ def _geometry_panel(experiment: Experiment) -> Json:
 
 
 def _account(experiment: Experiment, shown: Vector) -> tuple[str, str]:
-    """`shown` holds the two parameters of the geometry."""
+    """The banner's headline and reason. `shown` holds the two parameters of the geometry."""
     fit = experiment.fit
     penalty = fit.problem.penalty
     if not penalty.strength:
@@ -229,21 +199,14 @@ def _account(experiment: Experiment, shown: Vector) -> tuple[str, str]:
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-    validation, remedies = gesture.hold(
-        "validation", ["l1_ratio"], lambda: validation_panel(experiment)
-    )
+    chart, remedies = gesture.hold("validation", ["l1_ratio"], lambda: validation_panel(experiment))
     geometry = _geometry_panel(experiment)
     account = _account(experiment, geometry.get("solution", np.zeros(0)))
-    strength = sliders.strength(experiment, _span(_selection(experiment)))
+    strength = sliders.strength(experiment, charts.strength_span(_selection(experiment)))
+    path = experiment.but(strength=None).cached("path", "fit", partial(_path_panel, experiment))
     return {
         "banner": banner("note", *account, *remedies),
         **instead_of_an_optimum(experiment),
         "sliders": [*strength, *sliders.mixing(experiment)],
-        "panels": [
-            geometry,
-            experiment.but(strength=None).cached(
-                "path panel", "fit", lambda: _path_panel(experiment)
-            ),
-            validation,
-        ],
+        "panels": [geometry, path, chart],
     }

@@ -6,7 +6,7 @@ from core.fitting.metrics import Roc
 from core.losses.log_loss import sigmoid
 from ui.compute.experiment import Experiment
 from ui.panels import cost, sliders
-from ui.panels.axes import axis, flat, line
+from ui.panels.axes import axis, line, plot_2d
 from ui.panels.fit import class_keys, fit_panel, probability_axis, score_span
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, banner, key, panel
@@ -17,17 +17,16 @@ _MOST_CORNERS = 600
 
 
 def _decision_panels(experiment: Experiment) -> list[Json]:
-    """On the held-out rows where there are some of both classes."""
+    """They judge the held-out rows if both classes are among them, and else the training rows."""
     fit, held = experiment.fit, experiment.split.held_out
     design = held if held and np.ptp(held.dataset.target) else fit.design
     judged = design.dataset
     rows = f"{len(judged):,} {'training' if judged is fit.dataset else 'held-out'} rows"
     roc = Roc.of(fit.problem.scores_on(experiment.reference.theta, design.columns), judged.target)
-    curve = roc.curve[
-        np.linspace(0, len(roc.curve) - 1, min(len(roc.curve), _MOST_CORNERS)).astype(int)
-    ]
+    corners = np.linspace(0, len(roc.curve) - 1, min(len(roc.curve), _MOST_CORNERS))
+    curve = roc.curve[corners.astype(int)]
     chance = np.array([0.0, 1.0])
-    drawn = flat(
+    drawn = plot_2d(
         axis("false-positive rate", (-0.03, 1.03)),
         axis("true-positive rate", (-0.04, 1.04)),
         [line(chance, chance, "@rule", 1.5, "dot"), line(curve[:, 0], curve[:, 1], "@accent")],
@@ -40,49 +39,31 @@ def _decision_panels(experiment: Experiment) -> list[Json]:
 
 
 def _sigmoid_panel(experiment: Experiment) -> Json:
-    span = score_span(experiment)
+    dataset, span = experiment.fit.dataset, score_span(experiment)
     scores = np.linspace(*span, 201)
-    drawn = flat(
-        axis("log-odds z", span),
-        probability_axis(experiment.fit.dataset),
-        [line(scores, sigmoid(scores), "@accent")],
-    )
-    return panel(
-        "sigmoid",
-        "Sigmoid and step",
-        part(drawn),
-        legend=[
-            *class_keys(experiment.fit.dataset),
-            key("line", "accent", "sigmoid"),
-            key("dash", "ink", "step"),
-        ],
-        caption="The step has no slope to descend; the sigmoid has one everywhere.",
-    )
+    curve = line(scores, sigmoid(scores), "@accent")
+    drawn = plot_2d(axis("log-odds z", span), probability_axis(dataset), [curve])
+    legend = [*class_keys(dataset), key("line", "accent", "sigmoid"), key("dash", "ink", "step")]
+    caption = "The step has no slope to descend; the sigmoid has one everywhere."
+    return panel("sigmoid", "Sigmoid and step", part(drawn), legend=legend, caption=caption)
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-    features = experiment.fit.dataset.take(slice(1)).features
-    name = "sigmoid", experiment.settings.probe
-    panels = [
-        experiment.cached(name, experiment.reference_phase, lambda: _sigmoid_panel(experiment))
-    ]
-    if features.shape[1] <= 2:
+    dataset, probe = experiment.fit.dataset, experiment.settings.probe
+    phase = experiment.reference_phase
+    curve = experiment.cached(("sigmoid", probe), phase, lambda: _sigmoid_panel(experiment))
+    decisions = experiment.cached("decisions", phase, lambda: _decision_panels(experiment))
+    if dataset.width <= 2:
         hint = "Click anywhere to ask about that point."
-        panels.insert(
-            0, fit_panel(experiment, gesture, exact=True, probes=True, tools=[], hint=hint)
-        )
+        fit = fit_panel(experiment, gesture, exact=True, probes=True, tools=[], hint=hint)
+        panels = [fit, curve]
     else:
-        panels[0] = panels[0] | {"tall": True, "hint": "Click a row to ask about it."}
+        panels = [curve | {"tall": True, "hint": "Click a row to ask about it."}]
     return {
         "banner": banner("probe", "", ""),
         **cost.instead_of_an_optimum(experiment),
-        "probe": np.array(experiment.settings.probe or features[0]),
-        "featureNames": experiment.fit.dataset.feature_names[:3],
+        "probe": np.array(probe or dataset.take(slice(1)).features[0]),
+        "featureNames": dataset.feature_names[:3],
         "sliders": [*sliders.threshold(experiment), *sliders.strength(experiment)],
-        "panels": [
-            *panels,
-            *experiment.cached(
-                "decisions", experiment.reference_phase, lambda: _decision_panels(experiment)
-            ),
-        ],
+        "panels": [*panels, *decisions],
     }

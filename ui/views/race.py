@@ -39,13 +39,13 @@ class Racer:
     def arrival(self) -> tuple[int, float] | None:
         """Steps and passes to come within 1% of the least cost for good."""
         frame, trace = frame_within_one_percent(self.descent), self.descent.trace
-        if self.descent.is_running:
+        if frame is None or self.descent.is_running:
             return None
-        return None if frame is None else (int(trace.steps[frame]), float(trace.passes[frame]))
+        return int(trace.steps[frame]), float(trace.passes[frame])
 
 
 def _label(entrant: Entrant, entrants: tuple[Entrant, ...]) -> str:
-    """With its settings where the method's name would not tell it apart."""
+    """The settings are added where the method's name would not tell it apart."""
     has_twin = sum(other[0] == entrant[0] for other in entrants) > 1
     (_, solver), *given = entrant
     title = ENTRANTS[solver].title
@@ -75,16 +75,13 @@ def _result(running: list[Racer]) -> Json:
         return banner("crawling", "No finisher", "none came within 1% of the least cost")
     quickest, steps, _ = min(arrived, key=lambda entry: entry[1])
     cheapest, _, passes = min(arrived, key=lambda entry: entry[2])
-    if len(arrived) == 1:
-        reason = f"{quickest}, in {count(steps, 'step')}. Not within 1% by the end: {behind}"
-        return banner("crawling", "Only one comes within 1% of the least cost", reason)
-    reason = (
-        f"{quickest}, in {count(steps, 'step')}. Fewest passes over the data: {cheapest}, "
-        f"{figure(passes)}"
-    )
+    goal, reason = "within 1% of the least cost", f"{quickest}, in {count(steps, 'step')}"
+    if len(arrived) > 1:
+        reason += f". Fewest passes over the data: {cheapest}, {figure(passes)}"
     if behind:
         reason += f". Not within 1% by the end: {behind}"
-    goal = "within 1% of the least cost"
+    if len(arrived) == 1:
+        return banner("crawling", f"Only one comes {goal}", reason)
     forecast = {"kind": "running", "headline": "The race is on", "reason": f"to come {goal}"}
     return banner("converged", f"First to {goal}", reason) | {"forecast": forecast}
 
@@ -100,11 +97,10 @@ def starters(experiment: Experiment) -> list[Racer]:
 def racing(experiment: Experiment) -> Scene:
     """What every view of a race has."""
     running = starters(experiment)
+    runs = [{"trace": cost.run(r.experiment), "label": r.label, "color": r.color} for r in running]
     scene = {
         "optimum": cost.reference(running[0].experiment),
-        "runs": [
-            {"trace": cost.run(r.experiment), "label": r.label, "color": r.color} for r in running
-        ],
+        "runs": runs,
         "banner": _result(running),
         "sliders": sliders.of_the_cost(experiment),
     }

@@ -1,6 +1,7 @@
 """This step: where its numbers come from, topic by topic, and the code that applies them."""
 
 import inspect
+from functools import partial
 
 from core.objective.objective import Objective
 from core.objective.penalty import Penalty
@@ -11,8 +12,8 @@ from ui.panels.gradient import derived_parameter, gradient_panels
 from ui.panels.landscape import Landscape
 from ui.panels.likelihood import likelihood_panels
 from ui.panels.normal_equation import has_formula, normal_equation_panel
+from ui.panels.rule import arrows_of, rule_panel
 from ui.panels.weights import fit_or_weights
-from ui.panels.workings import arrows_of, rule_panel
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, action, key, panel
 from ui.scene.wire import Json
@@ -51,36 +52,26 @@ def _code(solver: Solver, problem: Objective) -> str:
 
 def _panels(experiment: Experiment, gesture: Gesture, topic: str) -> list[Json]:
     solver, problem = experiment.descent.solver, experiment.fit.problem
+    fit = partial(fit_or_weights, experiment, gesture)
+    contours = partial(_contours, experiment, gesture)
     if topic == "formula":
-        formula = normal_equation_panel(experiment)
-        return [formula, fit_or_weights(experiment, gesture), _contours(experiment, gesture)]
+        return [normal_equation_panel(experiment), fit(), contours()]
     if topic == "likelihood":
-        return [*likelihood_panels(experiment), fit_or_weights(experiment, gesture)]
-    rule = rule_panel(experiment, derived_parameter(experiment)) | {
-        "tall": len(solver.rule(problem)) > 1
-    }
+        return [*likelihood_panels(experiment), fit()]
+    is_tall = len(solver.rule(problem)) > 1  # a rule of several lines needs the room of two panels
+    rule = rule_panel(experiment, derived_parameter(experiment)) | {"tall": is_tall}
     if topic == "steps":
-        beside = fit_or_weights(experiment, gesture) if rule["tall"] else rule
-        return [first_steps_panel(experiment), beside, _contours(experiment, gesture)]
+        return [first_steps_panel(experiment), fit() if is_tall else rule, contours()]
     if topic == "gradient":
-        first, second = gradient_panels(experiment)
-    else:
-        title = f"The code that is running: {solver.title}"
-        first = panel("source", title, source=_code(solver, problem))
-        second = (
-            _contours(experiment, gesture) if rule["tall"] else fit_or_weights(experiment, gesture)
-        )
-    if rule["tall"]:  # one of several lines needs the room of two
-        return [first, rule, second]
-    return [first, second, rule, _contours(experiment, gesture)]
+        rows, tangent = gradient_panels(experiment)
+        return [rows, rule, tangent] if is_tall else [rows, tangent, rule, contours()]
+    title = f"The code that is running: {solver.title}"
+    code = panel("source", title, source=_code(solver, problem))
+    return [code, rule, contours()] if is_tall else [code, fit(), rule, contours()]
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     topics = _topics(experiment)
     topic = experiment.settings.topic if experiment.settings.topic in topics else "gradient"
-    return playing(experiment) | {
-        "topics": [
-            action(title, {"topic": name}, pressed=name == topic) for name, title in topics.items()
-        ],
-        "panels": _panels(experiment, gesture, topic),
-    }
+    tabs = [action(title, {"topic": name}, pressed=name == topic) for name, title in topics.items()]
+    return playing(experiment) | {"topics": tabs, "panels": _panels(experiment, gesture, topic)}

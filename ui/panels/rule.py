@@ -15,7 +15,7 @@ from ui.scene.wire import Json, part
 
 
 def gradient_of(move: Move) -> Vector | None:
-    """Whichever the solver used: of all rows, of a batch, or at a point ahead."""
+    """The gradient that the solver used: of all rows, of a batch, or at a point ahead."""
     return next((value for name, value in move.step.values.items() if "gradient" in name), None)
 
 
@@ -26,28 +26,19 @@ def moves(descent: Descent) -> list[Move | None]:
     return [trace.moves.get(step) if step < trace.length else None for step in steps]
 
 
-def _workings(experiment: Experiment, derived: int) -> Json:
-    fit, descent = experiment.fit, experiment.descent
-    workings: list[Json | None] = []
-    for move in moves(descent):
-        if move is None:
-            workings.append(None)
-            continue
-        latex, shown = formulas.worked(descent, move, derived)
-        names = listing(fit.parameter_names[index] for index in shown)
-        some = "" if len(shown) == fit.problem.size else f" ({len(shown)} of {fit.problem.size:,})"
-        workings.append({"latex": latex, "rows": f"Rows: {names}{some}."})
-    return part(workings)
+def _worked_step(experiment: Experiment, move: Move, derived: int) -> Json:
+    fit = experiment.fit
+    latex, shown = formulas.worked(experiment.descent, move, derived)
+    names = listing(fit.parameter_names[index] for index in shown)
+    some = "" if len(shown) == fit.problem.size else f" ({len(shown)} of {fit.problem.size:,})"
+    return {"latex": latex, "rows": f"Rows: {names}{some}."}
 
 
 def arrows_of(descent: Descent, axes: Matrix) -> Json:
     """In the plane: the gradient, the landing point and, for Newton, the bowl it aims at."""
-    arrows: list[Json | None] = []
     axes = descent.problem.centred(axes)  # the same as centring each point
-    for move in moves(descent):
-        if move is None:
-            arrows.append(None)
-            continue
+
+    def arrows(move: Move) -> Json:
         values, here = move.step.values, move.before.theta
         gradient = gradient_of(move)
         arrow = {
@@ -58,19 +49,21 @@ def arrows_of(descent: Descent, axes: Matrix) -> Json:
         if "hessian" in values:
             curvature = (axes @ values["hessian"] @ axes.T).ravel()
             arrow["bowl"] = np.append(axes @ (here + values["direction"]), curvature)
-        arrows.append(arrow)
-    return part(arrows)
+        return arrow
+
+    return part([move and arrows(move) for move in moves(descent)])
 
 
 def rule_panel(experiment: Experiment, derived: int) -> Json:
-    descent = experiment.descent
+    def build() -> Json:
+        steps = moves(experiment.descent)
+        return part([move and _worked_step(experiment, move, derived) for move in steps])
+
     return panel(
         "rule",
         "The rule, with this step's numbers",
-        rule=formulas.rule(descent),
-        glossary=formulas.glossary(descent),
-        workings=experiment.cached(
-            ("workings", derived), "run", lambda: _workings(experiment, derived)
-        ),
+        rule=formulas.rule(experiment.descent),
+        glossary=formulas.glossary(experiment.descent),
+        workings=experiment.cached(("workings", derived), "run", build),
         caption=units(experiment.settings.standardize),
     )
