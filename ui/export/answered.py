@@ -14,7 +14,7 @@ _SEPARATORS = (",", ";", "\t", "|")
 
 
 def _added_names(original: Original, answers: Answers) -> list[str]:
-    """Numbered if the table has them already."""
+    """A name that the table has already is given a number."""
     return numbered([*original.names, *answers.columns])[len(original.names) :]
 
 
@@ -27,7 +27,7 @@ def side_by_side(original: Original, rows: NewRows, answers: Answers) -> tuple[C
 
 
 def as_csv(original: Original, understood: ReadOptions, rows: NewRows, answers: Answers) -> bytes:
-    """With the file's own separator and decimal mark, so that it opens as the file did."""
+    """It keeps the file's own separator and decimal mark, so that it opens as the file did."""
     separator, decimal = understood.separator, understood.decimal
     if understood.sheet:  # a workbook's numbers have a point
         decimal = "."

@@ -41,7 +41,7 @@ def _as_text(cells: pa.Array) -> pa.Array:
 
 
 def _are_plain_numbers(cells: pa.Array) -> bool:
-    """Far quicker than a pattern. Arrow reads -inf too, which a spreadsheet would run."""
+    """A cast is far quicker than a pattern. It accepts -inf too, which a spreadsheet would run."""
     try:
         cells[:500].cast(pa.float64())  # Arrow is slow to fail
         return bool(np.isfinite(arrow.to_numpy(cells.cast(pa.float64()))).all())

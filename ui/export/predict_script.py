@@ -124,7 +124,7 @@ def _answer(fit: Fit, threshold: float) -> str:
 
 
 def predict_body(fit: Fit, threshold: float) -> str | None:
-    """None if no fit is best."""
+    """There is none if no fit is best."""
     if not fit.reference.exists:
         return None
     dataset, outputs = fit.dataset, fit.problem.loss.outputs
@@ -133,14 +133,12 @@ def predict_body(fit: Fit, threshold: float) -> str | None:
     if fit.problem.loss.has_link:
         link = loss_code(fit.problem.loss, "predict").replace("def predict(", "def expected(")
         helpers[f"\n{textwrap.indent(link, '    ')}\n"] = None
-    coefficients, terms, basis = fit.reference.coefficients, fit.design.terms, fit.linear.basis
+    best, terms, basis = fit.reference.coefficients, fit.design.terms, fit.linear.basis
     first = zip(dataset.sources, relogged(dataset.take(slice(1))).cells[0].tolist(), strict=True)
     unknown = [] if fit.problem.penalty.strength else left_out(basis)[0]
     fitted = "np.column_stack([np.ones(len(y)), columns])" if fit.design.intercept else "columns"
     return _SCRIPT.format(
-        coefficients=(
-            coefficients.reshape(outputs, -1).T if outputs > 1 else coefficients
-        ).tolist(),
+        coefficients=(best.reshape(outputs, -1).T if outputs > 1 else best).tolist(),
         helpers="".join(helpers),
         features="".join(f"        {code},\n" for code, _ in calls),
         fitted=_FITTED.format(fitted) if unknown or has_interval(fit) else "",

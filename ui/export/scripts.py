@@ -10,6 +10,7 @@ from ui.compute.experiment import Experiment
 from ui.export.numpy_script import is_plain, numpy_body
 from ui.export.predict_script import predict_body
 from ui.export.sklearn_script import sklearn_body
+from ui.scene.wire import Json
 
 DATA_FILE = "descent-lab-data.csv"
 SKLEARN, PREDICT = "Reach the optimum with scikit-learn", "Predict new rows"
@@ -58,12 +59,8 @@ class Scripts:
         dataset = relogged(fit.dataset.take(slice(0 if self.reads_file else None)))
         if not self.reads_file:
             cells = zip(dataset.features.tolist(), dataset.target.tolist(), strict=True)
-            listed = textwrap.fill(
-                " ".join(f"{[*x, y]},".replace(" ", "") for x, y in cells),
-                96,
-                break_long_words=False,
-                break_on_hyphens=False,
-            )
+            listed = " ".join(f"{[*x, y]},".replace(" ", "") for x, y in cells)
+            listed = textwrap.fill(listed, 96, break_long_words=False, break_on_hyphens=False)
             rows = f"rows = np.array([\n{textwrap.indent(listed, '    ')}\n])"
         basis = fit.linear.basis
         names = [fit.design.names[place] for place in basis.places]
@@ -88,13 +85,12 @@ class Scripts:
         )
 
     def bodies(self) -> dict[str, str]:
-        """By their headings."""
-        bodies = {
-            "Retrace the run with numpy": numpy_body(self.experiment.fit, self.experiment.descent)
-        }
-        if optimum := sklearn_body(self.experiment.fit):
+        """The code that follows the setup, by its heading."""
+        fit = self.experiment.fit
+        bodies = {"Retrace the run with numpy": numpy_body(fit, self.experiment.descent)}
+        if optimum := sklearn_body(fit):
             bodies[SKLEARN] = optimum
-        if predictor := predict_body(self.experiment.fit, self.experiment.settings.threshold):
+        if predictor := predict_body(fit, self.experiment.settings.threshold):
             bodies[PREDICT] = predictor
         return bodies
 
@@ -109,24 +105,13 @@ class Scripts:
         return f"{self.setup()}\n{body}"
 
     def notebook(self) -> str:
-        sections = {
-            "# Descent Lab\n\nThe fitted rows.": self.setup(),
-            **{f"## {heading}": code for heading, code in self.bodies().items()},
-        }
-        cells: list[dict[str, object]] = []
-        for number, (heading, code) in enumerate(sections.items()):
-            cells.append(
-                {"id": f"text-{number}", "cell_type": "markdown", "metadata": {}, "source": heading}
-            )
-            cells.append(
-                {"id": f"code-{number}", "cell_type": "code", "metadata": {}, "source": code}
-                | {"execution_count": None, "outputs": []}
-            )
+        sections = {"# Descent Lab\n\nThe fitted rows.": self.setup()}
+        sections |= {f"## {heading}": code for heading, code in self.bodies().items()}
+        cells: list[Json] = []
+        for number, (heading, source) in enumerate(sections.items()):
+            text = {"id": f"text-{number}", "cell_type": "markdown", "metadata": {}}
+            code = {"id": f"code-{number}", "cell_type": "code", "metadata": {}, "source": source}
+            cells += [text | {"source": heading}, code | {"execution_count": None, "outputs": []}]
         kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-        document = {
-            "nbformat": 4,
-            "nbformat_minor": 5,
-            "metadata": {"kernelspec": kernel},
-            "cells": cells,
-        }
-        return json.dumps(document, indent=1)
+        header = {"nbformat": 4, "nbformat_minor": 5, "metadata": {"kernelspec": kernel}}
+        return json.dumps(header | {"cells": cells}, indent=1)

@@ -31,7 +31,7 @@ _LESSON = """<div class="lesson"><article class="prose" data-takes="{takes}">
 
 
 def _file_names(lessons: list[str]) -> dict[str, str]:
-    """Safe in any address and on any disk, where names may differ only by case."""
+    """They are safe in any address, and differ even on a disk that ignores case."""
     names: dict[str, str] = {}
     for lesson in lessons:
         own = lesson.removeprefix(classroom.PREFIX)
@@ -53,15 +53,11 @@ def _lesson_page(lesson: Lesson, following: str) -> str:
             groups.append(group := [])
         takes.append([groups.index(group), len(group)])
         group.append(public_experiment(settings))
-    recordings = [
-        record(
-            group,
-            partial(compose_lesson, lesson),
-            len({each.settings.strength for each in group}) > 1
-            or group[0].settings.view == "penalty",
-        )
-        for group in groups
-    ]
+    recordings = []
+    for group in groups:
+        strengths = {each.settings.strength for each in group}
+        varies_strength = len(strengths) > 1 or group[0].settings.view == "penalty"
+        recordings.append(record(group, partial(compose_lesson, lesson), varies_strength))
     body = _LESSON.format(
         title=escape(lesson.title),
         takes=takes,
@@ -93,10 +89,8 @@ def _write(folder: Path, files: dict[str, str]) -> None:
 def publish(folder: Path, warn: Callable[[str], object] = print) -> Iterator[str]:
     """Yields each lesson's file name as it is made. Nothing is written unless all can be."""
     paths = lesson_files()
-    lessons, names = (
-        {name: read_lesson(path) for name, path in paths.items()},
-        _file_names([*paths]),
-    )
+    lessons = {name: read_lesson(path) for name, path in paths.items()}
+    names = _file_names([*paths])
     for lesson in lessons.values():
         check_names(lesson)
         if found := faults(lesson):
@@ -108,14 +102,10 @@ def publish(folder: Path, warn: Callable[[str], object] = print) -> Iterator[str
             raise InputError(
                 f"{quote(str(file))} was not written by Descent Lab. Choose another folder."
             )
-    links = [
-        f'<a href="{names[name]}">{escape(lesson.title)}</a>' for name, lesson in lessons.items()
-    ]
+    links = [f'<a href="{names[name]}">{escape(one.title)}</a>' for name, one in lessons.items()]
     items = "".join(f"<li>{link}</li>" for link in links)
-    index = standalone.document(
-        "Lessons", f'<main class="index"><h1>Lessons</h1><ol>{items}</ol></main>'
-    )
-    files = {_INDEX: index, _RUNTIME: standalone.runtime()}
+    index = f'<main class="index"><h1>Lessons</h1><ol>{items}</ol></main>'
+    files = {_INDEX: standalone.document("Lessons", index), _RUNTIME: standalone.runtime()}
     for (name, lesson), link in zip(lessons.items(), [*links[1:], ""], strict=True):
         try:
             files[names[name]] = _lesson_page(lesson, link and f"Next: {link}")

@@ -48,7 +48,7 @@ def _call(fit: Fit, estimator: Estimator) -> tuple[str, list[str]]:
 
 
 def sklearn_body(fit: Fit) -> str | None:
-    """None if scikit-learn has no such loss."""
+    """There is none if scikit-learn has no such loss."""
     if (estimator := Estimator.of(fit.problem)) is None:
         return None
     if not fit.reference.exists:

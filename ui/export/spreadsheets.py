@@ -1,5 +1,6 @@
 """CSV downloads."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,11 @@ from ui.views.race import racers
 
 _MOST_TRACE_NUMBERS = 5_000_000
 _MOST_WORK_REPEATED = 2e9  # a few seconds
+_TRACE_FIELDS = {"step": "steps", "passes": "passes", "cost": "costs"}  # by their headings
 
 
 def coefficients(experiment: Experiment) -> bytes:
-    """Without an optimum, the end of the run, as on the page."""
+    """Without an optimum they come from the end of the run, as they do on the page."""
     descent = None if experiment.fit.reference.exists else experiment.descent
     terms = report(experiment.fit, descent)["terms"]
     headings = {key: key for key in terms[0] if any(term[key] is not None for term in terms)}
@@ -30,7 +32,7 @@ def coefficients(experiment: Experiment) -> bytes:
 
 
 def predictions(experiment: Experiment) -> bytes:
-    """Of the table's own rows, in the target's own units."""
+    """A prediction for each of the table's own rows, in the target's own units."""
     fit, whole = experiment.fit, experiment.split.whole
     theta = fit.reference.theta if fit.reference.exists else experiment.descent.trace.thetas[-1]
     predicted = Predictions.of(fit, theta, whole)
@@ -44,70 +46,58 @@ def predictions(experiment: Experiment) -> bytes:
         columns += [(whole.target_name, spell(actual)), ("predicted", spell(predicted.values))]
         return csv_of([*columns, ("residual", actual - predicted.values)])
     labels, shares = arrow.strings(whole.classes), np.atleast_2d(predicted.values)
-    return csv_of(
-        [
-            *columns,
-            (whole.target_name, labels.take(whole.target.astype(int))),
-            ("predicted", labels.take(predicted.classes(experiment.settings.threshold))),
-            *(
-                (f"probability of {label}", share)
-                for label, share in zip(whole.classes[-len(shares) :], shares, strict=True)
-            ),
-        ]
-    )
+    columns.append((whole.target_name, labels.take(whole.target.astype(int))))
+    columns.append(("predicted", labels.take(predicted.classes(experiment.settings.threshold))))
+    headings = [f"probability of {label}" for label in whole.classes[-len(shares) :]]
+    return csv_of([*columns, *zip(headings, shares, strict=True)])
 
 
 def fitted_rows(experiment: Experiment) -> bytes:
-    """Before any logarithms, which the scripts take themselves."""
+    """They are written without logarithms, which the scripts take themselves."""
     dataset = relogged(experiment.fit.dataset)
-    return csv_of(
-        [
-            *zip(dataset.feature_names, dataset.features.T, strict=True),
-            (dataset.target_name, dataset.target),
-        ]
-    )
+    features = zip(dataset.feature_names, dataset.features.T, strict=True)
+    return csv_of([*features, (dataset.target_name, dataset.target)])
 
 
 def _every_step(experiment: Experiment) -> Descent:
-    """Past what a spreadsheet could open or is quick to run again, the steps that the stage has."""
+    """A run too long for a spreadsheet, or too slow to repeat, keeps only the stage's steps."""
     trace, problem = experiment.descent.trace, experiment.fit.problem
     is_long = trace.length * (problem.size + 30) > _MOST_TRACE_NUMBERS
     if is_long or trace.length * problem.work > _MOST_WORK_REPEATED:
         return experiment.descent
-    return Descent.of(
-        experiment.fit, experiment.but(steps=max(trace.length, 1)).settings, every_step=True
-    )
+    settings = experiment.but(steps=max(trace.length, 1)).settings
+    return Descent.of(experiment.fit, settings, every_step=True)
+
+
+def _joined(runs: list[Descent], field: str) -> Any:
+    """One field of the runs' traces, end to end."""
+    return np.concatenate([getattr(run.trace, field) for run in runs])
+
+
+def _for_each_step(runs: list[Descent], labels: Iterable[object]) -> list[object]:
+    return [label for label, run in zip(labels, runs, strict=True) for _ in run.trace.steps]
 
 
 def trace(experiment: Experiment) -> bytes:
     """Coefficients are in the user's units."""
     if not experiment.has_table:
-        return _trace_on_a_surface(experiment)
-    entrants = [
-        (racer.label, racer.experiment) for racer in racers(experiment) if not racer.objection
-    ]
-    runs = [(label, _every_step(own)) for label, own in entrants or [("", experiment)]]
-    steps, passes, costs = (
-        np.concatenate([getattr(run.trace, name) for _, run in runs])
-        for name in ("steps", "passes", "costs")
-    )
-    labels = [label for label, run in runs for _ in run.trace.steps]
-    values = np.concatenate([run.coefficients(slice(None)) for _, run in runs])
-    coefficients = zip(experiment.fit.parameter_names, values.T, strict=True)
-    columns = [("step", steps), ("passes", passes), ("cost", costs), *coefficients]
-    return csv_of([("entrant", labels), *columns] if entrants else columns)
+        return _trace_on_a_surface(shown_runs(experiment))
+    entrants = [racer for racer in racers(experiment) if not racer.objection]
+    runs = [_every_step(racer.experiment) for racer in entrants] or [_every_step(experiment)]
+    values = np.concatenate([run.coefficients(slice(None)) for run in runs])
+    columns = [(heading, _joined(runs, field)) for heading, field in _TRACE_FIELDS.items()]
+    if entrants:
+        columns.insert(0, ("entrant", _for_each_step(runs, (racer.label for racer in entrants))))
+    return csv_of([*columns, *zip(experiment.fit.parameter_names, values.T, strict=True)])
 
 
-def _trace_on_a_surface(experiment: Experiment) -> bytes:
-    """The steps that the stage has."""
-    runs = shown_runs(experiment)
-    places = np.concatenate([run.trace.thetas for run in runs])
-    return csv_of(
-        [
-            ("run", [number for number, run in enumerate(runs, 1) for _ in run.trace.steps]),
-            ("optimizer", [run.solver.title for run in runs for _ in run.trace.steps]),
-            ("step", np.concatenate([run.trace.steps for run in runs])),
-            *zip("xy", places.T, strict=True),
-            ("f", np.concatenate([run.trace.costs for run in runs])),
-        ]
-    )
+def _trace_on_a_surface(runs: list[Descent]) -> bytes:
+    """It holds only the steps that the stage has."""
+    columns = {
+        "run": _for_each_step(runs, range(1, len(runs) + 1)),
+        "optimizer": _for_each_step(runs, (run.solver.title for run in runs)),
+        "step": _joined(runs, "steps"),
+        **dict(zip("xy", _joined(runs, "thetas").T, strict=True)),
+        "f": _joined(runs, "costs"),
+    }
+    return csv_of(list(columns.items()))

@@ -46,19 +46,15 @@ def _with_bare_imports(name: str, source: str) -> str:
 
 @cache
 def runtime() -> str:
-    """One plain script, since a page opened from a file may not load modules beside it."""
-    files = {name: path.read_text(encoding="utf-8") for name, path in web_files.OWN.items()}
+    """It is one plain script, since a page opened from a file may not load modules beside it."""
+    files = {name: path.read_text("utf-8") for name, path in web_files.OWN.items()}
     modules = {n: _with_bare_imports(n, text) for n, text in files.items() if n.endswith(".js")}
-    modules |= {
-        name: path.read_text(encoding="utf-8") for name, path in web_files.LIBRARIES.items()
-    }
+    modules |= {name: path.read_text("utf-8") for name, path in web_files.LIBRARIES.items()}
     return f'{SCRIPT_MARK}{files["unpack.js"]}\nstartOffline("{_packed(json.dumps(modules))}");\n'
 
 
 def document(title: str, body: str) -> str:
-    styles = (
-        web_files.OWN[name].read_text(encoding="utf-8") for name in ("stage.css", "offline.css")
-    )
+    styles = (web_files.OWN[name].read_text("utf-8") for name in ("stage.css", "offline.css"))
     return _PAGE.format(mark=MARK, title=escape(title), style="".join(styles), body=body)
 
 

@@ -31,9 +31,8 @@ def _control_for(entrants: tuple[Entrant, ...], index: int) -> optimizer.Control
 def controls(experiment: Experiment) -> None:
     entrants = experiment.settings.entrants
     for index, racer in enumerate(racers(experiment)):
-        with st.expander(
-            f"{index + 1}\\. {racer.label}", key=f"entrant-{index}-of-{len(entrants)}"
-        ):
+        name = f"{index}-of-{len(entrants)}"
+        with st.expander(f"{index + 1}\\. {racer.label}", key=f"entrant-{name}"):
             own = _control_for(entrants, index)
             optimizer.solver_menu(racer.experiment, own)
             if racer.objection:
@@ -42,12 +41,8 @@ def controls(experiment: Experiment) -> None:
                 if rate := choose_solver(experiment.fit, racer.experiment.settings).rate:
                     own(st.number_input, "learning_rate", rate, format="%g", step=rate / 4)
                 optimizer.solver_options(racer.experiment, own)
-            change_button(
-                "Withdraw",
-                partial(actions.withdraw, shown=entrants, index=index),
-                key=f"withdraw-{index}-of-{len(entrants)}",
-                disabled=len(entrants) == 1,
-            )
+            withdraw = partial(actions.withdraw, shown=entrants, index=index)
+            change_button("Withdraw", withdraw, key=f"withdraw-{name}", disabled=len(entrants) == 1)
     if len(entrants) < MAX_ENTRANTS:
         change_button("Add an entrant", actions.add_entrant)
     with st.expander("Start and stop"):

@@ -28,32 +28,30 @@ def controls(experiment: Experiment) -> None:
 def solver_menu(experiment: Experiment, control: Control) -> None:
     name = experiment.settings.solver if experiment.settings.solver in SOLVERS else "gd"
     titles = {name: solver.title for name, solver in SOLVERS.items()}
-    control(st.selectbox, "solver", name, options=list(titles), format_func=titles.get)
+    control(st.selectbox, "solver", name, options=titles)
 
 
 def solver_options(experiment: Experiment, control: Control) -> None:
     settings = experiment.settings
     searches = settings.schedule == "search"
-    solver = choose_solver(
-        experiment.fit, replace(settings, schedule=None) if searches else settings
-    )
+    without_search = replace(settings, schedule=None) if searches else settings
+    solver = choose_solver(experiment.fit, without_search)
     if isinstance(solver, RateSolver):
         offered = [name for name in _SCHEDULES if name != "search" or solver.searching()]
         decays = solver.decay or (settings.decay == 0 and settings.schedule != "constant")
         current = "search" if searches and solver.searching() else "decay" if decays else "constant"
         control(st.selectbox, "schedule", current, options=offered, format_func=_SCHEDULES.get)
         if current == "decay":
-            control(
-                st.number_input, "decay", solver.decay, help="α / (1 + decay × step)", format="%g"
-            )
+            formula = "α / (1 + decay × step)"
+            control(st.number_input, "decay", solver.decay, help=formula, format="%g")
     if (beta := solver.momentum(experiment.fit.problem)) is not None:
         control(st.slider, "beta", beta, step=0.01)
     if solver.batch_size:
         control(st.number_input, "batch_size", solver.batch_size)
 
 
-def _start_changes(choice: str) -> dict[str, Any]:
-    return {} if choice == "Chosen" else {"random_start": choice == "Random", "start": None}
+def _stop_at(_: Visitor, change: float | None) -> dict[str, Any]:
+    return {"min_change": change or None}  # zero means never
 
 
 def _typed_start(_: Visitor, typed: str) -> dict[str, Any]:
@@ -68,14 +66,13 @@ def start_and_stop(experiment: Experiment) -> None:
     usual = "Level with the data" if experiment.fit.problem.usual_start.any() else "Zero"
     start = "Chosen" if settings.start else "Random" if settings.random_start else usual
     zeros = [0.0] * len(experiment.fit.coefficient_names)
-    control(
-        st.selectbox,
-        "start-kind",
-        start,
-        lambda _, choice: _start_changes(choice) or {"start": zeros},
-        label="Start",
-        options=[usual, "Random", "Chosen"],
-    )
+
+    def choose(_: Visitor, kind: str) -> dict[str, Any]:
+        if kind == "Chosen":
+            return {"start": zeros}
+        return {"random_start": kind == "Random", "start": None}
+
+    control(st.selectbox, "start-kind", start, choose, "Start", options=[usual, "Random", "Chosen"])
     if settings.start:
         typed = ", ".join(f"{value:.12g}" for value in settings.start)
         control(st.text_input, "start", typed, _typed_start, help=units(settings.standardize))
@@ -83,10 +80,4 @@ def start_and_stop(experiment: Experiment) -> None:
     if start == "Random" or any("seed" in ENTRANTS[n].settings for n in running & {*ENTRANTS}):
         control(st.number_input, "seed")
     control(st.number_input, "steps", step=500)
-    control(
-        st.number_input,
-        "min_change",
-        to_changes=lambda _, change: {"min_change": change or None},
-        format="%g",
-        placeholder="never",
-    )
+    control(st.number_input, "min_change", to_changes=_stop_at, format="%g", placeholder="never")

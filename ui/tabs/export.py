@@ -1,6 +1,6 @@
 """Taking the run away: its link, a page, pictures, numbers and code."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -17,18 +17,18 @@ from ui.views import compose_scene
 from ui.views.map import shown_runs
 from ui.widgets import session, text
 
+_ABOUT_AN_UPLOAD = (
+    "The link holds your settings and the names of the file and its columns, but no rows. "
+    "It asks for the file."
+)
+
 
 def _link(experiment: Experiment) -> None:
     st.subheader("Link", anchor=False)
     address = f"{st.context.url}?{links.address(experiment.settings)}"
     st.code(address, language=None, wrap_lines=True)
     if experiment.settings.sample == UPLOAD:
-        text.fine_print(
-            [
-                "The link holds your settings and the names of the file and its columns, but no "
-                "rows. It asks for the file."
-            ]
-        )
+        text.fine_print([_ABOUT_AN_UPLOAD])
 
 
 def _pictures(experiment: Experiment, views: Sequence[str]) -> None:
@@ -45,25 +45,20 @@ def _pictures(experiment: Experiment, views: Sequence[str]) -> None:
 
 
 def _code(experiment: Experiment, waits: bool) -> None:
+    def button(label: str, file: str, write: Callable[[Scripts], str], waits: bool = False) -> None:
+        downloads.button(label, file, lambda now: write(Scripts(now)), waits)
+
     st.subheader("Reproduce this", anchor=False)
     made = Scripts(experiment)
-    if made.reads_file:
-        text.fine_print(
-            [f"The table is too large to write into a script. Save {DATA_FILE} beside it."]
-        )
-    else:
-        text.fine_print(["The scripts contain the fitted rows."])
+    too_large = f"The table is too large to write into a script. Save {DATA_FILE} beside it."
+    text.fine_print([too_large if made.reads_file else "The scripts contain the fitted rows."])
     with st.container(horizontal=True):
-        downloads.button("numpy script", "descent.py", lambda now: Scripts(now).numpy(), waits)
+        button("numpy script", "descent.py", Scripts.numpy, waits)
         if SKLEARN in (bodies := made.bodies()):
-            downloads.button(
-                "scikit-learn script", "optimum.py", lambda now: Scripts(now).sklearn()
-            )
+            button("scikit-learn script", "optimum.py", Scripts.sklearn)
         if PREDICT in bodies:
-            downloads.button(
-                "Prediction script", "predict.py", lambda now: Scripts(now).predictor()
-            )
-        downloads.button("Notebook", "descent.ipynb", lambda now: Scripts(now).notebook(), waits)
+            button("Prediction script", "predict.py", Scripts.predictor)
+        button("Notebook", "descent.ipynb", Scripts.notebook, waits)
         if made.reads_file:
             downloads.button("The fitted rows", DATA_FILE, spreadsheets.fitted_rows)
     with st.expander("Read the code"):
@@ -83,9 +78,8 @@ def show(experiment: Experiment, views: Sequence[str]) -> None:
         contents = "It contains the plotted data and the column names."
         text.fine_print([f"The HTML file plays offline, with α live. {contents}"])
     with st.container(horizontal=True):
-        downloads.button(
-            "HTML file", "descent-lab.html", partial(standalone.page, view=views[0]), waits
-        )
+        page = partial(standalone.page, view=views[0])
+        downloads.button("HTML file", "descent-lab.html", page, waits)
         downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace, waits)
     _pictures(experiment, views)
     if "descent" in views and experiment.fit.is_linear:

@@ -1,6 +1,6 @@
 """The exact optimum and the run, side by side, in the user's units."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -22,8 +22,8 @@ def shown(value: float | None, digits: int = 6) -> str:
     return "–" if value is None or np.isnan(value) else figure(value, digits)
 
 
-def _telling(value: float | None, other: float | None) -> str:
-    """With enough digits to tell it from `other`: an odds ratio of 1.00002 is not 1."""
+def _distinct(value: float | None, other: float | None) -> str:
+    """Shows enough digits to tell it from `other`: an odds ratio of 1.00002 is not 1."""
     if value is None or other is None or not 0 < abs(value - other) < abs(value):
         return shown(value, 4)
     return shown(value, int(np.clip(np.ceil(np.log10(abs(value / (value - other)))) + 2, 4, 15)))
@@ -31,7 +31,7 @@ def _telling(value: float | None, other: float | None) -> str:
 
 def _interval(term: dict[str, Any], lower: str, upper: str) -> str:
     low, high = term[lower], term[upper]
-    return "–" if low is None else f"{_telling(low, high)} to {_telling(high, low)}"
+    return "–" if low is None else f"{_distinct(low, high)} to {_distinct(high, low)}"
 
 
 def _p_value(value: float | None) -> str:
@@ -42,18 +42,14 @@ def _coefficients(experiment: Experiment, exact: Report) -> None:
     descent, terms = experiment.descent, exact["terms"]
     with np.errstate(over="ignore", invalid="ignore"):
         run = experiment.fit.spread_out(descent.coefficients(), np.nan)
+    optimum = [Markup(f"<b>{shown(term['coefficient'])}</b>") for term in terms]
     # The stage keeps the marked cells at its playhead.
-    columns = {
+    heading = Markup(f"<span data-run-step>Run at step {descent.trace.length:,}</span>")
+    marked = [Markup(f'<span data-coefficient="{j}">{shown(x)}</span>') for j, x in enumerate(run)]
+    columns: dict[str, Sequence[str]] = {
         "Term": [f"{t['class']}: {t['name']}" if "class" in t else t["name"] for t in terms],
-        experiment.fit.reference.name.capitalize(): [
-            Markup(f"<b>{shown(term['coefficient'])}</b>") for term in terms
-        ],
-        Markup(f"<span data-run-step>Run at step {descent.trace.length:,}</span>"): [
-            "–"
-            if np.isnan(value)
-            else Markup(f'<span data-coefficient="{index}">{shown(value)}</span>')
-            for index, value in enumerate(run)
-        ],
+        experiment.fit.reference.name.capitalize(): optimum,
+        heading: ["–" if np.isnan(x) else cell for x, cell in zip(run, marked, strict=True)],
     }
     has_inference = any(term["standard_error"] is not None for term in terms)
     if has_inference:
@@ -62,7 +58,7 @@ def _coefficients(experiment: Experiment, exact: Report) -> None:
         columns["p"] = [_p_value(term["p_value"]) for term in terms]
     ratio = experiment.model.loss.ratio
     if ratio and (key := ratio_key(ratio)) in terms[0] and experiment.fit.reference.exists:
-        columns[ratio.capitalize()] = [_telling(term[key], 1) for term in terms]
+        columns[ratio.capitalize()] = [_distinct(term[key], 1) for term in terms]
         if has_inference:
             ends = f"{key}_lower", f"{key}_upper"
             columns["Its 95% interval"] = [_interval(term, *ends) for term in terms]
@@ -71,7 +67,6 @@ def _coefficients(experiment: Experiment, exact: Report) -> None:
 
 def _measures(experiment: Experiment, exact: Report) -> None:
     fit, trace, held = experiment.fit, experiment.descent.trace, experiment.split.held_out
-
     names = fit.problem.loss.measure_names
 
     def of(theta: Any) -> dict[str, float]:
@@ -86,18 +81,12 @@ def _measures(experiment: Experiment, exact: Report) -> None:
     if not experiment.descent.is_running:
         run = experiment.cached("run measures", "run", lambda: of(trace.thetas[-1]))
     rows = [["Cost J", shown(exact["cost"]), shown(trace.costs[-1]) if run else "…"]]
-    rows += [
-        [
-            name,
-            shown(best[name] if fit.reference.exists else None, 4),
-            shown(run[name], 4) if run else "…",
-        ]
-        for name in best
-        if not (name.startswith("Adjusted") and np.isnan(best[name]))
-    ]
-    text.table(
-        "Quality of fit", ["Measure", fit.reference.name.capitalize(), "End of the run"], rows
-    )
+    for name, value in best.items():
+        if not (name.startswith("Adjusted") and np.isnan(value)):
+            at_best = shown(value if fit.reference.exists else None, 4)
+            rows.append([name, at_best, shown(run[name], 4) if run else "…"])
+    header = ["Measure", fit.reference.name.capitalize(), "End of the run"]
+    text.table("Quality of fit", header, rows)
 
 
 def _charts(experiment: Experiment) -> None:
@@ -128,13 +117,12 @@ def _charts(experiment: Experiment) -> None:
 def show(experiment: Experiment) -> None:
     fit = experiment.fit
     exact = experiment.cached("report", "fit", lambda: report(fit))
-    notes = list(exact["notes"])
+    notes = []
+    if positive := exact.get("positive"):
+        notes.append(f"Coefficients are log-odds of '{exact['target']}' being '{positive}'.")
     if fit.is_standardized:
-        notes.insert(0, "These are in each term's own units; the stage shows standardized θ.")
-    if "positive" in exact:
-        notes.insert(
-            0, f"Coefficients are log-odds of '{exact['target']}' being '{exact['positive']}'."
-        )
+        notes.append("These are in each term's own units; the stage shows standardized θ.")
+    notes += exact["notes"]
     if fit.problem.penalty.strength:
         notes.append(
             "A penalty biases the coefficients, so the usual standard errors and p-values do "
@@ -150,9 +138,8 @@ def show(experiment: Experiment) -> None:
     text.fine_print(notes)
     with st.container(horizontal=True):
         waits = experiment.descent.is_running and not fit.reference.exists
-        downloads.button(
-            "Download coefficients", "coefficients.csv", spreadsheets.coefficients, waits
-        )
-        downloads.button("Download predictions", "predictions.csv", spreadsheets.predictions, waits)
+        files = {"coefficients": spreadsheets.coefficients, "predictions": spreadsheets.predictions}
+        for name, write in files.items():
+            downloads.button(f"Download {name}", f"{name}.csv", write, waits)
     if fit.model.task != "many classes":
         _charts(experiment)

@@ -10,6 +10,10 @@ from ui.views.race import Racer, racers
 from ui.widgets import text
 
 _FIGURES = "Steps to 1%", "Passes to 1%", "Steps in all", "Passes in all", "Final cost", "Gap"
+_MEANINGS = (
+    "“To 1%” is the point from which the cost stays within 1% of the least. The gap is the final "
+    "cost less the least."
+)
 
 
 def _row(racer: Racer) -> list[str]:
@@ -32,29 +36,16 @@ def _row(racer: Racer) -> list[str]:
 def show(experiment: Experiment) -> None:
     entered, optimum = racers(experiment), experiment.fit.reference
     running = [racer for racer in entered if not racer.objection]
-    running.sort(
-        key=lambda racer: (racer.arrival is None, racer.arrival, racer.descent.trace.costs[-1])
-    )
-    outcome = (
-        ["optimum", *"––––", shown(optimum.cost), "0"]
-        if optimum.exists
-        else ["no optimum", *"––––––"]
-    )
-    rows = [["Exact solution", "–", *outcome]] if optimum.is_certain else []
+    running.sort(key=lambda r: (r.arrival is None, r.arrival, r.descent.trace.costs[-1]))
+    rows = []
+    if optimum.is_certain and optimum.exists:
+        rows.append(["Exact solution", "–", "optimum", *"––––", shown(optimum.cost), "0"])
+    elif optimum.is_certain:
+        rows.append(["Exact solution", "–", "no optimum", *"––––––"])
     rows += map(_row, running)
     text.table("Finishing table", ["Entrant", "α", "Outcome", *_FIGURES], rows)
-    text.fine_print(
-        [
-            "“To 1%” is the point from which the cost stays within 1% of the least. The gap "
-            "is the final cost less the least.",
-            *(
-                f"{racer.label} did not start. {racer.objection}"
-                for racer in entered
-                if racer.objection
-            ),
-            *notes_on(experiment.fit),
-        ]
-    )
+    refusals = [f"{r.label} did not start. {r.objection}" for r in entered if r.objection]
+    text.fine_print([_MEANINGS, *refusals, *notes_on(experiment.fit)])
 
 
 def on_a_surface(experiment: Experiment) -> None:
