@@ -29,24 +29,19 @@ from ui.scene.gesture import Gesture
 from ui.scene.pieces import Composer, Scene
 from ui.views import compose_scene
 
-_SAID_BY_THE_DATA = (
-    *("target", "guess", "safeguards", "kept_features", "dropped_features"),
-    *("edits", "file"),
+_NOT_OPTIONS = (
+    # X and y settle these.
+    *("target", "guess", "safeguards", "kept_features", "dropped_features", "edits", "file"),
+    # These belong to the app's pages.
+    *("present", *GUESSED, "surface", "formula", "reach", "many_starts"),
 )
-_OF_THE_PAGE = ("present", *GUESSED)
-_OF_SURFACES = ("surface", "formula", "reach", "many_starts")
-_OPTIONS = [
-    name
-    for name, declared in DECLARED.items()
-    if declared.phase != "table" and name not in (*_SAID_BY_THE_DATA, *_OF_THE_PAGE, *_OF_SURFACES)
-]
+_OPTIONS = [n for n, one in DECLARED.items() if one.phase != "table" and n not in _NOT_OPTIONS]
 
 
 def _experiment(X: Any, y: Any, options: dict[str, Any]) -> tuple[Experiment, Layout]:
     if unknown := [name for name in options if name not in _OPTIONS]:
-        raise InputError(
-            f"There is no option '{unknown[0]}'. The options are {listing(_OPTIONS, 99)}."
-        )
+        known = listing(_OPTIONS, 99)
+        raise InputError(f"There is no option '{unknown[0]}'. The options are {known}.")
     plain = {name: own.tolist() if hasattr(own, "tolist") else own for name, own in options.items()}
     try:
         settings = Settings(sample=UPLOAD).changed(plain)
@@ -61,11 +56,8 @@ def _experiment(X: Any, y: Any, options: dict[str, Any]) -> tuple[Experiment, La
         raise InputError("'strength' needs a penalized 'model', such as \"ridge\".")
     if fault := settings.view_fault:
         raise InputError(fault)
-    if (
-        model.task == "two classes"
-        and not settings.positive
-        and len(np.unique(table.columns[-1].values)) != 2
-    ):
+    needs_two_values = model.task == "two classes" and not settings.positive
+    if needs_two_values and len(np.unique(table.columns[-1].values)) != 2:
         raise InputError(
             "'y' must have two classes for logistic regression, or name a 'positive' one."
         )
@@ -103,7 +95,7 @@ def _compose(experiment: Experiment, gesture: Gesture) -> Scene:
 
 
 def _framed(experiment: Experiment, compose: Composer) -> str:
-    """In a frame of its own, so that neither the notebook nor another stage can disturb it."""
+    """The stage gets an iframe, so that neither the notebook nor another stage can disturb it."""
     page = escape(standalone.page_of(experiment, compose))
     looks = "width: 100%; height: 680px; border: 0"
     return f'<iframe title="Descent Lab" style="{looks}" srcdoc="{page}"></iframe>'

@@ -45,8 +45,6 @@ def _run(arguments: list[str]) -> int:
     from streamlit.web.cli import main as streamlit
 
     # A wheel has the app inside this package, and a checkout alongside.
-    script = next(
-        file for folder in Path(__file__).parents if (file := folder / "app.py").is_file()
-    )
+    script = next(filter(Path.is_file, (folder / "app.py" for folder in Path(__file__).parents)))
     streamlit(["run", str(script), *arguments], prog_name="streamlit")
     return 0

@@ -53,16 +53,15 @@ def _settings(given: dict[str, Any]) -> Settings:
 
 
 def _idle_options(given: dict[str, Any], solver: str) -> list[str]:
-    """A note, lest a learning rate that was never used be taken for the cause of the result."""
+    """Without this note, a learning rate that was never used could be blamed for the result."""
     flags = [flag_of(name) for name in FIELDS if name in given and is_unused_by(solver, name)]
     return [f"No effect with --solver {solver}: {', '.join(flags)}."] if flags else []
 
 
 def _about_the_guess(table: Table, dataset: Dataset, settings: Settings) -> str:
     note = f"The target {quote(dataset.target_name)} is a guess. Choose one with --target"
-    if not MODELS[settings.model].classifies and (
-        classes := likely_classes(table, dataset.target_name)
-    ):
+    is_regression = not MODELS[settings.model].classifies
+    if is_regression and (classes := likely_classes(table, dataset.target_name)):
         options = ["--model", str(classifier_for(classes)), "--target", classes.name]
         return f"{note}; to classify {quote(classes.name)}, pass {shlex.join(options)}."
     return f"{note}."
@@ -84,10 +83,8 @@ def _second_table(path: Path, fitted: Table, dataset: Dataset) -> Table:
         hint = ""
         if isinstance(refusal, Ambiguous):
             # An option holds for both files, so it must not overrule what the first has shown.
-            choices = refusal.choices.values()
-            free = [
-                a for a in choices if isinstance(getattr(fitted.understood, a.option), tuple | None)
-            ]
+            choices, shown = refusal.choices.values(), fitted.understood
+            free = [a for a in choices if isinstance(getattr(shown, a.option), tuple | None)]
             hint = _how_to_settle(free) if free else " Save it as the fitted table is saved."
         raise InputError(f"Cannot predict from '{path}'. {refusal}{hint}") from None
 
@@ -108,9 +105,8 @@ def _fit(given: dict[str, Any]) -> Iterator[str]:
 
     design, notes = Split.of(dataset, settings).design, _idle_options(given, settings.solver)
     if "rule" in given:
-        strength, note = chosen_by(
-            given["rule"], Formulation.of(design, settings), settings.split_seed
-        )
+        rule, seed = given["rule"], settings.split_seed
+        strength, note = chosen_by(rule, Formulation.of(design, settings), seed)
         settings, notes = replace(settings, strength=strength), [note, *notes]
     fit = Fit.of(design, settings)
     descent = None if settings.solver == "exact" else Descent.of(fit, settings)

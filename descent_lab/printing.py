@@ -30,10 +30,9 @@ def _spelt_out(error: UnicodeError) -> tuple[str, int]:
     """For a console that lacks a sign: λ as lambda, − as -, x₁ as x1; others as escapes."""
     assert isinstance(error, UnicodeEncodeError)
     sign = error.object[error.start]
-    plain = (
-        _SIGNS.get(sign) or unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()
-    )
-    return plain or sign.encode("ascii", "backslashreplace").decode(), error.start + 1
+    unaccented = unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()
+    escaped = sign.encode("ascii", "backslashreplace").decode()
+    return _SIGNS.get(sign) or unaccented or escaped, error.start + 1
 
 
 codecs.register_error(SPELT_OUT, _spelt_out)
@@ -59,9 +58,7 @@ def readable(result: Report) -> str:
         for name, *cells in rows
     ]
 
-    target = f"'{result['target']}'" + (
-        f" = '{result['positive']}'" if "positive" in result else ""
-    )
+    target = " = ".join(f"'{result[key]}'" for key in ("target", "positive") if key in result)
     target = f"the logarithm of {target}" if result.get("target_is_logged") else target
     heading = f"{MODELS[result['model']].title} of {target}, on {count(result['rows_used'], 'row')}"
     outcome = result.get("verdict") or _WITHOUT_A_RUN[result["status"]]
@@ -77,7 +74,7 @@ def readable(result: Report) -> str:
 
 
 def spell_out_on_narrow_consoles() -> None:
-    """Or λ would end the command with a traceback."""
+    """Otherwise, printing λ would end the command with a traceback."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=SPELT_OUT)

@@ -44,7 +44,7 @@ class Lesson:
         return tuple(dict.fromkeys(each.view for each in alone or [settings]))
 
     def waits(self, settings: Settings) -> bool:
-        """Paused on its opening run, in whichever view a button shows that."""
+        """Whether the stage opens paused: on the opening run, in any view that shows it."""
         is_same_run = settings.key("run") == self.opening.key("run")
         return self.opens_paused and is_same_run and settings.entrants == self.opening.entrants
 
@@ -55,7 +55,7 @@ class Lesson:
 
 
 def lesson_files() -> dict[str, Path]:
-    """By the name that a link uses. The number that orders a built-in file is no part of it."""
+    """Each is under the name that a link uses, which omits a built-in file's leading number."""
     own = {path.stem.partition("-")[2]: path for path in sorted(Path(__file__).parent.glob("*.md"))}
     return own | classroom.lessons()
 
@@ -78,7 +78,7 @@ def unreadable(path: Path, fault: str) -> InputError:
 
 
 def heading_of(label: str | None) -> str:
-    """As it stands in the file."""
+    """The heading as it is written in the file."""
     return "[settings]" if label is None else f'[try."{label}"]'
 
 

@@ -31,7 +31,7 @@ class Answers:
     def of(
         cls, fit: Fit, rows: NewRows, descent: Descent | None = None, threshold: float = 0.5
     ) -> "Answers":
-        """From the exact solution or, given a descent, from where it ended."""
+        """Predicts from the exact solution or, given a descent, from where that ended."""
         theta = descent.trace.thetas[-1] if descent else fit.reference.theta
         status = descent.trace.status if descent else fit.reference.status
         uncertainty = fit.uncertainty if has_interval(fit) and status == "converged" else None
@@ -41,11 +41,8 @@ class Answers:
         why, notes = "a result too large to hold", list(rows.notes)
         if status == "diverged" or not (descent or fit.reference.exists):
             is_sound[:] = False
-            why = (
-                "the run diverged"
-                if descent
-                else f"{fit.problem.loss.no_optimum}, so no fit is best"
-            )
+            no_optimum = f"{fit.problem.loss.no_optimum}, so no fit is best"
+            why = "the run diverged" if descent else no_optimum
             notes.append(f"No predictions: {why}.")
         elif dataset.target_is_logged:
             notes.append(
@@ -59,9 +56,8 @@ class Answers:
         place = spread(rows.usable.lines, rows.lines, is_sound)
         probabilities = {}
         if dataset.classes:
-            figures = {
-                "prediction": arrow.strings(dataset.classes).take(predicted.classes(threshold))
-            }
+            labels = arrow.strings(dataset.classes)
+            figures = {"prediction": labels.take(predicted.classes(threshold))}
             shares = zip(dataset.classes, predicted.probabilities, strict=True)
             probabilities = {label: _numbers(share).take(place) for label, share in shares}
         else:
@@ -76,7 +72,7 @@ class Answers:
 
     @property
     def columns(self) -> dict[str, pa.Array]:
-        """Side by side, as a table has them."""
+        """All the arrays, under the headings that a table gives them."""
         shares = {f"probability of {label}": own for label, own in self.probabilities.items()}
         has_notes = self.row_notes.null_count < len(self.row_notes)
         return self.figures | shares | ({"note": self.row_notes} if has_notes else {})
@@ -107,6 +103,5 @@ def _row_notes(faults: list[LeftOut], lines: Indices) -> pa.Array:
         cells = pc.utf8_slice_codeunits(arrow.strings(texts), 0, _LONGEST_TEXT_IN_A_NOTE)
         detailed = pc.binary_join_element_wise(f"No prediction: {why} ('", cells, "').", "")
         sentences.append(pc.if_else(arrow.filled(cells), detailed, f"No prediction: {why}."))
-    return pa.concat_arrays(sentences).take(
-        spread(np.concatenate([f.lines for f in faults]), lines)
-    )
+    faulty = np.concatenate([fault.lines for fault in faults])
+    return pa.concat_arrays(sentences).take(spread(faulty, lines))

@@ -32,37 +32,28 @@ class NewRows:
         columns = columns_named(table, fitted.column_names)
         match = _Match(table.lines, np.ones(len(table.lines), dtype=bool), [])
         cells = new_matrix(len(columns), len(table.lines))
-        for line, column, source, seen in zip(
-            cells, columns, fitted.sources, fitted.levels_seen, strict=True
-        ):
+        matched = zip(cells, columns, fitted.sources, fitted.levels_seen, strict=True)
+        for line, column, source, seen in matched:
             gaps = gaps_in(column, match.lose(np.isnan(column.values)), table.lines)
             match.faults.append(gaps)
             if source.categories:
                 line[:] = match.levels(column, source, seen)
             else:
                 line[:] = match.logarithms(column) if source.is_logged else column.values
-        usable = replace(
-            fitted.take(slice(0)), cells=cells.T, target=table.lines * 0.0, lines=table.lines
-        )
+        empty = fitted.take(slice(0))
+        usable = replace(empty, cells=cells.T, target=table.lines * 0.0, lines=table.lines)
         # A penalty settles every weight.
         doubts = [] if fit.problem.penalty.strength else match.settled(usable, fit.problem.basis)
         if not match.is_usable.all():
             usable = usable.take(np.flatnonzero(match.is_usable))
         unread = [group for group in table.left_out if group.is_rows]
         faults = [fault for fault in (*unread, *match.faults) if len(fault.lines)]
-        notes = [
-            *table.notes,
-            *(
-                f"No prediction for {count(len(f.lines), 'row')}: {why_and_where(f)}"
-                for f in faults
-            ),
-            *doubts,
-            *_extrapolations(usable, fitted),
+        lost = [
+            f"No prediction for {count(len(f.lines), 'row')}: {why_and_where(f)}" for f in faults
         ]
-        every = np.sort(
-            np.concatenate([table.lines, *(group.lines for group in unread)]), kind="stable"
-        )
-        return cls(every, usable, faults, notes)
+        notes = [*table.notes, *lost, *doubts, *_extrapolations(usable, fitted)]
+        every = np.concatenate([table.lines, *(group.lines for group in unread)])
+        return cls(np.sort(every, kind="stable"), usable, faults, notes)
 
     def first(self, rows: int) -> "NewRows":
         lines = self.lines[:rows]
@@ -83,7 +74,7 @@ class _Match:
     faults: list[LeftOut]
 
     def lose(self, is_faulty: Mask) -> Indices:
-        """Those that were not lost already."""
+        """Marks the faulty rows as unusable, and returns those that were not lost already."""
         rows = np.flatnonzero(is_faulty & self.is_usable)
         self.is_usable[rows] = False
         return rows
@@ -100,9 +91,8 @@ class _Match:
         levels = np.array([exact.get(x, alike.get(folded(x), -1)) for x in labels])[codes]
         rows = self.lose(levels < 0)
         why = f"a label in column {quote(column.name)} that no fitted row has"
-        self.faults.append(
-            LeftOut(why, self.lines[rows], [labels[c] for c in codes[rows].tolist()])
-        )
+        texts = [labels[code] for code in codes[rows].tolist()]
+        self.faults.append(LeftOut(why, self.lines[rows], texts))
         return np.asarray(levels.clip(0), dtype=float)
 
     def logarithms(self, column: Column) -> Vector:

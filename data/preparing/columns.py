@@ -64,9 +64,8 @@ def could_be_classes(column: Column) -> bool:
 def suits(column: Column, model: Model) -> bool:
     if model.classifies:
         return could_be_classes(column)
-    return column.kind == "number" and bool(
-        model.loss.for_classes(0).accepts(present(column)).all()
-    )
+    loss = model.loss.for_classes(0)
+    return column.kind == "number" and bool(loss.accepts(present(column)).all())
 
 
 def reason_to_distrust(column: Column, table: Table) -> str | None:

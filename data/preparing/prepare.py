@@ -95,23 +95,18 @@ def prepare(table: Table, settings: Settings) -> Dataset:
             notes.append(f"Dates in {quote(column.name)} count as days since 1970-01-01.")
             sources.append(Source(column.name, is_date=True))
         else:
-            cells = terms.logarithm(column, numbers, lines) if terms.logs(column) else numbers
-            is_positive = bool(numbers.min() > 0)
-            sources.append(
-                Source(column.name, is_logged=terms.logs(column), is_positive=is_positive)
-            )
+            is_logged, is_positive = terms.logs(column), bool(numbers.min() > 0)
+            cells = terms.logarithm(column, numbers, lines) if is_logged else numbers
+            sources.append(Source(column.name, is_logged=is_logged, is_positive=is_positive))
         values.append(cells)
     if not sources:
         raise InputError(f"No feature varies: {quoted(feature_names)}. Choose another feature.")
 
+    name = quote(target.name)
     if is_date := target.kind == "date" and not classes:
-        notes.append(
-            f"Dates in {quote(target.name)} count as days, so the coefficients are in days."
-        )
+        notes.append(f"Dates in {name} count as days, so the coefficients are in days.")
     if terms.logs(target):
-        notes.append(
-            f"Coefficients, cost, R² and RMSE are of the logarithm of {quote(target.name)}."
-        )
+        notes.append(f"Coefficients, cost, R² and RMSE are of the logarithm of {name}.")
     suspects = Suspects()
     # A class that a feature gives away has no optimum, and the verdict names that feature.
     if settings.screens_features and not model.classifies:
@@ -139,14 +134,12 @@ def raise_first_doubt(
 ) -> None:
     """A question is asked only about what is used."""
     if settings.safeguards and table.hidden_lines and table.understood.hidden_rows is None:
-        raise Ambiguous(
-            f"The sheet has {count(len(table.hidden_lines), 'hidden row')} "
-            f"({name_lines(table.hidden_lines)}). Say whether hidden rows count.",
-            {
-                "Leave them out": Answer("hidden_rows", False),
-                "Fit them too": Answer("hidden_rows", True),
-            },
-        )
+        rows = f"{count(len(table.hidden_lines), 'hidden row')} ({name_lines(table.hidden_lines)})"
+        choices = {
+            "Leave them out": Answer("hidden_rows", False),
+            "Fit them too": Answer("hidden_rows", True),
+        }
+        raise Ambiguous(f"The sheet has {rows}. Say whether hidden rows count.", choices)
     labelled = {table.column(name).name for name in settings.categorical}
     if MODELS[settings.model].classifies:
         labelled.add(target.name)
@@ -239,12 +232,11 @@ def _classes(
     if not binary:
         return codes.astype(float), labels
     chosen = _positive_class(column, labels, positive)
+    label = labels[chosen]
     if len(labels) > 2:
-        notes.append(
-            f"{quote(labels[chosen])} is fitted against the other {len(labels) - 1} labels."
-        )
-    negative = labels[1 - chosen] if len(labels) == 2 else f"not {labels[chosen]}"
-    return (codes == chosen).astype(float), (negative, labels[chosen])
+        notes.append(f"{quote(label)} is fitted against the other {len(labels) - 1} labels.")
+    negative = labels[1 - chosen] if len(labels) == 2 else f"not {label}"
+    return (codes == chosen).astype(float), (negative, label)
 
 
 def _positive_class(column: Column, labels: tuple[str, ...], wanted: str | None) -> int:

@@ -88,7 +88,7 @@ def likely_classes(table: Table, target: str) -> Column | None:
 
 
 def is_a_measure(column: Column) -> bool:
-    """Not a year, a part of a date, a counter or a flag."""
+    """Whether it is a quantity, and not a year, a part of a date, a counter or a flag."""
     values = column.values[:5000]
     values = values[~np.isnan(values)]
     if not len(values) or (values % 1).any():

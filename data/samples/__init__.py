@@ -49,7 +49,6 @@ def _generated(name: str, title: str, has_classes: bool = False) -> Sample:
     return Sample(name, title, "Generated from the seed.", has_classes, getattr(generators, name))
 
 
-_BILLS = ("bill length (mm)", "bill depth (mm)")
 SAMPLES = {
     sample.name: sample
     for sample in (
@@ -70,7 +69,7 @@ SAMPLES = {
             "Gorman, Williams and Fraser (2014), Palmer Station LTER. CC0.",
             has_classes=True,
             for_numbers=("body mass (g)", ("flipper length (mm)",)),
-            for_classes=("species", _BILLS),
+            for_classes=("species", ("bill length (mm)", "bill depth (mm)")),
         ),
         _generated("line", "Line"),
         _generated("short", "Short line"),
