@@ -41,8 +41,9 @@ class Answers:
         why, notes = "a result too large to hold", list(rows.notes)
         if status == "diverged" or not (descent or fit.reference.exists):
             is_sound[:] = False
-            no_optimum = f"{fit.problem.loss.no_optimum}, so no fit is best"
-            why = "the run diverged" if descent else no_optimum
+            why = "the run diverged" if descent else "the best fit is not known"
+            if not descent and fit.reference.is_certain:
+                why = f"{fit.problem.loss.no_optimum}, so no fit is best"
             notes.append(f"No predictions: {why}.")
         elif dataset.target_is_logged:
             notes.append(

@@ -90,8 +90,8 @@ def normal_quantiles(ranks: Indices, rows: int) -> Vector:
 
 def qq_chart(experiment: Experiment) -> Chart:
     """It ranks all the fitted rows, since a sample would miss the tails."""
-    fit, dataset = experiment.fit, experiment.fit.dataset
-    residuals = dataset.target - fit.problem.scores_on(fit.reference.theta, fit.design.columns)
+    fit, dataset, theta = experiment.fit, experiment.fit.dataset, experiment.reference.theta
+    residuals = dataset.target - fit.problem.scores_on(theta, fit.design.columns)
     order, rows = np.argsort(residuals), len(dataset)
     ranks, thinned = np.arange(rows), ""
     if rows > _QUANTILES + 2 * _TAIL:
@@ -111,7 +111,7 @@ def qq_chart(experiment: Experiment) -> Chart:
 
 def has_bands(experiment: Experiment) -> bool:
     fit, (source, *others) = experiment.fit, experiment.fit.dataset.sources
-    is_usual = fit.problem.loss.inference and not fit.problem.penalty.strength
+    is_usual = fit.is_linear and fit.problem.loss.inference and not fit.problem.penalty.strength
     is_drawable = not others and len(source.categories) <= _MOST_LABELS
     return bool(is_usual and is_drawable and fit.problem.loss.outputs == 1)
 
