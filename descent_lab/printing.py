@@ -27,7 +27,7 @@ _SETTINGS = {"delta": "δ", "lambda": "λ", "learning_rate": "α"}
 
 
 def _spelt_out(error: UnicodeError) -> tuple[str, int]:
-    """For a console that lacks a sign: λ as lambda, − as -, x₁ as x1; others as escapes."""
+    """Spells a sign that the console lacks: λ as lambda, x₁ as x1, and others as escapes."""
     assert isinstance(error, UnicodeEncodeError)
     sign = error.object[error.start]
     unaccented = unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()

@@ -35,7 +35,7 @@ def coefficient_path(selection: Selection, weights: Indices, named: Indices, tit
 
 
 def _error_axis(title: str, *curves: Vector) -> Json:
-    """Logarithmic where the errors span decades, and never stretched by one wild fit."""
+    """It is logarithmic where the errors span decades, and one wild fit never stretches it."""
     values = np.concatenate(curves)
     values = values[np.isfinite(values) & (values > 0)]
     if not len(values):

@@ -56,7 +56,7 @@ def points(experiment: Experiment) -> Json:
 
 
 def model(experiment: Experiment) -> Json:
-    """Enough to turn parameters into predictions, and into the user's units."""
+    """What the browser needs to turn parameters into predictions, and into the user's units."""
     fit, basis, loss = experiment.fit, experiment.fit.linear.basis, experiment.fit.problem.loss
     return part(
         {

@@ -35,7 +35,7 @@ def _worked_step(experiment: Experiment, move: Move, derived: int) -> Json:
 
 
 def arrows_of(descent: Descent, axes: Matrix) -> Json:
-    """In the plane: the gradient, the landing point and, for Newton, the bowl it aims at."""
+    """Projects each step onto the plane: its gradient, its landing point and Newton's bowl."""
     axes = descent.problem.centred(axes)  # the same as centring each point
 
     def arrows(move: Move) -> Json:

@@ -65,7 +65,7 @@ def strength(experiment: Experiment, span: tuple[float, float] | None = None) ->
 
 
 def _as_typed(value: float) -> str:
-    """All its digits if it has few enough to have been typed."""
+    """It keeps all its digits if they are few enough to have been typed."""
     return f"{value:.10g}" if float(f"{value:.10g}") == float(f"{value:.14g}") else f"{value:.6g}"
 
 

@@ -32,7 +32,7 @@ def _stand_in(objection: str) -> Json:
 
 
 def _summary(experiment: Experiment, is_race: bool) -> str:
-    """Which run this is, for an export, which has no controls to say so."""
+    """Names the run for an exported page, which has no controls to show its settings."""
     parts = []
     if not is_race:
         solver = choose_solver(experiment.subject, experiment.settings)

@@ -100,7 +100,7 @@ def _by_logarithms(experiment: Experiment, gesture: Gesture) -> list[Json]:
 
 
 def _valleys(experiment: Experiment, gesture: Gesture) -> list[Json]:
-    """Before and after. A logarithm of the target moves the valley, but does not reshape it."""
+    """The valley before and after. A logarithm of the target only moves it, so does not count."""
     if not any(source.is_logged for source in experiment.fit.dataset.sources):
         return _by_scaling(experiment, gesture)
     is_on = experiment.settings.by_scaling
