@@ -1,4 +1,4 @@
-"""What the stage shows. A module a view, with its TITLE and a `compose` for the rest."""
+"""What the stage shows. Each view is a module with a TITLE and a `compose` function."""
 
 from collections.abc import Sequence
 from importlib import import_module
@@ -32,7 +32,7 @@ def _stand_in(objection: str) -> Json:
 
 
 def _summary(experiment: Experiment, is_race: bool) -> str:
-    """Which run this is, for an export, which has no controls to say so."""
+    """Names the run for an exported page, which has no controls to show its settings."""
     parts = []
     if not is_race:
         solver = choose_solver(experiment.subject, experiment.settings)
