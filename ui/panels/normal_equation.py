@@ -37,7 +37,8 @@ def normal_equation_panel(experiment: Experiment) -> Json:
     is_converted = settings.standardize and settings.table_units
     if is_converted:  # the penalty still acts on standardized weights
         ridge = ridge * basis.units**2
-        basis, theta = fit.design.basis(False, basis.drops_redundant), fit.reference.coefficients
+        basis = fit.design.basis(False, drop_redundant=not fit.problem.penalty.strength)
+        theta = fit.reference.coefficients
     matrix, target = replace(problem, basis=basis).gather(np.arange(min(rows, 3)))
     gram, pull = rows * basis.gram, rows * basis.aim @ basis.root
     lengths = np.sqrt(np.diag(gram))
