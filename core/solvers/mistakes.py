@@ -10,12 +10,12 @@ from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
 from core.objective.objective import Objective
 from core.objective.problem import Problem
-from core.solvers.base import Solver, Step
+from core.solvers.base import Solver, Step, no_rows_for
 from core.solvers.gradient_descent import GradientDescent
 
 
 class Mistake(GradientDescent):
-    """By itself, the right rule. Most are that rule on another problem, or at another rate."""
+    """This base is the right rule. Most mistakes apply it to another problem or at another rate."""
 
     is_mistake = True
 
@@ -23,7 +23,7 @@ class Mistake(GradientDescent):
         return problem, rate
 
     def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
-        """Of one θ or a stack of them, once restated, and leaving any L1 penalty aside."""
+        """The next θ, or stack of them, on the restated problem. It ignores any L1 penalty."""
         return theta - rate * problem.gradient(theta)
 
     def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
@@ -41,22 +41,21 @@ class Mistake(GradientDescent):
 
     @classmethod
     def objection(cls, problem: Objective) -> str | None:
-        if isinstance(problem, Problem):
-            return None
-        return f"A surface has no rows for '{cls.name}'. Choose another optimizer."
+        return None if isinstance(problem, Problem) else no_rows_for(cls.name)
 
 
 @dataclass(frozen=True)
 class Rescaled(Mistake):
-    """The loss's gradient times a factor, and perhaps the penalty's too."""
+    """The loss's gradient is multiplied by `constant` × m to the `power`, and so is the penalty's
+    unless it is spared."""
+
+    constant = 1
+    power = 0
 
     spares_penalty: bool = False
 
-    def factor(self, problem: Problem) -> float:
-        raise NotImplementedError
-
     def restated(self, problem: Problem, rate: float) -> tuple[Problem, float]:
-        factor = self.factor(problem)
+        factor = self.constant * problem.rows**self.power
         if self.spares_penalty:
             problem = problem.at_strength(problem.penalty.strength / factor)
         return problem, rate * factor
@@ -65,17 +64,13 @@ class Rescaled(Mistake):
 class DividedTwice(Rescaled):
     name = "bug-mean"
     title = "Divided by m twice"
-
-    def factor(self, problem: Problem) -> float:
-        return 1 / problem.rows
+    power = -1
 
 
 class SumNotMean(Rescaled):
     name = "bug-sum"
     title = "Not divided by m"
-
-    def factor(self, problem: Problem) -> float:
-        return problem.rows
+    power = 1
 
 
 @dataclass(frozen=True)
@@ -86,15 +81,14 @@ class WrongSign(Mistake):
     spares_penalty: bool = False
 
     def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
-        spared = 2 * self.spares_penalty * problem.penalty.curvature * theta
+        spared = 2 * problem.penalty.curvature * theta if self.spares_penalty else 0
         return np.asarray(theta + rate * (problem.gradient(theta) - spared))
 
 
 class NoHalf(Rescaled):
-    """A convention, and no mistake."""
+    """The cost without its ½ is a convention, not a mistake."""
 
-    def factor(self, problem: Problem) -> float:
-        return 2
+    constant = 2
 
 
 class PenaltyWithoutRate(Mistake):
@@ -146,9 +140,8 @@ class Perceptron(Mistake):
         scores = problem.predictor.scores(theta, matrix)
         guesses = scores >= 0 if self.tie_is_positive else scores > 0
         gradient = problem.predictor.gradient(theta, matrix, guesses - target) / problem.rows
-        return np.asarray(
-            theta - rate * (gradient + self.is_penalized * problem.penalty.curvature * theta)
-        )
+        ridge = problem.penalty.curvature * theta if self.is_penalized else 0
+        return np.asarray(theta - rate * (gradient + ridge))
 
     @classmethod
     def objection(cls, problem: Objective) -> str | None:

@@ -38,18 +38,13 @@ class Momentum(RateSolver):
 
     @classmethod
     def tuned(cls, curvatures: Curvatures) -> Self:
-        rate, beta = damped_rate_and_beta(curvatures)
-        return cls(rate, beta=beta)
+        """With the β that just stops the ball from swinging along the valley."""
+        rate = round_down(curvatures.watchable_rate(0.5))
+        critical = (1 - (rate * curvatures.gentlest) ** 0.5) ** 2
+        return cls(rate, beta=round(min(max(critical, 0.5), 0.99), 2))
 
     def momentum(self, problem: Objective) -> float | None:
         return self.beta
 
     def limit(self, problem: Objective) -> Limit | None:
         return self._limit(problem, 2 * (1 + self.beta))
-
-
-def damped_rate_and_beta(curvatures: Curvatures) -> tuple[float, float]:
-    """β that just stops the ball from swinging along the valley."""
-    rate = round_down(curvatures.watchable_rate(0.5))
-    critical = (1 - (rate * curvatures.gentlest) ** 0.5) ** 2
-    return rate, round(min(max(critical, 0.5), 0.99), 2)

@@ -1,25 +1,18 @@
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import repeat
-from typing import Self
 
 from core.numerics.arrays import Vector
-from core.objective.curvatures import Curvatures
 from core.objective.objective import Limit, Objective
-from core.solvers.base import RateSolver, Step, update
-from core.solvers.momentum import damped_rate_and_beta
+from core.solvers.base import Step, update
+from core.solvers.momentum import Momentum
 
 
-@dataclass(frozen=True)
-class Nesterov(RateSolver):
+class Nesterov(Momentum):
     """Coast first, then look at the slope (Nesterov, 1983). Under L1 this is FISTA."""
 
     name = "nesterov"
     title = "Nesterov"
     rank = 4
-    settings = (*RateSolver.settings, "beta")
-
-    beta: float = 0.9
 
     def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         betas = fista_betas() if problem.penalty.has_l1 else repeat(self.beta)
@@ -39,11 +32,6 @@ class Nesterov(RateSolver):
             update(problem, r"<ahead> - <rate> \cdot <gradient_ahead>"),
             ("velocity", "<theta> - <old theta>"),
         ]
-
-    @classmethod
-    def tuned(cls, curvatures: Curvatures) -> Self:
-        rate, beta = damped_rate_and_beta(curvatures)
-        return cls(rate, beta=beta)
 
     def momentum(self, problem: Objective) -> float | None:
         return None if problem.penalty.has_l1 else self.beta

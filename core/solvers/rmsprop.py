@@ -44,6 +44,5 @@ class RMSProp(RateSolver):
     @classmethod
     def tuned(cls, curvatures: Curvatures) -> Self:
         # Its steps stay about α long, so only decay lets it settle.
-        return cls(
-            round_down(curvatures.reach / 12), decay=0.05, epsilon=negligible_slope(curvatures)
-        )
+        rate = round_down(curvatures.reach / 12)
+        return cls(rate, decay=0.05, epsilon=negligible_slope(curvatures))

@@ -7,7 +7,7 @@ import numpy as np
 from core.numerics.arrays import Indices, Vector
 from core.objective.curvatures import Curvatures
 from core.objective.objective import Objective
-from core.solvers.base import RateSolver, Step, update
+from core.solvers.base import RateSolver, Step, no_rows_for, update
 from core.wording import round_down
 
 
@@ -54,13 +54,9 @@ class Stochastic(RateSolver):
         if rate * steepest_row / rows > 2:  # each batch that held that row would overshoot
             rate = rows / steepest_row
         # Slow enough to cross the valley, fast enough that noise costs 0.2% after 10,000 steps.
-        decay = max(
-            rate * curvatures.gentlest / 2, rate * curvatures.noise / rows / (0.002 * 10_000)
-        )
+        decay = max(rate * curvatures.gentlest / 2, rate * curvatures.noise / rows / (0.002 * 1e4))
         return replace(cls(round_down(rate), round_down(decay)), **chosen)
 
     @classmethod
     def objection(cls, problem: Objective) -> str | None:
-        return (
-            None if problem.rows else "A surface has no rows for 'sgd'. Choose another optimizer."
-        )
+        return None if problem.rows else no_rows_for(cls.name)
