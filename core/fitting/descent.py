@@ -88,7 +88,7 @@ class Descent:
         runs: list[Descent] = []
         for start in starts:
             run = cls.growing(subject, replace(settings, start=tuple(start), many_starts=False))
-            runs = yield from progress.mapped(run, partial(_appended, runs))
+            runs.append((yield from progress.mapped(run, lambda latest: [*runs, latest]))[-1])
         return runs
 
     def coefficients(self, frames: slice | int = -1) -> Vector:
@@ -97,7 +97,7 @@ class Descent:
 
     @property
     def as_reference(self) -> Reference:
-        """To stand in where there is none: where it has got to or, if it diverged, its start."""
+        """A substitute where there is none: the run's last point or, if it diverged, its start."""
         frame = 0 if self.trace.status == "diverged" else -1
         theta, cost = self.problem.centred(self.trace.thetas[frame]), float(self.trace.costs[frame])
         return Reference("none", theta, self.coefficients(frame), cost, self.reference.status)
@@ -113,10 +113,6 @@ class Descent:
     @property
     def limit(self) -> Limit | None:
         return self.solver.limit(self.problem)
-
-
-def _appended(runs: list[Descent], run: Descent) -> list[Descent]:
-    return [*runs, run]
 
 
 def _descent(subject: Subject, solver: Solver, stopping: Stopping, trace: Trace) -> Descent:
@@ -159,10 +155,8 @@ def tuned_rate(subject: Subject, settings: Settings) -> float:
 def best_rate(subject: Subject, settings: Settings) -> float:
     """The fastest where that is known, and otherwise the tuned rate."""
     solver = choose_solver(subject, settings)
-    fastest, limit = (
-        solver.fastest_rate(subject.problem, subject.curvatures),
-        solver.limit(subject.problem),
-    )
+    fastest = solver.fastest_rate(subject.problem, subject.curvatures)
+    limit = solver.limit(subject.problem)
     if not (fastest and limit):
         return tuned_rate(subject, settings)
     # Near the edge the zigzag takes as long to die as the crawl: stay clearly below.

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -22,11 +22,9 @@ _ADAPTIVE_BLOW_UP = 1e30  # their steps are bounded, so they come back from anyw
 _LARGEST_COST = 1e300
 _LARGEST_KEPT_MATRIX = 2500
 _CELLS_JUDGED_TOGETHER = 60_000
-_LONGEST_STRETCH = 1024  # steps; all of a stretch's iterates are held until it is judged
+_LONGEST_CHUNK = 1024  # steps; all of a chunk's iterates are held until it is judged
 _TAIL = 40
-_WORK_BETWEEN_LOOKS = 200_000  # at the clock, and at whether to go on
-
-_MoveKeeper = Callable[[int, Step, Step], None]
+_WORK_BETWEEN_LOOKS = 200_000  # multiplications between looks at the clock
 
 Ending = Literal["budget", "gradient", "small change", "blow-up", "none yet"]
 _ENDINGS: tuple[Ending, ...] = ("budget", "gradient", "small change", "blow-up")
@@ -49,9 +47,8 @@ class Trace:
     passes: Vector
     ending: Ending
     status: Status
-    moves: dict[int, Move] = field(default_factory=dict)  # by the step they leave from
-    # The last iterates with none skipped, up to any that overflowed.
-    tail: Matrix = field(default_factory=lambda: np.zeros((0, 0)))
+    moves: dict[int, Move]  # by the step they leave from
+    tail: Matrix  # the last iterates with none skipped, up to any that overflowed
 
     @property
     def length(self) -> int:
@@ -91,22 +88,20 @@ def run_together(
 
 
 class _Judge:
-    """Says of iterates what they cost and whether a run ends there, as an index in _ENDINGS."""
+    """Finds each iterate's cost, and whether a run ends there, as an index into _ENDINGS."""
 
     @np.errstate(all="ignore")
-    def __init__(
-        self, problem: Objective, solver: Solver, start: Vector, stopping: Stopping
-    ) -> None:
+    def __init__(self, problem: Objective, solver: Solver, start: Vector, stopping: Stopping):
         self.problem = problem
         # A start at a perfect fit costs nothing, and must not make every wobble a blow-up.
         usual = np.maximum(problem.cost(np.atleast_2d(start)[0]), problem.cost_scale / 2)
         factor = _ADAPTIVE_BLOW_UP if solver.is_adaptive else BLOW_UP
-        self.ceiling = min(factor * float(usual.max()), _LARGEST_COST)
+        self.ceiling = min(factor * float(usual), _LARGEST_COST)
         self.near = 1.001 * stopping.least_cost + 1e-6 * problem.cost_scale
 
     @np.errstate(all="ignore")
     def __call__(self, thetas: Matrix) -> tuple[Matrix, Indices]:
-        """Takes (iterates, runs, parameters)."""
+        """`thetas` has shape (iterates, runs, parameters)."""
         stack = thetas.reshape(-1, self.problem.size)
         costs = self.problem.cost(stack)
         endings = np.zeros(len(stack), dtype=int)
@@ -124,33 +119,33 @@ class _End(NamedTuple):
     ending: Ending
 
 
-class _Stretch(NamedTuple):
+class _Chunk(NamedTuple):
     """Consecutive iterates of all the runs."""
 
     steps: Indices
     thetas: Matrix  # (iterates, runs, parameters)
     passes: Vector
 
-    def part(self, iterates: slice | Indices) -> "_Stretch":
-        return _Stretch(self.steps[iterates], self.thetas[iterates], self.passes[iterates])
+    def part(self, iterates: slice | Indices) -> "_Chunk":
+        return _Chunk(self.steps[iterates], self.thetas[iterates], self.passes[iterates])
 
 
-def _stretches(
+def _chunks(
     iterates: Iterator[Step],
     start: Vector,
     judged: Sequence[int],
     most: int,
     pace: int,
-    keep: _MoveKeeper,
-) -> Iterator[_Stretch | None]:
-    """Each ends on a judged step. They grow to `most` of those, and so overrun an end by little.
+    keep: Callable[[int, Step, Step], None],
+) -> Iterator[_Chunk | None]:
+    """Each chunk ends on a judged step. Chunks grow to `most` of those, so few steps are wasted.
 
-    None, at most every `pace` steps, is a chance to pause.
+    None is yielded every `pace` steps or sooner, as a chance to pause.
     """
     step, index, passes, done = Step(start), 0, 0.0, 0
     thetas, totals = [start], [passes]
     while done < len(judged):
-        done = min(done + min(1 + done // 4, most), bisect(judged, index + _LONGEST_STRETCH))
+        done = min(done + min(1 + done // 4, most), bisect(judged, index + _LONGEST_CHUNK))
         while index < judged[done - 1]:
             progress.update("Running the optimizer", index / judged[-1])
             if index > 1:
@@ -163,7 +158,7 @@ def _stretches(
                     thetas.append(step.theta)
                     totals.append(passes)
         stacked = np.array(thetas).reshape(len(thetas), -1, start.shape[-1])
-        yield _Stretch(np.arange(index + 1 - len(thetas), index + 1), stacked, np.array(totals))
+        yield _Chunk(np.arange(index + 1 - len(thetas), index + 1), stacked, np.array(totals))
         thetas, totals = [], []
 
 
@@ -176,7 +171,7 @@ def _drive(
     is_kept = np.full(stopping.budget + 1, every_step)
     is_kept[_checkpoints(stopping.budget)] = True
     is_judged = is_kept | bool(stopping.min_change)
-    is_judged[64 * _LONGEST_STRETCH :: _LONGEST_STRETCH] = True  # where checkpoints grow sparse
+    is_judged[64 * _LONGEST_CHUNK :: _LONGEST_CHUNK] = True  # where checkpoints grow sparse
     runs = start.size // problem.size
     together = min(max(_CELLS_JUDGED_TOGETHER // (start.size * problem.rows_read), 1), 32)
     pace = min(max(_WORK_BETWEEN_LOOKS // (runs * problem.work), 1), 32)
@@ -184,7 +179,7 @@ def _drive(
     moves: dict[int, Move] = {}
     ends: dict[int, _End] = {}
     tails: dict[int, Matrix] = {}
-    recent: Matrix = np.zeros((0, runs, problem.size))  # the iterates just before this stretch
+    recent: Matrix = np.zeros((0, runs, problem.size))  # the iterates just before this chunk
     costs = np.full((1, runs), np.inf)
     moves_from = set(_checkpoints(stopping.budget) if start.ndim == 1 and not every_step else ())
 
@@ -193,66 +188,63 @@ def _drive(
             moves[index] = Move(_lighten(before), _lighten(step))
 
     def traces() -> list[Trace]:
-        columns = [np.concatenate(column) for column in zip(*record, strict=True)]
-        step, thetas, latest, passes = (column[-1] for column in columns)
-        last = [
-            ends.get(lane) or _End(step, thetas[lane], latest[lane], passes, "none yet")
-            for lane in range(runs)
-        ]
-        made = {index: move for index, move in moves.items() if index < last[0].step}
-        return [
-            _trace(columns, lane, end, stopping, made, tails.get(lane, recent[:, lane]))
-            for lane, end in enumerate(last)
-        ]
+        steps, thetas, costs, passes = map(np.concatenate, zip(*record, strict=True))
+        result = []
+        for run in range(runs):
+            kept = steps, thetas[:, run], costs[:, run], passes
+            latest = _End(steps[-1], thetas[-1, run], costs[-1, run], passes[-1], "none yet")
+            end, tail = ends.get(run, latest), tails.get(run, recent[:, run])
+            result.append(_trace(kept, end, stopping, moves, tail))
+        return result
 
     judge, judged = _Judge(problem, solver, start, stopping), np.flatnonzero(is_judged).tolist()
-    for stretch in _stretches(solver.steps(problem, start), start, judged, together, pace, keep):
-        if stretch is None:
+    for chunk in _chunks(solver.steps(problem, start), start, judged, together, pace, keep):
+        if chunk is None:
             if progress.is_due():
                 yield traces()
             continue
-        marks = np.flatnonzero(is_judged[stretch.steps])
-        last_costs, (costs, endings) = costs[-1:], judge(stretch.thetas[marks])
+        marks = np.flatnonzero(is_judged[chunk.steps])
+        last_costs, (costs, endings) = costs[-1:], judge(chunk.thetas[marks])
         if stopping.min_change:
             with np.errstate(invalid="ignore"):
                 is_small = np.abs(np.diff(costs, axis=0, prepend=last_costs)) < stopping.min_change
             endings[is_small & (endings == 0)] = _ENDINGS.index("small change")
 
-        is_over = (endings > 0) | (stretch.steps[marks] == stopping.budget)[:, None]
+        is_over = (endings > 0) | (chunk.steps[marks] == stopping.budget)[:, None]
         found = {}
-        for lane in set(np.flatnonzero(is_over.any(axis=0)).tolist()) - ends.keys():
-            first = int(is_over[:, lane].argmax())
+        for run in set(np.flatnonzero(is_over.any(axis=0)).tolist()) - ends.keys():
+            first = int(is_over[:, run].argmax())
             since = slice(marks[first - 1] + 1 if first else 0, marks[first] + 1)
-            steps, thetas, passes = stretch.part(since)
-            ending = _ENDINGS[endings[first, lane]]
-            found[lane] = _End(steps[-1], thetas[-1, lane], costs[first, lane], passes[-1], ending)
-            for some in row_blocks((len(steps) - 1) * (ending != "budget"), problem.work, 1):
+            steps, thetas, passes = chunk.part(since)
+            ending = _ENDINGS[endings[first, run]]
+            found[run] = _End(steps[-1], thetas[-1, run], costs[first, run], passes[-1], ending)
+            for some in row_blocks(0 if ending == "budget" else len(steps) - 1, problem.work, 1):
                 progress.update("Running the optimizer", steps[-1] / stopping.budget)
                 if progress.is_due():
                     yield traces()
-                part = _Stretch(steps[:-1][some], thetas[:-1][some, [lane]], passes[:-1][some])
+                part = _Chunk(steps[:-1][some], thetas[:-1][some, [run]], passes[:-1][some])
                 if earlier := _first_end(part, judge):
-                    found[lane] = earlier
+                    found[run] = earlier
                     break
-        for lane, end in found.items():
-            own = stretch.thetas[: end.step + 1 - stretch.steps[0], lane][-_TAIL:]
-            tails[lane] = np.vstack([recent[:, lane], own])[-_TAIL:]
-        ends, recent = ends | found, np.concatenate([recent, stretch.thetas[-_TAIL:]])[-_TAIL:]
-        shown = is_kept[stretch.steps[marks]]
-        steps, thetas, passes = stretch.part(marks[shown])
+        for run, end in found.items():
+            own = chunk.thetas[: end.step + 1 - chunk.steps[0], run][-_TAIL:]
+            tails[run] = np.vstack([recent[:, run], own])[-_TAIL:]
+        ends, recent = ends | found, np.concatenate([recent, chunk.thetas[-_TAIL:]])[-_TAIL:]
+        shown = is_kept[chunk.steps[marks]]
+        steps, thetas, passes = chunk.part(marks[shown])
         record.append((steps, thetas, costs[shown], passes))
         if len(ends) == runs:
             break
     return traces()
 
 
-def _first_end(stretch: _Stretch, judge: _Judge) -> _End | None:
-    """Among the iterates of a single run."""
-    costs, endings = (found[:, 0] for found in judge(stretch.thetas))
+def _first_end(chunk: _Chunk, judge: _Judge) -> _End | None:
+    """The first of a single run's iterates at which it ends, if any."""
+    costs, endings = (found[:, 0] for found in judge(chunk.thetas))
     if not endings.any():
         return None
     at = int((endings > 0).argmax())
-    steps, thetas, passes = stretch
+    steps, thetas, passes = chunk
     return _End(steps[at], thetas[at, 0], costs[at], passes[at], _ENDINGS[endings[at]])
 
 
@@ -264,17 +256,16 @@ def _lighten(step: Step) -> Step:
 
 
 def _trace(
-    columns: list[Matrix],
-    lane: int,
-    end: _End,
-    stopping: Stopping,
-    moves: dict[int, Move],
-    tail: Matrix,
+    kept: Sequence[Matrix], end: _End, stopping: Stopping, moves: dict[int, Move], tail: Matrix
 ) -> Trace:
-    steps, thetas, costs, passes = columns
-    before = steps < end.step
+    """`kept` holds one run's recorded steps, θs, costs and passes, which may go on past its end."""
+    before = kept[0] < end.step
     # An iterate that overflowed cannot be drawn; the trace ends on the one before.
     length = before.sum() + bool(end.cost <= _LARGEST_COST or not before.any())
+    steps, thetas, costs, passes = (
+        np.concatenate([column[before], [last]])[:length]
+        for column, last in zip(kept, end[:4], strict=True)
+    )
     status: Status = "converged" if end.ending == "gradient" else "stopped"
     if end.ending == "blow-up":
         status = "diverged"
@@ -282,13 +273,5 @@ def _trace(
         status = "running"
     elif not stopping.has_optimum:
         status = "separable"
-    return Trace(
-        steps=np.append(steps[before], end.step).astype(int)[:length],
-        thetas=np.vstack([thetas[before, lane], end.theta])[:length],
-        costs=np.append(costs[before, lane], end.cost)[:length],
-        passes=np.append(passes[before], end.passes)[:length],
-        ending=end.ending,
-        status=status,
-        moves=moves,
-        tail=tail,
-    )
+    made = {index: move for index, move in moves.items() if index < end.step}
+    return Trace(steps, thetas, costs, passes, end.ending, status, made, tail)
