@@ -66,12 +66,6 @@ def several(check: Check[T], least: int = 0, most: int = 5000) -> Check[tuple[T,
     return check_each
 
 
-def labels_by_column(value: Any) -> tuple[tuple[str, str], ...]:
-    """From a mapping, or from pairs of which the last for each column holds."""
-    pairs = list(value.items()) if isinstance(value, dict) else value
-    return tuple(dict(several(pair_of_texts)(pairs)).items())
-
-
 def pair_of_texts(value: Any) -> tuple[str, str]:
     match value:
         case [str(first), str(second)]:

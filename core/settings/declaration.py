@@ -1,6 +1,6 @@
 """What is said of a setting besides its name, type and default."""
 
-from dataclasses import Field, dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from core.settings.checks import Check, Number, Whole
@@ -41,11 +41,9 @@ def setting(
     option: Option | None = None,
     outdates: tuple[str, ...] = (),
 ) -> T:
-    return field(
-        default=default, metadata={"is": Declaration(phase, check, label, option, outdates)}
-    )
+    declaration = Declaration(phase, check, label, option, outdates)
+    return field(default=default, metadata={"declaration": declaration})
 
 
-def declaration(item: "Field[Any]") -> Declaration:
-    declared: Declaration = item.metadata["is"]
-    return declared
+def declarations(owner: type) -> dict[str, Declaration]:
+    return {item.name: item.metadata["declaration"] for item in fields(owner)}

@@ -8,18 +8,8 @@ from core.design.dataset import Edit
 from core.errors import BadSetting
 from core.objective.conventions import CONVENTIONS
 from core.objective.models import MODELS
-from core.settings.checks import (
-    Number,
-    OneOf,
-    Whole,
-    flag,
-    labels_by_column,
-    named,
-    pair_of_texts,
-    several,
-    text,
-)
-from core.settings.declaration import Option, declaration, setting
+from core.settings.checks import Number, OneOf, Whole, flag, named, pair_of_texts, several, text
+from core.settings.declaration import Option, declarations, setting
 from core.settings.declaration import Phase as Phase
 from core.settings.reading import Corrections, corrections
 from core.solvers import ENTRANTS, SOLVERS
@@ -64,6 +54,12 @@ _TABLE = (
 def _edit(value: Any) -> Edit:
     row, values = several(lambda part: part, 2, 2)(value)
     return Edit(Whole(0, 10**9)(row), several(Number(), most=3)(values))
+
+
+def _labels_by_column(value: Any) -> tuple[tuple[str, str], ...]:
+    """Accepts a mapping, or pairs of which the last for each column holds."""
+    pairs = list(value.items()) if isinstance(value, dict) else value
+    return tuple(dict(several(pair_of_texts)(pairs)).items())
 
 
 def _entrant(value: Any) -> Entrant:
@@ -162,7 +158,7 @@ class Settings:
     baselines: tuple[tuple[str, str], ...] = setting(
         "dataset",
         (),
-        labels_by_column,
+        _labels_by_column,
         "Baselines",
         Option(("COLUMN", "LABEL"), "the label that the others are compared with", "baseline"),
         (*BY_COEFFICIENT, "probe"),
@@ -293,7 +289,7 @@ class Settings:
         return tuple(getattr(self, name) for name in _NAMES_UP_TO[last])
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
-        """With values from outside, checked."""
+        """A copy with some values from outside, each of which is checked first."""
         accepted = {}
         for name, value in changes.items():
             try:
@@ -343,7 +339,7 @@ class Settings:
 
     @property
     def named_columns(self) -> dict[str, tuple[str, ...]]:
-        """By the setting that names them."""
+        """The columns that each setting names."""
         return {
             "target": () if self.target is None else (self.target,),
             "features": self.features or (),
@@ -378,7 +374,7 @@ class Settings:
 
 
 FIELDS = {item.name: item for item in fields(Settings)}
-DECLARED = {name: declaration(item) for name, item in FIELDS.items()}
+DECLARED = declarations(Settings)
 _PHASES = get_args(Phase)
 _NAMES_UP_TO = {
     last: [name for name, declared in DECLARED.items() if declared.phase in _PHASES[: index + 1]]

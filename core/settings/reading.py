@@ -1,10 +1,10 @@
 """The user's corrections to how a file is read."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
 from core.settings.checks import OneOf, Whole, flag, named, pair_of_texts, several, text
-from core.settings.declaration import Option, declaration, setting
+from core.settings.declaration import Option, declarations, setting
 
 Kind = Literal["number", "date", "text"]
 DecimalMark = Literal[".", ","]
@@ -66,7 +66,7 @@ class ReadOptions:
     )
 
 
-READING = {item.name: declaration(item) for item in fields(ReadOptions)}
+READING = declarations(ReadOptions)
 
 
 def corrections(value: Any) -> Corrections:
