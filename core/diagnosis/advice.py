@@ -30,7 +30,7 @@ def standardized_condition(fit: Fit) -> float:
 
 
 class Advice:
-    """For runs that differ at most in their learning rate."""
+    """Proposes remedies for runs that differ at most in their learning rate."""
 
     def __init__(self, fit: Fit, settings: Settings) -> None:
         self.fit, self.settings = fit, settings
@@ -51,7 +51,7 @@ class Advice:
                 )
 
     def candidates(self, run: Descent, likeliest: Remedy | None) -> Iterator[Remedy]:
-        """Those that keep the user's method and number of steps come first."""
+        """Remedies that keep the user's method and number of steps come first."""
         gentle: list[Remedy] = []
         for remedy in (likeliest, self.standardize, self.retune(run)):
             if remedy and remedy not in gentle and "solver" not in remedy.changes:
@@ -108,9 +108,8 @@ class Advice:
         return Remedy(f"Allow {steps:,} steps", {"steps": steps})
 
     def change_method(self, run: Descent) -> Remedy | None:
-        name, title = (
-            ("nesterov", "FISTA") if self.fit.problem.penalty.has_l1 else ("newton", "Newton")
-        )
+        has_l1 = self.fit.problem.penalty.has_l1
+        name, title = ("nesterov", "FISTA") if has_l1 else ("newton", "Newton")
         if self.settings.solver == name:
             return None
         return Remedy(f"Switch to {title}", {"solver": name} | dict.fromkeys(TUNING))

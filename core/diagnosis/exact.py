@@ -1,9 +1,9 @@
 """What became of a run whose optimum is known exactly, or is known not to exist."""
 
 import math
-from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -45,31 +45,25 @@ class Diagnosis:
             return verdict
         # It changes the model, so it stands beside the remedy and never in its place.
         changes = {"log": (*self.settings.log, name), "beta": None, "decay": None}
-        return replace(
-            verdict,
-            reason=f"{verdict.reason}; much of that is the long tail of {quote(name)}",
-            alternative=Remedy(
-                f"Take the logarithm of {quote(name)}", changes, ("take_logarithm", name)
-            ),
-        )
+        remedy = Remedy(f"Take the logarithm of {quote(name)}", changes, ("take_logarithm", name))
+        reason = f"{verdict.reason}; much of that is the long tail of {quote(name)}"
+        return replace(verdict, reason=reason, alternative=remedy)
 
     def _with_tried_remedy(self, run: Descent) -> Verdict:
         verdict = self.at_a_glance(run)
         if verdict.kind == "no optimum" or (not verdict.remedy and verdict.kind in _MAY_STAND):
             return verdict
+        first_working = partial(first_that_works, self.fit, self.settings, run, cached=self._cached)
         remedy, standardize = None, self.advice.standardize
         if standardize and verdict.remedy is standardize:  # the cause, if not the cure
-            remedy = self._first_that_works(run, [standardize])
+            remedy = first_working([standardize])
         candidates = self.advice.candidates(run, verdict.remedy)
         if verdict.kind in ("converged", "stopped"):
             candidates = filter(None, [verdict.remedy])
-        remedy = remedy or self._first_that_works(run, candidates)
+        remedy = remedy or first_working(candidates)
         if not remedy and verdict.kind == "stopped":
             remedy = Remedy("Keep going", {"min_change": None})
         return replace(verdict, remedy=remedy)
-
-    def _first_that_works(self, run: Descent, remedies: Iterable[Remedy]) -> Remedy | None:
-        return first_that_works(self.fit, self.settings, run, remedies, self._cached)
 
     def foresee(self, run: Descent) -> Verdict:
         """The same finding, for someone who has yet to see the run end."""
@@ -81,7 +75,7 @@ class Diagnosis:
         return beforehand if self._is_ahead else afterwards
 
     def at_a_glance(self, run: Descent) -> Verdict:
-        """With the likeliest remedy, untried."""
+        """The verdict with its likeliest remedy, which has not been tried out."""
         verdict = self._by_its_course(run)
         if run.trace.status == "stopped" and (shortfall := Shortfall.of(self.fit, run)):
             verdict = self._by_its_coefficients(run, verdict, shortfall)
@@ -109,16 +103,13 @@ class Diagnosis:
         return verdict
 
     def _with_why_chosen(self, run: Descent, verdict: Verdict) -> Verdict:
-        shape = (
-            "a long, narrow valley" if self.advice.condition > NARROW else "flat near the bottom"
-        )
+        is_narrow = self.advice.condition > NARROW
+        shape = "a long, narrow valley" if is_narrow else "flat near the bottom"
         why = f"the cost is {shape}, where plain gradient descent is slow, so the lab chose "
         why += run.solver.title
-        return replace(
-            verdict,
-            reason=why if verdict.kind == "converged" else f"{verdict.reason}; {why}",
-            contrast=Remedy("Show plain descent", {"solver": "gd"}),
-        )
+        reason = why if verdict.kind == "converged" else f"{verdict.reason}; {why}"
+        contrast = Remedy("Show plain descent", {"solver": "gd"})
+        return replace(verdict, reason=reason, contrast=contrast)
 
     def _by_its_course(self, run: Descent) -> Verdict:
         trace = run.trace
@@ -146,7 +137,7 @@ class Diagnosis:
         return self._zigzagging(run, hovers) or self._crawling(run)
 
     def _diverged(self, run: Descent) -> Verdict:
-        costs, limit = run.trace.costs, run.limit
+        costs, limit, advice = run.trace.costs, run.limit, self.advice
         growth, overshot = self._rise(costs[0], costs[-1]), self._say("overshot", "will overshoot")
         if len(costs) == 1:
             effect = f"the very first step {self._say('overflowed', 'will overflow')}"
@@ -159,12 +150,9 @@ class Diagnosis:
         elif run.rate:
             reason = f"α = {figure(run.rate)} is too large for this data, so {effect}"
         else:
-            reason = (
-                f"the arithmetic {self._say('broke', 'will break')} down on numbers of this size"
-            )
-        remedy = (
-            self.advice.lower_rate(run) or self.advice.standardize or self.advice.change_method(run)
-        )
+            broke = self._say("broke", "will break")
+            reason = f"the arithmetic {broke} down on numbers of this size"
+        remedy = advice.lower_rate(run) or advice.standardize or advice.change_method(run)
         return Verdict("diverged", self._say("Diverged", "Will diverge"), reason, remedy)
 
     def _no_optimum(self, run: Descent) -> Verdict:
@@ -178,21 +166,18 @@ class Diagnosis:
         if giveaway := dataset.giveaway:
             cause = f"{quote(giveaway)} gives the target away"
             changes = self.settings.leaving_out(giveaway, dataset.target_name, dataset.column_names)
-            remedies.insert(
-                0, Remedy(f"Leave out {quote(giveaway)}", changes, ("leave_out", giveaway))
-            )
+            leave_out = Remedy(f"Leave out {quote(giveaway)}", changes, ("leave_out", giveaway))
+            remedies.insert(0, leave_out)
         elif not self.fit.model.classifies:
             cause = self.fit.problem.loss.no_optimum + (f" ({quoted(terms)})" if terms else "")
         elif terms and dataset.width > 1:
             cause = f"{quote(terms[0])} alone separates the classes, ties aside"
-        return Verdict(
-            "no optimum",
-            "No optimum",
+        reason = (
             f"{cause}, so larger weights always cost less "
             f"(the largest {self._say('has reached', 'will reach')} {largest} "
-            f"after {count(run.trace.length, 'step')})",
-            *remedies,
+            f"after {count(run.trace.length, 'step')})"
         )
+        return Verdict("no optimum", "No optimum", reason, *remedies)
 
     def _converged(self, run: Descent) -> Verdict:
         trace = run.trace
@@ -232,7 +217,7 @@ class Diagnosis:
         return Verdict("converged", headline, reason, remedy)
 
     def _overshot(self, run: Descent, hovers: bool) -> Verdict | None:
-        """Thrown above its starting cost, and still there or not yet back at the optimum."""
+        """None unless the run was thrown above its starting cost and has not recovered."""
         costs = run.trace.costs
         is_bold = (run.rate or 0) > 3 * self.advice.best_rate
         if self._is_close(run) or costs.max() <= costs[0]:
@@ -253,10 +238,9 @@ class Diagnosis:
         return Verdict("zigzagging", headline, f"{cause}, so {effect}", remedy)
 
     def _noisy(self, run: Descent, hovers: bool) -> Verdict:
-        size = _batch_size(run)
-        cause = (
-            f"each step sees only {count(size, 'row')}" if size else "its steps stay about α long"
-        )
+        cause = "its steps stay about α long"
+        if size := _batch_size(run):
+            cause = f"each step sees only {count(size, 'row')}"
         remedy = None
         if not self._is_close(run) and (run.rate or 0) > 3 * self.advice.best_rate:
             remedy = self.advice.use_best_rate()
@@ -266,10 +250,7 @@ class Diagnosis:
                 remedy = self.advice.last_resort(run)
         elif not self._is_close(run):
             remedy = self.advice.lower_rate(run) or self.advice.last_resort(run)
-        effect = self._say(
-            "hovers around the optimum and ends", "will hover around the optimum and end"
-        )
-        reason = f"{cause}, so it {effect} {excess(run)} the least cost"
+        reason = self._unsettled(run, cause, "hover", "around the optimum")
         return Verdict("noisy", self._say("Noisy", "Will be noisy"), reason, remedy)
 
     def _zigzagging(self, run: Descent, hovers: bool) -> Verdict | None:
@@ -289,15 +270,9 @@ class Diagnosis:
             remedy = Remedy("Use less momentum", {"beta": None})
         else:
             return None
-        effect = self._say(
-            "bounces from wall to wall and ends", "will bounce from wall to wall and end"
-        )
-        return Verdict(
-            "zigzagging",
-            self._say("Zigzagging", "Will zigzag"),
-            f"{cause}, so it {effect} {excess(run)} the least cost",
-            remedy or self.advice.last_resort(run),
-        )
+        headline = self._say("Zigzagging", "Will zigzag")
+        reason = self._unsettled(run, cause, "bounce", "from wall to wall")
+        return Verdict("zigzagging", headline, reason, remedy or self.advice.last_resort(run))
 
     def _crawling(self, run: Descent) -> Verdict:
         trace, rate, decay = run.trace, run.rate or 0, run.solver.decay
@@ -325,12 +300,12 @@ class Diagnosis:
             cause = "the cost is far flatter near the optimum than at its steepest"
         else:
             cause = "the step limit is too low"
-        return Verdict(
-            "crawling",
-            self._say("Crawling", "Will crawl"),
-            f"{cause}, so {state}",
-            remedy or self.advice.last_resort(run),
-        )
+        headline, reason = self._say("Crawling", "Will crawl"), f"{cause}, so {state}"
+        return Verdict("crawling", headline, reason, remedy or self.advice.last_resort(run))
+
+    def _unsettled(self, run: Descent, cause: str, verb: str, where: str) -> str:
+        effect = self._say(f"{verb}s {where} and ends", f"will {verb} {where} and end")
+        return f"{cause}, so it {effect} {excess(run)} the least cost"
 
     def _rise(self, low: float, high: float) -> str:
         return f"the cost {self._say('rose', 'will rise')} from {figure(low)} to {figure(high)}"
@@ -360,7 +335,7 @@ def excess(run: Descent) -> str:
 
 
 def _against_limit(rate: float, relation: str, limit: Limit) -> str:
-    """With as many digits as it takes to tell the two apart."""
+    """Compares α with the limit, in as many digits as it takes to tell the two apart."""
     digits = next((d for d in range(3, 13) if figure(rate, d) != figure(limit.rate, d)), None)
     relation, digits = (relation, digits) if digits else ("right at", 3)
     kind = "limit" if limit.is_exact else "safe bound"

@@ -19,7 +19,7 @@ def outcome_of(run: Descent) -> Outcome:
 def verdicts(
     subject: Subject, settings: Settings, run: Descent, cached: Cached | None = uncached
 ) -> tuple[Verdict, Verdict]:
-    """Afterwards, and for someone who has yet to see the run end.
+    """The verdict once the run has been seen to end, and the forecast before that.
 
     A remedy is tried out before it is offered, and `cached` may keep the trials. With None, the
     likeliest remedy is offered untried.
@@ -27,9 +27,8 @@ def verdicts(
     if not (isinstance(subject, Fit) and run.reference.is_certain):
         return outcome_of(run).verdicts(settings)
     if run.is_running:
-        cost = (
-            f"{excess(run)} the least" if run.reference.exists else figure(run.trace.costs[-1], 4)
-        )
+        latest = figure(run.trace.costs[-1], 4)
+        cost = f"{excess(run)} the least" if run.reference.exists else latest
         steps = f"{run.trace.length:,} of at most {run.stopping.budget:,} steps"
         verdict = Verdict("running", "Still running", f"after {steps} the cost is {cost}")
         return verdict, verdict

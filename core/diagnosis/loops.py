@@ -44,17 +44,13 @@ def _before_overflow(thetas: Matrix) -> Matrix:
 
 def _rounding(thetas: Matrix) -> Matrix:
     """How far printing may have moved each value, whether to decimals or to digits."""
-    exponents = np.floor(
-        np.log10(np.abs(thetas), where=thetas != 0, out=np.full_like(thetas, -300))
-    )
+    exponents = np.floor(np.log10(np.maximum(np.abs(thetas), 1e-300)))
     some = thetas[:: len(thetas) // 200 + 1].ravel()
     written = [np.format_float_scientific(value, trim="-").split("e") for value in some[some != 0]]
     digits = [len(mantissa.lstrip("-").replace(".", "")) for mantissa, _ in written]
-    last = min(
-        (int(power) - n + 1 for n, (_, power) in zip(digits, written, strict=True)), default=-6
-    )
+    lasts = [int(power) - n + 1 for n, (_, power) in zip(digits, written, strict=True)]
     # Round figures, as in a calculation by hand, are taken at their word to three places.
-    places = np.maximum(min(last, -3), exponents + 1 - max([*digits, 3]))
+    places = np.maximum(min(*lasts, -3) if lasts else -6, exponents + 1 - max([*digits, 3]))
     return np.asarray(10.0**places / 2 + 1e-14 * np.abs(thetas))
 
 
@@ -62,37 +58,30 @@ def _first_misfit(suspect: Suspect, thetas: Matrix, rounding: Matrix) -> int | N
     """The first step that this rule cannot have taken, allowing for the rounding on both sides."""
     problem = suspect.problem
     rule = Mistake(suspect.rate) if isinstance(suspect.rule, Perceptron) else suspect.rule
-    smooth = replace(
-        suspect, rule=rule, problem=problem.at_strength(0.0) if problem.penalty.has_l1 else problem
-    )
-    nudges = 1e-6 * np.eye(problem.size)  # at zero, where a bounded loss is at its most curved
-    reach = (
-        np.abs(smooth(nudges) - smooth(-nudges)) / 2e-6
-        + np.eye(problem.size) * problem.penalty.has_l1
-    )
+    has_l1, identity = problem.penalty.has_l1, np.eye(problem.size)
+    smooth = replace(suspect, rule=rule, problem=problem.at_strength(0.0) if has_l1 else problem)
+    nudges = 1e-6 * identity  # at zero, where a bounded loss is at its most curved
+    reach = np.abs(smooth(nudges) - smooth(-nudges)) / 2e-6 + (identity if has_l1 else 0)
     blur, first = rounding + _SINGLE_PRECISION * np.abs(thetas), 0
     while first < len(thetas) - 1:
         progress.update("Comparing the steps", first / len(thetas))
         steps = np.arange(first, min(first + min(first + 2, 64), len(thetas) - 1))
         expected, first = suspect(thetas[steps]), int(steps[-1]) + 1
-        allowed = 1.1 * (blur[steps + 1] + blur[steps] @ reach) + 1e-5 * np.abs(
-            expected - thetas[steps]
-        )
+        move = np.abs(expected - thetas[steps])
+        allowed = 1.1 * (blur[steps + 1] + blur[steps] @ reach) + 1e-5 * move
         if (misses := ~(np.abs(expected - thetas[steps + 1]) <= allowed).all(axis=1)).any():
             return int(steps[misses.argmax()]) + 1
     return None
 
 
 def _drift(suspect: Suspect, thetas: Matrix, rounding: Matrix) -> float:
-    """Run from the start, in roundings: a difference too small to see in one step adds up."""
+    """How many roundings the rule strays by when run from the start, as tiny differences add up."""
     theta, most = thetas[:1], 0.0
     for step in range(1, min(len(thetas), _MOST_STEPS_RETRACED)):
         progress.update("Retracing the run", step / _MOST_STEPS_RETRACED)
         theta = suspect(theta)
-        most = max(
-            most,
-            float(np.nan_to_num(np.abs(theta - thetas[step]) / rounding[step], nan=np.inf).max()),
-        )
+        misses = np.abs(theta - thetas[step]) / rounding[step]
+        most = max(most, float(np.nan_to_num(misses, nan=np.inf).max()))
     return most
 
 
@@ -139,9 +128,8 @@ def _verdict(design: Design, settings: Settings) -> str:
     steps = int(np.clip(_MOST_WORK_FOR_A_VERDICT // fit.problem.work, 100, Settings.steps))
     settings = replace(settings, steps=steps)
     verdict, forecast = verdicts(fit, settings, Descent.of(fit, settings))
-    return f"“{forecast.sentence}”" + (
-        f" Remedy: {verdict.remedy.label}." if verdict.remedy else ""
-    )
+    remedy = f" Remedy: {verdict.remedy.label}." if verdict.remedy else ""
+    return f"“{forecast.sentence}”{remedy}"
 
 
 @np.errstate(all="ignore")
@@ -154,15 +142,11 @@ def examine(design: Design, settings: Settings, thetas: Matrix) -> Finding:
             f"'thetas' has {count(thetas.shape[1], 'value')} in a row, and this model has "
             f"{len(formulation.coefficient_names)}: {listing(design.names)}."
         )
-    penalty = formulation.problem.penalty
-    problem = linear_problem(
-        design.as_read, formulation.problem.loss, penalty.strength, penalty.l1_ratio
-    )
+    loss, penalty = formulation.problem.loss, formulation.problem.penalty
+    problem = linear_problem(design.as_read, loss, penalty.strength, penalty.l1_ratio)
     thetas = _before_overflow(thetas)
     rounding = _rounding(thetas)
-    misfits = {
-        suspect: _first_misfit(suspect, thetas, rounding) for suspect in suspects(problem, rate)
-    }
+    misfits = {each: _first_misfit(each, thetas, rounding) for each in suspects(problem, rate)}
     fitting = _closest([suspect for suspect, step in misfits.items() if not step], thetas, rounding)
     names = list(dict.fromkeys(suspect.name for suspect in fitting))
     # A wrong rule can coincide with the right one; but if climbing fits too, nothing has moved.
@@ -171,16 +155,10 @@ def examine(design: Design, settings: Settings, thetas: Matrix) -> Finding:
 
     found = next((suspect for suspect in fitting if suspect.name == name), None)
     path = found.in_table_units(thetas) if found else thetas
-    is_scaled = name == "standardized"
-    start = (
-        thetas[0] if found is None or not found.is_converted else found.problem.from_user(thetas[0])
-    )
+    start = found.in_own_units(thetas[0]) if found else thetas[0]
     right = Settings(
-        **{key: getattr(settings, key) for key in ("model", "delta", "intercept", "degree")}
-    )
-    right = replace(
-        right,
-        standardize=is_scaled,
+        **{key: getattr(settings, key) for key in ("model", "delta", "intercept", "degree")},
+        standardize=name == "standardized",
         strength=penalty.strength,
         l1_ratio=penalty.l1_ratio,
         learning_rate=rate,
@@ -200,9 +178,7 @@ def examine(design: Design, settings: Settings, thetas: Matrix) -> Finding:
             "where θ is still moving."
         )
     else:
-        rights = {
-            suspect: step or 0 for suspect, step in misfits.items() if suspect.name == "correct"
-        }
+        rights = {each: step or 0 for each, step in misfits.items() if each.name == "correct"}
         longest = max(rights, key=rights.__getitem__)
         message = _first_difference(longest, thetas, rights[longest])
         message += _likely_cause(problem, rate, thetas, rounding)

@@ -22,6 +22,13 @@ def turns_back(thetas: Matrix) -> bool:
     return len(turns) > 1 and bool(np.mean(turns < 0) > 0.4)
 
 
+def goes_back_and_forth(tail: Matrix) -> bool:
+    """Whether the later moves end up less than half as far away as they travel."""
+    lengths = np.linalg.norm(np.diff(tail, axis=0), axis=1)
+    late = len(lengths) // 2
+    return bool(late > 1 and np.linalg.norm(tail[-1] - tail[late]) < lengths[late:].sum() / 2)
+
+
 def is_hovering(run: Descent) -> bool:
     """Whether the late iterates surround the optimum: their average is then far better than they
     are, which it is not while there is still distance to go.

@@ -6,16 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.diagnosis.outcome import (
-    BOUNCING,
-    RUNNING,
-    STUCK,
-    THROWN_OFF,
-    UNFINISHED,
-    Ending,
-    Outcome,
-    goes_back_and_forth,
-)
+from core.diagnosis.motion import goes_back_and_forth
+from core.diagnosis.outcome import BOUNCING, RUNNING, STUCK, THROWN_OFF, UNFINISHED, Ending, Outcome
 from core.diagnosis.verdict import Remedy
 from core.lazy import cached_property
 from core.numerics.arrays import Vector
@@ -102,7 +94,7 @@ class SurfaceOutcome(Outcome):
         return UNFINISHED if is_brisk else CRAWLING
 
     def place(self, point: Vector | None = None) -> str:
-        """Of the run's end, unless another is given. What is only rounding is written as 0."""
+        """A point in words, by default the run's end. What is only rounding is written as 0."""
         blur = (self.rest_radius or AT_REST) if point is None else 0.0
         point = self.end if point is None else point
         x, y = point * (abs(point) > blur * self.surface.width)
@@ -168,11 +160,9 @@ class SurfaceOutcome(Outcome):
         }.get(ending, here)
 
     def _wider_map(self, settings: Settings) -> Remedy | None:
-        """With the same start and rate, which would otherwise follow the map."""
-        reach, widest = (
-            round_down(2 * float(np.abs(self.end).max()), 1),
-            DECLARED["reach"].bounds[1],
-        )
+        """It fixes the start and the rate, which would otherwise change with the map."""
+        reach = round_down(2 * float(np.abs(self.end).max()), 1)
+        _, widest = DECLARED["reach"].bounds
         if settings.surface != "typed" or not settings.reach < reach <= widest:
             return None
         same = {"start": self.run.trace.thetas[0].tolist(), "learning_rate": self.run.rate}
@@ -194,7 +184,7 @@ class SurfaceOutcome(Outcome):
 
 
 def destinations(outcomes: Sequence[SurfaceOutcome]) -> list[list[SurfaceOutcome]]:
-    """Those that came to rest, or all but, grouped by where: the lowest place first."""
+    """The runs that came to rest, or nearly, grouped by place with the lowest place first."""
     groups: list[list[SurfaceOutcome]] = []
     for one in sorted(outcomes, key=lambda one: one.run.trace.costs[-1]):
         if one.ending in (LOWEST, LOCAL, SADDLE, MAXIMUM):

@@ -4,13 +4,11 @@ the slope at its end, its own last steps, and the best found if there is one."""
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from core.diagnosis.advice import MOST_WORTH_WAITING_FOR
+from core.diagnosis.motion import goes_back_and_forth
 from core.diagnosis.verdict import Kind, Remedy, Verdict
 from core.fitting.descent import Descent
 from core.lazy import cached_property
-from core.numerics.arrays import Matrix
 from core.settings import Settings
 from core.wording import count, figure, round_down
 
@@ -29,12 +27,6 @@ THROWN_OFF = Ending("diverged", "Diverged", "Will diverge", "thrown uphill")
 STUCK = Ending("stopped", "Stuck", "Will get stuck", "stuck")
 BOUNCING = Ending("zigzagging", "Zigzagging", "Will zigzag", "zigzagging")
 UNFINISHED = Ending("stopped", "Out of steps", "Will run out of steps", "still on the way")
-
-
-def goes_back_and_forth(tail: Matrix) -> bool:
-    lengths = np.linalg.norm(np.diff(tail, axis=0), axis=1)
-    late = len(lengths) // 2
-    return bool(late > 1 and np.linalg.norm(tail[-1] - tail[late]) < lengths[late:].sum() / 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +77,7 @@ class Outcome:
         return None
 
     def verdicts(self, settings: Settings) -> tuple[Verdict, Verdict]:
-        """Afterwards, and for someone who has yet to see the run end."""
+        """The verdict once the run has been seen to end, and the forecast before that."""
         kind, afterwards, beforehand, _ = self.ending
         rest = self.reason(), self.remedy(settings)
         return Verdict(kind, afterwards, *rest), Verdict(kind, beforehand, *rest)

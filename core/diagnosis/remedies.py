@@ -24,13 +24,13 @@ def uncached(name: Hashable, build: Callable[[], T]) -> T:
     return build()
 
 
-class _Trial(NamedTuple):
+class Trial(NamedTuple):
     has_arrived: bool
     steps: int
     gap: float
 
     @classmethod
-    def of(cls, run: Descent) -> "_Trial":
+    def of(cls, run: Descent) -> "Trial":
         trace = run.trace
         is_near = run.solver.is_noisy and frame_within_one_percent(run) is not None
         gap = float("inf") if trace.status == "diverged" else trace.costs[-1] - run.reference.cost
@@ -44,10 +44,10 @@ def first_that_works(
 
     A remedy too costly to try is taken on the reasoning that proposed it.
     """
-    before, nearest = _Trial.of(run), None
+    before, nearest = Trial.of(run), None
     least_gap = before.gap / 2
     for remedy in remedies:
-        after = _try(fit, replace(settings, **remedy.changes), cached)
+        after = try_out(fit, replace(settings, **remedy.changes), cached)
         if after is None:
             return remedy
         if run.trace.status == "converged":
@@ -60,20 +60,15 @@ def first_that_works(
     return nearest
 
 
-def arrives(fit: Fit, settings: Settings) -> bool | None:
+def try_out(fit: Fit, settings: Settings, cached: Cached = uncached) -> Trial | None:
     """None if the run is too costly to try."""
-    outcome = _try(fit, settings, uncached)
-    return None if outcome is None else outcome.has_arrived
-
-
-def _try(fit: Fit, settings: Settings, cached: Cached) -> _Trial | None:
     problem = fit.problem
     work = problem.rows_read * problem.size * settings.steps
     if settings.steps > Settings.steps or work > _MOST_WORK:
         return None
 
-    def outcome() -> _Trial:
+    def outcome() -> Trial:
         is_same = settings.standardize == fit.is_standardized
-        return _Trial.of(Descent.of(fit if is_same else Fit.of(fit.design, settings), settings))
+        return Trial.of(Descent.of(fit if is_same else Fit.of(fit.design, settings), settings))
 
     return cached(settings.key("run"), outcome)

@@ -11,7 +11,7 @@ _NEGLIGIBLE = 1e-3  # a term's effect beside the target's spread; below it, digi
 
 
 class Shortfall(NamedTuple):
-    """Of the coefficient that is farthest off, in the user's units."""
+    """Describes the coefficient that is farthest off, in the user's units."""
 
     name: str
     value: float

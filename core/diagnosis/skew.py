@@ -29,28 +29,26 @@ def _most_skewed(dataset: Dataset) -> list[str]:
 
 
 def _slowness(fit: Fit) -> float:
-    """In proportion to the steps that gradient descent needs."""
+    """The steps that gradient descent needs are in proportion to this."""
     return fit.curvatures.steepest / fit.curvatures.gentlest
 
 
 def feature_to_log(fit: Fit, settings: Settings) -> str | None:
-    """One whose logarithm widens the valley severalfold, and fits the rows as well or better."""
+    """A feature whose logarithm widens the valley severalfold and fits the rows no worse."""
     whole = fit.dataset
     if settings.edits or fit.problem.size > _MOST_PARAMETERS or not fit.reference.exists:
         return None
     rows = whole
     if len(whole) > _ROWS:
-        rows = whole.take(
-            np.sort(np.random.default_rng(0).choice(len(whole), _ROWS, replace=False))
-        )
+        sample = np.random.default_rng(0).choice(len(whole), _ROWS, replace=False)
+        rows = whole.take(np.sort(sample))
     if not (names := _most_skewed(rows)) or len(np.unique(rows.target)) < len(rows.classes):
         return None
     logged = [source.name for source in rows.sources if source.is_logged]
     if rows.target_is_logged:
         logged.append(rows.target_name)
-    same = replace(
-        settings, strength=fit.problem.penalty.strength, **own_settings(fit.problem.loss)
-    )
+    problem = fit.problem
+    same = replace(settings, strength=problem.penalty.strength, **own_settings(problem.loss))
 
     def fit_of(dataset: Dataset) -> Fit:
         return Fit.of(Design.of(dataset, fit.design.degree, fit.design.intercept), same)
@@ -60,11 +58,8 @@ def feature_to_log(fit: Fit, settings: Settings) -> str | None:
         trials = {name: fit_of(relogged(rows, [*logged, name])) for name in names}
     except InputError:
         return None
-    for name in sorted(trials, key=lambda name: _slowness(trials[name])):
-        after = trials[name]
-        is_as_good = (
-            after.reference.exists and after.reference.cost <= _AS_GOOD * before.reference.cost
-        )
-        if is_as_good and _GAIN * _slowness(after) < _slowness(before):
+    for name, after in sorted(trials.items(), key=lambda trial: _slowness(trial[1])):
+        is_as_good = after.reference.cost <= _AS_GOOD * before.reference.cost
+        if after.reference.exists and is_as_good and _GAIN * _slowness(after) < _slowness(before):
             return name
     return None

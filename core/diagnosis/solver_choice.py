@@ -2,7 +2,7 @@
 
 import math
 
-from core.diagnosis.remedies import arrives
+from core.diagnosis.remedies import try_out
 from core.fitting.descent import choose_solver
 from core.fitting.fit import Fit
 from core.settings import Settings
@@ -16,7 +16,7 @@ _HOPELESS = 100
 
 
 def arriving_solver(fit: Fit) -> str:
-    """At its default tuning, from the usual start, within the usual number of steps."""
+    """It must arrive at its default tuning, from the usual start, in the usual number of steps."""
     if fit.reference.kind != "exact":
         return "gd"
     has_corners = fit.problem.penalty.has_l1
@@ -36,8 +36,8 @@ def _gets_there(fit: Fit, settings: Settings) -> bool:
     # Under a penalty, a run may have no distance to go along the flattest direction.
     if share > _HOPELESS and not fit.problem.penalty.strength:
         return False
-    found = arrives(fit, settings)
-    return share < (0.9 if is_trusted else _SURELY_ENOUGH) if found is None else found
+    trial = try_out(fit, settings)
+    return trial.has_arrived if trial else share < (0.9 if is_trusted else _SURELY_ENOUGH)
 
 
 def _estimated_steps(fit: Fit, settings: Settings) -> float:

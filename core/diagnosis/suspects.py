@@ -51,14 +51,16 @@ class Suspect:
     is_converted: bool = False  # its θ was printed in the table's units, but stepped in others
 
     def __call__(self, thetas: Matrix) -> Matrix:
-        problem = self.problem
-        own = problem.from_user(thetas) if self.is_converted else thetas
+        problem, own = self.problem, self.in_own_units(thetas)
         moved = self.rule.move(problem, own, self.rate)
         if self.shrinks:
             moved = problem.shrink(moved, self.rate)
         else:
             moved = moved - self.rate * problem.penalty.l1 * np.sign(own)
         return problem.to_user(moved) if self.is_converted else moved
+
+    def in_own_units(self, thetas: Matrix) -> Matrix:
+        return self.problem.from_user(thetas) if self.is_converted else thetas
 
     def in_table_units(self, thetas: Matrix) -> Matrix:
         return thetas if self.is_converted else self.problem.to_user(thetas)
@@ -85,22 +87,16 @@ def _rules(problem: Problem, rate: float) -> Iterator[tuple[str, Mistake]]:
 
 
 def suspects(problem: Problem, rate: float) -> Iterator[Suspect]:
-    """For a problem in the table's units with every term. The right rule comes first."""
+    """The problem must be in the table's units and have every term. The right rule comes first."""
     design, right = problem.design, Mistake(rate)
+    center, kept = design.summary.mean[:-1] * design.intercept, problem.basis.kept
     for shrinks in (True, False) if problem.penalty.has_l1 else (True,):
         yield Suspect("correct", right, problem, rate, shrinks)
         # numpy divides by m for a deviation, and pandas by m − 1.
-        for lost, is_converted in product((0, 1), (False, True)):
-            deviation = (
-                design.summary.deviation[:-1] * (problem.rows / (problem.rows - lost)) ** 0.5
-            )
-            center, scale = (
-                design.summary.mean[:-1] * design.intercept,
-                np.where(design.varies, deviation, 1),
-            )
-            scaled = replace(
-                problem, basis=Basis(design, problem.basis.kept, center, scale, False, False)
-            )
+        for divisor, is_converted in product((problem.rows, problem.rows - 1), (False, True)):
+            deviation = design.summary.deviation[:-1] * (problem.rows / divisor) ** 0.5
+            basis = Basis(design, kept, center, np.where(design.varies, deviation, 1), False, False)
+            scaled = replace(problem, basis=basis)
             yield Suspect("standardized", right, scaled, rate, shrinks, is_converted)
         for name, rule in _rules(problem, rate):
             yield Suspect(name, rule, *rule.restated(problem, rate), shrinks)
