@@ -34,5 +34,4 @@ class Bound:
         units, matrix = np.sqrt(self.diagonal), self.gram + np.diag(self.ridge)
         curvatures, directions = np.linalg.eigh(matrix / np.outer(units, units))
         curvatures[curvatures < FLAT * curvatures[-1]] = 1
-        whitener: Matrix = (directions / np.sqrt(curvatures)).T / units
-        return whitener
+        return np.asarray((directions / np.sqrt(curvatures)).T / units)

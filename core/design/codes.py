@@ -27,7 +27,7 @@ class Codes:
 
     @classmethod
     def of(cls, columns: Sequence[Vector], counts: Sequence[int]) -> tuple["Codes", list[int]]:
-        """Also the line at which each column's levels begin."""
+        """The codes, and the line at which each column's levels begin."""
         groups: list[list[int]] = []
         for column in sorted(range(len(counts)), key=lambda column: -counts[column]):
             roomy = (
@@ -94,7 +94,7 @@ class Codes:
         return gram
 
     def squared_lengths(self, weights: Matrix) -> Vector:
-        """Of each row's column of weights @ self: a look-up for each pair of codes."""
+        """The squared length of each row's column of weights @ self, by look-ups alone."""
         own = [weights[:, first:last] for first, last in pairwise(self._edges)]
         tables = list(map(_by_joint_code, own, self.shapes))
         squares: Vector = np.zeros(self.joint.shape[1])
@@ -115,8 +115,7 @@ class Codes:
         counts = [count for shape in self.shapes for count in shape]
         column = np.repeat(np.arange(len(counts)), counts)[wanted]
         level = wanted - np.cumsum([0, *counts])[column]
-        lines: Matrix = (np.array(own)[column] == level[:, None]) * 1.0
-        return lines
+        return np.asarray(np.array(own)[column] == level[:, None], dtype=float)
 
 
 def joint_levels(lines: Matrix, chosen: Sequence[int], shape: Shape) -> Vector:

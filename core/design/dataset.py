@@ -99,7 +99,7 @@ class Dataset:
 
     @cached_property
     def factors(self) -> list[Factor]:
-        """One for each feature."""
+        """Where each feature comes from."""
         return [
             Factor(place, level)
             for place, source in enumerate(self.sources)
@@ -148,10 +148,10 @@ class Dataset:
         return None
 
     def take(self, rows: Indices | slice) -> "Dataset":
-        taken = replace(self, unedited=None, origins=None, lines=self.lines[rows])
         size = 0 if isinstance(rows, slice) else 8 * len(rows) * len(self.sources)
         cells = BUDGET.made(size, lambda: self.cells[rows])
-        return replace(taken, cells=cells, target=self.target[rows])
+        target, lines = self.target[rows], self.lines[rows]
+        return replace(self, cells=cells, target=target, lines=lines, unedited=None, origins=None)
 
     def edited(self, edits: Sequence[Edit]) -> "Dataset":
         if not edits:
@@ -186,7 +186,8 @@ class Dataset:
         """The same edits for the same rows with another positive class."""
         origins, result = list(range(len(self))), []
         for row, values in edits:
-            origins += [-1] * (row == len(origins))
+            if row == len(origins):
+                origins.append(-1)
             origin = origins[row] if values else origins.pop(row)
             if values:
                 label = self.classes[int(values[-1])]

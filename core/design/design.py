@@ -56,7 +56,7 @@ class Design:
 
     @cached_property
     def names(self) -> list[str]:
-        """Of all the coefficients: the intercept, if any, and every term."""
+        """The names of all the coefficients: the intercept, if any, and every term."""
         names = name_terms(self.dataset, self.terms)
         return ["intercept", *names] if self.intercept else names
 
@@ -86,7 +86,7 @@ class Design:
         if self.intercept:
             return True
         root = self.basis(standardize=True, drop_redundant=True).root
-        ones = np.eye(len(root), 1)[:, 0]  # the stand-in for a column of ones
+        ones = np.eye(len(root), 1)[:, 0]  # a column of ones, in the equivalent rows
         scaled = root / np.linalg.norm(root, axis=0)
         recipe = np.linalg.lstsq(scaled, ones, rcond=None)[0]
         return bool(np.linalg.norm(scaled @ recipe - ones) < 1e-11)
@@ -174,7 +174,7 @@ class Basis:
     def matrix(self) -> DesignMatrix:
         return self.transform(self.design.columns)
 
-    def stand_in(self, summary: Summary) -> tuple[Matrix, Vector]:
+    def equivalent_rows(self, summary: Summary) -> tuple[Matrix, Vector]:
         """A few rows A, b with |Aθ − b|² equal to the mean squared error of the summarized rows."""
         spread = np.zeros((len(summary.root), self.size))
         spread[:, self.design.intercept :] = summary.root[:, self.kept] / self.scale
@@ -182,21 +182,21 @@ class Basis:
         return np.vstack([mean, spread]), np.append(summary.mean[-1], summary.root[:, -1])
 
     def squared_error(self, thetas: Matrix, rows: Summary) -> Vector:
-        """Its mean over the summarized rows, for each θ."""
-        root, aim = self.stand_in(rows)
-        return np.asarray(((thetas @ root.T - aim) ** 2).sum(axis=-1))
+        """The mean squared error on the summarized rows, for each θ."""
+        root, target = self.equivalent_rows(rows)
+        return np.asarray(((thetas @ root.T - target) ** 2).sum(axis=-1))
 
     @cached_property
-    def _own_stand_in(self) -> tuple[Matrix, Vector]:
-        return self.stand_in(self.design.summary)
+    def _own_rows(self) -> tuple[Matrix, Vector]:
+        return self.equivalent_rows(self.design.summary)
 
     @property
     def root(self) -> Matrix:
-        return self._own_stand_in[0]
+        return self._own_rows[0]
 
     @property
     def aim(self) -> Vector:
-        return self._own_stand_in[1]
+        return self._own_rows[1]
 
     @cached_property
     def gram(self) -> Matrix:

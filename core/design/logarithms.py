@@ -11,12 +11,12 @@ from core.numerics.arrays import Vector, new_matrix, significant
 
 
 def unlogged(values: Vector) -> Vector:
-    """Rounded, so that 12.5 comes back as 12.5."""
+    """The result is rounded, so that 12.5 comes back as 12.5."""
     return significant(np.exp(values), 14)
 
 
 def relogged(dataset: Dataset, names: Collection[str] = ()) -> Dataset:
-    """With the logarithms of the columns named, which must be positive, and of no others."""
+    """The rows with the named columns logged, and no others. Those columns must be positive."""
 
     def converted(values: Vector, name: str, is_logged: bool) -> Vector:
         if is_logged == (name in names):

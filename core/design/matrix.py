@@ -44,8 +44,8 @@ class DesignMatrix:
 
     @classmethod
     def of(cls, dataset: Dataset, terms: Sequence[Term]) -> "DesignMatrix":
-        """In the user's units."""
-        if not is_worth_coding(dataset):
+        """The terms of these rows, in the user's units."""
+        if len(dataset) * sum(dataset.is_indicator) < _WORTH_CODING:
             return cls(expand(dataset.features, terms).T)
         # A product of indicators is itself one, for a level of the columns taken together.
         own = {
@@ -62,15 +62,11 @@ class DesignMatrix:
             [prod(shape) for shape in shapes.values()],
         )
         first = dict(zip(shapes, firsts, strict=True))
-        levels = np.array(
-            [first[s] + np.ravel_multi_index(at, shapes[s]) for s, at in own.values()]
-        )
+        levels = [first[s] + np.ravel_multi_index(at, shapes[s]) for s, at in own.values()]
         places, plain = np.array(list(own)), (np.ones(len(own)), np.zeros(len(own)))
         others = np.delete(np.arange(len(terms)), places)
-        numbers = multiply_out(
-            dataset.feature, [terms[place] for place in others.tolist()], len(dataset)
-        )
-        return cls(numbers, _Indicators(codes, places, levels, *plain, others))
+        numbers = multiply_out(dataset.feature, [terms[place] for place in others], len(dataset))
+        return cls(numbers, _Indicators(codes, places, np.array(levels), *plain, others))
 
     @property
     def size(self) -> int:
@@ -82,7 +78,7 @@ class DesignMatrix:
 
     @property
     def width(self) -> int:
-        """The numbers that are held for each row."""
+        """How many numbers are held for each row."""
         return len(self.numbers) + (len(self.coded.codes.joint) if self.coded else 0)
 
     def take(self, rows: Indices | slice) -> "DesignMatrix":
@@ -92,7 +88,7 @@ class DesignMatrix:
         return DesignMatrix(numbers, coded)
 
     def blocks(self, width: int, at_least: int = 64) -> Iterator[slice]:
-        """Of rows, for work that holds `width` numbers for each."""
+        """Slices of the rows, for work that holds `width` numbers for each."""
         if self.coded:  # longer ones, since each pays for its own tables of levels
             return row_blocks(self.rows, width // 3, min(self.coded.codes.levels**2 // 64, 30_000))
         return row_blocks(self.rows, width, at_least)
@@ -140,7 +136,7 @@ class DesignMatrix:
         return scores
 
     def lengths(self, root: Matrix) -> Vector:
-        """Of each row's column of root @ self."""
+        """The length of each row's column of root @ self."""
         squares: Vector = np.zeros(self.rows)
         if coded := self.coded:
             # Only the directions that the numbers reach need to be multiplied out.
@@ -152,11 +148,8 @@ class DesignMatrix:
             squares[block] += np.einsum("ij,ij->j", moves, moves)
         return np.sqrt(squares)
 
-    @property
-    def T(self) -> "_Transposed":
-        return _Transposed(self)
-
-    def _sums(self, values: Vector) -> Vector:
+    def sums(self, values: Vector) -> Vector:
+        """values @ selfᵀ: each line's sum over the rows, weighted by the values."""
         if not (coded := self.coded):
             return values @ self.numbers.T
         lines = values.reshape(-1, self.rows)
@@ -179,7 +172,7 @@ class DesignMatrix:
             return product
         gram = np.empty((self.size, self.size))
         if len(numbers):
-            gram[coded.others] = self._sums(weighted)
+            gram[coded.others] = self.sums(weighted)
             gram[:, coded.others] = gram[coded.others].T
         by_level, first = coded.codes.gram(weights), coded.codes.shapes[0][0]
         own = by_level[coded.levels][:, coded.levels] * np.outer(coded.gain, coded.gain)
@@ -199,18 +192,3 @@ class DesignMatrix:
             j, k = (side[some] for side in pairs)
             grams[:, j, k] = grams[:, k, j] = weights @ (self.numbers[j] * self.numbers[k]).T
         return grams
-
-
-class _Transposed:
-    __slots__ = ("matrix",)
-    __array_ufunc__ = None
-
-    def __init__(self, matrix: DesignMatrix) -> None:
-        self.matrix = matrix
-
-    def __rmatmul__(self, values: Vector) -> Vector:
-        return self.matrix._sums(values)
-
-
-def is_worth_coding(dataset: Dataset) -> bool:
-    return len(dataset) * sum(dataset.is_indicator) >= _WORTH_CODING

@@ -9,7 +9,7 @@ from core.numerics.arrays import Mask, row_blocks
 
 
 def left_out(basis: Basis) -> tuple[list[int], list[int]]:
-    """Those of interactions with a category, and the others.
+    """The terms that were left out: those of interactions with a category, and the others.
 
     Which of the former goes depends on the baselines, so no prediction may rest on that. Without
     the latter there is simply a smaller model, and without a constant column the same one.

@@ -18,7 +18,7 @@ _Block = tuple[DesignMatrix, Vector]
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """Of the terms and, last, the target."""
+    """The means and covariance of the terms and, in the last place, the target."""
 
     rows: int
     mean: Vector
@@ -28,8 +28,7 @@ class Summary:
 
     @property
     def deviation(self) -> Vector:
-        deviation: Vector = np.linalg.norm(self.root, axis=0)
-        return deviation
+        return np.asarray(np.linalg.norm(self.root, axis=0))
 
 
 def summarize(columns: DesignMatrix, target: Vector) -> Summary:
@@ -50,7 +49,7 @@ def summarize(columns: DesignMatrix, target: Vector) -> Summary:
         moments = np.zeros((width + 1, width + 1))
         for terms, outcome in shifted(blocks):
             moments[:-1, :-1] += terms.gram()
-            moments[-1] += np.append(outcome @ terms.T, outcome @ outcome)
+            moments[-1] += np.append(terms.sums(outcome), outcome @ outcome)
         moments[:, -1] = moments[-1]
         if np.isfinite(moments).all():
             root, condition = _root_of(moments / rows, shifted(blocks), rows)
@@ -65,7 +64,7 @@ def summarize(columns: DesignMatrix, target: Vector) -> Summary:
 
 
 def _root_of(moments: Matrix, blocks: Iterator[_Block], rows: int) -> tuple[Matrix, float]:
-    """And the condition number. The blocks are read only if some direction is weak."""
+    """The covariance's root and condition number. Blocks are read only if a direction is weak."""
     offset = moments[0, 1:]
     covariance = moments[1:, 1:] - np.outer(offset, offset)
     varying = np.flatnonzero(np.diag(covariance) > 0)
@@ -88,7 +87,7 @@ def _root_of(moments: Matrix, blocks: Iterator[_Block], rows: int) -> tuple[Matr
     with_terms, with_weak = np.zeros((weak, len(moments))), np.zeros((weak, weak))
     for terms, outcome in blocks:
         along = recipes[:weak, :-1] @ terms + recipes[:weak, -1:] * outcome
-        with_terms += np.column_stack([along @ terms.T, along @ outcome]) / rows
+        with_terms += np.column_stack([terms.sums(along), along @ outcome]) / rows
         with_weak += along @ along.T / rows
     turned = np.diag(values)
     turned[:weak] = with_terms @ recipes.T
@@ -96,9 +95,8 @@ def _root_of(moments: Matrix, blocks: Iterator[_Block], rows: int) -> tuple[Matr
     turned[:weak, :weak] = with_weak
     lengths = np.sqrt(np.maximum(np.diag(turned), 1e-300))
     shares, axes = np.linalg.eigh(turned / np.outer(lengths, lengths))
-    root[:, varying] = (
-        (axes * np.sqrt(np.maximum(shares, 0))).T * lengths @ directions.T * deviation
-    )
+    turned_root = (axes * np.sqrt(np.maximum(shares, 0))).T * lengths
+    root[:, varying] = turned_root @ directions.T * deviation
     return root, float(values[-1] / max(values[0], 1e-300))
 
 

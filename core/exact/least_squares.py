@@ -19,7 +19,7 @@ def triangular_factor(problem: LinearProblem) -> tuple[Matrix, Vector]:
     """R and c such that the cost is ½|Rθ − c|² plus a constant."""
     basis, size = problem.basis, problem.size
     # However faint the penalty, it must keep R from being singular.
-    least = EPSILON * (problem.penalty.weights > 0) * bool(problem.penalty.strength)
+    least = EPSILON * (problem.penalty.weights > 0) if problem.penalty.strength else 0
     ridge = np.diag(np.maximum(np.sqrt(problem.penalty.curvature), least))
     stacked = np.block([[basis.root, basis.aim[:, None]], [ridge, np.zeros((size, 1))]])
     if problem.penalty.strength:  # under a huge one, QR keeps the digits if its rows come first
@@ -35,8 +35,8 @@ def solve(problem: LinearProblem) -> Vector:
     so that answer is corrected against the original columns, with residuals in double length.
     """
     basis = problem.basis
-    triangle, aim = triangular_factor(problem)
-    coefficients = basis.to_user(np.linalg.solve(triangle, aim))
+    triangle, target = triangular_factor(problem)
+    coefficients = basis.to_user(np.linalg.solve(triangle, target))
     summary = basis.design.summary
     condition = np.linalg.cond(triangle) ** 2 if summary.from_gram else np.inf
     if condition < _NEEDS_NO_REFINING:
@@ -62,7 +62,7 @@ def _slope(basis: Basis, coefficients: Vector) -> Vector:
     residual = weights @ design.columns - design.dataset.target
     if design.intercept:
         residual += coefficients[0]
-    slopes = (residual @ design.columns.T)[basis.kept]
+    slopes = design.columns.sums(residual)[basis.kept]
     return (np.append(residual.sum(), slopes) if design.intercept else slopes) / len(residual)
 
 

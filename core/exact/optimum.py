@@ -25,29 +25,27 @@ def find_optimum(problem: LinearProblem, guess: Vector | None = None) -> Referen
     `guess`, standardized, is used only where the optimum cannot depend on it.
     """
     is_unique = problem.penalty.has_l2 and problem.loss.has_link
-    start = problem.standardized.origin
-    first = guess if is_unique and guess is not None else start
-    found = _solve(problem, problem.standardized, first)
+    scaled, start = problem.standardized, problem.standardized.origin
+    found = _solve(problem, scaled, guess if is_unique and guess is not None else start)
     for floor in _FLOORS if problem.penalty.strength else ():
         if _holds_on_the_rows(problem, found):
             break
-        twin = problem.standardized
-        steadied = replace(twin, penalty=replace(twin.penalty, floor=floor))
+        steadied = replace(scaled, penalty=replace(scaled.penalty, floor=floor))
         found = replace(_solve(problem, steadied, start), status="stopped")
     return found
 
 
-def _solve(problem: LinearProblem, twin: LinearProblem, guess: Vector) -> Reference:
-    if twin.is_summarized and not twin.penalty.strength:
-        coefficients = least_squares.solve(twin)
-        found = Found(twin.from_user(coefficients), "converged")
+def _solve(problem: LinearProblem, scaled: LinearProblem, guess: Vector) -> Reference:
+    if scaled.is_summarized and not scaled.penalty.strength:
+        coefficients = least_squares.solve(scaled)
+        found = Found(scaled.from_user(coefficients), "converged")
     else:
-        found = minimize(twin, guess)
-        coefficients = twin.to_user(found.theta)
+        found = minimize(scaled, guess)
+        coefficients = scaled.to_user(found.theta)
     theta, cost = found.theta, float(problem.standardized.cost(found.theta))
     if not problem.basis.is_standardized:
         theta = coefficients = problem.centred(coefficients)
-    hessian = found.hessian if found.is_fresh and not twin.penalty.floor else None
+    hessian = found.hessian if found.is_fresh and not scaled.penalty.floor else None
     if found.status == "separable":  # θ lies on the road along which the cost keeps falling
         return Reference("none", theta, coefficients, cost, "separable")
     return Reference("exact", theta, coefficients, cost, found.status, hessian)
@@ -55,7 +53,7 @@ def _solve(problem: LinearProblem, twin: LinearProblem, guess: Vector) -> Refere
 
 @np.errstate(all="ignore")
 def _holds_on_the_rows(problem: LinearProblem, found: Reference) -> bool:
-    """Whether θ really has the cost that the summary, or the standardized twin, gave it."""
+    """Whether θ really has the cost that the summary, or the standardized problem, gave it."""
     allowed = 1e-4 * found.cost + 1e-12 * problem.cost_scale
     if problem.rounding(found.theta, found.cost + allowed) < 1e-3 * allowed:
         return True
@@ -69,7 +67,7 @@ def minimize(
     preconditioner: Preconditioner | None = None,
     enough: float = EXACT,
 ) -> Found:
-    """For a standardized problem. A good guess saves time and does not change the answer.
+    """The problem must be standardized. A good guess saves time and does not change the answer.
 
     Problems that are alike can share a preconditioner, and so what was learnt of their curvature.
     """
@@ -87,9 +85,8 @@ def minimize(
         return found
     faintest = problem.penalty.curvature[problem.penalty.weights > 0].min(initial=np.inf)
     is_firm = faintest > _FIRM * problem.cost_unit
-    theta, has_arrived = secant.approach(
-        problem, guess, preconditioner, enough if is_firm else _NEAR
-    )
+    near_enough = enough if is_firm else _NEAR
+    theta, has_arrived = secant.approach(problem, guess, preconditioner, near_enough)
     if has_arrived and is_firm:
         return Found(theta, "converged")
     return newton(problem, theta, None, enough)

@@ -22,9 +22,8 @@ class Preconditioner:
         self._ridge: Vector | None = None  # the penalty's curvature in that inverse
 
     def take(self, problem: LinearProblem, hessian: Matrix | None) -> None:
-        self._renew(
-            None if hessian is None else (hessian - np.diag(problem.penalty.curvature))[None]
-        )
+        ridge = problem.penalty.curvature
+        self._renew(None if hessian is None else (hessian - np.diag(ridge))[None])
 
     def hessian_for(self, problem: LinearProblem) -> Matrix | None:
         if self.blocks is None or len(self.blocks) > 1:
@@ -39,7 +38,7 @@ class Preconditioner:
         self._pairs.clear()
 
     def learn(self, problem: LinearProblem, move: Vector, change: Vector) -> None:
-        """From a move and the change of gradient that it made."""
+        """Remembers a move and the change of gradient that it made."""
         change = change - problem.penalty.curvature * move
         if (bend := move @ change) > 0:
             self._pairs.append((move / bend**0.5, change / bend**0.5))
@@ -70,7 +69,7 @@ class Preconditioner:
 
 
 def balanced(problem: LinearProblem, theta: Vector) -> Vector:
-    """With the classes summing to zero, as they do at any optimum without an L1 penalty."""
+    """θ with its classes summing to zero, as they do at any optimum without an L1 penalty."""
     if problem.loss.outputs == 1:
         return theta
     blocks = theta.reshape(problem.loss.outputs, -1)

@@ -1,4 +1,4 @@
-"""The quick way to the optimum of a large problem with a link: L-BFGS that starts from a measured Hessian.
+"""L-BFGS from a measured Hessian: the quick way to the optimum of a large problem with a link.
 
 A Hessian is measured again only once the gradients spent since would have paid for it.
 """
@@ -23,7 +23,7 @@ def suits(problem: LinearProblem) -> bool:
 
 
 def _price(problem: LinearProblem, blocks: int) -> float:
-    """Of measuring and inverting so many blocks, in gradients."""
+    """How many gradients take as long as measuring and inverting so many blocks."""
     outputs, size = problem.loss.outputs, problem.size // blocks
     grams = outputs if blocks == outputs else outputs * (outputs + 1) / 2
     width = problem.design.columns.width
@@ -42,9 +42,8 @@ def approach(
         # A whole Hessian is inverted anew as λ moves; if that is dear, only a long solve gains.
         wasted = preconditioner.spent if problem.size**3 < 20 * problem.work else step
         is_whole = outputs == 1 or wasted > _price(problem, 1)
-        if preconditioner.blocks is None or preconditioner.age > _price(
-            problem, 1 if is_whole else outputs
-        ):
+        is_stale = preconditioner.age > _price(problem, 1 if is_whole else outputs)
+        if preconditioner.blocks is None or is_stale:
             preconditioner.measure(problem, theta, is_whole)
         move = -preconditioner.divide(problem, gradient)
         gain = float(-gradient @ move) / problem.cost_unit
@@ -54,10 +53,8 @@ def approach(
             preconditioner.age += 1
         elif step >= _UNAVOIDABLE and gain > last_gain / 300:
             # Blocks on the diagonal are slow even when they are fresh.
-            preconditioner.age, preconditioner.spent = (
-                preconditioner.age + (1 if is_whole else 0.2),
-                preconditioner.spent + 1,
-            )
+            preconditioner.age += 1 if is_whole else 0.2
+            preconditioner.spent += 1
         # On a convex cost, a slope that has not turned steeply uphill means that the cost fell.
         for _ in range(30):
             there = problem.gradient(theta + move)

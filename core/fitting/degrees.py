@@ -42,16 +42,13 @@ def errors_by_degree(dataset: Dataset, settings: Settings) -> Growing[Matrix]:
             raise
         except InputError:  # past a limit, as all higher degrees will be
             break
-        errors.append(
-            split_errors(fit, split, fit.reference.theta)
-            if fit.reference.exists
-            else (np.nan, np.nan)
-        )
+        best = fit.reference
+        errors.append(split_errors(fit, split, best.theta) if best.exists else (np.nan, np.nan))
     return np.reshape(errors, (-1, 2))
 
 
 def split_errors(fit: Fit, split: Split, theta: Vector) -> tuple[float, float]:
-    """On the training and the held-out rows; NaN where none are held out."""
+    """The errors on the training and the held-out rows. The second is NaN if there are none."""
     theta, problem = theta[None], fit.problem
     held = problem.mean_loss_on(theta, split.held_out) if split.held_out else np.full(1, np.nan)
     factor = problem.loss.error_factor

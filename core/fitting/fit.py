@@ -143,7 +143,7 @@ class Formulation:
 
     @cached_property
     def coefficient_names(self) -> list[str]:
-        """Of all the coefficients, those that were left out included."""
+        """These include the coefficients that were left out of the fit."""
         return self.problem.predictor.names(self.design)
 
     @cached_property

@@ -17,7 +17,7 @@ _NARROW = 1e8  # the condition number from which the inverse of a Hessian has lo
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
-    """Of the exact fit."""
+    """How far the exact fit's coefficients would move on another sample of rows."""
 
     root: Matrix  # rootᵀ root is the covariance of the standardized parameters
     freedom: float

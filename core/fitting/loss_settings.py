@@ -22,7 +22,7 @@ def own_settings(loss: Loss) -> dict[str, Any]:
 
 
 def with_own_settings(loss: Loss, design: Design, settings: Settings) -> Loss:
-    """One that is not set is scaled to the residuals, and the fit repeated until it holds still."""
+    """An unset value is scaled to the residuals, and the fit is repeated until it settles."""
     given = {name: getattr(settings, name) for name in loss.settings}
     if None not in given.values():
         return replace(loss, **given)

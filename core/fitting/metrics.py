@@ -26,7 +26,7 @@ class FitOnRows:
         return float(np.mean((problem.loss.predict(self._scores) - self.rows.dataset.target) ** 2))
 
     def baseline_error(self) -> float:
-        """With no constant among the terms it is zero and not the mean, as in statsmodels."""
+        """The error of predicting the mean or, with no constant term, zero (as in statsmodels)."""
         summary = self.rows.summary
         offset = 0.0 if self.fit.design.holds_a_constant else summary.mean[-1]
         return float(summary.deviation[-1] ** 2 + offset**2)
@@ -35,7 +35,7 @@ class FitOnRows:
         return self.fit.problem.rows - self.fit.problem.size
 
     def adjustment(self) -> float:
-        """Of R², for the parameters that were free to fit these very rows."""
+        """The factor by which adjusted R² allows for the parameters that fitted these rows."""
         problem, spare = self.fit.problem, self.spare_rows()
         if problem.penalty.strength or self.rows is not self.fit.design or spare <= 0:
             return np.nan
@@ -54,7 +54,7 @@ class FitOnRows:
 
 @np.errstate(over="ignore", invalid="ignore")
 def measure(fit: Fit, theta: Vector, rows: Design | None = None) -> dict[str, float]:
-    """On the training rows, unless others are given."""
+    """The loss's own measures of fit, on the training rows unless others are given."""
     return fit.problem.loss.measures(FitOnRows(fit, theta, rows or fit.design))
 
 

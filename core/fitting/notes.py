@@ -21,7 +21,7 @@ def _unreachable_labels(fit: Fit) -> list[str]:
 
 
 def separating_terms(fit: Fit) -> list[str]:
-    """Those that can be seen, each taken alone, to leave the cost with no bottom."""
+    """The terms that can be seen, each taken alone, to leave the cost with no minimum."""
     if not fit.model.classifies:
         return _unreachable_labels(fit)
     if len(fit.dataset.classes) != 2 or not fit.design.intercept:

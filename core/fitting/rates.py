@@ -88,9 +88,8 @@ class RateMap:
 
     @property
     def best(self) -> tuple[float, int] | None:
-        arrived = [
-            (s, rate) for rate, s in zip(self.rates, self.steps, strict=True) if s is not None
-        ]
+        pairs = zip(self.steps, self.rates, strict=True)
+        arrived = [(steps, rate) for steps, rate in pairs if steps is not None]
         return min(arrived)[::-1] if arrived else None
 
 

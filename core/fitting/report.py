@@ -24,7 +24,7 @@ def ratio_key(ratio: str) -> str:
 
 
 def report(fit: Fit, descent: Descent | None = None) -> Report:
-    """Of the exact solution or, given a descent, of where it ended."""
+    """Describes the exact solution or, given a descent, the point where it ended."""
     optimum, penalty = fit.reference, fit.problem.penalty
     theta, coefficients = optimum.theta, optimum.coefficients
     status, cost = optimum.status, optimum.cost

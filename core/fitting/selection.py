@@ -41,7 +41,7 @@ def penalized(fit: Formulation) -> LinearProblem:
 
 
 def strength_grid(problem: LinearProblem) -> Vector:
-    """Falling, so that each solution is a good guess for the next."""
+    """The values fall, so that each solution is a good guess for the next."""
     low, high = strength_range(problem)
     cheap = problem.is_summarized and problem.size <= 200
     return np.geomspace(high, low, _STRENGTHS if cheap else _STRENGTHS_IF_COSTLY)
@@ -60,7 +60,7 @@ def dropping_order(
 
 
 def folds(dataset: Dataset, seed: int) -> list[Indices]:
-    """The rows each fold tests on: seeded, and stratified for classes. None if too few."""
+    """The rows each fold tests on: seeded, and stratified for classes. Empty if too few."""
     rarest = np.bincount(dataset.target.astype(int)).min() if dataset.classes else 2
     if len(dataset) < 4 or rarest < 2:
         return []
@@ -75,26 +75,25 @@ def _folded(
 
     A fold is scaled by its own training rows, which in these coordinates only weights its penalty.
     """
-    twin, basis = problem.standardized, problem.basis.standardized
+    scaled, basis = problem.standardized, problem.basis.standardized
     design, target = basis.design, basis.design.dataset.target
     summaries = [summarize(design.columns.take(rows), target[rows]) for rows in tests]
     # Squared loss reads only the summary, so it needs no copy of the rows.
-    parts = [() if problem.is_summarized else (twin.gather(rows),) for rows in tests]
+    parts = [() if problem.is_summarized else (scaled.gather(rows),) for rows in tests]
 
     def on(chosen: list[int]) -> LinearProblem:
         rows = replace(design, summary=merge([summaries[fold] for fold in chosen]))
-        weights = twin.penalty.weights
+        weights = scaled.penalty.weights
         if problem.basis.is_standardized:
             constant = 1.0 if design.intercept else 1 / basis.scale
             spread = rows.summary.deviation[basis.kept] / basis.scale
             scales = np.where(rows.varies[basis.kept], spread, constant)
-            weights = np.tile(
-                np.append(np.zeros(int(design.intercept)), scales), problem.loss.outputs
-            )
+            intercept = np.zeros(int(design.intercept))
+            weights = np.tile(np.append(intercept, scales), problem.loss.outputs)
         return replace(
-            twin,
+            scaled,
             basis=replace(basis, design=rows),
-            penalty=replace(twin.penalty, weights=weights),
+            penalty=replace(scaled.penalty, weights=weights),
             parts=tuple(part for fold in chosen for part in parts[fold]),
         )
 
@@ -110,7 +109,7 @@ def _coarse_to_fine(count: int) -> list[int]:
 def _guess(
     index: int, strengths: Vector, first: Vector, is_smooth: bool, known: dict[int, Vector]
 ) -> Vector:
-    """From the polynomial in log λ through the nearest answers."""
+    """A guess at θ from the polynomial in log λ through the nearest answers."""
     if not known:
         return first
     count = 1 if not is_smooth else 5 if min(known) < index < max(known) else 2
@@ -138,15 +137,15 @@ class Selection:
 
         Each fold lies a slowly changing offset from the whole fit.
         """
-        twin, preconditioner = problem.standardized, Preconditioner()
+        scaled, preconditioner = problem.standardized, Preconditioner()
         thetas: dict[int, Vector] = {}
         losses: dict[int, list[float]] = {}
 
         def so_far() -> "Selection":
             done = sorted(losses)
-            path = np.reshape([thetas[index] for index in done], (-1, twin.size))
+            path = np.reshape([thetas[index] for index in done], (-1, scaled.size))
             if done:
-                path = twin.basis.convert(path, problem.basis)
+                path = scaled.basis.convert(path, problem.basis)
                 path = problem.at_strength(float(strengths[-1])).centred(path)
             table = np.reshape([losses[index] for index in done], (-1, 1 + len(tests))).T
             errors = problem.loss.error_factor * table
@@ -163,15 +162,15 @@ class Selection:
             index = waiting.pop(0)
             progress.update("Following the solution as λ changes", len(thetas) / len(strengths))
             strength = float(strengths[index])
-            guess = _guess(index, strengths, twin.origin, is_smooth, thetas)
-            found = minimize(twin.at_strength(strength), guess, preconditioner, for_path)
-            thetas[index], base = found.theta, found.theta if is_smooth else twin.origin
-            line = [float(twin.mean_loss(found.theta))]
+            guess = _guess(index, strengths, scaled.origin, is_smooth, thetas)
+            found = minimize(scaled.at_strength(strength), guess, preconditioner, for_path)
+            thetas[index], base = found.theta, found.theta if is_smooth else scaled.origin
+            line = [float(scaled.mean_loss(found.theta))]
             for (training, test), known in zip(folded, offsets, strict=True):
                 if progress.is_due():
                     yield so_far()
                 fold = training.at_strength(strength)
-                offset = _guess(index, strengths, np.zeros(twin.size), is_smooth, known)
+                offset = _guess(index, strengths, np.zeros(scaled.size), is_smooth, known)
                 own = minimize(fold, base + offset, preconditioner, for_fold).theta
                 known[index] = own - base
                 with np.errstate(over="ignore", invalid="ignore"):
@@ -188,19 +187,17 @@ class Selection:
 
     @property
     def mean(self) -> Vector:
-        mean: Vector = self.errors.mean(axis=0)
-        return mean
+        return np.asarray(self.errors.mean(axis=0))
 
     @property
     def is_still_falling(self) -> bool:
-        """Of the error at the smallest λ."""
+        """Whether the error is still falling at the smallest λ."""
         (before, last), decades = self.mean[-2:], np.log10(self.strengths[-2] / self.strengths[-1])
         return bool(before - last > _STILL_FALLING * decades * last)
 
     @property
     def standard_error(self) -> Vector:
-        spread: Vector = self.errors.std(axis=0, ddof=1) / len(self.errors) ** 0.5
-        return spread
+        return np.asarray(self.errors.std(axis=0, ddof=1) / len(self.errors) ** 0.5)
 
     @property
     def best(self) -> float:
@@ -210,9 +207,8 @@ class Selection:
     def one_standard_error(self) -> float:
         """The largest λ that the folds cannot tell from the best."""
         best = self.mean.argmin()
-        return _rounded(
-            self.strengths[self.mean <= self.mean[best] + self.standard_error[best]].max()
-        )
+        is_as_good = self.mean <= self.mean[best] + self.standard_error[best]
+        return _rounded(self.strengths[is_as_good].max())
 
 
 def select(formulation: Formulation, seed: int) -> Growing[Selection]:
@@ -238,5 +234,5 @@ def chosen_by(rule: str, formulation: Formulation, seed: int) -> tuple[float, st
 
 
 def _rounded(strength: float) -> float:
-    """To the digits that are shown, so that typing them gives the same fit."""
+    """Rounds to the digits that are shown, so that typing them gives the same fit."""
     return float(f"{strength:.3g}")

@@ -66,14 +66,14 @@ def _spectrum_and_cost(
     problem: LinearProblem, theta: Vector, hessian: Matrix | None
 ) -> tuple[Vector, float]:
     """The curvatures that are not nil, steepest first, and roughly the cost."""
-    twin, along_axes = problem.standardized, problem.standardized.steepest_along_axes
+    scaled, along_axes = problem.standardized, problem.standardized.steepest_along_axes
     # Without a limit, a sample could miss the one row that makes the cost steep.
-    sample = twin.sample(max(50_000, 100 * twin.size)) if problem.limit else twin
+    sample = scaled.sample(max(50_000, 100 * scaled.size)) if problem.limit else scaled
     theta = problem.to_standardized(theta)
-    if hessian is None or sample is not twin:
+    if hessian is None or sample is not scaled:
         hessian = sample.hessian(theta)
-    if twin is problem and along_axes.max() < 100 * along_axes.min():
-        values = problem.bound.spectrum if twin.is_summarized else np.linalg.eigvalsh(hessian)
+    if scaled is problem and along_axes.max() < 100 * along_axes.min():
+        values = problem.bound.spectrum if scaled.is_summarized else np.linalg.eigvalsh(hessian)
         spectrum = values[values > FLAT * max(values[-1], 1e-3 * along_axes.max())][::-1]
     else:
         # Flat directions are found in standardized coordinates, where they stand out from

@@ -93,7 +93,7 @@ class LinearProblem(Problem):
         return hessian.swapaxes(1, 2).reshape(self.size, self.size) / self.rows
 
     def own_hessians(self, theta: Vector) -> Matrix:
-        """Of the loss, in each output's own parameters: the blocks on the Hessian's diagonal."""
+        """The blocks on the diagonal of the loss's Hessian, one for each output."""
         total = sum(
             x.grams(np.atleast_2d(self.loss.own_curvature(self.predictor.scores(theta, x), y)))
             for x, y in self._watched_blocks()
@@ -122,7 +122,7 @@ class LinearProblem(Problem):
         return shifted.reshape(theta.shape)
 
     def rounding(self, theta: Vector, cost: float) -> float:
-        """It is large when scores are sums of large terms."""
+        """Rounding is large when scores are sums of large terms."""
         terms = (np.abs(theta) * self.term_sizes).reshape(self.loss.outputs, -1).sum(axis=1)
         return float(1e-14 * cost + 4 * EPSILON * terms.max() * abs(cost * self.cost_unit) ** 0.5)
 
@@ -133,7 +133,7 @@ class LinearProblem(Problem):
 
     @cached_property
     def bound(self) -> Bound:
-        """In units of `loss_curvature`. Without a squared penalty, every λ has the same."""
+        """It is in units of `loss_curvature`. Without a squared penalty, every λ shares one."""
         ridge = self.penalty.curvature[: self.basis.size] / self.loss_curvature
         return replace(self.basis.bound, ridge=ridge) if ridge.any() else self.basis.bound
 
@@ -165,8 +165,8 @@ class LinearProblem(Problem):
 
     @cached_property
     def _whitener(self) -> Matrix:
-        twin = self.standardized
-        return twin.basis.convert(twin.bound.whitener / self.loss_curvature**0.5, self.basis).T
+        scaled = self.standardized
+        return scaled.basis.convert(scaled.bound.whitener / self.loss_curvature**0.5, self.basis).T
 
     @property
     def is_representative(self) -> bool:

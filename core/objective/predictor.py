@@ -55,4 +55,4 @@ class Linear(Predictor):
         return theta @ rows
 
     def gradient(self, theta: Vector, rows: DesignMatrix, slopes: Vector) -> Vector:
-        return (slopes @ rows.T).reshape(theta.shape)
+        return rows.sums(slopes).reshape(theta.shape)

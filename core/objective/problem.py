@@ -23,7 +23,7 @@ Rows = tuple[DesignMatrix, Vector]  # in a basis, with their targets
 
 @dataclass(frozen=True, eq=False)
 class Problem(Objective):
-    """It assumes nothing of the predictor, and measures curvature by differences."""
+    """This base assumes nothing of the predictor, and so measures curvature by differences."""
 
     is_summarized: ClassVar[bool] = False  # its cost takes no time per row
 
@@ -95,7 +95,7 @@ class Problem(Objective):
         ]
 
     def scores_on(self, theta: Vector, columns: DesignMatrix) -> Vector:
-        """For any rows, given as terms in the user's units."""
+        """The scores of any rows, given as terms in the user's units."""
         parts = [
             self.predictor.scores(theta, self.basis.transform(columns.take(block)))
             for block in columns.blocks(columns.width)
@@ -126,7 +126,7 @@ class Problem(Objective):
 
     @np.errstate(over="ignore", invalid="ignore")
     def mean_loss_on(self, thetas: Matrix, rows: Design) -> Vector:
-        """Of each θ, on other rows with the same terms."""
+        """The mean loss of each θ on other rows with the same terms."""
         target, total = rows.dataset.target, np.zeros(len(thetas))
         for block in row_blocks(len(target), len(thetas) * self.loss.outputs):
             progress.update("Scoring the held-out rows", block.start / len(target))

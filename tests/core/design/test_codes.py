@@ -36,7 +36,7 @@ def test_codes_multiply_like_the_indicators_they_stand_for(levels, intercept):
         (coded.line(5), plain[5]),
         (thetas @ coded, thetas @ plain),
         (thetas[0, 0] @ coded, thetas[0, 0] @ plain),
-        (values @ coded.T, values @ plain.T),
+        (coded.sums(values), values @ plain.T),
         (coded.gram(), plain @ plain.T),
         (coded.gram(weights), plain * weights @ plain.T),
     ]:
