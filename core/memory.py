@@ -61,7 +61,7 @@ class Budget:
 
     @contextmanager
     def room_for(self, size: int) -> Iterator[None]:
-        """For work that needs so much while it lasts."""
+        """Claims so many bytes for as long as the work inside it lasts."""
         release = self._claim(size, lasts=False)
         try:
             yield

@@ -50,10 +50,8 @@ def _apply(name: str, inner: Jet) -> Jet:
 
 
 def _times(a: Jet, b: Jet) -> Jet:
-    parts = [
-        a[0] * b[0],
-        *(a[0] * of_b + b[0] * of_a for of_a, of_b in zip(a[1:], b[1:], strict=True)),
-    ]
+    derivatives = (a[0] * of_b + b[0] * of_a for of_a, of_b in zip(a[1:], b[1:], strict=True))
+    parts = [a[0] * b[0], *derivatives]
     if len(a) == 6:
         parts[3] = parts[3] + 2 * a[1] * b[1]
         parts[4] = parts[4] + a[1] * b[2] + a[2] * b[1]
@@ -79,16 +77,13 @@ def compiled(node: Node) -> Callable[[Jet, Jet], Jet]:
     kind, parts = node.kind, [compiled(part) for part in node.parts]
     if kind in ("x", "y"):
         return lambda x, y: x if kind == "x" else y
-    if not varies(node):
-        nothing = (np.float64(0),)
-        with np.errstate(all="ignore"):
-            value = (
-                _combined(node, parts)(nothing, nothing)[0]
-                if parts
-                else np.float64(CONSTANTS.get(kind) or float(kind))
-            )
-        return lambda x, y: (value, *(0.0,) * (len(x) - 1))
-    return _combined(node, parts)
+    if varies(node):
+        return _combined(node, parts)
+    zero = (np.float64(0),)
+    with np.errstate(all="ignore"):
+        value = _combined(node, parts)(zero, zero)[0] if parts else CONSTANTS.get(kind, kind)
+    constant = np.float64(value)
+    return lambda x, y: (constant, *(0.0,) * (len(x) - 1))
 
 
 def _combined(node: Node, parts: list[Callable[[Jet, Jet], Jet]]) -> Callable[[Jet, Jet], Jet]:

@@ -92,9 +92,8 @@ def loss_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Mat
 def losses_on(problem: Problem, plane: Plane) -> Callable[[Matrix], Vector]:
     """From points (a, b) to the mean loss there."""
     if not isinstance(problem, LinearProblem):
-        return lambda points: _in_blocks(
-            problem.mean_loss, plane.origin + points @ plane.axes, problem.rows
-        )
+        origin, axes = plane.origin, plane.axes
+        return lambda points: _in_blocks(problem.mean_loss, origin + points @ axes, problem.rows)
     # A row's score is then linear in (1, a, b), so three numbers stand for all of its terms.
     if not problem.is_summarized:
         return lambda points: _row_losses(problem, plane.frame, np.insert(points, 0, 1, axis=1))

@@ -12,14 +12,14 @@ _MOST_SCORES = 1200
 
 
 def smooth_part(problem: Problem) -> Problem:
-    """Without the L1 penalty, which solvers apply apart from the gradient."""
+    """The problem without its L1 penalty, which solvers apply apart from the gradient."""
     penalty = problem.penalty
     squared = replace(penalty, strength=penalty.strength * (1 - penalty.l1_ratio), l1_ratio=0.0)
     return replace(problem, penalty=squared)
 
 
 def stand_in(problem: Problem) -> Problem:
-    """On few enough rows to be asked at every frame."""
+    """The problem on few enough rows to be evaluated at every frame."""
     return problem.sample(max(_MOST_SCORES // problem.loss.outputs, 100))
 
 

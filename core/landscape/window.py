@@ -34,7 +34,7 @@ class Window(NamedTuple):
         return bool(((self.low + slack <= point) & (point <= self.high - slack)).all())
 
     def including(self, points: Matrix) -> "Window":
-        """One point, or several."""
+        """The window widened to hold one point, or several."""
         if self.holds(points, -1e-3):
             return self
         low, high = np.atleast_2d(points).min(axis=0), np.atleast_2d(points).max(axis=0)

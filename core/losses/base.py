@@ -65,7 +65,7 @@ class Loss(ABC):
 
     @property
     def outputs(self) -> int:
-        """Scores a row."""
+        """How many scores each row has."""
         return 1
 
     @property
@@ -83,7 +83,7 @@ class Loss(ABC):
         return self.has_bounded_slope and not self.has_link
 
     def accepts(self, y: Vector) -> Mask:
-        """Its domain. A table with any other target is refused."""
+        """Which targets are in its domain. A table with any other target is refused."""
         return np.isfinite(y)
 
     def expects(self, y: Vector) -> Mask:
@@ -101,7 +101,7 @@ class Loss(ABC):
         """Shape (rows,), or (outputs, outputs, rows) if there are several scores."""
 
     def own_curvature(self, z: Vector, y: Vector) -> Vector:
-        """In each score alone: the diagonal of `curvature`."""
+        """The curvature in each score alone, which is the diagonal of `curvature`."""
         return self.curvature(z, y)
 
     def predict(self, z: Vector) -> Vector:
@@ -113,7 +113,7 @@ class Loss(ABC):
         return expected
 
     def safe_curvature(self, z: Vector, y: Vector) -> Vector:
-        """That of a bowl which touches the loss at z and nowhere dips below it."""
+        """The curvature of a bowl which touches the loss at z and nowhere dips below it."""
         weights = np.full(len(z), self.max_curvature)
         slope, distance = np.abs(self.slope(z, y)), np.abs(z - y)
         return np.asarray(np.divide(slope, distance, out=weights, where=distance > 0))
@@ -132,7 +132,7 @@ class Loss(ABC):
         return 2.0
 
     def scaled_to(self, residuals: Vector) -> Self:
-        """With any field that is in the target's units chosen from a fit's residuals."""
+        """The loss with any field that is in the target's units chosen from a fit's residuals."""
         return self
 
     def measures(self, rows: Fitted) -> dict[str, float]:

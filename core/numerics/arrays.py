@@ -19,7 +19,7 @@ _CELLS_IN_CACHE = 100_000
 
 
 def new_matrix(lines: int, length: int) -> Matrix:
-    """Unfilled, and counted in the budget of memory."""
+    """An unfilled matrix that counts against the budget of memory."""
     return BUDGET.made(8 * lines * length, lambda: np.empty((lines, length)))
 
 
@@ -39,5 +39,4 @@ def significant(values: Vector, digits: int) -> Vector:
     """Rounded to that many digits. Powers of ten are exact to 1e22, and so is this."""
     shift = np.nan_to_num(digits - 1 - np.floor(np.log10(np.abs(values))), posinf=0, neginf=0)
     up, down = 10.0 ** shift.clip(0, 300), 10.0 ** (-shift).clip(0)
-    rounded: Vector = np.round(values * up / down) * down / up
-    return rounded
+    return np.asarray(np.round(values * up / down) * down / up)

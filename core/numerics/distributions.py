@@ -6,9 +6,8 @@ import math
 def two_sided_p(t: float, freedom: float) -> float:
     if math.isinf(freedom) or math.isinf(t * t):
         return math.erfc(abs(t) / math.sqrt(2))
-    return _incomplete_beta(
-        freedom / 2, 0.5, freedom / (freedom + t * t), t * t / (freedom + t * t)
-    )
+    total = freedom + t * t
+    return _incomplete_beta(freedom / 2, 0.5, freedom / total, t * t / total)
 
 
 def critical_value(level: float, freedom: float) -> float:

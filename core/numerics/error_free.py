@@ -25,9 +25,8 @@ def _halves(a: Matrix) -> tuple[Matrix, Matrix]:
 def two_product(a: Matrix, b: Matrix) -> tuple[Matrix, Matrix]:
     product = a * b
     (a_high, a_low), (b_high, b_low) = _halves(a), _halves(b)
-    return product, a_low * b_low - (
-        ((product - a_high * b_high) - a_low * b_high) - a_high * b_low
-    )
+    rest = ((product - a_high * b_high) - a_low * b_high) - a_high * b_low
+    return product, a_low * b_low - rest
 
 
 def sum_rows(values: Matrix, errors: Matrix) -> tuple[Vector, Vector]:

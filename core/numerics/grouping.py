@@ -16,8 +16,7 @@ _MOST_ROUNDS = 40
 def group_means(values: Matrix, groups: Indices) -> Matrix:
     """(…, rows) -> (…, groups)"""
     sums = np.array([np.bincount(groups, line) for line in values.reshape(-1, len(groups))])
-    means: Matrix = (sums / np.bincount(groups)).reshape(*values.shape[:-1], -1)
-    return means
+    return np.asarray(sums / np.bincount(groups)).reshape(*values.shape[:-1], -1)
 
 
 def group_rows(points: Matrix, most: int) -> Indices:
@@ -44,9 +43,8 @@ def group_rows(points: Matrix, most: int) -> Indices:
 
 
 def _principal(points: Matrix) -> Matrix:
-    """Centred, along the few directions in which they vary most."""
+    """The points, centred, along the few directions in which they vary most."""
     points = points - points.mean(axis=1, keepdims=True)
     variances, directions = np.linalg.eigh(points @ points.T)
     kept = directions[:, variances >= 1e-12 * variances[-1]][:, -_MOST_DIRECTIONS:]
-    principal: Matrix = kept.T @ points
-    return principal
+    return np.asarray(kept.T @ points)

@@ -74,7 +74,7 @@ def pair_of_texts(value: Any) -> tuple[str, str]:
 
 
 def named(value: Any) -> dict[str, Any]:
-    """Without the names whose value is None."""
+    """Names whose value is None are left out."""
     try:
         return {name: given for name, given in dict(value).items() if given is not None}
     except (TypeError, ValueError):

@@ -28,8 +28,8 @@ _SQUARE = np.indices((5, 5)).reshape(2, -1).T / 2 - 1
 
 
 def _is_far_less(slope: Matrix, others: Matrix) -> Mask:
-    """Than the others, and also at right angles to each, so that the walls of a slanting valley
-    cannot hide the slope of its floor."""
+    """Whether the slope is far less than the others, also at right angles to each, so that the
+    walls of a slanting valley cannot hide the slope of its floor."""
 
     def across(slopes: Matrix) -> Matrix:
         turned = others[..., ::-1] * (1, -1)
@@ -96,7 +96,7 @@ class Neighbourhoods:
 
     @np.errstate(all="ignore")
     def shape(self, point: Vector, radius: float) -> Shape:
-        """Of a level spot that is within `radius`. It goes by heights, since curvature says
+        """What kind of level spot lies within `radius`. It goes by heights, since curvature says
         nothing where it is zero, nor at a corner."""
         height, blur = self.cost(point), self.variation(point, radius)
         # A narrow way down lies along an axis of the curvature, and could pass between the others.
@@ -107,10 +107,10 @@ class Neighbourhoods:
             rises = self.cost(self._ring(point, reach, directions)) - height
             signs = np.where((signs == 0) & (np.abs(rises) > 2 * blur), np.sign(rises), signs)
             reach *= 3
-        if not (signs < 0).any() and self._has_a_curved_way_down(point, radius, blur):
-            return "saddle"
         if (signs < 0).any():
             return "saddle" if (signs > 0).any() else "maximum"
+        if self._has_a_curved_way_down(point, radius, blur):
+            return "saddle"
         deepest = self.zoomed_in(point[None], radius, point - self.width, point + self.width)
         if height - self.cost(deepest)[0] > 3 * blur:
             return "pit"
@@ -138,7 +138,7 @@ class Neighbourhoods:
 
     @np.errstate(all="ignore")
     def way_to_go(self, point: Vector) -> float:
-        """To where the slope would vanish if the curvature held, in widths; at most one."""
+        """How many widths away the slope would vanish if the curvature held, up to one."""
         values, axes = self._axes(point)
         along = np.nan_to_num(axes @ self.gradient(point) / values, posinf=1e100, neginf=1e100)
         return min(float(np.linalg.norm(along @ axes / self.width)), 1.0)

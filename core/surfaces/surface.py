@@ -61,17 +61,12 @@ class Surface(Objective):
     @classmethod
     def of(cls, settings: Settings) -> "Surface":
         reach = settings.reach
-        typed = Named(
-            "", settings.formula, (-reach, -reach), (reach, reach), (0.6 * reach, 0.7 * reach)
-        )
-        _, formula, low, high, start = NAMED.get(settings.surface or "", typed)
-        surface = cls(
-            parse(formula),
-            Window(np.array(low, float), np.array(high, float)),
-            np.array(start, float),
-        )
-        heights = surface.heights
-        if np.isfinite(heights).mean() < 0.05 or not 1e-100 < surface.relief < 1e100:
+        corner, start = (reach, reach), (0.6 * reach, 0.7 * reach)
+        typed = Named("", settings.formula, (-reach, -reach), corner, start)
+        named = NAMED.get(settings.surface or "", typed)
+        window = Window(np.array(named.low, float), np.array(named.high, float))
+        surface = cls(parse(named.formula), window, np.array(named.start, float))
+        if np.isfinite(surface.heights).mean() < 0.05 or not 1e-100 < surface.relief < 1e100:
             raise InputError(
                 f"Between −{reach:g} and {reach:g} this formula is flat, too large or hardly "
                 "anywhere defined. Change it, or how far the map reaches."
@@ -88,7 +83,7 @@ class Surface(Objective):
 
     @property
     def reference(self) -> Reference:
-        """None, since there may be several lowest points, or lower ones off the map."""
+        """There is none, since there may be several lowest points, or lower ones off the map."""
         return Reference("none", self.usual_start, self.usual_start, np.nan, "stopped")
 
     def starts(self, settings: Settings) -> Matrix:
@@ -115,9 +110,8 @@ class Surface(Objective):
             if length == 1:
                 return np.asarray(self._function((x,), (y,))[0]).T
             rest = (zero,) * (length - 3)
-            return np.array(
-                self._function((x, zero + 1, zero, *rest), (y, zero, zero + 1, *rest))[1:]
-            ).T
+            jet = self._function((x, zero + 1, zero, *rest), (y, zero, zero + 1, *rest))
+            return np.array(jet[1:]).T
 
     def cost(self, theta: Vector) -> Vector:
         """NaN wherever it is not finite."""
@@ -131,19 +125,17 @@ class Surface(Objective):
         return self._jet(theta, 6)[..., [[2, 3], [3, 4]]]
 
     def least_curvature(self, gradient: Vector, hessian: Matrix) -> Vector:
-        """From this point alone, since the curvature elsewhere may be of any size."""
+        """It depends on this point alone, since the curvature elsewhere may be of any size."""
         return 1e-12 * np.abs(gradient) / self.width + 1e-14 * np.abs(np.diag(hessian)) + 1e-300
 
     def least_rate(self, gradient: Vector) -> float:
-        """For a step that shows in f, which the rate that suits a far wall may not give."""
+        """Enough for a step that changes f, which a rate tuned to a far wall may not be."""
         slope = float(np.abs(gradient / self.width).max())
         return 1e-6 / slope if slope > 1e-200 else 0.0
 
     def is_on_map(self, theta: Vector, slack: float = 0.0) -> Mask:
-        low, high = self.window
-        return np.asarray(
-            (np.abs(theta - (low + high) / 2) <= (0.5 + slack) * (high - low)).all(axis=-1)
-        )
+        middle = (self.window.low + self.window.high) / 2
+        return np.asarray((np.abs(theta - middle) <= (0.5 + slack) * self.width).all(axis=-1))
 
     @cached_property
     def around(self) -> Neighbourhoods:
@@ -174,13 +166,12 @@ class Surface(Objective):
 
     @cached_property
     def span(self) -> tuple[float, float]:
-        """Of the heights, but for any spike that would flatten all the rest."""
+        """The range of the heights, without any spike that would flatten all the rest."""
         known = self.heights[np.isfinite(self.heights)]
         if not len(known):
             return 0.0, 0.0
-        least, low, high, most = np.clip(
-            np.quantile(known, [0, 0.03, 0.97, 1], method="nearest"), -1e200, 1e200
-        )
+        quantiles = np.quantile(known, [0, 0.03, 0.97, 1], method="nearest")
+        least, low, high, most = quantiles.clip(-1e200, 1e200)
         room = 4 * (high - low) or np.inf
         return float(max(least, low - room)), float(min(most, high + room))
 
@@ -230,7 +221,7 @@ class Surface(Objective):
         return float(np.nanmin(np.append(self.heights, self.cost(self.dips))))
 
     def is_lowest(self, point: Vector, radius: float) -> bool:
-        """Of a level spot that is within `radius` of the point."""
+        """Whether the level spot within `radius` of the point is as low as any found."""
         return bool(self.cost(point) <= self.least + 2 * self.around.variation(point, radius))
 
     @cached_property
