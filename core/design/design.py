@@ -31,7 +31,7 @@ class Design:
     summary: Summary
     intercept: bool
     degree: int
-    _bases: dict[tuple[bool, bool], "Basis"] = field(default_factory=dict, init=False, repr=False)
+    _bases: dict[tuple[bool, int], "Basis"] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, dataset: Dataset, degree: int = 1, intercept: bool = True) -> "Design":
@@ -95,13 +95,11 @@ class Design:
     def as_read(self) -> "Basis":
         """Every term in the user's units, even those that are constant or redundant."""
         count = len(self.terms)
-        return Basis(self, np.arange(count), np.zeros(count), np.ones(count), False, False)
+        return Basis(self, np.arange(count), np.zeros(count), np.ones(count), False)
 
     def basis(self, standardize: bool, drop_redundant: bool) -> "Basis":
-        if drop_redundant and len(self.independent) == len(self.informative):
-            drop_redundant = False
-        if (standardize, drop_redundant) not in self._bases:
-            kept = self.independent if drop_redundant else self.informative
+        kept = self.independent if drop_redundant else self.informative
+        if (key := (standardize, len(kept))) not in self._bases:
             if len(kept) + self.intercept == 0:
                 raise InputError("Every feature is zero and there is no intercept: nothing to fit.")
             center: Vector = np.zeros(len(kept))
@@ -109,10 +107,8 @@ class Design:
             if standardize:
                 center = self.summary.mean[kept] * self.intercept
                 scale = np.where(self.varies[kept], self.summary.deviation[kept], 1.0)
-            self._bases[standardize, drop_redundant] = Basis(
-                self, kept, center, scale, standardize, drop_redundant
-            )
-        return self._bases[standardize, drop_redundant]
+            self._bases[key] = Basis(self, kept, center, scale, standardize)
+        return self._bases[key]
 
 
 def _independent_columns(columns: Matrix, size: Vector, most: int) -> list[int]:
@@ -146,7 +142,6 @@ class Basis:
     center: Vector
     scale: Vector
     is_standardized: bool
-    drops_redundant: bool
 
     @property
     def size(self) -> int:
@@ -159,7 +154,7 @@ class Basis:
 
     @property
     def standardized(self) -> "Basis":
-        return self.design.basis(True, self.drops_redundant)
+        return self.design.basis(True, drop_redundant=len(self.kept) < len(self.design.informative))
 
     @property
     def units(self) -> Vector:

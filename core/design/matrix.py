@@ -65,7 +65,8 @@ class DesignMatrix:
         levels = [first[s] + np.ravel_multi_index(at, shapes[s]) for s, at in own.values()]
         places, plain = np.array(list(own)), (np.ones(len(own)), np.zeros(len(own)))
         others = np.delete(np.arange(len(terms)), places)
-        numbers = multiply_out(dataset.feature, [terms[place] for place in others], len(dataset))
+        written_out = [term for place, term in enumerate(terms) if place not in own]
+        numbers = multiply_out(dataset.feature, written_out, len(dataset))
         return cls(numbers, _Indicators(codes, places, np.array(levels), *plain, others))
 
     @property

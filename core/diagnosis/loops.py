@@ -50,7 +50,7 @@ def _rounding(thetas: Matrix) -> Matrix:
     digits = [len(mantissa.lstrip("-").replace(".", "")) for mantissa, _ in written]
     lasts = [int(power) - n + 1 for n, (_, power) in zip(digits, written, strict=True)]
     # Round figures, as in a calculation by hand, are taken at their word to three places.
-    places = np.maximum(min(*lasts, -3) if lasts else -6, exponents + 1 - max([*digits, 3]))
+    places = np.maximum(min(min(lasts, default=-6), -3), exponents + 1 - max([*digits, 3]))
     return np.asarray(10.0**places / 2 + 1e-14 * np.abs(thetas))
 
 

@@ -95,7 +95,7 @@ def suspects(problem: Problem, rate: float) -> Iterator[Suspect]:
         # numpy divides by m for a deviation, and pandas by m − 1.
         for divisor, is_converted in product((problem.rows, problem.rows - 1), (False, True)):
             deviation = design.summary.deviation[:-1] * (problem.rows / divisor) ** 0.5
-            basis = Basis(design, kept, center, np.where(design.varies, deviation, 1), False, False)
+            basis = Basis(design, kept, center, np.where(design.varies, deviation, 1), False)
             scaled = replace(problem, basis=basis)
             yield Suspect("standardized", right, scaled, rate, shrinks, is_converted)
         for name, rule in _rules(problem, rate):

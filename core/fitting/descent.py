@@ -88,7 +88,8 @@ class Descent:
         runs: list[Descent] = []
         for start in starts:
             run = cls.growing(subject, replace(settings, start=tuple(start), many_starts=False))
-            runs.append((yield from progress.mapped(run, lambda latest: [*runs, latest]))[-1])
+            so_far = yield from progress.mapped(run, lambda latest: [*runs, latest])
+            runs.append(so_far[-1])
         return runs
 
     def coefficients(self, frames: slice | int = -1) -> Vector:

@@ -54,7 +54,8 @@ class Stochastic(RateSolver):
         if rate * steepest_row / rows > 2:  # each batch that held that row would overshoot
             rate = rows / steepest_row
         # Slow enough to cross the valley, fast enough that noise costs 0.2% after 10,000 steps.
-        decay = max(rate * curvatures.gentlest / 2, rate * curvatures.noise / rows / (0.002 * 1e4))
+        for_noise = rate * curvatures.noise / rows / (0.002 * 10_000)
+        decay = max(rate * curvatures.gentlest / 2, for_noise)
         return replace(cls(round_down(rate), round_down(decay)), **chosen)
 
     @classmethod
