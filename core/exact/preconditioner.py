@@ -53,8 +53,8 @@ class Preconditioner:
             self._ridge = ridge
 
         def first_guess(slope: Vector) -> Vector:
-            direction = self._inverse @ balanced(problem, slope).reshape(count, -1, 1)
-            return balanced(problem, direction.ravel())
+            direction = self._inverse @ problem.balanced(slope).reshape(count, -1, 1)
+            return problem.balanced(direction.ravel())
 
         if not self._pairs:
             return first_guess(gradient)
@@ -66,11 +66,3 @@ class Preconditioner:
         direction = first_guess(gradient - shares @ changes)
         mends = np.linalg.solve(triangle.T, np.diag(triangle) * shares - changes @ direction)
         return np.asarray(direction + mends @ moves)
-
-
-def balanced(problem: LinearProblem, theta: Vector) -> Vector:
-    """θ with its classes summing to zero, as they do at any optimum without an L1 penalty."""
-    if problem.loss.outputs == 1:
-        return theta
-    blocks = theta.reshape(problem.loss.outputs, -1)
-    return np.ravel(blocks - blocks.sum(axis=0) / len(blocks))

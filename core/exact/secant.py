@@ -6,7 +6,7 @@ A Hessian is measured again only once the gradients spent since would have paid 
 import numpy as np
 
 from core import progress
-from core.exact.preconditioner import Preconditioner, balanced
+from core.exact.preconditioner import Preconditioner
 from core.numerics.arrays import Vector
 from core.objective.linear import LinearProblem
 
@@ -35,7 +35,7 @@ def approach(
     problem: LinearProblem, theta: Vector, preconditioner: Preconditioner, enough: float
 ) -> tuple[Vector, bool]:
     """A point at or near the optimum, and whether it seems to be there."""
-    outputs, theta = problem.loss.outputs, balanced(problem, theta)
+    outputs, theta = problem.loss.outputs, problem.balanced(theta)
     gradient, last_gain = problem.gradient(theta), np.inf
     for step in range(_MOST_STEPS):
         progress.update("Finding the exact optimum", step / (step + 20))

@@ -112,14 +112,17 @@ class LinearProblem(Problem):
             theta[:, 0] = self._best_constant
         return self.loss_gradient(theta.ravel()) * self.penalty.weights
 
-    def centred(self, theta: Vector) -> Vector:
-        """Adding one vector to every class changes nothing: choose the one that sums to 0."""
+    def balanced(self, theta: Vector) -> Vector:
+        """θ with its classes summing to zero, as they do at any optimum without an L1 penalty."""
         if self.loss.outputs == 1:
             return theta
         blocks = theta.reshape(*theta.shape[:-1], self.loss.outputs, -1)
-        unpenalized = self.penalty.weights[: blocks.shape[-1]] * self.penalty.strength == 0
-        shifted: Vector = blocks - blocks.mean(axis=-2, keepdims=True) * unpenalized
-        return shifted.reshape(theta.shape)
+        return np.reshape(blocks - blocks.sum(-2, keepdims=True) / self.loss.outputs, theta.shape)
+
+    def centred(self, theta: Vector) -> Vector:
+        """Adding one number to every class's unpenalized weight changes nothing: balance those."""
+        is_unpenalized = self.penalty.weights * self.penalty.strength == 0
+        return np.where(is_unpenalized, self.balanced(theta), theta)
 
     def rounding(self, theta: Vector, cost: float) -> float:
         """Rounding is large when scores are sums of large terms."""
