@@ -95,11 +95,9 @@ class Diagnosis:
                 f"{self._say('has', 'will')} not quite {self._say('vanished', 'vanish')}",
             )
         if worst.share > _FAR_OFF and self._is_close(run):
-            return replace(
-                verdict,
-                reason=f"{verdict.reason}; but the coefficients {are} still far off, with "
-                f"{quote(worst.name)} at {figure(worst.value)} instead of {figure(worst.best)}",
-            )
+            case = f"{quote(worst.name)} at {figure(worst.value)} instead of {figure(worst.best)}"
+            reason = f"{verdict.reason}; but the coefficients {are} still far off, with {case}"
+            return replace(verdict, reason=reason)
         return verdict
 
     def _with_why_chosen(self, run: Descent, verdict: Verdict) -> Verdict:
@@ -194,8 +192,7 @@ class Diagnosis:
         if trace.length == 0:
             reason = "the start is already the optimum"
         elif run.solver.uses_hessian:
-            damped = sum(move.step.values["share"] < 1 for move in trace.moves.values())
-            if damped:
+            if damped := sum(move.step.values["share"] < 1 for move in trace.moves.values()):
                 reason = self._say(
                     f"a full jump would have overshot, so {count(damped, 'step')} had to be damped",
                     f"a full jump would overshoot, so {count(damped, 'step')} must be damped",

@@ -45,9 +45,9 @@ def _solve(problem: LinearProblem, scaled: LinearProblem, guess: Vector) -> Refe
     theta, cost = found.theta, float(problem.standardized.cost(found.theta))
     if not problem.basis.is_standardized:
         theta = coefficients = problem.centred(coefficients)
-    hessian = found.hessian if found.is_fresh and not scaled.penalty.floor else None
     if found.status == "separable":  # θ lies on the road along which the cost keeps falling
         return Reference("none", theta, coefficients, cost, "separable")
+    hessian = found.hessian if found.is_fresh and not scaled.penalty.floor else None
     return Reference("exact", theta, coefficients, cost, found.status, hessian)
 
 

@@ -72,12 +72,11 @@ class Roc:
         positive, negative = np.sort(scores[target == 1]), np.sort(scores[target == 0])
         cuts = np.append(np.inf, np.unique(scores)[::-1])
         # Held-out rows can lack a class; its rate then stays at zero, and there is no area.
-        rates = [
-            (len(side) - np.searchsorted(side, cuts)) / max(len(side), 1)
-            for side in (negative, positive)
-        ]
+        rates = [_reaching(side, cuts) / max(len(side), 1) for side in (negative, positive)]
         area = float(np.trapezoid(rates[1], rates[0])) if len(positive) * len(negative) else np.nan
-        true, false = (
-            len(side) - np.searchsorted(sigmoid(side), THRESHOLDS) for side in (positive, negative)
-        )
+        true, false = (_reaching(sigmoid(side), THRESHOLDS) for side in (positive, negative))
         return cls(true, false, np.column_stack(rates), area)
+
+
+def _reaching(ordered: Vector, cuts: Vector) -> Indices:
+    return len(ordered) - np.searchsorted(ordered, cuts)

@@ -1,9 +1,10 @@
 """Runs a solver: budgets, stopping and recording."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -131,18 +132,13 @@ class _Chunk(NamedTuple):
 
 
 def _chunks(
-    iterates: Iterator[Step],
-    start: Vector,
-    judged: Sequence[int],
-    most: int,
-    pace: int,
-    keep: Callable[[int, Step, Step], None],
+    iterates: Iterator[Step], start: Vector, judged: Sequence[int], most: int, pace: int
 ) -> Iterator[_Chunk | None]:
     """Each chunk ends on a judged step. Chunks grow to `most` of those, so few steps are wasted.
 
     None is yielded every `pace` steps or sooner, as a chance to pause.
     """
-    step, index, passes, done = Step(start), 0, 0.0, 0
+    index, passes, done = 0, 0.0, 0
     thetas, totals = [start], [passes]
     while done < len(judged):
         done = min(done + min(1 + done // 4, most), bisect(judged, index + _LONGEST_CHUNK))
@@ -152,8 +148,7 @@ def _chunks(
                 yield None
             with np.errstate(all="ignore"):
                 for _ in range(min(pace, judged[done - 1] - index)):
-                    before, step = step, next(iterates)
-                    keep(index, before, step)
+                    step = next(iterates)
                     index, passes = index + 1, passes + step.passes
                     thetas.append(step.theta)
                     totals.append(passes)
@@ -183,9 +178,12 @@ def _drive(
     costs = np.full((1, runs), np.inf)
     moves_from = set(_checkpoints(stopping.budget) if start.ndim == 1 and not every_step else ())
 
-    def keep(index: int, before: Step, step: Step) -> None:
-        if index in moves_from:
-            moves[index] = Move(_lighten(before), _lighten(step))
+    def iterates() -> Iterator[Step]:
+        steps = chain([Step(start)], solver.steps(problem, start))
+        for index, (before, step) in enumerate(pairwise(steps)):
+            if index in moves_from:
+                moves[index] = Move(_lighten(before), _lighten(step))
+            yield step
 
     def traces() -> list[Trace]:
         steps, thetas, costs, passes = map(np.concatenate, zip(*record, strict=True))
@@ -198,7 +196,7 @@ def _drive(
         return result
 
     judge, judged = _Judge(problem, solver, start, stopping), np.flatnonzero(is_judged).tolist()
-    for chunk in _chunks(solver.steps(problem, start), start, judged, together, pace, keep):
+    for chunk in _chunks(iterates(), start, judged, together, pace):
         if chunk is None:
             if progress.is_due():
                 yield traces()

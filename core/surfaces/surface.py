@@ -57,6 +57,7 @@ class Surface(Objective):
     usual_start: Vector
 
     penalty = Penalty(0.0, 0.0, np.zeros(2))
+    work = 20_000
 
     @classmethod
     def of(cls, settings: Settings) -> "Surface":
@@ -76,10 +77,6 @@ class Surface(Objective):
     @property
     def problem(self) -> Objective:
         return self
-
-    @property
-    def work(self) -> int:
-        return 20_000
 
     @property
     def reference(self) -> Reference:
