@@ -127,7 +127,7 @@ def joint_levels(lines: Matrix, chosen: Sequence[int], shape: Shape) -> Vector:
 
 
 def _by_joint_code(weights: Vector, shape: Shape) -> Vector:
-    """From weights by each column's own levels to their sum for each joint code."""
+    """Turns weights by each column's own levels into their sum for each joint code."""
     table, line = np.zeros((*weights.shape[:-1], 1), weights.dtype), 0
     for count in shape:
         own = weights[..., None, line : (line := line + count)]
@@ -136,7 +136,7 @@ def _by_joint_code(weights: Vector, shape: Shape) -> Vector:
 
 
 def _by_level(sums: Matrix, shape: Shape) -> Matrix:
-    """From sums by joint code, (lines, codes), to sums by each column's own levels."""
+    """Turns sums by joint code, (lines, codes), into sums by each column's own levels."""
     if len(shape) == 1:
         return sums
     grid, axes = sums.reshape(len(sums), *shape), range(1, len(shape) + 1)

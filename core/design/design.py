@@ -162,7 +162,7 @@ class Basis:
         return np.append(1.0, self.scale) if self.design.intercept else self.scale
 
     def transform(self, columns: DesignMatrix) -> DesignMatrix:
-        """From terms in the user's units to a line for each parameter."""
+        """Turns terms in the user's units into a line for each parameter."""
         return columns.rescaled(self.kept, self.center, self.scale, self.design.intercept)
 
     @cached_property

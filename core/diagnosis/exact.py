@@ -247,7 +247,7 @@ class Diagnosis:
                 remedy = self.advice.last_resort(run)
         elif not self._is_close(run):
             remedy = self.advice.lower_rate(run) or self.advice.last_resort(run)
-        reason = self._unsettled(run, cause, "hover", "around the optimum")
+        reason = self._why_unsettled(run, cause, "hover", "around the optimum")
         return Verdict("noisy", self._say("Noisy", "Will be noisy"), reason, remedy)
 
     def _zigzagging(self, run: Descent, hovers: bool) -> Verdict | None:
@@ -268,7 +268,7 @@ class Diagnosis:
         else:
             return None
         headline = self._say("Zigzagging", "Will zigzag")
-        reason = self._unsettled(run, cause, "bounce", "from wall to wall")
+        reason = self._why_unsettled(run, cause, "bounce", "from wall to wall")
         return Verdict("zigzagging", headline, reason, remedy or self.advice.last_resort(run))
 
     def _crawling(self, run: Descent) -> Verdict:
@@ -300,7 +300,7 @@ class Diagnosis:
         headline, reason = self._say("Crawling", "Will crawl"), f"{cause}, so {state}"
         return Verdict("crawling", headline, reason, remedy or self.advice.last_resort(run))
 
-    def _unsettled(self, run: Descent, cause: str, verb: str, where: str) -> str:
+    def _why_unsettled(self, run: Descent, cause: str, verb: str, where: str) -> str:
         effect = self._say(f"{verb}s {where} and ends", f"will {verb} {where} and end")
         return f"{cause}, so it {effect} {excess(run)} the least cost"
 

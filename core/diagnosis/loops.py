@@ -48,9 +48,10 @@ def _rounding(thetas: Matrix) -> Matrix:
     some = thetas[:: len(thetas) // 200 + 1].ravel()
     written = [np.format_float_scientific(value, trim="-").split("e") for value in some[some != 0]]
     digits = [len(mantissa.lstrip("-").replace(".", "")) for mantissa, _ in written]
-    lasts = [int(power) - n + 1 for n, (_, power) in zip(digits, written, strict=True)]
+    last_places = [int(power) - n + 1 for n, (_, power) in zip(digits, written, strict=True)]
+    last = min(last_places, default=-6)
     # Round figures, as in a calculation by hand, are taken at their word to three places.
-    places = np.maximum(min(min(lasts, default=-6), -3), exponents + 1 - max([*digits, 3]))
+    places = np.maximum(min(last, -3), exponents + 1 - max([*digits, 3]))
     return np.asarray(10.0**places / 2 + 1e-14 * np.abs(thetas))
 
 

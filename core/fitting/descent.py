@@ -93,7 +93,7 @@ class Descent:
         return runs
 
     def coefficients(self, frames: slice | int = -1) -> Vector:
-        """In the user's units and, for softmax, centred as the optimum is."""
+        """They are in the user's units and, for softmax, centred as the optimum is."""
         return self.problem.to_user(self.problem.centred(self.trace.thetas[frames]))
 
     @property

@@ -133,7 +133,7 @@ class Selection:
     def growing(
         cls, problem: LinearProblem, strengths: Vector, tests: list[Indices], more_decades: int = 0
     ) -> Growing["Selection"]:
-        """From coarse to fine, and then on for up to `more_decades` while the error still falls.
+        """Works from coarse to fine, then on for up to `more_decades` while the error still falls.
 
         Each fold lies a slowly changing offset from the whole fit.
         """

@@ -90,7 +90,7 @@ def loss_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Mat
 
 
 def losses_on(problem: Problem, plane: Plane) -> Callable[[Matrix], Vector]:
-    """From points (a, b) to the mean loss there."""
+    """A function from points (a, b) to the mean loss there."""
     if not isinstance(problem, LinearProblem):
         origin, axes = plane.origin, plane.axes
         return lambda points: _in_blocks(problem.mean_loss, origin + points @ axes, problem.rows)

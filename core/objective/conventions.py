@@ -61,7 +61,7 @@ def mix_from_sklearn(l1_ratio: float, problem: Problem) -> float:
 
 
 def conventions(problem: Problem) -> dict[str, Convention]:
-    """Those that can describe this problem's penalty."""
+    """The conventions that can describe this problem's penalty."""
     known = {"lambda": Convention("λ")}
     if estimator := Estimator.of(problem):
         known["scikit-learn"] = estimator.unit

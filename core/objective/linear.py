@@ -121,6 +121,8 @@ class LinearProblem(Problem):
 
     def centred(self, theta: Vector) -> Vector:
         """Adding one number to every class's unpenalized weight changes nothing: balance those."""
+        if self.loss.outputs == 1:
+            return theta
         is_unpenalized = self.penalty.weights * self.penalty.strength == 0
         return np.where(is_unpenalized, self.balanced(theta), theta)
 

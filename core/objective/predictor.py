@@ -25,7 +25,7 @@ class Predictor(ABC):
 
     @abstractmethod
     def names(self, design: Design) -> list[str]:
-        """One for each parameter."""
+        """A name for each parameter."""
 
     def start(self, design: Design) -> Vector:
         return np.zeros(len(self.names(design)))

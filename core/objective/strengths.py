@@ -27,7 +27,7 @@ def default_strength(problem: LinearProblem) -> float:
 
 
 def strength_range(problem: LinearProblem) -> tuple[float, float]:
-    """From where neither part of the penalty has much effect, to where either has taken nearly all.
+    """It runs from where the penalty has little effect to where it has taken nearly every weight.
 
     The L1 part acts on the scale of the target, and the L2 part on that of the features alone.
     """

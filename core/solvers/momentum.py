@@ -38,7 +38,7 @@ class Momentum(RateSolver):
 
     @classmethod
     def tuned(cls, curvatures: Curvatures) -> Self:
-        """With the β that just stops the ball from swinging along the valley."""
+        """β is chosen so that it just stops the ball from swinging along the valley."""
         rate = round_down(curvatures.watchable_rate(0.5))
         critical = (1 - (rate * curvatures.gentlest) ** 0.5) ** 2
         return cls(rate, beta=round(min(max(critical, 0.5), 0.99), 2))
