@@ -88,6 +88,8 @@ class Surface(Objective):
             cells = np.indices(_SIDES).reshape(2, -1).T
             within = np.random.default_rng(settings.seed).uniform(0.1, 0.9, cells.shape)
             starts = self.window.low + (cells + within) / _SIDES * self.width
+        elif settings.start and len(settings.start) != 2:
+            raise InputError("A start on a surface needs two values, x and y.")
         else:
             starts = np.array([settings.start or self.usual_start])
         is_defined = np.isfinite(self.cost(starts)) & (np.abs(starts) < 1e100).all(axis=1)

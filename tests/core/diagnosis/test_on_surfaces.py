@@ -4,6 +4,7 @@ import pytest
 from core.diagnosis import on_surfaces as endings
 from core.diagnosis.judge import outcome_of
 from core.diagnosis.on_surfaces import destinations, of_many
+from core.errors import InputError
 from core.fitting.descent import Descent
 from core.progress import finish
 from core.settings import Settings
@@ -136,3 +137,10 @@ def test_the_plateau_is_named_and_unfinished_starts_are_counted():
 def test_the_depth_of_a_pole_is_not_given_as_a_figure():
     verdict = verdict_on("typed", formula="x^2 + y^2 + 1/x", learning_rate=0.1)
     assert verdict.reason.endswith("f falls into a pit")
+
+
+@pytest.mark.parametrize("start", [(1.0,), (1.0, 2.0, 3.0)])
+def test_a_start_without_two_values_is_refused(start):
+    settings = Settings(surface="basins", start=start)
+    with pytest.raises(InputError, match="two values"):
+        Descent.of(Surface.of(settings), settings)
