@@ -131,8 +131,9 @@ def _together(
     solver = choose_solver(subject, settings)
     assert isinstance(solver, RateSolver)
     stopping = _stopping(subject.reference, solver, settings)
+    stacked = replace(solver, learning_rate=np.array(rates)[:, None])
     return progress.mapped(
-        driver.run_together(subject.problem, solver, starts, np.array(rates), stopping),
+        driver.run_together(subject.problem, stacked, starts, stopping, every_step=False),
         lambda traces: [
             _descent(subject, replace(solver, learning_rate=rate), stopping, trace)
             for rate, trace in zip(rates, traces, strict=True)

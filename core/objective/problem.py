@@ -141,13 +141,10 @@ class Problem(Objective):
         gradient = self.loss_gradient(theta)
         return gradient + self.penalty.curvature * theta if self.penalty.has_l2 else gradient
 
-    def _batch(self, rows: Indices) -> Rows:
-        if self.rows * self.basis.size > _WORTH_KEEPING_WHOLE:
-            return self.gather(rows)
-        return self.data[0].take(rows), self.data[1].take(rows)
-
     def batch_gradient(self, theta: Vector, rows: Indices) -> Vector:
-        gradient = self._summed_gradient(theta, *self._batch(rows)) / len(rows)
+        is_huge = self.rows * self.basis.size > _WORTH_KEEPING_WHOLE
+        batch = self.gather(rows) if is_huge else (self.data[0].take(rows), self.data[1].take(rows))
+        gradient = self._summed_gradient(theta, *batch) / len(rows)
         return gradient + self.penalty.curvature * theta if self.penalty.has_l2 else gradient
 
     def hessian(self, theta: Vector) -> Matrix:

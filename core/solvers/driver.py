@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Literal, NamedTuple
@@ -14,7 +14,7 @@ from core.numerics.arrays import Indices, Matrix, Vector, row_blocks
 from core.objective.objective import Objective
 from core.objective.reference import Status
 from core.progress import Growing
-from core.solvers.base import RateSolver, Solver, Step
+from core.solvers.base import Solver, Step
 
 TOLERANCE = 1e-8  # on Objective.remoteness
 ANY_CHANGE = 5e-324  # the least float above zero
@@ -76,16 +76,8 @@ def _checkpoints(budget: int) -> list[int]:
 def run(
     problem: Objective, solver: Solver, start: Vector, stopping: Stopping, every_step: bool = False
 ) -> Growing[Trace]:
-    runs = _drive(problem, solver, start, stopping, every_step)
+    runs = run_together(problem, solver, start, stopping, every_step)
     return progress.mapped(runs, lambda traces: traces[0])
-
-
-def run_together(
-    problem: Objective, solver: RateSolver, starts: Matrix, rates: Vector, stopping: Stopping
-) -> Growing[list[Trace]]:
-    """One run for each start and its rate, all advancing as one stack."""
-    solver = replace(solver, learning_rate=rates[:, None])
-    return _drive(problem, solver, starts, stopping, every_step=False)
 
 
 class _Judge:
@@ -157,10 +149,12 @@ def _chunks(
         thetas, totals = [], []
 
 
-def _drive(
+def run_together(
     problem: Objective, solver: Solver, start: Vector, stopping: Stopping, every_step: bool
 ) -> Growing[list[Trace]]:
-    """Judging every iterate would double the work, so only checkpoints are judged, several at a
+    """`start` is one θ, or a stack of them for a solver that has a column of rates.
+
+    Judging every iterate would double the work, so only checkpoints are judged, several at a
     time. When a run is found to have ended, the iterates before are searched for the exact step.
     """
     is_kept = np.full(stopping.budget + 1, every_step)
