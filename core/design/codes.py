@@ -27,7 +27,7 @@ class Codes:
 
     @classmethod
     def of(cls, columns: Sequence[Vector], counts: Sequence[int]) -> tuple["Codes", list[int]]:
-        """Also the line at which each column's levels begin."""
+        """The codes, and the line at which each column's levels begin."""
         groups: list[list[int]] = []
         for column in sorted(range(len(counts)), key=lambda column: -counts[column]):
             roomy = (
@@ -94,7 +94,7 @@ class Codes:
         return gram
 
     def squared_lengths(self, weights: Matrix) -> Vector:
-        """Of each row's column of weights @ self: a look-up for each pair of codes."""
+        """The squared length of each row's column of weights @ self, by look-ups alone."""
         own = [weights[:, first:last] for first, last in pairwise(self._edges)]
         tables = list(map(_by_joint_code, own, self.shapes))
         squares: Vector = np.zeros(self.joint.shape[1])
@@ -115,8 +115,7 @@ class Codes:
         counts = [count for shape in self.shapes for count in shape]
         column = np.repeat(np.arange(len(counts)), counts)[wanted]
         level = wanted - np.cumsum([0, *counts])[column]
-        lines: Matrix = (np.array(own)[column] == level[:, None]) * 1.0
-        return lines
+        return np.asarray(np.array(own)[column] == level[:, None], dtype=float)
 
 
 def joint_levels(lines: Matrix, chosen: Sequence[int], shape: Shape) -> Vector:
@@ -128,7 +127,7 @@ def joint_levels(lines: Matrix, chosen: Sequence[int], shape: Shape) -> Vector:
 
 
 def _by_joint_code(weights: Vector, shape: Shape) -> Vector:
-    """From weights by each column's own levels to their sum for each joint code."""
+    """Turns weights by each column's own levels into their sum for each joint code."""
     table, line = np.zeros((*weights.shape[:-1], 1), weights.dtype), 0
     for count in shape:
         own = weights[..., None, line : (line := line + count)]
@@ -137,7 +136,7 @@ def _by_joint_code(weights: Vector, shape: Shape) -> Vector:
 
 
 def _by_level(sums: Matrix, shape: Shape) -> Matrix:
-    """From sums by joint code, (lines, codes), to sums by each column's own levels."""
+    """Turns sums by joint code, (lines, codes), into sums by each column's own levels."""
     if len(shape) == 1:
         return sums
     grid, axes = sums.reshape(len(sums), *shape), range(1, len(shape) + 1)

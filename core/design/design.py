@@ -31,7 +31,7 @@ class Design:
     summary: Summary
     intercept: bool
     degree: int
-    _bases: dict[tuple[bool, bool], "Basis"] = field(default_factory=dict, init=False, repr=False)
+    _bases: dict[tuple[bool, int], "Basis"] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, dataset: Dataset, degree: int = 1, intercept: bool = True) -> "Design":
@@ -56,7 +56,7 @@ class Design:
 
     @cached_property
     def names(self) -> list[str]:
-        """Of all the coefficients: the intercept, if any, and every term."""
+        """The names of all the coefficients: the intercept, if any, and every term."""
         names = name_terms(self.dataset, self.terms)
         return ["intercept", *names] if self.intercept else names
 
@@ -86,7 +86,7 @@ class Design:
         if self.intercept:
             return True
         root = self.basis(standardize=True, drop_redundant=True).root
-        ones = np.eye(len(root), 1)[:, 0]  # the stand-in for a column of ones
+        ones = np.eye(len(root), 1)[:, 0]  # a column of ones, in the equivalent rows
         scaled = root / np.linalg.norm(root, axis=0)
         recipe = np.linalg.lstsq(scaled, ones, rcond=None)[0]
         return bool(np.linalg.norm(scaled @ recipe - ones) < 1e-11)
@@ -95,13 +95,11 @@ class Design:
     def as_read(self) -> "Basis":
         """Every term in the user's units, even those that are constant or redundant."""
         count = len(self.terms)
-        return Basis(self, np.arange(count), np.zeros(count), np.ones(count), False, False)
+        return Basis(self, np.arange(count), np.zeros(count), np.ones(count), False)
 
     def basis(self, standardize: bool, drop_redundant: bool) -> "Basis":
-        if drop_redundant and len(self.independent) == len(self.informative):
-            drop_redundant = False
-        if (standardize, drop_redundant) not in self._bases:
-            kept = self.independent if drop_redundant else self.informative
+        kept = self.independent if drop_redundant else self.informative
+        if (key := (standardize, len(kept))) not in self._bases:
             if len(kept) + self.intercept == 0:
                 raise InputError("Every feature is zero and there is no intercept: nothing to fit.")
             center: Vector = np.zeros(len(kept))
@@ -109,10 +107,8 @@ class Design:
             if standardize:
                 center = self.summary.mean[kept] * self.intercept
                 scale = np.where(self.varies[kept], self.summary.deviation[kept], 1.0)
-            self._bases[standardize, drop_redundant] = Basis(
-                self, kept, center, scale, standardize, drop_redundant
-            )
-        return self._bases[standardize, drop_redundant]
+            self._bases[key] = Basis(self, kept, center, scale, standardize)
+        return self._bases[key]
 
 
 def _independent_columns(columns: Matrix, size: Vector, most: int) -> list[int]:
@@ -146,7 +142,6 @@ class Basis:
     center: Vector
     scale: Vector
     is_standardized: bool
-    drops_redundant: bool
 
     @property
     def size(self) -> int:
@@ -159,7 +154,7 @@ class Basis:
 
     @property
     def standardized(self) -> "Basis":
-        return self.design.basis(True, self.drops_redundant)
+        return self.design.basis(True, drop_redundant=len(self.kept) < len(self.design.informative))
 
     @property
     def units(self) -> Vector:
@@ -167,14 +162,14 @@ class Basis:
         return np.append(1.0, self.scale) if self.design.intercept else self.scale
 
     def transform(self, columns: DesignMatrix) -> DesignMatrix:
-        """From terms in the user's units to a line for each parameter."""
+        """Turns terms in the user's units into a line for each parameter."""
         return columns.rescaled(self.kept, self.center, self.scale, self.design.intercept)
 
     @cached_property
     def matrix(self) -> DesignMatrix:
         return self.transform(self.design.columns)
 
-    def stand_in(self, summary: Summary) -> tuple[Matrix, Vector]:
+    def equivalent_rows(self, summary: Summary) -> tuple[Matrix, Vector]:
         """A few rows A, b with |Aθ − b|² equal to the mean squared error of the summarized rows."""
         spread = np.zeros((len(summary.root), self.size))
         spread[:, self.design.intercept :] = summary.root[:, self.kept] / self.scale
@@ -182,21 +177,21 @@ class Basis:
         return np.vstack([mean, spread]), np.append(summary.mean[-1], summary.root[:, -1])
 
     def squared_error(self, thetas: Matrix, rows: Summary) -> Vector:
-        """Its mean over the summarized rows, for each θ."""
-        root, aim = self.stand_in(rows)
-        return np.asarray(((thetas @ root.T - aim) ** 2).sum(axis=-1))
+        """The mean squared error on the summarized rows, for each θ."""
+        root, target = self.equivalent_rows(rows)
+        return np.asarray(((thetas @ root.T - target) ** 2).sum(axis=-1))
 
     @cached_property
-    def _own_stand_in(self) -> tuple[Matrix, Vector]:
-        return self.stand_in(self.design.summary)
+    def _own_rows(self) -> tuple[Matrix, Vector]:
+        return self.equivalent_rows(self.design.summary)
 
     @property
     def root(self) -> Matrix:
-        return self._own_stand_in[0]
+        return self._own_rows[0]
 
     @property
     def aim(self) -> Vector:
-        return self._own_stand_in[1]
+        return self._own_rows[1]
 
     @cached_property
     def gram(self) -> Matrix:

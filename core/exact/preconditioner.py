@@ -22,9 +22,8 @@ class Preconditioner:
         self._ridge: Vector | None = None  # the penalty's curvature in that inverse
 
     def take(self, problem: LinearProblem, hessian: Matrix | None) -> None:
-        self._renew(
-            None if hessian is None else (hessian - np.diag(problem.penalty.curvature))[None]
-        )
+        ridge = problem.penalty.curvature
+        self._renew(None if hessian is None else (hessian - np.diag(ridge))[None])
 
     def hessian_for(self, problem: LinearProblem) -> Matrix | None:
         if self.blocks is None or len(self.blocks) > 1:
@@ -39,7 +38,7 @@ class Preconditioner:
         self._pairs.clear()
 
     def learn(self, problem: LinearProblem, move: Vector, change: Vector) -> None:
-        """From a move and the change of gradient that it made."""
+        """Remembers a move and the change of gradient that it made."""
         change = change - problem.penalty.curvature * move
         if (bend := move @ change) > 0:
             self._pairs.append((move / bend**0.5, change / bend**0.5))
@@ -54,8 +53,8 @@ class Preconditioner:
             self._ridge = ridge
 
         def first_guess(slope: Vector) -> Vector:
-            direction = self._inverse @ balanced(problem, slope).reshape(count, -1, 1)
-            return balanced(problem, direction.ravel())
+            direction = self._inverse @ problem.balanced(slope).reshape(count, -1, 1)
+            return problem.balanced(direction.ravel())
 
         if not self._pairs:
             return first_guess(gradient)
@@ -67,11 +66,3 @@ class Preconditioner:
         direction = first_guess(gradient - shares @ changes)
         mends = np.linalg.solve(triangle.T, np.diag(triangle) * shares - changes @ direction)
         return np.asarray(direction + mends @ moves)
-
-
-def balanced(problem: LinearProblem, theta: Vector) -> Vector:
-    """With the classes summing to zero, as they do at any optimum without an L1 penalty."""
-    if problem.loss.outputs == 1:
-        return theta
-    blocks = theta.reshape(problem.loss.outputs, -1)
-    return np.ravel(blocks - blocks.sum(axis=0) / len(blocks))

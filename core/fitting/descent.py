@@ -88,16 +88,17 @@ class Descent:
         runs: list[Descent] = []
         for start in starts:
             run = cls.growing(subject, replace(settings, start=tuple(start), many_starts=False))
-            runs = yield from progress.mapped(run, partial(_appended, runs))
+            so_far = yield from progress.mapped(run, lambda latest: [*runs, latest])
+            runs.append(so_far[-1])
         return runs
 
     def coefficients(self, frames: slice | int = -1) -> Vector:
-        """In the user's units and, for softmax, centred as the optimum is."""
+        """They are in the user's units and, for softmax, centred as the optimum is."""
         return self.problem.to_user(self.problem.centred(self.trace.thetas[frames]))
 
     @property
     def as_reference(self) -> Reference:
-        """To stand in where there is none: where it has got to or, if it diverged, its start."""
+        """A substitute where there is none: the run's last point or, if it diverged, its start."""
         frame = 0 if self.trace.status == "diverged" else -1
         theta, cost = self.problem.centred(self.trace.thetas[frame]), float(self.trace.costs[frame])
         return Reference("none", theta, self.coefficients(frame), cost, self.reference.status)
@@ -115,10 +116,6 @@ class Descent:
         return self.solver.limit(self.problem)
 
 
-def _appended(runs: list[Descent], run: Descent) -> list[Descent]:
-    return [*runs, run]
-
-
 def _descent(subject: Subject, solver: Solver, stopping: Stopping, trace: Trace) -> Descent:
     """Past an exact limit, a cost above the starting one will only rise further."""
     limit = solver.limit(subject.problem)
@@ -134,8 +131,9 @@ def _together(
     solver = choose_solver(subject, settings)
     assert isinstance(solver, RateSolver)
     stopping = _stopping(subject.reference, solver, settings)
+    stacked = replace(solver, learning_rate=np.array(rates)[:, None])
     return progress.mapped(
-        driver.run_together(subject.problem, solver, starts, np.array(rates), stopping),
+        driver.run_together(subject.problem, stacked, starts, stopping, every_step=False),
         lambda traces: [
             _descent(subject, replace(solver, learning_rate=rate), stopping, trace)
             for rate, trace in zip(rates, traces, strict=True)
@@ -159,10 +157,8 @@ def tuned_rate(subject: Subject, settings: Settings) -> float:
 def best_rate(subject: Subject, settings: Settings) -> float:
     """The fastest where that is known, and otherwise the tuned rate."""
     solver = choose_solver(subject, settings)
-    fastest, limit = (
-        solver.fastest_rate(subject.problem, subject.curvatures),
-        solver.limit(subject.problem),
-    )
+    fastest = solver.fastest_rate(subject.problem, subject.curvatures)
+    limit = solver.limit(subject.problem)
     if not (fastest and limit):
         return tuned_rate(subject, settings)
     # Near the edge the zigzag takes as long to die as the crawl: stay clearly below.

@@ -93,7 +93,7 @@ class LinearProblem(Problem):
         return hessian.swapaxes(1, 2).reshape(self.size, self.size) / self.rows
 
     def own_hessians(self, theta: Vector) -> Matrix:
-        """Of the loss, in each output's own parameters: the blocks on the Hessian's diagonal."""
+        """The blocks on the diagonal of the loss's Hessian, one for each output."""
         total = sum(
             x.grams(np.atleast_2d(self.loss.own_curvature(self.predictor.scores(theta, x), y)))
             for x, y in self._watched_blocks()
@@ -112,17 +112,22 @@ class LinearProblem(Problem):
             theta[:, 0] = self._best_constant
         return self.loss_gradient(theta.ravel()) * self.penalty.weights
 
-    def centred(self, theta: Vector) -> Vector:
-        """Adding one vector to every class changes nothing: choose the one that sums to 0."""
+    def balanced(self, theta: Vector) -> Vector:
+        """θ with its classes summing to zero, as they do at any optimum without an L1 penalty."""
         if self.loss.outputs == 1:
             return theta
         blocks = theta.reshape(*theta.shape[:-1], self.loss.outputs, -1)
-        unpenalized = self.penalty.weights[: blocks.shape[-1]] * self.penalty.strength == 0
-        shifted: Vector = blocks - blocks.mean(axis=-2, keepdims=True) * unpenalized
-        return shifted.reshape(theta.shape)
+        return np.reshape(blocks - blocks.sum(-2, keepdims=True) / self.loss.outputs, theta.shape)
+
+    def centred(self, theta: Vector) -> Vector:
+        """Adding one number to every class's unpenalized weight changes nothing: balance those."""
+        if self.loss.outputs == 1:
+            return theta
+        is_unpenalized = self.penalty.weights * self.penalty.strength == 0
+        return np.where(is_unpenalized, self.balanced(theta), theta)
 
     def rounding(self, theta: Vector, cost: float) -> float:
-        """It is large when scores are sums of large terms."""
+        """Rounding is large when scores are sums of large terms."""
         terms = (np.abs(theta) * self.term_sizes).reshape(self.loss.outputs, -1).sum(axis=1)
         return float(1e-14 * cost + 4 * EPSILON * terms.max() * abs(cost * self.cost_unit) ** 0.5)
 
@@ -133,7 +138,7 @@ class LinearProblem(Problem):
 
     @cached_property
     def bound(self) -> Bound:
-        """In units of `loss_curvature`. Without a squared penalty, every λ has the same."""
+        """It is in units of `loss_curvature`. Without a squared penalty, every λ shares one."""
         ridge = self.penalty.curvature[: self.basis.size] / self.loss_curvature
         return replace(self.basis.bound, ridge=ridge) if ridge.any() else self.basis.bound
 
@@ -165,8 +170,8 @@ class LinearProblem(Problem):
 
     @cached_property
     def _whitener(self) -> Matrix:
-        twin = self.standardized
-        return twin.basis.convert(twin.bound.whitener / self.loss_curvature**0.5, self.basis).T
+        scaled = self.standardized
+        return scaled.basis.convert(scaled.bound.whitener / self.loss_curvature**0.5, self.basis).T
 
     @property
     def is_representative(self) -> bool:

@@ -25,7 +25,7 @@ class Predictor(ABC):
 
     @abstractmethod
     def names(self, design: Design) -> list[str]:
-        """One for each parameter."""
+        """A name for each parameter."""
 
     def start(self, design: Design) -> Vector:
         return np.zeros(len(self.names(design)))
@@ -55,4 +55,4 @@ class Linear(Predictor):
         return theta @ rows
 
     def gradient(self, theta: Vector, rows: DesignMatrix, slopes: Vector) -> Vector:
-        return (slopes @ rows.T).reshape(theta.shape)
+        return rows.sums(slopes).reshape(theta.shape)

@@ -66,12 +66,6 @@ def several(check: Check[T], least: int = 0, most: int = 5000) -> Check[tuple[T,
     return check_each
 
 
-def labels_by_column(value: Any) -> tuple[tuple[str, str], ...]:
-    """From a mapping, or from pairs of which the last for each column holds."""
-    pairs = list(value.items()) if isinstance(value, dict) else value
-    return tuple(dict(several(pair_of_texts)(pairs)).items())
-
-
 def pair_of_texts(value: Any) -> tuple[str, str]:
     match value:
         case [str(first), str(second)]:
@@ -80,7 +74,7 @@ def pair_of_texts(value: Any) -> tuple[str, str]:
 
 
 def named(value: Any) -> dict[str, Any]:
-    """Without the names whose value is None."""
+    """Names whose value is None are left out."""
     try:
         return {name: given for name, given in dict(value).items() if given is not None}
     except (TypeError, ValueError):
