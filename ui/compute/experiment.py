@@ -97,8 +97,8 @@ class Experiment:
         return replace(self, scheduler=Scheduler(used=self.scheduler.used.copy(), is_private=True))
 
     def supply(self, name: Hashable, phase: Phase, value: object) -> None:
-        """In place of what `cached` or `grow` would compute."""
-        self.scheduler.used[self._key(name, phase)] = Entry(value)
+        """In place of what `cached` or `grow` would compute. Nothing built from it is cached."""
+        self.scheduler.used[self._key(name, phase)] = Entry(value, is_draft=True)
 
     def grow(
         self, name: Hashable, phase: Phase, start: Callable[[], Growing[T]], first: float = 0.0

@@ -16,16 +16,16 @@ from ui.compute import priority
 from ui.compute.cache import CACHE, Entry, Key
 
 T = TypeVar("T")
-# A first answer to a change, a later one, or the whole however long it takes.
+# How much a scene computes: a quick first answer, one more slice, or everything.
 Pace = Literal["first", "more", "whole"]
 _SLICE = 0.25  # seconds for each job
 _FIRST_SLICE = 0.1  # in which a small problem usually ends
-_GRACE = 0.5  # a job that is called off must start again, so it may first try to end its slice
+_GRACE = 0.5  # seconds in which a cancelled job may end its slice, or else it must start again
 
 
 class _Job(Generic[T]):
     def __init__(self) -> None:
-        self.state: tuple[T, bool] | None = None  # the latest, and whether it is the whole
+        self.state: tuple[T, bool] | None = None  # the result so far, and whether it is final
         self._work: Growing[T] | None = None
         self._lock = threading.Lock()
 
@@ -64,7 +64,7 @@ class Scheduler:
 
     @property
     def is_unfinished(self) -> bool:
-        return self._drafts_read > 0
+        return self.pace != "whole" and self._drafts_read > 0
 
     def cached(self, key: Key, build: Callable[[], T]) -> T:
         """A value that is built from a draft is a draft too, and serves this scene alone."""
