@@ -58,8 +58,8 @@ _DRAG = """async ([setting, first]) => {
         const [started, before] = [performance.now(), stage.now.runners[0].trace];
         const value = setting === "start"
             ? start.map((at, i) => at + (i === 1 ? 0.01 * (move + 1) : 0))
-            : stage.sliders.get(setting).stops[first + move];
-        stage.slide(setting, value);
+            : stage.layout.sliders.get(setting).stops[first + move];
+        stage.input.drag(setting, value);
         let waited = 0;
         do { await new Promise(requestAnimationFrame); waited++; }
         while (stage.link.busy || !stage.isCurrent);
@@ -109,8 +109,10 @@ def playback() -> Iterator[Row]:
 def _drag(page: Page, url: str, setting: str, first_stop: int = 40) -> dict[str, list[float]]:
     _open(page, url)
     page.get_by_role("slider", name="Step").press("End")
-    if setting == "strength":
-        page.get_by_role("slider", name="Regularization").hover()
+    if setting != "start":  # a drag begins at the thumb, and only the stops near it are prefetched
+        slider = page.locator(f".slider[data-setting={setting}]").get_by_role("slider")
+        slider.fill(str(first_stop - 1))
+        slider.hover()
         rig.settle(page)
     measured: dict[str, list[float]] = page.evaluate(_DRAG, [setting, first_stop])
     return measured

@@ -71,9 +71,9 @@ class Visitor:
 
     def follow(self, server: rig.Server) -> bool:
         """Ask for more of an unfinished scene, as the stage does. Whether there is more still."""
-        body = json.dumps({"kind": "more", "visit": self.visit}).encode()
+        body = json.dumps({"visit": self.visit, "changes": [{}], "dragging": None}).encode()
         with urllib.request.urlopen(f"{server.url}/stage/preview", body) as answer:
-            return bool(json.load(answer)["unfinished"])
+            return any(scene["unfinished"] for scene in json.load(answer)["scenes"])
 
     async def move_a_slider(self, chance: random.Random) -> float:
         """To a value that is between the stops, and so in no cache."""

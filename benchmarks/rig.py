@@ -101,7 +101,7 @@ def settle(page: Page) -> None:
             const stage = document.querySelector(".stage")?.stage;
             const app = document.querySelector("[data-test-script-state]");
             const running = app && app.dataset.testScriptState !== "notRunning";
-            const fetching = stage?.sweep?.stops === null || stage?.link.rehearsal?.isFetching;
+            const fetching = stage?.link.prefetcher?.isFetching;
             const isAwaited = running || fetching || stage?.scene.unfinished || stage?.link?.busy;
             return stage && !isAwaited && stage.isCurrent;
         }""",

@@ -23,8 +23,8 @@ _ANSWERS = """async ([setting, values]) => {
     const times = [];
     for (const wanted of values) {
         const [started, before] = [performance.now(), stage.scene];
-        if (setting === "view") stage.link.send({ view: wanted }, null);
-        else stage.slide(setting, stage.sliders.get(setting).stops[wanted]);
+        if (setting === "view") stage.link.send({ view: wanted });
+        else stage.input.drag(setting, stage.layout.sliders.get(setting).stops[wanted]);
         do await new Promise(requestAnimationFrame);
         while (stage.scene === before || !stage.isCurrent);
         times.push(performance.now() - started);
@@ -43,7 +43,8 @@ def class_of_shapes() -> Iterator[rig.Server]:
 
 
 def query_for(name: str) -> str:
-    return f"sample=class:{name}.csv&target=y" + f"&{_PENALIZED}" * (SHAPES[name].model != "lasso")
+    query = f"sample=class:{name}.csv&target=y"
+    return query if SHAPES[name].model == "lasso" else f"{query}&{_PENALIZED}"
 
 
 def _first_picture(page: Page) -> None:
@@ -70,7 +71,7 @@ def _answers(page: Page, url: str) -> dict[str, float]:
 
 def first_answers() -> Iterator[Row]:
     with class_of_shapes() as server, new_page() as page:
-        # α is swept on the samples of squared loss, and no request at all is no fair measure.
+        # α is prefetched on the samples of squared loss, and no request at all is no fair measure.
         samples = {
             model: _answers(page, f"{server.url}/{model}?{query}")
             for model, query in [("logistic", ""), ("softmax", ""), ("lasso", "steps=100000")]

@@ -9,7 +9,7 @@ from ui.export import site, standalone
 
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
 STATE = (
-    "[stage.isConcealed, stage.playhead.position, stage.scene.sliders.map(({ value }) => value)]"
+    "[stage.now.isConcealed, stage.playhead.position, stage.scene.sliders.map((one) => one.value)]"
 )
 
 

@@ -64,15 +64,15 @@ def test_the_path_stays_on_the_surface_as_it_is_turned(app_in_3d):
     assert centre_of(app.picture("surface"), (255, 0, 255), 40) == pytest.approx(ours, abs=2)
 
 
-def test_dragging_the_rate_blows_up_without_python_and_one_click_fixes_it(app_in_3d):
+def test_dragging_the_rate_blows_up_at_once_and_one_click_fixes_it(app_in_3d):
     app = app_in_3d
     app.open()
     app.seek(3)
     calm = app.moving_layer("contours")
-    sent = app.read("stage.scene.runs[0].trace.key")
+    address = app.page.url
     app.hold_slider("Learning rate", 0.86)
     expect(app.verdict).to_contain_text("above this data's limit of 0.0243")
-    assert app.read("stage.scene.runs[0].trace.key") == sent
+    assert app.page.url == address  # nothing is set until the slider is let go
     assert app.moving_layer("contours") != calm
     assert app.read("stage.playhead.position") == 3
     app.let_go()

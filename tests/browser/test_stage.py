@@ -49,14 +49,84 @@ def test_the_moving_layer_and_a_dragged_start_line_up_with_the_axes(app):
     assert start == pytest.approx(app.place("contours", -10, 0.5), abs=2)
 
 
-def test_lambda_moves_every_view_while_dragged_and_asks_for_nothing(app):
-    app.open("lasso")
+def record_requests(app):
+    """The list grows with each request for scenes."""
+    asked = []
+    app.page.on("request", lambda one: one.url.endswith("/preview") and asked.append(one))
+    return asked
+
+
+def test_opening_a_page_and_hovering_fetch_only_the_stops_near_the_thumb(app):
+    def check(most_bytes):
+        assert 0 < len(asked) <= 2
+        assert sum(len(request.response().body()) for request in asked) < most_bytes
+        asked.clear()
+
+    asked = record_requests(app)
+    app.open("ridge")
+    check(120_000)
     app.slider("Regularization").hover()
     app.settle()
-    star, asked = app.moving_layer("contours"), []
-    app.page.on("request", lambda request: asked.append(request.url))
+    check(400_000)
+
+
+@pytest.mark.parametrize(
+    ("address", "setting"), [("", "learning_rate"), ("ridge", "strength"), ("lasso", "strength")]
+)
+def test_a_drag_finds_each_scene_prefetched_and_a_jump_is_previewed(app, address, setting):
+    def drag_to(stop):
+        """The slider's value in the scene that is on show straight after the move."""
+        shown = app.read(
+            f"(stage.input.drag('{setting}', {stop}), "
+            f"stage.scene.sliders.find((one) => one.setting === '{setting}').value)"
+        )
+        app.settle()
+        return shown
+
+    app.open(address)
+    slider = app.page.locator(f".slider[data-setting={setting}]").get_by_role("slider")
+    slider.hover()
+    app.settle()
+    stops = app.read(f"stage.layout.sliders.get('{setting}').stops")
+    thumb, asked = int(slider.input_value()), record_requests(app)
+    for stop in stops[thumb - 2 : thumb - 30 : -4]:
+        assert drag_to(stop) == stop
+    assert all(request.post_data_json.get("prefetch") for request in asked)
+
+    assert drag_to(stops[-1]) != stops[-1]
+    assert stops[-1] in app.read("stage.scene.sliders.map((one) => one.value)")
+
+
+def test_an_arrow_key_on_the_rate_shows_its_run_before_streamlit_answers(app):
+    app.open()
+    app.slider("Learning rate").focus()
+    app.page.evaluate("() => { WebSocket.prototype.send = () => {}; }")
+    stops = app.read("stage.scene.sliders[0].stops")
+    for _ in range(5):
+        app.page.keyboard.press("ArrowLeft")
+        stop = stops[int(app.slider("Learning rate").input_value())]
+        assert app.read("stage.scene.sliders[0].value") == stop
+        app.page.wait_for_function(
+            f"() => {STAGE}.isCurrent && !{STAGE}.link.prefetcher.isFetching"
+        )
+
+
+def test_a_scene_needs_no_model_and_no_rows(app):
+    app.open("surfaces")
+    app.read(
+        """stage.show((({ model, points, tabs, topics, pins, edits, threshold, aside, ...rest }) =>
+            rest)(stage.scene))"""
+    )
+    assert app.read("[stage.now.model ?? null, stage.pace.duration > 0]") == [None, True]
+    app.page.mouse.click(*app.on_page("contours", 1, 0.5))
+    app.settle()
+    assert app.read("Array.from(stage.now.start)") == pytest.approx([1, 0.5], abs=0.05)
+
+
+def test_lambda_moves_every_view_while_dragged(app):
+    app.open("lasso")
+    star = app.moving_layer("contours")
     app.hold_slider("Regularization", 0.2)
-    assert [url for url in asked if url.endswith("/preview")] == []
     assert app.read("stage.scene.optimum.theta[2]") < -0.5
     assert app.moving_layer("contours") != star
     dragged = app.theta

@@ -47,7 +47,8 @@ CUT_OFF = """[...stage.node.querySelectorAll(
         return own.width && (own.left < room.left - 2 || own.right > room.right + 2
             || own.top < room.top - 4 || own.bottom > room.bottom + 2);
     }))
-    .concat(stage.grid.getBoundingClientRect().bottom > innerHeight + 1 ? [stage.title] : [])
+    .concat(stage.layout.grid.getBoundingClientRect().bottom > innerHeight + 1
+        ? [stage.layout.title] : [])
     .map((node) => node.textContent.slice(0, 60))"""
 
 

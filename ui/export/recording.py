@@ -4,29 +4,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from core import progress
-from core.diagnosis.verdict import Diagnosis
-from core.fitting.descent import Descent, choose_solver
+from core.fitting.descent import choose_solver
 from core.settings import Settings
 from core.surfaces.surface import Surface
 from ui.compute.experiment import Experiment
-from ui.panels import cost
 from ui.scene import wire
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import Composer, Scene, verdict_banner
+from ui.scene.pieces import Composer, Scene
 from ui.scene.wire import Json
+from ui.views import prefetch
 
 Stops = dict[str, list[float]]  # by the slider's setting
 
-_RATES, _RATES_IN_A_GRID, _RATES_WORKED_OUT = 32, 16, 10
+_RATES, _RATES_IN_A_GRID, _RATES_IF_LARGE = 32, 16, 10
 _STRENGTHS, _STRENGTHS_IN_A_GRID = 30, 10
 _FEWEST_STOPS = 5
 _MOST_WORK = 6e9  # multiplications, if every run used its whole budget
 _MOST_NUMBERS = 400_000  # in all the iterates
-_FRAMES = 110
 _NEED_A_SERVER = ("toggles", "menus", "tools", "movesPoints")
 
 
-def _some(stops: Sequence[float], count: int, own: Sequence[float]) -> list[float]:
+def _spread(stops: Sequence[float], count: int, own: Sequence[float]) -> list[float]:
     if count < _FEWEST_STOPS:
         return []
     return sorted({stops[round(i * (len(stops) - 1) / (count - 1))] for i in range(count)} | {*own})
@@ -46,43 +44,30 @@ def _without_a_server(scene: Scene, stops: Stops) -> Scene:
         for panel in scene["panels"]
     ]
     banners = {name: scene[name] and scene[name] | {"actions": []} for name in ("banner", "aside")}
-    absent: Json = dict.fromkeys(("pin", "sweep", "rehearsal")) | {"tabs": [], "topics": []}
+    absent: Json = dict.fromkeys(("pin", "prefetch", "tabs", "topics"))
     concealed = (
         {"concealed": _without_a_server(scene["concealed"], stops)} if "concealed" in scene else {}
     )
     return scene | absent | banners | concealed | {"sliders": sliders, "panels": panels}
 
 
-def _thinned(descent: Descent) -> Descent:
-    trace, kept = descent.trace, cost.frames(descent, _FRAMES)
-    columns: Json = {
-        name: getattr(trace, name)[kept] for name in ("steps", "thetas", "costs", "passes")
-    }
-    return replace(descent, trace=replace(trace, **columns))
-
-
-def _is_worked_out(settings: Settings) -> bool:
+def _is_large(settings: Settings) -> bool:
+    """Whether a scene holds the workings of every step, or many runs."""
     return settings.view == "step" or settings.many_starts
 
 
 def _at_rates(experiment: Experiment, rates: list[float]) -> list[Experiment]:
-    """Each already has its run. Only runs made one at a time record what This step needs."""
-    fit, settings = experiment.fit, experiment.settings
-    if settings.surface:
-        return [experiment.but(learning_rate=rate) for rate in rates]
-    if _is_worked_out(settings) or hasattr(choose_solver(fit, settings), "batch_size"):
-        runs = [Descent.of(fit, replace(settings, learning_rate=rate)) for rate in rates]
-    else:
-        runs = progress.finish(Descent.at_rates(fit, settings, rates))
-    judge, ready = Diagnosis(fit, settings), []
-    for rate, run in zip(rates, runs, strict=True):
-        ready.append(own := experiment.but(learning_rate=rate))
-        own.supply("descent", "run", _thinned(run))
-        own.supply("verdict", "run", verdict_banner(judge.at_a_glance(run), judge.foresee(run)))
+    """Each is supplied with its run. This step and batches need details that a stack lacks."""
+    ready, settings = [experiment.but(learning_rate=rate) for rate in rates], experiment.settings
+    if not settings.surface:
+        has_batches = hasattr(choose_solver(experiment.fit, settings), "batch_size")
+        runs = prefetch.light_runs(experiment, rates, not (has_batches or _is_large(settings)))
+        for own, run in zip(ready, runs.values(), strict=True):
+            run.supply_to(own)
     return ready
 
 
-def _place(scene: Scene) -> Json:
+def _slider_values(scene: Scene) -> Json:
     return {slider["setting"]: slider["value"] for slider in scene["sliders"]}
 
 
@@ -91,18 +76,22 @@ def differ_only_in_sliders(a: Settings, b: Settings) -> bool:
 
 
 def _stops(experiment: Experiment, own: Sequence[Scene], varies_strength: bool) -> Stops:
-    """As many as can be afforded, and among them the places of the scenes `own`."""
+    """As many as can be afforded, and among them the slider values of the scenes `own`."""
     settings, problem = experiment.settings, experiment.fit.problem
     work = Surface.work if settings.surface else problem.work
-    affordable = min(_MOST_WORK / (work * settings.steps), _MOST_NUMBERS / (_FRAMES * problem.size))
+    affordable = min(
+        _MOST_WORK / (work * settings.steps), _MOST_NUMBERS / (prefetch.FRAMES * problem.size)
+    )
     offered = {slider["setting"]: slider["stops"] for slider in own[0]["sliders"]}
-    counts = {"strength": _STRENGTHS * varies_strength, "learning_rate": _RATES}
+    counts = {"strength": _STRENGTHS if varies_strength else 0, "learning_rate": _RATES}
     if varies_strength and counts.keys() <= offered.keys():
         counts = {"strength": _STRENGTHS_IN_A_GRID, "learning_rate": _RATES_IN_A_GRID}
-    if _is_worked_out(settings):
-        counts["learning_rate"] = _RATES_WORKED_OUT
+    if _is_large(settings):
+        counts["learning_rate"] = _RATES_IF_LARGE
     return {
-        name: _some(offered[name], min(count, int(affordable)), [_place(s)[name] for s in own])
+        name: _spread(
+            offered[name], min(count, int(affordable)), [_slider_values(s)[name] for s in own]
+        )
         for name, count in counts.items()
         if name in offered
     }
@@ -111,8 +100,10 @@ def _stops(experiment: Experiment, own: Sequence[Scene], varies_strength: bool) 
 def _at_stops(experiment: Experiment, stops: Stops) -> Iterator[Experiment]:
     changes = [{"strength": strength} for strength in stops.get("strength", ())]
     rates = stops.get("learning_rate")
-    for change in changes or [{}] * bool(rates):
-        # Thinned runs must not reach the cache that the app itself reads.
+    if rates and not changes:
+        changes = [{}]
+    for change in changes:
+        # Light runs must not be mixed with what the app's cache holds of the full ones.
         row = experiment.apart().but(**change)
         for stop in _at_rates(row, rates) if rates else [row]:
             progress.update("Computing runs ahead", 0)
@@ -128,7 +119,7 @@ def record(experiments: Sequence[Experiment], compose: Composer, varies_strength
     live = [name for name in stops if stops[name]]
     takes = [
         {
-            "at": {name: _place(scene)[name] for name in live},
+            "at": {name: _slider_values(scene)[name] for name in live},
             "scene": _without_a_server(scene, stops),
         }
         for scene in [*own, *scenes]

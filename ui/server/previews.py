@@ -1,14 +1,16 @@
-"""Scenes that change no setting, and so skip Streamlit, whose rerun costs more than they do."""
+"""Answers one request of the stage: the scenes for these changes, within this time.
+
+The changes are not made, so the request can skip Streamlit, whose rerun costs more than a scene.
+"""
 
 import asyncio
 import json
+import math
 import threading
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
-from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
@@ -20,100 +22,94 @@ from ui.compute import priority
 from ui.compute.scheduler import Pace
 from ui.scene import wire
 from ui.scene.pieces import Scene
+from ui.scene.wire import Json
 from ui.state import registry
 from ui.state.visitor import Visitor
 from ui.views import prefetch
 
-_SECONDS_FOR_A_PREVIEW = 0.6  # slower work is left to Streamlit, which can show its progress
-_SECONDS_OF_REHEARSAL = 0.2
 _LARGEST_REQUEST = 200_000
 
 
-class _CalledOff(Exception):
+class _Cancelled(Exception):
     pass
 
 
 @dataclass(frozen=True)
-class _Asked:
+class SceneRequest:
     visitor: Visitor
-    changes: dict[str, Any]
+    changes: list[Json]  # one set for each scene
     dragging: str | None
-    known: set[str]  # the keys of parts that need not be sent again
-    stops: list[Any]
+    seconds: float  # the time limit, which is infinite to carry on with an unfinished scene
+    is_prefetch: bool  # the scenes may never be shown
+    known: set[str]  # the keys of the parts that the browser has
 
-    def scene(self, changes: dict[str, Any], pace: Pace, is_shown: bool = True) -> Scene:
-        experiment = self.visitor.experiment_after(changes, pace)
-        scene = self.visitor.stage.scene(experiment, self.dragging, is_shown)
-        if self.dragging:  # 3D is not redrawn under the hand
-            self.known.update(panel["figure"]["key"] for panel in scene["panels"] if panel["solid"])
-        lighter: Scene = wire.without_known(scene, self.known)
-        return lighter
+    @classmethod
+    def parse(cls, body: Json) -> "SceneRequest":
+        """Only the browser that was sent a visit's identity can name it."""
+        if not isinstance(body["dragging"], str | None):
+            raise TypeError("`dragging` must name a setting.")
+        return cls(
+            registry.find(body["visit"]),
+            [dict(changes) for changes in body["changes"]],
+            body["dragging"],
+            float(body.get("seconds", math.inf)),
+            bool(body.get("prefetch")),
+            set(body.get("known", ())),
+        )
 
-
-def _preview(asked: _Asked) -> str:
-    """For a control that is still being dragged."""
-    return wire.dumps(asked.scene(asked.changes, "first"))
-
-
-def _more(asked: _Asked) -> str:
-    """The same scene, with more of its work done."""
-    if asked.visitor.arriving or asked.visitor.settings != asked.visitor.stage.settings:
-        raise _CalledOff  # another is on its way
-    try:
-        return wire.dumps(asked.scene(asked.changes, "more"))
-    except InputError as refusal:
-        return wire.dumps({"refusal": str(refusal)})
+    @property
+    def pace(self) -> Pace:
+        if self.is_prefetch:
+            return "whole"
+        return "first" if self.seconds < math.inf else "more"
 
 
-def _sweep(asked: _Asked) -> str:
-    return prefetch.sweep(asked.visitor.experiment_after({}).runnable)
+def _scene(request: SceneRequest, changes: Json) -> Scene:
+    experiment = request.visitor.experiment_after(changes, request.pace)
+    if request.is_prefetch:
+        prefetch.lighten(experiment, request.dragging)
+    scene = request.visitor.stage.scene(experiment, request.dragging, not request.is_prefetch)
+    if request.dragging:  # 3D is not redrawn during a drag, so its figures need not be sent
+        request.known.update(panel["figure"]["key"] for panel in scene["panels"] if panel["solid"])
+    lighter: Scene = wire.without_known(scene, request.known)
+    return lighter
 
 
-def _rehearsal(asked: _Asked) -> str:
-    """The previews for as many of the first stops of λ as there is time for."""
-    scenes, ends = [], time.monotonic() + _SECONDS_OF_REHEARSAL
-    for strength in asked.stops:
-        progress.update("Rehearsing", 0)
-        scenes.append(asked.scene({"strength": strength}, "whole", is_shown=False))
-        if time.monotonic() > ends:
-            break
-    return wire.dumps(scenes)
+def compute(request: SceneRequest, has_left: threading.Event) -> str:
+    """The scenes that were ready in time, in order, and the refusal that stopped them, if any."""
+    visitor, deadline = request.visitor, time.monotonic() + request.seconds
+    is_urgent = request.pace == "first"
+    if not is_urgent and (visitor.arriving or visitor.settings != visitor.stage.settings):
+        return wire.dumps({"scenes": []})  # Streamlit is about to send a newer scene
 
-
-_KINDS = {"preview": _preview, "more": _more, "sweep": _sweep, "rehearsal": _rehearsal}
-
-
-def _compute(kind: Callable[[_Asked], str], asked: _Asked, has_left: threading.Event) -> str:
-    is_awaited, deadline = kind is _preview, time.monotonic() + _SECONDS_FOR_A_PREVIEW
-
-    def listen(task: str, done: float) -> None:
+    def check(task: str = "", done: float = 0) -> None:
         priority.give_way()
-        if has_left.is_set() or (is_awaited and time.monotonic() > deadline):
-            raise _CalledOff
+        if has_left.is_set() or time.monotonic() > deadline:
+            raise _Cancelled
 
-    with progress.listening(listen), priority.urgently() if is_awaited else nullcontext():
-        listen("", 0)
-        return kind(asked)
+    scenes, urgency = [], priority.urgently() if is_urgent else nullcontext()
+    try:
+        with progress.listening(check), urgency, suppress(_Cancelled):
+            for changes in request.changes:
+                check()
+                scenes.append(_scene(request, changes))
+    except InputError as refusal:
+        return wire.dumps({"scenes": scenes, "refusal": str(refusal)})
+    return wire.dumps({"scenes": scenes})
 
 
-async def answer(request: Request) -> Response:
-    """Only the browser that was sent a visit's identity can name it."""
-    if int(request.headers.get("content-length", _LARGEST_REQUEST)) >= _LARGEST_REQUEST:
+async def answer(http: Request) -> Response:
+    if int(http.headers.get("content-length", _LARGEST_REQUEST)) >= _LARGEST_REQUEST:
         return Response(status_code=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     try:
-        body = json.loads(await request.body())
-        kind, visitor = _KINDS[body["kind"]], registry.find(body["visit"])
-        lists = set(body.get("known", ())), list(body.get("stops", ()))
-        asked = _Asked(visitor, dict(body.get("changes", {})), body.get("dragging"), *lists)
-    except (ValueError, LookupError, TypeError, RecursionError, ClientDisconnect):
+        request = SceneRequest.parse(json.loads(await http.body()))
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError, ClientDisconnect):
         return Response(status_code=HTTPStatus.BAD_REQUEST)
     # After the body, the only message is that the browser has stopped waiting.
-    has_left, leaving = threading.Event(), asyncio.ensure_future(request.receive())
+    has_left, leaving = threading.Event(), asyncio.ensure_future(http.receive())
     leaving.add_done_callback(lambda _: has_left.set())
     try:
-        text = await run_in_threadpool(_compute, kind, asked, has_left)
-    except (InputError, _CalledOff):
-        return Response(status_code=HTTPStatus.NO_CONTENT)
+        text = await run_in_threadpool(compute, request, has_left)
     finally:
         leaving.cancel()
     # Naming an encoding keeps Streamlit from compressing numbers that hardly shrink.

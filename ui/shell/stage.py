@@ -1,4 +1,4 @@
-"""Mounts the stage, and takes the changes that it settles on."""
+"""Mounts the stage, and applies the changes that it sends."""
 
 import streamlit as st
 
@@ -26,7 +26,7 @@ def _receive() -> None:
 
 
 def show(compose: Composer, experiment: Experiment | None = None) -> None:
-    """An experiment that the page goes on to use then sees the same state of the work."""
+    """Pass the page's own experiment, so that the stage and the tabs show the same progress."""
     visitor = session.visitor()
     stage, answered = visitor.stage, visitor.stage.answered
     stage.compose = compose

@@ -32,7 +32,7 @@ class StageState:
         self._design, self._previewed_design, self._scene = Pin(), Pin(), Pin()
 
     def prepared(self, table: Table, source: object, settings: Settings, is_live: bool) -> Prepared:
-        """One that is not live is for settings that may never be made, and leaves that pinned."""
+        """A preview's design has a pin of its own, so that the live design stays in the cache."""
         name, build = settings.key("design"), partial(Prepared.of, table, settings, source)
         if key_of(table, name) in self._design.entries:
             return self._design.get(table, name, build)
@@ -43,13 +43,13 @@ class StageState:
         return prepared
 
     def scheduler(self, pace: Pace) -> Scheduler:
-        """It takes up the work where the last scene left it."""
+        """The scheduler takes up the work where the last scene left it."""
         return Scheduler(pace, self._scene.entries.copy())
 
     def scene(self, experiment: Experiment, dragging: str | None, is_shown: bool = True) -> Scene:
         gesture = Gesture(dragging, self.has_webgl, self.held.entries.copy() if dragging else {})
         scene = self.compose(experiment, gesture)
-        progress.update("Drawing", 1)  # a scene that was called off must not replace a later one
+        progress.update("Drawing", 1)  # a cancelled scene must not replace a later one
         if is_shown:
             self._scene.hold(experiment.scheduler.used)
         if is_shown and dragging is None:

@@ -1,6 +1,10 @@
-"""Scenes that the browser may fetch ahead of the hand."""
+"""Scenes at nearby stops of the α and λ sliders, which the browser fetches before it needs them.
 
-from dataclasses import replace
+They are on show only while a slider is held, so each has a light run: fewer frames, and a verdict
+whose remedy has not been tried.
+"""
+
+from dataclasses import dataclass, replace
 
 from core import progress
 from core.diagnosis.verdict import Diagnosis
@@ -8,63 +12,81 @@ from core.fitting.descent import Descent, choose_solver, rate_of
 from core.fitting.rates import can_sweep, rate_stops
 from core.solvers import ENTRANTS
 from ui.compute.experiment import Experiment
-from ui.panels.cost import frames, played
+from ui.panels import cost
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import verdict_banner
-from ui.scene.wire import Json, digest, dumps
+from ui.scene.wire import Json, digest
 
-_MOST_SWEEP_NUMBERS = 1500  # for each stop of the slider
-_LARGEST_SINGLE = 1e37
-
-
-def sweep_name(experiment: Experiment) -> str | None:
-    solver = choose_solver(experiment.fit, experiment.settings)
-    if rate_of(solver) is None or not can_sweep(experiment.fit, experiment.settings):
-        return None
-    return digest(
-        repr((experiment.prepared.identity, experiment.but(learning_rate=None).settings.key("run")))
-    )
+FRAMES = 110
+_VIEWS_OF_LIGHT_RUNS = ("descent", "diagnostics")  # the others need every step, or no run
 
 
-def sweep(experiment: Experiment) -> str:
-    """The run at every stop of the rate slider, as JSON."""
-    name, experiment = sweep_name(experiment), experiment.but(learning_rate=None)
+@dataclass(frozen=True)
+class LightRun:
+    descent: Descent
+    banner: Json
 
-    def stop(descent: Descent, judge: Diagnosis) -> Json:
-        most = min(max(_MOST_SWEEP_NUMBERS // experiment.fit.problem.size, 40), 130)
-        run = played(experiment, descent, frames(descent, most))
-        run["thetas"] = run["thetas"].clip(-_LARGEST_SINGLE, _LARGEST_SINGLE).astype("f4")
-        return {
-            "rate": descent.rate,
-            "run": run,
-            "banner": verdict_banner(judge.at_a_glance(descent), judge.foresee(descent)),
+    @classmethod
+    def of(cls, descent: Descent, judge: Diagnosis) -> "LightRun":
+        trace, kept = descent.trace, cost.frames(descent, FRAMES)
+        columns: Json = {
+            name: getattr(trace, name)[kept] for name in ("steps", "thetas", "costs", "passes")
         }
+        banner = verdict_banner(judge.at_a_glance(descent), judge.foresee(descent))
+        return cls(replace(descent, trace=replace(trace, **columns)), banner)
 
-    def build() -> str:
-        rates = rate_stops(experiment.fit, experiment.settings)
-        descents = progress.finish(Descent.at_rates(experiment.fit, experiment.settings, rates))
-        judge = Diagnosis(experiment.fit, experiment.settings)
-        return dumps({"name": name, "stops": [stop(descent, judge) for descent in descents]})
-
-    return experiment.cached("sweep", "run", build) if name else dumps(None)
+    def supply_to(self, experiment: Experiment) -> None:
+        experiment.supply("descent", "run", self.descent)
+        experiment.supply(("verdict", experiment.settings.solver_is_guessed), "run", self.banner)
 
 
-def _rehearsal(experiment: Experiment, gesture: Gesture) -> str | None:
-    """Names the scenes at all the stops of λ, where they are cheap enough to fetch ahead."""
-    is_cheap = can_sweep(experiment.fit, experiment.settings) and not experiment.settings.entrants
-    if (
-        experiment.model.penalty == "never"
-        or not is_cheap
-        or ENTRANTS[experiment.settings.solver].is_noisy
-    ):
-        return None
-    # What is held still during the drag belongs to the λ that it starts from.
-    settings = experiment.settings
-    settings = settings if "strength" in gesture.holds_during else replace(settings, strength=None)
-    return digest(repr((experiment.prepared.identity, settings, gesture.has_webgl)))
+def light_runs(experiment: Experiment, rates: list[float], stacked: bool) -> dict[float, LightRun]:
+    """A stack of rates takes little longer than its slowest run, but records no step's details."""
+    fit, settings = experiment.fit, experiment.settings
+    if stacked:
+        descents = progress.finish(Descent.at_rates(fit, settings, rates))
+    else:
+        descents = [Descent.of(fit, replace(settings, learning_rate=rate)) for rate in rates]
+    judge = Diagnosis(fit, settings)
+    return {rate: LightRun.of(run, judge) for rate, run in zip(rates, descents, strict=True)}
+
+
+def _cheap_sliders(experiment: Experiment, view: str) -> list[str]:
+    fit, settings, cheap = experiment.fit, experiment.settings, list[str]()
+    if settings.entrants or not can_sweep(fit, settings):
+        return cheap
+    if view in _VIEWS_OF_LIGHT_RUNS and rate_of(choose_solver(fit, settings)) is not None:
+        cheap.append("learning_rate")
+    if experiment.model.penalty != "never" and not ENTRANTS[settings.solver].is_noisy:
+        cheap.append("strength")
+    return cheap
+
+
+def lighten(experiment: Experiment, dragging: str | None) -> None:
+    """Gives the experiment a light run, where its view can do with one."""
+    experiment, view = experiment.runnable, experiment.settings.view
+    if view not in _VIEWS_OF_LIGHT_RUNS or dragging not in _cheap_sliders(experiment, view):
+        return
+    fit, settings = experiment.fit, experiment.settings
+    if dragging == "strength":
+        LightRun.of(experiment.descent, Diagnosis(fit, settings)).supply_to(experiment)
+        return
+    unset = experiment.but(learning_rate=None)
+    runs = unset.cached(
+        "light runs", "run", lambda: light_runs(unset, rate_stops(fit, settings), stacked=True)
+    )
+    if settings.learning_rate in runs:
+        runs[settings.learning_rate].supply_to(experiment)
 
 
 def offered(experiment: Experiment, gesture: Gesture, view: str) -> Json:
-    """The scene's keys that say what can be fetched ahead."""
-    name = sweep_name(experiment) if view in ("descent", "diagnostics") else None
-    return {"sweep": name, "rehearsal": _rehearsal(experiment, gesture)}
+    """A key for each slider that may be prefetched. Its scenes are valid until the key changes."""
+
+    def key(setting: str) -> str:
+        others = experiment.but(**{setting: None}).settings
+        held = gesture.held_during.get(setting)
+        return digest(repr((experiment.prepared.identity, others, held, gesture.has_webgl)))
+
+    if gesture.dragging or experiment.is_unfinished:
+        return {}
+    return {"prefetch": {setting: key(setting) for setting in _cheap_sliders(experiment, view)}}

@@ -4,13 +4,13 @@ import pytest
 from core.fitting import selection
 from core.fitting.degrees import split_errors
 from core.solvers import SOLVERS
-from tests.ui.making import as_csv, experiment_at, experiment_of, received, scene_of
+from tests.ui.making import as_csv, experiment_at, experiment_of, scene_of
 from ui.panels import cost
 from ui.panels import text as formulas
 from ui.scene import wire
 from ui.scene.gesture import Gesture
 from ui.tabs import results
-from ui.views import compose_scene, diagnostics, prefetch
+from ui.views import compose_scene, diagnostics
 
 random = np.random.default_rng(0)
 A, B, NOISE = random.normal(size=(3, 30)).round(3)
@@ -110,18 +110,6 @@ def test_the_penalty_shape_touches_the_loss_at_the_solution(l1_ratio):
     assert problem.penalty.value(thetas) == pytest.approx(problem.penalty.value(best))
     assert 0 <= problem.mean_loss(thetas).min() - problem.mean_loss(best) < 0.01
     assert np.linalg.norm(geometry["trail"] - best[1:], axis=1).min() < 0.1
-
-
-def test_a_swept_stop_is_the_run_at_that_rate():
-    experiment = experiment_of(standardize=False, steps=500)
-    stops = received(prefetch.sweep(experiment))["stops"]
-    assert [stop["rate"] for stop in stops] == scene_of(experiment)["sliders"][0]["stops"]
-    for stop in stops[::9]:
-        alone = scene_of(experiment.but(learning_rate=stop["rate"]))
-        assert stop["banner"]["reason"] == alone["banner"]["reason"]
-        assert stop["run"]["thetas"][-1] == pytest.approx(
-            alone["runs"][0]["trace"]["thetas"][-1], rel=1e-5
-        )
 
 
 def test_thinning_keeps_a_zigzag():

@@ -5,7 +5,7 @@ import { typeset } from "./libraries.js";
  * Typesets a lesson's text, as ui/lessons/text.py wrote it, and wires its buttons.
  * @param {HTMLElement} article @param {(number: number) => void} press
  */
-export function bringToLife(article, press) {
+export function activateArticle(article, press) {
   for (const button of article.querySelectorAll("[data-try]"))
     button.addEventListener("click", () => press(Number(button.getAttribute("data-try"))));
   for (const formula of article.querySelectorAll(".math")) {

@@ -12,7 +12,7 @@ export class BannerBar {
     this.node = element("div", { class: "banner", tabindex: "-1" }, this.sentence, this.actions);
   }
 
-  /** @param {Banner | null} banner */
+  /** @param {Banner | null} [banner] */
   show(banner) {
     this.node.hidden = !banner;
     if (!banner) return;

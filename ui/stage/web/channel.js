@@ -1,192 +1,194 @@
 import { open, parse, partsOf } from "./decode.js";
 import { hasWebgl } from "./libraries.js";
-import { Rehearsal } from "./rehearsal.js";
+import { Prefetcher } from "./prefetch.js";
 
-/** After this many milliseconds without an answer, a newer value interrupts Python's work. */
-const PATIENCE = 700;
+const PREVIEW_SECONDS = 0.6; // slower work is left to Streamlit, which can show its progress
+const PREFETCH_SECONDS = 3;
+const INTERRUPT_AFTER = 700; // milliseconds without an answer, after which a newer value is sent
 const RETRY_AFTER = 2000;
 const CONNECTION = "data-test-connection-state";
 
 /** @param {Scene} scene */
-const growing = ({ runs }) => runs.filter(({ trace }) => open(trace).budget).length;
+const growingRuns = ({ runs }) => runs.filter(({ trace }) => open(trace).budget).length;
 
-/** @typedef {{changes: Changes, dragging: string | null}} Wish */
-
-/** Whether the later only gives new values to what the earlier sets. @param {Wish} later @param {Wish} earlier */
+/** Whether `later` only gives new values to what `earlier` sets. @param {Changes} later @param {Changes} earlier */
 const replaces = (later, earlier) =>
-  Object.keys(earlier.changes).every((name) => name !== "action" && name in later.changes);
+  Object.keys(earlier).every((name) => name !== "action" && name in later);
 
 /**
- * Keeps one message in flight, and lets the latest value win; a fixed throttle would fall behind.
- * While the hand is down, values are only previewed. Streamlit hears of the one it lets go at.
- * While a scene is unfinished and nothing else is asked, it asks for more of the same.
+ * Takes changes to Python. A value that is being dragged is only previewed; Streamlit is sent the
+ * last one. One request is in flight and the latest value wins, as a throttle would fall behind.
  * @implements {Link}
  */
 export class Channel {
-  /** What Python has yet to answer, in the order it was done. @type {{changes: Changes, number: number}[]} */
+  /** What Streamlit has yet to answer, oldest first. @type {{changes: Changes, number: number}[]} */
   #sent = [];
-  /** @type {Wish | null} */
-  #waiting = null;
-  /** @type {Wish | null} */
-  #previewed = null;
+  /** @type {ChangeRequest | null} */
+  #queued = null;
+  /** @type {ChangeRequest | null} */
+  #previewing = null;
   #tooSlowToPreview = false;
   #lastNumber = 0;
   #sentAt = 0;
   #timer = 0;
-  /** Of the request for more. @type {AbortController | null} */
-  #following = null;
+  #polling = new AbortController();
   /** @type {string | null} */
   #lastDragged = null;
-  /** @type {Scene | null} */
-  #scene = null;
-  #postWaiting = () => this.#waiting && this.#post(this.#waiting);
-  isRecording = false;
+  /** The parts of the last scene, which Python need not send again. */
+  #parts = new Map();
+  #postQueued = () => this.#queued && this.#post(this.#queued);
   visit = "";
-  rehearsal = new Rehearsal((stops, signal) =>
-    this.#fetch("rehearsal", { stops, dragging: "strength" }, signal),
-  );
+  prefetcher = new Prefetcher(async (dragging, stops) => {
+    const changes = stops.map((stop) => ({ [dragging]: stop }));
+    const request = { changes, dragging, seconds: PREFETCH_SECONDS, prefetch: true };
+    return (await this.#fetch(request)).scenes;
+  });
   /** @type {(scene: Scene) => void} */
   show = () => {};
 
   /** @param {Component} component */
   constructor(component) {
     this.component = component;
-    // Streamlit reconnects by itself, but leaves the page as it was until someone speaks.
+    // Streamlit reconnects by itself, but does not rerun the page until it is sent something.
     const app = document.querySelector(`[${CONNECTION}]`);
-    this.watcher = new MutationObserver(() => {
-      if (app?.getAttribute(CONNECTION) === "CONNECTED") this.send({}, null);
+    this.observer = new MutationObserver(() => {
+      if (app?.getAttribute(CONNECTION) === "CONNECTED") this.send({});
     });
-    if (app) this.watcher.observe(app, { attributeFilter: [CONNECTION] });
-    addEventListener("flush-stage", this.#postWaiting);
+    if (app) this.observer.observe(app, { attributeFilter: [CONNECTION] });
+    addEventListener("flush-stage", this.#postQueued);
   }
 
   get busy() {
-    return Boolean(this.#sent.length || this.#waiting || this.#previewed);
+    return Boolean(this.#sent.length || this.#queued || this.#previewing);
   }
 
   /** @param {Changes} changes @param {string | null} dragging */
-  send(changes, dragging) {
-    this.#following?.abort();
-    const isSettled = !this.#sent.length && (!this.#waiting || this.#waiting.dragging);
-    const rehearsed = dragging === "strength" && isSettled && this.rehearsal.at(changes.strength);
-    if (rehearsed) {
-      this.#waiting = this.#previewed = null;
-      this.show(rehearsed);
-      return;
-    }
-    const [wish, earlier] = [{ changes, dragging }, this.#waiting];
+  send(changes, dragging = null) {
+    this.#polling.abort();
+    const earlier = this.#queued;
     // A drag that follows a click must not turn the click into a mere preview.
-    if (earlier && (!replaces(wish, earlier) || (dragging && !earlier.dragging)))
+    if (earlier && (!replaces(changes, earlier.changes) || (dragging && !earlier.dragging)))
       this.#post(earlier);
-    this.#waiting = wish;
-    if (!dragging) [this.#previewed, this.#tooSlowToPreview] = [null, false];
+    const scene = this.#prefetched(changes, dragging);
+    if (scene || !dragging) this.#previewing = null;
+    if (!dragging) this.#tooSlowToPreview = false;
+    this.#queued = scene && dragging && !this.#sent.length ? null : { changes, dragging };
     this.#flush();
+    if (scene) this.show(scene);
   }
 
   /** Drops what a drag has not yet sent, and asks for the scene as it stands. */
-  withdraw() {
-    if (this.#waiting?.dragging) this.#waiting = null;
-    this.send({}, null);
+  cancelDrag() {
+    if (this.#queued?.dragging) this.#queued = null;
+    this.send({});
   }
 
-  fetchSweep() {
-    return this.#fetch("sweep", {});
-  }
-
-  rehearse() {
-    if (!this.#sent.length) this.rehearsal.begin();
-  }
-
-  /** @param {Component} component @param {Scene} scene */
-  hear(component, scene) {
+  /** Takes Streamlit's scene, and returns the one to show. @param {Component} component @param {Scene} scene */
+  receive(component, scene) {
     const { visit, answered } = component.data;
     this.#lastNumber = Math.max(this.#lastNumber, answered);
     this.#sent = this.#sent.filter(({ number }) => number > answered);
     // A new visit means that the server restarted, and never heard the message.
     const isLost = visit !== this.visit && this.#sent.length > 0;
     [this.component, this.visit] = [component, visit];
-    if (isLost) this.#post(this.#waiting ?? { changes: {}, dragging: null });
-    this.rehearsal.follow(scene);
+    if (isLost) this.#post(this.#queued ?? { changes: {}, dragging: null });
+    this.prefetcher.update(scene);
+    // The slider may have moved on, and the picture must not jump back.
+    const newer = this.#queued && this.#prefetched(this.#queued.changes, this.#queued.dragging);
+    this.#poll(scene, { changes: {}, dragging: this.#lastDragged });
     this.#flush();
-    this.#follow(scene, { changes: {}, dragging: this.#lastDragged });
+    return newer ?? scene;
   }
 
-  /** @param {Scene} scene that is shown @param {Wish} wish that it answers */
-  async #follow(scene, wish) {
-    this.#scene = scene;
-    this.#following?.abort();
-    if (!scene.unfinished || this.busy) return;
-    this.#following = new AbortController();
-    const { signal } = this.#following;
-    const answer = await this.#fetch("more", wish, signal);
-    if (!answer) await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
-    if (signal.aborted) return;
-    const banner = { kind: "stopped", headline: "Not finished", actions: [] };
-    /** @type {Scene} */
-    const next = answer?.refusal
-      ? { ...scene, unfinished: false, banner: { ...banner, reason: answer.refusal.slice(0, -1) } }
-      : (answer ?? scene);
-    this.#follow(next, wish);
-    // What lies below the stage is Streamlit's, and is brought up to date as each run ends.
-    const hasNews = !next.unfinished || growing(next) < growing(scene);
-    if (hasNews && !answer.refusal && !wish.dragging) this.send({}, null);
-    this.show(next);
+  /** Only a drag can do with a scene that lacks its 3D figure. @param {Changes} changes @param {string | null} dragging */
+  #prefetched(changes, dragging) {
+    if (!this.#sent.every((earlier) => replaces(changes, earlier.changes))) return undefined;
+    const scene = this.prefetcher.get(changes);
+    const isWhole = scene?.panels.every(({ figure }) => !figure || figure.json);
+    return dragging || isWhole ? scene : undefined;
   }
 
   #flush() {
     clearTimeout(this.#timer);
-    const wish = this.#waiting;
-    if (!wish || this.#previewed) return;
-    const wait = this.#sent.length ? this.#sentAt + PATIENCE - performance.now() : 0;
+    const request = this.#queued;
+    if (!request || this.#previewing) return;
+    const wait = this.#sent.length ? this.#sentAt + INTERRUPT_AFTER - performance.now() : 0;
     if (wait > 0) this.#timer = setTimeout(() => this.#flush(), wait);
-    else if (wish.dragging && !this.#tooSlowToPreview && !this.#sent.length) this.#preview(wish);
-    else this.#post(wish);
+    else if (!request.dragging || this.#tooSlowToPreview || this.#sent.length) this.#post(request);
+    else this.#preview(request);
   }
 
-  /** @param {Wish} wish */
+  /** Sends it to Streamlit, which makes the changes. @param {ChangeRequest} request */
   #post({ changes, dragging }) {
     this.#sent = [...this.#sent, { changes, number: ++this.#lastNumber }];
-    this.#waiting = null;
+    this.#queued = null;
     this.#lastDragged = dragging;
     this.#sentAt = performance.now();
     this.component.setStateValue("message", { requests: this.#sent, dragging, webgl: hasWebgl() });
   }
 
-  /** @param {Wish} wish */
-  async #preview(wish) {
-    [this.#previewed, this.#waiting] = [wish, null];
-    const scene = await this.#fetch("preview", wish);
-    if (this.#previewed !== wish) return; // the hand has let go since
-    this.#previewed = null;
-    if (!scene) [this.#tooSlowToPreview, this.#waiting] = [true, this.#waiting ?? wish];
+  /** @param {ChangeRequest} request */
+  async #preview(request) {
+    [this.#previewing, this.#queued] = [request, null];
+    const changes = [request.changes];
+    const [scene] = (await this.#fetch({ ...request, changes, seconds: PREVIEW_SECONDS })).scenes;
+    if (this.#previewing !== request) return; // something newer is on show, or the drag has ended
+    this.#previewing = null;
+    if (!scene) [this.#tooSlowToPreview, this.#queued] = [true, this.#queued ?? request];
+    else this.#poll(scene, request);
     this.#flush();
-    if (!scene) return;
-    this.#follow(scene, wish);
-    this.show(scene);
+    if (scene) this.show(scene);
+  }
+
+  /** Asks again for an unfinished scene, while nothing else is wanted. @param {Scene} scene @param {ChangeRequest} request */
+  async #poll(scene, request) {
+    this.#parts = partsOf(scene);
+    this.#polling.abort();
+    if (!scene.unfinished || this.busy) return;
+    this.#polling = new AbortController();
+    const { signal } = this.#polling;
+    const { scenes, refusal } = await this.#fetch(
+      { ...request, changes: [request.changes] },
+      signal,
+    );
+    if (!scenes.length && !refusal) await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
+    if (signal.aborted) return;
+    if (refusal) {
+      const reason = refusal.slice(0, -1);
+      const banner = { kind: "stopped", headline: "Not finished", reason, actions: [] };
+      this.show({ ...scene, unfinished: false, banner });
+      return;
+    }
+    const next = scenes[0] ?? scene;
+    this.#poll(next, request);
+    // The tabs below the stage are Streamlit's, so it reruns the page as each run ends.
+    const hasNews = !next.unfinished || growingRuns(next) < growingRuns(scene);
+    if (hasNews && !request.dragging) this.send({});
+    this.show(next);
   }
 
   /**
-   * Null if Python declines, or cannot be reached.
-   * @param {string} kind @param {object} details @param {AbortSignal} [signal]
+   * The one request to ui/server/previews.py. It yields no scenes if the server is out of reach.
+   * @param {{changes: Changes[], dragging: string | null, seconds?: number, prefetch?: boolean}} request
+   * @param {AbortSignal} [signal] @returns {Promise<{scenes: Scene[], refusal?: string}>}
    */
-  async #fetch(kind, details, signal) {
-    const parts = partsOf(this.#scene);
-    const body = JSON.stringify({ kind, ...details, known: [...parts.keys()], visit: this.visit });
+  async #fetch(request, signal) {
+    const parts = new Map(this.#parts);
+    const body = JSON.stringify({ ...request, known: [...parts.keys()], visit: this.visit });
     try {
       const url = new URL("../preview", this.component.data.folder);
       const response = await fetch(url, { method: "POST", body, signal });
-      return response.status === 200 ? parse(await response.text(), parts) : null;
+      return response.ok ? parse(await response.text(), parts) : { scenes: [] };
     } catch {
-      return null;
+      return { scenes: [] };
     }
   }
 
   close() {
-    this.watcher.disconnect();
-    removeEventListener("flush-stage", this.#postWaiting);
+    this.observer.disconnect();
+    removeEventListener("flush-stage", this.#postQueued);
     clearTimeout(this.#timer);
-    this.#previewed = null;
-    this.#following?.abort();
-    this.rehearsal.follow(null);
+    this.#previewing = null;
+    this.#polling.abort();
   }
 }

@@ -12,7 +12,7 @@ function revive(_, value) {
 }
 
 /**
- * The inverse of ui/panels/wire.py.
+ * The inverse of ui/scene/wire.py.
  * @param {string} json
  * @param {Map<string, Part>} parts fills in those sent as bare keys, and gains the others
  */
@@ -44,19 +44,20 @@ export function open(part) {
   return value;
 }
 
+/** @type {WeakMap<object, Record<string, {inputs: unknown[], value: Loose}>>} */
+const memos = new WeakMap();
+
 /**
- * Remembers a function's last result for each `owner`, for as long as `inputs` stay the same.
+ * Keeps the last result of this `name` for each `owner`, for as long as `inputs` stay the same.
  * @template T
- * @returns {(owner: object, inputs: unknown[], compute: () => T) => T}
+ * @param {object} owner @param {string} name @param {unknown[]} inputs @param {() => T} compute
+ * @returns {T}
  */
-export function memory() {
-  /** @type {WeakMap<object, {inputs: unknown[], value: T}>} */
-  const known = new WeakMap();
-  return (owner, inputs, compute) => {
-    const last = known.get(owner);
-    if (last?.inputs.every((input, i) => input === inputs[i])) return last.value;
-    const value = compute();
-    known.set(owner, { inputs, value });
-    return value;
-  };
+export function memoized(owner, name, inputs, compute) {
+  const last = memos.get(owner)?.[name];
+  if (last?.inputs.length === inputs.length && last.inputs.every((one, i) => one === inputs[i]))
+    return last.value;
+  const value = compute();
+  memos.set(owner, { ...memos.get(owner), [name]: { inputs, value } });
+  return value;
 }

@@ -35,8 +35,8 @@ export function refill(target, state, build) {
   target.replaceChildren(...build());
   target.querySelector("details")?.toggleAttribute("open", wasOpen);
   if (focused >= 0) {
-    const heir = controls()[focused] ?? controls().at(-1) ?? target.closest("[tabindex]");
-    /** @type {HTMLElement | null} */ (heir)?.focus({ preventScroll: true });
+    const successor = controls()[focused] ?? controls().at(-1) ?? target.closest("[tabindex]");
+    /** @type {HTMLElement | null} */ (successor)?.focus({ preventScroll: true });
   }
   return true;
 }
@@ -57,6 +57,20 @@ export function menu(spec, perform) {
   made.selectedIndex = spec.chosen;
   made.onchange = () => perform(spec.options[made.selectedIndex]);
   return made;
+}
+
+/**
+ * Returns what was stored under a name, and stores any new `value`. Storage may be switched off.
+ * @param {"localStorage" | "sessionStorage"} storage @param {string} name @param {string} [value]
+ */
+export function stored(storage, name, value) {
+  try {
+    const earlier = window[storage].getItem(name);
+    if (value !== undefined) window[storage].setItem(name, value);
+    return earlier;
+  } catch {
+    return null;
+  }
 }
 
 const SMALLEST_TYPE = 0.62;
@@ -83,6 +97,12 @@ export function iconButton(icon, label, act) {
   });
   made.onclick = act;
   return made;
+}
+
+/** The next of 1, 2, 5, 10, 20, …, or of other `marks` in a decade. @param {number} value */
+export function roundUp(value, marks = [1, 2, 5]) {
+  const decade = 10 ** Math.floor(Math.log10(value));
+  return decade * (marks.find((mark) => mark * decade >= value) ?? 10);
 }
 
 export const NUMBERS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 12 });

@@ -16,11 +16,8 @@ export class Gestures {
   /** @type {number[] | null} */
   crosshair = null;
 
-  /**
-   * @param {HTMLCanvasElement} canvas @param {(pixel: number[]) => Drag | null} press
-   * @param {() => void} redraw @param {() => void} abandon
-   */
-  constructor(canvas, press, redraw, abandon) {
+  /** @param {HTMLCanvasElement} canvas @param {(pixel: number[]) => Drag | null} press @param {Stage} stage */
+  constructor(canvas, press, stage) {
     this.press = press;
     /** A finger that may yet turn out to be scrolling. @type {number[] | null} */
     let touched = null;
@@ -46,13 +43,13 @@ export class Gestures {
       this.drop();
     };
     canvas.onpointercancel = () => {
-      if (this.held) abandon();
+      if (this.held) stage.input.cancel();
       touched = this.held = null;
     };
     canvas.onblur = () => {
       this.drop();
       this.crosshair = null;
-      redraw();
+      stage.redraw();
     };
     canvas.onkeydown = (event) => {
       const stride = KEY_STRIDE[/** @type {keyof typeof KEY_STRIDE} */ (event.key)];
@@ -67,7 +64,7 @@ export class Gestures {
       if (stride) this.move(this.crosshair);
       else if (this.held) this.drop();
       else this.grab(this.crosshair);
-      redraw();
+      stage.redraw();
     };
   }
 

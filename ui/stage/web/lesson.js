@@ -1,4 +1,4 @@
-import { bringToLife } from "./article.js";
+import { activateArticle } from "./article.js";
 import { element, refill } from "./dom.js";
 import { load } from "./libraries.js";
 
@@ -8,7 +8,7 @@ export default async function mount({ data, parentElement, setStateValue }) {
   refill(parentElement, data.html, () => {
     const article = element("article", { class: "prose" });
     article.innerHTML = data.html; // from a renderer that writes a teacher's HTML as text
-    bringToLife(article, (number) => {
+    activateArticle(article, (number) => {
       dispatchEvent(new Event("flush-stage"));
       setStateValue("pressed", { number, at: Date.now() });
     });

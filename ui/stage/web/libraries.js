@@ -1,3 +1,5 @@
+import { element } from "./dom.js";
+
 /** Plotly and KaTeX, once loaded. Streamlit sets `window.Plotly` too, so we keep our own. */
 export const libraries = {
   /** @type {Loose} */ plotly: null,
@@ -21,11 +23,8 @@ let loading;
 /** @param {string} folder */
 export function load(folder) {
   loading ??= (async () => {
-    const script = Object.assign(document.createElement("script"), { src: `${folder}plotly.js` });
-    const style = Object.assign(document.createElement("link"), {
-      rel: "stylesheet",
-      href: `${folder}stage.css`,
-    });
+    const script = element("script", { src: `${folder}plotly.js` });
+    const style = element("link", { rel: "stylesheet", href: `${folder}stage.css` });
     const [katex] = await Promise.all([import(`${folder}katex.js`), attach(script), attach(style)]);
     libraries.katex = katex.default;
     libraries.plotly = /** @type {Loose} */ (window).Plotly;
@@ -33,16 +32,15 @@ export function load(folder) {
   return loading;
 }
 
-/** Whether that changed anything. @param {HTMLElement} target @param {string} latex */
+/** @param {HTMLElement} target @param {string} latex */
 export function typeset(target, latex) {
-  if (target.dataset.latex === latex) return false;
+  if (target.dataset.latex === latex) return;
   target.dataset.latex = latex;
   libraries.katex.render(`\\displaystyle ${latex}`, target, { output: libraries.mathOutput });
   // This KaTeX prefixes class names that the older style sheet on Streamlit's page does not.
   for (const part of target.querySelectorAll('.katex-html [class*="katex-"]')) {
     part.classList.add(...part.className.replaceAll("katex-", "").split(" "));
   }
-  return true;
 }
 
 /** @type {boolean | undefined} */

@@ -18,14 +18,14 @@ export default async function mount(component) {
   const scene = parse(data.scene);
   const known = mounted.get(parentElement);
   const channel = known?.channel ?? new Channel(component);
-  channel.hear(component, scene);
-  const stage = known?.stage ?? new Stage(parentElement, scene, channel);
-  if (known) stage.show(scene);
+  const shown = channel.receive(component, scene);
+  const stage = known?.stage ?? new Stage(parentElement, shown, channel);
+  if (known) stage.show(shown);
   else {
     mounted.set(parentElement, { stage, channel });
-    channel.show = (preview) => stage.show(preview);
-    if (!hasWebgl()) channel.send({}, null); // Python then chooses flat views where it can
-    stage.prepareSweep();
+    if (!hasWebgl()) channel.send({}); // Python then chooses flat views where it can
+    // A finger does not hover, so the first slider's runs are solved before it lands.
+    stage.layout.sliders.get("learning_rate")?.prefetch();
   }
   return () => {
     if (parentElement.isConnected) return;

@@ -1,9 +1,9 @@
-import { bringToLife } from "./article.js";
+import { activateArticle } from "./article.js";
 import { parse } from "./decode.js";
 import { libraries } from "./libraries.js";
 import { Stage } from "./stage.js";
 
-/** @typedef {{at: Record<string, number>, scene: Scene}} Take */
+/** A recorded scene, and the sliders' values in it. @typedef {{at: Record<string, number>, scene: Scene}} Take */
 
 /**
  * Stands in for Python, with scenes that it computed ahead.
@@ -22,7 +22,7 @@ class Player {
     this.take = takes[0];
   }
 
-  /** Each press of a button plays from the start. */
+  /** The key changes with each press of a lesson's button, which replays the run. */
   get scene() {
     return { ...this.take.scene, playbackKey: String(this.#presses) };
   }
@@ -43,10 +43,6 @@ class Player {
       this.takes.find(({ at }) => live.every((name) => at[name] === wanted[name])) ?? this.take;
     this.show(this.scene);
   }
-
-  withdraw() {}
-  rehearse() {}
-  fetchSweep = async () => null;
 }
 
 /** @param {Loose} katex @param {string} json of the recordings */
@@ -59,18 +55,14 @@ export function start(katex, json) {
   /** @type {{takes: Take[]}[]} */
   const recordings = parse(json);
   const player = new Player(recordings[0].takes);
-  const stage = new Stage(
-    /** @type {HTMLElement} */ (document.querySelector("main")),
-    player.scene,
-    player,
-  );
-  player.show = (scene) => stage.show(scene);
+  const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+  const stage = new Stage(main, player.scene, player);
   matchMedia("(prefers-color-scheme: dark)").onchange = () => stage.show(player.scene);
 
   const article = /** @type {HTMLElement | null} */ (document.querySelector("article"));
   if (!article) return;
   const places = JSON.parse(article.dataset.takes ?? "[]");
-  bringToLife(article, (number) => {
+  activateArticle(article, (number) => {
     const [recording, take] = places[number];
     player.open(recordings[recording].takes, take);
   });

@@ -1,6 +1,6 @@
-// How long each frame is shown: by how far the picture moves on from it.
+// Each frame is shown for a time that grows with how far the picture moves next.
 
-import { frameAt } from "./playhead.js";
+import { frameAt, lastStep, longestOf } from "./playhead.js";
 
 const BODY = 7; // seconds, shared among the frames that are still on their way
 const LONGEST_FRAME = 0.7;
@@ -11,13 +11,13 @@ const GROWING_TAIL_FRAME = 0.03;
 
 /**
  * Each iterate's offset from where the run is heading, as a share of the whole way. Intercepts and
- * weights are measured apart, and what lies far outside the picture counts for little.
- * @param {Trace} trace @param {Model} model @param {Numbers} optimum
+ * weights are measured separately, and what lies far outside the picture counts for little.
+ * @param {Trace} trace @param {Numbers} optimum @param {Model} [model] without it, all are weights
  */
-function offsets({ thetas, costs, budget }, model, optimum) {
-  const size = thetas[0].length / model.outputs;
+function offsets({ thetas, costs, budget }, optimum, model) {
+  const size = thetas[0].length / (model?.outputs ?? 1);
   const end = budget || costs[costs.length - 1] > costs[0] ? optimum : thetas[thetas.length - 1];
-  const groups = Array.from(end, (_, j) => Number(model.intercept && j % size === 0));
+  const groups = Array.from(end, (_, j) => (model?.intercept && j % size === 0 ? 1 : 0));
   const ways = [1e-300, 1e-300];
   for (const [j, group] of groups.entries())
     ways[group] = Math.max(ways[group], Math.abs(thetas[0][j] - end[j]), Math.abs(end[j]));
@@ -28,12 +28,13 @@ function offsets({ thetas, costs, budget }, model, optimum) {
 }
 
 /** @param {number[]} a @param {number[]} [b] */
-const apart = (a, b) => a.reduce((most, at, j) => Math.max(most, Math.abs(at - (b?.[j] ?? 0))), 0);
+const distance = (a, b) =>
+  a.reduce((most, at, j) => Math.max(most, Math.abs(at - (b?.[j] ?? 0))), 0);
 
 /** @param {number[]} values */
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 
-/** Between the two neighbours of `x` in `xs`. @param {Numbers} xs @param {Numbers} ys @param {number} x */
+/** Interpolates between the two neighbours of `x` in `xs`. @param {Numbers} xs @param {Numbers} ys @param {number} x */
 function interpolate(xs, ys, x) {
   const i = frameAt(xs, x);
   if (i === xs.length - 1) return ys[i];
@@ -41,26 +42,24 @@ function interpolate(xs, ys, x) {
 }
 
 export class Pace {
-  /** @param {Trace[]} traces that play together @param {Model} model @param {Numbers} optimum */
-  constructor(traces, model, optimum) {
-    const last = (/** @type {Trace} */ { steps }) => steps[steps.length - 1];
+  /** @param {Trace[]} traces that play together @param {Numbers} optimum @param {Model} [model] */
+  constructor(traces, optimum, model) {
     const growing = traces.filter(({ budget }) => budget);
     this.isGrowing = growing.length > 0;
-    const computed = Math.min(...growing.map(last));
-    const longest = traces.reduce((a, b) => (last(a) >= last(b) ? a : b));
-    this.steps = Array.from(longest.steps).filter((step) => step <= computed);
+    const computed = Math.min(...growing.map(lastStep));
+    this.steps = Array.from(longestOf(traces).steps).filter((step) => step <= computed);
 
     const paths = traces.map((trace) => {
-      const all = offsets(trace, model, optimum);
+      const all = offsets(trace, optimum, model);
       return this.steps.map((step) => all[frameAt(trace.steps, step)]);
     });
     // Jitter moves the picture less than progress does, so it counts for less.
-    const left = this.steps.map((_, i) => Math.max(...paths.map((path) => apart(path[i]))));
+    const left = this.steps.map((_, i) => Math.max(...paths.map((path) => distance(path[i]))));
     for (let i = left.length - 2; i >= 0; i--) left[i] = Math.max(left[i], left[i + 1]);
     const frames = this.steps.length - 1;
     const body = Math.min(Math.max(left.filter((way) => way > CLOSE).length, 1), frames);
     const moves = left.slice(0, body).map((way, i) => {
-      const moved = sum(paths.map((path) => apart(path[i], path[i + 1]))) / paths.length;
+      const moved = sum(paths.map((path) => distance(path[i], path[i + 1]))) / paths.length;
       return (way - left[i + 1] + 0.2 * moved) / way ** 0.3 || 0;
     });
 

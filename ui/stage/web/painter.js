@@ -3,7 +3,7 @@ const SOLID_SLACK = 0.3;
 
 /** Draws in data coordinates on the canvas above a Plotly figure. */
 export class Painter {
-  /** From, to and baseline of each note so far. @type {number[][]} */
+  /** The left, right and baseline of each note so far. @type {number[][]} */
   #notes = [];
 
   /**
@@ -144,7 +144,12 @@ export class Painter {
     else this.fill(color, alpha);
   }
 
-  /** In pixels. @param {number[]} from @param {number[]} to @param {Stroke} style */
+  /** The optimum, unless it has another colour. @param {Numbers} point @param {number} radius */
+  star(point, radius, color = "optimum", halo = true) {
+    this.marks([point], { shape: "star", color, radius, halo });
+  }
+
+  /** Its ends are in pixels. @param {number[]} from @param {number[]} to @param {Stroke} style */
   arrow(from, to, style) {
     const { context } = this;
     const angle = Math.atan2(to[1] - from[1], to[0] - from[0]);
@@ -179,11 +184,11 @@ export class Painter {
     );
   }
 
-  /** Kept inside the axes. @param {string} text @param {number[]} pixel @param {"left" | "right"} side */
-  label(text, [x, y], color = "ink", side = "right", weight = 600) {
+  /** Text on a backing, kept inside the axes. @param {string} text @param {number[]} pixel @param {"left" | "right"} side */
+  label(text, [x, y], color = "ink", side = "right") {
     const { context, font } = this;
     const { left, top, width, height } = this.projection.box;
-    context.font = `${weight} ${font.size}px ${font.family}`;
+    context.font = `600 ${font.size}px ${font.family}`;
     const length = context.measureText(text).width;
     const start = Math.min(side === "right" ? x + 8 : x - 8 - length, left + width - length - 2);
     const at = [
@@ -198,10 +203,10 @@ export class Painter {
   }
 
   /**
-   * Plain small text, kept inside the axes. One that `yields` is left out where it would touch another.
+   * Plain small text, kept inside the axes. An optional note is left out where it would touch another.
    * @param {string} text @param {number[]} pixel @param {"left" | "right" | "middle" | "upright"} side
    */
-  note(text, [x, y], side, yields = false, color = "muted") {
+  note(text, [x, y], side, isOptional = false, color = "muted") {
     const { context, font } = this;
     const { left, top, width, height } = this.projection.box;
     context.font = `${color === "muted" ? 400 : 600} ${font.size - 1}px ${font.family}`;
@@ -225,7 +230,7 @@ export class Painter {
       ([from, to, at]) =>
         start < to + 4 && from < start + length + 4 && Math.abs(at - line) < font.size,
     );
-    if (yields && (touches || Math.abs(line - y) > 0.6 * font.size)) return;
+    if (isOptional && (touches || Math.abs(line - y) > 0.6 * font.size)) return;
     this.#notes.push([start, start + length, line]);
     context.fillText(text, start, line);
   }
@@ -235,7 +240,7 @@ export class Painter {
     if (this.shows(point)) this.label(letter, this.pixel(point), color);
   }
 
-  /** In a top corner. @param {string} text @param {string} color */
+  /** A label in a top corner. @param {string} text @param {string} color */
   readout(text, color, onLeft = false) {
     const { left, top, width } = this.projection.box;
     this.label(

@@ -4,7 +4,7 @@ import { button, element, iconButton, menu, refill, setText } from "./dom.js";
 import { Gestures } from "./gestures.js";
 import { hasWebgl, libraries } from "./libraries.js";
 import { Painter } from "./painter.js";
-import { PANEL_KINDS } from "./panels/index.js";
+import * as PANEL_KINDS from "./panels/index.js";
 import { cameraOf, followCamera, projectionOf } from "./projection.js";
 import { savePicture } from "./saving.js";
 import { drawSolidAxes } from "./solid-axes.js";
@@ -24,7 +24,14 @@ export function legendEntry({ mark, color, label }, theme) {
   return element("span", { class: "key", title: label }, swatch, element("span", {}, label));
 }
 
-/** In two lines if it is longer than its axis. @param {Loose} axis @param {number} pixels @param {number} size of its type */
+/** @param {Pin} pin @returns {LegendKey} */
+export const pinKey = ({ letter, label, color }) => ({
+  mark: "line",
+  color,
+  label: `${letter}: ${label}`,
+});
+
+/** Breaks a title that is longer than its axis, and says if it did. @param {Loose} axis @param {number} pixels @param {number} size of its type */
 function wrapTitle({ title }, pixels, size) {
   const room = pixels / (0.56 * size);
   const words = title?.text.split(" ") ?? [];
@@ -62,16 +69,16 @@ export class Panel {
   plotting = false;
   size = [0, 0];
   subject = "";
-  /** How often it has been turned by hand; after each, it is fitted to the panel again. */
-  turns = 0;
-  /** Of the axes in 3D. @type {import("./solid-axes.js").Labels[]} */
+  /** How often it has been rotated; each time, it is fitted to the panel again. */
+  rotations = 0;
+  /** The titles and ticks of the axes in 3D. @type {import("./solid-axes.js").Labels[]} */
   labels = [];
 
-  /** @param {PanelSpec} spec @param {import("./stage.js").Stage} stage */
+  /** @param {PanelSpec} spec @param {Stage} stage */
   constructor(spec, stage) {
     this.spec = spec;
     this.stage = stage;
-    this.kind = PANEL_KINDS[spec.kind];
+    this.kind = /** @type {Record<string, PanelKind>} */ (PANEL_KINDS)[spec.kind];
     this.solid = spec.solid;
     this.heading = element("h2");
     this.legend = element("div", { class: "legend" });
@@ -104,18 +111,13 @@ export class Panel {
       const begin = () =>
         (projection && this.kind.press?.(pixel, projection, stage, this.spec)) ?? null;
       return (stage.tool === "edit" && this.spec.tools) || (this.spec.movesPoints && !stage.tool)
-        ? stage.turns.drag(begin)
+        ? stage.input.edits.drag(begin)
         : begin();
     };
-    this.gestures = new Gestures(
-      this.canvas,
-      press,
-      () => stage.redraw(),
-      () => stage.abandon(),
-    );
+    this.gestures = new Gestures(this.canvas, press, stage);
     this.plot.onpointerdown = () => {
       const refit = () => {
-        this.turns++;
+        this.rotations++;
         stage.redraw();
       };
       addEventListener("pointerup", () => setTimeout(refit, SETTLES_IN), { once: true });
@@ -128,7 +130,7 @@ export class Panel {
   }
 
   get isLarge() {
-    return this.stage.enlarged === this;
+    return this.stage.layout.enlarged === this;
   }
 
   get font() {
@@ -140,14 +142,13 @@ export class Panel {
     return !this.isChart || this.node.hidden || (Boolean(this.plotted) && !this.plotting);
   }
 
-  /** @param {PanelSpec} spec @param {Moment} now */
-  describe(spec, now) {
-    const { stage } = this;
-    this.spec = spec;
+  /** @param {Moment} now */
+  updateLabels(now) {
+    const { stage, spec } = this;
     this.node.classList.toggle("tall", Boolean(spec.tall));
     this.node.classList.toggle("wide", Boolean(spec.wide));
     this.node.classList.toggle("large", this.isLarge);
-    this.node.hidden = Boolean(stage.enlarged) && !this.isLarge;
+    this.node.hidden = Boolean(stage.layout.enlarged) && !this.isLarge;
     setText(this.heading, spec.title);
     const caption = [spec.hint, spec.caption].filter(Boolean).join(" ");
     setText(this.caption, caption);
@@ -158,18 +159,17 @@ export class Panel {
     /** @type {Menu[]} */
     const menus = spec.menus ? open(spec.menus) : [];
     const actions = [...toolButtons(stage, spec.tools ?? []), ...(spec.toggles ?? [])];
-    const perform = (/** @type {Action} */ action) => stage.perform(action);
-    const selects = () => menus.map((choices) => menu(choices, perform));
+    const selects = () => menus.map((choices) => menu(choices, stage.perform));
     refill(this.controls, [spec.menus?.key, actions], () => [
       ...(menus.length ? [folded(selects(), spec.axes ? "Axes" : menus[0].label)] : []),
-      ...actions.map((action) => button(action, perform)),
+      ...actions.map((action) => button(action, stage.perform)),
     ]);
     const saves = this.isLarge && this.isChart ? ["svg", "png"] : [];
     refill(this.framing, [saves, this.isLarge, spec.title], () => [
       iconButton(
         this.isLarge ? "reduce" : "enlarge",
         this.isLarge ? "Back to all charts" : `Enlarge: ${spec.title}`,
-        () => stage.enlarge(this.isLarge ? null : this),
+        () => stage.layout.enlarge(this.isLarge ? null : this),
       ),
       ...saves.map((format) =>
         button({ label: `Save as ${format.toUpperCase()}` }, () =>
@@ -211,11 +211,12 @@ export class Panel {
       this.size,
       stage.theme.dark,
       stage.font,
-      this.turns,
+      this.rotations,
     ]);
-    // A 3D redraw takes several frames, so it waits for the hand to let go.
+    // A 3D redraw takes several frames, so it waits for the drag to end.
     const isWithheld = !spec.figure?.json;
-    const waits = isWithheld || (this.solid && this.plotted !== "" && stage.dragging !== null);
+    const waits =
+      isWithheld || (this.solid && this.plotted !== "" && stage.input.dragging !== null);
     this.node.classList.toggle("waiting", waits && wanted !== this.plotted);
     if (wanted === this.plotted || this.plotting || waits) return;
     this.plotted = wanted;
@@ -258,7 +259,7 @@ export class Panel {
     libraries.plotly.react(plot, data, layout, config).finally(() => {
       this.plotting = false;
       followCamera(plot, () => this.paint(stage.now));
-      stage.drawn(this);
+      stage.onPlotted(this);
     });
   }
 
@@ -279,7 +280,7 @@ export class Panel {
     context.restore();
   }
 
-  /** In the panel's own pixels. @param {CanvasRenderingContext2D} context @param {Moment} now */
+  /** Draws what moves, in the panel's own pixels. @param {CanvasRenderingContext2D} context @param {Moment} now */
   paintOn(context, now) {
     const projection = projectionOf(this.plot);
     if (!projection) return;

@@ -2,9 +2,7 @@
 
 import { button, element, refill } from "./dom.js";
 import { load } from "./libraries.js";
-import { drawStills, place, save, savePicture, sheetOver, sign } from "./saving.js";
-
-/** @typedef {import("./stage.js").Stage} Stage */
+import { drawFooter, drawStills, place, save, savePicture, sheetOver } from "./saving.js";
 
 const GIF_FRAMES = 60;
 const GIF_WIDTH = 1200;
@@ -14,8 +12,8 @@ const liveStage = () => /** @type {Loose} */ (document.querySelector(".stage"))?
 
 /** @param {Stage} stage */
 async function withEveryPanel(stage) {
-  if (!stage.enlarged) return stage;
-  stage.enlarge(null);
+  if (!stage.layout.enlarged) return stage;
+  stage.layout.enlarge(null);
   const frame = () => new Promise(requestAnimationFrame);
   await frame().then(frame).then(frame); // they are measured, and then drawn
   while (!stage.isDrawn) await frame();
@@ -23,20 +21,20 @@ async function withEveryPanel(stage) {
 }
 
 /** The still layer once, and the moving layer frame by frame, for Python to make a GIF of. @param {Stage} stage */
-async function film(stage) {
+async function recordFrames(stage) {
   const panels = stage.panels.filter((panel) => panel.isChart && !panel.node.hidden);
-  const scale = Math.min(1, GIF_WIDTH / stage.grid.clientWidth);
-  const still = sheetOver(stage, stage.grid, scale);
-  await drawStills(still, stage, stage.grid, panels, scale);
+  const scale = Math.min(1, GIF_WIDTH / stage.layout.grid.clientWidth);
+  const still = sheetOver(stage, stage.layout.grid, scale);
+  await drawStills(still, stage, stage.layout.grid, panels, scale);
   const background = still.canvas.toDataURL();
   const { position, playing } = stage.playhead;
   const { pace } = stage;
   const frames = Array.from({ length: GIF_FRAMES }, (_, i) => {
     stage.playhead.seek(Math.round(pace.stepAt((pace.duration * i) / (GIF_FRAMES - 1))));
     stage.draw();
-    const sheet = sheetOver(stage, stage.grid, scale);
+    const sheet = sheetOver(stage, stage.layout.grid, scale);
     for (const panel of panels) place(sheet, panel.canvas, panel);
-    sign(sheet, stage, stage.grid);
+    drawFooter(sheet, stage, stage.layout.grid);
     return sheet.canvas.toDataURL();
   });
   Object.assign(stage.playhead, { position, playing });
@@ -46,7 +44,7 @@ async function film(stage) {
 
 /** @param {Stage} stage @param {{folder: string, visit: string}} server */
 async function saveGif(stage, { folder, visit }) {
-  const body = JSON.stringify(await film(stage));
+  const body = JSON.stringify(await recordFrames(stage));
   const response = await fetch(new URL(`../film?visit=${visit}`, folder), { method: "POST", body });
   if (!response.ok) throw new Error("The GIF could not be made. Try a smaller window.");
   save(await response.blob(), "descent-lab.gif");

@@ -28,12 +28,18 @@ export class Playhead {
     this.playing = true;
   }
 
-  /** For playback nobody asked for: with reduced motion, the finished run is shown at once. */
+  /** Starts playback unasked. With reduced motion, the finished run is shown at once. */
   begin() {
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) this.finish();
     else this.replay();
   }
 }
+
+/** @param {Trace} trace */
+export const lastStep = ({ steps }) => steps[steps.length - 1];
+
+/** @param {Trace[]} traces */
+export const longestOf = (traces) => traces.reduce((a, b) => (lastStep(a) >= lastStep(b) ? a : b));
 
 /** The last recorded iterate at or before `step`. @param {Numbers} steps @param {number} step */
 export function frameAt(steps, step) {

@@ -1,14 +1,11 @@
 // The rows of data, as every fit view draws them.
 
-import { memory } from "./decode.js";
+import { memoized } from "./decode.js";
 import { expand } from "./model.js";
-
-/** @type {ReturnType<typeof memory<number[][]>>} */
-const expansions = memory();
 
 /** @param {Moment} now */
 export const expandedPoints = ({ model, points }) =>
-  expansions(points, [model], () => points.x.map((features) => expand(model, features)));
+  memoized(points, "expanded", [model], () => points.x.map((features) => expand(model, features)));
 
 /** The parameters that a fit view is about. @param {Moment} now @param {PanelSpec} spec */
 export const subject = (now, spec) => (spec.exact ? now.scene.optimum.theta : now.theta);
@@ -33,7 +30,7 @@ export const companions = ({ ghosts, runners }, spec) => [
 export const hasSubject = ({ runners, isConcealed, tool }) =>
   !runners[0]?.color && (!isConcealed || tool === "hand");
 
-/** @param {import("./painter.js").Painter} painter @param {Moment} now @param {Numbers[]} places */
+/** @param {Painter} painter @param {Moment} now @param {Numbers[]} places */
 export function drawPoints(painter, { model, points, runners }, places) {
   const crowded = places.length > 400;
   const radius = crowded ? 2.4 : places.length > 60 ? 3.2 : 4;
@@ -63,7 +60,7 @@ export function drawPoints(painter, { model, points, runners }, places) {
   }
 }
 
-/** @param {import("./painter.js").Painter} painter @param {Numbers} place */
+/** @param {Painter} painter @param {Numbers} place */
 export function drawProbe(painter, place) {
   painter.marks([place], { color: "ink", radius: 8, hollow: true, halo: true });
   painter.marks([place], { color: "ink", radius: 2.5 });

@@ -5,8 +5,8 @@ import { isSideways } from "./gestures.js";
  * This calls `act` for each new value, but for a finger only once it slides sideways or lifts.
  * @param {HTMLInputElement} range @param {() => void} act
  */
-export function onMeantInput(range, act) {
-  /** A finger whose meaning is still open. @type {{from: number[], was: string, wanted?: string} | null} */
+export function onDeliberateInput(range, act) {
+  /** A finger that may yet turn out to be scrolling. @type {{from: number[], was: string, wanted?: string} | null} */
   let touch = null;
   const commit = () => {
     const wanted = touch?.wanted;

@@ -7,7 +7,7 @@ export function updateResults({ model, theta, runners }) {
   if (!heading || runners.length !== 1) return;
   const step = runners[0].trace.steps[runners[0].frame];
   setText(heading, `Run at step ${NUMBERS.format(step)}`);
-  const coefficients = spreadOut(model, inUserUnits(model, theta));
+  const coefficients = model ? spreadOut(model, inUserUnits(model, theta)) : theta;
   for (const cell of document.querySelectorAll("[data-coefficient]")) {
     setText(cell, figure(coefficients[Number(cell.getAttribute("data-coefficient"))], 6));
   }

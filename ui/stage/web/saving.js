@@ -2,10 +2,8 @@
 
 import { element } from "./dom.js";
 import { libraries } from "./libraries.js";
+import { pinKey } from "./panel.js";
 import { SvgSheet } from "./svg-sheet.js";
-
-/** @typedef {import("./stage.js").Stage} Stage */
-/** @typedef {import("./panel.js").Panel} Panel */
 
 const [MARGIN, FOOT] = [14, 22];
 
@@ -17,26 +15,22 @@ export function save(content, name) {
 }
 
 /** Entrants and pinned runs, in as many columns as fit. @param {Stage} stage @param {Element} region */
-function keyOf({ scene }, region) {
-  const pins = scene.pins.map(({ letter, label, color }) => ({
-    label: `${letter}: ${label}`,
-    color,
-  }));
-  const entries = [...scene.runs.filter(({ label }) => label), ...pins];
+function legendOf({ scene }, region) {
+  const entries = [...scene.runs.filter(({ label }) => label), ...(scene.pins ?? []).map(pinKey)];
   const longest = Math.max(...entries.map(({ label = "" }) => label.length));
   const columns = Math.max(Math.floor(region.clientWidth / (7.5 * longest + 40)), 1);
   return { entries, columns, rows: Math.ceil(entries.length / columns) };
 }
 
-/** With room at the foot to say which run it is. @param {Stage} stage @param {Element} region */
+/** The region's box, with room for a footer that names the run. @param {Stage} stage @param {Element} region */
 function withMargin(stage, region) {
   const { left, top, width, height } = region.getBoundingClientRect();
-  const foot = FOOT * (1 + keyOf(stage, region).rows);
+  const foot = FOOT * (1 + legendOf(stage, region).rows);
   return new DOMRect(left - MARGIN, top - MARGIN, width + 2 * MARGIN, height + 2 * MARGIN + foot);
 }
 
 /** @param {CanvasRenderingContext2D} sheet @param {Stage} stage @param {Element} region */
-export function sign(sheet, stage, region) {
+export function drawFooter(sheet, stage, region) {
   const { left, bottom } = region.getBoundingClientRect();
   const step = stage.scene.runs.length ? `. Step ${stage.transport.count.textContent}` : "";
   Object.assign(sheet, {
@@ -45,7 +39,7 @@ export function sign(sheet, stage, region) {
     textBaseline: "middle",
   });
   sheet.fillText(`${stage.scene.summary}${step}`, left, bottom + 0.7 * FOOT);
-  const { entries, columns } = keyOf(stage, region);
+  const { entries, columns } = legendOf(stage, region);
   sheet.font = `14px ${stage.font.family}`;
   for (const [i, { label = "", color = "ink" }] of entries.entries()) {
     const x = left + ((i % columns) * region.clientWidth) / columns;
@@ -100,7 +94,7 @@ async function stillOf({ plot, size: [width, height] }, asSvg, scale) {
 }
 
 /**
- * All that does not move.
+ * Draws all that does not move.
  * @param {CanvasRenderingContext2D} sheet @param {Stage} stage @param {Element} region
  * @param {Panel[]} panels @param {number} scale
  */
@@ -143,7 +137,7 @@ export async function savePicture(stage, panel, format) {
   sheet.translate(left, top);
   panel.paintOn(sheet, stage.now);
   sheet.restore();
-  sign(sheet, stage, panel.node);
+  drawFooter(sheet, stage, panel.node);
   const content = drawing
     ? new Blob([String(drawing)], { type: "image/svg+xml" })
     : await new Promise((done) => sheet.canvas.toBlob(done));

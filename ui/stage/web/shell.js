@@ -1,27 +1,28 @@
 // What Streamlit's page does not do by itself. Mounted once on every page.
 
+import { element, stored } from "./dom.js";
 import { guardSidebarSliders } from "./range.js";
 
 const EARLIER_VISIT = "descent-lab-visit";
-const ON_ITS_WAY = "descent-lab-upload";
+const UPLOADING = "descent-lab-upload";
 const LONGEST_PASTE = 1e6; // characters; Streamlit's socket cannot carry much more
 
 const LEAVES_THE_PAGE = 'a[data-testid*="Nav"], .st-key-next-lesson button';
 
 let hasStarted = false;
 /** The link that waits until Python has written this page's address. */
-let awaited = { number: 0, link: /** @type {HTMLElement | null} */ (null) };
+let delayed = { number: 0, link: /** @type {HTMLElement | null} */ (null) };
 let askToLeave = () => {};
 let emptyUploader = () => {};
 
 /** @param {string} id */
-const part = (id) => document.querySelector(`[data-testid="${id}"]`);
+const byTestId = (id) => document.querySelector(`[data-testid="${id}"]`);
 
 /**
  * One thing done is one step of history. Streamlit takes two for a change of page, the first with
  * the new page's settings on the old page's path, and after Back may push the page just left.
  */
-function keepHistoryTrue() {
+function mergeHistoryEntries() {
   const push = history.pushState.bind(history);
   const replace = history.replaceState.bind(history);
   let next = replace;
@@ -35,19 +36,19 @@ function keepHistoryTrue() {
 }
 
 /** A value that was just typed is still on its way, and must be in the address that Back returns to. @param {MouseEvent} event */
-function holdLink(event) {
+function delayNavigation(event) {
   const link = /** @type {Element} */ (event.target).closest(LEAVES_THE_PAGE);
   if (!link || !event.isTrusted || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
   event.stopImmediatePropagation();
-  awaited = { number: Date.now(), link: /** @type {HTMLElement} */ (link) };
+  delayed = { number: Date.now(), link: /** @type {HTMLElement} */ (link) };
   dispatchEvent(new Event("flush-stage"));
   askToLeave();
 }
 
-/** On a phone the menu lies over the page. */
-function uncoverPage() {
-  const button = part("stSidebarCollapseButton")?.querySelector("button");
+/** On a phone the sidebar covers the page. */
+function closeSidebarOnPhone() {
+  const button = byTestId("stSidebarCollapseButton")?.querySelector("button");
   if (innerWidth < 768 && button?.ariaExpanded === "true") button.click();
 }
 
@@ -58,7 +59,7 @@ function revealNewNotices() {
       if (seen.has(notice)) continue;
       seen.add(notice);
       notice.scrollIntoView({ block: "nearest" });
-      uncoverPage();
+      closeSidebarOnPhone();
     }
   }).observe(document.body, { childList: true, subtree: true });
 }
@@ -75,7 +76,7 @@ function watchClicks() {
       return;
     }
     hasWithdrawn = Boolean(target.closest('[class*="st-key-withdraw"]'));
-    if (target.closest('[data-testid="stSidebarNavLink"]')) setTimeout(uncoverPage);
+    if (target.closest('[data-testid="stSidebarNavLink"]')) setTimeout(closeSidebarOnPhone);
   };
   document.addEventListener("click", watch, true);
 }
@@ -83,7 +84,7 @@ function watchClicks() {
 /** @param {ClipboardEvent} event */
 function uploadLongPaste(event) {
   const text = event.clipboardData?.getData("text") ?? "";
-  const input = /** @type {HTMLInputElement | null} */ (part("stFileUploaderDropzoneInput"));
+  const input = /** @type {HTMLInputElement | null} */ (byTestId("stFileUploaderDropzoneInput"));
   if (text.length < LONGEST_PASTE) return;
   event.preventDefault();
   if (!input || !(event.target instanceof HTMLTextAreaElement)) return;
@@ -94,40 +95,25 @@ function uploadLongPaste(event) {
 }
 
 /** A tab remembers its visit across a reload, so that it can ask for its upload and its other pages back. @param {Component} component */
-function keepUpload({ data, setStateValue }) {
-  try {
-    const earlier = sessionStorage.getItem(EARLIER_VISIT);
-    sessionStorage.setItem(EARLIER_VISIT, data.visit);
-    if (earlier && earlier !== data.visit) setStateValue("earlier", earlier);
-  } catch {
-    // Storage is switched off; the page asks for the file instead.
-  }
+function reportEarlierVisit({ data, setStateValue }) {
+  const earlier = stored("sessionStorage", EARLIER_VISIT, data.visit);
+  if (earlier && earlier !== data.visit) setStateValue("earlier", earlier);
 }
 
-/** @param {string | null} name of the file that is on its way, if any */
-function rememberUpload(name) {
-  try {
-    const earlier = sessionStorage.getItem(ON_ITS_WAY);
-    sessionStorage.setItem(ON_ITS_WAY, name ?? "");
-    return earlier;
-  } catch {
-    return null;
-  }
-}
+/** Returns the name that it replaces. @param {string} name of the file that is being uploaded, or "" */
+const rememberUpload = (name) => stored("sessionStorage", UPLOADING, name);
 
-/** The page says it, since the server may be out of reach. @param {string} name */
+/** The browser writes this notice, since the server may be out of reach. @param {string} name */
 function reportCutOff(name) {
-  const notice = document.createElement("div");
-  notice.className = "notice cut-off";
-  notice.role = "alert";
-  notice.textContent = `The upload of '${name}' was cut off before it arrived. Upload it again.`;
+  const text = `The upload of '${name}' was cut off before it arrived. Upload it again.`;
+  const notice = element("div", { class: "notice cut-off", role: "alert" }, text);
   document.body.append(notice);
   addEventListener("pointerup", () => notice.remove(), { once: true });
 }
 
 /** Streamlit would say "AxiosError", or after a reload nothing. @param {() => void} onCutOff */
 function watchUploads(onCutOff) {
-  const interrupted = rememberUpload(null);
+  const interrupted = rememberUpload("");
   if (interrupted) reportCutOff(interrupted);
   let isLeaving = false;
   addEventListener("beforeunload", () => (isLeaving = true));
@@ -137,7 +123,7 @@ function watchUploads(onCutOff) {
     if (file) {
       document.querySelector(".cut-off")?.remove();
       rememberUpload(file.name);
-      this.addEventListener("loadend", () => isLeaving || rememberUpload(null));
+      this.addEventListener("loadend", () => isLeaving || rememberUpload(""));
       this.addEventListener("error", () => {
         reportCutOff(file.name);
         onCutOff();
@@ -149,20 +135,20 @@ function watchUploads(onCutOff) {
 
 /** @param {Component} component */
 export default function mount(component) {
-  keepUpload(component);
+  reportEarlierVisit(component);
   window.onpopstate = () => setTimeout(() => component.setStateValue("back", Date.now()));
   emptyUploader = () => component.setStateValue("cut", Date.now());
-  askToLeave = () => component.setStateValue("leave", awaited.number);
-  if (component.data.leaving === awaited.number) {
-    awaited.link?.click();
-    awaited.link = null;
+  askToLeave = () => component.setStateValue("leave", delayed.number);
+  if (component.data.leaving === delayed.number) {
+    delayed.link?.click();
+    delayed.link = null;
   }
   if (hasStarted) return;
   hasStarted = true;
   watchUploads(() => emptyUploader());
-  keepHistoryTrue();
+  mergeHistoryEntries();
   revealNewNotices();
-  document.addEventListener("click", holdLink, true);
+  document.addEventListener("click", delayNavigation, true);
   watchClicks();
   guardSidebarSliders();
   document.addEventListener("paste", uploadLongPaste, true);

@@ -1,5 +1,5 @@
 import { element, menu, refill, setText } from "./dom.js";
-import { onMeantInput } from "./range.js";
+import { onDeliberateInput } from "./range.js";
 
 /** A slider over given stops that acts while dragged, with a box for an exact value. */
 export class Slider {
@@ -8,7 +8,7 @@ export class Slider {
   /** @type {number[]} */
   stops = [];
 
-  /** @param {SliderSpec} spec @param {import("./stage.js").Stage} stage */
+  /** @param {SliderSpec} spec @param {Stage} stage */
   constructor(spec, stage) {
     this.spec = spec;
     this.stage = stage;
@@ -25,54 +25,57 @@ export class Slider {
 
     this.range.onpointerdown = () => {
       this.held = true;
+      this.prefetch();
     };
-    onMeantInput(this.range, () => {
+    onDeliberateInput(this.range, () => {
       const value = this.stops[this.range.valueAsNumber];
       this.moved = this.held;
-      if (this.held) stage.slide(spec.setting, value);
-      else stage.settle(spec.setting, value);
+      if (this.held) stage.input.drag(spec.setting, value);
+      else stage.input.commit(spec.setting, value);
     });
     this.range.onpointerup = this.range.onblur = () => this.release();
     this.range.onpointercancel = () => {
       this.held = this.moved = false;
-      stage.abandon();
+      stage.input.cancel();
     };
-    this.box.onchange = () => this.takeTyped();
+    this.box.onchange = () => this.commitTyped();
     this.box.oninput = () => this.box.setCustomValidity("");
-    if (spec.setting === "learning_rate") {
-      this.node.onpointerenter = this.range.onfocus = () => stage.prepareSweep();
-    }
-    if (spec.setting === "strength") {
-      this.node.onpointerenter = this.node.onpointermove = () => stage.link.rehearse();
-    }
+    this.node.onpointerenter = this.range.onfocus = () => this.prefetch();
+  }
+
+  prefetch() {
+    const { setting } = this.spec;
+    const { link, now, input } = this.stage;
+    if (!input.dragging) link.prefetcher?.moveTo(setting, now.valueOf(setting), this.held);
   }
 
   release() {
-    if (this.moved) this.stage.settle(this.spec.setting, this.stops[this.range.valueAsNumber]);
+    if (this.moved)
+      this.stage.input.commit(this.spec.setting, this.stops[this.range.valueAsNumber]);
     this.held = this.moved = false;
   }
 
   /** @param {number} value */
-  shown(value) {
+  format(value) {
     const { factor = 1, inverse } = this.spec;
     const number = inverse ? factor / value : factor * value;
     if (!Number.isFinite(number)) return "inf";
-    // All its digits if it has few enough to have been typed.
+    // A number with few enough digits to have been typed keeps them all.
     const typed = Number(number.toPrecision(10));
     const rounded =
       typed === Number(number.toPrecision(14)) ? typed : Number(number.toPrecision(6));
     return rounded && Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
   }
 
-  takeTyped() {
+  commitTyped() {
     const { factor = 1, inverse, stops, snaps } = this.spec;
     const bounds = snaps ? [stops[0], stops[stops.length - 1]] : this.spec.bounds;
     const typed = parseTyped(this.box.value);
     const value = inverse ? factor / typed : typed / factor;
     if (value >= bounds[0] && value <= bounds[1]) {
       const taken = snaps ? stops[nearest(stops, value)] : value;
-      this.box.value = this.shown(taken);
-      this.stage.settle(this.spec.setting, taken);
+      this.box.value = this.format(taken);
+      this.stage.input.commit(this.spec.setting, taken);
       return;
     }
     const wanted =
@@ -85,18 +88,19 @@ export class Slider {
 
   /** @param {SliderSpec} spec @param {number} value */
   update(spec, value) {
-    const changed = spec !== this.spec || this.range.ariaValueText !== this.shown(value);
+    const changed = spec !== this.spec || this.range.ariaValueText !== this.format(value);
     if (!changed) return;
     const typing =
       document.activeElement === this.box && this.box.value !== this.range.ariaValueText;
     this.spec = spec;
-    if (!typing || !this.range.ariaValueText) this.box.value = this.shown(value);
-    this.range.ariaValueText = this.shown(value);
+    if (!typing || !this.range.ariaValueText) this.box.value = this.format(value);
+    this.range.ariaValueText = this.format(value);
     this.box.ariaLabel = `Exact ${spec.symbol || spec.label.toLowerCase()}`;
     refill(this.symbol, [spec.symbol, spec.units], () => [
-      spec.units ? menu(spec.units, (action) => this.stage.perform(action)) : spec.symbol,
+      spec.units ? menu(spec.units, this.stage.perform) : spec.symbol,
     ]);
-    if (this.held) return; // the scale must not shift under the hand
+    if (this.node.matches(":hover, :focus-within")) this.prefetch();
+    if (this.held) return; // the scale must not shift during a drag
     this.stops = spec.stops;
     this.range.max = String(spec.stops.length - 1);
     this.range.valueAsNumber = nearest(spec.stops, value);

@@ -1,15 +1,12 @@
 // The edges, ticks and titles of a 3D picture, on whichever edges are nearest as it is turned.
 
-import { figure } from "./dom.js";
+import { figure, roundUp } from "./dom.js";
 
-/** @typedef {import("./painter.js").Painter} Painter */
 /** @typedef {{title: string, at: number[] | null, texts: string[] | null}} Labels */
 
-/** About so many round values. @param {number[]} range @param {number} count */
+/** About `count` round values within the range. @param {number[]} range @param {number} count */
 function roundValues([low, high], count) {
-  const rough = (high - low) / count;
-  const decade = 10 ** Math.floor(Math.log10(rough));
-  const step = decade * ([1, 2, 5].find((factor) => factor * decade >= rough) ?? 10);
+  const step = roundUp((high - low) / count);
   const first = Math.ceil(low / step);
   const length = Math.min(Math.floor(high / step) - first + 1, 20);
   return Array.from({ length }, (_, i) => (first + i) * step);

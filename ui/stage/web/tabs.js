@@ -1,52 +1,38 @@
-import { button, element, iconButton, refill } from "./dom.js";
-import { legendEntry } from "./panel.js";
+import { button, element, iconButton, refill, stored } from "./dom.js";
+import { legendEntry, pinKey } from "./panel.js";
 
 const DISMISSED = "descent-lab-hint:";
 
-/** Storage may be switched off; a hint then stays dismissed until the page is loaded again. */
-const dismissed = {
-  here: new Set(),
-  /** @param {string} hint */
-  has(hint) {
-    try {
-      return this.here.has(hint) || Boolean(localStorage.getItem(DISMISSED + hint));
-    } catch {
-      return false;
-    }
-  },
-  /** @param {string} hint */
-  add(hint) {
-    this.here.add(hint);
-    try {
-      localStorage.setItem(DISMISSED + hint, "yes");
-    } catch {}
-  },
-};
+/** The hints dismissed since the page was loaded, in case storage is switched off. */
+const dismissed = new Set();
 
-/** The row above the charts: views or entrants, then topics, pinned runs or a hint. @param {HTMLElement} row @param {import("./stage.js").Stage} stage */
+/** @param {string} hint */
+const isDismissed = (hint) => dismissed.has(hint) || stored("localStorage", DISMISSED + hint);
+
+/** The row above the charts: views or entrants, then topics, pinned runs or a hint. @param {HTMLElement} row @param {Stage} stage */
 export function fillTabs(row, stage) {
-  const { scene, link, theme } = stage;
-  const perform = (/** @type {Action} */ action) => stage.perform(action);
-  const [tabs, topics] = [scene.tabs, scene.topics].map((all) => (all.length > 1 ? all : []));
-  const racers = stage.isConcealed
+  const { scene, link, theme, perform } = stage;
+  const [tabs, topics] = [scene.tabs, scene.topics].map((all) =>
+    all && all.length > 1 ? all : [],
+  );
+  const racers = stage.now.isConcealed
     ? []
     : scene.runs.flatMap(({ label, color }) =>
         label && color ? { mark: "line", label, color } : [],
       );
-  const pins = scene.pins.map(({ letter, label, color, remove }) => ({
-    letter,
-    label,
-    color,
-    remove,
+  const pins = (scene.pins ?? []).map((pin) => ({
+    ...pinKey(pin),
+    letter: pin.letter,
+    remove: pin.remove,
   }));
   const isBare = !pins.length && !topics.length && !scene.presenting;
-  const hint = isBare && scene.hint && !dismissed.has(scene.hint) ? scene.hint : "";
+  const hint = isBare && scene.hint && !isDismissed(scene.hint) ? scene.hint : "";
 
   const pinned = () =>
-    pins.map(({ letter, label, color, remove }) => {
-      const entry = legendEntry({ mark: "line", color, label: `${letter}: ${label}` }, theme);
+    pins.map(({ letter, remove, ...key }) => {
+      const entry = legendEntry(key, theme);
       if (remove && !link.isRecording)
-        entry.append(iconButton("close", `Unpin ${letter}`, () => link.send(remove, null)));
+        entry.append(iconButton("close", `Unpin ${letter}`, () => link.send(remove)));
       return entry;
     });
   const tip = () =>
@@ -55,9 +41,11 @@ export function fillTabs(row, stage) {
       { class: "hint" },
       element("b", {}, "Try this"),
       hint,
-      iconButton("close", "Dismiss the hint", () =>
-        perform({ label: "", run: () => dismissed.add(hint) }),
-      ),
+      iconButton("close", "Dismiss the hint", () => {
+        dismissed.add(hint);
+        stored("localStorage", DISMISSED + hint, "yes");
+        stage.refresh();
+      }),
     );
   refill(row, [tabs, topics, racers, pins, hint, theme.dark], () => {
     const aside = [

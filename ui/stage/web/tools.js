@@ -4,19 +4,29 @@ import { figure } from "./dom.js";
 import { aimed, expand, probabilities, score } from "./model.js";
 import { expandedPoints, nearestPlace } from "./points.js";
 
-/** @typedef {import("./stage.js").Stage} Stage */
-
 const GRAB_REACH = 11; // pixels
 const LABELS = { edit: "Edit points", hand: "Fit by hand" };
 /** Where the handles of a hand-fitted line sit across the view. */
 export const HANDLES = [0.15, 0.85];
+
+/** @param {Stage} stage @param {string | null} tool */
+function chooseTool(stage, tool) {
+  Object.assign(stage, { tool, brush: 0, isOptimumRevealed: false });
+  if (tool === "edit") stage.playhead.finish();
+  if (tool !== "hand") return;
+  stage.playhead.seek(0);
+  bringLineIntoView(stage);
+}
+
+/** The edits that Python has answered. @param {Stage} stage */
+const editsOf = ({ scene }) => scene.edits ?? [];
 
 /** @param {Stage} stage @param {string[]} tools @returns {Action[]} */
 export function toolButtons(stage, tools) {
   return tools.map((tool) => ({
     label: LABELS[/** @type {keyof typeof LABELS} */ (tool)],
     pressed: stage.tool === tool,
-    run: () => stage.pickUp(stage.tool === tool ? null : tool),
+    run: () => chooseTool(stage, stage.tool === tool ? null : tool),
   }));
 }
 
@@ -34,11 +44,9 @@ function handBanner(stage) {
   const least = showsOptimum
     ? `the least possible is ${figure(scene.optimum.cost)}`
     : "drag it to shrink the squares";
-  const reveal = () => {
-    stage.revealed = true;
-  };
+  const reveal = () => (stage.isOptimumRevealed = true);
   const descend = () => {
-    stage.pickUp(null);
+    chooseTool(stage, null);
     stage.playhead.replay();
   };
   return {
@@ -54,14 +62,12 @@ function handBanner(stage) {
 
 /** @param {Stage} stage @returns {Banner} */
 function editBanner(stage) {
-  const { scene, model, points } = stage.now;
+  const { model, points } = stage.now;
   const needsClass = points.x[0].length === 2 || model.outputs > 1;
   const classes = (needsClass ? model.classes : []).map((label, index) => ({
     label: `Add ${label}`,
     pressed: stage.brush === index,
-    run: () => {
-      stage.brush = index;
-    },
+    run: () => (stage.brush = index),
   }));
   return {
     kind: "note",
@@ -71,10 +77,11 @@ function editBanner(stage) {
       ...classes.slice(0, 6),
       {
         label: "Undo",
-        run: () => stage.turns.take(() => stage.settle("edits", stage.scene.edits.slice(0, -1))),
-        disabled: !scene.edits.length,
+        run: () =>
+          stage.input.edits.add(() => stage.input.commit("edits", editsOf(stage).slice(0, -1))),
+        disabled: !editsOf(stage).length,
       },
-      { label: "Done", run: () => stage.pickUp(null) },
+      { label: "Done", run: () => chooseTool(stage, null) },
     ],
   };
 }
@@ -110,26 +117,26 @@ function probeBanner({ scene, model, threshold }, probe) {
  * @returns {Drag | null}
  */
 export function editPoint(stage, projection, pixel, places, valuesAt) {
-  const { scene, model, points } = stage.now;
+  const [{ model, points }, earlier] = [stage.now, editsOf(stage)];
   const point = nearestPlace(places, projection, pixel, GRAB_REACH);
   const onlyMoves = stage.tool !== "edit";
   if (onlyMoves && point < 0) return null;
   const row = point < 0 ? model.rows : points.rows[point];
   /** @type {Edit[]} */
-  let edits = [...scene.edits, [row, point < 0 ? valuesAt(pixel, point) : []]];
-  if (point < 0) stage.slide("edits", edits);
+  let edits = [...earlier, [row, point < 0 ? valuesAt(pixel, point) : []]];
+  if (point < 0) stage.input.drag("edits", edits);
   return {
     move(to) {
-      edits = [...scene.edits, [row, valuesAt(to, point)]];
-      stage.slide("edits", edits);
+      edits = [...earlier, [row, valuesAt(to, point)]];
+      stage.input.drag("edits", edits);
     },
     drop(moved) {
-      if (moved || !onlyMoves) stage.settle("edits", edits);
+      if (moved || !onlyMoves) stage.input.commit("edits", edits);
     },
   };
 }
 
-/** With the edit under the hand in place, before Python has answered. @param {Points} points @param {Edit} edit */
+/** The points with the edit that is being dragged, before Python has answered. @param {Points} points @param {Edit} edit */
 export function withEdit(points, [row, values]) {
   if (!values.length) return points;
   const found = Array.from(points.rows).indexOf(row);
@@ -146,14 +153,14 @@ export function withEdit(points, [row, values]) {
 }
 
 /** A line that is out of sight cannot be taken hold of: lay it flat through the data. @param {Stage} stage */
-export function bringLineIntoView(stage) {
+function bringLineIntoView(stage) {
   const { start, points } = stage.now;
   const heights = Array.from(points.y);
   const [low, high] = [Math.min(...heights), Math.max(...heights)];
   if (!start) return;
   const fitted = expandedPoints(stage.now).map((row) => score(row, start));
   if (fitted.some((height) => height >= low && height <= high)) return;
-  stage.settle("start", [aimed((low + high) / 2, [low, high]), 0]);
+  stage.input.commit("start", [aimed((low + high) / 2, [low, high]), 0]);
 }
 
 /** Near a handle the line pivots on the other; between them it slides. @param {Stage} stage @param {Projection} projection @param {number[]} pixel @returns {Drag} */
@@ -172,9 +179,9 @@ export function dragLine(stage, projection, pixel) {
       const ends = before.map((height, i) => height + (moves[i] ? lift : 0));
       const slope = (ends[1] - ends[0]) / (rows[1][1] - rows[0][1]);
       start = [ends[0] - slope * rows[0][1], slope].map((value) => Number(value.toPrecision(12)));
-      stage.slide("start", start);
+      stage.input.drag("start", start);
     },
-    drop: () => stage.settle("start", start),
+    drop: () => stage.input.commit("start", start),
   };
 }
 
@@ -185,10 +192,10 @@ export function dragProbe(stage, projection, pixel) {
   let probe = [];
   const move = (/** @type {number[]} */ to) => {
     probe = aimedAt(projection, to).slice(0, features);
-    stage.slide("probe", probe);
+    stage.input.drag("probe", probe);
   };
   move(pixel);
-  return { move, drop: () => stage.settle("probe", probe) };
+  return { move, drop: () => stage.input.commit("probe", probe) };
 }
 
 /** @param {Projection} projection @param {number[]} pixel */

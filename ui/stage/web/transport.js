@@ -1,6 +1,6 @@
 import { element, iconButton, NUMBERS, setText } from "./dom.js";
-import { frameAt } from "./playhead.js";
-import { onMeantInput } from "./range.js";
+import { frameAt, longestOf } from "./playhead.js";
+import { onDeliberateInput } from "./range.js";
 
 const SPEEDS = [0.25, 0.5, 1, 2, 4];
 
@@ -39,7 +39,7 @@ export class Transport {
     );
 
     this.range = element("input", { type: "range", min: "0", "aria-label": "Step" });
-    onMeantInput(this.range, () => {
+    onDeliberateInput(this.range, () => {
       this.show(this.range.valueAsNumber);
       redraw();
     });
@@ -69,11 +69,13 @@ export class Transport {
     else this.playhead.seek(this.steps[Math.max(frame, 0)]);
   }
 
-  /** @param {Numbers} steps of the longest run @param {boolean} isGrowing @param {boolean} isSecret its length */
-  update(steps, isGrowing, isSecret) {
+  /** The scrubber follows the longest run. @param {Moment} now */
+  update({ runners, isConcealed }) {
+    const { steps } = longestOf(runners.map(({ trace }) => trace));
+    const isGrowing = runners.some(({ trace }) => trace.budget);
     this.steps = steps;
     const [frame, last] = [this.frame, steps.length - 1];
-    const text = `${NUMBERS.format(steps[frame])} / ${isSecret ? "?" : NUMBERS.format(steps[last])}`;
+    const text = `${NUMBERS.format(steps[frame])} / ${isConcealed ? "?" : NUMBERS.format(steps[last])}`;
     this.play.ariaPressed = String(this.playhead.playing);
     this.range.max = String(last);
     this.range.valueAsNumber = frame;

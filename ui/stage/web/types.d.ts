@@ -1,10 +1,14 @@
-// What Python sends (ui/panels, ui/views) and what the modules here pass to one another.
+// What Python sends (ui/scene, ui/panels, ui/views) and what the modules here pass to one another.
 
 // biome-ignore lint/suspicious/noExplicitAny: Plotly's internals and decoded JSON have no types
 type Loose = any;
+type Stage = import("./stage.js").Stage;
+type Panel = import("./panel.js").Panel;
+type Painter = import("./painter.js").Painter;
 type Numbers = Float64Array | Float32Array | number[];
 /** New values of settings or, under "action", one of ui/state/actions.py and its arguments. */
 type Changes = Record<string, unknown>;
+type ChangeRequest = { changes: Changes; dragging: string | null };
 
 /** JSON that is decoded only when its key is new. */
 interface Part {
@@ -109,12 +113,6 @@ interface Points {
 
 type Edit = [row: number, values: number[]];
 
-/** The run at every stop of the rate slider; `stops` is null while they are on their way. */
-interface Sweep {
-  name: string;
-  stops: { rate: number; run: Trace; banner: Banner }[] | null;
-}
-
 interface Pin {
   letter: string;
   color: string;
@@ -137,10 +135,10 @@ interface Scene {
   title: string;
   /** In pieces, between which a line may break. */
   formula: string[];
-  tabs: Action[];
-  topics: Action[];
+  tabs?: Action[] | null;
+  topics?: Action[] | null;
   hint?: string | null;
-  pins: Pin[];
+  pins?: Pin[];
   pin?: Action | null;
   /** Stands in for parts of the scene until the student asks to see them. */
   concealed?: Partial<Scene> | null;
@@ -149,19 +147,17 @@ interface Scene {
   /** Opens paused at the start. */
   waits?: boolean;
   presenting: boolean;
-  model: Part;
-  points: Part;
-  edits: Edit[];
-  threshold: number;
+  model?: Part;
+  points?: Part;
+  edits?: Edit[];
+  threshold?: number;
   optimum: { theta: Numbers; cost: number; exists: boolean };
   banner: Banner;
-  aside: Banner | null;
+  aside?: Banner | null;
   runs: { trace: Part; label?: string; color?: string }[];
   sliders: SliderSpec[];
-  /** The name of the sweep that goes with this scene, if it can have one. */
-  sweep: string | null;
-  /** Likewise for the scenes at every stop of λ. */
-  rehearsal: string | null;
+  /** A key for each slider that may be prefetched. Its scenes are valid until the key changes. */
+  prefetch?: Record<string, string> | null;
   /** Python has more to add when asked again. */
   unfinished: boolean;
   panels: PanelSpec[];
@@ -182,6 +178,7 @@ interface Runner {
 /** Everything a view needs to draw one picture. */
 interface Moment {
   scene: Scene;
+  /** These two are undefined if the scene lacks them. Only panels of rows may rely on them. */
   model: Model;
   points: Points;
   runners: Runner[];
@@ -221,29 +218,25 @@ interface Stroke {
 }
 
 interface PanelKind {
-  draw?(painter: import("./painter.js").Painter, now: Moment, spec: PanelSpec): void;
+  draw?(painter: Painter, now: Moment, spec: PanelSpec): void;
   /** For a view of text and not a chart. */
-  write?(body: HTMLElement, now: Moment, spec: PanelSpec, panel: import("./panel.js").Panel): void;
+  write?(body: HTMLElement, now: Moment, spec: PanelSpec, panel: Panel): void;
   /** Axes that depend on the run. */
   axes?(now: Moment, spec: PanelSpec): Loose;
   /** The pointer's shape, if a press would do something. */
   cursor?(now: Moment, spec: PanelSpec): string | null;
-  press?(
-    pixel: number[],
-    projection: Projection,
-    stage: import("./stage.js").Stage,
-    spec: PanelSpec,
-  ): Drag | null;
+  press?(pixel: number[], projection: Projection, stage: Stage, spec: PanelSpec): Drag | null;
 }
 
 /** The stage's way to Python, or to a recording of it. */
 interface Link {
-  isRecording: boolean;
+  isRecording?: boolean;
   busy: boolean;
-  send(changes: Changes, dragging: string | null): void;
-  withdraw(): void;
-  rehearse(): void;
-  fetchSweep(): Promise<Sweep | null>;
+  prefetcher?: import("./prefetch.js").Prefetcher;
+  /** The stage sets this, and the link calls it with each answer. */
+  show(scene: Scene): void;
+  send(changes: Changes, dragging?: string | null): void;
+  cancelDrag?(): void;
 }
 
 /** What Streamlit passes to a component. */

@@ -28,10 +28,10 @@ export const chart = {
     let value = 0;
     const move = (/** @type {number[]} */ to) => {
       value = stops[nearest(stops, projection.data(to)[0])];
-      stage.slide(spec.sets, value);
+      stage.input.drag(spec.sets, value);
     };
     move(pixel);
-    return { move, drop: () => stage.settle(spec.sets, value) };
+    return { move, drop: () => stage.input.commit(spec.sets, value) };
   },
 };
 
@@ -44,12 +44,11 @@ export const geometry = {
     painter.line(trail, { color: "path", width: 2.2, dash: [5, 4] });
     for (const { theta, letter, color } of now.ghosts) {
       const place = axes.map((/** @type {Numbers} */ axis) => score(axis, theta));
-      painter.marks([place], { shape: "star", color, radius: 6, halo: true });
+      painter.star(place, 6, color);
       painter.tag(letter, color, place);
     }
     const { exists } = now.scene.optimum;
-    if (exists)
-      painter.marks([solution], { shape: "star", color: "optimum", radius: 8.5, halo: true });
+    if (exists) painter.star(solution, 8.5);
     else painter.pointer(solution, "current");
     const values = symbols.map(
       (/** @type {string} */ symbol, /** @type {number} */ i) =>

@@ -33,7 +33,7 @@ export const sigmoidAndStep = {
       projection,
       pixel,
     );
-    stage.settle("probe", Array.from(now.points.x[row]));
+    stage.input.commit("probe", Array.from(now.points.x[row]));
     return null;
   },
 };

@@ -1,12 +1,6 @@
-import { figure } from "../dom.js";
+import { figure, roundUp } from "../dom.js";
 
 const MOST_LINEAR_STEPS = 30;
-
-/** The next of 1, 2, 5, 10, …, so that an axis changes seldom while a slider moves. @param {number} value */
-function roundUp(value, marks = [1, 2, 5, 10]) {
-  const decade = 10 ** Math.floor(Math.log10(value));
-  return decade * (marks.find((mark) => mark * decade >= value) ?? 10);
-}
 
 /** @param {Trace} trace @param {PanelSpec} spec */
 const amounts = (trace, spec) => (spec.across === "passes" && trace.passes) || trace.steps;
@@ -20,7 +14,7 @@ function scales({ runners, ghosts, scene: { optimum } }, spec) {
   const traces = [...runners, ...ghosts].flatMap(({ trace }) => trace ?? []);
   const longest = Math.max(1, ...traces.map((trace) => amounts(trace, spec).at(-1) ?? 0));
   // On the gap's log scale, only evenly spaced steps make linear convergence a straight line.
-  const stretched = spec.across !== "steps" || (!spec.gap && longest > MOST_LINEAR_STEPS);
+  const isLog = spec.across !== "steps" || (!spec.gap && longest > MOST_LINEAR_STEPS);
   const [first] = traces[0].costs;
   const peak = Math.max(
     ...traces.map(({ costs }) => Math.max(...costs)),
@@ -34,9 +28,9 @@ function scales({ runners, ghosts, scene: { optimum } }, spec) {
   );
   const gapTop = Math.max(Math.min(peak, 1e6 * first) - optimum.cost, 1e3 * floor);
   return {
-    stretched,
-    last: stretched ? roundUp(longest, [1, 10]) : roundUp(longest),
-    across: (/** @type {number} */ amount) => (stretched ? Math.log10(1 + amount) : amount),
+    isLog,
+    last: isLog ? roundUp(longest, [1, 10]) : roundUp(longest),
+    across: (/** @type {number} */ amount) => (isLog ? Math.log10(1 + amount) : amount),
     up: (/** @type {number} */ cost, least = optimum.cost) =>
       spec.gap ? Math.max(cost - least, floor * 1e-9) : cost,
     heights:
@@ -53,17 +47,18 @@ function scales({ runners, ghosts, scene: { optimum } }, spec) {
 /** @type {PanelKind} */
 export const cost = {
   axes(now, spec) {
-    const { stretched, last, across, heights } = scales(now, spec);
+    // The ranges are rounded up, so that an axis changes seldom while a slider moves.
+    const { isLog, last, across, heights } = scales(now, spec);
     const ticks = [0, 1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7].filter((tick) => tick <= last);
     const name = spec.across === "passes" ? "passes" : "step";
     return {
       xaxis: {
         range: [-0.02 * across(last), 1.04 * across(last)],
-        title: { text: stretched ? `${name} (log scale)` : name, standoff: 6 },
-        ...(stretched
+        title: { text: isLog ? `${name} (log scale)` : name, standoff: 6 },
+        ...(isLog
           ? { tickvals: ticks.map(across), ticktext: ticks.map((tick) => figure(tick)) }
           : {}),
-        ...(last <= 5 && !stretched ? { dtick: 1 } : {}),
+        ...(last <= 5 && !isLog ? { dtick: 1 } : {}),
       },
       yaxis: {
         range: heights,

@@ -1,37 +1,29 @@
-import { memory, open } from "../decode.js";
+import { memoized, open } from "../decode.js";
 import { evenly, score } from "../model.js";
 import { aimedAt } from "../tools.js";
 
-/** @typedef {import("../painter.js").Painter} Painter */
 /** @typedef {(theta: Numbers, cost?: number) => number[]} Locate */
 
 const DOTTED_FRAMES = 40;
 
-/** @type {ReturnType<typeof memory<number[][]>>} */
-const flatPaths = memory();
-/** @type {ReturnType<typeof memory<number[][]>>} */
-const solidPaths = memory();
-
 /** @param {Painter} painter @param {Moment} now @param {PanelSpec} spec @param {Locate} locate */
 function drawRuns(painter, now, spec, locate) {
   const { optimum } = now.scene;
-  const paths = painter.projection.solid ? solidPaths : flatPaths;
+  const pathOf = (/** @type {Trace} */ trace) =>
+    memoized(trace, spec.kind, [spec], () =>
+      trace.thetas.map((at, i) => locate(at, trace.costs[i])),
+    );
   const runners = now.tool === "hand" ? [] : now.runners;
   const halo = painter.projection.solid;
   for (const { trace, theta, frame, letter, color } of now.tool === "hand" ? [] : now.ghosts) {
     if (!trace) continue;
-    const path = paths(trace, [spec], () =>
-      trace.thetas.map((at, i) => locate(at, trace.costs[i])),
-    );
-    painter.line(path, { color, width: 1.6, alpha: 0.85, halo });
+    painter.line(pathOf(trace), { color, width: 1.6, alpha: 0.85, halo });
     const head = locate(theta, trace.costs[frame]);
     painter.marks([head], { color, radius: 4, halo: true });
     painter.tag(letter, color, head);
   }
   const heads = runners.map(({ trace, frame, onward, color }) => {
-    const path = paths(trace, [spec], () =>
-      trace.thetas.map((theta, i) => locate(theta, trace.costs[i])),
-    );
+    const path = pathOf(trace);
     const style = {
       color: color ?? "path",
       width: color ? 1.8 : halo ? 2.8 : 2.2,
@@ -43,7 +35,7 @@ function drawRuns(painter, now, spec, locate) {
       radius: 2.3,
     });
     if (onward > 0) {
-      // The iterate waits where it is; only a thin line feels its way towards the next.
+      // The iterate waits where it is; only a thin line grows towards the next.
       const reach = path[frame].map((at, i) => at + onward * (path[frame + 1][i] - at));
       painter.line([path[frame], reach], { ...style, width: 1.2, alpha: 0.8 });
     }
@@ -54,15 +46,8 @@ function drawRuns(painter, now, spec, locate) {
       painter.marks([locate(trace.thetas[0])], { color, radius: 3.5, hollow: true });
   } else if (now.start)
     painter.marks([locate(now.start)], { color: "start", radius: 7, hollow: true, halo: true });
-  if (now.showsOptimum)
-    painter.marks([locate(optimum.theta, optimum.cost)], {
-      shape: "star",
-      color: "optimum",
-      radius: 9.5,
-      halo: true,
-    });
-  const stars = (spec.stars ?? []).map((/** @type {number[]} */ place) => locate(place));
-  painter.marks(stars, { shape: "star", color: "optimum", radius: 9.5, halo: true });
+  if (now.showsOptimum) painter.star(locate(optimum.theta, optimum.cost), 9.5);
+  for (const place of spec.stars ?? []) painter.star(locate(place), 9.5);
   for (const [i, head] of heads.entries()) painter.pointer(head, runners[i].color ?? "current");
   if (now.tool === "hand") painter.pointer(locate(now.theta), "current");
 }
@@ -126,7 +111,7 @@ export const contours = {
       start = Array.from(before, (value, j) =>
         Number((value + shift[0] * spec.moves[0][j] + shift[1] * spec.moves[1][j]).toPrecision(12)),
       );
-      stage.slide("start", start);
+      stage.input.drag("start", start);
     };
     stage.playhead.finish();
     move(pixel);
@@ -134,7 +119,7 @@ export const contours = {
       move,
       drop() {
         stage.replaysOnAnswer = true;
-        stage.settle("start", start);
+        stage.input.commit("start", start);
       },
     };
   },

@@ -1,4 +1,4 @@
-import { memory } from "../decode.js";
+import { memoized } from "../decode.js";
 import { evenly, expand, logit, score, sigmoid } from "../model.js";
 import { companions, drawPoints, drawProbe, hasSubject, subject } from "../points.js";
 import { aimedAt, dragProbe, editPoint, toolCursor } from "../tools.js";
@@ -6,12 +6,9 @@ import { aimedAt, dragProbe, editPoint, toolCursor } from "../tools.js";
 const [COLUMNS, ROWS] = [84, 48];
 const shade = Object.assign(document.createElement("canvas"), { width: COLUMNS, height: ROWS });
 
-/** @type {ReturnType<typeof memory<{places: number[][], rows: number[][]}>>} */
-const grids = memory();
-
 /** From the top left, row by row. @param {Model} model @param {number[][]} ranges */
 function gridOf(model, ranges) {
-  return grids(model, ranges.flat(), () => {
+  return memoized(model, "grid", ranges.flat(), () => {
     const across = evenly(ranges[0], COLUMNS);
     const places = evenly(ranges[1].toReversed(), ROWS).flatMap((b) => across.map((a) => [a, b]));
     return { places, rows: places.map((place) => expand(model, place)) };
@@ -67,7 +64,7 @@ function leads(model, rows, theta, threshold) {
   );
 }
 
-/** The leading class's colour, stronger where it is surer. @param {import("../painter.js").Painter} painter @param {Float64Array[]} ahead */
+/** The leading class's colour, stronger where it is surer. @param {Painter} painter @param {Float64Array[]} ahead */
 function drawShading({ context, projection: { box }, theme }, ahead) {
   const image = new ImageData(COLUMNS, ROWS);
   for (const [label, lead] of ahead.entries()) {
@@ -81,17 +78,8 @@ function drawShading({ context, projection: { box }, theme }, ahead) {
     }
   }
   shade.getContext("2d")?.putImageData(image, 0, 0);
-  context.drawImage(
-    shade,
-    0.5,
-    0.5,
-    COLUMNS - 1,
-    ROWS - 1,
-    box.left,
-    box.top,
-    box.width,
-    box.height,
-  );
+  const { left, top, width, height } = box;
+  context.drawImage(shade, 0.5, 0.5, COLUMNS - 1, ROWS - 1, left, top, width, height);
 }
 
 /** Two features and classes: the boundary over shaded probability. @type {PanelKind} */

@@ -1,5 +1,5 @@
 /** Edits name rows by number, so each must wait until the one before has been answered. */
-export class Turns {
+export class EditQueue {
   /** @type {(() => void)[]} */
   #waiting = [];
 
@@ -8,27 +8,23 @@ export class Turns {
     this.isBusy = isBusy;
   }
 
-  get pending() {
-    return this.#waiting.length > 0;
-  }
-
   /** @param {() => void} work */
-  take(work) {
+  add(work) {
     this.#waiting.push(work);
     this.advance();
   }
 
   advance() {
-    while (this.pending && !this.isBusy()) this.#waiting.shift()?.();
+    while (this.#waiting.length && !this.isBusy()) this.#waiting.shift()?.();
   }
 
-  /** A drag that is remembered until its turn comes. @param {() => Drag | null} begin @returns {Drag} */
+  /** Records a drag, and replays it when its turn comes. @param {() => Drag | null} begin @returns {Drag} */
   drag(begin) {
     /** @type {Drag | null} */
     let begun = null;
     /** @type {((drag: Drag) => void)[]} */
     const missed = [];
-    this.take(() => {
+    this.add(() => {
       begun = begin();
       if (begun) for (const step of missed) step(begun);
     });
