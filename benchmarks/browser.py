@@ -18,6 +18,7 @@ _PAGES = (
     *("race", "surfaces", "lessons"),
 )
 _DISPLAY_RATE = 60
+_PRESS_TO_MOVE = 100  # milliseconds from pressing the button to moving the mouse
 
 _FRAMES_OF_A_PLAYBACK = """async () => {
     const { stage } = document.querySelector(".stage");
@@ -114,6 +115,8 @@ def _drag(page: Page, url: str, setting: str, first_stop: int = 40) -> dict[str,
         slider.fill(str(first_stop - 1))
         slider.hover()
         rig.settle(page)
+        slider.dispatch_event("pointerdown")
+        page.wait_for_timeout(_PRESS_TO_MOVE)
     measured: dict[str, list[float]] = page.evaluate(_DRAG, [setting, first_stop])
     return measured
 

@@ -1,4 +1,4 @@
-"""Makes a GIF of the frames that the browser drew, which can outgrow Streamlit's socket."""
+"""Makes a GIF of the frames that the browser drew. They are too large for Streamlit's socket."""
 
 import json
 from http import HTTPStatus

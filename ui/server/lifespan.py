@@ -34,7 +34,7 @@ def _set_the_budget() -> None:
     CACHE.capacity = min(CACHE.capacity, BUDGET.limit // 8)
 
 
-def _leave_health_address() -> None:
+def _write_health_address() -> None:
     """For `descent-lab health`, which cannot know the options that the server was given."""
     if file := os.environ.get("DESCENT_LAB_HEALTH_FILE"):
         port = st.get_option("server.port")
@@ -47,7 +47,7 @@ def _leave_health_address() -> None:
 async def lifespan(_: object) -> AsyncIterator[None]:
     _set_the_budget()
     stay_off_the_internet()
-    _leave_health_address()
+    _write_health_address()
     rounds = asyncio.create_task(housekeeping.do_rounds())
     try:
         yield

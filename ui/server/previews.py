@@ -28,6 +28,7 @@ from ui.state.visitor import Visitor
 from ui.views import prefetch
 
 _LARGEST_REQUEST = 200_000
+_MOST_SCENES = 32  # in one answer
 
 
 class _Cancelled(Exception):
@@ -40,7 +41,7 @@ class SceneRequest:
     changes: list[Json]  # one set for each scene
     dragging: str | None
     seconds: float  # the time limit, which is infinite to carry on with an unfinished scene
-    is_prefetch: bool  # the scenes may never be shown
+    is_prefetch: bool  # the scenes may never be shown, so other work goes first
     known: set[str]  # the keys of the parts that the browser has
 
     @classmethod
@@ -50,7 +51,7 @@ class SceneRequest:
             raise TypeError("`dragging` must name a setting.")
         return cls(
             registry.find(body["visit"]),
-            [dict(changes) for changes in body["changes"]],
+            [dict(changes) for changes in body["changes"][:_MOST_SCENES]],
             body["dragging"],
             float(body.get("seconds", math.inf)),
             bool(body.get("prefetch")),
@@ -84,7 +85,8 @@ def compute(request: SceneRequest, has_left: threading.Event) -> str:
 
     def check(task: str = "", done: float = 0) -> None:
         priority.give_way()
-        if has_left.is_set() or time.monotonic() > deadline:
+        # A prefetch has nothing to fall back on, so it finishes the scene that it has begun.
+        if has_left.is_set() or (is_urgent and time.monotonic() > deadline):
             raise _Cancelled
 
     scenes, urgency = [], priority.urgently() if is_urgent else nullcontext()
@@ -93,6 +95,8 @@ def compute(request: SceneRequest, has_left: threading.Event) -> str:
             for changes in request.changes:
                 check()
                 scenes.append(_scene(request, changes))
+                if time.monotonic() > deadline:
+                    break
     except InputError as refusal:
         return wire.dumps({"scenes": scenes, "refusal": str(refusal)})
     return wire.dumps({"scenes": scenes})

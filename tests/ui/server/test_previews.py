@@ -51,6 +51,12 @@ def test_the_scenes_that_were_ready_in_time_are_sent(visitor, monkeypatch):
     monkeypatch.setattr(previews, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
     monkeypatch.setattr(visitor.stage, "scene", slow_scene)
     assert strengths_in(ask(0.1, 0.2, 0.3, seconds=15, prefetch=True)) == [0.1, 0.2]
+    assert strengths_in(ask(0.1, 0.2, seconds=-1, prefetch=True)) == [0.1]
+    assert strengths_in(ask(0.1, seconds=-1)) == []
+
+
+def test_an_answer_has_a_bounded_number_of_scenes(visitor):
+    assert len(strengths_in(ask(*[0.5] * 1000))) == 32
 
 
 def test_a_refusal_follows_the_scenes_before_it(visitor):

@@ -7,6 +7,7 @@ from core.fitting.descent import Descent
 from tests.ui.making import experiment_of, scene_of
 from ui.compute.scheduler import Scheduler
 from ui.export.recording import record
+from ui.scene.gesture import Gesture
 from ui.views import compose_scene, prefetch
 
 
@@ -60,7 +61,13 @@ def test_a_key_outlasts_its_own_slider_unless_what_is_held_still_changes():
     assert kept(learning_rate=0.2) == {"learning_rate"}
     assert kept(strength=0.2) == {"strength"}
     assert kept(steps=77) == set()
-    assert kept(learning_rate=1.9) == set()  # the overshoot widens the contours
+
+    def key_while_holding(window):
+        gesture = Gesture()
+        gesture.hold("window", ["learning_rate"], lambda: window)
+        return prefetch.offered(experiment, gesture, "descent")["prefetch"]["learning_rate"]
+
+    assert key_while_holding((0, 1)) == key_while_holding((0, 1)) != key_while_holding((0, 2))
 
 
 def test_a_recording_tries_no_remedies_at_its_stops(monkeypatch):

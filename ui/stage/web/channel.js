@@ -3,7 +3,7 @@ import { hasWebgl } from "./libraries.js";
 import { Prefetcher } from "./prefetch.js";
 
 const PREVIEW_SECONDS = 0.6; // slower work is left to Streamlit, which can show its progress
-const PREFETCH_SECONDS = 3;
+const PREFETCH_SECONDS = 0.03; // a longer request would keep the nearest stops waiting
 const INTERRUPT_AFTER = 700; // milliseconds without an answer, after which a newer value is sent
 const RETRY_AFTER = 2000;
 const CONNECTION = "data-test-connection-state";
@@ -100,7 +100,7 @@ export class Channel {
     return newer ?? scene;
   }
 
-  /** Only a drag can do with a scene that lacks its 3D figure. @param {Changes} changes @param {string | null} dragging */
+  /** The stored scene, if it will do. Only a drag can do without the 3D figure. @param {Changes} changes @param {string | null} dragging */
   #prefetched(changes, dragging) {
     if (!this.#sent.every((earlier) => replaces(changes, earlier.changes))) return undefined;
     const scene = this.prefetcher.get(changes);

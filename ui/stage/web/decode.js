@@ -35,7 +35,7 @@ const MOST_KEPT = 64; // more than any one scene has
 /** @type {Map<string, Loose>} */
 const opened = new Map();
 
-/** The same part gives the same object, so views can cache by identity. @param {Part} part */
+/** Decodes a part. The same part gives the same object, so views can cache by identity. @param {Part} part */
 export function open(part) {
   const value = opened.get(part.key) ?? parse(part.json);
   opened.delete(part.key);

@@ -12,6 +12,9 @@ export function element(tag, attributes = {}, ...children) {
   return made;
 }
 
+/** @param {Node[]} cells */
+export const tableRow = (...cells) => element("tr", {}, ...cells);
+
 /** @param {Element} target @param {string} text */
 export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;

@@ -1,10 +1,9 @@
 import { nearest } from "./slider.js";
 
 // These count stops of a slider.
-const HOVER_REACH = 3; // to either side of the thumb
+const HOVER_REACH = 4; // to either side of the thumb
 const DRAG_REACH = 9;
 const DRAG_LEAD = 7; // the window is shifted this far in the direction of the drag
-const BATCH = 4; // a larger request would keep the nearest stops waiting
 
 /** Keeps the scenes at the stops near a slider's thumb, so that a drag waits for no request. */
 export class Prefetcher {
@@ -57,7 +56,7 @@ export class Prefetcher {
     const asked = this.#window;
     const { setting, stops } = asked;
     const stored = this.#stores.get(setting)?.scenes;
-    const missing = stops.filter((stop) => !stored?.has(stop)).slice(0, BATCH);
+    const missing = stops.filter((stop) => !stored?.has(stop));
     if (!missing.length) return;
     this.isFetching = true;
     const scenes = await this.fetch(setting, missing);

@@ -12,8 +12,8 @@ const LEAVES_THE_PAGE = 'a[data-testid*="Nav"], .st-key-next-lesson button';
 let hasStarted = false;
 /** The link that waits until Python has written this page's address. */
 let delayed = { number: 0, link: /** @type {HTMLElement | null} */ (null) };
-let askToLeave = () => {};
-let emptyUploader = () => {};
+/** Sends a value to Python, through the latest mount. @type {Component["setStateValue"]} */
+let send = () => {};
 
 /** @param {string} id */
 const byTestId = (id) => document.querySelector(`[data-testid="${id}"]`);
@@ -43,7 +43,7 @@ function delayNavigation(event) {
   event.stopImmediatePropagation();
   delayed = { number: Date.now(), link: /** @type {HTMLElement} */ (link) };
   dispatchEvent(new Event("flush-stage"));
-  askToLeave();
+  send("leave", delayed.number);
 }
 
 /** On a phone the sidebar covers the page. */
@@ -111,13 +111,13 @@ function reportCutOff(name) {
   addEventListener("pointerup", () => notice.remove(), { once: true });
 }
 
-/** Streamlit would say "AxiosError", or after a reload nothing. @param {() => void} onCutOff */
-function watchUploads(onCutOff) {
+/** Streamlit would say "AxiosError", or after a reload nothing. */
+function watchUploads() {
   const interrupted = rememberUpload("");
   if (interrupted) reportCutOff(interrupted);
   let isLeaving = false;
   addEventListener("beforeunload", () => (isLeaving = true));
-  const send = XMLHttpRequest.prototype.send;
+  const original = XMLHttpRequest.prototype.send;
   XMLHttpRequest.prototype.send = function (body) {
     const file = body instanceof FormData && [...body.values()].find((v) => v instanceof File);
     if (file) {
@@ -126,26 +126,25 @@ function watchUploads(onCutOff) {
       this.addEventListener("loadend", () => isLeaving || rememberUpload(""));
       this.addEventListener("error", () => {
         reportCutOff(file.name);
-        onCutOff();
+        send("cut", Date.now()); // Python then empties the uploader
       });
     }
-    send.call(this, body);
+    original.call(this, body);
   };
 }
 
 /** @param {Component} component */
 export default function mount(component) {
   reportEarlierVisit(component);
-  window.onpopstate = () => setTimeout(() => component.setStateValue("back", Date.now()));
-  emptyUploader = () => component.setStateValue("cut", Date.now());
-  askToLeave = () => component.setStateValue("leave", delayed.number);
+  send = component.setStateValue;
   if (component.data.leaving === delayed.number) {
     delayed.link?.click();
     delayed.link = null;
   }
   if (hasStarted) return;
   hasStarted = true;
-  watchUploads(() => emptyUploader());
+  window.onpopstate = () => setTimeout(() => send("back", Date.now()));
+  watchUploads();
   mergeHistoryEntries();
   revealNewNotices();
   document.addEventListener("click", delayNavigation, true);

@@ -9,28 +9,25 @@ const dismissed = new Set();
 /** @param {string} hint */
 const isDismissed = (hint) => dismissed.has(hint) || stored("localStorage", DISMISSED + hint);
 
+/** A single tab offers no choice. @param {Action[]} tabs */
+const ifSeveral = (tabs) => (tabs.length > 1 ? tabs : []);
+
 /** The row above the charts: views or entrants, then topics, pinned runs or a hint. @param {HTMLElement} row @param {Stage} stage */
 export function fillTabs(row, stage) {
   const { scene, link, theme, perform } = stage;
-  const [tabs, topics] = [scene.tabs, scene.topics].map((all) =>
-    all && all.length > 1 ? all : [],
-  );
+  const [tabs, topics] = [scene.tabs ?? [], scene.topics ?? []].map(ifSeveral);
   const racers = stage.now.isConcealed
     ? []
     : scene.runs.flatMap(({ label, color }) =>
         label && color ? { mark: "line", label, color } : [],
       );
-  const pins = (scene.pins ?? []).map((pin) => ({
-    ...pinKey(pin),
-    letter: pin.letter,
-    remove: pin.remove,
-  }));
+  const pins = scene.pins ?? [];
   const isBare = !pins.length && !topics.length && !scene.presenting;
   const hint = isBare && scene.hint && !isDismissed(scene.hint) ? scene.hint : "";
 
   const pinned = () =>
-    pins.map(({ letter, remove, ...key }) => {
-      const entry = legendEntry(key, theme);
+    pins.map((pin) => {
+      const [{ letter, remove }, entry] = [pin, legendEntry(pinKey(pin), theme)];
       if (remove && !link.isRecording)
         entry.append(iconButton("close", `Unpin ${letter}`, () => link.send(remove)));
       return entry;
@@ -47,7 +44,7 @@ export function fillTabs(row, stage) {
         stage.refresh();
       }),
     );
-  refill(row, [tabs, topics, racers, pins, hint, theme.dark], () => {
+  refill(row, [tabs, topics, racers, pins.map(pinKey), hint, theme.dark], () => {
     const aside = [
       ...pinned(),
       ...topics.map((topic) => button(topic, perform)),

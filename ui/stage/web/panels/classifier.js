@@ -1,4 +1,4 @@
-import { element, figure, NUMBERS, refill } from "../dom.js";
+import { element, figure, NUMBERS, refill, tableRow } from "../dom.js";
 import { expand, logit, score, sigmoid } from "../model.js";
 import { drawPoints, drawProbe, nearestPlace } from "../points.js";
 import { oddsPlaces } from "./fit.js";
@@ -28,11 +28,8 @@ export const sigmoidAndStep = {
   cursor: () => "pointer",
   press(pixel, projection, stage) {
     const { now } = stage;
-    const row = nearestPlace(
-      oddsPlaces(now, now.scene.optimum.theta, projection),
-      projection,
-      pixel,
-    );
+    const places = oddsPlaces(now, now.scene.optimum.theta, projection);
+    const row = nearestPlace(places, projection, pixel);
     stage.input.commit("probe", Array.from(now.points.x[row]));
     return null;
   },
@@ -65,23 +62,17 @@ export const confusion = {
       element(
         "table",
         { class: "confusion" },
-        element(
-          "tr",
-          {},
+        tableRow(
           element("td"),
           head(`called ${negative}`, "col"),
           head(`called ${positive}`, "col"),
         ),
-        element(
-          "tr",
-          {},
+        tableRow(
           head(`truly ${negative}`, "row"),
           cell(rejections, "true negatives", "right"),
           cell(alarms, "false positives", "wrong"),
         ),
-        element(
-          "tr",
-          {},
+        tableRow(
           head(`truly ${positive}`, "row"),
           cell(misses, "false negatives", "wrong"),
           cell(hits, "true positives", "right"),

@@ -1,5 +1,5 @@
 import { open } from "../decode.js";
-import { element, figure, refill, setText, shrinkToFit } from "../dom.js";
+import { element, figure, refill, setText, shrinkToFit, tableRow } from "../dom.js";
 import { typeset } from "../libraries.js";
 import { evenly, probabilities } from "../model.js";
 import { drawPoints, expandedPoints } from "../points.js";
@@ -9,17 +9,16 @@ const ROW_HEIGHT = 1.35; // in sizes of type
 
 /** @param {string[]} columns @param {number} rows @param {number} totals @param {string} gap says what is left out */
 function blankTable(columns, rows, totals, gap) {
-  const line = (/** @type {Node[]} */ cells) => element("tr", {}, ...cells);
   const across = (/** @type {number} */ count) => ({ colspan: String(count) });
   const label = () => element("th", { scope: "row", ...across(columns.length - 1) });
-  const body = Array.from({ length: rows }, () => line(columns.map(() => element("td"))));
-  if (gap) body.push(line([element("td", { class: "gap", ...across(columns.length) }, gap)]));
+  const body = Array.from({ length: rows }, () => tableRow(...columns.map(() => element("td"))));
+  if (gap) body.push(tableRow(element("td", { class: "gap", ...across(columns.length) }, gap)));
   return element(
     "table",
     { class: "sheet" },
-    element("thead", {}, line(columns.map((name) => element("th", { scope: "col" }, name)))),
+    element("thead", {}, tableRow(...columns.map((name) => element("th", { scope: "col" }, name)))),
     element("tbody", {}, ...body),
-    element("tfoot", {}, ...Array.from({ length: totals }, () => line([label(), element("td")]))),
+    element("tfoot", {}, ...Array.from({ length: totals }, () => tableRow(label(), element("td")))),
   );
 }
 
