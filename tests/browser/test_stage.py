@@ -100,6 +100,7 @@ def test_a_drag_finds_each_scene_prefetched_and_a_jump_is_previewed(app, address
 def test_an_arrow_key_on_the_rate_shows_its_run_before_streamlit_answers(app):
     app.open()
     app.slider("Learning rate").focus()
+    app.settle()
     app.page.evaluate("() => { WebSocket.prototype.send = () => {}; }")
     stops = app.read("stage.scene.sliders[0].stops")
     for _ in range(5):
