@@ -15,7 +15,7 @@ from ui.state import registry
 _SECONDS_BETWEEN_ROUNDS = 5
 
 
-def _release_lapsed_sessions() -> None:
+def _release_the_departed() -> None:
     """Streamlit drops a lapsed session only when another visitor comes along."""
     grace, runtime = st.get_option("server.disconnectedSessionTTL"), Runtime.instance()
     for visitor, session_id, seen in list(registry.SEEN.values()):
@@ -38,7 +38,7 @@ async def do_rounds() -> None:
     while True:
         await asyncio.sleep(_SECONDS_BETWEEN_ROUNDS)
         try:
-            _release_lapsed_sessions()
+            _release_the_departed()
         except Exception:  # one bad round must not keep every later upload for ever
             logging.getLogger(__name__).exception("Housekeeping failed.")
         gc.collect()
