@@ -18,6 +18,7 @@ _PAGES = (
     *("race", "surfaces", "lessons"),
 )
 _DISPLAY_RATE = 60
+_PRESS_TO_MOVE = 100  # milliseconds from pressing the button to moving the mouse
 
 _FRAMES_OF_A_PLAYBACK = """async () => {
     const { stage } = document.querySelector(".stage");
@@ -58,8 +59,8 @@ _DRAG = """async ([setting, first]) => {
         const [started, before] = [performance.now(), stage.now.runners[0].trace];
         const value = setting === "start"
             ? start.map((at, i) => at + (i === 1 ? 0.01 * (move + 1) : 0))
-            : stage.sliders.get(setting).stops[first + move];
-        stage.slide(setting, value);
+            : stage.layout.sliders.get(setting).stops[first + move];
+        stage.input.drag(setting, value);
         let waited = 0;
         do { await new Promise(requestAnimationFrame); waited++; }
         while (stage.link.busy || !stage.isCurrent);
@@ -109,9 +110,13 @@ def playback() -> Iterator[Row]:
 def _drag(page: Page, url: str, setting: str, first_stop: int = 40) -> dict[str, list[float]]:
     _open(page, url)
     page.get_by_role("slider", name="Step").press("End")
-    if setting == "strength":
-        page.get_by_role("slider", name="Regularization").hover()
+    if setting != "start":  # a drag begins at the thumb, and only the stops near it are prefetched
+        slider = page.locator(f".slider[data-setting={setting}]").get_by_role("slider")
+        slider.fill(str(first_stop - 1))
+        slider.hover()
         rig.settle(page)
+        slider.dispatch_event("pointerdown")
+        page.wait_for_timeout(_PRESS_TO_MOVE)
     measured: dict[str, list[float]] = page.evaluate(_DRAG, [setting, first_stop])
     return measured
 

@@ -130,11 +130,14 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
     return mended, [notice] if lost else []
 
 
-def fit_to_model(settings: Settings, prepared: Prepared) -> tuple[Settings, list[str]]:
+def fit_to_model(settings: Settings, prepared: Prepared | None) -> tuple[Settings, list[str]]:
     """Drop a start, a pair of axes or a chosen point that belongs to another model."""
-    design, model = prepared.split.design, MODELS[settings.model]
-    predictor = model.predictor(model.loss.for_classes(len(design.dataset.classes)).outputs)
-    names = misfits(settings, len(predictor.names(design)), design.dataset.width)
+    coefficients, features = 2, 0  # as on a surface, where nothing is prepared
+    if prepared:
+        design, model = prepared.split.design, MODELS[settings.model]
+        predictor = model.predictor(model.loss.for_classes(len(design.dataset.classes)).outputs)
+        coefficients, features = len(predictor.names(design)), design.dataset.width
+    names = misfits(settings, coefficients, features)
     notices = [
         f"The '{name}' setting does not fit this model, so the default is used." for name in names
     ]

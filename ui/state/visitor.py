@@ -206,6 +206,7 @@ class Visitor:
 
     def experiment(self, pace: Pace = "whole") -> Experiment:
         if self.settings.surface:
+            self._mend(*changes.fit_to_model(self.settings, None))
             return self.experiment_after({}, pace)
         self.table()
         try:

@@ -111,9 +111,8 @@ def qq_chart(experiment: Experiment) -> Chart:
 
 def has_bands(experiment: Experiment) -> bool:
     fit, (source, *others) = experiment.fit, experiment.fit.dataset.sources
-    is_usual = fit.is_linear and fit.problem.loss.inference and not fit.problem.penalty.strength
     is_drawable = not others and len(source.categories) <= _MOST_LABELS
-    return bool(is_usual and is_drawable and fit.problem.loss.outputs == 1)
+    return is_drawable and fit.problem.loss.outputs == 1 and fit.uncertainty is not None
 
 
 def _along(split: Split) -> Dataset:

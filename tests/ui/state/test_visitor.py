@@ -7,6 +7,7 @@ from core.errors import InputError
 from core.settings import UPLOAD, Settings
 from data import classroom
 from tests.ui.making import arrive, bring, scene_of
+from ui.compute.experiment import Prepared
 from ui.panels.fit import drawn_rows
 from ui.sidebar import data as sidebar
 from ui.state import links
@@ -237,3 +238,10 @@ def test_links_name_class_tables_and_nothing_outside_the_folder(tmp_path, monkey
     for name in ("../secret.csv", "alias.csv", str(tmp_path / "secret.csv")):
         visitor = arrive({"sample": f"class:{name}"})
         assert (visitor.settings.sample, len(visitor.notices)) == ("teaching", 1)
+
+
+def test_a_surface_needs_no_table_and_drops_a_start_that_does_not_fit(monkeypatch):
+    monkeypatch.setattr(Prepared, "of", None)
+    visitor = arrive({"surface": "saddle", "start": "[1,2,3]"})
+    assert visitor.experiment().descent.trace.thetas[0].tolist() == [-1.8, 0]
+    assert "'start' setting does not fit" in visitor.notices[0]
