@@ -14,7 +14,7 @@ from benchmarks.tables import as_csv, make_rows
 
 _PEERS = Path(__file__).with_name("peers")
 _PAGES = (
-    *("", "ridge", "lasso", "elastic-net", "robust", "logistic", "softmax"),
+    *("", "ridge", "lasso", "elastic-net", "robust", "poisson", "logistic", "softmax"),
     *("race", "surfaces", "lessons"),
 )
 _DISPLAY_RATE = 60

@@ -11,7 +11,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import Lasso, LassoCV, LinearRegression, LogisticRegression, Ridge
+from sklearn.linear_model import (
+    Lasso,
+    LassoCV,
+    LinearRegression,
+    LogisticRegression,
+    PoissonRegressor,
+    Ridge,
+)
 
 from benchmarks import growth
 from benchmarks.measure import Row, Timed, check_agreement, timed
@@ -106,6 +113,17 @@ def logistic() -> Iterator[Row]:
     yield _exact_fit("Logistic, 1M × 20", dataset, Settings(model="logistic"), peers, 1.5)
 
 
+def poisson() -> Iterator[Row]:
+    features, signal = make_rows(MILLION, 20)
+    counts = np.random.default_rng(0).poisson(np.exp(1 + 0.2 * signal)).astype(float)
+    peers = {
+        f"PoissonRegressor, {solver}": PoissonRegressor(alpha=0, solver=solver, tol=1e-8)
+        for solver in ("lbfgs", "newton-cholesky")
+    }
+    dataset = as_dataset(features, counts)
+    yield _exact_fit("Poisson, 1M × 20", dataset, Settings(model="poisson"), peers, 2)
+
+
 def lasso_path() -> Iterator[Row]:
     features, target = make_rows(100_000, 50)
     dataset, settings = as_dataset(features, target), Settings(model="lasso", standardize=False)
@@ -159,6 +177,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "descent": descent,
     "squared": squared_loss,
     "logistic": logistic,
+    "poisson": poisson,
     "path": lasso_path,
     "surface": surface,
     "reading": reading,

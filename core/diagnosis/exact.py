@@ -197,7 +197,7 @@ class Diagnosis:
                     f"a full jump would have overshot, so {count(damped, 'step')} had to be damped",
                     f"a full jump would overshoot, so {count(damped, 'step')} must be damped",
                 )
-            elif trace.length == 1 and self.fit.problem.is_summarized:
+            elif trace.length == 1 and (limit := run.problem.limit) and limit.is_exact:
                 reason = "the cost is exactly the bowl that Newton's method jumps to the bottom of"
         elif is_slow and self.advice.is_timid(run):
             reason = f"α = {figure(run.rate or 0)} is safe but small, so it "

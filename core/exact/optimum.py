@@ -9,7 +9,7 @@ from core.exact.active_set import minimize_quadratic
 from core.exact.newton import EXACT, Found, newton
 from core.exact.preconditioner import Preconditioner
 from core.numerics.arrays import Vector
-from core.objective.linear import LinearProblem
+from core.objective.linear import LinearProblem, SummarizedProblem
 from core.objective.reference import Reference
 
 _FLOORS = (1e-24, 1e-20, 1e-16, 1e-12, 1e-8, 1e-4)  # of curvature, in standardized coordinates
@@ -36,7 +36,7 @@ def find_optimum(problem: LinearProblem, guess: Vector | None = None) -> Referen
 
 
 def _solve(problem: LinearProblem, scaled: LinearProblem, guess: Vector) -> Reference:
-    if scaled.is_summarized and not scaled.penalty.strength:
+    if isinstance(scaled, SummarizedProblem) and not scaled.penalty.strength:
         coefficients = least_squares.solve(scaled)
         found = Found(scaled.from_user(coefficients), "converged")
     else:
@@ -71,7 +71,7 @@ def minimize(
 
     Problems that are alike can share a preconditioner, and so what was learnt of their curvature.
     """
-    if problem.is_summarized:
+    if isinstance(problem, SummarizedProblem):
         if not problem.penalty.has_l1:
             return Found(np.linalg.solve(*least_squares.triangular_factor(problem)), "converged")
         hessian, l1 = problem.hessian(guess), problem.penalty.l1

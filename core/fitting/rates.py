@@ -43,7 +43,7 @@ def can_sweep(fit: Fit, settings: Settings) -> bool:
     size = max(fit.problem.size, 25)
     batch = settings.batch_size if "batch_size" in ENTRANTS[settings.solver].settings else 0
     work = size * (size + 2 * batch) * settings.steps
-    return fit.problem.is_summarized and work <= _MOST_SWEEP_WORK
+    return fit.problem.rows_read == 0 and work <= _MOST_SWEEP_WORK
 
 
 @dataclass(frozen=True, eq=False)

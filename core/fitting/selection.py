@@ -43,7 +43,7 @@ def penalized(fit: Formulation) -> LinearProblem:
 def strength_grid(problem: LinearProblem) -> Vector:
     """The values fall, so that each solution is a good guess for the next."""
     low, high = strength_range(problem)
-    cheap = problem.is_summarized and problem.size <= 200
+    cheap = problem.rows_read == 0 and problem.size <= 200
     return np.geomspace(high, low, _STRENGTHS if cheap else _STRENGTHS_IF_COSTLY)
 
 
@@ -78,8 +78,7 @@ def _folded(
     scaled, basis = problem.standardized, problem.basis.standardized
     design, target = basis.design, basis.design.dataset.target
     summaries = [summarize(design.columns.take(rows), target[rows]) for rows in tests]
-    # Squared loss reads only the summary, so it needs no copy of the rows.
-    parts = [() if problem.is_summarized else (scaled.gather(rows),) for rows in tests]
+    parts = [scaled.parts_for(rows) for rows in tests]
 
     def on(chosen: list[int]) -> LinearProblem:
         rows = replace(design, summary=merge([summaries[fold] for fold in chosen]))

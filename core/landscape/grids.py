@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import singledispatch
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from core import progress
 from core.losses.log_loss import sigmoid
 from core.numerics.arrays import Matrix, Vector, row_blocks, triangle_of
 from core.numerics.grouping import group_means, group_rows
-from core.objective.linear import LinearProblem
+from core.objective.linear import LinearProblem, SummarizedProblem
 from core.objective.problem import Problem
 
 MOST_EXACT_ROWS = 2000
@@ -54,7 +55,7 @@ class Plane:
 
 
 def is_approximate(problem: Problem) -> bool:
-    return problem.rows > MOST_EXACT_ROWS and not problem.is_summarized
+    return problem.rows_read > MOST_EXACT_ROWS
 
 
 def cost_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Matrix:
@@ -89,14 +90,21 @@ def loss_grid(problem: Problem, plane: Plane, across: Vector, up: Vector) -> Mat
     return losses.reshape(len(up), len(across))
 
 
+@singledispatch
 def losses_on(problem: Problem, plane: Plane) -> Callable[[Matrix], Vector]:
     """A function from points (a, b) to the mean loss there."""
-    if not isinstance(problem, LinearProblem):
-        origin, axes = plane.origin, plane.axes
-        return lambda points: _in_blocks(problem.mean_loss, origin + points @ axes, problem.rows)
-    # A row's score is then linear in (1, a, b), so three numbers stand for all of its terms.
-    if not problem.is_summarized:
-        return lambda points: _row_losses(problem, plane.frame, np.insert(points, 0, 1, axis=1))
+    origin, axes = plane.origin, plane.axes
+    return lambda points: _in_blocks(problem.mean_loss, origin + points @ axes, problem.rows)
+
+
+@losses_on.register
+def _from_three_scores(problem: LinearProblem, plane: Plane) -> Callable[[Matrix], Vector]:
+    """A row's score is linear in (1, a, b), so three numbers stand for all of its terms."""
+    return lambda points: _row_losses(problem, plane.frame, np.insert(points, 0, 1, axis=1))
+
+
+@losses_on.register
+def _from_the_summary(problem: SummarizedProblem, plane: Plane) -> Callable[[Matrix], Vector]:
     residuals = plane.frame @ problem.basis.root.T
     residuals[0] -= problem.basis.aim
     root = triangle_of(residuals.T).T

@@ -73,7 +73,7 @@ def _spectrum_and_cost(
     if hessian is None or sample is not scaled:
         hessian = sample.hessian(theta)
     if scaled is problem and along_axes.max() < 100 * along_axes.min():
-        values = problem.bound.spectrum if scaled.is_summarized else np.linalg.eigvalsh(hessian)
+        values = problem.eigenvalues(hessian)
         spectrum = values[values > FLAT * max(values[-1], 1e-3 * along_axes.max())][::-1]
     else:
         # Flat directions are found in standardized coordinates, where they stand out from

@@ -26,7 +26,7 @@ def linear_problem(
     basis: Basis, loss: Loss, strength: float = 0.0, l1_ratio: float = 0.0
 ) -> "LinearProblem":
     weights = np.tile(np.arange(basis.size) >= basis.design.intercept, loss.outputs)
-    kind = _Summarized if loss.is_quadratic else LinearProblem
+    kind = SummarizedProblem if loss.is_quadratic else LinearProblem
     return kind(basis, Linear(loss.outputs), loss, Penalty(strength, l1_ratio, weights * 1.0))
 
 
@@ -152,9 +152,14 @@ class LinearProblem(Problem):
 
     @property
     def limit(self) -> Limit | None:
-        if not self.loss.has_bounded_curvature:
-            return None
-        return Limit(1 / self.steepest, self.is_summarized and not self.penalty.has_l1)
+        return Limit(1 / self.steepest, False) if self.loss.has_bounded_curvature else None
+
+    def eigenvalues(self, hessian: Matrix) -> Vector:
+        return np.linalg.eigvalsh(hessian)
+
+    def parts_for(self, rows: Indices) -> tuple[Rows, ...]:
+        """What a fold on these rows must hold, besides their summary."""
+        return (self.gather(rows),)
 
     @cached_property
     @np.errstate(divide="ignore")
@@ -192,10 +197,18 @@ class LinearProblem(Problem):
         return np.asarray(blocks @ self._whitener).reshape(gradient.shape)
 
 
-class _Summarized(LinearProblem):
+class SummarizedProblem(LinearProblem):
     """Squared loss, whose cost and gradient take no time per row."""
 
-    is_summarized = True
+    @property
+    def limit(self) -> Limit:
+        return Limit(1 / self.steepest, is_exact=not self.penalty.has_l1)
+
+    def eigenvalues(self, hessian: Matrix) -> Vector:
+        return self.bound.spectrum  # the Hessian is the same everywhere
+
+    def parts_for(self, rows: Indices) -> tuple[Rows, ...]:
+        return ()
 
     def mean_loss(self, theta: Vector) -> Vector:
         residual = theta @ self.basis.root.T - self.basis.aim
@@ -207,7 +220,7 @@ class _Summarized(LinearProblem):
 
     @property
     def rows_read(self) -> int:
-        return self.size
+        return 0
 
     @property
     def work(self) -> int:

@@ -29,7 +29,7 @@ class Objective(Protocol):
 
     @property
     def rows_read(self) -> int:
-        """How many rows one gradient reads."""
+        """How many rows one gradient reads. It is 0 where a summary stands in for them."""
         return 1
 
     @property

@@ -1,7 +1,7 @@
 """A predictor, a loss and a penalty on some rows. The chain rule is written here, once."""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -24,8 +24,6 @@ Rows = tuple[DesignMatrix, Vector]  # in a basis, with their targets
 @dataclass(frozen=True, eq=False)
 class Problem(Objective):
     """This base assumes nothing of the predictor, and so measures curvature by differences."""
-
-    is_summarized: ClassVar[bool] = False  # its cost takes no time per row
 
     basis: Basis
     predictor: Predictor

@@ -162,7 +162,9 @@ def run_together(
     is_judged = is_kept | bool(stopping.min_change)
     is_judged[64 * _LONGEST_CHUNK :: _LONGEST_CHUNK] = True  # where checkpoints grow sparse
     runs = start.size // problem.size
-    together = min(max(_CELLS_JUDGED_TOGETHER // (start.size * problem.rows_read), 1), 32)
+    together = min(
+        max(_CELLS_JUDGED_TOGETHER // (start.size * (problem.rows_read or problem.size)), 1), 32
+    )
     pace = min(max(_WORK_BETWEEN_LOOKS // (runs * problem.work), 1), 32)
     record: list[tuple[Indices, Matrix, Matrix, Vector]] = []
     moves: dict[int, Move] = {}

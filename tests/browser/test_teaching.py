@@ -20,6 +20,7 @@ PAGES = {
     "Lasso": "Lasso",
     "Elastic net": "Elastic net",
     "Robust": "Robust regression",
+    "Poisson": "Poisson regression",
     "Logistic": "Logistic regression",
     "Softmax": "Softmax regression",
     "Race": "Race: Linear regression",

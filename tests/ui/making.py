@@ -4,8 +4,10 @@ import json
 import numpy as np
 
 from core.settings import UPLOAD, Settings
+from core.surfaces.surface import Surface
 from data.reading import read_table
-from ui.compute.experiment import Experiment, Prepared, public_experiment
+from ui.compute.experiment import Experiment, Prepared
+from ui.compute.tables import public_table
 from ui.scene import wire
 from ui.scene.gesture import Gesture
 from ui.state import intake
@@ -20,9 +22,10 @@ def experiment_of(content=None, **changes):
 
 
 def experiment_at(settings, table=None):
-    return (
-        Experiment(Prepared.of(table, settings), settings) if table else public_experiment(settings)
-    )
+    """It shares no cached work with any other."""
+    if settings.surface:
+        return Experiment(Surface.of(settings), settings)
+    return Experiment(Prepared.of(table or public_table(settings)[0], settings), settings)
 
 
 def _revive(value):

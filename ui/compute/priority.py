@@ -36,8 +36,8 @@ def _urgent_threads() -> list[int]:
 
 def give_way() -> None:
     urgent = _urgent_threads()
-    is_owed = time.monotonic() < getattr(_own, "runs_until", 0)
-    if urgent and threading.get_ident() not in urgent and not is_owed:
+    is_its_turn = time.monotonic() < getattr(_own, "runs_until", 0)
+    if urgent and threading.get_ident() not in urgent and not is_its_turn:
         with _changed:
             if not _changed.wait_for(lambda: not _urgent_threads(), _LONGEST_WAIT):
                 _own.runs_until = time.monotonic() + _LEAST_RUN

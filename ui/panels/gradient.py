@@ -112,7 +112,7 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     shown = cost.frames(experiment.descent)
     is_near = trace.costs[shown] <= (2 if is_wild else 50) * trace.costs[0]
     span = span_of(np.append(here[is_near], [] if is_wild else fit.reference.theta[j]), 0.45)
-    values, few = np.linspace(*span, 61 if problem.is_summarized else 25), stand_in(problem)
+    values, few = np.linspace(*span, 25 if problem.rows_read else 61), stand_in(problem)
     curves, heights = costs_along(few, frames.thetas, j, values), few.cost(frames.thetas)
     if few is not problem:  # make the few rows agree with them all where the tangent touches
         iterates = trace.thetas[shown]

@@ -30,13 +30,13 @@ def heights_over(
 ) -> Grid:
     """A grid of the problem's cost or, if that must wait, a sketch that is right at `anchor`."""
     name = "grid", problem.penalty.strength, plane.frame.tobytes(), np.array(window).tobytes()
-    if not problem.is_summarized and experiment.defers(name, "fit"):
+    scores = problem.rows_read * problem.loss.outputs  # that each cell costs
+    if scores and experiment.defers(name, "fit"):
         sides = window.grid(_SKETCH_CELLS)
         sketch = partial(rough_grid, problem, plane, *sides, anchor)
         costs = experiment.cached(("sketch", name), "fit", sketch)
-    else:  # without a summary, every cell costs a pass over the rows
-        is_short = problem.rows * problem.loss.outputs <= 300
-        sides = window.grid(71 if problem.is_summarized else 45 if is_short else 31)
+    else:
+        sides = window.grid(31 if scores > 300 else 45 if scores else 71)
         costs = experiment.cached(name, "fit", partial(cost_grid, problem, plane, *sides))
     if not problem.limit:  # one corner could then be so high that it flattens all the rest
         least, middling = np.nanmin(costs), np.nanmedian(costs)

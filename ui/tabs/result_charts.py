@@ -130,12 +130,11 @@ def _bars(x: Vector, ends: Matrix, color: str) -> Json:
     return area(corners.ravel(), heights.ravel(), color)
 
 
-def band_chart(experiment: Experiment) -> Chart | None:
+def band_chart(experiment: Experiment) -> Chart:
     """It is drawn in the table's own units, whatever was logged."""
     fit, source = experiment.fit, experiment.fit.dataset.sources[0]
-    if (uncertainty := fit.uncertainty) is None:
-        return None
-    along = _along(experiment.split)
+    along, uncertainty = _along(experiment.split), fit.uncertainty
+    assert uncertainty
     predicted = Predictions.of(fit, fit.reference.theta, along, uncertainty)
     x = relogged(along).cells[:, 0]
     drawn = relogged(experiment.split.whole.take(drawn_rows(experiment)))

@@ -90,7 +90,7 @@ def _measures(experiment: Experiment, exact: Report) -> None:
 
 
 def _charts(experiment: Experiment) -> None:
-    makers: dict[str, Callable[[Experiment], Chart | None]] = {}
+    makers: dict[str, Callable[[Experiment], Chart]] = {}
     if result_charts.has_bands(experiment):
         makers["bands"] = result_charts.band_chart
     makers["residuals"] = result_charts.residual_chart
@@ -99,11 +99,10 @@ def _charts(experiment: Experiment) -> None:
     section = st.expander(f"Charts: {', '.join(makers)}", key="charts", on_change="rerun")
     if not section.open:
         return
-    kept = (
+    charts = [
         experiment.cached(name, experiment.reference_phase, partial(make, experiment))
         for name, make in makers.items()
-    )
-    charts = list(filter(None, kept))
+    ]
     # The bands, if there is a third chart, take a row of their own.
     places = [section.container()] if len(charts) > 2 else []
     places += section.columns(2)

@@ -91,7 +91,7 @@ def _degree_panel(experiment: Experiment, errors: Matrix) -> Json:
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     slow = ["degree", "edits"]
-    if not experiment.fit.problem.is_summarized:
+    if experiment.fit.problem.rows_read:
         slow += ["strength", *experiment.loss_settings]
     errors = gesture.hold("errors", slow, lambda: _errors(experiment))
     caption = _SLOWLY if experiment.fit.reference.exists else ""

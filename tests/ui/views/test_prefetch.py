@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from core.diagnosis.verdict import Diagnosis
+from core.diagnosis.exact import Diagnosis
 from core.fitting.descent import Descent
 from tests.ui.making import experiment_of, scene_of
 from ui.compute.scheduler import Scheduler
