@@ -11,7 +11,8 @@ test: .venv/oldest browser
 	$(BIN)/pytest --numprocesses 2 --dist worksteal $(OPTIONS)
 
 quick: .venv/oldest
-	$(BIN)/pytest --numprocesses auto --dist worksteal --ignore tests/browser --ignore tests/shipping $(OPTIONS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow" \
+	  --ignore tests/browser --ignore tests/shipping $(OPTIONS)
 
 lint: .venv/tools node_modules/.installed
 	$(BIN)/ruff check

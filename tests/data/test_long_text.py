@@ -68,6 +68,7 @@ def test_pasted_iterates(pump):
 @pytest.mark.parametrize("pump", PUMPS)
 @pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize("separator", ", ")
+@pytest.mark.slow
 def test_a_table(separator, place, pump):
     text = "\n".join(PLACES[place]).replace("@", separator).format(pumped(pump, MAX_LINE_BYTES))
     try:
@@ -78,6 +79,7 @@ def test_a_table(separator, place, pump):
 
 
 @pytest.mark.parametrize("pump", PUMPS)
+@pytest.mark.slow
 def test_a_lesson(pump, tmp_path):
     body = pumped(pump, 50_000)
     (file := tmp_path / "a.md").write_text(

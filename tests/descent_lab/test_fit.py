@@ -154,6 +154,7 @@ def test_an_ambiguous_file_names_the_options_that_settle_it(refusal, fit, file_o
     ],
 )
 @pytest.mark.parametrize("model", ["elastic-net", "logistic"])
+@pytest.mark.slow
 def test_absurd_but_legal_values_give_an_answer_and_no_warning(fit, model, options):
     for solver in ("exact", "gd", "sgd", "nesterov", "adam", "coordinate", "newton", "lbfgs"):
         smooth = ["--l1-ratio", "0"] if solver in ("newton", "lbfgs") else []

@@ -146,6 +146,7 @@ def tally(seed, count):
 
 
 @pytest.mark.parametrize("seed", range(2))
+@pytest.mark.slow
 def test_every_verdict_on_a_random_formula_is_true(seed):
     seen, false = tally(seed, 150)
     assert false == []

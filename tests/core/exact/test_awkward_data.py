@@ -41,6 +41,7 @@ def coefficients(fit):
 
 @pytest.mark.parametrize("model", ["linear", "ridge", "lasso", "logistic", "softmax"])
 @pytest.mark.parametrize("kind", AWKWARD)
+@pytest.mark.slow
 def test_no_solver_beats_the_optimum_or_claims_it_falsely(kind, model, options):
     fit = fit_of(AWKWARD[kind], TARGETS.get(model, Y), model=model, **options)
     separable = kind == "wide" and fit.model.classifies

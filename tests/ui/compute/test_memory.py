@@ -112,6 +112,7 @@ def crowd_a_small_server():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_DATA")
+@pytest.mark.slow
 def test_under_a_cap_on_the_process_memory_never_runs_out():
     call = "from tests.ui.compute.test_memory import *; crowd_a_small_server()"
     ended = subprocess.run(
