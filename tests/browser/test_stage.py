@@ -58,16 +58,16 @@ def record_requests(app):
 
 def test_opening_a_page_and_hovering_fetch_only_the_stops_near_the_thumb(app):
     def check(most_bytes):
-        assert 0 < sum(len(request.response().json()["scenes"]) for request in asked) <= 9
+        assert 0 < sum(len(request.response().json()["scenes"]) for request in asked) <= 13
         assert sum(len(request.response().body()) for request in asked) < most_bytes
         asked.clear()
 
     asked = record_requests(app)
     app.open("ridge")
-    check(160_000)
+    check(230_000)
     app.slider("Regularization").hover()
     app.settle()
-    check(450_000)
+    check(650_000)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import { hasWebgl } from "./libraries.js";
 import { Prefetcher } from "./prefetch.js";
 
 const PREVIEW_SECONDS = 0.6; // slower work is left to Streamlit, which can show its progress
-const PREFETCH_SECONDS = 0.03; // a longer request would keep the nearest stops waiting
+const PREFETCH_SECONDS = 0.06; // a longer request would keep the nearest stops waiting
 const INTERRUPT_AFTER = 700; // milliseconds without an answer, after which a newer value is sent
 const RETRY_AFTER = 2000;
 const CONNECTION = "data-test-connection-state";

@@ -1,8 +1,8 @@
 import { nearest } from "./slider.js";
 
 // These count stops of a slider.
-const HOVER_REACH = 4; // to either side of the thumb
-const DRAG_REACH = 9;
+const HOVER_REACH = 6; // to either side of the thumb
+const DRAG_REACH = 12;
 const DRAG_LEAD = 7; // the window is shifted this far in the direction of the drag
 
 /** Keeps the scenes at the stops near a slider's thumb, so that a drag waits for no request. */
