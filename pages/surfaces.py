@@ -1,7 +1,6 @@
 from dataclasses import replace
 
 from core.settings import Settings
-from core.settings.effects import without_a_table
 from ui.shell import page
 from ui.sidebar import surface
 from ui.tabs import standings
@@ -11,6 +10,6 @@ OPENING = Settings(surface="basins", learning_rate=0.02, steps=2000)
 
 visitor = session.enter("surfaces", OPENING, follow=False)
 chosen = visitor.settings.surface or OPENING.surface
-visitor.page.settings = without_a_table(replace(visitor.settings, surface=chosen))
+visitor.page.settings = replace(visitor.settings, surface=chosen)
 tabs: page.Tabs = {"Results": standings.on_a_surface}
 page.show(visitor, ("map",), surface.controls, tabs, hint="Click the map, left of the ridge")

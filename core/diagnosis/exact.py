@@ -256,6 +256,8 @@ class Diagnosis:
         remedy = self.advice.lower_rate(run)
         if limit and rate > limit.rate and (hovers or limit.is_exact or rises_late(run)):
             cause = _against_limit(rate, "above", limit)
+        elif remedy and not run.problem.limit and rises_late(run):
+            cause = f"α = {figure(rate)} is too large to settle"
         elif not hovers:
             return None
         elif limit and rate > 0.9 * limit.rate:

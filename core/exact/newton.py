@@ -6,11 +6,13 @@ import numpy as np
 
 from core import progress
 from core.exact.active_set import minimize_quadratic
+from core.exact.hessian_root import inverse_root
 from core.numerics.arrays import Matrix, Vector
 from core.objective.linear import LinearProblem
 from core.objective.reference import Status
 
-_MOST_STEPS = 200
+_MOST_STEPS, _MOST_REFINEMENTS = 200, 40
+_TOO_FLAT = 1e13  # a condition number
 EXACT = 1e-18  # twice what the cost can still fall
 
 
@@ -56,6 +58,28 @@ def newton(
             hessian = None
         theta, last_gain = target, gain
     return Found(problem.centred(theta), "stopped")
+
+
+def refine(problem: LinearProblem, found: Found) -> Found:
+    """High powers of a feature make a valley so flat that rounding hides it from the Hessian, and
+    Newton's method stops short. Without a penalty, it then goes on with the Hessian's root."""
+    if problem.penalty.strength or not problem.loss.has_link or found.status == "separable":
+        return found
+    theta, last_gain = found.theta, np.inf
+    values = np.linalg.eigvalsh(problem.hessian(theta) if found.hessian is None else found.hessian)
+    flat = problem.basis.size if problem.loss.outputs > 1 else 0
+    if values[flat] * _TOO_FLAT > values[-1]:
+        return found
+    for _ in range(_MOST_REFINEMENTS):
+        root = inverse_root(problem, theta)
+        whitened = root @ problem.gradient(theta)
+        move, gain = -whitened @ root, float(whitened @ whitened) / problem.cost_unit
+        if _runs_away(problem, theta, move, gain):
+            return Found(theta, "separable")
+        if gain < EXACT or last_gain / 2 < gain < 1e-13:
+            return Found(theta + move, "converged")
+        theta, last_gain = _backtrack(problem, theta, theta + move), gain
+    return Found(theta, "stopped")
 
 
 def _backtrack(problem: LinearProblem, theta: Vector, target: Vector) -> Vector:

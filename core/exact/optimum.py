@@ -6,7 +6,7 @@ import numpy as np
 
 from core.exact import least_squares, secant
 from core.exact.active_set import minimize_quadratic
-from core.exact.newton import EXACT, Found, newton
+from core.exact.newton import EXACT, Found, newton, refine
 from core.exact.preconditioner import Preconditioner
 from core.numerics.arrays import Vector
 from core.objective.linear import LinearProblem, SummarizedProblem
@@ -40,7 +40,7 @@ def _solve(problem: LinearProblem, scaled: LinearProblem, guess: Vector) -> Refe
         coefficients = least_squares.solve(scaled)
         found = Found(scaled.from_user(coefficients), "converged")
     else:
-        found = minimize(scaled, guess)
+        found = refine(scaled, minimize(scaled, guess))
         coefficients = scaled.to_user(found.theta)
     theta, cost = found.theta, float(problem.standardized.cost(found.theta))
     if not problem.basis.is_standardized:

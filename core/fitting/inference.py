@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.exact.hessian_root import inverse_root
 from core.exact.least_squares import triangular_factor
 from core.lazy import cached_property
-from core.numerics.arrays import Matrix, Vector, row_blocks, triangle_of
+from core.numerics.arrays import Matrix, Vector
 from core.numerics.distributions import critical_value, two_sided_p
 from core.objective.linear import LinearProblem
 from core.objective.reference import Reference
@@ -55,34 +56,9 @@ class Uncertainty:
 
 
 def _inverse_root(problem: LinearProblem, theta: Vector, hessian: Matrix | None) -> Matrix:
-    """B with BᵀB the inverse Hessian, less the directions that move all classes together."""
+    """As `inverse_root`, but from the Hessian where that has digits enough."""
     values, directions = np.linalg.eigh(problem.hessian(theta) if hessian is None else hessian)
     flat = problem.basis.size if problem.loss.outputs > 1 else 0
     if values[flat] * _NARROW > values[-1]:
         return np.asarray(directions[:, flat:] / np.sqrt(values[flat:])).T
-    contrasts = _contrasts(problem.loss.outputs)
-    root = np.linalg.inv(_weighted_triangle(problem, theta, contrasts)).T
-    return np.asarray(root @ np.kron(contrasts, np.eye(problem.basis.size)))
-
-
-def _contrasts(outputs: int) -> Matrix:
-    """Orthonormal rows: the changes to a row's scores that change its loss."""
-    if outputs == 1:
-        return np.ones((1, 1))
-    return np.linalg.svd(np.ones((1, outputs)))[2][1:]
-
-
-def _weighted_triangle(problem: LinearProblem, theta: Vector, contrasts: Matrix) -> Matrix:
-    """R with RᵀR the Hessian in the contrasts, from the rows themselves, which keeps the digits."""
-    (matrix, target), outputs = problem.data, problem.loss.outputs
-    size = len(contrasts) * problem.basis.size
-    triangle: Matrix = np.zeros((0, size))
-    for block in row_blocks(len(target), size * len(contrasts), at_least=4 * problem.basis.size):
-        rows = matrix.take(block)
-        curvatures = problem.loss.curvature(problem.predictor.scores(theta, rows), target[block])
-        of_each_row = contrasts @ curvatures.reshape(outputs, outputs, -1).T @ contrasts.T
-        values, directions = np.linalg.eigh(of_each_row / len(target))
-        roots = directions * np.sqrt(values.clip(0))[:, None]
-        weighted = np.einsum("ick,ji->ikcj", roots, rows.written_out()).reshape(-1, size)
-        triangle = triangle_of(np.vstack([triangle, weighted]))
-    return triangle
+    return inverse_root(problem, theta)

@@ -71,9 +71,10 @@ def notes_on(fit: Fit) -> list[str]:
             f"optimum. {_way_to_an_optimum(fit)}"
         )
     elif fit.reference.status == "stopped":
+        separable = "the classes are almost separable, " if fit.model.classifies else ""
         notes.append(
-            "The optimum could not be pinned down to full precision: the classes are almost "
-            "separable, the terms almost redundant, or a value lies extremely far from the "
+            f"The optimum could not be pinned down to full precision: {separable}"
+            "the terms are almost redundant, or a value lies extremely far from the "
             "rest. Look for such a value, centre the features, or raise λ."
         )
     elif not fit.problem.penalty.strength:
@@ -85,7 +86,7 @@ def _way_to_an_optimum(fit: Fit) -> str:
     if giveaway := fit.dataset.giveaway:
         return f"Leave out {quote(giveaway)}, which gives the target away."
     terms = f": {quoted(names)}" if (names := separating_terms(fit)) else ""
-    return f"Add a penalty (λ above 0), or leave out the feature that separates them{terms}."
+    return f"Add a penalty (λ above 0), or leave out {fit.problem.loss.culprit}{terms}."
 
 
 def _account_of(fit: Fit, redundant: list[str]) -> str:

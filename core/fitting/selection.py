@@ -35,6 +35,8 @@ _STILL_FALLING = 1e-3  # the share by which the error falls in a decade of λ
 
 def penalized(fit: Formulation) -> LinearProblem:
     """The fit's problem with its redundant terms back in, as any λ above zero would have it."""
+    if not fit.is_linear:
+        raise InputError("λ can be cross-validated only for a model that is linear in its weights.")
     problem = fit.linear
     basis = fit.design.basis(problem.basis.is_standardized, drop_redundant=False)
     return linear_problem(basis, problem.loss, problem.penalty.strength, problem.penalty.l1_ratio)

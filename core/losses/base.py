@@ -47,6 +47,7 @@ class Loss(ABC):
     in_sklearn: ClassVar[str | None] = None
     ratio: ClassVar[str | None] = None  # what e to a coefficient is called, if it means something
     no_optimum: ClassVar[str] = "some rows can be fitted ever more closely"  # if that can happen
+    culprit: ClassVar[str] = "the feature that allows it"
     measure_names: ClassVar[dict[str, str]] = {
         "r_squared": "R²",
         "adjusted_r_squared": "Adjusted R²",
@@ -159,6 +160,7 @@ class ClassLoss(Loss):
     error_name = "log-loss"
     slope_in_words = "prediction − y"
     no_optimum = "the classes are separable"
+    culprit = "the feature that separates them"
     measure_names: ClassVar[dict[str, str]] = {
         "accuracy": "Accuracy",
         "baseline_accuracy": "Guessing the commonest class",

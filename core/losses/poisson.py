@@ -22,6 +22,7 @@ class Poisson(Loss):
     in_sklearn = "PoissonRegressor"
     ratio = "rate ratio"
     no_optimum = "a group of rows has only counts of zero"
+    culprit = "the feature that marks that group"
     error_name, error_factor = "mean deviance", 2.0
     measure_names: ClassVar[dict[str, str]] = {
         "deviance": "Deviance",

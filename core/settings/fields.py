@@ -23,9 +23,16 @@ VIEW_NAMES = (  # each is a module in ui/views
     "outliers",
 )
 SURFACES = ("basins", "saddle", "plateau", "rosenbrock", "himmelblau", "typed")
-ENTRANT_SETTINGS = ("solver", "learning_rate", "schedule", "decay", "beta", "batch_size")
+_OF_SOLVERS = dict.fromkeys(name for kind in SOLVERS.values() for name in kind.settings)
+_OF_LOSSES = dict.fromkeys(name for model in MODELS.values() for name in model.loss.settings)
+# These belong to one solver, and go when another is chosen.
+TUNING = (
+    *("learning_rate", "schedule"),
+    *(name for name in _OF_SOLVERS if name not in ("learning_rate", "batch_size", "seed")),
+)
+ENTRANT_SETTINGS = ("solver", *TUNING, "batch_size")
 PINNED_SETTINGS = (
-    *(*ENTRANT_SETTINGS, "strength", "l1_ratio", "delta"),
+    *(*ENTRANT_SETTINGS, "strength", "l1_ratio", *_OF_LOSSES),
     *("start", "random_start", "seed", "steps", "min_change"),
 )
 # A pin has the page's value of these, until they change and it is given the earlier one.
@@ -39,7 +46,6 @@ _SEED = Whole(0, 2**32)
 # Settings that mean something else once the coefficients, or the columns, are others.
 BY_COEFFICIENT = ("start", "pair", "along", "pins", "learning_rate")
 BY_COLUMN = (*BY_COEFFICIENT, "edits", "probe")
-TUNING = ("learning_rate", "schedule", "decay", "beta")
 TERM_SETTINGS = ("log", "interactions", "baselines")
 # They tell the lab's choices from the user's. A link holds the choices, and not whose they were.
 GUESSED = ("target_is_guessed", "solver_is_guessed")

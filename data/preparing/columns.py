@@ -9,6 +9,7 @@ from data.preparing.identifiers import is_identifier, is_long_key
 from data.reading.grid import UNSAVED
 from data.table import Column, Table
 
+NEARLY_ALL = 0.9
 MAX_CLASSES = 50
 _MOST_DEFAULT_CATEGORIES = 60
 ROW_NUMBERS = "row numbers"
@@ -64,8 +65,17 @@ def could_be_classes(column: Column) -> bool:
 def suits(column: Column, model: Model) -> bool:
     if model.classifies:
         return could_be_classes(column)
-    loss = model.loss.for_classes(0)
-    return column.kind == "number" and bool(loss.accepts(present(column)).all())
+    if column.kind != "number":
+        return False
+    # Counts with a stray −1 are still what was meant, and the fit will point to that row.
+    accepted = model.loss.for_classes(0).accepts(present(column))
+    return bool(accepted.all()) or expected_share(column, model) >= NEARLY_ALL
+
+
+def expected_share(column: Column, model: Model) -> float:
+    """The share of its values that are of the kind that the model is meant for."""
+    expected = model.loss.for_classes(0).expects(present(column))
+    return float(expected.mean()) if len(expected) else 1.0
 
 
 def reason_to_distrust(column: Column, table: Table) -> str | None:

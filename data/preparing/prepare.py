@@ -106,7 +106,8 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     if is_date := target.kind == "date" and not classes:
         notes.append(f"Dates in {name} count as days, so the coefficients are in days.")
     if terms.logs(target):
-        notes.append(f"Coefficients, cost, R² and RMSE are of the logarithm of {name}.")
+        figures = ", cost, R² and RMSE" if "r_squared" in model.loss.measure_names else " and cost"
+        notes.append(f"Coefficients{figures} are of the logarithm of {name}.")
     suspects = Suspects()
     # A class that a feature gives away has no optimum, and the verdict names that feature.
     if settings.screens_features and not model.classifies:

@@ -7,8 +7,10 @@ from core.objective.models import MODELS
 from core.settings import Settings
 from data.preparing import naming
 from data.preparing.columns import (
+    NEARLY_ALL,
     awaits_formulas,
     could_be_classes,
+    expected_share,
     present,
     reason_to_distrust,
     reason_to_skip,
@@ -48,8 +50,9 @@ def likely_targets(table: Table, settings: Settings) -> list[Column]:
             likely.sort(key=lambda column: not naming.names_classes(column, table))
         else:
             likely.sort(key=lambda c: (is_a_measure(c), naming.rank_as_amount(c)), reverse=True)
+            likely.sort(key=lambda column: expected_share(column, model) < 1)
             likely.sort(key=lambda column: not naming.names_a_target(column, table))
-            likely.sort(key=lambda c: not model.loss.for_classes(0).expects(present(c)).all())
+            likely.sort(key=lambda column: expected_share(column, model) < NEARLY_ALL)
     if model.task == "two classes" and settings.guess == "best":
         likely.sort(key=lambda column: _rank_as_two_classes(column, others[0]), reverse=True)
         likely.sort(key=lambda column: settings.positive not in column.labels)

@@ -97,6 +97,31 @@ def test_a_drag_finds_each_scene_prefetched_and_a_jump_is_previewed(app, address
     assert stops[-1] in app.read("stage.scene.sliders.map((one) => one.value)")
 
 
+def test_a_pasted_loop_is_in_the_scenes_of_the_next_drag(app):
+    app.open("")
+    app.page.get_by_role("tab", name="Your loop").click()
+    app.page.get_by_label("Your θs").fill("[0. 0.]\n[0.058391 0.653288]\n[0.062892 0.77001]")
+    app.page.get_by_role("button", name="Check my loop").click()
+    app.page.wait_for_function(f"() => {STAGE}.scene.pins.length")
+    slider = app.page.locator(".slider[data-setting=learning_rate]").get_by_role("slider")
+    slider.hover()
+    app.settle()
+    stops = app.read("stage.layout.sliders.get('learning_rate').stops")
+    stop = stops[int(slider.input_value()) - 2]
+    assert app.read(f"(stage.input.drag('learning_rate', {stop}), stage.scene.pins.length)") == 1
+
+
+def test_an_added_count_is_whole_and_a_dragged_one_stops_at_zero(app):
+    app.open("poisson")
+    app.press("Edit points")
+    app.page.mouse.click(*app.on_page("curve", 1, 14.3))
+    app.settle()
+    assert app.read("stage.now.points.y.at(-1)") == 14
+    app.hold(app.on_page("curve", 1, 14), app.on_page("curve", 1, -0.9))
+    app.let_go()
+    assert app.read("stage.now.points.y.at(-1)") == 0
+
+
 def test_an_arrow_key_on_the_rate_shows_its_run_before_streamlit_answers(app):
     app.open()
     app.slider("Learning rate").focus()

@@ -13,7 +13,7 @@ from core.design.terms import MAX_TERMS
 from core.fitting.descent import Descent, Subject
 from core.fitting.fit import Fit, Formulation, Split
 from core.fitting.loss_settings import own_settings
-from core.memory import BUDGET, MEGABYTE
+from core.memory import BUDGET
 from core.objective.models import MODELS, Model
 from core.objective.reference import Reference
 from core.progress import Growing
@@ -28,7 +28,6 @@ from ui.compute.scheduler import Scheduler
 from ui.compute.tables import public_table
 
 T = TypeVar("T")
-_ROOM_FOR_A_SCENE = 4 * MEGABYTE
 _FIRST_STEPS = 0.03  # seconds, on a large problem
 
 
@@ -58,7 +57,7 @@ class Prepared:
         # claim theirs as they are made.
         room = 30_000 * parameters + 100 * parameters**2 + 64 * len(unedited)
         nbytes = room + 24 * len(edited) * split.design.columns.width
-        return BUDGET.made(_ROOM_FOR_A_SCENE + room, lambda: cls(unedited, split, nbytes, source))
+        return BUDGET.made(room, lambda: cls(unedited, split, nbytes, source))
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,6 +167,8 @@ class Experiment:
     @property
     def objection(self) -> str | None:
         """Why the chosen solver cannot run here."""
+        if self.settings.solver == "exact" and not self.has_table:
+            return "A surface has no exact solution."
         if self.settings.solver == "exact":
             return "The exact solution takes no steps; it is the green star, and is under Results."
         solver = ENTRANTS.get(self.settings.solver)

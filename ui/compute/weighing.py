@@ -4,9 +4,11 @@ from core.design.bound import Bound
 from core.design.dataset import Dataset
 from core.design.design import Basis, Design
 from core.fitting.fit import Formulation
+from core.objective.problem import Problem
 
 # Many entries refer to one of these, which is paid for by its own entry.
 _SHARED = (type, Dataset, Design, Basis, Bound, Formulation)
+_VIEWS_OF_THE_DESIGN = {"data", "_blocks"}  # a problem has these, but they take no room
 
 
 def weigh(value: Any) -> int:
@@ -25,6 +27,8 @@ def weigh(value: Any) -> int:
             parts = list(value.values())
         elif isinstance(value, list | tuple):
             parts = list(value)
+        elif isinstance(value, Problem):
+            parts = [getattr(value, name) for name in vars(value).keys() - _VIEWS_OF_THE_DESIGN]
         else:
             slots = [getattr(value, slot, None) for slot in getattr(value, "__slots__", ())]
             parts = [*getattr(value, "__dict__", {}).values(), *slots]

@@ -24,7 +24,7 @@ optimum = {optimum}
 _NO_OPTIMUM = """\
 # {title}: {why}, so larger weights always fit better.
 # scikit-learn would print wherever it gave up.
-print("There is no optimum. Add a penalty, or leave out the feature that separates them.")
+print("There is no optimum. Add a penalty, or leave out {culprit}.")
 """
 _HALVES = "optimum = np.vstack([-optimum, optimum]) / 2\n"
 _EFFORT = "tol=1e-12, max_iter=1_000_000"
@@ -52,7 +52,8 @@ def sklearn_body(fit: Fit) -> str | None:
     if (estimator := Estimator.of(fit.problem)) is None:
         return None
     if not fit.reference.exists:
-        return _NO_OPTIMUM.format(title=fit.model.title, why=fit.problem.loss.no_optimum)
+        loss = fit.problem.loss
+        return _NO_OPTIMUM.format(title=fit.model.title, why=loss.no_optimum, culprit=loss.culprit)
     name, arguments = _call(fit, estimator)
     intercept, strength = fit.design.intercept, fit.problem.penalty.strength
     # Without a penalty scaling does not move the optimum, and helps scikit-learn to find it.

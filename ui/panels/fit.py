@@ -55,6 +55,15 @@ def points(experiment: Experiment) -> Json:
     return experiment.cached("points", "design", build)
 
 
+def _targets(experiment: Experiment) -> Json | None:
+    """What an edited point's target is held to, where the loss does not take every number."""
+    loss, half = experiment.fit.problem.loss, np.array([0.5])
+    if experiment.model.classifies or loss.accepts(-half).all():
+        return None
+    are_whole = loss.expects(experiment.prepared.unedited.target).all() and not loss.expects(half)
+    return {"least": 0, "areWhole": bool(are_whole)}
+
+
 def model(experiment: Experiment) -> Json:
     """What the browser needs to turn parameters into predictions, and into the user's units."""
     fit, basis, loss = experiment.fit, experiment.fit.linear.basis, experiment.fit.problem.loss
@@ -66,6 +75,7 @@ def model(experiment: Experiment) -> Json:
             "intercept": fit.design.intercept,
             "outputs": loss.outputs,
             "link": tree_of(loss.predict) if loss.outputs == 1 else None,
+            "targets": _targets(experiment),
             "classes": fit.dataset.classes,
             "places": fit.places,
             "coefficients": len(fit.coefficient_names),

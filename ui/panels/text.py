@@ -68,7 +68,10 @@ def cost(fit: Fit) -> list[str]:
     for legend in legends:
         pieces[-1] += r",\enspace"
         pieces.append(legend)
-    return pieces if fit.is_linear else [piece.replace(LINEAR_SCORE, "z") for piece in pieces]
+    if fit.is_linear:
+        return pieces
+    # Any other predictor has no intercept to spare from the penalty.
+    return [piece.replace(LINEAR_SCORE, "z").replace(r"j\ge1", "j") for piece in pieces]
 
 
 def _symbol(name: str) -> str:

@@ -51,7 +51,7 @@ class SceneRequest:
             raise TypeError("`dragging` must name a setting.")
         return cls(
             registry.find(body["visit"]),
-            [dict(changes) for changes in body["changes"][:_MOST_SCENES]],
+            [{**changes} for changes in body["changes"][:_MOST_SCENES]],
             body["dragging"],
             float(body.get("seconds", math.inf)),
             bool(body.get("prefetch")),

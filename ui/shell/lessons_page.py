@@ -16,6 +16,7 @@ from ui.scene.pieces import Scene
 from ui.shell import stage
 from ui.stage.component import mount
 from ui.state.visitor import Visitor
+from ui.views import prefetch
 from ui.widgets import session, text
 
 _ARTICLE = "article"
@@ -60,7 +61,8 @@ def _stage(visitor: Visitor, lesson: Lesson) -> None:
     def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         scene = compose_lesson(lesson, experiment, gesture)
         # Each press of a button plays from the start.
-        return scene | {"playbackKey": f"{scene['playbackKey']} {lesson.title} {presses}"}
+        scene["playbackKey"] += f" {lesson.title} {presses}"
+        return prefetch.depending_on(scene, scene["playbackKey"])
 
     with st.container():
         for notice in visitor.notices:

@@ -16,7 +16,7 @@ _PAGES = Path(__file__).resolve().parents[2] / "pages"
 _COMMON_VIEWS = ("descent", "step", "diagnostics")
 
 
-def model_page(opening: Settings, extra_views: tuple[str, ...], hint: str) -> None:
+def model_page(opening: Settings, extra_views: tuple[str, ...] = (), hint: str = "") -> None:
     # The stage asks for another model's page by changing the model.
     left = session.visitor().pages.get(opening.model)
     if left and (wanted := left.settings).model != opening.model:

@@ -26,7 +26,7 @@ from ui.state import actions, intake
 from ui.state.visitor import Visitor
 from ui.tabs import data as data_tab
 from ui.tabs import export, own_loop
-from ui.views import compose_scene
+from ui.views import compose_scene, prefetch
 from ui.widgets import session, text
 from ui.widgets.controls import change_button
 
@@ -43,9 +43,8 @@ def _experiment(visitor: Visitor) -> Experiment | InputError:
                 with st.spinner("Reading the file…", show_time=True):
                     intake.read_queued(visitor)
             experiment = visitor.experiment("first")
-            _ = (
-                experiment.subject.curvatures
-            )  # computed here, where it shows progress or is refused
+            # Computed here, where it shows progress or is refused.
+            _ = experiment.subject.curvatures
     except InputError as refusal:
         return refusal
     return experiment
@@ -134,7 +133,7 @@ def show(visitor: Visitor, views: Sequence[str], sidebar: Sidebar, tabs: Tabs, h
         scene["hint"] = hint if is_as_opened else None
         if len(scene["runs"]) == 1 and "Your loop" in tabs:
             scene["pins"] += own_loop.ghosts(visitor, experiment)
-        return scene
+        return prefetch.depending_on(scene, visitor.typed)
 
     with st.container(key="show"):
         # These containers are always there, so that the stage keeps its place, and so its state.

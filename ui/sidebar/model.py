@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.design.dataset import Dataset
 from core.objective.models import MODELS
+from core.objective.predictor import Linear
 from data.table import Table
 from ui.sidebar import terms
 from ui.state.visitor import Visitor
@@ -13,7 +14,8 @@ from ui.widgets.controls import control
 def controls(visitor: Visitor, table: Table, dataset: Dataset | None) -> None:
     settings = visitor.settings
     hint = "Centre each term and divide by its deviation. Results stay in your own units."
-    control(st.toggle, "standardize", help=hint)
+    if MODELS[settings.model].predictor is Linear:
+        control(st.toggle, "standardize", help=hint)
     with st.expander("Model options"):
         control(st.number_input, "degree")
         terms.controls(settings, dataset)

@@ -3,11 +3,13 @@
 A guess is written into the settings, so that a link names it, and marked, so that it can be redone.
 """
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 
 from core.diagnosis.solver_choice import arriving_solver
 from core.errors import InputError
+from core.objective.models import MODELS
 from core.settings import Settings
 from core.settings.fields import TUNING
 from data.preparing.targets import default_target
@@ -22,8 +24,10 @@ def for_a_new_table(settings: Settings) -> Settings:
 
 
 def without_opening_rates(settings: Settings, opening: Settings) -> Settings:
-    """The race opens with rates that suit its sample, and could diverge on any other table."""
-    if not (settings.safeguards and settings.entrants == opening.entrants):
+    """The race opens with rates that suit its sample, and could diverge on any other table, or
+    where the loss's curvature has no bound."""
+    could_diverge = settings.safeguards or MODELS[settings.model].loss.max_curvature == math.inf
+    if not (could_diverge and settings.entrants == opening.entrants):
         return settings
     untuned = (tuple(item for item in each if item[0] not in TUNING) for each in settings.entrants)
     return replace(settings, entrants=tuple(untuned))

@@ -8,13 +8,16 @@ from functools import partial
 
 from core import progress
 from core.errors import InputError
+from core.memory import BUDGET, MEGABYTE
 from core.settings import Settings
 from data.table import Table
-from ui.compute.cache import CACHE, Pin, key_of
+from ui.compute.cache import CACHE, Entry, Pin, key_of
 from ui.compute.experiment import Experiment, Prepared
 from ui.compute.scheduler import Pace, Scheduler
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Composer, Scene
+
+_ROOM_FOR_A_SCENE = 4 * MEGABYTE
 
 
 def _no_stage(experiment: Experiment, gesture: Gesture) -> Scene:
@@ -28,11 +31,14 @@ class StageState:
         self.answered = 0  # the number of the browser's last request
         self.dragging: str | None = None
         self.has_webgl = True
-        self.table, self.held = Pin(), Pin()
+        self.table, self.held, self._room = Pin(), Pin(), Pin()
         self._design, self._previewed_design, self._scene = Pin(), Pin(), Pin()
 
     def prepared(self, table: Table, source: object, settings: Settings, is_live: bool) -> Prepared:
         """A preview's design has a pin of its own, so that the live design stays in the cache."""
+        if source is not None and not self._room.entries:  # scenes of a sample are shared
+            room = BUDGET.made(_ROOM_FOR_A_SCENE, lambda: Entry(None))
+            self._room.hold({key_of(None, "room"): room})
         name, build = settings.key("design"), partial(Prepared.of, table, settings, source)
         if key_of(table, name) in self._design.entries:
             return self._design.get(table, name, build)
@@ -57,6 +63,7 @@ class StageState:
         return scene
 
     def clear(self) -> None:
-        for pin in self.table, self.held, self._design, self._previewed_design, self._scene:
+        designs = self._design, self._previewed_design
+        for pin in self.table, self.held, self._room, self._scene, *designs:
             pin.release()
         CACHE.drop_orphans()

@@ -10,6 +10,7 @@ from core.errors import InputError
 from core.memory import NoRoom
 from core.objective.models import MODELS
 from core.settings import UPLOAD, Settings
+from core.settings.effects import without_a_table
 from core.settings.fields import SHARED_WITH_PINS
 from core.wording import quote
 from data.table import Table
@@ -206,7 +207,7 @@ class Visitor:
 
     def experiment(self, pace: Pace = "whole") -> Experiment:
         if self.settings.surface:
-            self._mend(*changes.fit_to_model(self.settings, None))
+            self._mend(*changes.fit_to_model(without_a_table(self.settings), None))
             return self.experiment_after({}, pace)
         self.table()
         try:
@@ -225,7 +226,7 @@ class Visitor:
 
     def experiment_after(self, wanted: Mapping[str, Any], pace: Pace = "whole") -> Experiment:
         """A preview of the experiment with these changes. The settings stay as they are."""
-        settings = self._after(wanted)
+        settings = without_a_table(self._after(wanted))
         if wanted:  # the solver stays while a slider is held, so the reason for it may not hold
             settings = replace(settings, solver_is_guessed=False)
         source = (

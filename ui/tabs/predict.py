@@ -84,7 +84,8 @@ def _answer(experiment: Experiment, typed: Table) -> None:
         rows.append(["95% prediction interval", " to ".join(ends)])
     for label, probabilities in answers.probabilities.items():
         rows.append([f"Probability of {label}", shown(probabilities[0].as_py(), 4)])
-    text.table("Prediction", ["From the exact optimum", "Value"], rows)
+    source = "exact optimum" if fit.reference.kind == "exact" else fit.reference.name
+    text.table("Prediction", [f"From the {source}", "Value"], rows)
     notes = list(answers.notes)
     if len(dataset.sources) > _MOST_INPUTS:
         notes.append(f"Features after the first {_MOST_INPUTS} are held at typical values.")

@@ -14,7 +14,7 @@ from core.solvers import ENTRANTS
 from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import verdict_banner
+from ui.scene.pieces import Scene, verdict_banner
 from ui.scene.wire import Json, digest
 
 FRAMES = 110
@@ -89,3 +89,9 @@ def offered(experiment: Experiment, gesture: Gesture, view: str) -> Json:
     if gesture.dragging or experiment.is_unfinished:
         return {}
     return {"prefetch": {setting: key(setting) for setting in _cheap_sliders(experiment, view)}}
+
+
+def depending_on(scene: Scene, added: object) -> Scene:
+    """For a page that adds to its scenes: those that were prefetched go when `added` changes."""
+    keys = scene.get("prefetch", {})
+    return scene | {"prefetch": {name: digest(f"{key} {added!r}") for name, key in keys.items()}}

@@ -132,3 +132,39 @@ def test_powers_of_a_long_tail_in_any_unit_reach_the_optimum(rows, unit):
     fit = fit_of(x, y, model="poisson", degree=3)
     assert fit.reference.status == "converged"
     assert fit.problem.gradient(fit.reference.theta) == pytest.approx(np.zeros(4), abs=1e-7 * unit)
+
+
+@pytest.mark.parametrize("degree", [11, 13, 15])
+@pytest.mark.parametrize("model", ["poisson", "logistic"])
+def test_a_high_degree_reaches_the_optimum_of_an_orthogonal_basis(model, degree):
+    random = np.random.default_rng(3)
+    x = random.uniform(0, 4, 300)
+    y, family = random.poisson(np.exp(np.sin(x))), sm.families.Poisson()
+    if model == "logistic":
+        y, family = (y > 1) * 1, sm.families.Binomial()
+    fit = experiment_of(as_csv(x=x, y=y), model=model, target="y", degree=degree).fit
+    basis = np.polynomial.legendre.legvander(x / 2 - 1, degree)
+    with np.errstate(over="ignore"):
+        deviance = sm.GLM(y, basis, family=family).fit().deviance
+    assert (fit.problem.size, fit.reference.status) == (degree + 1, "converged")
+    assert 2 * len(y) * fit.reference.cost == pytest.approx(deviance, rel=1e-7)
+
+
+@pytest.mark.parametrize("gap", [1, 0.03, 0.001])
+def test_counts_only_at_the_very_end_of_a_feature_have_no_optimum(gap):
+    x = np.append(np.linspace(0, 10, 40), 10 + gap)
+    fit = fit_of(x[:, None], np.append(np.zeros(40), 3), model="poisson")
+    assert fit.reference.status == "separable"
+
+
+@pytest.mark.parametrize("rate", [0.2, 0.22, 0.25, 0.27])
+def test_a_rate_that_cannot_settle_is_not_called_crawling(rate):
+    setup = {"sample": "counts", "size": 60, "start": [1.6, -0.6], "learning_rate": rate}
+    assert "too large" in scene_of(experiment_of(model="poisson", **setup))["banner"]["reason"]
+
+
+def test_a_stray_negative_count_is_pointed_to_and_no_other_target_is_guessed():
+    x, y = counts(5)
+    y[7] = -1
+    with pytest.raises(InputError, match=r"'visits' holds −1 \(line 9\)"):
+        experiment_of(as_csv(heat=x[:, 1], visits=y), model="poisson", safeguards=True)

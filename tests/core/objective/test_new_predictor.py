@@ -4,12 +4,15 @@ import numpy as np
 import pytest
 from scipy.optimize import curve_fit
 
+from core.errors import InputError
 from core.fitting.report import report
+from core.fitting.selection import penalized
 from core.losses.squared import Squared
 from core.objective.models import MODELS, Model
 from core.objective.predictor import Predictor
 from core.solvers import SOLVERS
 from tests.ui.making import arrive, as_csv, bring, experiment_of, scene_of
+from ui.panels import text
 from ui.scene.gesture import Gesture
 from ui.state import actions
 from ui.views import compose_scene
@@ -129,3 +132,9 @@ def test_a_pin_keeps_its_own_run(model):
 def test_views_that_need_a_linear_predictor_are_not_offered():
     scene = compose_scene(wave(view="step"), Gesture(), ["descent", "step", "diagnostics"])
     assert [tab["label"] for tab in scene["tabs"]] == ["Descent"]
+
+
+def test_its_penalty_is_shown_on_every_parameter_and_is_not_cross_validated():
+    assert r"\sum_{j}" in "".join(text.cost(wave(strength=0.1).fit))
+    with pytest.raises(InputError, match="linear in its weights"):
+        penalized(wave().fit)

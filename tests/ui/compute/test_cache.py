@@ -4,9 +4,11 @@ import weakref
 import numpy as np
 import pytest
 
-from tests.ui.making import arrive, bring, scene_of
+from core.memory import BUDGET
+from tests.ui.making import arrive, as_csv, bring, experiment_of, scene_of
 from ui.compute import cache
 from ui.compute.cache import CACHE, Cache, Pin
+from ui.compute.weighing import weigh
 
 
 @pytest.fixture
@@ -64,3 +66,21 @@ def test_nothing_from_an_upload_outlives_it():
     CACHE.drop_orphans()
     gc.collect()
     assert rows() is None
+
+
+@pytest.mark.parametrize("model", ["logistic", "poisson", "huber"])
+def test_a_fit_and_its_run_are_not_charged_for_the_rows(model):
+    def weight(rows):
+        random = np.random.default_rng(0)
+        x, y = random.normal(size=rows).round(3), random.integers(2, size=rows)
+        experiment = experiment_of(as_csv(x=x, y=y), model=model, target="y", steps=3)
+        return weigh(experiment.descent) + weigh(experiment.fit)
+
+    assert weight(20_000) < 1.2 * weight(200)
+
+
+def test_previews_claim_no_more_memory_than_the_cache_counts():
+    visitor, before = arrive(), BUDGET.used
+    for height in range(30):
+        visitor.experiment_after({"edits": [[0, [5.0, height]]]})
+    assert BUDGET.used - before <= CACHE.size

@@ -10,11 +10,13 @@ import numpy as np
 import pytest
 
 from core.objective.models import MODELS
+from core.objective.predictor import Linear
 from core.solvers import SOLVERS
 from tests.ui.making import as_csv, experiment_of, scene_of
 from ui.export import scripts, spreadsheets, standalone
 from ui.export.csv_file import csv_of
 
+LINEAR_MODELS = [name for name, model in MODELS.items() if model.predictor is Linear]
 NAMES = ['it\'s "a" \\ {name}', '"""); raise SystemExit #', "=cmd|</script>é"]
 LABELS = np.array(["=low", "<b>mid</b>", "top'"])
 
@@ -24,8 +26,8 @@ def awkward_table(model, rows=60):
     a, b, noise = random.normal(size=(3, rows))
     score = a - b / 2 + 1.5 * noise
     target = LABELS[np.digitize(score, [-0.7, 0.7])] if MODELS[model].classifies else score.round(3)
-    if model == "poisson":
-        target = random.poisson(np.exp(score / 3))
+    if not (MODELS[model].classifies or (loss := MODELS[model].loss()).accepts(target).all()):
+        target = loss.predict(score / 3).round(1)  # whatever a loss predicts, it accepts
     file = io.StringIO()
     cells = zip((5 + 3 * a).round(3), b.round(3), target, strict=True)
     csv.writer(file).writerows([NAMES, *cells])
@@ -54,7 +56,7 @@ def check_scripts(experiment):
     return retraced
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", LINEAR_MODELS)
 @pytest.mark.parametrize(
     "setup",
     [
@@ -87,7 +89,7 @@ def test_the_script_is_right_on_the_oldest_scikit_learn_that_it_claims():
     oldest = Path(sys.prefix, "oldest")
     if not (oldest / "sklearn").exists():
         pytest.skip("`make test` installs scikit-learn 1.6, where it has a wheel.")
-    setups = [{"model": model} for model in MODELS if model != "huber"] + [
+    setups = [{"model": model} for model in LINEAR_MODELS if model != "huber"] + [
         {"model": model, "strength": 0.02, "l1_ratio": ratio}
         for model in ("logistic", "softmax")
         for ratio in (0, 0.5, 1)

@@ -46,8 +46,8 @@ def test_each_lesson_has_a_test_a_derivation_and_stages_that_draw(name):
     for experiment in experiments(name):
         view = "race" if experiment.settings.entrants else experiment.settings.view
         assert len(scene_of(experiment, view)["panels"]) >= 3
-        veil = compose_lesson(LESSONS[name], experiment, Gesture()).get("concealed")
-        assert bool(veil) == (experiment.settings == LESSONS[name].opening)
+        concealed = compose_lesson(LESSONS[name], experiment, Gesture()).get("concealed")
+        assert bool(concealed) == (experiment.settings == LESSONS[name].opening)
 
 
 @pytest.mark.parametrize("name", LESSONS)

@@ -88,6 +88,7 @@ def test_only_a_preview_is_answered_while_streamlit_has_a_newer_scene_to_send(vi
         {"visit": "known", "dragging": None, "changes": {"strength": 1}},
         {"visit": "known", "dragging": None, "changes": [{}], "seconds": "soon"},
         {"visit": "known", "changes": [{}], "dragging": []},
+        {"visit": "known", "dragging": None, "changes": [[[1, 2]]]},
     ],
 )
 def test_a_malformed_request_is_refused(visitor, body):

@@ -11,6 +11,7 @@ from ui.compute.experiment import Prepared
 from ui.panels.fit import drawn_rows
 from ui.sidebar import data as sidebar
 from ui.state import links
+from ui.state.visitor import Visitor
 
 TABLE = b"a,b,y\n2,1,3\n5,0,4\n3,1,9\n9,0,8\n"
 
@@ -245,3 +246,16 @@ def test_a_surface_needs_no_table_and_drops_a_start_that_does_not_fit(monkeypatc
     visitor = arrive({"surface": "saddle", "start": "[1,2,3]"})
     assert visitor.experiment().descent.trace.thetas[0].tolist() == [-1.8, 0]
     assert "'start' setting does not fit" in visitor.notices[0]
+
+
+def test_a_link_to_a_surface_keeps_no_setting_of_a_table():
+    visitor = arrive({"surface": "basins", "model": "elastic-net", "min_change": "0.1"})
+    settings = visitor.experiment().settings
+    assert (settings.surface, settings.model, settings.min_change) == ("basins", "linear", None)
+
+
+def test_the_race_gives_up_its_opening_rates_for_a_loss_of_unbounded_curvature():
+    visitor = Visitor()
+    opening = Settings().changed({"entrants": [{"solver": "gd", "learning_rate": 0.54}]})
+    visitor.enter("race", opening, {"model": "poisson", "sample": "counts"})
+    assert visitor.experiment().settings.entrants == ((("solver", "gd"),),)

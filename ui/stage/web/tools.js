@@ -110,6 +110,13 @@ function probeBanner({ scene, model, threshold }, probe) {
   };
 }
 
+/** A point with the nearest target that the model takes. @param {number[]} values @param {Model} model */
+function allowed(values, { targets }) {
+  if (!targets) return values;
+  const target = Math.max(values[values.length - 1], targets.least);
+  return values.with(-1, targets.areWhole ? Math.round(target) : target);
+}
+
 /**
  * Moves the point under the pointer, or adds one; a click on a point removes it.
  * @param {Stage} stage @param {Projection} projection @param {number[]} pixel @param {Numbers[]} places
@@ -122,12 +129,13 @@ export function editPoint(stage, projection, pixel, places, valuesAt) {
   const onlyMoves = stage.tool !== "edit";
   if (onlyMoves && point < 0) return null;
   const row = point < 0 ? model.rows : points.rows[point];
+  const allowedAt = (/** @type {number[]} */ place) => allowed(valuesAt(place, point), model);
   /** @type {Edit[]} */
-  let edits = [...earlier, [row, point < 0 ? valuesAt(pixel, point) : []]];
+  let edits = [...earlier, [row, point < 0 ? allowedAt(pixel) : []]];
   if (point < 0) stage.input.drag("edits", edits);
   return {
     move(to) {
-      edits = [...earlier, [row, valuesAt(to, point)]];
+      edits = [...earlier, [row, allowedAt(to)]];
       stage.input.drag("edits", edits);
     },
     drop(moved) {

@@ -99,6 +99,7 @@ interface Model {
   outputs: number;
   /** From a score to a prediction; "z" if they are the same. */
   link: Loose;
+  targets: { least: number; areWhole: boolean } | null;
   classes: string[];
   places: Numbers;
   coefficients: number;
