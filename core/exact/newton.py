@@ -75,11 +75,13 @@ def refine(problem: LinearProblem, found: Found) -> Found:
         whitened = root @ problem.gradient(theta)
         move, gain = -whitened @ root, float(whitened @ whitened) / problem.cost_unit
         if _runs_away(problem, theta, move, gain):
-            return Found(theta, "separable")
+            # In so flat a valley, one far outlier looks the same, unless no cost is left.
+            is_perfect = problem.cost(theta) < 1e-9 * problem.cost_unit
+            return Found(theta, "separable") if is_perfect else found
         if gain < EXACT or last_gain / 2 < gain < 1e-13:
             return Found(theta + move, "converged")
         theta, last_gain = _backtrack(problem, theta, theta + move), gain
-    return Found(theta, "stopped")
+    return Found(min(theta, found.theta, key=lambda end: float(problem.cost(end))), "stopped")
 
 
 def _backtrack(problem: LinearProblem, theta: Vector, target: Vector) -> Vector:
