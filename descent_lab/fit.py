@@ -18,7 +18,8 @@ from core.fitting.report import Report, report
 from core.fitting.selection import chosen_by
 from core.objective.models import MODELS
 from core.settings import FIELDS, Settings
-from core.settings.effects import is_unused_by, models_by_loss_setting, models_that_take
+from core.settings.effects import is_unused_by, models_that_take
+from core.settings.fields import LOSS_SETTINGS
 from core.settings.reading import READING, ReadOptions
 from core.wording import quote
 from data.predicting.answers import Answers
@@ -43,7 +44,7 @@ def _settings(given: dict[str, Any]) -> Settings:
     model = MODELS[settings.model]
     if (settings.strength or "rule" in given) and model.penalty == "never":
         raise InputError("--lambda needs a penalized model, such as --model ridge.")
-    for name in ("l1_ratio", *models_by_loss_setting()):
+    for name in ("l1_ratio", *LOSS_SETTINGS):
         models = models_that_take(name)
         if given.get(name) not in (None, getattr(model, name, None)) and model.name not in models:
             raise InputError(f"{flag_of(name)} needs --model {' or '.join(models)}.")

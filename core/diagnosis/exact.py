@@ -224,7 +224,7 @@ class Diagnosis:
         if run.limit and run.rate and run.rate > run.limit.rate:
             cause = _against_limit(run.rate, "above", run.limit)
         elif self.advice.lower_rate(run):
-            cause = f"α = {figure(run.rate or 0)} is too large to settle"
+            cause = _too_large_to_settle(run)
         else:
             cause = "its steps carry it past the optimum"
         effect = self._rise(costs[0], costs.max())
@@ -257,13 +257,13 @@ class Diagnosis:
         if limit and rate > limit.rate and (hovers or limit.is_exact or rises_late(run)):
             cause = _against_limit(rate, "above", limit)
         elif remedy and not run.problem.limit and rises_late(run):
-            cause = f"α = {figure(rate)} is too large to settle"
+            cause = _too_large_to_settle(run)
         elif not hovers:
             return None
         elif limit and rate > 0.9 * limit.rate:
             cause = _against_limit(rate, "close to", limit)
         elif run.solver.is_adaptive:
-            cause = f"α = {figure(rate)} is too large to settle"
+            cause = _too_large_to_settle(run)
         elif self.advice.has_too_much_momentum(run) and self.advice.condition < _HOPELESS:
             cause = f"β = {self.settings.beta:g} keeps too much speed"
             remedy = Remedy("Use less momentum", {"beta": None})
@@ -331,6 +331,10 @@ def excess(run: Descent) -> str:
     if gap <= 1e-6 * least:
         return "a hair above"
     return f"{figure(100 * gap / least, 2)}% above" if gap < 10 * least else f"{figure(gap)} above"
+
+
+def _too_large_to_settle(run: Descent) -> str:
+    return f"α = {figure(run.rate or 0)} is too large to settle"
 
 
 def _against_limit(rate: float, relation: str, limit: Limit) -> str:

@@ -67,8 +67,7 @@ def refine(problem: LinearProblem, found: Found) -> Found:
         return found
     theta, last_gain = found.theta, np.inf
     values = np.linalg.eigvalsh(problem.hessian(theta) if found.hessian is None else found.hessian)
-    flat = problem.basis.size if problem.loss.outputs > 1 else 0
-    if values[flat] * _TOO_FLAT > values[-1]:
+    if values[problem.flat_directions] * _TOO_FLAT > values[-1]:
         return found
     for _ in range(_MOST_REFINEMENTS):
         root = inverse_root(problem, theta)

@@ -19,7 +19,6 @@ from core.objective.curvatures import Curvatures
 from core.objective.linear import LinearProblem, linear_problem
 from core.objective.models import MODELS, Model
 from core.objective.penalty import Penalty
-from core.objective.predictor import Linear
 from core.objective.problem import Problem
 from core.objective.reference import Reference
 from core.objective.strengths import default_strength
@@ -90,7 +89,7 @@ class Formulation:
         if model.mixes and settings.l1_ratio is not None:
             l1_ratio = settings.l1_ratio
         strength = 0.0 if model.penalty == "never" else settings.strength or 0.0
-        if model.predictor is not Linear:
+        if not model.is_linear:
             predictor = model.predictor(loss.outputs)
             penalty = Penalty(strength, l1_ratio, np.ones(len(predictor.names(design))))
             return Formulation(model, Problem(design.as_read, predictor, loss, penalty))
@@ -117,7 +116,7 @@ class Formulation:
 
     @property
     def is_linear(self) -> bool:
-        return isinstance(self.problem, LinearProblem)
+        return self.model.is_linear
 
     @property
     def linear(self) -> LinearProblem:

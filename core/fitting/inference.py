@@ -58,7 +58,7 @@ class Uncertainty:
 def _inverse_root(problem: LinearProblem, theta: Vector, hessian: Matrix | None) -> Matrix:
     """As `inverse_root`, but from the Hessian where that has digits enough."""
     values, directions = np.linalg.eigh(problem.hessian(theta) if hessian is None else hessian)
-    flat = problem.basis.size if problem.loss.outputs > 1 else 0
+    flat = problem.flat_directions
     if values[flat] * _NARROW > values[-1]:
         return np.asarray(directions[:, flat:] / np.sqrt(values[flat:])).T
     return inverse_root(problem, theta)

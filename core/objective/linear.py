@@ -112,6 +112,11 @@ class LinearProblem(Problem):
             theta[:, 0] = self._best_constant
         return self.loss_gradient(theta.ravel()) * self.penalty.weights
 
+    @property
+    def flat_directions(self) -> int:
+        """How many directions move all classes together, and so leave the loss as it is."""
+        return self.basis.size if self.loss.outputs > 1 else 0
+
     def balanced(self, theta: Vector) -> Vector:
         """θ with its classes summing to zero, as they do at any optimum without an L1 penalty."""
         if self.loss.outputs == 1:

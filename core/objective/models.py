@@ -29,6 +29,10 @@ class Model:
         return self.page or self.name
 
     @property
+    def is_linear(self) -> bool:
+        return self.predictor is Linear
+
+    @property
     def task(self) -> Task:
         return self.loss.task
 

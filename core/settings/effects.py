@@ -4,21 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from core.objective.models import MODELS
-from core.settings.fields import DECLARED, ENTRANT_SETTINGS, FIELDS, Settings
-from core.solvers import ENTRANTS, SOLVERS
+from core.settings.fields import DECLARED, ENTRANT_SETTINGS, FIELDS, SOLVER_SETTINGS, Settings
+from core.solvers import ENTRANTS
 from core.wording import count
 
-_OF_ANY_SOLVER = {name for kind in SOLVERS.values() for name in kind.settings} - {"seed"}
+_OF_ANY_SOLVER = set(SOLVER_SETTINGS) - {"seed"}
 _OF_A_TABLE = [name for name, own in DECLARED.items() if own.phase not in ("run", "view")]
 _OF_A_SURFACE = ("formula", "reach", "many_starts")
-
-
-def models_by_loss_setting() -> dict[str, list[str]]:
-    takers: dict[str, list[str]] = {}
-    for model in MODELS.values():
-        for name in model.loss.settings:
-            takers.setdefault(name, []).append(model.name)
-    return takers
 
 
 def models_that_take(name: str) -> list[str]:
@@ -30,7 +22,7 @@ def models_that_take(name: str) -> list[str]:
             return [model.name for model in MODELS.values() if model.mixes]
         case "positive" | "threshold" | "probe":
             return [model.name for model in MODELS.values() if model.task == "two classes"]
-    return models_by_loss_setting().get(name, list(MODELS))
+    return [model.name for model in MODELS.values() if name in model.loss.settings] or list(MODELS)
 
 
 def is_unused_by(solver: str, name: str) -> bool:

@@ -23,16 +23,16 @@ VIEW_NAMES = (  # each is a module in ui/views
     "outliers",
 )
 SURFACES = ("basins", "saddle", "plateau", "rosenbrock", "himmelblau", "typed")
-_OF_SOLVERS = dict.fromkeys(name for kind in SOLVERS.values() for name in kind.settings)
-_OF_LOSSES = dict.fromkeys(name for model in MODELS.values() for name in model.loss.settings)
+SOLVER_SETTINGS = dict.fromkeys(name for kind in SOLVERS.values() for name in kind.settings)
+LOSS_SETTINGS = dict.fromkeys(name for model in MODELS.values() for name in model.loss.settings)
 # These belong to one solver, and go when another is chosen.
 TUNING = (
     *("learning_rate", "schedule"),
-    *(name for name in _OF_SOLVERS if name not in ("learning_rate", "batch_size", "seed")),
+    *(name for name in SOLVER_SETTINGS if name not in ("learning_rate", "batch_size", "seed")),
 )
 ENTRANT_SETTINGS = ("solver", *TUNING, "batch_size")
 PINNED_SETTINGS = (
-    *(*ENTRANT_SETTINGS, "strength", "l1_ratio", *_OF_LOSSES),
+    *(*ENTRANT_SETTINGS, "strength", "l1_ratio", *LOSS_SETTINGS),
     *("start", "random_start", "seed", "steps", "min_change"),
 )
 # A pin has the page's value of these, until they change and it is given the earlier one.

@@ -49,10 +49,11 @@ def likely_targets(table: Table, settings: Settings) -> list[Column]:
         if model.classifies:
             likely.sort(key=lambda column: not naming.names_classes(column, table))
         else:
+            shares = {column.name: expected_share(column, model) for column in likely}
             likely.sort(key=lambda c: (is_a_measure(c), naming.rank_as_amount(c)), reverse=True)
-            likely.sort(key=lambda column: expected_share(column, model) < 1)
+            likely.sort(key=lambda column: shares[column.name] < 1)
             likely.sort(key=lambda column: not naming.names_a_target(column, table))
-            likely.sort(key=lambda column: expected_share(column, model) < NEARLY_ALL)
+            likely.sort(key=lambda column: shares[column.name] < NEARLY_ALL)
     if model.task == "two classes" and settings.guess == "best":
         likely.sort(key=lambda column: _rank_as_two_classes(column, others[0]), reverse=True)
         likely.sort(key=lambda column: settings.positive not in column.labels)

@@ -5,7 +5,6 @@ from pathlib import Path
 import streamlit as st
 
 from core.objective.models import MODELS
-from core.objective.predictor import Linear
 from core.settings import Settings
 from ui.shell import page
 from ui.sidebar import optimizer
@@ -28,7 +27,7 @@ def model_page(opening: Settings, extra_views: tuple[str, ...] = (), hint: str =
     # The page decides the model, whatever a link says.
     visitor.page.settings = replace(settings, model=opening.model, surface=None)
     tabs: page.Tabs = {"Results": results.show, "Predict": predict.show}
-    if MODELS[opening.model].predictor is Linear:
+    if MODELS[opening.model].is_linear:
         tabs["Your loop"] = own_loop.show
     sidebar = partial(page.table_controls, optimizer.controls)
     page.show(visitor, (*_COMMON_VIEWS, *extra_views), sidebar, tabs, hint)

@@ -4,7 +4,6 @@ import streamlit as st
 
 from core.design.dataset import Dataset
 from core.objective.models import MODELS
-from core.objective.predictor import Linear
 from data.table import Table
 from ui.sidebar import terms
 from ui.state.visitor import Visitor
@@ -14,7 +13,7 @@ from ui.widgets.controls import control
 def controls(visitor: Visitor, table: Table, dataset: Dataset | None) -> None:
     settings = visitor.settings
     hint = "Centre each term and divide by its deviation. Results stay in your own units."
-    if MODELS[settings.model].predictor is Linear:
+    if MODELS[settings.model].is_linear:
         control(st.toggle, "standardize", help=hint)
     with st.expander("Model options"):
         control(st.number_input, "degree")

@@ -3,7 +3,6 @@
 A guess is written into the settings, so that a link names it, and marked, so that it can be redone.
 """
 
-import math
 from contextlib import suppress
 from dataclasses import replace
 
@@ -26,7 +25,8 @@ def for_a_new_table(settings: Settings) -> Settings:
 def without_opening_rates(settings: Settings, opening: Settings) -> Settings:
     """The race opens with rates that suit its sample, and could diverge on any other table, or
     where the loss's curvature has no bound."""
-    could_diverge = settings.safeguards or MODELS[settings.model].loss.max_curvature == math.inf
+    loss = MODELS[settings.model].loss.for_classes(2)
+    could_diverge = settings.safeguards or not loss.has_bounded_curvature
     if not (could_diverge and settings.entrants == opening.entrants):
         return settings
     untuned = (tuple(item for item in each if item[0] not in TUNING) for each in settings.entrants)

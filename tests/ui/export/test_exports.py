@@ -10,13 +10,12 @@ import numpy as np
 import pytest
 
 from core.objective.models import MODELS
-from core.objective.predictor import Linear
 from core.solvers import SOLVERS
 from tests.ui.making import as_csv, experiment_of, scene_of
 from ui.export import scripts, spreadsheets, standalone
 from ui.export.csv_file import csv_of
 
-LINEAR_MODELS = [name for name, model in MODELS.items() if model.predictor is Linear]
+LINEAR_MODELS = [name for name, model in MODELS.items() if model.is_linear]
 NAMES = ['it\'s "a" \\ {name}', '"""); raise SystemExit #', "=cmd|</script>é"]
 LABELS = np.array(["=low", "<b>mid</b>", "top'"])
 
