@@ -13,7 +13,8 @@ from core.design.terms import MAX_TERMS
 from core.fitting.descent import Descent, Subject
 from core.fitting.fit import Fit, Formulation, Split
 from core.fitting.loss_settings import own_settings
-from core.memory import BUDGET
+from core.lazy import cached_property
+from core.memory import BUDGET, MEGABYTE
 from core.objective.models import MODELS, Model
 from core.objective.reference import Reference
 from core.progress import Growing
@@ -28,6 +29,7 @@ from ui.compute.scheduler import Scheduler
 from ui.compute.tables import public_table
 
 T = TypeVar("T")
+_ROOM_FOR_A_SCENE = 4 * MEGABYTE
 _FIRST_STEPS = 0.03  # seconds, on a large problem
 
 
@@ -58,6 +60,11 @@ class Prepared:
         room = 30_000 * parameters + 100 * parameters**2 + 64 * len(unedited)
         nbytes = room + 24 * len(edited) * split.design.columns.width
         return BUDGET.made(room, lambda: cls(unedited, split, nbytes, source))
+
+    @cached_property
+    def room_for_a_scene(self) -> Entry:
+        """Asking for it claims that memory, once, for as long as the design lasts."""
+        return BUDGET.made(_ROOM_FOR_A_SCENE, lambda: Entry(None))
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,16 +8,13 @@ from functools import partial
 
 from core import progress
 from core.errors import InputError
-from core.memory import BUDGET, MEGABYTE
 from core.settings import Settings
 from data.table import Table
-from ui.compute.cache import CACHE, Entry, Pin, key_of
+from ui.compute.cache import CACHE, Pin, key_of
 from ui.compute.experiment import Experiment, Prepared
 from ui.compute.scheduler import Pace, Scheduler
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Composer, Scene
-
-_ROOM_FOR_A_SCENE = 4 * MEGABYTE
 
 
 def _no_stage(experiment: Experiment, gesture: Gesture) -> Scene:
@@ -31,21 +28,20 @@ class StageState:
         self.answered = 0  # the number of the browser's last request
         self.dragging: str | None = None
         self.has_webgl = True
-        self.table, self.held, self._room = Pin(), Pin(), Pin()
+        self.table, self.held = Pin(), Pin()
         self._design, self._previewed_design, self._scene = Pin(), Pin(), Pin()
 
     def prepared(self, table: Table, source: object, settings: Settings, is_live: bool) -> Prepared:
         """A preview's design has a pin of its own, so that the live design stays in the cache."""
-        if source is not None and not self._room.entries:  # scenes of a sample are shared
-            room = BUDGET.made(_ROOM_FOR_A_SCENE, lambda: Entry(None))
-            self._room.hold({key_of(None, "room"): room})
         name, build = settings.key("design"), partial(Prepared.of, table, settings, source)
-        if key_of(table, name) in self._design.entries:
-            return self._design.get(table, name, build)
-        if not is_live:
+        is_pinned = key_of(table, name) in self._design.entries
+        if not (is_live or is_pinned):
             return self._previewed_design.get(table, name, build)
         prepared = self._design.get(table, name, build)
-        self._previewed_design.release()
+        if not is_pinned:
+            self._previewed_design.release()
+        if source is not None:  # the scenes of a sample are shared
+            _ = prepared.room_for_a_scene
         return prepared
 
     def scheduler(self, pace: Pace) -> Scheduler:
@@ -63,7 +59,6 @@ class StageState:
         return scene
 
     def clear(self) -> None:
-        designs = self._design, self._previewed_design
-        for pin in self.table, self.held, self._room, self._scene, *designs:
+        for pin in self.table, self.held, self._design, self._previewed_design, self._scene:
             pin.release()
         CACHE.drop_orphans()

@@ -55,8 +55,7 @@ def test_an_evicted_table_is_read_again_and_nothing_that_was_set_is_lost(allow, 
     first.change({"target": "a", "edits": [[0, [1, 2, 3]]]})
     before = first.experiment().fit.reference.coefficients
     bring(second, table_of(60))
-    second.experiment()
-    held = BUDGET.made(4 * MEGABYTE, lambda: np.zeros(1))  # as by work that is under way
+    held = second.experiment()
     with pytest.raises(NoRoom):
         first.experiment()
     del held
