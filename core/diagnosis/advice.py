@@ -46,7 +46,7 @@ class Advice:
                 if settings.schedule == "decay":
                     stale.append("schedule")
                 self.standardize = Remedy(
-                    f"Standardize: condition number {figure(self.condition)} → {figure(after)}",
+                    "Rescale x" if fit.dataset.width == 1 else "Rescale the features",
                     {"standardize": True} | dict.fromkeys(stale),
                 )
 
@@ -70,7 +70,8 @@ class Advice:
         return (run.solver.momentum(run.problem) or 0) > (self._tuned.momentum(run.problem) or 1)
 
     def use_best_rate(self) -> Remedy:
-        return Remedy(f"Use α = {figure(self.best_rate)}", {"learning_rate": self.best_rate})
+        label = f"Set the learning rate to {figure(self.best_rate)}"
+        return Remedy(label, {"learning_rate": self.best_rate})
 
     def lower_rate(self, run: Descent) -> Remedy | None:
         return self.use_best_rate() if (run.rate or 0) > self.best_rate else None
@@ -78,7 +79,7 @@ class Advice:
     def retune(self, run: Descent) -> Remedy | None:
         if run.rate is None or not self.settings.is_tuned_by_hand:
             return None
-        return Remedy("Use the default tuning", dict.fromkeys(TUNING))
+        return Remedy("Use this optimizer's default settings", dict.fromkeys(TUNING))
 
     def less_decay(self, run: Descent) -> Remedy | None:
         if (usual := self._tuned.decay) >= run.solver.decay:
@@ -86,7 +87,9 @@ class Advice:
         changes: dict[str, Any] = {"schedule": None, "decay": None}
         if self.lower_rate(run):  # decay may be all that kept this rate from diverging
             changes["learning_rate"] = self.best_rate
-        return Remedy("Decay more slowly" if usual else "Keep the rate constant", changes)
+        if usual:
+            return Remedy("Shrink the learning rate more slowly", changes)
+        return Remedy("Keep the learning rate constant", changes)
 
     def last_resort(self, run: Descent) -> Remedy | None:
         return self.standardize or self.more_steps(run) or self.change_method(run)
@@ -109,7 +112,9 @@ class Advice:
 
     def change_method(self, run: Descent) -> Remedy | None:
         has_l1 = self.fit.problem.penalty.has_l1
-        name, title = ("nesterov", "FISTA") if has_l1 else ("newton", "Newton")
+        name, title = (
+            ("nesterov", "the FISTA optimizer") if has_l1 else ("newton", "Newton's method")
+        )
         if self.settings.solver == name:
             return None
         return Remedy(f"Switch to {title}", {"solver": name} | dict.fromkeys(TUNING))

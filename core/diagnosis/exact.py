@@ -46,8 +46,8 @@ class Diagnosis:
         # It changes the model, so it stands beside the remedy and never in its place.
         changes = {"log": (*self.settings.log, name), "beta": None, "decay": None}
         remedy = Remedy(f"Take the logarithm of {quote(name)}", changes, ("take_logarithm", name))
-        reason = f"{verdict.reason}; much of that is the long tail of {quote(name)}"
-        return replace(verdict, reason=reason, alternative=remedy)
+        tail = f"Much of the slowness comes from a few very large values of {quote(name)}"
+        return replace(verdict, reason=f"{verdict.reason}. {tail}", alternative=remedy)
 
     def _with_tried_remedy(self, run: Descent) -> Verdict:
         verdict = self.at_a_glance(run)
@@ -63,6 +63,8 @@ class Diagnosis:
         remedy = remedy or first_working(candidates)
         if not remedy and verdict.kind == "stopped":
             remedy = Remedy("Keep going", {"min_change": None})
+        if standardize and remedy is standardize and verdict.kind in ("converged", "crawling"):
+            remedy = standardize._replace(label=f"{standardize.label} to speed it up")
         return replace(verdict, remedy=remedy)
 
     def foresee(self, run: Descent) -> Verdict:
@@ -90,24 +92,25 @@ class Diagnosis:
             digits = min(int(-math.log10(max(worst.share, 1e-9) / 5)), 6)
             return Verdict(
                 "converged",
-                f"{self._say('Arrived', 'Will arrive')} within {count(run.trace.length, 'step')}",
-                f"the coefficients {are} right to about {digits} digits, though the slope "
-                f"{self._say('has', 'will')} not quite {self._say('vanished', 'vanish')}",
+                f"{self._say('Almost converged', 'Will almost converge')} in {_steps(run)}",
+                f"the coefficients {are} right to about {digits} digits, though the gradient "
+                f"{self._say('is not', 'will not be')} quite zero",
             )
         if worst.share > _FAR_OFF and self._is_close(run):
-            case = f"{quote(worst.name)} at {figure(worst.value)} instead of {figure(worst.best)}"
-            reason = f"{verdict.reason}; but the coefficients {are} still far off, with {case}"
+            case = f"{figure(worst.value)}, not {figure(worst.best)}"
+            reason = f"{verdict.reason}, but θ for {quote(worst.name)} is far off: {case}"
             return replace(verdict, reason=reason)
         return verdict
 
     def _with_why_chosen(self, run: Descent, verdict: Verdict) -> Verdict:
         is_narrow = self.advice.condition > NARROW
         shape = "a long, narrow valley" if is_narrow else "flat near the bottom"
-        why = f"the cost is {shape}, where plain gradient descent is slow, so the lab chose "
-        why += run.solver.title
-        reason = why if verdict.kind == "converged" else f"{verdict.reason}; {why}"
-        contrast = Remedy("Show plain descent", {"solver": "gd"})
-        return replace(verdict, reason=reason, contrast=contrast)
+        why = f"{run.solver.title} was chosen for you, because plain gradient descent is slow "
+        why += f"when the cost is {shape}"
+        headline = self._converged_in(run) if run.trace.status == "converged" else verdict.headline
+        reason = why if verdict.kind == "converged" else f"{verdict.reason}. {why}"
+        contrast = Remedy("Show plain gradient descent", {"solver": "gd"})
+        return replace(verdict, headline=headline, reason=reason, contrast=contrast)
 
     def _by_its_course(self, run: Descent) -> Verdict:
         trace = run.trace
@@ -120,11 +123,10 @@ class Diagnosis:
         if trace.ending == "small change":
             return Verdict(
                 "stopped",
-                f"{self._say('Stopped', 'Will stop')} at step {trace.length:,}",
+                f"{self._say('Stopped', 'Will stop')} early, at step {trace.length:,}",
                 f"the cost {self._say('changed', 'will change')} by less than "
-                f"{figure(run.stopping.min_change or 0)}, "
-                f"yet {self._say('it is still', 'still be')} "
-                f"{excess(run)} the least: a small change can just be a small step",
+                f"{figure(run.stopping.min_change or 0)}, which can just mean that "
+                f"a step is short. {self._end(run)}",
                 Remedy("Run until converged", {"min_change": None}),
             )
         hovers = is_hovering(run) and (trace.length >= _FEW_STEPS or not run.solver.is_noisy)
@@ -136,17 +138,18 @@ class Diagnosis:
 
     def _diverged(self, run: Descent) -> Verdict:
         costs, limit, advice = run.trace.costs, run.limit, self.advice
-        growth, overshot = self._rise(costs[0], costs[-1]), self._say("overshot", "will overshoot")
+        overshot = self._say("overshot", "will overshoot")
         if len(costs) == 1:
-            effect = f"the very first step {self._say('overflowed', 'will overflow')}"
+            effect = f"the very first step {self._say('made', 'will make')} the numbers overflow"
         elif run.trace.length == 1:
-            effect = f"the very first step {overshot} and {growth}"
+            effect = f"the very first step {overshot}"
         else:
-            effect = f"the steps {overshot} further and further and {growth}"
+            effect = f"the steps {overshot} further and further"
+        growth = f". {self._rise(costs[0], costs[-1])}" if len(costs) > 1 else ""
         if limit and run.rate and run.rate > limit.rate:
-            reason = f"{_against_limit(run.rate, 'above', limit)}, so {effect}"
+            reason = f"{effect}, because {_against_limit(run.rate, 'above', limit)}{growth}"
         elif run.rate:
-            reason = f"α = {figure(run.rate)} is too large for this data, so {effect}"
+            reason = f"{effect}, because {_too_high(run)}{growth}"
         else:
             broke = self._say("broke", "will break")
             reason = f"the arithmetic {broke} down on numbers of this size"
@@ -157,7 +160,7 @@ class Diagnosis:
         largest = figure(float(np.abs(run.trace.thetas[-1]).max()))
         strength = round_down(default_strength(self.fit.linear) / 2, 1)
         classes = "the classes" if len(self.fit.dataset.classes) == 2 else "some of the classes"
-        cause = f"a boundary separates {classes}, ties aside"
+        cause = f"a boundary separates {classes} perfectly, apart from any ties"
         dataset, terms = self.fit.dataset, separating_terms(self.fit)
         penalize = {"strength": strength, "learning_rate": None}
         remedies = [Remedy(f"Add a penalty, λ = {figure(strength)}", penalize)]
@@ -169,49 +172,50 @@ class Diagnosis:
         elif not self.fit.model.classifies:
             cause = self.fit.problem.loss.no_optimum + (f" ({quoted(terms)})" if terms else "")
         elif terms and dataset.width > 1:
-            cause = f"{quote(terms[0])} alone separates the classes, ties aside"
+            cause = f"{quote(terms[0])} alone separates the classes, apart from any ties"
         reason = (
-            f"{cause}, so larger weights always cost less "
-            f"(the largest {self._say('has reached', 'will reach')} {largest} "
-            f"after {count(run.trace.length, 'step')})"
+            f"the weights {self._say('would', 'will')} grow forever, because {cause}. "
+            f"Larger weights always lower the cost; the largest {self._say('is', 'will be')} "
+            f"{largest} after {_steps(run)}"
         )
         return Verdict("no optimum", "No optimum", reason, *remedies)
 
     def _converged(self, run: Descent) -> Verdict:
         trace = run.trace
-        headline = f"{self._say('Converged', 'Will converge')} in {count(trace.length, 'step')}"
-        least = figure(trace.costs[-1], 4)
-        reason = f"the slope {self._say('vanished', 'will vanish')} at the least cost, {least}"
+        headline, least = self._converged_in(run), figure(trace.costs[-1], 4)
+        slowly = f"{self._say('Converged', 'Will converge')} to the best fit, but slowly"
+        reached = f"it {self._say('reached', 'will reach')} the best fit"
+        reason = f"{reached}, where the gradient is zero and the cost is {least}"
         weights = trace.thetas[-1][self.fit.problem.penalty.l1 > 0]
         if zeros := int((weights == 0).sum()):
             reason = (
-                f"{self._say('', 'in the end ')}no move lowers the cost, {least}, and the penalty "
+                f"{reached}, where the cost is {least} and the penalty "
                 f"holds {zeros} of {count(len(weights), 'weight')} at exactly zero"
             )
         remedy, is_slow = None, _is_slow(run)
         if trace.length == 0:
-            reason = "the start is already the optimum"
+            reason = "it starts at the best fit, so there is nowhere to go"
         elif run.solver.uses_hessian:
             if damped := sum(move.step.values["share"] < 1 for move in trace.moves.values()):
-                reason = self._say(
-                    f"a full jump would have overshot, so {count(damped, 'step')} had to be damped",
-                    f"a full jump would overshoot, so {count(damped, 'step')} must be damped",
-                )
+                reason = f"{reached}, with {count(damped, 'step')} shortened so as not to overshoot"
             elif trace.length == 1 and (limit := run.problem.limit) and limit.is_exact:
-                reason = "the cost is exactly the bowl that Newton's method jumps to the bottom of"
+                reason = "the cost is a perfect bowl, so Newton's method jumps right to the bottom"
         elif is_slow and self.advice.is_timid(run):
-            reason = f"α = {figure(run.rate or 0)} is safe but small, so it "
-            reason += self._say("crawled there", "will crawl there")
+            headline, reason = slowly, f"{_steps(run)}, because the learning rate is low"
+            reason += f" (α = {figure(run.rate or 0)})"
             remedy = self.advice.use_best_rate()
         elif is_slow and self.advice.condition > NARROW:
-            reason = f"slowly, because {self._valley}"
+            headline, reason = slowly, f"{_steps(run)}, because {self._valley}"
             remedy = self.advice.standardize
         elif self.advice.lower_rate(run) and turns_back(trace.thetas[:20]) and not _batch_size(run):
-            reason = f"α = {figure(run.rate or 0)} overshoots, so it "
-            reason += self._say("zigzagged there", "will zigzag there")
+            reason = f"it {self._say('zigzagged', 'will zigzag')} to the best fit, because the "
+            reason += f"learning rate is high enough to overshoot (α = {figure(run.rate or 0)})"
             if is_slow or run.solver.fastest_rate(run.problem, self.fit.curvatures):
                 remedy = self.advice.use_best_rate()
         return Verdict("converged", headline, reason, remedy)
+
+    def _converged_in(self, run: Descent) -> str:
+        return f"{self._say('Converged', 'Will converge')} in {_steps(run)}"
 
     def _overshot(self, run: Descent, hovers: bool) -> Verdict | None:
         """None unless the run was thrown above its starting cost and has not recovered."""
@@ -224,30 +228,33 @@ class Diagnosis:
         if run.limit and run.rate and run.rate > run.limit.rate:
             cause = _against_limit(run.rate, "above", run.limit)
         elif self.advice.lower_rate(run):
-            cause = _too_large_to_settle(run)
+            cause = _too_high(run)
         else:
-            cause = "its steps carry it past the optimum"
+            cause = "its steps carry it past the best fit"
+        went = f"it {self._say('went', 'will go')} uphill"
         effect = self._rise(costs[0], costs.max())
         if costs[-1] < costs.max():
-            effect += f" and {self._say('ends', 'end')} at {figure(costs[-1])}"
+            effect += f" and {self._say('ended', 'end')} at {figure(costs[-1])}"
         remedy = self.advice.lower_rate(run) or self.advice.more_steps(run)
         headline = self._say("Overshooting", "Will overshoot")
-        return Verdict("zigzagging", headline, f"{cause}, so {effect}", remedy)
+        return Verdict("zigzagging", headline, f"{went}, because {cause}. {effect}", remedy)
 
     def _noisy(self, run: Descent, hovers: bool) -> Verdict:
-        cause = "its steps stay about α long"
+        cause = "its steps stay about α long, even near the bottom"
         if size := _batch_size(run):
-            cause = f"each step sees only {count(size, 'row')}"
+            cause = f"each step looks at only {size:,} of the {run.problem.rows:,} rows"
         remedy = None
         if not self._is_close(run) and (run.rate or 0) > 3 * self.advice.best_rate:
             remedy = self.advice.use_best_rate()
         elif hovers and not run.solver.decay:
-            remedy = Remedy("Let the rate decay", {"schedule": "decay", "decay": None})
+            remedy = Remedy(
+                "Shrink the learning rate over time", {"schedule": "decay", "decay": None}
+            )
             if self.advice.condition > _HOPELESS:  # decay would stop it short
                 remedy = self.advice.last_resort(run)
         elif not self._is_close(run):
             remedy = self.advice.lower_rate(run) or self.advice.last_resort(run)
-        reason = self._why_unsettled(run, cause, "hover", "around the optimum")
+        reason = self._why_unsettled(run, cause, "wander", "around the best fit")
         return Verdict("noisy", self._say("Noisy", "Will be noisy"), reason, remedy)
 
     def _zigzagging(self, run: Descent, hovers: bool) -> Verdict | None:
@@ -257,61 +264,65 @@ class Diagnosis:
         if limit and rate > limit.rate and (hovers or limit.is_exact or rises_late(run)):
             cause = _against_limit(rate, "above", limit)
         elif remedy and not run.problem.limit and rises_late(run):
-            cause = _too_large_to_settle(run)
+            cause = _too_high(run)
         elif not hovers:
             return None
         elif limit and rate > 0.9 * limit.rate:
             cause = _against_limit(rate, "close to", limit)
         elif run.solver.is_adaptive:
-            cause = _too_large_to_settle(run)
+            cause = _too_high(run)
         elif self.advice.has_too_much_momentum(run) and self.advice.condition < _HOPELESS:
-            cause = f"β = {self.settings.beta:g} keeps too much speed"
+            cause = f"it has too much momentum (β = {self.settings.beta:g})"
             remedy = Remedy("Use less momentum", {"beta": None})
         else:
             return None
         headline = self._say("Zigzagging", "Will zigzag")
-        reason = self._why_unsettled(run, cause, "bounce", "from wall to wall")
+        reason = self._why_unsettled(run, cause, "bounce", "from side to side")
         return Verdict("zigzagging", headline, reason, remedy or self.advice.last_resort(run))
 
     def _crawling(self, run: Descent) -> Verdict:
         trace, rate, decay = run.trace, run.rate or 0, run.solver.decay
-        state = f"after {count(trace.length, 'step')} the cost {self._say('is', 'will be')} "
-        state += f"{excess(run)} the least"
         chose_decay = self.settings.schedule == "decay" or self.settings.decay is not None
         remedy = None
         if self.advice.condition > _HOPELESS:
             cause, remedy = self._valley, self.advice.standardize or self.advice.change_method(run)
         elif self.advice.is_timid(run):
             best = figure(self.advice.best_rate)
-            cause = f"α = {figure(rate)} is far below the {best} that suits this data"
+            cause = f"the learning rate is too low (α = {figure(rate)}; {best} suits this data)"
             remedy = self.advice.use_best_rate()
         elif chose_decay and decay * trace.length > 10:
-            cause = f"decay {self._say('has shrunk', 'will shrink')} α to "
-            cause += figure(rate / (1 + decay * trace.length))
+            cause = f"the learning rate {self._say('shrank', 'will shrink')} too fast "
+            cause += f"(decay takes α down to {figure(rate / (1 + decay * trace.length))})"
             remedy = self.advice.less_decay(run)
         elif trace.length < _FEW_STEPS:
             cause, remedy = "the step limit is too low", self.advice.more_steps(run)
         elif self.advice.condition > NARROW:
             cause = self._valley
         elif self.fit.problem.loss.is_robust:
-            cause = "far from the optimum this loss is no steeper than near it"
+            cause = "this loss gets no steeper far from the optimum, so the steps stay short"
         elif self.fit.curvatures.steepest > NARROW * self.fit.curvatures.gentlest:
-            cause = "the cost is far flatter near the optimum than at its steepest"
+            cause = "the cost flattens out near the optimum, so the steps get short"
         else:
             cause = "the step limit is too low"
-        headline, reason = self._say("Crawling", "Will crawl"), f"{cause}, so {state}"
+        headline = self._say("Crawling", "Will crawl")
+        effect = f"it {self._say('did', 'will')} not reach the best fit in {_steps(run)}"
+        reason = f"{effect}, because {cause}. {self._end(run)}"
         return Verdict("crawling", headline, reason, remedy or self.advice.last_resort(run))
 
     def _why_unsettled(self, run: Descent, cause: str, verb: str, where: str) -> str:
-        effect = self._say(f"{verb}s {where} and ends", f"will {verb} {where} and end")
-        return f"{cause}, so it {effect} {excess(run)} the least cost"
+        effect = f"it {self._say(f'{verb}s', f'will {verb}')} {where} without settling"
+        return f"{effect}, because {cause}. {self._end(run)}"
+
+    def _end(self, run: Descent) -> str:
+        return f"The cost {self._say('ends', 'will end')} {excess(run)} its minimum"
 
     def _rise(self, low: float, high: float) -> str:
-        return f"the cost {self._say('rose', 'will rise')} from {figure(low)} to {figure(high)}"
+        return f"The cost {self._say('rose', 'will rise')} from {figure(low)} to {figure(high)}"
 
     @property
     def _valley(self) -> str:
-        return f"the valley is {figure(self.advice.condition)} times more curved across than along"
+        condition = figure(self.advice.condition)
+        return f"the cost is a long, narrow valley (condition number {condition})"
 
     def _is_close(self, run: Descent) -> bool:
         return _gap(run) <= 0.01 * self.fit.reference.cost
@@ -329,21 +340,25 @@ def _gap(run: Descent) -> float:
 def excess(run: Descent) -> str:
     gap, least = _gap(run), run.reference.cost
     if gap <= 1e-6 * least:
-        return "a hair above"
+        return "barely above"
     return f"{figure(100 * gap / least, 2)}% above" if gap < 10 * least else f"{figure(gap)} above"
 
 
-def _too_large_to_settle(run: Descent) -> str:
-    return f"α = {figure(run.rate or 0)} is too large to settle"
+def _steps(run: Descent) -> str:
+    return count(run.trace.length, "step")
+
+
+def _too_high(run: Descent) -> str:
+    return f"the learning rate is too high (α = {figure(run.rate or 0)})"
 
 
 def _against_limit(rate: float, relation: str, limit: Limit) -> str:
-    """Compares α with the limit, in as many digits as it takes to tell the two apart."""
+    """Blames α, and gives it and the limit in as many digits as it takes to tell them apart."""
     digits = next((d for d in range(3, 13) if figure(rate, d) != figure(limit.rate, d)), None)
     relation, digits = (relation, digits) if digits else ("right at", 3)
     kind = "limit" if limit.is_exact else "safe bound"
     edge = f"this data's {kind} of {figure(limit.rate, digits)}"
-    return f"α = {figure(rate, digits)} is {relation} {edge}"
+    return f"the learning rate is too high (α = {figure(rate, digits)} is {relation} {edge})"
 
 
 def _batch_size(run: Descent) -> int:

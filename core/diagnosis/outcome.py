@@ -21,7 +21,9 @@ class Ending(NamedTuple):
 
 
 RUNNING = Ending("running", "Still running", "Still running", "running")
-BEST = Ending("converged", "Reached the best found", "Will reach the best found", "the best found")
+BEST = Ending(
+    "converged", "Reached the best fit found", "Will reach the best fit found", "the best found"
+)
 LEVEL = Ending("stopped", "Came to rest", "Will come to rest", "at rest")
 THROWN_OFF = Ending("diverged", "Diverged", "Will diverge", "thrown uphill")
 STUCK = Ending("stopped", "Stuck", "Will get stuck", "stuck")
@@ -55,22 +57,26 @@ class Outcome:
 
     def reason(self) -> str:
         best, here = self.run.reference, f"the cost is {figure(self.run.trace.costs[-1], 4)}"
+        if self.ending == BEST and self.run.trace.status == "converged":
+            here = f"it converges to a cost of {figure(self.run.trace.costs[-1], 4)}"
         findings = {
             BEST: ". A search from several starts found nothing lower",
-            LEVEL: ", and the slope has vanished",
+            LEVEL: ", and the gradient is zero, so it goes no further",
             THROWN_OFF: f", up from {figure(self.run.trace.costs[0], 4)} at its start",
-            STUCK: ". There is still a slope, but its steps hardly lower the cost",
+            STUCK: ". The gradient is not zero, but the steps hardly lower the cost",
             BOUNCING: ", and its last steps still go back and forth",
             UNFINISHED: ", and it is still moving",
         }
         reason = f"{here} {self.after}{findings.get(self.ending, '')}"
         if best.exists and self.ending not in (BEST, THROWN_OFF):
-            return f"{reason}. The best found is {figure(best.cost, 4)}"
+            return f"{reason}. The lowest cost found from several starts is {figure(best.cost, 4)}"
         return reason
 
     def remedy(self, settings: Settings) -> Remedy | None:
         if self.ending.kind in ("diverged", "zigzagging") and self.run.rate:
-            return Remedy("Halve α", {"learning_rate": round_down(self.run.rate / 2)})
+            return Remedy(
+                "Halve the learning rate", {"learning_rate": round_down(self.run.rate / 2)}
+            )
         steps = max(10 * settings.steps, 1000)
         if self.ending == UNFINISHED and steps <= MOST_WORTH_WAITING_FOR:
             return Remedy(f"Allow {steps:,} steps", {"steps": steps})

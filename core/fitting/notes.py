@@ -39,7 +39,7 @@ def _about_the_terms(fit: Fit) -> list[str]:
     design, notes = fit.design, []
     names = np.array(design.names[design.intercept :], dtype=object)
     if constant := list(np.delete(names, design.informative)):
-        notes.append(f"Left out as constant, with nothing to learn from: {quoted(constant)}.")
+        notes.append(f"Left out as constant (the same in every row): {quoted(constant)}.")
     if redundant := list(names[np.setdiff1d(design.informative, fit.problem.basis.kept)]):
         notes.append(_account_of(fit, redundant))
     elif fit.problem.penalty.l1_ratio == 1 and len(design.independent) < len(design.informative):
@@ -48,7 +48,7 @@ def _about_the_terms(fit: Fit) -> list[str]:
             "Elastic net has a single answer."
         )
     if not design.intercept and any(fit.dataset.is_indicator):
-        notes.append("Without an intercept, baseline labels have no level of their own: it is 0.")
+        notes.append("Without an intercept, each category's baseline label is fixed at 0.")
     if "r_squared" in fit.problem.loss.measure_names and not design.holds_a_constant:
         notes.append(
             "Without an intercept, R² is measured against zero and not against the mean, so "
@@ -59,7 +59,7 @@ def _about_the_terms(fit: Fit) -> list[str]:
 
 def notes_on(fit: Fit) -> list[str]:
     if not fit.is_linear:
-        return ["This model has no exact solution, so a better fit may exist."]
+        return ["No formula gives this model's best fit, so a better one may exist."]
     notes, loss = _about_the_terms(fit), fit.problem.loss
     if fit.chose_strength:
         notes.append(f"λ = {figure(fit.problem.penalty.strength)} was chosen from the data.")
@@ -73,9 +73,9 @@ def notes_on(fit: Fit) -> list[str]:
     elif fit.reference.status == "stopped":
         separable = "the classes are almost separable, " if fit.model.classifies else ""
         notes.append(
-            f"The optimum could not be pinned down to full precision: {separable}"
-            "the terms are almost redundant, or a value lies extremely far from the "
-            "rest. Look for such a value, centre the features, or raise λ."
+            f"The optimum could not be found to full precision: {separable}"
+            "some terms almost repeat others, or a value lies extremely far from the "
+            "rest. Look for such a value, subtract each feature's mean, or raise λ."
         )
     elif not fit.problem.penalty.strength:
         notes += loss.notes(FitOnRows(fit, fit.reference.theta, fit.design))
@@ -92,12 +92,12 @@ def _way_to_an_optimum(fit: Fit) -> str:
 def _account_of(fit: Fit, redundant: list[str]) -> str:
     if fit.problem.basis.size >= len(fit.dataset):
         return (
-            f"There are more terms than the {len(fit.dataset)} rows can settle, so many fits "
+            f"There are too many terms for {len(fit.dataset)} rows, so many different fits "
             f"are perfect. This one leaves out {quoted(redundant)}. Use Ridge or Lasso, or "
             "fewer features."
         )
-    hint = " Centring a feature lets higher powers in." if fit.design.degree > 1 else ""
+    hint = " To keep higher powers, subtract the feature's mean." if fit.design.degree > 1 else ""
     return (
-        f"Left out as redundant, being a combination of earlier terms: {quoted(redundant)}. "
-        f"The fit is the same without. Ridge would share the weight among them.{hint}"
+        f"Left out as redundant (a combination of earlier terms): {quoted(redundant)}. "
+        f"This does not change the fit. Ridge would share the weight among them.{hint}"
     )

@@ -70,7 +70,8 @@ def test_a_right_loop_that_blew_up_is_correct_and_its_rate_is_blamed():
     frame = pd.DataFrame(x, columns=list("abc")).assign(ones=1)
     found = descent_lab.check(frame, y[:, None], thetas[..., None], learning_rate=5)
     assert found.name == "correct"
-    assert "Will diverge: α = 5 is above this data's limit" in found.message
+    assert "Will diverge: the steps will overshoot" in found.message
+    assert "too high (α = 5 is above this data's limit" in found.message
 
 
 def test_single_precision_is_precise_enough():

@@ -84,7 +84,7 @@ def test_watch_arrives_unless_told_how_to_run():
     twins, y = np.column_stack([a, a + b / 1000]), a + noise
     run = descent_lab.watch(twins, y)
     assert run.coefficients == pytest.approx([term["coefficient"] for term in run.exact["terms"]])
-    assert "chose Newton" in run.verdict
+    assert "Newton was chosen for you" in run.verdict
     assert descent_lab.watch(twins, y, solver="gd").verdict.startswith("Crawling")
 
 

@@ -109,7 +109,10 @@ def test_a_slanting_point_of_inflection_is_level(formula):
 
 def test_a_smaller_rate_is_offered_only_if_there_is_a_bottom_inside_the_domain():
     overshot = verdict_on("typed", formula="x - log(x) + y^2", learning_rate=5)
-    assert (overshot.headline, overshot.remedy.label) == ("Left the domain", "Halve α")
+    assert (overshot.headline, overshot.remedy.label) == (
+        "Left the domain",
+        "Halve the learning rate",
+    )
     for formula in ("log(x) + y^2", "sqrt(1 - x^2 - y^2)"):
         verdict = verdict_on("typed", formula=formula)
         assert (verdict.headline, verdict.remedy) == ("Left the domain", None)

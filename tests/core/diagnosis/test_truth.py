@@ -59,7 +59,7 @@ def test_the_verdict_agrees_with_the_trace_and_its_remedy_helps(seed):
     run = run_of(dataset, settings)
     trace, verdict = run.trace, Diagnosis(fit_on(dataset, settings), settings)(run)
     assert (verdict.kind == "diverged") == (trace.status == "diverged")
-    if verdict.headline.startswith("Arrived"):
+    if verdict.headline.startswith("Almost converged"):
         assert run.coefficients() == pytest.approx(run.reference.coefficients, 5e-4, 1e-6)
     else:
         assert (verdict.kind == "converged") == (trace.status == "converged")

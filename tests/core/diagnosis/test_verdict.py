@@ -7,6 +7,7 @@ import pytest
 
 from core.design.dataset import Dataset, Source
 from core.design.design import Design
+from core.diagnosis.advice import standardized_condition
 from core.diagnosis.exact import Diagnosis
 from core.fitting.descent import Descent, tuned_rate
 from core.fitting.fit import Fit
@@ -20,6 +21,7 @@ LASSO = {"sample": "sparse", "model": "lasso"}
 LOGISTIC = {"sample": "challenger", "model": "logistic"}
 SEPARABLE = {"sample": "blobs", "model": "logistic", "noise": 0.0}
 SHORT = {"steps": 2000}
+SET_RATE = "Set the learning rate to"
 
 
 @cache
@@ -39,53 +41,113 @@ def has_arrived(run):
 
 # Settings, the kind of verdict, words of its sentence, and how its remedy's label starts.
 CASES = [
-    ({}, "converged", "in 51 steps: the slope vanished at the least cost, 4.477.", None),
-    (UNSCALED, "converged", "456 times more curved", "Standardize: condition number 456 → 1"),
-    ({"learning_rate": 0.01}, "converged", "α = 0.01 is safe but small", "Use α = 1"),
-    ({"learning_rate": 1.8}, "converged", "α = 1.8 overshoots", "Use α = 1"),
+    (
+        {},
+        "converged",
+        "in 51 steps: it reached the best fit, where the gradient is zero and the cost is 4.477.",
+        None,
+    ),
+    (UNSCALED, "converged", "narrow valley (condition number 456)", "Rescale x to speed it up"),
+    (
+        {"learning_rate": 0.01},
+        "converged",
+        "the learning rate is low (α = 0.01)",
+        "Set the learning rate to 1",
+    ),
+    (
+        {"learning_rate": 1.8},
+        "converged",
+        "high enough to overshoot (α = 1.8)",
+        "Set the learning rate to 1",
+    ),
     ({"solver": "adagrad", "learning_rate": 14.0}, "converged", "zigzagged", None),
-    ({"solver": "newton"}, "converged", "in 1 step: the cost is exactly the bowl", None),
-    (LOGISTIC | {"solver": "newton", "start": (6.0, 6.0)}, "converged", "damped", None),
+    ({"solver": "newton"}, "converged", "in 1 step: the cost is a perfect bowl", None),
+    (LOGISTIC | {"solver": "newton", "start": (6.0, 6.0)}, "converged", "steps shortened", None),
     (
         UNSCALED | {"learning_rate": 0.03},
         "diverged",
         "α = 0.03 is above this data's limit of 0.0243",
-        "Use α = 0.0218",
+        "Set the learning rate to 0.0218",
     ),
-    ({"learning_rate": 2.001}, "diverged", "α = 2.001 is above this data's limit of 2,", "Use α"),
-    ({"learning_rate": 1e6}, "diverged", "the very first step overshot", "Use α"),
-    ({"learning_rate": 1e150}, "diverged", "the very first step overflowed", "Use α"),
-    (LASSO | {"learning_rate": 5.0}, "diverged", "safe bound", "Use α"),
-    (SHORT | {"solver": "sgd", "learning_rate": 90.0}, "diverged", "too large for this", "Use α"),
-    ({"learning_rate": 1.9999}, "zigzagging", "α = 1.9999 is close to this data's limit", "Use α"),
-    (LOGISTIC | SHORT | {"learning_rate": 30.0}, "zigzagging", "safe bound of 8", "Use α"),
+    ({"learning_rate": 2.001}, "diverged", "α = 2.001 is above this data's limit of 2)", SET_RATE),
+    ({"learning_rate": 1e6}, "diverged", "the very first step overshot", SET_RATE),
+    (
+        {"learning_rate": 1e150},
+        "diverged",
+        "the very first step made the numbers overflow",
+        SET_RATE,
+    ),
+    (LASSO | {"learning_rate": 5.0}, "diverged", "safe bound", SET_RATE),
+    (SHORT | {"solver": "sgd", "learning_rate": 90.0}, "diverged", "too high (α = 90)", SET_RATE),
+    ({"learning_rate": 1.9999}, "zigzagging", "α = 1.9999 is close to this data's limit", SET_RATE),
+    (LOGISTIC | SHORT | {"learning_rate": 30.0}, "zigzagging", "safe bound of 8", SET_RATE),
     ({"solver": "momentum", "beta": 0.999}, "zigzagging", "β = 0.999", "Use less momentum"),
     (
         LOGISTIC | SHORT | {"solver": "adagrad", "learning_rate": 240.0},
         "zigzagging",
-        "too large to settle",
-        "Use α",
+        "too high (α = 240)",
+        SET_RATE,
     ),
-    (SHORT | {"learning_rate": 1e-5}, "crawling", "α = 1e−5 is far below the 1 that", "Use α = 1"),
-    (LASSO | {"solver": "nesterov", "learning_rate": 6e-5}, "crawling", "far below", "Use α"),
-    (LOGISTIC | {"solver": "adam", "learning_rate": 1.6e-4}, "crawling", "far below", "Use α"),
-    (GALTON, "crawling", "6,830,000 times more curved", "Standardize"),
-    (GALTON | SHORT | {"learning_rate": 1e-7}, "crawling", "more curved", "Standardize"),
-    (GALTON | SHORT | {"solver": "sgd"}, "crawling", "more curved", "Standardize"),
-    (GALTON | SHORT | {"schedule": "decay", "decay": 5.0}, "crawling", "curved", "Standardize"),
-    ({"sample": "curve", "degree": 15, "steps": 100}, "crawling", "curved", "Switch to Newton"),
+    (
+        SHORT | {"learning_rate": 1e-5},
+        "crawling",
+        "too low (α = 1e−5; 1 suits",
+        "Set the learning rate to 1",
+    ),
+    (
+        LASSO | {"solver": "nesterov", "learning_rate": 6e-5},
+        "crawling",
+        "rate is too low",
+        SET_RATE,
+    ),
+    (
+        LOGISTIC | {"solver": "adam", "learning_rate": 1.6e-4},
+        "crawling",
+        "rate is too low",
+        SET_RATE,
+    ),
+    (GALTON, "crawling", "condition number 6,830,000", "Rescale x"),
+    (GALTON | SHORT | {"learning_rate": 1e-7}, "crawling", "narrow valley", "Rescale x"),
+    (GALTON | SHORT | {"solver": "sgd"}, "crawling", "narrow valley", "Rescale x"),
+    (
+        GALTON | SHORT | {"schedule": "decay", "decay": 5.0},
+        "crawling",
+        "narrow valley",
+        "Rescale x",
+    ),
+    (
+        {"sample": "curve", "degree": 15, "steps": 100},
+        "crawling",
+        "narrow valley",
+        "Switch to Newton",
+    ),
     ({"steps": 5}, "crawling", "the step limit is too low", "Allow 10,000 steps"),
-    ({"sample": "sparse", "degree": 2, "steps": 150}, "crawling", "more curved", "Allow"),
-    ({"schedule": "decay", "decay": 2.0}, "crawling", "decay has shrunk", "Keep the rate constant"),
-    (SHORT | {"solver": "sgd", "decay": 20.0}, "crawling", "decay has shrunk", "Decay more slowly"),
-    ({"sample": "longley"}, "crawling", "12,200 times", "Switch to Newton"),
-    (SHORT | {"solver": "sgd"}, "noisy", "each step sees only 8 rows", None),
-    (SHORT | {"solver": "sgd", "schedule": "constant"}, "noisy", "8 rows", "Let the rate decay"),
+    ({"sample": "sparse", "degree": 2, "steps": 150}, "crawling", "narrow valley", "Allow"),
+    (
+        {"schedule": "decay", "decay": 2.0},
+        "crawling",
+        "shrank too fast",
+        "Keep the learning rate constant",
+    ),
+    (
+        SHORT | {"solver": "sgd", "decay": 20.0},
+        "crawling",
+        "shrank too fast",
+        "Shrink the learning rate more slowly",
+    ),
+    ({"sample": "longley"}, "crawling", "condition number 12,200", "Switch to Newton"),
+    (SHORT | {"solver": "sgd"}, "noisy", "each step looks at only 8 of the 97 rows", None),
+    (
+        SHORT | {"solver": "sgd", "schedule": "constant"},
+        "noisy",
+        "only 8 of the 97 rows",
+        "Shrink the learning rate over time",
+    ),
     (
         LASSO | SHORT | {"solver": "rmsprop", "schedule": "constant"},
         "noisy",
         "its steps stay about α long",
-        "Let the rate decay",
+        "Shrink the learning rate over time",
     ),
     ({"learning_rate": 0.05, "min_change": 0.01}, "stopped", "less than 0.01", "Run until"),
     (SEPARABLE | SHORT | {"features": ("x₁",)}, "no optimum", "a boundary", "Add a penalty"),
@@ -136,11 +198,17 @@ def test_following_the_remedies_from_any_rate_arrives(data, solver, factor):
 
 
 @pytest.mark.parametrize("model", ["linear", "ridge"])
-def test_standardizing_gives_the_condition_number_it_promised(model):
+def test_standardizing_gives_the_condition_number_it_expected(model):
     settings = Settings(sample="longley", model=model, standardize=False, steps=100)
     remedy = judged(settings)[1].remedy
     after = sample_fit(settings.changed(remedy.changes)).curvatures.condition
-    assert remedy.label.endswith(f"→ {figure(after)}")
+    assert remedy.label == "Rescale the features to speed it up"
+    assert figure(standardized_condition(sample_fit(settings))) == figure(after)
+
+
+def test_rescaling_promises_speed_only_to_a_slow_run():
+    verdict = judged(Settings(**UNSCALED, learning_rate=0.03, steps=1500))[1]
+    assert (verdict.kind, verdict.remedy.label) == ("diverged", "Rescale x")
 
 
 def test_numbers_and_lists_in_sentences():
@@ -168,8 +236,7 @@ def test_a_cost_near_the_least_does_not_hide_a_wrong_sign():
     settings = Settings(intercept=False)
     fit = Fit.of(Design.of(dataset, intercept=False), settings)
     sentence = Diagnosis(fit, settings)(Descent.of(fit, settings)).sentence
-    assert "a hair above the least; but the coefficients are still far off" in sentence
-    assert "'a' at 1.5 instead of −2" in sentence
+    assert "barely above its minimum, but θ for 'a' is far off: 1.5, not −2" in sentence
 
 
 @pytest.mark.parametrize("solver", ["adam", "adagrad", "rmsprop"])

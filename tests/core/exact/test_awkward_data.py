@@ -65,7 +65,7 @@ def test_the_later_of_redundant_columns_is_left_out_and_named(model, options):
     fit = fit_of(AWKWARD["redundant"], target, model=model, **options)
     without = fit_of(np.column_stack([A, B]), target, model=model, **options)
     assert coefficients(fit) == pytest.approx([*coefficients(without), None])
-    assert "redundant, being a combination of earlier terms: 'x3'" in notes_on(fit)[0]
+    assert "redundant (a combination of earlier terms): 'x3'" in notes_on(fit)[0]
 
 
 def test_a_constant_is_left_out_unless_it_can_be_the_intercept(options):
@@ -88,7 +88,7 @@ def test_ridge_shares_weight_between_copies_and_lasso_says_that_it_need_not(opti
 def test_more_columns_than_rows_fit_perfectly_and_say_so(options):
     fit = fit_of(AWKWARD["wide"], Y, **options)
     assert fit.scores(fit.reference.theta, AWKWARD["wide"]) == pytest.approx(Y)
-    assert "more terms than the 40 rows" in notes_on(fit)[0]
+    assert "too many terms for 40 rows" in notes_on(fit)[0]
 
 
 @pytest.mark.parametrize("strength", [0.3, 1e-4])

@@ -160,7 +160,7 @@ def test_counts_only_at_the_very_end_of_a_feature_have_no_optimum(gap):
 @pytest.mark.parametrize("rate", [0.2, 0.22, 0.25, 0.27])
 def test_a_rate_that_cannot_settle_is_not_called_crawling(rate):
     setup = {"sample": "counts", "size": 60, "start": [1.6, -0.6], "learning_rate": rate}
-    assert "too large" in scene_of(experiment_of(model="poisson", **setup))["banner"]["reason"]
+    assert "too high" in scene_of(experiment_of(model="poisson", **setup))["banner"]["reason"]
 
 
 def test_a_stray_negative_count_is_pointed_to_and_no_other_target_is_guessed():

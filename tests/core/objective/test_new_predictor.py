@@ -80,8 +80,12 @@ def test_every_first_order_solver_arrives_with_nothing_set(solver, model):
 @pytest.mark.parametrize(
     ("model", "changes", "words"),
     [
-        ("wave", {}, "Reached the best found"),
-        ("wave", {"start": [1, 4]}, f"the slope has vanished. The best found is {LEAST:.4g}"),
+        ("wave", {}, "Reached the best fit found"),
+        (
+            "wave",
+            {"start": [1, 4]},
+            f"no further. The lowest cost found from several starts is {LEAST:.4g}",
+        ),
         ("wave", {"steps": 3}, "Out of steps"),
         ("wave", {"learning_rate": 50}, "Diverged"),
         ("unsearched", {}, "Came to rest"),
