@@ -170,7 +170,7 @@ def test_lambda_moves_every_view_while_dragged(app):
     corner = app.place("geometry", first, 0)
     assert centre_of(app.picture("geometry"), "optimum", 4) == pytest.approx(corner, abs=2)
 
-    app.press("Best λ")
+    app.press("Use the best λ")
     marked = app.read("stage.scene.panels[2].marks[0].at")
     expect(app.page.get_by_role("textbox", name="Exact λ")).to_have_value(str(marked))
 

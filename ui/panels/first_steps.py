@@ -17,21 +17,19 @@ def first_steps_panel(experiment: Experiment) -> Json:
     problem = fit.problem
     thetas = problem.centred(trace.thetas[: _STEPS + 1])
     gradients = problem.gradient(thetas)
-    caption = "θ is in the table's units, which are those that the optimizer works in."
+    caption = "θ is in the table's units, and the steps are taken in those units."
     toggles = []
     if settings.standardize:
-        caption = (
-            "θ is standardized, as the optimizer has it: each x less its mean, over its deviation."
-        )
+        caption = "θ is standardized: the steps use (x − mean) / standard deviation in place of x."
         toggles = [toggle("table_units", settings.table_units)]
     if settings.standardize and settings.table_units:
         thetas = problem.to_user(thetas)
         gradients = gradients @ problem.from_user(np.eye(problem.size)).T
         caption = (
-            "The same models in the table's units. The steps were taken on standardized features, "
+            "θ is converted to the table's units. The steps were taken on standardized features, "
             "so θ − α × slope does not give the next row here."
         )
-        toggles.append(action("Step in these units", {"standardize": False}))
+        toggles.append(action("Run without standardizing", {"standardize": False}))
     shown = list(range(problem.size))
     if problem.size > _MOST_SHOWN:
         shown = sorted(by_influence(experiment)[:_MOST_SHOWN])

@@ -93,7 +93,7 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
         for other, place in enumerate(fit.places.tolist())
     ]
     menus = part([menu("Parameter", options, j)])
-    x_columns = ["as read", "x"] if shows_both else ["x"]
+    x_columns = ["raw x", "x"] if shows_both else ["x"]
     return sheet(
         "The gradient, row by row",
         ["line", *x_columns, "y", "prediction", "error", "error × x"],
@@ -123,9 +123,9 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
             tilts = frames.slopes - few.gradient(frames.thetas)[:, j]
             curves += tilts[:, None] * (values - here[:, None])
     low, high = float(heights.min()), float(max(heights[is_near].max(), np.median(curves[0])))
-    title = "cost without L1" if fit.problem.penalty.has_l1 else "cost"
+    title = "cost without L1 penalty" if fit.problem.penalty.has_l1 else "cost"
     details = {"values": values, "curves": curves, "at": here, "heights": heights}
-    caption = units(fit.is_standardized) + ("" if few is problem else " Approximated.")
+    caption = units(fit.is_standardized) + ("" if few is problem else " The curve is approximate.")
     axes = plot_2d(axis(axis_name(fit, j), span), axis(title, span_of(np.array([low, high]), 0.25)))
     slope_name = "tangent" if frames.batches[0] is None else "the batch's slope"
     return panel(
@@ -134,7 +134,7 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
         part(axes),
         frames=part(details | {"slopes": frames.slopes, "landings": frames.landings}),
         legend=[key("line", "ink", slope_name), key("line", "current", "step")],
-        caption=f"The others are held still. {caption}" if problem.size > 1 else caption,
+        caption=f"The rest of θ is held fixed. {caption}" if problem.size > 1 else caption,
     )
 
 

@@ -38,7 +38,7 @@ def _rows_panel(experiment: Experiment) -> Json:
         totals = [
             (f"likelihood: the product of all {problem.rows:,} p", _power(-problem.rows * loss)),
             ("its logarithm: the sum of the last column", figure(-problem.rows * loss, 5)),
-            (f"log-loss: minus that, over {count(problem.rows, 'row')}", figure(loss, 5)),
+            (f"log-loss: minus that sum ÷ {count(problem.rows, 'row')}", figure(loss, 5)),
         ]
         pages.append(Page(as_numbers(*moving), totals, left_out=problem.rows - len(rows)))
     positive = [f"chance of {fit.dataset.classes[1]}"] if is_binary else []
@@ -58,7 +58,7 @@ def likelihood_panels(experiment: Experiment) -> list[Json]:
     curve = line(chances, -np.log(chances), "@rule", 2)
     drawn = part(plot_2d(across, axis("loss, −log p", (-0.2, 4)), [curve]))
     legend = class_keys(experiment.fit.dataset)
-    caption = "A row that was thought unlikely costs the most."
+    caption = "The less likely the model thought a row's true class, the larger its loss."
     return [
         experiment.cached("likelihood", "run", lambda: _rows_panel(experiment)),
         panel("surprise", "Each row's loss", drawn, legend=legend, caption=caption),

@@ -46,7 +46,7 @@ def normal_equation_panel(experiment: Experiment) -> Json:
     left = r"(X^\top X + P)" if ridge.any() else r"X^\top X"
     ones = ", after a 1 for the intercept" if fit.design.intercept else ""
     lines = {  # each sentence, and the formula under it
-        f"Each of the {rows:,} rows of X holds one row's terms{ones}.": (
+        f"Each of the {rows:,} rows of X holds one data row's features{ones}.": (
             rf"X = {_matrix(matrix.written_out().T, rows, 4)},\quad y = {_matrix(target, rows)}"
         ),
         "Multiply the columns in pairs, and add up over the rows.": (
@@ -58,7 +58,7 @@ def normal_equation_panel(experiment: Experiment) -> Json:
         sentence = f"The penalty adds 2mλ{scaled} along the diagonal, but not for an intercept."
         lines[sentence] = rf"P = \operatorname{{diag}}{_matrix(ridge[None], 1)}"
     solved = rf"{left}\,\theta = X^\top y \;\Rightarrow\; \theta = {_matrix(theta, size, 6)}"
-    lines["At the bottom the gradient is zero, which is a linear system."] = solved
+    lines["At the optimum the gradient is zero. Solve that equation for θ."] = solved
     return panel(
         "derivation",
         "The normal equation",

@@ -31,7 +31,7 @@ def _worked_step(experiment: Experiment, move: Move, derived: int) -> Json:
     latex, shown = formulas.worked(experiment.descent, move, derived)
     names = listing(fit.parameter_names[index] for index in shown)
     some = "" if len(shown) == fit.problem.size else f" ({len(shown)} of {fit.problem.size:,})"
-    return {"latex": latex, "rows": f"Rows: {names}{some}."}
+    return {"latex": latex, "rows": f"Top to bottom: {names}{some}."}
 
 
 def arrows_of(descent: Descent, axes: Matrix) -> Json:

@@ -39,8 +39,8 @@ _SYMBOLS = {
 }
 _MEANINGS = {
     "velocity": "v is the last move",
-    "ahead": "θ̃ is where coasting alone would lead",
-    "own_rate": "η is each parameter's own rate",
+    "ahead": "θ̃ is where momentum alone would lead",
+    "own_rate": "η is each parameter's own learning rate",
     "squares": "s accumulates squared gradients",
     "memory": "γ is the share of s that is kept",
     "mean": "ḡ is a running mean of gradients",

@@ -65,7 +65,7 @@ def _corrections(visitor: Visitor, table: Table) -> None:
             options=list(understood.missing),
             accept_new_options=True,
             placeholder="such as -999",
-            help="In every column. Write COLUMN=CODE for one column alone.",
+            help="These count as missing in every column. For one column, write COLUMN=CODE.",
             width=260,
         )
         if visitor.settings.reading:
@@ -108,7 +108,7 @@ def show(visitor: Visitor, experiment: Experiment | None) -> None:
         _corrections(visitor, table)
     size = f"{count(len(table.lines), 'row')} and {count(len(table.columns), 'column')}."
     if len(table.lines) > _PREVIEW_ROWS or len(table.columns) > _PREVIEW_COLUMNS:
-        size += " The first are shown."
+        size += " Only the start of the table is shown."
     notes = experiment.split.whole.notes if experiment else table.notes
     text.fine_print([f"{size} {sample.credit if sample else ''}", *notes])
     if experiment:

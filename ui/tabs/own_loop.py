@@ -56,4 +56,4 @@ def show(experiment: Experiment) -> None:
     text.notice(finding.message, "info" if is_sound else "warning")
     copied = ("solver", "standardize", "learning_rate", "start", "strength", "schedule", "view")
     changes = {setting: getattr(finding.settings, setting) for setting in copied}
-    change_button("Play the right run beside it", changes)
+    change_button("Play the correct run beside yours", changes)

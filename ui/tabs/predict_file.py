@@ -103,7 +103,7 @@ def show(experiment: Experiment) -> None:
     if not tables:
         names = quoted(experiment.fit.dataset.column_names)
         text.fine_print(
-            [f"It needs {names}, in any order, and comes back with a prediction for each row."]
+            [f"Upload a table with {names}, in any order, to get a prediction for each row."]
         )
         return
     second = tables[0]

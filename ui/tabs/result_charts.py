@@ -77,7 +77,8 @@ def residual_chart(experiment: Experiment) -> Chart:
     level = line(np.array([scores.min(), scores.max()]), np.zeros(2), _FIT, 2)
     return Chart(
         _figure("Residuals", fitted, kind, [*_row_traces(experiment, scores, residuals), level]),
-        f"A shapeless band around zero is what a suitable model leaves. {_sampled(experiment)}",
+        "A residual is how far the fit misses a row. If the model suits the data, they scatter "
+        f"around zero with no pattern. {_sampled(experiment)}",
     )
 
 
@@ -97,15 +98,15 @@ def qq_chart(experiment: Experiment) -> Chart:
     if rows > _QUANTILES + 2 * _TAIL:
         lower = np.geomspace(_TAIL, rows / 2, _QUANTILES // 2).astype(int)
         ranks = np.unique(np.r_[:_TAIL, lower, rows - 1 - lower, rows - _TAIL : rows])
-        thinned = f" {len(ranks):,} of {rows:,} are drawn, with the {_TAIL} at each end."
+        thinned = f" {len(ranks):,} of {rows:,} are drawn, including the {_TAIL} at each end."
     normal, (low, high) = normal_quantiles(ranks, rows), np.quantile(residuals, [0.25, 0.75])
     ends = normal[[0, -1]]
     straight = (low + high) / 2 + ends * (high - low) / (2 * NormalDist().inv_cdf(0.75))
     points = _points(normal, residuals[order[ranks]], dataset.lines[order[ranks]])
     return Chart(
         _figure("Q-Q plot", "normal quantile", "residual", [points, line(ends, straight, _FIT, 2)]),
-        "Normal residuals follow the line, which joins their quartiles. Ends that bend away from "
-        f"it are long or short tails.{thinned}",
+        "If the residuals are normally distributed, they follow the line through their quartiles. "
+        f"Ends that bend away mean more, or fewer, extreme values than that predicts.{thinned}",
     )
 
 

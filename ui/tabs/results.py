@@ -120,12 +120,12 @@ def show(experiment: Experiment) -> None:
     if positive := exact.get("positive"):
         notes.append(f"Coefficients are log-odds of '{exact['target']}' being '{positive}'.")
     if fit.is_standardized:
-        notes.append("These are in each term's own units; the stage shows standardized θ.")
+        notes.append("These are in the table's units; the pictures above show standardized θ.")
     notes += exact["notes"]
     if fit.problem.penalty.strength:
         notes.append(
-            "A penalty biases the coefficients, so the usual standard errors and p-values do "
-            "not apply."
+            "A penalty pulls the coefficients towards zero, so the usual standard errors and "
+            "p-values do not apply."
         )
     elif not fit.problem.loss.inference:
         notes.append("The usual standard errors and p-values do not hold for this loss.")

@@ -17,7 +17,7 @@ from ui.scene.wire import Json, part
 TITLE = "Why log-loss"
 _ZOOM_OUT = 4
 _GRIDS = {"Log-loss": loss_grid, "Squared error": squared_error_grid}
-_REASON = "its curve never rises above a chord, so any point with no slope is the lowest"
+_REASON = "it is one bowl, so wherever the gradient is zero is the lowest point"
 
 
 def worst_chord(costs: Vector) -> tuple[int, int, float]:
@@ -49,9 +49,9 @@ def _compose(experiment: Experiment) -> Scene:
         through = "the optimum" if experiment.fit.reference.exists else "the run's end"
         notes += f"A slice through {through}. "
     if problem.rows > MOST_EXACT_ROWS:
-        notes += "Approximated. "
-    multiples = axis("the fitted parameters, multiplied by", (-4, 5))
-    surfaces, sections, legend = [], [], [key("dash", "ink", "chord")]
+        notes += "The surface is approximate. "
+    multiples = axis("the fitted θ, multiplied by", (-4, 5))
+    surfaces, sections, legend = [], [], [key("dash", "ink", "straight line (chord)")]
     for name, grid in _GRIDS.items():
         costs, cut = grid(problem, landscape.plane, across, up), cuts[name]
         drawn = part(surface((across, up, costs), landscape.names))
@@ -63,7 +63,10 @@ def _compose(experiment: Experiment) -> Scene:
 
     reason = _REASON
     if excess > 0:
-        reason += "; squared error does, and has plateaus where descent stalls far from the fit"
+        reason += (
+            ". Squared error is not: it bulges above the dashed line, and has flat stretches "
+            "where gradient descent stalls"
+        )
     return _scene(reason, [*surfaces, *sections])
 
 

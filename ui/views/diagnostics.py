@@ -16,9 +16,9 @@ from ui.views.descent import playing
 
 TITLE = "Diagnostics"
 _STEPS_IF_CHEAP = 40_000
-_NO_RATE = "This method finds its own step, so there is no rate to choose."
+_NO_RATE = "This optimizer picks its own step size, so there is no learning rate to choose."
 _ROUNDER = "The rounder the valley, the more directly the gradient points at the optimum."
-_STRAIGHT = "A straight line is linear convergence; a plunge is quadratic."
+_STRAIGHT = "A straight line is steady (linear) convergence; a plunge is faster (quadratic)."
 
 
 def _rate_panel(experiment: Experiment) -> Json:
@@ -43,10 +43,12 @@ def _rate_panel(experiment: Experiment) -> Json:
             name = "best so far" if len(chart.rates) < chart.planned else "best"
             label = f"{name} {figure(best[0])}: {count(best[1], 'step')}"
             marks.append(mark(best[0], "good", label, "left", 1))
-        too_slow = key("ring", "muted", f"over {chart.budget:,}")
+        too_slow = key("ring", "muted", f"over {chart.budget:,} steps")
         details: Json = {"marks": marks, "legend": [too_slow, key("cross", "danger", "diverged")]}
         if len(chart.rates) < chart.planned:
-            details["caption"] = f"{len(chart.rates)} of {chart.planned} rates have finished."
+            details["caption"] = (
+                f"{len(chart.rates)} of {chart.planned} learning rates tried so far."
+            )
         return charts.chart_panel(title, drawn, "learning_rate", **details)
 
     return experiment.cached("rate map", "run", build)
@@ -87,7 +89,7 @@ def _by_scaling(experiment: Experiment, gesture: Gesture) -> list[Json]:
 
 
 def _by_logarithms(experiment: Experiment, gesture: Gesture) -> list[Json]:
-    name = "As read"
+    name = "Without logarithms"
     if experiment.defers("as read", "design"):
         before = placeholder(name)
     else:

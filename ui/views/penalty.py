@@ -60,11 +60,12 @@ def validation_panel(experiment: Experiment) -> tuple[Json, list[Remedy]]:
         if not result.is_whole:
             return chart | {"caption": _so_far(result)}, []
         best, simplest = result.best, result.one_standard_error
-        marks = [mark(best, "good", "best", "left"), mark(simplest, "muted", "one SE", "right")]
-        caption = f"{len(result.errors)} folds, ± one standard error."
+        marks = [mark(best, "good", "best", "left"), mark(simplest, "muted", "simpler", "right")]
+        caption = f"{len(result.errors)} folds. “Simpler” is within one standard error (shaded) "
+        caption += "of the best."
         remedies = [
-            Remedy("Best λ", {"strength": best}),
-            Remedy("One-SE λ", {"strength": simplest}),
+            Remedy("Use the best λ", {"strength": best}),
+            Remedy("Use the simpler fit", {"strength": simplest}),
         ]
         return chart | {"marks": marks, "caption": caption}, remedies
 
@@ -82,11 +83,11 @@ def _path_panel(experiment: Experiment) -> Json:
         named = named[:4]
     title = "standardized weight" if experiment.settings.standardize else "weight"
     drawn = charts.coefficient_path(path, weights, named, title)
-    caption = "Weights shrink, but none comes to rest at zero."
+    caption = "As λ grows the weights shrink, but none stays at exactly zero."
     if not path.is_whole:
         caption = _so_far(path)
     elif order := dropping_order(problem, path.strengths, path.thetas):
-        caption = f"Drop out in this order: {listing((names[j] for j, _ in order), 12)}."
+        caption = f"They reach zero in this order: {listing((names[j] for j, _ in order), 12)}."
     legend = [key("line", f"weight{rank}", names[weights[j]]) for rank, j in enumerate(named)]
     return charts.chart_panel("Weights", drawn, "strength", legend=legend, caption=caption)
 
@@ -146,11 +147,11 @@ def _geometry_panel(experiment: Experiment) -> Json:
     touching = contour_through(problem, plane, theta) if problem.penalty.strength else np.zeros(0)
     notes, smallest = [], _SMALLEST_SEEN * (window.high - window.low)
     if len(touching) and (np.ptp(touching, axis=0) > smallest).any():
-        notes.append("The solution is where the two touch.")
+        notes.append("The best fit is where the outlines touch.")
     elif problem.penalty.strength:
-        notes.append("The contour that touches the penalty is too small to see. Raise λ.")
+        notes.append("Raise λ to see where the outlines touch.")
     if problem.size > 2 + fit.design.intercept:
-        notes.append("The others are held still.")
+        notes.append("Other weights are held fixed.")
     notes.append(units(experiment.settings.standardize))
     return panel(
         "geometry",
@@ -166,7 +167,7 @@ def _geometry_panel(experiment: Experiment) -> Json:
         legend=[
             key("line", "accent", "loss"),
             key("line", "held", "penalty"),
-            key("dash", "path", "trail"),
+            key("dash", "path", "as λ changes"),
         ],
         menus=pair_menus(experiment, pair, offer_best_plane=False) if problem.size > 2 else None,
         caption=" ".join(notes),
@@ -184,16 +185,17 @@ def _account(experiment: Experiment, shown: Vector) -> tuple[str, str]:
         verb = "is" if zeros == 1 else "are"
         reason = f"{zeros} of the {len(weights)} weights {verb} exactly zero"
         if penalty.has_l1 and np.count_nonzero(shown) == 1 < len(shown):
-            reason += ", so the solution sits on a corner of the penalty"
+            reason += ", so the best fit sits on a corner of the penalty's outline"
         elif penalty.has_l1 and len(shown) and shown.all():
-            reason += ", though neither of the two that Geometry shows"
+            reason += ", but not the two that Geometry shows"
     elif not path.is_whole:
         reason = "none of the weights is zero"
     else:
         freest = np.linalg.norm(path.thetas[-1] * penalty.weights) or 1.0
         share = figure(100 * float(np.linalg.norm(weights) / freest), 2)
         reason = (
-            f"the weights are {share}% of their length at the smallest λ shown, and none is zero"
+            f"the penalty shrinks the weights, but none to zero. Together they are {share}% "
+            "of their size at the smallest λ shown"
         )
     return f"λ = {figure(penalty.strength)}", reason
 

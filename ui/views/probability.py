@@ -44,7 +44,7 @@ def _sigmoid_panel(experiment: Experiment) -> Json:
     curve = line(scores, sigmoid(scores), "@accent")
     drawn = plot_2d(axis("log-odds z", span), probability_axis(dataset), [curve])
     legend = [*class_keys(dataset), key("line", "accent", "sigmoid"), key("dash", "ink", "step")]
-    caption = "The step has no slope to descend; the sigmoid has one everywhere."
+    caption = "The step is flat, so it gives no gradient to follow. The sigmoid always slopes."
     return panel("sigmoid", "Sigmoid and step", part(drawn), legend=legend, caption=caption)
 
 
@@ -54,11 +54,11 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     curve = experiment.cached(("sigmoid", probe), phase, lambda: _sigmoid_panel(experiment))
     decisions = experiment.cached("decisions", phase, lambda: _decision_panels(experiment))
     if dataset.width <= 2:
-        hint = "Click anywhere to ask about that point."
+        hint = "Click anywhere to see the probability there."
         fit = fit_panel(experiment, gesture, exact=True, probes=True, tools=[], hint=hint)
         panels = [fit, curve]
     else:
-        panels = [curve | {"tall": True, "hint": "Click a row to ask about it."}]
+        panels = [curve | {"tall": True, "hint": "Click a point to see its probability."}]
     return {
         "banner": banner("probe", "", ""),
         **cost.instead_of_an_optimum(experiment),

@@ -72,7 +72,7 @@ def _result(running: list[Racer]) -> Json:
     arrived = [(racer.label, *arrival) for racer in running if (arrival := racer.arrival)]
     behind = listing(racer.label for racer in running if not racer.arrival)
     if not arrived:
-        return banner("crawling", "No finisher", "none came within 1% of the least cost")
+        return banner("crawling", "None finished", "no optimizer came within 1% of the least cost")
     quickest, steps, _ = min(arrived, key=lambda entry: entry[1])
     cheapest, _, passes = min(arrived, key=lambda entry: entry[2])
     goal, reason = "within 1% of the least cost", f"{quickest}, in {count(steps, 'step')}"
@@ -82,15 +82,16 @@ def _result(running: list[Racer]) -> Json:
         reason += f". Not within 1% by the end: {behind}"
     if len(arrived) == 1:
         return banner("crawling", f"Only one comes {goal}", reason)
-    forecast = {"kind": "running", "headline": "The race is on", "reason": f"to come {goal}"}
-    return banner("converged", f"First to {goal}", reason) | {"forecast": forecast}
+    aim = f"the first to come {goal} wins"
+    forecast = {"kind": "running", "headline": "The race is on", "reason": aim}
+    return banner("converged", f"First to come {goal}", reason) | {"forecast": forecast}
 
 
 def starters(experiment: Experiment) -> list[Racer]:
     if running := [racer for racer in racers(experiment) if not racer.objection]:
         return running
     raise InputError(
-        "No entrant can run on this model. Add one that can, such as gradient descent."
+        "None of these optimizers can fit this model. Add one that can, such as gradient descent."
     )
 
 
@@ -119,7 +120,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     by_steps = cost.cost_panel(experiment, True, "log steps", legend=[])
     by_steps |= {"title": "By steps", "toggles": [toggle("by_passes", counts_passes)]}
     if counts_passes:
-        caption = "A pass is one gradient over all rows; a Hessian counts one for each parameter."
+        caption = "A pass reads every row once. Newton's Hessian counts as one pass per parameter."
         by_passes = cost.cost_panel(experiment, True, "passes", legend=[], caption=caption)
         panels = [contours, surface, by_steps, by_passes | {"title": "By passes"}]
     else:

@@ -75,7 +75,7 @@ def test_a_run_that_blows_up_does_not_shrink_the_contours():
 def test_a_touching_contour_is_drawn_in_a_narrow_valley():
     scene = scene_of(experiment_of(model="ridge", sample="longley", strength=0.02), "penalty")
     geometry = panel_of(scene, "geometry")
-    assert "where the two touch" in geometry["caption"]
+    assert "where the outlines touch" in geometry["caption"]
     assert geometry["touching"][0] == pytest.approx(geometry["solution"], abs=1)
     assert (np.ptp(geometry["touching"], axis=0) > 0.1 * np.ptp(ranges_of(geometry), axis=1)).all()
 

@@ -62,7 +62,7 @@ def skewed(relation):
 def test_the_verdict_offers_the_logarithm_of_a_long_tail_and_it_helps(setup):
     slow = experiment_of(skewed(np.log), **setup)
     banner = scene_of(slow)["banner"]
-    assert "the long tail of 'income'" in banner["reason"]
+    assert "a few very large values of 'income'" in banner["reason"]
     click = actions.asked_by_the_stage(banner["actions"][-1]["changes"])
     quick = experiment_of(skewed(np.log), **setup, **click(arrive()))
     assert quick.descent.trace.status == "converged"
@@ -83,7 +83,7 @@ def test_diagnostics_sets_the_valley_as_read_beside_the_logged_one():
         scene_of(e, "diagnostics")["panels"][3]["title"].split(":")[1] for e in (plain, logged)
     ]
     titles = [panel["title"] for panel in scene_of(logged, "diagnostics")["panels"][2:]]
-    assert titles == [f"As read:{numbers[0]}", f"With logarithms:{numbers[1]}"]
+    assert titles == [f"Without logarithms:{numbers[0]}", f"With logarithms:{numbers[1]}"]
     assert "Unscaled" in scene_of(logged.but(by_scaling=True), "diagnostics")["panels"][2]["title"]
     assert "log(income)" in str(scene_of(logged)["panels"][0]["figure"]["layout"]["xaxis"])
 

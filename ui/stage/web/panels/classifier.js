@@ -64,16 +64,16 @@ export const confusion = {
         { class: "confusion" },
         tableRow(
           element("td"),
-          head(`called ${negative}`, "col"),
-          head(`called ${positive}`, "col"),
+          head(`predicted ${negative}`, "col"),
+          head(`predicted ${positive}`, "col"),
         ),
         tableRow(
-          head(`truly ${negative}`, "row"),
+          head(`actually ${negative}`, "row"),
           cell(rejections, "true negatives", "right"),
           cell(alarms, "false positives", "wrong"),
         ),
         tableRow(
-          head(`truly ${positive}`, "row"),
+          head(`actually ${positive}`, "row"),
           cell(misses, "false negatives", "wrong"),
           cell(hits, "true positives", "right"),
         ),

@@ -56,7 +56,7 @@ export const rule = {
         ? `From step ${step} to step ${step + 1}. ${working.rows}`
         : trace.budget
           ? "The next steps are being computed."
-          : `The run ended at step ${step}. Step back to see a move.`,
+          : `The run ended at step ${step}. Go back a step to see the numbers.`,
     );
     shrinkToFit(sheet);
   },
