@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -15,10 +16,23 @@ from data import classroom
 from data.reading.encoding import to_utf8
 
 KEYS = ("title", "paused", "concealed", "settings", "try")
-_SECTIONS = ("Predict", "Try", "Why")
-_LIVE_SECTION = "Try in the app"  # may be left out
+TRY, TRY_IN_THE_APP, WHY = "try", "try in the app", "why"  # the kinds of section with a role
+_STANDARD_ORDER = ("Predict", "Try", "Try in the app", "Why")
+_STANDARD_HEADING = re.compile(rf"## +({'|'.join(_STANDARD_ORDER)}) *")
+_ANY_HEADING = re.compile(r" {0,3}##(?!#)\s*+(.+)")
+_FENCE = re.compile(r"\s*+(?:(?:[-*+]|\d++[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
-_HEADING = re.compile(rf"^## +({'|'.join((*_SECTIONS, _LIVE_SECTION))}) *$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str  # empty for the text above the first heading
+    text: str
+
+    @property
+    def kind(self) -> str:
+        """The title's words alone, so that "Why?" and "3. why" are folded as "Why" is."""
+        return " ".join(re.findall(r"[^\W\d_]+", self.title)).casefold()
 
 
 @dataclass(frozen=True)
@@ -27,15 +41,13 @@ class Lesson:
     title: str
     opening: Settings
     tries: dict[str, Settings]  # by the label of the button
-    predict: str
-    instructions: str
-    live_instructions: str  # for controls that a published page lacks
-    explanation: str
+    sections: tuple[Section, ...]  # in the order shown
+    unshown: tuple[Section, ...]  # what the standard layout leaves out
+    is_standard: bool  # whether it has Predict, Try and Why
     opens_paused: bool
     opens_concealed: bool  # on the data alone, until the student has made a prediction
     written: dict[str | None, dict[str, Any]]  # under [settings], and under each try
     unknown_keys: tuple[str, ...]
-    preamble: str  # text above the first section, which is not shown
 
     def views(self, settings: Settings) -> tuple[str, ...]:
         if settings.entrants:
@@ -57,7 +69,16 @@ class Lesson:
 def lesson_files() -> dict[str, Path]:
     """Each is under the name that a link uses, which omits a built-in file's leading number."""
     own = {path.stem.partition("-")[2]: path for path in sorted(Path(__file__).parent.glob("*.md"))}
-    return own | classroom.lessons()
+    return classroom.lessons() | own
+
+
+def by_heading(names: Iterable[str]) -> dict[str, list[str]]:
+    """The class's lessons and the built-in ones. A heading with no lessons is left out."""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        heading = "Your class" if name.startswith(classroom.PREFIX) else "Built-in lessons"
+        groups.setdefault(heading, []).append(name)
+    return groups
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -100,6 +121,56 @@ def _hint(bad: BadSetting, value: object) -> str:
     return ", without quotation marks" if wants_a_number and isinstance(value, str) else ""
 
 
+def _fenced(lines: list[str]) -> set[int]:
+    """The lines in code blocks. None if a block is left open, lest it swallow and show a Why."""
+    inside, fence = set(), ""
+    for number, line in enumerate(lines):
+        found = _FENCE.fullmatch(line)
+        if not fence:
+            fence = found[1] if found else ""
+        elif not (found and found[1].startswith(fence)):
+            inside.add(number)
+        elif found[2].strip():  # it names a language, so it opens the next block
+            return set()
+        else:
+            fence = ""
+    return set() if fence else inside
+
+
+def _split(body: str, heading: re.Pattern[str]) -> list[Section]:
+    """The first section is the text above any heading."""
+    lines = body.split("\n")
+    code = _fenced(lines)
+    parts: list[tuple[str, list[str]]] = [("", [])]
+    for number, line in enumerate(lines):
+        if number not in code and (found := heading.fullmatch(line)):
+            parts.append((re.sub(r"\s#++$", "", found[1].rstrip()).rstrip(), []))
+        else:
+            parts[-1][1].append(line)
+    return [Section(title, "\n".join(text).strip()) for title, text in parts]
+
+
+def _standard_layout(body: str) -> tuple[list[Section], list[Section]] | None:
+    """The shown and unshown sections of a lesson with Predict, Try and Why.
+
+    Stored lessons rely on it: they may keep notes above the first, or more answers below Why.
+    """
+    written = _split(body, _STANDARD_HEADING)
+    last = {section.title: section for section in written}
+    if not {"Predict", "Try", "Why"} <= last.keys():
+        return None
+    shown = [last[title] for title in _STANDARD_ORDER if title in last]
+    return shown, [section for section in written if section not in shown]
+
+
+def _as_written(body: str, title: str) -> list[Section]:
+    above, *sections = _split(body, _ANY_HEADING)
+    first_line, _, rest = above.text.partition("\n")
+    if first_line.casefold().split() == ["#", *title.casefold().split()]:  # the page shows it
+        above = Section("", rest.strip())
+    return [above, *sections] if above.text else sections
+
+
 def _parse(path: Path, text: str) -> Lesson:
     parts = re.split(r"^\+\+\+ *$", text, maxsplit=2, flags=re.MULTILINE)
     if len(parts) < 3:
@@ -109,10 +180,9 @@ def _parse(path: Path, text: str) -> Lesson:
     tables = [settings, *tries.values()] if isinstance(tries, dict) else [tries]
     if not isinstance(title, str) or not all(isinstance(table, dict) for table in tables):
         raise InputError('It needs a title, and settings under [settings] and [try."a label"].')
-    preamble, *pieces = _HEADING.split(_COMMENT.sub("", parts[2]))
-    sections = dict(zip(pieces[::2], map(str.strip, pieces[1::2]), strict=True))
-    if missing := [name for name in _SECTIONS if name not in sections]:
-        raise InputError(f"It has no section '## {missing[0]}'.")
+    body = _COMMENT.sub("", parts[2])
+    standard = _standard_layout(body)
+    sections, unshown = standard or (_as_written(body, title), [])
     opening = _changed(Settings(), None, settings)
     return Lesson(
         path=path,
@@ -122,13 +192,11 @@ def _parse(path: Path, text: str) -> Lesson:
             label: without_a_table(_changed(opening, label, own)).from_format_1()
             for label, own in tries.items()
         },
-        predict=sections["Predict"],
-        instructions=sections["Try"],
-        live_instructions=sections.get(_LIVE_SECTION, ""),
-        explanation=sections["Why"],
+        sections=tuple(sections),
+        unshown=tuple(unshown),
+        is_standard=standard is not None,
         opens_paused=head.get("paused") is True,
         opens_concealed=head.get("concealed") is True,
         written={None: settings} | tries,
-        preamble=preamble.strip(),
         unknown_keys=tuple(key for key in head if key not in KEYS),
     )

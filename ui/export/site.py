@@ -11,11 +11,11 @@ from core.errors import InputError
 from core.settings import UPLOAD
 from core.wording import quote
 from data import classroom
-from data.lessons import Lesson, lesson_files, read_lesson, unreadable
+from data.lessons import Lesson, by_heading, lesson_files, read_lesson, unreadable
 from ui.compute.experiment import Experiment, public_experiment
 from ui.export import standalone
 from ui.export.recording import differ_only_in_sliders, record
-from ui.lessons.faults import check_names, faults, warnings
+from ui.lessons.faults import check_names, faults, repeats, warnings
 from ui.lessons.stage import compose_lesson
 from ui.lessons.text import article
 
@@ -33,7 +33,8 @@ _LESSON = """<div class="lesson"><article class="prose" data-takes="{takes}">
 def _file_names(lessons: list[str]) -> dict[str, str]:
     """They are safe in any address, and differ even on a disk that ignores case."""
     names: dict[str, str] = {}
-    for lesson in lessons:
+    # The built-in lessons choose first, so that no class lesson takes the name of one.
+    for lesson in sorted(lessons, key=lambda name: name.startswith(classroom.PREFIX)):
         own = lesson.removeprefix(classroom.PREFIX)
         stem = re.sub(r"[^\w-]+", "-", own.rpartition(".")[0] or own).strip("-") or "lesson"
         while f"{stem}.html".casefold() in (_INDEX, *map(str.casefold, names.values())):
@@ -68,6 +69,17 @@ def _lesson_page(lesson: Lesson, following: str) -> str:
     return standalone.document(lesson.title, body)
 
 
+def _index(links: dict[str, str]) -> str:
+    groups, lists = by_heading(links), []
+    for heading, names in groups.items():
+        items = "".join(f"<li>{links[name]}</li>" for name in names)
+        lists.append(
+            f"<h2>{heading}</h2><ol>{items}</ol>" if len(groups) > 1 else f"<ol>{items}</ol>"
+        )
+    body = f'<main class="index"><h1>Lessons</h1>{"".join(lists)}</main>'
+    return standalone.document("Lessons", body)
+
+
 def _is_ours(file: Path) -> bool:
     if file.is_symlink() or not file.is_file():
         return False
@@ -95,18 +107,20 @@ def publish(folder: Path, warn: Callable[[str], object] = print) -> Iterator[str
         check_names(lesson)
         if found := faults(lesson):
             raise InputError(found[0])
-        for warning in warnings(lesson):
+        for warning in (*warnings(lesson), *repeats(lesson)):
             warn(warning)
     for name in (_INDEX, _RUNTIME, *names.values()):
         if ((file := folder / name).exists() or file.is_symlink()) and not _is_ours(file):
             raise InputError(
                 f"{quote(str(file))} was not written by Descent Lab. Choose another folder."
             )
-    links = [f'<a href="{names[name]}">{escape(one.title)}</a>' for name, one in lessons.items()]
-    items = "".join(f"<li>{link}</li>" for link in links)
-    index = f'<main class="index"><h1>Lessons</h1><ol>{items}</ol></main>'
-    files = {_INDEX: standalone.document("Lessons", index), _RUNTIME: standalone.runtime()}
-    for (name, lesson), link in zip(lessons.items(), [*links[1:], ""], strict=True):
+    links = {
+        name: f'<a href="{names[name]}">{escape(lesson.title)}</a>'
+        for name, lesson in lessons.items()
+    }
+    files = {_INDEX: _index(links), _RUNTIME: standalone.runtime()}
+    following = [*list(links.values())[1:], ""]
+    for (name, lesson), link in zip(lessons.items(), following, strict=True):
         try:
             files[names[name]] = _lesson_page(lesson, link and f"Next: {link}")
         except InputError as fault:

@@ -106,7 +106,8 @@ def warnings(lesson: Lesson) -> Iterator[str]:
     if lesson.unknown_keys:
         unknown = quoted(lesson.unknown_keys)
         yield f"The lesson {name} has {unknown}, where only {quoted(KEYS)} have an effect."
-    if any(line and not line.startswith("#") for line in lesson.preamble.splitlines()):
+    above = "".join(section.text for section in lesson.unshown if not section.title)
+    if any(line and not line.startswith("#") for line in above.splitlines()):
         yield f"The lesson {name} has text above its first section, which is not shown."
     for label, written in lesson.written.items():
         for key, value in written.items():
@@ -123,6 +124,15 @@ def warnings(lesson: Lesson) -> Iterator[str]:
         yield (
             f"The lesson {name} shows {quote(image)}, which is not an image of up to "
             f"{MOST_IMAGE_BYTES >> 20} MB in the class folder."
+        )
+
+
+def repeats(lesson: Lesson) -> Iterator[str]:
+    """For `publish` alone: in the app a notice would change how a stored lesson looks."""
+    for title in dict.fromkeys(section.title for section in lesson.unshown if section.title):
+        yield (
+            f"The lesson {quote(lesson.path.name)} has '## {title}' more than once, and only the "
+            f"last is shown. To show them all, number them, as in '## Predict 1' and '## Why 1'."
         )
 
 

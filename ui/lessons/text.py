@@ -15,16 +15,12 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from data import classroom
-from data.lessons import Lesson
+from data.lessons import TRY, TRY_IN_THE_APP, WHY, Lesson, Section
 
 MOST_IMAGE_BYTES = 5 * 2**20
 # No formula begins with a comma or ends with an opening bracket, and no digit follows one.
 _FORMULA = re.compile(r"(\$\$?)(?![,;)])((?:\\.|[^$\\])++)(?<! \()\1(?!\d)", re.DOTALL)
 _SPACED_IMAGE = re.compile(r'!\[([^\[\]]*+)\]\(((?:[^()<>":\n]|\([^()]*+\))++)\)')
-_ARTICLE = """<h3>Predict</h3>{predict}
-<h3>Try</h3>{instructions}
-<p class="tries">{buttons}</p>
-<details><summary>Why</summary>{explanation}</details>"""
 
 
 def _inline_formula(state: StateInline, silent: bool) -> bool:
@@ -78,13 +74,12 @@ def _file_of(image: Token, lesson: Lesson) -> Path | None:
 
 
 def missing_images(lesson: Lesson) -> list[str]:
-    sections = lesson.predict, lesson.instructions, lesson.live_instructions, lesson.explanation
-    images = (image for section in sections for image in _local_images(_MARKDOWN.parse(section)))
+    texts = (text for section in lesson.sections for text in (section.title, section.text))
+    images = (image for text in texts for image in _local_images(_MARKDOWN.parse(text)))
     return [unquote(str(image.attrs["src"])) for image in images if not _file_of(image, lesson)]
 
 
-def _html(markdown: str, lesson: Lesson) -> str:
-    tokens = _MARKDOWN.parse(markdown)
+def _html(tokens: list[Token], lesson: Lesson) -> str:
     for image in _local_images(tokens):
         image.attrs["src"] = _embedded(_file_of(image, lesson))
     return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
@@ -97,16 +92,45 @@ def _embedded(image: Path | None) -> str:
     return f"data:{kind};base64,{base64.b64encode(image.read_bytes()).decode()}"
 
 
-def article(lesson: Lesson, is_live: bool) -> str:
-    """Each button has its number in `data-try`: 0 is the opening, and the tries follow."""
-    instructions = lesson.instructions
-    if is_live:
-        instructions += f"\n\n{lesson.live_instructions}"
+def _section(section: Section, lesson: Lesson) -> str:
+    tokens = _MARKDOWN.parse(section.text)
+    if not lesson.is_standard:
+        for token in tokens:
+            if token.type in ("heading_open", "heading_close"):  # "### Part a" ranks below an h3
+                token.tag = "h3" if token.tag in ("h1", "h2") else "h4"
+    title, text = _html(_MARKDOWN.parseInline(section.title), lesson), _html(tokens, lesson)
+    if section.kind == WHY:
+        return f"<details><summary>{title}</summary>{text}</details>" if text else ""
+    return f"<h3>{title}</h3>{text}" if title else text
+
+
+def _shown_sections(lesson: Lesson, is_live: bool) -> list[Section]:
+    """Straight after Try, "Try in the app" continues it without a heading."""
+    shown: list[Section] = []
+    for section in lesson.sections:
+        if section.kind != TRY_IN_THE_APP:
+            shown.append(section)
+        elif is_live and shown and shown[-1].kind == TRY:
+            shown[-1] = Section(shown[-1].title, f"{shown[-1].text}\n\n{section.text}")
+        elif is_live:
+            shown.append(section)
+    return shown
+
+
+def _buttons(lesson: Lesson) -> str:
+    """Each has its number in `data-try`: 0 is the opening, and the tries follow."""
     labels = [*enumerate(map(_MARKDOWN.renderInline, lesson.tries), 1), (0, "Start over")]
     buttons = (f'<button type="button" data-try="{n}">{label}</button>' for n, label in labels)
-    return _ARTICLE.format(
-        predict=_html(lesson.predict, lesson),
-        instructions=_html(instructions, lesson),
-        buttons=" ".join(buttons),
-        explanation=_html(lesson.explanation, lesson),
-    )
+    return f'<p class="tries">{" ".join(buttons)}</p>'
+
+
+def article(lesson: Lesson, is_live: bool) -> str:
+    """The buttons follow the first Try. With none, they stand above the first Why, or last."""
+    sections = _shown_sections(lesson, is_live)
+    blocks = [_section(section, lesson) for section in sections]
+    kinds = [section.kind for section in sections]
+    if TRY in kinds:
+        blocks.insert(kinds.index(TRY) + 1, _buttons(lesson))
+    elif lesson.tries:
+        blocks.insert(kinds.index(WHY) if WHY in kinds else len(blocks), _buttons(lesson))
+    return "\n".join(blocks)

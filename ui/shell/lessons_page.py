@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.settings import Settings
-from data.lessons import Lesson, lesson_files, read_lesson
+from data.lessons import Lesson, by_heading, lesson_files, read_lesson
 from ui.compute.experiment import Experiment
 from ui.lessons.faults import check_names, faults, warnings
 from ui.lessons.stage import compose_lesson
@@ -22,11 +22,11 @@ from ui.widgets import session, text
 _ARTICLE = "article"
 
 
-def _title(path: Path) -> str:
+def _title(path: Path) -> str | None:
     try:
         return read_lesson(path).title
     except InputError:
-        return path.name
+        return None
 
 
 def _open(name: str) -> None:
@@ -39,9 +39,36 @@ def _chosen_lesson(files: dict[str, Path]) -> str:
     if name and name not in files:
         text.notice("The link names a lesson that is not here; this is the first one.")
         st.query_params.clear()
-    name = name if name in files else next(iter(files))
-    st.session_state["lesson"] = st.session_state["lesson-menu"] = name
+    if name not in files:  # a stray file of notes in the class folder should not greet the class
+        name = next(name for name, path in files.items() if _title(path) is not None)
+    st.session_state["lesson"] = name
     return name
+
+
+def _menu(label: str, key: str, files: dict[str, Path], chosen: str) -> None:
+    titles = {
+        name: f"{number}. {_title(path) or path.name}"
+        for number, (name, path) in enumerate(files.items(), 1)
+    }
+    st.session_state[key] = chosen if chosen in files else None
+    st.selectbox(
+        label,
+        list(titles),
+        format_func=titles.__getitem__,
+        key=key,
+        placeholder="Choose a lesson",
+        on_change=lambda: _open(st.session_state[key] or chosen),
+    )
+
+
+def _menus(files: dict[str, Path], chosen: str) -> None:
+    """A selectbox has no option groups, so each heading labels a menu of its own."""
+    groups = by_heading(files)
+    if len(groups) == 1:
+        _menu("Lesson", "lesson-menu", files, chosen)
+        return
+    for key, (heading, names) in zip(("class-menu", "lesson-menu"), groups.items(), strict=True):
+        _menu(f"**{heading}**", key, {name: files[name] for name in names}, chosen)
 
 
 def _article(visitor: Visitor, lesson: Lesson) -> None:
@@ -77,14 +104,7 @@ def lessons_page() -> None:
     with lesson_column:
         with st.container():
             name = _chosen_lesson(files)
-        titles = {name: f"{n}. {_title(path)}" for n, (name, path) in enumerate(files.items(), 1)}
-        st.selectbox(
-            "Lesson",
-            list(titles),
-            format_func=titles.__getitem__,
-            key="lesson-menu",
-            on_change=lambda: _open(st.session_state["lesson-menu"]),
-        )
+        _menus(files, name)
         try:
             lesson = read_lesson(files[name])
             check_names(lesson)

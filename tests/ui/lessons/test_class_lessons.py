@@ -110,7 +110,7 @@ def test_prices_are_not_formulas(write, text, formulas):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-8-sig"])
 def test_a_lesson_is_read_as_windows_saves_it(write, encoding):
     text = "Un café coûte 3 € – à 20 °C, „schön“."
-    assert read_lesson(write(text=text, encoding=encoding)).predict == text
+    assert read_lesson(write(text=text, encoding=encoding)).sections[0].text == text
 
 
 def test_only_images_in_the_class_folder_are_shown(write, tmp_path):
@@ -141,6 +141,6 @@ def test_what_needs_the_app_is_left_out_of_a_published_page(write):
 
 def test_a_comment_is_hidden_and_text_outside_the_sections_is_named(write):
     file = write(text="Guess. <!-- it is\n2 -->")
-    assert read_lesson(file).predict == "Guess."
+    assert read_lesson(file).sections[0].text == "Guess."
     file.write_text(file.read_text().replace("## Predict", "Read chapter 3.\n## Predict"))
     assert "has text above its first section" in notices_in_the_app()

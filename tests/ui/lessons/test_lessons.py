@@ -29,9 +29,13 @@ LESSONS = {name: read_lesson(path) for name, path in lesson_files().items()}
 TOOLS = {"edit": "Edit points", "hand": "Fit by hand"}
 
 
+def text_of(lesson, *titles):
+    return "\n".join(section.text for section in lesson.sections if section.title in titles)
+
+
 def experiments(name, *says):
     lesson = LESSONS[name]
-    assert [words for words in says if words not in lesson.predict + lesson.explanation] == []
+    assert [words for words in says if words not in text_of(lesson, "Predict", "Why")] == []
     return [experiment_at(settings) for settings in (lesson.opening, *lesson.tries.values())]
 
 
@@ -42,7 +46,7 @@ def verdict(experiment):
 @pytest.mark.parametrize("name", LESSONS)
 def test_each_lesson_has_a_test_a_derivation_and_stages_that_draw(name):
     assert f"test_{name.replace('-', '_')}" in globals()
-    assert "$$" in LESSONS[name].explanation
+    assert "$$" in text_of(LESSONS[name], "Why")
     for experiment in experiments(name):
         view = "race" if experiment.settings.entrants else experiment.settings.view
         assert len(scene_of(experiment, view)["panels"]) >= 3
@@ -59,12 +63,12 @@ def test_a_lesson_asks_only_for_controls_that_are_there(name):
     tools = {TOOLS[tool] for panel in scene["panels"] for tool in panel.get("tools", ())}
     published = {*lesson.tries, *sliders & {"Learning rate", "Regularization", "Threshold"}}
     for text, controls in [
-        (lesson.instructions, published),
-        (lesson.live_instructions, sliders | tools),
+        (text_of(lesson, "Try"), published),
+        (text_of(lesson, "Try in the app"), sliders | tools),
     ]:
         assert set(re.findall(r"\*\*(.+?)\*\*", text)) <= controls
     assert not re.search(
-        "(?i)raise the degree|change the seed|drag a|move the", lesson.instructions
+        "(?i)raise the degree|change the seed|drag a|move the", text_of(lesson, "Try")
     )
     assert [*faults(lesson), *warnings(lesson)] == []
 
@@ -224,7 +228,6 @@ def test_spot_the_bug():
     [
         ("## Predict", r"\+\+\+"),
         ("+++\ntitle = \n+++", "line 2"),
-        ('+++\ntitle = "A"\n+++\n## Predict\n## Try', "Why"),
         ('+++\ntitle = "A"\n[settings]\ndegree = 99\n+++\n## Predict\n## Try\n## Why', "degree"),
     ],
 )
