@@ -3,39 +3,37 @@
 from pathlib import Path
 
 import streamlit as st
+from streamlit.navigation.page import StreamlitPage
 
 from ui.compute import priority
 from ui.server.lifespan import lifespan
 from ui.server.routes import routes
 from ui.shell import frame
 
+# By group, and then by address.
 PAGES = {
-    "linear": "Linear",
-    "ridge": "Ridge",
-    "lasso": "Lasso",
-    "elastic-net": "Elastic net",
-    "robust": "Robust",
-    "poisson": "Poisson",
-    "logistic": "Logistic",
-    "softmax": "Softmax",
-    "race": "Race",
-    "surfaces": "Surfaces",
-    "lessons": "Lessons",
+    "": {"lessons": "Lessons"},
+    "Regression": {
+        "linear": "Linear",
+        "ridge": "Ridge",
+        "lasso": "Lasso",
+        "elastic-net": "Elastic net",
+        "robust": "Robust",
+        "poisson": "Poisson",
+    },
+    "Classification": {"logistic": "Logistic", "softmax": "Softmax"},
+    "Optimizers": {"race": "Race", "surfaces": "Surfaces"},
 }
 
 
+def _page(address: str, title: str) -> StreamlitPage:
+    file = Path(__file__).resolve().with_name("pages") / f"{address.replace('-', '_')}.py"
+    return st.Page(file, title=title, url_path=address, default=address == "linear")
+
+
 def main() -> None:
-    folder = Path(__file__).resolve().with_name("pages")
-    pages = [
-        st.Page(
-            folder / f"{address.replace('-', '_')}.py",
-            title=title,
-            url_path=address,
-            default=address == "linear",
-        )
-        for address, title in PAGES.items()
-    ]
-    page = st.navigation(pages, position="top")
+    groups = {group: [_page(*page) for page in pages.items()] for group, pages in PAGES.items()}
+    page = st.navigation(groups, position="top")
     frame.dress(page.title)
     with priority.urgently():
         page.run()

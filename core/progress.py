@@ -70,3 +70,12 @@ def mapped(work: Growing[T], change: Callable[[T], U]) -> Growing[U]:
         if is_whole:
             return change(value)
         yield change(value)
+
+
+def pausing(work: Growing[T], meanwhile: U) -> Generator[U, None, T]:
+    """The whole of `work`, for a larger job that has only `meanwhile` to show until then."""
+    while True:
+        value, is_whole = advance(work, seconds_left())
+        if is_whole:
+            return value
+        yield meanwhile

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from core.diagnosis.judge import verdicts
 from core.diagnosis.loops import Finding, examine
 from core.diagnosis.solver_choice import arriving_solver
 from core.errors import BadSetting, InputError
@@ -24,6 +23,7 @@ from data.predicting.matching import NewRows
 from descent_lab.arguments import Layout, iterates_of, table_of
 from ui.compute.experiment import Experiment, Prepared
 from ui.export import standalone
+from ui.panels.cost import judged
 from ui.panels.own_loop import loop_ghost
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Composer, Scene
@@ -33,7 +33,7 @@ _NOT_OPTIONS = (
     # X and y settle these.
     *("target", "guess", "safeguards", "kept_features", "dropped_features", "edits", "file"),
     # These belong to the app's pages.
-    *("present", *GUESSED, "surface", "formula", "reach", "many_starts"),
+    *("present", *GUESSED, "surface", "formula", "reach", "many_starts", "gradient_noise"),
 )
 _OPTIONS = [n for n, one in DECLARED.items() if one.phase != "table" and n not in _NOT_OPTIONS]
 
@@ -96,7 +96,7 @@ def _compose(experiment: Experiment, gesture: Gesture) -> Scene:
 
 def _framed(experiment: Experiment, compose: Composer) -> str:
     """The stage gets an iframe, so that neither the notebook nor another stage can disturb it."""
-    page = escape(standalone.page_of(experiment, compose))
+    page = escape(standalone.page(experiment, compose, ["learning_rate"]))
     looks = "width: 100%; height: 680px; border: 0"
     return f'<iframe title="Descent Lab" style="{looks}" srcdoc="{page}"></iframe>'
 
@@ -185,5 +185,5 @@ def watch(X: Any, y: Any, **options: Any) -> Watched:
         values = fit.spread_out(descent.coefficients(slice(None)), 0.0)
     steps = pd.Index(descent.trace.steps, name="step")
     trace = pd.DataFrame(np.column_stack([values, descent.trace.costs]), steps, [*names, "cost"])
-    verdict = verdicts(fit, experiment.settings, descent, None)[0].sentence
+    verdict = judged(experiment, descent, None)[0].sentence
     return Watched(names, values[-1], verdict, trace, experiment, layout)

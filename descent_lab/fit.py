@@ -48,6 +48,8 @@ def _settings(given: dict[str, Any]) -> Settings:
         models = models_that_take(name)
         if given.get(name) not in (None, getattr(model, name, None)) and model.name not in models:
             raise InputError(f"{flag_of(name)} needs --model {' or '.join(models)}.")
+    if "period" in given and settings.schedule not in ("step", "cosine"):
+        raise InputError("--period needs --schedule step or cosine.")
     if settings.schedule == "search" and settings.solver != "gd":
         raise InputError("--schedule search needs --solver gd.")
     return settings

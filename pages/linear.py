@@ -5,5 +5,5 @@ from ui.shell.model_page import model_page
 model_page(
     Settings(model="linear", sample="teaching", standardize=False),
     extra_views=("overfitting",),
-    hint="Drag the learning rate into the hatching",
+    hint="Raise the learning rate into the red zone, and watch it blow up",
 )

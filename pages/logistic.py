@@ -12,5 +12,5 @@ model_page(
         start=(0.5, -2.5, 1.5),
     ),
     extra_views=("probability", "penalty", "overfitting", "convexity"),
-    hint="Click the contours to start elsewhere",
+    hint="Click the contours to start somewhere else",
 )

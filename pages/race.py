@@ -10,4 +10,6 @@ ENTRANTS = [
 ]
 OPENING = Settings(sample="short", standardize=False, start=(-2.0, 0.0))
 
-race_page(OPENING.changed({"entrants": ENTRANTS}), hint="Click the contours for another start")
+race_page(
+    OPENING.changed({"entrants": ENTRANTS}), hint="Click the contours to start somewhere else"
+)

@@ -1,14 +1,22 @@
 from core.settings import Settings
 from ui.shell.model_page import model_page
 
-# It starts from the least-squares weights, which six collinear series have driven far apart.
+# It starts from the least-squares polynomial, which swings wildly between so few rows.
+WIGGLY = (
+    *(0.0585813, 2.29362, 6.37908, -5.48341, -55.4322, 9.60165),
+    *(169.207, -10.0166, -210.235, 3.90044, 90.2032),
+)
+
 model_page(
     Settings(
         model="ridge",
-        sample="longley",
-        strength=0.02,
-        start=(65317.0, 157.0, -3450.0, -1830.0, -696.0, -344.0, 8430.0),
+        sample="curve",
+        size=16,
+        sample_seed=3,
+        degree=10,
+        strength=0.005,
+        start=WIGGLY,
     ),
     extra_views=("penalty", "overfitting"),
-    hint="Raise λ and watch the longest bars shrink",
+    hint="Drag λ to zero for the wiggles, and up to calm them",
 )

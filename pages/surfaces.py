@@ -12,4 +12,10 @@ visitor = session.enter("surfaces", OPENING, follow=False)
 chosen = visitor.settings.surface or OPENING.surface
 visitor.page.settings = replace(visitor.settings, surface=chosen)
 tabs: page.Tabs = {"Results": standings.on_a_surface}
-page.show(visitor, ("map",), surface.controls, tabs, hint="Click the map, left of the ridge")
+page.show(
+    visitor,
+    ("map",),
+    surface.controls,
+    tabs,
+    hint="Click the left side of the map, to start in the other basin",
+)

@@ -37,7 +37,7 @@ class Source(NamedTuple):
                         code, values = source.functions, source.constants
                     case _:
                         continue
-                if isinstance(found, int | float | tuple | np.ndarray):
+                if isinstance(found, int | float | str | tuple | np.ndarray):
                     values[name] = found
                 elif (inspect.isfunction(found) or inspect.ismethod(found)) and found not in code:
                     code.append(found)

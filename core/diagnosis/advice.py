@@ -82,12 +82,13 @@ class Advice:
         return Remedy("Use this optimizer's default settings", dict.fromkeys(TUNING))
 
     def less_decay(self, run: Descent) -> Remedy | None:
-        if (usual := self._tuned.decay) >= run.solver.decay:
-            return None
-        changes: dict[str, Any] = {"schedule": None, "decay": None}
-        if self.lower_rate(run):  # decay may be all that kept this rate from diverging
+        return self.without_schedule(run) if self._tuned.decay < run.solver.decay else None
+
+    def without_schedule(self, run: Descent) -> Remedy:
+        changes: dict[str, Any] = {"schedule": None, "decay": None, "period": None}
+        if self.lower_rate(run):  # the schedule may be all that kept this rate from diverging
             changes["learning_rate"] = self.best_rate
-        if usual:
+        if self._tuned.decay:
             return Remedy("Shrink the learning rate more slowly", changes)
         return Remedy("Keep the learning rate constant", changes)
 

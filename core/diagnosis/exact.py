@@ -246,7 +246,7 @@ class Diagnosis:
         remedy = None
         if not self._is_close(run) and (run.rate or 0) > 3 * self.advice.best_rate:
             remedy = self.advice.use_best_rate()
-        elif hovers and not run.solver.decay:
+        elif hovers and not run.solver.is_scheduled:
             remedy = Remedy(
                 "Shrink the learning rate over time", {"schedule": "decay", "decay": None}
             )
@@ -294,6 +294,9 @@ class Diagnosis:
             cause = f"the learning rate {self._say('shrank', 'will shrink')} too fast "
             cause += f"(decay takes α down to {figure(rate / (1 + decay * trace.length))})"
             remedy = self.advice.less_decay(run)
+        elif self.settings.schedule == "step" and trace.length > 4 * run.solver.period > 0:
+            cause = f"the learning rate halves every {count(run.solver.period, 'step')}, too often"
+            remedy = self.advice.without_schedule(run)
         elif trace.length < _FEW_STEPS:
             cause, remedy = "the step limit is too low", self.advice.more_steps(run)
         elif self.advice.condition > NARROW:

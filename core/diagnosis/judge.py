@@ -28,7 +28,7 @@ def verdicts(
         return outcome_of(run).verdicts(settings)
     if run.is_running:
         latest = figure(run.trace.costs[-1], 4)
-        cost = f"{excess(run)} the least" if run.reference.exists else latest
+        cost = f"{excess(run)} its minimum" if run.reference.exists else latest
         steps = f"{run.trace.length:,} of at most {run.stopping.budget:,} steps"
         verdict = Verdict("running", "Still running", f"after {steps} the cost is {cost}")
         return verdict, verdict

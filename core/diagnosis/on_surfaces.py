@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.diagnosis.motion import goes_back_and_forth
 from core.diagnosis.outcome import BOUNCING, RUNNING, STUCK, THROWN_OFF, UNFINISHED, Ending, Outcome
-from core.diagnosis.verdict import Remedy
+from core.diagnosis.verdict import Remedy, Verdict
 from core.lazy import cached_property
 from core.numerics.arrays import Vector
 from core.settings import DECLARED, Settings
@@ -19,6 +19,7 @@ from core.wording import count, figure, round_down
 LOWEST = Ending("converged", "Reached the bottom", "Will reach the bottom", "the lowest minimum")
 LOCAL = Ending("stopped", "A local minimum", "Will end in a local minimum", "a local minimum")
 SADDLE = Ending("stopped", "A saddle", "Will stop on a saddle", "a saddle")
+LEDGE = Ending("stopped", "A level ledge", "Will stop on a ledge", "a ledge")
 MAXIMUM = Ending("stopped", "A maximum", "Will stop on a maximum", "a maximum")
 PIT = Ending("no optimum", "Fell into a pit", "Will fall into a pit", "in a pit")
 RAN_OFF = Ending("stopped", "Left the map", "Will leave the map", "off the map")
@@ -29,9 +30,21 @@ OUTSIDE = Ending(
 )
 PLATEAU = Ending("crawling", "Stalled on a plateau", "Will stall on a plateau", "on a plateau")
 CRAWLING = Ending("crawling", "Crawling", "Will crawl", "crawling")
+NEAR_LOWEST = Ending(
+    "converged", "Jitters at the bottom", "Will jitter at the bottom", "around the lowest minimum"
+)
+NEAR_LOCAL = Ending(
+    "stopped",
+    "Jitters in a local minimum",
+    "Will jitter in a local minimum",
+    "around a local minimum",
+)
+WANDERING = Ending("noisy", "Still wandering", "Will still be wandering", "wandering")
+_STOPS = (LOWEST, LOCAL, SADDLE, LEDGE, MAXIMUM, NEAR_LOWEST, NEAR_LOCAL)
 
 _BRISK = 0.01  # a step that covers this share of the way that is left
 _LONG_ON_A_PLATEAU = 20  # steps
+_WIDEST_JITTER = 0.15  # of the map's width
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +74,26 @@ class SurfaceOutcome(Outcome):
             return STUCK if np.isfinite(surface.hessian(trace.tail[-2])).all() else OUTSIDE
         if trace.status == "diverged" or not surface.is_fenced_in(self.end):
             return self._way_off()
-        return self._way_of_moving()
+        return self._way_of_jittering() if self.run.solver.gradient_noise else self._way_of_moving()
+
+    @cached_property
+    def centre(self) -> Vector | None:
+        """The minimum that a noisy run's last steps stay around, if there is one."""
+        surface, tail = self.surface, self.run.trace.tail
+        if not (self.run.solver.gradient_noise and len(surface.dips)):
+            return None
+        middle = tail.mean(axis=0)
+        dip: Vector = surface.dips[surface.distance(surface.dips, middle).argmin()]
+        jitter = surface.distance(tail[1:], tail[:-1]).mean()
+        reach = np.clip(10 * jitter, SAME_PLACE, _WIDEST_JITTER)
+        is_around = surface.distance(tail, dip).max() <= reach
+        return dip if is_around and surface.around.rest_radius(dip) else None
+
+    def _way_of_jittering(self) -> Ending:
+        if self.centre is None:
+            return WANDERING
+        radius = self.surface.around.rest_radius(self.centre) or AT_REST
+        return NEAR_LOWEST if self.surface.is_lowest(self.centre, radius) else NEAR_LOCAL
 
     def _way_off(self) -> Ending:
         last_two = self.run.trace.tail[-2:]
@@ -77,7 +109,8 @@ class SurfaceOutcome(Outcome):
         shape = self.surface.around.shape(self.end, radius)
         if shape in ("minimum", "flat") and self.surface.is_lowest(self.end, radius):
             return LOWEST
-        endings = {"minimum": LOCAL, "flat": PLATEAU, "saddle": SADDLE, "maximum": MAXIMUM}
+        saddle = SADDLE if self.surface.is_used.all() else LEDGE
+        endings = {"minimum": LOCAL, "flat": PLATEAU, "saddle": saddle, "maximum": MAXIMUM}
         return endings.get(shape, PIT)
 
     def _way_of_moving(self) -> Ending:
@@ -97,8 +130,8 @@ class SurfaceOutcome(Outcome):
         """A point in words, by default the run's end. What is only rounding is written as 0."""
         blur = (self.rest_radius or AT_REST) if point is None else 0.0
         point = self.end if point is None else point
-        x, y = point * (abs(point) > blur * self.surface.width)
-        return f"x = {figure(x)}, y = {figure(y)}"
+        values = dict(zip("xy", point * (abs(point) > blur * self.surface.width), strict=True))
+        return ", ".join(f"{name} = {figure(values[name])}" for name in self.surface.variables)
 
     @property
     def height(self) -> str:
@@ -128,12 +161,16 @@ class SurfaceOutcome(Outcome):
         there = f"{self.after} it is at {self.place()}"
         drawn = "; Newton's method seeks any level spot, not just a low one" if is_newton else ""
         if ending == LOWEST:
-            return f"{here}{self._plateau_crossed()}. Nothing lower was found on the map"
-        if ending == LOCAL:
-            return f"{here}. No way out is downhill, but elsewhere f falls {self._least()}"
-        if ending == PLATEAU:
-            elsewhere = f"Elsewhere f falls {self._least()}"
-            return f"{here}, with next to no slope to follow{drawn}. {elsewhere}"
+            return (
+                f"nothing lower was found on the map. It ends with {here}{self._plateau_crossed()}"
+            )
+        if ending in (LOCAL, NEAR_LOCAL, PLATEAU):
+            why = {
+                LOCAL: "every way out is uphill, but this is not the lowest point",
+                NEAR_LOCAL: "the noise has not shaken it out, but this is not the lowest point",
+                PLATEAU: f"there is next to no slope to follow{drawn}",
+            }[ending]
+            return f"{why}. It ends with {here}; elsewhere f falls {self._least()}"
         if ending == OUTSIDE and np.isfinite(trace.tail[-1]).all():
             return f"a step lands at {self.place(trace.tail[-1])}, where f has no usable value"
         if ending == OUTSIDE:
@@ -145,19 +182,36 @@ class SurfaceOutcome(Outcome):
                 f"{there}. Where the surface curves downwards, "
                 "Newton's method heads for level ground above it"
             )
-        return {
-            SADDLE: f"{here}. The ground is level, but f falls away to one side{drawn}",
-            MAXIMUM: f"{here}. The ground is level, but no way is uphill{drawn}",
-            PIT: f"{here}, and the closer one looks there, the lower f is",
-            RAN_OFF: f"{there} and still going down, with f = {self.height}",
-            THROWN_OFF: f"{self.after} a step that is too long throws it up to f = {self.height}",
-            CLIMBED_OFF: f"{there}, carried on against the slope",
-            BOUNCED_OFF: f"{here}, up from {figure(trace.costs[0], 4)} at its start",
-            STUCK: f"{here}. The ground still slopes, but its steps no longer lower f",
-            BOUNCING: f"{here}, and its last steps still go back and forth",
-            CRAWLING: f"{here}. The ground still slopes, but its steps are very short",
-            UNFINISHED: f"{here}, and it is still moving at a good pace",
-        }.get(ending, here)
+        if ending == RAN_OFF:
+            return f"it is still going down. {there.capitalize()}, with f = {self.height}"
+        if ending == CLIMBED_OFF:
+            return f"it is carried on against the slope. {there.capitalize()}"
+        began = figure(trace.costs[0], 4)
+        if ending == THROWN_OFF:
+            return (
+                f"a step that is too long throws it up{self._past_the_limit()}. "
+                f"It ends at f = {self.height} {self.after}"
+            )
+        finding = {
+            SADDLE: f"the ground is level here, though it falls away to one side{drawn}",
+            LEDGE: f"the curve is level here, though it falls away to one side{drawn}",
+            MAXIMUM: f"the ground is level here, though no way is uphill{drawn}",
+            PIT: "the closer one looks there, the lower f is",
+            BOUNCED_OFF: f"it has bounced up from a height of {began}{self._past_the_limit()}",
+            STUCK: "the ground still slopes, but its steps no longer lower f",
+            BOUNCING: f"its last steps still go back and forth{self._past_the_limit()}",
+            CRAWLING: "the ground still slopes, but its steps are very short",
+            UNFINISHED: "it is still moving at a good pace",
+            NEAR_LOWEST: "the noise keeps it moving around the lowest point found",
+            WANDERING: "its last steps do not stay around any minimum that was found",
+        }.get(ending)
+        return f"{finding}. It ends with {here}" if finding else here
+
+    def _past_the_limit(self) -> str:
+        limit, rate = self.run.limit, self.run.rate or 0
+        if not (limit and rate >= limit.rate):
+            return ""
+        return f", since α = {figure(rate, 6)} is not below the limit of {figure(limit.rate, 6)}"
 
     def _wider_map(self, settings: Settings) -> Remedy | None:
         """It fixes the start and the rate, which would otherwise change with the map."""
@@ -176,19 +230,32 @@ class SurfaceOutcome(Outcome):
             return super().remedy(settings)
         if ending != PLATEAU and not self.surface.is_on_map(self.end, 1e-9):
             return self._wider_map(settings)
-        if ending in (LOCAL, SADDLE, MAXIMUM, PLATEAU):
+        if ending in (LOCAL, SADDLE, LEDGE, MAXIMUM, PLATEAU, NEAR_LOCAL):
             return Remedy("Try many starts", {"many_starts": True})
         if ending == CRAWLING and settings.solver != "lbfgs":
             return Remedy("Try L-BFGS", {"solver": "lbfgs"})
         return super().remedy(settings)
+
+    def verdicts(self, settings: Settings) -> tuple[Verdict, Verdict]:
+        verdict, forecast = super().verdicts(settings)
+        if self.ending in (SADDLE, LEDGE, MAXIMUM) and not self.run.solver.gradient_noise:
+            rate = self.run.rate if settings.solver == "gd" else None
+            noisy = {"solver": "sgd", "learning_rate": rate, "gradient_noise": None}
+            verdict = replace(verdict, alternative=Remedy("Add noise to the gradient", noisy))
+        return verdict, forecast
+
+    @property
+    def destination(self) -> Vector:
+        return self.end if self.centre is None else self.centre
 
 
 def destinations(outcomes: Sequence[SurfaceOutcome]) -> list[list[SurfaceOutcome]]:
     """The runs that came to rest, or nearly, grouped by place with the lowest place first."""
     groups: list[list[SurfaceOutcome]] = []
     for one in sorted(outcomes, key=lambda one: one.run.trace.costs[-1]):
-        if one.ending in (LOWEST, LOCAL, SADDLE, MAXIMUM):
-            near = (group for group in groups if one.surface.is_same_place(group[0].end, one.end))
+        if one.ending in _STOPS:
+            is_same_place = one.surface.is_same_place
+            near = (each for each in groups if is_same_place(each[0].destination, one.destination))
             if (group := next(near, None)) is None:
                 groups.append(group := [])
             group.append(one)
@@ -202,7 +269,7 @@ def of_many(outcomes: Sequence[SurfaceOutcome]) -> str:
     rest = ", ".join(f"{n} {'is' if n == 1 else 'are'} {how}" for how, n in others.most_common())
     if not resting:
         return f"none has come to rest; {rest}"
-    lowest = sum(one.ending == LOWEST for one in resting)
+    lowest = sum(one.ending in (LOWEST, NEAR_LOWEST) for one in resting)
     who = f"{len(resting)} come{'s' if len(resting) == 1 else ''}" if others else "they come"
     summary = f"{who} to rest in {count(len(places), 'place')}, {lowest or 'none'} at the lowest f"
     return f"{summary}; {rest}" if others else summary

@@ -21,6 +21,7 @@ from core.solvers.driver import Stopping, Trace
 from core.wording import round_down
 
 _DEFAULT_DECAY = 0.01
+_OF_A_SCHEDULE = ("schedule", "decay", "period")
 
 
 class Subject(Protocol):
@@ -42,15 +43,25 @@ def choose_solver(subject: Subject, settings: Settings) -> Solver:
         raise InputError(objection)
     configured = partial(kind.configured, subject.problem, subject.curvatures)
     chosen = {name: own for name in kind.settings if (own := getattr(settings, name)) is not None}
-    decay = chosen.pop("decay", None)
-    solver = configured(chosen)
+    solver = configured({name: own for name, own in chosen.items() if name not in _OF_A_SCHEDULE})
     if settings.schedule == "search" and solver.searching():  # it does not begin at the user's rate
         return configured({}).searching() or solver
     if not isinstance(solver, RateSolver):
         return solver
+    return _scheduled(solver, settings) if "schedule" in kind.settings else solver
+
+
+def _scheduled(solver: RateSolver, settings: Settings) -> RateSolver:
+    """With no schedule chosen, the rate decays only if the method was tuned to."""
+    if settings.schedule in ("step", "cosine"):
+        usual = settings.steps if settings.schedule == "cosine" else max(settings.steps // 10, 1)
+        return replace(
+            solver, decay=0.0, schedule=settings.schedule, period=settings.period or usual
+        )
     if settings.schedule == "constant" or not (settings.schedule == "decay" or solver.decay):
         return replace(solver, decay=0.0)
-    return replace(solver, decay=(solver.decay or _DEFAULT_DECAY) if decay is None else decay)
+    usual_decay = solver.decay or _DEFAULT_DECAY
+    return replace(solver, decay=usual_decay if settings.decay is None else settings.decay)
 
 
 @dataclass(frozen=True, eq=False)

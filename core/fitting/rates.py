@@ -28,7 +28,7 @@ def rate_stops(subject: Subject, settings: Settings) -> list[float]:
     solver, problem = choose_solver(subject, settings), subject.problem
     tuned, limit = tuned_rate(subject, settings), solver.limit(problem)
     if not isinstance(problem, LinearProblem):
-        return round_stops(tuned / 100, tuned * 30, 80, tuned)
+        return round_stops(tuned / 100, 3 * limit.rate if limit else 30 * tuned, 80, tuned)
     edge = limit.rate if limit else 30 * tuned
     # Past a bound that is merely safe there is more to explore.
     beyond = 60 if problem.loss.has_bounded_slope else 3
@@ -65,7 +65,8 @@ class RateMap:
             batches = [[best], rates[::4], rates[2::4], rates[1::2]]
             batches = batches if fit.problem.is_large else [[best, *rates]]
             budget = min(budget, max(int(_MOST_MAP_WORK / (len(rates) * fit.problem.work)), 100))
-        settings = replace(settings, steps=budget, min_change=None)
+        period = choose_solver(fit, settings).period or None  # it must not follow the budget
+        settings = replace(settings, steps=budget, min_change=None, period=period)
         waiting = {i: Descent.at_rates(fit, settings, batch) for i, batch in enumerate(batches)}
         spent, runs = dict.fromkeys(waiting, 0.0), dict[int, list[Descent]]()
 

@@ -68,8 +68,12 @@ def _power(base: Jet, n: Value) -> Jet:
     return _chain(base, a**n, slope, n * (n - 1) * a ** (n - 2) if n not in (0, 1) else 0 * a)
 
 
+def uses(node: Node, variable: str) -> bool:
+    return node.kind == variable or any(uses(part, variable) for part in node.parts)
+
+
 def varies(node: Node) -> bool:
-    return node.kind in ("x", "y") or any(map(varies, node.parts))
+    return uses(node, "x") or uses(node, "y")
 
 
 def compiled(node: Node) -> Callable[[Jet, Jet], Jet]:

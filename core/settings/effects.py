@@ -8,9 +8,9 @@ from core.settings.fields import DECLARED, ENTRANT_SETTINGS, FIELDS, SOLVER_SETT
 from core.solvers import ENTRANTS
 from core.wording import count
 
-_OF_ANY_SOLVER = set(SOLVER_SETTINGS) - {"seed"}
+_OF_ANY_SOLVER = set(SOLVER_SETTINGS) - {"seed", "schedule"}
 _OF_A_TABLE = [name for name, own in DECLARED.items() if own.phase not in ("run", "view")]
-_OF_A_SURFACE = ("formula", "reach", "many_starts")
+_OF_A_SURFACE = ("formula", "reach", "many_starts", "gradient_noise")
 
 
 def models_that_take(name: str) -> list[str]:
@@ -33,8 +33,10 @@ def is_unused_by(solver: str, name: str) -> bool:
 
 def why_idle(name: str, settings: Settings) -> str | None:
     """Continues "It has no effect …", if that is so."""
-    if settings.surface and name in _OF_A_TABLE:
+    if settings.surface and name in (*_OF_A_TABLE, "batch_size"):
         return "on a surface"
+    if name == "period" and settings.schedule not in ("step", "cosine"):
+        return "unless 'schedule' is 'step' or 'cosine'"
     if name in _OF_A_SURFACE and not settings.surface:
         return "without a 'surface'"
     if name in ("formula", "reach") and settings.surface != "typed":

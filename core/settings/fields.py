@@ -17,19 +17,19 @@ from core.solvers import ENTRANTS, SOLVERS
 UPLOAD = "upload"
 MAX_ENTRANTS = 6
 PIN_LETTERS = ("A", "B", "C")
-TOPICS = ("gradient", "steps", "code", "formula", "likelihood")  # of This step
+TOPICS = (
+    *("gradient", "steps", "code", "formula", "likelihood"),  # of This step
+    *("degree", "rows", "resamples", "stopping"),  # of Overfitting
+)
 VIEW_NAMES = (  # each is a module in ui/views
     *("descent", "step", "diagnostics", "penalty", "overfitting", "probability", "convexity"),
     "outliers",
 )
-SURFACES = ("basins", "saddle", "plateau", "rosenbrock", "himmelblau", "typed")
+SURFACES = ("parabola", "dips", "basins", "saddle", "plateau", "rosenbrock", "himmelblau", "typed")
 SOLVER_SETTINGS = dict.fromkeys(name for kind in SOLVERS.values() for name in kind.settings)
 LOSS_SETTINGS = dict.fromkeys(name for model in MODELS.values() for name in model.loss.settings)
 # These belong to one solver, and go when another is chosen.
-TUNING = (
-    *("learning_rate", "schedule"),
-    *(name for name in SOLVER_SETTINGS if name not in ("learning_rate", "batch_size", "seed")),
-)
+TUNING = tuple(name for name in SOLVER_SETTINGS if name not in ("batch_size", "seed"))
 ENTRANT_SETTINGS = ("solver", *TUNING, "batch_size")
 PINNED_SETTINGS = (
     *(*ENTRANT_SETTINGS, "strength", "l1_ratio", *LOSS_SETTINGS),
@@ -41,10 +41,10 @@ SHARED_WITH_PINS = ("standardize", "degree")
 # A racer or a pinned run: the settings, among those, in which it differs from the defaults.
 Entrant = tuple[tuple[str, Any], ...]
 
-_PLACE = ("start", "learning_rate")
+_PLACE = ("start", "learning_rate", "zoom")
 _SEED = Whole(0, 2**32)
 # Settings that mean something else once the coefficients, or the columns, are others.
-BY_COEFFICIENT = ("start", "pair", "along", "pins", "learning_rate")
+BY_COEFFICIENT = (*_PLACE, "pair", "along", "pins")
 BY_COLUMN = (*BY_COEFFICIENT, "edits", "probe")
 TERM_SETTINGS = ("log", "interactions", "baselines")
 # They tell the lab's choices from the user's. A link holds the choices, and not whose they were.
@@ -60,6 +60,14 @@ _TABLE = (
 def _edit(value: Any) -> Edit:
     row, values = several(lambda part: part, 2, 2)(value)
     return Edit(Whole(0, 10**9)(row), several(Number(), most=3)(values))
+
+
+def _zoom(value: Any) -> tuple[float, ...]:
+    left, right, bottom, top = sides = several(Number(), 4, 4)(value)
+    for low, high in (left, right), (bottom, top):
+        if high - low <= 1e-9 * max(abs(low), abs(high), 1e-60):
+            raise ValueError("left, right, bottom and top, with room between each pair")
+    return sides
 
 
 def _labels_by_column(value: Any) -> tuple[tuple[str, str], ...]:
@@ -224,17 +232,22 @@ class Settings:
     schedule: str | None = setting(
         "run",
         None,
-        OneOf(("constant", "decay", "search")),
+        OneOf(("constant", "decay", "step", "cosine", "search")),
         "Rate over time",
-        Option(help="a constant rate, decay, or line search (gd)"),
-        ("decay",),
+        Option(help="a constant rate, one that falls over time, or line search (gd)"),
+        ("decay", "period"),
     )
     decay: float | None = setting(
         "run", None, Number(0, 1000), "Decay", Option("D", "the rate at step t is A / (1 + D t)")
     )
-    beta: float | None = setting(
-        "run", None, Number(0, 0.999), "Momentum β", Option("B", "momentum")
+    period: int | None = setting(
+        "run",
+        None,
+        Whole(1, 1_000_000),
+        "Period",
+        Option("N", "steps between halvings (step), or to reach zero (cosine)"),
     )
+    beta: float | None = setting("run", None, Number(0, 0.999), "Momentum", Option("B", "momentum"))
     batch_size: int = setting(
         "run", 8, Whole(1, 10_000), "Batch size", Option("B", "rows in a step of sgd; default: 8")
     )
@@ -264,23 +277,32 @@ class Settings:
     )
 
     # With a surface, the cost is that function of x and y, and no table is fitted.
-    surface: str | None = setting("run", None, OneOf(SURFACES), "Surface", outdates=_PLACE)
-    formula: str = setting("run", "sin(2x) cos(2y) + (x^2 + y^2)/8", text, "f(x, y)")
+    surface: str | None = setting(
+        "run", None, OneOf(SURFACES), "Surface", outdates=(*_PLACE, "gradient_noise", "figure")
+    )
+    formula: str = setting(
+        "run", "sin(2x) cos(2y) + (x^2 + y^2)/8", text, "f(x) or f(x, y)", outdates=("zoom",)
+    )
     reach: float = setting("run", 3.0, Number(1e-6, 1e6), "Size of the map (±)", outdates=_PLACE)
     many_starts: bool = setting("run", False, flag, "Many starts")
+    gradient_noise: float | None = setting("run", None, Number(0), "Gradient noise")
 
     file: str | None = setting("view", None, text)  # the upload that `reading` was made for
     entrants: tuple[Entrant, ...] = setting("view", (), several(_entrant, most=MAX_ENTRANTS))
-    view: str = setting("view", "descent", OneOf(VIEW_NAMES))
+    view: str = setting("view", "descent", OneOf(VIEW_NAMES), outdates=("figure",))
     pins: tuple[Entrant, ...] = setting("view", (), several(_pin, most=len(PIN_LETTERS)))
-    topic: str = setting("view", "gradient", OneOf(TOPICS))
+    topic: str = setting("view", "gradient", OneOf(TOPICS), outdates=("figure",))
+    figure: int | None = setting("view", None, Whole(1, 9))  # the one chart that is shown
     along: int | None = setting("view", None, Whole(0, 5000))  # the coefficient that it works out
     table_units: bool = setting("view", False, flag, "In the table's units")
     predictions: bool = setting("view", False, flag, "Predictions")  # in place of the weights
-    by_passes: bool = setting("view", False, flag, "Count passes")
+    by_passes: bool = setting("view", False, flag, "Count passes", outdates=("figure",))
     by_scaling: bool = setting("view", False, flag, "Compare scaling")  # in place of logarithms
-    pair: tuple[int, ...] | None = setting("view", None, several(Whole(0, 5000), 2, 2))
-    best_plane: bool = setting("view", False, flag)
+    pair: tuple[int, ...] | None = setting(
+        "view", None, several(Whole(0, 5000), 2, 2), outdates=("zoom",)
+    )
+    best_plane: bool = setting("view", False, flag, outdates=("zoom",))
+    zoom: tuple[float, ...] | None = setting("view", None, _zoom)  # of the contours
     equal_axes: bool = setting("view", False, flag, "Equal axes")
     log_gap: bool = setting("view", False, flag, "Gap, log scale")
     threshold: float = setting("view", 0.5, Number(0.01, 0.99), "Threshold")

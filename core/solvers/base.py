@@ -1,8 +1,10 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import count, repeat
 from typing import Any, ClassVar, Self
+
+import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
@@ -37,7 +39,9 @@ class Solver(ABC):
 
     # A method that has one of these makes it a field.
     decay = 0.0
+    period = 0
     batch_size = 0
+    gradient_noise = 0.0
 
     @classmethod
     def objection(cls, problem: Objective) -> str | None:
@@ -69,9 +73,21 @@ class Solver(ABC):
         """β, if the user has one to choose."""
         return None
 
-    def limit(self, problem: Objective) -> Limit | None:
-        """The largest stable rate, where the method has one."""
+    @property
+    def is_scheduled(self) -> bool:
+        """Whether the learning rate changes from step to step."""
+        return False
+
+    def stability(self, problem: Objective) -> float | None:
+        """The value of α × curvature above which the steps grow, where the method has one."""
         return None
+
+    def limit(self, problem: Objective) -> Limit | None:
+        """The largest stable rate, where the method and the problem have one."""
+        stability = self.stability(problem)
+        if not (stability and (limit := problem.limit)):
+            return None
+        return Limit(stability * limit.rate, limit.is_exact and not self.is_scheduled)
 
     def fastest_rate(self, problem: Objective, curvatures: Curvatures) -> float | None:
         """The rate that takes the fewest steps, where that is known."""
@@ -97,24 +113,33 @@ class Solver(ABC):
 class RateSolver(Solver):
     """A method with a learning rate. Given a column of rates and of starts, it runs them all."""
 
-    settings: ClassVar[tuple[str, ...]] = ("learning_rate", "decay")
+    settings: ClassVar[tuple[str, ...]] = ("learning_rate", "schedule", "decay", "period")
 
     learning_rate: Any
     decay: float = 0.0
+    schedule: str = field(default="decay", kw_only=True)  # with no decay, the rate is constant
+    period: int = field(default=0, kw_only=True)  # in steps
 
     @property
     def rate(self) -> float:
         return float(self.learning_rate)
 
-    def rates(self) -> Iterator[Any]:
-        """α / (1 + decay · t)"""
-        if not self.decay:
-            return repeat(self.learning_rate)
-        return (self.learning_rate / (1 + self.decay * t) for t in count())
+    @property
+    def is_scheduled(self) -> bool:
+        return bool(self.decay or self.period)
 
-    def _limit(self, problem: Objective, times_curvature: float) -> Limit | None:
-        limit = problem.limit
-        return limit and Limit(times_curvature * limit.rate, limit.is_exact and not self.decay)
+    def rate_at(self, t: Any) -> Any:
+        """The learning rate of step t, counted from 0."""
+        if self.schedule == "step":
+            return self.learning_rate * 0.5 ** (t // self.period)
+        if self.schedule == "cosine":  # it falls to zero, and then restarts
+            return self.learning_rate * (1 + np.cos(np.pi * (t % self.period) / self.period)) / 2
+        return self.learning_rate / (1 + self.decay * t)
+
+    def rates(self) -> Iterator[Any]:
+        if self.decay or self.period:
+            return map(self.rate_at, count())
+        return repeat(self.learning_rate)
 
 
 def update(problem: Objective, formula: str, rate: str = "<rate>") -> tuple[str, str]:

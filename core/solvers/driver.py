@@ -199,6 +199,8 @@ def run_together(
             continue
         marks = np.flatnonzero(is_judged[chunk.steps])
         last_costs, (costs, endings) = costs[-1:], judge(chunk.thetas[marks])
+        if solver.gradient_noise:  # it moves off even a start that is level
+            endings[chunk.steps[marks] == 0] = 0
         if stopping.min_change:
             with np.errstate(invalid="ignore"):
                 is_small = np.abs(np.diff(costs, axis=0, prepend=last_costs)) < stopping.min_change

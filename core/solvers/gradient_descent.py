@@ -6,7 +6,7 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
-from core.objective.objective import Limit, Objective
+from core.objective.objective import Objective
 from core.solvers.base import RateSolver, Solver, Step, update
 from core.solvers.line_search import SearchingDescent
 from core.wording import round_down
@@ -42,7 +42,7 @@ class GradientDescent(RateSolver):
     def loop(self, problem: Objective) -> Callable[[Objective, Vector], Iterator[Step]]:
         if problem.penalty.has_l1:
             return self.descend_and_shrink
-        return self.descend_ever_more_gently if self.decay else self.descend
+        return self.descend_ever_more_gently if self.is_scheduled else self.descend
 
     def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         return self.loop(problem)(problem, theta)
@@ -59,8 +59,8 @@ class GradientDescent(RateSolver):
     def searching(self) -> Solver:
         return SearchingDescent(self.learning_rate)
 
-    def limit(self, problem: Objective) -> Limit | None:
-        return self._limit(problem, 2)
+    def stability(self, problem: Objective) -> float:
+        return 2
 
     def fastest_rate(self, problem: Objective, curvatures: Curvatures) -> float | None:
         limit = self.limit(problem)

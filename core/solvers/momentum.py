@@ -6,7 +6,7 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
-from core.objective.objective import Limit, Objective
+from core.objective.objective import Objective
 from core.solvers.base import RateSolver, Step, update
 from core.wording import round_down
 
@@ -46,5 +46,5 @@ class Momentum(RateSolver):
     def momentum(self, problem: Objective) -> float | None:
         return self.beta
 
-    def limit(self, problem: Objective) -> Limit | None:
-        return self._limit(problem, 2 * (1 + self.beta))
+    def stability(self, problem: Objective) -> float:
+        return 2 * (1 + self.beta)

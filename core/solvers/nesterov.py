@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from itertools import repeat
 
 from core.numerics.arrays import Vector
-from core.objective.objective import Limit, Objective
+from core.objective.objective import Objective
 from core.solvers.base import Step, update
 from core.solvers.momentum import Momentum
 
@@ -36,9 +36,9 @@ class Nesterov(Momentum):
     def momentum(self, problem: Objective) -> float | None:
         return None if problem.penalty.has_l1 else self.beta
 
-    def limit(self, problem: Objective) -> Limit | None:
+    def stability(self, problem: Objective) -> float:
         beta = 1 if problem.penalty.has_l1 else self.beta
-        return self._limit(problem, 2 * (1 + beta) / (1 + 2 * beta))
+        return 2 * (1 + beta) / (1 + 2 * beta)
 
 
 def fista_betas() -> Iterator[float]:

@@ -1,4 +1,4 @@
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -7,7 +7,8 @@ import numpy as np
 from core.numerics.arrays import Indices, Vector
 from core.objective.curvatures import Curvatures
 from core.objective.objective import Objective
-from core.solvers.base import RateSolver, Step, no_rows_for, update
+from core.solvers.base import RateSolver, Step, update
+from core.solvers.gradient_descent import GradientDescent
 from core.wording import round_down
 
 
@@ -19,17 +20,32 @@ class Stochastic(RateSolver):
     title = "Stochastic descent"
     rank = 2
     is_noisy = True
-    settings = (*RateSolver.settings, "batch_size", "seed")
+    settings = (*RateSolver.settings, "batch_size", "gradient_noise", "seed")
 
     batch_size: int = 8
+    gradient_noise: float = 0.0  # a standard deviation, for a surface, which has no rows to sample
     seed: int = 0
 
-    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
+    def descend_on_batches(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         for rate, batch in zip(self.rates(), self.batches(problem.rows), strict=False):
             gradient = problem.batch_gradient(theta, batch)
             theta = problem.shrink(theta - rate * gradient, rate)
             passes = len(batch) / problem.rows
             yield Step(theta, passes, rate=rate, batch_gradient=gradient, batch=batch)
+
+    def descend_with_noise(self, problem: Objective, theta: Vector) -> Iterator[Step]:
+        random = np.random.default_rng(self.seed)
+        for rate in self.rates():
+            noise = random.normal(scale=self.gradient_noise, size=theta.shape)
+            gradient = problem.gradient(theta) + noise
+            theta = theta - rate * gradient
+            yield Step(theta, rate=rate, batch_gradient=gradient)
+
+    def loop(self, problem: Objective) -> Callable[[Objective, Vector], Iterator[Step]]:
+        return self.descend_on_batches if problem.rows else self.descend_with_noise
+
+    def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
+        return self.loop(problem)(problem, theta)
 
     def batches(self, rows: int) -> Iterator[Indices]:
         """Shuffle, deal out every row, and shuffle again. Batches are all of one size."""
@@ -46,6 +62,10 @@ class Stochastic(RateSolver):
 
     @classmethod
     def configured(cls, problem: Objective, curvatures: Curvatures, chosen: dict[str, Any]) -> Self:
+        if not problem.rows:
+            rate = GradientDescent.tuned(curvatures).rate
+            solver = cls(rate, gradient_noise=usual_noise(curvatures))
+            return replace(solver, **chosen | {"batch_size": 0})
         # A small batch can be far steeper than the mean of all rows.
         rows, steepest_row = min(chosen["batch_size"], problem.rows), problem.steepest_row
         curvature = curvatures.condition * curvatures.gentlest + curvatures.row_curvature / rows
@@ -56,8 +76,12 @@ class Stochastic(RateSolver):
         # Slow enough to cross the valley, fast enough that noise costs 0.2% after 10,000 steps.
         for_noise = rate * curvatures.noise / rows / (0.002 * 10_000)
         decay = max(rate * curvatures.gentlest / 2, for_noise)
-        return replace(cls(round_down(rate), round_down(decay)), **chosen)
+        return replace(cls(round_down(rate), round_down(decay)), **chosen | {"gradient_noise": 0.0})
 
-    @classmethod
-    def objection(cls, problem: Objective) -> str | None:
-        return None if problem.rows else no_rows_for(cls.name)
+    def stability(self, problem: Objective) -> float | None:
+        return None if problem.rows else 2
+
+
+def usual_noise(curvatures: Curvatures) -> float:
+    """A small share of a steep slope: enough to be seen, and too little to climb a ridge."""
+    return round_down(0.02 * curvatures.steepest * curvatures.reach, 1)

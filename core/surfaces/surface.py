@@ -8,13 +8,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from core.errors import InputError
-from core.formulas.expression import Node, compiled
+from core.formulas.expression import Node, compiled, uses
 from core.formulas.parser import parse
 from core.landscape.window import Window
 from core.lazy import cached_property
 from core.numerics.arrays import Mask, Matrix, Vector
 from core.objective.curvatures import Curvatures
-from core.objective.objective import Objective
+from core.objective.objective import Limit, Objective
 from core.objective.penalty import Penalty
 from core.objective.reference import Reference
 from core.settings import Settings
@@ -33,9 +33,12 @@ class Named(NamedTuple):
     low: tuple[float, float]
     high: tuple[float, float]
     start: tuple[float, float]
+    rate: float | None = None  # where the tuned one would arrive too soon to be watched
 
 
 NAMED = {
+    "parabola": Named("One variable: a parabola", "x^2", (-3, -3), (3, 3), (2.5, 0), 0.15),
+    "dips": Named("One variable: two dips", "x^4 - 3x^2 + x", (-2.1, -2), (2.1, 2), (2, 0), 0.01),
     "basins": Named(
         "Two basins", "(x^2 - 1)^2 + 0.3x + y^2", (-1.7, -1.3), (1.7, 1.3), (0.3, 1.15)
     ),
@@ -83,15 +86,43 @@ class Surface(Objective):
         """There is none, since there may be several lowest points, or lower ones off the map."""
         return Reference("none", self.usual_start, self.usual_start, np.nan, "stopped")
 
+    @cached_property
+    def is_used(self) -> Mask:
+        """For x and for y. A formula in one of them runs like any other, with no slope along the
+        second, and places that differ only in that are the same place."""
+        return np.array([uses(self.tree, "x"), uses(self.tree, "y")])
+
+    @property
+    def variables(self) -> list[str]:
+        return [name for name, is_used in zip("xy", self.is_used, strict=True) if is_used]
+
+    @cached_property
+    def limit(self) -> Limit | None:
+        """Only a bowl whose curvature is the same everywhere has one."""
+        points = self.window.resized(self.width).grid(9)  # as far as a run may stray
+        places = np.stack(np.meshgrid(*points), axis=-1).reshape(-1, 2)
+        slopes, hessian = self.gradient(places), self.hessian(places[0])
+        if not (np.isfinite(slopes).all() and np.isfinite(hessian).all()):
+            return None
+        bends = slopes - slopes[0] - (places - places[0]) @ hessian
+        gentlest, steepest = np.linalg.eigvalsh(hessian)
+        is_quadratic = np.abs(bends).max() <= 1e-12 * np.abs(slopes).max()
+        is_a_bowl = is_quadratic and steepest > 0 and gentlest >= -1e-12 * steepest
+        return Limit(1 / float(steepest), True) if is_a_bowl else None
+
+    def start_length(self, settings: Settings) -> int:
+        """How many values the start must have. For one variable, one will do."""
+        return 1 if len(settings.start or ()) == 1 == len(self.variables) else 2
+
     def starts(self, settings: Settings) -> Matrix:
         if settings.many_starts:
             cells = np.indices(_SIDES).reshape(2, -1).T
             within = np.random.default_rng(settings.seed).uniform(0.1, 0.9, cells.shape)
             starts = self.window.low + (cells + within) / _SIDES * self.width
-        elif settings.start and len(settings.start) != 2:
+        elif settings.start and len(settings.start) != self.start_length(settings):
             raise InputError("A start on a surface needs two values, x and y.")
         else:
-            starts = np.array([settings.start or self.usual_start])
+            starts = np.full((1, 2), settings.start or self.usual_start)
         is_defined = np.isfinite(self.cost(starts)) & (np.abs(starts) < 1e100).all(axis=1)
         if is_defined.any():
             return starts[is_defined]
@@ -134,14 +165,19 @@ class Surface(Objective):
 
     def is_on_map(self, theta: Vector, slack: float = 0.0) -> Mask:
         middle = (self.window.low + self.window.high) / 2
-        return np.asarray((np.abs(theta - middle) <= (0.5 + slack) * self.width).all(axis=-1))
+        is_within = np.abs(theta - middle) <= (0.5 + slack) * self.width
+        return np.asarray(is_within[..., self.is_used].all(axis=-1))
 
     @cached_property
     def around(self) -> Neighbourhoods:
         return Neighbourhoods(self.cost, self.gradient, self.hessian, self.width)
 
     def is_same_place(self, one: Vector, other: Vector) -> bool:
-        return bool(np.abs((one - other) / self.width).max() < SAME_PLACE)
+        return bool(self.distance(one, other) < SAME_PLACE)
+
+    def distance(self, one: Vector, other: Vector) -> Vector:
+        """As a share of the map's width."""
+        return np.asarray(np.abs((one - other) / self.width)[..., self.is_used].max(axis=-1))
 
     def is_fenced_in(self, theta: Vector) -> Mask:
         return self.is_on_map(theta, _FENCE)
@@ -200,6 +236,7 @@ class Surface(Objective):
         heights = np.nan_to_num(self.heights, nan=np.inf, posinf=np.inf)
         around = sliding_window_view(np.pad(heights, 1, "edge"), (3, 3))
         is_dip = (heights <= around.min(axis=(2, 3))) & (heights < around.max(axis=(2, 3)))
+        is_dip &= (self.places == self.window.low)[..., ~self.is_used].all(axis=-1)  # no copies
         points = self.places[is_dip][np.argsort(heights[is_dip])[:_MOST_DIPS]]
         # Zooming in finds a corner, and Newton's method the end of a long, narrow valley.
         points = moved = self.around.zoomed_in(points, 1 / (_CELLS - 1), *self.window)

@@ -13,26 +13,11 @@ from core.settings import FIELDS, Settings
 from core.settings.effects import without_a_table
 from core.wording import quote
 from data import classroom
+from data.lessons.sections import Section, as_written, standard_layout
 from data.reading.encoding import to_utf8
 
 KEYS = ("title", "paused", "concealed", "settings", "try")
-TRY, TRY_IN_THE_APP, WHY = "try", "try in the app", "why"  # the kinds of section with a role
-_STANDARD_ORDER = ("Predict", "Try", "Try in the app", "Why")
-_STANDARD_HEADING = re.compile(rf"## +({'|'.join(_STANDARD_ORDER)}) *")
-_ANY_HEADING = re.compile(r" {0,3}##(?!#)\s*+(.+)")
-_FENCE = re.compile(r"\s*+(?:(?:[-*+]|\d++[.)]) ++)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str  # empty for the text above the first heading
-    text: str
-
-    @property
-    def kind(self) -> str:
-        """The title's words alone, so that "Why?" and "3. why" are folded as "Why" is."""
-        return " ".join(re.findall(r"[^\W\d_]+", self.title)).casefold()
 
 
 @dataclass(frozen=True)
@@ -121,56 +106,6 @@ def _hint(bad: BadSetting, value: object) -> str:
     return ", without quotation marks" if wants_a_number and isinstance(value, str) else ""
 
 
-def _fenced(lines: list[str]) -> set[int]:
-    """The lines in code blocks. None if a block is left open, lest it swallow and show a Why."""
-    inside, fence = set(), ""
-    for number, line in enumerate(lines):
-        found = _FENCE.fullmatch(line)
-        if not fence:
-            fence = found[1] if found else ""
-        elif not (found and found[1].startswith(fence)):
-            inside.add(number)
-        elif found[2].strip():  # it names a language, so it opens the next block
-            return set()
-        else:
-            fence = ""
-    return set() if fence else inside
-
-
-def _split(body: str, heading: re.Pattern[str]) -> list[Section]:
-    """The first section is the text above any heading."""
-    lines = body.split("\n")
-    code = _fenced(lines)
-    parts: list[tuple[str, list[str]]] = [("", [])]
-    for number, line in enumerate(lines):
-        if number not in code and (found := heading.fullmatch(line)):
-            parts.append((re.sub(r"\s#++$", "", found[1].rstrip()).rstrip(), []))
-        else:
-            parts[-1][1].append(line)
-    return [Section(title, "\n".join(text).strip()) for title, text in parts]
-
-
-def _standard_layout(body: str) -> tuple[list[Section], list[Section]] | None:
-    """The shown and unshown sections of a lesson with Predict, Try and Why.
-
-    Stored lessons rely on it: they may keep notes above the first, or more answers below Why.
-    """
-    written = _split(body, _STANDARD_HEADING)
-    last = {section.title: section for section in written}
-    if not {"Predict", "Try", "Why"} <= last.keys():
-        return None
-    shown = [last[title] for title in _STANDARD_ORDER if title in last]
-    return shown, [section for section in written if section not in shown]
-
-
-def _as_written(body: str, title: str) -> list[Section]:
-    above, *sections = _split(body, _ANY_HEADING)
-    first_line, _, rest = above.text.partition("\n")
-    if first_line.casefold().split() == ["#", *title.casefold().split()]:  # the page shows it
-        above = Section("", rest.strip())
-    return [above, *sections] if above.text else sections
-
-
 def _parse(path: Path, text: str) -> Lesson:
     parts = re.split(r"^\+\+\+ *$", text, maxsplit=2, flags=re.MULTILINE)
     if len(parts) < 3:
@@ -181,8 +116,8 @@ def _parse(path: Path, text: str) -> Lesson:
     if not isinstance(title, str) or not all(isinstance(table, dict) for table in tables):
         raise InputError('It needs a title, and settings under [settings] and [try."a label"].')
     body = _COMMENT.sub("", parts[2])
-    standard = _standard_layout(body)
-    sections, unshown = standard or (_as_written(body, title), [])
+    standard = standard_layout(body)
+    sections, unshown = standard or (as_written(body, title), [])
     opening = _changed(Settings(), None, settings)
     return Lesson(
         path=path,

@@ -77,6 +77,7 @@ SAMPLES = {
         _generated("curve", "Curve"),
         _generated("correlated", "Correlated features"),
         _generated("sparse", "Sparse weights"),
+        _generated("triplets", "Look-alike features"),
         _generated("counts", "Counts"),
         _generated("blobs", "Blobs", has_classes=True),
         _generated("moons", "Moons", has_classes=True),

@@ -51,6 +51,18 @@ def sparse(random: Random, size: int, noise: float) -> Columns:
     return {f"x{digit}": x for digit, x in zip("₁₂₃₄₅₆₇₈", features, strict=True)} | {"y": y}
 
 
+def triplets(random: Random, size: int, noise: float) -> Columns:
+    """Two things that matter, each measured three times over, and two features of pure noise."""
+    a, b, *others = random.normal(size=(4, size))
+    columns = {
+        f"{name}{digit}": thing + 0.04 * random.normal(size=size)
+        for name, thing in (("a", a), ("b", b))
+        for digit in "₁₂₃"
+    }
+    y = 1 + 3 * a - 2.4 * b + 4 * noise * random.normal(size=size)
+    return columns | {"noise₁": others[0], "noise₂": others[1], "y": y}
+
+
 def _two_classes(random: Random, x: NDArray[Any], y: NDArray[Any], spread: float) -> Columns:
     jitter = spread * random.normal(size=(2, len(x)))
     return {"x₁": x + jitter[0], "x₂": y + jitter[1], "class": np.arange(len(x)) % 2}

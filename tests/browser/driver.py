@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import expect
 
+from app import PAGES
 from benchmarks import rig
 
 TIMEOUT = 60_000
@@ -70,6 +71,9 @@ class App:
         self.settle()
 
     def go_to(self, title, heading):
+        group = next(group for group, pages in PAGES.items() if title in pages.values())
+        if group and self.page.get_by_test_id("stTopNavSection").count():  # not on a phone
+            self.page.get_by_test_id("stTopNavSection").filter(has_text=group).first.click()
         self.page.get_by_role("link", name=title, exact=True).click()
         expect(self.page.get_by_role("heading", level=1)).to_have_text(heading)
 

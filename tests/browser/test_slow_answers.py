@@ -60,7 +60,7 @@ def test_back_returns_to_what_was_typed_just_before_leaving(opened):
     expect(rate).to_have_value("0.123")
 
     app.settle()
-    app.unfold("Size and noise")
+    app.unfold("Data options")
     size.fill("37")
     app.go_to("Lasso", "Lasso")
     app.settle()

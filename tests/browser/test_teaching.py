@@ -164,7 +164,7 @@ def test_a_pinned_run_stays_in_every_view_and_in_the_link(app):
 
 
 def test_a_lesson_hides_its_answer_until_it_is_asked_for(app):
-    app.open("lessons")
+    app.open("lessons?lesson=line")
     expect(app.verdict).to_contain_text("Predict first")
     assert (app.read("stage.panels.length"), centre_of(app.picture("curve"), "optimum")) == (
         1,

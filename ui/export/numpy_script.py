@@ -106,8 +106,18 @@ def _any_solver(fit: Fit, descent: Descent) -> str:
     )
 
 
+def _scheduled_rate(solver: GradientDescent) -> str:
+    rate, period = repr(solver.rate), solver.period
+    if solver.schedule == "step":
+        return f"{rate} * 0.5 ** (step // {period})"
+    if solver.schedule == "cosine":
+        return f"{rate} * (1 + np.cos(np.pi * (step % {period}) / {period})) / 2"
+    return f"{rate} / (1 + {solver.decay!r} * step)"
+
+
 def _plain_descent(fit: Fit, descent: Descent) -> str:
-    penalty, outputs, decay = fit.problem.penalty, fit.problem.loss.outputs, descent.solver.decay
+    penalty, outputs, solver = fit.problem.penalty, fit.problem.loss.outputs, descent.solver
+    assert isinstance(solver, GradientDescent)
     start = descent.trace.thetas[0].reshape(outputs, -1) if outputs > 1 else descent.trace.thetas[0]
     is_weight = "(np.arange(X.shape[1]) > 0)" if fit.design.intercept else "1"
     before, cost = [], "cost = value(theta @ X.T, y).mean()"
@@ -120,8 +130,8 @@ def _plain_descent(fit: Fit, descent: Descent) -> str:
         before.append(f"l2 = {penalty.strength * (1 - penalty.l1_ratio)!r} * {is_weight}")
         step[0] += " + 2 * l2 * theta"
         cost += " + np.sum(l2 * theta**2)"
-    if decay:
-        step.insert(0, f"alpha = {descent.rate!r} / (1 + {decay!r} * step)")
+    if solver.is_scheduled:
+        step.insert(0, f"alpha = {_scheduled_rate(solver)}")
     else:
         before.append(f"alpha = {descent.rate!r}")
     before.append(f"theta = {literal(start) if start.any() else f'np.zeros({start.shape})'}")

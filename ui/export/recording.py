@@ -1,12 +1,15 @@
-"""Scenes computed ahead, at some stops of α and λ, so that a page needs no server."""
+"""Scenes computed ahead, at some stops of one or two sliders, so that a page needs no server."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 from core import progress
 from core.fitting.descent import choose_solver
-from core.settings import Settings
-from ui.compute.experiment import Experiment
+from core.settings import DECLARED, FIELDS, Settings
+from core.settings.fields import SOLVER_SETTINGS
+from ui.compute.experiment import Experiment, Prepared
 from ui.scene import wire
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Composer, Scene
@@ -15,17 +18,17 @@ from ui.views import prefetch
 
 Stops = dict[str, list[float]]  # by the slider's setting
 
-_RATES, _RATES_IN_A_GRID, _RATES_IF_LARGE = 32, 16, 10
-_STRENGTHS, _STRENGTHS_IN_A_GRID = 30, 10
+# Two sliders at most are live, since each scene is at a pair of their stops. The first come first.
+SLIDERS = ("learning_rate", "degree", "strength", "l1_ratio", "delta", *SOLVER_SETTINGS)
+_STOPS_ALONE, _STOPS_IN_A_GRID, _STOPS_IF_LARGE = 32, (16, 10), 10
+_GRID_ALLOWANCE = 4  # a grid may take this many times the work of a single slider
 _FEWEST_STOPS = 5
 _MOST_WORK = 6e9  # multiplications, if every run used its whole budget
 _MOST_NUMBERS = 400_000  # in all the iterates
-_NEED_A_SERVER = ("toggles", "menus", "tools", "movesPoints")
+_NEED_A_SERVER = ("toggles", "menus", "tools", "movesPoints", "zooms")
 
 
 def _spread(stops: Sequence[float], count: int, own: Sequence[float]) -> list[float]:
-    if count < _FEWEST_STOPS:
-        return []
     return sorted({stops[round(i * (len(stops) - 1) / (count - 1))] for i in range(count)} | {*own})
 
 
@@ -43,7 +46,7 @@ def _without_a_server(scene: Scene, stops: Stops) -> Scene:
         for panel in scene["panels"]
     ]
     banners = {name: scene[name] and scene[name] | {"actions": []} for name in ("banner", "aside")}
-    absent: Json = dict.fromkeys(("pin", "prefetch", "tabs", "topics"))
+    absent: Json = dict.fromkeys(("pin", "prefetch", "tabs", "topics", "hint"))
     concealed = (
         {"concealed": _without_a_server(scene["concealed"], stops)} if "concealed" in scene else {}
     )
@@ -74,49 +77,60 @@ def differ_only_in_sliders(a: Settings, b: Settings) -> bool:
     return replace(a, learning_rate=b.learning_rate, strength=b.strength) == b
 
 
-def _stops(experiment: Experiment, own: Sequence[Scene], varies_strength: bool) -> Stops:
-    """As many as can be afforded, and among them the slider values of the scenes `own`."""
+def _counts(experiment: Experiment, sliders: int) -> Sequence[int]:
+    """How many stops can be afforded for each slider. The later ones may get none."""
     settings, problem = experiment.settings, experiment.subject.problem
     work, numbers = problem.work * settings.steps, prefetch.FRAMES * problem.size
     affordable = min(_MOST_WORK / work, _MOST_NUMBERS / numbers)
+    if sliders > 1 and not _is_large(settings):
+        share = min(_GRID_ALLOWANCE * affordable / math.prod(_STOPS_IN_A_GRID), 1) ** 0.5
+        if min(grid := [int(share * count) for count in _STOPS_IN_A_GRID]) >= _FEWEST_STOPS:
+            return grid
+    alone = min(_STOPS_IF_LARGE if _is_large(settings) else _STOPS_ALONE, int(affordable))
+    return [alone] if alone >= _FEWEST_STOPS else []
+
+
+def _stops(experiment: Experiment, own: Sequence[Scene], wanted: Sequence[str]) -> Stops:
+    """They include the slider values of the scenes `own`."""
     offered = {slider["setting"]: slider["stops"] for slider in own[0]["sliders"]}
-    counts = {"strength": _STRENGTHS if varies_strength else 0, "learning_rate": _RATES}
-    if varies_strength and counts.keys() <= offered.keys():
-        counts = {"strength": _STRENGTHS_IN_A_GRID, "learning_rate": _RATES_IN_A_GRID}
-    if _is_large(settings):
-        counts["learning_rate"] = _RATES_IF_LARGE
+    names = [name for name in dict.fromkeys(wanted) if name in offered]
     return {
-        name: _spread(
-            offered[name], min(count, int(affordable)), [_slider_values(s)[name] for s in own]
-        )
-        for name, count in counts.items()
-        if name in offered
+        name: _spread(offered[name], count, [_slider_values(scene)[name] for scene in own])
+        for name, count in zip(names, _counts(experiment, len(names)), strict=False)
     }
 
 
+def _moved(experiment: Experiment, changes: Json) -> Experiment:
+    """Another degree needs a design of its own, and outdates the start and the pins."""
+    if changes.get("degree", experiment.settings.degree) == experiment.settings.degree:
+        return experiment.but(**changes)
+    outdated: Json = {name: FIELDS[name].default for name in (*DECLARED["degree"].outdates, "pins")}
+    old, settings = experiment.prepared, replace(experiment.settings, **outdated, **changes)
+    prepared = Prepared.of_rows(old.unedited, old.split.whole, settings, old.source)
+    return replace(experiment, source=prepared, settings=settings)
+
+
 def _at_stops(experiment: Experiment, stops: Stops) -> Iterator[Experiment]:
-    changes = [{"strength": strength} for strength in stops.get("strength", ())]
+    others = {name: values for name, values in stops.items() if name != "learning_rate"}
     rates = stops.get("learning_rate")
-    if rates and not changes:
-        changes = [{}]
-    for change in changes:
+    for values in product(*others.values()) if stops else ():
         # Light runs must not be mixed with what the app's cache holds of the full ones.
-        row = experiment.apart().but(**change)
+        row = _moved(experiment.apart(), dict(zip(others, values, strict=True)))
         for stop in _at_rates(row, rates) if rates else [row]:
             progress.update("Computing runs ahead", 0)
             yield stop
 
 
-def record(experiments: Sequence[Experiment], compose: Composer, varies_strength: bool) -> Json:
-    """For experiments that differ only in α and λ. Each is kept as it is, among the stops."""
+def record(experiments: Sequence[Experiment], compose: Composer, wanted: Sequence[str]) -> Json:
+    """For experiments that differ only in the sliders that are `wanted` live. Each is kept as it
+    is, among the stops."""
     own = [compose(experiment, Gesture()) for experiment in experiments]
     first = experiments[0].runnable
-    stops = _stops(first, own, varies_strength)
+    stops = _stops(first, own, wanted)
     scenes = [compose(experiment, Gesture()) for experiment in _at_stops(first, stops)]
-    live = [name for name in stops if stops[name]]
     takes = [
         {
-            "at": {name: _slider_values(scene)[name] for name in live},
+            "at": {name: _slider_values(scene)[name] for name in stops},
             "scene": _without_a_server(scene, stops),
         }
         for scene in [*own, *scenes]

@@ -58,7 +58,8 @@ def _lesson_page(lesson: Lesson, following: str) -> str:
     for group in groups:
         strengths = {each.settings.strength for each in group}
         varies_strength = len(strengths) > 1 or group[0].settings.view == "penalty"
-        recordings.append(record(group, partial(compose_lesson, lesson), varies_strength))
+        live = ["learning_rate", "strength"] if varies_strength else ["learning_rate"]
+        recordings.append(record(group, partial(compose_lesson, lesson), live))
     body = _LESSON.format(
         title=escape(lesson.title),
         takes=takes,

@@ -6,16 +6,16 @@ import json
 import posixpath
 import re
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import cache
 from html import escape
 
 from ui import web_files
 from ui.compute.experiment import Experiment
-from ui.export.recording import record
+from ui.export.recording import SLIDERS, record
 from ui.scene import wire
-from ui.scene.pieces import Composer
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Composer, Scene
 from ui.scene.wire import Json
-from ui.views import compose_scene
 
 _PAGE = """<!doctype html>
 <html lang="en">
@@ -65,10 +65,21 @@ def stage(recordings: Sequence[Json], script: str | None = None) -> str:
     return f"<main></main>\n{data}\n{code}"
 
 
-def page_of(experiment: Experiment, compose: Composer) -> str:
-    recording = record([experiment.but(present=False)], compose, varies_strength=False)
+def page(experiment: Experiment, compose: Composer, sliders: Sequence[str] = SLIDERS) -> str:
+    """The view that `compose` gives."""
+    recording = record([experiment.but(present=False)], compose, sliders)
     return document(recording["takes"][0]["scene"]["title"], stage([recording]))
 
 
-def page(experiment: Experiment, view: str) -> str:
-    return page_of(experiment.but(view="descent"), partial(compose_scene, views=[view]))
+def figure_page(experiment: Experiment, compose: Composer, number: int) -> str:
+    """One chart of that view, counted from 1, with the sliders that move it and nothing else."""
+
+    def compose_alone(experiment: Experiment, gesture: Gesture) -> Scene:
+        scene = compose(experiment, gesture)
+        chart = scene["panels"][min(number, len(scene["panels"])) - 1]
+        sliders = [slider for slider in scene["sliders"] if slider["setting"] in chart["movedBy"]]
+        return scene | {"panels": [chart], "sliders": sliders, "enlarged": 1}
+
+    recording = record([experiment.but(present=False, figure=number)], compose_alone, SLIDERS)
+    (chart,) = recording["takes"][0]["scene"]["panels"]
+    return document(chart["title"], stage([recording | {"isFramed": True}]))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from core.errors import InputError
 from core.settings import FIELDS, UPLOAD, Settings
 from core.settings.effects import misfits, why_idle
+from core.surfaces.surface import Surface
 from core.wording import quote, quoted
 from data.lessons import KEYS, Lesson, heading_of, unreadable
 from data.samples import SAMPLES
@@ -90,7 +91,7 @@ def _harmless_misfits(settings: Settings) -> dict[str, str]:
 def _model_sizes(settings: Settings) -> tuple[int, int]:
     """How many coefficients and features there are."""
     if settings.surface:
-        return public_experiment(settings).subject.problem.size, 0
+        return Surface.of(settings).start_length(settings), 0
     formulation = public_experiment(settings).formulation
     return len(formulation.coefficient_names), formulation.dataset.width
 

@@ -38,6 +38,7 @@ def _concealed(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
     tools = [tool for tool in data.get("tools", ()) if tool == "hand" and len(scene["runs"]) == 1]
     return {
         "banner": banner("note", "Predict first", "the answer is hidden until you are ready"),
+        "story": "Nothing moves until you have made your prediction.",
         "panels": [data | {"tools": tools, "wide": True}],
         "sliders": [_without_hints(slider) for slider in scene["sliders"]],
         "waits": True,

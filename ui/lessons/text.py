@@ -15,7 +15,8 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from data import classroom
-from data.lessons import TRY, TRY_IN_THE_APP, WHY, Lesson, Section
+from data.lessons import Lesson
+from data.lessons.sections import TRY, TRY_IN_THE_APP, WHY, Section
 
 MOST_IMAGE_BYTES = 5 * 2**20
 # No formula begins with a comma or ends with an opening bracket, and no digit follows one.

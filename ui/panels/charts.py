@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.fitting.rates import RateMap
+from core.fitting.refits import EVENLY_SPACED_UP_TO, LearningCurve
 from core.fitting.selection import Selection
 from core.numerics.arrays import Indices, Matrix, Vector
 from ui.panels.axes import Span, axis, band, dots, line, plot_2d, span_of
@@ -58,12 +59,31 @@ def validation(selection: Selection, title: str) -> Json:
     return plot_2d(across, _error_axis(title, selection.training, mean), traces)
 
 
-def errors_by_degree(errors: Matrix, title: str, highest: int) -> Json:
+def errors_by_degree(
+    errors: Matrix, title: str, highest: int, colors: tuple[str, str] = ("@data", "@held")
+) -> Json:
     degrees, (training, held) = np.arange(1.0, len(errors) + 1), errors.T
     marked = {"mode": "lines+markers", "marker": {"size": 6}}
-    traces = [line(degrees, training, "@data") | marked, line(degrees, held, "@held") | marked]
+    traces = [line(degrees, training, colors[0]) | marked, line(degrees, held, colors[1]) | marked]
     across = axis("degree", (0.5, highest + 0.5), dtick=1)
     return plot_2d(across, _error_axis(title, training, held), traces)
+
+
+def learning_curve(curve: LearningCurve, title: str) -> Json:
+    """The axis suits the later errors, since a fit to very few rows can miss by any amount."""
+    sizes, (own, unseen) = np.array(curve.planned[: len(curve.errors)], float), curve.errors.T
+    known = unseen[np.isfinite(unseen)]
+    later = np.append(own[np.isfinite(own)], known[-1:])
+    top = min(3 * later.max(), 1.1 * np.append(later, known).max()) if len(later) else 0
+    marked = {"mode": "lines+markers", "marker": {"size": 6}}
+    traces = [
+        line(sizes, own, "@data") | marked,
+        line(sizes, unseen.clip(0, 50 * top), "@held") | marked,
+    ]
+    most = curve.planned[-1]
+    is_log = most > EVENLY_SPACED_UP_TO
+    across = axis("rows fitted", (1.7, 1.2 * most) if is_log else (0, 1.04 * most), log=is_log)
+    return plot_2d(across, axis(title, (-0.03 * (top or 1), top or 1)), traces)
 
 
 def rate_map(chart: RateMap, span: Span) -> Json:

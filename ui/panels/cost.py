@@ -5,9 +5,13 @@ from typing import TypeVar
 
 import numpy as np
 
+from core.diagnosis.early_stopping import HeldOutCosts, with_early_stopping
 from core.diagnosis.judge import verdicts
+from core.diagnosis.remedies import Cached
+from core.diagnosis.verdict import Verdict
 from core.fitting.descent import Descent
 from core.numerics.arrays import Indices
+from core.solvers.base import RateSolver
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, plot_2d
 from ui.panels.fit import drawn_rows
@@ -28,21 +32,39 @@ def frames(descent: Descent, most: int | None = None) -> Indices:
     return np.unique(np.r_[:first, first:count:stride, count - 1])
 
 
+def _held_out_costs(
+    experiment: Experiment, descent: Descent, chosen: Indices
+) -> HeldOutCosts | None:
+    if not (held_out := experiment.held_out):
+        return None
+    trace, fit = descent.trace, experiment.fit
+    # A run that is still growing comes here again, with mostly the same steps.
+    known = experiment.cached(("held", descent.rate), "run", dict[int, float])
+    if new := [frame for frame in chosen.tolist() if trace.steps[frame] not in known]:
+        losses = fit.problem.mean_loss_on(trace.thetas[new], held_out)
+        known.update(zip(trace.steps[new].tolist(), losses.tolist(), strict=True))
+
+    def at_optimum() -> float | None:
+        best = fit.reference
+        return (
+            float(fit.problem.mean_loss_on(best.theta[None], held_out)[0]) if best.exists else None
+        )
+
+    costs = np.array([known[step] for step in trace.steps[chosen].tolist()])
+    return HeldOutCosts(trace.steps[chosen], costs, experiment.cached("held", "fit", at_optimum))
+
+
 def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
-    trace = descent.trace
+    trace, solver = descent.trace, descent.solver
     run: Json = {
         "steps": trace.steps[chosen].astype(np.float32),
         "thetas": descent.problem.centred(trace.thetas[chosen]),
         "costs": trace.costs[chosen],
     }
-    if held_out := experiment.held_out:
-        # A run that is still growing comes here again, with mostly the same steps.
-        known = experiment.cached(("held", descent.rate), "run", dict[int, float])
-        new = [frame for frame in chosen.tolist() if trace.steps[frame] not in known]
-        if new:
-            losses = experiment.fit.problem.mean_loss_on(trace.thetas[new], held_out)
-            known.update(zip(trace.steps[new].tolist(), losses.tolist(), strict=True))
-        run["held"] = np.array([known[step] for step in trace.steps[chosen].tolist()])
+    if held := _held_out_costs(experiment, descent, chosen):
+        run |= {"held": held.costs, "leastHeld": held.steps[held.best]}
+    if isinstance(solver, RateSolver) and solver.is_scheduled:
+        run["rates"] = solver.rate_at(trace.steps[chosen])
     if descent.is_running:
         run["budget"] = descent.stopping.budget
     return run
@@ -71,13 +93,21 @@ def _batches(experiment: Experiment, chosen: Indices) -> list[list[int]]:
     return [batch[batch >= 0].tolist() for batch in batches]
 
 
+def judged(
+    experiment: Experiment, descent: Descent, cached: Cached | None
+) -> tuple[Verdict, Verdict]:
+    """The verdict and its forecast, with what the held-out rows have to say."""
+    found = verdicts(experiment.subject, experiment.settings, descent, cached)
+    held = _held_out_costs(experiment, descent, frames(descent))
+    return with_early_stopping(found, descent, held) if held else found
+
+
 def verdict(experiment: Experiment) -> Json:
     def of_the_fit(name: Hashable, build: Callable[[], T]) -> T:
         return experiment.cached(name, "fit", build)
 
     def build() -> Json:
-        subject, settings = experiment.subject, experiment.settings
-        return verdict_banner(*verdicts(subject, settings, experiment.descent, of_the_fit))
+        return verdict_banner(*judged(experiment, experiment.descent, of_the_fit))
 
     return experiment.cached(("verdict", experiment.settings.solver_is_guessed), "run", build)
 
@@ -109,8 +139,10 @@ def cost_panel(
     toggles = [toggle("log_gap", experiment.settings.log_gap)] if gap is None and exists else []
     gap = exists and (experiment.settings.log_gap if gap is None else gap)
     if experiment.split.held_out and not gap:
-        legend = [key("line", "path", "training"), key("line", "held", "held-out loss")]
+        legend = [key("line", "path", "training rows"), key("line", "held", "held out")]
     elif exists and not gap:
         legend = [key("dash", "optimum", least)]
     shared = {"gap": gap, "across": across, "toggles": toggles, "legend": legend}
-    return panel("cost", f"Gap to the {least}" if gap else "Cost", _BLANK, **(shared | details))
+    return panel(
+        "cost", f"How far above the {least}" if gap else "Cost", _BLANK, **(shared | details)
+    )

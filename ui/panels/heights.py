@@ -1,17 +1,24 @@
 """The cost over a plane, from above and in 3D."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from core.landscape.window import Window
 from core.numerics.arrays import Matrix, Vector
 from ui.panels.axes import axis, plot_2d, plot_3d
+from ui.scene.pieces import action, key
 from ui.scene.wire import Json
 
 Grid = tuple[Vector, Vector, Matrix]  # the places along each axis, and the cost at each pair
 Names = tuple[str, str]  # of the two axes
+Eye = tuple[float, float, float]  # the direction from which a surface is seen
 
+_SCALE = [[0, "@low"], [0.45, "@middle"], [1, "@high"]]
+SCALE_KEY = key("scale", "middle", "low to high")
 _SHADED = {
     "contours": {"start": 0.045, "end": 0.99, "size": 0.085},
-    "colorscale": [[0, "@low"], [1, "@high"]],
+    "colorscale": _SCALE,
     "line": {"color": "@contour", "width": 0.8, "smoothing": 0.6},
     "showscale": False,
 }
@@ -37,12 +44,12 @@ def contours(grid: Grid, names: Names, equal_axes: bool = False, shaded: bool = 
     )
 
 
-def surface(grid: Grid, names: Names, title: str = "cost") -> Json:
+def surface(grid: Grid, names: Names, title: str = "cost", eye: Eye | None = None) -> Json:
     """It is seen the same way up as the contours, and is shaded by the same depth."""
     across, up, costs = grid
     low, height = float(np.nanmin(costs)), float(np.nanmax(costs) - np.nanmin(costs)) or 1.0
     depth = np.sqrt((costs - low) / height)
-    rings = {"show": True, "color": "@solidContour", "width": 1, "highlight": False}
+    rings = {"show": True, "color": "@contour", "width": 1, "highlight": False}
     lines = {
         name: rings | {"start": side[0], "end": side[-1], "size": np.ptp(side) / 14}
         for name, side in (("x", across), ("y", up))
@@ -53,7 +60,7 @@ def surface(grid: Grid, names: Names, title: str = "cost") -> Json:
         "y": up,
         "z": costs,
         "surfacecolor": depth.astype(np.float32),
-        "colorscale": [[0, "@floor"], [0.4, "@slope"], [1, "@rim"]],
+        "colorscale": _SCALE,
         "contours": lines,
         "lighting": {"ambient": 0.78, "diffuse": 0.38, "specular": 0.08, "roughness": 0.7},
         "showscale": False,
@@ -66,4 +73,12 @@ def surface(grid: Grid, names: Names, title: str = "cost") -> Json:
     ]
     # Turned so that the higher of the two near corners stands aside.
     turn = np.radians(-90 + (10 if depth[0, 0] > depth[0, -1] else -10))
-    return plot_3d(axes, [trace], eye=(np.cos(turn), np.sin(turn), 1.35), has_grid=False)
+    return plot_3d(axes, [trace], eye or (np.cos(turn), np.sin(turn), 1.35), has_grid=False)
+
+
+def zoomed(window: Window, zoom: Sequence[float] | None) -> Window:
+    return Window(np.array(zoom[::2]), np.array(zoom[1::2])) if zoom else window
+
+
+def zoom_out(zoom: Sequence[float] | None) -> list[Json]:
+    return [action("Zoom out", {"zoom": None}, isUrgent=True)] if zoom else []

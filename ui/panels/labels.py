@@ -7,10 +7,16 @@ from core.solvers import ENTRANTS
 from core.wording import figure
 
 _SYMBOLS = {"learning_rate": "α", "strength": "λ", "l1_ratio": "ρ", "delta": "δ", "beta": "β"}
-_SCHEDULES = {"constant": "constant rate", "decay": "decaying", "search": "line search"}
+_SCHEDULES = {
+    "constant": "constant rate",
+    "decay": "decaying",
+    "step": "halved in steps",
+    "cosine": "cosine",
+    "search": "line search",
+}
 _ORDER = (
-    *("solver", *_SYMBOLS, "batch_size", "schedule", "decay", "standardize"),
-    *("start", "random_start", "seed", "steps", "min_change"),
+    *("solver", *_SYMBOLS, "batch_size", "gradient_noise", "schedule", "decay", "period"),
+    *("standardize", "start", "random_start", "seed", "steps", "min_change"),
 )
 
 
@@ -32,8 +38,9 @@ def _words(name: str, value: Any) -> str:
             return f"up to {value:,} steps"
         case "min_change":
             return f"until a change of {figure(value)}"
-        case "batch_size" | "seed" | "decay":
-            return f"{name.removesuffix('_size')} {figure(value, 10)}"
+        case "batch_size" | "seed" | "decay" | "period" | "gradient_noise":
+            word = name.removesuffix("_size").removeprefix("gradient_")
+            return f"{word} {figure(value, 10)}"
     return f"{_SYMBOLS[name]} = {figure(value, 6)}"
 
 

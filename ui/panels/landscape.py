@@ -1,6 +1,6 @@
 """Which plane of parameter space to show, how much of it, and its two panels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,7 +14,7 @@ from core.objective.problem import Problem
 from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
 from ui.panels import pins
-from ui.panels.heights import Grid, Names, contours, surface
+from ui.panels.heights import SCALE_KEY, Eye, Grid, Names, contours, surface, zoom_out, zoomed
 from ui.panels.parameters import at_default_penalty, axis_name, by_influence, reference_keys, units
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import action, key, menu, named_action, panel, toggle
@@ -109,6 +109,7 @@ class Landscape:
     pair: tuple[int, int]
     names: Names
     anchor: Vector  # what the plane passes through
+    has_runs: bool
 
     @classmethod
     def of(
@@ -145,10 +146,13 @@ class Landscape:
             traces += tuple(pins.traces(experiment))
         visited = fit.problem.centred(np.vstack([start, *map(_worth_showing, traces)]))
         widened = partial(window.including, plane.locate(visited))
-        window = gesture.hold("window", ["start", "learning_rate"], widened)
-        return cls(experiment, plane, window, pair, names, anchor)
+        window = gesture.hold("window", ["start", "learning_rate", "beta", "batch_size"], widened)
+        if traces and (zoom := experiment.settings.zoom):
+            window = zoomed(window, zoom)
+            window = window.for_equal_axes() if experiment.settings.equal_axes else window
+        return cls(experiment, plane, window, pair, names, anchor, bool(traces))
 
-    def _figure(self, kind: str, draw: Callable[[], Json]) -> Json:
+    def _figure(self, kind: Hashable, draw: Callable[[], Json]) -> Json:
         place = self.plane.frame.tobytes(), np.array(self.window).tobytes(), len(self.grid[0])
         name = kind, place, self.names, self.experiment.settings.equal_axes
         return self.experiment.cached(name, "fit", lambda: part(draw()))
@@ -171,7 +175,7 @@ class Landscape:
         fit = self.experiment.fit
         notes = [units(fit.is_standardized)]
         if self.is_slice and fit.reference.exists:
-            whole = f"A slice through the {fit.reference.name}, path projected."
+            whole = f"A slice through the {fit.reference.name}; the path is its shadow."
             notes.append("A slice." if brief else whole)
         elif self.is_slice:
             where = "A slice" if brief else "A slice through the run's end"
@@ -182,13 +186,15 @@ class Landscape:
         if len(self.grid[0]) == _SKETCH_CELLS:
             notes.append("A first sketch.")
         elif is_approximate(fit.problem):
-            notes.append("Approximated.")
+            notes.append("The heights are approximate.")
         return " ".join(notes)
 
-    def surface_panel(self) -> Json:
-        figure = self._figure("surface", lambda: surface(self.grid, self.names))
+    def surface_panel(self, eye: Eye | None = None) -> Json:
+        figure = self._figure(("surface", eye), lambda: surface(self.grid, self.names, eye=eye))
         words = {"caption": self._caption(), "hint": "" if self.is_slice else "Drag to turn it."}
-        return panel("surface", "Cost surface", figure, **words, **self._details())
+        return panel(
+            "surface", "Cost surface", figure, legend=[SCALE_KEY], **words, **self._details()
+        )
 
     def contour_panel(self, title: str = "Contours", **details: object) -> Json:
         experiment, equal = self.experiment, self.experiment.settings.equal_axes
@@ -199,6 +205,7 @@ class Landscape:
             "caption": self._caption(brief=True),
             "legend": [key("ring", "start", "start"), *reference_keys(experiment.fit.reference)],
             "menus": menus,
-            "toggles": [toggle("equal_axes", equal)],
+            "zooms": self.has_runs,
+            "toggles": [*zoom_out(experiment.settings.zoom), toggle("equal_axes", equal)],
         }
         return panel("contours", title, figure, **(self._details() | shared | details))

@@ -11,6 +11,10 @@ from core.fitting.selection import penalized
 from core.objective.conventions import Estimator, convention, conventions
 from core.objective.strengths import strength_range
 from core.settings import DECLARED
+from core.solvers.base import Solver
+from core.solvers.stochastic import usual_noise
+from core.surfaces.graph import Graph
+from core.surfaces.surface import Surface
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.scene.pieces import action, banner, menu
@@ -25,18 +29,49 @@ def _slider(setting: str, symbol: str, stops: list[float], value: float, **detai
     return slider | {"stops": stops, "value": value, **details}
 
 
-def rate(experiment: Experiment) -> list[Json]:
-    subject, settings = experiment.subject, experiment.settings
-    solver = choose_solver(subject, settings)
-    if solver.rate is None:
-        return []
-    slider = _slider("learning_rate", "α", rate_stops(subject, settings), solver.rate)
+def _limit(experiment: Experiment, solver: Solver) -> Json | None:
+    """Where the red zone begins."""
+    subject, surface = experiment.subject, experiment.source
     if limit := solver.limit(subject.problem):
         beyond = "diverges" if limit.is_exact else "may not settle"
         name = "Stability limit" if limit.is_exact else "Safe bound"
-        title = f"{name}: {figure(limit.rate, 5)}"
-        slider["limit"] = {"value": limit.rate, "label": beyond, "title": title}
-    return [slider]
+        return {"value": limit.rate, "label": beyond, "title": f"{name}: {figure(limit.rate, 5)}"}
+    stability, starts = solver.stability(subject.problem), subject.starts(experiment.settings)
+    is_graph = isinstance(surface, Surface) and len(surface.variables) == 1
+    if not (is_graph and stability and len(starts) == 1) or solver.is_scheduled:
+        return None
+    assert isinstance(surface, Surface)
+    if not (curvature := Graph(surface).valley_curvature(starts[0])):
+        return None
+    title = f"Stability limit in the valley where it starts: {figure(stability / curvature, 5)}"
+    return {"value": stability / curvature, "label": "too large for this valley", "title": title}
+
+
+def _rate(experiment: Experiment, solver: Solver) -> list[Json]:
+    if solver.rate is None:
+        return []
+    stops, limit = rate_stops(experiment.subject, experiment.settings), _limit(experiment, solver)
+    is_in_reach = limit and limit["value"] < stops[-1]
+    return [_slider("learning_rate", "α", stops, solver.rate, limit=limit if is_in_reach else None)]
+
+
+def of_the_solver(experiment: Experiment) -> list[Json]:
+    """The learning rate, and beside it whatever else the method is about."""
+    subject, settings = experiment.subject, experiment.settings
+    solver, rows = choose_solver(subject, settings), subject.problem.rows
+    found = _rate(experiment, solver)
+    if (beta := solver.momentum(subject.problem)) is not None:
+        stops = [*(np.arange(18) / 20).tolist(), *(np.arange(86, 100) / 100).tolist()]
+        found.append(_slider("beta", "β", stops, beta))
+    if solver.batch_size:
+        most = min(rows, DECLARED["batch_size"].bounds[1])
+        sizes = sorted({*(2**power for power in range(most.bit_length())), most})
+        found.append(_slider("batch_size", "", [*sizes], solver.batch_size, isWhole=True))
+    if "gradient_noise" in solver.settings and not rows:
+        usual = usual_noise(subject.curvatures)
+        stops = round_stops(usual / 100, usual * 30, 40, 0.0, usual)
+        found.append(_slider("gradient_noise", "σ", stops, solver.gradient_noise))
+    return found
 
 
 def _range(fit: Fit) -> tuple[float, float]:

@@ -10,6 +10,7 @@ from core.fitting.descent import Descent
 from core.fitting.fit import Fit
 from core.losses.base import LINEAR_SCORE
 from core.numerics.arrays import Indices
+from core.solvers.base import RateSolver
 from core.solvers.driver import Move
 from core.wording import figure
 
@@ -85,6 +86,9 @@ def glossary(descent: Descent) -> str:
     if decay := solver.decay:
         decayed = f"{figure(descent.rate or 0, 6)} / (1 + {figure(decay, 6)} × step)"
         notes.insert(0, f"α has decayed to {decayed}")
+    elif isinstance(solver, RateSolver) and (period := solver.period):
+        course = "halves" if solver.schedule == "step" else "falls to zero along a cosine"
+        notes.insert(0, f"α began at {figure(solver.rate, 6)}, and {course} every {period:,} steps")
     return f"{'; '.join(notes)}." if notes else ""
 
 

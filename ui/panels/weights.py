@@ -29,7 +29,7 @@ def _unpenalized(experiment: Experiment) -> Vector | None:
     return in_terms_of(fit, free.fit, optimum.theta) if optimum.status == "converged" else None
 
 
-def _weights_panel(experiment: Experiment) -> Json:
+def weights_panel(experiment: Experiment) -> Json:
     fit, free = experiment.fit, _unpenalized(experiment)
     penalty = fit.problem.penalty
     weights = [j for j in by_influence(experiment) if penalty.weights[j]]
@@ -65,12 +65,20 @@ def _weights_panel(experiment: Experiment) -> Json:
     return panel("weights", "Weights", figure, legend=legend, caption=caption, **bars)
 
 
+def _with_unpenalized(experiment: Experiment, fit: Json) -> Json:
+    """A curve shows what the penalty spares it."""
+    is_penalized = experiment.model.penalty == "always" and fit["kind"] == "curve"
+    if not is_penalized or (free := _unpenalized(experiment)) is None:
+        return fit
+    return fit | {"rival": free, "legend": [*fit["legend"], key("dash", "held", "without penalty")]}
+
+
 def fit_or_weights(experiment: Experiment, gesture: Gesture, **details: Any) -> Json:
     """Three features cannot be drawn with their fit."""
     if not experiment.fit.is_linear:  # the browser cannot evaluate it
-        return _weights_panel(experiment)
+        return weights_panel(experiment)
     if experiment.fit.dataset.width < 3 or not experiment.fit.problem.penalty.weights.any():
-        return fit_panel(experiment, gesture, **details)
+        return _with_unpenalized(experiment, fit_panel(experiment, gesture, **details))
     is_on = experiment.settings.predictions
-    shown = fit_panel(experiment, gesture) if is_on else _weights_panel(experiment)
+    shown = fit_panel(experiment, gesture) if is_on else weights_panel(experiment)
     return shown | {"toggles": [toggle("predictions", is_on)]} | details

@@ -5,7 +5,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from ui.server import film, previews
+from ui.server import film, previews, tour
 from ui.web_files import LIBRARIES, OWN
 
 
@@ -35,5 +35,6 @@ def routes() -> list[Route]:
         Route(f"{base}/linear", _to_first_page),
         Route(f"{base}/stage/preview", previews.answer, methods=["POST"]),
         Route(f"{base}/stage/film", film.answer, methods=["POST"]),
+        Route(f"{base}/stage/tour", tour.answer),
         Route(f"{base}/stage/{{fingerprint}}/{{name:path}}", _serve),
     ]

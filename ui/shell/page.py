@@ -63,17 +63,15 @@ def table_controls(
         dataset = experiment.split.whole if experiment else None
         choice = data.ColumnChoice.of(visitor, table, dataset)
         with st.container():
+            if experiment:
+                data.summary(experiment)
+        with st.container():
             if visitor.settings.sample in SAMPLES:
-                choice.target_control()
-                choice.positive_control()
-                choice.features_control()
+                data.sample_options(choice)
             else:
                 choice.positive_control()
                 with bar:
                     target_bar.show(choice, experiment)
-        with st.container():
-            if experiment:
-                data.summary(experiment)
         model.controls(visitor, table, dataset)
         if experiment:
             own_controls(experiment)

@@ -8,6 +8,7 @@ from ui.scene import wire
 from ui.scene.pieces import Composer
 from ui.stage.component import mount
 from ui.state import actions
+from ui.tabs import embed
 from ui.widgets import session, text
 
 _KEY = "stage"
@@ -39,4 +40,5 @@ def show(compose: Composer, experiment: Experiment | None = None) -> None:
         return
     stage.settings = experiment.settings
     data = {"visit": visitor.identity, "answered": answered, "scene": wire.dumps(scene)}
-    mount(_KEY, "mount.js", data, on_message_change=_receive)
+    mount(_KEY, "mount.js", data, on_message_change=_receive, on_embed_change=embed.ask)
+    embed.show_if_asked(scene)

@@ -44,13 +44,19 @@ def source(visitor: Visitor) -> None:
         own = f"Yours: {visitor.upload.name}" if visitor.upload else "Your file"
         titles = {UPLOAD: own} | earlier_titles(visitor) | titles
     control(st.selectbox, "sample", options=titles)
-    slot = st.container()  # always there, so that what follows keeps its place
-    if (sample := SAMPLES.get(settings.sample)) and sample.generator:
-        with slot.expander("Size and noise", type="compact"):
+    _upload(visitor)
+
+
+def sample_options(choice: "ColumnChoice") -> None:
+    """A sample opens on columns that suit it, so these are seldom needed."""
+    with st.expander("Data options"):
+        choice.target_control()
+        choice.positive_control()
+        choice.features_control()
+        if SAMPLES[choice.settings.sample].generator:
             control(st.number_input, "size", step=10)
             control(st.slider, "noise", step=0.05)
             control(st.number_input, "sample_seed")
-    _upload(visitor)
 
 
 def _upload(visitor: Visitor) -> None:

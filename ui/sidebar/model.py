@@ -5,6 +5,7 @@ import streamlit as st
 from core.design.dataset import Dataset
 from core.objective.models import MODELS
 from data.table import Table
+from ui.scene.glossary import define
 from ui.sidebar import terms
 from ui.state.visitor import Visitor
 from ui.widgets.controls import control
@@ -12,11 +13,11 @@ from ui.widgets.controls import control
 
 def controls(visitor: Visitor, table: Table, dataset: Dataset | None) -> None:
     settings = visitor.settings
-    hint = "Centre each term and divide by its deviation. Results stay in your own units."
+    hint = f"{define('standardize')} Results stay in your own units."
     if MODELS[settings.model].is_linear:
         control(st.toggle, "standardize", help=hint)
     with st.expander("Model options"):
-        control(st.number_input, "degree")
+        control(st.number_input, "degree", help=define("polynomial degree"))
         terms.controls(settings, dataset)
         control(st.toggle, "intercept")
         if MODELS[settings.model].penalty == "optional":
@@ -30,8 +31,9 @@ def controls(visitor: Visitor, table: Table, dataset: Dataset | None) -> None:
                 label="Penalty",
                 options=names,
                 required=True,
+                help="L2 (Ridge) shrinks all the weights. L1 (Lasso) sets some to zero.",
             )
-        control(st.slider, "holdout", step=0.05)
+        control(st.slider, "holdout", step=0.05, help=define("held out"))
         control(st.number_input, "split_seed")
         chosen = list(settings.categorical)
         numbers = [c.name for c in table.columns if c.kind != "text" or c.name in chosen]

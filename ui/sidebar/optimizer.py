@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from core.fitting.descent import choose_solver
+from core.settings import Settings
 from core.solvers import ENTRANTS, SOLVERS
 from core.solvers.base import RateSolver
 from ui.compute.experiment import Experiment
@@ -14,14 +15,21 @@ from ui.panels.parameters import units
 from ui.state.visitor import Visitor
 from ui.widgets.controls import control
 
-_SCHEDULES = {"constant": "Constant", "decay": "Decaying", "search": "Line search"}
+_SCHEDULES = {
+    "constant": "Constant",
+    "decay": "Decaying",
+    "step": "Halved in steps",
+    "cosine": "Cosine",
+    "search": "Line search",
+}
+_PERIODS = {"step": "Steps between halvings", "cosine": "Steps to fall to zero and restart"}
 Control = Callable[..., None]
 
 
 def controls(experiment: Experiment) -> None:
     solver_menu(experiment, control)
     with st.expander("Optimizer options"):
-        solver_options(experiment.runnable, control)
+        schedule(experiment.runnable, control)
         start_and_stop(experiment)
 
 
@@ -31,20 +39,36 @@ def solver_menu(experiment: Experiment, control: Control) -> None:
     control(st.selectbox, "solver", name, options=titles)
 
 
-def solver_options(experiment: Experiment, control: Control) -> None:
+def _schedule_of(solver: RateSolver, settings: Settings) -> str:
+    if settings.schedule == "search" and solver.searching():
+        return "search"
+    if solver.period:
+        return solver.schedule
+    decays = solver.decay or (settings.decay == 0 and settings.schedule != "constant")
+    return "decay" if decays else "constant"
+
+
+def schedule(experiment: Experiment, control: Control) -> None:
     settings = experiment.settings
-    searches = settings.schedule == "search"
-    without_search = replace(settings, schedule=None) if searches else settings
-    solver = choose_solver(experiment.fit, without_search)
-    if isinstance(solver, RateSolver):
-        offered = [name for name in _SCHEDULES if name != "search" or solver.searching()]
-        decays = solver.decay or (settings.decay == 0 and settings.schedule != "constant")
-        current = "search" if searches and solver.searching() else "decay" if decays else "constant"
-        control(st.selectbox, "schedule", current, options=offered, format_func=_SCHEDULES.get)
-        if current == "decay":
-            formula = "α / (1 + decay × step)"
-            control(st.number_input, "decay", solver.decay, help=formula, format="%g")
-    if (beta := solver.momentum(experiment.fit.problem)) is not None:
+    without_search = replace(settings, schedule=None) if settings.schedule == "search" else settings
+    solver = choose_solver(experiment.subject, without_search)
+    if not isinstance(solver, RateSolver):
+        return
+    offered = [name for name in _SCHEDULES if name != "search" or solver.searching()]
+    current = _schedule_of(solver, settings)
+    control(st.selectbox, "schedule", current, options=offered, format_func=_SCHEDULES.get)
+    if current == "decay":
+        formula = "The rate at each step is α / (1 + decay × step)."
+        control(st.number_input, "decay", solver.decay, help=formula, format="%g")
+    if current in _PERIODS:
+        control(st.number_input, "period", solver.period, label=_PERIODS[current], step=50)
+
+
+def solver_options(experiment: Experiment, control: Control) -> None:
+    """For a racer. A run that is alone has all but its schedule as sliders on the stage."""
+    schedule(experiment, control)
+    solver = choose_solver(experiment.subject, experiment.settings)
+    if (beta := solver.momentum(experiment.subject.problem)) is not None:
         control(st.slider, "beta", beta, step=0.01)
     if solver.batch_size:
         control(st.number_input, "batch_size", solver.batch_size)

@@ -1,4 +1,4 @@
-"""Which function of x and y, and which optimizers run on it."""
+"""Which function, and which optimizers run on it."""
 
 from typing import Any, NamedTuple
 
@@ -6,18 +6,18 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
-from core.fitting.descent import choose_solver
 from core.formulas.expression import FUNCTIONS
 from core.settings.fields import MAX_ENTRANTS
 from core.solvers import SOLVERS
 from core.surfaces.surface import NAMED, Surface
 from ui.compute.experiment import Experiment
+from ui.sidebar import optimizer
 from ui.state.visitor import Visitor
 from ui.widgets import text
 from ui.widgets.controls import control
 
 _TITLES = {name: named.title for name, named in NAMED.items()} | {"typed": "Your own formula"}
-_SOLVERS = {name: kind.title for name, kind in SOLVERS.items() if not kind.batch_size}
+_SOLVERS = {name: kind.title for name, kind in SOLVERS.items()}
 
 
 def _racing(visitor: Visitor, names: list[str]) -> dict[str, Any]:
@@ -25,6 +25,11 @@ def _racing(visitor: Visitor, names: list[str]) -> dict[str, Any]:
     settings = visitor.settings
     names = names if settings.entrants else [*dict.fromkeys([settings.solver, *names])]
     return {"entrants": [{"solver": name} for name in names], "many_starts": False}
+
+
+def _choose(visitor: Visitor, name: str) -> dict[str, Any]:
+    is_plain = name in NAMED and visitor.settings.solver in ("gd", "sgd")
+    return {"surface": name, "learning_rate": NAMED[name].rate if is_plain else None}
 
 
 class _Draft(NamedTuple):
@@ -63,10 +68,11 @@ def controls(visitor: Visitor, experiment: Experiment | None, above_stage: Delta
     if draft := _draft(visitor):
         with above_stage:
             text.notice(f"{draft.fault} The picture is still of the earlier formula.")
-    control(st.selectbox, "surface", options=_TITLES)
+    control(st.selectbox, "surface", to_changes=_choose, options=_TITLES)
     with st.container():
         if settings.surface == "typed":
-            known = f"With ^, brackets, pi, e and {', '.join(FUNCTIONS)}."
+            known = "A formula in x, or in x and y. It may have ^, brackets, pi, e and "
+            known += f"{', '.join(FUNCTIONS)}."
             control(st.text_input, "formula", draft.formula if draft else ..., _retype, help=known)
             control(st.number_input, "reach", to_changes=_rescale, format="%g", step=1.0)
     with st.container():
@@ -78,9 +84,7 @@ def controls(visitor: Visitor, experiment: Experiment | None, above_stage: Delta
     control(st.multiselect, "racing", racing, _racing, "Race", options=_SOLVERS, **looks)
     with st.expander("Optimizer options"):
         if experiment and not settings.entrants:
-            solver = choose_solver(experiment.subject, experiment.runnable.settings)
-            if (beta := solver.momentum(experiment.subject.problem)) is not None:
-                control(st.slider, "beta", beta, step=0.01)
+            optimizer.schedule(experiment.runnable, control)
         control(st.number_input, "steps", step=500)
-        if settings.many_starts:
+        if settings.many_starts or "sgd" in (racing or [settings.solver]):
             control(st.number_input, "seed")

@@ -10,6 +10,7 @@ from core.objective.models import MODELS
 from core.settings import DECLARED, FIELDS, Settings
 from core.settings.effects import misfits
 from core.settings.fields import SHARED_WITH_PINS, TERM_SETTINGS
+from core.surfaces.surface import Surface
 from core.wording import listing, quote
 from data.table import Table
 from ui.compute.experiment import Experiment, Prepared
@@ -130,11 +131,12 @@ def fit_to_table(settings: Settings, table: Table) -> tuple[Settings, list[str]]
     return mended, [notice] if lost else []
 
 
-def fit_to_model(settings: Settings, prepared: Prepared | None) -> tuple[Settings, list[str]]:
+def fit_to_model(settings: Settings, source: Prepared | Surface) -> tuple[Settings, list[str]]:
     """Drop a start, a pair of axes or a chosen point that belongs to another model."""
-    coefficients, features = 2, 0  # as on a surface, where nothing is prepared
-    if prepared:
-        design, model = prepared.split.design, MODELS[settings.model]
+    if isinstance(source, Surface):
+        coefficients, features = source.start_length(settings), 0
+    else:
+        design, model = source.split.design, MODELS[settings.model]
         predictor = model.predictor(model.loss.for_classes(len(design.dataset.classes)).outputs)
         coefficients, features = len(predictor.names(design)), design.dataset.width
     names = misfits(settings, coefficients, features)

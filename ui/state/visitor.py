@@ -207,7 +207,8 @@ class Visitor:
 
     def experiment(self, pace: Pace = "whole") -> Experiment:
         if self.settings.surface:
-            self._mend(*changes.fit_to_model(without_a_table(self.settings), None))
+            surface = surface_of(self.settings, self.stage.table)
+            self._mend(*changes.fit_to_model(without_a_table(self.settings), surface))
             return self.experiment_after({}, pace)
         self.table()
         try:

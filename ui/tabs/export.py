@@ -12,7 +12,7 @@ from ui.export.scripts import DATA_FILE, PREDICT, SKLEARN, Scripts
 from ui.scene.gesture import Gesture
 from ui.stage.component import mount
 from ui.state import links
-from ui.tabs import downloads
+from ui.tabs import downloads, embed
 from ui.views import compose_scene
 from ui.views.map import shown_runs
 from ui.widgets import session, text
@@ -76,11 +76,13 @@ def show(experiment: Experiment, views: Sequence[str]) -> None:
         text.fine_print(["It can be saved when it has ended."])
     if experiment.has_table:
         contents = "It contains the plotted data and the column names."
-        text.fine_print([f"The HTML file plays offline, with α live. {contents}"])
+        live = "Up to two of its sliders stay live, unless the table is large."
+        text.fine_print([f"The HTML file plays this view offline. {live} {contents}"])
     with st.container(horizontal=True):
-        page = partial(standalone.page, view=views[0])
+        page = partial(standalone.page, compose=partial(compose_scene, views=views))
         downloads.button("HTML file", "descent-lab.html", page, waits)
         downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace, waits)
+        st.button(embed.TITLE, on_click=embed.ask)
     _pictures(experiment, views)
     if "descent" in views and experiment.fit.is_linear:
         _code(experiment, waits)

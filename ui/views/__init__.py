@@ -8,13 +8,14 @@ from core.fitting.descent import choose_solver
 from core.settings.fields import TERM_SETTINGS, VIEW_NAMES
 from core.wording import figure
 from ui.compute.experiment import Experiment
-from ui.panels import cost, pins, sliders
+from ui.panels import cost, pins, sliders, story
 from ui.panels import fit as data_view
 from ui.panels import text as formulas
 from ui.scene.gesture import Gesture
+from ui.scene.glossary import GLOSSARY
 from ui.scene.pieces import Scene, action, banner
 from ui.scene.wire import Json, digest
-from ui.views import prefetch
+from ui.views import alone, prefetch
 
 _VIEWS = {name: import_module(f"{__name__}.{name}") for name in (*VIEW_NAMES, "race", "map")}
 _FOR_ANY_PREDICTOR = ("descent", "race")  # the others need a linear one
@@ -76,6 +77,8 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         ],
         "playbackKey": digest(repr([version, *(getattr(settings, name) for name in _RESTARTS)])),
         "presenting": settings.present,
+        "glossary": GLOSSARY,
+        "story": story.of_a_race(experiment) if is_race else story.of_a_run(experiment),
         "edits": settings.edits,
         "threshold": round(settings.threshold, 2),
         "summary": _summary(experiment, is_race),
@@ -87,6 +90,7 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
     if objection:
         scene["aside"] = _stand_in(objection)
     scene |= _VIEWS[view].compose(experiment, gesture)
+    scene |= alone.described(scene, settings.figure)
     if "optimum" not in scene:
         scene["optimum"] = cost.reference(experiment)
     if experiment.has_table and not is_race:

@@ -15,6 +15,7 @@ from ui.scene.pieces import Scene, banner, key, panel, placeholder
 from ui.scene.wire import Json, part
 
 TITLE = "Why log-loss"
+_STORY = "Nothing moves here: this is one model under two costs, to show which descent can rely on."
 _ZOOM_OUT = 4
 _GRIDS = {"Log-loss": loss_grid, "Squared error": squared_error_grid}
 _REASON = "it is one bowl, so wherever the gradient is zero is the lowest point"
@@ -30,7 +31,11 @@ def worst_chord(costs: Vector) -> tuple[int, int, float]:
 
 
 def _scene(reason: str, panels: list[Json]) -> Scene:
-    return {"banner": banner("note", "Log-loss is convex", reason), "panels": panels}
+    return {
+        "story": _STORY,
+        "banner": banner("note", "Log-loss is convex", reason),
+        "panels": panels,
+    }
 
 
 def _compose(experiment: Experiment) -> Scene:

@@ -16,7 +16,7 @@ def playing(experiment: Experiment) -> Scene:
     return {
         "runs": [{"trace": cost.run(experiment)}],
         "banner": cost.verdict(experiment),
-        "sliders": [*sliders.rate(experiment), *sliders.of_the_cost(experiment), *mixing],
+        "sliders": [*sliders.of_the_solver(experiment), *sliders.of_the_cost(experiment), *mixing],
     }
 
 

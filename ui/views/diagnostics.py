@@ -111,7 +111,7 @@ def _valleys(experiment: Experiment, gesture: Gesture) -> list[Json]:
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-    slow = ["start", "strength", "l1_ratio", *experiment.loss_settings]
+    slow = ["start", "beta", "batch_size", "strength", "l1_ratio", *experiment.loss_settings]
     caption = _STRAIGHT if experiment.fit.reference.exists else ""
     panels = [
         gesture.hold("rate map", slow, lambda: _rate_panel(experiment)),

@@ -1,4 +1,4 @@
-"""Runs on a function of x and y: one alone, a race, or many starts."""
+"""Runs on a function of x, or of x and y: one alone, a race, or many starts."""
 
 from functools import partial
 
@@ -11,6 +11,7 @@ from core.surfaces.surface import NAMED, Surface
 from ui.compute.experiment import Experiment
 from ui.panels import cost, heights, sliders
 from ui.panels.axes import axis, plot_2d, span_of
+from ui.panels.graph import graph_panels
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, banner, key, panel, toggle
 from ui.scene.wire import Json, part
@@ -55,20 +56,40 @@ def _from_many_starts(experiment: Experiment) -> Scene:
         "optimum": {"theta": ends[0].end, "cost": 0, "exists": False},
         "runs": runs,
         "banner": verdict,
-        "sliders": sliders.rate(experiment),
+        "story": "Each ball starts somewhere else, to show how the start decides the end.",
+        "sliders": sliders.of_the_solver(experiment),
     }
 
 
 def _about_the_colours(runs: list[Json]) -> str:
     colours = {run["color"] for run in runs}
     if "muted" not in colours:
-        return "Paths of one colour end in one place."
-    return "Paths of one colour, other than grey, end in one place." if len(colours) > 1 else ""
+        return "Runs of one colour end in one place."
+    return "Runs of one colour, other than grey, end in one place." if len(colours) > 1 else ""
 
 
-def _figures(surface: Surface) -> tuple[Json, Json]:
-    grid = *surface.window.grid(len(surface.heights)), surface.heights.clip(*surface.span)
+def _figures(surface: Surface, zoom: tuple[float, ...] | None) -> tuple[Json, Json]:
+    sides = heights.zoomed(surface.window, zoom).grid(len(surface.heights))
+    found = surface.cost(np.stack(np.meshgrid(*sides), axis=-1))
+    if not np.isfinite(found).any():
+        return _figures(surface, None)
+    is_within = (surface.span[0] < found) & (found < surface.span[1])
+    grid = *sides, found.clip(*surface.span) if is_within.any() else found
     return part(heights.contours(grid, ("x", "y"))), part(heights.surface(grid, ("x", "y"), "f"))
+
+
+def _map_panels(experiment: Experiment, above: Json, is_many: bool) -> list[Json]:
+    surface, zoom = _surface(experiment), experiment.settings.zoom
+    contours, solid = experiment.cached(("figures", zoom), "table", lambda: _figures(surface, zoom))
+    is_cut = np.nanmax(surface.heights) - np.nanmin(surface.heights) > surface.relief
+    words = {"hint": "Drag to turn it.", "caption": "Spikes are cut off." if is_cut else ""}
+    stars, axes = surface.bottoms.tolist(), np.eye(2)
+    shared = {"axes": axes, "moves": axes, "stars": stars, "hasManyStarts": is_many}
+    above = above | {"zooms": True, "toggles": [*heights.zoom_out(zoom), *above["toggles"]]}
+    return [
+        panel("contours", "Map", contours, **above, **shared),
+        panel("surface", "Surface", solid, legend=[heights.SCALE_KEY], **words, **shared),
+    ]
 
 
 def _height_panel(surface: Surface, runs: list[Descent]) -> Json:
@@ -84,6 +105,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     settings, surface = experiment.settings, _surface(experiment)
     is_many = settings.many_starts and not settings.entrants
     above: Json = {"tall": True, "hint": "Click to start anywhere.", "legend": []}
+    above["toggles"] = [] if settings.entrants else [toggle("many_starts", is_many)]
     if is_many:
         scene = experiment.cached("from many", "run", partial(_from_many_starts, experiment))
         above["caption"] = _about_the_colours(scene["runs"])
@@ -92,21 +114,17 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         above["legend"].append(key("ring", "start", "start"))
     if len(surface.bottoms):
         above["legend"].append(key("star", "optimum", "lowest"))
-    if not settings.entrants:
-        above["toggles"] = [toggle("many_starts", is_many)]
 
-    contours, solid = experiment.cached("figures", "table", partial(_figures, surface))
-    is_cut = np.nanmax(surface.heights) - np.nanmin(surface.heights) > surface.relief
-    words = {"hint": "Drag to turn it.", "caption": "Spikes are cut off." if is_cut else ""}
-    stars, axes = surface.bottoms.tolist(), np.eye(2)
-    shared = {"axes": axes, "moves": axes, "stars": stars, "hasManyStarts": is_many}
+    runs = shown_runs(experiment)
+    if len(surface.variables) == 1:
+        most = _FRAMES_OF_MANY if is_many else None
+        paths = [run.trace.thetas[cost.frames(run, most)] for run in runs]
+        panels = graph_panels(experiment, surface, paths, above | {"hasManyStarts": is_many})
+    else:
+        panels = _map_panels(experiment, above, is_many)
     named = NAMED.get(settings.surface or "")
     return scene | {
-        "title": named.title if named else "Your surface",
-        "formula": ["f(x, y) = {}", *latex_pieces(surface.tree)],
-        "panels": [
-            panel("contours", "Map", contours, **above, **shared),
-            panel("surface", "Surface", solid, **words, **shared),
-            _height_panel(surface, shown_runs(experiment)),
-        ],
+        "title": named.title if named else "Your formula",
+        "formula": [f"f({', '.join(surface.variables)}) = {{}}", *latex_pieces(surface.tree)],
+        "panels": [*panels, _height_panel(surface, runs)],
     }

@@ -32,6 +32,7 @@ def _losses_panel(experiment: Experiment) -> Json:
         "What a miss costs",
         part(plot_2d(axis("miss", (-reach, reach)), axis("loss", (-0.03 * top, top)), traces)),
         legend=[key("line", "current", type(loss).__name__), key("dash", "held", "squared")],
+        movedBy=["delta"],
         caption="The two agree for misses within ± δ (shaded). A larger miss pulls no harder.",
     )
 

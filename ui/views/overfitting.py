@@ -1,4 +1,4 @@
-"""The degree and λ against error on rows that the fit has not seen."""
+"""How a fit does on rows that it has not seen: by its degree and λ, and by when it is stopped."""
 
 from dataclasses import replace
 
@@ -12,16 +12,60 @@ from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.panels import charts, cost, sliders
 from ui.panels.fit import fit_panel
+from ui.panels.weights import fit_or_weights
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import Scene, banner, key
+from ui.scene.pieces import Scene, action, banner, key
 from ui.scene.wire import Json
+from ui.views import refits
+from ui.views.descent import playing
 from ui.views.penalty import validation_panel
 
 TITLE = "Overfitting"
-_SLOWLY = "Descent nears a high-degree optimum only slowly."
-_SPLIT = {"holdout": 0.3, "split_seed": 4}
+_TOPICS = {
+    "degree": "Degree",
+    "rows": "Learning curves",
+    "resamples": "Bias and variance",
+    "stopping": "Early stopping",
+}
+_STORY = (
+    "Drag the degree: a bendier fit follows its own rows better, but may predict new ones worse."
+)
+_SLOWLY = "At a high degree, descent takes very long to reach the exact fit."
+# Samples that overfit, with what suits each topic better.
+_SPLIT = {"holdout": 0.3, "split_seed": 4, "sample_seed": 0}
 _OF_NUMBERS = {"sample": "curve", "size": 30, "noise": 0.25, "degree": 13, "strength": 0.0}
+_OF_NUMBERS_BY_TOPIC: dict[str, Json] = {
+    "rows": {"size": 100, "degree": 9, "holdout": 0.0},
+    "resamples": {"size": 28, "degree": 9, "holdout": 0.0},
+    "stopping": {"size": 20, "noise": 0.4, "sample_seed": 5, "holdout": 0.4, "split_seed": 0},
+}
 _OF_CLASSES = {"sample": "moons", "size": 100, "noise": 0.3, "degree": 8, "strength": 1e-6}
+_OF_CLASSES_BY_TOPIC: dict[str, Json] = {
+    "rows": {"size": 280, "degree": 5, "strength": 1e-4, "holdout": 0.0},
+    "resamples": {"degree": 6, "strength": 1e-4, "holdout": 0.0},
+}
+
+
+def _example(experiment: Experiment) -> Remedy | None:
+    """It is not offered in place of an upload, or of itself."""
+    settings, model = experiment.settings, experiment.model
+    example = _SPLIT | _OF_NUMBERS
+    if model.classifies:
+        example |= _OF_CLASSES | _OF_CLASSES_BY_TOPIC.get(settings.topic, {})
+    elif experiment.fit.problem.loss.has_link:  # a curve may not suit
+        example |= {"sample": model.sample, "degree": 9}
+    else:
+        example |= _OF_NUMBERS_BY_TOPIC.get(settings.topic, {})
+    is_shown = all(
+        getattr(settings, name) == example[name] for name in ("sample", "size", "holdout")
+    )
+    return None if is_shown or settings.sample == UPLOAD else Remedy("Show an example", example)
+
+
+def _nothing_held_out(experiment: Experiment, headline: str) -> Json:
+    reason = "to see overfitting, hold some rows out of the fit and test it on those"
+    hold_out = Remedy("Hold out 30%", {"holdout": 0.3})
+    return banner("note", headline, reason, hold_out, _example(experiment))
 
 
 def _errors(experiment: Experiment) -> Matrix:
@@ -42,16 +86,7 @@ def _ridge(experiment: Experiment) -> Remedy:
 
 def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> Json:
     if not experiment.split.held_out:
-        example = _SPLIT | (_OF_CLASSES if experiment.model.classifies else _OF_NUMBERS)
-        if experiment.fit.problem.loss.has_link and not experiment.model.classifies:
-            example |= {"sample": experiment.model.sample, "degree": 9}  # a curve may not suit
-        return banner(
-            "note",
-            "Training error only falls as the degree rises",
-            "to see overfitting, keep some rows out of the fit",
-            Remedy("Hold out 30%", {"holdout": 0.3}),
-            None if experiment.settings.sample == UPLOAD else Remedy("Show an example", example),
-        )
+        return _nothing_held_out(experiment, "On its own rows, a higher degree always looks better")
     fit, degree = experiment.fit, experiment.settings.degree
     is_unfinished = np.isnan(errors).all() or experiment.is_unfinished
     training, held = experiment.cached(
@@ -64,24 +99,28 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
         f"{figure(held)} on the held-out ones"
     )
     if is_unfinished:
-        return banner("note", f"Degree {degree}", numbers)
+        return banner("note", f"Degree {degree}", f"the {numbers}")
     best = int(np.nanargmin(errors[:, 1])) + 1
     use_best = Remedy(f"Use degree {best}", {"degree": best}) if best != degree else None
     is_tuned = not remedies or remedies[0].changes["strength"] == fit.problem.penalty.strength
     tune = None if is_tuned else remedies[0]
     is_poor = held > 1.3 * errors[best - 1, 1]
     if is_poor and best > degree:
-        return banner("crawling", "Underfitting", numbers, use_best)
+        return banner(
+            "crawling", "Underfitting", f"a higher degree does better. The {numbers}", use_best
+        )
     if is_poor and held > 1.5 * training:
         cure = _ridge(experiment) if experiment.model.penalty == "never" else tune
-        return banner("zigzagging", "Overfitting", numbers, cure, use_best)
-    return banner("note", f"Degree {degree}", numbers, tune)
+        return banner(
+            "zigzagging", "Overfitting", f"a simpler fit does better. The {numbers}", cure, use_best
+        )
+    return banner("note", f"Degree {degree}", f"the {numbers}", tune)
 
 
 def _degree_panel(experiment: Experiment, errors: Matrix) -> Json:
-    loss, title = experiment.model.loss, "Error of the exact fit by degree"
+    loss, title = experiment.model.loss, "Error of the exact fit, by degree"
     drawn = charts.errors_by_degree(errors, loss.error_name, highest_degree(experiment.split.whole))
-    legend = [key("line", "data", "training")]
+    legend = [key("line", "data", "training rows")]
     if experiment.split.held_out:
         legend.append(key("line", "held", "held out"))
     has_gaps = np.isnan(errors[:, 0]).any()
@@ -89,14 +128,17 @@ def _degree_panel(experiment: Experiment, errors: Matrix) -> Json:
     return charts.chart_panel(title, drawn, "degree", legend=legend, caption=caption)
 
 
-def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+def _by_degree(experiment: Experiment, gesture: Gesture) -> Scene:
     slow = ["degree", "edits"]
     if experiment.fit.problem.rows_read:
         slow += ["strength", *experiment.loss_settings]
     errors = gesture.hold("errors", slow, lambda: _errors(experiment))
     caption = _SLOWLY if experiment.fit.reference.exists else ""
+    fit = fit_panel(experiment, gesture, exact=True)
+    if fit["exact"] and fit["kind"] in ("curve", "regions"):
+        fit["legend"].append(key("line", "current", "descent"))
     panels = [
-        fit_panel(experiment, gesture, exact=True),
+        fit,
         _degree_panel(experiment, errors),
         cost.cost_panel(experiment, gap=False, caption=caption),
     ]
@@ -108,9 +150,39 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         chart, remedies = gesture.hold("validation", slow, lambda: validation_panel(experiment))
         panels.append(chart)
     return {
+        "story": _STORY,
         "runs": [{"trace": cost.run(experiment)}],
         "banner": _banner(experiment, errors, remedies),
         **cost.instead_of_an_optimum(experiment),
-        "sliders": [*sliders.degree(experiment), *sliders.strength(experiment)],
         "panels": panels,
     }
+
+
+def _by_step(experiment: Experiment, gesture: Gesture) -> Scene:
+    panels = [fit_or_weights(experiment, gesture), cost.cost_panel(experiment, gap=False)]
+    scene = playing(experiment) | {"panels": [panel | {"tall": True} for panel in panels]}
+    scene["sliders"] = [*sliders.of_the_solver(experiment), *_sliders(experiment)]
+    if not experiment.split.held_out:
+        scene["banner"] = _nothing_held_out(experiment, "Its own rows cannot say when to stop")
+    return scene
+
+
+def _sliders(experiment: Experiment) -> list[Json]:
+    return [*sliders.degree(experiment), *sliders.strength(experiment)]
+
+
+def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    topic = experiment.settings.topic if experiment.settings.topic in _TOPICS else "degree"
+    tabs = [
+        action(title, {"topic": name}, pressed=name == topic) for name, title in _TOPICS.items()
+    ]
+    match topic:
+        case "rows":
+            scene = refits.by_rows(experiment, gesture, _example(experiment))
+        case "resamples":
+            scene = refits.by_resamples(experiment, gesture, _example(experiment))
+        case "stopping":
+            scene = _by_step(experiment, gesture)
+        case _:
+            scene = _by_degree(experiment, gesture)
+    return {"topics": tabs, "sliders": _sliders(experiment)} | scene

@@ -25,8 +25,10 @@ from ui.scene.pieces import Scene, banner, key, mark, panel, placeholder
 from ui.scene.wire import Json, part
 
 TITLE = "Penalty"
+_STORY = "Drag λ: the larger it is, the harder the penalty pulls the weights towards zero."
 _MOST_NAMED, _LEGEND_CHARACTERS = 6, 90
 _FURTHEST_SHOWN = 2  # times the weights at a middling λ
+_ASPECT_ALONE = 2.3  # width over height, when it fills the stage or a slide
 _SMALLEST_SEEN = 0.04  # of the window; the star hides a smaller contour
 
 
@@ -140,7 +142,8 @@ def _geometry_panel(experiment: Experiment) -> Json:
         np.minimum(located.min(axis=0) - 0.3 * reach, -0.85 * reach),
         np.maximum(located.max(axis=0) + 0.3 * reach, 0.85 * reach),
     )
-    window = window.for_equal_axes(aspect=1) if both_weights else window
+    aspect = _ASPECT_ALONE if experiment.settings.figure == 1 else 1
+    window = window.for_equal_axes(aspect) if both_weights else window
 
     losses = heights_over(experiment, problem.at_strength(0.0), plane, window, theta)
     names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
@@ -207,6 +210,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     strength = sliders.strength(experiment, charts.strength_span(_selection(experiment)))
     path = experiment.but(strength=None).cached("path", "fit", partial(_path_panel, experiment))
     return {
+        "story": _STORY,
         "banner": banner("note", *account, *remedies),
         **instead_of_an_optimum(experiment),
         "sliders": [*strength, *sliders.mixing(experiment)],

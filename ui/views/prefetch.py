@@ -7,7 +7,6 @@ whose remedy has not been tried.
 from dataclasses import dataclass, replace
 
 from core import progress
-from core.diagnosis.judge import verdicts
 from core.fitting.descent import Descent, choose_solver
 from core.fitting.rates import can_sweep, rate_stops
 from core.solvers import ENTRANTS
@@ -32,7 +31,7 @@ class LightRun:
         columns: Json = {
             name: getattr(trace, name)[kept] for name in ("steps", "thetas", "costs", "passes")
         }
-        banner = verdict_banner(*verdicts(experiment.subject, experiment.settings, descent, None))
+        banner = verdict_banner(*cost.judged(experiment, descent, None))
         return cls(replace(descent, trace=replace(trace, **columns)), banner)
 
     def supply_to(self, experiment: Experiment) -> None:

@@ -13,6 +13,10 @@ from ui.scene.pieces import Scene, banner, key, panel
 from ui.scene.wire import Json, part
 
 TITLE = "Probability"
+_STORY = (
+    "The model turns each row's score into a probability; drag the threshold to move the point "
+    "at which it says yes."
+)
 _MOST_CORNERS = 600
 
 
@@ -60,6 +64,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     else:
         panels = [curve | {"tall": True, "hint": "Click a point to see its probability."}]
     return {
+        "story": _STORY,
         "banner": banner("probe", "", ""),
         **cost.instead_of_an_optimum(experiment),
         "probe": np.array(probe or dataset.take(slice(1)).features[0]),

@@ -11,6 +11,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from core import progress
 from core.settings import Settings
 from ui.compute import priority
+from ui.scene.glossary import GLOSSARY
 from ui.stage.component import mount
 from ui.state import links, registry
 from ui.state.visitor import Arrival, Visitor
@@ -61,7 +62,7 @@ def enter(page: str, opening: Settings, lesson: str | None = None, follow: bool 
     mount(
         "shell",
         "shell.js",
-        {"visit": current.identity, "leaving": leaving},
+        {"visit": current.identity, "leaving": leaving, "glossary": GLOSSARY},
         on_earlier_change=_take_over,
         on_back_change=_go_back,
         on_cut_change=renew_uploaders,

@@ -83,7 +83,9 @@ def verdict_on(surface, **changes):
 )
 def test_newton_ends_at_the_true_bottom_whatever_the_rest_of_the_map(formula, least, most_steps):
     changes = {"formula": formula, "solver": "newton"}
-    assert verdict_on("typed", **changes).sentence.startswith(f"Reached the bottom: f = {least} ")
+    verdict = verdict_on("typed", **changes)
+    assert verdict.headline == "Reached the bottom"
+    assert f"It ends with f = {least} " in verdict.reason
     assert outcomes_on("typed", **changes)[0].run.trace.length <= most_steps
 
 
@@ -120,7 +122,7 @@ def test_a_smaller_rate_is_offered_only_if_there_is_a_bottom_inside_the_domain()
 
 def test_a_height_is_not_rounded_to_zero_for_the_size_of_a_far_wall():
     verdict = verdict_on("typed", formula="x^20 + y^20", start=[0.9, 0.9], steps=1)
-    assert verdict.reason.startswith("f = 0.2432 ")
+    assert "It ends with f = 0.2432 " in verdict.reason
 
 
 def test_a_bottom_just_off_the_map_is_a_success_and_the_map_can_follow():

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from core.solvers import SOLVERS
 from tests.ui.making import as_csv, experiment_of, scene_of
 from ui.export import scripts, spreadsheets, standalone
 from ui.export.csv_file import csv_of
+from ui.views import compose_scene
 
 LINEAR_MODELS = [name for name, model in MODELS.items() if model.is_linear]
 NAMES = ['it\'s "a" \\ {name}', '"""); raise SystemExit #', "=cmd|</script>é"]
@@ -183,12 +185,9 @@ def test_predictions_cover_every_row_and_run_no_formula():
 
 
 def test_a_name_cannot_end_the_exported_pages_script():
-    assert (
-        standalone.page(
-            experiment_of(awkward_table("logistic"), model="logistic"), "descent"
-        ).count("</script>")
-        == 2
-    )
+    experiment = experiment_of(awkward_table("logistic"), model="logistic")
+    page = standalone.page(experiment, partial(compose_scene, views=["descent"]), ["learning_rate"])
+    assert page.count("</script>") == 2
 
 
 def test_predictions_are_the_fit():

@@ -80,6 +80,22 @@ def test_line():
     assert start == pytest.approx([0, 1], abs=0.06)
 
 
+def test_ball():
+    says = "**shorter**", "= 1.75", "**0.5**", "**1**"
+    gentle, exact, overshooting, bold, dips = experiments("ball", *says)
+    path = gentle.descent.trace.thetas[:20, 0]
+    assert path[:2].tolist() == [2.5, 1.75]
+    assert (np.diff(np.abs(np.diff(path))) < 0).all()
+    assert exact.descent.trace.thetas[:, 0].tolist() == [2.5, 0]
+    assert overshooting.descent.trace.thetas[1, 0] < 0
+    assert (verdict(overshooting), verdict(bold), bold.descent.limit.rate) == (
+        "converged",
+        "diverged",
+        1,
+    )
+    assert outcomes(dips)[0].ending == LOCAL
+
+
 def test_gradient():
     opening, steep, *_ = experiments("gradient", "**−65.33**", "**−5.84**", "= 0.1307")
     x, y = opening.fit.dataset.features[:, 0], opening.fit.dataset.target

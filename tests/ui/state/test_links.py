@@ -26,7 +26,7 @@ EVERYTHING = Settings().changed(
         "pair": [1, 0], "best_plane": True, "equal_axes": True, "log_gap": True, "threshold": 0.2,
         "probe": [1.5], "convention": "course", "present": True, "guess": "last", "file": "a b.csv",
         "delta": 0.5, "pins": [{"solver": "adam", "start": [1, 2]}, {"letter": "A"}],
-        "topic": "code",
+        "topic": "code", "figure": 2, "zoom": [-1, 0.5, 2, 3], "period": 40, "gradient_noise": 0.3,
         "surface": "typed", "formula": "x+y & 1", "reach": 2, "many_starts": True,
         "along": 1, "table_units": True, "predictions": True, "by_passes": True,
         "log": ["a,b"], "interactions": [["a,b", "null"]], "baselines": {"null": "1 & 2"},

@@ -73,6 +73,8 @@ def test_a_key_outlasts_its_own_slider_unless_what_is_held_still_changes():
 def test_a_recording_tries_no_remedies_at_its_stops(monkeypatch):
     judged, judge = [], Diagnosis.__call__
     monkeypatch.setattr(Diagnosis, "__call__", lambda *given: judged.append(1) or judge(*given))
-    recording = record([experiment_of()], lambda *given: compose_scene(*given, ["descent"]), False)
+    recording = record(
+        [experiment_of()], lambda *given: compose_scene(*given, ["descent"]), ["learning_rate"]
+    )
     assert len(recording["takes"]) > 30
     assert len(judged) == 1

@@ -1,4 +1,5 @@
 import { button, element, refill } from "./dom.js";
+import { withTerms } from "./terms.js";
 
 const SIGNS = { converged: "✓", diverged: "✕", note: "i", running: "…" };
 
@@ -12,16 +13,22 @@ export class BannerBar {
     this.node = element("div", { class: "banner", tabindex: "-1" }, this.sentence, this.actions);
   }
 
-  /** @param {Banner | null} [banner] */
-  show(banner) {
+  /** With no `glossary`, its terms are not marked. @param {Banner | null | undefined} banner @param {Part} [glossary] */
+  show(banner, glossary) {
     this.node.hidden = !banner;
     if (!banner) return;
     const { kind, headline, reason, actions } = banner;
     this.node.dataset.kind = kind;
     const sign = SIGNS[/** @type {keyof typeof SIGNS} */ (kind)] ?? "!";
+    const marked = (/** @type {string} */ text) => (glossary ? withTerms(text, glossary) : [text]);
     refill(this.sentence, [kind, headline, reason], () => [
       element("span", { class: "sign", "aria-hidden": "true" }, sign),
-      element("span", {}, element("strong", {}, `${headline}:`), ` ${reason}.`),
+      element(
+        "span",
+        {},
+        element("strong", {}, ...marked(`${headline}:`)),
+        ...marked(` ${reason}.`),
+      ),
     ]);
     refill(this.actions, actions, () => actions.map((action) => button(action, this.perform)));
   }

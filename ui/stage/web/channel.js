@@ -38,6 +38,7 @@ export class Channel {
   #parts = new Map();
   #postQueued = () => this.#queued && this.#post(this.#queued);
   visit = "";
+  isFramed = new URLSearchParams(location.search).get("embed")?.toLowerCase() === "true";
   prefetcher = new Prefetcher(async (dragging, stops) => {
     const changes = stops.map((stop) => ({ [dragging]: stop }));
     const request = { changes, dragging, seconds: PREFETCH_SECONDS, prefetch: true };
@@ -75,6 +76,17 @@ export class Channel {
     this.#queued = scene && dragging && !this.#sent.length ? null : { changes, dragging };
     this.#flush();
     if (scene) this.show(scene);
+  }
+
+  /** Asks Streamlit to show how the enlarged chart is put on a slide. */
+  embed() {
+    this.#postQueued();
+    this.component.setStateValue("embed", Date.now());
+  }
+
+  async fetchTour() {
+    const response = await fetch(new URL("../tour", this.component.data.folder));
+    return parse(await response.text());
   }
 
   /** Drops what a drag has not yet sent, and asks for the scene as it stands. */

@@ -4,6 +4,7 @@ import { Formula } from "./formula.js";
 import { Panel } from "./panel.js";
 import { Slider } from "./slider.js";
 import { fillTabs } from "./tabs.js";
+import { withTerms } from "./terms.js";
 
 /** The stage's elements. Sliders and panels are reused from scene to scene, to keep their state. */
 export class Layout {
@@ -11,9 +12,10 @@ export class Layout {
   panels = [];
   /** @type {Map<string, Slider>} */
   sliders = new Map();
-  /** The one panel that fills the stage, if any does. @type {Panel | null} */
-  enlarged = null;
+  /** The number of the one panel that fills the stage, from 1. @type {number | null} */
+  figure = null;
   title = element("h1");
+  story = element("p", { class: "story" });
   formula = new Formula();
   corner = element("div", { class: "options" });
   tabs = element("nav", { class: "tabs", "aria-label": "Views" });
@@ -33,16 +35,24 @@ export class Layout {
       this.formula.node,
       this.corner,
     );
-    const rows = [masthead, this.controls, this.banner.node, this.aside.node, this.tabs, this.grid];
-    stage.node.append(...rows);
+    const banners = [this.banner.node, this.aside.node];
+    stage.node.append(masthead, this.story, this.controls, ...banners, this.tabs, this.grid);
+  }
+
+  /** @returns {Panel | null} */
+  get enlarged() {
+    return (this.figure && this.panels[this.figure - 1]) || null;
+  }
+
+  /** Whether there is nothing but one chart and its sliders, as on a slide. */
+  get isBare() {
+    return this.stage.link.isFramed && Boolean(this.enlarged);
   }
 
   /** @param {Scene} scene */
   arrange(scene) {
-    const { transport } = this.stage;
     setText(this.title, scene.title);
     this.formula.show(scene.formula);
-    transport.buttons.hidden = transport.scrubber.hidden = !scene.runs.length;
     this.#arrangeSliders(scene.sliders);
     this.#arrangePanels(scene.panels);
   }
@@ -65,8 +75,6 @@ export class Layout {
   /** @param {PanelSpec[]} specs */
   #arrangePanels(specs) {
     const spare = new Set(this.panels);
-    const isAnotherView =
-      this.panels.map(({ spec }) => spec.kind).join() !== specs.map(({ kind }) => kind).join();
     this.panels = specs.map((spec) => {
       const alike = [...spare].find(
         (old) => old.spec.kind === spec.kind && old.solid === spec.solid,
@@ -77,7 +85,6 @@ export class Layout {
       return alike;
     });
     for (const panel of spare) panel.remove();
-    if (this.enlarged && (spare.has(this.enlarged) || isAnotherView)) this.enlarged = null;
     for (const [i, { node }] of this.panels.entries()) {
       if (this.grid.children[i] !== node)
         this.grid.insertBefore(node, this.grid.children[i] ?? null);
@@ -86,24 +93,50 @@ export class Layout {
 
   /** @param {Panel | null} panel */
   enlarge(panel) {
-    this.enlarged = panel;
+    this.figure = panel && this.panels.indexOf(panel) + 1;
+    this.stage.link.send({ figure: this.figure });
     this.stage.refresh();
+  }
+
+  /** A chart that is shown alone keeps only the controls that move it. @param {Scene} scene */
+  #hideIdleControls(scene) {
+    const [{ transport }, spec] = [this.stage, this.enlarged?.spec];
+    const plays = scene.runs.length > 0 && spec?.plays !== false;
+    transport.buttons.hidden = transport.scrubber.hidden = !plays;
+    for (const [setting, { node }] of this.sliders)
+      node.hidden = !(spec?.movedBy?.includes(setting) ?? true);
+    this.controls.hidden = this.isBare && !this.controls.querySelector(":scope > :not([hidden])");
+  }
+
+  /** @param {Scene} scene */
+  #fillCorner(scene) {
+    const { link, perform, tour } = this.stage;
+    const actions = [
+      ...(scene.presenting ? [] : [{ label: "New here?", run: () => tour.start() }]),
+      ...(scene.pin ? [scene.pin] : []),
+      {
+        label: scene.presenting ? "Leave presentation" : "Present",
+        changes: { present: !scene.presenting },
+      },
+    ];
+    const summary = tour.isOn ? "" : scene.summary;
+    // A button that is rebuilt between press and release loses its click.
+    refill(this.corner, link.isRecording ? summary : actions, () =>
+      link.isRecording ? [summary] : actions.map((one) => button(one, perform)),
+    );
+    this.corner.classList.toggle("invites", !scene.presenting);
   }
 
   /** Writes what changes with the scene or a click, and not from frame to frame. @param {Moment} now */
   updateLabels(now) {
-    const { scene, link, perform } = this.stage;
+    const { scene, node } = this.stage;
     fillTabs(this.tabs, this.stage);
-    const present = {
-      label: scene.presenting ? "Leave presentation" : "Present",
-      changes: { present: !scene.presenting },
-    };
-    const actions = scene.pin ? [scene.pin, present] : [present];
-    // A button that is rebuilt between press and release loses its click.
-    if (link.isRecording) setText(this.corner, scene.summary);
-    else refill(this.corner, actions, () => actions.map((one) => button(one, perform)));
+    this.#fillCorner(scene);
+    this.#hideIdleControls(scene);
+    refill(this.story, scene.story, () => withTerms(scene.story, scene.glossary));
+    for (const outer of [node, document.body]) outer.classList.toggle("bare", this.isBare);
     this.grid.classList.toggle("single", Boolean(this.enlarged));
-    this.aside.show(scene.aside);
+    this.aside.show(scene.aside, scene.glossary);
     for (const panel of this.panels) panel.updateLabels(now);
   }
 

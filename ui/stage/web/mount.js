@@ -20,7 +20,7 @@ export default async function mount(component) {
   const channel = known?.channel ?? new Channel(component);
   const shown = channel.receive(component, scene);
   const stage = known?.stage ?? new Stage(parentElement, shown, channel);
-  if (known) stage.show(shown);
+  if (known) channel.show(shown);
   else {
     mounted.set(parentElement, { stage, channel });
     if (!hasWebgl()) channel.send({}); // Python then chooses flat views where it can

@@ -8,7 +8,9 @@ import * as PANEL_KINDS from "./panels/index.js";
 import { cameraOf, followCamera, projectionOf } from "./projection.js";
 import { savePicture } from "./saving.js";
 import { drawSolidAxes } from "./solid-axes.js";
+import { withTerms } from "./terms.js";
 import { toolButtons } from "./tools.js";
+import { Zoom } from "./zoom.js";
 
 const SETTLES_IN = 120; // milliseconds for which Plotly's camera glides on
 const NO_WEBGL =
@@ -17,11 +19,13 @@ const NO_WEBGL =
 /** @param {string} text */
 const withoutEntities = (text) => text.replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
 
-/** @param {LegendKey} key @param {import("./theme.js").Theme} theme */
-export function legendEntry({ mark, color, label }, theme) {
+/** @param {LegendKey} key @param {import("./theme.js").Theme} theme @param {Part} [glossary] */
+export function legendEntry({ mark, color, label }, theme, glossary) {
   const swatch = element("i", { class: mark });
   swatch.style.color = theme.color(color);
-  return element("span", { class: "key", title: label }, swatch, element("span", {}, label));
+  const isTheUsers = /^(class|weight)/.test(color); // the name of a class or a column
+  const words = glossary && !isTheUsers ? withTerms(label, glossary) : [label];
+  return element("span", { class: "key" }, swatch, element("span", {}, ...words));
 }
 
 /** @param {Pin} pin @returns {LegendKey} */
@@ -80,6 +84,7 @@ export class Panel {
     this.stage = stage;
     this.kind = /** @type {Record<string, PanelKind>} */ (PANEL_KINDS)[spec.kind];
     this.solid = spec.solid;
+    this.zoom = new Zoom(stage);
     this.heading = element("h2");
     this.legend = element("div", { class: "legend" });
     this.controls = element("div", { class: "options" });
@@ -108,6 +113,7 @@ export class Panel {
 
     const press = (/** @type {number[]} */ pixel) => {
       const projection = projectionOf(this.plot);
+      if (projection && this.zoom.isOn) return this.zoom.press(pixel, projection);
       const begin = () =>
         (projection && this.kind.press?.(pixel, projection, stage, this.spec)) ?? null;
       return (stage.tool === "edit" && this.spec.tools) || (this.spec.movesPoints && !stage.tool)
@@ -150,43 +156,61 @@ export class Panel {
     this.node.classList.toggle("large", this.isLarge);
     this.node.hidden = Boolean(stage.layout.enlarged) && !this.isLarge;
     setText(this.heading, spec.title);
-    const caption = [spec.hint, spec.caption].filter(Boolean).join(" ");
-    setText(this.caption, caption);
-    this.caption.title = caption;
+    this.zoom.isOn &&= Boolean(spec.zooms);
+    const { glossary } = stage.scene;
+    const hint = this.zoom.isOn ? "Drag a box around a part, or click it." : spec.hint;
+    const caption = [hint, spec.caption].filter(Boolean).join(" ");
+    refill(this.caption, caption, () => withTerms(caption, glossary));
     refill(this.legend, [spec.legend, stage.theme.dark], () =>
-      (spec.legend ?? []).map((key) => legendEntry(key, stage.theme)),
+      (spec.legend ?? []).map((key) => legendEntry(key, stage.theme, glossary)),
     );
     /** @type {Menu[]} */
     const menus = spec.menus ? open(spec.menus) : [];
-    const actions = [...toolButtons(stage, spec.tools ?? []), ...(spec.toggles ?? [])];
+    const actions = [
+      ...toolButtons(stage, spec.tools ?? []),
+      ...(spec.zooms ? [this.zoom.action] : []),
+      ...(spec.toggles ?? []),
+    ];
     const selects = () => menus.map((choices) => menu(choices, stage.perform));
     refill(this.controls, [spec.menus?.key, actions], () => [
       ...(menus.length ? [folded(selects(), spec.axes ? "Axes" : menus[0].label)] : []),
       ...actions.map((action) => button(action, stage.perform)),
     ]);
-    const saves = this.isLarge && this.isChart ? ["svg", "png"] : [];
-    refill(this.framing, [saves, this.isLarge, spec.title], () => [
-      iconButton(
-        this.isLarge ? "reduce" : "enlarge",
-        this.isLarge ? "Back to all charts" : `Enlarge: ${spec.title}`,
-        () => stage.layout.enlarge(this.isLarge ? null : this),
-      ),
-      ...saves.map((format) =>
-        button({ label: `Save as ${format.toUpperCase()}` }, () =>
-          savePicture(stage, this, format),
-        ),
-      ),
-    ]);
+    this.#fillFraming();
 
     const cursor = (!stage.link.isRecording || spec.probes) && this.kind.cursor?.(now, spec);
     const keys = cursor ? " Arrow keys move a crosshair; Enter presses and lets go." : "";
     this.canvas.ariaLabel = `${spec.title}. ${caption}${keys}`;
     this.canvas.role = cursor ? "application" : "img";
-    this.canvas.style.cursor = cursor || "";
+    this.canvas.style.cursor = this.zoom.isOn ? "zoom-in" : cursor || "";
     this.canvas.classList.toggle("live", Boolean(cursor));
-    this.canvas.classList.toggle("tool", Boolean(now.tool && spec.tools));
+    this.canvas.classList.toggle("tool", Boolean(now.tool && spec.tools) || this.zoom.isOn);
     if (cursor) this.canvas.tabIndex = 0;
     else this.canvas.removeAttribute("tabindex");
+  }
+
+  /** The buttons that enlarge the chart, and that take it away once it is large. */
+  #fillFraming() {
+    const { stage, spec, isLarge } = this;
+    const { layout, link } = stage;
+    const canResize = !layout.isBare && !stage.tour.isOn && (isLarge || stage.panels.length > 1);
+    /** @type {Action[]} */
+    const actions = (isLarge && this.isChart && !layout.isBare ? ["svg", "png"] : []).map(
+      (format) => ({
+        label: `Save as ${format.toUpperCase()}`,
+        run: () => savePicture(stage, this, format),
+      }),
+    );
+    if (isLarge && link.embed && !layout.isBare)
+      actions.push({ label: "Embed this chart", run: () => link.embed?.() });
+    const resize = () =>
+      isLarge
+        ? iconButton("reduce", "Back to all charts", () => layout.enlarge(null))
+        : iconButton("enlarge", `Enlarge: ${spec.title}`, () => layout.enlarge(this));
+    refill(this.framing, [actions, isLarge, canResize, spec.title], () => [
+      ...(canResize ? [resize()] : []),
+      ...actions.map((action) => button(action, stage.perform)),
+    ]);
   }
 
   /** @param {Moment} now */
@@ -293,6 +317,7 @@ export class Panel {
     if (this.solid) drawSolidAxes(painter, this.labels);
     const { spec, figure } = this;
     this.kind.draw?.(painter, now, spec.figure?.json ? spec : { ...spec, figure });
+    this.zoom.draw(painter);
     if (this.gestures.crosshair) {
       const [x, y] = this.gestures.crosshair;
       context.beginPath();

@@ -10,9 +10,9 @@ const GIF_WIDTH = 1200;
 /** @returns {Stage | undefined} */
 const liveStage = () => /** @type {Loose} */ (document.querySelector(".stage"))?.stage;
 
-/** @param {Stage} stage */
-async function withEveryPanel(stage) {
-  if (!stage.layout.enlarged) return stage;
+/** A picture of another chart needs that chart on the stage. @param {Stage} stage @param {number} index */
+async function showing(stage, index) {
+  if (!stage.panels[index].node.hidden) return stage;
   stage.layout.enlarge(null);
   const frame = () => new Promise(requestAnimationFrame);
   await frame().then(frame).then(frame); // they are measured, and then drawn
@@ -60,7 +60,10 @@ export default async function mount({ data, parentElement }) {
   const jobs = [];
   if (data.plays) jobs.push(["GIF of the run", (stage) => saveGif(stage, data)]);
   for (const [index, title] of data.charts) {
-    jobs.push([`PNG: ${title}`, (stage) => savePicture(stage, stage.panels[index], "png")]);
+    jobs.push([
+      `PNG: ${title}`,
+      async (stage) => savePicture(await showing(stage, index), stage.panels[index], "png"),
+    ]);
   }
   refill(row, [data.plays, data.charts, data.visit], () =>
     jobs.map(([label, job]) => {
@@ -68,7 +71,7 @@ export default async function mount({ data, parentElement }) {
         const stage = liveStage();
         made.disabled = true;
         try {
-          if (stage) await job(await withEveryPanel(stage));
+          if (stage) await job(stage);
         } catch (error) {
           row.append(element("span", { role: "alert" }, /** @type {Error} */ (error).message));
         } finally {

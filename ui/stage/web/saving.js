@@ -116,6 +116,7 @@ export async function drawStills(sheet, stage, region, panels, scale) {
       dash: "╍",
       ring: "○",
       box: "□",
+      scale: "◧",
       star: "★",
       cross: "✕",
       shape1: "▲",

@@ -2,6 +2,7 @@
 
 import { element, stored } from "./dom.js";
 import { guardSidebarSliders } from "./range.js";
+import { withTerms } from "./terms.js";
 
 const EARLIER_VISIT = "descent-lab-visit";
 const UPLOADING = "descent-lab-upload";
@@ -62,6 +63,18 @@ function revealNewNotices() {
       closeSidebarOnPhone();
     }
   }).observe(document.body, { childList: true, subtree: true });
+}
+
+/** Streamlit writes the notes in the tabs and the sidebar, so their terms are marked afterwards. @param {Part} glossary */
+function markTerms(glossary) {
+  const mark = () => {
+    for (const note of document.querySelectorAll(".fine-print p:not(.marked)")) {
+      note.classList.add("marked");
+      note.replaceChildren(...withTerms(note.textContent ?? "", glossary));
+    }
+  };
+  mark();
+  new MutationObserver(mark).observe(document.body, { childList: true, subtree: true });
 }
 
 function watchClicks() {
@@ -147,6 +160,7 @@ export default function mount(component) {
   watchUploads();
   mergeHistoryEntries();
   revealNewNotices();
+  markTerms(component.data.glossary);
   document.addEventListener("click", delayNavigation, true);
   watchClicks();
   guardSidebarSliders();

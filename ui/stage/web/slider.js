@@ -1,5 +1,6 @@
 import { element, menu, refill, setText } from "./dom.js";
 import { onDeliberateInput } from "./range.js";
+import { withTerms } from "./terms.js";
 
 /** A slider over given stops that acts while dragged, with a box for an exact value. */
 export class Slider {
@@ -16,10 +17,11 @@ export class Slider {
     this.box = element("input", { type: "text", spellcheck: "false", autocomplete: "off" });
     this.symbol = element("span", { class: "symbol" });
     this.zone = element("span", { class: "zone" });
+    const label = element("span", {}, ...withTerms(spec.label, stage.scene.glossary));
     this.node = element(
       "div",
       { class: "slider", "data-setting": spec.setting },
-      element("div", { class: "head" }, element("span", {}, spec.label), this.symbol, this.box),
+      element("div", { class: "head" }, label, this.symbol, this.box),
       element("div", { class: "track" }, this.range, this.zone),
     );
 
@@ -68,11 +70,11 @@ export class Slider {
   }
 
   commitTyped() {
-    const { factor = 1, inverse, stops, snaps } = this.spec;
+    const { factor = 1, inverse, stops, snaps, isWhole } = this.spec;
     const bounds = snaps ? [stops[0], stops[stops.length - 1]] : this.spec.bounds;
     const typed = parseTyped(this.box.value);
     const value = inverse ? factor / typed : typed / factor;
-    if (value >= bounds[0] && value <= bounds[1]) {
+    if (value >= bounds[0] && value <= bounds[1] && (!isWhole || Number.isInteger(value))) {
       const taken = snaps ? stops[nearest(stops, value)] : value;
       this.box.value = this.format(taken);
       this.stage.input.commit(this.spec.setting, taken);
@@ -81,7 +83,7 @@ export class Slider {
     const wanted =
       bounds[1] > 1e9
         ? "a positive number, such as 0.01 or 1000"
-        : `a number from ${bounds.join(" to ")}`;
+        : `a ${isWhole ? "whole " : ""}number from ${bounds.join(" to ")}`;
     this.box.setCustomValidity(`Type ${wanted}.`);
     this.box.reportValidity();
   }

@@ -9,6 +9,7 @@ import { Playhead } from "./playhead.js";
 import { updateResults } from "./results.js";
 import { Theme } from "./theme.js";
 import { toolBanner } from "./tools.js";
+import { Tour } from "./tour.js";
 import { Transport } from "./transport.js";
 
 const LONGEST_TICK = 0.1; // seconds; a stall must not skip the first steps
@@ -20,6 +21,7 @@ export class Stage {
   playhead = new Playhead();
   input = new Input(this);
   concealment = new Concealment(this);
+  tour = new Tour(this);
   /** "edit" or "hand", from tools.js. @type {string | null} */
   tool = null;
   /** The class of a point that is added by hand. */
@@ -33,8 +35,9 @@ export class Stage {
   #needsDraw = true;
   #needsLabels = true;
   #leaveOnEscape = (/** @type {KeyboardEvent} */ { key }) => {
-    if (key !== "Escape") return;
-    if (this.layout.enlarged) this.layout.enlarge(null);
+    if (key !== "Escape" || this.layout.isBare || document.querySelector("[role=dialog]")) return;
+    if (this.tour.isOn) this.tour.end();
+    else if (this.layout.enlarged) this.layout.enlarge(null);
     else if (this.scene.presenting) this.link.send({ present: false });
   };
   perform = (/** @type {Action} */ action) => {
@@ -57,7 +60,14 @@ export class Stage {
     document.addEventListener("keydown", this.#leaveOnEscape);
     if (!scene.waits && !scene.concealed) this.playhead.begin();
     this.now = momentOf(this);
+    this.connect(link, scene);
+  }
+
+  /** Takes its scenes from this link from now on. @param {Link} link @param {Scene} scene */
+  connect(link, scene) {
+    this.link = link;
     link.show = (next) => this.show(next);
+    this.layout.figure = scene.enlarged;
     this.show(scene);
   }
 
@@ -79,6 +89,7 @@ export class Stage {
       node.classList.toggle("presenting", scene.presenting);
     const { fontSize, fontFamily } = getComputedStyle(this.node);
     this.font = { size: Math.round(0.87 * Number.parseFloat(fontSize)), family: fontFamily };
+    if (!this.link.isRecording && !this.link.busy) this.layout.figure = scene.enlarged;
     this.layout.arrange(scene);
     this.now = momentOf(this);
     this.input.edits.advance();
@@ -123,6 +134,7 @@ export class Stage {
       if (this.playhead.playing || this.playhead.position > 0) this.concealment.reveal();
       const advances = this.playhead.playing && this.scene.runs.length > 0;
       if (advances && this.isDrawn) this.playhead.advance(seconds, this.pace);
+      this.tour.keepTime();
       this.draw();
       if (!this.playhead.playing || time - this.#lastResults > RESULTS_EVERY) {
         this.#lastResults = time;
@@ -140,7 +152,9 @@ export class Stage {
     if (now.runners.length) this.transport.update(now);
     for (const spec of now.scene.sliders)
       layout.sliders.get(spec.setting)?.update(spec, now.valueOf(spec.setting));
-    layout.banner.show(toolBanner(this) ?? this.concealment.banner ?? verdictAt(now));
+    const ofTool = toolBanner(this); // it may name a user's columns without quotation marks
+    if (ofTool) layout.banner.show(ofTool);
+    else layout.banner.show(this.concealment.banner ?? verdictAt(now), now.scene.glossary);
     for (const panel of this.panels) panel.draw(now);
     this.#sayIfBusy();
   }
@@ -159,7 +173,8 @@ export class Stage {
     cancelAnimationFrame(this.#frameRequest);
     this.#frameRequest = -1; // so that no frame is requested again
     document.removeEventListener("keydown", this.#leaveOnEscape);
-    document.body.classList.remove("presenting");
+    document.body.classList.remove("presenting", "bare");
+    this.tour.remove();
     this.layout.remove();
     this.node.remove();
   }

@@ -44,11 +44,18 @@ export function fillTabs(row, stage) {
         stage.refresh();
       }),
     );
-  refill(row, [tabs, topics, racers, pins.map(pinKey), hint, theme.dark], () => {
+  // The tabs under the stage are out of sight, so that the first screen stays calm.
+  const below =
+    scene.presenting || link.isRecording ? null : document.querySelector(".st-key-below");
+  const run = () => below?.scrollIntoView({ behavior: "smooth" });
+  refill(row, [tabs, topics, racers, pins.map(pinKey), hint, theme.dark, Boolean(below)], () => {
     const aside = [
       ...pinned(),
       ...topics.map((topic) => button(topic, perform)),
       ...(hint ? [tip()] : []),
+      ...(below
+        ? [button({ label: topics.length ? "Results ↓" : "Results and export ↓", run }, perform)]
+        : []),
     ];
     return [
       ...tabs.map((tab) => button(tab, perform)),

@@ -24,13 +24,11 @@ const COLORS = {
   pasted: ["#d02f8f", "#ff8ccb"],
   heldWash: ["rgba(168,71,154,0.14)", "rgba(224,143,212,0.16)"],
 
-  low: ["#fbfdff", "#2b4a78"],
-  high: ["#a9c4e8", "#111826"],
-  contour: ["#8aa8d1", "#48689a"],
-  floor: ["#0c2457", "#081433"],
-  slope: ["#2f74c9", "#2563b8"],
-  rim: ["#c4e2f7", "#a9d6f5"],
-  solidContour: ["#9cc4f0", "#6f9fdc"],
+  // The cost, on the surface and the contours alike. Paler is lower.
+  low: ["#f7fbff", "#5b87c4"],
+  middle: ["#b3cff0", "#2c4f88"],
+  high: ["#4f86cf", "#15233f"],
+  contour: ["#6f98cf", "#7297cc"],
   solidRule: ["#d5dae3", "#353e50"],
 };
 // The paths of a race.

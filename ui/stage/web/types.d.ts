@@ -22,6 +22,8 @@ interface Action {
   run?: () => void;
   pressed?: boolean;
   disabled?: boolean;
+  /** A chart's tool that shows even when the pointer is elsewhere. */
+  isUrgent?: boolean;
 }
 
 interface Menu {
@@ -59,6 +61,7 @@ interface SliderSpec {
   units?: Menu;
   /** Only the stops are valid values. */
   snaps?: boolean;
+  isWhole?: boolean;
 }
 
 interface PanelSpec {
@@ -74,6 +77,10 @@ interface PanelSpec {
   menus?: Part | null;
   toggles?: Action[];
   tools?: string[];
+  /** The settings whose sliders move it, and whether the playhead does. By default all do. */
+  movedBy?: string[];
+  plays?: boolean;
+  zooms?: boolean;
   tall?: boolean;
   wide?: boolean;
   /** What the panel's own kind of view needs. */
@@ -86,6 +93,10 @@ interface Trace {
   costs: Numbers;
   passes?: Numbers;
   held?: Numbers;
+  /** The step at which `held` is least. */
+  leastHeld?: number;
+  /** The learning rate of each frame's next step, if it changes. */
+  rates?: Numbers;
   batches?: number[][];
   /** The most steps there can be, while more are being computed. */
   budget?: number;
@@ -136,6 +147,11 @@ interface Ghost extends Omit<Pin, "trace"> {
 
 interface Scene {
   title: string;
+  /** One sentence on what is moving, and why. */
+  story: string;
+  glossary: Part;
+  /** The number of the one panel that is shown, from 1. */
+  enlarged: number | null;
   /** In pieces, between which a line may break. */
   formula: string[];
   tabs?: Action[] | null;
@@ -234,12 +250,16 @@ interface PanelKind {
 /** The stage's way to Python, or to a recording of it. */
 interface Link {
   isRecording?: boolean;
+  /** The page is inside another, such as a slide. */
+  isFramed: boolean;
   busy: boolean;
   prefetcher?: import("./prefetch.js").Prefetcher;
   /** The stage sets this, and the link calls it with each answer. */
   show(scene: Scene): void;
   send(changes: Changes, dragging?: string | null): void;
   cancelDrag?(): void;
+  embed?(): void;
+  fetchTour?(): Promise<Loose>;
 }
 
 /** What Streamlit passes to a component. */

@@ -44,6 +44,20 @@ function scales({ runners, ghosts, scene: { optimum } }, spec) {
   };
 }
 
+/** Where to stop early. @param {Painter} painter @param {Trace} trace @param {number[][]} held */
+function markLeastHeld(painter, { steps, leastHeld }, held) {
+  if (leastHeld === undefined) return;
+  const [x] = held[steps.indexOf(leastHeld)];
+  const { ranges, box } = painter.projection;
+  painter.line(
+    ranges[1].map((y) => [x, y]),
+    { color: "held", width: 1.3, dash: [4, 4] },
+  );
+  const at = [painter.pixel([x, ranges[1][0]])[0], box.top + 2.7 * painter.font.size];
+  const side = at[0] > box.left + box.width / 2 ? "left" : "right";
+  painter.label(`least held-out cost: step ${figure(leastHeld, 7)}`, at, "held", side);
+}
+
 /** @type {PanelKind} */
 export const cost = {
   axes(now, spec) {
@@ -102,6 +116,7 @@ export const cost = {
         painter.line(path.slice(frame), { color: "rule", width: 1.2 });
       if (trace.held && !spec.gap) {
         const held = along(trace.held);
+        if (!color) markLeastHeld(painter, trace, held);
         painter.line(held.slice(0, frame + 1), { color: "held", width: 2.2 });
         painter.marks([held[frame]], { color: "held", radius: 4.5, hollow: true, halo: true });
       }
@@ -111,8 +126,12 @@ export const cost = {
         width: color ? 1.8 : 2.5,
       });
       painter.pointer(path[frame], color ?? "current");
-      if (!color)
-        painter.readout(`${spec.symbol ?? "J"} = ${figure(trace.costs[frame], 5)}`, "current");
+      if (color) continue;
+      const rate = trace.rates ? `α = ${figure(trace.rates[frame], 2)}, ` : "";
+      painter.readout(
+        `${rate}${spec.symbol ?? "cost"} = ${figure(trace.costs[frame], 5)}`,
+        "current",
+      );
     }
   },
 };

@@ -1,4 +1,5 @@
 import { figure } from "../dom.js";
+import { drawEarlierFits } from "../fan.js";
 import {
   aimed,
   evenly,
@@ -114,6 +115,8 @@ export const curve = {
       drawCompanions();
       return;
     }
+    if (model.outputs === 1 || spec.refits)
+      drawEarlierFits(painter, now, spec, (own) => labels.map((label) => along(own, label)));
     drawCompanions();
     if (model.outputs > 1) {
       drawPoints(painter, now, places);
@@ -123,7 +126,8 @@ export const curve = {
     }
     const fitted = places.map(([x]) => [x, height(theta, x)]);
     if (now.tool === "hand") drawSquares(painter, places, fitted);
-    else if (!model.classes.length) drawResiduals(painter, places, fitted, colorOf(spec));
+    else if (!model.classes.length && !spec.refits)
+      drawResiduals(painter, places, fitted, colorOf(spec));
     drawPoints(painter, now, places);
     markWildRows(painter, now, spec, places);
     if (spec.rival) painter.line(along(spec.rival), { color: "held", width: 2.5, dash: [3, 4] });

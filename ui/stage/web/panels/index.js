@@ -5,6 +5,7 @@ export { confusion, roc, sigmoidAndStep as sigmoid } from "./classifier.js";
 export { cost } from "./cost.js";
 export { derivation, sheet, surprise, tangent } from "./derivations.js";
 export { curve, odds, plane, predicted } from "./fit.js";
+export { graph } from "./graph.js";
 export { contours, surface } from "./landscape.js";
 export { regions } from "./regions.js";
 export { rule, source, text } from "./text.js";

@@ -1,4 +1,5 @@
 import { memoized } from "../decode.js";
+import { drawEarlierFits } from "../fan.js";
 import { evenly, expand, logit, score, sigmoid } from "../model.js";
 import { companions, drawPoints, drawProbe, hasSubject, subject } from "../points.js";
 import { aimedAt, dragProbe, editPoint, toolCursor } from "../tools.js";
@@ -94,6 +95,9 @@ export const regions = {
 
     if (hasSubject(now))
       drawShading(painter, threshold === 0.5 ? ahead : leads(model, rows, subject(now, spec), 0.5));
+    // Earlier boundaries of several classes, or curved ones, would tangle with the points.
+    if (spec.refits || (model.outputs === 1 && model.terms.length <= 2))
+      drawEarlierFits(painter, now, spec, (theta) => boundary(leads(model, rows, theta, 0.5)));
     if (model.outputs === 1 && !spec.exact && now.showsOptimum) {
       // Dashes restart on every segment, so the line is dashed by leaving cells out.
       const dashes = boundary(leads(model, rows, scene.optimum.theta, 0.5)).filter(([from]) => {

@@ -15,7 +15,7 @@ const tickAt = (value, row, half) => barOf(value, row, half).slice(1, 3);
 
 /** Each weight as a bar, beside its optimum and its value without the penalty. @type {PanelKind} */
 export const weights = {
-  draw(painter, now, { named, others, free, hasZeros }) {
+  draw(painter, now, { named, others, free, hasZeros, refits = [] }) {
     const { theta, runners, ghosts, scene } = now;
     const { box, ranges } = painter.projection;
     const [low, high] = ranges[0];
@@ -44,6 +44,10 @@ export const weights = {
         if (isZero)
           painter.marks([[0, row]], { color: "current", radius: radius + 1, hollow: true });
       }
+      const refitted = refits.map((/** @type {Numbers} */ own) =>
+        tickAt(clamped(own[j]), row, 0.42),
+      );
+      painter.lines(refitted, { color: "accent", width: 1.3, alpha: 0.6 });
       for (const ghost of ghosts)
         painter.line(tickAt(ghost.theta[j], row, 0.45), { color: ghost.color, width: 2.5 });
       if (now.showsOptimum)

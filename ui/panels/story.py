@@ -1,0 +1,42 @@
+"""The sentence above a run: what is moving, and why."""
+
+from core.fitting.descent import choose_solver
+from ui.compute.experiment import Experiment
+
+
+def fitted_thing(experiment: Experiment) -> str:
+    """What the first chart shows moving."""
+    fit = experiment.fit
+    features, loss = fit.dataset.width, fit.problem.loss
+    if not fit.is_linear or features > 2:
+        return "the weights"
+    if features == 2 and fit.model.classifies:
+        return "the boundary" if loss.outputs == 1 else "the boundaries"
+    is_straight = fit.design.degree == 1 and not loss.has_link
+    if features == 2:
+        return "the plane" if is_straight else "the fitted sheet"
+    return "the line" if is_straight else "the curve" if loss.outputs == 1 else "the curves"
+
+
+def goal(experiment: Experiment) -> str:
+    problem = experiment.fit.problem
+    measure = "how far the predictions miss"
+    if experiment.model.classifies:
+        measure = "how far its probabilities are from the true classes"
+    penalty = ", plus a penalty on large weights" if problem.penalty.strength else ""
+    return f"the cost: {measure}{penalty}"
+
+
+def of_a_run(experiment: Experiment) -> str:
+    solver = choose_solver(experiment.subject, experiment.settings)
+    who = "A faulty loop" if solver.is_mistake else solver.title
+    if not experiment.has_table:
+        return f"{who} moves the ball step by step, looking for the lowest point of f."
+    return (
+        f"{who} moves {fitted_thing(experiment)} step by step, trying to lower {goal(experiment)}."
+    )
+
+
+def of_a_race(experiment: Experiment) -> str:
+    aim = f"lower {goal(experiment)}" if experiment.has_table else "find the lowest point of f"
+    return f"Each colour is another optimizer, trying from the same start to {aim}."

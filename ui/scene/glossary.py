@@ -1,0 +1,72 @@
+"""The terms of art, each defined once. The browser marks them wherever the lab's text uses one."""
+
+import re
+
+from ui.scene.wire import part
+
+# By a regular expression for the term. It matches whole words in any case, and the first wins.
+DEFINITIONS = {
+    "θ": "θ (theta) is the list of numbers being adjusted, such as a line's intercept and slope.",
+    "costs?": "The cost is one number for how badly the model fits the data; lower is better.",
+    "gradient descent": (
+        "Gradient descent lowers the cost by taking one small step downhill after another."
+    ),
+    "gradient noise": (
+        "Gradient noise is a random error added to each slope, as a small batch of rows would add."
+    ),
+    "gradients?": "The gradient says which way the cost rises fastest from here, and how steeply.",
+    "α|learning rate": (
+        "The learning rate α (alpha) sets the size of a step, which is α times the slope."
+    ),
+    "standardiz(?:e|ed|ing)|rescal(?:e|ed|ing)": (
+        "To standardize is to rescale each feature to a mean of 0 and a spread of 1, which "
+        "usually speeds up descent."
+    ),
+    "condition number": (
+        "The condition number says how narrow the cost's valley is: 1 is a round bowl, and the "
+        "larger it is, the slower descent goes."
+    ),
+    "λ|regularization": (
+        "Regularization, λ (lambda), is the strength of the penalty: the larger it is, the more "
+        "the weights shrink and the simpler the fit."
+    ),
+    "penalty": "A penalty is an extra cost for large weights, which keeps a model simple.",
+    "weights?": "A weight is the number that a feature is multiplied by in a prediction.",
+    "held[ -]out": (
+        "Held-out rows are kept out of the fit, to test how well it predicts rows it has not seen."
+    ),
+    "optimum": "The optimum is the best fit there is: the point where the cost is least.",
+    "converge[sd]?": "A run has converged when it has reached the optimum and stopped moving.",
+    "diverge[sd]?": "A run diverges when each step makes the cost larger, without end.",
+    "cross-validat(?:ed|ion)": (
+        "Cross-validation fits on most of the rows and tests on the rest, taking turns."
+    ),
+    "overfit(?:s|ting)?": (
+        "A model overfits when it follows the noise in its own rows, and so predicts others badly."
+    ),
+    "underfit(?:s|ting)?": "A model underfits when it is too simple to follow the real pattern.",
+    "bias": "Bias is the error that comes from a model too stiff to follow the real pattern.",
+    "variance": "A model's variance is how much its fit changes from one set of rows to another.",
+    "resamples?": "A resample is a table of the same size, drawn from the rows with repeats.",
+    "polynomial degree": "The degree is the highest power of a feature: 1 is a line, 2 a parabola.",
+    "β|momentum": "Momentum β (beta) is the share of the last step that is carried into the next.",
+    "batch size": "The batch size is how many rows a step looks at; fewer is cheaper but noisier.",
+    "mix, L2 to L1": (
+        "The mix runs from Ridge's penalty at 0, which shrinks weights, to Lasso's at 1, which "
+        "sets some to zero."
+    ),
+    "δ|wild beyond": "A row missed by more than δ (delta) counts as wild, and pulls no harder.",
+    "local minimum": "A local minimum is lower than all around it, but not the lowest of all.",
+    "saddle": "A saddle is a level spot where the ground rises one way and falls another.",
+    "log-odds": "Log-odds put a probability p on an endless scale: the logarithm of p / (1 − p).",
+    "safe bound": "Below the safe bound a run is sure to settle; above it, it may or may not.",
+    "convex": "A convex cost is one bowl, with no second dip for descent to get stuck in.",
+    "residuals?": "A residual is one row's actual value less its prediction.",
+    "slice": "A slice shows the cost along two of the parameters, with all the others held still.",
+}
+GLOSSARY = part(list(DEFINITIONS.items()))
+
+
+def define(term: str) -> str:
+    """For a control's help text."""
+    return next(text for pattern, text in DEFINITIONS.items() if re.fullmatch(pattern, term))

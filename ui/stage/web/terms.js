@@ -1,0 +1,73 @@
+// Terms of art in the lab's own sentences, each with its definition on hover, focus or tap.
+
+import { memoized, open } from "./decode.js";
+import { element } from "./dom.js";
+
+// What stands in quotation marks is a user's own name, whatever it says.
+const QUOTED = "(?<![\\p{L}\\d])'.*?'(?![\\p{L}\\d])|“.*?”";
+const HOVER_DELAY = 150; // milliseconds, so that a passing pointer opens nothing
+const GAP = 6; // pixels
+
+const tip = element("div", { class: "definition", id: "definition", role: "tooltip" });
+tip.popover = "manual";
+/** The term whose definition is on show. @type {HTMLElement | null} */
+let explained = null;
+let waiting = 0;
+
+function hide() {
+  clearTimeout(waiting);
+  if (tip.isConnected) tip.togglePopover(false);
+  explained = null;
+}
+
+/** @param {HTMLElement} term */
+function explain(term) {
+  if (!term.isConnected) return;
+  if (!tip.isConnected) {
+    document.body.append(tip);
+    for (const type of ["pointerdown", "keydown"]) addEventListener(type, hide, true);
+    addEventListener("scroll", () => explained && explain(explained), true);
+  }
+  explained = term;
+  tip.textContent = term.getAttribute("aria-description");
+  tip.togglePopover(true);
+  const { left, top, bottom } = term.getBoundingClientRect();
+  const above = top - GAP - tip.offsetHeight; // where it hides no slider from its own label
+  tip.style.left = `${Math.max(Math.min(left, innerWidth - tip.offsetWidth - GAP), GAP)}px`;
+  tip.style.top = `${above > 0 ? above : bottom + GAP}px`;
+}
+
+/** @param {string} word @param {string} definition */
+function termOf(word, definition) {
+  const term = element("dfn", { tabindex: "0", "aria-description": definition }, word);
+  term.onmouseenter = () => (waiting = setTimeout(() => explain(term), HOVER_DELAY));
+  term.onfocus = term.onclick = () => explain(term);
+  term.onmouseleave = term.onblur = hide;
+  return term;
+}
+
+/**
+ * The text as nodes, with the first use of each term marked.
+ * @param {string} text @param {Part} glossary from ui/scene/glossary.py
+ * @returns {(Node | string)[]}
+ */
+export function withTerms(text, glossary) {
+  /** @type {[pattern: string, definition: string][]} */
+  const entries = open(glossary);
+  const finder = memoized(entries, "finder", [], () => {
+    const terms = entries.map(([pattern]) => `(${pattern})`).join("|");
+    return new RegExp(`${QUOTED}|(?<![\\p{L}\\d_])(?:${terms})(?![\\p{L}\\d_])`, "giu");
+  });
+  // A sentence that is rewritten takes its terms away, and no event says so.
+  queueMicrotask(() => explained && !explained.isConnected && hide());
+  const [nodes, seen] = [/** @type {(Node | string)[]} */ ([]), new Set([-1])];
+  let done = 0;
+  for (const found of text.matchAll(finder)) {
+    const entry = found.slice(1).findIndex(Boolean);
+    if (seen.has(entry)) continue;
+    seen.add(entry);
+    nodes.push(text.slice(done, found.index), termOf(found[0], entries[entry][1]));
+    done = found.index + found[0].length;
+  }
+  return [...nodes, text.slice(done)];
+}

@@ -1,0 +1,131 @@
+"""Two topics of Overfitting, in which the model is fitted again to other rows."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.diagnosis.verdict import Remedy
+from core.fitting import refits
+from core.fitting.degrees import highest_degree
+from core.fitting.refits import RESAMPLES, UNSEEN_SHARE, LearningCurve
+from core.numerics.arrays import Matrix
+from core.wording import count, figure
+from ui.compute.experiment import Experiment
+from ui.panels import charts, cost
+from ui.panels.fit import fit_panel
+from ui.panels.weights import weights_panel
+from ui.scene.gesture import Gesture
+from ui.scene.pieces import Scene, banner, key, panel, placeholder
+from ui.scene.wire import Json, part
+
+_APART = 1.3  # times the training error
+_ABOUT_ROWS = "Each point is a new fit to more of the rows; drag the degree to see the gap change."
+_ABOUT_RESAMPLES = (
+    "Each thin blue line is the same model, fitted to a resample; drag the degree to see them "
+    "scatter."
+)
+
+
+def _too_few(experiment: Experiment) -> str:
+    is_few = len(experiment.fit.dataset) < 4 or not experiment.fit.problem.loss.has_link
+    if is_few:
+        return "there are too few rows to fit a part of them"
+    return f"with only some of the rows, {experiment.model.loss.no_optimum}. Raise λ"
+
+
+def _about_the_curve(experiment: Experiment, curve: LearningCurve, example: Remedy | None) -> Json:
+    if len(curve.errors) < len(curve.planned):
+        return banner(
+            "running", "Still fitting", f"{len(curve.errors)} of {len(curve.planned)} done"
+        )
+    own, unseen = curve.errors[-1]
+    if np.isnan(own):
+        return banner("no optimum", "No exact fit", _too_few(experiment))
+    figures = (
+        f"With {count(curve.planned[-1], 'row')}, the {experiment.model.loss.error_name} is "
+        f"{figure(own)} on those and {figure(unseen)} on unseen ones"
+    )
+    if unseen > _APART * own and unseen > 1e-12 * experiment.fit.problem.cost_scale:
+        reason = "more rows or a simpler model may close the gap, which is a sign of variance"
+        return banner("note", "The curves are still apart", f"{reason}. {figures}", example)
+    reason = "more rows are unlikely to help much, since what is left is bias and noise"
+    return banner("note", "The curves have met", f"{reason}. {figures}", example)
+
+
+def _learning_panel(experiment: Experiment, curve: LearningCurve) -> Json:
+    title = "Error by number of rows"
+    if not len(curve.errors):
+        return placeholder(title, tall=True)
+    legend = [key("line", "data", "on the rows fitted"), key("line", "held", "on unseen rows")]
+    caption = f"{UNSEEN_SHARE:.0%} of the rows are set aside to test on"
+    caption += f"; each point is the median of {curve.repeats} tries." if curve.repeats > 1 else "."
+    if np.isnan(curve.errors).any():
+        caption += " Where a point is missing, those rows have no exact fit."
+    drawn = part(charts.learning_curve(curve, experiment.model.loss.error_name))
+    return panel("still", title, drawn, legend=legend, caption=caption, tall=True)
+
+
+def by_rows(experiment: Experiment, gesture: Gesture, example: Remedy | None) -> Scene:
+    design, settings = experiment.fit.design, refits.as_fitted(experiment.fit, experiment.settings)
+    curve = experiment.grow(
+        "learning curve", "fit", lambda: LearningCurve.growing(design, settings)
+    )
+    fit = fit_panel(experiment, gesture, exact=True, tall=True)
+    return {
+        "story": _ABOUT_ROWS,
+        "banner": _about_the_curve(experiment, curve, example),
+        **cost.instead_of_an_optimum(experiment),
+        "panels": [fit, _learning_panel(experiment, curve)],
+    }
+
+
+def _about_the_refits(experiment: Experiment, thetas: Matrix, example: Remedy | None) -> Json:
+    miss, spread = refits.miss_and_spread(experiment.fit, thetas)
+    if experiment.is_unfinished and len(thetas) < RESAMPLES:
+        return banner("running", "Still fitting", f"{len(thetas)} of {RESAMPLES} done")
+    if np.isnan(miss):
+        return banner("no optimum", "Few resamples have an exact fit", _too_few(experiment))
+    figures = (
+        f"They scatter by {figure(spread**0.5)}, and the middle one misses by {figure(miss**0.5)}"
+    )
+    if spread > miss:
+        reason = "the refits disagree more than they miss, so the fit depends on the rows it gets"
+        return banner("note", "Mostly variance", f"{reason}. {figures}", example)
+    reason = "the refits agree with one another more than with the rows"
+    return banner("note", "Mostly bias and noise", f"{reason}. {figures}", example)
+
+
+def _trade_off_panel(experiment: Experiment) -> Json:
+    fit, whole = experiment.fit, experiment.split.whole
+    settings = replace(refits.as_fitted(fit, experiment.settings), degree=1)
+    found = experiment.grow(
+        "miss and spread", "fit", lambda: refits.miss_and_spread_by_degree(fit.dataset, settings)
+    )
+    drawn = charts.errors_by_degree(
+        np.sqrt(found), "typical size", highest_degree(whole), ("@optimum", "@accent")
+    )
+    legend = [
+        key("line", "optimum", "miss: bias and noise"),
+        key("line", "accent", "scatter: variance"),
+    ]
+    caption = f"Root mean squares over the training rows, from {RESAMPLES} refits."
+    details = {"legend": legend, "caption": caption, "tall": True}
+    return charts.chart_panel("By degree", drawn, "degree", **details)
+
+
+def by_resamples(experiment: Experiment, gesture: Gesture, example: Remedy | None) -> Scene:
+    fit, settings = experiment.fit, refits.as_fitted(experiment.fit, experiment.settings)
+    thetas = experiment.grow("bootstrap", "fit", lambda: refits.bootstrap(fit, settings))
+    shown = fit_panel(experiment, gesture, exact=True)
+    if shown["kind"] not in ("curve", "regions"):  # many sheets or clouds would hide one another
+        shown = weights_panel(experiment)
+    legend = [*shown["legend"], key("line", "accent", "refits")]
+    shown |= {"title": "Refits", "refits": thetas, "legend": legend, "tall": True}
+    verdict = _about_the_refits(experiment, thetas, example)
+    slow = ["degree", "edits", "strength"]
+    return {
+        "story": _ABOUT_RESAMPLES,
+        "banner": verdict,
+        **cost.instead_of_an_optimum(experiment),
+        "panels": [shown, gesture.hold("trade-off", slow, lambda: _trade_off_panel(experiment))],
+    }
