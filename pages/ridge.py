@@ -10,11 +10,10 @@ WIGGLY = (
 model_page(
     Settings(
         model="ridge",
-        sample="curve",
-        size=16,
-        sample_seed=3,
+        sample="sixteen",
         degree=10,
         strength=0.005,
+        pair=(1, 9),
         start=WIGGLY,
     ),
     extra_views=("penalty", "overfitting"),

@@ -64,8 +64,8 @@ class Stochastic(RateSolver):
     def configured(cls, problem: Objective, curvatures: Curvatures, chosen: dict[str, Any]) -> Self:
         if not problem.rows:
             rate = GradientDescent.tuned(curvatures).rate
-            solver = cls(rate, gradient_noise=usual_noise(curvatures))
-            return replace(solver, **chosen | {"batch_size": 0})
+            solver = replace(cls(rate, gradient_noise=usual_noise(curvatures)), **chosen)
+            return replace(solver, batch_size=0)
         # A small batch can be far steeper than the mean of all rows.
         rows, steepest_row = min(chosen["batch_size"], problem.rows), problem.steepest_row
         curvature = curvatures.condition * curvatures.gentlest + curvatures.row_curvature / rows
@@ -76,7 +76,8 @@ class Stochastic(RateSolver):
         # Slow enough to cross the valley, fast enough that noise costs 0.2% after 10,000 steps.
         for_noise = rate * curvatures.noise / rows / (0.002 * 10_000)
         decay = max(rate * curvatures.gentlest / 2, for_noise)
-        return replace(cls(round_down(rate), round_down(decay)), **chosen | {"gradient_noise": 0.0})
+        solver = replace(cls(round_down(rate), round_down(decay)), **chosen)
+        return replace(solver, gradient_noise=0.0)
 
     def stability(self, problem: Objective) -> float | None:
         return None if problem.rows else 2

@@ -71,6 +71,7 @@ SAMPLES = {
             for_numbers=("body mass (g)", ("flipper length (mm)",)),
             for_classes=("species", ("bill length (mm)", "bill depth (mm)")),
         ),
+        Sample("sixteen", "Sixteen noisy points", "A sine with noise, made for the lab."),
         _generated("line", "Line"),
         _generated("short", "Short line"),
         _generated("wild", "Line with wild points"),

@@ -53,14 +53,14 @@ def sparse(random: Random, size: int, noise: float) -> Columns:
 
 def triplets(random: Random, size: int, noise: float) -> Columns:
     """Two things that matter, each measured three times over, and two features of pure noise."""
-    a, b, *others = random.normal(size=(4, size))
+    first, a, b, second, error = random.normal(size=(5, size))
     columns = {
         f"{name}{digit}": thing + 0.04 * random.normal(size=size)
         for name, thing in (("a", a), ("b", b))
         for digit in "₁₂₃"
     }
-    y = 1 + 3 * a - 2.4 * b + 4 * noise * random.normal(size=size)
-    return columns | {"noise₁": others[0], "noise₂": others[1], "y": y}
+    y = 1 + 3 * a - 2.4 * b + 2 * noise * error
+    return columns | {"noise₁": first, "noise₂": second, "y": y}
 
 
 def _two_classes(random: Random, x: NDArray[Any], y: NDArray[Any], spread: float) -> Columns:

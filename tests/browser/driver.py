@@ -72,9 +72,12 @@ class App:
 
     def go_to(self, title, heading):
         group = next(group for group, pages in PAGES.items() if title in pages.values())
-        if group and self.page.get_by_test_id("stTopNavSection").count():  # not on a phone
-            self.page.get_by_test_id("stTopNavSection").filter(has_text=group).first.click()
-        self.page.get_by_role("link", name=title, exact=True).click()
+        is_in_a_menu = group and self.page.get_by_test_id("stTopNavSection").count()
+        if is_in_a_menu:  # a phone lists them all in the sidebar
+            self.page.get_by_role("button", name=group).click()
+        self.page.get_by_role(
+            "menuitem" if is_in_a_menu else "link", name=title, exact=True
+        ).click()
         expect(self.page.get_by_role("heading", level=1)).to_have_text(heading)
 
     def tab(self, name):

@@ -1,11 +1,14 @@
 """On a phone, a scroll sets nothing, a slide still does, and no formula is cut off."""
 
+from functools import partial
+
 import pytest
 from playwright.sync_api import expect
 
 from data.lessons import lesson_files
 from tests.ui.making import experiment_of
 from ui.export import site, standalone
+from ui.views import compose_scene
 
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
 STATE = (
@@ -67,7 +70,7 @@ def test_a_scroll_from_a_slider_sets_nothing_in_the_app(visitor, address):
 
 def test_a_scroll_from_a_slider_sets_nothing_without_a_server(visitor, published, tmp_path):
     (export := tmp_path / "run.html").write_text(
-        standalone.page(experiment_of(), "descent"), "utf-8"
+        standalone.page(experiment_of(), partial(compose_scene, views=["descent"])), "utf-8"
     )
     phone = visitor(offline=True, **PHONE)
     for file in (published / "ridge.html", export):
@@ -77,17 +80,17 @@ def test_a_scroll_from_a_slider_sets_nothing_without_a_server(visitor, published
 
 def test_a_scroll_from_a_slider_of_the_sidebar_sets_nothing(visitor):
     phone = visitor(**PHONE)
-    phone.open("?solver=momentum&beta=0.5")
+    phone.open("?holdout=0.4")
     phone.page.get_by_test_id("stExpandSidebarButton").tap()
-    phone.unfold("Optimizer options")
-    address, track = phone.page.url, phone.page.get_by_role("group", name="Momentum β")
+    phone.unfold("Model options")
+    address, track = phone.page.url, phone.page.get_by_role("group", name="Held-out share")
     for share in (0.2, 0.5):  # the track, and the thumb
         scroll_from(phone, track, share)
-        assert (phone.page.url, track.get_by_role("slider").input_value()) == (address, "0.5")
+        assert (phone.page.url, track.get_by_role("slider").input_value()) == (address, "0.4")
     track.scroll_into_view_if_needed()
     box = track.bounding_box()
     phone.swipe((box["x"] + box["width"] / 2, box["y"] + box["height"] / 2), (60, 0))
-    expect(track.get_by_role("slider")).not_to_have_value("0.5")
+    expect(track.get_by_role("slider")).not_to_have_value("0.4")
 
 
 def test_no_formula_is_cut_off(visitor, published):

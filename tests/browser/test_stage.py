@@ -63,7 +63,7 @@ def test_opening_a_page_and_hovering_fetch_only_the_stops_near_the_thumb(app):
         asked.clear()
 
     asked = record_requests(app)
-    app.open("ridge")
+    app.open("ridge?sample=longley&strength=0.02")
     check(230_000)
     app.slider("Regularization").hover()
     app.settle()

@@ -41,7 +41,7 @@ def test_typed_values_mean_what_was_typed_and_stay(app):
     exact(app, "alpha").to_have_value("1234.5678")
 
     app.tab("Predict")
-    box = app.page.get_by_role("spinbutton", name="GNP")
+    box = app.page.get_by_role("spinbutton", name="x", exact=True)
     box.fill("40")
     box.press("Enter")
     expect(app.page.get_by_text("This is an extrapolation")).to_be_visible()

@@ -93,6 +93,7 @@ export class Tour {
       ...(isLast ? [] : [{ label: "End the tour", run: () => this.end() }]),
     ];
     refill(this.#buttons, index, () => actions.map((one) => button(one, stage.perform)));
+    stage.draw(); // so that everything is in its place before the scroll
     const subject = lit.length > 1 ? stage.layout.controls : stage.panels[lit[0]].node;
     const isCovered = getComputedStyle(this.#card).position === "fixed"; // as on a phone
     subject.scrollIntoView({ block: isCovered ? "start" : "nearest" });
