@@ -286,6 +286,9 @@ class Diagnosis:
         remedy = None
         if self.advice.condition > _HOPELESS:
             cause, remedy = self._valley, self.advice.standardize or self.advice.change_method(run)
+        elif self.settings.schedule == "step" and trace.length > 4 * run.solver.period > 0:
+            cause = f"the learning rate halves every {count(run.solver.period, 'step')}, too often"
+            remedy = self.advice.without_schedule(run)
         elif self.advice.is_timid(run):
             best = figure(self.advice.best_rate)
             cause = f"the learning rate is too low (α = {figure(rate)}; {best} suits this data)"
@@ -294,9 +297,6 @@ class Diagnosis:
             cause = f"the learning rate {self._say('shrank', 'will shrink')} too fast "
             cause += f"(decay takes α down to {figure(rate / (1 + decay * trace.length))})"
             remedy = self.advice.less_decay(run)
-        elif self.settings.schedule == "step" and trace.length > 4 * run.solver.period > 0:
-            cause = f"the learning rate halves every {count(run.solver.period, 'step')}, too often"
-            remedy = self.advice.without_schedule(run)
         elif trace.length < _FEW_STEPS:
             cause, remedy = "the step limit is too low", self.advice.more_steps(run)
         elif self.advice.condition > NARROW:

@@ -85,13 +85,14 @@ class SurfaceOutcome(Outcome):
         middle = tail.mean(axis=0)
         dip: Vector = surface.dips[surface.distance(surface.dips, middle).argmin()]
         jitter = surface.distance(tail[1:], tail[:-1]).mean()
-        reach = np.clip(10 * jitter, SAME_PLACE, _WIDEST_JITTER)
+        reach = np.clip(20 * jitter, SAME_PLACE, _WIDEST_JITTER)
         is_around = surface.distance(tail, dip).max() <= reach
         return dip if is_around and surface.around.rest_radius(dip) else None
 
     def _way_of_jittering(self) -> Ending:
         if self.centre is None:
-            return WANDERING
+            is_aimless = goes_back_and_forth(self.run.trace.tail[:, self.surface.is_used])
+            return WANDERING if is_aimless else self._way_of_moving()
         radius = self.surface.around.rest_radius(self.centre) or AT_REST
         return NEAR_LOWEST if self.surface.is_lowest(self.centre, radius) else NEAR_LOCAL
 

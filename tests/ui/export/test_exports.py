@@ -184,6 +184,12 @@ def test_predictions_cover_every_row_and_run_no_formula():
     assert np.array([row[4:] for row in rows], float).sum(axis=1) == pytest.approx(1)
 
 
+@pytest.mark.parametrize("solver", ["gd", "sgd", "adam"])
+@pytest.mark.parametrize("schedule", ["step", "cosine"])
+def test_the_script_follows_a_schedule(solver, schedule):
+    check_scripts(experiment_of(solver=solver, schedule=schedule, period=9, steps=25))
+
+
 def test_a_name_cannot_end_the_exported_pages_script():
     experiment = experiment_of(awkward_table("logistic"), model="logistic")
     page = standalone.page(experiment, partial(compose_scene, views=["descent"]), ["learning_rate"])

@@ -1,0 +1,51 @@
+"""One chart on a slide: in a frame around the app, and as a file."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+FRAME = {"width": 800, "height": 450}
+
+
+def check_that_it_fills_the_frame_and_lambda_moves_it(slide):
+    box = slide.body("geometry").bounding_box()
+    assert box["width"] * box["height"] >= 0.55 * 800 * 450
+    expect(slide.page.locator(".panel:visible")).to_be_in_viewport(ratio=1)
+    expect(slide.page.get_by_role("slider")).to_have_count(1)
+    before = slide.moving_layer("geometry")
+    slide.hold_slider("Regularization", 0.4)
+    slide.let_go()
+    slide.page.keyboard.press("Escape")
+    assert slide.moving_layer("geometry") != before
+    expect(slide.page.locator(".panel:visible")).to_have_count(1)
+    expect(slide.page.get_by_role("heading", level=1)).to_have_count(0)
+
+
+def test_an_enlarged_chart_is_in_the_link_and_can_be_taken_away_both_ways(visitor, tmp_path):
+    app = visitor()
+    app.open("lasso?view=penalty")
+    app.press("Enlarge: Geometry")
+    assert "figure=1" in app.page.url
+    app.press("Embed this chart")
+    address = re.search(
+        r'src="([^"]+)"', app.page.get_by_role("dialog").locator("code").inner_text()
+    )
+    (file := tmp_path / "figure.html").write_bytes(app.download("HTML file of this chart"))
+    app.page.keyboard.press("Escape")
+    expect(app.page.get_by_role("dialog")).to_have_count(0)
+    assert "figure=1" in app.page.url
+    app.press("Back to all charts")
+    assert "figure" not in app.page.url
+
+    for options, source in [({}, address[1]), ({"offline": True}, file.as_uri())]:
+        slide = visitor(viewport=FRAME, **options)
+        slide.open(source)
+        check_that_it_fills_the_frame_and_lambda_moves_it(slide)
+
+
+@pytest.mark.parametrize("address", ["lasso?embed=true", "elastic-net?solver=momentum"])
+def test_no_chart_shrinks_away_in_a_small_window(visitor, address):
+    app = visitor(viewport={"width": 900, "height": 540})
+    app.open(address)
+    assert min(app.read("stage.panels.map(({ body }) => body.clientHeight)")) > 120

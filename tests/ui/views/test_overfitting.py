@@ -1,0 +1,89 @@
+"""Early stopping, and the topics of Overfitting on tables of every kind."""
+
+import numpy as np
+import pytest
+
+from core.objective.models import MODELS
+from tests.core.making import rows_for
+from tests.ui.making import as_csv, experiment_at, experiment_of, scene_of
+
+OVERFITS = {
+    **{"sample": "curve", "size": 20, "noise": 0.4, "sample_seed": 5},
+    **{"degree": 13, "holdout": 0.4},
+}
+TOPICS = ("degree", "rows", "resamples", "stopping")
+
+
+def after(experiment, action):
+    return experiment_at(experiment.settings.changed(action["changes"]))
+
+
+def test_the_step_of_least_held_out_cost_is_marked_and_offered_in_place_of_newton():
+    experiment = experiment_of(**OVERFITS)
+    scene, trace, held = scene_of(experiment), experiment.descent.trace, experiment.held_out.dataset
+    errors = [experiment.fit.scores(theta, held.features) - held.target for theta in trace.thetas]
+    best = trace.steps[np.mean(np.square(errors), axis=1).argmin()]
+    assert 10 < best == scene["runs"][0]["trace"]["leastHeld"] < 1000
+    assert scene["banner"]["headline"] == "The held-out cost is rising"
+    (stop,) = scene["banner"]["actions"]
+    assert stop["changes"] == {"steps": best}
+
+    stopped = scene_of(after(experiment, stop))["banner"]
+    assert (stopped["headline"], stopped["actions"]) == ("Stopped early, and better for it", [])
+
+
+def test_a_run_that_converges_past_its_best_says_both():
+    banner = scene_of(experiment_of(**OVERFITS, solver="lbfgs", model="ridge", strength=1e-6))[
+        "banner"
+    ]
+    assert banner["kind"] == "converged"
+    assert "The held-out cost is least at step" in banner["reason"]
+
+
+@pytest.mark.parametrize(
+    "changes", [{}, {"solver": "sgd"}, {"learning_rate": 5}, {"learning_rate": 1e-5}]
+)
+def test_holding_out_changes_no_verdict_where_the_model_does_not_overfit(changes):
+    held, plain = (
+        scene_of(experiment_of(sample="line", size=400, holdout=share, **changes))["banner"]
+        for share in (0.3, 0)
+    )
+    assert held["kind"] == plain["kind"]
+    assert "held" not in held["headline"] + held["reason"]
+
+
+@pytest.mark.parametrize(
+    ("topic", "headline"),
+    [
+        ("degree", "Overfitting"),
+        ("rows", "The curves are still apart"),
+        ("resamples", "Mostly variance"),
+        ("stopping", "The held-out cost is rising"),
+    ],
+)
+def test_each_topic_has_an_example_that_shows_its_point(topic, headline):
+    opening = experiment_of(view="overfitting", topic=topic)
+    example = after(opening, scene_of(opening, "overfitting")["banner"]["actions"][-1])
+    assert scene_of(example, "overfitting")["banner"]["headline"] == headline
+
+
+@pytest.mark.parametrize(
+    ("topic", "headline"), [("rows", "The curves have met"), ("resamples", "Mostly bias and noise")]
+)
+def test_a_line_through_a_curve_is_told_apart_from_overfitting(topic, headline):
+    experiment = experiment_of(sample="curve", view="overfitting", topic=topic)
+    assert scene_of(experiment, "overfitting")["banner"]["headline"] == headline
+
+
+@pytest.mark.parametrize("topic", TOPICS[1:])
+@pytest.mark.parametrize(("rows", "width"), [(3, 1), (9, 2), (12, 30)])
+@pytest.mark.parametrize("model", ["linear", "lasso", "poisson", "logistic", "softmax"])
+def test_few_rows_and_many_columns_get_a_picture_and_no_nan(model, rows, width, topic):
+    x, y = rows_for(model, rows, width)
+    if MODELS[model].classifies:
+        y = np.resize(["a", "b", "c"] if model == "softmax" and rows > 3 else ["a", "b"], rows)
+    table = as_csv(**{f"x{j}": column for j, column in enumerate(x.T)}, y=y)
+    changes = {"model": model, "target": "y", "view": "overfitting", "topic": topic, "steps": 50}
+    scene = scene_of(experiment_of(table, **changes), "overfitting")
+    assert len(scene["panels"]) == 2
+    assert "too large to hold" not in scene["banner"]["reason"]
