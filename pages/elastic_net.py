@@ -15,5 +15,5 @@ model_page(
         start=(1.4, -0.73, 0.6, 3.04, 2.96, -4.09, -1.43, 0.05, 0.25),
     ),
     extra_views=("penalty", "overfitting"),
-    hint="Drag the mix to 1, which is Lasso: it keeps one of each trio",
+    hint="Drag the mix to 1, which is Lasso: only one a and one b are kept",
 )

@@ -110,6 +110,10 @@ class Design:
             self._bases[key] = Basis(self, kept, center, scale, standardize)
         return self._bases[key]
 
+    def forget_bases(self) -> None:
+        """Each refers back to the design, so until then its rows wait for the cycle collector."""
+        self._bases.clear()
+
 
 def _independent_columns(columns: Matrix, size: Vector, most: int) -> list[int]:
     """Gram–Schmidt from the left, so that of two columns that coincide the later one goes."""

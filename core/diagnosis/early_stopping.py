@@ -45,7 +45,7 @@ def with_early_stopping(
     # A run that ends at the optimum of a perfect fit has only rounding left to compare.
     is_sizeable = held.costs[-1] > 1e-12 * run.problem.cost_scale
     if held.has_risen and has_improved and is_sizeable:
-        return _risen(verdict, held, is_ahead=False), _risen(forecast, held, is_ahead=True)
+        return _risen(verdict, run, held, False), _risen(forecast, run, held, is_ahead=True)
     if verdict.kind in _ON_THE_WAY and (held.at_optimum or 0) > _CLEARLY * held.costs[-1]:
         reason = (
             "going on to the optimum would predict the held-out rows worse. Their cost is "
@@ -57,13 +57,16 @@ def with_early_stopping(
     return verdicts
 
 
-def _risen(verdict: Verdict, held: HeldOutCosts, is_ahead: bool) -> Verdict:
+def _risen(verdict: Verdict, run: Descent, held: HeldOutCosts, is_ahead: bool) -> Verdict:
     step = int(held.steps[held.best])
     where = f"at step {step:,}" if step else "at the start"
     course = (
         f"least {where} ({figure(held.costs[held.best])}), and rises to {figure(held.costs[-1])}"
     )
-    stop = Remedy(f"Stop at step {step:,}", {"steps": step}) if step else None
+    changes = {"steps": step}
+    if run.solver.period:  # which would otherwise follow the steps, and make it another run
+        changes["period"] = run.solver.period
+    stop = Remedy(f"Stop at step {step:,}", changes) if step else None
     if verdict.kind in ("converged", "no optimum"):  # that still comes first
         reason = f"{verdict.reason}. The held-out cost is {course}"
         return replace(verdict, reason=reason, alternative=verdict.alternative or stop)

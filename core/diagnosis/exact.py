@@ -287,7 +287,7 @@ class Diagnosis:
         if self.advice.condition > _HOPELESS:
             cause, remedy = self._valley, self.advice.standardize or self.advice.change_method(run)
         elif self.settings.schedule == "step" and trace.length > 4 * run.solver.period > 0:
-            cause = f"the learning rate halves every {count(run.solver.period, 'step')}, too often"
+            cause = f"the learning rate halves too often (a period of {run.solver.period:,})"
             remedy = self.advice.without_schedule(run)
         elif self.advice.is_timid(run):
             best = figure(self.advice.best_rate)

@@ -162,9 +162,8 @@ class SurfaceOutcome(Outcome):
         there = f"{self.after} it is at {self.place()}"
         drawn = "; Newton's method seeks any level spot, not just a low one" if is_newton else ""
         if ending == LOWEST:
-            return (
-                f"nothing lower was found on the map. It ends with {here}{self._plateau_crossed()}"
-            )
+            where = "on the map" if self.surface.is_used.all() else "in view"
+            return f"nothing lower was found {where}. It ends with {here}{self._plateau_crossed()}"
         if ending in (LOCAL, NEAR_LOCAL, PLATEAU):
             why = {
                 LOCAL: "every way out is uphill, but this is not the lowest point",
@@ -190,7 +189,7 @@ class SurfaceOutcome(Outcome):
         began = figure(trace.costs[0], 4)
         if ending == THROWN_OFF:
             return (
-                f"a step that is too long throws it up{self._past_the_limit()}. "
+                f"its steps are too long, and throw it uphill{self._past_the_limit()}. "
                 f"It ends at f = {self.height} {self.after}"
             )
         finding = {
@@ -212,7 +211,7 @@ class SurfaceOutcome(Outcome):
         limit, rate = self.run.limit, self.run.rate or 0
         if not (limit and rate >= limit.rate):
             return ""
-        return f", since α = {figure(rate, 6)} is not below the limit of {figure(limit.rate, 6)}"
+        return f" (α = {figure(rate, 6)}, and it must be below {figure(limit.rate, 6)})"
 
     def _wider_map(self, settings: Settings) -> Remedy | None:
         """It fixes the start and the rate, which would otherwise change with the map."""
@@ -272,5 +271,8 @@ def of_many(outcomes: Sequence[SurfaceOutcome]) -> str:
         return f"none has come to rest; {rest}"
     lowest = sum(one.ending in (LOWEST, NEAR_LOWEST) for one in resting)
     who = f"{len(resting)} come{'s' if len(resting) == 1 else ''}" if others else "they come"
-    summary = f"{who} to rest in {count(len(places), 'place')}, {lowest or 'none'} at the lowest f"
+    motion = "rest" if resting[0].centre is None else "jitter"
+    summary = (
+        f"{who} to {motion} in {count(len(places), 'place')}, {lowest or 'none'} at the lowest f"
+    )
     return f"{summary}; {rest}" if others else summary

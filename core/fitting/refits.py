@@ -28,7 +28,7 @@ EVENLY_SPACED_UP_TO = 200  # rows; beyond that, the sizes are spaced on a log sc
 def as_fitted(fit: Fit, settings: Settings) -> Settings:
     """What was chosen from the data is written out, so that each refit is of the same model."""
     own = own_settings(fit.problem.loss)
-    return replace(settings, holdout=0.0, strength=fit.problem.penalty.strength, **own)
+    return replace(settings, strength=fit.problem.penalty.strength, **own)
 
 
 def _refit(rows: Dataset, settings: Settings) -> Fit | None:
@@ -36,11 +36,12 @@ def _refit(rows: Dataset, settings: Settings) -> Fit | None:
     if len(np.unique(rows.target)) < len(rows.classes):
         return None
     try:
-        fit = Fit.of(Split.of(rows, settings).design, settings)
+        fit = Fit.of(Split.of(rows, replace(settings, holdout=0.0)).design, settings)
     except NoRoom:
         raise
     except InputError:
         return None
+    fit.design.forget_bases()  # there are hundreds of refits, and each must go when it is done
     return fit if fit.reference.exists else None
 
 

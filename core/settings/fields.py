@@ -152,6 +152,7 @@ class Settings:
         text,
         "Positive class",
         Option("LABEL", "default: the larger number, yes/true, or the last"),
+        ("zoom",),
     )
     log: tuple[str, ...] = setting(
         "dataset",
@@ -278,7 +279,7 @@ class Settings:
 
     # With a surface, the cost is that function of x and y, and no table is fitted.
     surface: str | None = setting(
-        "run", None, OneOf(SURFACES), "Surface", outdates=(*_PLACE, "gradient_noise", "figure")
+        "run", None, OneOf(SURFACES), "Surface", outdates=(*_PLACE, "gradient_noise")
     )
     formula: str = setting(
         "run", "sin(2x) cos(2y) + (x^2 + y^2)/8", text, "f(x) or f(x, y)", outdates=("zoom",)

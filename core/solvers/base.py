@@ -137,7 +137,7 @@ class RateSolver(Solver):
         return self.learning_rate / (1 + self.decay * t)
 
     def rates(self) -> Iterator[Any]:
-        if self.decay or self.period:
+        if self.is_scheduled:
             return map(self.rate_at, count())
         return repeat(self.learning_rate)
 

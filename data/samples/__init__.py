@@ -46,7 +46,7 @@ class Sample:
 
 
 def _generated(name: str, title: str, has_classes: bool = False) -> Sample:
-    return Sample(name, title, "Generated from the seed.", has_classes, getattr(generators, name))
+    return Sample(name, title, "Made-up data.", has_classes, getattr(generators, name))
 
 
 SAMPLES = {
@@ -71,7 +71,7 @@ SAMPLES = {
             for_numbers=("body mass (g)", ("flipper length (mm)",)),
             for_classes=("species", ("bill length (mm)", "bill depth (mm)")),
         ),
-        Sample("sixteen", "Sixteen noisy points", "A sine with noise, made for the lab."),
+        Sample("sixteen", "Sixteen noisy points", "Made-up data: a wave with noise."),
         _generated("line", "Line"),
         _generated("short", "Short line"),
         _generated("wild", "Line with wild points"),

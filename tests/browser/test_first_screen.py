@@ -18,7 +18,7 @@ CONTROLS = """() => [...document.querySelectorAll("button, input, select, a, sum
         return top < innerHeight && bottom > 0 && right > 0 && one.ariaLabel !== "Open";
     })
     .map((one) => one.ariaLabel ?? one.innerText)"""
-LIT = "stage.panels.filter(({ node }) => !node.matches('.dim')).map(({ spec }) => spec.kind)"
+LIT = "stage.panels.filter(({ node }) => node.matches('.subject')).map(({ spec }) => spec.kind)"
 
 
 @pytest.mark.parametrize("address", ["", "robust", "logistic"])
@@ -54,7 +54,7 @@ def test_tools_show_on_hover_and_focus_and_always_on_touch(visitor):
 def test_the_tour_lights_each_chart_and_gives_back_what_the_user_had(app):
     app.open("logistic?learning_rate=0.7&figure=3")
     app.seek(5)
-    before = app.page.url, app.theta
+    before, results = (app.page.url, app.theta), app.results.text_content()
     app.press("New here?")
     card, lit = app.page.get_by_role("region", name="Tour"), []
     expect(card).to_contain_text("1 of 6")
@@ -63,6 +63,7 @@ def test_the_tour_lights_each_chart_and_gives_back_what_the_user_had(app):
         expect(card).to_be_in_viewport(ratio=1)
         app.press("Next")
     assert lit == ["curve", "cost", "surface", "contours", "surface"]
+    assert app.page.locator(".figures").first.text_content() == results
     app.hold_slider("Learning rate", 0.97)
     app.let_go()
     expect(app.verdict).to_contain_text("iverge")

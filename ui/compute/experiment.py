@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
 from uuid import uuid4
+from weakref import ref
 
 from core.design.dataset import Dataset
 from core.design.design import Design
@@ -41,16 +42,22 @@ class Prepared:
     split: Split
     nbytes: int  # that it is likely to hold
     source: object = None  # tells one upload, or one version of a class table, from the next
+    table: ref[Table] | None = None  # it owns this in turn, so it must not be kept alive
     identity: str = field(default_factory=lambda: uuid4().hex)
 
     @classmethod
     def of(cls, table: Table, settings: Settings, source: object = None) -> "Prepared":
         unedited = prepare(table, replace(with_sample_columns(settings), edits=()))
-        return cls.of_rows(unedited, unedited.edited(settings.edits), settings, source)
+        return cls.of_rows(unedited, unedited.edited(settings.edits), settings, source, ref(table))
 
     @classmethod
     def of_rows(
-        cls, unedited: Dataset, edited: Dataset, settings: Settings, source: object = None
+        cls,
+        unedited: Dataset,
+        edited: Dataset,
+        settings: Settings,
+        source: object = None,
+        table: ref[Table] | None = None,
     ) -> "Prepared":
         split = Split.of(edited, settings)
         loss = MODELS[settings.model].loss.for_classes(len(unedited.classes))
@@ -59,7 +66,7 @@ class Prepared:
         # claim theirs as they are made.
         room = 30_000 * parameters + 100 * parameters**2 + 64 * len(unedited)
         nbytes = room + 24 * len(edited) * split.design.columns.width
-        return BUDGET.made(room, lambda: cls(unedited, split, nbytes, source))
+        return BUDGET.made(room, lambda: cls(unedited, split, nbytes, source, table))
 
     @cached_property
     def room_for_a_scene(self) -> Entry:
@@ -115,6 +122,15 @@ class Experiment:
         """As far as it has got. On a large problem a first answer waits `first` seconds."""
         seconds = first if self._is_large else None
         return self.scheduler.grow(self._key(name, phase), start, seconds)
+
+    def grow_over_degrees(
+        self, name: str, settings: Settings, start: Callable[[], Growing[T]]
+    ) -> T:
+        """For work that tries every degree with these settings. It is kept with the table, so
+        that it outlasts a change of the degree."""
+        table = self.prepared.table and self.prepared.table()
+        key = key_of(table or self.source, (name, replace(settings, degree=1).key("fit")))
+        return self.scheduler.grow(key, start, 0.0 if self._is_large else None)
 
     def defers(self, name: Hashable, phase: Phase) -> bool:
         """Whether this scene must do without something slow that would be cached so."""

@@ -10,6 +10,7 @@ from core.fitting.descent import choose_solver
 from core.settings import DECLARED, FIELDS, Settings
 from core.settings.fields import SOLVER_SETTINGS
 from ui.compute.experiment import Experiment, Prepared
+from ui.compute.scheduler import Scheduler
 from ui.scene import wire
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Composer, Scene
@@ -24,6 +25,7 @@ _STOPS_ALONE, _STOPS_IN_A_GRID, _STOPS_IF_LARGE = 32, (16, 10), 10
 _GRID_ALLOWANCE = 4  # a grid may take this many times the work of a single slider
 _FEWEST_STOPS = 5
 _MOST_WORK = 6e9  # multiplications, if every run used its whole budget
+_REFITS_OF_A_ROW = 100_000  # multiplications, in the many fits that Overfitting makes
 _MOST_NUMBERS = 400_000  # in all the iterates
 _NEED_A_SERVER = ("toggles", "menus", "tools", "movesPoints", "zooms")
 
@@ -81,6 +83,8 @@ def _counts(experiment: Experiment, sliders: int) -> Sequence[int]:
     """How many stops can be afforded for each slider. The later ones may get none."""
     settings, problem = experiment.settings, experiment.subject.problem
     work, numbers = problem.work * settings.steps, prefetch.FRAMES * problem.size
+    if settings.view == "overfitting":
+        work += problem.rows * _REFITS_OF_A_ROW
     affordable = min(_MOST_WORK / work, _MOST_NUMBERS / numbers)
     if sliders > 1 and not _is_large(settings):
         share = min(_GRID_ALLOWANCE * affordable / math.prod(_STOPS_IN_A_GRID), 1) ** 0.5
@@ -106,7 +110,7 @@ def _moved(experiment: Experiment, changes: Json) -> Experiment:
         return experiment.but(**changes)
     outdated: Json = {name: FIELDS[name].default for name in (*DECLARED["degree"].outdates, "pins")}
     old, settings = experiment.prepared, replace(experiment.settings, **outdated, **changes)
-    prepared = Prepared.of_rows(old.unedited, old.split.whole, settings, old.source)
+    prepared = Prepared.of_rows(old.unedited, old.split.whole, settings, old.source, old.table)
     return replace(experiment, source=prepared, settings=settings)
 
 
@@ -115,7 +119,8 @@ def _at_stops(experiment: Experiment, stops: Stops) -> Iterator[Experiment]:
     rates = stops.get("learning_rate")
     for values in product(*others.values()) if stops else ():
         # Light runs must not be mixed with what the app's cache holds of the full ones.
-        row = _moved(experiment.apart(), dict(zip(others, values, strict=True)))
+        row = experiment.apart() if rates else replace(experiment, scheduler=Scheduler())
+        row = _moved(row, dict(zip(others, values, strict=True)))
         for stop in _at_rates(row, rates) if rates else [row]:
             progress.update("Computing runs ahead", 0)
             yield stop

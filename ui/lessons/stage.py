@@ -33,13 +33,14 @@ def _concealed(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
     """What takes the place of all that could give the answer away."""
     if not experiment.has_table:
         data = scene["panels"][0] | {"toggles": [], "stars": [], "legend": [], "tall": False}
+        data["zooms"] = False
     else:
         data = _data_panel(experiment, gesture) | {"title": "The data"}
     tools = [tool for tool in data.get("tools", ()) if tool == "hand" and len(scene["runs"]) == 1]
     return {
         "banner": banner("note", "Predict first", "the answer is hidden until you are ready"),
-        "story": "Nothing moves until you have made your prediction.",
-        "panels": [data | {"tools": tools, "wide": True}],
+        "story": "Nothing moves yet: make a guess in your head, then press Show me.",
+        "panels": [data | {"tools": tools, "showsTools": True, "wide": True}],
         "sliders": [_without_hints(slider) for slider in scene["sliders"]],
         "waits": True,
         **dict.fromkeys(("aside", "probe", "pin")),
@@ -50,6 +51,8 @@ def _concealed(experiment: Experiment, gesture: Gesture, scene: Scene) -> Scene:
 def compose_lesson(lesson: Lesson, experiment: Experiment, gesture: Gesture) -> Scene:
     settings = experiment.settings
     scene = compose_scene(experiment, gesture, lesson.views(settings))
+    # A lesson's text may name a tool, so a student must be able to see it.
+    scene["panels"] = [{"showsTools": bool(one.get("tools"))} | one for one in scene["panels"]]
     scene["waits"] = lesson.waits(settings)
     if lesson.opens_concealed and lesson.is_untouched(settings):
         scene["concealed"] = _concealed(experiment.runnable, gesture, scene)

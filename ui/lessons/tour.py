@@ -16,7 +16,7 @@ _ALONG_THE_VALLEY = (0.05, -1.0, 0.22)
 # The home page's table. The bold run starts near the valley's floor, to have room to climb.
 _USUAL = Settings(sample="teaching", standardize=False)
 _GENTLE = replace(_USUAL, learning_rate=0.003)
-_TOO_BOLD = replace(_USUAL, learning_rate=0.029, start=(-4.0, 0.95), pair=(1, 0))
+_TOO_BOLD = replace(_USUAL, learning_rate=0.029, start=(-4.0, 0.95))
 # The runs of a recording differ only in α.
 RECORDINGS = ((_GENTLE, _USUAL), (_TOO_BOLD,))
 
@@ -31,65 +31,64 @@ def _card(title: str, text: str, lit: list[int], over: int, **playback: object) 
 CARDS = [
     _card(
         "The line and its errors",
-        "In this example each dot is a city. The orange line predicts profit from population, and "
-        "the thin upright bars are its errors: how far it misses each dot. It starts flat, and "
-        "moves step by step towards the best line, in green.",
+        "Take a simple example: each dot is a city. The orange line predicts profit from "
+        "population, and the thin upright bars are its errors. Step by step it moves towards the "
+        "best line, in green. The pale lines are its earlier tries.",
         [_FIT],
         _SURFACE,
+        speed=0.7,
     ),
     _card(
         "The cost",
-        "The cost turns all those errors into one number: half the average of their squares. "
-        "This chart shows it after each step. It falls as the line improves, towards the cost of "
-        "the best line, in green.",
+        "The cost scores how wrong the line is: square each error, take the average, and halve it. "
+        "This chart shows the cost after each step. It falls as the line improves.",
         [_COST],
         _CONTOURS,
     ),
     _card(
         "The surface",
-        "A line is just two numbers, called θ: its intercept and its slope. So each spot on this "
-        "landscape is one possible line, and the height there is that line's cost. The orange "
-        "ball is our line. The star, at the very bottom, is the best one.",
-        [_SURFACE],
-        _FIT,
+        "A line is two numbers, called θ (theta): its intercept and its slope. Each spot in this "
+        "valley is one possible line, and its height is that line's cost. The orange ball is our "
+        "line; the star, at the bottom, is the best.",
+        [_SURFACE, _FIT],
+        _COST,
+        speed=0.7,
     ),
     _card(
         "A step",
-        "Here is the same landscape from above, like a hiking map: paler is lower. The ball "
-        "feels only the steepness under it, the gradient, and steps downhill. A step is the "
-        "steepness times the learning rate α, so it hurries down the wall and then creeps along "
-        "the flat valley floor.",
+        "This is the valley from above; paler is lower. The ball cannot see the star. It feels "
+        "only the steepness under it, the gradient, and steps downhill by that much times the "
+        "learning rate α, a number you choose. Repeating this is gradient descent.",
         [_CONTOURS],
         _COST,
         speed=0.5,
     ),
     _card(
         "Too large a step",
-        "Now α is too large, and we look along the valley. Each step jumps over the bottom and "
-        "lands higher on the other side. It is steeper there, so the next jump is longer still. "
-        "The cost grows without end: the run diverges.",
+        "Now we start near the bottom, with α too large. Each step jumps across the valley and "
+        "lands higher. It is steeper there, so the next jump is longer still. The cost grows "
+        "without end: the run diverges.",
         [_SURFACE],
-        _FIT,
+        _COST,
         recording=1,
         until=5,
         speed=0.5,
     ),
     _card(
         "Your turn",
-        "Drag the learning rate, above. Too small, and the line crawls; in the red zone, it blows "
-        "up. The coloured bar tells you what happens. Finish takes you back to your page, and "
-        "Lessons, at the top, goes on from here.",
+        "Drag the learning rate. Too small, and the line crawls; in the red zone, it blows up. The "
+        "message under the slider says why. Afterwards, try the Lessons in the menu.",
         [_FIT, _CONTOURS, _COST],
         _SURFACE,
         take=1,
-        until=Settings.steps + 1,
+        until=Settings.steps,
     ),
 ]
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    """The surface is seen along its valley, where downhill is plain to see."""
     scene = compose_scene(experiment, gesture, ["descent"])
-    if experiment.settings.start == _TOO_BOLD.start:
-        landscape = Landscape.of(experiment, gesture, experiment.descent.trace)
-        scene["panels"][_SURFACE] = landscape.surface_panel(_ALONG_THE_VALLEY)
-    return scene
+    turned = Landscape.of(experiment.but(pair=(1, 0)), gesture, experiment.descent.trace)
+    scene["panels"][_SURFACE] = turned.surface_panel(_ALONG_THE_VALLEY)
+    return scene | {"panels": [panel | {"caption": ""} for panel in scene["panels"]]}

@@ -32,7 +32,7 @@ def frames(descent: Descent, most: int | None = None) -> Indices:
     return np.unique(np.r_[:first, first:count:stride, count - 1])
 
 
-def _held_out_costs(
+def held_out_costs(
     experiment: Experiment, descent: Descent, chosen: Indices
 ) -> HeldOutCosts | None:
     if not (held_out := experiment.held_out):
@@ -61,7 +61,7 @@ def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
         "thetas": descent.problem.centred(trace.thetas[chosen]),
         "costs": trace.costs[chosen],
     }
-    if held := _held_out_costs(experiment, descent, chosen):
+    if held := held_out_costs(experiment, descent, chosen):
         run |= {"held": held.costs, "leastHeld": held.steps[held.best]}
     if isinstance(solver, RateSolver) and solver.is_scheduled:
         run["rates"] = solver.rate_at(trace.steps[chosen])
@@ -98,7 +98,7 @@ def judged(
 ) -> tuple[Verdict, Verdict]:
     """The verdict and its forecast, with what the held-out rows have to say."""
     found = verdicts(experiment.subject, experiment.settings, descent, cached)
-    held = _held_out_costs(experiment, descent, frames(descent))
+    held = held_out_costs(experiment, descent, frames(descent))
     return with_early_stopping(found, descent, held) if held else found
 
 

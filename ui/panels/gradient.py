@@ -96,7 +96,7 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     x_columns = ["raw x", "x"] if shows_both else ["x"]
     return sheet(
         "The gradient, row by row",
-        ["line", *x_columns, "y", "prediction", "error", "error × x"],
+        ["file line", *x_columns, "y", "prediction", "error", "error × x"],
         usual[2],
         pages,
         menus=menus if problem.size > 1 else None,

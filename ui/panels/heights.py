@@ -81,4 +81,4 @@ def zoomed(window: Window, zoom: Sequence[float] | None) -> Window:
 
 
 def zoom_out(zoom: Sequence[float] | None) -> list[Json]:
-    return [action("Zoom out", {"zoom": None}, isUrgent=True)] if zoom else []
+    return [action("Zoom out", {"zoom": None})] if zoom else []

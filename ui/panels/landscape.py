@@ -175,7 +175,7 @@ class Landscape:
         fit = self.experiment.fit
         notes = [units(fit.is_standardized)]
         if self.is_slice and fit.reference.exists:
-            whole = f"A slice through the {fit.reference.name}; the path is its shadow."
+            whole = f"A slice through the {fit.reference.name}, with the path laid onto it."
             notes.append("A slice." if brief else whole)
         elif self.is_slice:
             where = "A slice" if brief else "A slice through the run's end"
@@ -206,6 +206,7 @@ class Landscape:
             "legend": [key("ring", "start", "start"), *reference_keys(experiment.fit.reference)],
             "menus": menus,
             "zooms": self.has_runs,
+            "showsTools": bool(experiment.settings.zoom),
             "toggles": [*zoom_out(experiment.settings.zoom), toggle("equal_axes", equal)],
         }
         return panel("contours", title, figure, **(self._details() | shared | details))

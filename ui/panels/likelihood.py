@@ -44,7 +44,7 @@ def _rows_panel(experiment: Experiment) -> Json:
     positive = [f"chance of {fit.dataset.classes[1]}"] if is_binary else []
     return sheet(
         "From likelihood to log-loss",
-        ["line", fit.dataset.target_name, *positive, "p", "log p"],
+        ["file line", fit.dataset.target_name, *positive, "p", "log p"],
         list(zip(*fixed, strict=True)),
         pages,
         tall=True,

@@ -31,6 +31,9 @@ def full_symbol(fit: Formulation, parameter: int) -> str:
 def axis_name(fit: Formulation, parameter: int) -> str:
     if parameter >= fit.problem.size:
         return "(no second parameter)"
+    is_a_line = len(fit.design.terms) == 1 and fit.is_linear and not fit.problem.loss.has_link
+    if is_a_line and parameter == fit.design.intercept and not fit.model.classifies:
+        return f"{symbol(fit, parameter)}: slope"
     joint = " of " if fit.problem.loss.outputs > 1 else ": "
     return symbol(fit, parameter) + joint + fit.parameter_names[parameter]
 

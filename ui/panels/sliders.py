@@ -33,7 +33,7 @@ def _limit(experiment: Experiment, solver: Solver) -> Json | None:
     """Where the red zone begins."""
     subject, surface = experiment.subject, experiment.source
     if limit := solver.limit(subject.problem):
-        beyond = "diverges" if limit.is_exact else "may not settle"
+        beyond = "diverges here" if limit.is_exact else "may not settle here"
         name = "Stability limit" if limit.is_exact else "Safe bound"
         return {"value": limit.rate, "label": beyond, "title": f"{name}: {figure(limit.rate, 5)}"}
     stability, starts = solver.stability(subject.problem), subject.starts(experiment.settings)
@@ -44,7 +44,7 @@ def _limit(experiment: Experiment, solver: Solver) -> Json | None:
     if not (curvature := Graph(surface).valley_curvature(starts[0])):
         return None
     title = f"Stability limit in the valley where it starts: {figure(stability / curvature, 5)}"
-    return {"value": stability / curvature, "label": "too large for this valley", "title": title}
+    return {"value": stability / curvature, "label": "overshoots its valley here", "title": title}
 
 
 def _rate(experiment: Experiment, solver: Solver) -> list[Json]:

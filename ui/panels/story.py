@@ -1,6 +1,7 @@
 """The sentence above a run: what is moving, and why."""
 
 from core.fitting.descent import choose_solver
+from core.wording import quote, shortened
 from ui.compute.experiment import Experiment
 
 
@@ -20,9 +21,8 @@ def fitted_thing(experiment: Experiment) -> str:
 
 def goal(experiment: Experiment) -> str:
     problem = experiment.fit.problem
-    measure = "how far the predictions miss"
-    if experiment.model.classifies:
-        measure = "how far its probabilities are from the true classes"
+    target = quote(shortened(experiment.fit.dataset.target_label))
+    measure = f"a score of how badly {target} is predicted"
     penalty = ", plus a penalty on large weights" if problem.penalty.strength else ""
     return f"the cost: {measure}{penalty}"
 

@@ -16,7 +16,7 @@ DEFINITIONS = {
     ),
     "gradients?": "The gradient says which way the cost rises fastest from here, and how steeply.",
     "α|learning rate": (
-        "The learning rate α (alpha) sets the size of a step, which is α times the slope."
+        "The learning rate α (alpha) sets the size of a step, which is α times the gradient."
     ),
     "standardiz(?:e|ed|ing)|rescal(?:e|ed|ing)": (
         "To standardize is to rescale each feature to a mean of 0 and a spread of 1, which "

@@ -161,6 +161,9 @@ class Visitor:
         """Replace the user's settings with a lesson's. Pins can stay only if the columns do."""
         before, self.notices = self.settings, []
         settings = replace(lesson, present=before.present)
+        is_same_view = (settings.view, settings.topic) == (before.view, before.topic)
+        if keeps_pins and is_same_view and not settings.figure:
+            settings = replace(settings, figure=before.figure)
         if keeps_pins and not settings.pins:
             names = (*columns.SHARED_SETTINGS, "model", "intercept", *SHARED_WITH_PINS)
             pins = changes.apply(before, {name: getattr(settings, name) for name in names}).pins

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.settings import DECLARED
-from core.wording import figure, listing
+from core.wording import figure, quoted
 from data.iterates import MOST_CHARACTERS
 from ui.compute.experiment import Experiment
 from ui.panels.own_loop import finding_for, pasted_ghost
@@ -33,7 +33,7 @@ def ghosts(visitor: Visitor, experiment: Experiment) -> list[Json]:
 def show(experiment: Experiment) -> None:
     visitor, fit, name = session.visitor(), experiment.fit, _key(experiment)
     printed, rate = visitor.typed.get(name, _NOTHING_PASTED)
-    strength, terms = fit.problem.penalty.strength, listing(fit.design.names)
+    strength, terms = fit.problem.penalty.strength, quoted(fit.design.names)
     penalty = f" with λ = {figure(strength, 6)}" if strength else ""
     task = f"Run your own gradient descent on this table{penalty}"
     text.fine_print([f"{task}, print θ at every step ({terms}), and paste it here."])

@@ -23,4 +23,4 @@ def described(scene: Scene, figure: int | None) -> Scene:
         return {"panels": panels, "enlarged": figure}
     reason = f"this view has {count(len(panels), 'chart')}, so all are shown"
     aside = banner("note", f"There is no figure {figure}", reason)
-    return {"panels": panels, "enlarged": None, "aside": aside}
+    return {"panels": panels, "enlarged": None, "aside": scene["aside"] or aside}

@@ -55,7 +55,7 @@ def _compose(experiment: Experiment) -> Scene:
         notes += f"A slice through {through}. "
     if problem.rows > MOST_EXACT_ROWS:
         notes += "The surface is approximate. "
-    multiples = axis("the fitted θ, multiplied by", (-4, 5))
+    multiples = axis("θ, as a multiple of the fitted θ", (-4, 5))
     surfaces, sections, legend = [], [], [key("dash", "ink", "straight line (chord)")]
     for name, grid in _GRIDS.items():
         costs, cut = grid(problem, landscape.plane, across, up), cuts[name]

@@ -56,14 +56,16 @@ def _rate_panel(experiment: Experiment) -> Json:
 
 def _valley(experiment: Experiment, gesture: Gesture, name: str) -> Json:
     """Its axes have equal scales, since stretching an axis is exactly what standardizing does."""
-    shown = experiment.but(equal_axes=True)
+    shown = experiment.but(equal_axes=True, zoom=None)
     landscape = Landscape.of(shown, gesture, experiment.descent.trace)
-    return landscape.contour_panel(_title(shown, name), toggles=[], menus=None, legend=[])
+    return landscape.contour_panel(
+        _title(shown, name), toggles=[], menus=None, legend=[], zooms=False
+    )
 
 
 def _other_valley(other: Experiment, name: str, changes: Json) -> Json:
     """The valley that the run would have after the `changes`, with a button to make them."""
-    shown = other.but(equal_axes=True)
+    shown = other.but(equal_axes=True, zoom=None)
     if shown.defers("fit", "fit"):
         return placeholder(name)
     details: Json = {"toggles": [action("Use this", changes)], "menus": None, "legend": []}

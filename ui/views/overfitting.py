@@ -1,6 +1,7 @@
 """How a fit does on rows that it has not seen: by its degree and λ, and by when it is stopped."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -71,8 +72,8 @@ def _nothing_held_out(experiment: Experiment, headline: str) -> Json:
 def _errors(experiment: Experiment) -> Matrix:
     penalty = experiment.fit.problem.penalty
     settings = replace(experiment.settings, degree=1, strength=penalty.strength)
-    name = ("errors by degree", penalty.strength)
-    return experiment.grow(name, "fit", lambda: errors_by_degree(experiment.split.whole, settings))
+    start = partial(errors_by_degree, experiment.split.whole, settings)
+    return experiment.grow_over_degrees("errors", settings, start)
 
 
 def _ridge(experiment: Experiment) -> Remedy:

@@ -13,7 +13,7 @@ from core.landscape.grids import Plane
 from core.landscape.window import Window
 from core.numerics.arrays import Matrix, Vector
 from core.objective.penalty import Penalty
-from core.wording import figure, listing
+from core.wording import figure, listing, quote
 from ui.compute.experiment import Experiment
 from ui.panels import charts, sliders
 from ui.panels.cost import instead_of_an_optimum
@@ -89,7 +89,9 @@ def _path_panel(experiment: Experiment) -> Json:
     if not path.is_whole:
         caption = _so_far(path)
     elif order := dropping_order(problem, path.strengths, path.thetas):
-        caption = f"They reach zero in this order: {listing((names[j] for j, _ in order), 12)}."
+        caption = (
+            f"They reach zero in this order: {listing((quote(names[j]) for j, _ in order), 12)}."
+        )
     legend = [key("line", f"weight{rank}", names[weights[j]]) for rank, j in enumerate(named)]
     return charts.chart_panel("Weights", drawn, "strength", legend=legend, caption=caption)
 

@@ -6,6 +6,8 @@ whose remedy has not been tried.
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from core import progress
 from core.fitting.descent import Descent, choose_solver
 from core.fitting.rates import can_sweep, rate_stops
@@ -28,6 +30,8 @@ class LightRun:
     @classmethod
     def of(cls, experiment: Experiment, descent: Descent) -> "LightRun":
         trace, kept = descent.trace, cost.frames(descent, FRAMES)
+        if held := cost.held_out_costs(experiment, descent, cost.frames(descent)):
+            kept = np.union1d(kept, np.searchsorted(trace.steps, held.steps[held.best]))
         columns: Json = {
             name: getattr(trace, name)[kept] for name in ("steps", "thetas", "costs", "passes")
         }

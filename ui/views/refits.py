@@ -1,6 +1,6 @@
 """Two topics of Overfitting, in which the model is fitted again to other rows."""
 
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -30,7 +30,8 @@ def _too_few(experiment: Experiment) -> str:
     is_few = len(experiment.fit.dataset) < 4 or not experiment.fit.problem.loss.has_link
     if is_few:
         return "there are too few rows to fit a part of them"
-    return f"with only some of the rows, {experiment.model.loss.no_optimum}. Raise λ"
+    some = "with only some of the rows, " if experiment.fit.reference.exists else ""
+    return f"{some}{experiment.model.loss.no_optimum}. Raise λ"
 
 
 def _about_the_curve(experiment: Experiment, curve: LearningCurve, example: Remedy | None) -> Json:
@@ -97,10 +98,9 @@ def _about_the_refits(experiment: Experiment, thetas: Matrix, example: Remedy | 
 
 def _trade_off_panel(experiment: Experiment) -> Json:
     fit, whole = experiment.fit, experiment.split.whole
-    settings = replace(refits.as_fitted(fit, experiment.settings), degree=1)
-    found = experiment.grow(
-        "miss and spread", "fit", lambda: refits.miss_and_spread_by_degree(fit.dataset, settings)
-    )
+    settings = refits.as_fitted(fit, experiment.settings)
+    start = partial(refits.miss_and_spread_by_degree, fit.dataset, settings)
+    found = experiment.grow_over_degrees("miss and spread", settings, start)
     drawn = charts.errors_by_degree(
         np.sqrt(found), "typical size", highest_degree(whole), ("@optimum", "@accent")
     )

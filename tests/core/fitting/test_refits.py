@@ -1,11 +1,14 @@
 """Learning curves and the bootstrap, against scikit-learn on the same rows."""
 
+import gc
+
 import numpy as np
 import pytest
 from sklearn.linear_model import LinearRegression, Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from core.design.design import Design
 from core.fitting import refits
 from core.objective.models import MODELS
 from core.progress import advance, finish
@@ -68,3 +71,16 @@ def test_rows_that_lack_a_class_or_are_separable_give_no_point():
     settings = refits.as_fitted(fit, Settings(model="logistic"))
     assert np.isnan(finish(refits.LearningCurve.growing(fit.design, settings)).errors).all()
     assert np.isnan(refits.miss_and_spread(fit, finish(refits.bootstrap(fit, settings)))).all()
+
+
+@pytest.mark.parametrize("model", ["linear", "logistic"])
+def test_a_refit_is_freed_without_the_cycle_collector(model):
+    fit = fit_of(*rows_for(model), model=model, standardize=False)
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(isinstance(thing, Design) for thing in gc.get_objects())
+        finish(refits.bootstrap(fit, Settings(model=model, standardize=False)))
+        assert sum(isinstance(thing, Design) for thing in gc.get_objects()) == before
+    finally:
+        gc.enable()

@@ -51,5 +51,5 @@ def test_halving_too_often_is_blamed_and_the_remedy_works():
     settings = Settings(learning_rate=0.05, schedule="step", period=3)
     fit = sample_fit(settings)
     verdict = verdicts(fit, settings, Descent.of(fit, settings))[0]
-    assert "halves every 3 steps" in verdict.reason
+    assert "halves too often (a period of 3)" in verdict.reason
     assert Descent.of(fit, settings.changed(verdict.remedy.changes)).trace.status == "converged"

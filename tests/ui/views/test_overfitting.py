@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
+from core.fitting import refits
 from core.objective.models import MODELS
 from tests.core.making import rows_for
-from tests.ui.making import as_csv, experiment_at, experiment_of, scene_of
+from tests.ui.making import arrive, as_csv, experiment_at, experiment_of, scene_of
+from ui.views.prefetch import LightRun
 
 OVERFITS = {
     **{"sample": "curve", "size": 20, "noise": 0.4, "sample_seed": 5},
@@ -30,6 +32,33 @@ def test_the_step_of_least_held_out_cost_is_marked_and_offered_in_place_of_newto
 
     stopped = scene_of(after(experiment, stop))["banner"]
     assert (stopped["headline"], stopped["actions"]) == ("Stopped early, and better for it", [])
+
+
+@pytest.mark.parametrize("schedule", ["step", "cosine"])
+def test_stopping_early_keeps_the_schedule_that_the_run_had(schedule):
+    experiment = experiment_of(**OVERFITS, schedule=schedule)
+    stopped = after(experiment, scene_of(experiment)["banner"]["actions"][0]).descent.trace
+    trace = experiment.descent.trace
+    assert stopped.thetas[-1].tolist() == trace.thetas[trace.steps == stopped.length][0].tolist()
+
+
+def test_a_light_run_marks_the_same_step():
+    experiment = experiment_of(**OVERFITS)
+    light = experiment.apart()
+    LightRun.of(experiment, experiment.descent).supply_to(light)
+    marked = [scene_of(each)["runs"][0]["trace"] for each in (light, experiment_of(**OVERFITS))]
+    assert len(marked[0]["steps"]) < len(marked[1]["steps"])
+    assert marked[0]["leastHeld"] == marked[1]["leastHeld"]
+
+
+def test_the_chart_over_all_degrees_is_computed_once_for_them_all(monkeypatch):
+    calls, real = [], refits.miss_and_spread_by_degree
+    monkeypatch.setattr(refits, "miss_and_spread_by_degree", lambda *a: calls.append(1) or real(*a))
+    visitor = arrive({"sample": "curve", "size": "23", "view": "overfitting", "topic": "resamples"})
+    for degree in (2, 3):
+        visitor.change({"degree": degree})
+        scene_of(visitor.experiment(), "overfitting")
+    assert len(calls) == 1
 
 
 def test_a_run_that_converges_past_its_best_says_both():

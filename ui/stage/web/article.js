@@ -1,13 +1,23 @@
 import { element, shrinkToFit } from "./dom.js";
 import { typeset } from "./libraries.js";
 
+/** On a phone the stage is below the text, where a run would play unseen. */
+function showStage() {
+  const controls = document.querySelector(".stage .controls");
+  if (controls && controls.getBoundingClientRect().top > innerHeight / 2)
+    controls.scrollIntoView({ block: "start" });
+}
+
 /**
  * Typesets a lesson's text, as ui/lessons/text.py wrote it, and wires its buttons.
  * @param {HTMLElement} article @param {(number: number) => void} press
  */
 export function activateArticle(article, press) {
   for (const button of article.querySelectorAll("[data-try]"))
-    button.addEventListener("click", () => press(Number(button.getAttribute("data-try"))));
+    button.addEventListener("click", () => {
+      press(Number(button.getAttribute("data-try")));
+      showStage();
+    });
   for (const formula of article.querySelectorAll(".math")) {
     const isInline = formula.matches(".inline");
     const sheet = element("span");

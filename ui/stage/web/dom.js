@@ -48,7 +48,6 @@ export function refill(target, state, build) {
 export function button(action, perform) {
   const made = element("button", { type: "button" }, action.label);
   if (action.pressed !== undefined) made.setAttribute("aria-pressed", String(action.pressed));
-  if (action.isUrgent) made.className = "urgent";
   made.disabled = Boolean(action.disabled);
   made.onclick = () => perform(action);
   return made;

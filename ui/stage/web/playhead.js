@@ -1,3 +1,5 @@
+export const prefersStillness = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
 /** Which step is shown. */
 export class Playhead {
   /** Infinity is "the end", wherever a changed run now ends. */
@@ -30,7 +32,7 @@ export class Playhead {
 
   /** Starts playback unasked. With reduced motion, the finished run is shown at once. */
   begin() {
-    if (matchMedia("(prefers-reduced-motion: reduce)").matches) this.finish();
+    if (prefersStillness()) this.finish();
     else this.replay();
   }
 }

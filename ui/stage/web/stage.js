@@ -134,9 +134,10 @@ export class Stage {
       if (this.playhead.playing || this.playhead.position > 0) this.concealment.reveal();
       const advances = this.playhead.playing && this.scene.runs.length > 0;
       if (advances && this.isDrawn) this.playhead.advance(seconds, this.pace);
-      this.tour.keepTime();
+      if (advances) this.tour.keepTime();
       this.draw();
-      if (!this.playhead.playing || time - this.#lastResults > RESULTS_EVERY) {
+      const isDue = !this.playhead.playing || time - this.#lastResults > RESULTS_EVERY;
+      if (isDue && !this.tour.isOn) {
         this.#lastResults = time;
         updateResults(this.now);
       }

@@ -20,12 +20,19 @@ function hide() {
   explained = null;
 }
 
+/** Escape closes the definition, and nothing behind it. @param {KeyboardEvent} event */
+function hideOnKey(event) {
+  if (explained && event.key === "Escape") event.stopPropagation();
+  hide();
+}
+
 /** @param {HTMLElement} term */
 function explain(term) {
   if (!term.isConnected) return;
   if (!tip.isConnected) {
     document.body.append(tip);
-    for (const type of ["pointerdown", "keydown"]) addEventListener(type, hide, true);
+    addEventListener("pointerdown", hide, true);
+    addEventListener("keydown", hideOnKey, true);
     addEventListener("scroll", () => explained && explain(explained), true);
   }
   explained = term;

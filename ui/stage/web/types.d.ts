@@ -22,8 +22,6 @@ interface Action {
   run?: () => void;
   pressed?: boolean;
   disabled?: boolean;
-  /** A chart's tool that shows even when the pointer is elsewhere. */
-  isUrgent?: boolean;
 }
 
 interface Menu {
@@ -81,6 +79,8 @@ interface PanelSpec {
   movedBy?: string[];
   plays?: boolean;
   zooms?: boolean;
+  /** Its tools show even when the pointer is elsewhere. */
+  showsTools?: boolean;
   tall?: boolean;
   wide?: boolean;
   /** What the panel's own kind of view needs. */
