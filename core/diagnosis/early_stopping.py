@@ -10,7 +10,7 @@ from core.fitting.descent import Descent
 from core.numerics.arrays import Indices, Vector
 from core.wording import figure
 
-_CLEARLY = 1.05  # times as high
+_CLEARLY, _SLIGHTLY = 1.05, 1.005  # times as high
 _ON_THE_WAY = ("crawling", "stopped")  # their remedies would take the run nearer the optimum
 _SOUND = (*_ON_THE_WAY, "converged", "noisy", "no optimum")
 
@@ -26,11 +26,10 @@ class HeldOutCosts(NamedTuple):
     def best(self) -> int:
         return int(np.nan_to_num(self.costs, nan=np.inf).argmin())
 
-    @property
-    def has_risen(self) -> bool:
-        """All the last few must be higher, so that jitter does not count."""
+    def has_risen(self, times: float) -> bool:
+        """All the last few must be so many times the least, so that jitter does not count."""
         late = self.costs[-max(len(self.costs) // 20, 1) :]
-        return bool(late.min() > _CLEARLY * self.costs[self.best])
+        return bool(late.min() > times * self.costs[self.best])
 
 
 def with_early_stopping(
@@ -44,9 +43,13 @@ def with_early_stopping(
         return verdicts
     # A run that ends at the optimum of a perfect fit has only rounding left to compare.
     is_sizeable = held.costs[-1] > 1e-12 * run.problem.cost_scale
-    if held.has_risen and has_improved and is_sizeable:
+    is_heading_wrong = (
+        verdict.kind in _ON_THE_WAY and (held.at_optimum or 0) > _CLEARLY * held.costs[-1]
+    )
+    has_risen = held.has_risen(_SLIGHTLY if is_heading_wrong else _CLEARLY)
+    if has_risen and has_improved and is_sizeable:
         return _risen(verdict, run, held, False), _risen(forecast, run, held, is_ahead=True)
-    if verdict.kind in _ON_THE_WAY and (held.at_optimum or 0) > _CLEARLY * held.costs[-1]:
+    if is_heading_wrong:
         reason = (
             "going on to the optimum would predict the held-out rows worse. Their cost is "
             f"{figure(held.costs[-1])} at step {run.trace.length:,}, and "

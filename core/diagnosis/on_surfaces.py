@@ -24,7 +24,9 @@ MAXIMUM = Ending("stopped", "A maximum", "Will stop on a maximum", "a maximum")
 PIT = Ending("no optimum", "Fell into a pit", "Will fall into a pit", "in a pit")
 RAN_OFF = Ending("stopped", "Left the map", "Will leave the map", "off the map")
 CLIMBED_OFF = Ending("diverged", "Left the map uphill", "Will leave uphill", "off the map")
-BOUNCED_OFF = Ending("diverged", "Diverged", "Will diverge", "off the map")
+# A run is stopped well off the map, so it is not known whether these would have come back.
+THROWN_OUT = Ending("diverged", "Thrown off the map", "Will be thrown off the map", "off the map")
+BOUNCED_OFF = Ending("diverged", "Bounced off the map", "Will bounce off the map", "off the map")
 OUTSIDE = Ending(
     "diverged", "Left the domain", "Will leave the domain", "about to leave the domain"
 )
@@ -104,7 +106,9 @@ class SurfaceOutcome(Outcome):
         if after <= before:
             return RAN_OFF if after <= self.run.trace.costs[0] else BOUNCED_OFF
         set_off_downhill = self.surface.gradient(last_two[0]) @ (last_two[1] - last_two[0]) < 0
-        return THROWN_OFF if set_off_downhill else CLIMBED_OFF
+        if not set_off_downhill:
+            return CLIMBED_OFF
+        return THROWN_OFF if self.run.trace.status == "diverged" else THROWN_OUT
 
     def _place_of_rest(self, radius: float) -> Ending:
         shape = self.surface.around.shape(self.end, radius)
@@ -149,8 +153,11 @@ class SurfaceOutcome(Outcome):
         is_zero = any(abs(least) <= surface.around.variation(surface.bottoms[:1], AT_REST))
         return f"to {figure(0 if is_zero else least, digits)}"
 
-    def _plateau_crossed(self) -> str:
+    def _on_the_way(self) -> str:
         trace = self.run.trace
+        shares = (move.step.values.get("share", 1) for move in trace.moves.values())
+        if self.run.solver.uses_hessian and (damped := sum(share < 1 for share in shares)):
+            return f", {damped:,} of them shortened so as not to overshoot"
         is_on = self.surface.is_on_a_plateau(trace.thetas)
         steps = trace.length if is_on.all() else int(trace.steps[is_on.argmin()])
         return f", {steps:,} of them to cross a plateau" if steps > _LONG_ON_A_PLATEAU else ""
@@ -163,7 +170,7 @@ class SurfaceOutcome(Outcome):
         drawn = "; Newton's method seeks any level spot, not just a low one" if is_newton else ""
         if ending == LOWEST:
             where = "on the map" if self.surface.is_used.all() else "in view"
-            return f"nothing lower was found {where}. It ends with {here}{self._plateau_crossed()}"
+            return f"nothing lower was found {where}. It ends with {here}{self._on_the_way()}"
         if ending in (LOCAL, NEAR_LOCAL, PLATEAU):
             why = {
                 LOCAL: "every way out is uphill, but this is not the lowest point",
@@ -187,7 +194,7 @@ class SurfaceOutcome(Outcome):
         if ending == CLIMBED_OFF:
             return f"it is carried on against the slope. {there.capitalize()}"
         began = figure(trace.costs[0], 4)
-        if ending == THROWN_OFF:
+        if ending in (THROWN_OFF, THROWN_OUT):
             return (
                 f"its steps are too long, and throw it uphill{self._past_the_limit()}. "
                 f"It ends at f = {self.height} {self.after}"
@@ -209,7 +216,7 @@ class SurfaceOutcome(Outcome):
 
     def _past_the_limit(self) -> str:
         limit, rate = self.run.limit, self.run.rate or 0
-        if not (limit and rate >= limit.rate):
+        if not (limit and limit.is_exact and rate >= limit.rate):
             return ""
         return f" (α = {figure(rate, 6)}, and it must be below {figure(limit.rate, 6)})"
 

@@ -21,6 +21,7 @@ _SIZES = 16
 UNSEEN_SHARE = 0.3
 _MOST_REPEATS = 15
 _ROWS_IN_ALL_REPEATS = 5000
+_ROUNDING = 1e-22  # of a mean square
 _MOST_ROWS_PREDICTED = 2000
 EVENLY_SPACED_UP_TO = 200  # rows; beyond that, the sizes are spaced on a log scale
 
@@ -119,17 +120,21 @@ def miss_and_spread(fit: Fit, thetas: Matrix) -> tuple[float, float]:
     if loss.outputs > 1:  # a probability for each class
         target = (target == np.arange(loss.outputs)[:, None]) * 1.0
     middle = np.median(predicted, axis=0)  # one wild refit would carry off a mean
-    return float(((middle - target) ** 2).mean()), float(predicted.var(axis=0, ddof=1).mean())
+    both = np.array([((middle - target) ** 2).mean(), predicted.var(axis=0, ddof=1).mean()])
+    miss, spread = np.where(both < _ROUNDING * np.mean(target**2), 0, np.fmin(both, np.inf))
+    return float(miss), float(spread)
 
 
 def miss_and_spread_by_degree(rows: Dataset, settings: Settings) -> Growing[Matrix]:
-    """A row of `miss_and_spread` for degree 1, 2, …"""
+    """A row of `miss_and_spread` for degree 1, 2, … It ends where few resamples have an exact
+    fit, since more terms only make that worse."""
     found: list[tuple[float, float]] = []
     for degree in range(1, highest_degree(rows) + 1):
         own = replace(settings, degree=degree)
         if (fit := _refit(rows, own)) is None:
-            found.append((np.nan, np.nan))
-            continue
+            break
         thetas = yield from progress.pausing(bootstrap(fit, own), np.reshape(found, (-1, 2)))
-        found.append(miss_and_spread(fit, thetas))
+        if np.isnan(both := miss_and_spread(fit, thetas)).any():
+            break
+        found.append(both)
     return np.reshape(found, (-1, 2))

@@ -29,7 +29,9 @@ class Graph:
         return self.surface.cost(self.places)
 
     def slopes(self, places: Matrix) -> Vector:
-        return self.surface.gradient(places)[..., self.axis]
+        """NaN where f has no value, though the formula of its slope may have one."""
+        slopes = self.surface.gradient(places)[..., self.axis]
+        return np.where(np.isnan(self.surface.cost(places)), np.nan, slopes)
 
     def _bottom_below(self, start: Vector) -> Vector | None:
         """Where walking downhill from the start ends. It is None at an edge of the map."""

@@ -98,17 +98,32 @@ class Surface(Objective):
 
     @cached_property
     def limit(self) -> Limit | None:
-        """Only a bowl whose curvature is the same everywhere has one."""
+        """Only a bowl has one, or a trough."""
+        curvatures = self._constant_curvatures
+        if curvatures is None or curvatures[0] < -1e-12 * curvatures[-1] or curvatures[-1] <= 0:
+            return None
+        return Limit(1 / float(curvatures[-1]), True)
+
+    @cached_property
+    def _is_a_bowl(self) -> bool:
+        """Whether f is quadratic, with its one minimum on the map."""
+        curvatures = self._constant_curvatures
+        if curvatures is None or curvatures[0] <= 1e-12 * abs(curvatures[-1]):
+            return False
+        return len(self.bottoms) > 0
+
+    @cached_property
+    def _constant_curvatures(self) -> Vector | None:
+        """The gentlest first. It is None unless f is quadratic."""
         points = self.window.resized(self.width).grid(9)  # as far as a run may stray
         places = np.stack(np.meshgrid(*points), axis=-1).reshape(-1, 2)
         slopes, hessian = self.gradient(places), self.hessian(places[0])
         if not (np.isfinite(slopes).all() and np.isfinite(hessian).all()):
             return None
         bends = slopes - slopes[0] - (places - places[0]) @ hessian
-        gentlest, steepest = np.linalg.eigvalsh(hessian)
-        is_quadratic = np.abs(bends).max() <= 1e-12 * np.abs(slopes).max()
-        is_a_bowl = is_quadratic and steepest > 0 and gentlest >= -1e-12 * steepest
-        return Limit(1 / float(steepest), True) if is_a_bowl else None
+        if np.abs(bends).max() > 1e-12 * np.abs(slopes).max():
+            return None
+        return np.linalg.eigvalsh(hessian[self.is_used][:, self.is_used])
 
     def start_length(self, settings: Settings) -> int:
         """How many values the start must have. For one variable, one will do."""
@@ -180,7 +195,8 @@ class Surface(Objective):
         return np.asarray(np.abs((one - other) / self.width)[..., self.is_used].max(axis=-1))
 
     def is_fenced_in(self, theta: Vector) -> Mask:
-        return self.is_on_map(theta, _FENCE)
+        """A bowl needs no fence: a run there either comes back or blows up."""
+        return self.is_on_map(theta, np.inf if self._is_a_bowl else _FENCE)
 
     def remoteness(self, theta: Vector) -> Vector:
         """0 where a run ends, which is on a level spot or well off the map, and otherwise 1."""

@@ -42,6 +42,7 @@ def test_an_upload_outlasts_a_failed_one_and_a_reload_and_others_see_nothing(vis
     app.open()
     app.upload("marks.csv", LINE)
     expect(app.results).to_contain_text("hours")
+    expect(app.page.locator(".story")).not_to_contain_text("profit")  # the stage may come later
     app.settle()
     app.type("Exact α", "0.7")
     app.upload("picture.png", b"\x89PNG\r\n\x1a\n" + bytes(range(256)))

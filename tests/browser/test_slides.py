@@ -49,3 +49,11 @@ def test_no_chart_shrinks_away_in_a_small_window(visitor, address):
     app = visitor(viewport={"width": 900, "height": 540})
     app.open(address)
     assert min(app.read("stage.panels.map(({ body }) => body.clientHeight)")) > 120
+
+
+def test_a_frame_names_the_racers_and_ignores_what_its_tab_did_before(visitor):
+    app = visitor(viewport=FRAME)
+    app.open("?v=2&sample=galton")
+    app.open("race?figure=3&embed=true")
+    expect(app.page.locator(".key", has_text="Momentum")).to_be_in_viewport()
+    assert "'y'" in app.read("stage.scene.story")

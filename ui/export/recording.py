@@ -60,6 +60,13 @@ def _is_large(settings: Settings) -> bool:
     return settings.view == "step" or settings.many_starts
 
 
+def _is_slow(experiment: Experiment) -> bool:
+    """Whether each scene takes dozens of fits, other than the quick ones of least squares."""
+    settings, is_iterative = experiment.settings, experiment.subject.problem.rows_read > 0
+    is_refitted = settings.topic in ("rows", "resamples")
+    return settings.view == "overfitting" and (is_iterative or is_refitted)
+
+
 def _at_rates(experiment: Experiment, rates: list[float]) -> list[Experiment]:
     """Each is supplied with its run. This step and batches need details that a stack lacks."""
     ready, settings = [experiment.but(learning_rate=rate) for rate in rates], experiment.settings
@@ -86,7 +93,7 @@ def _counts(experiment: Experiment, sliders: int) -> Sequence[int]:
     if settings.view == "overfitting":
         work += problem.rows * _REFITS_OF_A_ROW
     affordable = min(_MOST_WORK / work, _MOST_NUMBERS / numbers)
-    if sliders > 1 and not _is_large(settings):
+    if sliders > 1 and not (_is_large(settings) or _is_slow(experiment)):
         share = min(_GRID_ALLOWANCE * affordable / math.prod(_STOPS_IN_A_GRID), 1) ** 0.5
         if min(grid := [int(share * count) for count in _STOPS_IN_A_GRID]) >= _FEWEST_STOPS:
             return grid

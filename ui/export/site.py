@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from core.errors import InputError
 from core.settings import UPLOAD
+from core.settings.fields import SOLVER_SETTINGS
 from core.wording import quote
 from data import classroom
 from data.lessons import Lesson, by_heading, lesson_files, read_lesson, unreadable
@@ -58,7 +59,8 @@ def _lesson_page(lesson: Lesson, following: str) -> str:
     for group in groups:
         strengths = {each.settings.strength for each in group}
         varies_strength = len(strengths) > 1 or group[0].settings.view == "penalty"
-        live = ["learning_rate", "strength"] if varies_strength else ["learning_rate"]
+        live = ["learning_rate", *(["strength"] if varies_strength else []), "degree"]
+        live += SOLVER_SETTINGS
         recordings.append(record(group, partial(compose_lesson, lesson), live))
     body = _LESSON.format(
         title=escape(lesson.title),

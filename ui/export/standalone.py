@@ -80,6 +80,8 @@ def figure_page(experiment: Experiment, compose: Composer, number: int) -> str:
         sliders = [slider for slider in scene["sliders"] if slider["setting"] in chart["movedBy"]]
         return scene | {"panels": [chart], "sliders": sliders, "enlarged": 1}
 
-    recording = record([experiment.but(present=False, figure=number)], compose_alone, SLIDERS)
-    (chart,) = recording["takes"][0]["scene"]["panels"]
+    experiment = experiment.but(present=False, figure=number)
+    (chart,) = compose_alone(experiment, Gesture())["panels"]
+    # A chart that is drawn along a setting needs that slider most.
+    recording = record([experiment], compose_alone, [chart.get("sets", ""), *SLIDERS])
     return document(chart["title"], stage([recording | {"isFramed": True}]))

@@ -11,12 +11,13 @@ from ui.scene.wire import Json
 from ui.views import compose_scene
 
 _FIT, _SURFACE, _CONTOURS, _COST = range(4)
-_ALONG_THE_VALLEY = (0.05, -1.0, 0.22)
+_ALONG_THE_VALLEY = (0.4, -1.0, 0.3)
+_AROUND_THE_PATH = (-0.5, 2.9, -5.5, 1.0)  # slopes, and then intercepts
 
 # The home page's table. The bold run starts near the valley's floor, to have room to climb.
 _USUAL = Settings(sample="teaching", standardize=False)
 _GENTLE = replace(_USUAL, learning_rate=0.003)
-_TOO_BOLD = replace(_USUAL, learning_rate=0.029, start=(-4.0, 0.95))
+_TOO_BOLD = replace(_USUAL, learning_rate=0.029, start=(-4.0, 0.78))
 # The runs of a recording differ only in α.
 RECORDINGS = ((_GENTLE, _USUAL), (_TOO_BOLD,))
 
@@ -71,7 +72,7 @@ CARDS = [
         [_SURFACE],
         _COST,
         recording=1,
-        until=5,
+        until=4,
         speed=0.5,
     ),
     _card(
@@ -89,6 +90,7 @@ CARDS = [
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     """The surface is seen along its valley, where downhill is plain to see."""
     scene = compose_scene(experiment, gesture, ["descent"])
-    turned = Landscape.of(experiment.but(pair=(1, 0)), gesture, experiment.descent.trace)
+    cropped = experiment.but(pair=(1, 0), zoom=_AROUND_THE_PATH)
+    turned = Landscape.of(cropped, gesture, experiment.descent.trace)
     scene["panels"][_SURFACE] = turned.surface_panel(_ALONG_THE_VALLEY)
     return scene | {"panels": [panel | {"caption": ""} for panel in scene["panels"]]}

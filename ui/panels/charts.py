@@ -36,12 +36,15 @@ def coefficient_path(selection: Selection, weights: Indices, named: Indices, tit
 
 
 def _error_axis(title: str, *curves: Vector) -> Json:
-    """It is logarithmic where the errors span decades, and one wild fit never stretches it."""
+    """It is logarithmic where the errors span decades, and wild fits never stretch it far
+    beyond the first curve."""
     values = np.concatenate(curves)
     values = values[np.isfinite(values) & (values > 0)]
     if not len(values):
         return axis(title, (0, 1))
-    low, high = max(values.min(), values.max() * 1e-12), min(values.max(), 300 * np.median(values))
+    usual = min(np.median(values), np.nanmax(np.append(curves[0], values.min())))
+    high = min(values.max(), 300 * usual)
+    low = max(values.min(), high * 1e-9)
     if high > 30 * low:
         return axis(title, (low / 1.3, high * 1.3), log=True)
     return axis(title, span_of(np.array([low, high]), 0.12))

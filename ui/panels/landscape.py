@@ -192,9 +192,8 @@ class Landscape:
     def surface_panel(self, eye: Eye | None = None) -> Json:
         figure = self._figure(("surface", eye), lambda: surface(self.grid, self.names, eye=eye))
         words = {"caption": self._caption(), "hint": "" if self.is_slice else "Drag to turn it."}
-        return panel(
-            "surface", "Cost surface", figure, legend=[SCALE_KEY], **words, **self._details()
-        )
+        looks = {"legend": [SCALE_KEY], "isZoomed": bool(self.experiment.settings.zoom)}
+        return panel("surface", "Cost surface", figure, **words, **looks, **self._details())
 
     def contour_panel(self, title: str = "Contours", **details: object) -> Json:
         experiment, equal = self.experiment, self.experiment.settings.equal_axes

@@ -32,10 +32,10 @@ def _stand_in(objection: str) -> Json:
     return banner("stopped", "This run is gradient descent", objection.removesuffix("."), accept)
 
 
-def _summary(experiment: Experiment, is_race: bool) -> str:
+def _summary(experiment: Experiment, has_one_solver: bool) -> str:
     """Names the run for an exported page, which has no controls to show its settings."""
     parts = []
-    if not is_race:
+    if has_one_solver:
         solver = choose_solver(experiment.subject, experiment.settings)
         parts = [solver.title, f"α = {figure(solver.rate, 6)}"] if solver.rate else [solver.title]
     if experiment.has_table:
@@ -81,7 +81,6 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         "story": story.of_a_race(experiment) if is_race else story.of_a_run(experiment),
         "edits": settings.edits,
         "threshold": round(settings.threshold, 2),
-        "summary": _summary(experiment, is_race),
         "aside": None,
         **{name: [] for name in ("runs", "sliders", "topics", "pins")},
     }
@@ -90,6 +89,7 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
     if objection:
         scene["aside"] = _stand_in(objection)
     scene |= _VIEWS[view].compose(experiment, gesture)
+    scene["summary"] = _summary(experiment, bool(scene["runs"]) and not is_race)
     scene |= alone.described(scene, settings.figure)
     if "optimum" not in scene:
         scene["optimum"] = cost.reference(experiment)

@@ -8,10 +8,10 @@ import numpy as np
 from core.diagnosis.verdict import Remedy
 from core.fitting.degrees import errors_by_degree, highest_degree, split_errors
 from core.numerics.arrays import Matrix
-from core.settings import UPLOAD
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.panels import charts, cost, sliders
+from ui.panels.axes import Span, span_of
 from ui.panels.fit import fit_panel
 from ui.panels.weights import fit_or_weights
 from ui.scene.gesture import Gesture
@@ -48,7 +48,7 @@ _OF_CLASSES_BY_TOPIC: dict[str, Json] = {
 
 
 def _example(experiment: Experiment) -> Remedy | None:
-    """It is not offered in place of an upload, or of itself."""
+    """It is not offered in place of the user's own table, or of itself."""
     settings, model = experiment.settings, experiment.model
     example = _SPLIT | _OF_NUMBERS
     if model.classifies:
@@ -60,7 +60,7 @@ def _example(experiment: Experiment) -> Remedy | None:
     is_shown = all(
         getattr(settings, name) == example[name] for name in ("sample", "size", "holdout")
     )
-    return None if is_shown or settings.sample == UPLOAD else Remedy("Show an example", example)
+    return None if is_shown or settings.has_own_table else Remedy("Show an example", example)
 
 
 def _nothing_held_out(experiment: Experiment, headline: str) -> Json:
@@ -159,8 +159,21 @@ def _by_degree(experiment: Experiment, gesture: Gesture) -> Scene:
     }
 
 
+def _around_the_turn(experiment: Experiment) -> Span | None:
+    """The costs worth showing. The first steps cost so much more that they would hide a rise."""
+    descent = experiment.descent
+    held = cost.held_out_costs(experiment, descent, cost.frames(descent))
+    if not held or descent.trace.status == "diverged" or not np.isfinite(held.costs).all():
+        return None
+    own = descent.trace.costs[cost.frames(descent)]
+    later = np.concatenate([held.costs[held.best :], own[held.best :], [descent.reference.cost]])
+    low, highest = later.min(), max(held.costs.max(), own.max())
+    return span_of(np.array([low, min(low + 2.5 * np.ptp(later), highest)]))
+
+
 def _by_step(experiment: Experiment, gesture: Gesture) -> Scene:
-    panels = [fit_or_weights(experiment, gesture), cost.cost_panel(experiment, gap=False)]
+    chart = cost.cost_panel(experiment, gap=False, heights=_around_the_turn(experiment))
+    panels = [fit_or_weights(experiment, gesture), chart]
     scene = playing(experiment) | {"panels": [panel | {"tall": True} for panel in panels]}
     scene["sliders"] = [*sliders.of_the_solver(experiment), *_sliders(experiment)]
     if not experiment.split.held_out:

@@ -49,7 +49,7 @@ def _about_the_curve(experiment: Experiment, curve: LearningCurve, example: Reme
     if unseen > _APART * own and unseen > 1e-12 * experiment.fit.problem.cost_scale:
         reason = "more rows or a simpler model may close the gap, which is a sign of variance"
         return banner("note", "The curves are still apart", f"{reason}. {figures}", example)
-    reason = "more rows are unlikely to help much, since what is left is bias and noise"
+    reason = "it does about as well on unseen rows as on its own, so what is left is bias and noise"
     return banner("note", "The curves have met", f"{reason}. {figures}", example)
 
 
@@ -109,6 +109,9 @@ def _trade_off_panel(experiment: Experiment) -> Json:
         key("line", "accent", "scatter: variance"),
     ]
     caption = f"Root mean squares over the training rows, from {RESAMPLES} refits."
+    if len(found) < highest_degree(whole):
+        no_more = "At higher degrees most resamples have no exact fit."
+        caption += f" {'Still fitting…' if experiment.is_unfinished else no_more}"
     details = {"legend": legend, "caption": caption, "tall": True}
     return charts.chart_panel("By degree", drawn, "degree", **details)
 

@@ -96,3 +96,25 @@ def test_the_noise_has_the_size_that_was_set_and_none_is_plain_descent():
 
 def test_a_noisy_run_in_the_higher_basin_is_not_said_to_be_at_the_bottom():
     assert outcome(Settings(surface="basins", solver="sgd")).ending == endings.NEAR_LOCAL
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"solver": "momentum", "beta": 0.9, "learning_rate": 1.8},
+        {"schedule": "cosine", "steps": 50, "learning_rate": 1.3},
+    ],
+)
+def test_a_run_that_swings_off_a_bowl_and_comes_back_is_not_said_to_diverge(changes):
+    ended = outcome(typed("x^2", **changes))
+    assert np.abs(ended.run.trace.thetas[:, 0]).max() > 6
+    assert ended.ending == endings.LOWEST
+
+
+def test_elsewhere_a_run_that_is_stopped_off_the_map_is_said_to_be_just_that():
+    settings = typed("x cos(pi x)", reach=12, start=[10], learning_rate=2)
+    assert outcome(settings).verdicts(settings)[0].headline == "Thrown off the map"
+
+
+def test_newton_says_when_it_shortened_a_step():
+    assert "1 of them shortened" in outcome(typed("sqrt(1 + x^2)", solver="newton")).reason()

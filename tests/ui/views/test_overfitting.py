@@ -116,3 +116,12 @@ def test_few_rows_and_many_columns_get_a_picture_and_no_nan(model, rows, width, 
     scene = scene_of(experiment_of(table, **changes), "overfitting")
     assert len(scene["panels"]) == 2
     assert "too large to hold" not in scene["banner"]["reason"]
+
+
+def test_wild_refits_do_not_flatten_the_chart_by_degree():
+    experiment = experiment_of(model="poisson", sample="counts", size=30, topic="resamples")
+    figure = scene_of(experiment, "overfitting")["panels"][1]["figure"]
+    (miss, scatter), axis = (line["y"] for line in figure["data"]), figure["layout"]["yaxis"]
+    assert scatter.max() > 1e9
+    assert axis["type"] == "log"
+    assert 10 ** axis["range"][0] < miss.min() < 10 ** axis["range"][1] < 500 * miss.max()

@@ -1,4 +1,5 @@
 import { open, parse, partsOf } from "./decode.js";
+import { isFramed } from "./dom.js";
 import { hasWebgl } from "./libraries.js";
 import { Prefetcher } from "./prefetch.js";
 
@@ -38,7 +39,7 @@ export class Channel {
   #parts = new Map();
   #postQueued = () => this.#queued && this.#post(this.#queued);
   visit = "";
-  isFramed = new URLSearchParams(location.search).get("embed")?.toLowerCase() === "true";
+  isFramed = isFramed;
   prefetcher = new Prefetcher(async (dragging, stops) => {
     const changes = stops.map((stop) => ({ [dragging]: stop }));
     const request = { changes, dragging, seconds: PREFETCH_SECONDS, prefetch: true };

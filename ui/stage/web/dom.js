@@ -76,6 +76,9 @@ export function stored(storage, name, value) {
   }
 }
 
+/** Whether the app is inside another page, such as a slide. Node.js, in tests, has no address. */
+export const isFramed = /[?&]embed=true\b/i.test(globalThis.location?.search ?? "");
+
 const SMALLEST_TYPE = 0.62;
 
 /** The type only ever shrinks, so that it does not pulse during playback. @param {HTMLElement} sheet */

@@ -1,6 +1,6 @@
 // What Streamlit's page does not do by itself. Mounted once on every page.
 
-import { element, stored } from "./dom.js";
+import { element, isFramed, stored } from "./dom.js";
 import { guardSidebarSliders } from "./range.js";
 import { withTerms } from "./terms.js";
 
@@ -109,6 +109,7 @@ function uploadLongPaste(event) {
 
 /** A tab remembers its visit across a reload, so that it can ask for its upload and its other pages back. @param {Component} component */
 function reportEarlierVisit({ data, setStateValue }) {
+  if (isFramed) return; // it shares the tab's storage, but is a visit of its own
   const earlier = stored("sessionStorage", EARLIER_VISIT, data.visit);
   if (earlier && earlier !== data.visit) setStateValue("earlier", earlier);
 }

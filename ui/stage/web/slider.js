@@ -66,7 +66,8 @@ export class Slider {
     const typed = Number(number.toPrecision(10));
     const rounded =
       typed === Number(number.toPrecision(14)) ? typed : Number(number.toPrecision(6));
-    return rounded && Math.abs(rounded) < 1e-4 ? rounded.toExponential() : String(rounded);
+    const isLong = rounded && (Math.abs(rounded) < 1e-4 || Math.abs(rounded) >= 1e8);
+    return isLong ? rounded.toExponential().replace("+", "") : String(rounded);
   }
 
   commitTyped() {

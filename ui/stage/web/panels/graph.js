@@ -66,7 +66,8 @@ export const graph = {
       if (color || isSlope || !painter.shows(ball)) painter.pointer(ball, color ?? "current");
       if (color || now.isConcealed) continue;
       const value = isSlope ? `slope = ${figure(slope)}` : `${name} = ${figure(ball[0])}`;
-      painter.readout(value, "current", isSlope);
+      const { left, top, width } = painter.projection.box; // a ball leaves by the corners
+      painter.label(value, [left + 0.36 * width, top + painter.font.size + 3], "current");
     }
   },
   cursor: () => "crosshair",

@@ -148,6 +148,7 @@ export const surface = {
   draw(painter, now, spec) {
     if (!spec.figure) return;
     const [grid] = open(spec.figure).data;
+    if (spec.isZoomed) painter.slack = 0.01; // most of a path then lies outside, with no ground
     drawRuns(painter, now, spec, (theta, cost) => {
       const place = inPlane(spec, theta);
       const onGrid = painter.shows([...place, painter.projection.ranges[2][0]], 0);
