@@ -12,8 +12,9 @@ model_page(
         model="ridge",
         sample="sixteen",
         degree=10,
-        strength=0.005,
-        pair=(1, 9),
+        strength=0.02,
+        steps=2500,  # or a small λ would use all 10,000, and the slider would lag
+        pair=(1, 3),
         start=WIGGLY,
     ),
     extra_views=("penalty", "overfitting"),

@@ -25,8 +25,8 @@ const COLORS = {
   heldWash: ["rgba(168,71,154,0.14)", "rgba(224,143,212,0.16)"],
 
   // The cost, on the surface and the contours alike. Paler is lower.
-  low: ["#f7fbff", "#5b87c4"],
-  middle: ["#b3cff0", "#2c4f88"],
+  low: ["#f7fbff", "#4b76b3"],
+  middle: ["#b3cff0", "#27477c"],
   high: ["#4f86cf", "#15233f"],
   contour: ["#6f98cf", "#7297cc"],
   solidRule: ["#d5dae3", "#353e50"],

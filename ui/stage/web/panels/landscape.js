@@ -27,7 +27,7 @@ function drawRuns(painter, now, spec, locate) {
     const style = {
       color: color ?? "path",
       width: color ? 1.8 : halo ? 2.8 : 2.2,
-      halo: halo && Boolean(color),
+      halo: Boolean(color) && (halo || !spec.hasManyStarts),
     };
     painter.line(path.slice(0, frame + 1), style);
     painter.marks(path.slice(1, spec.hasManyStarts ? 0 : Math.min(frame, DOTTED_FRAMES)), {
