@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -18,6 +18,7 @@ from core.objective.objective import Limit, Objective
 from core.objective.penalty import Penalty
 from core.objective.reference import Reference
 from core.settings import Settings
+from core.surfaces.named import NAMED, Named
 from core.surfaces.neighbourhood import AT_REST, Neighbourhoods
 
 _CELLS = 81
@@ -25,32 +26,6 @@ _SIDES = (6, 4)  # the cells of the map, each of which gets one of many starts
 _FENCE = 0.5  # of the map's width; a run may stray this far and still come back
 _MOST_DIPS, _MOST_BOTTOMS = 200, 8
 SAME_PLACE = 0.02  # of the map's width
-
-
-class Named(NamedTuple):
-    title: str
-    formula: str
-    low: tuple[float, float]
-    high: tuple[float, float]
-    start: tuple[float, float]
-    rate: float | None = None  # where the tuned one would arrive too soon to be watched
-
-
-NAMED = {
-    "parabola": Named("One variable: a parabola", "x^2", (-3, -3), (3, 3), (2.5, 0), 0.15),
-    "dips": Named("One variable: two dips", "x^4 - 3x^2 + x", (-2.1, -2), (2.1, 2), (2, 0), 0.01),
-    "basins": Named(
-        "Two basins", "(x^2 - 1)^2 + 0.3x + y^2", (-1.7, -1.3), (1.7, 1.3), (0.3, 1.15)
-    ),
-    "saddle": Named("Saddle", "x^2 - y^2 + y^4/4", (-2, -2.2), (2, 2.2), (-1.8, 0)),
-    "plateau": Named("Plateau", "1 - exp(-x^2 - 2y^2)", (-3, -2), (3, 2), (-2, 1)),
-    "rosenbrock": Named(
-        "Rosenbrock", "(1 - x)^2 + 100(y - x^2)^2", (-1.6, -0.6), (1.6, 2), (-1.2, 1)
-    ),
-    "himmelblau": Named(
-        "Himmelblau", "(x^2 + y - 11)^2 + (x + y^2 - 7)^2", (-5, -5), (5, 5), (-0.5, -0.5)
-    ),
-}
 
 
 @dataclass(frozen=True, eq=False)

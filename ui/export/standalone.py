@@ -54,7 +54,8 @@ def runtime() -> str:
 
 
 def document(title: str, body: str) -> str:
-    styles = (web_files.OWN[name].read_text("utf-8") for name in ("stage.css", "offline.css"))
+    names = "stage.css", "guidance.css", "offline.css"
+    styles = (web_files.OWN[name].read_text("utf-8") for name in names)
     return _PAGE.format(mark=MARK, title=escape(title), style="".join(styles), body=body)
 
 

@@ -9,7 +9,8 @@ from core.errors import InputError
 from core.formulas.expression import FUNCTIONS
 from core.settings.fields import MAX_ENTRANTS
 from core.solvers import SOLVERS
-from core.surfaces.surface import NAMED, Surface
+from core.surfaces.named import NAMED
+from core.surfaces.surface import Surface
 from ui.compute.experiment import Experiment
 from ui.sidebar import optimizer
 from ui.state.visitor import Visitor

@@ -7,7 +7,8 @@ import numpy as np
 from core.diagnosis.on_surfaces import SurfaceOutcome, destinations, of_many
 from core.fitting.descent import Descent
 from core.formulas.expression import latex_pieces
-from core.surfaces.surface import NAMED, Surface
+from core.surfaces.named import NAMED
+from core.surfaces.surface import Surface
 from ui.compute.experiment import Experiment
 from ui.panels import cost, heights, sliders
 from ui.panels.axes import axis, plot_2d, span_of

@@ -19,6 +19,7 @@ from ui.scene.pieces import Scene, action, banner, key
 from ui.scene.wire import Json
 from ui.views import refits
 from ui.views.descent import playing
+from ui.views.overfitting_examples import offer_of_an_example
 from ui.views.penalty import validation_panel
 
 TITLE = "Overfitting"
@@ -32,41 +33,12 @@ _STORY = (
     "Drag the degree: a bendier fit follows its own rows better, but may predict new ones worse."
 )
 _SLOWLY = "At a high degree, descent takes very long to reach the exact fit."
-# Samples that overfit, with what suits each topic better.
-_SPLIT = {"holdout": 0.3, "split_seed": 4, "sample_seed": 0}
-_OF_NUMBERS = {"sample": "curve", "size": 30, "noise": 0.25, "degree": 13, "strength": 0.0}
-_OF_NUMBERS_BY_TOPIC: dict[str, Json] = {
-    "rows": {"size": 100, "degree": 9, "holdout": 0.0},
-    "resamples": {"size": 28, "degree": 9, "holdout": 0.0},
-    "stopping": {"size": 20, "noise": 0.4, "sample_seed": 5, "holdout": 0.4, "split_seed": 0},
-}
-_OF_CLASSES = {"sample": "moons", "size": 100, "noise": 0.3, "degree": 8, "strength": 1e-6}
-_OF_CLASSES_BY_TOPIC: dict[str, Json] = {
-    "rows": {"size": 280, "degree": 5, "strength": 1e-4, "holdout": 0.0},
-    "resamples": {"degree": 6, "strength": 1e-4, "holdout": 0.0},
-}
 
 
-def _example(experiment: Experiment) -> Remedy | None:
-    """It is not offered in place of the user's own table, or of itself."""
-    settings, model = experiment.settings, experiment.model
-    example = _SPLIT | _OF_NUMBERS
-    if model.classifies:
-        example |= _OF_CLASSES | _OF_CLASSES_BY_TOPIC.get(settings.topic, {})
-    elif experiment.fit.problem.loss.has_link:  # a curve may not suit
-        example |= {"sample": model.sample, "degree": 9}
-    else:
-        example |= _OF_NUMBERS_BY_TOPIC.get(settings.topic, {})
-    is_shown = all(
-        getattr(settings, name) == example[name] for name in ("sample", "size", "holdout")
-    )
-    return None if is_shown or settings.has_own_table else Remedy("Show an example", example)
-
-
-def _nothing_held_out(experiment: Experiment, headline: str) -> Json:
-    reason = "to see overfitting, hold some rows out of the fit and test it on those"
+def _nothing_held_out(experiment: Experiment) -> Json:
+    reason = "to see overfitting, keep some rows out of the fit, and test it on those"
     hold_out = Remedy("Hold out 30%", {"holdout": 0.3})
-    return banner("note", headline, reason, hold_out, _example(experiment))
+    return banner("note", "No rows to test on", reason, hold_out, offer_of_an_example(experiment))
 
 
 def _errors(experiment: Experiment) -> Matrix:
@@ -87,7 +59,7 @@ def _ridge(experiment: Experiment) -> Remedy:
 
 def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> Json:
     if not experiment.split.held_out:
-        return _nothing_held_out(experiment, "On its own rows, a higher degree always looks better")
+        return _nothing_held_out(experiment)
     fit, degree = experiment.fit, experiment.settings.degree
     is_unfinished = np.isnan(errors).all() or experiment.is_unfinished
     training, held = experiment.cached(
@@ -177,7 +149,7 @@ def _by_step(experiment: Experiment, gesture: Gesture) -> Scene:
     scene = playing(experiment) | {"panels": [panel | {"tall": True} for panel in panels]}
     scene["sliders"] = [*sliders.of_the_solver(experiment), *_sliders(experiment)]
     if not experiment.split.held_out:
-        scene["banner"] = _nothing_held_out(experiment, "Its own rows cannot say when to stop")
+        scene["banner"] = _nothing_held_out(experiment)
     return scene
 
 
@@ -192,9 +164,9 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     ]
     match topic:
         case "rows":
-            scene = refits.by_rows(experiment, gesture, _example(experiment))
+            scene = refits.by_rows(experiment, gesture, offer_of_an_example(experiment))
         case "resamples":
-            scene = refits.by_resamples(experiment, gesture, _example(experiment))
+            scene = refits.by_resamples(experiment, gesture, offer_of_an_example(experiment))
         case "stopping":
             scene = _by_step(experiment, gesture)
         case _:

@@ -24,8 +24,13 @@ let loading;
 export function load(folder) {
   loading ??= (async () => {
     const script = element("script", { src: `${folder}plotly.js` });
-    const style = element("link", { rel: "stylesheet", href: `${folder}stage.css` });
-    const [katex] = await Promise.all([import(`${folder}katex.js`), attach(script), attach(style)]);
+    const styles = ["stage.css", "guidance.css"].map((name) =>
+      element("link", { rel: "stylesheet", href: folder + name }),
+    );
+    const [katex] = await Promise.all([
+      import(`${folder}katex.js`),
+      ...[script, ...styles].map(attach),
+    ]);
     libraries.katex = katex.default;
     libraries.plotly = /** @type {Loose} */ (window).Plotly;
   })();

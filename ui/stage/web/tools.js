@@ -206,6 +206,25 @@ export function dragProbe(stage, projection, pixel) {
   return { move, drop: () => stage.input.commit("probe", probe) };
 }
 
+/** The finished run follows the drag, and then plays. @param {Stage} stage @param {number[]} pixel @param {(pixel: number[]) => number[]} startAt @returns {Drag} */
+export function dragStart(stage, pixel, startAt) {
+  /** @type {number[]} */
+  let start = [];
+  const move = (/** @type {number[]} */ to) => {
+    start = startAt(to);
+    stage.input.drag("start", start);
+  };
+  stage.playhead.finish();
+  move(pixel);
+  return {
+    move,
+    drop() {
+      stage.replaysOnAnswer = true;
+      stage.input.commit("start", start);
+    },
+  };
+}
+
 /** @param {Projection} projection @param {number[]} pixel */
 export const aimedAt = (projection, pixel) =>
   projection.data(pixel).map((value, i) => aimed(value, projection.ranges[i]));

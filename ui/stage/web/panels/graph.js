@@ -1,6 +1,6 @@
 import { open } from "../decode.js";
 import { figure } from "../dom.js";
-import { aimedAt } from "../tools.js";
+import { aimedAt, dragStart } from "../tools.js";
 
 const MOST_HOPS = 150; // of one run; by then they are too short to see, or cover the chart
 const TANGENT_REACH = 75; // pixels to either side of the ball
@@ -71,20 +71,6 @@ export const graph = {
     }
   },
   cursor: () => "crosshair",
-  press(pixel, projection, stage, { axis }) {
-    let start = [0, 0];
-    const move = (/** @type {number[]} */ to) => {
-      start = [0, 0].with(axis, aimedAt(projection, to)[0]);
-      stage.input.drag("start", start);
-    };
-    stage.playhead.finish();
-    move(pixel);
-    return {
-      move,
-      drop() {
-        stage.replaysOnAnswer = true;
-        stage.input.commit("start", start);
-      },
-    };
-  },
+  press: (pixel, projection, stage, { axis }) =>
+    dragStart(stage, pixel, (to) => [0, 0].with(axis, aimedAt(projection, to)[0])),
 };

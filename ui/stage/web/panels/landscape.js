@@ -1,6 +1,6 @@
 import { memoized, open } from "../decode.js";
 import { evenly, score } from "../model.js";
-import { aimedAt } from "../tools.js";
+import { aimedAt, dragStart } from "../tools.js";
 
 /** @typedef {(theta: Numbers, cost?: number) => number[]} Locate */
 
@@ -105,23 +105,12 @@ export const contours = {
     if (!before || pixel[0] < left || pixel[0] > left + width || pixel[1] > top + height)
       return null;
     const from = inPlane(spec, before);
-    let start = Array.from(before);
-    const move = (/** @type {number[]} */ to) => {
+    return dragStart(stage, pixel, (to) => {
       const shift = aimedAt(projection, to).map((at, i) => at - from[i]);
-      start = Array.from(before, (value, j) =>
+      return Array.from(before, (value, j) =>
         Number((value + shift[0] * spec.moves[0][j] + shift[1] * spec.moves[1][j]).toPrecision(12)),
       );
-      stage.input.drag("start", start);
-    };
-    stage.playhead.finish();
-    move(pixel);
-    return {
-      move,
-      drop() {
-        stage.replaysOnAnswer = true;
-        stage.input.commit("start", start);
-      },
-    };
+    });
   },
 };
 
