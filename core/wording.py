@@ -19,6 +19,15 @@ def figure(value: float, digits: int = 3) -> str:
     return text.replace("e+", "e").replace("-", "−")
 
 
+def in_words(value: float) -> str:
+    """For a number whose size is the point. A newcomer may read 2.78e8 as less than 32."""
+    rounded = float(f"{value:.3g}")
+    for size, word in (1e6, "million"), (1e9, "billion"), (1e12, "trillion"):
+        if size <= rounded < 1000 * size:
+            return f"{figure(rounded / size)} {word}"
+    return figure(value)
+
+
 def round_down(value: float, digits: int = 2) -> float:
     """A number a person would type, never above `value`."""
     if value <= 0:

@@ -12,7 +12,7 @@ from core.wording import figure
 
 _CLEARLY, _SLIGHTLY = 1.05, 1.005  # times as high
 _ON_THE_WAY = ("crawling", "stopped")  # their remedies would take the run nearer the optimum
-_SOUND = (*_ON_THE_WAY, "converged", "noisy", "no optimum")
+_AT_AN_END = ("converged", "noisy", "no optimum")
 
 
 class HeldOutCosts(NamedTuple):
@@ -21,6 +21,7 @@ class HeldOutCosts(NamedTuple):
     steps: Indices
     costs: Vector  # at those steps
     at_optimum: float | None
+    negligible: float  # below this the fit is as good as perfect, and only rounding is left
 
     @property
     def best(self) -> int:
@@ -29,50 +30,61 @@ class HeldOutCosts(NamedTuple):
     def has_risen(self, times: float) -> bool:
         """All the last few must be so many times the least, so that jitter does not count."""
         late = self.costs[-max(len(self.costs) // 20, 1) :]
-        return bool(late.min() > times * self.costs[self.best])
+        return bool(late.min() > times * max(self.costs[self.best], self.negligible))
+
+    @property
+    def has_turned(self) -> bool:
+        return self.has_risen(_SLIGHTLY)
+
+    @property
+    def is_rising(self) -> bool:
+        """Over the last fifth of the steps."""
+        earlier = np.searchsorted(self.steps, 0.8 * self.steps[-1], "right") - 1
+        return bool(self.costs[-1] > self.costs[earlier])
 
 
 def with_early_stopping(
     verdicts: tuple[Verdict, Verdict], run: Descent, held: HeldOutCosts
 ) -> tuple[Verdict, Verdict]:
     """The verdict and its forecast, changed where the held-out rows advise against going on."""
-    verdict, forecast = verdicts
-    step, costs = int(held.steps[held.best]), run.trace.costs
-    has_improved = costs[-1] < costs[np.searchsorted(run.trace.steps, step)]
-    if verdict.kind not in _SOUND:
+    (verdict, forecast), last, at_optimum = verdicts, held.costs[-1], held.at_optimum
+    is_optimum_best = at_optimum is not None and at_optimum <= held.costs[held.best]
+    if verdict.kind not in (*_ON_THE_WAY, *_AT_AN_END) or is_optimum_best:
         return verdicts
-    # A run that ends at the optimum of a perfect fit has only rounding left to compare.
-    is_sizeable = held.costs[-1] > 1e-12 * run.problem.cost_scale
-    is_heading_wrong = (
-        verdict.kind in _ON_THE_WAY and (held.at_optimum or 0) > _CLEARLY * held.costs[-1]
-    )
-    has_risen = held.has_risen(_SLIGHTLY if is_heading_wrong else _CLEARLY)
-    if has_risen and has_improved and is_sizeable:
-        return _risen(verdict, run, held, False), _risen(forecast, run, held, is_ahead=True)
-    if is_heading_wrong:
-        reason = (
-            "going on to the optimum would predict the held-out rows worse. Their cost is "
-            f"{figure(held.costs[-1])} at step {run.trace.length:,}, and "
-            f"{figure(held.at_optimum or 0)} at the optimum"
-        )
-        afterwards = Verdict("stopped", "Stopped early, and better for it", reason)
-        return afterwards, replace(afterwards, headline="Will stop early, and be better for it")
-    return verdicts
 
-
-def _risen(verdict: Verdict, run: Descent, held: HeldOutCosts, is_ahead: bool) -> Verdict:
-    step = int(held.steps[held.best])
+    is_on_the_way = verdict.kind in _ON_THE_WAY
+    is_heading_wrong = is_on_the_way and (at_optimum or 0) > _CLEARLY * max(last, held.negligible)
+    step, own = int(held.steps[held.best]), run.trace.costs
+    has_risen = held.has_turned if is_heading_wrong else held.has_risen(_CLEARLY)
+    has_risen &= bool(own[-1] < own[np.searchsorted(run.trace.steps, step)])
+    stop = _stop_at(step, run) if has_risen and step else None
     where = f"at step {step:,}" if step else "at the start"
-    course = (
-        f"least {where} ({figure(held.costs[held.best])}), and rises to {figure(held.costs[-1])}"
-    )
+    course = f"least {where} ({figure(held.costs[held.best])}), and ends at {figure(last)}"
+    ahead = f"{figure(last)} at the end, and {figure(at_optimum or 0)} at the optimum"
+
+    if is_on_the_way and has_risen and held.is_rising:
+        reason = f"later steps fit the training rows better but the others worse. It is {course}"
+        rising = Verdict("stopped", "The held-out cost is rising", reason, stop)
+        return rising, replace(rising, headline="The held-out cost will rise")
+    # A run whose rate is at fault may still be far from its best step, and keeps that advice.
+    is_rate_at_fault = verdict.remedy and verdict.remedy.changes.get("learning_rate")
+    if is_heading_wrong and not is_rate_at_fault:
+        reason = f"going on to the optimum would predict worse. The held-out cost is {ahead}"
+        early = Verdict("stopped", "Stopped early, and better for it", reason, stop)
+        return early, replace(early, headline="Will stop early, and be better for it")
+    if not (has_risen or is_heading_wrong):
+        return verdicts
+    note = f"The held-out cost is {course if has_risen else ahead}"
+    return _with_note(verdict, note, stop), _with_note(forecast, note, stop)
+
+
+def _stop_at(step: int, run: Descent) -> Remedy:
     changes = {"steps": step}
     if run.solver.period:  # which would otherwise follow the steps, and make it another run
         changes["period"] = run.solver.period
-    stop = Remedy(f"Stop at step {step:,}", changes) if step else None
-    if verdict.kind in ("converged", "no optimum"):  # that still comes first
-        reason = f"{verdict.reason}. The held-out cost is {course}"
-        return replace(verdict, reason=reason, alternative=verdict.alternative or stop)
-    headline = "The held-out cost will rise" if is_ahead else "The held-out cost is rising"
-    reason = f"later steps fit the training rows better but the others worse. It is {course}"
-    return Verdict("stopped", headline, reason, stop)
+    return Remedy(f"Stop at step {step:,}", changes)
+
+
+def _with_note(verdict: Verdict, note: str, stop: Remedy | None) -> Verdict:
+    reason = f"{verdict.reason}. {note}"
+    return replace(verdict, reason=reason, alternative=verdict.alternative or stop)

@@ -19,7 +19,7 @@ from core.fitting.notes import separating_terms
 from core.objective.objective import Limit
 from core.objective.strengths import default_strength
 from core.settings import Settings
-from core.wording import count, figure, quote, quoted, round_down
+from core.wording import count, figure, in_words, quote, quoted, round_down
 
 _HOPELESS = 1e5  # a condition number from which no choice of rate gets there
 _FEW_STEPS = 30
@@ -320,7 +320,7 @@ class Diagnosis:
         return f"The cost {self._say('ends', 'will end')} {excess(run)} its minimum"
 
     def _rise(self, low: float, high: float) -> str:
-        return f"The cost {self._say('rose', 'will rise')} from {figure(low)} to {figure(high)}"
+        return f"The cost {self._say('rose', 'will rise')} from {in_words(low)} to {in_words(high)}"
 
     @property
     def _valley(self) -> str:

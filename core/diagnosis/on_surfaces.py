@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from core.diagnosis.motion import goes_back_and_forth
-from core.diagnosis.outcome import BOUNCING, RUNNING, STUCK, THROWN_OFF, UNFINISHED, Ending, Outcome
+from core.diagnosis.outcome import BLOWN_UP, BOUNCING, RUNNING, STUCK, UNFINISHED, Ending, Outcome
 from core.diagnosis.verdict import Remedy, Verdict
 from core.lazy import cached_property
-from core.numerics.arrays import Vector
+from core.numerics.arrays import Matrix, Vector
 from core.settings import DECLARED, Settings
 from core.surfaces.neighbourhood import AT_REST
 from core.surfaces.surface import SAME_PLACE, Surface
@@ -25,7 +25,7 @@ PIT = Ending("no optimum", "Fell into a pit", "Will fall into a pit", "in a pit"
 RAN_OFF = Ending("stopped", "Left the map", "Will leave the map", "off the map")
 CLIMBED_OFF = Ending("diverged", "Left the map uphill", "Will leave uphill", "off the map")
 # A run is stopped well off the map, so it is not known whether these would have come back.
-THROWN_OUT = Ending("diverged", "Thrown off the map", "Will be thrown off the map", "off the map")
+THROWN_OFF = Ending("diverged", "Thrown off the map", "Will be thrown off the map", "off the map")
 BOUNCED_OFF = Ending("diverged", "Bounced off the map", "Will bounce off the map", "off the map")
 OUTSIDE = Ending(
     "diverged", "Left the domain", "Will leave the domain", "about to leave the domain"
@@ -74,7 +74,9 @@ class SurfaceOutcome(Outcome):
             return self._place_of_rest(self.rest_radius)
         if not is_a_number:
             return STUCK if np.isfinite(surface.hessian(trace.tail[-2])).all() else OUTSIDE
-        if trace.status == "diverged" or not surface.is_fenced_in(self.end):
+        # A bowl has no fence, but a run that ends high up beyond it has still been thrown there.
+        is_thrown = not surface.is_near_map(self.end) and trace.costs[-1] > trace.costs[0]
+        if trace.status == "diverged" or is_thrown or not surface.is_fenced_in(self.end):
             return self._way_off()
         return self._way_of_jittering() if self.run.solver.gradient_noise else self._way_of_moving()
 
@@ -91,9 +93,14 @@ class SurfaceOutcome(Outcome):
         is_around = surface.distance(tail, dip).max() <= reach
         return dip if is_around and surface.around.rest_radius(dip) else None
 
+    @property
+    def _tail(self) -> Matrix:
+        """The last steps, in widths of the map."""
+        return np.asarray(self.run.trace.tail / self.surface.width)
+
     def _way_of_jittering(self) -> Ending:
         if self.centre is None:
-            is_aimless = goes_back_and_forth(self.run.trace.tail[:, self.surface.is_used])
+            is_aimless = goes_back_and_forth(self._tail[:, self.surface.is_used])
             return WANDERING if is_aimless else self._way_of_moving()
         radius = self.surface.around.rest_radius(self.centre) or AT_REST
         return NEAR_LOWEST if self.surface.is_lowest(self.centre, radius) else NEAR_LOCAL
@@ -108,7 +115,7 @@ class SurfaceOutcome(Outcome):
         set_off_downhill = self.surface.gradient(last_two[0]) @ (last_two[1] - last_two[0]) < 0
         if not set_off_downhill:
             return CLIMBED_OFF
-        return THROWN_OFF if self.run.trace.status == "diverged" else THROWN_OUT
+        return BLOWN_UP if self.run.trace.status == "diverged" else THROWN_OFF
 
     def _place_of_rest(self, radius: float) -> Ending:
         shape = self.surface.around.shape(self.end, radius)
@@ -119,7 +126,7 @@ class SurfaceOutcome(Outcome):
         return endings.get(shape, PIT)
 
     def _way_of_moving(self) -> Ending:
-        surface, tail = self.surface, self.run.trace.tail / self.surface.width
+        surface, tail = self.surface, self._tail
         lengths = np.linalg.norm(np.diff(tail, axis=0), axis=1)
         has_stopped = self.run.trace.ending == "small change"
         if surface.is_on_a_plateau(self.end) and (has_stopped or lengths.sum() < SAME_PLACE):
@@ -194,7 +201,7 @@ class SurfaceOutcome(Outcome):
         if ending == CLIMBED_OFF:
             return f"it is carried on against the slope. {there.capitalize()}"
         began = figure(trace.costs[0], 4)
-        if ending in (THROWN_OFF, THROWN_OUT):
+        if ending in (BLOWN_UP, THROWN_OFF):
             return (
                 f"its steps are too long, and throw it uphill{self._past_the_limit()}. "
                 f"It ends at f = {self.height} {self.after}"
@@ -236,7 +243,7 @@ class SurfaceOutcome(Outcome):
         if ending.kind in ("diverged", "zigzagging"):
             return super().remedy(settings)
         if ending != PLATEAU and not self.surface.is_on_map(self.end, 1e-9):
-            return self._wider_map(settings)
+            return self._wider_map(settings) or super().remedy(settings)
         if ending in (LOCAL, SADDLE, LEDGE, MAXIMUM, PLATEAU, NEAR_LOCAL):
             return Remedy("Try many starts", {"many_starts": True})
         if ending == CRAWLING and settings.solver != "lbfgs":

@@ -25,7 +25,7 @@ BEST = Ending(
     "converged", "Reached the best fit found", "Will reach the best fit found", "the best found"
 )
 LEVEL = Ending("stopped", "Came to rest", "Will come to rest", "at rest")
-THROWN_OFF = Ending("diverged", "Diverged", "Will diverge", "thrown uphill")
+BLOWN_UP = Ending("diverged", "Diverged", "Will diverge", "thrown uphill")
 STUCK = Ending("stopped", "Stuck", "Will get stuck", "stuck")
 BOUNCING = Ending("zigzagging", "Zigzagging", "Will zigzag", "zigzagging")
 UNFINISHED = Ending("stopped", "Out of steps", "Will run out of steps", "still on the way")
@@ -41,7 +41,7 @@ class Outcome:
         if trace.status == "running":
             return RUNNING
         if trace.status == "diverged":
-            return THROWN_OFF
+            return BLOWN_UP
         slack = 1e-6 * best.cost + 1e-12 * self.run.problem.cost_scale
         if best.exists and trace.costs[-1] <= best.cost + slack:
             return BEST
@@ -62,13 +62,13 @@ class Outcome:
         findings = {
             BEST: ". A search from several starts found nothing lower",
             LEVEL: ", and the gradient is zero, so it goes no further",
-            THROWN_OFF: f", up from {figure(self.run.trace.costs[0], 4)} at its start",
+            BLOWN_UP: f", up from {figure(self.run.trace.costs[0], 4)} at its start",
             STUCK: ". The gradient is not zero, but the steps hardly lower the cost",
             BOUNCING: ", and its last steps still go back and forth",
             UNFINISHED: ", and it is still moving",
         }
         reason = f"{here} {self.after}{findings.get(self.ending, '')}"
-        if best.exists and self.ending not in (BEST, THROWN_OFF):
+        if best.exists and self.ending not in (BEST, BLOWN_UP):
             return f"{reason}. The lowest cost found from several starts is {figure(best.cost, 4)}"
         return reason
 

@@ -305,7 +305,7 @@ class Settings:
     best_plane: bool = setting("view", False, flag, outdates=("zoom",))
     zoom: tuple[float, ...] | None = setting("view", None, _zoom)  # of the contours
     equal_axes: bool = setting("view", False, flag, "Equal axes")
-    log_gap: bool = setting("view", False, flag, "Gap, log scale")
+    log_gap: bool = setting("view", False, flag, "Gap to the least cost")
     threshold: float = setting("view", 0.5, Number(0.01, 0.99), "Threshold")
     probe: tuple[float, ...] | None = setting("view", None, several(Number(), 1))
     convention: str = setting("view", "lambda", OneOf(CONVENTIONS), "Convention")

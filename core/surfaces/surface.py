@@ -169,9 +169,12 @@ class Surface(Objective):
         """As a share of the map's width."""
         return np.asarray(np.abs((one - other) / self.width)[..., self.is_used].max(axis=-1))
 
+    def is_near_map(self, theta: Vector) -> Mask:
+        return self.is_on_map(theta, _FENCE)
+
     def is_fenced_in(self, theta: Vector) -> Mask:
         """A bowl needs no fence: a run there either comes back or blows up."""
-        return self.is_on_map(theta, np.inf if self._is_a_bowl else _FENCE)
+        return self.is_near_map(theta) | self._is_a_bowl
 
     def remoteness(self, theta: Vector) -> Vector:
         """0 where a run ends, which is on a level spot or well off the map, and otherwise 1."""

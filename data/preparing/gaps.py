@@ -54,7 +54,7 @@ def complete_rows(
     notes = []
     if len(left_out) > 1:
         total = count(int(np.count_nonzero(~complete)), "row")
-        notes.append(f"{total} left out in all, of {len(complete):,}, for gaps.")
+        notes.append(f"In all, {total} of {len(complete):,} left out, since values are missing.")
     for column in columns:
         if left_out and column.name in labelled:
             lost = np.setdiff1d(column.values[~complete], column.values[complete])

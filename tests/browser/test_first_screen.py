@@ -75,6 +75,24 @@ def test_the_tour_lights_each_chart_and_gives_back_what_the_user_had(app):
     assert "learning_rate=0.5" in app.page.url
 
 
+def test_the_tour_goes_by_keyboard_and_leads_to_the_lessons(app):
+    app.open("surfaces")
+    app.press("New here?")
+    card = app.page.get_by_role("region", name="Tour")
+    expect(card).to_be_focused()
+    for key in ["Enter", "ArrowLeft", *["ArrowRight"] * 6]:
+        app.page.keyboard.press(key)
+    expect(card).to_contain_text("6 of 6")
+    app.page.get_by_role("button", name="Go on to the lessons").click()
+    expect(app.page.get_by_role("combobox", name="Built-in lessons")).to_be_visible()
+
+
+def test_this_step_opens_where_there_is_a_step_to_work_out(app):
+    app.open()
+    app.press("This step")
+    expect(app.page.locator(".worked annotation")).to_contain_text("-65.3288")
+
+
 def test_terms_are_defined_and_a_users_names_are_not_terms(app):
     app.open()
     tip = app.page.get_by_role("tooltip")

@@ -45,7 +45,7 @@ def test_the_path_stays_on_the_surface_as_it_is_turned(app_in_3d):
     assert np.linalg.norm(ours - before) > 8
 
     app.type("Exact α", "0.018")  # any redraw must keep the camera
-    app.press("Gap, log scale")
+    app.press("Gap to the least cost")
     assert centre_of(app.picture("surface"), "current") == pytest.approx(ours, abs=1)
 
     # Have Plotly itself mark the same point, and compare.

@@ -129,7 +129,8 @@ class Experiment:
         """For work that tries every degree with these settings. It is kept with the table, so
         that it outlasts a change of the degree."""
         table = self.prepared.table and self.prepared.table()
-        key = key_of(table or self.source, (name, replace(settings, degree=1).key("fit")))
+        any_degree = replace(settings, degree=1).key("fit")
+        key = key_of(table or self.source, ("over degrees", name, any_degree))
         return self.scheduler.grow(key, start, 0.0 if self._is_large else None)
 
     def defers(self, name: Hashable, phase: Phase) -> bool:

@@ -59,8 +59,8 @@ def _lesson_page(lesson: Lesson, following: str) -> str:
     for group in groups:
         strengths = {each.settings.strength for each in group}
         varies_strength = len(strengths) > 1 or group[0].settings.view == "penalty"
-        live = ["learning_rate", *(["strength"] if varies_strength else []), "degree"]
-        live += SOLVER_SETTINGS
+        second = ["strength"] if varies_strength else ["degree", *SOLVER_SETTINGS]
+        live = ["learning_rate", *second]
         recordings.append(record(group, partial(compose_lesson, lesson), live))
     body = _LESSON.format(
         title=escape(lesson.title),

@@ -84,5 +84,6 @@ def figure_page(experiment: Experiment, compose: Composer, number: int) -> str:
     experiment = experiment.but(present=False, figure=number)
     (chart,) = compose_alone(experiment, Gesture())["panels"]
     # A chart that is drawn along a setting needs that slider most.
-    recording = record([experiment], compose_alone, [chart.get("sets", ""), *SLIDERS])
+    sliders = sorted(SLIDERS, key=lambda name: name != chart.get("sets"))
+    recording = record([experiment], compose_alone, sliders)
     return document(chart["title"], stage([recording | {"isFramed": True}]))

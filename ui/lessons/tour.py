@@ -12,14 +12,16 @@ from ui.views import compose_scene
 
 _FIT, _SURFACE, _CONTOURS, _COST = range(4)
 _ALONG_THE_VALLEY = (0.4, -1.0, 0.3)
+_TURNED = "Turned to look along the valley. Drag to turn it further."
 _AROUND_THE_PATH = (-0.5, 2.9, -5.5, 1.0)  # slopes, and then intercepts
 
 # The home page's table. The bold run starts near the valley's floor, to have room to climb.
 _USUAL = Settings(sample="teaching", standardize=False)
 _GENTLE = replace(_USUAL, learning_rate=0.003)
+_CLOSE_UP = replace(_GENTLE, zoom=(-5.5, 2.5, -0.15, 1.35))
 _TOO_BOLD = replace(_USUAL, learning_rate=0.029, start=(-4.0, 0.78))
 # The runs of a recording differ only in α.
-RECORDINGS = ((_GENTLE, _USUAL), (_TOO_BOLD,))
+RECORDINGS = ((_GENTLE, _USUAL), (_CLOSE_UP,), (_TOO_BOLD,))
 
 
 def _card(title: str, text: str, lit: list[int], over: int, **playback: object) -> Json:
@@ -32,17 +34,18 @@ def _card(title: str, text: str, lit: list[int], over: int, **playback: object) 
 CARDS = [
     _card(
         "The line and its errors",
-        "Take a simple example: each dot is a city. The orange line predicts profit from "
-        "population, and the thin upright bars are its errors. Step by step it moves towards the "
-        "best line, in green. The pale lines are its earlier tries.",
+        "The tour borrows a simple example, where each dot is a city. The orange line predicts "
+        "profit from population, and the thin upright bars are its errors. Step by step it moves "
+        "towards the best line, in green. The pale lines are its earlier tries.",
         [_FIT],
         _SURFACE,
         speed=0.7,
     ),
     _card(
         "The cost",
-        "The cost scores how wrong the line is: square each error, take the average, and halve it. "
-        "This chart shows the cost after each step. It falls as the line improves.",
+        "The cost is not money, but a score of how wrong the line is: square each error, take the "
+        "average, and halve it. This chart shows the cost after each step. It falls as the line "
+        "improves.",
         [_COST],
         _CONTOURS,
     ),
@@ -57,28 +60,30 @@ CARDS = [
     ),
     _card(
         "A step",
-        "This is the valley from above; paler is lower. The ball cannot see the star. It feels "
-        "only the steepness under it, the gradient, and steps downhill by that much times the "
-        "learning rate α, a number you choose. Repeating this is gradient descent.",
+        "This is the valley from above: each ring is one height, and paler is lower. The ball "
+        "feels only the steepness under it, the gradient, and steps downhill. Step length = "
+        "steepness × the learning rate α, a number you choose. Repeating this is gradient descent.",
         [_CONTOURS],
         _COST,
-        speed=0.5,
+        recording=1,
+        until=8,
+        speed=0.3,
     ),
     _card(
         "Too large a step",
-        "Now we start near the bottom, with α too large. Each step jumps across the valley and "
-        "lands higher. It is steeper there, so the next jump is longer still. The cost grows "
-        "without end: the run diverges.",
-        [_SURFACE],
-        _COST,
-        recording=1,
+        "Now we start near the bottom, with too large a learning rate. Each step jumps across the "
+        "valley and lands higher. It is steeper there, so the next jump is longer still. The cost "
+        "grows without end: the run diverges.",
+        [_SURFACE, _FIT, _COST],
+        _CONTOURS,
+        recording=2,
         until=4,
         speed=0.5,
     ),
     _card(
         "Your turn",
         "Drag the learning rate. Too small, and the line crawls; in the red zone, it blows up. The "
-        "message under the slider says why. Afterwards, try the Lessons in the menu.",
+        "message under the slider says why. Finish brings your own page back.",
         [_FIT, _CONTOURS, _COST],
         _SURFACE,
         take=1,
@@ -92,5 +97,5 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     scene = compose_scene(experiment, gesture, ["descent"])
     cropped = experiment.but(pair=(1, 0), zoom=_AROUND_THE_PATH)
     turned = Landscape.of(cropped, gesture, experiment.descent.trace)
-    scene["panels"][_SURFACE] = turned.surface_panel(_ALONG_THE_VALLEY)
+    scene["panels"][_SURFACE] = turned.surface_panel(_ALONG_THE_VALLEY) | {"hint": _TURNED}
     return scene | {"panels": [panel | {"caption": ""} for panel in scene["panels"]]}

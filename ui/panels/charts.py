@@ -36,15 +36,15 @@ def coefficient_path(selection: Selection, weights: Indices, named: Indices, tit
 
 
 def _error_axis(title: str, *curves: Vector) -> Json:
-    """It is logarithmic where the errors span decades, and wild fits never stretch it far
-    beyond the first curve."""
-    values = np.concatenate(curves)
-    values = values[np.isfinite(values) & (values > 0)]
-    if not len(values):
+    """It is logarithmic where the errors span decades. It holds the best of each curve, and wild
+    fits do not stretch it far beyond that."""
+    known = [own for curve in curves if len(own := curve[np.isfinite(curve) & (curve > 0)])]
+    if not known:
         return axis(title, (0, 1))
-    usual = min(np.median(values), np.nanmax(np.append(curves[0], values.min())))
+    values, worst_best = np.concatenate(known), max(curve.min() for curve in known)
+    usual = max(min(np.median(values), known[0].max()), worst_best)
     high = min(values.max(), 300 * usual)
-    low = max(values.min(), high * 1e-9)
+    low = max(values.min(), high * 1e-12)
     if high > 30 * low:
         return axis(title, (low / 1.3, high * 1.3), log=True)
     return axis(title, span_of(np.array([low, high]), 0.12))

@@ -51,7 +51,8 @@ def held_out_costs(
         )
 
     costs = np.array([known[step] for step in trace.steps[chosen].tolist()])
-    return HeldOutCosts(trace.steps[chosen], costs, experiment.cached("held", "fit", at_optimum))
+    final, negligible = experiment.cached("held", "fit", at_optimum), 1e-6 * fit.problem.cost_scale
+    return HeldOutCosts(trace.steps[chosen], costs, final, negligible)
 
 
 def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:

@@ -218,7 +218,7 @@ def fit_panel(
     if is_flat and fit.reference.exists and not exact and fit.problem.loss.outputs == 1:
         legend.append(key("dash", "optimum", "optimum"))
     if is_flat and exact and experiment.settings.view == "overfitting":
-        legend.append(key("line", "optimum", "exact"))
+        legend.append(key("line", "optimum", "exact fit"))
     tools = ["edit"] if (is_flat or kind == "plane") and not any(fit.dataset.is_indicator) else []
     is_line = kind == "curve" and fit.problem.size == 2 and fit.design.degree == 1
     if is_line and fit.design.intercept and fit.model.loss is Squared and not exact:

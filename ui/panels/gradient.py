@@ -80,7 +80,7 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
         totals = [(f"mean over {over}", figure(slope - ridge, 5))]
         if problem.penalty.curvature[j]:
             totals.append((f"+ {figure(ridge, 4)} from the penalty", figure(slope, 5)))
-        totals[-1] = f"{totals[-1][0]} = slope along {name}", totals[-1][1]
+        totals[-1] = f"{totals[-1][0]} = gradient for {name}", totals[-1][1]
         left_out = (problem.rows if batch is None else len(batch)) - len(texts)
         numbers = as_numbers(predictions, errors, errors * x)
         pages.append(Page(numbers, totals, None if batch is None else texts, left_out))
@@ -96,7 +96,7 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     x_columns = ["raw x", "x"] if shows_both else ["x"]
     return sheet(
         "The gradient, row by row",
-        ["file line", *x_columns, "y", "prediction", "error", "error × x"],
+        ["line in file", *x_columns, "y", "prediction", "error", "error × x"],
         usual[2],
         pages,
         menus=menus if problem.size > 1 else None,
@@ -127,7 +127,7 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     details = {"values": values, "curves": curves, "at": here, "heights": heights}
     caption = units(fit.is_standardized) + ("" if few is problem else " The curve is approximate.")
     axes = plot_2d(axis(axis_name(fit, j), span), axis(title, span_of(np.array([low, high]), 0.25)))
-    slope_name = "tangent" if frames.batches[0] is None else "the batch's slope"
+    slope_name = "tangent" if frames.batches[0] is None else "the batch's tangent"
     return panel(
         "tangent",
         f"The cost along {full_symbol(fit, j)}",

@@ -169,14 +169,15 @@ class Landscape:
     def _details(self) -> Json:
         # The change of θ that moves it by one along each axis, once it is centred.
         moves = np.linalg.pinv(self.experiment.fit.problem.centred(self.plane.axes)).T
-        return {"axes": self.plane.axes, "moves": moves, "isSlice": self.is_slice}
+        kind = {"isSlice": self.is_slice, "isZoomed": bool(self.experiment.settings.zoom)}
+        return {"axes": self.plane.axes, "moves": moves, **kind}
 
     def _caption(self, brief: bool = False) -> str:
         fit = self.experiment.fit
         notes = [units(fit.is_standardized)]
         if self.is_slice and fit.reference.exists:
             whole = f"A slice through the {fit.reference.name}, with the path laid onto it."
-            notes.append("A slice." if brief else whole)
+            notes.append(f"A slice: 2 of {fit.problem.size:,} directions." if brief else whole)
         elif self.is_slice:
             where = "A slice" if brief else "A slice through the run's end"
             falls = "falls" if fit.reference.is_certain else "may fall"
@@ -192,8 +193,9 @@ class Landscape:
     def surface_panel(self, eye: Eye | None = None) -> Json:
         figure = self._figure(("surface", eye), lambda: surface(self.grid, self.names, eye=eye))
         words = {"caption": self._caption(), "hint": "" if self.is_slice else "Drag to turn it."}
-        looks = {"legend": [SCALE_KEY], "isZoomed": bool(self.experiment.settings.zoom)}
-        return panel("surface", "Cost surface", figure, **words, **looks, **self._details())
+        return panel(
+            "surface", "Cost surface", figure, legend=[SCALE_KEY], **words, **self._details()
+        )
 
     def contour_panel(self, title: str = "Contours", **details: object) -> Json:
         experiment, equal = self.experiment, self.experiment.settings.equal_axes
@@ -205,7 +207,6 @@ class Landscape:
             "legend": [key("ring", "start", "start"), *reference_keys(experiment.fit.reference)],
             "menus": menus,
             "zooms": self.has_runs,
-            "showsTools": bool(experiment.settings.zoom),
             "toggles": [*zoom_out(experiment.settings.zoom), toggle("equal_axes", equal)],
         }
         return panel("contours", title, figure, **(self._details() | shared | details))

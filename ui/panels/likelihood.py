@@ -44,7 +44,7 @@ def _rows_panel(experiment: Experiment) -> Json:
     positive = [f"chance of {fit.dataset.classes[1]}"] if is_binary else []
     return sheet(
         "From likelihood to log-loss",
-        ["file line", fit.dataset.target_name, *positive, "p", "log p"],
+        ["line in file", fit.dataset.target_name, *positive, "p", "log p"],
         list(zip(*fixed, strict=True)),
         pages,
         tall=True,

@@ -39,7 +39,7 @@ def axis_name(fit: Formulation, parameter: int) -> str:
 
 
 def units(is_standardized: bool) -> str:
-    return "θ is standardized." if is_standardized else "θ is in the table's units."
+    return "θ is standardized." if is_standardized else "θ is in the data's own units."
 
 
 def reference_keys(reference: Reference) -> list[Json]:

@@ -44,7 +44,7 @@ def _limit(experiment: Experiment, solver: Solver) -> Json | None:
     if not (curvature := Graph(surface).valley_curvature(starts[0])):
         return None
     title = f"Stability limit in the valley where it starts: {figure(stability / curvature, 5)}"
-    return {"value": stability / curvature, "label": "overshoots its valley here", "title": title}
+    return {"value": stability / curvature, "label": "cannot settle here", "title": title}
 
 
 def _rate(experiment: Experiment, solver: Solver) -> list[Json]:

@@ -39,4 +39,4 @@ def of_a_run(experiment: Experiment) -> str:
 
 def of_a_race(experiment: Experiment) -> str:
     aim = f"lower {goal(experiment)}" if experiment.has_table else "find the lowest point of f"
-    return f"Each colour is another optimizer, trying from the same start to {aim}."
+    return f"Each colour is a different optimizer, trying from the same start to {aim}."

@@ -62,6 +62,18 @@ DEFINITIONS = {
     "safe bound": "Below the safe bound a run is sure to settle; above it, it may or may not.",
     "convex": "A convex cost is one bowl, with no second dip for descent to get stuck in.",
     "residuals?": "A residual is one row's actual value less its prediction.",
+    "exact fit": "The exact fit is the best one, worked out directly and not step by step.",
+    "folds?": "A fold is one of the parts that the rows are split into, each tested in its turn.",
+    "log-loss": "Log-loss is a cost for probabilities: it is large when a confident one is wrong.",
+    "loss": "The loss is the error of one row; the cost is its average, plus any penalty.",
+    "R²": "R² is the share of the target's variation that the fit explains: 1 is all, 0 is none.",
+    "RMSE": "RMSE, the root mean squared error, is a typical miss, in the target's own units.",
+    r"standard errors?|Std\. error": (
+        "A standard error says how much a figure would vary from one sample of rows to another."
+    ),
+    "p-values?": (
+        "A p-value is the chance of a coefficient this far from zero if its true value were zero."
+    ),
     "slice": "A slice shows the cost along two of the parameters, with all the others held still.",
 }
 GLOSSARY = part(list(DEFINITIONS.items()))

@@ -55,7 +55,7 @@ def _coefficients(experiment: Experiment, exact: Report) -> None:
     if has_inference:
         columns["Std. error"] = [shown(term["standard_error"], 4) for term in terms]
         columns["95% interval"] = [_interval(term, "ci_lower", "ci_upper") for term in terms]
-        columns["p"] = [_p_value(term["p_value"]) for term in terms]
+        columns["p-value"] = [_p_value(term["p_value"]) for term in terms]
     ratio = experiment.model.loss.ratio
     if ratio and (key := ratio_key(ratio)) in terms[0] and experiment.fit.reference.exists:
         columns[ratio.capitalize()] = [_distinct(term[key], 1) for term in terms]

@@ -12,7 +12,7 @@ from ui.widgets import text
 _FIGURES = "Steps to 1%", "Passes to 1%", "Steps in all", "Passes in all", "Final cost", "Gap"
 _MEANINGS = (
     "“To 1%” is the point from which the cost stays within 1% of the least. The gap is the final "
-    "cost less the least."
+    "cost minus the least."
 )
 
 

@@ -69,8 +69,8 @@ def _compose(experiment: Experiment) -> Scene:
     reason = _REASON
     if excess > 0:
         reason += (
-            ". Squared error is not: it bulges above the dashed line, and has flat stretches "
-            "where gradient descent stalls"
+            ". Squared error on probabilities is not: it bulges above the dashed line, and has "
+            "flat stretches where gradient descent stalls"
         )
     return _scene(reason, [*surfaces, *sections])
 

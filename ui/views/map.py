@@ -86,12 +86,12 @@ def _map_panels(experiment: Experiment, above: Json, is_many: bool) -> list[Json
     words: Json = {"hint": "Drag to turn it.", "caption": "Spikes are cut off." if is_cut else ""}
     stars, axes = surface.bottoms.tolist(), np.eye(2)
     shared = {"axes": axes, "moves": axes, "stars": stars, "hasManyStarts": is_many}
-    words |= {"legend": [heights.SCALE_KEY], "isZoomed": bool(zoom)}
+    shared["isZoomed"] = bool(zoom)
     toggles = [*heights.zoom_out(zoom), *above["toggles"]]
-    above = above | {"zooms": True, "showsTools": bool(zoom), "toggles": toggles}
+    above = above | {"zooms": True, "toggles": toggles}
     return [
         panel("contours", "Map", contours, **above, **shared),
-        panel("surface", "Surface", solid, **words, **shared),
+        panel("surface", "Surface", solid, legend=[heights.SCALE_KEY], **words, **shared),
     ]
 
 

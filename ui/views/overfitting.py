@@ -8,6 +8,7 @@ import numpy as np
 from core.diagnosis.verdict import Remedy
 from core.fitting.degrees import errors_by_degree, highest_degree, split_errors
 from core.numerics.arrays import Matrix
+from core.settings.fields import SOLVER_SETTINGS
 from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.panels import charts, cost, sliders
@@ -43,7 +44,7 @@ def _nothing_held_out(experiment: Experiment) -> Json:
 
 def _errors(experiment: Experiment) -> Matrix:
     penalty = experiment.fit.problem.penalty
-    settings = replace(experiment.settings, degree=1, strength=penalty.strength)
+    settings = replace(experiment.settings, strength=penalty.strength)
     start = partial(errors_by_degree, experiment.split.whole, settings)
     return experiment.grow_over_degrees("errors", settings, start)
 
@@ -135,7 +136,9 @@ def _around_the_turn(experiment: Experiment) -> Span | None:
     """The costs worth showing. The first steps cost so much more that they would hide a rise."""
     descent = experiment.descent
     held = cost.held_out_costs(experiment, descent, cost.frames(descent))
-    if not held or descent.trace.status == "diverged" or not np.isfinite(held.costs).all():
+    if not (held and held.has_turned and np.isfinite(held.costs).all()):
+        return None
+    if descent.trace.costs[-1] > descent.trace.costs[0]:  # it is diverging, and not overfitting
         return None
     own = descent.trace.costs[cost.frames(descent)]
     later = np.concatenate([held.costs[held.best :], own[held.best :], [descent.reference.cost]])
@@ -144,7 +147,9 @@ def _around_the_turn(experiment: Experiment) -> Span | None:
 
 
 def _by_step(experiment: Experiment, gesture: Gesture) -> Scene:
-    chart = cost.cost_panel(experiment, gap=False, heights=_around_the_turn(experiment))
+    sliding = [*SOLVER_SETTINGS, "degree", "strength"]
+    heights = gesture.hold("heights", sliding, partial(_around_the_turn, experiment))
+    chart = cost.cost_panel(experiment, gap=False, heights=heights)
     panels = [fit_or_weights(experiment, gesture), chart]
     scene = playing(experiment) | {"panels": [panel | {"tall": True} for panel in panels]}
     scene["sliders"] = [*sliders.of_the_solver(experiment), *_sliders(experiment)]

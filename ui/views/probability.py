@@ -47,9 +47,17 @@ def _sigmoid_panel(experiment: Experiment) -> Json:
     scores = np.linspace(*span, 201)
     curve = line(scores, sigmoid(scores), "@accent")
     drawn = plot_2d(axis("log-odds z", span), probability_axis(dataset), [curve])
-    legend = [*class_keys(dataset), key("line", "accent", "sigmoid"), key("dash", "ink", "step")]
-    caption = "The step is flat, so it gives no gradient to follow. The sigmoid always slopes."
-    return panel("sigmoid", "Sigmoid and step", part(drawn), legend=legend, caption=caption)
+    legend = [
+        *class_keys(dataset),
+        key("line", "accent", "sigmoid"),
+        key("dash", "ink", "step function"),
+    ]
+    caption = (
+        "The step function is flat, so it has no gradient to follow. The sigmoid always slopes."
+    )
+    return panel(
+        "sigmoid", "Sigmoid and step function", part(drawn), legend=legend, caption=caption
+    )
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:

@@ -108,11 +108,11 @@ def _trade_off_panel(experiment: Experiment) -> Json:
         key("line", "optimum", "miss: bias and noise"),
         key("line", "accent", "scatter: variance"),
     ]
-    caption = f"Root mean squares over the training rows, from {RESAMPLES} refits."
+    caption = "Root mean squares over the training rows." if len(found) else ""
     if len(found) < highest_degree(whole):
-        no_more = "At higher degrees most resamples have no exact fit."
+        no_more = f"From degree {len(found) + 1} on, most resamples have no exact fit."
         caption += f" {'Still fitting…' if experiment.is_unfinished else no_more}"
-    details = {"legend": legend, "caption": caption, "tall": True}
+    details = {"legend": legend, "caption": caption.strip(), "tall": True}
     return charts.chart_panel("By degree", drawn, "degree", **details)
 
 

@@ -74,4 +74,5 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     topics = _topics(experiment)
     topic = experiment.settings.topic if experiment.settings.topic in topics else "gradient"
     tabs = [action(title, {"topic": name}, pressed=name == topic) for name, title in topics.items()]
-    return playing(experiment) | {"topics": tabs, "panels": _panels(experiment, gesture, topic)}
+    panels = _panels(experiment, gesture, topic)
+    return playing(experiment) | {"topics": tabs, "panels": panels, "isAboutTheNextStep": True}

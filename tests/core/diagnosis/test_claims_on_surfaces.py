@@ -110,7 +110,7 @@ def holds(outcome, f):
         return np.abs(end).max() > 3 and here <= min(f(path[-2]), start) and is_sloping
     if ending == endings.BOUNCED_OFF:
         return np.abs(end).max() > 3 and here > start
-    if ending in (endings.THROWN_OFF, endings.THROWN_OUT, endings.CLIMBED_OFF):
+    if ending in (endings.BLOWN_UP, endings.THROWN_OFF, endings.CLIMBED_OFF):
         set_off_downhill = f(path[-2] + 1e-6 * moves[-1] / np.abs(moves[-1]).max()) < f(path[-2])
         return here > f(path[-2]) and set_off_downhill == (ending != endings.CLIMBED_OFF)
     if ending == endings.BOUNCING:

@@ -118,3 +118,9 @@ def test_elsewhere_a_run_that_is_stopped_off_the_map_is_said_to_be_just_that():
 
 def test_newton_says_when_it_shortened_a_step():
     assert "1 of them shortened" in outcome(typed("sqrt(1 + x^2)", solver="newton")).reason()
+
+
+def test_a_run_that_ends_high_up_off_a_bowl_is_told_so_and_offered_a_lower_rate():
+    settings = typed("x^2", solver="adam", learning_rate=100, steps=3)
+    verdict = outcome(settings).verdicts(settings)[0]
+    assert (verdict.kind, verdict.remedy.changes) == ("diverged", {"learning_rate": 50})

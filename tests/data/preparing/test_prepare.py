@@ -23,7 +23,7 @@ def test_only_gaps_in_chosen_columns_cost_a_row_and_each_is_accounted_for():
     assert dataset.lines.tolist() == [2, 4, 7]
     assert (dataset.features.ravel().tolist(), dataset.target.tolist()) == ([1, 3, 6], [1, 2, 4])
     assert dataset.notes == (
-        "3 rows left out in all, of 6, for gaps.",
+        "In all, 3 rows of 6 left out, since values are missing.",
         "2 rows left out: no number in column 'age' (lines 3, 5: '1O')",
         "1 row left out: no number in column 'y' (line 6)",
     )

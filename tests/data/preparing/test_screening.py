@@ -165,7 +165,7 @@ def test_whoever_chose_the_features_the_loss_is_totalled_and_lost_labels_are_nam
     town = np.where(np.arange(ROWS) < 10, "Ayr", np.where(FLAG, "Ely", "Rye"))
     table = table_of(a=with_gaps(A, range(10)), b=with_gaps(B, range(10, 40)), town=town, pay=PAY)
     assert prepare(table, new(features=("a", "b", "town"))).notes[:2] == (
-        "40 rows left out in all, of 80, for gaps.",
+        "In all, 40 rows of 80 left out, since values are missing.",
         "Gaps leave no row where 'town' is 'Ayr'.",
     )
 

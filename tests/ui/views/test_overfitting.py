@@ -5,6 +5,7 @@ import pytest
 
 from core.fitting import refits
 from core.objective.models import MODELS
+from descent_lab import watch
 from tests.core.making import rows_for
 from tests.ui.making import arrive, as_csv, experiment_at, experiment_of, scene_of
 from ui.views.prefetch import LightRun
@@ -125,3 +126,40 @@ def test_wild_refits_do_not_flatten_the_chart_by_degree():
     assert scatter.max() > 1e9
     assert axis["type"] == "log"
     assert 10 ** axis["range"][0] < miss.min() < 10 ** axis["range"][1] < 500 * miss.max()
+
+
+def test_the_held_out_error_stays_in_view_when_the_fit_is_perfect():
+    figure = scene_of(experiment_of(sample="sparse", size=12, holdout=0.3), "overfitting")[
+        "panels"
+    ][1]["figure"]
+    assert 10 ** figure["layout"]["yaxis"]["range"][1] > np.nanmin(figure["data"][1]["y"]) > 1
+
+
+@pytest.mark.parametrize(
+    ("changes", "headline"),
+    [
+        ({"sample": "longley", "holdout": 0.3, "standardize": False}, "Crawling"),
+        ({"sample": "line", "holdout": 0.3, "solver": "sgd"}, "Noisy"),
+        ({"holdout": 0.2, "learning_rate": 1e-4}, "Crawling"),
+    ],
+)
+def test_a_held_out_cost_that_is_level_or_falling_leaves_the_verdict_its_headline(
+    changes, headline
+):
+    assert scene_of(experiment_of(split_seed=2, **changes))["banner"]["headline"] == headline
+
+
+def test_the_cost_is_cropped_only_where_it_turns():
+    def heights(**changes):
+        return scene_of(experiment_of(topic="stopping", **changes), "overfitting")["panels"][1][
+            "heights"
+        ]
+
+    assert heights(sample="line", noise=0, holdout=0.3) is None
+    assert heights(**OVERFITS)[1] < 0.5
+
+
+def test_the_view_needs_no_table_to_outlive_its_design():
+    x, y = rows_for("ridge", 40, 1)
+    run = watch(x, y, model="ridge", strength=0.1, holdout=0.3, view="overfitting")
+    assert run._repr_html_().startswith("<iframe")

@@ -153,7 +153,10 @@ export class Panel {
     const { stage, spec } = this;
     this.node.classList.toggle("tall", Boolean(spec.tall));
     this.node.classList.toggle("wide", Boolean(spec.wide));
-    this.node.classList.toggle("with-tools", Boolean(spec.showsTools));
+    this.node.classList.toggle(
+      "with-tools",
+      Boolean(spec.showsTools || (spec.zooms && spec.isZoomed)),
+    );
     this.node.classList.toggle("large", this.isLarge);
     this.node.hidden = Boolean(stage.layout.enlarged) && !this.isLarge;
     setText(this.heading, spec.title);

@@ -10,6 +10,9 @@ const LONGEST_PASTE = 1e6; // characters; Streamlit's socket cannot carry much m
 
 const LEAVES_THE_PAGE = 'a[data-testid*="Nav"], .st-key-next-lesson button';
 
+// These hold the lab's own words. Other cells of a table may hold a user's names.
+const OWN_WORDS = '.fine-print p, .figures thead th, [aria-label="Quality of fit"] tbody th';
+
 let hasStarted = false;
 /** The link that waits until Python has written this page's address. */
 let delayed = { number: 0, link: /** @type {HTMLElement | null} */ (null) };
@@ -65,10 +68,10 @@ function revealNewNotices() {
   }).observe(document.body, { childList: true, subtree: true });
 }
 
-/** Streamlit writes the notes in the tabs and the sidebar, so their terms are marked afterwards. @param {Part} glossary */
+/** Streamlit writes the notes and tables in the tabs and the sidebar, so their terms are marked afterwards. @param {Part} glossary */
 function markTerms(glossary) {
   const mark = () => {
-    for (const note of document.querySelectorAll(".fine-print p:not(.marked)")) {
+    for (const note of document.querySelectorAll(`:is(${OWN_WORDS}):not(.marked, :has(*))`)) {
       note.classList.add("marked");
       note.replaceChildren(...withTerms(note.textContent ?? "", glossary));
     }

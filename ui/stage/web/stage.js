@@ -79,7 +79,10 @@ export class Stage {
     const offersTool = scene.panels.some(({ tools }) => tools?.includes(this.tool ?? ""));
     if (isAnotherRun || !offersTool) this.tool = null;
     if (isAnotherRun || (isAnswered && this.replaysOnAnswer && !this.tool)) this.playhead.begin();
-    if (isAnotherRun && scene.waits) this.playhead.seek(0);
+    // The end of a run has no next step, so a view of that is opened at the start.
+    const needsAStep = scene.isAboutTheNextStep && !this.scene.isAboutTheNextStep;
+    const hasEnded = this.playhead.position === Number.POSITIVE_INFINITY;
+    if ((isAnotherRun && scene.waits) || (needsAStep && hasEnded)) this.playhead.seek(0);
     if (isAnswered) [this.input.pending, this.replaysOnAnswer] = [{}, false];
     this.scene = scene;
 

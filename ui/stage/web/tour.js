@@ -35,7 +35,8 @@ export class Tour {
   constructor(stage) {
     this.stage = stage;
     this.#card.append(this.#words, this.#buttons);
-    this.#card.onkeydown = ({ key }) => {
+    this.#card.onkeydown = ({ key, target }) => {
+      if (key === "Enter" && target === this.#card) this.#buttons.querySelector("button")?.click();
       const next = this.#index + TURNS[/** @type {keyof typeof TURNS} */ (key)];
       if (this.#script.cards[next]) this.#show(next);
     };
@@ -74,7 +75,6 @@ export class Tour {
     addEventListener("popstate", this.#end);
     document.body.classList.add("touring");
     this.#show(0);
-    this.#card.focus({ preventScroll: true });
   }
 
   /** @param {number} index */
@@ -93,6 +93,7 @@ export class Tour {
     const subject = isLast ? stage.layout.controls : stage.panels[lit[0]].node;
     const isCovered = getComputedStyle(this.#card).position === "fixed"; // as on a phone
     subject.scrollIntoView({ block: isCovered ? "start" : "nearest" });
+    this.#card.scrollIntoView({ block: "nearest" });
   }
 
   /**
@@ -121,10 +122,13 @@ export class Tour {
     );
     const next = { label: "Next", run: () => this.#show(index + 1) };
     const back = { label: "Back", run: () => this.#show(index - 1), disabled: !index };
+    const lessons = { label: "Go on to the lessons", run: () => location.assign("lessons") };
     const actions = isLast
-      ? [{ label: "Finish", run: this.#end }, back]
+      ? [{ label: "Finish", run: this.#end }, back, lessons]
       : [next, back, { label: "End the tour", run: this.#end }];
     refill(this.#buttons, index, () => actions.map((one) => button(one, stage.perform)));
+    // The button that had the focus may now be disabled, and the arrow keys need it here.
+    if (!this.#card.contains(document.activeElement)) this.#card.focus({ preventScroll: true });
   }
 
   /** It acts after a rest, unless the user has moved the playhead by then. @param {() => void} act */

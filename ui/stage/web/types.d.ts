@@ -79,6 +79,7 @@ interface PanelSpec {
   movedBy?: string[];
   plays?: boolean;
   zooms?: boolean;
+  isZoomed?: boolean;
   /** Its tools show even when the pointer is elsewhere. */
   showsTools?: boolean;
   tall?: boolean;
@@ -165,6 +166,7 @@ interface Scene {
   summary: string;
   /** Opens paused at the start. */
   waits?: boolean;
+  isAboutTheNextStep?: boolean;
   presenting: boolean;
   model?: Part;
   points?: Part;

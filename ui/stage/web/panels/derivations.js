@@ -91,7 +91,7 @@ export const tangent = {
     }
     painter.pointer([here, height], "current");
     const stepped = Number.isNaN(step) ? "" : `, step ${step > 0 ? "+" : ""}${figure(step)}`;
-    painter.readout(`slope ${figure(slope)}${stepped}`, "current");
+    painter.readout(`gradient ${figure(slope)}${stepped}`, "current");
   },
 };
 

@@ -40,6 +40,10 @@ function drawTangent(painter, [x, y], slope) {
   painter.line(ends, { color: "ink", width: 2 });
 }
 
+/** What is far too small to see on its axis is not spelled out. @param {number} value @param {number[]} range */
+const equals = (value, [low, high]) =>
+  value && Math.abs(value) < 1e-5 * (high - low) ? "≈ 0" : `= ${figure(value)}`;
+
 /** A function of one variable, or its slope, with the ball on it. @type {PanelKind} */
 export const graph = {
   draw(painter, now, { axis, name, isSlope, slopes: sent, stars, hasManyStarts }) {
@@ -65,7 +69,8 @@ export const graph = {
       if (!color && !isSlope) painter.marks([ball], { color: "current", radius: 8, halo: true });
       if (color || isSlope || !painter.shows(ball)) painter.pointer(ball, color ?? "current");
       if (color || now.isConcealed) continue;
-      const value = isSlope ? `slope = ${figure(slope)}` : `${name} = ${figure(ball[0])}`;
+      const [across, up] = painter.projection.ranges;
+      const value = isSlope ? `slope ${equals(slope, up)}` : `${name} ${equals(ball[0], across)}`;
       const { left, top, width } = painter.projection.box; // a ball leaves by the corners
       painter.label(value, [left + 0.36 * width, top + painter.font.size + 3], "current");
     }

@@ -32,7 +32,7 @@ function drawRuns(painter, now, spec, locate) {
     painter.line(path.slice(0, frame + 1), style);
     painter.marks(path.slice(1, spec.hasManyStarts ? 0 : Math.min(frame, DOTTED_FRAMES)), {
       color: style.color,
-      radius: 2.3,
+      radius: spec.isZoomed && !color && !halo ? 4 : 2.3, // close up, there is room for each step
     });
     if (onward > 0) {
       // The iterate waits where it is; only a thin line grows towards the next.
