@@ -19,7 +19,7 @@ from core.fitting.selection import chosen_by
 from core.objective.models import MODELS
 from core.settings import FIELDS, Settings
 from core.settings.effects import is_unused_by, models_that_take
-from core.settings.fields import LOSS_SETTINGS
+from core.settings.fields import LOSS_SETTINGS, PERIODIC_SCHEDULES
 from core.settings.reading import READING, ReadOptions
 from core.wording import quote
 from data.predicting.answers import Answers
@@ -48,7 +48,7 @@ def _settings(given: dict[str, Any]) -> Settings:
         models = models_that_take(name)
         if given.get(name) not in (None, getattr(model, name, None)) and model.name not in models:
             raise InputError(f"{flag_of(name)} needs --model {' or '.join(models)}.")
-    if "period" in given and settings.schedule not in ("step", "cosine"):
+    if "period" in given and settings.schedule not in PERIODIC_SCHEDULES:
         raise InputError("--period needs --schedule step or cosine.")
     if settings.schedule == "search" and settings.solver != "gd":
         raise InputError("--schedule search needs --solver gd.")

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from core.diagnosis.advice import NARROW, Advice
-from core.diagnosis.motion import is_hovering, rises_late, turns_back
+from core.diagnosis.motion import damped_steps, is_hovering, rises_late, turns_back
 from core.diagnosis.remedies import Cached, first_that_works, uncached
 from core.diagnosis.shortfall import Shortfall
 from core.diagnosis.skew import feature_to_log
@@ -196,7 +196,7 @@ class Diagnosis:
         if trace.length == 0:
             reason = "it starts at the best fit, so there is nowhere to go"
         elif run.solver.uses_hessian:
-            if damped := sum(move.step.values["share"] < 1 for move in trace.moves.values()):
+            if damped := damped_steps(run):
                 reason = f"{reached}, with {count(damped, 'step')} shortened so as not to overshoot"
             elif trace.length == 1 and (limit := run.problem.limit) and limit.is_exact:
                 reason = "the cost is a perfect bowl, so Newton's method jumps right to the bottom"

@@ -29,6 +29,13 @@ def goes_back_and_forth(tail: Matrix) -> bool:
     return bool(late > 1 and np.linalg.norm(tail[-1] - tail[late]) < lengths[late:].sum() / 2)
 
 
+def damped_steps(run: Descent) -> int:
+    """How many of Newton's steps were shortened so as not to overshoot."""
+    if not run.solver.uses_hessian:
+        return 0
+    return int(sum(move.step.values.get("share", 1) < 1 for move in run.trace.moves.values()))
+
+
 def is_hovering(run: Descent) -> bool:
     """Whether the late iterates surround the optimum: their average is then far better than they
     are, which it is not while there is still distance to go.

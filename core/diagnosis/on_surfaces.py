@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.diagnosis.motion import goes_back_and_forth
+from core.diagnosis.motion import damped_steps, goes_back_and_forth
 from core.diagnosis.outcome import BLOWN_UP, BOUNCING, RUNNING, STUCK, UNFINISHED, Ending, Outcome
 from core.diagnosis.verdict import Remedy, Verdict
 from core.lazy import cached_property
@@ -162,8 +162,7 @@ class SurfaceOutcome(Outcome):
 
     def _on_the_way(self) -> str:
         trace = self.run.trace
-        shares = (move.step.values.get("share", 1) for move in trace.moves.values())
-        if self.run.solver.uses_hessian and (damped := sum(share < 1 for share in shares)):
+        if damped := damped_steps(self.run):
             return f", {damped:,} of them shortened so as not to overshoot"
         is_on = self.surface.is_on_a_plateau(trace.thetas)
         steps = trace.length if is_on.all() else int(trace.steps[is_on.argmin()])

@@ -6,6 +6,7 @@ import numpy as np
 
 from core import progress
 from core.design.dataset import Dataset
+from core.design.design import Design
 from core.design.terms import count_terms
 from core.errors import InputError
 from core.fitting.fit import Fit, Split
@@ -43,13 +44,14 @@ def errors_by_degree(dataset: Dataset, settings: Settings) -> Growing[Matrix]:
         except InputError:  # past a limit, as all higher degrees will be
             break
         best = fit.reference
-        errors.append(split_errors(fit, split, best.theta) if best.exists else (np.nan, np.nan))
+        both = split_errors(fit, split.held_out, best.theta) if best.exists else (np.nan, np.nan)
+        errors.append(both)
     return np.reshape(errors, (-1, 2))
 
 
-def split_errors(fit: Fit, split: Split, theta: Vector) -> tuple[float, float]:
+def split_errors(fit: Fit, held_out: Design | None, theta: Vector) -> tuple[float, float]:
     """The errors on the training and the held-out rows. The second is NaN if there are none."""
     theta, problem = theta[None], fit.problem
-    held = problem.mean_loss_on(theta, split.held_out) if split.held_out else np.full(1, np.nan)
+    held = problem.mean_loss_on(theta, held_out) if held_out else np.full(1, np.nan)
     factor = problem.loss.error_factor
     return factor * float(problem.mean_loss(theta)[0]), factor * float(held[0])

@@ -15,6 +15,7 @@ from core.objective.objective import Limit, Objective
 from core.objective.reference import Reference
 from core.progress import Growing
 from core.settings import Settings
+from core.settings.fields import PERIODIC_SCHEDULES
 from core.solvers import ENTRANTS, driver
 from core.solvers.base import RateSolver, Solver
 from core.solvers.driver import Stopping, Trace
@@ -53,7 +54,7 @@ def choose_solver(subject: Subject, settings: Settings) -> Solver:
 
 def _scheduled(solver: RateSolver, settings: Settings) -> RateSolver:
     """With no schedule chosen, the rate decays only if the method was tuned to."""
-    if settings.schedule in ("step", "cosine"):
+    if settings.schedule in PERIODIC_SCHEDULES:
         usual = settings.steps if settings.schedule == "cosine" else max(settings.steps // 10, 1)
         return replace(
             solver, decay=0.0, schedule=settings.schedule, period=settings.period or usual

@@ -8,7 +8,7 @@ from core import progress
 from core.design.dataset import Dataset
 from core.design.design import Design
 from core.errors import InputError
-from core.fitting.degrees import highest_degree
+from core.fitting.degrees import highest_degree, split_errors
 from core.fitting.fit import Fit, Split
 from core.fitting.loss_settings import own_settings
 from core.memory import NoRoom
@@ -49,9 +49,7 @@ def _refit(rows: Dataset, settings: Settings) -> Fit | None:
 def _errors(rows: Dataset, unseen: Design, settings: Settings) -> tuple[float, float]:
     if (fit := _refit(rows, settings)) is None:
         return np.nan, np.nan
-    problem, theta = fit.problem, fit.reference.theta[None]
-    own, other = problem.mean_loss(theta)[0], problem.mean_loss_on(theta, unseen)[0]
-    return problem.loss.error_factor * own, problem.loss.error_factor * other
+    return split_errors(fit, unseen, fit.reference.theta)
 
 
 def _median(values: Vector) -> float:

@@ -52,3 +52,7 @@ class Window(NamedTuple):
     def grid(self, cells: int) -> tuple[Vector, Vector]:
         across, up = np.linspace(self.low, self.high, cells).T
         return across, up
+
+    def mesh(self, cells: int) -> Matrix:
+        """Every point of the grid, with shape (up, across, 2)."""
+        return np.stack(np.meshgrid(*self.grid(cells)), axis=-1)

@@ -4,7 +4,14 @@ from dataclasses import replace
 from typing import Any
 
 from core.objective.models import MODELS
-from core.settings.fields import DECLARED, ENTRANT_SETTINGS, FIELDS, SOLVER_SETTINGS, Settings
+from core.settings.fields import (
+    DECLARED,
+    ENTRANT_SETTINGS,
+    FIELDS,
+    PERIODIC_SCHEDULES,
+    SOLVER_SETTINGS,
+    Settings,
+)
 from core.solvers import ENTRANTS
 from core.wording import count
 
@@ -35,7 +42,7 @@ def why_idle(name: str, settings: Settings) -> str | None:
     """Continues "It has no effect …", if that is so."""
     if settings.surface and name in (*_OF_A_TABLE, "batch_size"):
         return "on a surface"
-    if name == "period" and settings.schedule not in ("step", "cosine"):
+    if name == "period" and settings.schedule not in PERIODIC_SCHEDULES:
         return "unless 'schedule' is 'step' or 'cosine'"
     if name in _OF_A_SURFACE and not settings.surface:
         return "without a 'surface'"

@@ -26,6 +26,7 @@ VIEW_NAMES = (  # each is a module in ui/views
     "outliers",
 )
 SURFACES = ("parabola", "dips", "basins", "saddle", "plateau", "rosenbrock", "himmelblau", "typed")
+PERIODIC_SCHEDULES = ("step", "cosine")
 SOLVER_SETTINGS = dict.fromkeys(name for kind in SOLVERS.values() for name in kind.settings)
 LOSS_SETTINGS = dict.fromkeys(name for model in MODELS.values() for name in model.loss.settings)
 # These belong to one solver, and go when another is chosen.

@@ -149,10 +149,6 @@ def update(problem: Objective, formula: str, rate: str = "<rate>") -> tuple[str,
     return "theta", formula
 
 
-def no_rows_for(name: str) -> str:
-    return f"A surface has no rows for '{name}'. Choose another optimizer."
-
-
 def needs_smoothness(title: str, problem: Objective) -> str | None:
     if not problem.penalty.has_l1:
         return None

@@ -10,7 +10,7 @@ from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
 from core.objective.objective import Objective
 from core.objective.problem import Problem
-from core.solvers.base import Solver, Step, no_rows_for
+from core.solvers.base import Solver, Step
 from core.solvers.gradient_descent import GradientDescent
 
 
@@ -41,7 +41,9 @@ class Mistake(GradientDescent):
 
     @classmethod
     def objection(cls, problem: Objective) -> str | None:
-        return None if isinstance(problem, Problem) else no_rows_for(cls.name)
+        if isinstance(problem, Problem):
+            return None
+        return f"A surface has no rows for '{cls.name}'. Choose another optimizer."
 
 
 @dataclass(frozen=True)

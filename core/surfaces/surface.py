@@ -90,8 +90,7 @@ class Surface(Objective):
     @cached_property
     def _constant_curvatures(self) -> Vector | None:
         """The gentlest first. It is None unless f is quadratic."""
-        points = self.window.resized(self.width).grid(9)  # as far as a run may stray
-        places = np.stack(np.meshgrid(*points), axis=-1).reshape(-1, 2)
+        places = self.window.resized(self.width).mesh(9).reshape(-1, 2)  # as far as a run may stray
         slopes, hessian = self.gradient(places), self.hessian(places[0])
         if not (np.isfinite(slopes).all() and np.isfinite(hessian).all()):
             return None
@@ -186,8 +185,7 @@ class Surface(Objective):
 
     @cached_property
     def places(self) -> Matrix:
-        """(up, across, 2)"""
-        return np.stack(np.meshgrid(*self.window.grid(_CELLS)), axis=-1)
+        return self.window.mesh(_CELLS)
 
     @cached_property
     def heights(self) -> Matrix:

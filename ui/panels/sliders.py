@@ -36,11 +36,11 @@ def _limit(experiment: Experiment, solver: Solver) -> Json | None:
         beyond = "diverges here" if limit.is_exact else "may not settle here"
         name = "Stability limit" if limit.is_exact else "Safe bound"
         return {"value": limit.rate, "label": beyond, "title": f"{name}: {figure(limit.rate, 5)}"}
-    stability, starts = solver.stability(subject.problem), subject.starts(experiment.settings)
-    is_graph = isinstance(surface, Surface) and len(surface.variables) == 1
-    if not (is_graph and stability and len(starts) == 1) or solver.is_scheduled:
+    if not (isinstance(surface, Surface) and len(surface.variables) == 1) or solver.is_scheduled:
         return None
-    assert isinstance(surface, Surface)
+    stability, starts = solver.stability(subject.problem), subject.starts(experiment.settings)
+    if not stability or len(starts) > 1:
+        return None
     if not (curvature := Graph(surface).valley_curvature(starts[0])):
         return None
     title = f"Stability limit in the valley where it starts: {figure(stability / curvature, 5)}"
@@ -65,8 +65,8 @@ def of_the_solver(experiment: Experiment) -> list[Json]:
         found.append(_slider("beta", "β", stops, beta))
     if solver.batch_size:
         most = min(rows, DECLARED["batch_size"].bounds[1])
-        sizes = sorted({*(2**power for power in range(most.bit_length())), most})
-        found.append(_slider("batch_size", "", [*sizes], solver.batch_size, isWhole=True))
+        sizes: list[float] = sorted({*(2**power for power in range(most.bit_length())), most})
+        found.append(_slider("batch_size", "", sizes, solver.batch_size, isWhole=True))
     if "gradient_noise" in solver.settings and not rows:
         usual = usual_noise(subject.curvatures)
         stops = round_stops(usual / 100, usual * 30, 40, 0.0, usual)

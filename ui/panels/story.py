@@ -5,7 +5,7 @@ from core.wording import quote, shortened
 from ui.compute.experiment import Experiment
 
 
-def fitted_thing(experiment: Experiment) -> str:
+def _fitted_thing(experiment: Experiment) -> str:
     """What the first chart shows moving."""
     fit = experiment.fit
     features, loss = fit.dataset.width, fit.problem.loss
@@ -16,15 +16,16 @@ def fitted_thing(experiment: Experiment) -> str:
     is_straight = fit.design.degree == 1 and not loss.has_link
     if features == 2:
         return "the plane" if is_straight else "the fitted sheet"
-    return "the line" if is_straight else "the curve" if loss.outputs == 1 else "the curves"
+    if is_straight:
+        return "the line"
+    return "the curve" if loss.outputs == 1 else "the curves"
 
 
-def goal(experiment: Experiment) -> str:
+def _goal(experiment: Experiment) -> str:
     problem = experiment.fit.problem
     target = quote(shortened(experiment.fit.dataset.target_label))
-    measure = f"a score of how badly {target} is predicted"
     penalty = ", plus a penalty on large weights" if problem.penalty.strength else ""
-    return f"the cost: {measure}{penalty}"
+    return f"the cost: a score of how badly {target} is predicted{penalty}"
 
 
 def of_a_run(experiment: Experiment) -> str:
@@ -32,11 +33,10 @@ def of_a_run(experiment: Experiment) -> str:
     who = "A faulty loop" if solver.is_mistake else solver.title
     if not experiment.has_table:
         return f"{who} moves the ball step by step, looking for the lowest point of f."
-    return (
-        f"{who} moves {fitted_thing(experiment)} step by step, trying to lower {goal(experiment)}."
-    )
+    moved, goal = _fitted_thing(experiment), _goal(experiment)
+    return f"{who} moves {moved} step by step, trying to lower {goal}."
 
 
 def of_a_race(experiment: Experiment) -> str:
-    aim = f"lower {goal(experiment)}" if experiment.has_table else "find the lowest point of f"
+    aim = f"lower {_goal(experiment)}" if experiment.has_table else "find the lowest point of f"
     return f"Each colour is a different optimizer, trying from the same start to {aim}."

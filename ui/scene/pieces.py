@@ -42,6 +42,10 @@ def named_action(name: str, *arguments: object) -> Json:
     return {"action": [name, *arguments]}
 
 
+def topic_tabs(titles: dict[str, str], shown: str) -> list[Json]:
+    return [action(title, {"topic": name}, pressed=name == shown) for name, title in titles.items()]
+
+
 def menu(label: str, options: list[Json], chosen: int) -> Json:
     return {"label": label, "options": options, "chosen": chosen}
 

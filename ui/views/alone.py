@@ -9,8 +9,8 @@ _NOT_PLAYED = ("still", "chart", "text", "derivation")  # kinds of panel
 
 
 def _with_controls(panel: Json, scene: Scene) -> Json:
-    """A panel may say for itself whether it `plays`, and what it is `movedBy`."""
-    plays = panel.get("plays", bool(scene["runs"]) and panel["kind"] not in _NOT_PLAYED)
+    """A panel may say for itself what it is `movedBy`."""
+    plays = bool(scene["runs"]) and panel["kind"] not in _NOT_PLAYED
     is_about_runs = plays or panel.get("sets") in SOLVER_SETTINGS
     settings = [slider["setting"] for slider in scene["sliders"]]
     moving = [name for name in settings if is_about_runs or name not in SOLVER_SETTINGS]

@@ -70,12 +70,12 @@ def _about_the_colours(runs: list[Json]) -> str:
 
 
 def _figures(surface: Surface, zoom: tuple[float, ...] | None) -> tuple[Json, Json]:
-    sides = heights.zoomed(surface.window, zoom).grid(len(surface.heights))
-    found = surface.cost(np.stack(np.meshgrid(*sides), axis=-1))
+    window, cells = heights.zoomed(surface.window, zoom), len(surface.heights)
+    found = surface.cost(window.mesh(cells))
     if not np.isfinite(found).any():
         return _figures(surface, None)
     is_within = (surface.span[0] < found) & (found < surface.span[1])
-    grid = *sides, found.clip(*surface.span) if is_within.any() else found
+    grid = *window.grid(cells), found.clip(*surface.span) if is_within.any() else found
     return part(heights.contours(grid, ("x", "y"))), part(heights.surface(grid, ("x", "y"), "f"))
 
 

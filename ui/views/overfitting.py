@@ -16,7 +16,7 @@ from ui.panels.axes import Span, span_of
 from ui.panels.fit import fit_panel
 from ui.panels.weights import fit_or_weights
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import Scene, action, banner, key
+from ui.scene.pieces import Scene, banner, key, topic_tabs
 from ui.scene.wire import Json
 from ui.views import refits
 from ui.views.descent import playing
@@ -66,7 +66,7 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
     training, held = experiment.cached(
         "errors",
         experiment.reference_phase,
-        lambda: split_errors(fit, experiment.split, experiment.reference.theta),
+        lambda: split_errors(fit, experiment.split.held_out, experiment.reference.theta),
     )
     numbers = (
         f"{fit.model.loss.error_name} is {figure(training)} on the training rows and "
@@ -135,12 +135,13 @@ def _by_degree(experiment: Experiment, gesture: Gesture) -> Scene:
 def _around_the_turn(experiment: Experiment) -> Span | None:
     """The costs worth showing. The first steps cost so much more that they would hide a rise."""
     descent = experiment.descent
-    held = cost.held_out_costs(experiment, descent, cost.frames(descent))
+    frames = cost.frames(descent)
+    held = cost.held_out_costs(experiment, descent, frames)
     if not (held and held.has_turned and np.isfinite(held.costs).all()):
         return None
     if descent.trace.costs[-1] > descent.trace.costs[0]:  # it is diverging, and not overfitting
         return None
-    own = descent.trace.costs[cost.frames(descent)]
+    own = descent.trace.costs[frames]
     later = np.concatenate([held.costs[held.best :], own[held.best :], [descent.reference.cost]])
     low, highest = later.min(), max(held.costs.max(), own.max())
     return span_of(np.array([low, min(low + 2.5 * np.ptp(later), highest)]))
@@ -164,9 +165,6 @@ def _sliders(experiment: Experiment) -> list[Json]:
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     topic = experiment.settings.topic if experiment.settings.topic in _TOPICS else "degree"
-    tabs = [
-        action(title, {"topic": name}, pressed=name == topic) for name, title in _TOPICS.items()
-    ]
     match topic:
         case "rows":
             scene = refits.by_rows(experiment, gesture, offer_of_an_example(experiment))
@@ -176,4 +174,4 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
             scene = _by_step(experiment, gesture)
         case _:
             scene = _by_degree(experiment, gesture)
-    return {"topics": tabs, "sliders": _sliders(experiment)} | scene
+    return {"topics": topic_tabs(_TOPICS, topic), "sliders": _sliders(experiment)} | scene

@@ -15,7 +15,7 @@ from ui.panels.normal_equation import has_formula, normal_equation_panel
 from ui.panels.rule import arrows_of, rule_panel
 from ui.panels.weights import fit_or_weights
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import Scene, action, key, panel
+from ui.scene.pieces import Scene, key, panel, topic_tabs
 from ui.scene.wire import Json
 from ui.source import Source, code_of
 from ui.views.descent import playing
@@ -73,6 +73,6 @@ def _panels(experiment: Experiment, gesture: Gesture, topic: str) -> list[Json]:
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     topics = _topics(experiment)
     topic = experiment.settings.topic if experiment.settings.topic in topics else "gradient"
-    tabs = [action(title, {"topic": name}, pressed=name == topic) for name, title in topics.items()]
+    tabs = topic_tabs(topics, topic)
     panels = _panels(experiment, gesture, topic)
     return playing(experiment) | {"topics": tabs, "panels": panels, "isAboutTheNextStep": True}

@@ -210,8 +210,8 @@ def test_the_penalty_offered_against_overfitting_helps():
     changes = scene_of(experiment, "overfitting")["banner"]["actions"][0]["changes"]
     cured = experiment_at(experiment.settings.changed(changes))
     assert (
-        split_errors(cured.fit, cured.split, cured.fit.reference.theta)[1]
-        < split_errors(experiment.fit, experiment.split, experiment.fit.reference.theta)[1] / 2
+        split_errors(cured.fit, cured.held_out, cured.fit.reference.theta)[1]
+        < split_errors(experiment.fit, experiment.held_out, experiment.fit.reference.theta)[1] / 2
     )
 
 

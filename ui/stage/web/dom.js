@@ -34,9 +34,7 @@ export function refill(target, state, build) {
   shown.set(target, signature);
   const controls = () => [...target.querySelectorAll("button, summary, select")];
   const focused = document.activeElement ? controls().indexOf(document.activeElement) : -1;
-  const wasOpen = Boolean(target.querySelector("details[open]"));
   target.replaceChildren(...build());
-  target.querySelector("details")?.toggleAttribute("open", wasOpen);
   if (focused >= 0) {
     const successor = controls()[focused] ?? controls().at(-1) ?? target.closest("[tabindex]");
     /** @type {HTMLElement | null} */ (successor)?.focus({ preventScroll: true });

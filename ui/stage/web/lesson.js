@@ -5,7 +5,7 @@ import { load } from "./libraries.js";
 /** A lesson's text in the app. @param {Component} component */
 export default async function mount({ data, parentElement, setStateValue }) {
   await load(data.folder);
-  const isNew = refill(parentElement, data.html, () => {
+  refill(parentElement, data.html, () => {
     const article = element("article", { class: "prose" });
     article.innerHTML = data.html; // from a renderer that writes a teacher's HTML as text
     activateArticle(article, (number) => {
@@ -14,6 +14,4 @@ export default async function mount({ data, parentElement, setStateValue }) {
     });
     return [article];
   });
-  // Another lesson must not open on its answer.
-  if (isNew) parentElement.querySelector("details")?.removeAttribute("open");
 }

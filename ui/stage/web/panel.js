@@ -50,14 +50,18 @@ function wrapTitle({ title }, pixels, size) {
   return true;
 }
 
-/** Long names would crowd the header, so the menus wait behind a button. @param {HTMLElement[]} menus @param {string} title */
-function folded(menus, title) {
+/**
+ * Long names would crowd the header, so the menus wait behind a button.
+ * @param {HTMLElement[]} menus @param {string} title @param {boolean} isOpen
+ */
+function folded(menus, title, isOpen) {
   const list = element(
     "div",
     { class: "menus" },
     ...menus.map((one) => element("label", {}, one.title, one)),
   );
   const made = element("details", {}, element("summary", {}, title), list);
+  made.open = isOpen;
   made.addEventListener("focusout", ({ relatedTarget }) => {
     if (!made.contains(/** @type {Node | null} */ (relatedTarget))) made.open = false;
   });
@@ -176,8 +180,9 @@ export class Panel {
       ...(spec.toggles ?? []),
     ];
     const selects = () => menus.map((choices) => menu(choices, stage.perform));
+    const isOpen = Boolean(this.controls.querySelector("details[open]"));
     refill(this.controls, [spec.menus?.key, actions], () => [
-      ...(menus.length ? [folded(selects(), spec.axes ? "Axes" : menus[0].label)] : []),
+      ...(menus.length ? [folded(selects(), spec.axes ? "Axes" : menus[0].label, isOpen)] : []),
       ...actions.map((action) => button(action, stage.perform)),
     ]);
     this.#fillFraming();

@@ -8,7 +8,7 @@ const QUOTED = "(?<![\\p{L}\\d])'.*?'(?![\\p{L}\\d])|“.*?”";
 const HOVER_DELAY = 150; // milliseconds, so that a passing pointer opens nothing
 const GAP = 6; // pixels
 
-const tip = element("div", { class: "definition", id: "definition", role: "tooltip" });
+const tip = element("div", { class: "definition", role: "tooltip" });
 tip.popover = "manual";
 /** The term whose definition is on show. @type {HTMLElement | null} */
 let explained = null;
