@@ -28,12 +28,13 @@ def test_an_enlarged_chart_is_in_the_link_and_can_be_taken_away_both_ways(visito
     app.press("Enlarge: Geometry")
     assert "figure=1" in app.page.url
     app.press("Embed this chart")
-    address = re.search(
-        r'src="([^"]+)"', app.page.get_by_role("dialog").locator("code").inner_text()
-    )
+    dialog = app.page.get_by_role("dialog")
+    address = re.search(r'src="([^"]+)"', dialog.locator("code").inner_text())
     (file := tmp_path / "figure.html").write_bytes(app.download("HTML file of this chart"))
+    # The button is disabled while its file is written, so for a moment nothing has the focus.
+    expect(app.page.locator("[role=dialog]:focus-within")).to_be_visible()
     app.page.keyboard.press("Escape")
-    expect(app.page.get_by_role("dialog")).to_have_count(0)
+    expect(dialog).to_have_count(0)
     assert "figure=1" in app.page.url
     app.press("Back to all charts")
     assert "figure" not in app.page.url
