@@ -30,9 +30,9 @@ def test_an_enlarged_chart_is_in_the_link_and_can_be_taken_away_both_ways(visito
     app.press("Embed this chart")
     dialog = app.page.get_by_role("dialog")
     address = re.search(r'src="([^"]+)"', dialog.locator("code").inner_text())
+    # The dialog takes the focus once more half a second after it opens, which could hide its loss.
+    app.page.wait_for_timeout(600)
     (file := tmp_path / "figure.html").write_bytes(app.download("HTML file of this chart"))
-    # The button is disabled while its file is written, so for a moment nothing has the focus.
-    expect(app.page.locator("[role=dialog]:focus-within")).to_be_visible()
     app.page.keyboard.press("Escape")
     expect(dialog).to_have_count(0)
     assert "figure=1" in app.page.url

@@ -97,6 +97,16 @@ function watchClicks() {
   document.addEventListener("click", watch, true);
 }
 
+/**
+ * Streamlit disables a download button while its file is written. The focus would then leave the
+ * dialog, which would no longer hear Escape.
+ * @param {MouseEvent} event
+ */
+function keepFocusInDialog(event) {
+  const button = /** @type {Element} */ (event.target).closest('[data-testid="stDownloadButton"]');
+  /** @type {HTMLElement | null | undefined} */ (button?.closest("[role=dialog]"))?.focus();
+}
+
 /** @param {ClipboardEvent} event */
 function uploadLongPaste(event) {
   const text = event.clipboardData?.getData("text") ?? "";
@@ -166,6 +176,7 @@ export default function mount(component) {
   revealNewNotices();
   markTerms(component.data.glossary);
   document.addEventListener("click", delayNavigation, true);
+  document.addEventListener("click", keepFocusInDialog, true);
   watchClicks();
   guardSidebarSliders();
   document.addEventListener("paste", uploadLongPaste, true);
