@@ -11,9 +11,9 @@ from ui.scene.wire import Json
 from ui.views import compose_scene
 
 _FIT, _SURFACE, _CONTOURS, _COST = range(4)
-_ALONG_THE_VALLEY = (0.4, -1.0, 0.3)
+_ALONG_THE_VALLEY = (-1.0, 0.4, 0.3)
 _TURNED = "Turned to look along the valley. Drag to turn it further."
-_AROUND_THE_PATH = (-0.5, 2.9, -5.5, 1.0)  # slopes, and then intercepts
+_AROUND_THE_PATH = (-5.5, 1.0, -0.5, 2.9)  # intercepts, and then slopes
 
 # The home page's table. The bold run starts near the valley's floor, to have room to climb.
 _USUAL = Settings(sample="teaching", standardize=False)
@@ -95,7 +95,7 @@ CARDS = [
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     """The surface is seen along its valley, where downhill is plain to see."""
     scene = compose_scene(experiment, gesture, ["descent"])
-    cropped = experiment.but(pair=(1, 0), zoom=_AROUND_THE_PATH)
+    cropped = experiment.but(zoom=_AROUND_THE_PATH)
     turned = Landscape.of(cropped, gesture, experiment.descent.trace)
     scene["panels"][_SURFACE] = turned.surface_panel(_ALONG_THE_VALLEY) | {"hint": _TURNED}
     return scene | {"panels": [panel | {"caption": ""} for panel in scene["panels"]]}

@@ -14,6 +14,8 @@ Grid = tuple[Vector, Vector, Matrix]  # the places along each axis, and the cost
 Names = tuple[str, str]  # of the two axes
 Eye = tuple[float, float, float]  # the direction from which a surface is seen
 
+_HEIGHT_OF_EYE = 1.35  # high, since the path is drawn over the surface and no wall hides it
+_SLIGHT = 0.05  # of the window
 _SCALE = [[0, "@low"], [0.45, "@middle"], [1, "@high"]]
 SCALE_KEY = key("scale", "middle", "low to high")
 _SHADED = {
@@ -44,8 +46,24 @@ def contours(grid: Grid, names: Names, equal_axes: bool = False, shaded: bool = 
     )
 
 
-def surface(grid: Grid, names: Names, title: str = "cost", eye: Eye | None = None) -> Json:
-    """It is seen the same way up as the contours, and is shaded by the same depth."""
+def facing(grid: Grid, move: Vector | tuple[float, float] = (0, 0)) -> Eye:
+    """A ball that rolls away from the eye moves up the screen, and so seems to climb.
+
+    The surface is seen the same way up as the contours, unless the ball's whole `move` would do
+    that. Then it is given a quarter turn, to the side from which the ball still goes left or
+    right as it does on the contours.
+    """
+    _, up, costs = grid
+    rightward, away = move
+    quarters = 0 if away < _SLIGHT * np.ptp(up) else 1 if rightward > 0 else -1
+    # It is turned a little more, so that the higher of the two near corners stands aside.
+    left, right = np.rot90(costs, quarters)[0, [0, -1]]
+    turn = np.radians(90 * (quarters - 1) + (10 if left > right else -10))
+    return np.cos(turn), np.sin(turn), _HEIGHT_OF_EYE
+
+
+def surface(grid: Grid, names: Names, eye: Eye, title: str = "cost") -> Json:
+    """It is shaded by the same depth as the contours."""
     across, up, costs = grid
     low, height = float(np.nanmin(costs)), float(np.nanmax(costs) - np.nanmin(costs)) or 1.0
     depth = np.sqrt((costs - low) / height)
@@ -71,9 +89,7 @@ def surface(grid: Grid, names: Names, title: str = "cost", eye: Eye | None = Non
         axis(names[1], up[[0, -1]]),
         axis(title, (low - height / 200, low + 1.005 * height)),
     ]
-    # Turned so that the higher of the two near corners stands aside.
-    turn = np.radians(-90 + (10 if depth[0, 0] > depth[0, -1] else -10))
-    return plot_3d(axes, [trace], eye or (np.cos(turn), np.sin(turn), 1.35), has_grid=False)
+    return plot_3d(axes, [trace], eye, has_grid=False)
 
 
 def zoomed(window: Window, zoom: Sequence[float] | None) -> Window:

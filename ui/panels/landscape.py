@@ -11,10 +11,21 @@ from core.landscape.window import Window
 from core.lazy import cached_property
 from core.numerics.arrays import Matrix, Vector
 from core.objective.problem import Problem
+from core.settings.fields import SOLVER_SETTINGS
 from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
 from ui.panels import pins
-from ui.panels.heights import SCALE_KEY, Eye, Grid, Names, contours, surface, zoom_out, zoomed
+from ui.panels.heights import (
+    SCALE_KEY,
+    Eye,
+    Grid,
+    Names,
+    contours,
+    facing,
+    surface,
+    zoom_out,
+    zoomed,
+)
 from ui.panels.parameters import at_default_penalty, axis_name, by_influence, reference_keys, units
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import action, key, menu, named_action, panel, toggle
@@ -109,6 +120,7 @@ class Landscape:
     pair: tuple[int, int]
     names: Names
     anchor: Vector  # what the plane passes through
+    start: Vector
     has_runs: bool
 
     @classmethod
@@ -146,11 +158,11 @@ class Landscape:
             traces += tuple(pins.traces(experiment))
         visited = fit.problem.centred(np.vstack([start, *map(_worth_showing, traces)]))
         widened = partial(window.including, plane.locate(visited))
-        window = gesture.hold("window", ["start", "learning_rate", "beta", "batch_size"], widened)
+        window = gesture.hold("window", ["start", *SOLVER_SETTINGS], widened)
         if traces and (zoom := experiment.settings.zoom):
             window = zoomed(window, zoom)
             window = window.for_equal_axes() if experiment.settings.equal_axes else window
-        return cls(experiment, plane, window, pair, names, anchor, bool(traces))
+        return cls(experiment, plane, window, pair, names, anchor, start, bool(traces))
 
     def _figure(self, kind: Hashable, draw: Callable[[], Json]) -> Json:
         place = self.plane.frame.tobytes(), np.array(self.window).tobytes(), len(self.grid[0])
@@ -191,7 +203,9 @@ class Landscape:
         return " ".join(notes)
 
     def surface_panel(self, eye: Eye | None = None) -> Json:
-        figure = self._figure(("surface", eye), lambda: surface(self.grid, self.names, eye=eye))
+        move = self.plane.locate(self.anchor) - self.plane.locate(self.start)
+        eye = eye or facing(self.grid, move)
+        figure = self._figure(("surface", eye), lambda: surface(self.grid, self.names, eye))
         words = {"caption": self._caption(), "hint": "" if self.is_slice else "Drag to turn it."}
         return panel(
             "surface", "Cost surface", figure, legend=[SCALE_KEY], **words, **self._details()

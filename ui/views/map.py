@@ -20,6 +20,7 @@ from ui.views.descent import playing
 from ui.views.race import racing, starters
 
 TITLE = "Map"
+_AXES = ("x", "y")
 _COLORS = 6
 _FRAMES_OF_MANY = 120
 
@@ -69,19 +70,32 @@ def _about_the_colours(runs: list[Json]) -> str:
     return "Runs of one colour, other than grey, end in one place." if len(colours) > 1 else ""
 
 
-def _figures(surface: Surface, zoom: tuple[float, ...] | None) -> tuple[Json, Json]:
+def _grid(surface: Surface, zoom: tuple[float, ...] | None) -> heights.Grid:
     window, cells = heights.zoomed(surface.window, zoom), len(surface.heights)
     found = surface.cost(window.mesh(cells))
     if not np.isfinite(found).any():
-        return _figures(surface, None)
+        return _grid(surface, None)
     is_within = (surface.span[0] < found) & (found < surface.span[1])
-    grid = *window.grid(cells), found.clip(*surface.span) if is_within.any() else found
-    return part(heights.contours(grid, ("x", "y"))), part(heights.surface(grid, ("x", "y"), "f"))
+    return *window.grid(cells), found.clip(*surface.span) if is_within.any() else found
 
 
-def _map_panels(experiment: Experiment, above: Json, is_many: bool) -> list[Json]:
+def _figures(experiment: Experiment, runs: list[Descent]) -> tuple[Json, Json]:
+    zoom = experiment.settings.zoom
+    grid = experiment.cached(("grid", zoom), "table", lambda: _grid(_surface(experiment), zoom))
+    moves = [run.trace.thetas[-1] - run.trace.thetas[0] for run in runs]
+    eye = heights.facing(grid, np.median(moves, axis=0))
+
+    def draw() -> tuple[Json, Json]:
+        return part(heights.contours(grid, _AXES)), part(heights.surface(grid, _AXES, eye, "f"))
+
+    return experiment.cached(("figures", zoom, eye), "table", draw)
+
+
+def _map_panels(
+    experiment: Experiment, runs: list[Descent], above: Json, is_many: bool
+) -> list[Json]:
     surface, zoom = _surface(experiment), experiment.settings.zoom
-    contours, solid = experiment.cached(("figures", zoom), "table", lambda: _figures(surface, zoom))
+    contours, solid = _figures(experiment, runs)
     is_cut = np.nanmax(surface.heights) - np.nanmin(surface.heights) > surface.relief
     words: Json = {"hint": "Drag to turn it.", "caption": "Spikes are cut off." if is_cut else ""}
     stars, axes = surface.bottoms.tolist(), np.eye(2)
@@ -124,7 +138,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         paths = [run.trace.thetas[cost.frames(run, most)] for run in runs]
         panels = graph_panels(experiment, surface, paths, above | {"hasManyStarts": is_many})
     else:
-        panels = _map_panels(experiment, above, is_many)
+        panels = _map_panels(experiment, runs, above, is_many)
     named = NAMED.get(settings.surface or "")
     return scene | {
         "title": named.title if named else "Your formula",

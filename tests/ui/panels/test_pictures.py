@@ -114,3 +114,27 @@ def test_a_pinned_path_stays_on_the_contours():
     scene = scene_of(experiment_of(pins=[{"start": [80, -40]}]))
     (_, right), (bottom, _) = ranges_of(panel_of(scene, "contours"))
     assert (right > 80, bottom < -40) == (True, True)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"standardize": False},
+        {"model": "logistic", "sample": "penguins"},
+        {"model": "ridge", "sample": "correlated"},
+        *({"start": (a, b)} for a in (-3, 5, 14) for b in (-4, 4.6, 12)),
+        *({"surface": "basins", "start": (a, b)} for a in (-0.4, 1.5) for b in (-1.1, 1.1)),
+    ],
+    ids=str,
+)
+def test_the_ball_rolls_down_the_screen_and_the_same_way_as_on_the_contours(settings):
+    scene = scene_of(experiment_of(**settings))
+    panel, thetas = panel_of(scene, "surface"), scene["runs"][0]["trace"]["thetas"]
+    solid = panel["figure"]["layout"]["scene"]
+    widths = [np.ptp(solid[axis]["range"]) for axis in ("xaxis", "yaxis")]
+    move = np.array(panel["axes"]) @ (thetas[-1] - thetas[0]) / widths
+    # The eye stands a little to one side of an edge of the floor.
+    x, y = (round(solid["camera"]["eye"][axis]) for axis in "xy")
+    towards_the_eye, to_the_right = move @ (x, y), move @ (-y, x)
+    assert towards_the_eye > -0.05
+    assert to_the_right * move[0] >= 0

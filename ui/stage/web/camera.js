@@ -44,9 +44,11 @@ export function fitCamera(scene, trace, [width, height], em) {
   const [side, foot, head] = [4.6 * em, 2.7 * em, 0.5 * em]; // for the ticks and titles
   const points = landmarks(scene, trace);
 
-  /** @param {number} stretch of the first axis */
+  const level = Math.abs(right[0]) >= Math.abs(right[1]) ? 0 : 1;
+
+  /** @param {number} stretch of the axis that lies across the panel */
   const fitted = (stretch) => {
-    const shape = [stretch, 1, trace.type === "surface" ? 0.75 : 0.8];
+    const shape = [1, 1, trace.type === "surface" ? 0.75 : 0.8].with(level, stretch);
     const spans = [right, up].map((direction) => {
       const along = points.map((point) =>
         dot(

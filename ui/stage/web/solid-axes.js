@@ -43,8 +43,11 @@ function drawEdge(painter, axis, corner, { title, at, texts }) {
   const top = from[1] < to[1] ? from : to;
   if (axis === 2) painter.note(title, [top[0], top[1] - 0.7 * font.size], side);
   else if (isLevel) painter.note(title, [middle[0], middle[1] + 2.8 * font.size], side);
-  else
-    painter.note(title, [middle[0] + outward * (widest + 2.1 * font.size), middle[1]], "upright");
+  else {
+    // An edge that slants has ticks further out than its middle, and the title must clear them.
+    const clearance = Math.abs(to[0] - from[0]) / 2 + widest + 1.5 * font.size;
+    painter.note(title, [middle[0] + outward * clearance, middle[1]], "upright");
+  }
   for (const [i, [x, y]] of ticks.entries())
     painter.note(written[i], [x, y + (isLevel ? 1.2 : 0.35) * font.size], side, true);
 }
