@@ -56,28 +56,32 @@ function closeSidebarOnPhone() {
   if (innerWidth < 768 && button?.ariaExpanded === "true") button.click();
 }
 
+const revealed = new WeakSet();
+
 function revealNewNotices() {
-  const seen = new WeakSet();
-  new MutationObserver(() => {
-    for (const notice of document.querySelectorAll('[data-testid="stMain"] .notice')) {
-      if (seen.has(notice)) continue;
-      seen.add(notice);
-      notice.scrollIntoView({ block: "nearest" });
-      closeSidebarOnPhone();
-    }
-  }).observe(document.body, { childList: true, subtree: true });
+  for (const notice of document.querySelectorAll('[data-testid="stMain"] .notice')) {
+    if (revealed.has(notice)) continue;
+    revealed.add(notice);
+    notice.scrollIntoView({ block: "nearest" });
+    closeSidebarOnPhone();
+  }
 }
 
 /** Streamlit writes the notes and tables in the tabs and the sidebar, so their terms are marked afterwards. @param {Part} glossary */
 function markTerms(glossary) {
-  const mark = () => {
-    for (const note of document.querySelectorAll(`:is(${OWN_WORDS}):not(.marked, :has(*))`)) {
-      note.classList.add("marked");
-      note.replaceChildren(...withTerms(note.textContent ?? "", glossary));
-    }
-  };
-  mark();
-  new MutationObserver(mark).observe(document.body, { childList: true, subtree: true });
+  for (const note of document.querySelectorAll(`:is(${OWN_WORDS}):not(.marked, :has(*))`)) {
+    note.classList.add("marked");
+    note.replaceChildren(...withTerms(note.textContent ?? "", glossary));
+  }
+}
+
+/** @param {Part} glossary */
+function watchPage(glossary) {
+  markTerms(glossary);
+  new MutationObserver(() => {
+    revealNewNotices();
+    markTerms(glossary);
+  }).observe(document.body, { childList: true, subtree: true });
 }
 
 function watchClicks() {
@@ -173,8 +177,7 @@ export default function mount(component) {
   window.onpopstate = () => setTimeout(() => send("back", Date.now()));
   watchUploads();
   mergeHistoryEntries();
-  revealNewNotices();
-  markTerms(component.data.glossary);
+  watchPage(component.data.glossary);
   document.addEventListener("click", delayNavigation, true);
   document.addEventListener("click", keepFocusInDialog, true);
   watchClicks();
