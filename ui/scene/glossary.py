@@ -66,7 +66,10 @@ DEFINITIONS = {
     "folds?": "A fold is one of the parts that the rows are split into, each tested in its turn.",
     "log-loss": "Log-loss is a cost for probabilities: it is large when a confident one is wrong.",
     "loss": "The loss is the error of one row; the cost is its average, plus any penalty.",
-    "R²": "R² is the share of the target's variation that the fit explains: 1 is all, 0 is none.",
+    "R²": (
+        "R² is the share of the target's variation that the fit explains: 1 is all, 0 is none, and "
+        "below 0 the squared misses are larger than the plain average's."
+    ),
     "RMSE": "RMSE, the root mean squared error, is a typical miss, in the target's own units.",
     r"standard errors?|Std\. error": (
         "A standard error says how much a figure would vary from one sample of rows to another."

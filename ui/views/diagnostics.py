@@ -18,7 +18,7 @@ TITLE = "Diagnostics"
 _STEPS_IF_CHEAP = 40_000
 _NO_RATE = "This optimizer picks its own step size, so there is no learning rate to choose."
 _ROUNDER = "The rounder the valley, the more directly the gradient points at the optimum."
-_STRAIGHT = "A straight line is steady (linear) convergence; a plunge is faster (quadratic)."
+_STRAIGHT = "A straight line means that each step closes the same share of the gap."
 
 
 def _rate_panel(experiment: Experiment) -> Json:
@@ -40,7 +40,7 @@ def _rate_panel(experiment: Experiment) -> Json:
             name = "limit" if limit.is_exact else "safe bound"
             marks.append(mark(limit.rate, "danger", f"{name} {figure(limit.rate)}", "right", 0.25))
         if best := chart.best:
-            name = "best so far" if len(chart.rates) < chart.planned else "best"
+            name = "fastest so far" if len(chart.rates) < chart.planned else "fastest"
             label = f"{name} {figure(best[0])}: {count(best[1], 'step')}"
             marks.append(mark(best[0], "good", label, "left", 1))
         too_slow = key("ring", "muted", f"over {chart.budget:,} steps")
@@ -113,11 +113,14 @@ def _valleys(experiment: Experiment, gesture: Gesture) -> list[Json]:
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
-    slow = ["start", "beta", "batch_size", "strength", "l1_ratio", *experiment.loss_settings]
+    scene = playing(experiment)
+    sliders = [slider["setting"] for slider in scene["sliders"]]
+    # The map has every learning rate already. Any other drag would compute it afresh.
+    slow = ["start", *(name for name in sliders if name != "learning_rate")]
     caption = _STRAIGHT if experiment.fit.reference.exists else ""
     panels = [
         gesture.hold("rate map", slow, lambda: _rate_panel(experiment)),
         cost.cost_panel(experiment, gap=True, caption=caption),
         *_valleys(experiment, gesture),
     ]
-    return playing(experiment) | {"panels": panels}
+    return scene | {"panels": panels}

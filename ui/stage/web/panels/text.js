@@ -1,5 +1,5 @@
 import { open } from "../decode.js";
-import { element, refill, setText, shrinkToFit } from "../dom.js";
+import { element, figure, refill, setText, shrinkToFit } from "../dom.js";
 import { typeset } from "../libraries.js";
 
 const TOKENS =
@@ -53,10 +53,10 @@ export const rule = {
     setText(
       note,
       working
-        ? `From step ${step} to step ${step + 1}. ${working.rows}`
+        ? `From step ${figure(step, 9)} to step ${figure(step + 1, 9)}. ${working.rows}`
         : trace.budget
           ? "The next steps are being computed."
-          : `The run ended at step ${step}. Go back a step to see the numbers.`,
+          : `The run ended at step ${figure(step, 9)}. Go back a step to see the numbers.`,
     );
     shrinkToFit(sheet);
   },
