@@ -1,6 +1,6 @@
 """A dataset expanded into terms, and the coordinates in which an optimizer sees them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -20,6 +20,7 @@ _ROUNDING = 50 * EPSILON
 # Squares of squares of the data must still be numbers.
 _LARGEST = 1e60
 _SQUARES = 12  # matrices of terms × terms that summarizing holds at once
+_ROWS_TO_CENTRE = 2000
 _CLEARLY_APART = 1e9  # a condition number below which no term is redundant
 
 
@@ -79,6 +80,26 @@ class Design:
         size = np.hypot(self.summary.mean, self.summary.deviation)[basis.kept] / basis.scale
         most = self.summary.rows - self.intercept
         return basis.kept[_independent_columns(basis.root[:, self.intercept :], size, most)]
+
+    @property
+    def varying_numbers(self) -> list[int]:
+        """The features that are neither indicators nor constant."""
+        indicators = enumerate(self.dataset.is_indicator)
+        return [j for j, is_indicator in indicators if self.varies[j] and not is_indicator]
+
+    @cached_property
+    def loses_powers(self) -> bool:
+        """Whether some terms are redundant only through rounding, as the powers of a calendar
+        year are. Centring the features then tells more of them apart."""
+        most = min(len(self.informative), self.summary.rows - self.intercept)
+        if self.degree == 1 or len(self.independent) == most:
+            return False
+        rows = self.dataset.take(slice(None, None, -(-len(self.dataset) // _ROWS_TO_CENTRE)))
+        cells, mean, deviation = rows.cells.copy(), self.summary.mean, self.summary.deviation
+        for j in self.varying_numbers:
+            cells[:, rows.factors[j].source] = (rows.feature(j) - mean[j]) / deviation[j]
+        rows = replace(rows, cells=cells)
+        return len(Design.of(rows, self.degree).independent) > len(self.independent)
 
     @cached_property
     def holds_a_constant(self) -> bool:

@@ -129,6 +129,12 @@ class Formulation:
         return self.problem.basis.is_standardized
 
     @property
+    def loses_powers(self) -> bool:
+        """A penalty keeps every term, however alike they are."""
+        is_short = len(self.problem.basis.kept) < len(self.design.informative)
+        return is_short and self.design.loses_powers
+
+    @property
     def design(self) -> Design:
         return self.problem.design
 

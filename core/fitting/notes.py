@@ -96,8 +96,21 @@ def _account_of(fit: Fit, redundant: list[str]) -> str:
             f"are perfect. This one leaves out {quoted(redundant)}. Use Ridge or Lasso, or "
             "fewer features."
         )
-    hint = " To keep higher powers, subtract the feature's mean." if fit.design.degree > 1 else ""
+    if fit.loses_powers:
+        return f"Left out: {quoted(redundant)}, since {about_lost_powers(fit)}."
     return (
         f"Left out as redundant (a combination of earlier terms): {quoted(redundant)}. "
-        f"This does not change the fit. Ridge would share the weight among them.{hint}"
+        "This does not change the fit. Ridge would share the weight among them."
+    )
+
+
+def about_lost_powers(fit: Fit) -> str:
+    """It names the feature that lies furthest from zero, for its spread."""
+    dataset, summary = fit.dataset, fit.design.summary
+    furthest = max(
+        fit.design.varying_numbers, key=lambda j: abs(summary.mean[j]) / summary.deviation[j]
+    )
+    return (
+        f"the high powers of {quote(dataset.feature_names[furthest])} are too alike to compute "
+        "with, so the fit bends less than it could. To keep them, subtract its mean"
     )

@@ -77,8 +77,28 @@ DEFINITIONS = {
     "p-values?": (
         "A p-value is the chance of a coefficient this far from zero if its true value were zero."
     ),
+    "accuracy": "Accuracy is the share of all rows that are put in the right class.",
+    "(?<!full )precision": "Precision is the share of the rows called positive that really are.",
+    "recall": "Recall is the share of the positive rows that the model finds.",
+    "threshold": "The threshold is the probability from which a row is called positive.",
+    "sigmoid": "The sigmoid is the S-shaped curve that turns any score into a probability.",
+    "mean squared error": "The mean squared error is the average of the squares of the misses.",
+    "least squares": "Least squares is the ordinary fit, which makes the squared misses smallest.",
+    "Huber": "Huber's loss squares a small miss, but grows only steadily with a large one.",
+    "tangent": "The tangent is the straight line that has the curve's slope at one point.",
+    "stochastic descent": (
+        "Stochastic descent takes each step from a few rows only, so it is cheap but jittery."
+    ),
+    "Newton": (
+        "Newton's method also measures how the cost curves, and so takes few steps, but dear ones."
+    ),
+    "passes over the data": "A pass reads every row once, so passes measure the work done.",
     "slice": "A slice shows the cost along two of the parameters, with all the others held still.",
 }
+ABOUT_THE_FORMULA = (
+    "This is the cost J. There are m rows, and Σ adds over them; y is a row's target, and θᵀx is "
+    "its features, each multiplied by its weight and added up."
+)
 GLOSSARY = part(list(DEFINITIONS.items()))
 
 

@@ -5,6 +5,7 @@ from importlib import import_module
 
 from core.diagnosis.verdict import Remedy
 from core.fitting.descent import choose_solver
+from core.fitting.notes import about_lost_powers
 from core.settings.fields import TERM_SETTINGS, VIEW_NAMES
 from core.wording import figure
 from ui.compute.experiment import Experiment
@@ -12,7 +13,7 @@ from ui.panels import cost, pins, sliders, story
 from ui.panels import fit as data_view
 from ui.panels import text as formulas
 from ui.scene.gesture import Gesture
-from ui.scene.glossary import GLOSSARY
+from ui.scene.glossary import ABOUT_THE_FORMULA, GLOSSARY
 from ui.scene.pieces import Scene, action, banner
 from ui.scene.wire import Json, digest
 from ui.views import alone, prefetch
@@ -46,14 +47,21 @@ def _summary(experiment: Experiment, has_one_solver: bool) -> str:
     return ", ".join(parts) or "A race"
 
 
+def _lost_powers(experiment: Experiment) -> Json | None:
+    if not experiment.fit.loses_powers:
+        return None
+    return banner("stopped", "Some powers are left out", about_lost_powers(experiment.fit))
+
+
 def _of_the_table(experiment: Experiment) -> Scene:
     scene = {
         "title": experiment.model.title,
         "formula": formulas.cost(experiment.fit),
         "points": data_view.points(experiment),
-        "aside": sliders.convention_note(experiment),
+        "aside": _lost_powers(experiment) or sliders.convention_note(experiment),
     }
     if experiment.fit.is_linear:
+        scene["aboutTheFormula"] = ABOUT_THE_FORMULA
         scene["model"] = experiment.cached("model", "fit", lambda: data_view.model(experiment))
     return scene
 

@@ -68,9 +68,10 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
         experiment.reference_phase,
         lambda: split_errors(fit, experiment.split.held_out, experiment.reference.theta),
     )
+    own, unseen = (refits.error_in_words(fit, error) for error in (training, held))
     numbers = (
-        f"{fit.model.loss.error_name} is {figure(training)} on the training rows and "
-        f"{figure(held)} on the held-out ones"
+        f"{fit.model.loss.error_name} is {own} on the training rows and {unseen} on the "
+        "held-out ones"
     )
     if is_unfinished:
         return banner("note", f"Degree {degree}", f"the {numbers}")
@@ -93,13 +94,17 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
 
 def _degree_panel(experiment: Experiment, errors: Matrix) -> Json:
     loss, title = experiment.model.loss, "Error of the exact fit, by degree"
-    drawn = charts.errors_by_degree(errors, loss.error_name, highest_degree(experiment.split.whole))
+    highest = highest_degree(experiment.split.whole)
+    drawn = charts.errors_by_degree(errors, loss.error_name, highest)
     legend = [key("line", "data", "training rows")]
     if experiment.split.held_out:
         legend.append(key("line", "held", "held out"))
-    has_gaps = np.isnan(errors[:, 0]).any()
-    caption = f"Where {loss.no_optimum}, there is no exact fit." if has_gaps else ""
-    return charts.chart_panel(title, drawn, "degree", legend=legend, caption=caption)
+    notes = []
+    if np.isnan(errors[:, 0]).any():
+        notes.append(f"Where {loss.no_optimum}, there is no exact fit.")
+    if len(errors) < highest and not experiment.is_unfinished:
+        notes.append(f"From degree {len(errors) + 1} on, the exact fit cannot be computed.")
+    return charts.chart_panel(title, drawn, "degree", legend=legend, caption=" ".join(notes))
 
 
 def _by_degree(experiment: Experiment, gesture: Gesture) -> Scene:
@@ -107,7 +112,8 @@ def _by_degree(experiment: Experiment, gesture: Gesture) -> Scene:
     if experiment.fit.problem.rows_read:
         slow += ["strength", *experiment.loss_settings]
     errors = gesture.hold("errors", slow, lambda: _errors(experiment))
-    caption = _SLOWLY if experiment.fit.reference.exists else ""
+    is_short = experiment.fit.reference.exists and experiment.descent.trace.status != "converged"
+    caption = _SLOWLY if is_short else ""
     fit = fit_panel(experiment, gesture, exact=True)
     if fit["exact"] and fit["kind"] in ("curve", "regions"):
         fit["legend"].append(key("line", "current", "descent"))

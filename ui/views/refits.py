@@ -7,6 +7,7 @@ import numpy as np
 from core.diagnosis.verdict import Remedy
 from core.fitting import refits
 from core.fitting.degrees import highest_degree
+from core.fitting.fit import Fit
 from core.fitting.refits import RESAMPLES, UNSEEN_SHARE, LearningCurve
 from core.numerics.arrays import Matrix
 from core.wording import count, figure
@@ -26,6 +27,14 @@ _ABOUT_RESAMPLES = (
 )
 
 
+def error_in_words(fit: Fit, error: float) -> str:
+    return "about 0" if _is_rounding(fit, error) else figure(error)
+
+
+def _is_rounding(fit: Fit, error: float) -> bool:
+    return error <= 1e-12 * fit.problem.cost_scale
+
+
 def _too_few(experiment: Experiment) -> str:
     is_few = len(experiment.fit.dataset) < 4 or not experiment.fit.problem.loss.has_link
     if is_few:
@@ -39,15 +48,17 @@ def _about_the_curve(experiment: Experiment, curve: LearningCurve, example: Reme
         return banner(
             "running", "Still fitting", f"{len(curve.errors)} of {len(curve.planned)} done"
         )
-    own, unseen = curve.errors[-1]
+    fit, (own, unseen) = experiment.fit, curve.errors[-1]
     if np.isnan(own):
         return banner("no optimum", "No exact fit", _too_few(experiment))
     figures = (
         f"With {count(curve.planned[-1], 'row')}, the {experiment.model.loss.error_name} is "
-        f"{figure(own)} on those and {figure(unseen)} on unseen ones"
+        f"{error_in_words(fit, own)} on those and {error_in_words(fit, unseen)} on unseen ones"
     )
-    if unseen > _APART * own and unseen > 1e-12 * experiment.fit.problem.cost_scale:
-        reason = "more rows or a simpler model may close the gap, which is a sign of variance"
+    if unseen > _APART * own and not _is_rounding(fit, unseen):
+        reason = (
+            "it does worse on new rows than on its own. A simpler model may help, or many more rows"
+        )
         return banner("note", "The curves are still apart", f"{reason}. {figures}", example)
     reason = "it does about as well on unseen rows as on its own, so what is left is bias and noise"
     return banner("note", "The curves have met", f"{reason}. {figures}", example)
@@ -87,7 +98,8 @@ def _about_the_refits(experiment: Experiment, thetas: Matrix, example: Remedy | 
     if np.isnan(miss):
         return banner("no optimum", "Few resamples have an exact fit", _too_few(experiment))
     figures = (
-        f"They scatter by {figure(spread**0.5)}, and the middle one misses by {figure(miss**0.5)}"
+        f"Their predictions scatter by {figure(spread**0.5)}; taken together, they miss the rows "
+        f"by {figure(miss**0.5)}"
     )
     if spread > miss:
         reason = "the refits disagree more than they miss, so the fit depends on the rows it gets"
@@ -110,7 +122,7 @@ def _trade_off_panel(experiment: Experiment) -> Json:
     ]
     caption = "Root mean squares over the training rows." if len(found) else ""
     if len(found) < highest_degree(whole):
-        no_more = f"From degree {len(found) + 1} on, most resamples have no exact fit."
+        no_more = f"From degree {len(found) + 1} on, few resamples can be fitted exactly."
         caption += f" {'Still fitting…' if experiment.is_unfinished else no_more}"
     details = {"legend": legend, "caption": caption.strip(), "tall": True}
     return charts.chart_panel("By degree", drawn, "degree", **details)

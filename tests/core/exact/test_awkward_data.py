@@ -68,6 +68,27 @@ def test_the_later_of_redundant_columns_is_left_out_and_named(model, options):
     assert "redundant (a combination of earlier terms): 'x3'" in notes_on(fit)[0]
 
 
+@pytest.mark.parametrize("offset", [300, 2010, 1.7e9])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_powers_that_rounding_makes_alike_are_not_called_redundant(offset, intercept):
+    features = np.column_stack([B, offset + A])
+    fit = fit_of(features, Y, degree=6, intercept=intercept)
+    centred = fit_of(np.column_stack([B, A]), Y, degree=6)
+    assert fit.reference.cost > 1.001 * centred.reference.cost
+    assert "powers of 'x2' are too alike" in notes_on(fit)[0]
+    assert not centred.loses_powers
+    assert not fit_of(features, Y, degree=6, model="ridge").loses_powers
+
+
+@pytest.mark.parametrize(
+    "features", [np.arange(40.0)[:, None] % 3 + 2010, np.column_stack([A, 2 * A + 1, 0 * A + 0.1])]
+)
+def test_powers_that_truly_repeat_others_are_called_redundant(features):
+    notes = " ".join(notes_on(fit_of(features, Y, degree=4)))
+    assert "This does not change the fit" in notes
+    assert "too alike" not in notes
+
+
 def test_a_constant_is_left_out_unless_it_can_be_the_intercept(options):
     fit = fit_of(AWKWARD["constant"], Y, **options)
     intercept, a, b = coefficients(fit_of(np.column_stack([A, B]), Y))

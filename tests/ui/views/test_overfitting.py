@@ -163,3 +163,24 @@ def test_the_view_needs_no_table_to_outlive_its_design():
     x, y = rows_for("ridge", 40, 1)
     run = watch(x, y, model="ridge", strength=0.1, holdout=0.3, view="overfitting")
     assert run._repr_html_().startswith("<iframe")
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+def test_a_degree_that_calendar_years_cannot_reach_is_said_to_be_so(topic):
+    years = np.arange(1995, 2025)
+    content = as_csv(
+        year=years, price=np.random.default_rng(0).normal(size=30) + (years - 2008) ** 2
+    )
+    experiment = experiment_of(content, target="price", holdout=0.3, topic=topic, degree=12)
+    scene = scene_of(experiment, "overfitting")
+    assert "powers of 'year' are too alike" in scene["aside"]["reason"]
+    for panel in scene["panels"]:
+        if panel.get("sets") == "degree":
+            degrees = panel["figure"]["data"][0]["x"]
+            assert 3 <= len(degrees) < 8
+            assert f"From degree {len(degrees) + 1} on" in panel["caption"]
+
+
+def test_an_error_that_is_only_rounding_is_called_about_zero():
+    scene = scene_of(experiment_of(sample="curve", size=10, holdout=0.3, degree=9), "overfitting")
+    assert "is about 0 on the training rows" in scene["banner"]["reason"]
