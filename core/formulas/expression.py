@@ -111,7 +111,11 @@ def _combined(node: Node, parts: list[Callable[[Jet, Jet], Jet]]) -> Callable[[J
 
 
 _BINDING = {"+": 1, "-": 1, "negate": 2, "*": 3, "/": 4, "^": 4}
-_WRITTEN = {"sqrt": r"\sqrt{{{}}}", "abs": r"\left|{}\right|"}
+_WRITTEN = {
+    "log": r"\ln\left({}\right)",  # at school, log has base 10
+    "sqrt": r"\sqrt{{{}}}",
+    "abs": r"\left|{}\right|",
+}
 
 
 def latex_pieces(node: Node) -> list[str]:

@@ -98,6 +98,8 @@ def test_terms_are_defined_and_a_users_names_are_not_terms(app):
     tip = app.page.get_by_role("tooltip")
     app.page.locator(".story dfn", has_text="cost").hover()
     expect(tip).to_contain_text("how badly the model fits")
+    app.page.get_by_role("group", name="The cost").focus()
+    expect(tip).to_contain_text("There are m rows")
     app.page.locator(".caption dfn", has_text="θ").first.focus()
     expect(tip).to_contain_text("theta")
     app.page.keyboard.press("Escape")

@@ -34,7 +34,7 @@ def _card(title: str, text: str, lit: list[int], over: int, **playback: object) 
 CARDS = [
     _card(
         "The line and its errors",
-        "The tour borrows a simple example, where each dot is a city. The orange line predicts "
+        "In this example, each dot is a city. The orange line predicts "
         "profit from population, and the thin upright bars are its errors. Step by step it moves "
         "towards the best line, in green. The pale lines are its earlier tries.",
         [_FIT],
@@ -51,17 +51,17 @@ CARDS = [
     ),
     _card(
         "The surface",
-        "A line is two numbers, called θ (theta): its intercept and its slope. Each spot in this "
-        "valley is one possible line, and its height is that line's cost. The orange ball is our "
-        "line; the star, at the bottom, is the best.",
+        "A line is set by its intercept and its slope, together called θ (theta). Each spot in "
+        "this valley is one possible line, and its height is that line's cost. The orange ball is "
+        "our line; the star, at the bottom, is the best.",
         [_SURFACE, _FIT],
         _COST,
         speed=0.7,
     ),
     _card(
         "A step",
-        "This is the valley from above: each ring is one height, and paler is lower. The ball "
-        "feels only the steepness under it, the gradient, and steps downhill. Step length = "
+        "This is the valley from above: each ring is one height, and paler is lower. The "
+        "steepness under the ball is called the gradient. The ball steps downhill: step length = "
         "steepness × the learning rate α, a number you choose. Repeating this is gradient descent.",
         [_CONTOURS],
         _COST,
@@ -83,7 +83,7 @@ CARDS = [
     _card(
         "Your turn",
         "Drag the learning rate. Too small, and the line crawls; in the red zone, it blows up. The "
-        "message under the slider says why. Finish brings your own page back.",
+        "message under the slider says why. Finish takes you back to where you were.",
         [_FIT, _CONTOURS, _COST],
         _SURFACE,
         take=1,

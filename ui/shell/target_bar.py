@@ -83,6 +83,6 @@ def show(choice: ColumnChoice, experiment: Experiment | None) -> None:
         if is_guess:
             change_button("Confirm", _confirm, type="primary")
         if offers:
-            st.text("or")
+            st.text("or" if offers[0].model else "or predict")
             for place, offer in enumerate(offers):
                 change_button(text.verbatim(offer.label), offer.accept, key=f"other-target-{place}")

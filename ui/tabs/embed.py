@@ -18,7 +18,10 @@ _IS_OPEN = "embedding"
 _ABOUT_THE_FRAME = (
     "Paste this into a slide or a page. Whoever views it must be able to reach this app."
 )
-_ABOUT_AN_UPLOAD = "A link holds no rows, so this frame would ask for your file. Use the HTML file."
+_ABOUT_AN_UPLOAD = (
+    "Your table is not in this code, so viewers would be asked for it. To show them the chart, "
+    "take the HTML file below."
+)
 _ABOUT_THE_FILE = (
     "Or take one file that needs no server. It holds the plotted data, and keeps up to two of the "
     "chart's sliders live unless the table is large."
@@ -47,7 +50,10 @@ def _dialog(titles: list[str], shown: int) -> None:
     names = {number: f"{number}. {title}" for number, title in enumerate(titles, 1)}
     number = st.selectbox("Chart", list(names), shown - 1, format_func=names.__getitem__)
     settings = replace(visitor.settings, figure=number, present=False)
-    text.fine_print([_ABOUT_AN_UPLOAD if settings.sample == UPLOAD else _ABOUT_THE_FRAME])
+    if settings.sample == UPLOAD:
+        text.notice(_ABOUT_AN_UPLOAD)
+    else:
+        text.fine_print([_ABOUT_THE_FRAME])
     st.code(_frame(settings, titles[number - 1]), language=None, wrap_lines=True)
     text.fine_print([_ABOUT_THE_FILE])
     downloads.button(

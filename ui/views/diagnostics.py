@@ -17,7 +17,7 @@ from ui.views.descent import playing
 TITLE = "Diagnostics"
 _STEPS_IF_CHEAP = 40_000
 _NO_RATE = "This optimizer picks its own step size, so there is no learning rate to choose."
-_ROUNDER = "The rounder the valley, the more directly the gradient points at the optimum."
+_ROUNDER = "The rounder the valley, the more directly each step heads for the optimum."
 _STRAIGHT = "A straight line means that each step closes the same share of the gap."
 
 

@@ -13,6 +13,8 @@ from ui.scene.pieces import Scene, banner, key, panel
 from ui.scene.wire import Json, part
 
 TITLE = "Probability"
+_CONFUSION = "Accuracy, precision and recall are all worked out from these four counts."
+_ROC = "Each point of the curve is one threshold. The nearer the top left corner, the better."
 _STORY = (
     "The model turns each row's score into a probability; drag the threshold to move the point "
     "at which it says yes."
@@ -37,8 +39,8 @@ def _decision_panels(experiment: Experiment) -> list[Json]:
     )
     counts: Json = {"truePositives": roc.true_positives, "falsePositives": roc.false_positives}
     return [
-        panel("confusion", f"Confusion matrix, {rows}", **counts),
-        panel("roc", f"ROC curve, area {roc.area:.3f}", part(drawn), **counts),
+        panel("confusion", f"Confusion matrix, {rows}", caption=_CONFUSION, **counts),
+        panel("roc", f"ROC curve, area {roc.area:.3f}", part(drawn), caption=_ROC, **counts),
     ]
 
 

@@ -1,5 +1,6 @@
 import { element, refill, shrinkToFit } from "./dom.js";
 import { typeset } from "./libraries.js";
+import { explainable } from "./terms.js";
 
 const SMALLEST_ON_ONE_LINE = 0.75;
 
@@ -18,11 +19,13 @@ export class Formula {
   });
 
   constructor() {
-    this.observer.observe(this.node);
+    this.observer.observe(explainable(this.node));
   }
 
-  /** @param {string[]} pieces in LaTeX, between which a line may break */
-  show(pieces) {
+  /** @param {string[]} pieces in LaTeX, between which a line may break @param {string} [about] its symbols */
+  show(pieces, about) {
+    if (about) this.node.setAttribute("aria-description", about);
+    else this.node.removeAttribute("aria-description");
     const build = () =>
       pieces.map((latex) => {
         const piece = element("div");

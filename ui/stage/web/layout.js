@@ -52,7 +52,7 @@ export class Layout {
   /** @param {Scene} scene */
   arrange(scene) {
     setText(this.title, scene.title);
-    this.formula.show(scene.formula);
+    this.formula.show(scene.formula, scene.aboutTheFormula);
     this.#arrangeSliders(scene.sliders);
     this.#arrangePanels(scene.panels);
   }

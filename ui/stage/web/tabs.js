@@ -59,7 +59,7 @@ export function fillTabs(row, stage) {
     ];
     return [
       ...tabs.map((tab) => button(tab, perform)),
-      ...racers.map((key) => legendEntry(key, theme)),
+      ...racers.map((key) => legendEntry(key, theme, scene.glossary)),
       ...(aside.length ? [element("div", { class: "aside" }, ...aside)] : []),
     ];
   });

@@ -28,7 +28,7 @@ function hideOnKey(event) {
 
 /** @param {HTMLElement} term */
 function explain(term) {
-  if (!term.isConnected) return;
+  if (!term.isConnected || !term.hasAttribute("aria-description")) return;
   if (!tip.isConnected) {
     document.body.append(tip);
     addEventListener("pointerdown", hide, true);
@@ -44,9 +44,8 @@ function explain(term) {
   tip.style.top = `${above > 0 ? above : bottom + GAP}px`;
 }
 
-/** @param {string} word @param {string} definition */
-function termOf(word, definition) {
-  const term = element("dfn", { tabindex: "0", "aria-description": definition }, word);
+/** Has the element show its `aria-description`, if it has one. @param {HTMLElement} term */
+export function explainable(term) {
   term.onmouseenter = () => (waiting = setTimeout(() => explain(term), HOVER_DELAY));
   term.onfocus = term.onclick = () => explain(term);
   term.onmouseleave = term.onblur = hide;
@@ -73,7 +72,8 @@ export function withTerms(text, glossary) {
     const entry = found.slice(1).findIndex(Boolean);
     if (seen.has(entry)) continue;
     seen.add(entry);
-    nodes.push(text.slice(done, found.index), termOf(found[0], entries[entry][1]));
+    const term = element("dfn", { tabindex: "0", "aria-description": entries[entry][1] }, found[0]);
+    nodes.push(text.slice(done, found.index), explainable(term));
     done = found.index + found[0].length;
   }
   return [...nodes, text.slice(done)];

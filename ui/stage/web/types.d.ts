@@ -150,6 +150,7 @@ interface Scene {
   title: string;
   /** One sentence on what is moving, and why. */
   story: string;
+  aboutTheFormula?: string;
   glossary: Part;
   /** The number of the one panel that is shown, from 1. */
   enlarged: number | null;
