@@ -46,23 +46,28 @@ def contours(grid: Grid, names: Names, equal_axes: bool = False, shaded: bool = 
     )
 
 
-def facing(grid: Grid, move: Vector | tuple[float, float] = (0, 0)) -> Eye:
-    """A ball that rolls away from the eye moves up the screen, and so seems to climb.
+def quarter_turns(move: Vector, window: Window) -> int:
+    """How to turn the surface, since a ball that rolls away from the eye seems to climb.
 
-    The surface is seen the same way up as the contours, unless the ball's whole `move` would do
-    that. Then it is given a quarter turn, to the side from which the ball still goes left or
-    right as it does on the contours.
+    It stays the same way up as the contours, unless the ball's whole `move` is away. Then it is
+    seen from the side from which the ball still goes left or right as it does on the contours.
     """
-    _, up, costs = grid
-    rightward, away = move
-    quarters = 0 if away < _SLIGHT * np.ptp(up) else 1 if rightward > 0 else -1
-    # It is turned a little more, so that the higher of the two near corners stands aside.
-    left, right = np.rot90(costs, quarters)[0, [0, -1]]
-    turn = np.radians(90 * (quarters - 1) + (10 if left > right else -10))
-    return np.cos(turn), np.sin(turn), _HEIGHT_OF_EYE
+    rightward, away = move / (window.high - window.low)
+    if away < _SLIGHT:
+        return 0
+    return 1 if rightward > 0 else -1
 
 
-def surface(grid: Grid, names: Names, eye: Eye, title: str = "cost") -> Json:
+def _eye(costs: Matrix, turns: int) -> Eye:
+    """It is turned a little more, so that the higher of the two near corners stands aside."""
+    left, right = np.rot90(costs, turns)[0, [0, -1]]
+    angle = np.radians(90 * (turns - 1) + (10 if left > right else -10))
+    return np.cos(angle), np.sin(angle), _HEIGHT_OF_EYE
+
+
+def surface(
+    grid: Grid, names: Names, title: str = "cost", turns: int = 0, eye: Eye | None = None
+) -> Json:
     """It is shaded by the same depth as the contours."""
     across, up, costs = grid
     low, height = float(np.nanmin(costs)), float(np.nanmax(costs) - np.nanmin(costs)) or 1.0
@@ -89,7 +94,7 @@ def surface(grid: Grid, names: Names, eye: Eye, title: str = "cost") -> Json:
         axis(names[1], up[[0, -1]]),
         axis(title, (low - height / 200, low + 1.005 * height)),
     ]
-    return plot_3d(axes, [trace], eye, has_grid=False)
+    return plot_3d(axes, [trace], eye or _eye(costs, turns), has_grid=False)
 
 
 def zoomed(window: Window, zoom: Sequence[float] | None) -> Window:

@@ -21,7 +21,7 @@ from ui.panels.heights import (
     Grid,
     Names,
     contours,
-    facing,
+    quarter_turns,
     surface,
     zoom_out,
     zoomed,
@@ -120,7 +120,7 @@ class Landscape:
     pair: tuple[int, int]
     names: Names
     anchor: Vector  # what the plane passes through
-    start: Vector
+    turns: int  # of the surface, in quarters
     has_runs: bool
 
     @classmethod
@@ -162,7 +162,9 @@ class Landscape:
         if traces and (zoom := experiment.settings.zoom):
             window = zoomed(window, zoom)
             window = window.for_equal_axes() if experiment.settings.equal_axes else window
-        return cls(experiment, plane, window, pair, names, anchor, start, bool(traces))
+        move = plane.locate(anchor) - plane.locate(start)
+        turns = gesture.hold("turns", ["start"], partial(quarter_turns, move, window))
+        return cls(experiment, plane, window, pair, names, anchor, turns, bool(traces))
 
     def _figure(self, kind: Hashable, draw: Callable[[], Json]) -> Json:
         place = self.plane.frame.tobytes(), np.array(self.window).tobytes(), len(self.grid[0])
@@ -203,9 +205,8 @@ class Landscape:
         return " ".join(notes)
 
     def surface_panel(self, eye: Eye | None = None) -> Json:
-        move = self.plane.locate(self.anchor) - self.plane.locate(self.start)
-        eye = eye or facing(self.grid, move)
-        figure = self._figure(("surface", eye), lambda: surface(self.grid, self.names, eye))
+        draw = partial(surface, self.grid, self.names, turns=self.turns, eye=eye)
+        figure = self._figure(("surface", self.turns, eye), draw)
         words = {"caption": self._caption(), "hint": "" if self.is_slice else "Drag to turn it."}
         return panel(
             "surface", "Cost surface", figure, legend=[SCALE_KEY], **words, **self._details()

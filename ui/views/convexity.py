@@ -7,7 +7,7 @@ from core.numerics.arrays import Vector
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, line, plot_2d, span_of
 from ui.panels.cost import instead_of_an_optimum
-from ui.panels.heights import facing, surface
+from ui.panels.heights import surface
 from ui.panels.landscape import Landscape
 from ui.panels.parameters import units
 from ui.scene.gesture import Gesture
@@ -58,8 +58,8 @@ def _compose(experiment: Experiment) -> Scene:
     multiples = axis("θ, as a multiple of the fitted θ", (-4, 5))
     surfaces, sections, legend = [], [], [key("dash", "ink", "straight line (chord)")]
     for name, grid in _GRIDS.items():
-        heights, cut = (across, up, grid(problem, landscape.plane, across, up)), cuts[name]
-        drawn = part(surface(heights, landscape.names, facing(heights)))
+        costs, cut = grid(problem, landscape.plane, across, up), cuts[name]
+        drawn = part(surface((across, up, costs), landscape.names))
         surfaces.append(panel("still", name, drawn, caption=notes, hint="Drag to turn it."))
         chord = line(stretches[[left, right]], cut[[left, right]], "@ink", 1.5, "dash")
         traces = [line(stretches, cut, "@accent"), chord | {"mode": "lines+markers"}]

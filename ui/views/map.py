@@ -7,6 +7,7 @@ import numpy as np
 from core.diagnosis.on_surfaces import SurfaceOutcome, destinations, of_many
 from core.fitting.descent import Descent
 from core.formulas.expression import latex_pieces
+from core.settings.fields import SOLVER_SETTINGS
 from core.surfaces.named import NAMED
 from core.surfaces.surface import Surface
 from ui.compute.experiment import Experiment
@@ -79,23 +80,26 @@ def _grid(surface: Surface, zoom: tuple[float, ...] | None) -> heights.Grid:
     return *window.grid(cells), found.clip(*surface.span) if is_within.any() else found
 
 
-def _figures(experiment: Experiment, runs: list[Descent]) -> tuple[Json, Json]:
+def _figures(experiment: Experiment, turns: int) -> tuple[Json, Json]:
+    """From above, and in 3D."""
     zoom = experiment.settings.zoom
     grid = experiment.cached(("grid", zoom), "table", lambda: _grid(_surface(experiment), zoom))
+    above = partial(heights.contours, grid, _AXES)
+    solid = partial(heights.surface, grid, _AXES, "f", turns)
+    return (
+        experiment.cached(("contours", zoom), "table", lambda: part(above())),
+        experiment.cached(("surface", zoom, turns), "table", lambda: part(solid())),
+    )
+
+
+def _turns(surface: Surface, runs: list[Descent]) -> int:
     moves = [run.trace.thetas[-1] - run.trace.thetas[0] for run in runs]
-    eye = heights.facing(grid, np.median(moves, axis=0))
-
-    def draw() -> tuple[Json, Json]:
-        return part(heights.contours(grid, _AXES)), part(heights.surface(grid, _AXES, eye, "f"))
-
-    return experiment.cached(("figures", zoom, eye), "table", draw)
+    return heights.quarter_turns(np.median(moves, axis=0), surface.window)
 
 
-def _map_panels(
-    experiment: Experiment, runs: list[Descent], above: Json, is_many: bool
-) -> list[Json]:
+def _map_panels(experiment: Experiment, turns: int, above: Json, is_many: bool) -> list[Json]:
     surface, zoom = _surface(experiment), experiment.settings.zoom
-    contours, solid = _figures(experiment, runs)
+    contours, solid = _figures(experiment, turns)
     is_cut = np.nanmax(surface.heights) - np.nanmin(surface.heights) > surface.relief
     words: Json = {"hint": "Drag to turn it.", "caption": "Spikes are cut off." if is_cut else ""}
     stars, axes = surface.bottoms.tolist(), np.eye(2)
@@ -138,7 +142,8 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         paths = [run.trace.thetas[cost.frames(run, most)] for run in runs]
         panels = graph_panels(experiment, surface, paths, above | {"hasManyStarts": is_many})
     else:
-        panels = _map_panels(experiment, runs, above, is_many)
+        turns = gesture.hold("turns", ["start", *SOLVER_SETTINGS], partial(_turns, surface, runs))
+        panels = _map_panels(experiment, turns, above, is_many)
     named = NAMED.get(settings.surface or "")
     return scene | {
         "title": named.title if named else "Your formula",

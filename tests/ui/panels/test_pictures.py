@@ -8,6 +8,8 @@ from core.fitting.metrics import measure
 from core.settings import UPLOAD, Settings
 from data.reading import read_table
 from tests.ui.making import as_csv, experiment_at, experiment_of, scene_of
+from ui.scene.gesture import Gesture
+from ui.views import compose_scene
 
 
 def panel_of(scene, kind):
@@ -138,3 +140,12 @@ def test_the_ball_rolls_down_the_screen_and_the_same_way_as_on_the_contours(sett
     towards_the_eye, to_the_right = move @ (x, y), move @ (-y, x)
     assert towards_the_eye > -0.05
     assert to_the_right * move[0] >= 0
+
+
+@pytest.mark.parametrize("settings", [{"standardize": False}, {"surface": "basins"}], ids=str)
+def test_the_surface_is_not_redrawn_while_the_start_is_dragged(settings):
+    experiment, at_rest = experiment_of(**settings, start=(0.5, -1)), Gesture()
+    before = compose_scene(experiment, at_rest, ["descent"])
+    dragged = Gesture("start", held=at_rest.held)
+    during = compose_scene(experiment.but(start=(0.5, 1.25)), dragged, ["descent"])
+    assert panel_of(during, "surface")["figure"] == panel_of(before, "surface")["figure"]
