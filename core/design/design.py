@@ -1,6 +1,6 @@
 """A dataset expanded into terms, and the coordinates in which an optimizer sees them."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,7 +20,6 @@ _ROUNDING = 50 * EPSILON
 # Squares of squares of the data must still be numbers.
 _LARGEST = 1e60
 _SQUARES = 12  # matrices of terms × terms that summarizing holds at once
-_ROWS_TO_CENTRE = 2000
 _CLEARLY_APART = 1e9  # a condition number below which no term is redundant
 
 
@@ -76,30 +75,28 @@ class Design:
         """Informative terms that the terms before them do not add up to."""
         if self.summary.condition < _CLEARLY_APART and (self.intercept or self.varies.all()):
             return self.informative
+        return self._independent_among(np.arange(len(self.terms)))
+
+    def _independent_among(self, terms: Indices) -> Indices:
         basis = self.basis(standardize=True, drop_redundant=False)
         size = np.hypot(self.summary.mean, self.summary.deviation)[basis.kept] / basis.scale
-        most = self.summary.rows - self.intercept
-        return basis.kept[_independent_columns(basis.root[:, self.intercept :], size, most)]
-
-    @property
-    def varying_numbers(self) -> list[int]:
-        """The features that are neither indicators nor constant."""
-        indicators = enumerate(self.dataset.is_indicator)
-        return [j for j, is_indicator in indicators if self.varies[j] and not is_indicator]
+        chosen, most = np.isin(basis.kept, terms), self.summary.rows - self.intercept
+        columns = basis.root[:, self.intercept :][:, chosen]
+        return basis.kept[chosen][_independent_columns(columns, size[chosen], most)]
 
     @cached_property
-    def loses_powers(self) -> bool:
-        """Whether some terms are redundant only through rounding, as the powers of a calendar
-        year are. Centring the features then tells more of them apart."""
-        most = min(len(self.informative), self.summary.rows - self.intercept)
-        if self.degree == 1 or len(self.independent) == most:
-            return False
-        rows = self.dataset.take(slice(None, None, -(-len(self.dataset) // _ROWS_TO_CENTRE)))
-        cells, mean, deviation = rows.cells.copy(), self.summary.mean, self.summary.deviation
-        for j in self.varying_numbers:
-            cells[:, rows.factors[j].source] = (rows.feature(j) - mean[j]) / deviation[j]
-        rows = replace(rows, cells=cells)
-        return len(Design.of(rows, self.degree).independent) > len(self.independent)
+    def losing_powers(self) -> int | None:
+        """A feature whose high powers are redundant only through rounding, as a year's are."""
+        for feature in self.independent[self.independent < self.dataset.width].tolist():
+            powers = [place for place, term in enumerate(self.terms) if set(term) == {feature}]
+            if np.isin(powers, self.independent).all():
+                continue
+            # But for rounding, a feature with n + 1 different values has n independent powers.
+            values = np.sort(self.dataset.feature(feature))
+            gaps = int((np.diff(values) > _ROUNDING * np.abs(values[1:])).sum())
+            if len(self._independent_among(np.array(powers))) < min(gaps, len(powers)):
+                return int(feature)
+        return None
 
     @cached_property
     def holds_a_constant(self) -> bool:

@@ -43,7 +43,7 @@ def errors_by_degree(dataset: Dataset, settings: Settings) -> Growing[Matrix]:
             raise
         except InputError:  # past a limit, as all higher degrees will be
             break
-        if fit.loses_powers:  # it would only repeat a lower degree's errors
+        if fit.repeats_a_lower_degree:
             break
         best = fit.reference
         both = split_errors(fit, split.held_out, best.theta) if best.exists else (np.nan, np.nan)

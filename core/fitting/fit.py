@@ -132,7 +132,13 @@ class Formulation:
     def loses_powers(self) -> bool:
         """A penalty keeps every term, however alike they are."""
         is_short = len(self.problem.basis.kept) < len(self.design.informative)
-        return is_short and self.design.loses_powers
+        return is_short and self.design.losing_powers is not None
+
+    @property
+    def repeats_a_lower_degree(self) -> bool:
+        """Whether rounding has taken every term of the highest degree."""
+        kept = (self.design.terms[term] for term in self.problem.basis.kept)
+        return self.loses_powers and max(map(len, kept)) < self.design.degree
 
     @property
     def design(self) -> Design:

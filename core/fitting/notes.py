@@ -105,12 +105,11 @@ def _account_of(fit: Fit, redundant: list[str]) -> str:
 
 
 def about_lost_powers(fit: Fit) -> str:
-    """It names the feature that lies furthest from zero, for its spread."""
-    dataset, summary = fit.dataset, fit.design.summary
-    furthest = max(
-        fit.design.varying_numbers, key=lambda j: abs(summary.mean[j]) / summary.deviation[j]
+    feature, summary = fit.design.losing_powers, fit.design.summary
+    assert feature is not None
+    reason = (
+        f"the high powers of {quote(fit.dataset.feature_names[feature])} are too alike to compute "
+        "with, so the fit bends less than it could. Lower the degree"
     )
-    return (
-        f"the high powers of {quote(dataset.feature_names[furthest])} are too alike to compute "
-        "with, so the fit bends less than it could. To keep them, subtract its mean"
-    )
+    is_far_from_zero = abs(summary.mean[feature]) > summary.deviation[feature]
+    return f"{reason}, or shift that column near to 0 in your table" if is_far_from_zero else reason

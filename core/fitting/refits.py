@@ -129,7 +129,7 @@ def miss_and_spread_by_degree(rows: Dataset, settings: Settings) -> Growing[Matr
     found: list[tuple[float, float]] = []
     for degree in range(1, highest_degree(rows) + 1):
         own = replace(settings, degree=degree)
-        if (fit := _refit(rows, own)) is None or fit.loses_powers:
+        if (fit := _refit(rows, own)) is None or fit.repeats_a_lower_degree:
             break
         thetas = yield from progress.pausing(bootstrap(fit, own), np.reshape(found, (-1, 2)))
         if np.isnan(both := miss_and_spread(fit, thetas)).any():

@@ -96,7 +96,7 @@ DEFINITIONS = {
     "slice": "A slice shows the cost along two of the parameters, with all the others held still.",
 }
 ABOUT_THE_FORMULA = (
-    "This is the cost J. There are m rows, and Σ adds over them; y is a row's target, and θᵀx is "
+    "This is the cost J. There are m rows, and Σ means a sum; y is a row's target, and θᵀx is "
     "its features, each multiplied by its weight and added up."
 )
 GLOSSARY = part(list(DEFINITIONS.items()))

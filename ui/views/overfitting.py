@@ -92,7 +92,7 @@ def _banner(experiment: Experiment, errors: Matrix, remedies: list[Remedy]) -> J
     return banner("note", f"Degree {degree}", f"the {numbers}", tune)
 
 
-def _degree_panel(experiment: Experiment, errors: Matrix) -> Json:
+def _degree_panel(experiment: Experiment, errors: Matrix, is_unfinished: bool) -> Json:
     loss, title = experiment.model.loss, "Error of the exact fit, by degree"
     highest = highest_degree(experiment.split.whole)
     drawn = charts.errors_by_degree(errors, loss.error_name, highest)
@@ -102,8 +102,8 @@ def _degree_panel(experiment: Experiment, errors: Matrix) -> Json:
     notes = []
     if np.isnan(errors[:, 0]).any():
         notes.append(f"Where {loss.no_optimum}, there is no exact fit.")
-    if len(errors) < highest and not experiment.is_unfinished:
-        notes.append(f"From degree {len(errors) + 1} on, the exact fit cannot be computed.")
+    if len(errors) < highest and not is_unfinished:
+        notes.append(f"From degree {len(errors) + 1} on, the powers are past what can be computed.")
     return charts.chart_panel(title, drawn, "degree", legend=legend, caption=" ".join(notes))
 
 
@@ -111,15 +111,17 @@ def _by_degree(experiment: Experiment, gesture: Gesture) -> Scene:
     slow = ["degree", "edits"]
     if experiment.fit.problem.rows_read:
         slow += ["strength", *experiment.loss_settings]
-    errors = gesture.hold("errors", slow, lambda: _errors(experiment))
-    is_short = experiment.fit.reference.exists and experiment.descent.trace.status != "converged"
-    caption = _SLOWLY if is_short else ""
+    errors, is_unfinished = gesture.hold(
+        "errors", slow, lambda: (_errors(experiment), experiment.is_unfinished)
+    )
+    is_short = experiment.fit.reference.exists and experiment.descent.trace.status == "stopped"
+    caption = _SLOWLY if is_short and experiment.settings.degree > 2 else ""
     fit = fit_panel(experiment, gesture, exact=True)
     if fit["exact"] and fit["kind"] in ("curve", "regions"):
         fit["legend"].append(key("line", "current", "descent"))
     panels = [
         fit,
-        _degree_panel(experiment, errors),
+        _degree_panel(experiment, errors, is_unfinished),
         cost.cost_panel(experiment, gap=False, caption=caption),
     ]
     remedies: list[Remedy] = []

@@ -19,6 +19,7 @@ from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, banner, key, panel, placeholder
 from ui.scene.wire import Json, part
 
+_ROUNDING = 1e-18  # of the cost, which is a miss of a billionth of the target
 _APART = 1.3  # times the training error
 _ABOUT_ROWS = "Each point is a new fit to more of the rows; drag the degree to see the gap change."
 _ABOUT_RESAMPLES = (
@@ -28,11 +29,7 @@ _ABOUT_RESAMPLES = (
 
 
 def error_in_words(fit: Fit, error: float) -> str:
-    return "about 0" if _is_rounding(fit, error) else figure(error)
-
-
-def _is_rounding(fit: Fit, error: float) -> bool:
-    return error <= 1e-12 * fit.problem.cost_scale
+    return "about 0" if error <= _ROUNDING * fit.problem.cost_scale else figure(error)
 
 
 def _too_few(experiment: Experiment) -> str:
@@ -55,7 +52,7 @@ def _about_the_curve(experiment: Experiment, curve: LearningCurve, example: Reme
         f"With {count(curve.planned[-1], 'row')}, the {experiment.model.loss.error_name} is "
         f"{error_in_words(fit, own)} on those and {error_in_words(fit, unseen)} on unseen ones"
     )
-    if unseen > _APART * own and not _is_rounding(fit, unseen):
+    if unseen > _APART * own and unseen > 1e-12 * fit.problem.cost_scale:
         reason = (
             "it does worse on new rows than on its own. A simpler model may help, or many more rows"
         )

@@ -81,10 +81,34 @@ def test_powers_that_rounding_makes_alike_are_not_called_redundant(offset, inter
 
 
 @pytest.mark.parametrize(
-    "features", [np.arange(40.0)[:, None] % 3 + 2010, np.column_stack([A, 2 * A + 1, 0 * A + 0.1])]
+    ("columns", "name", "would_shifting_help"),
+    [
+        ([np.arange(4000) % 10 + 2000.0], "x1", True),
+        ([np.arange(400) % 2 + 5000.0, np.arange(400) // 20 + 2000.0], "x2", True),
+        ([np.append(A, 1e4)], "x1", False),
+    ],
+    ids=["years again and again", "beside a column of two values", "one far value"],
 )
-def test_powers_that_truly_repeat_others_are_called_redundant(features):
-    notes = " ".join(notes_on(fit_of(features, Y, degree=4)))
+def test_the_feature_that_loses_its_powers_is_named(columns, name, would_shifting_help):
+    features = np.column_stack(columns)
+    note = notes_on(fit_of(features, np.resize(Y, len(features)), degree=8))[0]
+    assert f"powers of '{name}' are too alike" in note
+    assert ("shift that column" in note) == would_shifting_help
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        [np.arange(40) % 3 + 2010.0],
+        [np.resize([0.1 + 0.2, 0.3, 0.5], 40)],
+        [A, 2 * A + 1, 0 * A + 0.1],
+        [(37 + 0.4 * A).round(1), (37 + 0.4 * A).round(1) + 273.15],
+        [A, A**2],
+    ],
+    ids=["three values", "two but for rounding", "a multiple", "kelvin", "a square"],
+)
+def test_powers_that_truly_repeat_others_are_called_redundant(columns):
+    notes = " ".join(notes_on(fit_of(np.column_stack(columns), Y, degree=3)))
     assert "This does not change the fit" in notes
     assert "too alike" not in notes
 

@@ -165,20 +165,30 @@ def test_the_view_needs_no_table_to_outlive_its_design():
     assert run._repr_html_().startswith("<iframe")
 
 
-@pytest.mark.parametrize("topic", TOPICS)
+def chart_by_degree(scene):
+    (chart,) = (panel for panel in scene["panels"] if panel.get("sets") == "degree")
+    return chart
+
+
+@pytest.mark.parametrize("topic", ["degree", "resamples"])
 def test_a_degree_that_calendar_years_cannot_reach_is_said_to_be_so(topic):
-    years = np.arange(1995, 2025)
-    content = as_csv(
-        year=years, price=np.random.default_rng(0).normal(size=30) + (years - 2008) ** 2
-    )
+    years, noise = np.arange(1995, 2025), np.random.default_rng(0).normal(size=30)
+    content = as_csv(year=years, price=noise + (years - 2008) ** 2)
     experiment = experiment_of(content, target="price", holdout=0.3, topic=topic, degree=12)
     scene = scene_of(experiment, "overfitting")
     assert "powers of 'year' are too alike" in scene["aside"]["reason"]
-    for panel in scene["panels"]:
-        if panel.get("sets") == "degree":
-            degrees = panel["figure"]["data"][0]["x"]
-            assert 3 <= len(degrees) < 8
-            assert f"From degree {len(degrees) + 1} on" in panel["caption"]
+    degrees = chart_by_degree(scene)["figure"]["data"][0]["x"]
+    assert 3 <= len(degrees) < 8
+    assert f"From degree {len(degrees) + 1} on" in chart_by_degree(scene)["caption"]
+
+
+def test_a_year_does_not_hide_that_another_feature_needs_a_higher_degree():
+    random = np.random.default_rng(0)
+    x, years = random.uniform(-1, 1, 200), random.uniform(2020, 2020.1, 200)
+    content = as_csv(when=years, x=x, y=np.cos(5 * x))
+    scene = scene_of(experiment_of(content, target="y", holdout=0.3, degree=2), "overfitting")
+    assert scene["banner"]["headline"] == "Underfitting"
+    assert len(chart_by_degree(scene)["figure"]["data"][0]["x"]) == 8
 
 
 def test_an_error_that_is_only_rounding_is_called_about_zero():
