@@ -45,6 +45,22 @@ def test_an_enlarged_chart_is_in_the_link_and_can_be_taken_away_both_ways(visito
         check_that_it_fills_the_frame_and_lambda_moves_it(slide)
 
 
+def test_the_link_and_the_code_of_a_frame_can_be_copied(visitor):
+    app = visitor(permissions=["clipboard-read", "clipboard-write"])
+    app.open("lasso?view=penalty&figure=1")
+    app.tab("Export")
+    app.press("Copy the link")
+    expect(app.page.get_by_text("Copied.")).to_have_count(1)
+    link = app.page.evaluate("navigator.clipboard.readText()")
+    assert re.fullmatch(r"http://\S+/lasso\?\S*figure=1\S*", link)
+    app.page.locator(".stage").get_by_role("button", name="Embed this chart").click()
+    dialog = app.page.get_by_role("dialog")
+    dialog.get_by_role("button", name="Copy the code").click()
+    expect(dialog.get_by_text("Copied.")).to_be_visible()
+    code = app.page.evaluate("navigator.clipboard.readText()")
+    assert code == dialog.locator("code").inner_text()
+
+
 @pytest.mark.parametrize("address", ["lasso?embed=true", "elastic-net?solver=momentum"])
 def test_no_chart_shrinks_away_in_a_small_window(visitor, address):
     app = visitor(viewport={"width": 900, "height": 540})

@@ -54,7 +54,7 @@ def _dialog(titles: list[str], shown: int) -> None:
         text.notice(_ABOUT_AN_UPLOAD)
     else:
         text.fine_print([_ABOUT_THE_FRAME])
-    st.code(_frame(settings, titles[number - 1]), language=None, wrap_lines=True)
+    text.to_copy(_frame(settings, titles[number - 1]), "code")
     text.fine_print([_ABOUT_THE_FILE])
     downloads.button(
         "HTML file of this chart",

@@ -26,7 +26,7 @@ _ABOUT_AN_UPLOAD = (
 def _link(experiment: Experiment) -> None:
     st.subheader("Link", anchor=False)
     address = f"{st.context.url}?{links.address(experiment.settings)}"
-    st.code(address, language=None, wrap_lines=True)
+    text.to_copy(address, "link")
     if experiment.settings.sample == UPLOAD:
         text.fine_print([_ABOUT_AN_UPLOAD])
 

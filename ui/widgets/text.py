@@ -6,6 +6,8 @@ from html import escape
 
 import streamlit as st
 
+from ui.stage.component import mount
+
 
 def notice(message: str, tone: str = "warning") -> None:
     st.html(f'<div class="notice {tone}" role="alert">{escape(message)}</div>')
@@ -14,6 +16,12 @@ def notice(message: str, tone: str = "warning") -> None:
 def fine_print(lines: Iterable[str]) -> None:
     if paragraphs := "".join(f"<p>{escape(line)}</p>" for line in lines):
         st.html(f'<div class="fine-print">{paragraphs}</div>')
+
+
+def to_copy(content: str, name: str) -> None:
+    """A line of code, with a button that copies it. A page has one of each `name`."""
+    st.code(content, language=None, wrap_lines=True)
+    mount(f"copy-{name}", "copy.js", {"text": content, "label": f"Copy the {name}"})
 
 
 def without_markup(label: str) -> str:

@@ -54,8 +54,8 @@ async function saveGif(stage, { folder, visit }) {
 export default async function mount({ data, parentElement }) {
   await load(data.folder);
   const row =
-    parentElement.querySelector(".pictures") ??
-    parentElement.appendChild(element("div", { class: "pictures" }));
+    parentElement.querySelector(".button-row") ??
+    parentElement.appendChild(element("div", { class: "button-row" }));
   /** @type {[string, (stage: Stage) => Promise<unknown>][]} */
   const jobs = [];
   if (data.plays) jobs.push(["GIF of the run", (stage) => saveGif(stage, data)]);
