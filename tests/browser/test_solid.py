@@ -64,6 +64,24 @@ def test_the_path_stays_on_the_surface_as_it_is_turned(app_in_3d):
     assert centre_of(app.picture("surface"), (255, 0, 255), 40) == pytest.approx(ours, abs=2)
 
 
+def test_a_double_click_turns_the_surface_back(app_in_3d):
+    app = app_in_3d
+    app.open()
+    bearing = """() => {
+        const { plot } = document.querySelector(".stage").stage.panels[1];
+        const { eye, center } = plot._fullLayout.scene._scene.getCamera();
+        return Math.atan2(eye.y - center.y, eye.x - center.x);
+    }"""
+    is_turned = f"first => Math.abs(({bearing})() - first) > 0.05"
+    first, box = app.page.evaluate(bearing), app.body("surface").bounding_box()
+    middle = (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    app.hold(middle, (middle[0] + 120, middle[1]))
+    app.let_go()
+    app.page.wait_for_function(is_turned, arg=first)
+    app.page.mouse.dblclick(*middle)
+    app.page.wait_for_function(f"first => !({is_turned})(first)", arg=first)
+
+
 def test_dragging_the_rate_blows_up_at_once_and_one_click_fixes_it(app_in_3d):
     app = app_in_3d
     app.open()

@@ -5,7 +5,7 @@ import { Gestures } from "./gestures.js";
 import { hasWebgl, libraries } from "./libraries.js";
 import { Painter } from "./painter.js";
 import * as PANEL_KINDS from "./panels/index.js";
-import { cameraOf, followCamera, projectionOf } from "./projection.js";
+import { calmTurning, cameraOf, followCamera, projectionOf } from "./projection.js";
 import { savePicture } from "./saving.js";
 import { drawSolidAxes } from "./solid-axes.js";
 import { withTerms } from "./terms.js";
@@ -125,12 +125,15 @@ export class Panel {
         : begin();
     };
     this.gestures = new Gestures(this.canvas, press, stage);
-    this.plot.onpointerdown = () => {
-      const refit = () => {
-        this.rotations++;
-        stage.redraw();
-      };
+    const refit = () => {
+      this.rotations++;
+      stage.redraw();
+    };
+    this.plot.onpointerdown = () =>
       addEventListener("pointerup", () => setTimeout(refit, SETTLES_IN), { once: true });
+    this.plot.ondblclick = () => {
+      this.subject = ""; // so that it is seen as it would be when first shown
+      refit();
     };
     this.observer = new ResizeObserver(([{ contentRect }]) => {
       this.size = [Math.floor(contentRect.width), Math.floor(contentRect.height)];
@@ -291,6 +294,7 @@ export class Panel {
     };
     libraries.plotly.react(plot, data, layout, config).finally(() => {
       this.plotting = false;
+      calmTurning(plot);
       followCamera(plot, () => this.paint(stage.now));
       stage.onPlotted(this);
     });

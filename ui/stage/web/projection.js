@@ -78,6 +78,14 @@ function solid({ scene, _size }) {
 /** `uirevision` alone lets the camera drift. @param {Loose} plot */
 export const cameraOf = (plot) => plot._fullLayout?.scene?._scene?.getCamera();
 
+const PIXELS_TO_HALF_A_TURN = 600;
+
+/** Plotly makes half a turn as the pointer crosses the panel's height, which is too fast in a small one. @param {Loose} plot */
+export function calmTurning(plot) {
+  const camera = plot._fullLayout?.scene?._scene?.camera;
+  if (camera) camera.rotateSpeed = Math.min(plot.clientHeight / PIXELS_TO_HALF_A_TURN, 1);
+}
+
 const watched = new WeakSet();
 
 /** Calls back whenever the 3D scene is drawn, as when it is turned. @param {Loose} plot @param {() => void} redraw */

@@ -26,7 +26,7 @@ function drawEdge(painter, axis, corner, { title, at, texts }) {
   const outward = middle[0] < projection.pixel([0.5, 0.5, 0])[0] ? -1 : 1;
   const [low, high] = projection.ranges[axis];
   const values =
-    at ?? roundValues([low, high], Math.max(length / font.size / (isLevel ? 6 : 2.4), 2));
+    at ?? roundValues([low, high], Math.max(length / font.size / (isLevel ? 6 : 2.4), 2.5));
 
   context.beginPath();
   context.moveTo(from[0], from[1]);
