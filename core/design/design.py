@@ -1,6 +1,7 @@
 """A dataset expanded into terms, and the coordinates in which an optimizer sees them."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,11 @@ _ROUNDING = 50 * EPSILON
 _LARGEST = 1e60
 _SQUARES = 12  # matrices of terms × terms that summarizing holds at once
 _CLEARLY_APART = 1e9  # a condition number below which no term is redundant
+
+
+class LostPower(NamedTuple):
+    power: int
+    feature: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,18 +91,19 @@ class Design:
         return basis.kept[chosen][_independent_columns(columns, size[chosen], most)]
 
     @cached_property
-    def losing_powers(self) -> int | None:
-        """A feature whose high powers are redundant only through rounding, as a year's are."""
+    def lost_power(self) -> LostPower | None:
+        """The lowest power that is redundant only through rounding, as a year's high ones are."""
+        found = []
         for feature in self.independent[self.independent < self.dataset.width].tolist():
             powers = [place for place, term in enumerate(self.terms) if set(term) == {feature}]
             if np.isin(powers, self.independent).all():
                 continue
             # But for rounding, a feature with n + 1 different values has n independent powers.
             values = np.sort(self.dataset.feature(feature))
-            gaps = int((np.diff(values) > _ROUNDING * np.abs(values[1:])).sum())
-            if len(self._independent_among(np.array(powers))) < min(gaps, len(powers)):
-                return int(feature)
-        return None
+            possible = powers[: (np.diff(values) > _ROUNDING * np.abs(values[1:])).sum()]
+            if len(kept := self._independent_among(np.array(powers))) < len(possible):
+                found.append(LostPower(len(self.terms[np.setdiff1d(possible, kept)[0]]), feature))
+        return min(found, default=None)
 
     @cached_property
     def holds_a_constant(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.design.dataset import Dataset
-from core.design.design import Design
+from core.design.design import Design, LostPower
 from core.design.matrix import DesignMatrix
 from core.design.terms import MAX_TERMS, expand
 from core.errors import InputError, UnsuitedTarget
@@ -129,16 +129,16 @@ class Formulation:
         return self.problem.basis.is_standardized
 
     @property
-    def loses_powers(self) -> bool:
+    def lost_power(self) -> LostPower | None:
         """A penalty keeps every term, however alike they are."""
         is_short = len(self.problem.basis.kept) < len(self.design.informative)
-        return is_short and self.design.losing_powers is not None
+        return self.design.lost_power if is_short else None
 
     @property
     def repeats_a_lower_degree(self) -> bool:
         """Whether rounding has taken every term of the highest degree."""
         kept = (self.design.terms[term] for term in self.problem.basis.kept)
-        return self.loses_powers and max(map(len, kept)) < self.design.degree
+        return bool(self.lost_power) and max(map(len, kept)) < self.design.degree
 
     @property
     def design(self) -> Design:

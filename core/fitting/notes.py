@@ -96,17 +96,16 @@ def _account_of(fit: Fit, redundant: list[str]) -> str:
             f"are perfect. This one leaves out {quoted(redundant)}. Use Ridge or Lasso, or "
             "fewer features."
         )
-    if fit.loses_powers:
-        return f"Left out: {quoted(redundant)}, since {about_lost_powers(fit)}."
+    if lost := fit.lost_power:
+        return f"Left out: {quoted(redundant)}, since {about_lost_powers(fit, lost.feature)}."
     return (
         f"Left out as redundant (a combination of earlier terms): {quoted(redundant)}. "
         "This does not change the fit. Ridge would share the weight among them."
     )
 
 
-def about_lost_powers(fit: Fit) -> str:
-    feature, summary = fit.design.losing_powers, fit.design.summary
-    assert feature is not None
+def about_lost_powers(fit: Fit, feature: int) -> str:
+    summary = fit.design.summary
     reason = (
         f"the high powers of {quote(fit.dataset.feature_names[feature])} are too alike to compute "
         "with, so the fit bends less than it could. Lower the degree"

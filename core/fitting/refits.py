@@ -100,7 +100,9 @@ def bootstrap(fit: Fit, settings: Settings) -> Growing[Matrix]:
         if progress.is_due():
             yield np.reshape(thetas, (-1, fit.problem.size))
         drawn = np.sort(random.integers(len(rows), size=len(rows)))
-        if refit := _refit(rows.take(drawn), settings):
+        refit = _refit(rows.take(drawn), settings)
+        # Where rounding takes some powers, it may take others from a resample than from `fit`.
+        if refit and np.isin(refit.places, fit.places).all():
             coefficients = refit.spread_out(refit.reference.coefficients, 0.0)
             thetas.append(fit.problem.from_user(coefficients[fit.places]))
     return np.reshape(thetas, (-1, fit.problem.size))

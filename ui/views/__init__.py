@@ -48,9 +48,11 @@ def _summary(experiment: Experiment, has_one_solver: bool) -> str:
 
 
 def _lost_powers(experiment: Experiment) -> Json | None:
-    if not experiment.fit.loses_powers:
+    if not (lost := experiment.fit.lost_power):
         return None
-    return banner("stopped", "Some powers are left out", about_lost_powers(experiment.fit))
+    reason = about_lost_powers(experiment.fit, lost.feature)
+    lower = Remedy(f"Use degree {lost.power - 1}", {"degree": lost.power - 1})
+    return banner("stopped", "Some powers are left out", reason, lower)
 
 
 def _of_the_table(experiment: Experiment) -> Scene:

@@ -20,6 +20,7 @@ from ui.scene.pieces import Scene, banner, key, panel, placeholder
 from ui.scene.wire import Json, part
 
 _ROUNDING = 1e-18  # of the cost, which is a miss of a billionth of the target
+_OTHER_POWERS = "at this degree, rounding leaves different powers in each"
 _APART = 1.3  # times the training error
 _ABOUT_ROWS = "Each point is a new fit to more of the rows; drag the degree to see the gap change."
 _ABOUT_RESAMPLES = (
@@ -93,7 +94,9 @@ def _about_the_refits(experiment: Experiment, thetas: Matrix, example: Remedy | 
     if experiment.is_unfinished and len(thetas) < RESAMPLES:
         return banner("running", "Still fitting", f"{len(thetas)} of {RESAMPLES} done")
     if np.isnan(miss):
-        return banner("no optimum", "Few resamples have an exact fit", _too_few(experiment))
+        is_rounding = experiment.fit.lost_power and experiment.fit.reference.exists
+        reason = _OTHER_POWERS if is_rounding else _too_few(experiment)
+        return banner("no optimum", "Few resamples have an exact fit", reason)
     figures = (
         f"Their predictions scatter by {figure(spread**0.5)}; taken together, they miss the rows "
         f"by {figure(miss**0.5)}"

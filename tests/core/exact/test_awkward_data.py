@@ -76,8 +76,8 @@ def test_powers_that_rounding_makes_alike_are_not_called_redundant(offset, inter
     centred = fit_of(np.column_stack([B, A]), Y, degree=6)
     assert fit.reference.cost > 1.001 * centred.reference.cost
     assert "powers of 'x2' are too alike" in notes_on(fit)[0]
-    assert not centred.loses_powers
-    assert not fit_of(features, Y, degree=6, model="ridge").loses_powers
+    assert not centred.lost_power
+    assert not fit_of(features, Y, degree=6, model="ridge").lost_power
 
 
 @pytest.mark.parametrize(

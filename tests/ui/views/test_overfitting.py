@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from core import progress
 from core.fitting import refits
 from core.objective.models import MODELS
 from descent_lab import watch
@@ -177,9 +178,23 @@ def test_a_degree_that_calendar_years_cannot_reach_is_said_to_be_so(topic):
     experiment = experiment_of(content, target="price", holdout=0.3, topic=topic, degree=12)
     scene = scene_of(experiment, "overfitting")
     assert "powers of 'year' are too alike" in scene["aside"]["reason"]
+    (lower,) = scene["aside"]["actions"]
+    lowered = experiment_of(content, target="price", holdout=0.3, **lower["changes"]).fit
+    assert len(lowered.places) == 1 + lowered.design.degree >= 4
     degrees = chart_by_degree(scene)["figure"]["data"][0]["x"]
     assert 3 <= len(degrees) < 8
     assert f"From degree {len(degrees) + 1} on" in chart_by_degree(scene)["caption"]
+
+
+@pytest.mark.parametrize("degree", [5, 8, 12, 15])
+def test_each_refit_on_calendar_years_follows_the_rows(degree):
+    years, noise = np.arange(1995, 2025), np.random.default_rng(0).normal(size=30)
+    experiment = experiment_of(as_csv(year=years, y=years + noise), target="y", degree=degree)
+    fit = experiment.fit
+    thetas = progress.finish(refits.bootstrap(fit, experiment.settings))
+    misses = [fit.scores(theta, fit.dataset.features) - fit.dataset.target for theta in thetas]
+    assert len(misses) > 0
+    assert np.median(np.abs(misses), axis=1).max() < 3
 
 
 def test_a_year_does_not_hide_that_another_feature_needs_a_higher_degree():
