@@ -320,7 +320,9 @@ class Diagnosis:
         return f"The cost {self._say('ends', 'will end')} {excess(run)} its minimum"
 
     def _rise(self, low: float, high: float) -> str:
-        return f"The cost {self._say('rose', 'will rise')} from {in_words(low)} to {in_words(high)}"
+        """Not "from 32 to 33 million", which reads as a rise of one million."""
+        rise = self._say("rose", "will rise")
+        return f"The cost {rise} to {in_words(high)}, from {in_words(low)}"
 
     @property
     def _valley(self) -> str:

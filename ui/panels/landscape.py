@@ -190,7 +190,9 @@ class Landscape:
         fit = self.experiment.fit
         notes = [units(fit.is_standardized)]
         if self.is_slice and fit.reference.exists:
-            whole = f"A slice through the {fit.reference.name}, with the path laid onto it."
+            whole = (
+                f"A slice through the {fit.reference.name}, so its heights are not the run's cost."
+            )
             notes.append(f"A slice: 2 of {fit.problem.size:,} directions." if brief else whole)
         elif self.is_slice:
             where = "A slice" if brief else "A slice through the run's end"
