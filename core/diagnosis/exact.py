@@ -234,7 +234,7 @@ class Diagnosis:
         went = f"it {self._say('went', 'will go')} uphill"
         effect = self._rise(costs[0], costs.max())
         if costs[-1] < costs.max():
-            effect += f" and {self._say('ended', 'end')} at {figure(costs[-1])}"
+            effect += f", and {self._say('ended', 'end')} at {figure(costs[-1])}"
         remedy = self.advice.lower_rate(run) or self.advice.more_steps(run)
         headline = self._say("Overshooting", "Will overshoot")
         return Verdict("zigzagging", headline, f"{went}, because {cause}. {effect}", remedy)
