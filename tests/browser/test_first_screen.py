@@ -111,12 +111,12 @@ def test_terms_are_defined_and_a_users_names_are_not_terms(app):
 
 def test_earlier_lines_stay_behind_on_the_fit_chart(app):
     def amber(frame):
-        """How much of a column of pixels, beyond the last point, is between yellow and white."""
+        """How many pixels of a column, beyond the last point, are amber however faint."""
         app.seek(frame)
         column = app.picture("curve")[:, int(app.place("curve", 23, 0)[0])].astype(int)
-        return np.sum(
-            (column[:, 1] - column[:, 2] > 12) & (column[:, 1] > 170) & (column[:, 0] > 230)
-        )
+        # Amber takes 0.4 times as much green as blue from white, and the orange line's edge 0.74.
+        _, green, blue = (255 - column).T
+        return np.sum((blue > 20) & (green < 0.5 * blue))
 
     app.open("?learning_rate=0.002")
     assert amber(0) == 0
