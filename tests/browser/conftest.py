@@ -70,7 +70,8 @@ def visitor(flat_browser, server):
         app.page.close()
     for app in opened:
         assert app.faults == []
-        assert "Traceback" not in app.server.log[app.log_start :]
+        log = app.server.log[app.log_start :]
+        assert "Traceback" not in log, log
 
 
 @pytest.fixture
