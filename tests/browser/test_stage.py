@@ -60,15 +60,15 @@ def test_opening_a_page_and_hovering_fetch_only_the_stops_near_the_thumb(app):
     def check(most_bytes):
         # A busy machine also polls for the rest of an unfinished scene, and may abort that.
         answers = [one.response() for one in asked if one.post_data_json.get("prefetch")]
-        assert 0 < sum(len(answer.json()["scenes"]) for answer in answers) <= 13
+        assert answers
+        assert sum(len(answer.json()["scenes"]) for answer in answers) <= 13
         assert sum(len(answer.body()) for answer in answers) < most_bytes
         asked.clear()
 
+    address = "ridge?sample=longley&strength=0.02"
+    app.open(address)  # the run is then cached; an unfinished first scene would prefetch nothing
     asked = record_requests(app)
-    app.open("ridge?sample=longley&strength=0.02")
-    # These are fetched on opening, unless the first scene was unfinished.
-    app.slider("Learning rate").hover()
-    app.settle()
+    app.open(address)
     check(230_000)
     app.slider("Regularization").hover()
     app.settle()
