@@ -93,6 +93,8 @@ class Design:
     @cached_property
     def lost_power(self) -> LostPower | None:
         """The lowest power that is redundant only through rounding, as a year's high ones are."""
+        if self.degree == 1:
+            return None
         found = []
         for feature in self.independent[self.independent < self.dataset.width].tolist():
             powers = [place for place, term in enumerate(self.terms) if set(term) == {feature}]
@@ -182,8 +184,12 @@ class Basis:
         return np.append(0, self.kept + 1) if self.design.intercept else self.kept
 
     @property
+    def drops_redundant(self) -> bool:
+        return len(self.kept) < len(self.design.informative)
+
+    @property
     def standardized(self) -> "Basis":
-        return self.design.basis(True, drop_redundant=len(self.kept) < len(self.design.informative))
+        return self.design.basis(True, self.drops_redundant)
 
     @property
     def units(self) -> Vector:

@@ -131,8 +131,7 @@ class Formulation:
     @property
     def lost_power(self) -> LostPower | None:
         """A penalty keeps every term, however alike they are."""
-        is_short = len(self.problem.basis.kept) < len(self.design.informative)
-        return self.design.lost_power if is_short else None
+        return self.design.lost_power if self.problem.basis.drops_redundant else None
 
     @property
     def repeats_a_lower_degree(self) -> bool:
