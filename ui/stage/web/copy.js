@@ -1,15 +1,13 @@
 // A button that copies a text. `client.disableDataExport` takes Streamlit's own off its code blocks.
 
-import { button, element, refill } from "./dom.js";
+import { button, buttonRow, element, refill } from "./dom.js";
 import { load } from "./libraries.js";
 
 /** @param {Component} component */
 export default async function mount({ data, parentElement }) {
   if (!navigator.clipboard) return; // browsers offer it only on localhost and over HTTPS
   await load(data.folder);
-  const row =
-    parentElement.querySelector(".button-row") ??
-    parentElement.appendChild(element("div", { class: "button-row" }));
+  const row = buttonRow(parentElement);
   refill(row, data.text, () => {
     const status = element("span", { role: "status" });
     const copy = () =>

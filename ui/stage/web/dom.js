@@ -74,6 +74,11 @@ export function stored(storage, name, value) {
   }
 }
 
+/** A component's row of buttons, which is made when it is first mounted. @param {HTMLElement} parent */
+export const buttonRow = (parent) =>
+  parent.querySelector(".button-row") ??
+  parent.appendChild(element("div", { class: "button-row" }));
+
 /** Whether the app is inside another page, such as a slide. Node.js, in tests, has no address. */
 export const isFramed = /[?&]embed=true\b/i.test(globalThis.location?.search ?? "");
 

@@ -1,6 +1,6 @@
 // The Export tab's buttons for pictures of the live stage.
 
-import { button, element, refill } from "./dom.js";
+import { button, buttonRow, element, refill } from "./dom.js";
 import { load } from "./libraries.js";
 import { drawFooter, drawStills, place, save, savePicture, sheetOver } from "./saving.js";
 
@@ -53,9 +53,7 @@ async function saveGif(stage, { folder, visit }) {
 /** @param {Component} component */
 export default async function mount({ data, parentElement }) {
   await load(data.folder);
-  const row =
-    parentElement.querySelector(".button-row") ??
-    parentElement.appendChild(element("div", { class: "button-row" }));
+  const row = buttonRow(parentElement);
   /** @type {[string, (stage: Stage) => Promise<unknown>][]} */
   const jobs = [];
   if (data.plays) jobs.push(["GIF of the run", (stage) => saveGif(stage, data)]);
