@@ -90,7 +90,7 @@ DEFINITIONS = {
         "Stochastic descent takes each step from a few rows only, so it is cheap but jittery."
     ),
     "Newton": (
-        "Newton's method also measures how the cost curves, and so takes few steps, but dear ones."
+        "Newton's method also measures how the cost curves: it needs few steps, each more work."
     ),
     "passes over the data": "A pass reads every row once, so passes measure the work done.",
     "slice": "A slice shows the cost along two of the parameters, with all the others held still.",
