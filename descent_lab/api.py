@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from core.diagnosis.loops import Finding, examine
 from core.diagnosis.solver_choice import arriving_solver
 from core.errors import BadSetting, InputError
 from core.fitting.report import Report, report
+from core.loops.examine import examine
+from core.loops.finding import Finding
 from core.numerics.arrays import Vector
 from core.objective.conventions import conventions, mix_from_sklearn
 from core.objective.models import MODELS
@@ -20,7 +21,7 @@ from core.settings.fields import GUESSED
 from core.wording import listing
 from data.predicting.answers import Answers
 from data.predicting.matching import NewRows
-from descent_lab.arguments import Layout, iterates_of, table_of
+from descent_lab.arguments import Layout, printouts_of, table_of
 from ui.compute.experiment import Experiment, Prepared
 from ui.export import standalone
 from ui.panels.cost import judged
@@ -104,7 +105,9 @@ def _framed(experiment: Experiment, compose: Composer) -> str:
 @dataclass(frozen=True, eq=False)
 class Checked:
     name: str
+    is_right: bool
     message: str
+    findings: dict[str, Any]
     _finding: Finding = field(repr=False)
     _experiment: Experiment = field(repr=False)
 
@@ -119,24 +122,29 @@ def check(
     X: Any,
     y: Any,
     thetas: Any,
-    learning_rate: float = 0.01,
+    learning_rate: float | None = None,
     model: str = "linear",
-    strength: float = 0,
+    strength: float | None = None,
     **options: Any,
 ) -> Checked:
-    """Say what a gradient descent loop does, from its θ at every step (intercept first)."""
+    """Say what a gradient descent loop does, from its θs or from the text that it printed."""
     if unknown := set(options) - {"l1_ratio", "delta", "intercept"}:
         raise InputError(
             f"There is no option '{min(unknown)}'; the others are l1_ratio, delta and intercept."
         )
-    if learning_rate is None:
-        raise InputError("'learning_rate' must be the α that the loop used.")
     given = {"learning_rate": learning_rate, "model": model, "strength": strength or 0.0}
     experiment, _ = _experiment(X, y, given | options)
-    finding = examine(experiment.split.design, experiment.settings, iterates_of(thetas))
-    own = {name: getattr(finding.settings, name) for name in ("standardize", "start")}
-    right = experiment.but(**own, steps=min(len(finding.path) - 1, Settings.steps))
-    return Checked(finding.name, finding.message, finding, right)
+    design, width = experiment.split.design, len(experiment.formulation.coefficient_names)
+    try:
+        printouts = printouts_of(thetas, width, design.summary.rows)
+        finding = examine(design, experiment.settings, printouts)
+    except InputError as refusal:
+        raise InputError(f"'thetas' cannot be checked. {refusal}") from None
+    steps = int(np.clip(finding.steps[-1], 1, Settings.steps))
+    right = experiment.but(**finding.right_run, steps=steps)
+    return Checked(
+        finding.name, finding.is_right, finding.message, finding.freedoms, finding, right
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,16 +1,20 @@
 """Convert arrays and data frames to a Table. Every error message names the argument at fault."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from core.errors import InputError
-from core.numerics.arrays import Matrix
+from core.loops.printout import Printout
+from core.numerics.arrays import Vector
 from core.wording import count, quote, quoted
+from data.printouts import read_printout
 from data.table import Column, Table
+
+_SHAPE = "It must be text, or rows of numbers that are all of one length."
 
 
 def _frame(argument: str, given: Any) -> pd.DataFrame:
@@ -131,18 +135,29 @@ def table_of(X: Any, y: Any) -> tuple[Table, Layout]:
     return Table(tuple(columns), np.arange(len(features)) + 1), layout
 
 
-def iterates_of(thetas: Any) -> Matrix:
-    """Each θ may itself be a column vector, or for softmax a row for each class."""
+def printouts_of(thetas: Any, width: int, rows: int) -> list[Printout]:
+    """`thetas` is printed text, or its lines, or θs. Each θ may be a matrix, or a pair (w, b)."""
+    if isinstance(thetas, str):
+        return read_printout(thetas, width, rows)
     try:
-        rows = np.asarray(thetas, dtype=float)
+        listed: list[Any] = list(thetas.to_numpy() if isinstance(thetas, pd.DataFrame) else thetas)
+        is_text = bool(listed) and all(isinstance(line, str) for line in listed)
+        flat = [] if is_text else [_flattened(theta) for theta in listed]
     except (TypeError, ValueError):
-        raise InputError("'thetas' must be rows of numbers, all of one length.") from None
-    if rows.ndim < 2 or not rows.size:
-        raise InputError(f"'thetas' must have one row for each step; its shape is {rows.shape}.")
-    rows = rows.reshape(len(rows), -1)
-    if len(rows) > 2 and (rows == rows[0]).all():
-        raise InputError(
-            "Every row of 'thetas' is the same. If the loop changes θ in place, "
-            "keep copies: thetas.append(theta.copy())."
-        )
-    return rows
+        raise InputError(_SHAPE) from None
+    if is_text:
+        return read_printout("\n".join(line.rstrip("\n") for line in listed), width, rows)
+    if len(flat) < 2 or len(flat[0]) == 1 < width:
+        raise InputError(f"It needs two rows or more, each a θ of {count(width, 'value')}.")
+    if len(flat[-1]) == width * rows and all(len(theta) % width == 0 for theta in flat):
+        means = [theta.reshape(width, -1).mean(axis=1) for theta in flat]
+        return [replace(Printout.of(np.array(means)), is_widened=True)]
+    if len({len(theta) for theta in flat}) > 1:
+        raise InputError(_SHAPE)
+    return [Printout.of(np.array(flat))]
+
+
+def _flattened(theta: Any) -> Vector:
+    if isinstance(theta, tuple | list) and not all(map(np.isscalar, theta)):
+        return np.concatenate([_flattened(part) for part in theta])
+    return np.asarray(theta, dtype=float).ravel()

@@ -5,6 +5,7 @@ from pathlib import Path
 USAGE = """\
 descent-lab [STREAMLIT OPTIONS]   serve the app, for example with --server.port 8600
 descent-lab fit FILE [OPTIONS]    fit a table without a browser; see descent-lab fit --help
+descent-lab check TABLE OUTPUT... say what each student's loop does; see descent-lab check --help
 descent-lab publish FOLDER        write the lessons as a site that needs no server
 descent-lab health                check a server started with DESCENT_LAB_HEALTH_FILE set
 
@@ -25,6 +26,10 @@ def _run(arguments: list[str]) -> int:
         from descent_lab.fit import main as fit
 
         return fit(arguments[1:])
+    if arguments[:1] == ["check"]:
+        from descent_lab.marking import main as check
+
+        return check(arguments[1:])
     if arguments[:1] == ["publish"]:
         from descent_lab.publish import main as publish
 

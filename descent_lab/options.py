@@ -1,7 +1,8 @@
-"""The options of `descent-lab fit`, made from the settings' own declarations."""
+"""The options of `descent-lab fit` and `check`, made from the settings' own declarations."""
 
 import argparse
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -12,6 +13,7 @@ from core.settings.checks import Number, OneOf, Whole, flag, text
 from core.settings.reading import READING
 
 _ALL = DECLARED | READING
+_KINDS_OF_FILE = "CSV, TSV, aligned text or xlsx"
 _GROUPS = {"table": "reading (found from the file unless given)", "run": "optimizer"}
 
 
@@ -23,7 +25,7 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         message = message.replace("invalid strength value", f"not a number, {' or '.join(RULES)}")
-        raise InputError(f"{message[0].upper()}{message[1:]}. See descent-lab fit --help.")
+        raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
 
 
 def numbers(typed: str) -> list[float]:
@@ -42,6 +44,13 @@ _TYPED_AS: dict[str, dict[str, Any]] = {
     "strength": {"type": strength},
     "solver": {"default": "exact"},
 }
+_CHECKED_AS: dict[str, dict[str, Any]] = {
+    "strength": {
+        "type": float,
+        "help": "the loops' penalty, in any usual convention; default: found",
+    },
+    "learning_rate": {"help": "the loops' rate; without it, a gradient's wrong scale is not seen"},
+}
 
 
 def flag_of(name: str) -> str:
@@ -49,7 +58,7 @@ def flag_of(name: str) -> str:
     return f"--{(option and option.flag) or name.replace('_', '-')}"
 
 
-def _add(group: Any, name: str) -> None:
+def _add(group: Any, name: str, typed_as: dict[str, dict[str, Any]]) -> None:
     check, option, spelling = _ALL[name].check, _ALL[name].option, flag_of(name)
     assert option
     how: dict[str, Any] = {"metavar": option.metavar}
@@ -63,23 +72,44 @@ def _add(group: Any, name: str) -> None:
         how["type"] = int if isinstance(check, Whole) else float
     elif check is not text:
         how |= {"action": "append", "nargs": 2 if isinstance(option.metavar, tuple) else None}
-    how = {"dest": name, "help": option.help, "default": None} | how | _TYPED_AS.get(name, {})
+    how = {"dest": name, "help": option.help, "default": None} | how | typed_as.get(name, {})
     group.add_argument(spelling, **how)
 
 
-def parse(arguments: list[str]) -> dict[str, Any]:
-    """Return the options that were given, after checking their values."""
+def parse_fit(arguments: list[str]) -> dict[str, Any]:
     parser = _Parser(prog="descent-lab fit", description="Fit a model to a table.")
-    parser.add_argument("path", metavar="file", type=Path, help="CSV, TSV, aligned text or xlsx")
+    parser.add_argument("path", metavar="file", type=Path, help=_KINDS_OF_FILE)
     parser.add_argument("--json", action="store_true", help="print JSON at full precision")
     parser.add_argument(
         "--predict", metavar="FILE", type=Path, help="predict each row of a second table"
     )
+    return _parse(parser, arguments, _ALL, _TYPED_AS)
+
+
+def parse_check(arguments: list[str]) -> dict[str, Any]:
+    parser = _Parser(
+        prog="descent-lab check",
+        description="Say what each loop does, from the θs that it printed.",
+    )
+    parser.add_argument("path", metavar="table", type=Path, help=_KINDS_OF_FILE)
+    parser.add_argument(
+        "outputs", metavar="output", nargs="+", help="a loop's printed text, or a folder of them"
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON")
+    # The rest of the optimizer's settings, and the scaling, are found from the steps.
+    names = [name for name, one in _ALL.items() if one.phase != "run" and name != "standardize"]
+    return _parse(parser, arguments, [*names, "learning_rate"], _TYPED_AS | _CHECKED_AS)
+
+
+def _parse(
+    parser: _Parser, arguments: list[str], names: Iterable[str], typed_as: dict[str, dict[str, Any]]
+) -> dict[str, Any]:
+    """Return the options that were given, after checking their values."""
     groups = {t: parser.add_argument_group(t) for t in ("model", *reversed(_GROUPS.values()))}
-    for name, declared in _ALL.items():
-        if declared.option:
-            _add(groups[_GROUPS.get(declared.phase, "model")], name)
-    parsed = vars(parser.parse_args(arguments))
+    for name in names:
+        if _ALL[name].option:
+            _add(groups[_GROUPS.get(_ALL[name].phase, "model")], name, typed_as)
+    parsed = vars(parser.parse_intermixed_args(arguments))
     given = {name: value for name, value in parsed.items() if value is not None}
     if given.get("strength") in RULES:
         given["rule"] = given.pop("strength")

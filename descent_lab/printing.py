@@ -11,6 +11,7 @@ from core.wording import count
 
 SPELT_OUT = "descent-lab-spelt-out"
 _SIGNS = {"λ": "lambda", "α": "alpha", "β": "beta", "δ": "delta", "−": "-", "→": "->", "×": "x"}
+_SIGNS |= {"θ": "theta", "Σ": "sum ", "½": "1/2", "√": "sqrt ", "“": '"', "”": '"'}
 _COLUMNS = {
     "coefficient": ("coefficient", ".8g"),
     "standard_error": ("std. error", ".5g"),

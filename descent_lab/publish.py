@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from core.errors import InputError
-from descent_lab.fit import REFUSED
 from descent_lab.printing import one_line, spell_out_on_narrow_consoles
+from descent_lab.running import REFUSED
 from ui.export.site import publish
 
 

@@ -28,7 +28,7 @@ class Coordinate(Solver):
     def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         for j in cycle(range(problem.size)):
             rate = np.zeros_like(theta)
-            rate[j] = 1 / self.curvatures[j]
+            rate[..., j] = 1 / self.curvatures[j]
             gradient = problem.gradient(theta)
             theta = problem.shrink(theta - rate * gradient, rate)
             yield Step(theta, 1 / problem.size, own_rate=rate, gradient=gradient)

@@ -1,8 +1,10 @@
-"""Update rules that tutorials and students get wrong. Lessons race them, and a student's own
-iterates are compared with them. They appear in no menu."""
+"""Update rules that tutorials and students get wrong, for lessons to race. They appear in no menu.
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+The functions also serve core/loops, which looks for these mistakes under any method.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +14,27 @@ from core.objective.objective import Objective
 from core.objective.problem import Problem
 from core.solvers.base import Solver, Step
 from core.solvers.gradient_descent import GradientDescent
+
+
+def in_turn(
+    gradient: Callable[[Vector], Vector],
+    theta: Vector,
+    rate: Vector | float,
+    turns: Iterable[Sequence[int]],
+) -> Vector:
+    """Each turn's slopes, taken after the parameters of the turns before it have moved."""
+    slopes = np.zeros_like(theta)
+    for turn in turns:
+        slopes[..., turn] = gradient(theta - rate * slopes)[..., turn]
+    return slopes
+
+
+def one_slope(gradient: Vector) -> Vector:
+    return np.repeat(gradient.sum(axis=-1, keepdims=True), gradient.shape[-1], axis=-1)
+
+
+def hard_errors(scores: Vector, target: Vector, tie_is_positive: bool = True) -> Vector:
+    return np.asarray((scores >= 0 if tie_is_positive else scores > 0) - target)
 
 
 class Mistake(GradientDescent):
@@ -46,51 +69,28 @@ class Mistake(GradientDescent):
         return f"A surface has no rows for '{cls.name}'. Choose another optimizer."
 
 
-@dataclass(frozen=True)
-class Rescaled(Mistake):
-    """The loss's gradient is multiplied by `constant` × m to the `power`, and so is the penalty's
-    unless it is spared."""
-
-    constant = 1
-    power = 0
-
-    spares_penalty: bool = False
-
-    def restated(self, problem: Problem, rate: float) -> tuple[Problem, float]:
-        factor = self.constant * problem.rows**self.power
-        if self.spares_penalty:
-            problem = problem.at_strength(problem.penalty.strength / factor)
-        return problem, rate * factor
-
-
-class DividedTwice(Rescaled):
+class DividedTwice(Mistake):
     name = "bug-mean"
     title = "Divided by m twice"
-    power = -1
+
+    def restated(self, problem: Problem, rate: float) -> tuple[Problem, float]:
+        return problem, rate / problem.rows
 
 
-class SumNotMean(Rescaled):
+class SumNotMean(Mistake):
     name = "bug-sum"
     title = "Not divided by m"
-    power = 1
+
+    def restated(self, problem: Problem, rate: float) -> tuple[Problem, float]:
+        return problem, rate * problem.rows
 
 
-@dataclass(frozen=True)
 class WrongSign(Mistake):
     name = "bug-sign"
     title = "Uphill"
 
-    spares_penalty: bool = False
-
-    def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
-        spared = 2 * problem.penalty.curvature * theta if self.spares_penalty else 0
-        return np.asarray(theta + rate * (problem.gradient(theta) - spared))
-
-
-class NoHalf(Rescaled):
-    """The cost without its ½ is a convention, not a mistake."""
-
-    constant = 2
+    def restated(self, problem: Problem, rate: float) -> tuple[Problem, float]:
+        return problem, -rate
 
 
 class PenaltyWithoutRate(Mistake):
@@ -115,10 +115,8 @@ class OneAtATime(Mistake):
     title = "One θ at a time"
 
     def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
-        theta = theta.copy()
-        for j in range(problem.size):
-            theta[..., j] -= rate * problem.gradient(theta)[..., j]
-        return theta
+        turns = [(j,) for j in range(problem.size)]
+        return theta - rate * in_turn(problem.gradient, theta, rate, turns)
 
 
 class OneSlopeForAll(Mistake):
@@ -126,24 +124,17 @@ class OneSlopeForAll(Mistake):
     title = "One slope for all"
 
     def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
-        return np.asarray(theta - rate * problem.gradient(theta).sum(axis=-1, keepdims=True))
+        return theta - rate * one_slope(problem.gradient(theta))
 
 
-@dataclass(frozen=True)
 class Perceptron(Mistake):
     name = "bug-perceptron"
     title = "0/1 for probabilities"
 
-    tie_is_positive: bool = True
-    is_penalized: bool = False
-
     def move(self, problem: Problem, theta: Vector, rate: float) -> Vector:
         matrix, target = problem.data
-        scores = problem.predictor.scores(theta, matrix)
-        guesses = scores >= 0 if self.tie_is_positive else scores > 0
-        gradient = problem.predictor.gradient(theta, matrix, guesses - target) / problem.rows
-        ridge = problem.penalty.curvature * theta if self.is_penalized else 0
-        return np.asarray(theta - rate * (gradient + ridge))
+        errors = hard_errors(problem.predictor.scores(theta, matrix), target)
+        return theta - rate * problem.predictor.gradient(theta, matrix, errors) / problem.rows
 
     @classmethod
     def objection(cls, problem: Objective) -> str | None:

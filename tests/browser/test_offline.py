@@ -1,10 +1,15 @@
 """Published lessons and notebook output, from files and with the network off."""
 
+import io
+import re
+
 import numpy as np
+import pandas as pd
 from playwright.sync_api import expect
 
 import descent_lab
 from data.lessons import lesson_files
+from tests.core.loops.students import Student
 from tests.core.making import rows_for
 from tests.descent_lab.test_check import loop
 from ui.export import site
@@ -60,3 +65,25 @@ def test_pasted_iterates_are_checked_and_drawn(app):
     expect(app.page.locator(".notice")).to_contain_text("Remove the np.sum")
     expect(app.page.locator(".stage .tabs")).to_contain_text("your loop")
     assert np.allclose(app.read("Array.from(stage.now.ghosts[0].theta)"), thetas[-1], atol=1e-6)
+
+
+def test_a_loop_on_the_downloaded_table_is_right_with_the_stated_lambda_and_no_rate(app):
+    app.open("ridge")
+    app.tab("Your loop")
+    expect(app.page.get_by_role("spinbutton", name="Your α")).to_have_value("")
+    task = app.page.locator(".fine-print", has_text="Run your own loop").inner_text()
+    strength = float(re.search(r"Use λ = ([\d.]+\d)", task)[1])
+    table = pd.read_csv(io.BytesIO(app.download("The table as CSV"))).to_numpy()
+    student = Student("ridge", 0.05, strength, scaling="numpy", method="momentum", style="epochs")
+    box, notice = app.page.get_by_role("textbox", name="Your θs"), app.page.locator(".notice")
+
+    box.fill("Epoch 1: loss 0.5\nEpoch 2: loss 0.4")
+    app.page.get_by_role("button", name="Check my loop").click()
+    expect(notice).to_contain_text("Print θ inside the loop")
+    expect(notice).not_to_contain_text("thetas")
+
+    box.fill(student.output(table[:, :-1], table[:, -1]))
+    app.page.get_by_role("button", name="Check my loop").click()
+    expect(notice).to_contain_text("Your loop is right. It is momentum on standardized features")
+    app.press("Play the correct run beside yours")
+    expect(app.page.get_by_role("textbox", name="Exact α")).to_have_value("0.05")

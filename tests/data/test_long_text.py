@@ -10,9 +10,9 @@ import pytest
 
 from core.errors import InputError
 from core.settings import Settings
-from data.iterates import MOST_CHARACTERS, read_iterates
 from data.lessons import read_lesson
 from data.preparing.prepare import prepare
+from data.printouts import MOST_CHARACTERS, read_printout
 from data.reading import read_table
 from data.reading.limits import MAX_LINE_BYTES
 from ui.lessons.text import article
@@ -62,7 +62,7 @@ def pumped(pump, length):
 @pytest.mark.parametrize("pump", PUMPS)
 def test_pasted_iterates(pump):
     with pytest.raises(InputError):
-        read_iterates(pumped(pump, MOST_CHARACTERS), 2)
+        read_printout(pumped(pump, MOST_CHARACTERS), 2, 10)
 
 
 @pytest.mark.parametrize("pump", PUMPS)

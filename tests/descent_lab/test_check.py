@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 
 import descent_lab
-from core.errors import InputError
-from data.iterates import read_iterates
 from tests.core.making import rows_for
 
 WRONG = ["sum-not-mean", "divided-twice", "wrong-sign", "one-at-a-time", "one-slope-for-all"]
@@ -80,26 +78,52 @@ def test_single_precision_is_precise_enough():
     assert descent_lab.check(x, y, thetas, 0.1, "logistic").name == "correct"
 
 
-def test_what_fits_no_rule_is_not_guessed_at():
+def test_a_rate_that_no_known_factor_explains_is_said_and_is_no_mistake():
     x, y = rows_for("linear", width=1)
-    thetas = loop("correct", "linear", x, y, 0.02, 0).round(6)
-    assert "is 2.5 times the expected" in descent_lab.check(x, y, thetas, 0.008).message
-    right, thetas[7, 1] = thetas[7].copy(), 0.5
-    found = descent_lab.check(x, y, thetas, 0.02)
-    assert found.name == "unknown"
-    assert "at step 7:" in found.message
-    assert (f"{right[1]:.5f}"[:-1] in found.message, ", 0.5]." in found.message) == (
-        True,
-        True,
-    )
+    found = descent_lab.check(x, y, loop("correct", "linear", x, y, 0.02, 0).round(6), 0.008)
+    assert (found.name, found.is_right, found.findings["learning_rate"]) == ("correct", True, 0.02)
+    assert "those of α = 0.02, not of the 0.008 given" in found.message
+
+
+def test_without_a_rate_a_wrong_scale_is_only_mentioned():
+    x, y = rows_for("linear", rows=47, width=1)
+    found = descent_lab.check(x, y, loop("sum-not-mean", "linear", x, y, 0.01, 0))
+    assert (found.is_right, found.findings["learning_rate"]) == (True, 0.47)
+    assert "If you set α = 0.01, the gradient is a sum" in found.message
+
+
+@pytest.mark.parametrize(("steps", "row"), [(30, 7), (3000, 2500)])
+def test_what_fits_no_rule_is_located_and_not_guessed_at(steps, row):
+    x, y = rows_for("linear", width=1)
+    thetas = loop("correct", "linear", x, y, 0.0005, 0, steps).round(6)
+    thetas[row, 1] = 0.5
+    found = descent_lab.check(x, y, thetas, 0.0005)
+    assert (found.name, found.is_right) == ("unknown", False)
+    assert f"at step {row:,}:" in found.message
+    assert ", 0.5], not to" in found.message
+    assert "The weight of 'x1' moved" in found.message
+    assert "α" not in found.message
+
+
+def test_rows_from_after_a_loop_has_arrived_are_not_held_against_it():
+    x, y = rows_for("linear", width=1)
     late = loop("correct", "linear", x, y, 0.5, 0, steps=300)[-2:].round(6)
-    assert "cannot tell apart" in descent_lab.check(x, y, late, 0.5).message
+    assert descent_lab.check(x, y, late, 0.5).name in ("correct", "unknown")
 
 
-def test_a_loop_with_the_courses_lambda_is_told_what_that_is_here():
+def test_a_loop_with_the_courses_lambda_is_right_and_is_told_what_that_is_here():
     x, y = rows_for("linear", rows=50)
     found = descent_lab.check(x, y, loop("correct", "ridge", x, y, 0.02, 0.05), 0.02, "ridge", 5)
-    assert "Every step is right for λ = 0.05" in found.message
+    assert (found.name, found.findings["strength"]) == ("correct", pytest.approx(0.05))
+    assert "convention of the course" in found.message
+
+
+def test_a_history_may_be_pairs_a_frame_or_lines_of_text():
+    x, y = rows_for("linear", width=2)
+    thetas = loop("wrong-sign", "linear", x, y, 0.02, 0)
+    pairs = [(theta[1:], theta[0]) for theta in thetas]
+    for given in (pairs, pd.DataFrame(thetas), [f"{theta}\n" for theta in thetas], str(thetas)):
+        assert descent_lab.check(x, y, given).name == "wrong-sign"
 
 
 X, Y = rows_for("linear", rows=9, width=2)
@@ -118,8 +142,10 @@ THETAS = loop("correct", "linear", X, Y, 0.01, 0, steps=3)
         ("thetas", {"thetas": THETAS[:, :2]}),
         ("thetas", {"thetas": THETAS[0]}),
         ("thetas", {"thetas": THETAS[:1]}),
-        ("thetas", {"thetas": [THETAS[2]] * 5}),
-        ("thetas", {"thetas": np.vstack([THETAS, [np.nan] * 3])}),
+        ("thetas", {"thetas": [THETAS[0], THETAS[1, :2]]}),
+        ("thetas", {"thetas": np.vstack([[np.nan] * 3, THETAS])}),
+        ("thetas", {"thetas": "cost 3.5\ncost 2.5"}),
+        ("thetas", {"thetas": None}),
         ("learning_rate", {"learning_rate": -1}),
         ("model", {"model": "forest"}),
         ("strength", {"strength": 1}),
@@ -129,34 +155,3 @@ THETAS = loop("correct", "linear", X, Y, 0.01, 0, steps=3)
 def test_a_bad_argument_is_named(argument, given):
     with pytest.raises(ValueError, match=f"'{argument}'"):
         descent_lab.check(**({"X": X, "y": Y, "thetas": THETAS} | given))
-
-
-@pytest.mark.parametrize(
-    "printed",
-    [
-        "[0. 0.]\n[ 0.5 -1.25e-03]",
-        "[[0. 0.]\n [0.5 -0.00125]]",
-        "[[0.]\n [0.]]\n[[0.5]\n [-0.00125]]",
-        "step 0: theta=array([0., 0.]) cost 3.2\nstep 1: theta=array([ .5, −0.00125]) cost 2",
-        "[np.float64(0.0), np.float64(0.0)]\n[np.float64(0.5), np.float64(-0.00125)]",
-        "step,theta0,theta1\n1,0,0\n2,0.5,-0.00125",
-        "theta[0]=0 theta[1]=0\r\ntheta[0]=0.5 theta[1]=-0.00125\r\n",
-        "0\t0\n\n0.5\t-0.00125",
-    ],
-)
-def test_iterates_are_read_as_people_print_them(printed):
-    assert read_iterates(printed, 2).tolist() == [[0, 0], [0.5, -0.00125]]
-
-
-@pytest.mark.parametrize(
-    ("printed", "cause"),
-    [
-        ("[[0 0]\n ...\n [1 1]]", "left out"),
-        ("0 0.0 0.0\n100 0.5 0.2", "not consecutive"),
-        ("0.1 0.2 3.5\n0.2 0.3 2.5", "has 3 values"),
-        ("hello", "at least two"),
-    ],
-)
-def test_what_cannot_be_read_says_why(printed, cause):
-    with pytest.raises(InputError, match=cause):
-        read_iterates(printed, 2)

@@ -59,6 +59,13 @@ def fitted_rows(experiment: Experiment) -> bytes:
     return csv_of([*features, (dataset.target_name, dataset.target)])
 
 
+def terms(experiment: Experiment) -> bytes:
+    """The fitted rows with a column for each weight, ready for a student's loop."""
+    design = experiment.split.design
+    columns = zip(design.names[design.intercept :], design.columns.written_out(), strict=True)
+    return csv_of([*columns, (design.dataset.target_label, design.dataset.target)])
+
+
 def _every_step(experiment: Experiment) -> Descent:
     """A run too long for a spreadsheet, or too slow to repeat, keeps only the stage's steps."""
     trace, problem = experiment.descent.trace, experiment.fit.problem

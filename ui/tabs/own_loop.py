@@ -4,16 +4,18 @@ import streamlit as st
 
 from core.errors import InputError
 from core.settings import DECLARED
-from core.wording import figure, quoted
-from data.iterates import MOST_CHARACTERS
+from core.wording import count, figure, listing, quote
+from data.printouts import MOST_CHARACTERS
 from ui.compute.experiment import Experiment
+from ui.export import spreadsheets
 from ui.panels.own_loop import finding_for, pasted_ghost
 from ui.scene.wire import Json
 from ui.state.visitor import Visitor
+from ui.tabs import downloads
 from ui.widgets import session, text
 from ui.widgets.controls import change_button
 
-_NOTHING_PASTED = "", 0.01
+_NOTHING_PASTED = "", None
 
 
 def _key(experiment: Experiment) -> str:
@@ -30,30 +32,63 @@ def ghosts(visitor: Visitor, experiment: Experiment) -> list[Json]:
         return []
 
 
+def _task(experiment: Experiment) -> list[str]:
+    design, penalty = experiment.fit.design, experiment.fit.problem.penalty
+    task = "Run your own loop on this table, print θ as it goes, and paste what it printed."
+    weights = count(len(design.terms), "weight")
+    theta = f"an intercept and {weights}" if design.intercept else weights
+    each = " for each class" if experiment.fit.problem.loss.outputs > 1 else ""
+    uses = []
+    if penalty.strength:
+        uses.append(f"λ = {figure(penalty.strength, 6)}")
+    if penalty.strength and 0 < penalty.l1_ratio < 1:
+        uses.append(f"the mix ρ = {figure(penalty.l1_ratio, 6)}")
+    if (delta := experiment.loss_settings.get("delta")) is not None:
+        uses.append(f"δ = {figure(delta, 6)}")
+    details = [f"θ is {theta}{each}."]
+    if uses:
+        details.append(f"Use {' and '.join(uses)}.")
+    if classes := design.dataset.classes:
+        codes = listing(f"{code} for {quote(label)}" for code, label in enumerate(classes))
+        if list(classes) != list(map(str, range(len(classes)))):
+            details.append(f"The last column has {codes}.")
+    return [task, " ".join(details)]
+
+
 def show(experiment: Experiment) -> None:
-    visitor, fit, name = session.visitor(), experiment.fit, _key(experiment)
+    visitor, name = session.visitor(), _key(experiment)
     printed, rate = visitor.typed.get(name, _NOTHING_PASTED)
-    strength, terms = fit.problem.penalty.strength, quoted(fit.design.names)
-    penalty = f" with λ = {figure(strength, 6)}" if strength else ""
-    task = f"Run your own gradient descent on this table{penalty}"
-    text.fine_print([f"{task}, print θ at every step ({terms}), and paste it here."])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        text.fine_print(_task(experiment))
+        downloads.button("The table as CSV", "table.csv", spreadsheets.terms)
 
     def keep() -> None:
         visitor.typed[name] = st.session_state[f"{name} θ"], st.session_state[f"{name} α"]
 
     with st.form("loop", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        example = "[0. 0.]\n[0.058391 0.653288]\n[0.062892 0.77001]"
+        example = (
+            "Epoch 1: w = 0.6533, b = 0.0584, cost = 6.737\nEpoch 2: w = 0.7700, b = 0.0629, …"
+        )
         st.text_area(
             "Your θs", printed, max_chars=MOST_CHARACTERS, key=f"{name} θ", placeholder=example
         )
         low, high = DECLARED["learning_rate"].bounds
-        st.number_input("Your α", low, high, rate, format="%g", key=f"{name} α", width=160)
+        st.number_input(
+            "Your α",
+            low,
+            high,
+            rate,
+            format="%g",
+            key=f"{name} α",
+            placeholder="optional",
+            width=160,
+        )
         st.form_submit_button("Check my loop", on_click=keep, type="primary")
     if not printed.strip():
         return
     finding = finding_for(experiment, printed, rate)
-    is_sound = finding.name in ("correct", "no-half", "standardized")
-    text.notice(finding.message, "info" if is_sound else "warning")
-    copied = ("solver", "standardize", "learning_rate", "start", "strength", "schedule", "view")
-    changes = {setting: getattr(finding.settings, setting) for setting in copied}
+    first, *details = finding.paragraphs
+    text.notice(first, "info" if finding.is_right else "warning")
+    text.fine_print(details)
+    changes = finding.right_run | {"view": finding.settings.view}
     change_button("Play the correct run beside yours", changes)

@@ -1,0 +1,105 @@
+"""Shuffled batches cannot be retraced. A run behaves like them if it is noisy, and stays within its
+own noise of the path that descent on the whole table takes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.loops.frames import Frame
+from core.loops.given import Given
+from core.loops.loop import Loop
+from core.loops.noise import differences, later_half
+from core.loops.printout import Printout
+from core.numerics.arrays import Matrix, Vector
+from core.objective.linear import LinearProblem
+
+_ROWS_OF_THE_TABLE = 5000
+_POINTS_ON_THE_PATH = 80
+_PACES = 1200  # at which the path is walked, to find the run's own
+_BIAS = 0.02  # of the way; steps that are not tiny leave the path by a little
+_MOST_PARAMETERS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """How the later half of a run lies about the path."""
+
+    loop: Loop  # plain descent in the same frame
+    stray: float  # its distance from the path, as a share of what noise would explain
+    own_mean: Vector
+    path_mean: Vector
+
+    @property
+    def follows_the_path(self) -> bool:
+        return self.stray <= 1
+
+
+def _path(problem: LinearProblem, start: Vector) -> tuple[Vector, Matrix]:
+    """Descent by tiny steps, as times (α × steps) and θs. Each leap is exact in a true bowl."""
+    times, thetas = np.geomspace(1e-3, 1e9, _POINTS_ON_THE_PATH) / problem.steepest, [start]
+    for span in np.diff(times, prepend=0).tolist():
+        theta = thetas[-1]
+        slope = problem.penalty.least_subgradient(theta, problem.gradient(theta))
+        is_free = (theta != 0) | (slope != 0)
+        curvatures, axes = np.linalg.eigh(problem.hessian(theta) * np.outer(is_free, is_free))
+        curvatures = curvatures.clip(1e-14 * problem.steepest)
+        landing = theta + axes @ (np.expm1(-span * curvatures) / curvatures * (slope @ axes))
+        crosses_zero = (problem.penalty.l1 > 0) & (landing * theta < 0)
+        thetas.append(np.where(crosses_zero, 0, landing))
+    return np.append(0, times), np.array(thetas)
+
+
+def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatter:
+    rows = printout.some_rows
+    own = frame.for_raw_target(frame.own(printout.thetas[rows]))
+    steps = rows if printout.counters is None else printout.counters[rows] - printout.counters[0]
+    times, path = _path(problem, own[0])
+    # Distances are measured by how much they change the cost.
+    curvatures, axes = np.linalg.eigh(problem.hessian(own[-1]))
+    metric = axes * np.sqrt(curvatures.clip(0))
+
+    def size(thetas: Matrix) -> Vector:
+        return np.asarray(np.sqrt(((thetas @ metric) ** 2).sum(axis=-1).mean(axis=-1)))
+
+    some = slice(1, None, len(own) // 40 + 1)
+    wanted = np.outer(np.geomspace(times[1], times[-1], _PACES), steps[some] / steps[-1])
+    paced = np.stack([np.interp(wanted, times, column) for column in path.T], axis=-1)
+    distances = size(own[some] - paced)
+    distance, expected = distances.min(), later_half(paced[distances.argmin()])
+    # Momentum and Adam take another way, but come to the same end.
+    if (from_the_end := size(later_half(own) - path[-1])) < distance:
+        distance, expected = from_the_end, path[-1:]
+
+    noise = min(size(later_half(each)) for each in differences(own))
+    zero = frame.for_raw_target(0 * own[0])
+    from_first, from_zero = size(expected[-1:] - own[0]), size(expected[-1:] - zero)
+    has_gained = np.mean(problem.cost(later_half(own))) < problem.cost(zero)
+    # Between close rows, noise adds up as in a random walk. But it must not be all that there is.
+    allowed = noise * (3 + len(own) ** 0.5) + _BIAS * from_first
+    allowed = min(allowed, max(0.25 * from_first, 0.5 * from_zero * has_gained))
+    stray = float(distance / allowed) if np.isfinite(distance) and allowed else np.inf
+    return Scatter(
+        Loop(printout, frame), stray, later_half(own).mean(axis=0), expected.mean(axis=0)
+    )
+
+
+def scatter_about_descent(printout: Printout, frames: list[Frame], given: Given) -> Scatter | None:
+    """In a frame in which it follows the path, or else in the nearest common one."""
+    nearest = None
+    for frame in frames:
+        if frame.problem.size > _MOST_PARAMETERS:
+            return None
+        for l2, l1 in given.likely_strengths(frame.problem.rows):
+            penalty = replace(
+                frame.problem.penalty, strength=l2 + l1, l1_ratio=l1 and l1 / (l2 + l1)
+            )
+            problem = replace(frame.problem, penalty=penalty).sample(_ROWS_OF_THE_TABLE)
+            try:
+                scatter = _scatter(printout, frame, problem)
+            except np.linalg.LinAlgError:
+                continue
+            if scatter.follows_the_path:
+                return scatter
+            if frame.is_common and (not nearest or scatter.stray < nearest.stray):
+                nearest = scatter
+    return nearest

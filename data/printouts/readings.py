@@ -1,0 +1,195 @@
+"""Take θ from the tables of a printout. Where it could be read in several ways, each is kept,
+and the search finds the one that makes sense."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from core.errors import InputError
+from core.loops.printout import Printout
+from core.numerics.arrays import Indices, Vector
+from core.wording import count
+from data.printouts.lines import Field, Table, tables_and_costs
+from data.printouts.numbers import Numbers, split
+
+MOST_CHARACTERS = 500_000
+_MOST_READINGS = 4
+_MOST_TABLES = 40  # of the longest, to look in
+
+
+class _Column(NamedTuple):
+    field: Field
+    places: Indices
+
+
+def _columns(tables: list[Table]) -> list[_Column]:
+    return [
+        _Column(*column)
+        for table in tables
+        for column in zip(table.fields, table.places.T, strict=True)
+    ]
+
+
+def _are_counts(values: Vector) -> bool:
+    return bool(((values % 1 == 0) & (np.abs(values) < 1e9)).all())
+
+
+def _counts_up(values: Vector) -> bool:
+    """The start may be printed with the count of the first step."""
+    return _are_counts(values) and bool((np.diff(values[len(values) > 2 :]) > 0).all())
+
+
+class _Reader:
+    def __init__(self, numbers: Numbers, tables: list[Table], width: int, rows: int) -> None:
+        self.numbers, self.width, self.rows = numbers, width, rows
+        self.tables = tables
+        repeated = [table for table in tables if len(table.places) > 1]
+        self.repeated = sorted(repeated, key=lambda table: -len(table.places))[:_MOST_TABLES]
+        firsts = [_Column(table.fields[0], table.places[:, 0]) for table in self.repeated]
+        self.counters = [
+            column.places
+            for column in _columns(self.repeated)
+            if column.field.role == "counter" and _are_counts(numbers.values[column.places])
+        ]
+        self.counters += [column.places for column in firsts if self._may_count(column)]
+
+    def _may_count(self, column: _Column) -> bool:
+        values = self.numbers.values[column.places]
+        is_steady = len(set(np.diff(values[1:-1]).tolist())) < 2
+        is_like_a_count = is_steady or self.numbers.are_integers(column.places)
+        return column.field.role == "unknown" and _counts_up(values) and is_like_a_count
+
+    def readings(self) -> Iterator[Printout]:
+        """Tables of one length may be the lines of one record."""
+        by_length = defaultdict(list)
+        for table in self.repeated:
+            by_length[len(table.places)].append(table)
+        for tables in by_length.values():
+            columns = [column for column in _columns(tables) if column.field.role != "counter"]
+            if len(columns) > self.width and self._may_count(columns[0]):
+                columns = columns[1:]
+            if len(columns) == self.width * self.rows:
+                yield self._widened(self._printout(_side_by_side(columns)))
+            elif len(columns) >= self.width:
+                yield from (self._printout(_side_by_side(some)) for some in self._choices(columns))
+            elif (places := self._stacked(columns)) is not None:
+                yield self._printout(places)
+
+    def _decimal(self, columns: list[_Column]) -> list[_Column]:
+        """Without those that are written as counters, totals and indices are."""
+        are_integers = self.numbers.are_integers
+        return [c for c in columns if c.field.role == "theta" or not are_integers(c.places)]
+
+    def _choices(self, columns: list[_Column]) -> Iterator[list[_Column]]:
+        """Ways to take θ from the columns, the likeliest first."""
+        named = [column for column in columns if column.field.role == "theta"]
+        decimal = self._decimal(columns)
+        for some in (named, decimal, columns):
+            if len(some) == self.width:
+                yield some
+                return
+        vectors = [list(run) for _, run in groupby(columns, lambda column: column.field)]
+        if whole := [vector for vector in vectors if len(vector) == self.width]:
+            yield from whole
+        elif len(decimal) <= 2 * self.width + 2 and all(
+            len(vector) <= self.width or not (vector[0].field.depth or vector[0].field.label)
+            for vector in vectors
+        ):
+            starts = range(len(decimal) - self.width + 1)
+            yield from (decimal[first : first + self.width] for first in starts)
+
+    def _stacked(self, columns: list[_Column]) -> Indices | None:
+        """θ may take a line for each value, as a column vector does in Octave."""
+        columns = [column for column in self._decimal(columns) if not column.field.depth]
+        if len(columns) != 1 or len(places := columns[0].places) % self.width:
+            return None
+        has_own_counter = any(len(counter) == len(places) for counter in self.counters)
+        if has_own_counter or len(places) < 2 * self.width:
+            return None
+        return places.reshape(-1, self.width)
+
+    def _counted(self, places: Indices) -> tuple[Indices, Indices | None]:
+        """The rows that have a counter, and their counts; or all the rows, if none suits."""
+        for counter in sorted(self.counters, key=lambda own: abs(len(own) - len(places))):
+            if counter[0] in places[0]:
+                continue
+            latest = np.searchsorted(counter, places[:, 0]) - 1
+            if len(counter) == len(places):
+                latest = np.arange(len(places))
+            # An opening or closing line may look like the others, but have no counter.
+            has_own = np.diff(latest, prepend=-1) > 0
+            counts = self.numbers.values[counter[latest[has_own]]].astype(int)
+            if not has_own[1:-1].all() or len(counts) < 2:
+                continue
+            first = int(counts[1] <= counts[0])
+            rises = np.diff(counts[first:], append=0) > 0
+            end = first + int(rises.argmin()) + 1
+            # A counter that starts again begins another run, unless it counts within an epoch.
+            is_one_run = end == len(counts) or (len(self.counters) == 1 and end > 2)
+            if is_one_run and end > first + 1:
+                return places[has_own][first:end], counts[first:end]
+        return places, None
+
+    def _printout(self, places: Indices) -> Printout:
+        places, counters = self._counted(places)
+        rounding = np.column_stack([self.numbers.rounding(column) for column in places.T])
+        return Printout(self.numbers.values[places], rounding, counters)
+
+    def _widened(self, wide: Printout) -> Printout:
+        shape = len(wide), self.width, self.rows
+        thetas, rounding = wide.thetas.reshape(shape), wide.rounding.reshape(shape)
+        return replace(wide, thetas=thetas.mean(2), rounding=rounding.max(2), is_widened=True)
+
+    def by_hand(self) -> Iterator[Printout]:
+        """A few steps, where no two lines need be alike."""
+        rows = []
+        for table in self.tables:
+            has_spare = len(table.fields) > self.width
+            kept = [field.role != "counter" or not has_spare for field in table.fields]
+            if sum(kept) == self.width:
+                rows += table.places[:, kept].tolist()
+        if 1 < len(rows) < 10:
+            yield self._printout(np.array(sorted(rows)))
+
+    def commonest_width(self) -> int:
+        longest = [t for t in self.repeated if len(t.places) == len(self.repeated[0].places)]
+        return len(self._decimal([c for c in _columns(longest) if c.field.role != "counter"]))
+
+
+def _side_by_side(columns: list[_Column]) -> Indices:
+    return np.column_stack([column.places for column in columns])
+
+
+@np.errstate(all="ignore")
+def read_printout(text: str, width: int, rows: int) -> list[Printout]:
+    """The readings of the text, for a model of `width` parameters on a table of so many rows."""
+    if len(text) > MOST_CHARACTERS:
+        raise InputError(
+            f"The output has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. "
+            "Keep its first lines: a few dozen steps are enough."
+        )
+    written, skeleton = split(text)
+    if not written:
+        raise InputError("The output has no numbers. Print θ inside the loop.")
+    numbers, (tables, costs) = Numbers.of(written), tables_and_costs(skeleton)
+    reader = _Reader(numbers, tables, width, rows)
+    if readings := list(islice(reader.readings(), _MOST_READINGS)) or list(reader.by_hand()):
+        return [
+            replace(reading, costs=numbers.values[costs], rarity=min(place, 1))
+            for place, reading in enumerate(readings)
+        ]
+    if re.search(r"[\d.\]][\s,]++\.\.\.", text):
+        raise InputError("Some of θ was left out as '...'. Print θ inside the loop, at every step.")
+    if (seen := reader.commonest_width()) and seen != width:
+        raise InputError(
+            f"θ seems to have {count(seen, 'value')} in this output, and the model has {width}. "
+            "Print all of θ, for the same features."
+        )
+    raise InputError(
+        "The output needs at least two θs. Print θ inside the loop, not only its cost."
+    )

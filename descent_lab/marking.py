@@ -1,0 +1,90 @@
+"""`descent-lab check`: a line on each student's loop, from the text that it printed."""
+
+import glob
+import json
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from core.design.design import Design
+from core.errors import InputError
+from core.fitting.fit import Formulation, Split
+from core.loops.examine import examine
+from core.settings import Settings
+from core.wording import count, quote, quoted
+from data.printouts import read_printout
+from data.reading.encoding import to_utf8
+from descent_lab.options import parse_check
+from descent_lab.printing import one_line
+from descent_lab.running import content_of, read, run, settings_of
+
+_UNREADABLE = "unreadable"
+
+
+def _hand_ins(typed: str) -> list[Path]:
+    """Windows leaves a pattern such as *.txt for the program to expand."""
+    path = Path(typed)
+    if path.is_dir():
+        found = (file for file in path.rglob("*") if file.is_file())
+        files = [f for f in found if not any(p[0] == "." for p in f.relative_to(path).parts)]
+    else:
+        files = [path] if path.exists() else list(map(Path, glob.glob(typed)))  # noqa: PTH207
+    if not files:
+        raise InputError(f"There is no file {'in' if path.is_dir() else 'named'} '{typed}'.")
+    return sorted(files)
+
+
+def _text_of(file: Path) -> str:
+    content = content_of(file)
+    try:
+        return to_utf8(content, None)[0].decode()
+    except InputError:
+        raise InputError("It is not a text file. Hand in what the loop printed.") from None
+
+
+def _result(file: Path, design: Design, settings: Settings, width: int) -> dict[str, Any]:
+    """One file that cannot be read must not stop the marking of the rest."""
+    try:
+        found = examine(design, settings, read_printout(_text_of(file), width, design.summary.rows))
+        name, is_right, message, findings = (
+            found.name,
+            found.is_right,
+            found.message,
+            found.freedoms,
+        )
+    except InputError as refusal:
+        name, is_right, message, findings = _UNREADABLE, False, str(refusal), {}
+    values = str(file), name, is_right, message, findings
+    return dict(zip(("file", "name", "is_right", "message", "findings"), values, strict=True))
+
+
+def _check(given: dict[str, Any]) -> Iterator[str]:
+    settings = settings_of(given)
+    _, dataset, guess = read(given, settings)
+    listed = (file for typed in given["outputs"] for file in _hand_ins(typed))
+    files = [file for file in dict.fromkeys(listed) if file.resolve() != given["path"].resolve()]
+    if not files:
+        raise InputError("The only output given is the table itself.")
+    design = Split.of(dataset, settings).design
+    formulation = Formulation.of(design, settings)
+
+    target, rows = quote(dataset.target_label), count(len(dataset), "row")
+    heading = f"{formulation.model.title} of {target}, on {rows}. θ: {quoted(design.names)}."
+    for line in (heading, *(f"Note: {note}" for note in (*guess, *dataset.notes))):
+        print(one_line(line), file=sys.stderr)
+    width = len(formulation.coefficient_names)
+    results = (_result(file, design, settings, width) for file in files)
+    if given["json"]:
+        yield json.dumps(list(results), allow_nan=False, indent=1) + "\n"
+        return
+    longest = max(len(str(file)) for file in files)
+    for result in results:
+        is_undecided = result["name"] in ("unknown", _UNREADABLE)
+        mark = "right" if result["is_right"] else "?" if is_undecided else "wrong"
+        line = f"{result['file']:{longest}}  {mark:5}  {result['name']:20}  {result['message']}"
+        yield one_line(line) + "\n"
+
+
+def main(arguments: list[str]) -> int:
+    return run(lambda: _check(parse_check(arguments)))

@@ -1,0 +1,271 @@
+"""Students' loops are run, and their real output is checked."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import descent_lab
+from tests.core.loops.students import STYLES, Student, drawn, table
+from tests.core.making import rows_for
+
+X, Y = table("linear")
+A = np.column_stack([np.ones(len(Y)), X])
+
+
+def checked(student, gives_rate=True, **shape):
+    x, y = table(student.model, **shape)
+    rate = student.alpha if gives_rate and student.method != "newton" else None
+    return descent_lab.check(x, y, student.output(x, y), rate, student.model, student.lam or None)
+
+
+def history(update, steps=25, start=(0.0, 0.0, 0.0)):
+    thetas = [np.array(start)]
+    for step in range(steps):
+        thetas.append(update(thetas[-1], step))
+    return thetas
+
+
+def gradient(theta):
+    return A.T @ (A @ theta - Y) / len(Y)
+
+
+@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("every", [1, 100])
+@pytest.mark.parametrize("bug", ["", "wrong-sign", "broadcast"])
+def test_every_way_of_printing(bug, every, style):
+    alpha = 0.0001 if bug == "wrong-sign" and every > 1 else 0.01
+    student = Student(alpha=alpha, bug=bug, every=every, style=style, closes=True, has_half=False)
+    found = checked(student)
+    assert (found.name, found.findings["every"]) == (student.expected_name, every), found.message
+
+
+def test_plain_print_at_a_tiny_rate_mixes_notations():
+    student = Student("logistic", alpha=0.0001, rows=400)
+    printed = student.output(*table("logistic"))
+    assert ("e-" in printed[:50], "e-" in printed[-50:]) == (True, False)
+    assert checked(student).name == "correct"
+
+
+@pytest.mark.parametrize("gives_rate", [True, False])
+@pytest.mark.parametrize("scaling", ["raw", "numpy"])
+@pytest.mark.parametrize("model", ["linear", "logistic"])
+@pytest.mark.parametrize(
+    ("choices", "findings"),
+    [
+        ({"intercept_last": True, "random_start": True}, {"method": "gd", "intercept": "last"}),
+        ({"method": "momentum"}, {"method": "momentum", "beta": 0.9, "learning_rate": 0.01}),
+        ({"method": "averaged momentum"}, {"method": "momentum", "beta": 0.8}),
+        ({"method": "nesterov", "every": 10}, {"method": "nesterov", "beta": 0.9, "every": 10}),
+        ({"method": "adam", "random_start": True}, {"method": "adam", "learning_rate": 0.01}),
+        ({"method": "rmsprop"}, {"method": "rmsprop"}),
+        ({"method": "adagrad"}, {"method": "adagrad"}),
+        ({"method": "newton", "prints_first": True}, {"method": "newton"}),
+        ({"method": "decay"}, {"method": "gd"}),
+        ({"batch": 1, "alpha": 0.003}, {"batch_size": 1, "learning_rate": 0.003}),
+        ({"batch": 8}, {"batch_size": 8, "learning_rate": 0.01}),
+        ({"batch": 8, "shuffles": True}, {"method": "shuffled"}),
+    ],
+    ids=str,
+)
+def test_what_is_free_is_found(choices, findings, model, scaling, gives_rate):
+    found = checked(
+        Student(model, **{"alpha": 0.01} | choices, scaling=scaling, style="named"), gives_rate
+    )
+    assert found.is_right, found.message
+    features = "raw" if scaling == "raw" else "standardized"
+    assert found.findings.items() >= (findings | {"features": features}).items(), found.message
+
+
+@pytest.mark.parametrize("convention", ["lab", "course"])
+@pytest.mark.parametrize("model", ["ridge", "lasso", "logistic"])
+def test_lambda_may_be_in_any_convention_or_not_given(model, convention):
+    student = Student(model, lam=0.5, convention=convention, scaling="numpy")
+    x, y = table(model)
+    strength = 0.5 if convention == "lab" else 0.5 / len(y) / (1 if model == "lasso" else 2)
+    for given in (0.5, None):
+        found = descent_lab.check(x, y, student.output(x, y), 0.02, model, given)
+        assert found.is_right, found.message
+        assert found.findings["strength"] == pytest.approx(strength, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    "freedom",
+    [
+        {},
+        {"scaling": "numpy", "alpha": 0.02},
+        {"scaling": "pandas", "intercept_last": True, "has_half": False},
+        {"every": 10, "style": "epochs", "random_start": True},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize(
+    ("bug", "model"),
+    [
+        *((bug, "linear") for bug in ("sum-not-mean", "divided-twice", "divided-by-features")),
+        *((bug, "linear") for bug in ("wrong-sign", "one-slope-for-all", "not-reset")),
+        *((bug, "linear") for bug in ("stale-gradient", "broadcast", "one-at-a-time")),
+        *((bug, "linear") for bug in ("forgotten-x", "frozen-intercept")),
+        *((bug, "logistic") for bug in ("no-sigmoid", "perceptron", "not-reset", "broadcast")),
+        *((bug, "ridge") for bug in ("intercept-penalized", "penalty-without-rate")),
+    ],
+)
+def test_a_mistake_is_named_under_any_freedom(bug, model, freedom):
+    student = Student(model, **{"alpha": 0.002} | freedom, lam=0.1 * (model == "ridge"), bug=bug)
+    student = replace(student, has_half=student.has_half or model == "logistic")
+    found = checked(student, width=3)
+    assert (found.name, found.is_right) == (student.expected_name, False), found.message
+
+
+@pytest.mark.parametrize("method", ["momentum", "adam"])
+@pytest.mark.parametrize("bug", ["wrong-sign", "broadcast", "frozen-intercept"])
+def test_a_mistake_is_named_under_another_method(bug, method):
+    student = Student(alpha=0.005, method=method, bug=bug, style="counted")
+    found = checked(student)
+    assert (found.name, found.findings["method"]) == (student.expected_name, method)
+
+
+@pytest.mark.slow
+def test_on_random_loops_no_right_one_is_accused_and_few_are_missed():
+    outcomes = Counter()
+    for seed in range(60):
+        for is_right in (True, False):
+            x, y, student = drawn(seed, is_right)
+            rate = None if student.method == "newton" else student.alpha
+            found = descent_lab.check(x, y, student.output(x, y), rate, student.model, student.lam)
+            if is_right:
+                assert found.is_right or found.name == "unknown", (student, found.message)
+                assert "Your loop is right" not in found.message or found.is_right
+            outcomes[is_right] += (
+                found.is_right if is_right else found.name == student.expected_name
+            )
+    assert min(outcomes.values()) >= 50, outcomes
+
+
+def test_the_one_wrong_parameter_is_said_with_its_cause():
+    assert (
+        "but the intercept, which never moves" in checked(Student(bug="frozen-intercept")).message
+    )
+    assert (
+        "'x1', which follows the gradient of the intercept"
+        in checked(Student(bug="forgotten-x")).message
+    )
+    wrong_index = history(lambda theta, _: theta - 0.01 * gradient(theta)[[0, 1, 1]])
+    assert "An index is wrong" in descent_lab.check(X, Y, wrong_index).message
+
+
+def test_a_parameter_that_is_wrong_in_an_unheard_of_way_is_still_singled_out():
+    def update(theta, _):
+        slopes = gradient(theta)
+        slopes[2] = np.mean((A @ theta - Y) * np.sqrt(abs(X[:, 1])))
+        return theta - 0.01 * slopes
+
+    found = descent_lab.check(X, Y, history(update))
+    assert found.name == "one-parameter"
+    assert "but the weight of 'x2'" in found.message
+
+
+def test_features_scaled_in_an_unheard_of_way_are_no_mistake():
+    x, y = table("linear", width=1)
+    a = np.column_stack([np.ones(len(y)), (x - x.mean()) / 1.7])
+    thetas = history(lambda theta, _: theta - 0.05 * a.T @ (a @ theta - y) / len(y), start=(0.0, 0))
+    found = descent_lab.check(x, y, thetas, 0.05)
+    assert found.is_right or found.name == "unknown"
+
+
+def test_a_line_search_is_right():
+    def update(theta, _):
+        g = gradient(theta)
+        return theta - (g @ g) / np.mean((A @ g) ** 2) * g
+
+    assert "line search" in descent_lab.check(X, Y, history(update)).message
+
+
+def test_coordinate_descent_on_the_lasso_is_right():
+    def sweep(theta, _):
+        theta = theta.copy()
+        for j, size in enumerate((A**2).mean(axis=0)):
+            pull = size * theta[j] - gradient(theta)[j]
+            theta[j] = np.sign(pull) * max(abs(pull) - 0.3 * (j > 0), 0) / size
+        return theta
+
+    found = descent_lab.check(X, Y, history(sweep), model="lasso", strength=0.3)
+    assert (found.is_right, found.findings["method"]) == (True, "coordinate")
+
+
+def test_softmax_weights_may_lie_either_way():
+    x, y = rows_for("softmax", rows=60, width=2)
+    weights, biases, lines = np.zeros((2, 3)), np.zeros(3), []
+    for step in range(15):
+        shares = np.exp(x @ weights + biases)
+        errors = shares / shares.sum(axis=1, keepdims=True) - np.eye(3)[y.astype(int)]
+        weights, biases = weights - 0.1 * x.T @ errors / 60, biases - 0.1 * errors.mean(axis=0)
+        lines.append(f"step {step}\nW = {weights}\nb = {biases}")
+    assert descent_lab.check(x, y, "\n".join(lines), 0.1, "softmax").name == "correct"
+
+
+def test_a_sum_is_right_only_if_the_cost_is_one_too():
+    thetas = history(lambda theta, _: theta - 0.0002 * len(Y) * gradient(theta))
+    for total, name in (np.sum, "correct"), (np.mean, "sum-not-mean"):
+        printed = [f"{theta} cost {total((A @ theta - Y) ** 2) / 2}" for theta in thetas]
+        assert descent_lab.check(X, Y, printed, 0.0002).name == name
+
+
+def test_where_two_explanations_fit_both_are_said():
+    student = Student(alpha=0.001, bug="divided-by-features", has_half=False)
+    found = checked(student, width=1)  # 2 m / 2 = m
+    assert found.name == "sum-not-mean"
+    assert "'divided-by-features' would look the same" in found.message
+
+
+@pytest.mark.parametrize(
+    "thetas",
+    [
+        [np.array([0.31234567891, 0.2, 0.1])] * 20,  # one array, kept again and again
+        "[0 0 0]\n" * 20,
+        "w = 0.0 0.0, b = 0.0\n" * 20,  # 1 / m is 0
+        history(lambda theta, _: (theta - 0.04 * gradient(theta)).astype(int), start=(0, 0, 0)),
+    ],
+    ids=["one array", "integers", "integer division", "sticks"],
+)
+def test_a_theta_that_never_moves(thetas):
+    assert descent_lab.check(X, Y, thetas, 0.04).name == "never-moves"
+
+
+def test_a_theta_that_stands_still_for_a_good_reason_is_not_accused():
+    assert checked(Student(alpha=1e-7, style="two decimals")).name == "unknown"
+    assert checked(Student(method="newton", style="named")).is_right
+
+
+def test_a_theta_that_broadcasting_has_widened():
+    x, y = table("linear", rows=8, width=1)
+    a, thetas = np.column_stack([np.ones(8), x]), [np.zeros((2, 1))]
+    for _ in range(5):
+        thetas.append(thetas[-1] - 0.01 * a.T @ (a @ thetas[-1] - y) / 8)
+    for given in (thetas, "\n".join(map(str, thetas[1:]))):
+        assert descent_lab.check(x, y, given).name == "broadcast"
+
+
+def test_noise_alone_does_not_pass_for_shuffled_batches():
+    noise = np.random.default_rng(0).normal(size=(200, 3))
+    assert descent_lab.check(X, Y, noise).name == "unknown"
+    found = checked(Student(scaling="numpy", batch=8, shuffles=True, bug="forgotten-x", rows=60))
+    assert not found.is_right
+
+
+@pytest.mark.parametrize("counts", [(0, 10**8, 2 * 10**8), (0, 1, 9 * 10**8)])
+def test_rows_too_far_apart_to_retrace_are_not_waited_for(counts):
+    x, y = table("logistic")
+    thetas = Student("logistic", prints_first=True).thetas(x, y)
+    printed = "".join(f"step {i}: {theta}\n" for i, theta in zip(counts, thetas, strict=False))
+    found = descent_lab.check(x, y, printed, 0.02, "logistic")
+    assert found.name == "unknown"
+    assert "not every loop could be tried" in found.message
+
+
+@pytest.mark.parametrize("choices", [{"has_half": False}, {"scaling": "numpy"}, {"alpha": 1e-5}])
+def test_a_right_loop_is_not_told_to_change(choices):
+    message = checked(Student(**choices)).message
+    assert message.startswith("Your loop is right.")
+    assert not {"drop", "leave", "remove", "remedy:"} & set(message.lower().split())
