@@ -2,7 +2,7 @@
 
 import sys
 
-from benchmarks import browser, classroom, compute, predicting, shapes, streaming
+from benchmarks import browser, classroom, compute, loops, predicting, shapes, streaming
 from benchmarks.measure import print_table
 
 GROUPS = {
@@ -13,6 +13,7 @@ GROUPS = {
     "validation": shapes.validation,
     "command": shapes.command,
     "predictions": predicting.predictions,
+    "loops": loops.loops,
     "upload": streaming.upload,
     "first-answers": streaming.first_answers,
     "bystander": classroom.bystander,

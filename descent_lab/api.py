@@ -1,4 +1,4 @@
-"""`descent_lab.check` and `descent_lab.watch`. docs/python.md describes them."""
+"""`descent_lab.check` and `descent_lab.watch`. See docs/checking.md and docs/python.md."""
 
 from dataclasses import dataclass, field, replace
 from html import escape

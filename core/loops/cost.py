@@ -58,6 +58,11 @@ class Fault:
         return None
 
     @property
+    def is_screened(self) -> bool:
+        """Whether its steps are so unlike the right ones that screening must allow for it."""
+        return bool(self.slopes)
+
+    @property
     def passes(self) -> int:
         """How many gradients it takes to make one."""
         return 1

@@ -42,11 +42,20 @@ def examine(design: Design, settings: Settings, printouts: list[Printout]) -> Fi
     the output can be read, the likeliest first."""
     formulation = Formulation.of(design, settings)
     names = formulation.coefficient_names
-    if (width := printouts[0].thetas.shape[1]) != len(names):
-        raise InputError(
-            f"θ has {count(width, 'value')}, and this model has {len(names)}: {listing(names)}."
-        )
-    return _Examination(formulation, settings, [one.tidied() for one in printouts]).finding()
+    width, printouts = printouts[0].thetas.shape[1], [one.tidied() for one in printouts]
+    if width == len(names):
+        return _Examination(formulation, settings, printouts).finding()
+    if width == len(names) - 1 == len(design.terms):
+        # A loop on centred data needs no intercept. But one may also have gone unprinted.
+        found = _Examination(
+            formulation, settings, [p.with_intercept() for p in printouts]
+        ).finding()
+        if found.freedoms and found.name != "unknown":
+            return found
+    raise InputError(
+        f"θ has {count(width, 'value')}, and this model has {len(names)}: {listing(names)}. "
+        "Print all of θ inside the loop."
+    )
 
 
 class _Examination:
@@ -136,6 +145,10 @@ class _Examination:
         if scatter and scatter.follows_the_path:
             return self._shuffled(scatter)
         departure = nearest_departure(search.near_misses(), self.given)
+        if departure and departure.miss.is_astray.sum() == 1:
+            search.try_one_parameter(departure.loop, int(departure.miss.is_astray.argmax()))
+            if best := believed(search.found):
+                return self._explained(best, "")
         if scatter and not (departure and departure.agreement):
             return self._found("unknown", *self.words.strays(scatter), loop=scatter.loop)
         if not departure:

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.loops.faults import OneParameter, OneSlopeForAll, WrongSign
 from core.loops.given import Convention, Factor, Given, factors
+from core.loops.loop import Loop
 from core.loops.methods import COORDINATE
 from core.loops.retraced import Retraced
 from core.numerics.arrays import Matrix
@@ -89,8 +90,14 @@ def explain(retraced: Retraced, given: Given, bits: Matrix) -> list[Explanation]
 def _is_another_loop(retraced: Retraced, given: Given) -> bool:
     """Whether its numbers undo its mistake, or make a mistake of its method."""
     fault, ranges = retraced.loop.fault, retraced.ranges
-    if isinstance(fault, OneParameter) and not retraced.loop.method.is_adaptive:
-        return retraced.allows("gain", float(fault.follows == fault.wrong))
+    loop, frame = retraced.loop, retraced.loop.frame
+    if isinstance(fault, OneParameter):
+        # On centred features the weights do not depend on the intercept, which is just y's mean.
+        is_needless = frame.is_centred and frame.problem.loss.is_quadratic and not fault.wrong
+        is_undone = retraced.allows("gain", float(fault.follows == fault.wrong))
+        return (is_needless and loop.printout.lacks_intercept) or (
+            is_undone and not loop.method.is_adaptive
+        )
     if retraced.loop.method is COORDINATE and not retraced.allows("rate", 1):
         return True
     if fault.penalizes_intercept:
@@ -112,10 +119,11 @@ def _by_own_numbers(retraced: Retraced, bits: Matrix) -> Explanation:
         found = found.doubted(0.5)
     # A centred target explains an intercept that stays at 0, but more often it was forgotten.
     is_only_centred = frame.target_center and frame.target_scale == 1
-    if is_only_centred and not frame.own(loop.printout.thetas)[:, 0].any():
+    is_idle = not frame.own(loop.printout.thetas)[:, 0].any()
+    if is_only_centred and is_idle and not loop.printout.lacks_intercept:
         found = found.doubted()
     if isinstance(fault, OneParameter) and fault.follows == fault.wrong:
-        slips = 0, 2, 0.5, loop.batch_rows, 1 / loop.batch_rows
+        slips = 0, *fault.slips(loop.batch_rows)
         if retraced.numbers["gain"] > 0 and not any(retraced.allows("gain", s) for s in slips):
             found = replace(found.doubted(), name="unknown")  # it may have a rate of its own
     return found
@@ -193,19 +201,24 @@ def _by_cost(found: Explanation, given: Given) -> Explanation:
     """A gradient that is a sum is right if the cost is one too."""
     if found.name != "sum-not-mean" or (given.strength and not found.convention):
         return found
-    loop, frame = found.retraced.loop, found.retraced.loop.frame
-    rows, costs = frame.problem.rows, loop.printout.costs
-    is_sum = False
+    loop, rows = found.retraced.loop, found.retraced.loop.frame.problem.rows
+    is_sum = _prints_cost(loop, rows)
     if found.factor and found.factor.doubles and given.strength and not given.l1_ratio:
         # This is just the gradient of scikit-learn's Ridge.
-        is_sum = bool(np.isclose(found.strength, given.strength / (2 * rows), 1e-9, 0))
-    if costs is not None and len(costs):
-        thetas = np.vstack([found.retraced.start, frame.own(loop.printout.thetas[[0, -1]])])
-        means = frame.problem.mean_loss(frame.for_raw_target(thetas)) / frame.target_scale**2
-        ratios = np.abs(costs[[0, -1], None]) / means
-        sums, averages = (
-            bool((np.abs(ratios[..., None] / [multiple, 2 * multiple] - 1) < 0.03).any())
-            for multiple in (rows, 1)
-        )
-        is_sum = (is_sum or sums) and not averages
-    return replace(found, name="", sums_cost=True) if is_sum else found
+        is_sum |= bool(np.isclose(found.strength, given.strength / (2 * rows), 1e-9, 0))
+    return (
+        replace(found, name="", sums_cost=True) if is_sum and not _prints_cost(loop, 1) else found
+    )
+
+
+def _prints_cost(loop: Loop, multiple: int) -> bool:
+    """Whether a column beside θ is about that multiple of the mean loss, with or without its ½.
+    It is looked for halfway and at the end, and may be of the θ printed or of the one before."""
+    printout, frame = loop.printout, loop.frame
+    if printout.beside is None or len(printout) < 3:
+        return False
+    rows = np.array([len(printout) // 2, len(printout) - 1])
+    thetas = frame.for_raw_target(frame.own(printout.thetas[[*rows, *rows - 1]]))
+    losses = frame.problem.mean_loss(thetas).reshape(2, 2, 1) / frame.target_scale**2
+    ratios = np.abs(printout.beside[rows]) / (multiple * losses)
+    return any((np.abs(ratios / half - 1) < 0.05).all(axis=1).any() for half in (1, 2))

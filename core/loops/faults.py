@@ -51,7 +51,7 @@ class OneAtATime(Fault):
 
 class OneSlopeForAll(Fault):
     name = "one-slope-for-all"
-    moves_evenly = True
+    moves_evenly = is_screened = True
     rarity = 2
     advice = (
         "Your loop subtracts one number, the sum or mean of the gradient's entries, from every θⱼ. "
@@ -67,6 +67,47 @@ class OneLossSlopeForAll(OneSlopeForAll):
 
     def gradient(self, cost: LoopCost, theta: Vector) -> Vector:
         return cost.with_penalty(mistakes.one_slope(cost.loss_gradient(theta)), theta)
+
+
+class InterceptsSlopeForAll(OneSlopeForAll):
+    advice = (
+        "Your loop gives every θⱼ the intercept's gradient, the mean error. Each weight needs the "
+        "errors times its own feature: gradient = X.T @ errors / m."
+    )
+
+    def gradient(self, cost: LoopCost, theta: Vector) -> Vector:
+        return cost.with_penalty(0 * theta + cost.loss_gradient(theta)[..., :1], theta)
+
+
+class Swapped(Fault):
+    name = "unknown"
+    is_screened = True
+    rarity = 3.5
+    advice = (
+        "Your two parameters each follow the other's gradient. See that they are returned and "
+        "unpacked in the same order."
+    )
+
+    def gradient(self, cost: LoopCost, theta: Vector) -> Vector:
+        return cost.with_penalty(cost.loss_gradient(theta)[..., ::-1], theta)
+
+
+@dataclass(frozen=True)
+class InterceptMisused(Fault):
+    name = "unknown"
+    rarity = 3.5
+
+    sign: int  # with which it enters a prediction
+
+    @property
+    def advice(self) -> str:  # type: ignore[override]
+        if self.sign:
+            return "Your predictions subtract the intercept. Bracket them: y - (w * x + b)."
+        return "Your predictions leave out the intercept. Add it: predictions = X @ w + b."
+
+    def gradient(self, cost: LoopCost, theta: Vector) -> Vector:
+        used = np.where(cost.problem.penalty.weights, theta, self.sign * theta)
+        return cost.with_penalty(cost.loss_gradient(used), theta)
 
 
 class InterceptPenalized(Fault):
@@ -195,7 +236,7 @@ class OneParameter(Fault):
     """One parameter follows some multiple of its own slope, or of another's."""
 
     name = "one-parameter"
-    numbers: ClassVar[Guesses] = {"gain": (0.0, 1.0, -1.0)}
+    numbers: ClassVar[Guesses] = {"gain": (1.0,)}
 
     wrong: int
     follows: int
@@ -203,6 +244,11 @@ class OneParameter(Fault):
     @property
     def rarity(self) -> float:  # type: ignore[override]
         return 2.5 if self.follows in (0, self.wrong) else 4
+
+    @staticmethod
+    def slips(rows: int) -> tuple[float, ...]:
+        """The gains that a forgotten 2 or m gives."""
+        return 2, 0.5, rows, 1 / rows
 
     @property
     def moves_evenly(self) -> bool:  # type: ignore[override]
@@ -298,6 +344,12 @@ def faults_for(problem: Problem, is_penalized: bool, is_whole: bool) -> list[Fau
         is_small = problem.size <= _MOST_FOR_WRONG_INDICES
         pairs = product(places, places)
         faults += (OneParameter(j, k) for j, k in pairs if is_small or j == k or not k)
+    if intercepts:
+        faults += [InterceptMisused(0), InterceptMisused(-1)]
+    if problem.size == 2:
+        faults.append(Swapped())
+    elif len(intercepts) == 1:  # of two parameters, this would be one that is wrong
+        faults.append(InterceptsSlopeForAll())
     if is_penalized:
         faults += [OneLossSlopeForAll(), NotReset(False, True), NotReset(True, True)]
         faults += [*([InterceptPenalized()] if intercepts else [])]

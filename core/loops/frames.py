@@ -80,18 +80,23 @@ def _scalings(design: Design) -> list[_Scaling]:
     zero, one = np.zeros(len(mean)), np.ones(len(mean))
     # numpy divides by m for a deviation, and pandas by m − 1.
     of_sample = deviation * (rows / (rows - 1)) ** 0.5
+    span, largest = high - low, np.maximum(high, -low)
+    tens, thousands = 10 ** np.floor(np.log10(largest)), np.where(largest > 2000, 1000.0, 1)
     if not design.intercept:
-        mean = zero
+        mean = low = zero
     return [
         _Scaling(RAW, 0, zero, one),
         _Scaling(STANDARDIZED, 0.1, mean, deviation),
         _Scaling(STANDARDIZED, 1, mean, of_sample),
-        _Scaling("scaled from 0 to 1", 2, low * design.intercept, high - low),
-        _Scaling("centred and divided by their range", 3, mean, high - low),
-        _Scaling("divided by their largest value", 3, zero, np.maximum(high, -low)),
+        _Scaling("scaled from 0 to 1", 2, low, span),
+        _Scaling("centred and divided by their range", 3, mean, span),
+        _Scaling("divided by their largest value", 3, zero, largest),
         _Scaling("centred", 3, mean, one),
         _Scaling("divided by their deviation", 5, zero, deviation),
         _Scaling("divided by their length", 5, zero, np.hypot(mean, deviation) * rows**0.5),
+        _Scaling("counted from their least value", 5, low, one),
+        _Scaling("each divided by a power of ten", 4, zero, tens),
+        _Scaling("in thousands where they are large", 4, zero, thousands),
         *(_Scaling(f"divided by {unit:,}", 5, zero, unit * one) for unit in (10, 100, 1000)),
     ]
 
@@ -124,6 +129,8 @@ def frames_of(design: Design, loss: Loss) -> list[Frame]:
         if loss.is_quadratic:
             targets.setdefault((float(center[-1]), float(scale[-1])), 2)
             targets.setdefault((float(center[-1]), 1.0), 4)
+            if abs(design.summary.mean[-1]) > 2000:
+                targets.setdefault((0.0, 1000.0), 3)
         conversions = (False,) if name == RAW else (False, True)
         for order, is_converted, target in product(orders, conversions, targets):
             own_rarity = rarity + 3 * is_converted + targets[target]

@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 
 from core.loops.cost import Numbers
+from core.loops.faults import OneParameter
 from core.loops.given import Given, factors
 from core.loops.loop import Loop
 from core.loops.methods import PLAIN
@@ -69,6 +70,8 @@ def _expected_rates(loop: Loop, given: Given) -> list[float]:
 def stacked(loop: Loop, given: Given, trials: list[Trial]) -> Numbers:
     """Each trial, with each guess at the numbers that the method and the fault have."""
     extras = {**loop.method.numbers, **loop.fault.numbers}
+    if isinstance(loop.fault, OneParameter) and loop.fault.follows == loop.fault.wrong:
+        extras["gain"] = (0, -1, *loop.fault.slips(loop.batch_rows))
     rows = [(rate, *pair, *own) for own in product(*extras.values()) for rate, pair in trials]
     columns = dict(zip(["rate", "l2", "l1", *extras], np.array(rows).T[..., None], strict=True))
     return {name: columns[name] for name in ("rate", *given.penalties, *extras)}

@@ -35,7 +35,9 @@ def is_noisy(thetas: Matrix, tolerance: Matrix) -> bool:
         return False
     *_, lower, highest = differences(thetas)
     before, sizes = (np.sqrt((later_half(each) ** 2).mean(axis=0)) for each in (lower, highest))
-    is_level = (sizes > 0.4 * before) & (sizes > later_half(tolerance).mean(axis=0))
+    # The median is not swayed by the tail of a trend.
+    usual = np.median(np.abs(later_half(highest)), axis=0)
+    is_level = (sizes > 0.4 * before) & (usual > 0.8 * later_half(tolerance).mean(axis=0))
     # A zigzag is level too, but every other point of it lies on a smooth curve.
     return any(
         _turns(series) > 0.35 and max(_turns(series[::2]), _turns(series[1::2])) > 0.3

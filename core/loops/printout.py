@@ -1,7 +1,7 @@
 """The θs that a loop printed, and how far each number can be trusted."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,10 +24,11 @@ class Printout:
     thetas: Matrix  # a row for each time that θ was printed
     rounding: Matrix  # half a unit in the last place of each number
     counters: Indices | None = None  # the step or epoch that was printed with each row
-    costs: Vector | None = None  # any that were printed
+    beside: Matrix | None = None  # the numbers printed around each row, among which may be a cost
     is_rounded: bool = True  # otherwise these are the loop's own numbers, to the last bit
     overflows: bool = False  # rows of infinity or NaN followed
     is_widened: bool = False  # θ had a column for each row of the table; these are their means
+    lacks_intercept: bool = False  # none was printed, and the first column stands in for it
     rarity: float = 0  # above 0 for a less likely reading of a text
 
     @classmethod
@@ -40,10 +41,16 @@ class Printout:
         return len(self.thetas)
 
     def take(self, rows: slice) -> Self:
-        counters = None if self.counters is None else self.counters[rows]
-        return replace(
-            self, thetas=self.thetas[rows], rounding=self.rounding[rows], counters=counters
-        )
+        by_row: dict[str, Any] = {
+            name: getattr(self, name)[rows]
+            for name in ("thetas", "rounding", "counters", "beside")
+            if getattr(self, name) is not None
+        }
+        return replace(self, **by_row)
+
+    def with_intercept(self) -> Self:
+        thetas, rounding = (np.pad(each, [(0, 0), (1, 0)]) for each in (self.thetas, self.rounding))
+        return replace(self, thetas=thetas, rounding=rounding, lacks_intercept=True)
 
     def tidied(self) -> Self:
         """Without the rows after an overflow, and a start that was printed twice."""

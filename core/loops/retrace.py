@@ -133,7 +133,11 @@ def _chattering(near: Retraced, rows: int, effort: Effort) -> Retraced | None:
     if "beta" in numbers and not loop.method.is_adaptive:
         jump /= 1 - numbers["beta"]
     allowed = jump + SLACK * loop.printout.tolerance[:rows]
-    if not (loop.fault.is_jumpy or (np.abs(expected - thetas) <= allowed).all()):
+    # Jumping shows as a turn or, if many steps lie between two rows, as hardly any move.
+    moves = np.diff(thetas[: matched + 2], axis=0)
+    is_strided = loop.steps(rows)[-1] * loop.updates_in_a_step > 3 * rows
+    has_begun = (moves[1:] * moves[:-1] < 0).any() or (is_strided and (abs(moves) < jump).any())
+    if not (loop.fault.is_jumpy or (has_begun and (np.abs(expected - thetas) <= allowed).all())):
         return None
     if not matched or loop.printout.bits[:matched].sum() < _BITS_BEFORE_CHATTER:
         return None

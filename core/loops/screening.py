@@ -55,7 +55,7 @@ class Screen:
         # The first step of Adam and its kin is equally long for every parameter.
         self.starts_evenly = any(
             move.size > 1 and np.ptp(np.abs(move)) < 0.02 * np.abs(move).max()
-            for move in printout.moves[:2]
+            for move in printout.moves[:2, printout.is_moving]
         )
 
     def _final_cost(self, frame: Frame) -> float:
@@ -64,7 +64,7 @@ class Screen:
         return float(cost) if np.isfinite(cost) else np.inf
 
     def misfit(self, loop: Loop) -> float:
-        frame, fault = loop.frame, loop.fault if loop.fault.slopes else Fault()
+        frame, fault = loop.frame, loop.fault if loop.fault.is_screened else Fault()
         if (frame, fault) not in self._misfits:
             self._misfits[frame, fault] = self._measured(frame, fault)
         misfit = self._misfits[frame, fault]
@@ -76,7 +76,7 @@ class Screen:
     def _measured(self, frame: Frame, fault: Fault) -> float:
         own = frame.own(np.vstack([0 * self.thetas[0], self.thetas]))
         own[0] = 0
-        gradients = LoopCost(self._sampled[frame], fault, Batches(), {}, False).loss_gradient(own)
+        gradients = LoopCost(self._sampled[frame], fault, Batches(), {}, False).gradient(own)
         gradients[:, frame.order[~self.printout.is_moving]] = 0  # stuck, or held at zero by L1
         moves = np.diff(own, axis=0)
         # Nearly every loop's first step, right or wrong, is along the gradient.

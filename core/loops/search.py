@@ -17,7 +17,7 @@ from itertools import count, islice, product
 from core.loops import choices
 from core.loops.cost import Fault
 from core.loops.explanation import Explanation, explain
-from core.loops.faults import faults_for
+from core.loops.faults import OneParameter, faults_for
 from core.loops.frames import Frame
 from core.loops.given import Given
 from core.loops.loop import Effort, Loop, TooMuchEffort
@@ -76,9 +76,11 @@ class Search:
         self._fitted: set[Loop] = set()
 
     def run(self) -> None:
-        in_slopes = [fault for fault in self.faults if fault.slopes]
+        screened = [fault for fault in self.faults if fault.is_screened]
         for printout, frame in product(self.printouts, self.frames):
-            faults = [*in_slopes, *choices.stuck_parameters(Loop(printout, frame))]
+            if printout.lacks_intercept and frame.has_intercept_last:
+                continue
+            faults = [*screened, *choices.stuck_parameters(Loop(printout, frame))]
             for fault in (Fault(), *(faults if frame.rarity < 3 else ())):
                 self.effort.spent += _EFFORT_OF_SCREENING
                 for loop in choices.with_leads(Loop(printout, frame, fault=fault)):
@@ -183,8 +185,9 @@ class Search:
         """No loop is accused before the right ones like it are tried, and other mistakes too."""
         near, honest = best.retraced, best.retraced.loop._replace(fault=Fault())
         if not best.is_right:
-            plain = honest._replace(method=PLAIN)
-            self._try_all((plain._replace(frame=f) for f in self.frames if f.is_common), math.inf)
+            common = [frame for frame in self.frames if frame.is_common]
+            for method in dict.fromkeys([PLAIN, honest.method]):
+                self._try_all((honest._replace(frame=f, method=method) for f in common), math.inf)
             hinted = (loop for loop, hint in choices.timings(near, self.given) if hint > 0)
             loops = [loop._replace(fault=Fault()) for loop in hinted]
             self._try_all([*loops, *(honest._replace(method=method) for method in METHODS)], 0.5)
@@ -192,6 +195,14 @@ class Search:
         kinds = {fault.name: fault for fault in reversed(self.faults) if not fault.numbers}
         faults = kinds.values() if best.is_right else self.faults
         self._try_all((honest._replace(fault=fault) for fault in faults), 0.02)
+
+    def try_one_parameter(self, loop: Loop, printed_place: int) -> None:
+        """For when the search has ended, and one parameter alone is seen to go astray."""
+        wrong = loop.frame.order[printed_place]
+        faults = (f for f in self.faults if isinstance(f, OneParameter) and f.wrong == wrong)
+        with suppress(TooMuchEffort):
+            self._try_all((loop._replace(fault=fault) for fault in faults), math.inf)
+        self.found = [one for one in self.found if not self._stops_short(one.retraced)]
 
     def _try_all(self, loops: Iterable[Loop], worth_fitting: float) -> None:
         limit = self.effort.spent + _EFFORT_FOR_RIVALS

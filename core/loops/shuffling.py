@@ -75,8 +75,8 @@ def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatte
     from_first, from_zero = size(expected[-1:] - own[0]), size(expected[-1:] - zero)
     has_gained = np.mean(problem.cost(later_half(own))) < problem.cost(zero)
     # Between close rows, noise adds up as in a random walk. But it must not be all that there is.
-    allowed = noise * (3 + len(own) ** 0.5) + _BIAS * from_first
-    allowed = min(allowed, max(0.25 * from_first, 0.5 * from_zero * has_gained))
+    allowed = noise * (3 + len(own) ** 0.5) + min(_BIAS * from_first, 50 * noise)
+    allowed = min(allowed, max(0.25 * from_first, 0.35 * from_zero * has_gained))
     stray = float(distance / allowed) if np.isfinite(distance) and allowed else np.inf
     return Scatter(
         Loop(printout, frame), stray, later_half(own).mean(axis=0), expected.mean(axis=0)

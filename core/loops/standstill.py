@@ -29,14 +29,11 @@ def should_have_moved(printout: Printout, frames: list[Frame], given: Given) -> 
 
 
 def sticks_at_integers(printout: Printout, frames: list[Frame]) -> bool:
-    """Whether θ moves among small whole numbers, and then stops short of the best fit."""
-    last, later = printout.thetas[-1], printout.moves[len(printout) // 2 :]
-    if (
-        not printout.is_whole
-        or len(printout) < 6
-        or later.any()
-        or abs(last).max() > _SMALL_INTEGER
-    ):
+    """Whether θ moves only among whole numbers, short of the best fit, and not through rounding."""
+    last = printout.thetas[-1]
+    has_stuck = not printout.moves[-3:].any() and abs(last).max() < _SMALL_INTEGER
+    shows_decimals = printout.rounding.max() < 0.01
+    if not (printout.is_whole and len(printout) > 5 and (has_stuck or shows_decimals)):
         return False
     common = (frame for frame in frames if frame.is_common)
     return all(frame.problem.remoteness(frame.own(last)) > 1e-3 for frame in common)

@@ -20,6 +20,9 @@ NEVER_MOVES = (
     "history.append(theta.copy()). If it holds integers, each step is rounded away: start from "
     "theta = np.zeros(n). If 1 / m is an integer division, it is 0: write 1.0 / m."
 )
+NO_INTERCEPT = (
+    "Your loop has no intercept, so its fit must pass through zero. Add a column of ones to X."
+)
 IS_BEST = "This θ is the best fit, so the steps that led to it may well be right."
 MAY_BE_ONE_ARRAY = "θ is the same in every row, so one array kept many times would look the same."
 HAS_SETTLED_OR_IS_ONE_ARRAY = (
@@ -210,6 +213,8 @@ class Wording:
             cause = "An index is wrong" if is_weight[fault.follows] else "The factor x is missing"
             follows = f"which follows the gradient of {self._parameter(fault.follows)}"
             return f"{opening}, {follows}. {cause}: its gradient is {line}."
+        if found.retraced.loop.printout.lacks_intercept:
+            return NO_INTERCEPT
         if not gain:
             advice = f"{opening}, which never moves. Update it too: its gradient is {line}."
             is_centred = not is_weight[fault.wrong] and frame.is_centred and self.loss.is_quadratic
@@ -297,7 +302,7 @@ class Wording:
         ratios, astray = (got - before) / (expected - before), np.flatnonzero(is_astray)
         moved = [
             f"{self._parameter(loop.frame.order[j])} moved {_ratio(ratios[j])} times as far"
-            for j in astray[np.argsort(-np.abs(ratios[astray] - 1))][:3].tolist()
+            for j in astray[np.argsort(-np.abs(got - expected)[astray])][:3].tolist()
             if np.isfinite(ratios[j])
         ]
         rest = "; the rest agrees" if len(moved) == len(astray) < len(got) else ""

@@ -11,7 +11,7 @@ import numpy as np
 from core.numerics.arrays import Indices
 from data.printouts.numbers import HOLE
 
-Role = Literal["theta", "counter", "cost", "other", "unknown"]
+Role = Literal["theta", "counter", "other", "unknown"]
 
 _WORD = re.compile(r"[^\W\d][\w^']*+(?:\.T\b)?|[∇∂‖]")
 _LONGEST_LABEL = 60
@@ -22,7 +22,7 @@ _MOST_KINDS = 2000  # of line; a loop prints a few, so the rarest of so many are
 _ROLES: tuple[tuple[Role, str], ...] = (
     ("counter", r"(?:^| )(?:iter\w*|itr?|epochs?|ep|steps?|round|sweep|pass|update|[itk])$"),
     ("other", r"\bgrad(?!ient descent)|norm\b|[∇∂‖]|\bdj|\bd_?(?:[wbm]|theta)_?\d*$"),
-    ("cost", r"(?:cost|loss|\bj|\bsse|\brss|likelihood|\bn?ll|objective)(?: theta| θ)?$"),
+    ("other", r"(?:costs?|loss(?:es)?|\bj|\bsse|\brss|likelihood|\bn?ll|objective)(?: theta| θ)?$"),
     ("theta", r"(?:theta|θ|beta|β|weight|coef|param|slope|intercept|bias)[\w.]*$"),
     ("theta", r"(?:^| )(?:[wbmca]|th)_?\d*(?:\.t)?$"),
     (
@@ -119,7 +119,7 @@ def _placed_lines(skeleton: str) -> Iterator[tuple[str, int]]:
     return zip(lines, firsts, strict=False)
 
 
-def tables_and_costs(skeleton: str) -> tuple[list[Table], Indices]:
+def tables_of(skeleton: str) -> list[Table]:
     """Costs and the like are taken out, so lines that have one now and then are still one kind."""
     by_line, heading = defaultdict(list), ""
     for line, first in _placed_lines(skeleton):
@@ -127,16 +127,15 @@ def tables_and_costs(skeleton: str) -> tuple[list[Table], Indices]:
             by_line[line].append(first)
         elif len(by_line) < _LINES_ABOVE_A_HEADING and line.strip(" -=+|_*"):
             heading = line if not any(len(firsts) > 1 for firsts in by_line.values()) else heading
-    by_kind, costs = defaultdict(list), [np.zeros(0, int)]
+    by_kind = defaultdict(list)
     for line in sorted(by_line, key=lambda line: -len(by_line[line]))[:_MOST_KINDS]:
         if line.count(HOLE) > _MOST_IN_A_LINE:
             continue
         fields = _under(heading, _fields(line))
         places = np.add.outer(by_line[line], np.arange(len(fields)))
-        costs.append(places[:, [field.role == "cost" for field in fields]].ravel())
-        kept = [place for place, field in enumerate(fields) if field.role not in ("cost", "other")]
+        kept = [place for place, field in enumerate(fields) if field.role != "other"]
         if kept:
             by_kind[tuple(fields[place] for place in kept)].append(places[:, kept])
     merged = ((kind, np.concatenate(parts)) for kind, parts in by_kind.items())
     tables = [Table(kind, places[places[:, 0].argsort()]) for kind, places in merged]
-    return sorted(tables, key=lambda table: table.places[0, 0]), np.sort(np.concatenate(costs))
+    return sorted(tables, key=lambda table: table.places[0, 0])

@@ -20,6 +20,7 @@ _REWRITINGS = (
     (r"(?m)^ *+\[\d++,?+\](?= ++[-\d])", ""),  # R's index at the start of a line
     (r",\s*+(?:dtype|grad_fn|requires_grad|device)=[^,()\n]*+", ""),
     (r"(?:np\.float\d++|array|tensor|matrix)\(", "("),
+    (r"Parameter containing:\s*+", ""),
     (r"\[(?<=\w\[)(\d++)(?:,(\d++))?+\]", r"_\1\2"),  # theta[0]
     (r"([θβ])(\d)", r"\1_\2"),
     (r"x ([-+]) (?=\d)", r"x \1"),  # y = 1.5x - 2.5
@@ -79,5 +80,8 @@ def split(text: str) -> tuple[list[str], str]:
     text = text.replace("−", "-").replace(HOLE, " ").replace("\r\n", "\n")
     for pattern, replacement in _REWRITINGS:
         text = re.sub(pattern, replacement, text)
+    # With no point anywhere, one comma between digits in each word is a decimal comma.
+    if not re.search(r"\d\.\d|\d,\d++,[-\d]|[\[(]-?\d++,\d", text):
+        text = re.sub(r",(?<=\d,)(?=\d)", ".", text)
     parts = _NUMBER.split(_THOUSANDS.sub(lambda number: number[0].replace(",", ""), text))
     return parts[1::2], HOLE.join(parts[::2])

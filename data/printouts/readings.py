@@ -13,12 +13,12 @@ import numpy as np
 from core.errors import InputError
 from core.loops.printout import Printout
 from core.numerics.arrays import Indices, Vector
-from core.wording import count
-from data.printouts.lines import Field, Table, tables_and_costs
+from data.printouts.lines import Field, Table, tables_of
 from data.printouts.numbers import Numbers, split
 
 MOST_CHARACTERS = 500_000
 _MOST_READINGS = 4
+_AROUND = np.arange(1, 6)
 _MOST_TABLES = 40  # of the longest, to look in
 
 
@@ -138,12 +138,21 @@ class _Reader:
     def _printout(self, places: Indices) -> Printout:
         places, counters = self._counted(places)
         rounding = np.column_stack([self.numbers.rounding(column) for column in places.T])
-        return Printout(self.numbers.values[places], rounding, counters)
+        around = [places[:, :1] - _AROUND, places[:, -1:] + _AROUND]
+        beside = self.numbers.values.take(np.hstack(around), mode="clip")
+        return Printout(self.numbers.values[places], rounding, counters, beside)
 
     def _widened(self, wide: Printout) -> Printout:
         shape = len(wide), self.width, self.rows
         thetas, rounding = wide.thetas.reshape(shape), wide.rounding.reshape(shape)
         return replace(wide, thetas=thetas.mean(2), rounding=rounding.max(2), is_widened=True)
+
+    def by_parameter(self) -> Iterator[Printout]:
+        """Each parameter's history may be a list of its own."""
+        lists = [t for t in self.tables if len(t.fields) > self.width and t.fields[0].depth]
+        lines = [table.places[0] for table in lists if len(table.places) == 1]
+        if len(lines) == self.width and len({len(line) for line in lines}) == 1:
+            yield self._printout(np.column_stack(lines))
 
     def by_hand(self) -> Iterator[Printout]:
         """A few steps, where no two lines need be alike."""
@@ -176,20 +185,17 @@ def read_printout(text: str, width: int, rows: int) -> list[Printout]:
     written, skeleton = split(text)
     if not written:
         raise InputError("The output has no numbers. Print θ inside the loop.")
-    numbers, (tables, costs) = Numbers.of(written), tables_and_costs(skeleton)
+    numbers, tables = Numbers.of(written), tables_of(skeleton)
     reader = _Reader(numbers, tables, width, rows)
-    if readings := list(islice(reader.readings(), _MOST_READINGS)) or list(reader.by_hand()):
-        return [
-            replace(reading, costs=numbers.values[costs], rarity=min(place, 1))
-            for place, reading in enumerate(readings)
-        ]
-    if re.search(r"[\d.\]][\s,]++\.\.\.", text):
+    readings = [*islice(reader.readings(), _MOST_READINGS), *reader.by_parameter()]
+    readings = readings or list(reader.by_hand())
+    if not readings and re.search(r"[\d.\]][\s,]++\.\.\.", text):
         raise InputError("Some of θ was left out as '...'. Print θ inside the loop, at every step.")
-    if (seen := reader.commonest_width()) and seen != width:
-        raise InputError(
-            f"θ seems to have {count(seen, 'value')} in this output, and the model has {width}. "
-            "Print all of θ, for the same features."
-        )
+    if not readings and (seen := reader.commonest_width()):
+        # What is wrong with a θ of another width is for those who know the model to say.
+        readings = list(islice(_Reader(numbers, tables, seen, rows).readings(), 1))
+    if readings:
+        return [replace(one, rarity=min(place, 1)) for place, one in enumerate(readings)]
     raise InputError(
         "The output needs at least two θs. Print θ inside the loop, not only its cost."
     )

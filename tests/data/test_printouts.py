@@ -34,6 +34,9 @@ def each(line):
         each("{a}\t{b}\n\n"),
         each("cost 3.5 gradient [0.1 0.2] theta {t}\n"),
         each("\x1b[32mw: {a}\x1b[0m b: {b}\n"),
+        each("[Parameter containing:\ntensor([{a}]), Parameter containing:\ntensor([{b}])]\n"),
+        each("a = {a}; b = {b}\n").replace(".", ","),
+        f"w: {THETAS[:, 0].tolist()}\nb: {THETAS[:, 1].tolist()}\ncost: [4.5, 3.5, 2.5, 1.5]",
         str(THETAS),
         f"history: {THETAS.tolist()}",
         str(list(THETAS)),
@@ -108,7 +111,6 @@ def test_a_history_that_numpy_shortened_is_read_up_to_the_gap():
     ("printed", "cause"),
     [
         ("[0.1 ... 0.3 0.4]\n[0.2 ... 0.3 0.4]\n", "left out"),
-        ("[0.1 0.2 3.5]\n[0.2 0.3 2.5]\n[0.3 0.4 1.5]", "seems to have 3 values"),
         ("Epoch 1 loss 0.5\nEpoch 2 loss 0.4", "not only its cost"),
         ("hello", "no numbers"),
         ("1" * (MOST_CHARACTERS + 1), "the limit is 500,000"),

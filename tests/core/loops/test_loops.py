@@ -174,6 +174,39 @@ def test_features_scaled_in_an_unheard_of_way_are_no_mistake():
     assert found.is_right or found.name == "unknown"
 
 
+def test_a_loop_may_do_without_an_intercept_only_on_centred_data():
+    def weights_on(x, y):
+        return history(lambda w, _: w - 0.02 * x.T @ (x @ w - y) / len(y), start=(0.0, 0.0))
+
+    assert descent_lab.check(X, Y, weights_on((X - X.mean(0)) / X.std(0), Y - Y.mean())).is_right
+    assert "has no intercept" in descent_lab.check(X, Y, str(weights_on(X, Y))).message
+    only_weights = np.array(history(lambda theta, _: theta - 0.02 * gradient(theta)))[:, 1:]
+    with pytest.raises(ValueError, match="θ has 2 values, and this model has 3"):
+        descent_lab.check(X, Y, only_weights)
+
+
+def test_large_numbers_may_be_counted_in_thousands():
+    thetas = history(lambda theta, _: theta - 0.02 * gradient(theta))
+    assert descent_lab.check(X * [1000, 1], 1000 * Y, thetas, 0.02).is_right
+
+
+@pytest.mark.parametrize(
+    ("slopes", "name", "said"),
+    [
+        (lambda t: gradient(t) * [len(Y), 1, 1], "one-parameter", "moves 47 times as far"),
+        (lambda t: gradient(t) * [7, 1, 1], "unknown", "a rate of its own"),
+        (lambda t: gradient(t)[[0, 0, 0]], "one-slope-for-all", "the intercept's gradient"),
+        (lambda t: gradient(t * [-1, 1, 1]), "unknown", "subtract the intercept"),
+        (lambda t: gradient(t * [0, 1, 1]), "unknown", "leave out the intercept"),
+        (lambda t: A[1:].T @ (A[1:] @ t - Y[1:]) / 47, "unknown", "leaves out the first row"),
+        (lambda t: A[-1] * (A[-1] @ t - Y[-1]) / 47, "unknown", "Only the last row"),
+    ],
+)
+def test_other_slips_are_described(slopes, name, said):
+    found = descent_lab.check(X, Y, history(lambda theta, _: theta - 0.01 * slopes(theta)), 0.01)
+    assert (found.name, said in found.message) == (name, True), found.message
+
+
 def test_a_line_search_is_right():
     def update(theta, _):
         g = gradient(theta)
