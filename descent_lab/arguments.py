@@ -143,18 +143,21 @@ def printouts_of(thetas: Any, width: int, rows: int) -> list[Printout]:
         listed: list[Any] = list(thetas.to_numpy() if isinstance(thetas, pd.DataFrame) else thetas)
         is_text = bool(listed) and all(isinstance(line, str) for line in listed)
         flat = [] if is_text else [_flattened(theta) for theta in listed]
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         raise InputError(_SHAPE) from None
     if is_text:
         return read_printout("\n".join(line.rstrip("\n") for line in listed), width, rows)
-    if len(flat) < 2 or len(flat[0]) == 1 < width:
+    if len(flat) < 2 or not len(flat[0]) or len(flat[0]) == 1 < width:
         raise InputError(f"It needs two rows or more, each a θ of {count(width, 'value')}.")
-    if len(flat[-1]) == width * rows and all(len(theta) % width == 0 for theta in flat):
+    if getattr(listed[-1], "shape", ()) == (width, rows) and all(
+        len(theta) % width == 0 for theta in flat
+    ):
         means = [theta.reshape(width, -1).mean(axis=1) for theta in flat]
         return [replace(Printout.of(np.array(means)), is_widened=True)]
     if len({len(theta) for theta in flat}) > 1:
         raise InputError(_SHAPE)
-    return [Printout.of(np.array(flat))]
+    is_by_parameter = len(flat) == width and len(flat[0]) > width + 1
+    return [Printout.of(np.array(flat).T if is_by_parameter else np.array(flat))]
 
 
 def _flattened(theta: Any) -> Vector:

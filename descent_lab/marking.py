@@ -22,20 +22,24 @@ from descent_lab.running import content_of, read, run, settings_of
 _UNREADABLE = "unreadable"
 
 
+def _files_in(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    found = (file for file in path.rglob("*") if file.is_file())
+    return [f for f in found if not any(part[0] == "." for part in f.relative_to(path).parts)]
+
+
 def _hand_ins(typed: str) -> list[Path]:
     """Windows leaves a pattern such as *.txt for the program to expand."""
-    path = Path(typed)
-    if path.is_dir():
-        found = (file for file in path.rglob("*") if file.is_file())
-        files = [f for f in found if not any(p[0] == "." for p in f.relative_to(path).parts)]
-    else:
-        files = [path] if path.exists() else list(map(Path, glob.glob(typed)))  # noqa: PTH207
-    if not files:
-        raise InputError(f"There is no file {'in' if path.is_dir() else 'named'} '{typed}'.")
+    paths = glob.glob(glob.escape(typed)) or glob.glob(typed, recursive=True)  # noqa: PTH207
+    if not (files := [file for path in paths for file in _files_in(Path(path))]):
+        raise InputError(f"There is no file {'in' if paths else 'named'} {quote(typed)}.")
     return sorted(files)
 
 
 def _text_of(file: Path) -> str:
+    if file.suffix == ".ipynb":
+        raise InputError("It is a notebook. Hand in what the loop printed, as a text file.")
     content = content_of(file)
     try:
         return to_utf8(content, None)[0].decode()
@@ -47,16 +51,14 @@ def _result(file: Path, design: Design, settings: Settings, width: int) -> dict[
     """One file that cannot be read must not stop the marking of the rest."""
     try:
         found = examine(design, settings, read_printout(_text_of(file), width, design.summary.rows))
-        name, is_right, message, findings = (
-            found.name,
-            found.is_right,
-            found.message,
-            found.freedoms,
-        )
     except InputError as refusal:
-        name, is_right, message, findings = _UNREADABLE, False, str(refusal), {}
-    values = str(file), name, is_right, message, findings
-    return dict(zip(("file", "name", "is_right", "message", "findings"), values, strict=True))
+        return {"name": _UNREADABLE, "is_right": False, "message": str(refusal), "findings": {}}
+    return {
+        "name": found.name,
+        "is_right": found.is_right,
+        "message": found.message,
+        "findings": found.freedoms,
+    }
 
 
 def _check(given: dict[str, Any]) -> Iterator[str]:
@@ -74,7 +76,7 @@ def _check(given: dict[str, Any]) -> Iterator[str]:
     for line in (heading, *(f"Note: {note}" for note in (*guess, *dataset.notes))):
         print(one_line(line), file=sys.stderr)
     width = len(formulation.coefficient_names)
-    results = (_result(file, design, settings, width) for file in files)
+    results = ({"file": str(file)} | _result(file, design, settings, width) for file in files)
     if given["json"]:
         yield json.dumps(list(results), allow_nan=False, indent=1) + "\n"
         return

@@ -22,17 +22,18 @@ from core.loops.finding import (
     with_freedoms,
 )
 from core.loops.frames import RAW, STANDARDIZED, frames_of
-from core.loops.given import Given
+from core.loops.given import Given, factors
 from core.loops.loop import Loop
-from core.loops.methods import NEWTON, PLAIN
+from core.loops.methods import PLAIN
 from core.loops.printout import Printout
 from core.loops.search import Search
 from core.loops.shuffling import Scatter, scatter_about_descent
 from core.loops.stepwise import Steps
+from core.numerics.arrays import Vector
 from core.settings import Settings
 from core.wording import count, listing
 
-_FEW_BITS = 60
+_TOO_FEW_BITS = 60
 _STEPS_FOR_AN_ODD_ONE = 200
 
 
@@ -74,7 +75,7 @@ class _Examination:
         if printout.is_widened:
             return self._found("broadcast", Broadcast.advice)
         self.search.run()
-        found = sorted(self.search.found, key=Explanation.rank)
+        found = self.search.found
         best = believed(found)
         if (best.retraced.loop.printout if best else printout).stands_still:
             return self._standing_still(best)
@@ -84,7 +85,7 @@ class _Examination:
             return self._found(Truncated.name, Truncated.advice)
         if len(printout) == 1:
             return self._found("unknown", wording.OVERFLOWS_AT_ONCE)
-        if found and (found[0].is_proven or printout.bits_so_far[-1] < _FEW_BITS):
+        if found and (found[0].is_proven or printout.bits_so_far[-1] < _TOO_FEW_BITS):
             return self._found("unknown", self.words.too_little(found), loop=found[0].retraced.loop)
         return self._step_by_step() or self._unexplained()
 
@@ -94,9 +95,7 @@ class _Examination:
 
     def _standing_still(self, best: Explanation | None) -> Finding:
         printout, has_arrived = self.printout, bool(best and best.is_right)
-        # Newton's method may be there in one step, but it has no α to give.
-        is_odd = best and (best.doubts or (self.given.rate and best.retraced.loop.method is NEWTON))
-        if best and printout.is_rounded and not is_odd:
+        if best and printout.is_rounded and not best.doubts:
             return self._explained(best, wording.MAY_BE_ONE_ARRAY)
         if printout.is_rounded and has_arrived:
             return self._found("unknown", wording.HAS_SETTLED_OR_IS_ONE_ARRAY)
@@ -125,9 +124,7 @@ class _Examination:
                 continue
             loop = Loop(printout, frame)
             if (rates := steps.own_rates(self.given)) is not None:
-                message, rate = wording.own_rates(frame, rates), float(f"{rates[0]:.3g}")
-                found = self._found(right_name(frame), message, loop=loop, learning_rate=rate)
-                return with_freedoms(found, loop)
+                return self._with_own_rates(loop, rates)
             odd = steps.first(_STEPS_FOR_AN_ODD_ONE).odd_one_out(self.given)
             if odd and odd.row >= self.search.rows_taken_rightly:
                 name = "one-parameter" if odd.is_certain else "unknown"
@@ -136,6 +133,17 @@ class _Examination:
                     self._found(name, message, loop=loop, learning_rate=rate), loop
                 )
         return None
+
+    def _with_own_rates(self, loop: Loop, rates: Vector) -> Finding:
+        known = factors(loop.frame.problem, loop.batch_rows) if self.given.rate else []
+        first = rates[0] / (self.given.rate or 1)
+        factor = next((one for one in known if abs(first / one.value - 1) < 0.01), None)
+        name = factor.mistake if factor and factor.mistake else right_name(loop.frame)
+        paragraphs = self.words.own_rates(loop.frame, rates, factor)
+        run: dict[str, Any] = (
+            {} if factor and factor.mistake else {"learning_rate": float(f"{rates[0]:.3g}")}
+        )
+        return with_freedoms(self._found(name, *paragraphs, loop=loop, **run), loop)
 
     def _unexplained(self) -> Finding:
         search = self.search

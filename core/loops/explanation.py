@@ -1,7 +1,8 @@
 """What a loop that fits amounts to, once its numbers are compared with those that were given."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
@@ -12,12 +13,16 @@ from core.loops.methods import COORDINATE
 from core.loops.retraced import Retraced
 from core.numerics.arrays import Matrix
 
-# Twice as many again are needed for each doubt, and one more for each unit of rarity.
+# Twice as many again are needed for each doubt, and a few more for a rare loop.
 _BITS_TO_PRAISE = 5
 _BITS_TO_ACCUSE = 12
+_RATE_NOT_MISTAKEN_FOR_ONE = 0.05
 _SLIGHTEST_USUAL_DECAY = 1e-4
 _USUAL_BETAS = (*(np.arange(2, 20) / 20), 0.98, 0.99)
 _USUAL_SHARES = {"beta": _USUAL_BETAS, "memory": (*_USUAL_BETAS, 0.995, 0.999)}
+
+# Sets some of a loop's numbers, and gives None if it then no longer fits.
+Pin = Callable[[Retraced, dict[str, float]], Retraced | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +34,7 @@ class Explanation:
     averages: bool = False  # its velocity is a running mean, so α is scaled by 1 − β
     sums_cost: bool = False  # its cost is a sum over the rows, so its gradient is rightly one
     convention: Convention | None = None  # for λ, if a known one explains the steps
+    shows_penalty: bool = True  # its steps differ from those with none
     doubts: float = 0  # one for each thing in it that is odd, or is not what was given
     unknowns: int = 0  # how many numbers were fitted, and not given
 
@@ -41,7 +47,7 @@ class Explanation:
         """Each number that was fitted may have been fitted to the most telling one printed."""
         evidence = np.sort(self.bits, axis=None)[::-1][self.unknowns :].sum()
         needed = (_BITS_TO_PRAISE if self.is_right else _BITS_TO_ACCUSE) * (1 + 2 * self.doubts)
-        needed += self.retraced.loop.rarity
+        needed += 1.5 * self.retraced.loop.rarity
         return bool(evidence >= needed)
 
     @property
@@ -79,58 +85,65 @@ def believed(found: list[Explanation]) -> Explanation | None:
     return best if best.is_right or not is_contested else None
 
 
-def explain(retraced: Retraced, given: Given, bits: Matrix) -> list[Explanation]:
+def explain(retraced: Retraced, bits: Matrix, given: Given, pin: Pin) -> list[Explanation]:
     """Each way to read its numbers."""
     if _is_another_loop(retraced, given):
         return []
-    by_rate = _by_rate(_by_own_numbers(retraced, bits), given)
-    return [_by_cost(each, given) for one in by_rate for each in _by_strength(one, given)]
+    by_rate = _by_rate(_by_own_numbers(retraced, bits, pin), given, pin)
+    return [_by_cost(each, given) for one in by_rate for each in _by_strength(one, given, pin)]
 
 
 def _is_another_loop(retraced: Retraced, given: Given) -> bool:
-    """Whether its numbers undo its mistake, or make a mistake of its method."""
-    fault, ranges = retraced.loop.fault, retraced.ranges
-    loop, frame = retraced.loop, retraced.loop.frame
-    if isinstance(fault, OneParameter):
-        # On centred features the weights do not depend on the intercept, which is just y's mean.
-        is_needless = frame.is_centred and frame.problem.loss.is_quadratic and not fault.wrong
-        is_undone = retraced.allows("gain", float(fault.follows == fault.wrong))
-        return (is_needless and loop.printout.lacks_intercept) or (
-            is_undone and not loop.method.is_adaptive
-        )
-    if retraced.loop.method is COORDINATE and not retraced.allows("rate", 1):
+    """Whether its numbers undo its mistake or its method, or add a mistake of their own."""
+    loop, fault, ranges = retraced.loop, retraced.loop.fault, retraced.ranges
+    is_negative = any(ranges[name][1] < 0 for name in given.penalties)
+    if is_negative and fault.name and not isinstance(fault, WrongSign):
+        return True
+    if loop.method is COORDINATE and not retraced.allows("rate", 1):
+        return True
+    if any(ranges[n][1] < 0.05 or ranges[n][0] > 0.999 for n in _USUAL_SHARES if n in ranges):
         return True
     if fault.penalizes_intercept:
         return all(retraced.allows(name, 0) for name in given.penalties)
-    shares = [ranges[name] for name in _USUAL_SHARES if name in ranges]
-    return any(high < 0 or low > 0.999 for low, high in shares)
+    if not isinstance(fault, OneParameter):
+        return False
+    if loop.printout.lacks_intercept and not fault.wrong:
+        # On centred features the weights do not depend on the intercept, which is just y's mean.
+        return loop.frame.is_centred and loop.frame.problem.loss.is_quadratic
+    is_undone = retraced.allows("gain", float(fault.follows == fault.wrong))
+    return is_undone and not loop.method.is_adaptive
 
 
-def _by_own_numbers(retraced: Retraced, bits: Matrix) -> Explanation:
+def _by_own_numbers(retraced: Retraced, bits: Matrix, pin: Pin) -> Explanation:
     loop, fault, frame = retraced.loop, retraced.loop.fault, retraced.loop.frame
-    unknowns = len(loop.method.numbers) + len(fault.numbers)
-    found = Explanation(retraced, bits, fault.name, unknowns=unknowns)
-    for name in set(_USUAL_SHARES) & set(retraced.numbers):
-        if not any(retraced.allows(name, share) for share in _USUAL_SHARES[name]):
-            found = found.doubted()
+    doubts = 0.5 if retraced.chatters else 0.0
+    for name in (name for name in _USUAL_SHARES if name in retraced.numbers):
+        nearest = min(_USUAL_SHARES[name], key=lambda share: abs(share - retraced.numbers[name]))
+        if retraced.allows(name, 0):  # nothing shows that the loop has it
+            doubts += 1.5
+        elif usual := pin(retraced, {name: nearest}):
+            retraced = usual
+        else:
+            doubts += 1
     if "decay" in retraced.numbers and retraced.value("decay") < _SLIGHTEST_USUAL_DECAY:
-        found = found.doubted()
-    if retraced.chatters:
-        found = found.doubted(0.5)
+        doubts += 1
     # A centred target explains an intercept that stays at 0, but more often it was forgotten.
     is_only_centred = frame.target_center and frame.target_scale == 1
     is_idle = not frame.own(loop.printout.thetas)[:, 0].any()
     if is_only_centred and is_idle and not loop.printout.lacks_intercept:
-        found = found.doubted()
+        doubts += 1
+
+    unknowns = len(loop.method.numbers) + len(fault.numbers)
+    found = Explanation(retraced, bits, fault.name, doubts=doubts, unknowns=unknowns)
     if isinstance(fault, OneParameter) and fault.follows == fault.wrong:
         slips = 0, *fault.slips(loop.batch_rows)
         if retraced.numbers["gain"] > 0 and not any(retraced.allows("gain", s) for s in slips):
-            found = replace(found.doubted(), name="unknown")  # it may have a rate of its own
+            return replace(found.doubted(), name="unknown")  # it may have a rate of its own
     return found
 
 
 def _possible_rates(retraced: Retraced, given: Given) -> Iterator[tuple[float, Factor, bool]]:
-    """Each with the factor in it, and whether it also has 1 − β."""
+    """Each with the factor in it, and whether it also has 1 − β. The right ones come first."""
     loop, problem = retraced.loop, retraced.loop.frame.problem
     known = factors(problem, loop.batch_rows)
     if not loop.method.has_rate:  # its rate is the share that it takes of the full step
@@ -140,61 +153,73 @@ def _possible_rates(retraced: Retraced, given: Given) -> Iterator[tuple[float, F
     elif given.rate and loop.method.is_adaptive:
         yield given.rate, known[0], False
     elif given.rate:
+        if given.rate <= _RATE_NOT_MISTAKEN_FOR_ONE:  # the update may leave α out
+            right = (one for one in known if not one.mistake)
+            known += [Factor(one.value / given.rate, "unknown", one.doubles) for one in right]
         for factor in known:
             rate = given.rate * factor.value
             yield rate, factor, False
-            if "beta" in retraced.numbers:
-                yield rate * (1 - retraced.value("beta")), factor, True
+            if "beta" in retraced.pinned:
+                yield rate * (1 - retraced.numbers["beta"]), factor, True
             if isinstance(loop.fault, OneSlopeForAll):  # by np.mean
                 yield rate / problem.size, factor, False
 
 
-def _by_rate(found: Explanation, given: Given) -> list[Explanation]:
+def _by_rate(found: Explanation, given: Given, pin: Pin) -> list[Explanation]:
     retraced, by_name = found.retraced, dict[str, Explanation]()
-    low, high = retraced.ranges["rate"]
+    loop = retraced.loop
+    # The more that is unusual in a loop, the likelier that its rate is some multiple by chance.
+    is_unusual = bool(found.name) or loop.rarity - loop.frame.rarity > 3
     for rate, factor, averages in _possible_rates(retraced, given):
-        # A wide range holds some factor by chance.
-        if low <= rate <= high and (not factor.mistake or high < 1.5 * low):
-            own = replace(found, factor=factor, averages=averages)
-            is_second_mistake = bool(found.name and factor.mistake)
-            by_name.setdefault(factor.mistake, own.doubted(is_second_mistake, factor.mistake))
-    is_expected = bool(given.rate) or not retraced.loop.method.has_rate
+        if factor.mistake in by_name or ("" in by_name and not retraced.settles("rate")):
+            continue
+        if own := pin(retraced, {"rate": rate}):
+            one = replace(found, retraced=own, factor=factor, averages=averages)
+            if given.rate and not loop.method.has_rate and rate != given.rate * factor.value:
+                one = one.doubted(0.5)  # it would have no α to give
+            by_name[factor.mistake] = one.doubted(
+                is_unusual and bool(factor.mistake), factor.mistake
+            )
+    is_expected = bool(given.rate) or not loop.method.has_rate
     return [*by_name.values()] or [replace(found.doubted(is_expected), unknowns=found.unknowns + 1)]
 
 
-def _convention(retraced: Retraced, given: Given, shares: list[float]) -> Convention | None:
+def _in_a_convention(
+    found: Explanation, given: Given, shares: list[float], pin: Pin
+) -> Explanation | None:
     """The first convention for λ that fits, with the penalty multiplied by any of the shares."""
-    for share in shares:
-        for convention in given.conventions(retraced.loop.frame.problem.rows):
-            strengths = {name: getattr(convention, name) * share for name in given.penalties}
-            if all(retraced.allows(name, value) for name, value in strengths.items()):
-                return Convention(convention.name, strengths.get("l2", 0), strengths.get("l1", 0))
+    conventions = given.conventions(found.retraced.loop.frame.problem.rows)
+    for share, (name, l2, l1) in product(shares, conventions):
+        convention = Convention(name, l2 * share, l1 * share)
+        strengths = {each: getattr(convention, each) for each in given.penalties}
+        if own := pin(found.retraced, strengths):
+            return replace(found, retraced=own, convention=convention)
     return None
 
 
-def _by_strength(found: Explanation, given: Given) -> Iterator[Explanation]:
-    retraced, loop, factor = found.retraced, found.retraced.loop, found.factor
+def _by_strength(found: Explanation, given: Given, pin: Pin) -> Iterator[Explanation]:
+    retraced, factor = found.retraced, found.factor
     # A factor on the loss's gradient may or may not be on the penalty's too.
     shares = [1.0, 1 / factor.value if factor and found.shows_factor else 0.5]
-    if isinstance(loop.fault, WrongSign):
+    if isinstance(retraced.loop.fault, WrongSign):
         shares += [-share for share in shares]
     is_absent = all(retraced.allows(name, 0) for name in given.penalties)
     without_rate = None
     if retraced.settles(*given.penalties):
-        without_rate = _convention(retraced, given, [1 / retraced.value("rate")])
+        without_rate = _in_a_convention(found, given, [1 / retraced.value("rate")], pin)
     if without_rate:
-        own = replace(found, convention=without_rate)
-        yield own.doubted(bool(found.name), "penalty-without-rate")
-    if convention := _convention(retraced, given, shares):
-        yield replace(found, convention=convention)
+        yield without_rate.doubted(bool(found.name), "penalty-without-rate")
+    if usual := _in_a_convention(found, given, shares, pin):
+        yield replace(usual, shows_penalty=not is_absent)
     elif is_absent:
+        found = replace(found, shows_penalty=False)
         yield found.doubted(name="unknown") if given.strength else found
     elif not without_rate:
         found = replace(found, unknowns=found.unknowns + len(given.penalties))
         if any(retraced.ranges[name][1] < 0 for name in given.penalties):
             yield found.doubted(name="unknown")
-        else:
-            yield found.doubted(1 if given.strength else 0.5)
+        else:  # a λ that nobody spoke of can make up for much
+            yield found.doubted(1 if given.strength or found.name else 0.5)
 
 
 def _by_cost(found: Explanation, given: Given) -> Explanation:

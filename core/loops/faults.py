@@ -1,4 +1,4 @@
-"""The mistakes that change the direction of a step. Those that only scale it are in `numbers`."""
+"""The mistakes that change the direction of a step. Those that only scale it are in given.py."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -353,7 +353,7 @@ def faults_for(problem: Problem, is_penalized: bool, is_whole: bool) -> list[Fau
     if is_penalized:
         faults += [OneLossSlopeForAll(), NotReset(False, True), NotReset(True, True)]
         faults += [*([InterceptPenalized()] if intercepts else [])]
-    if loss.outputs == 1:
+    if loss.outputs == 1 and not loss.is_robust:
         faults += [Broadcast(True), Broadcast(False)]
     if loss.has_link:
         faults.append(NoSigmoid())

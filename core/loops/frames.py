@@ -131,6 +131,8 @@ def frames_of(design: Design, loss: Loss) -> list[Frame]:
             targets.setdefault((float(center[-1]), 1.0), 4)
             if abs(design.summary.mean[-1]) > 2000:
                 targets.setdefault((0.0, 1000.0), 3)
+        elif loss.task == "two classes":
+            targets[0.0, -1.0] = 3  # the other class is 1, which turns the sign of θ
         conversions = (False,) if name == RAW else (False, True)
         for order, is_converted, target in product(orders, conversions, targets):
             own_rarity = rarity + 3 * is_converted + targets[target]

@@ -44,7 +44,7 @@ class Given:
         if not self.strength:
             return []
         l2, l1 = self.strength * (1 - self.l1_ratio), self.strength * self.l1_ratio
-        inverse = 1 / (rows * self.strength**2)
+        inverse = 1 / rows / self.strength  # scikit-learn's C stands for 1 / λ
         return [
             Convention("this cost's convention", l2, l1),
             Convention(
@@ -55,7 +55,11 @@ class Given:
             Convention("the convention ½ λ Σθ²", l2 / 2, l1),
             Convention("the convention that divides it by m", l2 / rows, l1 / rows),
             Convention("the convention that divides it by 2m", l2 / (2 * rows), l1 / (2 * rows)),
-            Convention("the convention of scikit-learn's C", l2 * inverse / 2, l1 * inverse),
+            Convention(
+                "the convention of scikit-learn's C",
+                (1 - self.l1_ratio) * inverse / 2,
+                self.l1_ratio * inverse,
+            ),
         ]
 
     def likely_strengths(self, rows: int) -> list[tuple[float, float]]:

@@ -39,7 +39,7 @@ def _rates_by_moves(loop: Loop, rows: int) -> list[float]:
     if loop.method.is_adaptive:
         return _round_between(speed / 10, speed * min(3 * updates, 300))
     slope = float(np.linalg.norm(problem.loss_gradient(frame.for_raw_target(own[0]))))
-    straight, stable = speed * frame.target_scale / (slope or 1), 2 / problem.steepest
+    straight, stable = speed * abs(frame.target_scale) / (slope or 1), 2 / problem.steepest
     if updates == 1 and not loop.has_memory:
         return [float(f"{straight:.2g}"), straight]
     # Other losses flatten, so that a larger rate may still be stable.
@@ -49,8 +49,12 @@ def _rates_by_moves(loop: Loop, rows: int) -> list[float]:
     if straight > stable or sizes[-1] > _GROWTH_OF_A_DIVERGING_RUN * sizes[sizes > 0].min(
         initial=np.inf
     ):
-        growths = np.geomspace(0.003, 300, 11)
-        rates += [*(stable * (1 + growths)), *(stable * growths)]
+        # Each step multiplies θ by 1 − α L or, uphill, by 1 + α L, where L is the curvature.
+        last_updates = max(int(steps[-1] - steps[-2]), 1) * loop.updates_in_a_step
+        growths = np.append(
+            (sizes[-1] / sizes[-2]) ** (1 / last_updates), 1 + np.geomspace(0.01, 600, 9)
+        )
+        rates += [*(stable * (growths + 1) / 2), *(stable * (growths - 1) / 2)]
     return rates
 
 

@@ -1,5 +1,6 @@
 """Fit a loop's numbers and its start to the first rows of a printout, by Gauss–Newton."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +67,10 @@ class Unknowns:
     def start(self, at: Vector) -> Vector:
         return np.asarray(at[..., self.is_start] * self.start_units)
 
+    def ranges(self, low: Vector, high: Vector) -> dict[str, tuple[float, float]]:
+        ends = zip(self.numbers(low).items(), self.numbers(high).values(), strict=True)
+        return {name: (min(one, other), max(one, other)) for (name, one), other in ends}
+
     def _linearized(
         self, at: Vector, rows: int, free: Indices, is_coarse: bool
     ) -> tuple[Vector, Matrix]:
@@ -79,15 +84,19 @@ class Unknowns:
         blur = 1 + 0.3 * np.abs(changes[0])
         return misses[0] / blur, (changes / (_NUDGE * blur)).T
 
-    def solved(self, at: Vector, rows: int, is_coarse: bool) -> Solution:
+    def solved(
+        self, at: Vector, rows: int, is_coarse: bool, pinned: Collection[str] = ()
+    ) -> Solution:
         """The best near `at`. What is likely to be zero stays so, if the rest can do the work."""
         may_move = ~self.is_start | (self.is_start.sum() <= _MOST_UNKNOWN_STARTS)
         is_free = may_move & (~self.is_likely_zero | (at != 0))
         is_free |= may_move & self.is_start & at[self.is_start].any()
+        is_pinned = np.pad([name in pinned for name in self.names], (0, len(self.start_units)))
         best = Solution(at, np.full(rows * len(self.start_units), np.inf))
         for _ in range(_MOST_ITERATIONS):
             free = np.flatnonzero(is_free)
             misses, slopes = self._linearized(at, rows, free, is_coarse)
+            slopes[:, is_pinned[free]] = 0
             size = np.linalg.norm(misses)
             if not size <= 1.001 * np.linalg.norm(best.misses) or not np.isfinite(slopes).all():
                 if np.abs(at - best.at).max() < 0.3:
@@ -104,7 +113,7 @@ class Unknowns:
             if best.is_within:
                 # This is as far as misses of one tolerance each can move the solution.
                 reach = np.zeros(len(at))
-                reach[free] = np.abs(np.linalg.pinv(system, 1e-15)).sum(axis=1)
+                reach[free] = np.abs(np.linalg.pinv(system, 1e-15)).sum(axis=1) * ~is_pinned[free]
                 low, high = np.minimum(step - reach, -1e-5), np.maximum(step + reach, 1e-5)
                 return Solution(at, misses, at + low * is_free, at + high * is_free)
             left = misses + slopes @ step[free]

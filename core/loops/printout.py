@@ -53,13 +53,17 @@ class Printout:
         return replace(self, thetas=thetas, rounding=rounding, lacks_intercept=True)
 
     def tidied(self) -> Self:
-        """Without the rows after an overflow, and a start that was printed twice."""
+        """Without a start that was printed twice, and what follows an overflow or a restart."""
         usable = int(np.logical_and.accumulate(np.abs(self.thetas).max(1) < _OVERFLOWING).sum())
         if not usable:
             raise InputError(
                 "The first θ is already NaN or infinite. Print θ from the start, at every step."
             )
         tidy = replace(self.take(slice(usable)), overflows=usable < len(self))
+        is_start = (tidy.thetas == tidy.thetas[0]).all(axis=1)
+        is_leap = tidy.bits.max(axis=1) > 1 + np.append(0, tidy.bits[:-1].max(axis=1))
+        if len(again := np.flatnonzero((is_start & is_leap)[5:])):
+            tidy = replace(tidy.take(slice(5 + again[0])), overflows=False)
         moves = np.abs(np.diff(tidy.thetas[:3], axis=0))
         is_doubled = len(moves) == 2 and not moves[0].any() and tidy.bits[2].max() > 3
         return tidy.take(slice(1, None)) if is_doubled and self.counters is None else tidy

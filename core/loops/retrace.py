@@ -1,11 +1,11 @@
 """Make a loop pass through the printed θs: first with guessed numbers, then with numbers fitted to
 a few rows, and then to ever more. A wrong loop fails early, and so costs little."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 
-from core.loops.cost import Fault
 from core.loops.given import Given
 from core.loops.guesses import guesses
 from core.loops.least_squares import Unknowns
@@ -28,7 +28,7 @@ def first_rows(loop: Loop) -> int:
     return min(max(with_bits, with_steps, with_numbers, 3), printout.firm_rows, MOST_ROWS_FITTED)
 
 
-def _rows_in_reach(retraced: Retraced, stack: int) -> int:
+def rows_in_reach(retraced: Retraced, stack: int) -> int:
     loop = retraced.loop
     rows = min(loop.printout.firm_rows, MOST_ROWS_FITTED)
     share = _MOST_EFFORT_OF_A_RUN / loop.effort(retraced.columns, loop.steps(rows), stack)
@@ -38,7 +38,11 @@ def _rows_in_reach(retraced: Retraced, stack: int) -> int:
 def _guessing_rows(loop: Loop) -> int:
     """Where rows are far apart, two are enough to tell a good guess."""
     rows = first_rows(loop)
-    return 2 if rows == 3 and loop.printout.bits_so_far[1] > _BITS_TO_BEGIN_WITH / 2 else rows
+    if rows != 3 or loop.printout.bits_so_far[1] < _BITS_TO_BEGIN_WITH / 2:
+        return rows
+    # The rate at which a run blows up shows only after the first gap.
+    first, second = np.abs(loop.printout.moves[1:3]).max(axis=1)
+    return 3 if second > 2 * first else 2
 
 
 def effort_to_guess(loop: Loop, given: Given) -> float:
@@ -81,13 +85,12 @@ def fitted(guess: Retraced, given: Given, effort: Effort) -> Retraced:
     solution = unknowns.solved(unknowns.of(guess.numbers, guess.start), rows, is_coarse=True)
     misfit = loop.printout.ruler.share_missed(solution.misses)
     found = Retraced(loop, unknowns.numbers(solution.at), unknowns.start(solution.at), misfit)
-    last = _rows_in_reach(found, len(solution.at) + 1)
+    last = rows_in_reach(found, len(solution.at) + 1)
     while solution.is_within:
         at, _, low, high = solution = unknowns.solved(solution.at, rows, is_coarse=False)
         if low is None or high is None:
             break
-        ends = zip(unknowns.numbers(low).items(), unknowns.numbers(high).values(), strict=True)
-        ranges = {name: (min(one, other), max(one, other)) for (name, one), other in ends}
+        ranges = unknowns.ranges(low, high)
         found = Retraced(loop, unknowns.numbers(at), unknowns.start(at), misfit, True, rows, ranges)
         if rows == last:
             found = replace(found, fits=True)
@@ -99,11 +102,30 @@ def fitted(guess: Retraced, given: Given, effort: Effort) -> Retraced:
         return near
     if not found.matched:
         return found
-    expected, matched = _replayed(found, rows, effort)
+    expected, matched = replayed(found, rows, effort)
     return _missing(found, min(matched, rows - 1), expected[min(matched, rows - 1)])
 
 
-def _replayed(retraced: Retraced, rows: int, effort: Effort) -> tuple[Matrix, int]:
+def pinned(
+    retraced: Retraced, values: dict[str, float], given: Given, effort: Effort
+) -> Retraced | None:
+    """The loop with these values, if it still fits. That each lies in its range does not prove it,
+    since one number may have made up for another."""
+    if not all(retraced.allows(*pair) for pair in values.items()):
+        return None
+    names, numbers = retraced.pinned | set(values), retraced.numbers | values
+    if all(math.isclose(retraced.numbers[name], values[name], rel_tol=2e-5) for name in values):
+        return replace(retraced, numbers=numbers, pinned=names)
+    unknowns = Unknowns(retraced.loop, list(numbers), given, effort)
+    rows = min(retraced.matched, rows_in_reach(retraced, len(numbers) + len(retraced.start) + 1))
+    at, _, low, high = unknowns.solved(unknowns.of(numbers, retraced.start), rows, False, names)
+    if low is None or high is None:
+        return None
+    numbers, ranges = unknowns.numbers(at) | values, unknowns.ranges(low, high)
+    return replace(retraced, numbers=numbers, start=unknowns.start(at), ranges=ranges, pinned=names)
+
+
+def replayed(retraced: Retraced, rows: int, effort: Effort) -> tuple[Matrix, int]:
     """The first rows that it prints, and how many of them match."""
     loop = retraced.loop
     printed = loop.printed(retraced.columns, retraced.start[None], rows, effort)
@@ -127,7 +149,7 @@ def _may_chatter(loop: Loop, given: Given) -> bool:
 def _chattering(near: Retraced, rows: int, effort: Effort) -> Retraced | None:
     """It fits if it matches well at first, and then stays within the length of its jumps."""
     loop, numbers = near.loop, near.numbers
-    expected, matched = _replayed(near, rows, effort)
+    expected, matched = replayed(near, rows, effort)
     thetas = loop.printout.thetas[:rows]
     jump = 3 * numbers["rate"] * (1 if loop.method.is_adaptive else abs(numbers.get("l1", 0)))
     if "beta" in numbers and not loop.method.is_adaptive:
@@ -167,19 +189,3 @@ def _onward(found: Retraced, effort: Effort) -> Retraced:
     if is_near.all():
         return replace(found, matched=first + count)
     return _missing(found, first + int(is_near.argmin()), expected[is_near.argmin()])
-
-
-def telling_bits(retraced: Retraced, effort: Effort) -> Matrix:
-    """How much each number that it matches speaks for it. A mistake gets no credit for what the
-    loop would have printed without it, and the first row counts only if the run began at zero."""
-    loop, printout = retraced.loop, retraced.loop.printout
-    bits = printout.bits[: retraced.matched]
-    if loop.fault.name:
-        honest = replace(retraced, loop=loop._replace(fault=Fault()))
-        rows = min(retraced.matched, _rows_in_reach(honest, 1))
-        apart = np.abs(_replayed(honest, rows, effort)[0] - printout.thetas[:rows])
-        apart = np.nan_to_num(apart / printout.tolerance[:rows], nan=1e6)
-        # A parameter that should have moved tells as much by standing still.
-        most = bits[:rows].max(axis=1, keepdims=True)
-        bits = np.minimum(np.log2(np.maximum(apart, 1)), most)
-    return bits[int(retraced.start.any()) :]

@@ -32,6 +32,7 @@ class Retraced:
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)
     fits: bool = False  # no row that was tried speaks against it
     chatters: bool = False  # after the rows matched, it jumps about near those printed
+    pinned: frozenset[str] = frozenset()  # the numbers that were set, and not fitted
     miss: Miss | None = None  # if it passes through the first rows, and then fails
 
     @property
@@ -44,11 +45,14 @@ class Retraced:
 
     def settles(self, *names: str) -> bool:
         """Whether the digits are enough to tell these numbers."""
-        return all(np.ptp(self.ranges[name]) < 0.5 * abs(self.numbers[name]) for name in names)
+        loose = (name for name in names if name not in self.pinned)
+        return all(np.ptp(self.ranges[name]) < 0.5 * abs(self.numbers[name]) for name in loose)
 
     def value(self, name: str) -> float:
         """The roundest that is allowed."""
         found = self.numbers[name]
+        if name in self.pinned:
+            return found
         candidates = (0.0, *(float(f"{found:.{digits}g}") for digits in range(1, 17)))
         is_allowed = (value for value in candidates if self.allows(name, value))
         return next((value for value in is_allowed if value or name != "rate"), found)

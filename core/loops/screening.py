@@ -54,7 +54,7 @@ class Screen:
         self._misfits: dict[tuple[Frame, Fault], float] = {}
         # The first step of Adam and its kin is equally long for every parameter.
         self.starts_evenly = any(
-            move.size > 1 and np.ptp(np.abs(move)) < 0.02 * np.abs(move).max()
+            move.size > 1 and np.ptp(np.abs(move)) < 0.05 * np.abs(move).max()
             for move in printout.moves[:2, printout.is_moving]
         )
 

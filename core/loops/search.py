@@ -12,10 +12,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import count, islice, product
+from itertools import count, product
 
 from core.loops import choices
 from core.loops.cost import Fault
+from core.loops.evidence import evidence
 from core.loops.explanation import Explanation, explain
 from core.loops.faults import OneParameter, faults_for
 from core.loops.frames import Frame
@@ -23,7 +24,7 @@ from core.loops.given import Given
 from core.loops.loop import Effort, Loop, TooMuchEffort
 from core.loops.methods import METHODS, PLAIN
 from core.loops.printout import Printout
-from core.loops.retrace import effort_to_guess, fitted, guessed, telling_bits
+from core.loops.retrace import effort_to_guess, fitted, guessed, pinned
 from core.loops.retraced import Retraced
 from core.loops.screening import Screen
 
@@ -69,7 +70,7 @@ class Search:
         self.effort = Effort(_MOST_EFFORT)
         self.effort.spent += min(_EFFORT_OF_READING * printouts[0].thetas.size, _EFFORT_TO_FIND / 2)
         self.tried: dict[Loop, Retraced] = {}
-        self.found: list[Explanation] = []
+        self._explanations: list[Explanation] = []
         self.was_cut_short = False  # a likely loop was too slow to try
         self._common, self._near = _Queue(), _Queue()
         self._parents: dict[Loop, Retraced | None] = {}
@@ -81,11 +82,16 @@ class Search:
             if printout.lacks_intercept and frame.has_intercept_last:
                 continue
             faults = [*screened, *choices.stuck_parameters(Loop(printout, frame))]
-            for fault in (Fault(), *(faults if frame.rarity < 3 else ())):
+            seeds = [Loop(printout, frame)]
+            if frame.rarity < 3:
+                seeds += (Loop(printout, frame, fault=fault) for fault in faults)
+            if frame.rarity < 3 and self.screens[printout].starts_evenly:
+                seeds += (Loop(printout, frame, method=one) for one in METHODS if one.is_adaptive)
+            for seed in seeds:
                 self.effort.spent += _EFFORT_OF_SCREENING
-                for loop in choices.with_leads(Loop(printout, frame, fault=fault)):
+                for loop in choices.with_leads(seed):
                     self._enqueue(self._common, loop, None, -1.0)
-        while self._effort_left > 0 and not any(one.is_convincing for one in self.found):
+        while self._effort_left > 0 and not any(one.is_convincing for one in self._explanations):
             if not (queues := [queue for queue in (self._common, self._near) if queue.jobs]):
                 break
             queue, before = min(queues, key=lambda queue: queue.spent), self.effort.spent
@@ -94,10 +100,15 @@ class Search:
             except TooMuchEffort:
                 self.was_cut_short = True
             queue.spent += self.effort.spent - before
-        if self.found:
+        if found := self.found:
             with suppress(TooMuchEffort):
-                self._try_rivals(min(self.found, key=Explanation.rank))
-        self.found = [one for one in self.found if not self._stops_short(one.retraced)]
+                self._try_rivals(found[0])
+
+    @property
+    def found(self) -> list[Explanation]:
+        """The best first."""
+        standing = (one for one in self._explanations if not self._stops_short(one.retraced))
+        return sorted(standing, key=Explanation.rank)
 
     def _stops_short(self, retraced: Retraced) -> bool:
         """Whether it was too slow to run as far as a row at which another loop failed."""
@@ -151,8 +162,8 @@ class Search:
         self.tried[loop], self._parents[loop] = guess, parent
         if guess.is_close:
             priority, effort = -math.inf, 0
-        elif parent:
-            expected = max(min(parent.misfit, 1), _GOOD_GUESS)
+        elif parent or loop.method is not PLAIN:
+            expected = max(min(parent.misfit if parent else 0, 1), _GOOD_GUESS)
             priority += _WEIGHT_OF_GUESS * _decades(guess.misfit / expected) + _FIT_DELAY
         queue.push(priority, partial(self._fit, guess, parent, _GUESSES_IN_A_FIT * effort))
 
@@ -174,7 +185,9 @@ class Search:
         self._fitted.add(guess.loop)
         self.tried[guess.loop] = retraced = fitted(guess, self.given, self.effort)
         if retraced.fits:
-            self.found += explain(retraced, self.given, telling_bits(retraced, self.effort))
+            pin = partial(pinned, given=self.given, effort=self.effort)
+            bits = evidence(retraced, self.given, self.effort)
+            self._explanations += explain(retraced, bits, self.given, pin)
         return retraced
 
     def _branch(self, queue: _Queue, near: Retraced, delay: float) -> None:
@@ -202,7 +215,6 @@ class Search:
         faults = (f for f in self.faults if isinstance(f, OneParameter) and f.wrong == wrong)
         with suppress(TooMuchEffort):
             self._try_all((loop._replace(fault=fault) for fault in faults), math.inf)
-        self.found = [one for one in self.found if not self._stops_short(one.retraced)]
 
     def _try_all(self, loops: Iterable[Loop], worth_fitting: float) -> None:
         limit = self.effort.spent + _EFFORT_FOR_RIVALS
@@ -243,5 +255,5 @@ class Search:
         for one in sorted(right, key=remoteness):
             by_kind.setdefault((one.loop.frame, one.loop.method, one.loop.timing.gap), one)
         nearest = list(by_kind.values())
-        plain = (one for one in nearest[4:] if one.loop.rarity < 1)
-        return [*nearest[:4], *islice(plain, 4)]
+        common = (Loop(self.printouts[0], frame) for frame in self.frames if frame.is_common)
+        return [*nearest[:4], *(self.tried[loop] for loop in common if loop in self.tried)]

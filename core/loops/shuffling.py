@@ -65,22 +65,23 @@ def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatte
     wanted = np.outer(np.geomspace(times[1], times[-1], _PACES), steps[some] / steps[-1])
     paced = np.stack([np.interp(wanted, times, column) for column in path.T], axis=-1)
     distances = size(own[some] - paced)
-    distance, expected = distances.min(), later_half(paced[distances.argmin()])
+    distance, expected = distances.min(), later_half(paced[distances.argmin()]).mean(axis=0)
+    mean, path_mean = later_half(own[some]).mean(axis=0), expected
     # Momentum and Adam take another way, but come to the same end.
     if (from_the_end := size(later_half(own) - path[-1])) < distance:
-        distance, expected = from_the_end, path[-1:]
+        distance, expected = from_the_end, path[-1]
 
-    noise = min(size(later_half(each)) for each in differences(own))
+    def length(theta: Vector) -> float:
+        return float(size(theta[None]))
+
+    noise = min(float(size(later_half(each))) for each in differences(own))
     zero = frame.for_raw_target(0 * own[0])
-    from_first, from_zero = size(expected[-1:] - own[0]), size(expected[-1:] - zero)
-    has_gained = np.mean(problem.cost(later_half(own))) < problem.cost(zero)
+    has_gained = problem.cost(mean) < problem.cost(zero)
+    way = max(length(expected - own[0]), length(expected - zero) if has_gained else 0)
     # Between close rows, noise adds up as in a random walk. But it must not be all that there is.
-    allowed = noise * (3 + len(own) ** 0.5) + min(_BIAS * from_first, 50 * noise)
-    allowed = min(allowed, max(0.25 * from_first, 0.35 * from_zero * has_gained))
-    stray = float(distance / allowed) if np.isfinite(distance) and allowed else np.inf
-    return Scatter(
-        Loop(printout, frame), stray, later_half(own).mean(axis=0), expected.mean(axis=0)
-    )
+    allowed = min(noise * (3 + len(own) ** 0.5) + min(_BIAS * way, 50 * noise), way)
+    stray = max(distance / allowed, length(mean - expected) / (0.25 * way)) if allowed else np.inf
+    return Scatter(Loop(printout, frame), float(np.nan_to_num(stray, nan=np.inf)), mean, path_mean)
 
 
 def scatter_about_descent(printout: Printout, frames: list[Frame], given: Given) -> Scatter | None:

@@ -26,8 +26,7 @@ class OddOne(NamedTuple):
     row: int
     move: float
     right_move: float
-    # It bears on the others. If not, their steps say nothing of how its feature was scaled.
-    is_certain: bool
+    is_certain: bool  # no choice that a right loop may make would explain it
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,10 +105,23 @@ class Steps:
             # One bad row spoils two moves, and is more likely a slip in copying.
             if rate > 0 and bits.sum() - bits.max() > _BITS_TO_BE_SURE and is_wrong.sum() > 2:
                 row = int(is_wrong.argmax())
-                return OddOne(odd, rate, row + 1, moves[row], right[row], self._is_coupled(odd))
+                is_certain = self._is_coupled(odd) and not self._may_be_meant(odd, right, allowed)
+                return OddOne(odd, rate, row + 1, moves[row], right[row], is_certain)
         return None
 
+    def _may_be_meant(self, parameter: int, right: Vector, allowed: Vector) -> bool:
+        """Whether it has a rate of its own, a penalty, or a limit on its gradient."""
+        moves, slack = self.moves[:, parameter], 5 * SLACK * allowed
+        terms = np.column_stack([right, -self.thetas[:, parameter]])
+        gain, pull = np.linalg.lstsq(terms, moves, rcond=None)[0]
+        is_scaled = (
+            gain > 0 and (np.abs(terms @ [gain, pull] - moves) <= max(gain, 1) * slack).all()
+        )
+        limit = np.abs(moves).max()
+        return bool(is_scaled or (np.abs(right.clip(-limit, limit) - moves) <= slack).all())
+
     def _is_coupled(self, parameter: int) -> bool:
+        """If it does not bear on the others, they say nothing of how its feature was scaled."""
         gram = self.frame.problem.basis.gram
         sizes, term = np.sqrt(np.diag(gram)), parameter % len(gram)
         return bool((np.abs(gram[term]) > 0.01 * sizes * sizes[term]).sum() > 1)

@@ -3,17 +3,18 @@
 import numpy as np
 
 from core.fitting.fit import Formulation
+from core.fitting.loss_settings import own_settings
 from core.loops.departure import Departure
 from core.loops.explanation import Explanation
 from core.loops.faults import Broadcast, OneParameter
 from core.loops.frames import RAW, STANDARDIZED, Frame
-from core.loops.given import Given
+from core.loops.given import Factor, Given
 from core.loops.loop import Loop
 from core.loops.retraced import Retraced
 from core.loops.shuffling import Scatter
 from core.loops.stepwise import OddOne
 from core.numerics.arrays import Vector
-from core.wording import count, figure, listing, quote
+from core.wording import count, figure, listing, quote, quoted
 
 NEVER_MOVES = (
     "θ is the same in every row. If you changed it in place and kept it in a list, keep copies: "
@@ -23,11 +24,11 @@ NEVER_MOVES = (
 NO_INTERCEPT = (
     "Your loop has no intercept, so its fit must pass through zero. Add a column of ones to X."
 )
-IS_BEST = "This θ is the best fit, so the steps that led to it may well be right."
+IS_BEST = "A right loop settles at this θ, so the steps that led to it may well be right."
 MAY_BE_ONE_ARRAY = "θ is the same in every row, so one array kept many times would look the same."
 HAS_SETTLED_OR_IS_ONE_ARRAY = (
-    "θ is the best fit in every row. Either the loop had already arrived, or one array was kept "
-    "many times. Print θ inside the loop, from the first step on."
+    "θ is the same in every row, and a right loop settles there. Either yours had, or one array "
+    "was kept many times. Print θ inside the loop, from the first step on."
 )
 MAY_BE_TOO_SLIGHT = (
     "θ is the same in every row, to the digits printed. Its steps may be too small to show, or it "
@@ -43,6 +44,8 @@ NOT_ALL_TRIED = (
 )
 FORECAST = "The lab's forecast for such a run: “{}”"
 _SCALED = {
+    "unknown": "Your steps are those of α = 1, as if the update left it out. It should be: "
+    "theta = theta - alpha * gradient.",
     "sum-not-mean": "Your gradient is the sum over the rows, not their mean, so every step is "
     "{times} times too long. Divide it by m: gradient = X.T @ errors / m.",
     "divided-twice": "Your loop divides by m twice, so every step is {inverse} times too short. "
@@ -73,6 +76,8 @@ def _ratio(ratio: float) -> str:
 def _features(frame: Frame) -> str:
     usual = {RAW: "the features as they are", STANDARDIZED: "standardized features"}
     named = usual.get(frame.scaling, f"features {frame.scaling}")
+    if frame.target_scale < 0:
+        return f"{named}, predicting the other class"
     if frame.scales_target:
         return f"{named} and a {'centred' if frame.target_scale == 1 else 'scaled'} target"
     return named
@@ -87,14 +92,19 @@ def _method(loop: Loop) -> str:
 
 
 def _setting(retraced: Retraced) -> str:
-    loop = retraced.loop
     extras = [
         f"{words} {figure(retraced.value(name), 4)}"
         for name, words in _METHODS_NUMBERS.items()
         if name in retraced.numbers and retraced.settles(name)
     ]
+    loop = retraced.loop
     if "l1" in retraced.numbers and loop.method.has_rate and retraced.settles("l1"):
         extras.append("a shrinking step for L1" if loop.shrinks else "the sign of θ for L1")
+    return _described(loop, *extras)
+
+
+def _described(loop: Loop, *numbers: str) -> str:
+    extras = list(numbers)
     if loop.frame.has_intercept_last:
         extras.append("the intercept last")
     if loop.frame.is_converted:
@@ -116,12 +126,9 @@ def _rivals(found: list[Explanation]) -> list[str]:
     return list(dict.fromkeys(_rival(one) for one in found if one.name != "unknown"))[:3]
 
 
-def own_rates(frame: Frame, rates: Vector) -> str:
-    return (
-        f"Your loop is right. Every step goes straight downhill on {_features(frame)}, at a rate "
-        f"that changes from {figure(rates[0])} to {figure(rates[-1])}, as under a schedule or a "
-        "line search."
-    )
+def _scaled(factor: Factor) -> str:
+    times = factor.value / (1 + factor.doubles)
+    return _SCALED[factor.mistake].format(times=figure(times, 4), inverse=figure(1 / times, 4))
 
 
 def shuffled(frame: Frame) -> list[str]:
@@ -150,12 +157,21 @@ class Wording:
         retraced, loop = found.retraced, found.retraced.loop
         if not found.is_right:
             first, details = self._mistake(found), [f"Otherwise it is {_setting(retraced)}."]
+            details.append(self._rate(found))
         elif loop.printout.bits_so_far[-1] < 3:
-            fit = f"the best fit for {_features(loop.frame)}"
-            return [f"Your loop reaches {fit}, before the first row. Its steps are not shown."]
+            return [
+                f"Your θ is where a right loop on {_features(loop.frame)} settles, to the digits "
+                "printed. It was there by the first row, so its steps are not shown."
+            ]
+        elif self.given.rate and not found.factor and loop.method.has_rate:
+            first, details = (
+                f"Your loop is right, but not at the rate given. {self._rate(found)}",
+                [],
+            )
+            details.append(f"It is {_setting(retraced)}.")
         else:
-            first, details = f"Your loop is right. It is {_setting(retraced)}.", []
-        details += [self._rate(found), self._strength(found)]
+            first, details = f"Your loop is right. It is {_setting(retraced)}.", [self._rate(found)]
+        details.append(self._strength(found))
         last = loop.step_at(retraced.matched - 1)
         if retraced.chatters:
             details.append(
@@ -171,9 +187,7 @@ class Wording:
         fault, factor, scaled = found.retraced.loop.fault, found.factor, ""
         # The sum of m × m errors is m times too large as well, but that is no second mistake.
         if factor and factor.mistake and not isinstance(fault, Broadcast):
-            times = factor.value / (1 + factor.doubles)
-            figures = {"times": figure(times, 4), "inverse": figure(1 / times, 4)}
-            scaled = _SCALED[factor.mistake].format(**figures)
+            scaled = _scaled(factor)
         if fault.name:
             link = {"number": "np.exp", "two classes": "sigmoid"}.get(self.loss.task, "softmax")
             advice = fault.advice.format(link=link)
@@ -234,6 +248,8 @@ class Wording:
             return "Its cost is a sum over the rows, not their mean, and so is its gradient."
         if factor and factor.doubles:
             return "Its cost has no ½, which doubles its gradient and is only a convention."
+        if self.given.rate and not factor and not retraced.settles("rate"):
+            return f"It moves faster or slower than α = {figure(self.given.rate, 6)} would."
         if factor or not retraced.settles("rate"):
             return "Its velocity is a running mean of the gradients." if found.averages else ""
         sentence = f"Its steps are those of α = {figure(rate, 6)}"
@@ -252,6 +268,10 @@ class Wording:
 
     def _strength(self, found: Explanation) -> str:
         given, strength = self.given.strength, found.strength
+        if not found.shows_penalty and given and found.convention:
+            return "To these digits no penalty shows, so a loop that lacks one would look the same."
+        if not found.shows_penalty and not given and self.formulation.model.penalty == "always":
+            return "No penalty shows in its steps."
         is_as_given = np.isclose(strength, given or 0, 1e-9, 0)
         if strength <= 0 or is_as_given or found.name == "penalty-without-rate":
             return ""
@@ -273,8 +293,19 @@ class Wording:
         fits = f" {_capital(_and(named))} would fit them." if (named := _rivals(found)) else ""
         return f"These θs show too little to tell.{fits} Print more digits, from the first step on."
 
+    def own_rates(self, frame: Frame, rates: Vector, factor: Factor | None) -> list[str]:
+        steps = (
+            f"Every step goes straight downhill on {_features(frame)}, at a rate that changes from "
+            f"{figure(rates[0])} to {figure(rates[-1])}, as under a schedule or a line search."
+        )
+        if factor and factor.mistake:
+            return [_scaled(factor), steps]
+        if self.given.rate and not factor:
+            steps += f" It does not begin at the α given, {figure(self.given.rate, 6)}."
+        return [f"Your loop is right. {steps}"]
+
     def odd_one_out(self, loop: Loop, odd: OddOne) -> str:
-        cause = "Either its line is wrong, or your features are scaled in an unusual way."
+        cause = "Its line is wrong, unless it has a scaling, rate, limit or penalty of its own."
         if odd.is_certain:
             cause = "Look at the line that computes its gradient, and at the one that updates it."
         return (
@@ -294,7 +325,8 @@ class Wording:
             "Your run is noisy, as one on shuffled rows is, but it strays from the path of "
             f"gradient descent on {_features(frame)} by more than its noise.",
             f"In its later half, {self._parameter(furthest)} averages {own}, and on that path "
-            f"{on_the_path}. For a check of every step, run it without shuffling.",
+            f"{on_the_path}. It was checked on {self._assumed()}. If your loop shuffles, run it "
+            "without that, for a check of every step.",
         ]
 
     def departure(self, found: Departure) -> list[str]:
@@ -308,7 +340,17 @@ class Wording:
         rest = "; the rest agrees" if len(moved) == len(astray) < len(got) else ""
         return [
             f"The lab knows no loop, right or wrong, that takes these steps. The nearest is "
-            f"{_method(loop)}, and yours first differs from it at step {loop.step_at(row):,}: from "
+            f"{_described(loop)}. Yours first differs from it at step {loop.step_at(row):,}: from "
             f"{_spelt(before)} it goes to {_spelt(got)}, not to {_spelt(expected)}.",
             f"{_capital(_and(moved))}{rest}." if moved else "",
+            ""
+            if found.agreement
+            else f"It was checked on {self._assumed()}. See that yours used the same.",
         ]
+
+    def _assumed(self) -> str:
+        columns = self.formulation.design.names[self.formulation.design.intercept :]
+        assumed = [f"all {self.formulation.problem.rows:,} rows", f"the columns {quoted(columns)}"]
+        if (delta := own_settings(self.loss).get("delta")) is not None:
+            assumed.append(f"δ = {figure(delta, 6)}")
+        return _and(assumed)

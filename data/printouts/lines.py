@@ -28,7 +28,7 @@ _ROLES: tuple[tuple[Role, str], ...] = (
     (
         "other",
         r"(?:^| |_)(?:cost|loss|err|error|r?mse|mae|r\^?[2²]|acc|accuracy|deviance|lr|learning.rate"
-        r"|alpha|α|lambda|λ|time|elapsed|delta|δ|change|velocity|nonzero|nnz|of)$",
+        r"|lambda|λ|time|elapsed|delta|δ|change|velocity|nonzero|nnz|of)$",
     ),
 )
 
@@ -68,9 +68,8 @@ def _fields(line: str) -> list[Field]:
     return fields[1:]
 
 
-def _under(heading: str, fields: list[Field]) -> list[Field]:
+def _under(labels: list[str], fields: list[Field]) -> list[Field]:
     """Bare columns take their labels from a heading, which pandas' index is missing from."""
-    labels = [word.lower() for word in re.findall(r"[^\s,;|]++", heading)]
     labels = ["", *labels] if len(labels) == len(fields) - 1 else labels
     if len(labels) != len(fields) or any(field.label or field.depth for field in fields):
         return fields
@@ -119,19 +118,24 @@ def _placed_lines(skeleton: str) -> Iterator[tuple[str, int]]:
     return zip(lines, firsts, strict=False)
 
 
-def tables_of(skeleton: str) -> list[Table]:
-    """Costs and the like are taken out, so lines that have one now and then are still one kind."""
+def tables_of(skeleton: str, trusts_brackets: bool = False) -> list[Table]:
+    """Costs and the like are taken out, so lines that have one now and then are still one kind.
+    With `trusts_brackets`, what is in brackets is kept whatever its label."""
     by_line, heading = defaultdict(list), ""
     for line, first in _placed_lines(skeleton):
         if HOLE in line:
             by_line[line].append(first)
+        elif line.strip() in ("...", "…") and any(len(firsts) > 1 for firsts in by_line.values()):
+            break  # nothing says how many rows were left out
         elif len(by_line) < _LINES_ABOVE_A_HEADING and line.strip(" -=+|_*"):
             heading = line if not any(len(firsts) > 1 for firsts in by_line.values()) else heading
-    by_kind = defaultdict(list)
+    labels, by_kind = re.findall(r"[^\s,;|]++", heading.lower()), defaultdict(list)
     for line in sorted(by_line, key=lambda line: -len(by_line[line]))[:_MOST_KINDS]:
         if line.count(HOLE) > _MOST_IN_A_LINE:
             continue
-        fields = _under(heading, _fields(line))
+        fields = _under(labels, _fields(line))
+        if trusts_brackets:
+            fields = [one._replace(role="unknown") if one.depth else one for one in fields]
         places = np.add.outer(by_line[line], np.arange(len(fields)))
         kept = [place for place, field in enumerate(fields) if field.role != "other"]
         if kept:

@@ -73,7 +73,10 @@ class _Reader:
             columns = [column for column in _columns(tables) if column.field.role != "counter"]
             if len(columns) > self.width and self._may_count(columns[0]):
                 columns = columns[1:]
-            if len(columns) == self.width * self.rows:
+            is_one_matrix = (
+                len({column.field for column in columns}) == 1 and columns[0].field.depth > 1
+            )
+            if is_one_matrix and len(columns) == self.width * self.rows:
                 yield self._widened(self._printout(_side_by_side(columns)))
             elif len(columns) >= self.width:
                 yield from (self._printout(_side_by_side(some)) for some in self._choices(columns))
@@ -150,7 +153,9 @@ class _Reader:
     def by_parameter(self) -> Iterator[Printout]:
         """Each parameter's history may be a list of its own."""
         lists = [t for t in self.tables if len(t.fields) > self.width and t.fields[0].depth]
-        lines = [table.places[0] for table in lists if len(table.places) == 1]
+        # Short lines that are alike are more likely θs of another model.
+        lists = [t for t in lists if len(t.places) == 1 or len(t.fields) > 2 * self.width + 2]
+        lines = [line for table in lists for line in table.places]
         if len(lines) == self.width and len({len(line) for line in lines}) == 1:
             yield self._printout(np.column_stack(lines))
 
@@ -189,6 +194,9 @@ def read_printout(text: str, width: int, rows: int) -> list[Printout]:
     reader = _Reader(numbers, tables, width, rows)
     readings = [*islice(reader.readings(), _MOST_READINGS), *reader.by_parameter()]
     readings = readings or list(reader.by_hand())
+    if not readings:  # a label such as "t =" or "after update:" may have misled
+        bracketed = [t for t in tables_of(skeleton, True) if any(one.depth for one in t.fields)]
+        readings = list(islice(_Reader(numbers, bracketed, width, rows).readings(), 1))
     if not readings and re.search(r"[\d.\]][\s,]++\.\.\.", text):
         raise InputError("Some of θ was left out as '...'. Print θ inside the loop, at every step.")
     if not readings and (seen := reader.commonest_width()):

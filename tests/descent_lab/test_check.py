@@ -146,6 +146,8 @@ THETAS = loop("correct", "linear", X, Y, 0.01, 0, steps=3)
         ("thetas", {"thetas": np.vstack([[np.nan] * 3, THETAS])}),
         ("thetas", {"thetas": "cost 3.5\ncost 2.5"}),
         ("thetas", {"thetas": None}),
+        ("thetas", {"thetas": [[], []]}),
+        ("thetas", {"thetas": [[10**400, 1, 1], [1, 2, 3]]}),
         ("learning_rate", {"learning_rate": -1}),
         ("model", {"model": "forest"}),
         ("strength", {"strength": 1}),

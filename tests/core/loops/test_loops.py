@@ -136,7 +136,6 @@ def test_on_random_loops_no_right_one_is_accused_and_few_are_missed():
             found = descent_lab.check(x, y, student.output(x, y), rate, student.model, student.lam)
             if is_right:
                 assert found.is_right or found.name == "unknown", (student, found.message)
-                assert "Your loop is right" not in found.message or found.is_right
             outcomes[is_right] += (
                 found.is_right if is_right else found.name == student.expected_name
             )
@@ -205,6 +204,62 @@ def test_large_numbers_may_be_counted_in_thousands():
 def test_other_slips_are_described(slopes, name, said):
     found = descent_lab.check(X, Y, history(lambda theta, _: theta - 0.01 * slopes(theta)), 0.01)
     assert (found.name, said in found.message) == (name, True), found.message
+
+
+@pytest.mark.parametrize("every", [10, 100])
+@pytest.mark.parametrize("alpha", [0.06, 0.09])
+def test_a_right_loop_that_blows_up_is_not_taken_for_one_that_climbs(alpha, every):
+    student = Student(alpha=alpha, every=every, rows=4, prints_first=True, style="counted")
+    found = checked(student, gives_rate=False)
+    assert (found.name, found.findings["learning_rate"]) == ("correct", alpha)
+
+
+@pytest.mark.parametrize("share", [0.3, 0.5, 1.5])
+def test_no_momentum_is_invented_to_agree_with_the_rate_given(share):
+    found = descent_lab.check(X, Y, history(lambda t, _: t - share * 0.01 * gradient(t)), 0.01)
+    assert (found.findings["method"], found.findings["learning_rate"]) == ("gd", share / 100)
+    assert found.message.startswith("Your loop is right, but not at the rate given.")
+
+
+def test_an_update_that_leaves_out_the_rate_is_not_right():
+    found = descent_lab.check(X, Y, history(lambda theta, _: theta - gradient(theta)), 0.01)
+    assert (found.is_right, "left it out" in found.message) == (False, True)
+
+
+def test_a_schedule_does_not_hide_a_wrong_scale():
+    thetas = history(lambda t, step: t - 0.0005 * 0.5 ** (step // 10) * len(Y) * gradient(t))
+    assert descent_lab.check(X, Y, thetas, 0.0005).name == "sum-not-mean"
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_shuffle_at_a_small_rate_is_not_taken_for_a_slight_mistake(seed):
+    student = Student("logistic", 0.001, batch=1, shuffles=True, rows=50, style="epochs")
+    found = checked(student, rows=60, seed=seed)
+    assert found.is_right or found.name == "unknown", found.message
+
+
+@pytest.mark.parametrize("printed", ["1 2\n3 4\n5 6\n7 8", "0 0\n0.1 0.2\n0.2 0.4\n0.3 0.6"])
+def test_numbers_that_were_made_up_are_not_called_right(printed):
+    assert descent_lab.check(*table("linear", width=1), printed, 0.01).name == "unknown"
+
+
+def test_a_history_may_lie_either_way_even_if_it_is_as_wide_as_broadcasting_would_make_it():
+    thetas = np.array(history(lambda theta, _: theta - 0.01 * gradient(theta), 3 * len(Y) - 1))
+    for given in (thetas.T, "\n".join(map(str, thetas.T.tolist()))):
+        assert descent_lab.check(X, Y, given).name == "correct"
+
+
+def test_of_two_runs_the_first_is_checked():
+    climbing, right = (history(lambda t, _, a=a: t - a * gradient(t)) for a in (-0.01, 0.01))
+    assert descent_lab.check(X, Y, climbing + right).name == "wrong-sign"
+
+
+def test_a_theta_that_only_its_rounding_keeps_whole_is_not_accused():
+    x = np.arange(1.0, 21)
+    settled = "".join(f"step {i}: w = 2.00, b = 1.00\n" for i in range(999, 9999, 1000))
+    assert descent_lab.check(x, 2 * x + 1, settled).name != "never-moves"
+    slow = "".join(f"w = 0.0, b = 0.0, cost = {9.5 - i / 64}\n" for i in range(20))
+    assert descent_lab.check(x / 20, x / 20, slow, 0.01).name == "unknown"
 
 
 def test_a_line_search_is_right():
