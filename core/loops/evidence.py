@@ -14,6 +14,8 @@ from core.loops.retrace import replayed, rows_in_reach
 from core.loops.retraced import Retraced
 from core.numerics.arrays import Matrix
 
+_BITS_OF_A_CLEAR_DIFFERENCE = 3
+
 
 def _bits(distances: Matrix, tolerance: Matrix) -> Matrix:
     shares = np.nan_to_num(np.abs(distances) / (SLACK * tolerance), nan=1e6)
@@ -40,10 +42,11 @@ def _without_the_mistake(retraced: Retraced, given: Given, effort: Effort) -> It
         faster = numbers | {"rate": numbers["rate"] * loop.updates_in_a_step}
         honest.append(replace(retraced, loop=loop._replace(batches=Batches()), numbers=faster))
     rows = min(retraced.matched, rows_in_reach(honest[0], 4 * len(numbers)))
+    held = given.penalties if given.strength else []
     for one in honest:
         yield replayed(one, rows, effort)[0]
         unknowns = Unknowns(one.loop, list(numbers), given, effort)
-        at = unknowns.solved(unknowns.of(one.numbers, one.start), rows, False, given.penalties).at
+        at = unknowns.solved(unknowns.of(one.numbers, one.start), rows, False, held).at
         refitted = replace(one, numbers=unknowns.numbers(at), start=unknowns.start(at))
         yield replayed(refitted, rows, effort)[0]
 
@@ -58,7 +61,7 @@ def evidence(retraced: Retraced, given: Given, effort: Effort) -> Matrix:
         for printed in _without_the_mistake(retraced, given, effort)
     )
     least = min(beyond, key=lambda each: float(each.sum()))
-    if retraced.loop.batches.size:
-        # A slight mistake can pass for a shuffle, however many rows it does so for.
-        least = least.max(axis=0, keepdims=True)
+    # A slight difference can come of a shuffle or the like, however many rows show it.
+    if retraced.loop.batches.size or least.max(initial=0) < _BITS_OF_A_CLEAR_DIFFERENCE:
+        least = least.max(axis=0, keepdims=True, initial=0)
     return least if least.sum() < bits.sum() else bits

@@ -147,7 +147,9 @@ class _Examination:
 
     def _unexplained(self) -> Finding:
         search = self.search
-        noisy = (printout for printout in search.printouts if printout.is_noisy)
+        noisy = (
+            printout for printout in search.printouts if printout.is_noisy or search.goes_by_epochs
+        )
         scatters = (scatter_about_descent(p, search.lowest_frames(p), self.given) for p in noisy)
         scatter = min(filter(None, scatters), key=lambda one: one.stray, default=None)
         if scatter and scatter.follows_the_path:

@@ -110,8 +110,10 @@ def _is_another_loop(retraced: Retraced, given: Given) -> bool:
     if loop.printout.lacks_intercept and not fault.wrong:
         # On centred features the weights do not depend on the intercept, which is just y's mean.
         return loop.frame.is_centred and loop.frame.problem.loss.is_quadratic
-    is_undone = retraced.allows("gain", float(fault.follows == fault.wrong))
-    return is_undone and not loop.method.is_adaptive
+    is_own = fault.follows == fault.wrong
+    if loop.method.is_adaptive:  # it divides out any gain above 0
+        return is_own and retraced.value("gain") > 0
+    return retraced.allows("gain", float(is_own))
 
 
 def _by_own_numbers(retraced: Retraced, bits: Matrix, pin: Pin) -> Explanation:
@@ -203,7 +205,7 @@ def _by_strength(found: Explanation, given: Given, pin: Pin) -> Iterator[Explana
     shares = [1.0, 1 / factor.value if factor and found.shows_factor else 0.5]
     if isinstance(retraced.loop.fault, WrongSign):
         shares += [-share for share in shares]
-    is_absent = all(retraced.allows(name, 0) for name in given.penalties)
+    is_absent = bool(pin(retraced, dict.fromkeys(given.penalties, 0.0)))
     without_rate = None
     if retraced.settles(*given.penalties):
         without_rate = _in_a_convention(found, given, [1 / retraced.value("rate")], pin)

@@ -193,6 +193,13 @@ class StaleForever(Fault):
         return cost.with_penalty(cost.memory, theta)
 
 
+class PenaltyStaleToo(StaleForever):
+    def gradient(self, cost: LoopCost, theta: Vector) -> Vector:
+        if cost.memory is None:
+            cost.memory = Fault.gradient(self, cost, theta)
+        return cost.memory
+
+
 class StaleByOneStep(Fault):
     name = "stale-gradient"
     rarity = 3
@@ -351,7 +358,12 @@ def faults_for(problem: Problem, is_penalized: bool, is_whole: bool) -> list[Fau
     elif len(intercepts) == 1:  # of two parameters, this would be one that is wrong
         faults.append(InterceptsSlopeForAll())
     if is_penalized:
-        faults += [OneLossSlopeForAll(), NotReset(False, True), NotReset(True, True)]
+        faults += [
+            OneLossSlopeForAll(),
+            PenaltyStaleToo(),
+            NotReset(False, True),
+            NotReset(True, True),
+        ]
         faults += [*([InterceptPenalized()] if intercepts else [])]
     if loss.outputs == 1 and not loss.is_robust:
         faults += [Broadcast(True), Broadcast(False)]

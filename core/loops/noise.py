@@ -10,7 +10,7 @@ import numpy as np
 
 from core.numerics.arrays import Matrix, Vector
 
-_FEWEST_ROWS = 7
+FEWEST_ROWS = 7
 _HIGHEST_ORDER = 6
 
 
@@ -31,7 +31,7 @@ def later_half(rows: Matrix) -> Matrix:
 
 
 def is_noisy(thetas: Matrix, tolerance: Matrix) -> bool:
-    if len(thetas) < _FEWEST_ROWS:
+    if len(thetas) < FEWEST_ROWS:
         return False
     *_, lower, highest = differences(thetas)
     before, sizes = (np.sqrt((later_half(each) ** 2).mean(axis=0)) for each in (lower, highest))

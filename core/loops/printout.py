@@ -61,7 +61,8 @@ class Printout:
             )
         tidy = replace(self.take(slice(usable)), overflows=usable < len(self))
         is_start = (tidy.thetas == tidy.thetas[0]).all(axis=1)
-        is_leap = tidy.bits.max(axis=1) > 1 + np.append(0, tidy.bits[:-1].max(axis=1))
+        lengths = np.abs(tidy.moves).max(axis=1)
+        is_leap = lengths > 1.2 * np.roll(lengths, 1)
         if len(again := np.flatnonzero((is_start & is_leap)[5:])):
             tidy = replace(tidy.take(slice(5 + again[0])), overflows=False)
         moves = np.abs(np.diff(tidy.thetas[:3], axis=0))
@@ -121,7 +122,9 @@ class Printout:
     @cached_property
     def is_noisy(self) -> bool:
         rows = self.some_rows
-        return not self.overflows and is_noisy(self.thetas[rows], self.tolerance[rows])
+        return not (self.overflows or self.is_whole) and is_noisy(
+            self.thetas[rows], self.tolerance[rows]
+        )
 
     @property
     def may_begin_at_first_step(self) -> bool:

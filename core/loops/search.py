@@ -232,6 +232,17 @@ class Search:
         right = (one for one in self.tried.values() if one.miss and not one.loop.fault.name)
         return max((one.matched for one in right), default=0)
 
+    @property
+    def goes_by_epochs(self) -> bool:
+        """Whether right batches in file order come very near, at the α given. A shuffle's noise
+        may be too faint to see."""
+        rates = self.given.right_rates(self.frames[0].problem)
+        return any(
+            one.misfit < 0.05 and any(abs(one.numbers["rate"] / rate - 1) < 0.05 for rate in rates)
+            for one in self.tried.values()
+            if one.loop.updates_in_a_step > 1 and not one.loop.fault.name
+        )
+
     def likeliest_frames(self, most: int) -> list[tuple[Printout, Frame]]:
         pairs = product(self.printouts, self.frames)
         return sorted(pairs, key=lambda pair: self._priority(Loop(*pair)))[:most]

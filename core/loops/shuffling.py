@@ -8,7 +8,7 @@ import numpy as np
 from core.loops.frames import Frame
 from core.loops.given import Given
 from core.loops.loop import Loop
-from core.loops.noise import differences, later_half
+from core.loops.noise import FEWEST_ROWS, differences, later_half
 from core.loops.printout import Printout
 from core.numerics.arrays import Matrix, Vector
 from core.objective.linear import LinearProblem
@@ -88,7 +88,7 @@ def scatter_about_descent(printout: Printout, frames: list[Frame], given: Given)
     """In a frame in which it follows the path, or else in the nearest common one."""
     nearest = None
     for frame in frames:
-        if frame.problem.size > _MOST_PARAMETERS:
+        if frame.problem.size > _MOST_PARAMETERS or len(printout.some_rows) < FEWEST_ROWS:
             return None
         for l2, l1 in given.likely_strengths(frame.problem.rows):
             penalty = replace(

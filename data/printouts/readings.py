@@ -51,12 +51,11 @@ class _Reader:
         repeated = [table for table in tables if len(table.places) > 1]
         self.repeated = sorted(repeated, key=lambda table: -len(table.places))[:_MOST_TABLES]
         firsts = [_Column(table.fields[0], table.places[:, 0]) for table in self.repeated]
-        self.counters = [
-            column.places
-            for column in _columns(self.repeated)
-            if column.field.role == "counter" and _are_counts(numbers.values[column.places])
-        ]
+        self.counters = [one.places for one in _columns(self.repeated) if self._is_counter(one)]
         self.counters += [column.places for column in firsts if self._may_count(column)]
+
+    def _is_counter(self, column: _Column) -> bool:
+        return column.field.role == "counter" and _are_counts(self.numbers.values[column.places])
 
     def _may_count(self, column: _Column) -> bool:
         values = self.numbers.values[column.places]
@@ -70,7 +69,7 @@ class _Reader:
         for table in self.repeated:
             by_length[len(table.places)].append(table)
         for tables in by_length.values():
-            columns = [column for column in _columns(tables) if column.field.role != "counter"]
+            columns = [column for column in _columns(tables) if not self._is_counter(column)]
             if len(columns) > self.width and self._may_count(columns[0]):
                 columns = columns[1:]
             is_one_matrix = (
@@ -172,7 +171,7 @@ class _Reader:
 
     def commonest_width(self) -> int:
         longest = [t for t in self.repeated if len(t.places) == len(self.repeated[0].places)]
-        return len(self._decimal([c for c in _columns(longest) if c.field.role != "counter"]))
+        return len(self._decimal([c for c in _columns(longest) if not self._is_counter(c)]))
 
 
 def _side_by_side(columns: list[_Column]) -> Indices:

@@ -39,6 +39,7 @@ def each(line):
         f"w: {THETAS[:, 0].tolist()}\nb: {THETAS[:, 1].tolist()}\ncost: [4.5, 3.5, 2.5, 1.5]",
         each("theta after update: {t}\n"),
         each("t = {t}\n"),
+        each("k={a} b={b}\n"),
         each("alpha={a} beta={b}\n"),
         each("{t}\n") + "...\n" + each("{t}\n"),
         str(THETAS),

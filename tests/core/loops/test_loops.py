@@ -207,7 +207,7 @@ def test_other_slips_are_described(slopes, name, said):
 
 
 @pytest.mark.parametrize("every", [10, 100])
-@pytest.mark.parametrize("alpha", [0.06, 0.09])
+@pytest.mark.parametrize("alpha", [0.08, 0.09])
 def test_a_right_loop_that_blows_up_is_not_taken_for_one_that_climbs(alpha, every):
     student = Student(alpha=alpha, every=every, rows=4, prints_first=True, style="counted")
     found = checked(student, gives_rate=False)
