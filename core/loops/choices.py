@@ -95,8 +95,11 @@ def _batches(near: Retraced, given: Given) -> Iterator[Hinted]:
     sizes = [*_SIZES, *([size - 1, size + 1] if size else [])]
     hints = dict.fromkeys(sizes, -1.0 if given.rate else 0.0) | {0: 0.0, 1: 0.0}
     # An epoch of n batches goes about as far as one step at n × α.
-    for rate in _likely_rates(loop, given) if given.rate else ():
-        if 1.3 < (per_epoch := loop.updates_in_a_step * near.numbers["rate"] / rate) < 2 * rows:
+    estimates = [near.numbers["rate"] / rate for rate in given.right_rates(loop.frame.problem)]
+    if 0 < near.numbers.get("beta", 0) < 1:  # and keeps βⁿ of its velocity
+        estimates = [np.log(near.numbers["beta"]) / np.log(0.9)]
+    for per_epoch in (loop.updates_in_a_step * estimate for estimate in estimates):
+        if 1.3 < per_epoch < 2 * rows:
             for n in [*sizes, round(rows / per_epoch)]:
                 if 0.75 < Batches(n).per_epoch(rows) / per_epoch < 1.35:
                     hints[n] = 2.0

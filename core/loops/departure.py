@@ -57,7 +57,8 @@ def _first_miss(loop: Loop, printed: Matrix, start: Vector) -> Miss | None:
 def _rates(near: Retraced, loop: Loop, start: Vector, given: Given) -> list[float]:
     """A mistake bends the rate that was fitted, so the one that was given is better."""
     if given.rate:
-        return given.right_rates(loop.frame.problem)
+        shares = [1, *(1 - beta for beta in loop.method.numbers.get("beta", ()))]
+        return [rate * share for share in shares for rate in given.right_rates(loop.frame.problem)]
     row = int(not loop.timing.lead)
     if loop.has_memory or loop.steps(2)[row] != 1:
         return [near.numbers["rate"]]

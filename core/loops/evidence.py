@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.loops.cost import Batches, Fault
+from core.loops.faults import Truncated
 from core.loops.given import Given
 from core.loops.least_squares import Unknowns
 from core.loops.loop import Effort
@@ -54,7 +55,9 @@ def _without_the_mistake(retraced: Retraced, given: Given, effort: Effort) -> It
 def evidence(retraced: Retraced, given: Given, effort: Effort) -> Matrix:
     """For each of some printed numbers. A mistake gets no credit for what a right loop explains."""
     bits, printout = _of_the_moves(retraced), retraced.loop.printout
-    if not retraced.loop.fault.name:
+    # Integers that are matched exactly need no allowance for rounding.
+    is_exact = isinstance(retraced.loop.fault, Truncated) and retraced.misfit < 1e-9
+    if is_exact or not retraced.loop.fault.name:
         return bits
     beyond = (
         _bits(printed - printout.thetas[: len(printed)], printout.tolerance[: len(printed)])

@@ -90,7 +90,9 @@ def explain(retraced: Retraced, bits: Matrix, given: Given, pin: Pin) -> list[Ex
     if _is_another_loop(retraced, given):
         return []
     by_rate = _by_rate(_by_own_numbers(retraced, bits, pin), given, pin)
-    return [_by_cost(each, given) for one in by_rate for each in _by_strength(one, given, pin)]
+    readings = (each for one in by_rate for each in _by_strength(one, given, pin))
+    # Setting α and λ moves the other numbers.
+    return [_by_cost(one, given) for one in readings if not _is_another_loop(one.retraced, given)]
 
 
 def _is_another_loop(retraced: Retraced, given: Given) -> bool:

@@ -10,6 +10,7 @@ import numpy as np
 
 from core.loops.cost import Batches, Fault, LoopCost
 from core.loops.frames import Frame
+from core.loops.given import Given
 from core.loops.loop import Loop
 from core.loops.printout import Printout
 from core.numerics.arrays import Matrix, Vector
@@ -44,8 +45,10 @@ def _sines(products: Matrix, squares: Matrix, other_squares: Matrix) -> Matrix:
 class Screen:
     """Each misfit runs from 0, for a frame that suits the moves, to 1."""
 
-    def __init__(self, printout: Printout, frames: list[Frame]) -> None:
+    def __init__(self, printout: Printout, frames: list[Frame], given: Given) -> None:
         self.printout, self.thetas = printout, _telling_rows(printout)
+        self._rates = np.outer(given.right_rates(frames[0].problem), [1, 1 - _USUAL_BETA])
+        self._confirmed: set[Frame] = set()
         lags = np.subtract.outer(*[np.arange(len(self.thetas) - 1)] * 2)
         self._fading = np.tril(_USUAL_BETA**lags)
         samples = {problem: _sample(problem) for problem in {frame.problem for frame in frames}}
@@ -73,6 +76,11 @@ class Screen:
         # Newton's method and batches stray from the gradient, but they do lower the cost.
         return min(misfit, 0.07) if frame in self.lowest[:2] and not fault.name else misfit
 
+    def confirms(self, loop: Loop) -> bool:
+        """Whether the first step in its frame is also just as long as the α given makes it."""
+        self.misfit(loop._replace(fault=Fault()))
+        return loop.frame in self._confirmed
+
     def _measured(self, frame: Frame, fault: Fault) -> float:
         own = frame.own(np.vstack([0 * self.thetas[0], self.thetas]))
         own[0] = 0
@@ -82,6 +90,10 @@ class Screen:
         # Nearly every loop's first step, right or wrong, is along the gradient.
         first = _sines(*((a[:2] * b[:2]).sum(axis=1) for a, b in _pairs(moves, gradients)))
         misfit = 0.003 + 10 * first.min() if self.printout.is_moving.sum() > 1 else 1.0
+        rates = np.linalg.norm(moves[:2], axis=1) / np.linalg.norm(gradients[:2], axis=1)
+        is_as_given = np.abs(np.divide.outer(rates[first < 0.001], self._rates) - 1) < 0.002
+        if misfit < 1 and not fault.name and is_as_given.any():
+            self._confirmed.add(frame)
         if len(moves) > 2:
             misfit = min(misfit, self._along_the_way(moves[1:], gradients[1:]))
         return float(min(misfit, 1))

@@ -8,14 +8,14 @@ search ends when a loop fits beyond doubt, or the effort allowed is spent.
 
 import heapq
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, product
 
 from core.loops import choices
-from core.loops.cost import Fault
+from core.loops.cost import Batches, Fault
 from core.loops.evidence import evidence
 from core.loops.explanation import Explanation, explain
 from core.loops.faults import OneParameter, faults_for
@@ -66,7 +66,7 @@ class Search:
     def __init__(self, printouts: list[Printout], frames: list[Frame], given: Given) -> None:
         self.printouts, self.frames, self.given = printouts, frames, given
         self.faults = faults_for(frames[0].problem, bool(given.penalties), printouts[0].is_whole)
-        self.screens = {printout: Screen(printout, frames) for printout in printouts}
+        self.screens = {printout: Screen(printout, frames, given) for printout in printouts}
         self.effort = Effort(_MOST_EFFORT)
         self.effort.spent += min(_EFFORT_OF_READING * printouts[0].thetas.size, _EFFORT_TO_FIND / 2)
         self.tried: dict[Loop, Retraced] = {}
@@ -77,20 +77,12 @@ class Search:
         self._fitted: set[Loop] = set()
 
     def run(self) -> None:
-        screened = [fault for fault in self.faults if fault.is_screened]
-        for printout, frame in product(self.printouts, self.frames):
-            if printout.lacks_intercept and frame.has_intercept_last:
-                continue
-            faults = [*screened, *choices.stuck_parameters(Loop(printout, frame))]
-            seeds = [Loop(printout, frame)]
-            if frame.rarity < 3:
-                seeds += (Loop(printout, frame, fault=fault) for fault in faults)
-            if frame.rarity < 3 and self.screens[printout].starts_evenly:
-                seeds += (Loop(printout, frame, method=one) for one in METHODS if one.is_adaptive)
-            for seed in seeds:
-                self.effort.spent += _EFFORT_OF_SCREENING
-                for loop in choices.with_leads(seed):
-                    self._enqueue(self._common, loop, None, -1.0)
+        for seed in (
+            seed for pair in product(self.printouts, self.frames) for seed in self._seeds(*pair)
+        ):
+            self.effort.spent += _EFFORT_OF_SCREENING
+            for loop in choices.with_leads(seed):
+                self._enqueue(self._common, loop, None, -1.0)
         while self._effort_left > 0 and not any(one.is_convincing for one in self._explanations):
             if not (queues := [queue for queue in (self._common, self._near) if queue.jobs]):
                 break
@@ -103,6 +95,20 @@ class Search:
         if found := self.found:
             with suppress(TooMuchEffort):
                 self._try_rivals(found[0])
+
+    def _seeds(self, printout: Printout, frame: Frame) -> Iterator[Loop]:
+        """Plain descent, and the loops that are too unlike it to be reached from it."""
+        if printout.lacks_intercept and frame.has_intercept_last:
+            return
+        yield (plain := Loop(printout, frame))
+        if frame.rarity < 3 or not (frame.scales_target or frame.is_converted):
+            yield from (plain._replace(fault=fault) for fault in self.faults if fault.is_screened)
+        if frame.rarity < 3:
+            yield from (plain._replace(fault=fault) for fault in choices.stuck_parameters(plain))
+            if self.screens[printout].starts_evenly:
+                yield from (plain._replace(method=one) for one in METHODS if one.is_adaptive)
+        if frame.is_common:
+            yield plain._replace(batches=Batches(1, counts_epochs=False))
 
     @property
     def found(self) -> list[Explanation]:
@@ -129,8 +135,11 @@ class Search:
         return is_affordable
 
     def _priority(self, loop: Loop) -> float:
-        screened = max(self.screens[loop.printout].misfit(loop), 0.003)
-        return choices.rarity(loop) + _WEIGHT_OF_SCREEN * math.log10(screened)
+        screen = self.screens[loop.printout]
+        priority = choices.rarity(loop) + _WEIGHT_OF_SCREEN * math.log10(
+            max(screen.misfit(loop), 0.003)
+        )
+        return priority - loop.frame.rarity - 1 if screen.confirms(loop) else priority
 
     def _is_open(self, loop: Loop, parent: Retraced | None) -> bool:
         """A guess that was never fitted is worth making again, from a much better neighbour."""
@@ -162,7 +171,7 @@ class Search:
         self.tried[loop], self._parents[loop] = guess, parent
         if guess.is_close:
             priority, effort = -math.inf, 0
-        elif parent or loop.method is not PLAIN:
+        elif parent or loop.has_memory:
             expected = max(min(parent.misfit if parent else 0, 1), _GOOD_GUESS)
             priority += _WEIGHT_OF_GUESS * _decades(guess.misfit / expected) + _FIT_DELAY
         queue.push(priority, partial(self._fit, guess, parent, _GUESSES_IN_A_FIT * effort))

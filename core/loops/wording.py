@@ -334,8 +334,9 @@ class Wording:
         ratios, astray = (got - before) / (expected - before), np.flatnonzero(is_astray)
         moved = [
             f"{self._parameter(loop.frame.order[j])} moved {_ratio(ratios[j])} times as far"
+            if abs(ratios[j]) < 1e6
+            else f"{self._parameter(loop.frame.order[j])} moved where it should have stayed"
             for j in astray[np.argsort(-np.abs(got - expected)[astray])][:3].tolist()
-            if np.isfinite(ratios[j])
         ]
         rest = "; the rest agrees" if len(moved) == len(astray) < len(got) else ""
         return [

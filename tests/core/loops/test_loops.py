@@ -262,6 +262,22 @@ def test_a_theta_that_only_its_rounding_keeps_whole_is_not_accused():
     assert descent_lab.check(x / 20, x / 20, slow, 0.01).name == "unknown"
 
 
+def test_row_by_row_may_print_after_every_row():
+    def update(theta, step):
+        row = step % len(Y)
+        return theta - 0.01 * (A[row] @ theta - Y[row]) * A[row]
+
+    found = descent_lab.check(X, Y, history(update, 100)[1:])
+    assert (found.is_right, found.findings["batch_size"]) == (True, 1)
+
+
+def test_batches_may_have_momentum():
+    found = checked(
+        Student(alpha=0.005, scaling="numpy", method="momentum", batch=8, style="named")
+    )
+    assert (found.findings["method"], found.findings["batch_size"]) == ("momentum", 8)
+
+
 def test_a_line_search_is_right():
     def update(theta, _):
         g = gradient(theta)
