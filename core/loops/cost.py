@@ -1,8 +1,8 @@
 """The gradient as a loop computes it, mistakes and all, in a form that any solver can follow."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import cycle
+from itertools import cycle, repeat
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -27,11 +27,13 @@ class Batches(NamedTuple):
     # A short last batch is averaged like the others, or divided by the full size, or left out.
     remainder: Literal["mean", "full", "dropped"] = "mean"
 
-    def slices(self, rows: int) -> list[slice | None]:
+    def slices(self, rows: int) -> Iterator[slice | None]:
+        """Epoch after epoch."""
         if not self.size:
-            return [None]
-        end = rows - rows % self.size if self.remainder == "dropped" else rows
-        return [slice(first, first + self.size) for first in range(0, end, self.size)]
+            return repeat(None)
+        return (
+            slice(n * self.size, (n + 1) * self.size) for n in cycle(range(self.per_epoch(rows)))
+        )
 
     def per_epoch(self, rows: int) -> int:
         if not self.size:
@@ -89,7 +91,7 @@ class LoopCost(Objective):
         self.penalty = Penalty(float(shrinks), 1.0, weights)  # for a solver to see the corner
         self.memory: Vector | None = None
         self._slopes = fault.slopes
-        self._deck = cycle(batches.slices(problem.rows))
+        self._deck = batches.slices(problem.rows)
         self._batch: slice | None = None
 
     def gradient(self, theta: Vector) -> Vector:

@@ -79,7 +79,8 @@ def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatte
     has_gained = problem.cost(mean) < problem.cost(zero)
     way = max(length(expected - own[0]), length(expected - zero) if has_gained else 0)
     # Between close rows, noise adds up as in a random walk. But it must not be all that there is.
-    allowed = min(noise * (3 + len(own) ** 0.5) + min(_BIAS * way, 50 * noise), way)
+    most = max(0.4 * length(expected - own[0]), length(expected - zero) if has_gained else 0)
+    allowed = min(noise * (3 + len(own) ** 0.5) + min(_BIAS * way, 50 * noise), most)
     stray = max(distance / allowed, length(mean - expected) / (0.25 * way)) if allowed else np.inf
     return Scatter(Loop(printout, frame), float(np.nan_to_num(stray, nan=np.inf)), mean, path_mean)
 
