@@ -48,8 +48,15 @@ def _leads(loop: Loop) -> list[int]:
     return [0]
 
 
-def with_leads(loop: Loop) -> Iterator[Loop]:
+def _with_leads(loop: Loop) -> Iterator[Loop]:
     return (loop._replace(timing=loop.timing._replace(lead=lead)) for lead in _leads(loop))
+
+
+def variants(loop: Loop, given: Given) -> Iterator[Loop]:
+    """With each lead, and each way to step under an L1 penalty."""
+    ways = (loop.shrinks, not loop.shrinks) if "l1" in given.penalties else (False,)
+    varied = (each._replace(shrinks=way) for way in ways for each in _with_leads(loop))
+    return (each for each in varied if _is_possible(each, given))
 
 
 def _likely_rates(loop: Loop, given: Given) -> list[float]:
@@ -119,7 +126,7 @@ def stuck_parameters(loop: Loop) -> list[Fault]:
     ]
 
 
-def is_possible(loop: Loop, given: Given) -> bool:
+def _is_possible(loop: Loop, given: Given) -> bool:
     method, has_l1 = loop.method, "l1" in given.penalties
     if not method.has_rate:
         is_plain = not (loop.batches.size or loop.fault.has_memory or loop.fault.passes > 1)
@@ -146,7 +153,5 @@ def neighbours(
         alike = (frame for frame in frames if frame.order is loop.frame.order)
         changed += ((loop._replace(frame=frame), 0) for frame in alike)
     for other, hint in changed:
-        for each in with_leads(other):
-            for shrinks in (False, True) if "l1" in given.penalties else (False,):
-                if is_possible(varied := each._replace(shrinks=shrinks), given):
-                    yield varied, hint - 0.7 * (shrinks != loop.shrinks)
+        for each in variants(other, given):
+            yield each, hint - 0.7 * (each.shrinks != loop.shrinks)

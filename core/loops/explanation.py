@@ -6,7 +6,7 @@ from itertools import product
 
 import numpy as np
 
-from core.loops.faults import OneParameter, OneSlopeForAll, WrongSign
+from core.loops.faults import Broadcast, OneParameter, OneSlopeForAll, WrongSign
 from core.loops.given import Convention, Factor, Given, factors
 from core.loops.loop import Loop
 from core.loops.methods import COORDINATE
@@ -113,6 +113,9 @@ def _is_another_loop(retraced: Retraced, given: Given) -> bool:
         # On centred features the weights do not depend on the intercept, which is just y's mean.
         return loop.frame.is_centred and loop.frame.problem.loss.is_quadratic
     is_own = fault.follows == fault.wrong
+    is_zero = not loop.frame.own(loop.printout.thetas)[:, fault.wrong].any()
+    if "l1" in given.penalties and loop.frame.problem.penalty.weights[fault.wrong] and is_zero:
+        return True  # an L1 penalty is there to hold weights at zero
     if loop.method.is_adaptive:  # it divides out any gain above 0
         return is_own and retraced.value("gain") > 0
     return retraced.allows("gain", float(is_own))
@@ -174,6 +177,8 @@ def _by_rate(found: Explanation, given: Given, pin: Pin) -> list[Explanation]:
     loop = retraced.loop
     # The more that is unusual in a loop, the likelier that its rate is some multiple by chance.
     is_unusual = bool(found.name) or loop.rarity - loop.frame.rarity > 3
+    if isinstance(loop.fault, Broadcast):  # m × m errors have m times the sum
+        is_unusual = False
     for rate, factor, averages in _possible_rates(retraced, given):
         if factor.mistake in by_name or ("" in by_name and not retraced.settles("rate")):
             continue

@@ -81,7 +81,7 @@ class Search:
             seed for pair in product(self.printouts, self.frames) for seed in self._seeds(*pair)
         ):
             self.effort.spent += _EFFORT_OF_SCREENING
-            for loop in choices.with_leads(seed):
+            for loop in choices.variants(seed, self.given):
                 self._enqueue(self._common, loop, None, -1.0)
         while self._effort_left > 0 and not any(one.is_convincing for one in self._explanations):
             if not (queues := [queue for queue in (self._common, self._near) if queue.jobs]):
@@ -227,8 +227,8 @@ class Search:
 
     def _try_all(self, loops: Iterable[Loop], worth_fitting: float) -> None:
         limit = self.effort.spent + _EFFORT_FOR_RIVALS
-        for loop in (each for one in loops for each in choices.with_leads(one)):
-            if loop in self._fitted or not choices.is_possible(loop, self.given):
+        for loop in (each for one in loops for each in choices.variants(one, self.given)):
+            if loop in self._fitted:
                 continue
             if self.effort.spent + effort_to_guess(loop, self.given) < limit:
                 guess = self.tried.get(loop) or guessed(loop, self.given, self.effort)

@@ -105,6 +105,9 @@ class Steps:
             # One bad row spoils two moves, and is more likely a slip in copying.
             if rate > 0 and bits.sum() - bits.max() > _BITS_TO_BE_SURE and is_wrong.sum() > 2:
                 row = int(is_wrong.argmax())
+                # An L1 penalty may rightly hold a weight at zero.
+                if "l1" in given.penalties and (self.thetas[1:, odd] == 0).any():
+                    continue
                 is_certain = self._is_coupled(odd) and not self._may_be_meant(odd, right, allowed)
                 return OddOne(odd, rate, row + 1, moves[row], right[row], is_certain)
         return None

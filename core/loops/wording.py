@@ -185,7 +185,7 @@ class Wording:
 
     def _mistake(self, found: Explanation) -> str:
         fault, factor, scaled = found.retraced.loop.fault, found.factor, ""
-        # The sum of m × m errors is m times too large as well, but that is no second mistake.
+        # A wrong scale comes with broadcasting, and is no second mistake.
         if factor and factor.mistake and not isinstance(fault, Broadcast):
             scaled = _scaled(factor)
         if fault.name:

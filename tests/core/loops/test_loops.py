@@ -278,6 +278,22 @@ def test_batches_may_have_momentum():
     assert (found.findings["method"], found.findings["batch_size"]) == ("momentum", 8)
 
 
+@pytest.mark.parametrize("strength", [2.0, 4.0, 6.0, 8.0])
+def test_a_weight_that_the_lasso_holds_at_zero_is_not_stuck(strength):
+    x, y = table("linear", width=4)
+    z = (x - x.mean(axis=0)) / x.std(axis=0)
+    a = np.column_stack([np.ones(len(y)), z])
+
+    def update(theta, _):
+        moved = theta - 0.05 * a.T @ (a @ theta - y) / len(y)
+        shrunk = np.sign(moved) * np.maximum(abs(moved) - 0.05 * strength, 0)
+        return np.append(moved[0], shrunk[1:])
+
+    thetas = np.array(history(update, start=np.zeros(5)))
+    assert not thetas.any(axis=0).all()
+    assert descent_lab.check(x, y, thetas, 0.05, "lasso", strength).is_right
+
+
 def test_a_line_search_is_right():
     def update(theta, _):
         g = gradient(theta)
