@@ -96,7 +96,7 @@ def timings(near: Retraced, given: Given) -> Iterator[Hinted]:
     yield from ((loop._replace(timing=Timing(0, gap, other)), 0) for other in shifts)
 
 
-def _batches(near: Retraced, given: Given) -> Iterator[Hinted]:
+def batchings(near: Retraced, given: Given) -> Iterator[Hinted]:
     loop = near.loop
     rows, size = loop.frame.problem.rows, loop.batches.size
     sizes = [*_SIZES, *([size - 1, size + 1] if size else [])]
@@ -138,7 +138,7 @@ def neighbours(
     near: Retraced, given: Given, frames: list[Frame], faults: list[Fault]
 ) -> Iterator[Hinted]:
     loop = near.loop
-    changed = [*timings(near, given), *_batches(near, given)]
+    changed = [*timings(near, given), *batchings(near, given)]
     for method in METHODS:  # one with no rate is likelier if none was given
         changed.append((loop._replace(method=method), 0 if method.has_rate or given.rate else 1.5))
     stuck = stuck_parameters(loop)

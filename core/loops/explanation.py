@@ -176,9 +176,11 @@ def _by_rate(found: Explanation, given: Given, pin: Pin) -> list[Explanation]:
     retraced, by_name = found.retraced, dict[str, Explanation]()
     loop = retraced.loop
     # The more that is unusual in a loop, the likelier that its rate is some multiple by chance.
-    is_unusual = bool(found.name) or loop.rarity - loop.frame.rarity > 3
+    doubts = 1.0 if found.name or loop.rarity - loop.frame.rarity > 3 else 0.0
     if isinstance(loop.fault, Broadcast):  # m × m errors have m times the sum
-        is_unusual = False
+        doubts = 0.0
+    elif loop.batches.size:
+        doubts = max(doubts, 0.5)
     for rate, factor, averages in _possible_rates(retraced, given):
         if factor.mistake in by_name or ("" in by_name and not retraced.settles("rate")):
             continue
@@ -186,9 +188,7 @@ def _by_rate(found: Explanation, given: Given, pin: Pin) -> list[Explanation]:
             one = replace(found, retraced=own, factor=factor, averages=averages)
             if given.rate and not loop.method.has_rate and rate != given.rate * factor.value:
                 one = one.doubted(0.5)  # it would have no α to give
-            by_name[factor.mistake] = one.doubted(
-                is_unusual and bool(factor.mistake), factor.mistake
-            )
+            by_name[factor.mistake] = one.doubted(doubts if factor.mistake else 0, factor.mistake)
     is_expected = bool(given.rate) or not loop.method.has_rate
     return [*by_name.values()] or [replace(found.doubted(is_expected), unknowns=found.unknowns + 1)]
 

@@ -210,7 +210,9 @@ class Search:
             common = [frame for frame in self.frames if frame.is_common]
             for method in dict.fromkeys([PLAIN, honest.method]):
                 self._try_all((honest._replace(frame=f, method=method) for f in common), math.inf)
-            hinted = (loop for loop, hint in choices.timings(near, self.given) if hint > 0)
+            # Many steps between rows, or an epoch of batches, pass for one step that is too long.
+            changed = *choices.timings(near, self.given), *choices.batchings(near, self.given)
+            hinted = (loop for loop, hint in changed if hint > 0)
             loops = [loop._replace(fault=Fault()) for loop in hinted]
             self._try_all([*loops, *(honest._replace(method=method) for method in METHODS)], 0.5)
         # Some mistakes change nothing on some tables. For a right loop, each is tried in one form.

@@ -294,6 +294,17 @@ def test_a_weight_that_the_lasso_holds_at_zero_is_not_stuck(strength):
     assert descent_lab.check(x, y, thetas, 0.05, "lasso", strength).is_right
 
 
+def test_an_epoch_row_by_row_is_not_taken_for_a_sum():
+    student = Student("logistic", 0.001, batch=1, every=5, rows=60, style="two decimals")
+    found = checked(student, rows=20, width=1)
+    assert found.is_right, found.message
+
+
+def test_a_batch_that_is_summed_is_named():
+    student = Student(alpha=0.001, batch=8, bug="sum-not-mean", style="counted")
+    assert checked(student, rows=48).name == "sum-not-mean"
+
+
 def test_a_line_search_is_right():
     def update(theta, _):
         g = gradient(theta)
