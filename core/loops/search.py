@@ -142,11 +142,12 @@ class Search:
         return priority - loop.frame.rarity - 1 if screen.confirms(loop) else priority
 
     def _is_open(self, loop: Loop, parent: Retraced | None) -> bool:
-        """A guess that was never fitted is worth making again, from a much better neighbour."""
-        if loop not in self.tried:
+        """A loop that missed is worth trying again, from a much better neighbour."""
+        if not (earlier := self.tried.get(loop)):
             return True
-        is_better = parent is not None and parent.misfit < 0.2 * self.tried[loop].misfit
-        return is_better and loop not in self._fitted and self._parents[loop] is not parent
+        if earlier.matched or not parent or self._parents.get(loop) is parent:
+            return False
+        return parent.misfit < (0.02 if loop in self._fitted else 0.2) * earlier.misfit
 
     def _enqueue(self, queue: _Queue, loop: Loop, parent: Retraced | None, delay: float) -> None:
         self.effort.spent += _EFFORT_OF_QUEUEING
@@ -169,6 +170,7 @@ class Search:
             return
         guess = guessed(loop, self.given, self.effort, parent)
         self.tried[loop], self._parents[loop] = guess, parent
+        self._fitted.discard(loop)
         if guess.is_close:
             priority, effort = -math.inf, 0
         elif parent or loop.has_memory:

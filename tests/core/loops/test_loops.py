@@ -305,6 +305,13 @@ def test_a_batch_that_is_summed_is_named():
     assert checked(student, rows=48).name == "sum-not-mean"
 
 
+def test_a_mistake_with_a_memory_is_found_from_a_start_that_was_not_printed():
+    student = Student(alpha=0.01, scaling="numpy", random_start=True, bug="not-reset", rows=100)
+    lines = list(enumerate(student.thetas(X, Y).round(4), 1))[4::5]
+    printed = [f"Epoch [{step}/100], w: {theta}" for step, theta in lines]
+    assert descent_lab.check(X, Y, printed, 0.01).name == "not-reset"
+
+
 def test_a_line_search_is_right():
     def update(theta, _):
         g = gradient(theta)
