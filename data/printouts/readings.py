@@ -17,7 +17,7 @@ from data.printouts.lines import Field, Table, tables_of
 from data.printouts.numbers import Numbers, split
 
 MOST_CHARACTERS = 500_000
-_MOST_READINGS = 4
+_MOST_READINGS = 5
 _AROUND = np.arange(1, 6)
 _MOST_TABLES = 40  # of the longest, to look in
 
@@ -42,6 +42,13 @@ def _are_counts(values: Vector) -> bool:
 def _counts_up(values: Vector) -> bool:
     """The start may be printed with the count of the first step."""
     return _are_counts(values) and bool((np.diff(values[len(values) > 2 :]) > 0).all())
+
+
+def _are_paired(columns: list[_Column]) -> bool:
+    """Whether each parameter comes with a second number, such as its next value or its change."""
+    names = [column.field.label.rpartition(" ")[2] for column in columns]
+    is_bare = not any(column.field.depth for column in columns[::2])
+    return is_bare and len(set(names)) > 1 and names[::2] == names[1::2]
 
 
 class _Reader:
@@ -95,6 +102,8 @@ class _Reader:
             if len(some) == self.width:
                 yield some
                 return
+        if len(pairs := named or decimal) == 2 * self.width and _are_paired(pairs):
+            yield pairs[::2]
         vectors = [list(run) for _, run in groupby(columns, lambda column: column.field)]
         if whole := [vector for vector in vectors if len(vector) == self.width]:
             yield from whole
