@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.loops.cost import Batches, Fault
-from core.loops.faults import OneAtATime, OneParameter
+from core.loops.faults import OneAtATime, OneParameter, WrongSign
 from core.loops.frames import Frame
 from core.loops.given import Given
 from core.loops.loop import Loop, Timing
@@ -128,6 +128,8 @@ def stuck_parameters(loop: Loop) -> list[Fault]:
 
 def _is_possible(loop: Loop, given: Given) -> bool:
     method, has_l1 = loop.method, "l1" in given.penalties
+    if isinstance(loop.fault, WrongSign) and loop.frame.target_scale < 0:
+        return False  # climbing for the other class is just a sigmoid the wrong way round
     if not method.has_rate:
         is_plain = not (loop.batches.size or loop.fault.has_memory or loop.fault.passes > 1)
         return is_plain and (not has_l1 or (method is COORDINATE and loop.shrinks))

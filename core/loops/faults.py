@@ -69,6 +69,27 @@ class OneLossSlopeForAll(OneSlopeForAll):
         return cost.with_penalty(mistakes.one_slope(cost.loss_gradient(theta)), theta)
 
 
+@dataclass(frozen=True)
+class OneSlopeForWeights(Fault):
+    """The intercept is kept apart, and is right."""
+
+    name = OneSlopeForAll.name
+    is_screened = True
+    rarity = 2.5
+    advice = (
+        "Your loop subtracts one number, the sum or mean of their slopes, from every weight. Sum "
+        "over the rows alone, so that each has its own: dw = X.T @ errors / m."
+    )
+
+    averages: bool
+
+    def gradient(self, cost: LoopCost, theta: Vector) -> Vector:
+        gradient, is_weight = cost.loss_gradient(theta), cost.problem.penalty.weights > 0
+        shared = mistakes.one_slope(gradient[..., is_weight])
+        gradient[..., is_weight] = shared / is_weight.sum() if self.averages else shared
+        return cost.with_penalty(gradient, theta)
+
+
 class InterceptsSlopeForAll(OneSlopeForAll):
     advice = (
         "Your loop gives every θⱼ the intercept's gradient, the mean error. Each weight needs the "
@@ -356,7 +377,7 @@ def faults_for(problem: Problem, is_penalized: bool, is_whole: bool) -> list[Fau
     if problem.size == 2:
         faults.append(Swapped())
     elif len(intercepts) == 1:  # of two parameters, this would be one that is wrong
-        faults.append(InterceptsSlopeForAll())
+        faults += [InterceptsSlopeForAll(), OneSlopeForWeights(False), OneSlopeForWeights(True)]
     if is_penalized:
         faults += [
             OneLossSlopeForAll(),

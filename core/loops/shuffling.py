@@ -14,10 +14,14 @@ from core.numerics.arrays import Matrix, Vector
 from core.objective.linear import LinearProblem
 
 _ROWS_OF_THE_TABLE = 5000
-_POINTS_ON_THE_PATH = 80
-_PACES = 1200  # at which the path is walked, to find the run's own
-_BIAS = 0.02  # of the way; steps that are not tiny leave the path by a little
+_LEAPS = 80
+_POINTS_IN_A_LEAP = 8
+_PACES = 400  # at which the path is walked, to find the run's own
+_BIAS = 0.001, 0.02  # of the way; steps that are not tiny leave the path by so little or so much
 _MOST_PARAMETERS = 200
+# How far the weights may be from the path, or else from its end, as a share of the way there.
+_WEIGHTS_OFF_THE_PATH = 0.15
+_WEIGHTS_OFF_THE_END = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,17 +40,36 @@ class Scatter:
 
 def _path(problem: LinearProblem, start: Vector) -> tuple[Vector, Matrix]:
     """Descent by tiny steps, as times (α × steps) and θs. Each leap is exact in a true bowl."""
-    times, thetas = np.geomspace(1e-3, 1e9, _POINTS_ON_THE_PATH) / problem.steepest, [start]
-    for span in np.diff(times, prepend=0).tolist():
-        theta = thetas[-1]
+    leaps = np.geomspace(1e-3, 1e9, _LEAPS * _POINTS_IN_A_LEAP) / problem.steepest
+    times, thetas = [0.0], [start]
+    for points in np.split(leaps, _LEAPS):
+        theta, spans = thetas[-1], points[:, None] - times[-1]
         slope = problem.penalty.least_subgradient(theta, problem.gradient(theta))
         is_free = (theta != 0) | (slope != 0)
         curvatures, axes = np.linalg.eigh(problem.hessian(theta) * np.outer(is_free, is_free))
         curvatures = curvatures.clip(1e-14 * problem.steepest)
-        landing = theta + axes @ (np.expm1(-span * curvatures) / curvatures * (slope @ axes))
-        crosses_zero = (problem.penalty.l1 > 0) & (landing * theta < 0)
-        thetas.append(np.where(crosses_zero, 0, landing))
-    return np.append(0, times), np.array(thetas)
+        landings = theta + (np.expm1(-spans * curvatures) / curvatures * (slope @ axes)) @ axes.T
+        crosses_zero = (problem.penalty.l1 > 0) & (landings * theta < 0)
+        times.extend(points)
+        thetas.extend(np.where(crosses_zero, 0, landings))
+    return np.array(times), np.array(thetas)
+
+
+def _weights_stray(
+    problem: LinearProblem, start: Vector, mean: Vector, expected: Vector, end: Vector
+) -> float:
+    """The intercept's way may be so long that weights which learn nothing hide in it. So they are
+    measured alone, by the part of the cost that no intercept makes up for."""
+    hessian, free = problem.hessian(mean), problem.penalty.weights == 0
+    metric = hessian - hessian[:, free] @ np.linalg.pinv(hessian[free][:, free]) @ hessian[free]
+
+    def share(gap: Vector, way: Vector) -> float:
+        return float(np.sqrt(np.abs((gap @ metric @ gap) / (way @ metric @ way))))
+
+    return min(
+        share(mean - expected, expected - start) / _WEIGHTS_OFF_THE_PATH,
+        share(mean - end, end) / _WEIGHTS_OFF_THE_END,
+    )
 
 
 def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatter:
@@ -62,9 +85,12 @@ def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatte
         return np.asarray(np.sqrt(((thetas @ metric) ** 2).sum(axis=-1).mean(axis=-1)))
 
     some = slice(1, None, len(own) // 40 + 1)
-    wanted = np.outer(np.geomspace(times[1], times[-1], _PACES), steps[some] / steps[-1])
-    paced = np.stack([np.interp(wanted, times, column) for column in path.T], axis=-1)
-    distances = size(own[some] - paced)
+    paces = np.geomspace(times[1], times[-1], _PACES)
+    for _ in ("roughly", "closely"):
+        wanted = np.outer(paces, steps[some] / steps[-1])
+        paced = np.stack([np.interp(wanted, times, column) for column in path.T], axis=-1)
+        distances = size(own[some] - paced)
+        paces = paces[distances.argmin()] * (paces[1] / paces[0]) ** np.linspace(-1, 1, _PACES)
     distance, expected = distances.min(), later_half(paced[distances.argmin()]).mean(axis=0)
     mean, path_mean = later_half(own[some]).mean(axis=0), expected
     # Momentum and Adam take another way, but come to the same end.
@@ -80,8 +106,10 @@ def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatte
     way = max(length(expected - own[0]), length(expected - zero) if has_gained else 0)
     # Between close rows, noise adds up as in a random walk. But it must not be all that there is.
     most = max(0.4 * length(expected - own[0]), length(expected - zero) if has_gained else 0)
-    allowed = min(noise * (3 + len(own) ** 0.5) + min(_BIAS * way, 50 * noise), most)
+    bias = float(np.clip(50 * noise, *np.multiply(_BIAS, way)))
+    allowed = min(noise * (3 + len(own) ** 0.5) + bias, most)
     stray = max(distance / allowed, length(mean - expected) / (0.25 * way)) if allowed else np.inf
+    stray = max(stray, _weights_stray(problem, own[0], mean, expected, path[-1]))
     return Scatter(Loop(printout, frame), float(np.nan_to_num(stray, nan=np.inf)), mean, path_mean)
 
 

@@ -323,10 +323,10 @@ class Wording:
         )
         return [
             "Your run is noisy, as one on shuffled rows is, but it strays from the path of "
-            f"gradient descent on {_features(frame)} by more than its noise.",
+            f"gradient descent on {_features(frame)} too far to be called right.",
             f"In its later half, {self._parameter(furthest)} averages {own}, and on that path "
-            f"{on_the_path}. It was checked on {self._assumed()}. If your loop shuffles, run it "
-            "without that, for a check of every step.",
+            f"{on_the_path}. It was checked on {self._assumed()}. A shuffle must give X and y "
+            "the same order. Run your loop once without one, for a check of every step.",
         ]
 
     def departure(self, found: Departure) -> list[str]:

@@ -12,6 +12,7 @@ from tests.core.making import rows_for
 
 X, Y = table("linear")
 A = np.column_stack([np.ones(len(Y)), X])
+WEIGHTS_SUMMED = np.array([[1, 0, 0], [0, 1, 1], [0, 1, 1]])
 
 
 def checked(student, gives_rate=True, **shape):
@@ -195,6 +196,8 @@ def test_large_numbers_may_be_counted_in_thousands():
         (lambda t: gradient(t) * [len(Y), 1, 1], "one-parameter", "moves 47 times as far"),
         (lambda t: gradient(t) * [7, 1, 1], "unknown", "a rate of its own"),
         (lambda t: gradient(t)[[0, 0, 0]], "one-slope-for-all", "the intercept's gradient"),
+        (lambda t: gradient(t) @ WEIGHTS_SUMMED, "one-slope-for-all", "from every weight"),
+        (lambda t: gradient(t) @ WEIGHTS_SUMMED / [1, 2, 2], "one-slope-for-all", "every weight"),
         (lambda t: gradient(t * [-1, 1, 1]), "unknown", "subtract the intercept"),
         (lambda t: gradient(t * [0, 1, 1]), "unknown", "leave out the intercept"),
         (lambda t: A[1:].T @ (A[1:] @ t - Y[1:]) / 47, "unknown", "leaves out the first row"),
@@ -390,6 +393,35 @@ def test_noise_alone_does_not_pass_for_shuffled_batches():
     assert descent_lab.check(X, Y, noise).name == "unknown"
     found = checked(Student(scaling="numpy", batch=8, shuffles=True, bug="forgotten-x", rows=60))
     assert not found.is_right
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("keeps_pairs", [True, False])
+def test_weights_that_learn_nothing_do_not_hide_behind_the_intercept(keeps_pairs, seed):
+    x, y = table("linear", rows=96, width=3, seed=seed)
+    a, y, random = Student(scaling="numpy").features(x), y + 200, np.random.default_rng(seed)
+
+    def epoch(theta, _):
+        order = random.permutation(96)
+        targets = y[order] if keeps_pairs else y
+        for rows, wanted in zip(np.split(a[order], 6), np.split(targets, 6), strict=True):
+            theta = theta - 0.02 * rows.T @ (rows @ theta - wanted) / 16
+        return theta
+
+    found = descent_lab.check(x, y, history(epoch, 60, np.zeros(4)), 0.02)
+    assert found.is_right == keeps_pairs, found.message
+
+
+@pytest.mark.parametrize("scaling", ["raw", "numpy"])
+def test_a_sigmoid_without_its_minus_is_said_to_be_that(scaling):
+    x, y = table("logistic", width=1)
+    a = Student(scaling=scaling).features(x)
+
+    def update(theta, _):
+        return theta - 0.05 * a.T @ (1 / (1 + np.exp(a @ theta)) - y) / len(y)
+
+    found = descent_lab.check(x, y, history(update, start=(0.0, 0)), 0.05, "logistic")
+    assert (found.name, "It needs a minus" in found.message) == ("wrong-sign", True), found.message
 
 
 @pytest.mark.parametrize("counts", [(0, 10**8, 2 * 10**8), (0, 1, 9 * 10**8)])
