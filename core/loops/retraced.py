@@ -50,7 +50,7 @@ class Retraced:
 
     def value(self, name: str) -> float:
         """The roundest that is allowed."""
-        found = self.numbers[name]
+        found = float(self.numbers[name])
         if name in self.pinned:
             return found
         candidates = (0.0, *(float(f"{found:.{digits}g}") for digits in range(1, 17)))

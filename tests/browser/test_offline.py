@@ -74,7 +74,7 @@ def test_a_loop_on_the_downloaded_table_is_right_with_the_stated_lambda_and_no_r
     task = app.page.locator(".fine-print", has_text="Run your own loop").inner_text()
     strength = float(re.search(r"Use λ = ([\d.]+\d)", task)[1])
     table = pd.read_csv(io.BytesIO(app.download("The table as CSV"))).to_numpy()
-    student = Student("ridge", 0.05, strength, scaling="numpy", method="momentum", style="epochs")
+    student = Student("ridge", 0.037, strength, scaling="numpy", method="momentum", style="epochs")
     box, notice = app.page.get_by_role("textbox", name="Your θs"), app.page.locator(".notice")
 
     box.fill("Epoch 1: loss 0.5\nEpoch 2: loss 0.4")
@@ -86,4 +86,6 @@ def test_a_loop_on_the_downloaded_table_is_right_with_the_stated_lambda_and_no_r
     app.page.get_by_role("button", name="Check my loop").click()
     expect(notice).to_contain_text("Your loop is right. It is momentum on standardized features")
     app.press("Play the correct run beside yours")
-    expect(app.page.get_by_role("textbox", name="Exact α")).to_have_value("0.05")
+    expect(app.page.get_by_role("textbox", name="Exact α")).to_have_value("0.037")
+    expect(app.page).to_have_url(re.compile("solver=momentum"))
+    expect(app.slider("Step")).to_be_in_viewport()

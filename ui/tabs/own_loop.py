@@ -91,4 +91,4 @@ def show(experiment: Experiment) -> None:
     text.notice(first, "info" if finding.is_right else "warning")
     text.fine_print(details)
     changes = finding.right_run | {"view": finding.settings.view}
-    change_button("Play the correct run beside yours", changes)
+    change_button("Play the correct run beside yours", changes, key="play-right-run")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import descent_lab
+from core.settings import Settings
 from tests.core.loops.students import STYLES, Student, drawn, table
 from tests.core.making import rows_for
 
@@ -135,6 +136,7 @@ def test_on_random_loops_no_right_one_is_accused_and_few_are_missed():
             x, y, student = drawn(seed, is_right)
             rate = None if student.method == "newton" else student.alpha
             found = descent_lab.check(x, y, student.output(x, y), rate, student.model, student.lam)
+            Settings().changed(found._finding.right_run)  # the page can play it
             if is_right:
                 assert found.is_right or found.name == "unknown", (student, found.message)
             outcomes[is_right] += (

@@ -97,6 +97,8 @@ function watchClicks() {
     }
     hasWithdrawn = Boolean(target.closest('[class*="st-key-withdraw"]'));
     if (target.closest('[data-testid="stSidebarNavLink"]')) setTimeout(closeSidebarOnPhone);
+    // This button is below the stage, where the run would play unseen.
+    if (target.closest(".st-key-play-right-run button")) byTestId("stMain")?.scrollTo({ top: 0 });
   };
   document.addEventListener("click", watch, true);
 }
