@@ -37,7 +37,8 @@ class Departure:
     def closeness(self) -> tuple[int, float]:
         _, before, expected, got, _ = self.miss
         missed = np.log(np.linalg.norm(got - expected) / np.linalg.norm(got - before))
-        return self.agreement, -float(np.nan_to_num(missed, nan=99)) - self.loop.rarity
+        # A miss by more than the whole move says nothing of which loop is nearer.
+        return self.agreement, -float(np.fmin(missed, 0)) - self.loop.rarity
 
 
 def _first_miss(loop: Loop, printed: Matrix, start: Vector) -> Miss | None:

@@ -91,7 +91,8 @@ class _Examination:
 
     def _found(self, name: str, *paragraphs: str, loop: Loop | None = None, **run: Any) -> Finding:
         loop = loop or Loop(self.printout, self.frames[0])
-        return finding(name, list(paragraphs), loop, self.settings, **run)
+        rest = wording.STARTS_AGAIN if loop.printout.starts_again else ""
+        return finding(name, [*paragraphs, rest], loop, self.settings, **run)
 
     def _standing_still(self, best: Explanation | None) -> Finding:
         printout, has_arrived = self.printout, bool(best and best.is_right)
@@ -137,7 +138,11 @@ class _Examination:
     def _with_own_rates(self, loop: Loop, rates: Vector) -> Finding:
         known = factors(loop.frame.problem, loop.batch_rows) if self.given.rate else []
         first = rates[0] / (self.given.rate or 1)
-        factor = next((one for one in known if abs(first / one.value - 1) < 0.01), None)
+        # Some factor is near many a first rate, so one that accuses must be nearer.
+        near = (
+            one for one in known if abs(first / one.value - 1) < (1e-3 if one.mistake else 1e-2)
+        )
+        factor = next(near, None)
         name = factor.mistake if factor and factor.mistake else right_name(loop.frame)
         paragraphs = self.words.own_rates(loop.frame, rates, factor)
         run: dict[str, Any] = (
@@ -147,9 +152,8 @@ class _Examination:
 
     def _unexplained(self) -> Finding:
         search = self.search
-        noisy = (
-            printout for printout in search.printouts if printout.is_noisy or search.goes_by_epochs
-        )
+        moving = (printout for printout in search.printouts if not printout.stands_still)
+        noisy = (printout for printout in moving if printout.is_noisy or search.goes_by_epochs)
         scatters = (scatter_about_descent(p, search.lowest_frames(p), self.given) for p in noisy)
         scatter = min(filter(None, scatters), key=lambda one: one.stray, default=None)
         if scatter and scatter.follows_the_path:

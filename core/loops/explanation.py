@@ -18,6 +18,7 @@ _BITS_TO_PRAISE = 5
 _BITS_TO_ACCUSE = 12
 _RATE_NOT_MISTAKEN_FOR_ONE = 0.05
 _SLIGHTEST_USUAL_DECAY = 1e-4
+_ROOM_FOR_L1 = 3  # times λ, since a step too slight for the digits also prints as zero
 _USUAL_BETAS = (*(np.arange(2, 20) / 20), 0.98, 0.99)
 _USUAL_SHARES = {"beta": _USUAL_BETAS, "memory": (*_USUAL_BETAS, 0.995, 0.999)}
 
@@ -113,12 +114,21 @@ def _is_another_loop(retraced: Retraced, given: Given) -> bool:
         # On centred features the weights do not depend on the intercept, which is just y's mean.
         return loop.frame.is_centred and loop.frame.problem.loss.is_quadratic
     is_own = fault.follows == fault.wrong
-    is_zero = not loop.frame.own(loop.printout.thetas)[:, fault.wrong].any()
-    if "l1" in given.penalties and loop.frame.problem.penalty.weights[fault.wrong] and is_zero:
-        return True  # an L1 penalty is there to hold weights at zero
+    if "l1" in given.penalties and _is_held_at_zero(retraced, fault.wrong):
+        return True
     if loop.method.is_adaptive:  # it divides out any gain above 0
         return is_own and retraced.value("gain") > 0
     return retraced.allows("gain", float(is_own))
+
+
+def _is_held_at_zero(retraced: Retraced, place: int) -> bool:
+    """An L1 penalty does that to a weight whose slope is less than λ."""
+    frame, printout = retraced.loop.frame, retraced.loop.printout
+    own = frame.own(printout.thetas)
+    if own[:, place].any() or not frame.problem.penalty.weights[place]:
+        return False
+    slope = frame.problem.loss_gradient(frame.for_raw_target(own[-1]))[place] / frame.target_scale
+    return bool(abs(slope) <= _ROOM_FOR_L1 * retraced.ranges["l1"][1])
 
 
 def _by_own_numbers(retraced: Retraced, bits: Matrix, pin: Pin) -> Explanation:

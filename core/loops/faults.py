@@ -351,7 +351,10 @@ class SquaredThroughSigmoid(Fault):
 class MirroredSigmoid(Fault):
     name = "wrong-sign"
     rarity = 3
-    advice = "Your sigmoid falls where it should rise. It needs a minus: 1 / (1 + np.exp(-z))."
+    advice = (
+        "Your sigmoid falls where it should rise. It needs a minus: 1 / (1 + np.exp(-z)). If it "
+        "has one, the update has the wrong sign and the classes are swapped, which looks the same."
+    )
 
     @property
     def slopes(self) -> Slopes:

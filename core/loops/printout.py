@@ -27,6 +27,7 @@ class Printout:
     beside: Matrix | None = None  # the numbers printed around each row, among which may be a cost
     is_rounded: bool = True  # otherwise these are the loop's own numbers, to the last bit
     overflows: bool = False  # rows of infinity or NaN followed
+    starts_again: bool = False  # another run followed
     is_widened: bool = False  # θ had a column for each row of the table; these are their means
     lacks_intercept: bool = False  # none was printed, and the first column stands in for it
     rarity: float = 0  # above 0 for a less likely reading of a text
@@ -64,7 +65,7 @@ class Printout:
         lengths = np.abs(tidy.moves).max(axis=1)
         is_leap = lengths > 1.2 * np.roll(lengths, 1)
         if len(again := np.flatnonzero((is_start & is_leap)[5:])):
-            tidy = replace(tidy.take(slice(5 + again[0])), overflows=False)
+            tidy = replace(tidy.take(slice(5 + again[0])), overflows=False, starts_again=True)
         moves = np.abs(np.diff(tidy.thetas[:3], axis=0))
         is_doubled = len(moves) == 2 and not moves[0].any() and tidy.bits[2].max() > 3
         return tidy.take(slice(1, None)) if is_doubled and self.counters is None else tidy

@@ -56,20 +56,20 @@ def _path(problem: LinearProblem, start: Vector) -> tuple[Vector, Matrix]:
 
 
 def _weights_stray(
-    problem: LinearProblem, start: Vector, mean: Vector, expected: Vector, end: Vector
+    problem: LinearProblem, own: Matrix, mean: Vector, expected: Vector, end: Vector
 ) -> float:
     """The intercept's way may be so long that weights which learn nothing hide in it. So they are
     measured alone, by the part of the cost that no intercept makes up for."""
     hessian, free = problem.hessian(mean), problem.penalty.weights == 0
     metric = hessian - hessian[:, free] @ np.linalg.pinv(hessian[free][:, free]) @ hessian[free]
 
-    def share(gap: Vector, way: Vector) -> float:
-        return float(np.sqrt(np.abs((gap @ metric @ gap) / (way @ metric @ way))))
+    def size(thetas: Matrix) -> np.float64:
+        return np.float64(np.abs(((thetas @ metric) * thetas).sum(axis=-1).mean()) ** 0.5)
 
-    return min(
-        share(mean - expected, expected - start) / _WEIGHTS_OFF_THE_PATH,
-        share(mean - end, end) / _WEIGHTS_OFF_THE_END,
-    )
+    noise = min(size(later_half(each)) for each in differences(own))
+    off_the_path = size(mean - expected) / (_WEIGHTS_OFF_THE_PATH * size(expected - own[0]))
+    off_the_end = size(mean - end) / max(_WEIGHTS_OFF_THE_END * size(end), noise)
+    return float(np.fmin(off_the_path, off_the_end))
 
 
 def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatter:
@@ -109,7 +109,7 @@ def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatte
     bias = float(np.clip(50 * noise, *np.multiply(_BIAS, way)))
     allowed = min(noise * (3 + len(own) ** 0.5) + bias, most)
     stray = max(distance / allowed, length(mean - expected) / (0.25 * way)) if allowed else np.inf
-    stray = max(stray, _weights_stray(problem, own[0], mean, expected, path[-1]))
+    stray = max(stray, _weights_stray(problem, own, mean, expected, path[-1]))
     return Scatter(Loop(printout, frame), float(np.nan_to_num(stray, nan=np.inf)), mean, path_mean)
 
 

@@ -42,6 +42,7 @@ NOT_ALL_TRIED = (
     "There is so much work between one row and the next that not every loop could be tried. Print "
     "θ at each of the first 30 steps."
 )
+STARTS_AGAIN = "The output starts again further on, and only its first run was checked."
 FORECAST = "The lab's forecast for such a run: “{}”"
 _SCALED = {
     "unknown": "Your steps are those of α = 1, as if the update left it out. It should be: "
@@ -118,7 +119,8 @@ def _described(loop: Loop, *numbers: str) -> str:
 def _rival(other: Explanation) -> str:
     """As the subject of a sentence."""
     if not other.is_right:
-        return f"the mistake '{other.name}'"
+        half = " on a cost with no ½" if other.factor and other.factor.doubles else ""
+        return f"the mistake '{other.name}'{half}"
     return f"a right loop ({_setting(other.retraced)})"
 
 
@@ -325,8 +327,8 @@ class Wording:
             "Your run is noisy, as one on shuffled rows is, but it strays from the path of "
             f"gradient descent on {_features(frame)} too far to be called right.",
             f"In its later half, {self._parameter(furthest)} averages {own}, and on that path "
-            f"{on_the_path}. It was checked on {self._assumed()}. A shuffle must give X and y "
-            "the same order. Run your loop once without one, for a check of every step.",
+            f"{on_the_path}. It was checked on {self._assumed()}. If your loop shuffles, X and y "
+            "need the same order; run it once without that, for a check of every step.",
         ]
 
     def departure(self, found: Departure) -> list[str]:
@@ -352,6 +354,8 @@ class Wording:
     def _assumed(self) -> str:
         columns = self.formulation.design.names[self.formulation.design.intercept :]
         assumed = [f"all {self.formulation.problem.rows:,} rows", f"the columns {quoted(columns)}"]
+        if len(columns) > 1:
+            assumed[1] += ", in that order"
         if (delta := own_settings(self.loss).get("delta")) is not None:
             assumed.append(f"δ = {figure(delta, 6)}")
         return _and(assumed)

@@ -14,6 +14,7 @@ from data.printouts.numbers import HOLE
 Role = Literal["theta", "counter", "other", "unknown"]
 
 _WORD = re.compile(r"[^\W\d][\w^']*+(?:\.T\b)?|[∇∂‖]")
+_PROGRESS_BAR = re.compile(rf"{HOLE}%\|.{{0,200}}?(?:it/s|s/it)")  # as tqdm draws it
 _LONGEST_LABEL = 60
 _LINES_ABOVE_A_HEADING = 20
 _MOST_IN_A_LINE = 10_000  # numbers; no θ has so many
@@ -65,6 +66,9 @@ def _fields(line: str) -> list[Field]:
             fields.append(last._replace(depth=depth))
         else:
             fields.append(Field("", "unknown", depth))
+    if bar := _PROGRESS_BAR.search(line):
+        first, size = 1 + line.count(HOLE, 0, bar.start()), bar[0].count(HOLE)
+        fields[first : first + size] = [Field("", "other", 0)] * size
     return fields[1:]
 
 

@@ -17,7 +17,8 @@ from data.printouts.lines import Field, Table, tables_of
 from data.printouts.numbers import Numbers, split
 
 MOST_CHARACTERS = 500_000
-_MOST_READINGS = 5
+_MOST_READINGS = 6
+_OPENING_AND_CLOSING_ROWS = 3
 _AROUND = np.arange(1, 6)
 _MOST_TABLES = 40  # of the longest, to look in
 
@@ -45,7 +46,7 @@ def _counts_up(values: Vector) -> bool:
 
 
 def _are_paired(columns: list[_Column]) -> bool:
-    """Whether each parameter comes with a second number, such as its next value or its change."""
+    """Whether each parameter comes with a second number, such as its next or its true value."""
     names = [column.field.label.rpartition(" ")[2] for column in columns]
     is_bare = not any(column.field.depth for column in columns[::2])
     return is_bare and len(set(names)) > 1 and names[::2] == names[1::2]
@@ -94,6 +95,9 @@ class _Reader:
         are_integers = self.numbers.are_integers
         return [c for c in columns if c.field.role == "theta" or not are_integers(c.places)]
 
+    def _are_constant(self, columns: list[_Column]) -> bool:
+        return not np.ptp(self.numbers.values[_side_by_side(columns)], axis=0).any()
+
     def _choices(self, columns: list[_Column]) -> Iterator[list[_Column]]:
         """Ways to take θ from the columns, the likeliest first."""
         named = [column for column in columns if column.field.role == "theta"]
@@ -103,7 +107,7 @@ class _Reader:
                 yield some
                 return
         if len(pairs := named or decimal) == 2 * self.width and _are_paired(pairs):
-            yield pairs[::2]
+            yield from sorted([pairs[::2], pairs[1::2]], key=self._are_constant)
         vectors = [list(run) for _, run in groupby(columns, lambda column: column.field)]
         if whole := [vector for vector in vectors if len(vector) == self.width]:
             yield from whole
@@ -147,11 +151,14 @@ class _Reader:
         return places, None
 
     def _printout(self, places: Indices) -> Printout:
+        rows = len(places)
         places, counters = self._counted(places)
         rounding = np.column_stack([self.numbers.rounding(column) for column in places.T])
         around = [places[:, :1] - _AROUND, places[:, -1:] + _AROUND]
         beside = self.numbers.values.take(np.hstack(around), mode="clip")
-        return Printout(self.numbers.values[places], rounding, counters, beside)
+        starts_again = rows > len(places) + _OPENING_AND_CLOSING_ROWS
+        thetas = self.numbers.values[places]
+        return Printout(thetas, rounding, counters, beside, starts_again=starts_again)
 
     def _widened(self, wide: Printout) -> Printout:
         shape = len(wide), self.width, self.rows
@@ -213,5 +220,5 @@ def read_printout(text: str, width: int, rows: int) -> list[Printout]:
     if readings:
         return [replace(one, rarity=min(place, 1)) for place, one in enumerate(readings)]
     raise InputError(
-        "The output needs at least two θs. Print θ inside the loop, not only its cost."
+        "The lab found fewer than two θs. Print θ inside the loop, and give what that printed."
     )

@@ -83,6 +83,11 @@ def test_a_loop_on_the_downloaded_table_is_right_with_the_stated_lambda_and_no_r
     expect(notice).not_to_contain_text("thetas")
 
     box.fill(student.output(table[:, :-1], table[:, -1]))
+    rate = app.page.get_by_role("spinbutton", name="Your α")
+    rate.fill("0.011")
+    app.press("Check my loop")
+    expect(notice).to_contain_text("not at the rate given")
+    rate.clear()
     app.page.get_by_role("button", name="Check my loop").click()
     expect(notice).to_contain_text("Your loop is right. It is momentum on standardized features")
     app.press("Play the correct run beside yours")

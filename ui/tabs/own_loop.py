@@ -73,11 +73,13 @@ def show(experiment: Experiment) -> None:
             "Your θs", printed, max_chars=MOST_CHARACTERS, key=f"{name} θ", placeholder=example
         )
         low, high = DECLARED["learning_rate"].bounds
+        # A box that was given a value of its own could not be emptied.
+        st.session_state.setdefault(f"{name} α", rate)
         st.number_input(
             "Your α",
             low,
             high,
-            rate,
+            None,
             format="%g",
             key=f"{name} α",
             placeholder="optional",

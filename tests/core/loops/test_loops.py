@@ -256,7 +256,16 @@ def test_a_history_may_lie_either_way_even_if_it_is_as_wide_as_broadcasting_woul
 
 def test_of_two_runs_the_first_is_checked():
     climbing, right = (history(lambda t, _, a=a: t - a * gradient(t)) for a in (-0.01, 0.01))
-    assert descent_lab.check(X, Y, climbing + right).name == "wrong-sign"
+    counted = [f"step {i}: {theta}" for run in (climbing, right) for i, theta in enumerate(run)]
+    for both in (climbing + right, counted):
+        found = descent_lab.check(X, Y, both)
+        assert (found.name, "only its first run" in found.message) == ("wrong-sign", True)
+    assert "first run" not in descent_lab.check(X, Y, right).message
+
+
+def test_a_loop_that_is_far_from_all_is_compared_with_the_plainest():
+    thetas = history(lambda theta, _: theta - 0.01 * A.T @ (A @ theta + Y) / len(Y))
+    assert "moved −1 times as far" in descent_lab.check(X, Y, thetas, 0.01).message
 
 
 def test_a_theta_that_only_its_rounding_keeps_whole_is_not_accused():
@@ -297,6 +306,20 @@ def test_a_weight_that_the_lasso_holds_at_zero_is_not_stuck(strength):
     thetas = np.array(history(update, start=np.zeros(5)))
     assert not thetas.any(axis=0).all()
     assert descent_lab.check(x, y, thetas, 0.05, "lasso", strength).is_right
+
+
+def test_a_weight_that_the_lasso_is_too_weak_to_hold_at_zero_is_stuck():
+    def update(theta, _):
+        return theta - 0.01 * (gradient(theta) + 0.01 * np.sign(theta) * [0, 1, 1]) * [1, 0, 1]
+
+    assert descent_lab.check(X, Y, history(update), 0.01, "lasso", 0.01).name == "one-parameter"
+
+
+def test_row_by_row_is_right_where_there_is_less_to_learn_than_its_noise():
+    x, y = table("linear", rows=100)
+    y = np.random.default_rng(0).permutation(y)
+    student = Student(alpha=0.05, scaling="numpy", batch=1, shuffles=True, rows=40)
+    assert descent_lab.check(x, y, student.output(x, y), 0.05).is_right
 
 
 def test_an_epoch_row_by_row_is_not_taken_for_a_sum():
@@ -359,7 +382,7 @@ def test_where_two_explanations_fit_both_are_said():
     student = Student(alpha=0.001, bug="divided-by-features", has_half=False)
     found = checked(student, width=1)  # 2 m / 2 = m
     assert found.name == "sum-not-mean"
-    assert "'divided-by-features' would look the same" in found.message
+    assert "'divided-by-features' on a cost with no ½ would look the same" in found.message
 
 
 @pytest.mark.parametrize(
