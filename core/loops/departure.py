@@ -37,8 +37,9 @@ class Departure:
     def closeness(self) -> tuple[int, float]:
         _, before, expected, got, _ = self.miss
         missed = np.log(np.linalg.norm(got - expected) / np.linalg.norm(got - before))
-        # A miss by more than the whole move says nothing of which loop is nearer.
-        return self.agreement, -float(np.fmin(missed, 0)) - self.loop.rarity
+        # To miss by the whole move or by twice that says little of which loop is nearer.
+        missed -= np.clip(missed, 0, 1)
+        return self.agreement, -float(np.nan_to_num(missed, nan=99)) - self.loop.rarity
 
 
 def _first_miss(loop: Loop, printed: Matrix, start: Vector) -> Miss | None:
@@ -48,8 +49,8 @@ def _first_miss(loop: Loop, printed: Matrix, start: Vector) -> Miss | None:
     # The start was rounded too, and that spreads to every parameter.
     is_astray = ~(abs(printed - thetas) <= SLACK * (tolerance + tolerance[0].max() * start.any()))
     row = int(is_astray.any(axis=1).argmax())
-    # Nothing says that the run began at zero, unless some parameter agrees with that.
-    if not is_astray.any() or (not row and is_astray[0].all()):
+    # Nothing says that the run began at zero, unless half of θ agrees with that.
+    if not is_astray.any() or (not row and is_astray[0].mean() > 0.5):
         return None
     before = thetas[row - 1] if row else loop.frame.printed(start)
     return Miss(row, before, printed[row], thetas[row], is_astray[row])

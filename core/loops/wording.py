@@ -197,7 +197,10 @@ class Wording:
                 advice = self._one_parameter(found, fault)
             return f"{advice} Besides, y{scaled[1:]}" if scaled else advice
         if found.name == "sum-not-mean":
-            return f"{scaled} If your cost is meant to be a sum, the loop is right for that cost."
+            return (
+                f"{scaled} If your cost is meant to be a sum, the loop is right for that cost: "
+                "print the cost beside θ to show it."
+            )
         return scaled or self._penalty(found)
 
     def _penalty(self, found: Explanation) -> str:

@@ -263,6 +263,16 @@ def test_of_two_runs_the_first_is_checked():
     assert "first run" not in descent_lab.check(X, Y, right).message
 
 
+def test_a_start_at_zero_is_not_assumed_on_the_word_of_one_parameter():
+    a = Student(scaling="numpy").features(X)
+
+    def update(theta, _):  # b =- alpha * db
+        return theta * [0, 1, 1] - 0.05 * a.T @ (a @ theta - Y) / len(Y)
+
+    found = descent_lab.check(X, Y, history(update, 60, (0.0, 1, 1))[1::5], 0.05)
+    assert (found.is_right, "from [0, 0, 0]" in found.message) == (False, False), found.message
+
+
 def test_a_loop_that_is_far_from_all_is_compared_with_the_plainest():
     thetas = history(lambda theta, _: theta - 0.01 * A.T @ (A @ theta + Y) / len(Y))
     assert "moved −1 times as far" in descent_lab.check(X, Y, thetas, 0.01).message
