@@ -138,7 +138,7 @@ class _Examination:
     def _with_own_rates(self, loop: Loop, rates: Vector) -> Finding:
         known = factors(loop.frame.problem, loop.batch_rows) if self.given.rate else []
         first = rates[0] / (self.given.rate or 1)
-        # Some factor is near many a first rate, so one that accuses must be nearer.
+        # A first rate may match a factor by chance, so a mistake needs a closer match.
         near = (
             one for one in known if abs(first / one.value - 1) < (1e-3 if one.mistake else 1e-2)
         )

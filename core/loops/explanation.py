@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from core.loops.cost import Batches, Fault, LoopCost
 from core.loops.faults import Broadcast, OneParameter, OneSlopeForAll, WrongSign
 from core.loops.given import Convention, Factor, Given, factors
 from core.loops.loop import Loop
@@ -127,7 +128,7 @@ def _is_held_at_zero(retraced: Retraced, place: int) -> bool:
     own = frame.own(printout.thetas)
     if own[:, place].any() or not frame.problem.penalty.weights[place]:
         return False
-    slope = frame.problem.loss_gradient(frame.for_raw_target(own[-1]))[place] / frame.target_scale
+    slope = LoopCost(frame, Fault(), Batches(), {}, False).loss_gradient(own[-1])[place]
     return bool(abs(slope) <= _ROOM_FOR_L1 * retraced.ranges["l1"][1])
 
 

@@ -2,6 +2,7 @@
 own noise of the path that descent on the whole table takes."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -17,7 +18,9 @@ _ROWS_OF_THE_TABLE = 5000
 _LEAPS = 80
 _POINTS_IN_A_LEAP = 8
 _PACES = 400  # at which the path is walked, to find the run's own
-_BIAS = 0.001, 0.02  # of the way; steps that are not tiny leave the path by so little or so much
+# Steps that are not tiny leave the path by a small share of the way.
+_LEAST_BIAS = 0.001
+_MOST_BIAS = 0.02
 _MOST_PARAMETERS = 200
 # How far the weights may be from the path, or else from its end, as a share of the way there.
 _WEIGHTS_OFF_THE_PATH = 0.15
@@ -40,9 +43,9 @@ class Scatter:
 
 def _path(problem: LinearProblem, start: Vector) -> tuple[Vector, Matrix]:
     """Descent by tiny steps, as times (α × steps) and θs. Each leap is exact in a true bowl."""
-    leaps = np.geomspace(1e-3, 1e9, _LEAPS * _POINTS_IN_A_LEAP) / problem.steepest
+    grid = np.geomspace(1e-3, 1e9, _LEAPS * _POINTS_IN_A_LEAP) / problem.steepest
     times, thetas = [0.0], [start]
-    for points in np.split(leaps, _LEAPS):
+    for points in np.split(grid, _LEAPS):
         theta, spans = thetas[-1], points[:, None] - times[-1]
         slope = problem.penalty.least_subgradient(theta, problem.gradient(theta))
         is_free = (theta != 0) | (slope != 0)
@@ -55,6 +58,16 @@ def _path(problem: LinearProblem, start: Vector) -> tuple[Vector, Matrix]:
     return np.array(times), np.array(thetas)
 
 
+def _size(gaps: Matrix, metric: Matrix) -> Vector:
+    """The root mean square length of some differences in θ, by how much they change the cost."""
+    squares = ((gaps @ metric) * gaps).sum(axis=-1)
+    return np.asarray(np.sqrt(np.abs(np.atleast_1d(squares).mean(axis=-1))))
+
+
+def _noise(own: Matrix, metric: Matrix) -> float:
+    return min(float(_size(later_half(each), metric)) for each in differences(own))
+
+
 def _weights_stray(
     problem: LinearProblem, own: Matrix, mean: Vector, expected: Vector, end: Vector
 ) -> float:
@@ -62,13 +75,9 @@ def _weights_stray(
     measured alone, by the part of the cost that no intercept makes up for."""
     hessian, free = problem.hessian(mean), problem.penalty.weights == 0
     metric = hessian - hessian[:, free] @ np.linalg.pinv(hessian[free][:, free]) @ hessian[free]
-
-    def size(thetas: Matrix) -> np.float64:
-        return np.float64(np.abs(((thetas @ metric) * thetas).sum(axis=-1).mean()) ** 0.5)
-
-    noise = min(size(later_half(each)) for each in differences(own))
+    size, noise = partial(_size, metric=metric), _noise(own, metric)
     off_the_path = size(mean - expected) / (_WEIGHTS_OFF_THE_PATH * size(expected - own[0]))
-    off_the_end = size(mean - end) / max(_WEIGHTS_OFF_THE_END * size(end), noise)
+    off_the_end = size(mean - end) / max(_WEIGHTS_OFF_THE_END * float(size(end)), noise)
     return float(np.fmin(off_the_path, off_the_end))
 
 
@@ -77,12 +86,8 @@ def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatte
     own = frame.for_raw_target(frame.own(printout.thetas[rows]))
     steps = rows if printout.counters is None else printout.counters[rows] - printout.counters[0]
     times, path = _path(problem, own[0])
-    # Distances are measured by how much they change the cost.
-    curvatures, axes = np.linalg.eigh(problem.hessian(own[-1]))
-    metric = axes * np.sqrt(curvatures.clip(0))
-
-    def size(thetas: Matrix) -> Vector:
-        return np.asarray(np.sqrt(((thetas @ metric) ** 2).sum(axis=-1).mean(axis=-1)))
+    metric = problem.hessian(own[-1])
+    size, noise = partial(_size, metric=metric), _noise(own, metric)
 
     some = slice(1, None, len(own) // 40 + 1)
     paces = np.geomspace(times[1], times[-1], _PACES)
@@ -98,15 +103,14 @@ def _scatter(printout: Printout, frame: Frame, problem: LinearProblem) -> Scatte
         distance, expected = from_the_end, path[-1]
 
     def length(theta: Vector) -> float:
-        return float(size(theta[None]))
+        return float(size(theta))
 
-    noise = min(float(size(later_half(each))) for each in differences(own))
     zero = frame.for_raw_target(0 * own[0])
     has_gained = problem.cost(mean) < problem.cost(zero)
     way = max(length(expected - own[0]), length(expected - zero) if has_gained else 0)
     # Between close rows, noise adds up as in a random walk. But it must not be all that there is.
     most = max(0.4 * length(expected - own[0]), length(expected - zero) if has_gained else 0)
-    bias = float(np.clip(50 * noise, *np.multiply(_BIAS, way)))
+    bias = min(max(50 * noise, _LEAST_BIAS * way), _MOST_BIAS * way)
     allowed = min(noise * (3 + len(own) ** 0.5) + bias, most)
     stray = max(distance / allowed, length(mean - expected) / (0.25 * way)) if allowed else np.inf
     stray = max(stray, _weights_stray(problem, own, mean, expected, path[-1]))
