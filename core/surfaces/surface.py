@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from core.errors import InputError
-from core.formulas.expression import Node, compiled, uses
 from core.formulas.parser import parse
+from core.formulas.program import Evaluator, Program
+from core.formulas.tree import Node, variables_of
 from core.landscape.window import Window
 from core.lazy import cached_property
 from core.numerics.arrays import Mask, Matrix, Vector
@@ -65,7 +65,7 @@ class Surface(Objective):
     def is_used(self) -> Mask:
         """For x and for y. A formula in one of them runs like any other, with no slope along the
         second, and places that differ only in that are the same place."""
-        return np.array([uses(self.tree, "x"), uses(self.tree, "y")])
+        return np.isin(["x", "y"], variables_of(self.tree))
 
     @property
     def variables(self) -> list[str]:
@@ -119,29 +119,30 @@ class Surface(Objective):
         return places[[np.abs(places - starts[0].clip(*self.window)).sum(axis=1).argmin()]]
 
     @cached_property
-    def _function(self) -> Any:
-        return compiled(self.tree)
+    def _evaluators(self) -> list[Evaluator]:
+        """Of f, of its two slopes, and of its four second derivatives."""
+        program = Program("xy")
+        orders = [[program.add(self.tree)]]
+        for _ in range(2):
+            orders.append([program.derivative(f, name) for f in orders[-1] for name in "xy"])
+        return [program.evaluator(order) for order in orders]
 
-    def _jet(self, theta: Vector, length: int) -> Matrix:
-        x, y = theta.T
-        zero = 0 * x
-        with np.errstate(all="ignore"):
-            if length == 1:
-                return np.asarray(self._function((x,), (y,))[0]).T
-            rest = (zero,) * (length - 3)
-            jet = self._function((x, zero + 1, zero, *rest), (y, zero, zero + 1, *rest))
-            return np.array(jet[1:]).T
+    def _derivatives(self, theta: Vector, order: int) -> Matrix:
+        values = np.empty((*theta.shape[:-1], 2**order))
+        for place, value in enumerate(self._evaluators[order](theta.T)):
+            values.T[place] = value
+        return values
 
     def cost(self, theta: Vector) -> Vector:
         """NaN wherever it is not finite."""
-        value = self._jet(theta, 1)
+        value = self._derivatives(theta, 0)[..., 0]
         return np.where(np.isfinite(value), value, np.nan)
 
     def gradient(self, theta: Vector) -> Vector:
-        return self._jet(theta, 3)
+        return self._derivatives(theta, 1)
 
     def hessian(self, theta: Vector) -> Matrix:
-        return self._jet(theta, 6)[..., [[2, 3], [3, 4]]]
+        return self._derivatives(theta, 2).reshape(*theta.shape, 2)
 
     def least_curvature(self, gradient: Vector, hessian: Matrix) -> Vector:
         """It depends on this point alone, since the curvature elsewhere may be of any size."""

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import InputError
-from core.formulas.expression import FUNCTIONS
+from core.formulas.tree import FUNCTIONS
 from core.settings.fields import MAX_ENTRANTS
 from core.solvers import SOLVERS
 from core.surfaces.named import NAMED

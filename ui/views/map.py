@@ -6,7 +6,7 @@ import numpy as np
 
 from core.diagnosis.on_surfaces import SurfaceOutcome, destinations, of_many
 from core.fitting.descent import Descent
-from core.formulas.expression import latex_pieces
+from core.formulas.latex import latex_pieces
 from core.settings.fields import SOLVER_SETTINGS
 from core.surfaces.named import NAMED
 from core.surfaces.surface import Surface

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.formulas.expression import FUNCTIONS, latex
+from core.formulas.latex import latex
 from core.formulas.parser import parse
+from core.formulas.tree import FUNCTIONS
 from core.landscape.window import Window
 from core.surfaces.surface import Surface
 from tests.ui.making import experiment_of, scene_of
@@ -68,8 +69,8 @@ def test_derivatives_match_differences(formula):
         ("x + expo(y)", r"character 5 .*'expo' is not known"),
         ("__import__('os')", "character 1 "),
         ("x2", r"\(x▸2\).*x\^2"),
-        ("log10(x)", "no number in its name"),
-        ("log2(x)", r"natural logarithm.*log\(…\)/log\(2\)"),
+        ("log100(x)", "no such number in its name"),
+        ("log3(x)", r"natural logarithm.*log\(…\)/log\(3\)"),
         ("sin^-1 x", "power after the argument"),
         ("|x + y", "bar is never closed"),
         ("sin", "missing"),
