@@ -20,6 +20,7 @@ PAGES = {
         "elastic-net": "Elastic net",
         "robust": "Robust",
         "poisson": "Poisson",
+        "curve": "Curve",
     },
     "Classification": {"logistic": "Logistic", "softmax": "Softmax"},
     "Optimizers": {"race": "Race", "surfaces": "Surfaces"},

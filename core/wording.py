@@ -1,6 +1,7 @@
 """Numbers and lists as they appear in sentences."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -46,6 +47,11 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(words[:most]) + rest
 
 
+def joined(words: Sequence[str]) -> str:
+    """As in "a, b and c"."""
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
+
+
 def quote(text: str) -> str:
     """A user's text within a message, which a huge cell must not swamp."""
     return f"'{text}'" if len(text) <= 80 else f"'{text[:60]}…'"
@@ -56,6 +62,11 @@ def shortened(name: str, longest: int = 24) -> str:
     if len(name) <= longest:
         return name
     return f"{name[: longest // 3].rstrip()}…{name[longest // 3 + 1 - longest :].lstrip()}"
+
+
+def without_unit(name: str) -> str:
+    """Of a column: time, for time (s) or time [s]."""
+    return re.sub(r"(?:\([^()]*\)|\[[^\[\]]*\])$", "", name).rstrip()
 
 
 def quoted(names: Iterable[str], most: int = 8) -> str:

@@ -14,15 +14,7 @@ from core.wording import listing
 from data.reading.frame import label_of
 from descent_lab.request import Request
 
-_OF_THE_PAGES = (
-    "present",
-    *GUESSED,
-    "surface",
-    "formula",
-    "reach",
-    "many_starts",
-    "gradient_noise",
-)
+_OF_THE_PAGES = ("present", *GUESSED, "surface", "reach", "many_starts", "gradient_noise")
 _OF_A_TABLE = ("target", "guess", "safeguards", "kept_features", "dropped_features", "edits")
 OF_WATCH = [
     name

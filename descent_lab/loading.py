@@ -62,6 +62,9 @@ def prepare(table: Table, request: Request) -> tuple[Experiment, list[str]]:
     dataset = prepared.unedited
     if dataset.unheeded:
         raise InputError(dataset.unheeded[0])
+    for name in settings.features or () if dataset.formula else ():
+        if table.column(name).name not in dataset.column_names:
+            raise InputError(f"The formula does not use the feature {quote(name)}.")
     notes = [_about_the_guess(table, dataset, request)] if settings.target is None else []
     return Experiment(prepared, settings), notes
 

@@ -48,8 +48,10 @@ def one_line(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def outcome(status: str) -> str:
+def outcome(model: str, status: str) -> str:
     """What stands for a verdict where there was no run."""
+    if not MODELS[model].is_linear:
+        return "Best fit found." if status == "converged" else "Best fit found, but not settled."
     return _WITHOUT_A_RUN[status]
 
 
@@ -91,13 +93,14 @@ class Printed(NamedTuple):
         model, rows = result["model"], count(result["rows_used"], "row")
         target = " = ".join(f"'{result[key]}'" for key in ("target", "positive") if key in result)
         target = f"the logarithm of {target}" if result.get("target_is_logged") else target
+        target += f" by {result['formula']}" if "formula" in result else ""
         figures = [*_table(result), "", _measures(result, model)]
         if held := result.get("held_out"):
             figures.append(
                 f"held out, {count(held['rows_used'], 'row')}:   {_measures(held, model)}"
             )
         heading = f"{MODELS[model].title} of {target}, on {rows}"
-        return cls(heading, result.get("verdict") or outcome(result["status"]), figures)
+        return cls(heading, result.get("verdict") or outcome(model, result["status"]), figures)
 
 
 def readable(result: Report) -> str:

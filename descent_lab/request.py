@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.fitting.selection import RULES
 from core.objective.models import MODELS
 from core.settings import FIELDS, Settings, checked
-from core.settings.effects import is_unused_by, models_that_take
+from core.settings.effects import OF_TERMS, is_unused_by, models_that_take
 from core.settings.fields import LOSS_SETTINGS, PERIODIC_SCHEDULES
 from core.settings.reading import READING, ReadOptions
 from core.settings.spelling import OPTIONS, USUAL, Spelling
@@ -27,6 +27,8 @@ class Request:
     ) -> "Request":
         """`options` are settings and corrections to the reading, by their keys."""
         values = {"schedule": "decay"} if options.get("decay") is not None else {}
+        if options.get("model") == "curve" and options.get("delta") is not None:
+            values["loss"] = "huber"
         values |= options
         is_a_rule = isinstance(values.get("strength"), str) and values["strength"] in RULES
         rule = values.pop("strength") if is_a_rule else None
@@ -45,6 +47,8 @@ class Request:
         name, of = self.spelling.name, self.spelling.of
         if (settings.strength or self.rule) and model.penalty == "never":
             return f"{name('strength')} needs a penalized model, such as {of({'model': 'ridge'})}."
+        if fault := self._fault_of_a_curve():
+            return fault
         for setting in ("l1_ratio", *LOSS_SETTINGS):
             is_as_usual = getattr(settings, setting) in (None, getattr(model, setting, None))
             if not is_as_usual and model.name not in (models := models_that_take(setting)):
@@ -58,6 +62,22 @@ class Request:
             return f"{of({'schedule': 'search'})} needs {of({'solver': 'gd'})}."
         return settings.view_fault
 
+    def _fault_of_a_curve(self) -> str | None:
+        settings, name, of = self.settings, self.spelling.name, self.spelling.of
+        if not MODELS[settings.model].is_curve:
+            given = [setting for setting in ("formula", "loss") if setting in self.given]
+            return f"{name(given[0])} needs {of({'model': 'curve'})}." if given else None
+        if "formula" not in self.given:
+            return (
+                f"{of({'model': 'curve'})} needs a formula, as in {of({'formula': 'a*exp(-k*x)'})}."
+            )
+        if settings.delta and settings.loss != "huber":
+            return f"{name('delta')} needs {of({'loss': 'huber'})}."
+        for setting in OF_TERMS:
+            if getattr(settings, setting) != getattr(Settings, setting):
+                return f"{name(setting)} is not for a curve, whose formula says what is fitted."
+        return None
+
     @property
     def reading(self) -> ReadOptions:
         return ReadOptions(**dict(self.settings.reading))
@@ -65,7 +85,7 @@ class Request:
     def about_idle_options(self) -> list[str]:
         """Without this note, a learning rate that was never used could be blamed for the result."""
         solver = self.settings.solver
-        idle = [name for name in FIELDS if name in self.given and is_unused_by(solver, name)]
+        idle = [name for name in FIELDS if name in self.given and is_unused_by(self.settings, name)]
         if not idle:
             return []
         names = ", ".join(map(self.spelling.name, idle))

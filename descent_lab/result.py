@@ -83,7 +83,7 @@ class Result:
     @cached_property
     def verdict(self) -> str:
         if not self._descent:
-            return outcome(self._fit.reference.status)
+            return outcome(self._fit.model.name, self._fit.reference.status)
         from ui.panels.cost import judged  # here, so that an exact fit need not load the panels
 
         return judged(self._experiment, self._descent, uncached)[0].sentence

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.errors import InputError
+from core.formulas.curve import CurveFormula
 from core.lazy import cached_property
 from core.memory import BUDGET
 from core.numerics.arrays import Indices, Matrix, Vector, new_matrix
@@ -64,6 +65,7 @@ class Dataset:
     unheeded: tuple[str, ...] = ()  # why some chosen terms could not be made from these columns
     unused: tuple[str, ...] = ()  # the columns that the default features left out
     suspects: tuple[str, ...] = ()  # the features that may have been worked out from the target
+    formula: CurveFormula | None = None  # of a curve; its inputs are the sources
     # After edits: the rows before them, and each row's place there, or −1 if it was added.
     unedited: "Dataset | None" = None
     origins: Indices | None = None

@@ -1,6 +1,8 @@
 """The verdict on any run. The reference decides how much can be said."""
 
+from core.curves.problem import CurveProblem
 from core.diagnosis.exact import Diagnosis, excess
+from core.diagnosis.on_curves import CurveOutcome
 from core.diagnosis.on_surfaces import SurfaceOutcome
 from core.diagnosis.outcome import Outcome
 from core.diagnosis.remedies import Cached, uncached
@@ -13,6 +15,8 @@ from core.wording import figure
 
 
 def outcome_of(run: Descent) -> Outcome:
+    if isinstance(run.problem, CurveProblem):
+        return CurveOutcome(run, run.problem)
     return SurfaceOutcome(run, run.problem) if isinstance(run.problem, Surface) else Outcome(run)
 
 
@@ -24,6 +28,8 @@ def verdicts(
     A remedy is tried out before it is offered, and `cached` may keep the trials. With None, the
     likeliest remedy is offered untried.
     """
+    if isinstance(subject, Fit) and subject.curve:
+        return CurveOutcome(run, subject.curve).judged(subject, settings, cached)
     if not (isinstance(subject, Fit) and run.reference.is_certain):
         return outcome_of(run).verdicts(settings)
     if run.is_running:

@@ -2,6 +2,7 @@
 
 import math
 
+from core.diagnosis.on_curves import arrives
 from core.diagnosis.remedies import try_out
 from core.fitting.descent import choose_solver
 from core.fitting.fit import Fit
@@ -13,10 +14,13 @@ _FOR_SMOOTH_COSTS = ("gd", "momentum")
 _FOR_CORNERS = ("gd", "momentum", "nesterov", "coordinate")
 _SURELY_ENOUGH = 0.5  # an estimate of the steps, as a share of those allowed
 _HOPELESS = 100
+_QUICK = 1000  # steps
 
 
 def arriving_solver(fit: Fit) -> str:
     """It must arrive at its default tuning, from the usual start, in the usual number of steps."""
+    if fit.curve:
+        return _for_a_curve(fit)
     if fit.reference.kind != "exact":
         return "gd"
     has_corners = fit.problem.penalty.has_l1
@@ -24,6 +28,13 @@ def arriving_solver(fit: Fit) -> str:
         if _gets_there(fit, Settings(solver=name, standardize=fit.is_standardized)):
             return name
     return "nesterov" if has_corners else "newton"
+
+
+def _for_a_curve(fit: Fit) -> str:
+    """Its steps cost more than a line's, so plain descent is chosen only where it is quick."""
+    settings = Settings(standardize=fit.is_standardized)
+    is_quick = _estimated_steps(fit, settings) < _QUICK and not fit.problem.is_large
+    return "gd" if is_quick and arrives(fit, settings) else "lm"
 
 
 def _gets_there(fit: Fit, settings: Settings) -> bool:

@@ -79,9 +79,14 @@ class Descent:
 
     @classmethod
     def growing(
-        cls, subject: Subject, settings: Settings, every_step: bool = False
+        cls,
+        subject: Subject,
+        settings: Settings,
+        every_step: bool = False,
+        start: Vector | None = None,
     ) -> Growing["Descent"]:
-        solver, start = choose_solver(subject, settings), subject.starts(settings)[0]
+        solver = choose_solver(subject, settings)
+        start = subject.starts(settings)[0] if start is None else start
         stopping = _stopping(subject.reference, solver, settings)
         run = driver.run(subject.problem, solver, start, stopping, every_step)
         return progress.mapped(run, partial(_descent, subject, solver, stopping))
@@ -93,13 +98,14 @@ class Descent:
         return _together(subject, settings, subject.starts(settings)[[0] * len(rates)], rates)
 
     @classmethod
-    def from_every_start(cls, subject: Subject, settings: Settings) -> Growing[list["Descent"]]:
-        starts, rate = subject.starts(settings), choose_solver(subject, settings).rate
-        if rate is not None:
+    def from_every_start(
+        cls, subject: Subject, settings: Settings, starts: Matrix
+    ) -> Growing[list["Descent"]]:
+        if (rate := choose_solver(subject, settings).rate) is not None:
             return (yield from _together(subject, settings, starts, [rate] * len(starts)))
         runs: list[Descent] = []
         for start in starts:
-            run = cls.growing(subject, replace(settings, start=tuple(start), many_starts=False))
+            run = cls.growing(subject, settings, start=start)
             so_far = yield from progress.mapped(run, lambda latest: [*runs, latest])
             runs.append(so_far[-1])
         return runs

@@ -1,29 +1,32 @@
 """From a dataset and settings to a problem and the reference for its runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.curves.problem import CurveProblem
 from core.design.dataset import Dataset
 from core.design.design import Design, LostPower
 from core.design.matrix import DesignMatrix
 from core.design.terms import MAX_TERMS, expand
 from core.errors import InputError, UnsuitedTarget
 from core.exact.optimum import find_optimum
+from core.fitting.curves import curve_problem
 from core.fitting.inference import Uncertainty
 from core.fitting.loss_settings import with_own_settings
 from core.fitting.search import best_found
 from core.lazy import cached_property
+from core.losses.base import Loss
 from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.curvatures import Curvatures
 from core.objective.linear import LinearProblem, linear_problem
-from core.objective.models import MODELS, Model
+from core.objective.models import CURVE_LOSSES, MODELS, Model
 from core.objective.penalty import Penalty
 from core.objective.problem import Problem
 from core.objective.reference import Reference
 from core.objective.strengths import default_strength
 from core.settings import Settings
-from core.wording import figure, name_lines, quote
+from core.wording import count, figure, name_lines, quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,8 @@ class Split:
         held = dataset.held_out_rows(settings.holdout, settings.split_seed)
         training = dataset.take(np.delete(np.arange(len(dataset)), held)) if len(held) else dataset
         _check_target(dataset, training, MODELS[settings.model])
+        if dataset.formula:
+            return cls(dataset, Design.of(training), held)
         return cls(dataset, Design.of(training, settings.degree, settings.intercept), held)
 
     @cached_property
@@ -65,6 +70,10 @@ def _check_target(dataset: Dataset, training: Dataset, model: Model) -> None:
             )
 
 
+def _leaves_a_scale(settings: Settings, loss: Loss) -> bool:
+    return any(getattr(settings, name) is None for name in loss.settings)
+
+
 @dataclass(frozen=True, eq=False)
 class Formulation:
     """A model's problem on one design, not yet solved."""
@@ -77,6 +86,9 @@ class Formulation:
     @staticmethod
     def of(design: Design, settings: Settings) -> "Formulation":
         model = MODELS[settings.model]
+        if model.is_curve:
+            curve = curve_problem(design, CURVE_LOSSES[settings.loss](), settings)
+            return Formulation(model, curve, chose_scale=_leaves_a_scale(settings, curve.loss))
         usual = model.loss.for_classes(len(design.dataset.classes))
         if usual.outputs * len(design.terms) > MAX_TERMS:
             raise InputError(
@@ -84,13 +96,13 @@ class Formulation:
                 f"{MAX_TERMS:,} weights. Choose fewer features or a lower degree."
             )
         loss = with_own_settings(usual, design, settings)
-        chose_scale = loss != usual and any(getattr(settings, n) is None for n in loss.settings)
+        chose_scale = loss != usual and _leaves_a_scale(settings, loss)
         l1_ratio = model.l1_ratio
         if model.mixes and settings.l1_ratio is not None:
             l1_ratio = settings.l1_ratio
         strength = 0.0 if model.penalty == "never" else settings.strength or 0.0
         if not model.is_linear:
-            predictor = model.predictor(loss.outputs)
+            predictor = model.predictor.of(design, loss.outputs)
             penalty = Penalty(strength, l1_ratio, np.ones(len(predictor.names(design))))
             return Formulation(model, Problem(design.as_read, predictor, loss, penalty))
 
@@ -104,6 +116,8 @@ class Formulation:
 
     def solved(self, near: "Fit | None" = None) -> "Fit":
         """A `near` fit, such as the one before λ moved, saves time and changes nothing."""
+        if curve := self.curve:
+            return Fit(self.model, curve, chose_scale=self.chose_scale, reference=curve.reference)
         if not self.is_linear:
             return Fit(self.model, self.problem, reference=best_found(self.problem))
         guess = None
@@ -125,8 +139,13 @@ class Formulation:
         return self.problem
 
     @property
+    def curve(self) -> CurveProblem | None:
+        """The problem, if it is that of a typed formula."""
+        return self.problem if isinstance(self.problem, CurveProblem) else None
+
+    @property
     def is_standardized(self) -> bool:
-        return self.problem.basis.is_standardized
+        return self.problem.is_standardized
 
     @property
     def lost_power(self) -> LostPower | None:
@@ -170,11 +189,11 @@ class Formulation:
         problem, wanted = self.problem, len(self.coefficient_names)
         if settings.start is not None:
             if len(settings.start) != wanted:
-                raise InputError(
-                    f"The start has {len(settings.start)} values, but the model has "
-                    f"{wanted} coefficients."
-                )
-            return np.array([settings.start])[:, self.places]
+                has = f"the model has {wanted} coefficients"
+                if self.curve:
+                    has = f"the formula needs {wanted}: {', '.join(self.coefficient_names)}"
+                raise InputError(f"The start has {count(len(settings.start), 'value')}, but {has}.")
+            return problem.from_start(np.array([settings.start])[:, self.places])
         if not settings.random_start:
             return problem.usual_start[None]
         # Each parameter moves the scores by about as much as they vary, whatever its units.
@@ -190,7 +209,16 @@ class Fit(Formulation):
 
     @staticmethod
     def of(design: Design, settings: Settings) -> "Fit":
-        return Formulation.of(design, settings).solved()
+        return Formulation.of(design, settings).solved().preferring_start(settings)
+
+    def preferring_start(self, settings: Settings) -> "Fit":
+        """Of a curve's equally good fits, the user gets the one that their start leads to."""
+        if not (self.curve and settings.start):
+            return self
+        curve = self.curve.preferring(self.curve.to_user(self.starts(settings)[0]))
+        return (
+            self if curve is self.curve else replace(self, problem=curve, reference=curve.reference)
+        )
 
     @cached_property
     def curvatures(self) -> Curvatures:
@@ -198,6 +226,8 @@ class Fit(Formulation):
 
     @cached_property
     def uncertainty(self) -> Uncertainty | None:
+        if self.curve:
+            return Uncertainty.of_a_curve(self.curve)
         return Uncertainty.of(self.linear, self.reference) if self.is_linear else None
 
     def scores(self, theta: Vector, features: Matrix) -> Vector:

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.curves.flaws import Spread
+from core.curves.problem import CurveProblem
 from core.exact.hessian_root import inverse_root
 from core.exact.least_squares import triangular_factor
 from core.lazy import cached_property
-from core.numerics.arrays import Matrix, Vector
+from core.numerics.arrays import Mask, Matrix, Vector, lengths_of
 from core.numerics.distributions import critical_value, two_sided_p
 from core.objective.linear import LinearProblem
+from core.objective.problem import Problem
 from core.objective.reference import Reference
 
 LEVEL = 0.95
@@ -23,6 +26,7 @@ class Uncertainty:
     root: Matrix  # rootᵀ root is the covariance of the standardized parameters
     freedom: float
     noise: float | None  # the deviation of a row about the true fit, for least squares
+    is_free: Mask | bool = False  # parameters that the rows do not settle at all
 
     @classmethod
     def of(cls, own: LinearProblem, optimum: Reference) -> "Uncertainty | None":
@@ -39,6 +43,17 @@ class Uncertainty:
         root = np.linalg.inv(triangular_factor(problem)[0]).T * spread
         return cls(root, freedom, spread * problem.rows**0.5)
 
+    @classmethod
+    def of_a_curve(cls, problem: CurveProblem) -> "Uncertainty | None":
+        """That of the linear model which touches the curve at its best fit, as R's nls gives."""
+        best = problem.reference
+        root, is_free = Spread.at(problem.projection, best.coefficients)
+        freedom = problem.rows - len(root)
+        if not (problem.loss.inference and best.status == "converged" and len(root) and freedom):
+            return None
+        spread = (2 * best.cost / freedom) ** 0.5
+        return cls(problem.from_user(root) * spread, freedom, spread * problem.rows**0.5, is_free)
+
     @cached_property
     def reach(self) -> float:
         """The standard errors from an estimate to either end of its interval."""
@@ -49,15 +64,15 @@ class Uncertainty:
         """The variance of a row's slope over its curvature, which a likelihood fixes at 1."""
         return 1.0 if self.noise is None else self.noise**2
 
-    def standard_errors(self, problem: LinearProblem) -> Vector:
+    def standard_errors(self, problem: Problem) -> Vector:
         """In the user's units."""
-        return np.asarray(np.linalg.norm(problem.standardized.to_user(self.root), axis=0))
+        return np.where(self.is_free, np.nan, lengths_of(problem.standardized.to_user(self.root).T))
 
-    def of_coefficients(self, problem: LinearProblem, coefficients: Vector) -> Matrix:
+    def of_coefficients(self, problem: Problem, coefficients: Vector) -> Matrix:
         """Standard errors, the two ends of each interval, and p-values, in the user's units."""
         errors = self.standard_errors(problem)
         p_values = [
-            two_sided_p(value / error, self.freedom) if error else np.nan
+            two_sided_p(value / error, self.freedom) if error > 0 else np.nan
             for value, error in zip(coefficients.tolist(), errors.tolist(), strict=True)
         ]
         margin = self.reach * errors

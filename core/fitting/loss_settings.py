@@ -1,5 +1,6 @@
 """The settings that a loss declares, such as Huber's `delta`."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -22,7 +23,7 @@ def own_settings(loss: Loss) -> dict[str, Any]:
 
 
 def with_own_settings(loss: Loss, design: Design, settings: Settings) -> Loss:
-    """An unset value is scaled to the residuals, and the fit is repeated until it settles."""
+    """For a linear predictor."""
     given = {name: getattr(settings, name) for name in loss.settings}
     if None not in given.values():
         return replace(loss, **given)
@@ -30,16 +31,28 @@ def with_own_settings(loss: Loss, design: Design, settings: Settings) -> Loss:
     problem = problem.sample(max(_MOST_ROWS, 20 * problem.size))
     matrix, target = problem.data
     theta: Vector = np.zeros(problem.size)
+
+    def residuals(loss: Loss) -> Vector:
+        nonlocal theta
+        theta = minimize(replace(problem, loss=loss), theta).theta
+        return np.asarray(theta @ matrix - target)
+
+    return settled(loss, target, problem.size, residuals)
+
+
+def settled(
+    loss: Loss, target: Vector, parameters: int, residuals_under: Callable[[Loss], Vector]
+) -> Loss:
+    """The loss is scaled to the residuals, and the fit is repeated until that changes nothing."""
     spread = np.abs(target - np.median(target))
     typical = float(np.median(spread) or spread.mean() or abs(target[0]) or 1.0)
     loss = loss.scaled_to(np.full(1, typical))
     rounding = _ROUNDING * max(typical, float(np.median(np.abs(target))))
     tried: list[Loss] = []
-    # Residuals say nothing of the scale where the terms can match most rows, or do.
-    while loss not in tried and len(tried) < _MOST_ROUNDS and 2 * problem.size < problem.rows:
+    # Residuals say nothing of the scale where the parameters can match most rows, or do.
+    while loss not in tried and len(tried) < _MOST_ROUNDS and 2 * parameters < len(target):
         tried.append(loss)
-        theta = minimize(replace(problem, loss=loss), theta).theta
-        residuals: Vector = np.abs(theta @ matrix - target)
+        residuals: Vector = np.abs(residuals_under(loss))
         if np.median(residuals) < rounding:
             return loss.scaled_to(np.full(1, typical / 1000))
         loss = loss.scaled_to(residuals)

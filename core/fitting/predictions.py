@@ -35,8 +35,7 @@ class Predictions:
             columns = DesignMatrix.of(rows.take(block), fit.design.terms)
             scores[:, block] = fit.problem.scores_on(theta, columns)
             if uncertainty and outputs == 1:
-                standardized = fit.linear.standardized.basis.transform(columns)
-                errors[block] = standardized.lengths(uncertainty.root)
+                errors[block] = fit.problem.score_errors(theta, columns, uncertainty.root)
         return cls(fit, scores if outputs > 1 else scores[0], uncertainty, errors)
 
     @np.errstate(over="ignore", invalid="ignore")
@@ -79,5 +78,7 @@ class Predictions:
 
 
 def has_interval(fit: Fit) -> bool:
-    is_least_squares = fit.is_linear and fit.problem.loss.inference == "least squares"
-    return is_least_squares and not fit.problem.penalty.strength
+    is_least_squares = fit.problem.loss.inference == "least squares"
+    return (
+        is_least_squares and bool(fit.is_linear or fit.curve) and not fit.problem.penalty.strength
+    )

@@ -56,7 +56,7 @@ def _terms(fit: Fit, coefficients: Vector, is_optimum: bool, warnings: Warnings)
     columns = {"coefficient": fit.spread_out(coefficients, left_out)}
     statistics = np.full((len(_STATISTICS), len(coefficients)), np.nan)
     if is_optimum and fit.uncertainty:
-        statistics = fit.uncertainty.of_coefficients(fit.linear, fit.reference.coefficients)
+        statistics = fit.uncertainty.of_coefficients(fit.problem, fit.reference.coefficients)
     columns |= zip(_STATISTICS, fit.spread_out(statistics, np.nan), strict=True)
     if warnings.robust:
         robust = warnings.robust.of_coefficients(fit.linear, fit.reference.coefficients)
@@ -93,6 +93,11 @@ def measures_at(fit: Fit, descent: Descent | None, held_out: Design | None) -> R
     return measures
 
 
+def _is_at_best(descent: Descent) -> bool:
+    best = descent.reference.theta
+    return bool(np.allclose(descent.trace.thetas[-1], best, 1e-3, 1e-6 * np.abs(best).max()))
+
+
 @np.errstate(over="ignore", invalid="ignore")
 def report(fit: Fit, descent: Descent | None = None, held_out: Design | None = None) -> Report:
     """Describes the exact solution or, given a descent, the point where it ended."""
@@ -102,13 +107,15 @@ def report(fit: Fit, descent: Descent | None = None, held_out: Design | None = N
         status, coefficients = descent.trace.status, descent.coefficients()
     elif not optimum.exists:
         coefficients = coefficients * np.nan
-    is_optimum = status == "converged"
+    # A curve's run may converge to another minimum, or to a twin of the best found.
+    is_optimum = status == "converged" and not (descent and fit.curve and not _is_at_best(descent))
     warnings = Warnings.of(fit) if is_optimum else Warnings()
     return {
         "model": fit.model.name,
         "target": fit.dataset.target_name,
         **({"target_is_logged": True} if fit.dataset.target_is_logged else {}),
         **({"positive": classes[1]} if fit.model.task == "two classes" else {}),
+        **({"formula": fit.curve.formula.text} if fit.curve else {}),
         "status": status,
         "steps": descent.trace.length if descent else None,
         "learning_rate": descent.rate if descent else None,

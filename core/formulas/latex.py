@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from core.formulas.tree import FUNCTIONS, Node
+from core.formulas.tree import FUNCTIONS, Node, variables_of
 from core.wording import shortened
 
 Symbols = Mapping[str, str]  # the LaTeX of each variable that is not written as its name
@@ -68,7 +68,9 @@ def latex(node: Node, symbols: Symbols | None = None, within: int = 0) -> str:
             text = f"-{part(0, 3)}"
         case "*":
             right = part(1, 3)
-            text = part(0, 2) + (r" \cdot " if right[0].isdigit() else r"\,") + right
+            # Names of several letters would run together.
+            needs_a_dot = right[0].isdigit() or (symbols and variables_of(node.parts[0]))
+            text = part(0, 2) + (r" \cdot " if needs_a_dot else r"\,") + right
         case "/":
             text = rf"\frac{{{part(0)}}}{{{part(1)}}}"
         case "^":

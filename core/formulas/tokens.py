@@ -52,6 +52,10 @@ def refuse(text: str, place: int, fault: str) -> NoReturn:
     raise InputError(f"At character {place + 1} of the formula ({shown}): {fault}.")
 
 
+def is_function(name: str) -> bool:
+    return _SPELLINGS.get(name.lower(), name.lower()) in FUNCTIONS
+
+
 def _read(text: str, place: int, word_at: Callable[[int], Token]) -> Iterator[Token]:
     while (place := len(text) - len(text[place:].lstrip())) < len(text):
         token = word_at(place)

@@ -115,7 +115,7 @@ class Loss(ABC):
 
     def safe_curvature(self, z: Vector, y: Vector) -> Vector:
         """The curvature of a bowl which touches the loss at z and nowhere dips below it."""
-        weights = np.full(len(z), self.max_curvature)
+        weights = np.full(z.shape, self.max_curvature)
         slope, distance = np.abs(self.slope(z, y)), np.abs(z - y)
         return np.asarray(np.divide(slope, distance, out=weights, where=distance > 0))
 

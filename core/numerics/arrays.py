@@ -40,3 +40,11 @@ def significant(values: Vector, digits: int) -> Vector:
     shift = np.nan_to_num(digits - 1 - np.floor(np.log10(np.abs(values))), posinf=0, neginf=0)
     up, down = 10.0 ** shift.clip(0, 300), 10.0 ** (-shift).clip(0)
     return np.asarray(np.round(values * up / down) * down / up)
+
+
+def lengths_of(lines: Matrix) -> Vector:
+    """Along the last axis. They may be as large as 1e300, and so cannot be squared as they are."""
+    with np.errstate(all="ignore"):
+        largest = np.abs(lines).max(axis=-1, keepdims=True)
+        unit = lines / np.where(largest > 0, largest, 1)
+        return np.asarray(largest[..., 0] * np.sqrt(np.einsum("...i,...i", unit, unit)))

@@ -10,6 +10,7 @@ import numpy as np
 from core import progress
 from core.design.bound import Bound
 from core.design.design import Basis, Design
+from core.design.matrix import DesignMatrix
 from core.design.summary import WELL_CONDITIONED
 from core.lazy import cached_property
 from core.losses.base import Loss
@@ -91,6 +92,13 @@ class LinearProblem(Problem):
             hessian[j, k] += matrix.grams(curvature.reshape(outputs, outputs, -1)[j, k])
         hessian[k, j] = hessian[j, k]
         return hessian.swapaxes(1, 2).reshape(self.size, self.size) / self.rows
+
+    def gauss_newton(self, theta: Vector) -> Matrix:
+        """A row beyond Huber's δ has no curvature, so a safe one stands in for it."""
+        return self.loss_hessian(theta, self.loss.is_robust) + np.diag(self.penalty.curvature)
+
+    def score_errors(self, theta: Vector, columns: DesignMatrix, root: Matrix) -> Vector:
+        return self.standardized.basis.transform(columns).lengths(root)
 
     def own_hessians(self, theta: Vector) -> Matrix:
         """The blocks on the diagonal of the loss's Hessian, one for each output."""

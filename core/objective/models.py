@@ -9,6 +9,7 @@ from core.losses.huber import Huber
 from core.losses.log_loss import LogLoss
 from core.losses.poisson import Poisson
 from core.losses.squared import Squared
+from core.objective.curve import Curve
 from core.objective.predictor import Linear, Predictor
 
 
@@ -33,6 +34,10 @@ class Model:
         return self.predictor is Linear
 
     @property
+    def is_curve(self) -> bool:
+        return self.predictor is Curve
+
+    @property
     def task(self) -> Task:
         return self.loss.task
 
@@ -41,6 +46,7 @@ class Model:
         return self.loss.classifies()
 
 
+CURVE_LOSSES: dict[str, type[Loss]] = {"squared": Squared, "huber": Huber}
 MODELS = {
     model.name: model
     for model in (
@@ -50,6 +56,15 @@ MODELS = {
         Model("elastic-net", "Elastic net", Squared, l1_ratio=0.5, penalty="always"),
         Model("huber", "Robust regression", Huber, page="robust"),
         Model("poisson", "Poisson regression", Poisson, sample="counts"),
+        Model(
+            "curve",
+            "Curve fit",
+            Squared,
+            mixes=False,
+            penalty="never",
+            predictor=Curve,
+            sample="wave",
+        ),
         Model("logistic", "Logistic regression", LogLoss, sample="challenger"),
         Model("softmax", "Softmax regression", CrossEntropy, sample="penguins"),
     )

@@ -65,6 +65,10 @@ class Objective(Protocol):
 
     def hessian(self, theta: Vector) -> Matrix: ...
 
+    def gauss_newton(self, theta: Vector) -> Matrix:
+        """The Hessian that the cost would have if the predictions were linear in θ."""
+        return self.hessian(theta)
+
     def remoteness(self, theta: Vector) -> Vector:
         """How far θ is from where a run should end, in no units. The driver stops near zero."""
 

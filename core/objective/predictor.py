@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -22,6 +22,10 @@ class Predictor(ABC):
     has_best_found: ClassVar[bool] = True
 
     outputs: int = 1  # scores for each row
+
+    @classmethod
+    def of(cls, design: Design, outputs: int = 1) -> Self:
+        return cls(outputs)
 
     @abstractmethod
     def names(self, design: Design) -> list[str]:

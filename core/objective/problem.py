@@ -35,6 +35,19 @@ class Problem(Objective):
     def design(self) -> Design:
         return self.basis.design
 
+    @property
+    def is_standardized(self) -> bool:
+        return self.basis.is_standardized
+
+    @property
+    def standardized(self) -> Self:
+        """The very same cost, in the coordinates that its uncertainty is given in."""
+        return self
+
+    def from_start(self, start: Vector) -> Vector:
+        """θ from the setting `start`, which is θ itself unless the user cannot know its scale."""
+        return start
+
     @cached_property
     def places(self) -> Indices:
         """Where each parameter stands among the predictor's names. Some may have been left out."""
@@ -99,6 +112,10 @@ class Problem(Objective):
             for block in columns.blocks(columns.width)
         ]
         return np.concatenate(parts, axis=-1)
+
+    def score_errors(self, theta: Vector, columns: DesignMatrix, root: Matrix) -> Vector:
+        """The standard errors of such scores, given the root of an `Uncertainty`."""
+        raise NotImplementedError
 
     def _summed_gradient(self, theta: Vector, matrix: DesignMatrix, target: Vector) -> Vector:
         slopes = self.loss.slope(self.predictor.scores(theta, matrix), target)

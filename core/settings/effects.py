@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from core.objective.models import MODELS
+from core.objective.models import CURVE_LOSSES, MODELS
 from core.settings.fields import (
     DECLARED,
     ENTRANT_SETTINGS,
@@ -17,7 +17,13 @@ from core.wording import count
 
 _OF_ANY_SOLVER = set(SOLVER_SETTINGS) - {"seed", "schedule"}
 _OF_A_TABLE = [name for name, own in DECLARED.items() if own.phase not in ("run", "view")]
-_OF_A_SURFACE = ("formula", "reach", "many_starts", "gradient_noise")
+_OF_A_TABLE.remove("formula")
+_OF_A_SURFACE = ("reach", "gradient_noise")
+# A curve has the terms that its formula gives it.
+OF_TERMS = (
+    *("degree", "intercept", "interactions", "baselines", "categorical"),
+    *("kept_features", "dropped_features"),
+)
 
 
 def models_that_take(name: str) -> list[str]:
@@ -29,12 +35,22 @@ def models_that_take(name: str) -> list[str]:
             return [model.name for model in MODELS.values() if model.mixes]
         case "positive" | "threshold" | "probe":
             return [model.name for model in MODELS.values() if model.task == "two classes"]
-    return [model.name for model in MODELS.values() if name in model.loss.settings] or list(MODELS)
+        case "formula" | "loss" | "many_starts":
+            return [model.name for model in MODELS.values() if model.is_curve]
+    if name in OF_TERMS:
+        return [model.name for model in MODELS.values() if not model.is_curve]
+    found = [model.name for model in MODELS.values() if name in model.loss.settings]
+    if any(name in loss.settings for loss in CURVE_LOSSES.values()):
+        found += models_that_take("loss")
+    return found or list(MODELS)
 
 
-def is_unused_by(solver: str, name: str) -> bool:
+def is_unused_by(settings: Settings, name: str) -> bool:
+    """By their solver. A curve's start also says which of equally good fits is wanted."""
+    if (solver := settings.solver) == "exact" and name == "start":
+        return not MODELS[settings.model].is_curve
     if solver == "exact":
-        return name in (*_OF_ANY_SOLVER, "steps", "start", "min_change", "random_start", "seed")
+        return name in (*_OF_ANY_SOLVER, "steps", "min_change", "random_start", "seed")
     return name in _OF_ANY_SOLVER - set(ENTRANTS[solver].settings)
 
 
@@ -46,13 +62,16 @@ def why_idle(name: str, settings: Settings) -> str | None:
         return "unless 'schedule' is 'step' or 'cosine'"
     if name in _OF_A_SURFACE and not settings.surface:
         return "without a 'surface'"
-    if name in ("formula", "reach") and settings.surface != "typed":
+    if name in ("formula", "reach") and settings.surface not in (None, "typed"):
         return "unless 'surface' is 'typed'"
-    if settings.model not in models_that_take(name):
+    is_on_a_surface = settings.surface and name in ("formula", "many_starts")
+    if settings.model not in models_that_take(name) and not is_on_a_surface:
         return f"on the model '{settings.model}'"
+    if name == "delta" and MODELS[settings.model].is_curve and settings.loss != "huber":
+        return "unless 'loss' is 'huber'"
     if settings.entrants and name in ENTRANT_SETTINGS:
         return "in a race, where each entrant has its own"
-    if settings.solver != "exact" and is_unused_by(settings.solver, name):
+    if settings.solver != "exact" and is_unused_by(settings, name):
         return f"on the solver '{settings.solver}'"
     return None
 

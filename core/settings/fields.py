@@ -7,7 +7,7 @@ from typing import Any, get_args
 from core.design.dataset import Edit
 from core.errors import BadSetting
 from core.objective.conventions import CONVENTIONS
-from core.objective.models import MODELS
+from core.objective.models import CURVE_LOSSES, MODELS
 from core.settings.checks import Number, OneOf, Several, Whole, flag, named, pair_of_texts, text
 from core.settings.declaration import Option, declarations, setting
 from core.settings.declaration import Phase as Phase
@@ -33,7 +33,7 @@ LOSS_SETTINGS = dict.fromkeys(name for model in MODELS.values() for name in mode
 TUNING = tuple(name for name in SOLVER_SETTINGS if name not in ("batch_size", "seed"))
 ENTRANT_SETTINGS = ("solver", *TUNING, "batch_size")
 PINNED_SETTINGS = (
-    *(*ENTRANT_SETTINGS, "strength", "l1_ratio", *LOSS_SETTINGS),
+    *(*ENTRANT_SETTINGS, "strength", "l1_ratio", "loss", *LOSS_SETTINGS),
     *("start", "random_start", "seed", "steps", "min_change"),
 )
 # A pin has the page's value of these, until they change and it is given the earlier one.
@@ -112,6 +112,15 @@ class Settings:
         "Model",
         Option(help="default: linear"),
         (*BY_COLUMN, "strength", "l1_ratio"),
+    )
+    # Of a curve, or of the typed surface. The default is the surface's, and a curve has none.
+    formula: str = setting(
+        "dataset",
+        "sin(2x) cos(2y) + (x^2 + y^2)/8",
+        text,
+        "f(x) or f(x, y)",
+        Option("TEXT", 'curve: such as "a*exp(-k*t)+c"; names that are not columns are fitted'),
+        ("zoom",),
     )
     target: str | None = setting(
         "dataset",
@@ -228,6 +237,9 @@ class Settings:
         "Mix, L2 to L1",
         Option("R", "default: 0.5 for elastic net, otherwise 0"),
     )
+    loss: str = setting(
+        "fit", "squared", OneOf(CURVE_LOSSES), "Loss", Option(help="curve; default: squared")
+    )
     delta: float | None = setting(
         "fit",
         None,
@@ -288,7 +300,7 @@ class Settings:
         None,
         Several(Number(), 1),
         "Starting parameters, intercept first",
-        Option("V,V,...", "in the optimizer's coordinates"),
+        Option("V,V,...", "in the optimizer's coordinates; a curve's are in its own units"),
         ("many_starts",),
     )
     random_start: bool = setting(
@@ -301,9 +313,6 @@ class Settings:
     # With a surface, the cost is that function of x and y, and no table is fitted.
     surface: str | None = setting(
         "run", None, OneOf(SURFACES), "Surface", outdates=(*_PLACE, "gradient_noise")
-    )
-    formula: str = setting(
-        "run", "sin(2x) cos(2y) + (x^2 + y^2)/8", text, "f(x) or f(x, y)", outdates=("zoom",)
     )
     reach: float = setting("run", 3.0, Number(1e-6, 1e6), "Size of the map (±)", outdates=_PLACE)
     many_starts: bool = setting("run", False, flag, "Many starts")

@@ -34,6 +34,7 @@ class Solver(ABC):
     is_adaptive: ClassVar[bool] = False  # its steps do not grow with the gradient
     uses_hessian: ClassVar[bool] = False
     searches: ClassVar[bool] = False  # it tries out the length of each step
+    needs_rows: ClassVar[bool] = False  # so it cannot run on a surface
     # The fields that the user sets, each by the setting of the same name. No other field is set.
     settings: ClassVar[tuple[str, ...]] = ()
 
@@ -46,6 +47,8 @@ class Solver(ABC):
     @classmethod
     def objection(cls, problem: Objective) -> str | None:
         """Why the method does not suit the problem, if it does not."""
+        if cls.needs_rows and not problem.rows:
+            return f"{cls.title} steers by the rows of a table, and a surface has none."
         return None
 
     @classmethod
@@ -140,6 +143,10 @@ class RateSolver(Solver):
         if self.is_scheduled:
             return map(self.rate_at, count())
         return repeat(self.learning_rate)
+
+
+# The names that a step may give to the curvature that it steers by. The first one found counts.
+CURVATURES = ("damped", "normal", "hessian")
 
 
 def update(problem: Objective, formula: str, rate: str = "<rate>") -> tuple[str, str]:

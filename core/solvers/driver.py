@@ -14,7 +14,7 @@ from core.numerics.arrays import Indices, Matrix, Vector, row_blocks
 from core.objective.objective import Objective
 from core.objective.reference import Status
 from core.progress import Growing
-from core.solvers.base import Solver, Step
+from core.solvers.base import CURVATURES, Solver, Step
 
 TOLERANCE = 1e-8  # on Objective.remoteness
 ANY_CHANGE = 5e-324  # the least float above zero
@@ -246,8 +246,9 @@ def _first_end(chunk: _Chunk, judge: _Judge) -> _End | None:
 
 def _lighten(step: Step) -> Step:
     """Hundreds of large Hessians would fill the memory, and could not be shown anyway."""
-    if np.size(step.values.get("hessian", 0)) > _LARGEST_KEPT_MATRIX:
-        del step.values["hessian"]
+    for name in CURVATURES:
+        if np.size(step.values.get(name, 0)) > _LARGEST_KEPT_MATRIX:
+            del step.values[name]
     return step
 
 

@@ -22,7 +22,6 @@ from core.surfaces.named import NAMED, Named
 from core.surfaces.neighbourhood import AT_REST, Neighbourhoods
 
 _CELLS = 81
-_SIDES = (6, 4)  # the cells of the map, each of which gets one of many starts
 _FENCE = 0.5  # of the map's width; a run may stray this far and still come back
 _MOST_DIPS, _MOST_BOTTOMS = 200, 8
 SAME_PLACE = 0.02  # of the map's width
@@ -105,9 +104,7 @@ class Surface(Objective):
 
     def starts(self, settings: Settings) -> Matrix:
         if settings.many_starts:
-            cells = np.indices(_SIDES).reshape(2, -1).T
-            within = np.random.default_rng(settings.seed).uniform(0.1, 0.9, cells.shape)
-            starts = self.window.low + (cells + within) / _SIDES * self.width
+            starts = self.window.scattered(settings.seed)
         elif settings.start and len(settings.start) != self.start_length(settings):
             raise InputError("A start on a surface needs two values, x and y.")
         else:
@@ -129,7 +126,7 @@ class Surface(Objective):
 
     def _derivatives(self, theta: Vector, order: int) -> Matrix:
         values = np.empty((*theta.shape[:-1], 2**order))
-        for place, value in enumerate(self._evaluators[order](theta.T)):
+        for place, value in enumerate(self._evaluators[order](list(theta.T))):
             values.T[place] = value
         return values
 

@@ -1,6 +1,7 @@
 """From a table and the user's choices to a dataset."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from core.numerics.arrays import Indices, Mask, Vector, new_matrix
 from core.objective.models import MODELS, Model
 from core.settings import Settings
 from core.wording import count, name_lines, quote, quoted
+from data.preparing import curves
 from data.preparing.columns import MAX_CLASSES, could_be_classes
 from data.preparing.features import Choice, with_default_features
 from data.preparing.gaps import complete_rows
@@ -32,6 +34,8 @@ def chosen_target(table: Table, settings: Settings) -> Column:
 
 def chosen_columns(table: Table, settings: Settings) -> Choice:
     target = chosen_target(table, settings)
+    if MODELS[settings.model].is_curve:
+        return Choice(target.name, curves.features_of(table, settings, target.name), [])
     if settings.features is None:
         return with_default_features(table, target, settings)
     names = (table.column(name).name for name in settings.features)
@@ -41,6 +45,10 @@ def chosen_columns(table: Table, settings: Settings) -> Choice:
 def prepare(table: Table, settings: Settings) -> Dataset:
     model = MODELS[settings.model]
     target_name, feature_names, choice_notes, unused = chosen_columns(table, settings)
+    formula = None
+    if model.is_curve:
+        formula, choice_notes = curves.formula_on(table, settings, target_name)
+        settings = replace(settings, categorical=(), interactions=(), baselines=())
     if not feature_names:
         raise InputError("Choose at least one feature.")
     if target_name in feature_names:
@@ -110,7 +118,7 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         notes.append(f"Coefficients{figures} are of the logarithm of {name}.")
     suspects = Suspects()
     # A class that a feature gives away has no optimum, and the verdict names that feature.
-    if settings.screens_features and not model.classifies:
+    if settings.screens_features and not (model.classifies or formula):
         suspects = find_suspects(table, target, features)
     dataset = Dataset(
         _assemble(sources, values),
@@ -126,6 +134,7 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         target_is_logged=terms.logs(target),
         interactions=terms.interactions(sources),
         unheeded=tuple(terms.unheeded),
+        formula=formula,
     )
     return dataset.edited(settings.edits)
 

@@ -5,7 +5,7 @@ import numpy as np
 from core.errors import InputError
 from core.objective.models import MODELS
 from core.settings import Settings
-from data.preparing import naming
+from data.preparing import curves, naming
 from data.preparing.columns import (
     NEARLY_ALL,
     awaits_formulas,
@@ -29,6 +29,11 @@ def default_target(table: Table, settings: Settings) -> str:
 def likely_targets(table: Table, settings: Settings) -> list[Column]:
     """The likeliest first. With no sign of any other, that is the last column that suits."""
     model, features = MODELS[settings.model], settings.features or ()
+    if model.is_curve:
+        left, right = curves.sides_of(table, settings)
+        if left:
+            return [left]
+        features = (*features, *right)
     others = [column for column in reversed(table.columns) if column.name not in features]
     if not others:
         raise InputError("Every column is a feature; leave one out to be the target.")

@@ -50,6 +50,7 @@ class Terms:
         is_classes = is_target and MODELS[self.settings.model].classifies
         objections = {
             "it is neither a feature nor the target": not (is_target or name in self.features),
+            "write it in the formula": MODELS[self.settings.model].is_curve and not is_target,
             "it holds labels, not quantities": is_classes or name in self.labelled,
             "it holds dates, which have no true zero": self.table.column(name).kind == "date",
         }

@@ -23,8 +23,11 @@ class Sample:
     # (target, features) where the usual defaults would not show the sample at its best
     for_numbers: tuple[str, tuple[str, ...]] | None = None
     for_classes: tuple[str, tuple[str, ...]] | None = None
+    formula: str | None = None  # if it is a sample for curves alone
 
     def suits(self, model: Model) -> bool:
+        if self.formula:
+            return model.is_curve
         if model.classifies:
             return self.has_classes
         if model.loss.targets != Loss.targets:  # not every number will do
@@ -80,6 +83,13 @@ SAMPLES = {
         _generated("sparse", "Sparse weights"),
         _generated("triplets", "Look-alike features"),
         _generated("counts", "Counts"),
+        replace(_generated("wave", "Wave"), formula="a*sin(w*x)"),
+        Sample(
+            "puromycin",
+            "An enzyme's rate",
+            "Treloar (1974), in Bates and Watts (1988): cells treated with puromycin.",
+            formula="Vmax*x/(K + x)",
+        ),
         _generated("blobs", "Blobs", has_classes=True),
         _generated("moons", "Moons", has_classes=True),
         _generated("circles", "Circles", has_classes=True),

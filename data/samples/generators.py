@@ -90,3 +90,9 @@ def counts(random: Random, size: int, noise: float) -> Columns:
     """Poisson counts. Much noise makes their rates vary too, which is overdispersion."""
     x = random.uniform(0, 10, size)
     return {"x": x, "count": random.poisson(np.exp(0.3 * x + noise**2 * random.normal(size=size)))}
+
+
+def wave(random: Random, size: int, noise: float) -> Columns:
+    """Two turns of a sine. They begin well after zero, which deepens the false minima."""
+    x = 3.5 + 6.5 * (np.arange(size) + random.uniform(size=size)) / size
+    return {"x": x, "y": 1.5 * np.sin(2 * x) + noise * random.normal(size=size)}

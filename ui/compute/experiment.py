@@ -89,6 +89,12 @@ class Experiment:
         return replace(self, settings=replace(self.settings, **changes))
 
     def _key(self, name: Hashable, phase: Phase) -> Key:
+        """A curve's start may choose among its best fits, and so alter what is made from those."""
+        if phase == "fit" and self.has_table and self.model.is_curve:
+            name = name, self.fit.reference.coefficients.tobytes()
+        return self._key_for_any_start(name, phase)
+
+    def _key_for_any_start(self, name: Hashable, phase: Phase) -> Key:
         return key_of(self.source, (name, self.settings.key(phase)))
 
     def cached(self, name: Hashable, phase: Phase, build: Callable[[], T]) -> T:
@@ -172,9 +178,8 @@ class Experiment:
 
     @property
     def formulation(self) -> Formulation:
-        return self.cached(
-            "formulation", "fit", lambda: Formulation.of(self.split.design, self.settings)
-        )
+        build = partial(Formulation.of, self.split.design, self.settings)
+        return self.scheduler.cached(self._key_for_any_start("formulation", "fit"), build)
 
     @property
     def fit(self) -> Fit:
@@ -186,7 +191,11 @@ class Experiment:
                 next((fit for fit in known if isinstance(fit, Fit)), None)
             )
 
-        return self.cached("fit", "fit", solve)
+        fit = self.scheduler.cached(self._key_for_any_start("fit", "fit"), solve)
+        if not (fit.curve and self.settings.start):
+            return fit
+        key = self._key_for_any_start(("fit", self.settings.start), "fit")
+        return self.scheduler.cached(key, partial(fit.preferring_start, self.settings))
 
     @property
     def exact(self) -> Report:

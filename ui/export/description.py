@@ -91,6 +91,7 @@ def facts(
         "Features": listing(
             map(_feature, fit.dataset.sources, fit.dataset.levels_seen), _MOST_NAMES
         ),
+        "Formula": fit.curve.formula.text if fit.curve else "",
         "Further terms": _further_terms(fit),
         "Intercept": "" if fit.design.intercept else "None",
         "Loss": f"Huber's, straight beyond δ = {figure(delta, 6)}" if delta else "",

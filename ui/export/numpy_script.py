@@ -7,6 +7,7 @@ import numpy as np
 
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
+from core.objective.problem import Problem
 from core.solvers.gradient_descent import GradientDescent
 from ui.export.loss_code import assignments, literal, loss_code
 from ui.source import Source, code_of
@@ -37,23 +38,9 @@ class Problem:
     rows, size, outputs = len(y), len(l1), {outputs}
     penalty = SimpleNamespace(has_l1=l1.any())
 
-    def scores(self, theta, rows=slice(None)):
-        return theta.reshape({shape}) @ X[rows].T
-
-    def cost(self, theta):
-        return value(self.scores(theta), y).mean() + l1 @ np.abs(theta) + l2 @ theta**2
-
+{own}
     def gradient(self, theta):
         return self.batch_gradient(theta, slice(None))
-
-    def batch_gradient(self, theta, rows):
-        slopes = slope(self.scores(theta, rows), y[rows])
-        return (slopes @ X[rows]).ravel() / len(y[rows]) + 2 * l2 * theta
-
-    def hessian(self, theta):
-        weights = curvature(self.scores(theta), y).reshape(self.outputs, self.outputs, -1)
-        blocks = [[X.T * each @ X for each in line] for line in weights]
-        return np.block(blocks) / len(y) + np.diag(2 * l2)
 
     def shrink(self, theta, rate):
         return np.sign(theta) * np.maximum(np.abs(theta) - rate * l1, 0)
@@ -82,11 +69,45 @@ problem, theta = Problem(), {start}
 for theta in islice(Solver().{loop}(problem, theta), {steps}):
     pass
 theta, cost = problem.centred(theta), problem.cost(theta)"""
+_OF_A_LINEAR_MODEL = """\
+    def scores(self, theta, rows=slice(None)):
+        return theta.reshape({shape}) @ X[rows].T
+
+    def cost(self, theta):
+        return value(self.scores(theta), y).mean() + l1 @ np.abs(theta) + l2 @ theta**2
+
+    def batch_gradient(self, theta, rows):
+        slopes = slope(self.scores(theta, rows), y[rows])
+        return (slopes @ X[rows]).ravel() / len(y[rows]) + 2 * l2 * theta
+
+    def hessian(self, theta):
+        weights = curvature(self.scores(theta), y).reshape(self.outputs, self.outputs, -1)
+        blocks = [[X.T * each @ X for each in line] for line in weights]
+        return np.block(blocks) / len(y) + np.diag(2 * l2)
+
+{gauss_newton}"""
+_AS_THE_HESSIAN = "    gauss_newton = hessian\n"
+_FOR_A_ROBUST_LOSS = """\
+    def gauss_newton(self, theta):
+        z = self.scores(theta)
+        weights = np.divide(slope(z, y), z - y, out=np.ones(len(y)), where=z != y)
+        return X.T * weights @ X / len(y) + np.diag(2 * l2)
+"""
 _CENTRED = "theta - np.tile(theta.reshape(self.outputs, -1).mean(0), self.outputs) * (l1 + l2 == 0)"
 
 
 def _any_solver(fit: Fit, descent: Descent) -> str:
-    problem, loop = fit.problem, descent.solver.loop(fit.problem).__name__
+    loss = fit.problem.loss
+    own = _OF_A_LINEAR_MODEL.format(
+        shape="self.outputs, -1" if loss.outputs > 1 else "-1",
+        gauss_newton=_FOR_A_ROBUST_LOSS if loss.is_robust else _AS_THE_HESSIAN,
+    )
+    return solver_code(fit.problem, descent, own)
+
+
+def solver_code(problem: Problem, descent: Descent, own_methods: str) -> str:
+    """`own_methods` are those of the written-out objective that depend on its predictor."""
+    loop = descent.solver.loop(problem).__name__
     source, start = Source.of(descent.solver, loop), descent.trace.thetas[0]
     members = "\n".join([*assignments(source.fields), "", *map(code_of, source.methods)])
     parts = [*assignments(source.constants), *map(code_of, source.functions)]
@@ -96,7 +117,7 @@ def _any_solver(fit: Fit, descent: Descent) -> str:
         l1=literal(problem.penalty.l1),
         l2=literal(problem.penalty.curvature / 2),
         outputs=problem.loss.outputs,
-        shape="self.outputs, -1" if has_classes else "-1",
+        own=own_methods,
         centred=_CENTRED if has_classes else "theta",
         least_curvature=literal(problem.least_curvature(start, np.zeros(0))),
         solver="\n\n\n".join(part.rstrip() for part in parts),
@@ -106,7 +127,7 @@ def _any_solver(fit: Fit, descent: Descent) -> str:
     )
 
 
-def _scheduled_rate(solver: GradientDescent) -> str:
+def scheduled_rate(solver: GradientDescent) -> str:
     rate, period = repr(solver.rate), solver.period
     if solver.schedule == "step":
         return f"{rate} * 0.5 ** (step // {period})"
@@ -131,7 +152,7 @@ def _plain_descent(fit: Fit, descent: Descent) -> str:
         step[0] += " + 2 * l2 * theta"
         cost += " + np.sum(l2 * theta**2)"
     if solver.is_scheduled:
-        step.insert(0, f"alpha = {_scheduled_rate(solver)}")
+        step.insert(0, f"alpha = {scheduled_rate(solver)}")
     else:
         before.append(f"alpha = {descent.rate!r}")
     before.append(f"theta = {literal(start) if start.any() else f'np.zeros({start.shape})'}")

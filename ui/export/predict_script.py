@@ -31,6 +31,31 @@ def predict(table):
 
 print(predict({example!r}))
 '''
+_OF_A_CURVE = '''\
+# The best fit that was found, for each of `names`.
+best = np.array({coefficients!r})
+
+
+def predict(table):
+    """For a DataFrame, or a dict of lists. A gap gives NaN.
+
+    Give numbers without their unit (10 for 10%), and dates as 2024-01-31 or 20240131.
+    """
+{helpers}
+    new = np.array([
+{features}    ]){only}
+    z = curve(new, *best)
+{answer}
+
+print(predict({example!r}))
+'''
+_INTERVAL_OF_A_CURVE = """\
+    fitted = slopes(x, *best)
+    scale = np.abs(fitted).max(axis=0) + 1e-300
+    root = np.linalg.pinv(np.linalg.qr(fitted / scale, mode="r"), 1e-12)
+    leverage = (((slopes(new, *best) / scale) @ root) ** 2).sum(axis=1)
+    margin = {margin!r} * np.sqrt(1 + leverage)  # Student's t for 95%, times a row's scatter
+"""
 _NUMBER = """
     def number(name):
         return np.asarray(table[name], dtype=float)
@@ -115,6 +140,10 @@ def _answer(fit: Fit, threshold: float) -> str:
     figures, interval = {"prediction": "expected(z)" if fit.problem.loss.has_link else "z"}, ""
     if has_interval(fit) and (uncertainty := fit.uncertainty):
         interval = _INTERVAL.format(reach=uncertainty.reach)
+        if fit.curve:
+            interval = _INTERVAL_OF_A_CURVE.format(
+                margin=uncertainty.reach * (uncertainty.noise or 0)
+            )
         figures |= {"lower": "z - margin", "upper": "z + margin"}
     form, remark = "{}", "    # In days since 1970-01-01.\n" if fit.dataset.target_is_date else ""
     if fit.dataset.target_is_logged:
@@ -133,20 +162,25 @@ def predict_body(fit: Fit, threshold: float) -> str | None:
     if fit.problem.loss.has_link:
         link = loss_code(fit.problem.loss, "predict").replace("def predict(", "def expected(")
         helpers[f"\n{textwrap.indent(link, '    ')}\n"] = None
-    best, terms, basis = fit.reference.coefficients, fit.design.terms, fit.linear.basis
+    best, terms, basis = fit.reference.coefficients, fit.design.terms, fit.problem.basis
     first = zip(dataset.sources, relogged(dataset.take(slice(1))).cells[0].tolist(), strict=True)
+    shared = {
+        "coefficients": (best.reshape(outputs, -1).T if outputs > 1 else best).tolist(),
+        "helpers": "".join(helpers),
+        "features": "".join(f"        {code},\n" for code, _ in calls),
+        "answer": _answer(fit, threshold),
+        "example": {source.name: [_as_written(source, value)] for source, value in first},
+    }
+    if fit.curve:
+        return _OF_A_CURVE.format(only="" if len(calls) > 1 else "[0]", **shared)
     unknown = [] if fit.problem.penalty.strength else left_out(basis)[0]
     fitted = "np.column_stack([np.ones(len(y)), columns])" if fit.design.intercept else "columns"
     return _SCRIPT.format(
-        coefficients=(best.reshape(outputs, -1).T if outputs > 1 else best).tolist(),
-        helpers="".join(helpers),
-        features="".join(f"        {code},\n" for code, _ in calls),
         fitted=_FITTED.format(fitted) if unknown or has_interval(fit) else "",
         unknown=_UNKNOWN.format(terms=[list(terms[j]) for j in unknown]) if unknown else "",
         ones="np.ones(len(x)), " if fit.design.intercept else "",
         terms=[list(terms[index]) for index in basis.kept],
-        answer=_answer(fit, threshold),
-        example={source.name: [_as_written(source, value)] for source, value in first},
+        **shared,
     )
 
 

@@ -39,6 +39,9 @@ def _options(experiment: Experiment, is_a_run: bool) -> dict[str, Any]:
         ),
         "guess": Settings.guess,
     }
+    if dataset.formula:  # the start chooses among equally good fits
+        features = tuple(name for name in settings.features or () if name in dataset.column_names)
+        values |= {"start": settings.start, "features": features or None, "many_starts": False}
     if settings.features is not None:
         values |= {"kept_features": (), "dropped_features": ()}
     alone = replace(settings, entrants=())  # the report is of one run, even beside a race

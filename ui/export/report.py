@@ -135,7 +135,9 @@ class Document:
             **result_tables.statistics(fit, self.result),
         }
         rows = list(zip(*columns.values(), strict=True))
-        notes = ["These are for the terms as they are named, not standardized."]
+        notes = (
+            [] if fit.curve else ["These are for the terms as they are named, not standardized."]
+        )
         notes += result_tables.about_the_coefficients(fit, self.result)
         zeros = [term_name(term) for term in terms if term["coefficient"] == 0]
         if len(zeros) > _MOST_ZEROS:  # the few that Lasso keeps must not be lost among them

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from core.design.dataset import Dataset
 from core.design.logarithms import relogged
 from ui.compute.experiment import Experiment
+from ui.export import curve_scripts
 from ui.export.numpy_script import is_plain, numpy_body
 from ui.export.predict_script import predict_body
 from ui.export.sklearn_script import sklearn_body
@@ -14,6 +15,7 @@ from ui.scene.wire import Json
 
 DATA_FILE = "descent-lab-data.csv"
 SKLEARN, PREDICT = "Reach the optimum with scikit-learn", "Predict new rows"
+SCIPY = "Check the best fit with SciPy"
 _MOST_INLINE_CELLS = 20_000
 
 _READ_FILE = f"""\
@@ -62,8 +64,8 @@ class Scripts:
             listed = " ".join(f"{[*x, y]},".replace(" ", "") for x, y in cells)
             listed = textwrap.fill(listed, 96, break_long_words=False, break_on_hyphens=False)
             rows = f"rows = np.array([\n{textwrap.indent(listed, '    ')}\n])"
-        basis = fit.linear.basis
-        names = basis.names
+        basis = fit.problem.basis
+        names = fit.parameter_names if fit.curve else basis.names
         terms = [list(fit.design.terms[index]) for index in basis.kept]
         is_as_read = terms == [[index] for index in range(dataset.width)]
         is_ascii = "".join([*names, *dataset.classes]).isascii()
@@ -72,7 +74,7 @@ class Scripts:
             "import csv\n": self.reads_file,
             "import sys\n": not is_ascii,
         }
-        return _SETUP.format(
+        setup = _SETUP.format(
             imports="".join(line for line, is_needed in imports.items() if is_needed),
             console="" if is_ascii else _NARROW_CONSOLE,
             target=dataset.target_name,
@@ -83,11 +85,20 @@ class Scripts:
             names=names,
             products="" if is_as_read else _PRODUCTS.format(terms=terms),
         )
+        return setup + curve_scripts.functions(fit.curve.formula) + "\n" if fit.curve else setup
+
+    def _run(self) -> str:
+        fit, descent = self.experiment.fit, self.experiment.descent
+        return (
+            curve_scripts.numpy_body(fit.curve, descent) if fit.curve else numpy_body(fit, descent)
+        )
 
     def bodies(self) -> dict[str, str]:
         """The code that follows the setup, by its heading."""
         fit = self.experiment.fit
-        bodies = {"Retrace the run with numpy": numpy_body(fit, self.experiment.descent)}
+        bodies = {"Retrace the run with numpy": self._run()}
+        if fit.curve:
+            bodies[SCIPY] = curve_scripts.scipy_body(fit.curve)
         if optimum := sklearn_body(fit):
             bodies[SKLEARN] = optimum
         if predictor := predict_body(fit, self.experiment.settings.threshold):
@@ -95,7 +106,10 @@ class Scripts:
         return bodies
 
     def numpy(self) -> str:
-        return f"{self.setup()}\n{numpy_body(self.experiment.fit, self.experiment.descent)}"
+        return f"{self.setup()}\n{self._run()}"
+
+    def scipy(self) -> str:
+        return f"{self.setup()}\n{self.bodies()[SCIPY]}"
 
     def sklearn(self) -> str:
         return f"{self.setup()}\n{sklearn_body(self.experiment.fit)}"

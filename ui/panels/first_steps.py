@@ -3,7 +3,7 @@
 import numpy as np
 
 from ui.compute.experiment import Experiment
-from ui.panels.parameters import by_influence, full_symbol
+from ui.panels.parameters import by_influence, full_symbol, units
 from ui.panels.sheet import cells, sheet
 from ui.scene.pieces import action, toggle
 from ui.scene.wire import Json
@@ -21,22 +21,31 @@ def first_steps_panel(experiment: Experiment) -> Json:
     toggles = []
     if settings.standardize:
         caption = "θ is standardized: the steps use (x − mean) / standard deviation in place of x."
+        caption = units(fit) if fit.curve else caption
         toggles = [toggle("table_units", settings.table_units)]
     if settings.standardize and settings.table_units:
         thetas = problem.to_user(thetas)
         gradients = gradients @ problem.from_user(np.eye(problem.size)).T
+        scaled = "scaled parameters" if fit.curve else "standardized features"
         caption = (
-            "θ is converted to the table's units. The steps were taken on standardized features, "
+            f"θ is converted to the table's units. The steps were taken on {scaled}, "
             "so θ − α × slope does not give the next row here."
         )
         toggles.append(action("Run without standardizing", {"standardize": False}))
     shown = list(range(problem.size))
     if problem.size > _MOST_SHOWN:
         shown = sorted(by_influence(experiment)[:_MOST_SHOWN])
-        caption += f" These are the {_MOST_SHOWN} largest weights."
+        which = (
+            f"{_MOST_SHOWN} of {problem.size}"
+            if fit.curve
+            else f"the {_MOST_SHOWN} largest weights"
+        )
+        caption += f" These are {which}."
     if problem.penalty.has_l1:
         caption += " Slopes leave out the L1 penalty."
     names = [full_symbol(fit, j) for j in shown]
+    if fit.curve and settings.table_units:
+        names = [fit.parameter_names[j] for j in shown]
     table = np.column_stack([thetas[:, shown], gradients[:, shown], trace.costs[: len(thetas)]])
     return sheet(
         "The first steps",

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.curves.problem import CurveProblem
 from core.design.dataset import Dataset
 from core.exact.optimum import find_optimum
 from core.fitting.fit import Fit
@@ -9,12 +10,13 @@ from core.fitting.loss_settings import own_settings
 from core.losses.squared import Squared
 from core.numerics.arrays import Indices, Vector
 from core.objective.linear import linear_problem
+from core.wording import shortened
 from data.table import spell_date
 from ui.compute.experiment import Experiment
 from ui.panels.axes import Span, axis, plot_2d, plot_3d, span_of
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import key, panel
-from ui.scene.tracing import tree_of
+from ui.scene.tracing import tree_of, tree_of_a_formula
 from ui.scene.wire import Json, part
 
 _MOST_POINTS = 1000
@@ -64,15 +66,26 @@ def _targets(experiment: Experiment) -> Json | None:
     return {"least": 0, "areWhole": bool(are_whole)}
 
 
+def _curve(problem: CurveProblem) -> Json:
+    formula = problem.formula
+    tree = tree_of_a_formula(formula.tree, [*formula.parameters, *formula.inputs])
+    return {
+        "formula": tree,
+        "scales": problem.scales,
+        "names": list(map(shortened, formula.parameters)),
+    }
+
+
 def model(experiment: Experiment) -> Json:
     """What the browser needs to turn parameters into predictions, and into the user's units."""
-    fit, basis, loss = experiment.fit, experiment.fit.linear.basis, experiment.fit.problem.loss
+    fit, basis, loss = experiment.fit, experiment.fit.problem.basis, experiment.fit.problem.loss
     return part(
         {
             "terms": [fit.design.terms[index] for index in basis.kept],
             "center": basis.center,
             "scale": basis.scale,
-            "intercept": fit.design.intercept,
+            "intercept": fit.design.intercept and not fit.curve,
+            "curve": fit.curve and _curve(fit.curve),
             "outputs": loss.outputs,
             "link": tree_of(loss.predict) if loss.outputs == 1 else None,
             "targets": _targets(experiment),
@@ -97,11 +110,41 @@ def _probe(experiment: Experiment) -> tuple[float, ...] | None:
     return experiment.settings.probe if experiment.settings.view == "probability" else None
 
 
+def log_span(experiment: Experiment) -> Span | None:
+    """Doses and frequencies are often spread over powers of ten, and an even axis would put most
+    of them in one spot. There is room on the left for any at zero."""
+    dataset = experiment.prepared.unedited
+    if not (dataset.formula and dataset.width == 1) or dataset.extent[0, 0] < 0:
+        return None
+    cells = dataset.cells[:: len(dataset) // _MOST_POINTS + 1, 0]
+    positive, high = np.unique(cells[cells > 0]), float(dataset.extent[0, 1])
+    if len(positive) < 5 or np.median(positive) > high / 12 or positive[0] > high / 200:
+        return None
+    low = float(dataset.cells[:, 0][dataset.cells[:, 0] > 0].min())
+    margin = (high / low) ** 0.05
+    return low / margin ** (1 if dataset.extent[0, 0] else 3), high * margin
+
+
+def _of_a_curve(experiment: Experiment) -> Json:
+    """A formula is drawn only as far as the rows go, since it may have a pole just beyond."""
+    whole = experiment.split.whole
+    low, high = whole.extent[0].tolist()
+    if not (decades := experiment.cached("log span", "design", lambda: log_span(experiment))):
+        return {"span": [low, high]}
+    edge = decades[0] * (decades[1] / decades[0]) ** 0.02
+    details: Json = {"span": [max(low, edge), high], "isLog": True, "tools": []}
+    if low <= 0:
+        details["caption"] = f"Rows at 0 are drawn at the left edge. {sampling_note(experiment)}"
+    return details
+
+
 def _feature_axis(experiment: Experiment, index: int) -> Json:
     """It widens to hold the point that the user is asking about."""
     dataset, probe = experiment.prepared.unedited, _probe(experiment)
     span = _span_with_edits(dataset.features[:, index], experiment.split.whole.features[:, index])
     name = dataset.feature_names[index]
+    if decades := log_span(experiment):
+        return axis(name, decades, log=True)
     if probe and not span[0] <= probe[index] <= span[1]:
         span = span_of(np.array([*span, probe[index]]), 0.04)
     return _axis(name, span, any(s.is_date and s.name == name for s in dataset.sources))
@@ -160,6 +203,8 @@ def _frame(experiment: Experiment, has_webgl: bool) -> tuple[str, Json]:
         own = axis("probability of the row's own class", (-0.08, 1.08))
         return "odds", plot_2d(axis("log-odds of the row's own class", scores), own)
     span = _span_with_edits(dataset.target, experiment.split.whole.target, 0.12)
+    if dataset.formula and features == 1:  # room for the parameters' values
+        span = span[0], span[1] + 0.1 * (span[1] - span[0])
     name, is_date = dataset.target_label, dataset.target_is_date
     target = _axis(name, span, is_date)
     if features == 1:
@@ -217,20 +262,22 @@ def fit_panel(
         legend.append(key("ring", "data" if legend else "held", "held out"))
     is_flat = kind in ("curve", "regions")
     if is_flat and fit.reference.exists and not exact and fit.problem.loss.outputs == 1:
-        legend.append(key("dash", "optimum", "optimum"))
+        legend.append(key("dash", "optimum", fit.reference.name))
     if is_flat and exact and experiment.settings.view == "overfitting":
         legend.append(key("line", "optimum", "exact fit"))
     tools = ["edit"] if (is_flat or kind == "plane") and not any(fit.dataset.is_indicator) else []
-    is_line = kind == "curve" and fit.problem.size == 2 and fit.design.degree == 1
+    is_line = kind == "curve" and fit.is_linear and fit.problem.size == 2 and fit.design.degree == 1
     if is_line and fit.design.intercept and fit.model.loss is Squared and not exact:
         tools.append("hand")
     title = "Predicted against actual" if kind == "predicted" else "Fit"
     caption = sampling_note(experiment)
     shared: Json = {"legend": legend, "caption": caption, "tools": tools, "exact": exact}
+    if fit.curve and kind == "curve":
+        shared |= _of_a_curve(experiment)
     if delta := own_settings(fit.problem.loss).get("delta"):
         legend.append(key("ring", "danger", "beyond δ"))
         shared["beyond"] = delta
-        if kind == "curve":
+        if kind == "curve" and fit.is_linear:
             legend.append(key("dash", "held", "least squares"))
             shared["rival"] = experiment.cached("least squares", "fit", lambda: _least_squares(fit))
     return panel(kind, "Exact fit" if exact else title, figure, **(shared | details))

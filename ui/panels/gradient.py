@@ -1,9 +1,14 @@
 """Where one entry of the gradient comes from: rows of the table, and a tangent to the cost."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from core.curves.problem import CurveProblem
+from core.design.matrix import DesignMatrix
+from core.fitting.fit import Fit
 from core.landscape.lines import costs_along, smooth_part, stand_in
 from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.problem import Rows
@@ -51,28 +56,64 @@ def derived_parameter(experiment: Experiment) -> int:
     return min(shown_pair(experiment)[1], len(places) - 1)
 
 
-def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
+class _Sheet(NamedTuple):
+    """What differs between a linear model's sheet and a curve's."""
+
+    headings: list[str]  # of the columns that no step changes, after the line in the file
+    factor: str  # the name of what the error is multiplied by
+    meaning: str
+    fixed: Callable[[Indices], list[Vector]]  # those columns, for some rows
+    factors: Callable[[Vector, DesignMatrix], Vector]  # at some θ
+
+
+def _of_a_linear_model(experiment: Experiment, j: int) -> _Sheet:
     fit, problem = experiment.fit, experiment.fit.linear
     output, line = divmod(j, problem.basis.size)
-    is_intercept, name = fit.design.intercept and line == 0, full_symbol(fit, j)
+    is_intercept = fit.design.intercept and line == 0
     shows_both = experiment.settings.standardize and not is_intercept
 
-    def read(rows: Indices) -> tuple[Rows, Vector, list[tuple[str, ...]]]:
-        """The rows, their x, and the columns that no step changes."""
+    def fixed(rows: Indices) -> list[Vector]:
         matrix, target = problem.gather(rows)
-        x = matrix.written_out()[line]
-        columns = [x, target if problem.loss.outputs == 1 else (target == output) * 1.0]
-        if shows_both:
-            term = problem.basis.kept[line - fit.design.intercept]
-            columns.insert(0, fit.design.columns.take(rows).line(term))
-        texts = zip(line_numbers(fit, rows), *map(cells, columns), strict=True)
-        return (matrix, target), x, list(texts)
+        y = target if problem.loss.outputs == 1 else (target == output) * 1.0
+        if not shows_both:
+            return [matrix.written_out()[line], y]
+        term = problem.basis.kept[line - fit.design.intercept]
+        return [fit.design.columns.take(rows).line(term), matrix.written_out()[line], y]
+
+    what = "1, for the intercept" if is_intercept else problem.basis.names[line]
+    meaning = f"x is {what}, standardized" if shows_both else f"x is {what}"
+    if problem.loss.outputs > 1:
+        meaning += f"; y is 1 for {shortened(fit.dataset.classes[output])}"
+    headings = ["raw x", "x", "y"] if shows_both else ["x", "y"]
+    return _Sheet(headings, "x", meaning, fixed, lambda _, rows: rows.written_out()[line])
+
+
+def _of_a_curve(fit: Fit, problem: CurveProblem, j: int) -> _Sheet:
+    dataset = fit.dataset
+    return _Sheet(
+        [shortened(dataset.column_names[0], 12), "y"],
+        "effect",
+        f"The effect is how fast the prediction rises with {full_symbol(fit, j)}",
+        lambda rows: [dataset.cells[rows, 0], dataset.target[rows]],
+        lambda theta, rows: problem.predictor.scores_and_jacobian(theta, rows)[1][j],
+    )
+
+
+def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
+    fit, problem, name = experiment.fit, experiment.fit.problem, full_symbol(experiment.fit, j)
+    own = _of_a_curve(fit, fit.curve, j) if fit.curve else _of_a_linear_model(experiment, j)
+    output, shows_factors = j * problem.loss.outputs // problem.size, own.factor not in own.headings
+
+    def read(rows: Indices) -> tuple[Rows, list[tuple[str, ...]]]:
+        texts = zip(line_numbers(fit, rows), *map(cells, own.fixed(rows)), strict=True)
+        return problem.gather(rows), list(texts)
 
     usual, pages = read(shown_of(np.arange(problem.rows))), []
     for theta, slope, batch in zip(frames.thetas, frames.slopes, frames.batches, strict=True):
-        shown = usual if batch is None else read(shown_of(batch, _MOST_OF_A_BATCH))
-        (matrix, target), x, texts = shown
-        scores = problem.predictor.scores(theta, matrix)
+        (matrix, target), texts = (
+            usual if batch is None else read(shown_of(batch, _MOST_OF_A_BATCH))
+        )
+        scores, factors = problem.predictor.scores(theta, matrix), own.factors(theta, matrix)
         predictions = np.atleast_2d(problem.loss.predict(scores))[output]
         errors = np.atleast_2d(problem.loss.slope(scores, target))[output]
         ridge = problem.penalty.curvature[j] * theta[j]
@@ -82,25 +123,22 @@ def _rows_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
             totals.append((f"+ {figure(ridge, 4)} from the penalty", figure(slope, 5)))
         totals[-1] = f"{totals[-1][0]} = gradient for {name}", totals[-1][1]
         left_out = (problem.rows if batch is None else len(batch)) - len(texts)
-        numbers = as_numbers(predictions, errors, errors * x)
+        moving = [predictions, errors, factors] if shows_factors else [predictions, errors]
+        numbers = as_numbers(*moving, errors * factors)
         pages.append(Page(numbers, totals, None if batch is None else texts, left_out))
-    what = "1, for the intercept" if is_intercept else problem.basis.names[line]
-    meaning = f"x is {what}, standardized" if shows_both else f"x is {what}"
-    if problem.loss.outputs > 1:
-        meaning += f"; y is 1 for {shortened(fit.dataset.classes[output])}"
     options = [
         action(axis_name(fit, other), {"along": place})
         for other, place in enumerate(fit.places.tolist())
     ]
     menus = part([menu("Parameter", options, j)])
-    x_columns = ["raw x", "x"] if shows_both else ["x"]
+    headings = ["prediction", "error", own.factor] if shows_factors else ["prediction", "error"]
     return sheet(
         "The gradient, row by row",
-        ["line in file", *x_columns, "y", "prediction", "error", "error × x"],
-        usual[2],
+        ["line in file", *own.headings, *headings, f"error × {own.factor}"],
+        usual[1],
         pages,
         menus=menus if problem.size > 1 else None,
-        caption=f"{meaning}. The error is {problem.loss.slope_in_words}.",
+        caption=f"{own.meaning}. The error is {problem.loss.slope_in_words}.",
     )
 
 
@@ -112,7 +150,8 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     shown = cost.frames(experiment.descent)
     is_near = trace.costs[shown] <= (2 if is_wild else 50) * trace.costs[0]
     span = span_of(np.append(here[is_near], [] if is_wild else fit.reference.theta[j]), 0.45)
-    values, few = np.linspace(*span, 25 if problem.rows_read else 61), stand_in(problem)
+    is_coarse = problem.rows_read and not (fit.curve and problem.rows <= 300)
+    values, few = np.linspace(*span, 25 if is_coarse else 61), stand_in(problem)
     curves, heights = costs_along(few, frames.thetas, j, values), few.cost(frames.thetas)
     if few is not problem:  # make the few rows agree with them all where the tangent touches
         iterates = trace.thetas[shown]
@@ -122,10 +161,13 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
         if frames.batches[0] is None:
             tilts = frames.slopes - few.gradient(frames.thetas)[:, j]
             curves += tilts[:, None] * (values - here[:, None])
-    low, high = float(heights.min()), float(max(heights[is_near].max(), np.median(curves[0])))
+    low, high = (
+        float(heights.min()),
+        float(max(heights[is_near].max(), np.nanmedian(np.append(curves[0], heights[0])))),
+    )
     title = "cost without L1 penalty" if fit.problem.penalty.has_l1 else "cost"
     details = {"values": values, "curves": curves, "at": here, "heights": heights}
-    caption = units(fit.is_standardized) + ("" if few is problem else " The curve is approximate.")
+    caption = units(fit) + ("" if few is problem else " The curve is approximate.")
     axes = plot_2d(axis(axis_name(fit, j), span), axis(title, span_of(np.array([low, high]), 0.25)))
     slope_name = "tangent" if frames.batches[0] is None else "the batch's tangent"
     return panel(
@@ -140,6 +182,9 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
 
 def gradient_panels(experiment: Experiment) -> list[Json]:
     j = derived_parameter(experiment)
+    if not np.isfinite(experiment.descent.trace.costs[0]):
+        titles = "The gradient, row by row", "The cost along one parameter"
+        return [panel("text", title, text="There is no cost at this start.") for title in titles]
 
     @np.errstate(all="ignore")
     def build() -> list[Json]:

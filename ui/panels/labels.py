@@ -15,7 +15,7 @@ _SCHEDULES = {
     "search": "line search",
 }
 _ORDER = (
-    *("solver", *_SYMBOLS, "batch_size", "gradient_noise", "schedule", "decay", "period"),
+    *("solver", "loss", *_SYMBOLS, "batch_size", "gradient_noise", "schedule", "decay", "period"),
     *("standardize", "start", "random_start", "seed", "steps", "min_change"),
 )
 
@@ -26,6 +26,8 @@ def _words(name: str, value: Any) -> str:
             return ENTRANTS[value].title
         case "schedule":
             return _SCHEDULES[value]
+        case "loss":
+            return f"{'Huber' if value == 'huber' else value} loss"
         case "standardize":
             return "standardized" if value else "unscaled"
         case "start" if isinstance(value, int):

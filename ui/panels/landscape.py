@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from core.fitting.fit import Fit
 from core.landscape.grids import Plane, cost_grid, is_approximate, rough_grid
 from core.landscape.window import Window
 from core.lazy import cached_property
@@ -32,7 +33,9 @@ from ui.scene.pieces import action, key, menu, named_action, panel, toggle
 from ui.scene.wire import Json, part
 
 _SKETCH_CELLS = 17
+_CELLS_OF_A_CURVE = 71, 45  # for few rows and for many; its cost has finer detail than a bowl
 _HIGHEST_WALL = 6  # times the median height
+_HIGHEST_ON_A_CURVE = 2  # times the target's variance, or four times a flat line's cost
 _HIGHEST_SHOWN = 3  # times the cost at the start
 
 
@@ -42,16 +45,21 @@ def heights_over(
     """A grid of the problem's cost or, if that must wait, a sketch that is right at `anchor`."""
     name = "grid", problem.penalty.strength, plane.frame.tobytes(), np.array(window).tobytes()
     scores = problem.rows_read * problem.loss.outputs  # that each cell costs
-    if scores and experiment.defers(name, "fit"):
+    if scores and not experiment.fit.curve and experiment.defers(name, "fit"):
         sides = window.grid(_SKETCH_CELLS)
         sketch = partial(rough_grid, problem, plane, *sides, anchor)
         costs = experiment.cached(("sketch", name), "fit", sketch)
     else:
-        sides = window.grid(31 if scores > 300 else 45 if scores else 71)
+        cells = 31 if scores > 300 else 45 if scores else 71
+        sides = window.grid(_CELLS_OF_A_CURVE[scores > 300] if experiment.fit.curve else cells)
         costs = experiment.cached(name, "fit", partial(cost_grid, problem, plane, *sides))
     if not problem.limit:  # one corner could then be so high that it flattens all the rest
-        least, middling = np.nanmin(costs), np.nanmedian(costs)
-        costs = np.fmin(costs, least + _HIGHEST_WALL * (middling - least))
+        known = costs[np.isfinite(costs)] if np.isfinite(costs).any() else np.zeros(1)
+        ceiling = known.min() + _HIGHEST_WALL * (np.median(known) - known.min())
+        if experiment.fit.curve:  # where there is no value, it leaves a gap
+            ceiling = min(ceiling, known.min() + _HIGHEST_ON_A_CURVE * problem.cost_scale)
+            return *sides, np.minimum(costs, ceiling) if known.any() else np.zeros_like(costs)
+        costs = np.fmin(costs, ceiling)
     return *sides, costs
 
 
@@ -112,6 +120,32 @@ def pair_menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: 
     return experiment.cached(name, "design", build)
 
 
+def _own_name(fit: Fit, parameter: int) -> str:
+    return (
+        fit.parameter_names[parameter]
+        if parameter < fit.problem.size
+        else axis_name(fit, parameter)
+    )
+
+
+def _usual_window(experiment: Experiment, plane: Plane, anchor: Vector, start: Vector) -> Window:
+    fit = experiment.fit
+    if fit.curve:
+        name = "window", plane.frame.tobytes()
+        return experiment.cached(name, "fit", partial(Window.by_probing, fit.curve, plane, anchor))
+    window = Window.around(fit.problem, plane, anchor)
+    other = at_default_penalty(experiment).fit
+    if other is not fit and other.problem.size == fit.problem.size:
+        usual = Window.around(fit.problem, plane, other.reference.theta)
+        window = usual if usual.holds(plane.locate(anchor), margin=0.05) else window
+    # With a target far from zero, every sensible line lies in one spot of the usual window.
+    close = Window.around(fit.problem, plane, anchor, (2 * fit.problem.target_scale) ** 2)
+    is_far = (4 * (close.high - close.low) < window.high - window.low).all()
+    if is_far and not fit.problem.loss.has_link and close.holds(plane.locate(start), -0.2):
+        return close
+    return window
+
+
 @dataclass(frozen=True, eq=False)
 class Landscape:
     experiment: Experiment
@@ -121,11 +155,17 @@ class Landscape:
     names: Names
     anchor: Vector  # what the plane passes through
     turns: int  # of the surface, in quarters
-    has_runs: bool
+    zooms: bool
+    stretch: Vector  # what each axis is multiplied by when it is shown
 
     @classmethod
     def of(
-        cls, experiment: Experiment, gesture: Gesture, *traces: Trace, holds_start: bool = True
+        cls,
+        experiment: Experiment,
+        gesture: Gesture,
+        *traces: Trace,
+        holds_start: bool = True,
+        zooms: bool = False,
     ) -> "Landscape":
         """The first of the `traces` sets the plane, and the window holds them all and the pins."""
         fit, trace = experiment.fit, next(iter(traces), None)
@@ -138,20 +178,16 @@ class Landscape:
             anchor = gesture.hold("anchor", ["start"], lambda: path[-1])
         plane = Plane.of_pair(anchor, *pair)
         names = axis_name(fit, pair[0]), axis_name(fit, pair[1])
+        stretch: Vector = np.ones(2)
+        if fit.curve and not experiment.settings.equal_axes:
+            stretch = np.abs(plane.axes) @ fit.curve.scales + ~plane.axes.any(axis=1)
+            names = _own_name(fit, pair[0]), _own_name(fit, pair[1])
         if trace and experiment.settings.best_plane and fit.problem.size > 2:
+            stretch = np.ones(2)
             plane = gesture.hold("plane", ["start"], lambda: Plane.holding(anchor, path))
             names = "main direction of the path", "second direction"
 
-        window = Window.around(fit.problem, plane, anchor)
-        other = at_default_penalty(experiment).fit
-        if other is not fit and other.problem.size == fit.problem.size:
-            usual = Window.around(fit.problem, plane, other.reference.theta)
-            window = usual if usual.holds(plane.locate(anchor), margin=0.05) else window
-        # With a target far from zero, every sensible line lies in one spot of the usual window.
-        close = Window.around(fit.problem, plane, anchor, (2 * fit.problem.target_scale) ** 2)
-        is_far = (4 * (close.high - close.low) < window.high - window.low).all()
-        if is_far and not fit.problem.loss.has_link and close.holds(plane.locate(start), -0.2):
-            window = close
+        window = _usual_window(experiment, plane, anchor, start)
         if experiment.settings.equal_axes:
             window = window.for_equal_axes()
         if traces and not experiment.settings.entrants:
@@ -159,22 +195,29 @@ class Landscape:
         visited = fit.problem.centred(np.vstack([start, *map(_worth_showing, traces)]))
         widened = partial(window.including, plane.locate(visited))
         window = gesture.hold("window", ["start", *SOLVER_SETTINGS], widened)
-        if traces and (zoom := experiment.settings.zoom):
-            window = zoomed(window, zoom)
+        zooms = zooms or bool(traces)
+        if zooms and (zoom := experiment.settings.zoom):
+            window = Window(*(side / stretch for side in zoomed(window, zoom)))
             window = window.for_equal_axes() if experiment.settings.equal_axes else window
         move = plane.locate(anchor) - plane.locate(start)
         turns = gesture.hold("turns", ["start"], partial(quarter_turns, move, window))
-        return cls(experiment, plane, window, pair, names, anchor, turns, bool(traces))
+        return cls(experiment, plane, window, pair, names, anchor, turns, zooms, stretch)
+
+    @property
+    def place(self) -> Hashable:
+        return self.plane.frame.tobytes(), np.array(self.window).tobytes()
 
     def _figure(self, kind: Hashable, draw: Callable[[], Json]) -> Json:
-        place = self.plane.frame.tobytes(), np.array(self.window).tobytes(), len(self.grid[0])
-        name = kind, place, self.names, self.experiment.settings.equal_axes
+        name = kind, self.place, len(self.grid[0]), self.names, self.experiment.settings.equal_axes
         return self.experiment.cached(name, "fit", lambda: part(draw()))
 
     @cached_property
     def grid(self) -> Grid:
         problem = self.experiment.fit.problem
-        return heights_over(self.experiment, problem, self.plane, self.window, self.anchor)
+        across, up, costs = heights_over(
+            self.experiment, problem, self.plane, self.window, self.anchor
+        )
+        return across * self.stretch[0], up * self.stretch[1], costs
 
     @property
     def is_slice(self) -> bool:
@@ -184,11 +227,12 @@ class Landscape:
         # The change of θ that moves it by one along each axis, once it is centred.
         moves = np.linalg.pinv(self.experiment.fit.problem.centred(self.plane.axes)).T
         kind = {"isSlice": self.is_slice, "isZoomed": bool(self.experiment.settings.zoom)}
-        return {"axes": self.plane.axes, "moves": moves, **kind}
+        stretch = self.stretch[:, None]
+        return {"axes": self.plane.axes * stretch, "moves": moves / stretch, **kind}
 
     def _caption(self, brief: bool = False) -> str:
         fit = self.experiment.fit
-        notes = [units(fit.is_standardized)]
+        notes = [] if fit.curve and self.names[0] in fit.parameter_names else [units(fit)]
         if self.is_slice and fit.reference.exists:
             whole = (
                 f"A slice through the {fit.reference.name}, so its heights are not the run's cost."
@@ -198,8 +242,10 @@ class Landscape:
             where = "A slice" if brief else "A slice through the run's end"
             falls = "falls" if fit.reference.is_certain else "may fall"
             notes.append(f"{where}; the cost {falls} further outside it.")
-        if (self.grid[2] == self.grid[2].max()).sum() > 2 and not fit.problem.limit:
+        if (self.grid[2] == np.nanmax(self.grid[2])).sum() > 2 and not fit.problem.limit:
             notes.append("The highest walls are cut off.")
+        if np.isnan(self.grid[2]).any():
+            notes.append("In the gaps the formula has no value.")
         if len(self.grid[0]) == _SKETCH_CELLS:
             notes.append("A first sketch.")
         elif is_approximate(fit.problem):
@@ -223,7 +269,9 @@ class Landscape:
             "caption": self._caption(brief=True),
             "legend": [key("ring", "start", "start"), *reference_keys(experiment.fit.reference)],
             "menus": menus,
-            "zooms": self.has_runs,
-            "toggles": [*zoom_out(experiment.settings.zoom), toggle("equal_axes", equal)],
+            "zooms": self.zooms,
+            "toggles": zoom_out(experiment.settings.zoom),
         }
+        if equal or not experiment.fit.curve:  # its axes have unlike units
+            shared["toggles"].append(toggle("equal_axes", equal))
         return panel("contours", title, figure, **(self._details() | shared | details))

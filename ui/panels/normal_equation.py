@@ -65,5 +65,5 @@ def normal_equation_panel(experiment: Experiment) -> Json:
         lines=list(lines.items()),
         tall=True,
         toggles=[toggle("table_units", settings.table_units)] if settings.standardize else [],
-        caption=f"{units(basis.is_standardized)} A run that converges ends at the same point.",
+        caption=f"{units(fit)} A run that converges ends at the same point.",
     )

@@ -5,7 +5,7 @@ import numpy as np
 from core.fitting.fit import Formulation
 from core.numerics.arrays import Vector
 from core.objective.reference import Reference
-from core.wording import shortened
+from core.wording import figure, listing, shortened
 from ui.compute.experiment import Experiment
 from ui.scene.pieces import key
 from ui.scene.wire import Json
@@ -15,6 +15,9 @@ _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 def symbol(fit: Formulation, parameter: int) -> str:
     """θ₀ is the intercept, whether or not there is one."""
+    if fit.curve:
+        name = shortened(fit.parameter_names[parameter])
+        return f"θ({name})" if fit.is_standardized else name
     for_each_class = len(fit.coefficient_names) // fit.problem.loss.outputs
     number = fit.places[parameter] % for_each_class + (not fit.design.intercept)
     return f"θ{number}".translate(_SUBSCRIPTS)
@@ -31,6 +34,8 @@ def full_symbol(fit: Formulation, parameter: int) -> str:
 def axis_name(fit: Formulation, parameter: int) -> str:
     if parameter >= fit.problem.size:
         return "(no second parameter)"
+    if fit.curve:
+        return symbol(fit, parameter)
     is_a_line = len(fit.design.terms) == 1 and fit.is_linear and not fit.problem.loss.has_link
     if is_a_line and parameter == fit.design.intercept and not fit.model.classifies:
         return f"{symbol(fit, parameter)}: slope"
@@ -38,8 +43,13 @@ def axis_name(fit: Formulation, parameter: int) -> str:
     return symbol(fit, parameter) + joint + fit.parameter_names[parameter]
 
 
-def units(is_standardized: bool) -> str:
-    return "θ is standardized." if is_standardized else "θ is in the data's own units."
+def units(fit: Formulation) -> str:
+    if not fit.is_standardized:
+        return "θ is in the data's own units."
+    if not fit.curve:
+        return "θ is standardized."
+    scales = zip(fit.parameter_names, fit.curve.scales.tolist(), strict=True)
+    return f"θ is scaled: {listing((f'{name} / {figure(scale)}' for name, scale in scales), 4)}."
 
 
 def reference_keys(reference: Reference) -> list[Json]:
@@ -60,6 +70,8 @@ def at_default_penalty(experiment: Experiment) -> Experiment:
 
 def by_influence(experiment: Experiment) -> list[int]:
     """The largest standardized weight first, and intercepts last."""
+    if curve := experiment.fit.curve:  # along a linear parameter, the cost is only a parabola
+        return [int(j) for j in np.argsort(curve.formula.is_linear, kind="stable")]
     usual = at_default_penalty(experiment)
     theta = usual.reference.theta
     sizes = np.abs(usual.fit.linear.to_standardized(theta) if usual.fit.is_linear else theta)

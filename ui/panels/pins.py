@@ -49,7 +49,7 @@ def _label(own: dict[str, Any], shown: list[dict[str, Any]]) -> str:
 
 def _placed(thetas: Vector, pinned: Experiment, live: Experiment) -> Vector:
     """Converts a pinned run's parameters to the coordinates of the live run."""
-    if pinned.fit.is_standardized == live.fit.is_standardized:
+    if pinned.fit.is_standardized == live.fit.is_standardized and not live.fit.curve:
         return in_terms_of(live.fit, pinned.fit, thetas)
     coefficients = in_terms_of(live.fit, pinned.fit, pinned.fit.problem.to_user(thetas))
     return live.fit.problem.from_user(coefficients)
@@ -63,7 +63,8 @@ def _ghost(live: Experiment, pinned: Experiment, plays: bool) -> Json:
         played = cost.played(pinned, descent, cost.frames(descent))
         return part(played | {"thetas": _placed(played["thetas"], pinned, live)})
 
-    name = "ghost", live.fit.places.tobytes(), is_scaled_alike
+    scales = live.fit.curve and live.fit.curve.scales.tobytes()  # they follow the loss
+    name = "ghost", live.fit.places.tobytes(), is_scaled_alike, scales
     return {
         "trace": pinned.cached(name, "run", build) if plays else None,
         "optimum": _placed(fit.reference.theta, pinned, live) if fit.reference.exists else None,

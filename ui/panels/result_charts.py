@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core import wording
 from core.design.dataset import Dataset
 from core.design.design import Design
 from core.design.logarithms import relogged
@@ -18,7 +19,7 @@ from core.fitting.report import Report, has_robust_errors, term_name
 from core.numerics.arrays import Indices, Matrix, Vector
 from ui.compute.experiment import Experiment
 from ui.panels.axes import area, band, dots, label, line
-from ui.panels.fit import date_ticks, drawn_rows, sampling_note
+from ui.panels.fit import date_ticks, drawn_rows, log_span, sampling_note
 from ui.scene.wire import Json
 
 # These must be seen in both themes, since Streamlit draws the charts.
@@ -127,10 +128,14 @@ def has_bands(experiment: Experiment) -> bool:
     return is_drawable and fit.problem.loss.outputs == 1 and fit.uncertainty is not None
 
 
-def _along(split: Split) -> Dataset:
+def _along(split: Split, is_log: bool) -> Dataset:
     """Rows that span the one feature, or have each of its fitted labels."""
     dataset, cells = split.design.dataset, split.whole.cells[:, 0]
     x = np.linspace(cells.min(), cells.max(), 200)
+    if dataset.formula:  # it may have a narrow peak, or many waves
+        x = np.linspace(cells.min(), cells.max(), 600)
+    if is_log:
+        x = np.geomspace(cells[cells > 0].min(), cells.max(), 300)
     if dataset.sources[0].categories:
         x = np.array(dataset.levels_seen[0], dtype=float)
     return replace(dataset.take(np.zeros(len(x), dtype=int)), cells=x[:, None])
@@ -142,10 +147,22 @@ def _bars(x: Vector, ends: Matrix, color: str) -> Json:
     return area(corners.ravel(), heights.ravel(), color)
 
 
+def _to_log_axis(chart: Json) -> None:
+    """Done here and not by Plotly, so that the report draws it alike."""
+    for trace in chart["data"]:
+        trace["x"] = np.log10(np.where(trace["x"] > 0, trace["x"], np.nan))
+    drawn = np.concatenate([trace["x"] for trace in chart["data"]])
+    powers = range(int(np.ceil(np.nanmin(drawn))), int(np.floor(np.nanmax(drawn))) + 1)
+    ticks = list(powers[:: len(powers) // 9 + 1])
+    texts = [wording.figure(10.0**power) for power in ticks]
+    chart["layout"]["xaxis"] |= {"tickvals": ticks, "ticktext": texts}
+
+
 def band_chart(experiment: Experiment) -> Chart:
     """It is drawn in the table's own units, whatever was logged."""
     fit, source = experiment.fit, experiment.fit.dataset.sources[0]
-    along, uncertainty = _along(experiment.split), fit.uncertainty
+    is_log = bool(log_span(experiment))
+    along, uncertainty = _along(experiment.split, is_log), fit.uncertainty
     assert uncertainty
     predicted = Predictions.of(fit, fit.reference.theta, along, uncertainty)
     x = relogged(along).cells[:, 0]
@@ -179,6 +196,9 @@ def band_chart(experiment: Experiment) -> Chart:
         if len(set(names)) < len(names):  # they differ in the part that was cut
             names = [label(name, 30) for name in source.categories]
         figure["layout"]["xaxis"] |= {"tickvals": list(range(len(names))), "ticktext": names}
+    if is_log:
+        _to_log_axis(figure)
+        caption += "" if across.all() else " Rows at 0 have no place on this axis."
     if source.is_date:
         figure["layout"]["xaxis"] |= date_ticks((x.min(), x.max()))
     if drawn.target_is_date:

@@ -102,6 +102,10 @@ def about_the_coefficients(fit: Fit, result: Report) -> list[str]:
             "A penalty pulls the coefficients towards zero, so the usual standard errors and "
             "p-values do not apply."
         )
+    elif fit.curve and fit.uncertainty:
+        notes.append(
+            "The errors and intervals treat the curve as straight in its parameters near the fit."
+        )
     elif not loss.inference:
         notes.append("The usual standard errors and p-values do not hold for this loss.")
     return notes

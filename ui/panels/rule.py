@@ -4,6 +4,7 @@ import numpy as np
 
 from core.fitting.descent import Descent
 from core.numerics.arrays import Matrix, Vector
+from core.solvers.base import CURVATURES
 from core.solvers.driver import Move
 from core.wording import listing
 from ui.compute.experiment import Experiment
@@ -34,9 +35,10 @@ def _worked_step(experiment: Experiment, move: Move, derived: int) -> Json:
     return {"latex": latex, "rows": f"Top to bottom: {names}{some}."}
 
 
-def arrows_of(descent: Descent, axes: Matrix) -> Json:
+def arrows_of(descent: Descent, plane: Matrix, stretch: Vector) -> Json:
     """Projects each step onto the plane: its gradient, its landing point and Newton's bowl."""
-    axes = descent.problem.centred(axes)  # the same as centring each point
+    plane = descent.problem.centred(plane)  # the same as centring each point
+    axes, shifts = plane * stretch[:, None], plane / stretch[:, None]
 
     def arrows(move: Move) -> Json:
         values, here = move.step.values, move.before.theta
@@ -46,8 +48,8 @@ def arrows_of(descent: Descent, axes: Matrix) -> Json:
             "measuredAt": axes @ values.get("ahead", here),
             "landing": axes @ move.step.theta,
         }
-        if "hessian" in values:
-            curvature = (axes @ values["hessian"] @ axes.T).ravel()
+        if name := next((name for name in CURVATURES if name in values), None):
+            curvature = (shifts @ values[name] @ shifts.T).ravel()
             arrow["bowl"] = np.append(axes @ (here + values["direction"]), curvature)
         return arrow
 
@@ -65,5 +67,5 @@ def rule_panel(experiment: Experiment, derived: int) -> Json:
         rule=formulas.rule(experiment.descent),
         glossary=formulas.glossary(experiment.descent),
         workings=experiment.cached(("workings", derived), "run", build),
-        caption=units(experiment.settings.standardize),
+        caption=units(experiment.fit),
     )

@@ -1,4 +1,4 @@
-"""The cost and the update rules in LaTeX. No text of a user's ever enters a formula."""
+"""The cost and the update rules in LaTeX. A user's names enter only as character codes."""
 
 import re
 from collections.abc import Callable
@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 
+from core.curves.problem import CurveProblem
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
+from core.formulas.latex import column_symbol, latex_pieces, parameter_symbol
 from core.losses.base import LINEAR_SCORE
 from core.numerics.arrays import Indices
-from core.solvers.base import RateSolver
+from core.solvers.base import CURVATURES, RateSolver
 from core.solvers.driver import Move
-from core.wording import figure
+from core.wording import figure, without_unit
 
 _L1, _L2 = r"\sum_{j\ge1}|\theta_j|", r"\sum_{j\ge1}\theta_j^2"
 
@@ -32,6 +34,9 @@ _SYMBOLS = {
     "squares": "s",
     "epsilon": r"\varepsilon",
     "hessian": "H",
+    "normal": "G",
+    "damped": "B",
+    "damping": r"\mu",
     "inverse": r"\hat H^{-1}",
     "direction": "d",
     "share": r"\tau",
@@ -46,6 +51,11 @@ _MEANINGS = {
     "memory": "γ is the share of s that is kept",
     "mean": "ḡ is a running mean of gradients",
     "hessian": "H holds the second derivatives",
+    "normal": "G is the curvature that the cost would have if the model were straight in θ",
+    "damping": (
+        "D holds the largest diagonal that G has had; the damping μ is doubled until the cost "
+        "falls, and divided by 5 after each step"
+    ),
     "inverse": "Ĥ estimates the curvature from the last few moves",
     "share": "τ is halved from 1 until the cost falls",
     "l1": "f is the cost without its L1 part; shrink(x, c) moves x by c towards 0, stopping there",
@@ -54,8 +64,23 @@ _SLOT = re.compile(r"<(old )?(\w+)>")
 _MOST_SHOWN = 3
 
 
+def _of_a_curve(problem: CurveProblem) -> list[str]:
+    formula = problem.formula
+    symbols = {name: parameter_symbol(name) for name in formula.parameters}
+    short = [without_unit(name) or name for name in formula.inputs]
+    names = (
+        short if len({*short, *formula.parameters}) == len(symbols) + len(short) else formula.inputs
+    )
+    symbols |= zip(formula.inputs, map(column_symbol, names), strict=True)
+    *pieces, last = latex_pieces(formula.tree, symbols)
+    cost = problem.loss.formula.replace(LINEAR_SCORE, r"\hat y")
+    return [r"\hat y = {}", *pieces, rf"{last},\quad", f"J = {cost}"]
+
+
 def cost(fit: Fit) -> list[str]:
     """The formula comes in pieces, between which a line may break."""
+    if fit.curve:
+        return _of_a_curve(fit.curve)
     loss, penalty = fit.problem.loss, fit.problem.penalty
     pieces = [rf"J(\theta) = {loss.formula}"]
     always = fit.model.penalty == "always"
@@ -122,7 +147,7 @@ def worked(descent: Descent, move: Move, derived: int) -> tuple[str, Indices]:
 
     def spell(old: bool, name: str) -> str:
         # A product with a matrix involves every parameter, so an extract would not add up.
-        in_product = "direction" in now and name in ("gradient", "hessian", "inverse")
+        in_product = "direction" in now and name in ("gradient", "inverse", *CURVATURES)
         if in_product and len(shown) < problem.size:
             return f"{{{_symbol(name)}}}"
         return _numbers(before.get(name, 0 * move.step.theta) if old else now[name], shown)

@@ -96,15 +96,31 @@ DEFINITIONS = {
     "stochastic descent": (
         "Stochastic descent takes each step from a few rows only, so it is cheap but jittery."
     ),
+    "Gauss–Newton": (
+        "Gauss–Newton treats the model as a straight one for a moment, and jumps to that best fit."
+    ),
+    "Levenberg–Marquardt": (
+        "Levenberg–Marquardt is Gauss–Newton with damping. Most programs fit curves with it."
+    ),
     "Newton": (
         "Newton's method also measures how the cost curves: it needs few steps, each more work."
     ),
+    "best (?:fit )?found": (
+        "The best found is the lowest cost that a search from many starts reached. A curve has no "
+        "formula for its best fit, so a better one cannot be ruled out."
+    ),
+    "plateau": "A plateau is ground so level that there is next to no slope to follow.",
+    "damping": "Damping shortens a step and turns it towards the gradient, for safety.",
     "passes over the data": "A pass reads every row once, so passes measure the work done.",
     "slice": "A slice shows the cost along two of the parameters, with all the others held still.",
 }
 ABOUT_THE_FORMULA = (
     "This is the cost J. There are m rows, and Σ means a sum; y is a row's target, and θᵀx is "
     "its features, each multiplied by its weight and added up."
+)
+ABOUT_A_CURVE = (
+    "This is your formula as it was read: slanted letters are fitted, and upright names are "
+    "columns. The cost J compares its prediction ŷ with the target y, over all m rows."
 )
 GLOSSARY = part(list(DEFINITIONS.items()))
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from core.formulas.tree import UFUNCS, Node, value_of
+
 
 class _Traced(np.lib.mixins.NDArrayOperatorsMixin):
     """Stands in for an array, and records what is done to it."""
@@ -20,3 +22,13 @@ class _Traced(np.lib.mixins.NDArrayOperatorsMixin):
 def tree_of(function: Callable[[Any], Any]) -> Any:
     """Each node is "z", a number, or a list of a ufunc's name and its arguments."""
     return function(_Traced("z")).tree
+
+
+def tree_of_a_formula(node: Node, variables: list[str]) -> Any:
+    """As above, with ["variable", its place] for z."""
+    if node.kind == "variable":
+        return ["variable", variables.index(node.name)]
+    if not node.parts:
+        return value_of(node)
+    parts = (tree_of_a_formula(part, variables) for part in node.parts)
+    return [UFUNCS[node.kind].__name__, *parts]

@@ -21,7 +21,7 @@ from ui.compute.experiment import Experiment
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene
 from ui.shell import stage, target_bar
-from ui.sidebar import data, model
+from ui.sidebar import curve, data, model
 from ui.state import actions, intake
 from ui.state.visitor import Visitor
 from ui.tabs import data as data_tab
@@ -58,6 +58,14 @@ def table_controls(
 ) -> None:
     """Even after a refusal, show every control that can be shown, so that it can be put right."""
     data.source(visitor)
+    is_curve = MODELS[visitor.settings.model].is_curve
+    with st.container():
+        if is_curve:
+            curve.formula_controls(visitor, bool(experiment), bar)
+    with st.container():
+        if is_curve and experiment:
+            with st.expander("Start"):
+                curve.start_controls(experiment)
     with contextlib.suppress(InputError):
         table = visitor.table()
         dataset = experiment.split.whole if experiment else None
@@ -99,7 +107,7 @@ def _refusal(visitor: Visitor, refusal: InputError) -> None:
             opening.sample if opening.model == settings.model else MODELS[settings.model].sample
         )
         if settings.sample != sample:
-            change_button("Show a sample instead", {"sample": sample})
+            change_button("Show a sample instead", partial(actions.choose_table, name=sample))
         if isinstance(refusal, Ambiguous):
             for label, answer in refusal.choices.items():
                 give = partial(actions.answer, given=answer)

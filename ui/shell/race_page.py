@@ -4,11 +4,13 @@ from typing import Any
 
 import streamlit as st
 
+from core.curves.usual import USUAL_CURVES
 from core.objective.models import MODELS
 from core.settings import Settings
 from data.samples import SAMPLES
 from ui.shell import page
 from ui.sidebar import entrants
+from ui.state import actions
 from ui.state.visitor import Visitor
 from ui.tabs import standings
 from ui.widgets import session
@@ -18,8 +20,12 @@ from ui.widgets.controls import control
 def _switch_model(visitor: Visitor, name: str) -> dict[str, Any]:
     """A sample that the new model cannot fit is replaced by one that it can."""
     old, new = MODELS[visitor.settings.model], MODELS[name]
-    if visitor.settings.sample in SAMPLES and new.loss.targets != old.loss.targets:
-        return {"model": name, "sample": new.sample, "target": None, "features": None}
+    is_unsuited = new.loss.targets != old.loss.targets or new.is_curve != old.is_curve
+    if visitor.settings.sample in SAMPLES and is_unsuited:
+        table = actions.choose_table(visitor, new.sample)
+        return {"model": name, **table, "target": None, "features": None}
+    if new.is_curve and visitor.settings.formula == Settings.formula:
+        return {"model": name, "formula": next(iter(USUAL_CURVES.values()))}
     return {"model": name}
 
 

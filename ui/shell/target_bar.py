@@ -35,7 +35,8 @@ class Offer(NamedTuple):
 
 def to_classify(table: Table, settings: Settings, target: str) -> list[Offer]:
     """On a regression page, offer the classifier if a column calls for one."""
-    if MODELS[settings.model].classifies or not (column := likely_classes(table, target)):
+    model = MODELS[settings.model]
+    if model.classifies or model.is_curve or not (column := likely_classes(table, target)):
         return []
     if column.name != target and not settings.target_is_guessed:
         return []
@@ -77,9 +78,13 @@ def show(choice: ColumnChoice, experiment: Experiment | None) -> None:
             st.text("Predicting the logarithm of" if choice.target_is_logged else "Predicting")
         width = min(max(9 * len(choice.target) + 60, 130), 200 if is_guess else 320)
         choice.target_control(label_visibility="collapsed", width=width)
-        st.text("from")
-        with st.popover(count(len(choice.features), "column"), key="columns"):
-            choice.features_control(width=440)
+        if not MODELS[choice.settings.model].is_curve:
+            st.text("from")
+            with st.popover(count(len(choice.features), "column"), key="columns"):
+                choice.features_control(width=440)
+        elif choice.choices_of_x:
+            st.text("where x is")
+            choice.x_control(label_visibility="collapsed", width=180, placeholder="Choose")
         if is_guess:
             change_button("Confirm", _confirm, type="primary")
         if offers:

@@ -10,6 +10,7 @@ from core.design.dataset import Dataset
 from core.objective.models import MODELS
 from core.settings import UPLOAD, Settings
 from core.wording import count, shortened
+from data.preparing import curves
 from data.preparing.prepare import chosen_columns, class_labels
 from data.reading.names import numbered
 from data.samples import SAMPLES, with_sample_columns
@@ -43,7 +44,7 @@ def source(visitor: Visitor) -> None:
     if visitor.upload or settings.sample == UPLOAD:
         own = f"Yours: {visitor.upload.name}" if visitor.upload else "Your file"
         titles = {UPLOAD: own} | earlier_titles(visitor) | titles
-    control(st.selectbox, "sample", options=titles)
+    control(st.selectbox, "sample", to_changes=actions.choose_table, options=titles)
     _upload(visitor)
 
 
@@ -101,7 +102,23 @@ class ColumnChoice:
         if is_binary and len(labels := class_labels(self.table.column(self.target))) > 1:
             control(st.selectbox, "positive", self.positive, options=labels)
 
+    @property
+    def choices_of_x(self) -> list[str]:
+        return curves.choices_of_x(self.table, self.settings, self.target)
+
+    def x_control(self, **style: Any) -> None:
+        """A curve has the columns that its formula names, and a choice only of what x is."""
+        if names := self.choices_of_x:
+            x, choose = (
+                curves.meaning_of_x(self.table, self.settings, self.target),
+                actions.choose_x,
+            )
+            control(st.selectbox, "x", x, choose, "x stands for", options=names, **style)
+
     def features_control(self, **style: Any) -> None:
+        if MODELS[self.settings.model].is_curve:
+            self.x_control(**style)
+            return
         chosen = [name for name in self.features if name != self.target]
         names = [name for name in self.table.names if name != self.target]
         control(st.multiselect, "features", chosen, actions.choose_features, options=names, **style)

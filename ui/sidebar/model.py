@@ -4,15 +4,33 @@ import streamlit as st
 
 from core.design.dataset import Dataset
 from core.objective.models import MODELS
+from core.settings import Settings
 from data.table import Table
 from ui.scene.glossary import define
-from ui.sidebar import terms
+from ui.sidebar import curve, terms
 from ui.state.visitor import Visitor
 from ui.widgets.controls import control
 
 
+def _of_a_curve(settings: Settings, dataset: Dataset | None) -> None:
+    hint = "Scales each parameter so that a step in any of them moves the curve about as far."
+    control(st.toggle, "standardize", label="Standardize parameters", help=hint)
+    with st.expander("Model options"):
+        curve.loss_control()
+        terms.logarithms(settings, dataset)
+        _holding_out()
+
+
+def _holding_out() -> None:
+    control(st.slider, "holdout", step=0.05, help=define("held out"))
+    control(st.number_input, "split_seed")
+
+
 def controls(visitor: Visitor, table: Table, dataset: Dataset | None) -> None:
     settings = visitor.settings
+    if MODELS[settings.model].is_curve:
+        _of_a_curve(settings, dataset)
+        return
     hint = f"{define('standardize')} Results stay in your own units."
     if MODELS[settings.model].is_linear:
         control(st.toggle, "standardize", help=hint)
@@ -33,8 +51,7 @@ def controls(visitor: Visitor, table: Table, dataset: Dataset | None) -> None:
                 required=True,
                 help="L2 (Ridge) shrinks all the weights. L1 (Lasso) sets some to zero.",
             )
-        control(st.slider, "holdout", step=0.05, help=define("held out"))
-        control(st.number_input, "split_seed")
+        _holding_out()
         chosen = list(settings.categorical)
         numbers = [c.name for c in table.columns if c.kind != "text" or c.name in chosen]
         control(st.multiselect, "categorical", chosen, options=numbers)

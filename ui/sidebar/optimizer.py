@@ -8,6 +8,7 @@ import streamlit as st
 
 from core.fitting.descent import choose_solver
 from core.settings import Settings
+from core.settings.fields import MAX_ENTRANTS
 from core.solvers import ENTRANTS, SOLVERS
 from core.solvers.base import RateSolver
 from ui.compute.experiment import Experiment
@@ -27,10 +28,31 @@ Control = Callable[..., None]
 
 
 def controls(experiment: Experiment) -> None:
-    solver_menu(experiment, control)
+    is_curve, settings = experiment.model.is_curve, experiment.settings
+    with st.container():
+        if not (is_curve and settings.entrants):
+            solver_menu(experiment, control)
     with st.expander("Optimizer options"):
-        schedule(experiment.runnable, control)
+        with st.container():
+            if not (is_curve and settings.entrants):
+                schedule(experiment.runnable, control)
+        if is_curve:
+            race_menu(settings, {name: solver.title for name, solver in SOLVERS.items()})
         start_and_stop(experiment)
+
+
+def race_menu(settings: Settings, titles: dict[str, str]) -> None:
+    entered = dict.fromkeys(dict(entrant)["solver"] for entrant in settings.entrants)
+    racing = [name for name in entered if name in titles]
+    looks: dict[str, Any] = {"max_selections": MAX_ENTRANTS, "placeholder": "Choose optimizers"}
+    control(st.multiselect, "racing", racing, _racing, "Race", options=titles, **looks)
+
+
+def _racing(visitor: Visitor, names: list[str]) -> dict[str, Any]:
+    """A race begins with the optimizer that was running alone."""
+    settings = visitor.settings
+    names = names if settings.entrants else [*dict.fromkeys([settings.solver, *names])]
+    return {"entrants": [{"solver": name} for name in names], "many_starts": False}
 
 
 def solver_menu(experiment: Experiment, control: Control) -> None:
@@ -85,7 +107,7 @@ def _typed_start(_: Visitor, typed: str) -> dict[str, Any]:
         return {"start": typed}  # refused with a notice
 
 
-def start_and_stop(experiment: Experiment) -> None:
+def _start(experiment: Experiment) -> None:
     settings = experiment.settings
     usual = "Level with the data" if experiment.fit.problem.usual_start.any() else "Zero"
     start = "Chosen" if settings.start else "Random" if settings.random_start else usual
@@ -99,9 +121,16 @@ def start_and_stop(experiment: Experiment) -> None:
     control(st.selectbox, "start-kind", start, choose, "Start", options=[usual, "Random", "Chosen"])
     if settings.start:
         typed = ", ".join(f"{value:.12g}" for value in settings.start)
-        control(st.text_input, "start", typed, _typed_start, help=units(settings.standardize))
+        control(st.text_input, "start", typed, _typed_start, help=units(experiment.fit))
+
+
+def start_and_stop(experiment: Experiment) -> None:
+    settings = experiment.settings
+    if not experiment.model.is_curve:  # which has a place of its own for the start
+        _start(experiment)
+    is_drawn = (settings.random_start and not settings.start) or settings.many_starts
     running = {settings.solver, *(dict(entrant)["solver"] for entrant in settings.entrants)}
-    if start == "Random" or any("seed" in ENTRANTS[n].settings for n in running & {*ENTRANTS}):
+    if is_drawn or any("seed" in ENTRANTS[n].settings for n in running & {*ENTRANTS}):
         control(st.number_input, "seed")
     control(st.number_input, "steps", step=500)
     control(st.number_input, "min_change", to_changes=_stop_at, format="%g", placeholder="never")

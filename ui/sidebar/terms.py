@@ -20,11 +20,12 @@ def _adding_pair(setting: str, first: str) -> ToChanges:
     )
 
 
-def _logarithms(settings: Settings, dataset: Dataset | None) -> None:
+def logarithms(settings: Settings, dataset: Dataset | None) -> None:
     names = []
     if dataset:
         names = [] if dataset.classes or dataset.target_is_date else [dataset.target_name]
-        names += [s.name for s in dataset.sources if not s.categories and not s.is_date]
+        sources = () if dataset.formula else dataset.sources  # a formula takes its own
+        names += [s.name for s in sources if not s.categories and not s.is_date]
     if options := list(dict.fromkeys([*names, *settings.log])):
         hint = "For a column with a long tail. Predictions stay in the target's own units."
         _multiselect("log", list(settings.log), options=options, help=hint, placeholder="Nothing")
@@ -58,7 +59,7 @@ def _baselines(dataset: Dataset) -> None:
 def controls(settings: Settings, dataset: Dataset | None) -> None:
     """If the choice was refused there is no dataset, but the choice can still be undone."""
     with st.container():
-        _logarithms(settings, dataset)
+        logarithms(settings, dataset)
     with st.container():
         _interactions(settings, dataset.column_names if dataset else [])
     with st.container():

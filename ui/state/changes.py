@@ -9,7 +9,7 @@ from core.objective.conventions import convention
 from core.objective.models import MODELS
 from core.settings import DECLARED, FIELDS, Settings
 from core.settings.effects import misfits
-from core.settings.fields import SHARED_WITH_PINS, TERM_SETTINGS
+from core.settings.fields import BY_COEFFICIENT, SHARED_WITH_PINS, TERM_SETTINGS
 from core.surfaces.surface import Surface
 from core.wording import listing, quote
 from data.table import Table
@@ -31,6 +31,11 @@ def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     changed = settings.changed(changes)
     moved = [name for name in changes if getattr(changed, name) != getattr(settings, name)]
     outdated = {stale for name in moved for stale in DECLARED[name].outdates} - set(changes)
+    if MODELS[changed.model].is_curve and not changed.surface:
+        if moved == ["standardize"]:  # its start is in the user's units either way
+            outdated.discard("start")
+        if "formula" in moved:
+            outdated |= set(BY_COEFFICIENT) - set(changes)
     earlier = {name: getattr(settings, name) for name in SHARED_WITH_PINS if name in moved}
     if earlier and "pins" not in changes:
         changed = changed.changed({"pins": [earlier | dict(pin) for pin in changed.pins]})
@@ -137,7 +142,8 @@ def fit_to_model(settings: Settings, source: Prepared | Surface) -> tuple[Settin
         coefficients, features = source.start_length(settings), 0
     else:
         design, model = source.split.design, MODELS[settings.model]
-        predictor = model.predictor(model.loss.for_classes(len(design.dataset.classes)).outputs)
+        outputs = model.loss.for_classes(len(design.dataset.classes)).outputs
+        predictor = model.predictor.of(design, outputs)
         coefficients, features = len(predictor.names(design)), design.dataset.width
     names = misfits(settings, coefficients, features)
     notices = [

@@ -25,8 +25,9 @@ def for_a_new_table(settings: Settings) -> Settings:
 def without_opening_rates(settings: Settings, opening: Settings) -> Settings:
     """The race opens with rates that suit its sample, and could diverge on any other table, or
     where the loss's curvature has no bound."""
-    loss = MODELS[settings.model].loss.for_classes(2)
-    could_diverge = settings.safeguards or not loss.has_bounded_curvature
+    model = MODELS[settings.model]
+    loss = model.loss.for_classes(2)
+    could_diverge = settings.safeguards or not (loss.has_bounded_curvature and model.is_linear)
     if not (could_diverge and settings.entrants == opening.entrants):
         return settings
     untuned = (tuple(item for item in each if item[0] not in TUNING) for each in settings.entrants)

@@ -9,7 +9,7 @@ from core.settings import UPLOAD
 from ui.compute.experiment import Experiment
 from ui.export import spreadsheets, standalone
 from ui.export.report import Document
-from ui.export.scripts import DATA_FILE, PREDICT, SKLEARN, Scripts
+from ui.export.scripts import DATA_FILE, PREDICT, SCIPY, SKLEARN, Scripts
 from ui.scene.gesture import Gesture
 from ui.stage.component import mount
 from ui.state import links
@@ -73,6 +73,8 @@ def _code(experiment: Experiment, waits: bool) -> None:
         button("numpy script", "descent.py", Scripts.numpy, waits)
         if SKLEARN in (bodies := made.bodies()):
             button("scikit-learn script", "optimum.py", Scripts.sklearn)
+        if SCIPY in bodies:
+            button("SciPy script", "best_fit.py", Scripts.scipy)
         if PREDICT in bodies:
             button("Prediction script", "predict.py", Scripts.predictor)
         button("Notebook", "descent.ipynb", Scripts.notebook, waits)
@@ -103,5 +105,5 @@ def show(experiment: Experiment, views: Sequence[str]) -> None:
         downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace, waits)
         st.button(embed.TITLE, on_click=embed.ask)
     _pictures(experiment, views)
-    if "descent" in views and experiment.fit.is_linear:
+    if "descent" in views and (experiment.fit.is_linear or experiment.fit.curve):
         _code(experiment, waits)

@@ -25,7 +25,7 @@ def _coefficients(experiment: Experiment, exact: Report) -> None:
     heading = Markup(f"<span data-run-step>Run at step {descent.trace.length:,}</span>")
     marked = [Markup(f'<span data-coefficient="{j}">{shown(x)}</span>') for j, x in enumerate(run)]
     columns: dict[str, Sequence[str]] = {
-        "Term": list(map(term_name, terms)),
+        "Parameter" if experiment.fit.curve else "Term": list(map(term_name, terms)),
         experiment.fit.reference.name.capitalize(): optimum,
         heading: ["–" if np.isnan(x) else cell for x, cell in zip(run, marked, strict=True)],
         **result_tables.statistics(experiment.fit, exact),
@@ -75,7 +75,7 @@ def _charts(experiment: Experiment) -> None:
 def show(experiment: Experiment) -> None:
     fit, exact = experiment.fit, experiment.exact
     notes = result_tables.about_the_coefficients(fit, exact)
-    if fit.is_standardized:
+    if fit.is_standardized and not fit.curve:
         notes.insert(0, "These are in the table's units; the pictures above show standardized θ.")
     warnings, other_notes = result_tables.warnings(experiment, exact)
     with st.container():  # always there, so that what follows keeps its place

@@ -42,6 +42,8 @@ def show(experiment: Experiment) -> None:
         rows.append(["Exact solution", "–", "optimum", *"––––", shown(optimum.cost), "0"])
     elif optimum.is_certain:
         rows.append(["Exact solution", "–", "no optimum", *"––––––"])
+    elif optimum.exists:
+        rows.append(["A search", "–", optimum.name, *"––––", shown(optimum.cost), "0"])
     rows += map(_row, running)
     text.table("Finishing table", ["Entrant", "α", "Outcome", *_FIGURES], rows)
     refusals = [f"{r.label} did not start. {r.objection}" for r in entered if r.objection]

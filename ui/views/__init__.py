@@ -13,18 +13,19 @@ from ui.panels import cost, pins, sliders, story
 from ui.panels import fit as data_view
 from ui.panels import text as formulas
 from ui.scene.gesture import Gesture
-from ui.scene.glossary import ABOUT_THE_FORMULA, GLOSSARY
+from ui.scene.glossary import ABOUT_A_CURVE, ABOUT_THE_FORMULA, GLOSSARY
 from ui.scene.pieces import Scene, action, banner
 from ui.scene.wire import Json, digest
 from ui.views import alone, prefetch
 
 _VIEWS = {name: import_module(f"{__name__}.{name}") for name in (*VIEW_NAMES, "race", "map")}
 _FOR_ANY_PREDICTOR = ("descent", "race")  # the others need a linear one
+_FOR_CURVES = (*_FOR_ANY_PREDICTOR, "step")
 # Changing one of these restarts the playback. Other changes keep the playhead.
 _RESTARTS = (
     *("sample", "model", "target", "features", "kept_features", "dropped_features", "positive"),
     *("standardize", "intercept", "solver", "schedule", "random_start", "seed", "entrants"),
-    *("surface", "formula", "reach", "many_starts", *TERM_SETTINGS),
+    *("surface", "formula", "reach", "many_starts", "loss", *TERM_SETTINGS),
 )
 
 
@@ -62,8 +63,8 @@ def _of_the_table(experiment: Experiment) -> Scene:
         "points": data_view.points(experiment),
         "aside": _lost_powers(experiment) or sliders.convention_note(experiment),
     }
-    if experiment.fit.is_linear:
-        scene["aboutTheFormula"] = ABOUT_THE_FORMULA
+    if experiment.fit.is_linear or experiment.fit.curve:
+        scene["aboutTheFormula"] = ABOUT_A_CURVE if experiment.fit.curve else ABOUT_THE_FORMULA
         scene["model"] = experiment.cached("model", "fit", lambda: data_view.model(experiment))
     return scene
 
@@ -71,6 +72,9 @@ def _of_the_table(experiment: Experiment) -> Scene:
 def _on_offer(experiment: Experiment, views: Sequence[str]) -> Sequence[str]:
     if not experiment.has_table:
         return ["map"]
+    if experiment.model.is_curve:
+        is_race = experiment.settings.entrants
+        return ["race"] if is_race else [name for name in views if name in _FOR_CURVES]
     return [name for name in views if experiment.fit.is_linear or name in _FOR_ANY_PREDICTOR]
 
 
@@ -105,7 +109,8 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         scene["optimum"] = cost.reference(experiment)
     if experiment.has_table and not is_race:
         scene["pins"] = pins.ghosts(experiment, plays=bool(scene["runs"]))
-        scene["pin"] = pins.PIN_ACTION if scene["sliders"] else None
+        can_be_pinned = len(scene["runs"]) < 2 and (scene["sliders"] or experiment.model.is_curve)
+        scene["pin"] = pins.PIN_ACTION if can_be_pinned else None
         if not (gesture.dragging or experiment.is_unfinished):
             _ = experiment.descent  # Results shows its end, whatever the view
     scene["unfinished"] = experiment.is_unfinished

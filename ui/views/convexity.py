@@ -49,7 +49,7 @@ def _compose(experiment: Experiment) -> Scene:
     cuts = {name: grid(problem, ray, stretches, np.zeros(1))[0] for name, grid in _GRIDS.items()}
     left, right, excess = worst_chord(cuts["Squared error"])
 
-    notes = f"{units(experiment.settings.standardize)} "
+    notes = f"{units(experiment.fit)} "
     if landscape.is_slice:
         through = "the optimum" if experiment.fit.reference.exists else "the run's end"
         notes += f"A slice through {through}. "

@@ -11,19 +11,18 @@ from core.settings.fields import SOLVER_SETTINGS
 from core.surfaces.named import NAMED
 from core.surfaces.surface import Surface
 from ui.compute.experiment import Experiment
-from ui.panels import cost, heights, sliders
+from ui.panels import cost, heights
 from ui.panels.axes import axis, plot_2d, span_of
 from ui.panels.graph import graph_panels
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import Scene, banner, key, panel, toggle
+from ui.scene.pieces import Scene, key, panel, toggle
 from ui.scene.wire import Json, part
+from ui.views import many_starts
 from ui.views.descent import playing
 from ui.views.race import racing, starters
 
 TITLE = "Map"
 _AXES = ("x", "y")
-_COLORS = 6
-_FRAMES_OF_MANY = 120
 
 
 def _surface(experiment: Experiment) -> Surface:
@@ -34,9 +33,12 @@ def _surface(experiment: Experiment) -> Surface:
 def shown_runs(experiment: Experiment) -> list[Descent]:
     if experiment.settings.entrants:
         return [racer.descent for racer in starters(experiment)]
+    if many_starts.is_on_for_a_curve(experiment):
+        return many_starts.on_a_curve(experiment)
     if experiment.has_table or not experiment.settings.many_starts:
         return [experiment.descent]
-    start = partial(Descent.from_every_start, experiment.subject, experiment.settings)
+    subject, settings = experiment.subject, experiment.settings
+    start = partial(Descent.from_every_start, subject, settings, subject.starts(settings))
     return experiment.grow("many starts", "run", start)
 
 
@@ -46,29 +48,8 @@ def outcomes(experiment: Experiment) -> list[SurfaceOutcome]:
 
 def _from_many_starts(experiment: Experiment) -> Scene:
     ends = outcomes(experiment)
-    groups = enumerate(destinations(ends)[:_COLORS])
-    colors = {one: f"series{number}" for number, group in groups for one in group}
-    runs = []
-    for one in ends:
-        trace = cost.played(experiment, one.run, cost.frames(one.run, _FRAMES_OF_MANY))
-        runs.append({"trace": part(trace), "color": colors.get(one, "muted")})
-    verdict = banner("note", f"{len(ends)} starts", of_many(ends))
-    if any(one.run.is_running for one in ends):
-        verdict = banner("running", "Still running", "some have yet to end")
-    return {
-        "optimum": {"theta": ends[0].end, "cost": 0, "exists": False},
-        "runs": runs,
-        "banner": verdict,
-        "story": "Each ball starts somewhere else, to show how the start decides the end.",
-        "sliders": sliders.of_the_solver(experiment),
-    }
-
-
-def _about_the_colours(runs: list[Json]) -> str:
-    colours = {run["color"] for run in runs}
-    if "muted" not in colours:
-        return "Runs of one colour end in one place."
-    return "Runs of one colour, other than grey, end in one place." if len(colours) > 1 else ""
+    scene = many_starts.scene_of(experiment, ends, destinations(ends), of_many(ends))
+    return scene | {"optimum": {"theta": ends[0].end, "cost": 0, "exists": False}}
 
 
 def _grid(surface: Surface, zoom: tuple[float, ...] | None) -> heights.Grid:
@@ -129,7 +110,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     above["toggles"] = [] if settings.entrants else [toggle("many_starts", is_many)]
     if is_many:
         scene = experiment.cached("from many", "run", partial(_from_many_starts, experiment))
-        above["caption"] = _about_the_colours(scene["runs"])
+        above["caption"] = many_starts.about_the_colours(scene["runs"])
     else:
         scene = racing(experiment) if settings.entrants else playing(experiment)
         above["legend"].append(key("ring", "start", "start"))
@@ -138,7 +119,7 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
 
     runs = shown_runs(experiment)
     if len(surface.variables) == 1:
-        most = _FRAMES_OF_MANY if is_many else None
+        most = many_starts.FRAMES if is_many else None
         paths = [run.trace.thetas[cost.frames(run, most)] for run in runs]
         panels = graph_panels(experiment, surface, paths, above | {"hasManyStarts": is_many})
     else:

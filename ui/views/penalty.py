@@ -157,7 +157,7 @@ def _geometry_panel(experiment: Experiment) -> Json:
         notes.append("Raise λ to see where the outlines touch.")
     if problem.size > 2 + fit.design.intercept:
         notes.append("Other weights are held fixed.")
-    notes.append(units(experiment.settings.standardize))
+    notes.append(units(experiment.fit))
     return panel(
         "geometry",
         "Geometry",

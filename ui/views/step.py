@@ -37,8 +37,10 @@ def _contours(experiment: Experiment, gesture: Gesture) -> Json:
     landscape = Landscape.of(experiment, gesture, descent.trace)
     legend = [key("line", "ink", "gradient"), key("line", "current", "step")]
     if descent.solver.uses_hessian:
-        legend.append(key("dash", "held", "Newton's bowl"))
-    return landscape.contour_panel(arrows=arrows_of(descent, landscape.plane.axes), legend=legend)
+        whose = "Newton's" if descent.solver.name == "newton" else "the step's"
+        legend.append(key("dash", "held", f"{whose} bowl"))
+    arrows = arrows_of(descent, landscape.plane.axes, landscape.stretch)
+    return landscape.contour_panel(arrows=arrows, legend=legend)
 
 
 def _code(solver: Solver, problem: Objective) -> str:

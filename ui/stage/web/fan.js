@@ -1,7 +1,7 @@
 // Earlier fits of a run, left behind on the Fit chart and fading with age.
 
 import { memoized } from "./decode.js";
-import { score } from "./model.js";
+import { scoreOf } from "./model.js";
 import { expandedPoints, hasSubject } from "./points.js";
 
 const MOST_SHOWN = 12;
@@ -16,10 +16,10 @@ const APART = 0.045; // of how far the scores range during the run
 function landmarks(now, trace) {
   const all = expandedPoints(now);
   const rows = all.filter((_, i) => i % Math.ceil(all.length / MOST_PROBES) === 0);
-  const scores = trace.thetas.map((theta) => rows.map((row) => score(row, theta)));
+  const scores = trace.thetas.map((theta) => rows.map((row) => scoreOf(now.model, row, theta)));
   const hasFallen = trace.costs[scores.length - 1] <= trace.costs[0];
   const heading = hasFallen ? trace.thetas[scores.length - 1] : now.scene.optimum.theta;
-  const usual = [...scores[0], ...rows.map((row) => score(row, heading))];
+  const usual = [...scores[0], ...rows.map((row) => scoreOf(now.model, row, heading))];
   const apart = APART * (Math.max(...usual) - Math.min(...usual));
   const kept = [0];
   for (const [frame, own] of scores.entries()) {

@@ -1,5 +1,5 @@
 import { EditQueue } from "./edit-queue.js";
-import { spreadOut } from "./model.js";
+import { asStart } from "./model.js";
 
 const DRAWN_WITHOUT_PYTHON = ["threshold", "probe"];
 
@@ -46,8 +46,7 @@ export class Input {
     if (setting !== "start") stage.concealment.reveal();
     this.pending[setting] = value;
     this.dragging = dragging;
-    const sent =
-      setting === "start" && stage.scene.model ? spreadOut(stage.now.model, value) : value;
+    const sent = setting === "start" && stage.scene.model ? asStart(stage.now.model, value) : value;
     if (!dragging || !DRAWN_WITHOUT_PYTHON.includes(setting))
       stage.link.send({ [setting]: sent }, dragging);
     stage.redraw();

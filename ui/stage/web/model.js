@@ -34,18 +34,51 @@ const UFUNCS = {
   absolute: Math.abs,
   maximum: Math.max,
   minimum: Math.min,
+  arcsin: Math.asin,
+  arccos: Math.acos,
   arctan: Math.atan,
 };
 
-/** A tree from ui/scene/tracing.py. @param {Loose} tree @param {number} z @returns {number} */
-function evaluate(tree, z) {
-  if (!Array.isArray(tree)) return tree === "z" ? z : tree;
+/** @typedef {(variables: number[]) => number} Evaluator */
+
+/** A tree from ui/scene/tracing.py. @param {Loose} tree @returns {Evaluator} */
+function compiled(tree) {
+  if (tree === "z") return ([z]) => z;
+  if (!Array.isArray(tree)) return () => tree;
   const [name, first, second] = tree;
-  return (UFUNCS[name] ?? Reflect.get(Math, name))(evaluate(first, z), evaluate(second, z));
+  if (name === "variable") return (variables) => variables[first];
+  const [ufunc, a, b] = [
+    UFUNCS[name] ?? Reflect.get(Math, name),
+    compiled(first),
+    compiled(second),
+  ];
+  return (variables) => ufunc(a(variables), b(variables));
+}
+
+/** @type {WeakMap<object, Evaluator>} */
+const evaluators = new WeakMap();
+
+/** @param {Loose} tree */
+function evaluator(tree) {
+  if (!Array.isArray(tree)) return compiled(tree);
+  if (!evaluators.has(tree)) evaluators.set(tree, compiled(tree));
+  return /** @type {Evaluator} */ (evaluators.get(tree));
+}
+
+/** For a model with one score. @param {Model} model @param {Numbers} row @param {Numbers} theta */
+export function scoreOf({ curve }, row, theta) {
+  if (!curve) return score(row, theta);
+  const values = [];
+  for (let j = 0; j < theta.length; j++) values.push(theta[j] * curve.scales[j]);
+  for (const cell of row) values.push(cell);
+  return evaluator(curve.formula)(values);
 }
 
 /** The expected target, for a model with one score. @param {Model} model @param {Numbers} row @param {Numbers} theta */
-export const predict = ({ link }, row, theta) => evaluate(link, score(row, theta));
+export function predict(model, row, theta) {
+  const z = scoreOf(model, row, theta);
+  return model.link === "z" ? z : evaluator(model.link)([z]);
+}
 
 /** Of each class. @param {Model} model @param {Numbers} row @param {Numbers} theta */
 export function probabilities(model, row, theta) {
@@ -62,7 +95,8 @@ export function probabilities(model, row, theta) {
 }
 
 /** @param {Model} model @param {Numbers} theta */
-export function inUserUnits({ center, scale, intercept, outputs }, theta) {
+export function inUserUnits({ center, scale, intercept, outputs, curve }, theta) {
+  if (curve) return Array.from(theta, (value, j) => value * curve.scales[j]);
   const [first, size] = [Number(intercept), theta.length / outputs];
   return Array.from({ length: outputs }).flatMap((_, output) => {
     const weights = Array.from(scale, (unit, j) => theta[output * size + first + j] / unit);
@@ -70,12 +104,18 @@ export function inUserUnits({ center, scale, intercept, outputs }, theta) {
   });
 }
 
-/** One value for every coefficient, as the `start` setting has it. @param {Model} model @param {Numbers} theta */
+/** One value for every coefficient. @param {Model} model @param {Numbers} theta */
 export function spreadOut({ places, coefficients }, theta) {
   const all = new Array(coefficients).fill(0);
   for (let i = 0; i < theta.length; i++) all[places[i]] = theta[i];
   return all;
 }
+
+/** The `start` setting for θ. A curve's is in the user's units. @param {Model} model @param {Numbers} theta */
+export const asStart = (model, theta) =>
+  model.curve
+    ? inUserUnits(model, theta).map((value) => Number(value.toPrecision(10)))
+    : spreadOut(model, theta);
 
 /** @param {number[]} range @param {number} count */
 export const evenly = ([low, high], count) =>

@@ -111,6 +111,8 @@ interface Model {
   outputs: number;
   /** From a score to a prediction; "z" if they are the same. */
   link: Loose;
+  /** A typed formula, whose variables are θ × `scales` and then the row. */
+  curve?: { formula: Loose; scales: Numbers; names: string[] } | null;
   targets: { least: number; areWhole: boolean } | null;
   classes: string[];
   places: Numbers;

@@ -15,9 +15,9 @@ function scales({ runners, ghosts, scene: { optimum } }, spec) {
   const longest = Math.max(1, ...traces.map((trace) => amounts(trace, spec).at(-1) ?? 0));
   // On the gap's log scale, only evenly spaced steps make linear convergence a straight line.
   const isLog = spec.across !== "steps" || (!spec.gap && longest > MOST_LINEAR_STEPS);
-  const [first] = traces[0].costs;
+  const first = Number.isFinite(traces[0].costs[0]) ? traces[0].costs[0] : optimum.cost;
   const peak = Math.max(
-    ...traces.map(({ costs }) => Math.max(...costs)),
+    ...traces.map(({ costs }) => Math.max(...costs) || first),
     ...(traces[0].held ?? []),
   );
   // Below the floor a gap is rounding error or, in a race, long since decided.

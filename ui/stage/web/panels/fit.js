@@ -9,6 +9,7 @@ import {
   predict,
   probabilities,
   score,
+  scoreOf,
   sigmoid,
 } from "../model.js";
 import {
@@ -26,6 +27,7 @@ import { aimedAt, dragLine, dragProbe, editPoint, HANDLES, toolCursor } from "..
 
 const DASHED = [6, 5];
 const MOST_RESIDUALS = 400;
+const MOST_PARAMETERS_READ = 5;
 
 /** @param {Painter} painter @param {Numbers[]} places @param {Numbers[]} fitted @param {string} color */
 function drawResiduals(painter, places, fitted, color) {
@@ -55,7 +57,7 @@ function markWildRows(painter, now, spec, places) {
   if (!spec.beyond) return;
   const [rows, theta] = [expandedPoints(now), subject(now, spec)];
   const wild = places.filter(
-    (_, i) => Math.abs(score(rows[i], theta) - now.points.y[i]) > spec.beyond,
+    (_, i) => Math.abs(scoreOf(now.model, rows[i], theta) - now.points.y[i]) > spec.beyond,
   );
   painter.marks(wild, { color: "danger", radius: places.length > 400 ? 3.5 : 7.5, hollow: true });
 }
@@ -76,13 +78,27 @@ function equationOf({ link }, sum) {
   return link.length === 2 && link[1] === "z" ? `ŷ = ${link[0]}(${sum})` : `θᵀx = ${sum}`;
 }
 
+/** In whichever corner has fewer points. @param {Painter} painter @param {Moment} now @param {Numbers} theta */
+function readParameters(painter, { model, points }, theta) {
+  const names = model.curve?.names ?? [];
+  if (names.length > MOST_PARAMETERS_READ) return;
+  const words = inUserUnits(model, theta).map((value, j) => `${names[j]} = ${figure(value, 4)}`);
+  const high = points.x
+    .map(([x], i) => painter.projection.unit([x, points.y[i]]))
+    .filter(([, up]) => up > 0.75);
+  const onTheLeft = high.filter(([across]) => across < 0.5).length;
+  painter.readout(words.join(",  "), "current", 2 * onTheLeft <= high.length);
+}
+
 /** One feature: a line, a polynomial, or the probability of each class. @type {PanelKind} */
 export const curve = {
   draw(painter, now, spec) {
     const { model, scene } = now;
     const [across] = painter.projection.ranges;
-    const straight = model.terms.length <= 1 && model.link === "z";
-    const xs = evenly(across, straight ? 2 : 240);
+    const straight = model.terms.length <= 1 && model.link === "z" && !model.curve;
+    const count = straight ? 2 : model.curve && now.runners.length < 7 ? 600 : 240;
+    const span = spec.span ?? across;
+    const xs = spec.isLog ? evenly(span.map(Math.log), count).map(Math.exp) : evenly(span, count);
     /** @param {Numbers} theta @param {number} x */
     const height = (theta, x, label = 1) =>
       model.classes.length
@@ -90,7 +106,8 @@ export const curve = {
         : predict(model, expand(model, [x]), theta);
     /** @param {Numbers} theta */
     const along = (theta, label = 1) => xs.map((x) => [x, height(theta, x, label)]);
-    const [theta, places] = [subject(now, spec), curvePlaces(now)];
+    const [theta, rows] = [subject(now, spec), curvePlaces(now)];
+    const places = spec.isLog ? rows.map(([x, y]) => [Math.max(x, span[0]), y]) : rows;
 
     const labels = model.outputs > 1 ? [...model.classes.keys()] : [1];
     const drawCompanions = () => {
@@ -124,7 +141,7 @@ export const curve = {
         painter.line(along(theta, label), { color: `class${label}`, width: 2.5 });
       return;
     }
-    const fitted = places.map(([x]) => [x, height(theta, x)]);
+    const fitted = rows.map(([x], i) => [places[i][0], height(theta, x)]);
     if (now.tool === "hand") drawSquares(painter, places, fitted);
     else if (!model.classes.length && !spec.refits)
       drawResiduals(painter, places, fitted, colorOf(spec));
@@ -137,13 +154,14 @@ export const curve = {
       painter.line(along(scene.optimum.theta), { color: "optimum", dash: DASHED });
     const line = along(theta);
     painter.line(line, { color: colorOf(spec), width: 3 });
-    const middle = (across[0] + across[1]) / 2;
+    const middle = straight ? (across[0] + across[1]) / 2 : xs[count / 2];
     const [low, high] = painter.projection.ranges[1];
     if (line.every(([, y]) => y < low) || line.every(([, y]) => y > high)) {
       painter.pointer([middle, height(theta, middle)], colorOf(spec));
     }
 
-    if (model.terms.length === 1 && model.terms[0].length === 1 && !model.classes.length) {
+    if (model.curve) readParameters(painter, now, theta);
+    else if (model.terms.length === 1 && model.terms[0].length === 1 && !model.classes.length) {
       const [slope, intercept = 0] = inUserUnits(model, theta).toReversed();
       const sum = `${figure(intercept, 5)} ${slope < 0 ? "−" : "+"} ${figure(Math.abs(slope), 5)} x`;
       painter.readout(
@@ -216,7 +234,7 @@ export const plane = {
       places[i][1],
       predict(now.model, row, theta),
     ]);
-    const curved = now.model.terms.length > 2 || now.model.link !== "z";
+    const curved = now.model.curve || now.model.terms.length > 2 || now.model.link !== "z";
     const rows = sheet(now.model, theta, painter.projection, curved ? 25 : 7);
     const columns = rows.map((_, j) => rows.map((row) => row[j]));
     const last = rows.length - 1;

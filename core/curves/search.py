@@ -1,0 +1,98 @@
+"""A seeded search for a curve's best fit. docs/mathematics.md describes it."""
+
+import numpy as np
+
+from core.curves.guesses import Guesser, spacing
+from core.curves.projection import Fits, Projection
+from core.numerics.arrays import Mask, Matrix
+
+_SEARCHED_ROWS, _JUDGING_ROWS = 250, 4000
+_FINALISTS = 5
+_ALIKE = 1e-4  # fits whose costs are this close are taken for one
+_MOST_ROUNDS = 12
+_MOST_STEPS = 400
+
+
+class _Search:
+    def __init__(self, whole: Projection) -> None:
+        self.rows, self.random = whole.sample(_SEARCHED_ROWS), np.random.default_rng(0)
+        self.guess = Guesser(whole, self.rows, self.random)
+        self.is_sought = ~whole.formula.is_linear
+        has_waves = bool(whole.formula.derivatives.angles)
+        steps = [np.ptp(column) / spacing(column) for column in whole.columns if has_waves]
+        self.widest_angle = np.pi * max(steps, default=0) * (1 + 1e-3)
+        offsets = np.abs(whole.columns).max(axis=1) / np.ptp(whole.columns, axis=1).clip(1e-300)
+        self.largest_angle = 10 * self.widest_angle * float(offsets.max())
+
+    @np.errstate(all="ignore")
+    def _resolved(self, fits: Fits) -> Fits:
+        """A wave that turns more than half way between neighbouring rows can be made to pass
+        through almost any of them, and on evenly spaced rows it has a slower twin (Nyquist). A huge
+        phase does the same by its rounding."""
+        angles = self.rows.formula.angles(fits.values, self.rows.columns)
+        is_wild = np.ptp(angles, axis=-1) > self.widest_angle
+        is_wild |= np.abs(angles).max(axis=-1) > self.largest_angle
+        return fits.take(~is_wild.any(axis=-1))
+
+    def _heats(self, guesses: Matrix, count: int) -> Fits:
+        """Ever fewer guesses get ever more steps. The first cut is mostly by cost, and partly by
+        lot, since the guesses that look best are often much alike."""
+        ranked = self.rows.solved(guesses).best(len(guesses), 1e-6)
+        others = self.random.permutation(np.arange(count, max(count, len(ranked.costs) // 2)))
+        fits = self._resolved(
+            ranked.take(np.r_[: min(count, len(ranked.costs)), others[: count // 2]])
+        )
+        for steps, kept in (5, count // 2), (10, count // 6), (30, _FINALISTS):
+            fits = self._resolved(self.rows.improved(fits.values, steps)).best(kept, _ALIKE)
+        return fits
+
+    def _mutants(self, parents: Matrix, count: int) -> Matrix:
+        """Each has about two parameters guessed afresh. That moves one peak of several."""
+        random, sought = self.random, np.flatnonzero(self.is_sought)
+        is_new: Mask = random.uniform(size=(count, len(self.is_sought))) < 1.2 / len(sought)
+        is_new[np.arange(count), random.choice(sought, count)] = True
+        return np.where(
+            is_new, self.guess(count), parents[random.integers(len(parents), size=count)]
+        )
+
+    def finalists(self) -> Fits:
+        sought, ones = int(self.is_sought.sum()), np.ones((1, len(self.is_sought)))
+        plain = self._resolved(self.rows.improved(self.rows.solved(ones).values, 30))
+        if not sought:
+            return plain.best(1)
+        guesses, kept = min(300 * sought, 1200), min(24 * sought, 60)
+        fits, idle = (
+            plain.joined(self._heats(self.guess(2 * guesses), kept)).best(_FINALISTS, _ALIKE),
+            0,
+        )
+        for _ in range(_MOST_ROUNDS):
+            least = fits.costs[0] if len(fits.costs) else np.inf
+            if idle >= min(sought - 1, 5) and len(fits.costs):
+                break
+            fresh = self._mutants(fits.values, guesses) if len(fits.costs) else self.guess(guesses)
+            fits = fits.joined(self._heats(fresh, kept)).best(_FINALISTS, _ALIKE)
+            idle = 0 if len(fits.costs) and fits.costs[0] < (1 - _ALIKE) * least else idle + 1
+        return fits
+
+
+def search(rows: Projection) -> Matrix:
+    """A few different fits, the lowest first. There are none if the formula never has a value."""
+    return _Search(rows).finalists().values
+
+
+def polished(rows: Projection, guesses: Matrix) -> Fits:
+    """The best of them, taken to full precision on all the rows. Of equals, it is the first."""
+    some = rows.sample(_JUDGING_ROWS)
+    fits = some.improved(guesses, _MOST_STEPS if len(guesses) == 1 else 40, 1e-10)
+    least = float(fits.costs.min())
+    first = int(np.argmax(fits.costs <= least + some.slack(least)))
+    return rows.improved(fits.values[[first]], _MOST_STEPS, 1e-15)
+
+
+@np.errstate(all="ignore")
+def rows_without_a_value(rows: Projection, found: Matrix) -> Mask:
+    """For a search that failed: where the formula has none, with the guess that has the most."""
+    sample = rows.sample(_SEARCHED_ROWS)
+    guesses = found if len(found) else Guesser(rows, sample, np.random.default_rng(0))(1000)
+    known = np.isfinite(rows.formula.heights(guesses, sample.columns)).sum(axis=1)
+    return ~np.isfinite(rows.formula.heights(guesses[known.argmax()], rows.columns))
