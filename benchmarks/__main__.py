@@ -2,7 +2,17 @@
 
 import sys
 
-from benchmarks import api, browser, classroom, compute, loops, predicting, shapes, streaming
+from benchmarks import (
+    api,
+    browser,
+    classroom,
+    compute,
+    curves,
+    loops,
+    predicting,
+    shapes,
+    streaming,
+)
 from benchmarks.measure import print_table
 
 GROUPS = {
@@ -14,6 +24,8 @@ GROUPS = {
     "command": shapes.command,
     "frames": api.frames,
     "predictions": predicting.predictions,
+    "curves": curves.large,
+    "nist": curves.nist,
     "loops": loops.loops,
     "upload": streaming.upload,
     "first-answers": streaming.first_answers,

@@ -14,7 +14,7 @@ from benchmarks.tables import as_csv, make_rows
 
 _PEERS = Path(__file__).with_name("peers")
 _PAGES = (
-    *("", "ridge", "lasso", "elastic-net", "robust", "poisson", "logistic", "softmax"),
+    *("", "ridge", "lasso", "elastic-net", "robust", "poisson", "curve", "logistic", "softmax"),
     *("race", "surfaces", "lessons"),
 )
 _DISPLAY_RATE = 60
@@ -144,12 +144,14 @@ def dragging() -> Iterator[Row]:
                 yield Row(work, "the next frame", frames, 1, 1, True, "frame")
             for work, address, setting in [
                 ("α, logistic", "logistic", "learning_rate"),
+                ("α, curve", "curve", "learning_rate"),
                 ("α, softmax", "softmax", "learning_rate"),
                 ("α, stochastic descent", "?solver=sgd", "learning_rate"),
                 ("λ, logistic", "logistic", "strength"),
                 ("λ, softmax", "softmax", "strength"),
                 ("the start, linear", "", "start"),
                 ("the start, logistic", "logistic", "start"),
+                ("the start, curve", "curve", "start"),
             ]:
                 ours = median(_drag(page, f"{server.url}/{address}", setting)["times"])
                 yield Row(f"Dragging {work}", "an empty component", ours, echo, 2, True, "ms")

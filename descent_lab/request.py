@@ -8,7 +8,7 @@ from core.errors import InputError
 from core.fitting.selection import RULES
 from core.objective.models import MODELS
 from core.settings import FIELDS, Settings, checked
-from core.settings.effects import OF_TERMS, is_unused_by, models_that_take
+from core.settings.effects import OF_TERMS, is_too_large, is_unused_by, models_that_take
 from core.settings.fields import LOSS_SETTINGS, PERIODIC_SCHEDULES
 from core.settings.reading import READING, ReadOptions
 from core.settings.spelling import OPTIONS, USUAL, Spelling
@@ -56,6 +56,8 @@ class Request:
         for setting in ("kept_features", "dropped_features"):
             if getattr(settings, setting) and settings.features is not None:
                 return f"{name(setting)} alters the default features; leave out {name('features')}."
+        if is_too_large(settings):
+            return f"{name('start')} must be numbers from -1e+60 to 1e+60."
         if settings.period and settings.schedule not in PERIODIC_SCHEDULES:
             return f"{name('period')} needs {name('schedule')} step or cosine."
         if settings.schedule == "search" and settings.solver != "gd":

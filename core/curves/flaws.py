@@ -6,13 +6,22 @@ import numpy as np
 
 from core.curves.guesses import Guesser
 from core.curves.projection import SINGULAR, Projection
+from core.formulas.curve import CurveFormula
 from core.numerics.arrays import Mask, Matrix, Vector, lengths_of, triangle_of
-from core.wording import figure, joined
+from core.wording import figure, joined, quoted
 
 _TAKES_PART = 1e-4  # a parameter's share in a direction along which nothing changes
 _LOOSE = 1e-5  # the share of the cost that doubling a parameter adds, if it may be running off
 _OUTWARD, _INWARD = 4.0, (1e-3, 1e-12)
 _ALMOST_AS_GOOD = 1e-3
+_EXTREME, _AT_THE_LIMIT = 50, 250  # powers of ten
+
+Kind = Literal["confounded", "idle", "runaway"]
+_HEADLINES = {
+    "confounded": ("is not settled", "cannot be told apart"),
+    "idle": ("has no effect", "have no effect"),
+    "runaway": ("runs off to infinity", "run off to infinity"),
+}
 
 
 class Spread(NamedTuple):
@@ -35,23 +44,16 @@ class Spread(NamedTuple):
 
 
 class Flaw(NamedTuple):
-    kind: Literal["confounded", "idle", "runaway"]
+    kind: Kind
     parameters: list[int]
     names: list[str]
 
     @property
     def headline(self) -> str:
-        names, is_one = joined(self.names), len(self.names) == 1
-        match self.kind:
-            case "confounded":
-                return f"Parameters {names} cannot be told apart"
-            case "idle":
-                return f"Parameter {names} has no effect" if is_one else f"{names} have no effect"
-        return (
-            f"Parameter {names} runs off to infinity"
-            if is_one
-            else f"Parameters {names} run off to infinity"
-        )
+        one, several = _HEADLINES[self.kind]
+        if len(self.names) == 1:
+            return f"Parameter {self.names[0]} {one}"
+        return f"Parameters {joined(self.names)} {several}"
 
     @property
     def reason(self) -> str:
@@ -60,13 +62,13 @@ class Flaw(NamedTuple):
             case "confounded":
                 finding = "a change in one can be made up for by the rest, and draws the same curve"
             case "idle":
-                finding = "other values draw the same curve through these rows"
+                finding = "a small change leaves the curve as it is at every row"
             case "runaway":
                 finding = "larger values always fit at least as well, so none is best"
         return f"{finding}. The curve can be used, but {its} nothing"
 
 
-def _flaw(rows: Projection, kind: Literal["confounded", "idle", "runaway"], which: Mask) -> Flaw:
+def _flaw(rows: Projection, kind: Kind, which: Mask) -> Flaw:
     places = np.flatnonzero(which).tolist()
     return Flaw(kind, places, [rows.formula.parameters[place] for place in places])
 
@@ -90,6 +92,9 @@ def _running_off(rows: Projection, values: Vector, cost: float, suspect: int) ->
 
 @np.errstate(all="ignore")
 def flaw_at(rows: Projection, values: Vector) -> Flaw | None:
+    effects = lengths_of(rows.formula.heights_and_slopes(values, rows.columns)[1])
+    if not np.isfinite(effects).all():  # nothing can be measured
+        return None
     spread, cost = Spread.at(rows, values), float(rows.as_given(values[None]).costs[0])
     rises = (values / lengths_of(spread.root.T)) ** 2 / 2 if len(spread.root) else 0 * values
     is_suspect = spread.is_free | (rises <= _LOOSE * cost + 1e6 * rows.slack(0.0))
@@ -98,8 +103,7 @@ def flaw_at(rows: Projection, values: Vector) -> Flaw | None:
     for suspect in np.flatnonzero(is_suspect)[:4].tolist():
         if (growing := _running_off(rows, values, cost, suspect)) is not None:
             return _flaw(rows, "runaway", growing)
-    is_idle = lengths_of(rows.formula.heights_and_slopes(values, rows.columns)[1]) <= 1e-300
-    if is_idle.any():
+    if (is_idle := effects <= 1e-300).any():
         return _flaw(rows, "idle", is_idle)
     return _flaw(rows, "confounded", spread.is_free) if spread.is_free.any() else None
 
@@ -108,10 +112,14 @@ class Cure(NamedTuple):
     """A number in place of one parameter."""
 
     parameter: int
-    value: float
+    number: float
+    values: Vector  # of all the parameters, fitted again
 
-    def label(self, rows: Projection) -> str:
-        return f"Fix {rows.formula.parameters[self.parameter]} at {figure(self.value, 12)}"
+    def label(self, formula: CurveFormula) -> str:
+        return f"Fix {formula.parameters[self.parameter]} at {figure(self.number, 12)}"
+
+    def text(self, formula: CurveFormula) -> str:
+        return formula.with_number(self.parameter, self.number)
 
 
 @np.errstate(all="ignore")
@@ -120,17 +128,45 @@ def cure_for(whole: Projection, values: Vector, flaw: Flaw) -> Cure | None:
     if len(values) == 1:
         return None
     rows = whole.sample(4000)
-    least = float(rows.improved(values[None], 25).costs[0])
-    allowed = least + rows.slack(least, _ALMOST_AS_GOOD) + 1e-10 * float(rows.target.var())
-    # Those that enter linearly come last, since the others can then always make up for them.
+    (values,), (least,) = rows.improved(values[None], 25)
+    share = _ALMOST_AS_GOOD if flaw.kind == "runaway" else 1e-7
+    allowed = least + rows.slack(least, share) + 1e-10 * float(rows.target.var())
+    # Those that enter linearly come last, since they can best make up for another.
     for parameter in sorted(flaw.parameters, key=lambda j: (rows.formula.is_linear[j], -j)):
         own, is_held = float(f"{values[parameter]:.1g}"), np.arange(len(values)) == parameter
-        numbers = [1.0, 0.0, own]
+        numbers = [0.0, 1.0, float(f"{rows.columns[0].min():.4g}"), own]
         if flaw.kind == "runaway":
             powers = np.floor(np.log10(abs(own))) + np.arange(-20, 1)
             numbers = [float(f"{np.sign(own)}e{power:.0f}") for power in powers]
         guesses = np.where(is_held, np.array(numbers)[:, None], values)
-        works = rows.improved(guesses, 40, is_held=is_held).costs <= allowed
-        if works.any():
-            return Cure(parameter, numbers[int(works.argmax())])
+        fits = rows.improved(guesses, 40, is_held=is_held)
+        works = np.flatnonzero(fits.costs <= allowed).tolist()
+        # With years, exp(−k·(x − 0)) would work, but only by way of a huge factor.
+        if works:
+            place = min(works, key=lambda place: decades(fits.values[place]).max() > 15)
+            return Cure(parameter, numbers[place], fits.values[place])
     return None
+
+
+def decades(values: Vector) -> Vector:
+    """How many powers of ten each lies from 1. Zero counts as plain."""
+    return np.abs(np.log10(np.abs(np.where(values == 0, 1, values))))
+
+
+class Extreme(NamedTuple):
+    """A parameter that is huge or tiny only because a column is far from zero, as years are."""
+
+    finding: str
+    formula: str  # with that column counted from its first value
+    is_at_the_limit: bool  # of arithmetic, so that the best fit may lie beyond it
+
+    @classmethod
+    def of(cls, rows: Projection, values: Vector) -> "Extreme | None":
+        formula, sizes = rows.formula, decades(values)
+        ends = zip(formula.inputs, rows.columns.min(axis=1), rows.columns.max(axis=1), strict=True)
+        origins = {name: float(low) for name, low, high in ends if abs(low) > 3 * (high - low)}
+        if sizes.max() < _EXTREME or not origins:
+            return None
+        name, value = formula.parameters[sizes.argmax()], figure(values[sizes.argmax()])
+        finding = f"Parameter {name} is extreme: {value}, as {quoted(origins)} is far from zero"
+        return cls(finding, formula.with_origins(origins), bool(sizes.max() > _AT_THE_LIMIT))

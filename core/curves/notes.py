@@ -1,12 +1,8 @@
 """What the user should know of a curve's best fit."""
 
-import numpy as np
-
-from core.curves.flaws import cure_for
+from core.curves.flaws import Extreme, cure_for
 from core.curves.problem import CurveProblem
-from core.wording import figure, joined, quote
-
-_EXTREME = 50  # powers of ten
+from core.wording import joined, quote
 
 
 def about_the_reading(problem: CurveProblem) -> str:
@@ -21,18 +17,12 @@ def doubts_about_a_curve(problem: CurveProblem) -> list[str]:
     if flaw := problem.flaw:
         way = "Use a formula with fewer parameters"
         if cure := cure_for(problem.projection, problem.best, flaw):
-            way += f", such as {problem.formula.with_number(*cure)}"
+            way += f", such as {cure.text(problem.formula)}"
         if flaw.kind == "runaway":
             way += ", or measure over a wider range"
         doubts.append(f"{flaw.headline}: {flaw.reason}. {way}.")
     elif problem.rows == problem.size:
         doubts.append("No rows to spare: there are as many as parameters, so none tests the fit.")
-    sizes = np.abs(np.log10(np.abs(np.where(problem.best == 0, 1, problem.best))))
-    if sizes.max() > _EXTREME and not flaw:
-        name, value = problem.formula.parameters[sizes.argmax()], problem.best[sizes.argmax()]
-        doubts.append(
-            f"Parameter {name} is extreme: at {figure(value)}, it nears what arithmetic can hold, "
-            "and a better fit may lie beyond. If a column is far from zero, as years are, subtract "
-            "its first value in the formula."
-        )
+    if not flaw and (extreme := Extreme.of(problem.projection, problem.best)):
+        doubts.append(f"{extreme.finding}. To keep it plain, write {extreme.formula}.")
     return doubts

@@ -18,6 +18,7 @@ from core.objective.reference import Reference
 
 _SAMPLE = 2000
 _WORK_OF_A_PARAMETER = 30  # multiplications for each row
+_ROOM = 1.5
 _SAME_PLACE = 1e-5
 
 
@@ -138,6 +139,13 @@ class CurveProblem(Problem):
     @cached_property
     def term_sizes(self) -> Vector:
         return effects(self._sample[0], self.best) * self.scales
+
+    @cached_property
+    def steepest(self) -> float:
+        """Of the curvatures on the way from the usual start, with room for a path that strays."""
+        way = np.linspace(self.usual_start, self.from_user(self.best), 4)
+        few = self.sample(_SAMPLE)
+        return _ROOM * max(float(np.linalg.norm(few.hessian(theta), 2)) for theta in way) or 1.0
 
     @cached_property
     def steepest_along_axes(self) -> Vector:

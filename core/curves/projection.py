@@ -18,6 +18,8 @@ from core.numerics.arrays import EPSILON, Indices, Mask, Matrix, Vector, lengths
 
 SINGULAR = 1e-12  # a singular value that is only rounding, where each column has a length of 1
 SAME_COST = 1e-9
+_ROUNDING = 1e-13  # of a cost that is summed over many rows
+_SEED = 738_201_946  # made-up data often has a small seed, and the sample would then follow it
 _FIRST_DAMPING, _MOST_DAMPING = 1e-4, 1e6
 
 
@@ -78,7 +80,7 @@ class Projection:
         squares = (self.target - np.median(self.target)) ** 2
         chances = size * (0.7 / len(squares) + 0.3 * squares / (squares.sum() or 1))
         chances[[*self.columns.argmin(axis=1), *self.columns.argmax(axis=1)]] = 1
-        rows = np.flatnonzero(np.random.default_rng(0).uniform(size=len(chances)) < chances)
+        rows = np.flatnonzero(np.random.default_rng(_SEED).uniform(size=len(chances)) < chances)
         shares = 1 / chances[rows].clip(max=1)
         columns, target = self.columns[:, rows], self.target[rows]
         return replace(self, columns=columns, target=target, shares=shares / shares.sum())
@@ -157,7 +159,8 @@ class Projection:
             before, after = costs[active], self._costs(heights)
             is_lower = after < before
             values[active[is_lower]], costs[active[is_lower]] = trials[is_lower], after[is_lower]
-            is_settled = np.abs(before - after) <= gain * before + self._last_digit**2 / 100
+            least_change = np.where(is_lower, gain, max(gain, _ROUNDING)) * before
+            is_settled = np.abs(before - after) <= least_change + self._last_digit**2 / 100
             # A step may also gain little because it was damped too much.
             is_settled &= (damping[active] < 1e-9) | ~is_lower
             easing = np.where(before - after < gain * before, 1e-3, 0.1)

@@ -20,9 +20,9 @@ class _Search:
         self.is_sought = ~whole.formula.is_linear
         has_waves = bool(whole.formula.derivatives.angles)
         steps = [np.ptp(column) / spacing(column) for column in whole.columns if has_waves]
-        self.widest_angle = np.pi * max(steps, default=0) * (1 + 1e-3)
+        self.widest_angle = np.pi * max([1, *steps]) * (1 + 1e-3)
         offsets = np.abs(whole.columns).max(axis=1) / np.ptp(whole.columns, axis=1).clip(1e-300)
-        self.largest_angle = 10 * self.widest_angle * float(offsets.max())
+        self.largest_angle = 10 * self.widest_angle * (1 + float(offsets.max()))
 
     @np.errstate(all="ignore")
     def _resolved(self, fits: Fits) -> Fits:
@@ -60,7 +60,7 @@ class _Search:
         plain = self._resolved(self.rows.improved(self.rows.solved(ones).values, 30))
         if not sought:
             return plain.best(1)
-        guesses, kept = min(300 * sought, 1200), min(24 * sought, 60)
+        guesses, kept = min(300 * sought, 1200), min(24 * sought, 24 + 12 * sought)
         fits, idle = (
             plain.joined(self._heats(self.guess(2 * guesses), kept)).best(_FINALISTS, _ALIKE),
             0,

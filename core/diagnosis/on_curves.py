@@ -179,6 +179,15 @@ class CurveOutcome(Outcome):
             place = int(self._is_far.argmax())
             name = self.problem.formula.parameters[place]
             return f"{name} has grown to {figure(self.end[place])}, and the cost only levels off"
+        sizes, names = self.problem.term_sizes, self.problem.formula.parameters
+        if (
+            self.ending in (UNFINISHED, BOUNCING)
+            and self.run.rate
+            and sizes.max() > 10 * sizes.min()
+        ):
+            most, least = names[sizes.argmax()], names[sizes.argmin()]
+            times = figure(sizes.max() / sizes.min(), 2)
+            return f"no one rate suits both {most} and {least}, as {most} moves the curve {times} times as far"
         return _FINDINGS[self.ending]
 
     @np.errstate(all="ignore")
@@ -222,6 +231,7 @@ class CurveOutcome(Outcome):
         if has_own_start and settings.solver != "lm":
             both = nearby.changes | {"solver": "lm"} | untuned
             yield Remedy("Start near the best found, with Levenberg–Marquardt", both)
+        yield Remedy("Start at the best found", {"start": tuple(self.problem.best.tolist())})
 
     def tried_remedy(self, fit: Fit, settings: Settings, cached: Cached) -> Remedy | None:
         for remedy in self._candidates(fit, settings):
@@ -238,7 +248,7 @@ class CurveOutcome(Outcome):
         if self.ending in (BEST, NEAR_BEST) and flaw:
             rows = self.problem.projection
             if cached and (cure := cached("cure", lambda: cure_for(rows, self.problem.best, flaw))):
-                remedy = Remedy(cure.label(rows), {"formula": rows.formula.with_number(*cure)})
+                remedy = Remedy(cure.label(rows.formula), {"formula": cure.text(rows.formula)})
             verdict = Verdict("no optimum", flaw.headline, flaw.reason, remedy)
             return verdict, verdict
         if cached and self.ending not in (BEST, NEAR_BEST, RUNNING):

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from core.curves.flaws import Extreme, Spread, cure_for, flaw_at
 from core.curves.problem import CurveProblem, effects
 from core.curves.projection import Projection
 from core.curves.search import polished, rows_without_a_value, search
 from core.curves.starts import start_near
 from core.curves.twins import plainest_twin
 from core.design.design import Design
-from core.errors import InputError
+from core.errors import InputError, Mendable
 from core.fitting.loss_settings import settled
 from core.losses.base import Loss
 from core.numerics.arrays import Matrix, Vector, significant
@@ -59,6 +60,19 @@ def _with_own_settings(rows: Projection, design: Design, settings: Settings) -> 
     return settled(rows.loss, target, len(rows.formula.parameters), residuals)
 
 
+def _plainest(rows: Projection, best: Vector) -> Vector:
+    """Where parameters cannot be told apart, the search may have left them at wild values."""
+    some = rows.sample(2000)
+    flaw = flaw_at(some, best) if Spread.at(some, best).is_free.any() else None
+    if flaw and flaw.kind == "confounded" and (cure := cure_for(rows, best, flaw)):
+        is_held = np.arange(len(best)) == cure.parameter
+        fits = rows.improved(cure.values[None], 50, 1e-15, is_held).joined(
+            rows.as_given(best[None])
+        )
+        best = fits.values[int(fits.costs[0] > fits.costs[1] + rows.slack(fits.costs[1]))]
+    return plainest_twin(rows, best)
+
+
 def curve_problem(design: Design, loss: Loss, settings: Settings) -> CurveProblem:
     curve, dataset = Curve.of(design), design.dataset
     if len(dataset) < (size := len(curve.scales)):
@@ -68,7 +82,14 @@ def curve_problem(design: Design, loss: Loss, settings: Settings) -> CurveProble
         )
     rows = Projection.of(curve.typed, loss, curve.columns(design.columns), dataset.target)
     rows = replace(rows, loss=_with_own_settings(rows, design, settings))
-    best = plainest_twin(rows, polished(rows, _guesses(rows, design)).values[0])
+    best = _plainest(rows, polished(rows, _guesses(rows, design)).values[0])
+    if (extreme := Extreme.of(rows, best)) and extreme.is_at_the_limit:
+        raise Mendable(
+            f"{extreme.finding}. That is at the limit of what a computer can hold, so the best fit "
+            f"is out of reach. Write {extreme.formula} instead.",
+            "Use that formula",
+            {"formula": extreme.formula},
+        )
     if settings.standardize:
         # One digit is enough, and keeps a stored learning rate meaning what it did.
         curve = replace(curve, scales=significant(1 / effects(rows.sample(2000), best), 1))

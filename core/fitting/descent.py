@@ -99,8 +99,9 @@ class Descent:
 
     @classmethod
     def from_every_start(
-        cls, subject: Subject, settings: Settings, starts: Matrix
+        cls, subject: Subject, settings: Settings, starts: Matrix | None = None
     ) -> Growing[list["Descent"]]:
+        starts = subject.starts(settings) if starts is None else starts
         if (rate := choose_solver(subject, settings).rate) is not None:
             return (yield from _together(subject, settings, starts, [rate] * len(starts)))
         runs: list[Descent] = []

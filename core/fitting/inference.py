@@ -51,6 +51,8 @@ class Uncertainty:
         freedom = problem.rows - len(root)
         if not (problem.loss.inference and best.status == "converged" and len(root) and freedom):
             return None
+        if is_free.any() and not problem.flaw:  # a slope overflows
+            return None
         spread = (2 * best.cost / freedom) ** 0.5
         return cls(problem.from_user(root) * spread, freedom, spread * problem.rows**0.5, is_free)
 

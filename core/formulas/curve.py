@@ -49,6 +49,10 @@ def renamed(node: Node, names: Mapping[str, str]) -> Node:
     return node._replace(parts=tuple(renamed(part, names) for part in node.parts))
 
 
+def _typed(value: float) -> str:
+    return f"{value:.12g}".replace("e+", "e")
+
+
 def alphabetical(name: str) -> tuple[list[str], str]:
     """A key for sorting, by which b2 comes before b10, and a before B."""
     parts = re.split("([0-9]+)", name.casefold())
@@ -64,17 +68,42 @@ class CurveFormula:
     words: Sequence[Token]
     tree: Node  # each column is called as its table calls it
     parameters: tuple[str, ...]
-    inputs: tuple[str, ...]
+    meanings: Mapping[str, str]  # the column that each other name stands for
+
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.meanings.values()))
+
+    def _rewritten(self, spell: Callable[[Token, str, str], str | None]) -> str:
+        """`spell` gives a word's new text, if any, from the word and what stands around it."""
+        text = self.text
+        for word in reversed(self.words):
+            before, after = text[: word.place], text[word.end :]
+            if word.name and (new := spell(word, before, after)):
+                text = before + new + after
+        return text
 
     def with_number(self, parameter: int, value: float) -> str:
         """The text with a number in place of a parameter."""
-        text, number = self.text, f"{value:.12g}".replace("e+", "e")
-        for word in reversed(self.words):
-            if word.name == self.parameters[parameter]:
-                before, after = text[: word.place], text[word.end :]
-                is_apart = re.search(r"(^|[-+*/(=~])\s*$", before) and not after[:1].isalnum()
-                text = before + (number if is_apart and value >= 0 else f"({number})") + after
-        return text
+
+        def spell(word: Token, before: str, after: str) -> str | None:
+            if word.name != self.parameters[parameter]:
+                return None
+            is_apart = re.search(r"(^|[-+*/(=~])\s*$", before) and not after[:1].isalnum()
+            return _typed(value) if is_apart and value >= 0 else f"({_typed(value)})"
+
+        return self._rewritten(spell)
+
+    def with_origins(self, origins: Mapping[str, float]) -> str:
+        """The text with a number subtracted from some of its columns."""
+
+        def spell(word: Token, before: str, after: str) -> str | None:
+            if (origin := origins.get(self.meanings.get(word.name, ""))) is None:
+                return None
+            sign = "-" if origin > 0 else "+"
+            return f"({self.text[word.place : word.end]} {sign} {_typed(abs(origin))})"
+
+        return self._rewritten(spell)
 
     @cached_property
     def derivatives(self) -> "Derivatives":

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from core.objective.models import CURVE_LOSSES, MODELS
+from core.settings.checks import Number
 from core.settings.fields import (
     DECLARED,
     ENTRANT_SETTINGS,
@@ -76,12 +77,20 @@ def why_idle(name: str, settings: Settings) -> str | None:
     return None
 
 
+def is_too_large(settings: Settings) -> bool:
+    """Whether the start is. Only a curve's may be extreme."""
+    is_curve = MODELS[settings.model].is_curve and not settings.surface
+    return not is_curve and any(abs(value) > Number().high for value in settings.start or ())
+
+
 def misfits(settings: Settings, coefficients: int, features: int) -> dict[str, str]:
     """The settings that were made for a model of another size, each with what is amiss."""
     found = {}
     for name, wanted in (("start", coefficients), ("probe", features)):
         if (given := getattr(settings, name)) and len(given) != wanted:
             found[name] = f"has {count(len(given), 'value')}, and needs {wanted}"
+    if is_too_large(settings):
+        found["start"] = f"must be within ±{Number().high:g}"
     numbered = f"the coefficients are numbered 0 to {coefficients - 1}"
     if settings.pair and (max(settings.pair) >= coefficients or len(set(settings.pair)) < 2):
         found["pair"] = f"needs two different numbers, and {numbered}"

@@ -43,6 +43,7 @@ SHARED_WITH_PINS = ("standardize", "degree")
 Entrant = tuple[tuple[str, Any], ...]
 
 _PLACE = ("start", "learning_rate", "zoom")
+_OF_A_CURVE = Number(-1e300, 1e300)  # as a is in a·exp(−k·year); a weight is held to less
 _SEED = Whole(0, 2**32)
 # Settings that mean something else once the coefficients, or the columns, are others.
 BY_COEFFICIENT = (*_PLACE, "pair", "along", "pins")
@@ -64,7 +65,7 @@ def _edit(value: Any) -> Edit:
 
 
 def _zoom(value: Any) -> tuple[float, ...]:
-    left, right, bottom, top = sides = Several(Number(), 4, 4)(value)
+    left, right, bottom, top = sides = Several(_OF_A_CURVE, 4, 4)(value)
     for low, high in (left, right), (bottom, top):
         if high - low <= 1e-9 * max(abs(low), abs(high), 1e-60):
             raise ValueError("left, right, bottom and top, with room between each pair")
@@ -298,7 +299,7 @@ class Settings:
     start: tuple[float, ...] | None = setting(
         "run",
         None,
-        Several(Number(), 1),
+        Several(_OF_A_CURVE, 1),
         "Starting parameters, intercept first",
         Option("V,V,...", "in the optimizer's coordinates; a curve's are in its own units"),
         ("many_starts",),

@@ -115,7 +115,7 @@ def formula_on(table: Table, settings: Settings, target: str) -> tuple[CurveForm
         if len(name) > 2 and (alike := _alike(name, [*others, *inputs]))
     ]
     tree = renamed(typed.tree, meanings)
-    return CurveFormula(settings.formula, typed.words, tree, tuple(parameters), inputs), notes
+    return CurveFormula(settings.formula, typed.words, tree, tuple(parameters), meanings), notes
 
 
 def _check_sides(

@@ -37,8 +37,7 @@ def shown_runs(experiment: Experiment) -> list[Descent]:
         return many_starts.on_a_curve(experiment)
     if experiment.has_table or not experiment.settings.many_starts:
         return [experiment.descent]
-    subject, settings = experiment.subject, experiment.settings
-    start = partial(Descent.from_every_start, subject, settings, subject.starts(settings))
+    start = partial(Descent.from_every_start, experiment.subject, experiment.settings)
     return experiment.grow("many starts", "run", start)
 
 

@@ -24,7 +24,7 @@ def test_defaults_end_at_the_optimum_or_the_solver_objects(name, variant):
     fit, kind = variant_fit(variant), SOLVERS[name]
     # A fifth of the default budget asks more of a noisy method, and keeps this grid quick.
     settings = Settings(solver=name, steps=2000 if kind.is_noisy else 10_000)
-    if name in ("newton", "lbfgs") and fit.problem.penalty.has_l1:
+    if name in ("newton", "lbfgs", "gauss-newton", "lm") and fit.problem.penalty.has_l1:
         with pytest.raises(InputError, match=r"L1 penalty.*coordinate descent"):
             Descent.of(fit, settings)
         return
