@@ -90,10 +90,14 @@ class CurveProblem(Problem):
         """Where going on downhill from θ comes to rest, if every way out of there is uphill."""
         (values,), _ = self.projection.improved(self.to_user(theta)[None], 30, 1e-12)
         bottom = self.from_user(values)
+        return bottom if self.remoteness(bottom) < 1e-3 and not self.curves_down(bottom) else None
+
+    @np.errstate(all="ignore")
+    def curves_down(self, theta: Vector) -> bool:
+        """Whether the cost does so in some direction."""
         units = np.outer(self.term_sizes, self.term_sizes)
-        curvatures = np.linalg.eigvalsh(np.nan_to_num(self.hessian(bottom) / units))
-        is_level = self.remoteness(bottom) < 1e-3
-        return bottom if is_level and curvatures[0] > -1e-9 * curvatures[-1] else None
+        curvatures = np.linalg.eigvalsh(np.nan_to_num(self.hessian(theta) / units))
+        return bool(curvatures[0] < -1e-6 * max(curvatures[-1], 1))
 
     @property
     def work(self) -> int:

@@ -6,7 +6,8 @@ from core.curves.guesses import Guesser, spacing
 from core.curves.projection import Fits, Projection
 from core.numerics.arrays import Mask, Matrix
 
-_SEARCHED_ROWS, _JUDGING_ROWS = 250, 4000
+_SEARCHED_ROWS, _MORE_ROWS, _JUDGING_ROWS = 250, 2000, 4000
+_FAINT = 0.7  # the share of a flat line's cost that is left
 _FINALISTS = 5
 _ALIKE = 1e-4  # fits whose costs are this close are taken for one
 _MOST_ROUNDS = 12
@@ -14,8 +15,8 @@ _MOST_STEPS = 400
 
 
 class _Search:
-    def __init__(self, whole: Projection) -> None:
-        self.rows, self.random = whole.sample(_SEARCHED_ROWS), np.random.default_rng(0)
+    def __init__(self, whole: Projection, rows: int) -> None:
+        self.rows, self.random = whole.sample(rows), np.random.default_rng(0)
         self.guess = Guesser(whole, self.rows, self.random)
         self.is_sought = ~whole.formula.is_linear
         has_waves = bool(whole.formula.derivatives.angles)
@@ -55,29 +56,36 @@ class _Search:
             is_new, self.guess(count), parents[random.integers(len(parents), size=count)]
         )
 
-    def finalists(self) -> Fits:
+    def finalists(self, rounds: int) -> Fits:
         sought, ones = int(self.is_sought.sum()), np.ones((1, len(self.is_sought)))
-        plain = self._resolved(self.rows.improved(self.rows.solved(ones).values, 30))
+        fits = self._resolved(self.rows.improved(self.rows.solved(ones).values, 30))
         if not sought:
-            return plain.best(1)
+            return fits.best(1)
         guesses, kept = min(300 * sought, 1200), min(24 * sought, 24 + 12 * sought)
-        fits, idle = (
-            plain.joined(self._heats(self.guess(2 * guesses), kept)).best(_FINALISTS, _ALIKE),
-            0,
-        )
-        for _ in range(_MOST_ROUNDS):
-            least = fits.costs[0] if len(fits.costs) else np.inf
+        fits = fits.joined(self._heats(self.guess(2 * guesses), kept)).best(_FINALISTS, _ALIKE)
+        idle = 0  # rounds in a row that have found nothing lower
+        for _ in range(rounds):
+            least = fits.costs.min(initial=np.inf)
             if idle >= min(sought - 1, 5) and len(fits.costs):
                 break
             fresh = self._mutants(fits.values, guesses) if len(fits.costs) else self.guess(guesses)
             fits = fits.joined(self._heats(fresh, kept)).best(_FINALISTS, _ALIKE)
-            idle = 0 if len(fits.costs) and fits.costs[0] < (1 - _ALIKE) * least else idle + 1
+            idle = 0 if fits.costs.min(initial=np.inf) < (1 - _ALIKE) * least else idle + 1
         return fits
 
 
 def search(rows: Projection) -> Matrix:
     """A few different fits, the lowest first. There are none if the formula never has a value."""
-    return _Search(rows).finalists().values
+    found = _Search(rows, _SEARCHED_ROWS).finalists(_MOST_ROUNDS).values
+    if len(rows.target) <= _SEARCHED_ROWS or not len(found):
+        return found
+    # A faint signal is lost in the noise of a few rows, so it is looked for among more.
+    judges = rows.sample(_JUDGING_ROWS)
+    fits = judges.improved(found, 5)
+    flat = float(rows.loss.value(np.full(1, np.median(rows.target)), judges.target) @ judges.shares)
+    if fits.costs.min() < _FAINT * flat:
+        return found
+    return np.vstack([found, _Search(rows, _MORE_ROWS).finalists(0).values])
 
 
 def polished(rows: Projection, guesses: Matrix) -> Fits:

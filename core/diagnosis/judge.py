@@ -1,6 +1,7 @@
 """The verdict on any run. The reference decides how much can be said."""
 
 from core.curves.problem import CurveProblem
+from core.diagnosis.curve_remedies import curve_verdicts
 from core.diagnosis.exact import Diagnosis, excess
 from core.diagnosis.on_curves import CurveOutcome
 from core.diagnosis.on_surfaces import SurfaceOutcome
@@ -29,7 +30,7 @@ def verdicts(
     likeliest remedy is offered untried.
     """
     if isinstance(subject, Fit) and subject.curve:
-        return CurveOutcome(run, subject.curve).judged(subject, settings, cached)
+        return curve_verdicts(CurveOutcome(run, subject.curve), subject, settings, cached)
     if not (isinstance(subject, Fit) and run.reference.is_certain):
         return outcome_of(run).verdicts(settings)
     if run.is_running:

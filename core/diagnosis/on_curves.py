@@ -1,13 +1,11 @@
-"""What became of a run on a typed curve. Each remedy is run before it is offered."""
+"""What became of a run on a typed curve, where the ground around its end can be measured."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from core.curves.flaws import cure_for
 from core.curves.problem import CurveProblem
 from core.diagnosis.outcome import (
     BEST,
@@ -20,15 +18,10 @@ from core.diagnosis.outcome import (
     Ending,
     Outcome,
 )
-from core.diagnosis.remedies import Cached
-from core.diagnosis.verdict import Remedy, Verdict
-from core.fitting.descent import Descent, tuned_rate
-from core.fitting.fit import Fit
+from core.fitting.descent import Descent
 from core.lazy import cached_property
 from core.numerics.arrays import Mask, Vector, lengths_of
-from core.settings import Settings
-from core.settings.fields import TUNING
-from core.wording import figure, joined, name_lines, round_down
+from core.wording import figure, joined, name_lines
 
 NO_VALUE = Ending(
     "diverged", "The formula has no value", "The formula will have no value", "no value"
@@ -43,6 +36,7 @@ TOWARDS_LOCAL = Ending(
     "near a local minimum",
 )
 PLATEAU = Ending("crawling", "Stuck on a plateau", "Will get stuck on a plateau", "a plateau")
+SADDLE = Ending("stopped", "Stuck on a saddle", "Will get stuck on a saddle", "a saddle")
 RUNNING_OFF = Ending(
     "no optimum", "Running off to infinity", "Will run off to infinity", "running off"
 )
@@ -57,18 +51,20 @@ _FINDINGS = {
     LOCAL: "every way out is uphill",
     TOWARDS_LOCAL: "it is almost at the bottom of a valley that is not the lowest",
     NEAR_BEST: "it has not quite settled",
+    SADDLE: "the ground is level here, though it falls away to one side",
     LEVEL: "the ground is level here",
     STUCK: "its steps no longer lower the cost",
     BOUNCING: "its last steps still go back and forth",
     UNFINISHED: "it is still moving",
 }
 _FAINT = 1e-4  # an effect, as a share of that at the best fit
+_UNLIKE = 10  # the ratio of two effects
 _FAR = 100  # times as large as at the start and at the best fit
-_CLOSE = 0.01  # of the least cost
-_MOST_WORK, _FEWEST_STEPS, _MOST_STEPS = 5e7, 30, 2000  # of a trial
+CLOSE = 0.01  # of the least cost
 _ENDS = {
     LOCAL.brief: "in a local minimum",
     PLATEAU.brief: "on a plateau",
+    SADDLE.brief: "on a saddle",
     NO_VALUE.brief: "with no value",
 }
 
@@ -108,11 +104,10 @@ class CurveOutcome(Outcome):
 
     @cached_property
     def _is_far(self) -> Mask:
-        first, *_, last = np.abs(self.run.trace.thetas[[0, -1]])
-        usual = np.maximum(first, np.abs(self.run.reference.theta))
-        return np.asarray(
-            last > _FAR * np.maximum(usual, self.problem.target_scale / self.problem.term_sizes)
-        )
+        first, last = np.abs(self.run.trace.thetas[[0, -1]])
+        telling = self.problem.target_scale / self.problem.term_sizes
+        usual = np.max([first, np.abs(self.run.reference.theta), telling], axis=0)
+        return np.asarray(last > _FAR * usual)
 
     @cached_property
     def bottom(self) -> float | None:
@@ -121,11 +116,9 @@ class CurveOutcome(Outcome):
         bottom = problem.nearest_minimum(last)
         if bottom is None:
             return None
-        cost = float(problem.cost(bottom))
-        is_level_with = self.run.trace.costs[-1] - cost < 0.1 * (cost - self.run.reference.cost)
-        return (
-            cost if is_level_with and cost > (1 + _CLOSE / 10) * self.run.reference.cost else None
-        )
+        cost, least = float(problem.cost(bottom)), self.run.reference.cost
+        is_almost_there = self.run.trace.costs[-1] - cost < 0.1 * (cost - least)
+        return cost if is_almost_there and cost > 1.001 * least else None
 
     @cached_property
     @np.errstate(all="ignore")
@@ -135,14 +128,15 @@ class CurveOutcome(Outcome):
             return plain
         if plain == BLOWN_UP:
             return NO_VALUE if self._undefined_rows.any() else BLOWN_UP
-        if (
-            self.bottom is None
-            and is_at_best(self.run, _CLOSE)
-            and (self.run.solver.is_noisy or self.problem.flaw)
-        ):
+        never_settles = self.run.solver.is_noisy or self.problem.flaw
+        if never_settles and self.bottom is None and is_at_best(self.run, CLOSE):
             return NEAR_BEST
         if self._is_far.any() and trace.costs[-1] < trace.costs[0] and self.run.solver.searches:
             return RUNNING_OFF
+        end = trace.thetas[-1]
+        slope = np.abs(self.problem.gradient(end) / self.problem.term_sizes).max()
+        if slope < 1e-6 * self.problem.target_scale and self.problem.curves_down(end):
+            return SADDLE
         if self._idle_at(-1).any():
             return PLATEAU
         if self.bottom is not None:
@@ -175,19 +169,18 @@ class CurveOutcome(Outcome):
             have = "has" if is_idle.sum() == 1 else "have"
             where = "at this start" if self._idle_at(0)[is_idle].all() else "where it has landed"
             return f"{self._names(is_idle)} {have} next to no effect on the curve {where}"
+        if self.ending == SADDLE and self.run.solver.name == "newton":
+            return f"{_FINDINGS[SADDLE]}, and Newton's method seeks any level spot"
         if self.ending == RUNNING_OFF:
             place = int(self._is_far.argmax())
             name = self.problem.formula.parameters[place]
             return f"{name} has grown to {figure(self.end[place])}, and the cost only levels off"
         sizes, names = self.problem.term_sizes, self.problem.formula.parameters
-        if (
-            self.ending in (UNFINISHED, BOUNCING)
-            and self.run.rate
-            and sizes.max() > 10 * sizes.min()
-        ):
+        ratio, is_under_way = sizes.max() / sizes.min(), self.ending in (UNFINISHED, BOUNCING)
+        if is_under_way and self.run.rate and ratio > _UNLIKE:
             most, least = names[sizes.argmax()], names[sizes.argmin()]
-            times = figure(sizes.max() / sizes.min(), 2)
-            return f"no one rate suits both {most} and {least}, as {most} moves the curve {times} times as far"
+            times = figure(ratio, 2)
+            return f"{most} moves the curve {times} times as far as {least}, so no rate suits both"
         return _FINDINGS[self.ending]
 
     @np.errstate(all="ignore")
@@ -199,76 +192,10 @@ class CurveOutcome(Outcome):
             return cost
         if self.ending != BEST:
             return f"{self._finding()}. {self._against_the_best()}"
-        if (
-            self.run.reference.cost
-            > 1.00001 * self.run.trace.costs[-1] + 1e-12 * self.problem.cost_scale
-        ):
+        gain = self.run.reference.cost - self.run.trace.costs[-1]
+        if gain > 1e-5 * self.run.reference.cost + 1e-12 * self.problem.cost_scale:
             return f"{cost}, which is even lower than the search found"
         return f"{cost}, and a search from many starts found nothing lower"
-
-    def _candidates(self, fit: Fit, settings: Settings) -> Iterator[Remedy]:
-        """The likeliest first."""
-        run, ending, untuned = self.run, self.ending, dict.fromkeys(TUNING)
-        nearby = Remedy("Start near the best found", {"start": None, "random_start": False})
-        is_lost = ending in (LOCAL, TOWARDS_LOCAL, PLATEAU, RUNNING_OFF) or len(run.trace.tail) == 1
-        has_own_start = bool(settings.start or settings.random_start)
-        if is_lost and has_own_start:
-            yield nearby
-        if not settings.standardize and run.rate:
-            yield Remedy("Scale the parameters", {"standardize": True} | untuned)
-        if run.rate and not is_lost:
-            if settings.learning_rate and (usual := tuned_rate(fit, settings)) != run.rate:
-                yield Remedy(f"Set the learning rate to {figure(usual)}", {"learning_rate": usual})
-            if ending != UNFINISHED:
-                lower = round_down(run.rate / 5, 1)
-                yield Remedy(f"Set the learning rate to {figure(lower)}", {"learning_rate": lower})
-        if ending == UNFINISHED and settings.steps < Settings.steps:
-            yield Remedy(f"Allow {Settings.steps:,} steps", {"steps": Settings.steps})
-        if settings.solver != "lm":
-            yield Remedy("Switch to Levenberg–Marquardt", {"solver": "lm"} | untuned)
-        if has_own_start and not is_lost:
-            yield nearby
-        if has_own_start and settings.solver != "lm":
-            both = nearby.changes | {"solver": "lm"} | untuned
-            yield Remedy("Start near the best found, with Levenberg–Marquardt", both)
-        yield Remedy("Start at the best found", {"start": tuple(self.problem.best.tolist())})
-
-    def tried_remedy(self, fit: Fit, settings: Settings, cached: Cached) -> Remedy | None:
-        for remedy in self._candidates(fit, settings):
-            after = replace(settings, **remedy.changes)
-            if cached(("arrives", after.key("run")), partial(arrives, fit, after)):
-                return remedy
-        return None
-
-    def judged(
-        self, fit: Fit, settings: Settings, cached: Cached | None
-    ) -> tuple[Verdict, Verdict]:
-        """Without `cached` nothing is tried, and so nothing is offered."""
-        (kind, afterwards, beforehand, _), flaw, remedy = self.ending, self.problem.flaw, None
-        if self.ending in (BEST, NEAR_BEST) and flaw:
-            rows = self.problem.projection
-            if cached and (cure := cached("cure", lambda: cure_for(rows, self.problem.best, flaw))):
-                remedy = Remedy(cure.label(rows.formula), {"formula": cure.text(rows.formula)})
-            verdict = Verdict("no optimum", flaw.headline, flaw.reason, remedy)
-            return verdict, verdict
-        if cached and self.ending not in (BEST, NEAR_BEST, RUNNING):
-            remedy = self.tried_remedy(fit, settings, cached)
-        many = None
-        if self.ending in (LOCAL, TOWARDS_LOCAL) and not settings.entrants:
-            many = Remedy("Try many starts", {"many_starts": True})
-        rest = self.reason(), remedy, many
-        return Verdict(kind, afterwards, *rest), Verdict(kind, beforehand, *rest)
-
-
-def arrives(fit: Fit, settings: Settings) -> bool:
-    """A trial is cut short where it would hold up the picture, and then has failed."""
-    most = max(int(_MOST_WORK / fit.problem.work), _FEWEST_STEPS)
-    if settings.standardize != fit.is_standardized:
-        fit = Fit.of(fit.design, settings)
-    run = Descent.of(fit, replace(settings, steps=min(settings.steps, most, _MOST_STEPS)))
-    return is_at_best(
-        run, _CLOSE if run.solver.is_noisy or fit.reference.status == "stopped" else 1e-6
-    )
 
 
 def of_many(outcomes: Sequence[CurveOutcome]) -> str:

@@ -2,7 +2,7 @@
 
 import math
 
-from core.diagnosis.on_curves import arrives
+from core.diagnosis.curve_remedies import arrives
 from core.diagnosis.remedies import try_out
 from core.fitting.descent import choose_solver
 from core.fitting.fit import Fit

@@ -61,11 +61,16 @@ def options_for(draw, model):
         "interactions": st.just([["size (m²)", "town"]]),
         "dropped_features": st.just(["sold on"]),
     }
+    required = {}
+    if MODELS[model].is_curve:
+        choices = {name: choices[name] for name in ("holdout", "split_seed", "standardize")}
+        choices |= {"loss": st.just("huber"), "start": st.just([20, 1, 1])}
+        required = {"formula": st.just("a + b*size^c/'fee'")}
     if MODELS[model].penalty != "never":
         choices["strength"] = st.sampled_from([0.003, 0.2, "best", "one-se"])
     if MODELS[model].mixes:
         choices["l1_ratio"] = st.sampled_from([0.0, 0.3])
-    options = draw(st.fixed_dictionaries({}, optional=choices))
+    options = draw(st.fixed_dictionaries(required, optional=choices))
     if draw(st.integers(0, 3)) == 3:
         options |= {"solver": draw(st.sampled_from(["gd", "adam", "sgd"])), "steps": 12}
     return {"model": model, "target": "the outcome", **options}

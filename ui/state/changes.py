@@ -26,16 +26,20 @@ _USES = {
 _WORK = {"edits": "your edits to the points", "start": "the start", "pins": "the pinned runs"}
 
 
+def _outdated_by(name: str, settings: Settings) -> tuple[str, ...]:
+    usual = DECLARED[name].outdates
+    if settings.surface or not MODELS[settings.model].is_curve:
+        return usual
+    if name == "standardize":  # a curve's start is in the user's units either way
+        return tuple(stale for stale in usual if stale != "start")
+    return BY_COEFFICIENT if name == "formula" else usual
+
+
 def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     """Make the changes, and reset the settings that they outdate."""
     changed = settings.changed(changes)
     moved = [name for name in changes if getattr(changed, name) != getattr(settings, name)]
-    outdated = {stale for name in moved for stale in DECLARED[name].outdates} - set(changes)
-    if MODELS[changed.model].is_curve and not changed.surface:
-        if moved == ["standardize"]:  # its start is in the user's units either way
-            outdated.discard("start")
-        if "formula" in moved:
-            outdated |= set(BY_COEFFICIENT) - set(changes)
+    outdated = {stale for name in moved for stale in _outdated_by(name, changed)} - set(changes)
     earlier = {name: getattr(settings, name) for name in SHARED_WITH_PINS if name in moved}
     if earlier and "pins" not in changes:
         changed = changed.changed({"pins": [earlier | dict(pin) for pin in changed.pins]})

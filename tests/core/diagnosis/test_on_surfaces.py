@@ -18,7 +18,9 @@ def outcomes_on(surface, **changes):
     return [outcome_of(run) for run in runs]
 
 
-@pytest.mark.parametrize("solver", [name for name, kind in SOLVERS.items() if not kind.batch_size])
+@pytest.mark.parametrize(
+    "solver", [name for name, kind in SOLVERS.items() if not (kind.batch_size or kind.needs_rows)]
+)
 def test_every_solver_finds_the_bottom_from_nearby(solver):
     (outcome,) = outcomes_on("himmelblau", solver=solver, start=[3.4, 2.5])
     assert outcome.end == pytest.approx([3, 2], abs=0.02)

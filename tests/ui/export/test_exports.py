@@ -76,7 +76,7 @@ def test_the_scripts_reach_the_same_numbers(model, setup):
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_the_numpy_script_retraces_every_solver(solver, model):
     if model == "with a penalty":
-        model = "ridge" if solver in ("newton", "lbfgs") else "elastic-net"
+        model = "ridge" if solver in ("newton", "lbfgs", "gauss-newton", "lm") else "elastic-net"
     experiment = experiment_of(
         awkward_table(model), model=model, solver=solver, steps=9, random_start=True
     )

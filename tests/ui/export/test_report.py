@@ -100,10 +100,11 @@ def test_a_shell_gives_back_the_word_and_double_quotes_are_used_where_they_can_b
 
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_has_one_from_the_page(model):
-    page = of_the_page(experiment_of(model=model, sample=MODELS[model].sample, holdout=0.2))
+    own = {"formula": "a*sin(w*x)"} if model == "curve" else {}
+    page = of_the_page(experiment_of(model=model, sample=MODELS[model].sample, holdout=0.2, **own))
     assert page.within("h1")[0].startswith(MODELS[model].title)
     assert "Held-out rows" in page.within("th")
-    assert "The weights, compared" in page.within("h3")
+    assert ("Fit and bands" if own else "The weights, compared") in page.within("h3")
     assert page.within("a") == ["http://localhost:8501/?v=2"]
     assert not re.search(r"\b(nan|None|inf)\b", page.text)
 

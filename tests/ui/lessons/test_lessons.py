@@ -127,6 +127,25 @@ def test_local_minima():
     assert 0.4 < np.mean([one.ending == LOWEST for one in many]) < 0.6
 
 
+def test_good_start():
+    says = "**flat line**", "**local minimum**", "= **2.0**", "upside-down"
+    ones, clever, closer, close, many = experiments("good-start", *says)
+    (a, w), lowest = ones.descent.coefficients(), ones.fit.reference.coefficients
+    assert (abs(a) < 0.1 * lowest[0], lowest[1]) == (True, pytest.approx(2, abs=0.01))
+    x, y = ones.fit.dataset.features[:, 0], ones.fit.dataset.target
+    assert a == pytest.approx(y @ np.sin(w * x) / (np.sin(w * x) ** 2).sum(), rel=0.01)
+    assert clever.descent.coefficients() == pytest.approx([a, w], rel=0.03)
+    headlines = [
+        scene_of(each)["banner"]["headline"] for each in (ones, clever, closer, close, many)
+    ]
+    assert headlines == [
+        *["Stuck in a local minimum"] * 3,
+        "Reached the best fit found",
+        "24 starts",
+    ]
+    assert closer.descent.coefficients()[0] < -1
+
+
 def test_nan():
     opening, tiny, near, over = experiments("nan", "**0.0243**")
     assert opening.descent.limit.rate == pytest.approx(0.0243, abs=5e-5)

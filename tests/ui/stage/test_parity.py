@@ -6,10 +6,13 @@ import subprocess
 import numpy as np
 import pytest
 
+from core.formulas.tree import FUNCTIONS
 from core.wording import figure
 from tests.ui.making import experiment_of, scene_of
 from ui.scene.tracing import tree_of
 from ui.web_files import OWN
+
+EVERY_FUNCTION = " - ".join(f"{name}(0.5 + x₂/20)" for name in FUNCTIONS) + " + -pi*e^x₂"
 
 
 def in_javascript(module, expression, **values):
@@ -32,6 +35,8 @@ def in_javascript(module, expression, **values):
         {"sample": "counts", "model": "poisson", "degree": 2},
         {"sample": "moons", "model": "logistic", "degree": 2},
         {"sample": "penguins", "model": "softmax", "strength": 0.01},
+        {"sample": "puromycin", "model": "curve", "formula": "V*x^n/(K + x^n)"},
+        {"sample": "correlated", "model": "curve", "formula": f"a*x₁ + b*({EVERY_FUNCTION})"},
     ],
 )
 def test_predictions_and_coefficients(setup):

@@ -25,6 +25,7 @@ EVERYTHING = Settings().changed(
         "seed": 9, "entrants": [{"solver": "sgd", "batch_size": 1}], "view": "penalty",
         "pair": [1, 0], "best_plane": True, "equal_axes": True, "log_gap": True, "threshold": 0.2,
         "probe": [1.5], "convention": "course", "present": True, "guess": "last", "file": "a b.csv",
+        "loss": "huber",
         "delta": 0.5, "pins": [{"solver": "adam", "start": [1, 2]}, {"letter": "A"}],
         "topic": "code", "figure": 2, "zoom": [-1, 0.5, 2, 3], "period": 40, "gradient_noise": 0.3,
         "surface": "typed", "formula": "x+y & 1", "reach": 2, "many_starts": True,
@@ -103,6 +104,18 @@ def test_links_of_format_1_still_show_their_run(link):
     read, notices = from_query(dict(parse_qsl(link)), Settings())
     trace = experiment_at(read).descent.trace
     assert (notices, trace.length, trace.costs[-1]) == ([], *map(pytest.approx, FORMAT_1[link]))
+
+
+@pytest.mark.parametrize(
+    ("link", "cost"),
+    [
+        ("sample=wave&formula=a*sin(w*x)&start=[0.5,2.2]&learning_rate=0.15", 0.52865077),
+        ("sample=puromycin&formula=V*x/(K%2Bx)&start=[0.1,150]&solver=lm", 70.1140695),
+    ],
+)
+def test_links_to_a_curve_still_show_their_run(link, cost):
+    read, notices = from_query(dict(parse_qsl(f"v=2&model=curve&steps=2&{link}")), Settings())
+    assert (notices, experiment_at(read).descent.trace.costs[-1]) == ([], pytest.approx(cost))
 
 
 def test_a_typed_link_to_another_table_leaves_the_openings_own_choices_behind():
