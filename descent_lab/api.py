@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from core.errors import InputError
-from core.loops.examine import examine
+from core.loops.examine import examine, refuse_a_curve
 from core.loops.finding import Finding
 from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings
@@ -39,7 +39,7 @@ def _on_arrays(X: Any, y: Any, options: dict[str, Any]) -> Job:
     request = request_of(options, OF_WATCH, Settings(sample=UPLOAD))
     table, layout = table_of(X, y)
     settings = replace(request.settings, target=table.names[-1])
-    if settings.features is None:
+    if settings.features is None and not MODELS[settings.model].is_curve:
         settings = replace(settings, features=table.names[:-1])
     needs_two_values = MODELS[settings.model].task == "two classes" and not settings.positive
     if needs_two_values and len(np.unique(table.columns[-1].values)) != 2:
@@ -88,6 +88,7 @@ def check(
         raise InputError(
             f"There is no option '{min(unknown)}'; the others are l1_ratio, delta and intercept."
         )
+    refuse_a_curve(model)
     given = {"learning_rate": learning_rate, "model": model, "strength": strength or 0.0}
     job = _on_arrays(X, y, given | options)
     if job.request.rule:

@@ -59,10 +59,10 @@ class Flaw(NamedTuple):
     def reason(self) -> str:
         its = "its value means" if len(self.names) == 1 else "their values mean"
         match self.kind:
+            case "idle":
+                return "a small change leaves the curve as it is at every row"
             case "confounded":
                 finding = "a change in one can be made up for by the rest, and draws the same curve"
-            case "idle":
-                finding = "a small change leaves the curve as it is at every row"
             case "runaway":
                 finding = "larger values always fit at least as well, so none is best"
         return f"{finding}. The curve can be used, but {its} nothing"
@@ -85,9 +85,11 @@ def _running_off(rows: Projection, values: Vector, cost: float, suspect: int) ->
     """The parameters that grow with the suspect, if it fits as well larger and worse smaller."""
     is_suspect = np.arange(len(values)) == suspect
     guesses = np.where(is_suspect, np.outer([_OUTWARD, *_INWARD], values), values)
-    (outward, *_), costs = rows.improved(guesses, 25, 1e-10, is_held=is_suspect)
-    is_as_good = costs <= cost + rows.slack(cost, 1e-7)
-    return np.abs(outward) > 1.5 * np.abs(values) if is_as_good[0] > is_as_good.all() else None
+    (outward, *_), (larger, *smaller) = rows.improved(guesses, 25, 1e-10, is_held=is_suspect)
+    clearly_worse = 1.01 * cost + 1e-8 * float(rows.target.var()) + 1e6 * rows.slack(0.0)
+    if larger <= cost + rows.slack(cost, 1e-7) and max(smaller) > clearly_worse:
+        return np.asarray(np.abs(outward) > 1.5 * np.abs(values))
+    return None
 
 
 @np.errstate(all="ignore")

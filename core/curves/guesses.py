@@ -17,7 +17,7 @@ from core.numerics.arrays import Matrix, Vector
 _WEAK = 1e-3  # the weight of an equation that holds only if no other settles the matter
 _SCATTERS = np.log(10) * np.array([0, 0, 0.3, 0.3, 1, 2])
 _POSITIVE, _BLIND = 0.7, 0.12  # shares of the guesses
-_MOST_FREQUENCIES = 2**18
+_CELLS_FOR_A_ROW, _MOST_CELLS = 16, 160_000  # of the even grid that a spectrum is taken on
 
 
 class _Sizes:
@@ -80,22 +80,26 @@ class _Sizes:
 
 
 def spacing(column: Vector) -> float:
-    """The usual distance between neighbouring values."""
-    gaps = np.diff(np.sort(column))
-    gaps = gaps[gaps > 1e-6 * np.ptp(column) / len(column)]
-    return float(np.median(gaps)) if len(gaps) else 1.0
+    """The distance between neighbouring values, over most of their range."""
+    gaps = np.sort(np.diff(np.sort(column)))
+    return (
+        float(gaps[np.searchsorted(np.cumsum(gaps), gaps.sum() / 2).clip(max=len(gaps) - 1)]) or 1.0
+    )
 
 
 def _spectrum(column: Vector, target: Vector) -> tuple[Vector, Vector]:
-    """Angular frequencies, and chances for them that favour those the target has."""
-    cell = max(spacing(column) / 2, 4 * np.ptp(column) / _MOST_FREQUENCIES)
+    """Angular frequencies, and chances for them that favour those the target has, and low ones."""
+    span = float(np.ptp(column)) or 1.0
+    cell = span / min(_CELLS_FOR_A_ROW * len(column), _MOST_CELLS)
     centred = column - column.mean()
     waves = target - target.mean() - centred * (centred @ target) / (centred @ centred or 1)
     sums = np.bincount(np.rint((column - column.min()) / cell).astype(int), waves)
-    length = 2 ** int(np.ceil(np.log2(4 * len(sums) + 8)))
+    length = 2 ** int(np.ceil(np.log2(3 * len(sums) + 8)))
     strengths = np.abs(np.fft.rfft(sums, length))[1 : length // 4 + 1]
-    chances = (strengths / (strengths.max() or 1)) ** 3 + 1e-12
-    return 2 * np.pi * np.arange(1, len(chances) + 1) / (length * cell), chances / chances.sum()
+    frequencies = 2 * np.pi * np.arange(1, len(strengths) + 1) / (length * cell)
+    chances = (strengths / (strengths.max() or 1)) ** 4 + 1e-12
+    chances /= 1 + frequencies * span / (np.pi * len(column))
+    return frequencies, chances / chances.sum()
 
 
 class Guesser:

@@ -156,6 +156,10 @@ class CurveProblem(Problem):
         at_the_start = np.nan_to_num(np.diag(self.gauss_newton(self.usual_start)))
         return np.asarray(np.maximum(self.term_sizes.clip(1e-150, 1e150) ** 2, at_the_start))
 
+    def least_curvature(self, gradient: Vector, hessian: Matrix) -> Vector:
+        """Far from the best fit, the curvature may be of any size."""
+        return super().least_curvature(gradient, hessian) + 1e-13 * np.abs(np.diag(hessian))
+
     @np.errstate(all="ignore")
     def remoteness(self, theta: Vector) -> Vector:
         """How far a Gauss–Newton step would move the curve. A parameter whose effect has all but

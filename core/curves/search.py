@@ -4,12 +4,13 @@ import numpy as np
 
 from core.curves.guesses import Guesser, spacing
 from core.curves.projection import Fits, Projection
-from core.numerics.arrays import Mask, Matrix
+from core.numerics.arrays import Mask, Matrix, Vector
 
 _SEARCHED_ROWS, _MORE_ROWS, _JUDGING_ROWS = 250, 2000, 4000
 _FAINT = 0.7  # the share of a flat line's cost that is left
 _FINALISTS = 5
 _ALIKE = 1e-4  # fits whose costs are this close are taken for one
+_CHANCE = 6  # a wave e times too fast must fit better by this much, in χ²
 _MOST_ROUNDS = 12
 _MOST_STEPS = 400
 
@@ -21,30 +22,35 @@ class _Search:
         self.is_sought = ~whole.formula.is_linear
         has_waves = bool(whole.formula.derivatives.angles)
         steps = [np.ptp(column) / spacing(column) for column in whole.columns if has_waves]
-        self.widest_angle = np.pi * max([1, *steps]) * (1 + 1e-3)
+        self.widest_angle = np.pi * max([1, *steps])
         offsets = np.abs(whole.columns).max(axis=1) / np.ptp(whole.columns, axis=1).clip(1e-300)
-        self.largest_angle = 10 * self.widest_angle * (1 + float(offsets.max()))
+        self.largest_angle = 1e3 * np.pi * len(whole.target) * (1 + float(offsets.max()))
 
     @np.errstate(all="ignore")
-    def _resolved(self, fits: Fits) -> Fits:
-        """A wave that turns more than half way between neighbouring rows can be made to pass
-        through almost any of them, and on evenly spaced rows it has a slower twin (Nyquist). A huge
-        phase does the same by its rounding."""
-        angles = self.rows.formula.angles(fits.values, self.rows.columns)
-        is_wild = np.ptp(angles, axis=-1) > self.widest_angle
-        is_wild |= np.abs(angles).max(axis=-1) > self.largest_angle
-        return fits.take(~is_wild.any(axis=-1))
+    def handicaps(self, values: Matrix) -> Vector:
+        """A factor on the cost of a wave that turns over half way between neighbouring rows.
+
+        On evenly spaced rows it has a slower twin (Nyquist). On others it may be right, but of so
+        many fast waves some will fit by chance. A huge phase does that by its rounding alone.
+        """
+        angles = self.rows.formula.angles(values, self.rows.columns)
+        excess = np.fmax(np.ptp(angles, axis=-1) / self.widest_angle, 1).prod(axis=-1)
+        is_huge = (np.abs(angles).max(axis=-1) > self.largest_angle).any(axis=-1)
+        return np.where(is_huge, np.inf, excess ** (_CHANCE / len(self.rows.target)))
+
+    @np.errstate(all="ignore")
+    def _handicapped(self, fits: Fits) -> Fits:
+        costs = fits.costs + self.rows.slack(0.0)  # or no factor could tell exact fits apart
+        return Fits(fits.values, costs * self.handicaps(fits.values))
 
     def _heats(self, guesses: Matrix, count: int) -> Fits:
         """Ever fewer guesses get ever more steps. The first cut is mostly by cost, and partly by
         lot, since the guesses that look best are often much alike."""
-        ranked = self.rows.solved(guesses).best(len(guesses), 1e-6)
+        ranked = self._handicapped(self.rows.solved(guesses)).best(len(guesses), 1e-6)
         others = self.random.permutation(np.arange(count, max(count, len(ranked.costs) // 2)))
-        fits = self._resolved(
-            ranked.take(np.r_[: min(count, len(ranked.costs)), others[: count // 2]])
-        )
+        fits = ranked.take(np.r_[: min(count, len(ranked.costs)), others[: count // 2]])
         for steps, kept in (5, count // 2), (10, count // 6), (30, _FINALISTS):
-            fits = self._resolved(self.rows.improved(fits.values, steps)).best(kept, _ALIKE)
+            fits = self._handicapped(self.rows.improved(fits.values, steps)).best(kept, _ALIKE)
         return fits
 
     def _mutants(self, parents: Matrix, count: int) -> Matrix:
@@ -58,7 +64,7 @@ class _Search:
 
     def finalists(self, rounds: int) -> Fits:
         sought, ones = int(self.is_sought.sum()), np.ones((1, len(self.is_sought)))
-        fits = self._resolved(self.rows.improved(self.rows.solved(ones).values, 30))
+        fits = self._handicapped(self.rows.improved(self.rows.solved(ones).values, 30))
         if not sought:
             return fits.best(1)
         guesses, kept = min(300 * sought, 1200), min(24 * sought, 24 + 12 * sought)
@@ -71,7 +77,9 @@ class _Search:
             fresh = self._mutants(fits.values, guesses) if len(fits.costs) else self.guess(guesses)
             fits = fits.joined(self._heats(fresh, kept)).best(_FINALISTS, _ALIKE)
             idle = 0 if fits.costs.min(initial=np.inf) < (1 - _ALIKE) * least else idle + 1
-        return fits
+        # They will be compared without their handicaps.
+        handicaps = self.handicaps(fits.values)
+        return fits.take(handicaps <= handicaps[:1])
 
 
 def search(rows: Projection) -> Matrix:

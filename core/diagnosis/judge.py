@@ -27,7 +27,7 @@ def verdicts(
     """The verdict once the run has been seen to end, and the forecast before that.
 
     A remedy is tried out before it is offered, and `cached` may keep the trials. With None, the
-    likeliest remedy is offered untried.
+    likeliest remedy is offered untried or, for a curve, none is.
     """
     if isinstance(subject, Fit) and subject.curve:
         return curve_verdicts(CurveOutcome(run, subject.curve), subject, settings, cached)

@@ -12,7 +12,7 @@ from core.formulas import tokens
 from core.formulas.parser import check_length, tree_of
 from core.formulas.program import Evaluator, Program, Value
 from core.formulas.tokens import Token
-from core.formulas.tree import Node, nodes_of, variable
+from core.formulas.tree import Node, nodes_of, variable, variables_of
 from core.lazy import cached_property
 from core.numerics.arrays import Mask, Matrix, Vector
 
@@ -123,8 +123,10 @@ class CurveFormula:
         """Parameters that are together as weights are in a linear model: given the others, their
         best values can be solved for."""
         zero, bends, found = self.derivatives.program.zero, self.derivatives.bends, list[int]()
-        for k in range(len(self.parameters)):
-            if all(bends[j, k] == zero for j in [*found, k]):
+        steps = [node for node in nodes_of(self.tree) if node.kind == "sign"]
+        within_a_step = {name for node in steps for name in variables_of(node)}  # slopes miss it
+        for k, name in enumerate(self.parameters):
+            if name not in within_a_step and all(bends[j, k] == zero for j in [*found, k]):
                 found.append(k)
         return np.isin(np.arange(len(self.parameters)), found)
 

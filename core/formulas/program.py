@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.formulas.parser import parse
+from core.formulas.parser import tree_of
+from core.formulas.tokens import in_x_and_y
 from core.formulas.tree import FUNCTIONS, UFUNCS, Node, value_of
 
 Value = Any  # a number, or an array of them
 Evaluator = Callable[[Sequence[Value]], list[Value]]
-_SLOPES = {name: parse(function.slope) for name, function in FUNCTIONS.items()}
+_SLOPES = {name: tree_of(own.slope, in_x_and_y(own.slope, 0)) for name, own in FUNCTIONS.items()}
 
 
 class Line(NamedTuple):
@@ -92,7 +93,7 @@ class Program:
                 lower = self._power(a, self._minus(b, self._one))
                 by_exponent = times(place, times(self._apply("log", a), of_b))
                 return plus(times(times(b, lower), of_a), by_exponent)
-        return self.zero if kind == "sign" else times(self.add(_SLOPES[kind], {"x": a}), of_a)
+        return times(self.add(_SLOPES[kind], {"x": a}), of_a)
 
     def _plus(self, a: int, b: int) -> int:
         if self.zero in (a, b):

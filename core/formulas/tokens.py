@@ -32,6 +32,13 @@ _WORD = re.compile("|".join([_NUMBER, *map(re.escape, _WORDS)]), re.I | re.A)
 _LETTER = r"[^\Wπ²³⁴]"
 NAME = rf"(?!\d){_LETTER}+(?:\.{_LETTER}+)*"
 QUOTED = r""""[^"]*"|'[^']*'|`[^`]*`|“[^”]*”|‘[^’]*’"""
+# Names of columns that people type without their quotes, as in air pressure (kPa).
+_UNQUOTED = [
+    re.compile(rf"{NAME}(?: \w+){{{words}}}{unit}")
+    for words in (3, 2, 1, 0)
+    for unit in (r" ?(?:\([^()]*\)|\[[^\[\]]*\])", "")
+    if words or unit
+]
 _LIBRARY = re.compile(r"^(?:np|numpy|math|Math)\.")
 _KNOWN = f"+ - * / ^, pi and {', '.join(FUNCTIONS)}"
 
@@ -91,6 +98,9 @@ def with_names(text: str, place: int, is_column: Callable[[str], bool]) -> list[
             if not is_column(name := found[0][1:-1]):
                 refuse(text, place, f"quotes are for a column, and there is no {quote(name)}")
             return Token("variable", place, found.end(), name)
+        for pattern in _UNQUOTED:
+            if (found := pattern.match(text, place)) and is_column(found[0]):
+                return Token("variable", place, found.end(), found[0])
         if found := re.compile(NAME).match(text, place):
             return _named(text, found, is_column(found[0]))
         if token := _known_word(text, place):
@@ -108,13 +118,16 @@ def with_names(text: str, place: int, is_column: Callable[[str], bool]) -> list[
 def _named(text: str, found: re.Match[str], is_column: bool) -> Token:
     name, (place, end) = found[0], found.span()
     bare, rest = _LIBRARY.sub("", name), text[end:]
-    word, is_called = _SPELLINGS.get(bare.lower(), bare.lower()), rest.startswith(("(", "["))
+    word = _SPELLINGS.get(bare.lower(), bare.lower())
+    is_called = (rest if is_column else rest.lstrip()).startswith(("(", "["))
     if word in FUNCTIONS and (is_called or (bare.islower() and not is_column)):
         return Token(word, place, end)
     if is_column:
         return Token("variable", place, end, name)
     # In a + b x + … + e x⁴, e is a parameter like the others.
-    if word == "pi" or (bare == "e" and (bare != name or re.match(r"\s*(\^|\*\*)", rest))):
+    if word == "pi" or (
+        bare == "e" and (bare != name or re.match(r"\s*(\^|\*\*)\s*[^\d\s]", rest))
+    ):
         return Token(word, place, end)
     if is_called and not re.fullmatch(r".\d*", name):
         way = f"If it is a parameter, write {name}*(…). The functions are {', '.join(FUNCTIONS)}"

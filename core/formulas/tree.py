@@ -35,7 +35,7 @@ FUNCTIONS = {
     "log2": Function(np.log2, "1 / (x log(2))"),
     "sqrt": Function(np.sqrt, "0.5 / sqrt(x)"),
     "abs": Function(np.abs, "sign(x)"),
-    "sign": Function(np.sign, "0x"),
+    "sign": Function(np.sign, "0"),
 }
 OPERATORS: dict[str, Callable[..., Any]] = {
     "+": np.add,

@@ -37,6 +37,11 @@ _TOO_FEW_BITS = 60
 _STEPS_FOR_AN_ODD_ONE = 200
 
 
+def refuse_a_curve(model: object) -> None:
+    if model == "curve":
+        raise InputError("A loop can be checked for any model but a curve.")
+
+
 @np.errstate(all="ignore")
 def examine(design: Design, settings: Settings, printouts: list[Printout]) -> Finding:
     """`settings` gives the model, and α and λ if they are known. `printouts` are the ways in which

@@ -379,6 +379,8 @@ class Settings:
             "penalty": model.penalty != "never",
             "outliers": model.name == "huber",
         }
+        if model.is_curve:
+            suits = {self.view: self.view in ("descent", "step")}
         fault = f"'view' is '{self.view}', which {model.title} does not have."
         return None if suits.get(self.view, True) else fault
 

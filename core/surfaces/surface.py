@@ -27,6 +27,14 @@ _MOST_DIPS, _MOST_BOTTOMS = 200, 8
 SAME_PLACE = 0.02  # of the map's width
 
 
+def _with_smooth_powers(node: Node) -> Node:
+    """x^y has a value at a negative x only on the lines where y is whole, which are no surface."""
+    parts = tuple(map(_with_smooth_powers, node.parts))
+    if node.kind == "^" and variables_of(parts[1]):
+        return Node("exp", (Node("*", (parts[1], Node("log", parts[:1]))),))
+    return node._replace(parts=parts)
+
+
 @dataclass(frozen=True, eq=False)
 class Surface(Objective):
     tree: Node
@@ -119,7 +127,7 @@ class Surface(Objective):
     def _evaluators(self) -> list[Evaluator]:
         """Of f, of its two slopes, and of its four second derivatives."""
         program = Program("xy")
-        orders = [[program.add(self.tree)]]
+        orders = [[program.add(_with_smooth_powers(self.tree))]]
         for _ in range(2):
             orders.append([program.derivative(f, name) for f in orders[-1] for name in "xy"])
         return [program.evaluator(order) for order in orders]

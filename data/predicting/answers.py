@@ -39,6 +39,8 @@ class Answers:
         dataset, values = fit.dataset, predicted.values
         is_sound = np.asarray(np.isfinite(np.atleast_2d(values)).all(axis=0))
         why, notes = "a result too large to hold", list(rows.notes)
+        if fit.curve:
+            why = "the formula has no finite value there"
         if status == "diverged" or not (descent or fit.reference.exists):
             is_sound[:] = False
             why = "the run diverged" if descent else "the best fit is not known"

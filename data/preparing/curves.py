@@ -129,6 +129,8 @@ def _check_sides(
             f"Predict {shortened(left.name)}",
             {"target": left.name},
         )
+    if not left and len(typed.head) > 1 and (alike := _alike(typed.head, list(table.names))):
+        raise InputError(f"There is no column {quote(typed.head)}. Did you mean {quote(alike)}?")
     if target in inputs:
         raise InputError(
             f"Column {quote(target)} is the target, so the formula cannot also use it. Choose "

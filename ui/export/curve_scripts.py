@@ -36,8 +36,14 @@ _SCIPY = """\
 from scipy.optimize import curve_fit
 
 p0 = {best!r}
-best, covariance = curve_fit(curve, x, y, p0=p0, jac=slopes{robust})
+best, covariance = curve_fit(curve, x, y, p0=p0, jac=slopes, gtol=1e-10{robust})
 {printing}
+"""
+_NO_BEST = """\
+# Larger values always fit at least as well, so curve_fit would only go on until it gave up.
+best = p0 = {best!r}
+for name, value in zip(names, best):
+    print(name, value)
 """
 _WITH_ERRORS = """\
 for name, value, error in zip(names, best, np.sqrt(np.diag(covariance))):
@@ -78,6 +84,7 @@ _PROBLEM = """\
         z, jacobian = curve(x, *theta * scales), slopes(x, *theta * scales) * scales
         return jacobian.T * np.where(z == y, 1, slope(z, y) / (z - y)) @ jacobian / len(y)
 """
+_FLOOR = " + 1e-13 * np.abs(np.diag(hessian))"
 _HESSIAN = """
     def hessian(self, theta):
         z, jacobian = curve(x, *theta * scales), slopes(x, *theta * scales) * scales
@@ -147,6 +154,8 @@ def functions(formula: CurveFormula) -> str:
 
 
 def scipy_body(problem: CurveProblem) -> str:
+    if problem.flaw and problem.flaw.kind == "runaway":
+        return _NO_BEST.format(best=problem.best.tolist())
     robust = ""
     if delta := getattr(problem.loss, "delta", None):
         robust = f', method="trf", loss="huber", f_scale={delta!r}, x_scale="jac"'
@@ -169,9 +178,9 @@ def numpy_body(problem: CurveProblem, descent: Descent) -> str:
         loop = _PLAIN_DESCENT.format(start=literal(descent.trace.thetas[0]), steps=steps, rate=rate)
     elif solver.uses_hessian and not solver.needs_rows:
         methods.append("curvature")
-        loop = _bends(problem.formula) + solver_code(problem, descent, _PROBLEM + _HESSIAN)
+        loop = _bends(problem.formula) + solver_code(problem, descent, _PROBLEM + _HESSIAN, _FLOOR)
     else:
-        loop = solver_code(problem, descent, _PROBLEM)
+        loop = solver_code(problem, descent, _PROBLEM, _FLOOR)
     return _RUN.format(
         solver=solver.title,
         scales=literal(problem.scales),

@@ -1,6 +1,7 @@
 """A loss's own source as plain functions, for a script."""
 
 import ast
+import re
 
 import numpy as np
 
@@ -30,7 +31,10 @@ class _Unbind(ast.NodeTransformer):
 
 
 def literal(value: object) -> str:
-    return f"np.array({value.tolist()!r})" if isinstance(value, np.ndarray) else repr(value)
+    if isinstance(value, str):
+        return repr(value)
+    code = f"np.array({value.tolist()!r})" if isinstance(value, np.ndarray) else repr(value)
+    return re.sub(r"\b(inf|nan)\b", r"np.\1", code)
 
 
 def assignments(values: dict[str, object]) -> list[str]:

@@ -52,7 +52,7 @@ class Problem:
         return 1e-14 * cost
 
     def least_curvature(self, gradient, hessian):
-        return {least_curvature}
+        return {least_curvature}{own_floor}
 
     def least_rate(self, gradient):
         return 0.0
@@ -105,7 +105,7 @@ def _any_solver(fit: Fit, descent: Descent) -> str:
     return solver_code(fit.problem, descent, own)
 
 
-def solver_code(problem: Problem, descent: Descent, own_methods: str) -> str:
+def solver_code(problem: Problem, descent: Descent, own_methods: str, own_floor: str = "") -> str:
     """`own_methods` are those of the written-out objective that depend on its predictor."""
     loop = descent.solver.loop(problem).__name__
     source, start = Source.of(descent.solver, loop), descent.trace.thetas[0]
@@ -119,7 +119,8 @@ def solver_code(problem: Problem, descent: Descent, own_methods: str) -> str:
         outputs=problem.loss.outputs,
         own=own_methods,
         centred=_CENTRED if has_classes else "theta",
-        least_curvature=literal(problem.least_curvature(start, np.zeros(0))),
+        least_curvature=literal(problem.least_curvature(start, np.zeros((len(start), len(start))))),
+        own_floor=own_floor,
         solver="\n\n\n".join(part.rstrip() for part in parts),
         start=literal(start),
         loop=loop,

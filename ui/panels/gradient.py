@@ -149,6 +149,7 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
     is_wild = trace.status == "diverged" or not fit.reference.exists
     shown = cost.frames(experiment.descent)
     is_near = trace.costs[shown] <= (2 if is_wild else 50) * trace.costs[0]
+    is_near[1:] &= np.abs(here[1:]) < 1e100
     span = span_of(np.append(here[is_near], [] if is_wild else fit.reference.theta[j]), 0.45)
     is_coarse = problem.rows_read and not (fit.curve and problem.rows <= 300)
     values, few = np.linspace(*span, 25 if is_coarse else 61), stand_in(problem)

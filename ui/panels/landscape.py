@@ -36,6 +36,7 @@ _SKETCH_CELLS = 17
 _CELLS_OF_A_CURVE = 71, 45  # for few rows and for many; its cost has finer detail than a bowl
 _HIGHEST_WALL = 6  # times the median height
 _HIGHEST_ON_A_CURVE = 2  # times the target's variance, or four times a flat line's cost
+_FURTHEST = 5  # times the window, or the way from the start
 _HIGHEST_SHOWN = 3  # times the cost at the start
 
 
@@ -120,6 +121,16 @@ def pair_menus(experiment: Experiment, pair: tuple[int, int], offer_best_plane: 
     return experiment.cached(name, "design", build)
 
 
+def _within_reach(places: Matrix, window: Window) -> Matrix:
+    """A curve's run can go any distance at no cost, and would shrink its valley to a dot. The
+    first place is the start, which is held unless it is beyond all reason."""
+    middle, size = (window.low + window.high) / 2, window.high - window.low
+    with np.errstate(all="ignore"):
+        distances = np.abs((places - middle) / size).max(axis=1)
+    furthest = _FURTHEST * max(distances[0], 1) if distances[0] < 1e12 else _FURTHEST
+    return np.vstack([middle, places[distances <= furthest]])
+
+
 def _own_name(fit: Fit, parameter: int) -> str:
     return (
         fit.parameter_names[parameter]
@@ -193,7 +204,9 @@ class Landscape:
         if traces and not experiment.settings.entrants:
             traces += tuple(pins.traces(experiment))
         visited = fit.problem.centred(np.vstack([start, *map(_worth_showing, traces)]))
-        widened = partial(window.including, plane.locate(visited))
+        with np.errstate(all="ignore"):
+            places = plane.locate(visited)
+        widened = partial(window.including, _within_reach(places, window) if fit.curve else places)
         window = gesture.hold("window", ["start", *SOLVER_SETTINGS], widened)
         zooms = zooms or bool(traces)
         if zooms and (zoom := experiment.settings.zoom):

@@ -107,7 +107,7 @@ def _refusal(visitor: Visitor, refusal: InputError) -> None:
             opening.sample if opening.model == settings.model else MODELS[settings.model].sample
         )
         if settings.sample != sample:
-            change_button("Show a sample instead", partial(actions.choose_table, name=sample))
+            change_button("Show a sample instead", {"sample": sample})
         if isinstance(refusal, Ambiguous):
             for label, answer in refusal.choices.items():
                 give = partial(actions.answer, given=answer)

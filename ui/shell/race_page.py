@@ -10,7 +10,6 @@ from core.settings import Settings
 from data.samples import SAMPLES
 from ui.shell import page
 from ui.sidebar import entrants
-from ui.state import actions
 from ui.state.visitor import Visitor
 from ui.tabs import standings
 from ui.widgets import session
@@ -22,8 +21,7 @@ def _switch_model(visitor: Visitor, name: str) -> dict[str, Any]:
     old, new = MODELS[visitor.settings.model], MODELS[name]
     is_unsuited = new.loss.targets != old.loss.targets or new.is_curve != old.is_curve
     if visitor.settings.sample in SAMPLES and is_unsuited:
-        table = actions.choose_table(visitor, new.sample)
-        return {"model": name, **table, "target": None, "features": None}
+        return {"model": name, "sample": new.sample, "target": None, "features": None}
     if new.is_curve and visitor.settings.formula == Settings.formula:
         return {"model": name, "formula": next(iter(USUAL_CURVES.values()))}
     return {"model": name}

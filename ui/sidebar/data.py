@@ -44,7 +44,7 @@ def source(visitor: Visitor) -> None:
     if visitor.upload or settings.sample == UPLOAD:
         own = f"Yours: {visitor.upload.name}" if visitor.upload else "Your file"
         titles = {UPLOAD: own} | earlier_titles(visitor) | titles
-    control(st.selectbox, "sample", to_changes=actions.choose_table, options=titles)
+    control(st.selectbox, "sample", options=titles)
     _upload(visitor)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from core.settings.fields import MAX_ENTRANTS, PIN_LETTERS, SHARED_WITH_PINS, Entrant
 from core.solvers import SOLVERS
 from data.preparing.prepare import chosen_columns, chosen_target
-from data.samples import SAMPLES, with_sample_columns
+from data.samples import with_sample_columns
 from data.table import Answer
 from ui.panels.pins import as_pin
 from ui.state.visitor import Visitor
@@ -77,12 +77,6 @@ def choose_features(visitor: Visitor, features: list[str]) -> Changes:
 
 def choose_x(visitor: Visitor, name: str | None) -> Changes:
     return choose_features(visitor, [name]) if name else {}
-
-
-def choose_table(visitor: Visitor, name: str) -> Changes:
-    """A sample for curves brings its own formula."""
-    formula = name in SAMPLES and SAMPLES[name].formula
-    return {"sample": name, "formula": formula} if formula else {"sample": name}
 
 
 def leave_out(visitor: Visitor, name: str) -> Changes:

@@ -12,6 +12,7 @@ from core.settings.effects import misfits
 from core.settings.fields import BY_COEFFICIENT, SHARED_WITH_PINS, TERM_SETTINGS
 from core.surfaces.surface import Surface
 from core.wording import listing, quote
+from data.samples import SAMPLES
 from data.table import Table
 from ui.compute.experiment import Experiment, Prepared
 
@@ -38,6 +39,9 @@ def _outdated_by(name: str, settings: Settings) -> tuple[str, ...]:
 def apply(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     """Make the changes, and reset the settings that they outdate."""
     changed = settings.changed(changes)
+    sample = SAMPLES.get(changed.sample) if changed.sample != settings.sample else None
+    if sample and sample.formula and "formula" not in changes:
+        changed = replace(changed, formula=sample.formula)
     moved = [name for name in changes if getattr(changed, name) != getattr(settings, name)]
     outdated = {stale for name in moved for stale in _outdated_by(name, changed)} - set(changes)
     earlier = {name: getattr(settings, name) for name in SHARED_WITH_PINS if name in moved}

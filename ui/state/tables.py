@@ -58,6 +58,7 @@ class Tables:
         record = self[settings.sample]
         if (saved := record.settings.get(page.name)) and saved.model == settings.model:
             restored = {name: getattr(saved, name) for name in DECLARED["sample"].outdates}
+            restored["formula"] = saved.formula
             if saved.solver_is_guessed and settings.solver == "gd":
                 restored |= {name: getattr(saved, name) for name in ("solver", *TUNING)}
             else:

@@ -48,7 +48,12 @@ def visitor_with(formula, y, **changes):
             "Start near",
         ),
         (SATURATION, {"standardize": False}, "so no rate suits both", "Scale the parameters"),
-        (WAVE, {"solver": "newton"}, "Newton's method seeks any level spot", "Switch to Leven"),
+        (
+            WAVE,
+            {"solver": "newton", "start": [0.3, 3.25]},
+            "Newton's method seeks any level spot",
+            "Switch to Leven",
+        ),
         (DECAY, {"learning_rate": 50}, "Diverged", "Set the learning rate"),
         (DECAY, {"steps": 5}, "Out of steps", "Allow 10,000 steps"),
         (("a*b*x", 2 * X + NOISE), {}, "Parameters a and b cannot be told apart", "Fix b at 1"),
