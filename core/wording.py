@@ -20,6 +20,13 @@ def figure(value: float, digits: int = 3) -> str:
     return text.replace("e+", "e").replace("-", "−")
 
 
+def digits_to_tell(value: float | None, other: float | None, least: int) -> int:
+    """Enough to tell it from `other`: an odds ratio of 1.00002 is not 1."""
+    if value is None or other is None or not 0 < abs(value - other) < abs(value) < math.inf:
+        return least
+    return min(max(math.ceil(math.log10(abs(value / (value - other)))) + 2, least), 15)
+
+
 def in_words(value: float) -> str:
     """For a number whose size is the point. A newcomer may read 2.78e8 as less than 32."""
     rounded = float(f"{value:.3g}")

@@ -58,6 +58,10 @@ def _by_column(name: str, given: Mapping[Any, Any]) -> Any:
     if name in _OF_CODES:
         codes = {column: _plain(own, OPTIONS[name].check) for column, own in given.items()}
         return [f"{column}={code}" for column in codes for code in codes[column]]
+    if name == "start":
+        raise InputError(
+            "'start' is a list in the terms' order. For a curve, that is alphabetical."
+        )
     if name in AS_DICTS:
         return [(label_of(column), label_of(own)) for column, own in given.items()]
     return given

@@ -8,20 +8,20 @@ from typing import NamedTuple
 
 from core.fitting.report import Report, ratio_key, term_name
 from core.objective.models import MODELS
-from core.wording import count
+from core.wording import count, digits_to_tell
 
 SPELT_OUT = "descent-lab-spelt-out"
 _SIGNS = {"λ": "lambda", "α": "alpha", "β": "beta", "δ": "delta", "−": "-", "→": "->", "×": "x"}
 _SIGNS |= {"θ": "theta", "Σ": "sum ", "½": "1/2", "√": "sqrt ", "“": '"', "”": '"'}
 _COLUMNS = {
-    "coefficient": ("coefficient", ".8g"),
-    "standard_error": ("std. error", ".5g"),
-    "ci_lower": ("95% from", ".5g"),
-    "ci_upper": ("to", ".5g"),
-    "p_value": ("p", ".3g"),
-    "robust_standard_error": ("robust error", ".5g"),
-    "robust_ci_lower": ("95% from", ".5g"),
-    "robust_ci_upper": ("to", ".5g"),
+    "coefficient": ("coefficient", 8),
+    "standard_error": ("std. error", 5),
+    "ci_lower": ("95% from", 5),
+    "ci_upper": ("to", 5),
+    "p_value": ("p", 3),
+    "robust_standard_error": ("robust error", 5),
+    "robust_ci_lower": ("95% from", 5),
+    "robust_ci_upper": ("to", 5),
 }
 _WITHOUT_A_RUN = {
     "converged": "Exact solution.",
@@ -55,17 +55,23 @@ def outcome(model: str, status: str) -> str:
     return _WITHOUT_A_RUN[status]
 
 
+def _cell(term: Report, key: str, digits: int) -> str:
+    if "ci_" in key:
+        digits = digits_to_tell(term[key], term["coefficient"], digits)
+    return "-" if term[key] is None else f"{term[key]:.{digits}g}"
+
+
 def _table(result: Report) -> list[str]:
     terms, columns = result["terms"], _COLUMNS.copy()
     if ratio := MODELS[result["model"]].loss.ratio:
-        columns[ratio_key(ratio)] = ratio, ".5g"
-        columns[f"{ratio_key(ratio)}_per_sd"] = "ratio per SD", ".5g"
+        columns[ratio_key(ratio)] = ratio, 5
+        columns[f"{ratio_key(ratio)}_per_sd"] = "ratio per SD", 5
     shown = [key for key in columns if any(term.get(key) is not None for term in terms)]
     if not shown:
         return ["There are no coefficients."]
     rows = [["term", *(columns[key][0] for key in shown)]]
     for term in terms:
-        cells = ["-" if term[key] is None else format(term[key], columns[key][1]) for key in shown]
+        cells = [_cell(term, key, columns[key][1]) for key in shown]
         rows.append([one_line(term_name(term)), *cells])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [

@@ -62,10 +62,11 @@ class Flaw(NamedTuple):
             case "idle":
                 return "a small change leaves the curve as it is at every row"
             case "confounded":
-                finding = "a change in one can be made up for by the rest, and draws the same curve"
+                finding = "a change in one can be made up for by the rest"
             case "runaway":
                 finding = "larger values always fit at least as well, so none is best"
-        return f"{finding}. The curve can be used, but {its} nothing"
+        known = ". If one is a known constant, type its value" if self.kind == "confounded" else ""
+        return f"{finding}. The curve can be used, but {its} nothing{known}"
 
 
 def _flaw(rows: Projection, kind: Kind, which: Mask) -> Flaw:

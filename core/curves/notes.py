@@ -1,28 +1,26 @@
-"""What the user should know of a curve's best fit."""
+"""What the user should know of how a curve's formula was read."""
 
-from core.curves.flaws import Extreme, cure_for
+import numpy as np
+
 from core.curves.problem import CurveProblem
 from core.wording import joined, quote
 
 
-def about_the_reading(problem: CurveProblem) -> str:
+def _about_dates(problem: CurveProblem) -> list[str]:
+    """A parameter that falls among the dates of a column, as a midpoint does, may be one."""
+    formula, sources = problem.formula, problem.design.dataset.sources
+    days = problem.projection.columns[[source.is_date for source in sources]]
+    named = zip(formula.parameters, problem.best, formula.is_linear, strict=True)
+    return [
+        f"As a date, {name} falls on {np.datetime64(int(np.floor(value)), 'D')}."
+        for name, value, is_linear in named
+        if days.size and days.min() <= value <= days.max() and not is_linear
+    ]
+
+
+def about_the_reading(problem: CurveProblem) -> list[str]:
     """A mistyped column would otherwise pass for a parameter, or the other way round."""
     formula = problem.formula
     data = joined(list(map(quote, formula.inputs)))
-    return f"Fitted: {joined(formula.parameters)}. From the table: {data}."
-
-
-def doubts_about_a_curve(problem: CurveProblem) -> list[str]:
-    doubts = []
-    if flaw := problem.flaw:
-        way = "Use a formula with fewer parameters"
-        if cure := cure_for(problem.projection, problem.best, flaw):
-            way += f", such as {cure.text(problem.formula)}"
-        if flaw.kind == "runaway":
-            way += ", or measure over a wider range"
-        doubts.append(f"{flaw.headline}: {flaw.reason}. {way}.")
-    elif problem.rows == problem.size:
-        doubts.append("No rows to spare: there are as many as parameters, so none tests the fit.")
-    if not flaw and (extreme := Extreme.of(problem.projection, problem.best)):
-        doubts.append(f"{extreme.finding}. To keep it plain, write {extreme.formula}.")
-    return doubts
+    reading = f"Fitted: {joined(formula.parameters)}. From the table: {data}."
+    return [reading, *_about_dates(problem)]

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from core.curves.doubts import doubts_at
 from core.curves.flaws import Flaw, flaw_at
 from core.curves.projection import Projection
 from core.curves.search import polished
@@ -58,6 +59,10 @@ class CurveProblem(Problem):
     @cached_property
     def flaw(self) -> Flaw | None:
         return flaw_at(self.projection, self.best)
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        return doubts_at(self.projection, self.best, self.flaw)
 
     @cached_property
     def reference(self) -> Reference:

@@ -20,6 +20,7 @@ SINGULAR = 1e-12  # a singular value that is only rounding, where each column ha
 SAME_COST = 1e-9
 _ROUNDING = 1e-13  # of a cost that is summed over many rows
 _SEED = 738_201_946  # made-up data often has a small seed, and the sample would then follow it
+_LARGEST = 1e300
 _FIRST_DAMPING, _MOST_DAMPING = 1e-4, 1e6
 
 
@@ -81,7 +82,10 @@ class Projection:
         chances = size * (0.7 / len(squares) + 0.3 * squares / (squares.sum() or 1))
         chances[[*self.columns.argmin(axis=1), *self.columns.argmax(axis=1)]] = 1
         rows = np.flatnonzero(np.random.default_rng(_SEED).uniform(size=len(chances)) < chances)
-        shares = 1 / chances[rows].clip(max=1)
+        return self.take(rows, 1 / chances[rows].clip(max=1))
+
+    def take(self, rows: Indices, weights: Vector | float = 1.0) -> "Projection":
+        shares = self.shares[rows] * weights
         columns, target = self.columns[:, rows], self.target[rows]
         return replace(self, columns=columns, target=target, shares=shares / shares.sum())
 
@@ -157,7 +161,7 @@ class Projection:
             there = np.where(is_scaled, here * np.exp(moves / here), here + moves)
             trials, heights = self._solve(np.where(is_solved, 0, there), roots, is_solved)
             before, after = costs[active], self._costs(heights)
-            is_lower = after < before
+            is_lower = (after < before) & (np.abs(trials) < _LARGEST).all(axis=1)
             values[active[is_lower]], costs[active[is_lower]] = trials[is_lower], after[is_lower]
             least_change = np.where(is_lower, gain, max(gain, _ROUNDING)) * before
             is_settled = np.abs(before - after) <= least_change + self._last_digit**2 / 100

@@ -7,7 +7,8 @@ from core.curves.projection import Fits, Projection
 from core.numerics.arrays import Mask, Matrix, Vector
 
 _SEARCHED_ROWS, _MORE_ROWS, _JUDGING_ROWS = 250, 2000, 4000
-_FAINT = 0.7  # the share of a flat line's cost that is left
+_FAINT = 0.5  # the share of a flat line's cost that is left
+_WIDENING = np.geomspace(0.2, 1, 8)  # shares of the rows
 _FINALISTS = 5
 _ALIKE = 1e-4  # fits whose costs are this close are taken for one
 _CHANCE = 6  # a wave e times too fast must fit better by this much, in χ²
@@ -82,18 +83,32 @@ class _Search:
         return fits.take(handicaps <= handicaps[:1])
 
 
+def _widening(rows: Projection) -> Matrix:
+    """A wave's valley narrows with every turn that it makes, so these are found on the first few
+    turns, and followed as more rows are let in."""
+    order = np.argsort(rows.columns[0])
+    first, *others = (rows.take(order[: int(share * len(order))]) for share in _WIDENING)
+    found = _Search(first, _SEARCHED_ROWS).finalists(1).values
+    for wider in others:
+        found = wider.sample(_SEARCHED_ROWS).improved(found, 10).values
+    return found
+
+
 def search(rows: Projection) -> Matrix:
-    """A few different fits, the lowest first. There are none if the formula never has a value."""
-    found = _Search(rows, _SEARCHED_ROWS).finalists(_MOST_ROUNDS).values
-    if len(rows.target) <= _SEARCHED_ROWS or not len(found):
-        return found
-    # A faint signal is lost in the noise of a few rows, so it is looked for among more.
-    judges = rows.sample(_JUDGING_ROWS)
-    fits = judges.improved(found, 5)
+    """A few different fits. There are none if the formula never has a value."""
+    usual = _Search(rows, _SEARCHED_ROWS)
+    found, judges = usual.finalists(_MOST_ROUNDS).values, rows.sample(_JUDGING_ROWS)
     flat = float(rows.loss.value(np.full(1, np.median(rows.target)), judges.target) @ judges.shares)
-    if fits.costs.min() < _FAINT * flat:
+    if not len(found) or judges.improved(found, 5).costs.min() < _FAINT * flat:
         return found
-    return np.vstack([found, _Search(rows, _MORE_ROWS).finalists(0).values])
+    if rows.formula.derivatives.angles and _WIDENING[0] * len(rows.target) > 3 * found.shape[1]:
+        widened = _widening(judges)
+        found = np.vstack(
+            [found, widened[usual.handicaps(widened) <= usual.handicaps(found).max()]]
+        )
+    if len(rows.target) > _SEARCHED_ROWS:  # a faint signal is lost in the noise of a few rows
+        found = np.vstack([found, _Search(rows, _MORE_ROWS).finalists(0).values])
+    return found
 
 
 def polished(rows: Projection, guesses: Matrix) -> Fits:

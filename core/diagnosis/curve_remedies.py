@@ -92,6 +92,8 @@ def curve_verdicts(
         return verdict, verdict
     if cached and ending not in (BEST, NEAR_BEST, RUNNING):
         remedy = _tried(outcome, fit, settings, cached)
+    if cached and ending == BEST and outcome.beats_the_search:
+        remedy = Remedy("Take this as the best found", {"start": tuple(outcome.end.tolist())})
     if ending in _IN_ANOTHER_VALLEY and not settings.entrants:
         many = Remedy("Try many starts", {"many_starts": True})
     verdict = Verdict(ending.kind, ending.afterwards, outcome.reason(), remedy, many)

@@ -83,6 +83,13 @@ class CurveOutcome(Outcome):
         """In the user's units."""
         return self.problem.to_user(self.run.trace.thetas[-1])
 
+    @property
+    def beats_the_search(self) -> bool:
+        least = self.run.reference.cost
+        return bool(
+            least - self.run.trace.costs[-1] > 1e-5 * least + 1e-12 * self.problem.cost_scale
+        )
+
     def _names(self, which: Mask) -> str:
         return joined(np.compress(which, self.problem.formula.parameters).tolist())
 
@@ -192,9 +199,11 @@ class CurveOutcome(Outcome):
             return cost
         if self.ending != BEST:
             return f"{self._finding()}. {self._against_the_best()}"
-        gain = self.run.reference.cost - self.run.trace.costs[-1]
-        if gain > 1e-5 * self.run.reference.cost + 1e-12 * self.problem.cost_scale:
+        if self.beats_the_search:
             return f"{cost}, which is even lower than the search found"
+        if doubts := self.problem.doubts:
+            headline = doubts[0].partition(":")[0]
+            return f"{cost}. But {headline[0].lower()}{headline[1:]}; see Results"
         return f"{cost}, and a search from many starts found nothing lower"
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.curves.notes import about_the_reading, doubts_about_a_curve
+from core.curves.notes import about_the_reading
 from core.fitting.fit import Fit
 from core.fitting.loss_settings import own_settings
 from core.fitting.metrics import FitOnRows
@@ -78,7 +78,7 @@ def _about_the_terms(fit: Fit) -> list[str]:
 def notes_on(fit: Fit) -> list[str]:
     notes = _about_the_terms(fit) if fit.is_linear else [_ONLY_FOUND]
     if fit.curve:
-        notes[:0] = [about_the_reading(fit.curve)]
+        notes[:0] = about_the_reading(fit.curve)
     if fit.chose_strength:
         strength = figure(fit.problem.penalty.strength)
         notes.append(f"λ = {strength} was chosen from the data, but not cross-validated.")
@@ -91,7 +91,7 @@ def doubts_about(fit: Fit) -> list[str]:
     """The notes that put the result itself in doubt."""
     loss = fit.problem.loss
     if not fit.is_linear:
-        return doubts_about_a_curve(fit.curve) if fit.curve else []
+        return fit.curve.doubts if fit.curve else []
     if not fit.reference.exists:
         return [
             f"{loss.no_optimum.capitalize()}: larger weights always fit better, so there is no "

@@ -37,10 +37,11 @@ class Typed(NamedTuple):
         name = (head[1] or "") if head else ""
         if head and head[2] and tokens.is_function(name):
             fault = f"the left side must be the target itself, without {name}"
-            tokens.refuse(text, 0, f"{fault}. Its logarithm can be chosen as an option")
+            tokens.refuse(text, 0, f"{fault}. {tokens.FOR_A_LOGARITHM}")
         words = tokens.with_names(text, head.end() if head else 0, is_column)
+        tree = tree_of(text, words, is_strict=True)
         is_quoted = re.fullmatch(tokens.QUOTED, name)
-        return cls(tree_of(text, words), words, name[1:-1] if is_quoted else name)
+        return cls(tree, words, name[1:-1] if is_quoted else name)
 
 
 def renamed(node: Node, names: Mapping[str, str]) -> Node:

@@ -16,8 +16,8 @@ _HEAD = re.compile(r"\s*[a-wyz]\s*(?:\(\s*[xy]\s*(?:,\s*y\s*)?\)\s*)?=", re.I)
 
 
 class _Parser:
-    def __init__(self, text: str, words: list[Token]) -> None:
-        self.text, self.depth = text, 0
+    def __init__(self, text: str, words: list[Token], is_strict: bool) -> None:
+        self.text, self.depth, self.is_strict = text, 0, is_strict
         self.closer = END  # of the innermost bracket or bar that is open
         self.tokens = [Token(END, len(text), len(text)), *reversed(words)]
 
@@ -34,13 +34,19 @@ class _Parser:
         return node
 
     def product(self) -> Node:
-        node = self.signed()
+        node, sign = self.signed(), "*"
         while (ahead := self.tokens[-1]).text not in ("+", "-", ")", END, self.closer):
             if ahead.is_number:
                 self.refuse(
                     "a number cannot follow here. Write x^2 for a power, or 2x for a product"
                 )
-            node = Node(self.take("*", "/") or "*", (node, self.signed()))
+            if self.is_strict and sign == "/" and ahead.text not in ("*", "/"):
+                self.refuse(
+                    "it is not clear whether this is below the line. Use brackets, as in x/(2s), "
+                    "or a sign, as in x/2*s"
+                )
+            sign = self.take("*", "/") or "*"
+            node = Node(sign, (node, self.signed()))
         return node
 
     def signed(self) -> Node:
@@ -108,8 +114,9 @@ def check_length(text: str, most: int) -> None:
         raise InputError(f"The formula has {len(text):,} characters; the limit is {most}.")
 
 
-def tree_of(text: str, words: list[Token]) -> Node:
-    parser = _Parser(text, words)
+def tree_of(text: str, words: list[Token], is_strict: bool = False) -> Node:
+    """A strict reading refuses x/2s, since a fit would hide the wrong one of its two meanings."""
+    parser = _Parser(text, words, is_strict)
     node = parser.sum()
     if parser.tokens[-1].text != END:
         parser.refuse("this bracket closes nothing")

@@ -38,7 +38,9 @@ _UNQUOTED = [
     for words in (3, 2, 1, 0)
     for unit in (r" ?(?:\([^()]*\)|\[[^\[\]]*\])", "")
     if words or unit
-]
+] + [re.compile(r"\[\w+\]")]  # a concentration
+_INDEXED = re.compile(r"\[(\d+)\]|\((\d+)\)")
+FOR_A_LOGARITHM = "To fit its logarithm, use Model options, --log, or log in Python"
 _LIBRARY = re.compile(r"^(?:np|numpy|math|Math)\.")
 _KNOWN = f"+ - * / ^, pi and {', '.join(FUNCTIONS)}"
 
@@ -110,6 +112,8 @@ def with_names(text: str, place: int, is_column: Callable[[str], bool]) -> list[
             fault = "this quote is never closed"
         elif text[place] == ",":
             fault = "a comma has no place here. Write decimals with a point, as in 0.5"
+        elif text[place] == "=":
+            fault = f"only the target's name can stand to the left of =. {FOR_A_LOGARITHM}"
         refuse(text, place, fault)
 
     return list(_read(text, place, word_at))
@@ -129,9 +133,14 @@ def _named(text: str, found: re.Match[str], is_column: bool) -> Token:
         bare == "e" and (bare != name or re.match(r"\s*(\^|\*\*)\s*[^\d\s]", rest))
     ):
         return Token(word, place, end)
+    if index := _INDEXED.match(rest):  # p[0] in Python, b(1) in MATLAB
+        return Token("variable", place, end + index.end(), name + (index[1] or index[2]))
     if is_called and not re.fullmatch(r".\d*", name):
-        way = f"If it is a parameter, write {name}*(…). The functions are {', '.join(FUNCTIONS)}"
+        product = f"{name[0]}*{name[1:]}" if is_function(name[1:]) else f"{name}*"
+        way = f"The functions are {', '.join(FUNCTIONS)}. For a product, write {product}(…)"
         refuse(text, place, f"{quote(name)} is not a function. {way}")
+    if re.fullmatch(r".\d*e", name) and re.match(r"\^\s*[(-]", rest):
+        refuse(text, place, f"{quote(name)} is one name. For a product, write {name[:-1]}*e^")
     if "." in name:
         refuse(text, place, f"there is no column {quote(name)}. Write * for a product")
     return Token("variable", place, end, name)

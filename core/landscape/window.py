@@ -12,6 +12,7 @@ from core.objective.problem import Problem
 WIDE = 2.0  # width over height of a view with equal axis scales
 _SIDES = (6, 4)  # the cells of a window, each of which gets one of many starts
 _MOST_LOPSIDED = 5
+_LEVELS_OFF = 0.7  # a share of the whole rise on one side
 _PROBES = np.geomspace(0.05, 7, 40)  # in moves that would shift the scores by the target's spread
 
 
@@ -37,7 +38,7 @@ class Window(NamedTuple):
     @np.errstate(all="ignore")
     def by_probing(cls, problem: Problem, plane: Plane, best: Vector) -> "Window":
         """For a cost that is no bowl. It holds the valley of the best fit, up to where the fit is
-        as poor as a flat line's, and any other valley nearby that is deep enough to matter."""
+        as poor as a flat line's or the cost levels off, and any other deep valley nearby."""
         few, centre = problem.sample(200), plane.locate(best)
         least, is_unused = few.cost(best), ~plane.axes.any(axis=1)
         flat = few.loss.value(np.full(1, problem.target_scale), np.zeros(1))[0]
@@ -45,7 +46,10 @@ class Window(NamedTuple):
         reaches = []
         for sign in -1, 1:
             moves = sign * _PROBES[:, None, None] * (units[:, None] * plane.axes)
-            is_within = np.minimum.accumulate(few.cost(best + moves) <= least + flat)
+            rises = few.cost(best + moves) - least
+            is_within = np.minimum.accumulate(
+                rises <= np.fmin(flat, _LEVELS_OFF * rises.max(axis=0))
+            )
             reaches.append(units * _PROBES[is_within[:-1].sum(axis=0)])
         # A plateau on one side must not push the valley into a corner.
         down, up = 1.15 * np.minimum(reaches, _MOST_LOPSIDED * np.min(reaches, axis=0))

@@ -45,6 +45,6 @@ def significant(values: Vector, digits: int) -> Vector:
 def lengths_of(lines: Matrix) -> Vector:
     """Along the last axis. They may be as large as 1e300, and so cannot be squared as they are."""
     with np.errstate(all="ignore"):
-        largest = np.abs(lines).max(axis=-1, keepdims=True)
+        largest = np.abs(lines).max(axis=-1, keepdims=True, initial=0)
         unit = lines / np.where(largest > 0, largest, 1)
         return np.asarray(largest[..., 0] * np.sqrt(np.einsum("...i,...i", unit, unit)))

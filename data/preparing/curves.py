@@ -1,14 +1,16 @@
 """Which names in a typed curve are columns of the table, and which are parameters."""
 
+import re
 from contextlib import suppress
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from core.errors import InputError, Mendable
 from core.formulas.curve import MOST_PARAMETERS, CurveFormula, Typed, alphabetical, renamed
+from core.formulas.tokens import NAME
 from core.formulas.tree import variables_of
 from core.settings import Settings
-from core.wording import quote, quoted, shortened, without_unit
+from core.wording import listing, quote, quoted, shortened, without_unit
 from data.table import Column, Table
 
 _ANY_TARGET = ("y", "Y")
@@ -86,10 +88,11 @@ def formula_on(table: Table, settings: Settings, target: str) -> tuple[CurveForm
     parameters = sorted(set(variables_of(typed.tree)) - set(meanings), key=alphabetical)
     others = [name for name in table.names if name != target and name not in meanings.values()]
     if not meanings:
-        hints = [hint for name in parameters if (hint := _hint(name, others))]
+        hints = [f"{hint} " for name in parameters if (hint := _hint(name, others))]
         raise InputError(
-            f"The formula names no column, so it is the same for every row. {''.join(hints[:1])}"
-            f"Write x, or any of {quoted(others)}. A name with blanks goes in quotes."
+            f"The formula names no column, so {quoted(parameters)} would be fitted, and every row "
+            f"would get the same value. {''.join(hints[:1])}For a column, write x, or its name: "
+            f"{listing(_as_typed(table, name) for name in others)}."
         )
     if not parameters:
         raise InputError(
@@ -110,9 +113,9 @@ def formula_on(table: Table, settings: Settings, target: str) -> tuple[CurveForm
                 "formula needs numbers. If you meant a parameter, give it another name."
             )
     notes = [
-        f"{quote(name)} is fitted as a parameter. Did you mean the column {quote(alike)}?"
+        f"{quote(name)} is fitted as a parameter. {hint}"
         for name in parameters
-        if len(name) > 2 and (alike := _alike(name, [*others, *inputs]))
+        if len(name) > 1 and (hint := _hint(name, [*others, *inputs]))
     ]
     tree = renamed(typed.tree, meanings)
     return CurveFormula(settings.formula, typed.words, tree, tuple(parameters), meanings), notes
@@ -157,9 +160,14 @@ def _alike(name: str, columns: list[str]) -> str | None:
 
 
 def _hint(name: str, columns: list[str]) -> str:
+    """For a parameter that looks like a column, or like a product with one."""
     if alike := _alike(name, columns):
-        return f"Did you mean {quote(alike)} for {quote(name)}? "
-    for own in ("x", *columns):
-        if name.endswith(own) and len(name) == len(own) + 1:
-            return f"{quote(name)} is read as one name; for a product, write {name[0]}*{own}. "
+        return f"Did you mean the column {quote(alike)} for {quote(name)}?"
+    if name[1:] in ("x", *map(without_unit, columns)):
+        return f"For a product, write {name[0]}*{name[1:]}."
     return ""
+
+
+def _as_typed(table: Table, name: str) -> str:
+    bare = without_unit(name)
+    return bare if re.fullmatch(NAME, bare) and column_called(table, bare) else quote(name)

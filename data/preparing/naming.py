@@ -20,6 +20,7 @@ _SIZES = "population pop einwohner población gdp total count amount value incom
 RANKS = "rank ranking percentile place rang platz puesto 排名"
 RESIDUALS = "residual residuals resid"
 FITS = f"fitted predicted prediction pred yhat hat ŷ {RESIDUALS}"
+UNCERTAINTIES = "sd se sem std stdev stderr err error errors sigma σ uncertainty dy yerr"
 _DIFFERENCES = "diff difference change delta gain improvement margin error"
 
 

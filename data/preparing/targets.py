@@ -31,8 +31,8 @@ def likely_targets(table: Table, settings: Settings) -> list[Column]:
     model, features = MODELS[settings.model], settings.features or ()
     if model.is_curve:
         left, right = curves.sides_of(table, settings)
-        if left:
-            return [left]
+        if left or set(table.names) <= set(right):
+            return [left or table.columns[-1]]
         features = (*features, *right)
     others = [column for column in reversed(table.columns) if column.name not in features]
     if not others:
@@ -59,6 +59,8 @@ def likely_targets(table: Table, settings: Settings) -> list[Column]:
             likely.sort(key=lambda column: shares[column.name] < 1)
             likely.sort(key=lambda column: not naming.names_a_target(column, table))
             likely.sort(key=lambda column: shares[column.name] < NEARLY_ALL)
+    if model.is_curve:  # a laboratory's table often ends with the error bars
+        likely.sort(key=lambda column: naming.mentions(column, naming.UNCERTAINTIES))
     if model.task == "two classes" and settings.guess == "best":
         likely.sort(key=lambda column: _rank_as_two_classes(column, others[0]), reverse=True)
         likely.sort(key=lambda column: settings.positive not in column.labels)

@@ -29,7 +29,7 @@ def slopes(x, {parameters}):
     """Of the curve at each row, along each parameter."""
     parts = [
 {slopes}    ]
-    return np.nan_to_num(np.column_stack(np.broadcast_arrays({first}, *parts)[1:]))
+    return np.nan_to_num(np.column_stack([part + 0 * {first} for part in parts]))
 '''
 _SCIPY = """\
 # The best fit that was found, as the start for SciPy.

@@ -162,10 +162,8 @@ def _tangent_panel(experiment: Experiment, j: int, frames: _Frames) -> Json:
         if frames.batches[0] is None:
             tilts = frames.slopes - few.gradient(frames.thetas)[:, j]
             curves += tilts[:, None] * (values - here[:, None])
-    low, high = (
-        float(heights.min()),
-        float(max(heights[is_near].max(), np.nanmedian(np.append(curves[0], heights[0])))),
-    )
+    levels = np.append(heights[is_near], np.nanmedian(np.append(curves[0], heights[0])))
+    low, high = np.nanmin(heights), levels[levels < 1e300].max(initial=heights[0])
     title = "cost without L1 penalty" if fit.problem.penalty.has_l1 else "cost"
     details = {"values": values, "curves": curves, "at": here, "heights": heights}
     caption = units(fit) + ("" if few is problem else " The curve is approximate.")

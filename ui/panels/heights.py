@@ -46,6 +46,7 @@ def contours(grid: Grid, names: Names, equal_axes: bool = False, shaded: bool = 
     )
 
 
+@np.errstate(all="ignore")
 def quarter_turns(move: Vector, window: Window) -> int:
     """How to turn the surface, since a ball that rolls away from the eye seems to climb.
 

@@ -8,7 +8,7 @@ import numpy as np
 from core.fitting.fit import Fit
 from core.fitting.notes import doubts_about
 from core.fitting.report import Report, has_robust_errors, ratio_key
-from core.wording import figure
+from core.wording import digits_to_tell, figure
 from ui.compute.experiment import Experiment
 
 Columns = dict[str, list[str]]  # by their headings
@@ -19,10 +19,7 @@ def shown(value: float | None, digits: int = 6) -> str:
 
 
 def _distinct(value: float | None, other: float | None) -> str:
-    """Shows enough digits to tell it from `other`: an odds ratio of 1.00002 is not 1."""
-    if value is None or other is None or not 0 < abs(value - other) < abs(value):
-        return shown(value, 4)
-    return shown(value, int(np.clip(np.ceil(np.log10(abs(value / (value - other)))) + 2, 4, 15)))
+    return shown(value, digits_to_tell(value, other, 4))
 
 
 def interval(low: float | None, high: float | None) -> str:

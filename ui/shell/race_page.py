@@ -23,6 +23,9 @@ def _switch_model(visitor: Visitor, name: str) -> dict[str, Any]:
     if visitor.settings.sample in SAMPLES and is_unsuited:
         return {"model": name, "sample": new.sample, "target": None, "features": None}
     if new.is_curve and visitor.settings.formula == Settings.formula:
+        own_page = visitor.pages.get(name)
+        if own_page and own_page.settings.sample == visitor.settings.sample:
+            return {"model": name, "formula": own_page.settings.formula}
         return {"model": name, "formula": next(iter(USUAL_CURVES.values()))}
     return {"model": name}
 

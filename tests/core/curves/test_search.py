@@ -75,6 +75,36 @@ CASES = {
         even(900, 1040, 30),
         [3, 0.33, 1043],
     ),
+    "a chirp": (
+        "a*sin(w*x + k*x^2)",
+        lambda x, a, k, w: a * sin(w * x + k * x**2),
+        even(0, 10, 800),
+        [1, 1.7, 5],
+    ),
+    "a wave faster than its uneven rows": (
+        USUAL_CURVES["Sine"],
+        lambda x, a, c, p, w: a * sin(w * x + p) + c,
+        np.sort(np.random.default_rng(2).uniform(0, 300, 90)),
+        [1, 12, 2, 2.9],
+    ),
+    "a daily wave in seconds since 1970": (
+        USUAL_CURVES["Sine"],
+        lambda x, a, c, p, w: a * sin(w * x + p) + c,
+        1.7e9 + even(0, 6e5, 170),
+        [4, 15, 1, 2 * pi / 86_400],
+    ),
+    "two rates that could be exchanged": (
+        "A*(exp(-ke*x) - exp(-ka*x))",
+        lambda x, a, ka, ke: a * (exp(-ke * x) - exp(-ka * x)),
+        spread(0.25, 24, 10),
+        [120, 1.3, 0.15],
+    ),
+    "an inhibitor, whose top is still its top": (
+        USUAL_CURVES["Dose–response"],
+        lambda x, low, mid, n, top: low + (top - low) / (1 + (mid / x) ** n),
+        spread(0.1, 1e3, 20),
+        [5, 22, -1.3, 100],
+    ),
     "no linear parameter": (
         "1 - exp(-(x/l)^k)",
         lambda x, k, scale: 1 - exp(-((x / scale) ** k)),
@@ -203,6 +233,42 @@ def test_the_error_of_a_settled_parameter_holds_beside_unsettled_ones():
     line = descent_lab.fit({"x": X, "y": y}, "y")
     error = column(fitted("a*b*x + c", X, y), "standard_error")[2]
     assert error == pytest.approx(column(line, "standard_error")[0])
+
+
+def test_a_step_is_found_though_it_has_no_slope():
+    a, c, edge = fitted("a*sign(x - m) + c", X, 2 * np.sign(X - 6.3) + 0.1 * NOISE).coefficients
+    assert ((edge < X) == (X > 6.3)).all()
+    assert (a, c) == pytest.approx((2, 0), abs=0.05)
+
+
+def test_repeated_rows_with_a_little_jitter_do_not_invite_a_fast_wave():
+    x = np.arange(13.0).repeat(3) + 1e-3 * NOISE[:39]
+    y = sin(0.8 * x) + 0.2 * NOISE[::-1][:39]
+    assert fitted("a*sin(w*x)", x, y).coefficients[1] == pytest.approx(0.8, rel=0.02)
+
+
+@pytest.mark.parametrize(
+    ("formula", "y", "words"),
+    [
+        ("a*exp(-k*x) + c", DECAY, None),
+        ("a*sin(w*x + p)", sin(X + 0.01) + 0.1 * NOISE, None),
+        ("a*exp(-k*x) + c", decay(X, 5, 1, 0.6), None),
+        ("a/(1 + k*x)", 5 * exp(-0.6 * X) + 0.02 * NOISE, "stray from the curve in a pattern"),
+        ("V*x/(K + x)", X + 0.1 * NOISE, "The rows set no limit on K"),
+    ],
+)
+def test_a_fit_is_doubted_only_for_cause(formula, y, words):
+    doubts = fitted(formula, X, y).exact["notes"][2:]
+    assert [words in doubt for doubt in doubts] == ([True] if words else [])
+
+
+def test_a_midpoint_among_dates_is_given_as_one_and_its_interval_has_two_ends():
+    days = np.datetime64("2024-03-01") + np.arange(40)
+    y = 900 / (1 + exp(-0.3 * (np.arange(40) - 20.5))) + NOISE
+    result = fitted(USUAL_CURVES["Logistic growth"], days, y)
+    assert "As a date, mid falls on 2024-03-21." in result.exact["notes"]
+    (row,) = (line.split() for line in str(result).splitlines() if line.startswith("mid"))
+    assert float(row[3]) < float(row[1]) < float(row[4])
 
 
 def test_a_fit_that_no_float_can_hold_is_refused_with_a_formula_that_works():

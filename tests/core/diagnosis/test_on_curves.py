@@ -52,7 +52,7 @@ def visitor_with(formula, y, **changes):
             WAVE,
             {"solver": "newton", "start": [0.3, 3.25]},
             "Newton's method seeks any level spot",
-            "Switch to Leven",
+            "Start near",
         ),
         (DECAY, {"learning_rate": 50}, "Diverged", "Set the learning rate"),
         (DECAY, {"steps": 5}, "Out of steps", "Allow 10,000 steps"),
@@ -103,3 +103,20 @@ def test_with_nothing_set_the_solver_is_one_that_arrives():
         bring(visitor, as_csv(x=X, y=y).encode())
         visitor.change({"formula": formula, "standardize": True})
         assert scene_of(visitor.experiment())["banner"]["headline"] == BEST
+
+
+def test_a_green_verdict_points_to_a_doubt():
+    banner = scene_of(visitor_with("a*x + b", DECAY[1], solver="lm").experiment())["banner"]
+    assert banner["headline"] == BEST
+    assert "But the rows stray from the curve in a pattern" in banner["reason"]
+
+
+def test_a_run_that_beats_the_search_can_become_the_best_found(monkeypatch):
+    monkeypatch.setattr("core.fitting.curves.search", lambda rows: np.array([[0.1, 9.0]]))
+    monkeypatch.setattr("core.fitting.curves.start_near", lambda rows, best: np.array([1.0, 3.1]))
+    visitor = visitor_with(*WAVE, solver="lm")
+    before, banner = visitor.experiment().exact["cost"], scene_of(visitor.experiment())["banner"]
+    assert "even lower than the search found" in banner["reason"]
+    visitor.change(banner["actions"][0]["changes"])
+    assert visitor.experiment().exact["cost"] < 0.999 * before
+    assert "found nothing lower" in scene_of(visitor.experiment())["banner"]["reason"]

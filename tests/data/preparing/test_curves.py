@@ -36,6 +36,9 @@ def read(formula, table=TABLE, **others):
         ("=A*EXP(-time/τ)", "A τ", 2 * np.exp(-T / 3)),
         ("f(time) = e^(-E time) + e", "E e", np.exp(-2 * T) + 3),
         ("a(time + 1)² − 2πb·sin time", "a b", 2 * (T + 1) ** 2 - 6 * np.pi * np.sin(T)),
+        ("a*air pressure + b*time (s)", "a b", 2 * P + 3 * T),
+        ("p[0]*exp (-p[1]*time) + b(1)", "b1 p0 p1", 3 * np.exp(-4 * T) + 2),
+        ("time/e^2", "e", T / 4),
         ("lambda*log10[1 + time]", "lambda", 2 * np.log10(1 + T)),
     ],
 )
@@ -57,6 +60,8 @@ def test_x_is_the_one_feature_that_it_can_be():
 
 def test_the_formula_guides_the_guess_at_the_target():
     assert read("a*rate", PAIR, target=None).target_name == "dose"
+    with_errors = read_table(as_csv(t=T, signal=P + 0.5, SD=P / 7).encode())
+    assert read("a*t", with_errors, target=None).target_name == "signal"
     assert read("time = a*rate", target=None).target_name == "time (s)"
 
 
@@ -67,8 +72,14 @@ def test_the_formula_guides_the_guess_at_the_target():
         ("a*exp(-k*time", "bracket is never closed"),
         ("a*'air pressure", "quote is never closed"),
         ("a*'air presure'", "there is no 'air presure'"),
+        ("exp(-time/2tau)", "character 12 .*not clear whether this is below the line"),
+        ("Aexp(-k*time)", r"write A\*exp\("),
+        ("ae^(-k*time)", r"write a\*e\^"),
+        ("a*exp(-k*t)", "'a', 'k', 't' would be fitted.*its name: time, 'air pressure'"),
+        ("rates = a*time", "no column 'rates'. Did you mean 'rate'"),
+        ("ln rate = a*time", "only the target's name.*--log"),
         ("0,5*time + a", "decimals with a point"),
-        ("a*exp(-k*Time)", r"no column.*Did you mean 'time \(s\)' for 'Time'"),
+        ("a*exp(-k*Time)", r"no column.*Did you mean the column 'time \(s\)' for 'Time'"),
         ("a + bx", r"write b\*x"),
         ("2*time", "no parameter"),
         ("a*x", r"x could be any of 'time \(s\)', 'air pressure'"),
@@ -101,7 +112,13 @@ def test_a_formula_that_cannot_be_fitted_is_refused(formula, message):
 
 
 def test_a_parameter_that_looks_like_a_column_is_pointed_out():
-    assert "Did you mean the column 'time (s)'?" in read("tme*'air pressure'").notes[0]
+    assert "Did you mean the column 'time (s)'" in read("tme*'air pressure'").notes[0]
+    assert "For a product, write w*x" in read("sin(wx) + a*x", PAIR).notes[0]
+
+
+def test_a_concentration_keeps_its_brackets():
+    table = read_table(as_csv(**{"[S] (µM)": T, "rate": P}).encode())
+    assert read("V*[S]/(K + [S])", table).formula.parameters == ("K", "V")
 
 
 def test_the_menus_formulas_avoid_the_names_of_columns():

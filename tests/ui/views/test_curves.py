@@ -7,10 +7,12 @@ import re
 import numpy as np
 import pytest
 
+from core.settings import UPLOAD
 from core.solvers import SOLVERS
 from data.predicting.answers import Answers
 from data.predicting.matching import NewRows
 from data.reading import read_table
+from data.samples import SAMPLES
 from tests.ui.making import arrive, as_csv, bring, experiment_of, scene_of
 from ui.export.scripts import Scripts
 from ui.panels import result_charts
@@ -139,3 +141,20 @@ def test_the_prediction_script_agrees_with_the_page(make, table):
     )
     for key in "prediction", "lower", "upper":
         assert theirs[key] == pytest.approx(ours[key].to_numpy())
+
+
+def test_each_table_keeps_its_own_formula():
+    visitor = arrive(model="curve")
+    bring(visitor, UNLIKE.encode())
+    visitor.change({"formula": "a*x^b"})
+    visitor.change({"sample": "puromycin"})
+    assert visitor.settings.formula == SAMPLES["puromycin"].formula
+    visitor.change({"sample": UPLOAD})
+    assert visitor.settings.formula == "a*x^b"
+
+
+@pytest.mark.filterwarnings("ignore:Covariance")
+def test_the_scipy_script_runs_where_parameters_cannot_be_told_apart():
+    experiment = experiment_of(UNLIKE, model="curve", formula="a*b*x", target="y", steps=2)
+    a, b = run(Scripts(experiment).scipy())["best"]
+    assert a * b == pytest.approx(X @ experiment.fit.dataset.target / (X @ X))

@@ -241,11 +241,11 @@ export class Painter {
   }
 
   /** A label in a top corner. @param {string} text @param {string} color */
-  readout(text, color, onLeft = false) {
+  readout(text, color, onLeft = false, line = 0) {
     const { left, top, width } = this.projection.box;
     this.label(
       text,
-      [onLeft ? left : left + width, top + this.font.size + 3],
+      [onLeft ? left : left + width, top + (line + 1) * (this.font.size + 3)],
       color,
       onLeft ? "right" : "left",
     );

@@ -27,7 +27,7 @@ import { aimedAt, dragLine, dragProbe, editPoint, HANDLES, toolCursor } from "..
 
 const DASHED = [6, 5];
 const MOST_RESIDUALS = 400;
-const MOST_PARAMETERS_READ = 5;
+const PARAMETERS_IN_A_LINE = 4;
 
 /** @param {Painter} painter @param {Numbers[]} places @param {Numbers[]} fitted @param {string} color */
 function drawResiduals(painter, places, fitted, color) {
@@ -81,13 +81,18 @@ function equationOf({ link }, sum) {
 /** In whichever corner has fewer points. @param {Painter} painter @param {Moment} now @param {Numbers} theta */
 function readParameters(painter, { model, points }, theta) {
   const names = model.curve?.names ?? [];
-  if (names.length > MOST_PARAMETERS_READ) return;
-  const words = inUserUnits(model, theta).map((value, j) => `${names[j]} = ${figure(value, 4)}`);
+  const words = inUserUnits(model, theta).map(
+    // A year or a date needs more digits.
+    (value, j) => `${names[j]} = ${figure(value, Math.abs(value) < 1000 ? 4 : 5)}`,
+  );
   const high = points.x
     .map(([x], i) => painter.projection.unit([x, points.y[i]]))
     .filter(([, up]) => up > 0.75);
   const onTheLeft = high.filter(([across]) => across < 0.5).length;
-  painter.readout(words.join(",  "), "current", 2 * onTheLeft <= high.length);
+  for (let line = 0; words.length; line++) {
+    const text = words.splice(0, PARAMETERS_IN_A_LINE).join(",  ");
+    painter.readout(text, "current", 2 * onTheLeft <= high.length, line);
+  }
 }
 
 /** One feature: a line, a polynomial, or the probability of each class. @type {PanelKind} */
