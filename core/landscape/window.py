@@ -56,7 +56,9 @@ class Window(NamedTuple):
         places = cls(centre - _PROBES[-1] * units, centre + _PROBES[-1] * units).mesh(41)
         costs = np.array([few.cost(plane.origin + line @ plane.axes) for line in places])
         around = sliding_window_view(costs, (3, 3)).reshape(39, 39, -1)
-        is_a_dip = (around.argmin(axis=-1) == 4) & (around[..., 4] < least + 0.9 * flat)
+        # It must be lower than all round it, by enough that the floor of a trench does not count.
+        rims = np.delete(around, 4, axis=-1).min(axis=-1)
+        is_a_dip = around[..., 4] < np.minimum(rims - 1e-4 * flat, least + 0.9 * flat)
         dips = places[1:-1, 1:-1][is_a_dip]
         low, high = np.vstack([centre - down, dips - units]), np.vstack([centre + up, dips + units])
         is_other = np.append(True, np.abs((dips - centre) / units).max(axis=1) > 1)
