@@ -60,6 +60,8 @@ function closeSidebarOnPhone() {
 const revealed = new WeakSet();
 
 function revealNewNotices() {
+  // What is about to be taken away would push a notice far down for a moment.
+  if (document.querySelector('[data-testid="stMain"] [data-stale="true"]')) return;
   for (const notice of document.querySelectorAll('[data-testid="stMain"] .notice')) {
     if (revealed.has(notice)) continue;
     revealed.add(notice);
@@ -82,7 +84,7 @@ function watchPage(glossary) {
   new MutationObserver(() => {
     revealNewNotices();
     markTerms(glossary);
-  }).observe(document.body, { childList: true, subtree: true });
+  }).observe(document.body, { childList: true, subtree: true, attributeFilter: ["data-stale"] });
 }
 
 function watchClicks() {

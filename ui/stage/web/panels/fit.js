@@ -213,10 +213,17 @@ export const curve = {
 /** @param {Moment} now */
 const solidPlaces = ({ points }) => points.x.map(([a, b], i) => [a, b, points.y[i]]);
 
-/** @param {Model} model @param {Numbers} theta @param {Projection} projection @param {number} count */
-function sheet(model, theta, { ranges }, count) {
-  return evenly(ranges[1], count).map((b) =>
-    evenly(ranges[0], count).map((a) => [a, b, predict(model, expand(model, [a, b]), theta)]),
+/**
+ * A formula is drawn only as far as the rows go, since it may have a pole just beyond.
+ * @param {Moment} now @param {Numbers} theta @param {Projection} projection @param {number} count
+ */
+function sheet({ model, points }, theta, { ranges }, count) {
+  const [across, along] = [0, 1].map((j) => {
+    const cells = points.x.map((row) => row[j]);
+    return model.curve ? [Math.min(...cells), Math.max(...cells)] : ranges[j];
+  });
+  return evenly(along, count).map((b) =>
+    evenly(across, count).map((a) => [a, b, predict(model, expand(model, [a, b]), theta)]),
   );
 }
 
@@ -225,7 +232,7 @@ export const plane = {
   draw(painter, now, spec) {
     const [theta, places, color] = [subject(now, spec), solidPlaces(now), colorOf(spec)];
     for (const { theta: own, color: ink, letter } of companions(now, spec)) {
-      const mesh = sheet(now.model, own, painter.projection, 9);
+      const mesh = sheet(now, own, painter.projection, 9);
       const sides = [0, 8].flatMap((j) => [mesh[j], mesh.map((row) => row[j])]);
       painter.lines(sides, { color: ink, width: 1.6 });
       if (letter) painter.tag(letter, ink, mesh[0][4]);
@@ -240,7 +247,7 @@ export const plane = {
       predict(now.model, row, theta),
     ]);
     const curved = now.model.curve || now.model.terms.length > 2 || now.model.link !== "z";
-    const rows = sheet(now.model, theta, painter.projection, curved ? 25 : 7);
+    const rows = sheet(now, theta, painter.projection, curved ? 25 : 7);
     const columns = rows.map((_, j) => rows.map((row) => row[j]));
     const last = rows.length - 1;
     const rim = [rows[0][0], rows[0][last], rows[last][last], rows[last][0]];
@@ -258,7 +265,7 @@ export const plane = {
   press(pixel, projection, stage, spec) {
     const { now } = stage;
     const places = solidPlaces(now);
-    const onSheet = sheet(now.model, subject(now, spec), projection, 60).flat();
+    const onSheet = sheet(now, subject(now, spec), projection, 60).flat();
     const fresh = onSheet[nearestPlace(onSheet, projection, pixel)];
     return editPoint(stage, projection, pixel, places, (to, point) => {
       const [a, b] =
