@@ -45,7 +45,9 @@ def _of_no_limit(rows: Projection, best: Vector) -> str | None:
     freedom, cost = len(rows.target) - len(best), float(rows.as_given(best[None]).costs[0])
     errors = lengths_of(Spread.at(rows, best).root.T) * (2 * cost / freedom) ** 0.5
     allowed = cost * (1 + critical_value(0.95, freedom) ** 2 / freedom)
-    for place in np.flatnonzero((errors > 0.2 * np.abs(best)) & ~rows.formula.is_linear)[:3]:
+    is_loose = (errors > 0.2 * np.abs(best)) & ~rows.formula.is_linear
+    is_of_a_wave = rows.formula.turns(best, rows.columns[:, :10]).any(axis=(0, 2))  # it repeats
+    for place in np.flatnonzero(is_loose & ~is_of_a_wave)[:3]:
         is_held = np.arange(len(best)) == place
         guesses = np.where(is_held, np.outer(_FACTORS, best), best)
         if (rows.improved(guesses, 4, is_held=is_held).costs < allowed).all():

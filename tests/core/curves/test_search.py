@@ -252,6 +252,7 @@ def test_repeated_rows_with_a_little_jitter_do_not_invite_a_fast_wave():
     [
         ("a*exp(-k*x) + c", DECAY, None),
         ("a*sin(w*x + p)", sin(X + 0.01) + 0.1 * NOISE, None),
+        ("a*sin(w*(x + 2000) + p)", sin(X) + 0.1 * NOISE, None),
         ("a*exp(-k*x) + c", decay(X, 5, 1, 0.6), None),
         ("a/(1 + k*x)", 5 * exp(-0.6 * X) + 0.02 * NOISE, "stray from the curve in a pattern"),
         ("V*x/(K + x)", X + 0.1 * NOISE, "The rows set no limit on K"),
