@@ -12,7 +12,7 @@ from core.fitting.fit import Fit
 from core.landscape.lines import costs_along, smooth_part, stand_in
 from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.problem import Rows
-from core.wording import count, figure, shortened
+from core.wording import count, figure, shortened, without_unit
 from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.panels.axes import axis, plot_2d, span_of
@@ -89,9 +89,9 @@ def _of_a_linear_model(experiment: Experiment, j: int) -> _Sheet:
 
 
 def _of_a_curve(fit: Fit, problem: CurveProblem, j: int) -> _Sheet:
-    dataset = fit.dataset
+    dataset, name = fit.dataset, fit.dataset.column_names[0]
     return _Sheet(
-        [shortened(dataset.column_names[0], 12), "y"],
+        [shortened(without_unit(name) or name, 12), "y"],
         "effect",
         f"The effect is how fast the prediction rises with {full_symbol(fit, j)}",
         lambda rows: [dataset.cells[rows, 0], dataset.target[rows]],
