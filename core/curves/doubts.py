@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from core.curves.flaws import Extreme, Flaw, Spread, cure_for
+from core.curves.flaws import Cure, Extreme, Flaw, Spread
 from core.curves.projection import Projection
+from core.formulas.curve import CurveFormula
 from core.numerics.arrays import Vector, lengths_of
 from core.numerics.distributions import critical_value
 from core.wording import figure
@@ -13,10 +14,10 @@ _PATTERN, _BEYOND_CHANCE = 0.5, 2.5  # a correlation, and the same in its standa
 _FACTORS = np.array([1e3, 1e6])
 
 
-def _of_a_flaw(rows: Projection, best: Vector, flaw: Flaw) -> str:
+def doubt_of_a_flaw(formula: CurveFormula, flaw: Flaw, cure: Cure | None) -> str:
     way = "Use a formula with fewer parameters"
-    if cure := cure_for(rows, best, flaw):
-        way += f", such as {cure.text(rows.formula)}"
+    if cure:
+        way += f", such as {cure.text(formula)}"
     if flaw.kind == "runaway":
         way += ", or measure over a wider range"
     return f"{flaw.headline}: {flaw.reason}. {way}."
@@ -40,10 +41,10 @@ def _of_a_pattern(rows: Projection, best: Vector) -> str | None:
     )
 
 
-def _of_no_limit(rows: Projection, best: Vector) -> str | None:
+def _of_no_limit(rows: Projection, best: Vector, spread: Spread) -> str | None:
     """The profile of the cost shows it, which the standard errors cannot."""
     freedom, cost = len(rows.target) - len(best), float(rows.as_given(best[None]).costs[0])
-    errors = lengths_of(Spread.at(rows, best).root.T) * (2 * cost / freedom) ** 0.5
+    errors = lengths_of(spread.root.T) * (2 * cost / freedom) ** 0.5
     allowed = cost * (1 + critical_value(0.95, freedom) ** 2 / freedom)
     is_loose = (errors > 0.2 * np.abs(best)) & ~rows.formula.is_linear
     is_of_a_wave = rows.formula.turns(best, rows.columns[:, :10]).any(axis=(0, 2))  # it repeats
@@ -60,15 +61,14 @@ def _of_no_limit(rows: Projection, best: Vector) -> str | None:
 
 
 @np.errstate(all="ignore")
-def doubts_at(rows: Projection, best: Vector, flaw: Flaw | None) -> list[str]:
-    if flaw:
-        return [_of_a_flaw(rows, best, flaw)]
+def doubts_at(rows: Projection, best: Vector, spread: Spread) -> list[str]:
+    """For a fit with no flaw."""
     if len(rows.target) == len(best):
         return ["No rows to spare: there are as many as parameters, so none tests the fit."]
     extreme = Extreme.of(rows, best)
     doubts = [
         extreme and f"{extreme.finding}. To keep it plain, write {extreme.formula}.",
         _of_a_pattern(rows, best),
-        _of_no_limit(rows, best) if rows.loss.inference else None,
+        _of_no_limit(rows, best, spread) if rows.loss.inference else None,
     ]
     return [doubt for doubt in doubts if doubt]

@@ -94,11 +94,11 @@ def _running_off(rows: Projection, values: Vector, cost: float, suspect: int) ->
 
 
 @np.errstate(all="ignore")
-def flaw_at(rows: Projection, values: Vector) -> Flaw | None:
+def flaw_at(rows: Projection, values: Vector, spread: Spread) -> Flaw | None:
     effects = lengths_of(rows.formula.heights_and_slopes(values, rows.columns)[1])
     if not np.isfinite(effects).all():  # nothing can be measured
         return None
-    spread, cost = Spread.at(rows, values), float(rows.as_given(values[None]).costs[0])
+    cost = float(rows.as_given(values[None]).costs[0])
     rises = (values / lengths_of(spread.root.T)) ** 2 / 2 if len(spread.root) else 0 * values
     is_suspect = spread.is_free | (rises <= _LOOSE * cost + 1e6 * rows.slack(0.0))
     if spread.is_free.any():

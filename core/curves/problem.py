@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from core.curves.doubts import doubts_at
-from core.curves.flaws import Flaw, flaw_at
+from core.curves.doubts import doubt_of_a_flaw, doubts_at
+from core.curves.flaws import Cure, Flaw, Spread, cure_for, flaw_at
 from core.curves.projection import Projection
 from core.curves.search import polished
 from core.design.matrix import DesignMatrix
@@ -57,12 +57,22 @@ class CurveProblem(Problem):
         return self.from_user(self.nearby)
 
     @cached_property
+    def spread(self) -> Spread:
+        return Spread.at(self.projection, self.best)
+
+    @cached_property
     def flaw(self) -> Flaw | None:
-        return flaw_at(self.projection, self.best)
+        return flaw_at(self.projection, self.best, self.spread)
+
+    @cached_property
+    def cure(self) -> Cure | None:
+        return cure_for(self.projection, self.best, self.flaw) if self.flaw else None
 
     @cached_property
     def doubts(self) -> list[str]:
-        return doubts_at(self.projection, self.best, self.flaw)
+        if self.flaw:
+            return [doubt_of_a_flaw(self.formula, self.flaw, self.cure)]
+        return doubts_at(self.projection, self.best, self.spread)
 
     @cached_property
     def reference(self) -> Reference:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from core.curves.flaws import Flaw, cure_for
+from core.curves.flaws import Flaw
 from core.curves.problem import CurveProblem
 from core.diagnosis import on_curves
 from core.diagnosis.on_curves import CLOSE, NEAR_BEST, CurveOutcome, is_at_best
@@ -73,11 +73,7 @@ def _tried(outcome: CurveOutcome, fit: Fit, settings: Settings, cached: Cached) 
 
 
 def _of_a_flaw(problem: CurveProblem, flaw: Flaw, cached: Cached | None) -> Verdict:
-    cure = (
-        cached("cure", partial(cure_for, problem.projection, problem.best, flaw))
-        if cached
-        else None
-    )
+    cure = problem.cure if cached else None
     remedy = cure and Remedy(cure.label(problem.formula), {"formula": cure.text(problem.formula)})
     return Verdict("no optimum", flaw.headline, flaw.reason, remedy)
 

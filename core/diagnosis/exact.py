@@ -199,7 +199,7 @@ class Diagnosis:
             if damped := damped_steps(run):
                 reason = f"{reached}, with {count(damped, 'step')} shortened so as not to overshoot"
             elif trace.length == 1 and (limit := run.problem.limit) and limit.is_exact:
-                method = f"{run.solver.title}'s method" if run.solver.name == "newton" else "it"
+                method = "Newton's method" if run.solver.name == "newton" else "it"
                 reason = f"the cost is a perfect bowl, so {method} jumps right to the bottom"
         elif is_slow and self.advice.is_timid(run):
             headline, reason = slowly, f"{_steps(run)}, because the learning rate is low"

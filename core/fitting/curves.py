@@ -13,7 +13,7 @@ from core.curves.starts import start_near
 from core.curves.twins import plainest_twin
 from core.design.design import Design
 from core.errors import InputError, Mendable
-from core.fitting.loss_settings import settled
+from core.fitting.loss_settings import as_given, settled
 from core.losses.base import Loss
 from core.numerics.arrays import Matrix, Vector, significant
 from core.objective.curve import Curve
@@ -43,9 +43,8 @@ def _guesses(rows: Projection, design: Design) -> Matrix:
 
 
 def _with_own_settings(rows: Projection, design: Design, settings: Settings) -> Loss:
-    given = {name: getattr(settings, name) for name in rows.loss.settings}
-    if None not in given.values():
-        return replace(rows.loss, **given)
+    if given := as_given(rows.loss, settings):
+        return given
     some = np.random.default_rng(0).permutation(len(rows.target))[:_ROWS_FOR_A_SCALE]
     columns, target = rows.columns[:, some], rows.target[some]
     guesses: Matrix | None = None
@@ -63,7 +62,8 @@ def _with_own_settings(rows: Projection, design: Design, settings: Settings) -> 
 def _plainest(rows: Projection, best: Vector) -> Vector:
     """Where parameters cannot be told apart, the search may have left them at wild values."""
     some = rows.sample(2000)
-    flaw = flaw_at(some, best) if Spread.at(some, best).is_free.any() else None
+    spread = Spread.at(some, best)
+    flaw = flaw_at(some, best, spread) if spread.is_free.any() else None
     if flaw and flaw.kind == "confounded" and (cure := cure_for(rows, best, flaw)):
         is_held = np.arange(len(best)) == cure.parameter
         fits = rows.improved(cure.values[None], 50, 1e-15, is_held).joined(

@@ -13,10 +13,9 @@ from core.errors import InputError, UnsuitedTarget
 from core.exact.optimum import find_optimum
 from core.fitting.curves import curve_problem
 from core.fitting.inference import Uncertainty
-from core.fitting.loss_settings import with_own_settings
+from core.fitting.loss_settings import as_given, with_own_settings
 from core.fitting.search import best_found
 from core.lazy import cached_property
-from core.losses.base import Loss
 from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.curvatures import Curvatures
 from core.objective.linear import LinearProblem, linear_problem
@@ -70,10 +69,6 @@ def _check_target(dataset: Dataset, training: Dataset, model: Model) -> None:
             )
 
 
-def _leaves_a_scale(settings: Settings, loss: Loss) -> bool:
-    return any(getattr(settings, name) is None for name in loss.settings)
-
-
 @dataclass(frozen=True, eq=False)
 class Formulation:
     """A model's problem on one design, not yet solved."""
@@ -88,7 +83,7 @@ class Formulation:
         model = MODELS[settings.model]
         if model.is_curve:
             curve = curve_problem(design, CURVE_LOSSES[settings.loss](), settings)
-            return Formulation(model, curve, chose_scale=_leaves_a_scale(settings, curve.loss))
+            return Formulation(model, curve, chose_scale=not as_given(curve.loss, settings))
         usual = model.loss.for_classes(len(design.dataset.classes))
         if usual.outputs * len(design.terms) > MAX_TERMS:
             raise InputError(
@@ -96,7 +91,7 @@ class Formulation:
                 f"{MAX_TERMS:,} weights. Choose fewer features or a lower degree."
             )
         loss = with_own_settings(usual, design, settings)
-        chose_scale = loss != usual and _leaves_a_scale(settings, loss)
+        chose_scale = loss != usual and not as_given(loss, settings)
         l1_ratio = model.l1_ratio
         if model.mixes and settings.l1_ratio is not None:
             l1_ratio = settings.l1_ratio

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.curves.flaws import Spread
 from core.curves.problem import CurveProblem
 from core.exact.hessian_root import inverse_root
 from core.exact.least_squares import triangular_factor
@@ -47,7 +46,7 @@ class Uncertainty:
     def of_a_curve(cls, problem: CurveProblem) -> "Uncertainty | None":
         """That of the linear model which touches the curve at its best fit, as R's nls gives."""
         best = problem.reference
-        root, is_free = Spread.at(problem.projection, best.coefficients)
+        root, is_free = problem.spread
         freedom = problem.rows - len(root)
         if not (problem.loss.inference and best.status == "converged" and len(root) and freedom):
             return None

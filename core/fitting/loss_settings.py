@@ -22,11 +22,16 @@ def own_settings(loss: Loss) -> dict[str, Any]:
     return {name: getattr(loss, name) for name in loss.settings}
 
 
+def as_given(loss: Loss, settings: Settings) -> Loss | None:
+    """With the user's values, unless they have left one to be chosen."""
+    given = {name: getattr(settings, name) for name in loss.settings}
+    return None if None in given.values() else replace(loss, **given)
+
+
 def with_own_settings(loss: Loss, design: Design, settings: Settings) -> Loss:
     """For a linear predictor."""
-    given = {name: getattr(settings, name) for name in loss.settings}
-    if None not in given.values():
-        return replace(loss, **given)
+    if given := as_given(loss, settings):
+        return given
     problem = linear_problem(design.basis(True, drop_redundant=True), loss)
     problem = problem.sample(max(_MOST_ROWS, 20 * problem.size))
     matrix, target = problem.data

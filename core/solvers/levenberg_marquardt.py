@@ -18,10 +18,8 @@ class LevenbergMarquardt(Solver):
     rank = 12
     uses_hessian = searches = needs_rows = True
 
-    first_damping: float = 1.0
-
     def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
-        damping, largest = self.first_damping, np.zeros(problem.size)
+        damping, largest = 1.0, np.zeros(problem.size)
         while True:
             gradient, normal = problem.gradient(theta), problem.gauss_newton(theta)
             largest = np.maximum(largest, np.diag(normal))  # Moré (1978), so that no step is wild

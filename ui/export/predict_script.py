@@ -12,43 +12,31 @@ from data.table import spell_date
 from ui.export.loss_code import loss_code
 
 _SCRIPT = '''\
-# The exact optimum, for each of `names`.
+# {what}, for each of `names`.
 best = np.array({coefficients!r})
 
 
 def predict(table):
-    """For a DataFrame, or a dict of lists. A gap or an unseen label gives NaN.
+    """For a DataFrame, or a dict of lists. {unanswered} gives NaN.
 
     Give numbers without their unit (10 for 10%), and dates as 2024-01-31 or 20240131.
     """
 {helpers}
+{scores}
+{answer}
+
+print(predict({example!r}))
+'''
+_SCORES = """\
     x = np.column_stack([
 {features}    ])
     new = np.column_stack([{ones}*(x[:, term].prod(axis=1) for term in {terms!r})])
     new[np.isnan(x).any(axis=1)] = np.nan
-{fitted}{unknown}    z = new @ best
-{answer}
-
-print(predict({example!r}))
-'''
-_OF_A_CURVE = '''\
-# The best fit that was found, for each of `names`.
-best = np.array({coefficients!r})
-
-
-def predict(table):
-    """For a DataFrame, or a dict of lists. A gap gives NaN.
-
-    Give numbers without their unit (10 for 10%), and dates as 2024-01-31 or 20240131.
-    """
-{helpers}
+{fitted}{unknown}    z = new @ best"""
+_SCORES_OF_A_CURVE = """\
     new = np.array([
 {features}    ]){only}
-    z = curve(new, *best)
-{answer}
-
-print(predict({example!r}))
-'''
+    z = curve(new, *best)"""
 _INTERVAL_OF_A_CURVE = """\
     fitted = slopes(x, *best)
     scale = np.abs(fitted).max(axis=0) + 1e-300
@@ -152,6 +140,23 @@ def _answer(fit: Fit, threshold: float) -> str:
     return f"{interval}{remark}    return {{{listed}}}\n"
 
 
+def _scores(fit: Fit, calls: list[str]) -> str:
+    """`calls` holds the code that reads each feature."""
+    features = "".join(f"        {code},\n" for code in calls)
+    if fit.curve:
+        return _SCORES_OF_A_CURVE.format(features=features, only="" if len(calls) > 1 else "[0]")
+    terms, basis = fit.design.terms, fit.linear.basis
+    unknown = [] if fit.problem.penalty.strength else left_out(basis)[0]
+    fitted = "np.column_stack([np.ones(len(y)), columns])" if fit.design.intercept else "columns"
+    return _SCORES.format(
+        features=features,
+        fitted=_FITTED.format(fitted) if unknown or has_interval(fit) else "",
+        unknown=_UNKNOWN.format(terms=[list(terms[j]) for j in unknown]) if unknown else "",
+        ones="np.ones(len(x)), " if fit.design.intercept else "",
+        terms=[list(terms[index]) for index in basis.kept],
+    )
+
+
 def predict_body(fit: Fit, threshold: float) -> str | None:
     """There is none if no fit is best."""
     if not fit.reference.exists:
@@ -162,25 +167,16 @@ def predict_body(fit: Fit, threshold: float) -> str | None:
     if fit.problem.loss.has_link:
         link = loss_code(fit.problem.loss, "predict").replace("def predict(", "def expected(")
         helpers[f"\n{textwrap.indent(link, '    ')}\n"] = None
-    best, terms, basis = fit.reference.coefficients, fit.design.terms, fit.problem.basis
+    best = fit.reference.coefficients
     first = zip(dataset.sources, relogged(dataset.take(slice(1))).cells[0].tolist(), strict=True)
-    shared = {
-        "coefficients": (best.reshape(outputs, -1).T if outputs > 1 else best).tolist(),
-        "helpers": "".join(helpers),
-        "features": "".join(f"        {code},\n" for code, _ in calls),
-        "answer": _answer(fit, threshold),
-        "example": {source.name: [_as_written(source, value)] for source, value in first},
-    }
-    if fit.curve:
-        return _OF_A_CURVE.format(only="" if len(calls) > 1 else "[0]", **shared)
-    unknown = [] if fit.problem.penalty.strength else left_out(basis)[0]
-    fitted = "np.column_stack([np.ones(len(y)), columns])" if fit.design.intercept else "columns"
     return _SCRIPT.format(
-        fitted=_FITTED.format(fitted) if unknown or has_interval(fit) else "",
-        unknown=_UNKNOWN.format(terms=[list(terms[j]) for j in unknown]) if unknown else "",
-        ones="np.ones(len(x)), " if fit.design.intercept else "",
-        terms=[list(terms[index]) for index in basis.kept],
-        **shared,
+        what="The best fit that was found" if fit.curve else "The exact optimum",
+        coefficients=(best.reshape(outputs, -1).T if outputs > 1 else best).tolist(),
+        unanswered="A gap" if fit.curve else "A gap or an unseen label",
+        helpers="".join(helpers),
+        scores=_scores(fit, [code for code, _ in calls]),
+        answer=_answer(fit, threshold),
+        example={source.name: [_as_written(source, value)] for source, value in first},
     )
 
 

@@ -109,7 +109,9 @@ class Scripts:
         return f"{self.setup()}\n{self._run()}"
 
     def scipy(self) -> str:
-        return f"{self.setup()}\n{self.bodies()[SCIPY]}"
+        curve = self.experiment.fit.curve
+        assert curve
+        return f"{self.setup()}\n{curve_scripts.scipy_body(curve)}"
 
     def sklearn(self) -> str:
         return f"{self.setup()}\n{sklearn_body(self.experiment.fit)}"

@@ -111,9 +111,12 @@ def _probe(experiment: Experiment) -> tuple[float, ...] | None:
 
 
 def log_span(experiment: Experiment) -> Span | None:
+    return experiment.cached("log span", "design", lambda: _log_span(experiment.prepared.unedited))
+
+
+def _log_span(dataset: Dataset) -> Span | None:
     """Doses and frequencies are often spread over powers of ten, and an even axis would put most
     of them in one spot. There is room on the left for any at zero."""
-    dataset = experiment.prepared.unedited
     if not (dataset.formula and dataset.width == 1) or dataset.extent[0, 0] < 0:
         return None
     cells = dataset.cells[:: len(dataset) // _MOST_POINTS + 1, 0]
@@ -129,7 +132,7 @@ def _of_a_curve(experiment: Experiment) -> Json:
     """A formula is drawn only as far as the rows go, since it may have a pole just beyond."""
     whole = experiment.split.whole
     low, high = whole.extent[0].tolist()
-    if not (decades := experiment.cached("log span", "design", lambda: log_span(experiment))):
+    if not (decades := log_span(experiment)):
         return {"span": [low, high]}
     edge = decades[0] * (decades[1] / decades[0]) ** 0.02
     details: Json = {"span": [max(low, edge), high], "isLog": True, "tools": []}

@@ -131,9 +131,8 @@ def has_bands(experiment: Experiment) -> bool:
 def _along(split: Split, is_log: bool) -> Dataset:
     """Rows that span the one feature, or have each of its fitted labels."""
     dataset, cells = split.design.dataset, split.whole.cells[:, 0]
-    x = np.linspace(cells.min(), cells.max(), 200)
-    if dataset.formula:  # it may have a narrow peak, or many waves
-        x = np.linspace(cells.min(), cells.max(), 600)
+    # A formula may have a narrow peak, or many waves.
+    x = np.linspace(cells.min(), cells.max(), 600 if dataset.formula else 200)
     if is_log:
         x = np.geomspace(cells[cells > 0].min(), cells.max(), 300)
     if dataset.sources[0].categories:
