@@ -12,7 +12,7 @@ from ui.shell import frame
 
 # By group, and then by address.
 PAGES = {
-    "": {"lessons": "Lessons"},
+    "": {"lessons": "Lessons", "network": "Network"},
     "Regression": {
         "linear": "Linear",
         "ridge": "Ridge",

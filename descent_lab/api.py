@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from core.errors import InputError
-from core.loops.examine import examine, refuse_a_curve
+from core.loops.examine import examine, refuse_unless_linear
 from core.loops.finding import Finding
 from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings
@@ -88,7 +88,7 @@ def check(
         raise InputError(
             f"There is no option '{min(unknown)}'; the others are l1_ratio, delta and intercept."
         )
-    refuse_a_curve(model)
+    refuse_unless_linear(model)
     given = {"learning_rate": learning_rate, "model": model, "strength": strength or 0.0}
     job = _on_arrays(X, y, given | options)
     if job.request.rule:

@@ -6,7 +6,7 @@ from typing import Any
 
 from core.errors import InputError
 from core.settings import DECLARED, Settings
-from core.settings.checks import Check, Several, text
+from core.settings.checks import Check, Number, Several, text
 from core.settings.fields import GUESSED
 from core.settings.reading import READING
 from core.settings.spelling import AS_DICTS, FLAGS, KEYWORDS, OPTIONS
@@ -22,11 +22,13 @@ OF_WATCH = [
     if declared.phase != "table" and name not in (*_OF_THE_PAGES, *_OF_A_TABLE, "file")
 ]
 OF_FIT = [*_OF_A_TABLE, *OF_WATCH, "reading", *READING]
+_A_LIST = Several(Number())
 _OF_CODES = ("missing", "real")
 _IN_OTHER_LIBRARIES = {
     "alpha": "strength",
     "C": "strength",
     "fit_intercept": "intercept",
+    "hidden_layer_sizes": "hidden",
     "lr": "learning_rate",
     "max_iter": "steps",
     "random_state": "split_seed",
@@ -76,5 +78,5 @@ def request_of(options: Mapping[str, Any], known: Sequence[str], usual: Settings
         if isinstance(value, Mapping):
             value = _by_column(name, value)
         if value is not None:
-            plain[name] = _plain(value, OPTIONS[name].check)
+            plain[name] = _plain(value, _A_LIST if name == "hidden" else OPTIONS[name].check)
     return Request.of(plain, KEYWORDS, usual)

@@ -72,7 +72,7 @@ def prepare(table: Table, request: Request) -> tuple[Experiment, list[str]]:
 def _about_the_guess(table: Table, dataset: Dataset, request: Request) -> str:
     option = request.spelling.name("target")
     note = f"The target {quote(dataset.target_name)} is a guess. Choose one with {option}"
-    is_regression = not MODELS[request.settings.model].classifies
+    is_regression = not (dataset.classes or MODELS[request.settings.model].is_network)
     if is_regression and (classes := likely_classes(table, dataset.target_name)):
         options = request.spelling.of({"model": classifier_for(classes), "target": classes.name})
         return f"{note}; to classify {quote(classes.name)}, pass {options}."

@@ -9,7 +9,7 @@ from typing import Any
 
 from core.design.design import Design
 from core.errors import InputError
-from core.loops.examine import examine, refuse_a_curve
+from core.loops.examine import examine, refuse_unless_linear
 from core.settings import Settings
 from core.wording import count, quote, quoted
 from data.printouts import read_printout
@@ -62,7 +62,7 @@ def _result(file: Path, design: Design, settings: Settings, width: int) -> dict[
 
 
 def _check(given: dict[str, Any]) -> Iterator[str]:
-    refuse_a_curve(given.get("model"))
+    refuse_unless_linear(given.get("model"))
     request = request_in(given)
     experiment, guess = loading.prepare(loading.read(given["path"], request), request)
     settings, dataset = experiment.settings, experiment.split.whole

@@ -27,6 +27,7 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         message = message.replace("invalid strength value", f"not a number, {' or '.join(RULES)}")
+        message = message.replace("invalid layers value", "not a list of units, such as 8,8")
         if re.search("required: (file|table)", message):
             message += ", ahead of any option that takes a list of names"
         raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
@@ -36,12 +37,21 @@ def numbers(typed: str) -> list[float]:
     return [float(part) for part in typed.split(",")]
 
 
+def layers(typed: str) -> list[int]:
+    return (
+        []
+        if typed.strip().lower() == "none"
+        else [int(part) for part in typed.replace(",", " ").split()]
+    )
+
+
 def strength(typed: str) -> float | str:
     return typed if typed in RULES else float(typed)
 
 
 _TYPED_AS: dict[str, dict[str, Any]] = {
     "start": {"type": numbers, "action": "store", "nargs": None},
+    "hidden": {"type": layers, "action": "store", "nargs": None},
     **{name: {"action": "extend", "nargs": "+"} for name in _LISTS_OF_COLUMNS},
     "separator": {"type": lambda typed: "\t" if typed == r"\t" else typed},
     **{name: {"action": argparse.BooleanOptionalAction} for name in ("header", "hidden_rows")},

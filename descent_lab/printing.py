@@ -7,6 +7,7 @@ import unicodedata
 from typing import NamedTuple
 
 from core.fitting.report import Report, ratio_key, term_name
+from core.losses.base import Loss
 from core.objective.models import MODELS
 from core.wording import count, digits_to_tell
 
@@ -50,9 +51,14 @@ def one_line(text: str) -> str:
 
 def outcome(model: str, status: str) -> str:
     """What stands for a verdict where there was no run."""
-    if not MODELS[model].is_linear:
+    if not (MODELS[model].is_linear or MODELS[model].is_network):
         return "Best fit found." if status == "converged" else "Best fit found, but not settled."
     return _WITHOUT_A_RUN[status]
+
+
+def _loss_of(result: Report) -> type[Loss]:
+    classes = {"two classes": 2, "many classes": 3}.get(result.get("task", ""), 0)
+    return MODELS[result["model"]].with_classes(classes).loss
 
 
 def _cell(term: Report, key: str, digits: int) -> str:
@@ -63,7 +69,12 @@ def _cell(term: Report, key: str, digits: int) -> str:
 
 def _table(result: Report) -> list[str]:
     terms, columns = result["terms"], _COLUMNS.copy()
-    if ratio := MODELS[result["model"]].loss.ratio:
+    if result.get("hidden"):
+        units = ", ".join(map(str, result["hidden"]))
+        return [
+            f"hidden units {units}   activation {result['activation']}   weights {len(terms):,}"
+        ]
+    if ratio := _loss_of(result).ratio:
         columns[ratio_key(ratio)] = ratio, 5
         columns[f"{ratio_key(ratio)}_per_sd"] = "ratio per SD", 5
     shown = [key for key in columns if any(term.get(key) is not None for term in terms)]
@@ -80,8 +91,8 @@ def _table(result: Report) -> list[str]:
     ]
 
 
-def _measures(values: Report, model: str) -> str:
-    named = {"cost": "cost"} | MODELS[model].loss.measure_names | _SETTINGS
+def _measures(values: Report, loss: type[Loss]) -> str:
+    named = {"cost": "cost"} | loss.measure_names | _SETTINGS
     return "   ".join(
         f"{label[0].lower() + label[1:] if label[1:2].islower() else label} {values[key]:.6g}"
         for key, label in named.items()
@@ -100,11 +111,17 @@ class Printed(NamedTuple):
         target = " = ".join(f"'{result[key]}'" for key in ("target", "positive") if key in result)
         target = f"the logarithm of {target}" if result.get("target_is_logged") else target
         target += f" by {result['formula']}" if "formula" in result else ""
-        figures = [*_table(result), "", _measures(result, model)]
+        loss = _loss_of(result)
+        figures = [*_table(result), "", _measures(result, loss)]
         if held := result.get("held_out"):
             figures.append(
-                f"held out, {count(held['rows_used'], 'row')}:   {_measures(held, model)}"
+                f"held out, {count(held['rows_used'], 'row')}:   {_measures(held, loss)}"
             )
+        if linear := result.get("linear_model"):
+            where = "held out" if held else "fitted rows"
+            own = {name: linear.get("held_out", linear)[name] for name in loss.measure_names}
+            figures.append(f"{linear['name']}, {where}:   {_measures(own, loss)}")
+            figures.append(linear["comparison"])
         heading = f"{MODELS[model].title} of {target}, on {rows}"
         return cls(heading, result.get("verdict") or outcome(model, result["status"]), figures)
 

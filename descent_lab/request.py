@@ -9,7 +9,7 @@ from core.fitting.selection import RULES
 from core.objective.models import MODELS
 from core.settings import FIELDS, Settings, checked
 from core.settings.effects import OF_TERMS, is_too_large, is_unused_by, models_that_take
-from core.settings.fields import LOSS_SETTINGS, PERIODIC_SCHEDULES
+from core.settings.fields import LOSS_SETTINGS, NETWORK_SETTINGS, PERIODIC_SCHEDULES
 from core.settings.reading import READING, ReadOptions
 from core.settings.spelling import OPTIONS, USUAL, Spelling
 
@@ -36,6 +36,10 @@ class Request:
         reading = dict(accepted.pop("reading", ()))
         reading |= {name: accepted.pop(name) for name in READING if name in accepted}
         settings = replace(usual, **accepted, reading=tuple(sorted(reading.items())))
+        if settings.has_hidden_layers and "solver" not in options:
+            settings = replace(settings, solver="adam")
+        elif settings.hidden == ():  # it is the linear model, which is fitted to every row
+            settings = replace(settings, holdout=settings.holdout or 0.0)
         request = cls(settings, rule, frozenset(options), spelling)
         if fault := request._fault():
             raise InputError(fault)
@@ -47,7 +51,7 @@ class Request:
         name, of = self.spelling.name, self.spelling.of
         if (settings.strength or self.rule) and model.penalty == "never":
             return f"{name('strength')} needs a penalized model, such as {of({'model': 'ridge'})}."
-        if fault := self._fault_of_a_curve():
+        if fault := self._fault_of_a_curve() or self._fault_of_a_network():
             return fault
         for setting in ("l1_ratio", *LOSS_SETTINGS):
             is_as_usual = getattr(settings, setting) in (None, getattr(model, setting, None))
@@ -80,6 +84,23 @@ class Request:
                 return f"{name(setting)} is not for a curve, whose formula says what is fitted."
         return None
 
+    def _fault_of_a_network(self) -> str | None:
+        settings, name, of = self.settings, self.spelling.name, self.spelling.of
+        if not MODELS[settings.model].is_network:
+            given = [setting for setting in (*NETWORK_SETTINGS, "task") if setting in self.given]
+            return f"{name(given[0])} needs {of({'model': 'network'})}." if given else None
+        if not settings.intercept:
+            return "Every unit of a network has a bias, so the intercept cannot be left out."
+        if not settings.has_hidden_layers:
+            return None
+        if settings.solver == "exact":
+            return f"A network has no exact solution. Leave out {name('solver')}, and Adam is used."
+        if self.rule:
+            return f"A network is not cross-validated, so {name('strength')} must be a number."
+        if settings.convention != "lambda":
+            return f"A network takes {name('strength')} as λ alone; leave out {name('convention')}."
+        return None
+
     @property
     def reading(self) -> ReadOptions:
         return ReadOptions(**dict(self.settings.reading))
@@ -88,6 +109,9 @@ class Request:
         """Without this note, a learning rate that was never used could be blamed for the result."""
         solver = self.settings.solver
         idle = [name for name in FIELDS if name in self.given and is_unused_by(self.settings, name)]
+        if self.settings.hidden == () and (unused := self.given & {*NETWORK_SETTINGS} - {"hidden"}):
+            names = ", ".join(map(self.spelling.name, sorted(unused)))
+            return [f"No effect without a hidden layer: {names}."]
         if not idle:
             return []
         names = ", ".join(map(self.spelling.name, idle))

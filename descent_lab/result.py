@@ -91,6 +91,10 @@ class Result:
     @property
     def exact(self) -> Report:
         """The exact solution, as `descent-lab fit --json` gives it."""
+        if self._fit.network:
+            raise InputError(
+                "A network has no exact solution. `to_dict()` gives the end of its run."
+            )
         return self._with_notes(deepcopy(self._experiment.exact))
 
     def to_dict(self) -> Report:
@@ -107,7 +111,10 @@ class Result:
         return result | {"notes": notes}
 
     def answers(self, table: Table, exact: bool) -> tuple[Answers, NewRows]:
-        rows, descent = NewRows.of(table, self._fit), None if exact else self._descent
+        rows, descent = (
+            NewRows.of(table, self._fit),
+            None if exact and not self._fit.network else self._descent,
+        )
         return Answers.of(self._fit, rows, descent, self._experiment.settings.threshold), rows
 
     def predict(self, X: Any, exact: bool = True) -> pd.DataFrame:

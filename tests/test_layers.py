@@ -10,7 +10,8 @@ ROOT = Path(__file__).parents[1]
 # A top-level name stands for the loose files in that folder.
 LAYERS = """
     core core.numerics core.formulas core.design core.losses core.objective core.solvers core.exact
-    core.curves core.landscape core.settings core.fitting core.surfaces core.diagnosis core.loops
+    core.curves core.networks core.landscape core.settings core.fitting core.surfaces
+    core.diagnosis core.loops
     data data.reading data.preparing data.predicting data.samples data.lessons data.printouts
     ui ui.compute ui.scene ui.panels ui.views ui.lessons ui.export ui.state ui.stage ui.widgets
     ui.sidebar ui.tabs ui.shell ui.server

@@ -122,11 +122,6 @@ class CurveProblem(Problem):
     def mean_loss(self, theta: Vector) -> Vector:
         return super().mean_loss(theta)
 
-    def _summed_gradient(self, theta: Vector, matrix: DesignMatrix, target: Vector) -> Vector:
-        """The scores come with their slopes, so the formula is evaluated only once."""
-        scores, jacobian = self.predictor.scores_and_jacobian(theta, matrix)
-        return np.asarray(jacobian @ self.loss.slope(scores, target)[..., None])[..., 0]
-
     @np.errstate(all="ignore")
     def gauss_newton(self, theta: Vector) -> Matrix:
         total = np.zeros((*theta.shape, self.size))

@@ -83,8 +83,12 @@ class DesignMatrix:
         return len(self.numbers) + (len(self.coded.codes.joint) if self.coded else 0)
 
     def take(self, rows: Indices | slice) -> "DesignMatrix":
-        is_view = isinstance(rows, slice) or not self.numbers.flags.c_contiguous
-        numbers = self.numbers[:, rows] if is_view else self.numbers.take(np.asarray(rows), axis=1)
+        if isinstance(rows, slice) or not self.numbers.flags.forc:
+            numbers = self.numbers[:, rows]
+        elif self.numbers.flags.c_contiguous:
+            numbers = self.numbers.take(rows, axis=1)
+        else:
+            numbers = self.numbers.T.take(rows, axis=0).T
         coded = self.coded and replace(self.coded, codes=self.coded.codes.take(rows))
         return DesignMatrix(numbers, coded)
 

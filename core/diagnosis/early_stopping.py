@@ -57,7 +57,7 @@ def with_early_stopping(
     step, own = int(held.steps[held.best]), run.trace.costs
     has_risen = held.has_turned if is_heading_wrong else held.has_risen(_CLEARLY)
     has_risen &= bool(own[-1] < own[np.searchsorted(run.trace.steps, step)])
-    stop = _stop_at(step, run) if has_risen and step else None
+    stop = stop_at(step, run) if has_risen and step else None
     where = f"at step {step:,}" if step else "at the start"
     course = f"least {where} ({figure(held.costs[held.best])}), and ends at {figure(last)}"
     ahead = f"{figure(last)} at the end, and {figure(at_optimum or 0)} at the optimum"
@@ -78,7 +78,7 @@ def with_early_stopping(
     return _with_note(verdict, note, stop), _with_note(forecast, note, stop)
 
 
-def _stop_at(step: int, run: Descent) -> Remedy:
+def stop_at(step: int, run: Descent) -> Remedy:
     changes = {"steps": step}
     if run.solver.period:  # which would otherwise follow the steps, and make it another run
         changes["period"] = run.solver.period

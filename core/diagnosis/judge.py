@@ -1,8 +1,10 @@
 """The verdict on any run. The reference decides how much can be said."""
 
+from core import progress
 from core.curves.problem import CurveProblem
 from core.diagnosis.curve_remedies import curve_verdicts
 from core.diagnosis.exact import Diagnosis, excess
+from core.diagnosis.network_verdicts import network_verdicts
 from core.diagnosis.on_curves import CurveOutcome
 from core.diagnosis.on_surfaces import SurfaceOutcome
 from core.diagnosis.outcome import Outcome
@@ -27,8 +29,10 @@ def verdicts(
     """The verdict once the run has been seen to end, and the forecast before that.
 
     A remedy is tried out before it is offered, and `cached` may keep the trials. With None, the
-    likeliest remedy is offered untried or, for a curve, none is.
+    likeliest remedy is offered untried or, for a curve or a network, none is.
     """
+    if isinstance(subject, Fit) and subject.network:
+        return progress.finish(network_verdicts(subject, settings, run, tries=bool(cached)))
     if isinstance(subject, Fit) and subject.curve:
         return curve_verdicts(CurveOutcome(run, subject.curve), subject, settings, cached)
     if not (isinstance(subject, Fit) and run.reference.is_certain):

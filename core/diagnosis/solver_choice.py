@@ -19,6 +19,8 @@ _QUICK = 1000  # steps
 
 def arriving_solver(fit: Fit) -> str:
     """It must arrive at its default tuning, from the usual start, in the usual number of steps."""
+    if fit.network:
+        return "adam"
     if fit.curve:
         return _for_a_curve(fit)
     if fit.reference.kind != "exact":

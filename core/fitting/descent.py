@@ -9,6 +9,8 @@ import numpy as np
 
 from core import progress
 from core.errors import InputError
+from core.fitting.fit import Fit
+from core.networks.problem import NetworkProblem
 from core.numerics.arrays import Matrix, Vector
 from core.objective.curvatures import Curvatures
 from core.objective.objective import Limit, Objective
@@ -19,9 +21,11 @@ from core.settings.fields import PERIODIC_SCHEDULES
 from core.solvers import ENTRANTS, driver
 from core.solvers.base import RateSolver, Solver
 from core.solvers.driver import Stopping, Trace
+from core.solvers.patience import Patience
 from core.wording import round_down
 
 _DEFAULT_DECAY = 0.01
+_DECAY_ON_BATCHES = 0.001  # of a network
 _OF_A_SCHEDULE = ("schedule", "decay", "period")
 
 
@@ -45,11 +49,21 @@ def choose_solver(subject: Subject, settings: Settings) -> Solver:
     configured = partial(kind.configured, subject.problem, subject.curvatures)
     chosen = {name: own for name in kind.settings if (own := getattr(settings, name)) is not None}
     solver = configured({name: own for name, own in chosen.items() if name not in _OF_A_SCHEDULE})
+    if subject.problem.usual_batch and isinstance(solver, RateSolver):
+        solver = _on_batches(solver, subject.problem, settings)
     if settings.schedule == "search" and solver.searching():  # it does not begin at the user's rate
         return configured({}).searching() or solver
     if not isinstance(solver, RateSolver):
         return solver
     return _scheduled(solver, settings) if "schedule" in kind.settings else solver
+
+
+def _on_batches(solver: RateSolver, problem: Objective, settings: Settings) -> RateSolver:
+    """The rate falls slowly if batches make the steps noisy, and otherwise not at all."""
+    if solver.takes_batches:
+        size = min(settings.batch_size or problem.usual_batch, problem.rows)
+        solver = replace(solver, batch_size=size, seed=settings.seed)
+    return replace(solver, decay=_DECAY_ON_BATCHES if 0 < solver.batch_size < problem.rows else 0.0)
 
 
 def _scheduled(solver: RateSolver, settings: Settings) -> RateSolver:
@@ -87,8 +101,14 @@ class Descent:
     ) -> Growing["Descent"]:
         solver = choose_solver(subject, settings)
         start = subject.starts(settings)[0] if start is None else start
-        stopping = _stopping(subject.reference, solver, settings)
-        run = driver.run(subject.problem, solver, start, stopping, every_step)
+        stopping = _stopping(subject, solver, settings)
+        if patience := _patience(subject, settings):
+            run = driver.run(
+                subject.problem, solver, start, stopping, every_step, patience.has_run_out
+            )
+            run = progress.mapped(run, patience.wound_back)
+        else:
+            run = driver.run(subject.problem, solver, start, stopping, every_step)
         return progress.mapped(run, partial(_descent, subject, solver, stopping))
 
     @staticmethod
@@ -149,7 +169,7 @@ def _together(
 ) -> Growing[list[Descent]]:
     solver = choose_solver(subject, settings)
     assert isinstance(solver, RateSolver)
-    stopping = _stopping(subject.reference, solver, settings)
+    stopping = _stopping(subject, solver, settings)
     stacked = replace(solver, learning_rate=np.array(rates)[:, None])
     return progress.mapped(
         driver.run_together(subject.problem, stacked, starts, stopping, every_step=False),
@@ -160,13 +180,23 @@ def _together(
     )
 
 
-def _stopping(reference: Reference, solver: Solver, settings: Settings) -> Stopping:
+def _patience(subject: Subject, settings: Settings) -> Patience | None:
+    if not (settings.early_stopping and isinstance(subject, Fit) and subject.network):
+        return None
+    held_out = subject.network.held_out
+    return Patience(held_out.mean_loss, subject.network.cost_scale) if held_out else None
+
+
+def _stopping(subject: Subject, solver: Solver, settings: Settings) -> Stopping:
+    reference = subject.reference
     if reference.is_certain:
         least = reference.cost if reference.exists else np.inf
         return Stopping(settings.steps, settings.min_change, reference.exists, least)
     # A line search that no longer changes the cost at all would try the same steps for ever.
     usual = driver.ANY_CHANGE if solver.searches else None
-    return Stopping(settings.steps, settings.min_change or usual)
+    # A network's gradient can vanish where it has learnt nothing, so that is no sign of arrival.
+    least = -np.inf if isinstance(subject.problem, NetworkProblem) else np.inf
+    return Stopping(settings.steps, settings.min_change or usual, least_cost=least)
 
 
 def tuned_rate(subject: Subject, settings: Settings) -> float:

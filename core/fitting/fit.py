@@ -14,18 +14,34 @@ from core.exact.optimum import find_optimum
 from core.fitting.curves import curve_problem
 from core.fitting.inference import Uncertainty
 from core.fitting.loss_settings import as_given, with_own_settings
+from core.fitting.networks import network_problem
 from core.fitting.search import best_found
 from core.lazy import cached_property
+from core.networks.problem import NetworkProblem
+from core.networks.usual import usual_holdout
 from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.curvatures import Curvatures
 from core.objective.linear import LinearProblem, linear_problem
 from core.objective.models import CURVE_LOSSES, MODELS, Model
 from core.objective.penalty import Penalty
+from core.objective.predictor import Linear
 from core.objective.problem import Problem
 from core.objective.reference import Reference
 from core.objective.strengths import default_strength
 from core.settings import Settings
 from core.wording import count, figure, name_lines, quote
+
+
+def model_on(dataset: Dataset, settings: Settings) -> Model:
+    """A network follows its target, and with no hidden layer it is the linear model itself."""
+    model = MODELS[settings.model].with_classes(len(dataset.classes))
+    return replace(model, predictor=Linear) if model.is_network and settings.hidden == () else model
+
+
+def held_share(dataset: Dataset, settings: Settings) -> float:
+    if settings.holdout is None and MODELS[settings.model].is_network:
+        return usual_holdout(len(dataset.unedited or dataset))
+    return settings.holdout or 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +54,14 @@ class Split:
 
     @classmethod
     def of(cls, dataset: Dataset, settings: Settings) -> "Split":
-        held = dataset.held_out_rows(settings.holdout, settings.split_seed)
+        held = dataset.held_out_rows(held_share(dataset, settings), settings.split_seed)
         training = dataset.take(np.delete(np.arange(len(dataset)), held)) if len(held) else dataset
-        _check_target(dataset, training, MODELS[settings.model])
+        model = model_on(dataset, settings)
+        _check_target(dataset, training, model)
         if dataset.formula:
             return cls(dataset, Design.of(training), held)
-        return cls(dataset, Design.of(training, settings.degree, settings.intercept), held)
+        intercept = settings.intercept or model.is_network
+        return cls(dataset, Design.of(training, settings.degree, intercept), held)
 
     @cached_property
     def held_out(self) -> Design | None:
@@ -79,12 +97,16 @@ class Formulation:
     chose_scale: bool = False  # of the loss
 
     @staticmethod
-    def of(design: Design, settings: Settings) -> "Formulation":
-        model = MODELS[settings.model]
+    def of(design: Design, settings: Settings, held_out: Design | None = None) -> "Formulation":
+        """Only a network looks at the held-out rows, to know when to stop."""
+        model = model_on(design.dataset, settings)
         if model.is_curve:
             curve = curve_problem(design, CURVE_LOSSES[settings.loss](), settings)
             return Formulation(model, curve, chose_scale=not as_given(curve.loss, settings))
         usual = model.loss.for_classes(len(design.dataset.classes))
+        if model.is_network and not model.is_linear:
+            network = network_problem(design, held_out, usual, settings)
+            return Formulation(model, network, chose_strength=settings.strength is None)
         if usual.outputs * len(design.terms) > MAX_TERMS:
             raise InputError(
                 f"{usual.outputs} classes × {len(design.terms):,} terms is past the limit of "
@@ -113,10 +135,12 @@ class Formulation:
         """A `near` fit, such as the one before λ moved, saves time and changes nothing."""
         if curve := self.curve:
             return Fit(self.model, curve, chose_scale=self.chose_scale, reference=curve.reference)
+        if network := self.network:
+            return Fit(self.model, network, self.chose_strength, reference=network.reference)
         if not self.is_linear:
             return Fit(self.model, self.problem, reference=best_found(self.problem))
         guess = None
-        is_alike = near and near.model is self.model and near.design is self.design
+        is_alike = near and near.model == self.model and near.design is self.design
         if near and is_alike and near.reference.exists:
             coefficients = near.spread_out(near.reference.coefficients, 0.0)[self.places]
             guess = self.linear.standardized.from_user(coefficients)
@@ -137,6 +161,11 @@ class Formulation:
     def curve(self) -> CurveProblem | None:
         """The problem, if it is that of a typed formula."""
         return self.problem if isinstance(self.problem, CurveProblem) else None
+
+    @property
+    def network(self) -> NetworkProblem | None:
+        """The problem, if it has hidden layers."""
+        return self.problem if isinstance(self.problem, NetworkProblem) else None
 
     @property
     def is_standardized(self) -> bool:
@@ -189,6 +218,8 @@ class Formulation:
                     has = f"the formula needs {wanted}: {', '.join(self.coefficient_names)}"
                 raise InputError(f"The start has {count(len(settings.start), 'value')}, but {has}.")
             return problem.from_start(np.array([settings.start])[:, self.places])
+        if self.network:
+            return self.network.predictor.drawn(settings.init, settings.seed)[None]
         if not settings.random_start:
             return problem.usual_start[None]
         # Each parameter moves the scores by about as much as they vary, whatever its units.
@@ -203,8 +234,8 @@ class Fit(Formulation):
     reference: Reference
 
     @staticmethod
-    def of(design: Design, settings: Settings) -> "Fit":
-        return Formulation.of(design, settings).solved().preferring_start(settings)
+    def of(design: Design, settings: Settings, held_out: Design | None = None) -> "Fit":
+        return Formulation.of(design, settings, held_out).solved().preferring_start(settings)
 
     def preferring_start(self, settings: Settings) -> "Fit":
         """Of a curve's equally good fits, the user gets the one that their start leads to."""
@@ -217,6 +248,8 @@ class Fit(Formulation):
 
     @cached_property
     def curvatures(self) -> Curvatures:
+        if self.network:
+            return self.network.curvatures
         return Curvatures.around(self.problem, self.reference.theta, self.reference.hessian)
 
     @cached_property

@@ -37,7 +37,8 @@ class FitOnRows:
     def adjustment(self) -> float:
         """The factor by which adjusted R² allows for the parameters that fitted these rows."""
         problem, spare = self.fit.problem, self.spare_rows()
-        if problem.penalty.strength or self.rows is not self.fit.design or spare <= 0:
+        is_free = not (problem.penalty.strength or self.fit.network)
+        if not is_free or self.rows is not self.fit.design or spare <= 0:
             return np.nan
         return (problem.rows - self.rows.holds_a_constant) / spare
 

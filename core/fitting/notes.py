@@ -6,6 +6,7 @@ from core.curves.notes import about_the_reading
 from core.fitting.fit import Fit
 from core.fitting.loss_settings import own_settings
 from core.fitting.metrics import FitOnRows
+from core.networks.problem import NetworkProblem
 from core.wording import figure, quote, quoted
 
 _ONLY_FOUND = "This is the best fit that a search found. It cannot be proved that none is better."
@@ -60,7 +61,11 @@ def _about_the_terms(fit: Fit) -> list[str]:
         notes.append(f"Left out as constant (the same in every row): {quoted(constant)}.")
     if redundant := list(names[np.setdiff1d(design.informative, fit.problem.basis.kept)]):
         notes.append(_account_of(fit, redundant))
-    elif fit.problem.penalty.l1_ratio == 1 and len(design.independent) < len(design.informative):
+    elif (
+        fit.is_linear
+        and fit.problem.penalty.l1_ratio == 1
+        and len(design.independent) < len(design.informative)
+    ):
         notes.append(
             "Some terms are combinations of others, so other weights may fit just as well. "
             "Elastic net has a single answer."
@@ -75,8 +80,24 @@ def _about_the_terms(fit: Fit) -> list[str]:
     return notes
 
 
+def _about_a_network(fit: Fit, network: NetworkProblem) -> list[str]:
+    notes = _about_the_terms(fit)
+    if (network.level, network.spread) != (0, 1):
+        notes.append(
+            "The cost is of the standardized target. The other figures are in its own units."
+        )
+    if giveaway := fit.dataset.giveaway:
+        notes.append(
+            f"{quote(giveaway)} alone tells the classes apart. Leave it out if it follows from "
+            "the target."
+        )
+    return notes
+
+
 def notes_on(fit: Fit) -> list[str]:
     notes = _about_the_terms(fit) if fit.is_linear else [_ONLY_FOUND]
+    if fit.network:
+        notes = _about_a_network(fit, fit.network)
     if fit.curve:
         notes[:0] = about_the_reading(fit.curve)
     if fit.chose_strength:

@@ -8,10 +8,12 @@ import numpy as np
 from core import progress
 from core.fitting.descent import Descent, Subject, best_rate, choose_solver, tuned_rate
 from core.fitting.fit import Fit
+from core.networks.problem import NetworkProblem
 from core.objective.linear import LinearProblem
 from core.progress import Growing
 from core.settings import Settings
 from core.solvers import ENTRANTS
+from core.solvers.stochastic import Stochastic
 from core.wording import round_down
 
 _MOST_SWEEP_WORK = 3e7  # parameters² × steps: about a second for all the stops
@@ -27,6 +29,8 @@ def round_stops(low: float, high: float, count: int, *special: float) -> list[fl
 def rate_stops(subject: Subject, settings: Settings) -> list[float]:
     solver, problem = choose_solver(subject, settings), subject.problem
     tuned, limit = tuned_rate(subject, settings), solver.limit(problem)
+    if isinstance(problem, NetworkProblem):  # far enough to kill or saturate units
+        return round_stops(tuned / 100, tuned * (1000 if solver.is_adaptive else 100), 90, tuned)
     if not isinstance(problem, LinearProblem):
         return round_stops(tuned / 100, 3 * limit.rate if limit else 30 * tuned, 80, tuned)
     edge = limit.rate if limit else 30 * tuned
@@ -41,7 +45,7 @@ def rate_stops(subject: Subject, settings: Settings) -> list[float]:
 def can_sweep(fit: Fit, settings: Settings) -> bool:
     """Whether every stop can be solved ahead of the hand that drags the slider."""
     size = max(fit.problem.size, 25)
-    batch = settings.batch_size if "batch_size" in ENTRANTS[settings.solver].settings else 0
+    batch = ENTRANTS[settings.solver].batch_size and (settings.batch_size or Stochastic.batch_size)
     work = size * (size + 2 * batch) * settings.steps
     return fit.problem.rows_read == 0 and work <= _MOST_SWEEP_WORK
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.design.design import Design
+from core.fitting.baseline import comparison, title_of
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
 from core.fitting.loss_settings import own_settings
@@ -79,6 +80,8 @@ def measures_at(fit: Fit, descent: Descent | None, held_out: Design | None) -> R
     theta, cost = fit.reference.theta, fit.reference.cost
     if descent:
         theta, cost = descent.problem.centred(descent.trace.thetas[-1]), descent.trace.costs[-1]
+        if fit.problem.watched is not fit.problem:
+            cost = float(fit.problem.cost(theta))
     exists = bool(descent) or fit.reference.exists
 
     def on(rows: Design) -> Report:
@@ -91,6 +94,38 @@ def measures_at(fit: Fit, descent: Descent | None, held_out: Design | None) -> R
     if held_out:
         measures["held_out"] = {"rows_used": len(held_out.dataset), **on(held_out)}
     return measures
+
+
+def _shape_of(fit: Fit) -> Report:
+    if not fit.model.is_network:
+        return {}
+    network = fit.network and fit.network.predictor
+    return {
+        "task": fit.model.task,
+        "hidden": list(network.hidden) if network else [],
+        "activation": network.activation if network else None,
+    }
+
+
+def beside_the_baseline(
+    result: Report, fit: Fit, descent: Descent, baseline: Fit | None, held_out: Design | None
+) -> Report:
+    """A network's report, with the linear model's measures and what stopping early implies."""
+    notes = list(result["notes"])
+    if held_out and (descent.trace.tried or descent.trace.ending == "no gain"):
+        notes.append(
+            "The held-out rows chose the step to stop at, so their score may be a little better "
+            "than that of new rows."
+        )
+    if not baseline or result["status"] == "diverged":
+        return result | {"notes": notes}
+    linear: Report = {
+        "name": title_of(baseline),
+        "lambda": baseline.problem.penalty.strength or None,
+    }
+    linear |= measures_at(baseline, None, held_out)
+    linear["comparison"] = comparison(fit, descent.trace.thetas[-1], baseline, held_out)
+    return result | {"notes": notes, "linear_model": linear}
 
 
 def _is_at_best(descent: Descent) -> bool:
@@ -116,6 +151,7 @@ def report(fit: Fit, descent: Descent | None = None, held_out: Design | None = N
         **({"target_is_logged": True} if fit.dataset.target_is_logged else {}),
         **({"positive": classes[1]} if fit.model.task == "two classes" else {}),
         **({"formula": fit.curve.formula.text} if fit.curve else {}),
+        **_shape_of(fit),
         "status": status,
         "steps": descent.trace.length if descent else None,
         "learning_rate": descent.rate if descent else None,

@@ -37,9 +37,9 @@ _TOO_FEW_BITS = 60
 _STEPS_FOR_AN_ODD_ONE = 200
 
 
-def refuse_a_curve(model: object) -> None:
-    if model == "curve":
-        raise InputError("A loop can be checked for any model but a curve.")
+def refuse_unless_linear(model: object) -> None:
+    if model in ("curve", "network"):
+        raise InputError("A loop can be checked for any model but a curve or a network.")
 
 
 @np.errstate(all="ignore")

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -38,5 +39,11 @@ class Curve(Predictor):
         slopes *= self.scales[:, None]
         return scores, slopes
 
+    def chained(
+        self, theta: Vector, rows: DesignMatrix, slopes_at: Callable[[Vector], Vector]
+    ) -> Vector:
+        scores, jacobian = self.scores_and_jacobian(theta, rows)
+        return np.asarray(jacobian @ slopes_at(scores)[..., None])[..., 0]
+
     def gradient(self, theta: Vector, rows: DesignMatrix, slopes: Vector) -> Vector:
-        return np.asarray(self.scores_and_jacobian(theta, rows)[1] @ slopes[..., None])[..., 0]
+        return self.chained(theta, rows, lambda _: slopes)

@@ -1,6 +1,6 @@
 """The models on offer: a loss, a predictor, and which penalty goes with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from core.losses.base import Loss, Task
@@ -10,6 +10,7 @@ from core.losses.log_loss import LogLoss
 from core.losses.poisson import Poisson
 from core.losses.squared import Squared
 from core.objective.curve import Curve
+from core.objective.network import Network
 from core.objective.predictor import Linear, Predictor
 
 
@@ -36,6 +37,17 @@ class Model:
     @property
     def is_curve(self) -> bool:
         return self.predictor is Curve
+
+    @property
+    def is_network(self) -> bool:
+        """With no hidden layer it is linear as well."""
+        return self.name == "network"
+
+    def with_classes(self, count: int) -> "Model":
+        """A network takes the loss that its target calls for. A number has no classes."""
+        if not (self.is_network and count):
+            return self
+        return replace(self, loss=LogLoss if count == 2 else CrossEntropy)
 
     @property
     def task(self) -> Task:
@@ -67,5 +79,6 @@ MODELS = {
         ),
         Model("logistic", "Logistic regression", LogLoss, sample="challenger"),
         Model("softmax", "Softmax regression", CrossEntropy, sample="penguins"),
+        Model("network", "Neural network", Squared, predictor=Network, sample="spiral"),
     )
 }

@@ -6,6 +6,7 @@ from core.numerics.arrays import EPSILON, Indices, Matrix, Vector
 from core.objective.penalty import Penalty
 
 _LARGE = 150_000  # multiplications in a gradient
+EVERY_PERCENT = 80  # the usual `detail`
 
 
 class Limit(NamedTuple):
@@ -18,6 +19,7 @@ class Objective(Protocol):
     function, which has no rows."""
 
     penalty: Penalty
+    has_hessian: bool = True
 
     @property
     def size(self) -> int:
@@ -40,6 +42,21 @@ class Objective(Protocol):
     def is_large(self) -> bool:
         """Whether a run takes long enough to be waited for."""
         return self.work > _LARGE
+
+    @property
+    def usual_batch(self) -> int:
+        """The rows in a step, if the solvers that can are to run on batches."""
+        return 0
+
+    @property
+    def detail(self) -> int:
+        """How closely a run is recorded: near step t, its iterates are t / detail apart."""
+        return EVERY_PERCENT
+
+    @property
+    def watched(self) -> "Objective":
+        """Whose cost is recorded. Where steps are far cheaper than the cost, it is a sample's."""
+        return self
 
     @property
     def cost_scale(self) -> float:

@@ -1,6 +1,7 @@
 """A predictor turns θ and rows into scores. It knows nothing of the loss."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -41,6 +42,13 @@ class Predictor(ABC):
     @abstractmethod
     def gradient(self, theta: Vector, rows: DesignMatrix, slopes: Vector) -> Vector:
         """The sum over the rows of slope × ∂score/∂θ, in the shape of θ."""
+
+    def chained(
+        self, theta: Vector, rows: DesignMatrix, slopes_at: Callable[[Vector], Vector]
+    ) -> Vector:
+        """The gradient, given the loss's slopes as a function of the scores. A predictor can
+        override this to use for the gradient what it has worked out for the scores."""
+        return self.gradient(theta, rows, slopes_at(self.scores(theta, rows)))
 
 
 class Linear(Predictor):

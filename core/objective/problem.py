@@ -118,8 +118,7 @@ class Problem(Objective):
         raise NotImplementedError
 
     def _summed_gradient(self, theta: Vector, matrix: DesignMatrix, target: Vector) -> Vector:
-        slopes = self.loss.slope(self.predictor.scores(theta, matrix), target)
-        return self.predictor.gradient(theta, matrix, slopes)
+        return self.predictor.chained(theta, matrix, lambda scores: self.loss.slope(scores, target))
 
     def mean_loss(self, theta: Vector) -> Vector:
         scores = self.predictor.scores
@@ -156,10 +155,12 @@ class Problem(Objective):
         gradient = self.loss_gradient(theta)
         return gradient + self.penalty.curvature * theta if self.penalty.has_l2 else gradient
 
-    def batch_gradient(self, theta: Vector, rows: Indices) -> Vector:
+    def batch(self, rows: Indices) -> Rows:
         is_huge = self.rows * self.basis.size > _WORTH_KEEPING_WHOLE
-        batch = self.gather(rows) if is_huge else (self.data[0].take(rows), self.data[1].take(rows))
-        gradient = self._summed_gradient(theta, *batch) / len(rows)
+        return self.gather(rows) if is_huge else (self.data[0].take(rows), self.data[1].take(rows))
+
+    def batch_gradient(self, theta: Vector, rows: Indices) -> Vector:
+        gradient = self._summed_gradient(theta, *self.batch(rows)) / len(rows)
         return gradient + self.penalty.curvature * theta if self.penalty.has_l2 else gradient
 
     def hessian(self, theta: Vector) -> Matrix:

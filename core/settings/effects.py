@@ -9,6 +9,7 @@ from core.settings.fields import (
     DECLARED,
     ENTRANT_SETTINGS,
     FIELDS,
+    NETWORK_SETTINGS,
     PERIODIC_SCHEDULES,
     SOLVER_SETTINGS,
     Settings,
@@ -34,10 +35,18 @@ def models_that_take(name: str) -> list[str]:
             return [model.name for model in MODELS.values() if model.penalty != "never"]
         case "l1_ratio":
             return [model.name for model in MODELS.values() if model.mixes]
-        case "positive" | "threshold" | "probe":
+        case "probe":
             return [model.name for model in MODELS.values() if model.task == "two classes"]
-        case "formula" | "loss" | "many_starts":
+        case "positive" | "threshold":
+            return [*models_that_take("probe"), "network"]
+        case "formula" | "loss":
             return [model.name for model in MODELS.values() if model.is_curve]
+        case "many_starts":
+            return [*models_that_take("formula"), "network"]
+        case "intercept":
+            return [m.name for m in MODELS.values() if not (m.is_curve or m.is_network)]
+    if name in (*NETWORK_SETTINGS, "task", "row"):
+        return ["network"]
     if name in OF_TERMS:
         return [model.name for model in MODELS.values() if not model.is_curve]
     found = [model.name for model in MODELS.values() if name in model.loss.settings]
@@ -52,6 +61,8 @@ def is_unused_by(settings: Settings, name: str) -> bool:
         return not MODELS[settings.model].is_curve
     if solver == "exact":
         return name in (*_OF_ANY_SOLVER, "steps", "min_change", "random_start", "seed")
+    if name == "batch_size" and settings.has_hidden_layers and ENTRANTS[solver].takes_batches:
+        return False
     return name in _OF_ANY_SOLVER - set(ENTRANTS[solver].settings)
 
 
@@ -70,6 +81,8 @@ def why_idle(name: str, settings: Settings) -> str | None:
         return f"on the model '{settings.model}'"
     if name == "delta" and MODELS[settings.model].is_curve and settings.loss != "huber":
         return "unless 'loss' is 'huber'"
+    if name in NETWORK_SETTINGS and name != "hidden" and not settings.has_hidden_layers:
+        return "without a hidden layer"
     if settings.entrants and name in ENTRANT_SETTINGS:
         return "in a race, where each entrant has its own"
     if settings.solver != "exact" and is_unused_by(settings, name):

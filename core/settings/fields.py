@@ -8,6 +8,8 @@ from core.design.dataset import Edit
 from core.errors import BadSetting
 from core.objective.conventions import CONVENTIONS
 from core.objective.models import CURVE_LOSSES, MODELS
+from core.objective.network import MAX_LAYERS, MAX_UNITS, STARTS
+from core.objective.passes import ACTIVATIONS
 from core.settings.checks import Number, OneOf, Several, Whole, flag, named, pair_of_texts, text
 from core.settings.declaration import Option, declarations, setting
 from core.settings.declaration import Phase as Phase
@@ -32,9 +34,10 @@ LOSS_SETTINGS = dict.fromkeys(name for model in MODELS.values() for name in mode
 # These belong to one solver, and go when another is chosen.
 TUNING = tuple(name for name in SOLVER_SETTINGS if name not in ("batch_size", "seed"))
 ENTRANT_SETTINGS = ("solver", *TUNING, "batch_size")
+NETWORK_SETTINGS = ("hidden", "activation", "init", "early_stopping")
 PINNED_SETTINGS = (
     *(*ENTRANT_SETTINGS, "strength", "l1_ratio", "loss", *LOSS_SETTINGS),
-    *("start", "random_start", "seed", "steps", "min_change"),
+    *("start", "random_start", "seed", "steps", "min_change", *NETWORK_SETTINGS),
 )
 # A pin has the page's value of these, until they change and it is given the earlier one.
 SHARED_WITH_PINS = ("standardize", "degree")
@@ -54,7 +57,7 @@ GUESSED = ("target_is_guessed", "solver_is_guessed")
 _TABLE = (
     *TERM_SETTINGS,
     *(*BY_COLUMN, "reading", "file", "target", "guess", "features", "categorical", "positive"),
-    *("degree", "standardize", "strength", "delta", "steps"),
+    *("degree", "standardize", "strength", "delta", "steps", "task", "row"),
     *("safeguards", "kept_features", "dropped_features", *GUESSED),
 )
 
@@ -70,6 +73,15 @@ def _zoom(value: Any) -> tuple[float, ...]:
         if high - low <= 1e-9 * max(abs(low), abs(high), 1e-60):
             raise ValueError("left, right, bottom and top, with room between each pair")
     return sides
+
+
+def _hidden(value: Any) -> tuple[int, ...]:
+    """A lone 0 stands for no layer, as an empty list does."""
+    try:
+        return () if value in ([0], (0,)) else Several(Whole(1, MAX_UNITS), most=MAX_LAYERS)(value)
+    except ValueError:
+        layers = f"a list of up to {MAX_LAYERS} layers, each of 1 to {MAX_UNITS} units"
+        raise ValueError(f"{layers}, or 0 for none") from None
 
 
 def _labels_by_column(value: Any) -> tuple[tuple[str, str], ...]:
@@ -129,7 +141,7 @@ class Settings:
         text,
         "Target",
         Option("NAME", "the column to predict; default: a guess"),
-        (*BY_COLUMN, "positive", "delta", "target_is_guessed"),
+        (*BY_COLUMN, "positive", "delta", "task", "target_is_guessed"),
     )
     guess: str = setting("dataset", "best", OneOf(("best", "last")))  # of the target
     # The guess at the target goes by names, harmful features are left out, and absurd values and
@@ -173,6 +185,14 @@ class Settings:
         Option("LABEL", "default: the larger number, yes/true, or the last"),
         ("zoom",),
     )
+    task: str | None = setting(
+        "dataset",
+        None,
+        OneOf(("number", "classes")),
+        "Task",
+        Option(help="network: what the target holds; default: found from its values"),
+        (*BY_COLUMN, "positive"),
+    )
     log: tuple[str, ...] = setting(
         "dataset",
         (),
@@ -199,12 +219,15 @@ class Settings:
     )
     edits: tuple[Edit, ...] = setting("dataset", (), Several(_edit, most=100))
 
-    holdout: float = setting(
+    holdout: float | None = setting(
         "design",
-        0.0,
+        None,
         Number(0, 0.8),
         "Held-out share",
-        Option("SHARE", "keep this share of the rows out of the fit, and score it on them"),
+        Option(
+            "SHARE",
+            "keep this share of the rows out of the fit, and score it on them",
+        ),
     )
     split_seed: int = setting(
         "design",
@@ -248,13 +271,28 @@ class Settings:
         "Wild beyond",
         Option("D", "huber: where the loss turns straight"),
     )
+    hidden: tuple[int, ...] | None = setting(
+        "fit",
+        None,
+        _hidden,
+        "Units in each hidden layer",
+        Option("N,N,...", "network: units in each hidden layer, or 0; default: to suit the table"),
+        ("start", "pair", "along", "zoom"),
+    )
+    activation: str | None = setting(
+        "fit",
+        None,
+        OneOf(ACTIVATIONS),
+        "Activation",
+        Option(help="network; default: tanh, or relu for more than 16 inputs"),
+    )
 
     solver: str = setting(
         "run",
         "gd",
         OneOf(["exact", *SOLVERS]),
         "Optimizer",
-        Option(help="default: exact"),
+        Option(help="default: exact, and adam for a network"),
         (*TUNING, "solver_is_guessed"),
     )
     learning_rate: float | None = setting(
@@ -283,8 +321,15 @@ class Settings:
         Option("N", "steps between halvings (step), or to reach zero (cosine)"),
     )
     beta: float | None = setting("run", None, Number(0, 0.999), "Momentum", Option("B", "momentum"))
-    batch_size: int = setting(
-        "run", 8, Whole(1, 10_000), "Batch size", Option("B", "rows in a step of sgd; default: 8")
+    batch_size: int | None = setting(
+        "run",
+        None,
+        Whole(1, 10_000),
+        "Batch size",
+        Option(
+            "B",
+            "rows in a step; default: 8 for sgd, and up to 500 for a network",
+        ),
     )
     steps: int = setting(
         "run", 10_000, Whole(1, 1_000_000), "Most steps", Option("N", "the budget; default: 10,000")
@@ -295,6 +340,21 @@ class Settings:
         Number(0),
         "Stop when the cost changes by less than",
         Option("C", "stop when the cost changes by less"),
+    )
+    early_stopping: bool = setting(
+        "run",
+        True,
+        flag,
+        "Stop early",
+        Option(help="network: take every step, even if the held-out rows gain nothing"),
+    )
+    init: str = setting(
+        "run",
+        "scaled",
+        OneOf(STARTS),
+        "Starting weights",
+        Option(help="network: the size of the starting weights; default: scaled"),
+        ("start",),
     )
     start: tuple[float, ...] | None = setting(
         "run",
@@ -326,6 +386,7 @@ class Settings:
     topic: str = setting("view", "gradient", OneOf(TOPICS), outdates=("figure",))
     figure: int | None = setting("view", None, Whole(1, 9))  # the one chart that is shown
     along: int | None = setting("view", None, Whole(0, 5000))  # the coefficient that it works out
+    row: int = setting("view", 0, Whole(0, 10**9))  # that This step walks through a network
     table_units: bool = setting("view", False, flag, "In the table's units")
     predictions: bool = setting("view", False, flag, "Predictions")  # in place of the weights
     by_passes: bool = setting("view", False, flag, "Count passes", outdates=("figure",))
@@ -363,6 +424,10 @@ class Settings:
         return self.sample == UPLOAD or self.sample.startswith("class:")
 
     @property
+    def has_hidden_layers(self) -> bool:
+        return MODELS[self.model].is_network and self.hidden != ()
+
+    @property
     def screens_features(self) -> bool:
         """The samples are known. A stored link without safeguards is still told what is found."""
         return self.safeguards or self.has_own_table
@@ -379,7 +444,7 @@ class Settings:
             "penalty": model.penalty != "never",
             "outliers": model.name == "huber",
         }
-        if model.is_curve:
+        if model.is_curve or model.is_network:
             suits = {self.view: self.view in ("descent", "step")}
         fault = f"'view' is '{self.view}', which {model.title} does not have."
         return None if suits.get(self.view, True) else fault

@@ -53,6 +53,8 @@ class _Flags(Spelling):
         if isinstance(value, bool):
             if value != getattr(Settings if setting in DECLARED else ReadOptions, setting):
                 yield flag if value else flag.replace("--", "--no-")
+        elif setting == "hidden":
+            yield f"{flag} {shell_word(','.join(map(str, value)) or '0')}"
         elif setting == "start":
             yield f"{flag}={shell_word(','.join(map(repr, value)))}"
         else:

@@ -21,6 +21,7 @@ class AdaGrad(RateSolver):
     title = "AdaGrad"
     rank = 5
     is_adaptive = True
+    takes_batches = True
 
     epsilon: float = 1e-8
 

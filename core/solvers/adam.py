@@ -21,6 +21,7 @@ class Adam(RateSolver):
     rank = 7
     is_noisy = True
     is_adaptive = True
+    takes_batches = True
     settings = (*RateSolver.settings, "beta")
 
     beta: float = 0.9

@@ -2,13 +2,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count, repeat
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 
 from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
 from core.objective.objective import Limit, Objective
+from core.solvers.batches import OnBatches
 
 
 class Step:
@@ -35,6 +36,7 @@ class Solver(ABC):
     uses_hessian: ClassVar[bool] = False
     searches: ClassVar[bool] = False  # it tries out the length of each step
     needs_rows: ClassVar[bool] = False  # so it cannot run on a surface
+    takes_batches: ClassVar[bool] = False  # where the objective has a `usual_batch`
     # The fields that the user sets, each by the setting of the same name. No other field is set.
     settings: ClassVar[tuple[str, ...]] = ()
 
@@ -49,6 +51,11 @@ class Solver(ABC):
         """Why the method does not suit the problem, if it does not."""
         if cls.needs_rows and not problem.rows:
             return f"{cls.title} steers by the rows of a table, and a surface has none."
+        if cls.uses_hessian and not problem.has_hessian:
+            return (
+                f"{cls.title} needs the curvature for every pair of weights, and a network has "
+                "too many. L-BFGS estimates it instead."
+            )
         return None
 
     @classmethod
@@ -62,6 +69,10 @@ class Solver(ABC):
 
     @abstractmethod
     def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]: ...
+
+    def iterates(self, problem: Objective, theta: Vector) -> Iterator[Step]:
+        """What the driver runs."""
+        return self.steps(problem, theta)
 
     def loop(self, problem: Objective) -> Callable[[Objective, Vector], Iterator[Step]]:
         """The generator that really runs, which is the one that students are shown."""
@@ -122,6 +133,25 @@ class RateSolver(Solver):
     decay: float = 0.0
     schedule: str = field(default="decay", kw_only=True)  # with no decay, the rate is constant
     period: int = field(default=0, kw_only=True)  # in steps
+    batch_size: int = field(default=0, kw_only=True)
+    seed: int = field(default=0, kw_only=True)
+
+    def is_on_batches(self, problem: Objective) -> bool:
+        return self.takes_batches and 0 < self.batch_size < problem.rows
+
+    def iterates(self, problem: Objective, theta: Vector) -> Iterator[Step]:
+        if self.is_on_batches(problem):
+            return self._on_batches(problem, theta)
+        return self.steps(problem, theta)
+
+    def _on_batches(self, problem: Objective, theta: Vector) -> Iterator[Step]:
+        batched, share = (
+            OnBatches(problem, self.batch_size, self.seed),
+            self.batch_size / problem.rows,
+        )
+        for step in self.steps(cast(Objective, batched), theta):
+            step.passes, step.values["batch"] = share, batched.batch
+            yield step
 
     @property
     def rate(self) -> float:

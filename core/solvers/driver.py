@@ -1,7 +1,7 @@
 """Runs a solver: budgets, stopping and recording."""
 
 from bisect import bisect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -11,7 +11,7 @@ import numpy as np
 
 from core import progress
 from core.numerics.arrays import Indices, Matrix, Vector, row_blocks
-from core.objective.objective import Objective
+from core.objective.objective import EVERY_PERCENT, Objective
 from core.objective.reference import Status
 from core.progress import Growing
 from core.solvers.base import CURVATURES, Solver, Step
@@ -24,10 +24,13 @@ _LARGEST_COST = 1e300
 _LARGEST_KEPT_MATRIX = 2500
 _CELLS_JUDGED_TOGETHER = 60_000
 _LONGEST_CHUNK = 1024  # steps; all of a chunk's iterates are held until it is judged
+_LARGEST_CHUNK = 4_000_000  # numbers
 _TAIL = 40
 _WORK_BETWEEN_LOOKS = 200_000  # multiplications between looks at the clock
 
-Ending = Literal["budget", "gradient", "small change", "blow-up", "none yet"]
+Ending = Literal["budget", "gradient", "small change", "blow-up", "no gain", "none yet"]
+# It is shown a single run's recorded steps and iterates as they come, and may end the run.
+GivesUp = Callable[[Indices, Matrix], bool]
 _ENDINGS: tuple[Ending, ...] = ("budget", "gradient", "small change", "blow-up")
 
 
@@ -50,6 +53,7 @@ class Trace:
     status: Status
     moves: dict[int, Move]  # by the step they leave from
     tail: Matrix  # the last iterates with none skipped, up to any that overflowed
+    tried: int = 0  # the steps that it took, if it has been wound back to an earlier one
 
     @property
     def length(self) -> int:
@@ -65,18 +69,23 @@ class Stopping:
 
 
 @lru_cache(maxsize=8)
-def _checkpoints(budget: int) -> list[int]:
-    """About 1% apart. The gaps are odd, so that a zigzag shows on both of its sides."""
+def _checkpoints(budget: int, detail: int) -> list[int]:
+    """The gaps are odd, so that a zigzag shows on both of its sides."""
     steps = [0]
     while steps[-1] < budget:
-        steps.append(min(steps[-1] + (steps[-1] // 80 | 1), budget))
+        steps.append(min(steps[-1] + (steps[-1] // detail | 1), budget))
     return steps
 
 
 def run(
-    problem: Objective, solver: Solver, start: Vector, stopping: Stopping, every_step: bool = False
+    problem: Objective,
+    solver: Solver,
+    start: Vector,
+    stopping: Stopping,
+    every_step: bool = False,
+    gives_up: GivesUp | None = None,
 ) -> Growing[Trace]:
-    runs = run_together(problem, solver, start, stopping, every_step)
+    runs = run_together(problem, solver, start, stopping, every_step, gives_up)
     return progress.mapped(runs, lambda traces: traces[0])
 
 
@@ -85,7 +94,7 @@ class _Judge:
 
     @np.errstate(all="ignore")
     def __init__(self, problem: Objective, solver: Solver, start: Vector, stopping: Stopping):
-        self.problem = problem
+        self.problem = problem = problem.watched
         # A start at a perfect fit costs nothing, and must not make every wobble a blow-up.
         usual = np.maximum(problem.cost(np.atleast_2d(start)[0]), problem.cost_scale / 2)
         factor = _ADAPTIVE_BLOW_UP if solver.is_adaptive else BLOW_UP
@@ -123,6 +132,10 @@ class _Chunk(NamedTuple):
         return _Chunk(self.steps[iterates], self.thetas[iterates], self.passes[iterates])
 
 
+def _longest_chunk(start: Vector) -> int:
+    return min(max(_LARGEST_CHUNK // start.size, 1), _LONGEST_CHUNK)
+
+
 def _chunks(
     iterates: Iterator[Step], start: Vector, judged: Sequence[int], most: int, pace: int
 ) -> Iterator[_Chunk | None]:
@@ -133,7 +146,7 @@ def _chunks(
     index, passes, done = 0, 0.0, 0
     thetas, totals = [start], [passes]
     while done < len(judged):
-        done = min(done + min(1 + done // 4, most), bisect(judged, index + _LONGEST_CHUNK))
+        done = min(done + min(1 + done // 4, most), bisect(judged, index + _longest_chunk(start)))
         while index < judged[done - 1]:
             progress.update("Running the optimizer", index / judged[-1])
             if index > 1:
@@ -150,7 +163,12 @@ def _chunks(
 
 
 def run_together(
-    problem: Objective, solver: Solver, start: Vector, stopping: Stopping, every_step: bool
+    problem: Objective,
+    solver: Solver,
+    start: Vector,
+    stopping: Stopping,
+    every_step: bool,
+    gives_up: GivesUp | None = None,
 ) -> Growing[list[Trace]]:
     """`start` is one θ, or a stack of them for a solver that has a column of rates.
 
@@ -158,9 +176,10 @@ def run_together(
     time. When a run is found to have ended, the iterates before are searched for the exact step.
     """
     is_kept = np.full(stopping.budget + 1, every_step)
-    is_kept[_checkpoints(stopping.budget)] = True
+    checkpoints, longest = _checkpoints(stopping.budget, problem.detail), _longest_chunk(start)
+    is_kept[checkpoints] = True
     is_judged = is_kept | bool(stopping.min_change)
-    is_judged[64 * _LONGEST_CHUNK :: _LONGEST_CHUNK] = True  # where checkpoints grow sparse
+    is_judged[4 * problem.detail // 5 * longest :: longest] = True  # where checkpoints grow sparse
     runs = start.size // problem.size
     together = min(
         max(_CELLS_JUDGED_TOGETHER // (start.size * (problem.rows_read or problem.size)), 1), 32
@@ -172,10 +191,11 @@ def run_together(
     tails: dict[int, Matrix] = {}
     recent: Matrix = np.zeros((0, runs, problem.size))  # the iterates just before this chunk
     costs = np.full((1, runs), np.inf)
-    moves_from = set(_checkpoints(stopping.budget) if start.ndim == 1 and not every_step else ())
+    keeps_moves = start.ndim == 1 and not every_step and problem.detail == EVERY_PERCENT
+    moves_from = set(checkpoints if keeps_moves else ())
 
     def iterates() -> Iterator[Step]:
-        steps = chain([Step(start)], solver.steps(problem, start))
+        steps = chain([Step(start)], solver.iterates(problem, start))
         for index, (before, step) in enumerate(pairwise(steps)):
             if index in moves_from:
                 moves[index] = Move(_lighten(before), _lighten(step))
@@ -229,6 +249,8 @@ def run_together(
         shown = is_kept[chunk.steps[marks]]
         steps, thetas, passes = chunk.part(marks[shown])
         record.append((steps, thetas, costs[shown], passes))
+        if gives_up and len(steps) and gives_up(steps, thetas[:, 0]) and not ends:
+            ends[0] = _End(steps[-1], thetas[-1, 0], costs[shown][-1, 0], passes[-1], "no gain")
         if len(ends) == runs:
             break
     return traces()

@@ -18,6 +18,7 @@ class Momentum(RateSolver):
     name = "momentum"
     title = "Momentum"
     rank = 3
+    takes_batches = True
     settings = (*RateSolver.settings, "beta")
 
     beta: float = 0.9

@@ -39,7 +39,7 @@ class Newton(Solver):
 
     @classmethod
     def objection(cls, problem: Objective) -> str | None:
-        return needs_smoothness("Newton's method", problem)
+        return super().objection(problem) or needs_smoothness("Newton's method", problem)
 
 
 def divide(problem: Objective, gradient: Vector, hessian: Matrix) -> Vector:

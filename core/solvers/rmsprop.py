@@ -21,6 +21,7 @@ class RMSProp(RateSolver):
     rank = 6
     is_noisy = True
     is_adaptive = True
+    takes_batches = True
 
     memory: float = 0.9
     epsilon: float = 1e-8

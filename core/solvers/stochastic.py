@@ -4,10 +4,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.numerics.arrays import Indices, Vector
+from core.numerics.arrays import Vector
 from core.objective.curvatures import Curvatures
 from core.objective.objective import Objective
 from core.solvers.base import RateSolver, Step, update
+from core.solvers.batches import batches
 from core.solvers.gradient_descent import GradientDescent
 from core.wording import round_down
 
@@ -27,7 +28,8 @@ class Stochastic(RateSolver):
     seed: int = 0
 
     def descend_on_batches(self, problem: Objective, theta: Vector) -> Iterator[Step]:
-        for rate, batch in zip(self.rates(), self.batches(problem.rows), strict=False):
+        dealt = batches(problem.rows, self.batch_size, self.seed)
+        for rate, batch in zip(self.rates(), dealt, strict=False):
             gradient = problem.batch_gradient(theta, batch)
             theta = problem.shrink(theta - rate * gradient, rate)
             passes = len(batch) / problem.rows
@@ -47,16 +49,6 @@ class Stochastic(RateSolver):
     def steps(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         return self.loop(problem)(problem, theta)
 
-    def batches(self, rows: int) -> Iterator[Indices]:
-        """Shuffle, deal out every row, and shuffle again. Batches are all of one size."""
-        random, size = np.random.default_rng(self.seed), min(self.batch_size, rows)
-        deck = np.zeros(0, dtype=int)
-        while True:
-            if len(deck) < size:
-                deck = np.append(deck, random.permutation(rows))
-            batch, deck = deck[:size].copy(), deck[size:]
-            yield batch
-
     def rule(self, problem: Objective) -> list[tuple[str, str]]:
         return [update(problem, r"<old theta> - <rate> \cdot <batch_gradient>")]
 
@@ -67,7 +59,10 @@ class Stochastic(RateSolver):
             solver = replace(cls(rate, gradient_noise=usual_noise(curvatures)), **chosen)
             return replace(solver, batch_size=0)
         # A small batch can be far steeper than the mean of all rows.
-        rows, steepest_row = min(chosen["batch_size"], problem.rows), problem.steepest_row
+        rows, steepest_row = (
+            min(chosen.get("batch_size", cls.batch_size), problem.rows),
+            problem.steepest_row,
+        )
         curvature = curvatures.condition * curvatures.gentlest + curvatures.row_curvature / rows
         # Log-loss flattens towards its optimum, so a decaying rate may start past the safe bound.
         rate = min(curvatures.watchable_rate(4), 0.5 / curvature)

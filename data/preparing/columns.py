@@ -63,7 +63,7 @@ def could_be_classes(column: Column) -> bool:
 
 
 def suits(column: Column, model: Model) -> bool:
-    if model.classifies:
+    if model.classifies or (model.is_network and column.kind == "text"):
         return could_be_classes(column)
     if column.kind != "number":
         return False

@@ -20,6 +20,7 @@ from data.preparing.levels import find_label, levels_of
 from data.preparing.odd_values import about_codes, about_far_values
 from data.preparing.suspects import Suspects, find_suspects
 from data.preparing.targets import default_target
+from data.preparing.tasks import about_the_task, model_for
 from data.preparing.terms import Terms
 from data.table import Ambiguous, Answer, Column, Table
 
@@ -58,6 +59,7 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     categorical = {table.column(name).name for name in settings.categorical}
     target, features = table.column(target_name), [table.column(name) for name in feature_names]
     raise_first_doubt(table, target, features, settings)
+    model = model_for(target, table, settings)
     notes = _hidden_parts(table, [*features, target])
 
     labelled = {c.name for c in features if c.kind == "text" or c.name in categorical}
@@ -73,6 +75,13 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     if model.classifies:
         notes += _lost_classes(target, features, complete, settings)
         outcome, classes = _classes(target, target.values[rows], model, settings.positive, notes)
+    elif target.kind == "text" and model.is_network:
+        raise Mendable(
+            f"Column {quote(target.name)} holds text ({quoted(target.labels[:3])}), so the task "
+            "cannot be 'number'.",
+            "Take it as classes",
+            {"task": None},
+        )
     elif target.kind == "text":
         raise UnsuitedTarget(
             f"Column {quote(target.name)} holds text ({quoted(target.labels[:3])}), and "
@@ -127,7 +136,15 @@ def prepare(table: Table, settings: Settings) -> Dataset:
         target.name,
         lines,
         classes,
-        notes=(*terms.unheeded, *suspects.notes, *choice_notes, *gap_notes, *table.notes, *notes),
+        notes=(
+            *terms.unheeded,
+            *about_the_task(target, model, settings),
+            *suspects.notes,
+            *choice_notes,
+            *gap_notes,
+            *table.notes,
+            *notes,
+        ),
         unused=unused,
         suspects=suspects.names,
         target_is_date=is_date,
@@ -151,7 +168,7 @@ def raise_first_doubt(
         }
         raise Ambiguous(f"The sheet has {rows}. Say whether hidden rows count.", choices)
     labelled = {table.column(name).name for name in settings.categorical}
-    if MODELS[settings.model].classifies:
+    if model_for(target, table, settings).classifies:
         labelled.add(target.name)
     for column in (*features, target):
         if column.kind == "text" and column.name in labelled:

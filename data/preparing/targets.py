@@ -53,6 +53,15 @@ def likely_targets(table: Table, settings: Settings) -> list[Column]:
         likely = [column for column in likely if not reason_to_distrust(column, table)] or likely
         if model.classifies:
             likely.sort(key=lambda column: not naming.names_classes(column, table))
+        elif model.is_network:
+            likely.sort(
+                key=lambda c: (
+                    is_a_measure(c) or bool(classifier_for(c)),
+                    naming.rank_as_amount(c),
+                ),
+                reverse=True,
+            )
+            likely.sort(key=lambda column: not naming.names_classes(column, table))
         else:
             shares = {column.name: expected_share(column, model) for column in likely}
             likely.sort(key=lambda c: (is_a_measure(c), naming.rank_as_amount(c)), reverse=True)

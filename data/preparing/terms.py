@@ -12,6 +12,7 @@ from core.objective.models import MODELS
 from core.settings import Settings
 from core.wording import count, figure, quote
 from data.preparing.levels import find_label
+from data.preparing.tasks import model_for
 from data.table import Column, Table
 
 
@@ -47,7 +48,9 @@ class Terms:
 
     def _takes_logarithm(self, name: str) -> bool:
         is_target = name == self.target
-        is_classes = is_target and MODELS[self.settings.model].classifies
+        is_classes = (
+            is_target and model_for(self.table.column(name), self.table, self.settings).classifies
+        )
         objections = {
             "it is neither a feature nor the target": not (is_target or name in self.features),
             "write it in the formula": MODELS[self.settings.model].is_curve and not is_target,

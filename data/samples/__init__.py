@@ -28,6 +28,8 @@ class Sample:
     def suits(self, model: Model) -> bool:
         if self.formula:
             return model.is_curve
+        if model.is_network:
+            return True
         if model.classifies:
             return self.has_classes
         if model.loss.targets != Loss.targets:  # not every number will do
@@ -93,6 +95,8 @@ SAMPLES = {
         _generated("blobs", "Blobs", has_classes=True),
         _generated("moons", "Moons", has_classes=True),
         _generated("circles", "Circles", has_classes=True),
+        _generated("xor", "XOR", has_classes=True),
+        _generated("spiral", "Spiral", has_classes=True),
     )
 }
 
@@ -101,7 +105,8 @@ def with_sample_columns(settings: Settings) -> Settings:
     """A sample's own choice of target and features, where the user has made none."""
     sample = SAMPLES.get(settings.sample)
     if sample and settings.target is None and settings.features is None:
-        choice = sample.for_classes if MODELS[settings.model].classifies else sample.for_numbers
+        model = MODELS[settings.model]
+        choice = sample.for_classes if model.classifies or model.is_network else sample.for_numbers
         if choice:
             return replace(settings, target=choice[0], features=choice[1])
     return settings

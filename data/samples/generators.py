@@ -86,6 +86,20 @@ def circles(random: Random, size: int, noise: float) -> Columns:
     return _two_classes(random, radius * np.cos(angle), radius * np.sin(angle), 0.02 + 0.7 * noise)
 
 
+def xor(random: Random, size: int, noise: float) -> Columns:
+    """Four corners, of which the opposite ones have the same class."""
+    across, is_second = 1 - 2 * (np.arange(size) // 2 % 2), np.arange(size) % 2
+    x, y = random.uniform(0.15, 1, (2, size))
+    return _two_classes(random, across * x, across * (1 - 2 * is_second) * y, 0.2 * noise)
+
+
+def spiral(random: Random, size: int, noise: float) -> Columns:
+    """Two arms, each of a turn and a half."""
+    radius = 0.1 + 0.9 * (np.arange(size) + random.uniform(size=size)) / size
+    angle = 3 * np.pi * radius + np.pi * (np.arange(size) % 2)
+    return _two_classes(random, radius * np.cos(angle), radius * np.sin(angle), 0.1 * noise)
+
+
 def counts(random: Random, size: int, noise: float) -> Columns:
     """Poisson counts. Much noise makes their rates vary too, which is overdispersion."""
     x = random.uniform(0, 10, size)

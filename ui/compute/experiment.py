@@ -11,10 +11,11 @@ from core.design.dataset import Dataset
 from core.design.design import Design
 from core.design.logarithms import relogged
 from core.design.terms import MAX_TERMS
+from core.fitting.baseline import linear_baseline
 from core.fitting.descent import Descent, Subject
-from core.fitting.fit import Fit, Formulation, Split
+from core.fitting.fit import Fit, Formulation, Split, model_on
 from core.fitting.loss_settings import own_settings
-from core.fitting.report import Report, report
+from core.fitting.report import Report, beside_the_baseline, report
 from core.lazy import cached_property
 from core.memory import BUDGET, MEGABYTE
 from core.objective.models import MODELS, Model
@@ -63,7 +64,7 @@ class Prepared:
         table: Table | None = None,
     ) -> "Prepared":
         split = Split.of(edited, settings)
-        loss = MODELS[settings.model].loss.for_classes(len(unedited.classes))
+        loss = model_on(edited, settings).loss.for_classes(len(unedited.classes))
         parameters = min(len(split.design.names) * loss.outputs, MAX_TERMS)
         # Room for runs, some square matrices and a few numbers for each row. The rows themselves
         # claim theirs as they are made.
@@ -170,6 +171,8 @@ class Experiment:
 
     @property
     def model(self) -> Model:
+        if self.has_table:
+            return model_on(self.split.whole, self.settings)
         return MODELS[self.settings.model]
 
     @property
@@ -178,7 +181,10 @@ class Experiment:
 
     @property
     def formulation(self) -> Formulation:
-        build = partial(Formulation.of, self.split.design, self.settings)
+        def build() -> Formulation:
+            held_out = self.held_out if self.settings.has_hidden_layers else None
+            return Formulation.of(self.split.design, self.settings, held_out)
+
         return self.scheduler.cached(self._key_for_any_start("formulation", "fit"), build)
 
     @property
@@ -205,9 +211,22 @@ class Experiment:
     @property
     def at_the_end(self) -> Report:
         """The same, of the point where the run ended."""
-        return self.cached(
-            "run's report", "run", lambda: report(self.fit, self.descent, self.held_out)
-        )
+
+        def build() -> Report:
+            result = report(self.fit, self.descent, self.held_out)
+            if not self.fit.network:
+                return result
+            baseline = self.cached(
+                "baseline", "design", partial(linear_baseline, self.split.design)
+            )
+            return beside_the_baseline(result, self.fit, self.descent, baseline, self.held_out)
+
+        return self.cached("run's report", "run", build)
+
+    @property
+    def predicting_run(self) -> Descent | None:
+        """The run whose end makes the predictions, for a model that has no best fit."""
+        return self.runnable.descent if self.fit.network else None
 
     @property
     def loss_settings(self) -> dict[str, Any]:
@@ -218,6 +237,8 @@ class Experiment:
         """Why the chosen solver cannot run here."""
         if self.settings.solver == "exact" and not self.has_table:
             return "A surface has no exact solution."
+        if self.settings.solver == "exact" and self.fit.network:
+            return "A network with hidden layers has no exact solution."
         if self.settings.solver == "exact":
             return "The exact solution takes no steps; it is the green star, and is under Results."
         solver = ENTRANTS.get(self.settings.solver)

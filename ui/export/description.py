@@ -1,6 +1,7 @@
 """What was fitted to which rows, in words, for someone who was not there."""
 
 from core.design.dataset import Source
+from core.diagnosis.network_causes import in_words
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
 from core.fitting.report import Report
@@ -61,6 +62,14 @@ def _further_terms(fit: Fit) -> str:
     return listing(terms, _MOST_NAMES)
 
 
+def _layers(fit: Fit) -> str:
+    if not fit.network:
+        return "None" if fit.model.is_network else ""
+    network = fit.network.predictor
+    shape = f"{in_words(network.hidden)}, with {network.function.title}"
+    return f"{shape.capitalize()[0]}{shape[1:]}: {count(network.size, 'weight')} in all"
+
+
 def _penalty(fit: Fit) -> str:
     penalty = fit.problem.penalty
     if not penalty.strength:
@@ -71,6 +80,10 @@ def _penalty(fit: Fit) -> str:
 
 
 def _method(fit: Fit, result: Report, descent: Descent | None) -> str:
+    if descent and fit.network:
+        trace = descent.trace
+        best = f", the best of {trace.tried:,} for the held-out rows" if trace.tried else ""
+        return f"{descent.solver.title}, for {count(trace.length, 'step')}{best}."
     if descent:
         ending = "It converged." if result["status"] == "converged" else "It had not converged."
         return f"{descent.solver.title}, for {count(descent.trace.length, 'step')}. {ending}"
@@ -92,6 +105,7 @@ def facts(
             map(_feature, fit.dataset.sources, fit.dataset.levels_seen), _MOST_NAMES
         ),
         "Formula": fit.curve.formula.text if fit.curve else "",
+        "Hidden layers": _layers(fit),
         "Further terms": _further_terms(fit),
         "Intercept": "" if fit.design.intercept else "None",
         "Loss": f"Huber's, straight beyond δ = {figure(delta, 6)}" if delta else "",

@@ -6,7 +6,7 @@ import re
 import numpy as np
 
 from core.losses.base import Loss
-from ui.source import Source, code_of
+from ui.source import Function, Source, code_of
 
 
 class _Unbind(ast.NodeTransformer):
@@ -39,6 +39,15 @@ def literal(value: object) -> str:
 
 def assignments(values: dict[str, object]) -> list[str]:
     return [f"{name} = {literal(value)}" for name, value in values.items()]
+
+
+def plain_function(function: Function) -> str:
+    """Its source with the comments, and with no annotations in its heading."""
+    code = code_of(function)
+    (tree,) = ast.parse(code).body
+    assert isinstance(tree, ast.FunctionDef)
+    heading = f"def {tree.name}({', '.join(given.arg for given in tree.args.args)}):"
+    return "\n".join([heading, *code.splitlines()[tree.body[0].lineno - 1 :]])
 
 
 def loss_code(loss: Loss, *methods: str) -> str:

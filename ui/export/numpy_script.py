@@ -8,6 +8,7 @@ import numpy as np
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
 from core.objective.problem import Problem
+from core.solvers.base import Solver
 from core.solvers.gradient_descent import GradientDescent
 from ui.export.loss_code import assignments, literal, loss_code
 from ui.source import Source, code_of
@@ -105,13 +106,18 @@ def _any_solver(fit: Fit, descent: Descent) -> str:
     return solver_code(fit.problem, descent, own)
 
 
-def solver_code(problem: Problem, descent: Descent, own_methods: str, own_floor: str = "") -> str:
-    """`own_methods` are those of the written-out objective that depend on its predictor."""
-    loop = descent.solver.loop(problem).__name__
-    source, start = Source.of(descent.solver, loop), descent.trace.thetas[0]
+def solver_class(solver: Solver, problem: Problem) -> str:
+    """The solver's own source, with all that it uses."""
+    source = Source.of(solver, solver.loop(problem).__name__)
     members = "\n".join([*assignments(source.fields), "", *map(code_of, source.methods)])
     parts = [*assignments(source.constants), *map(code_of, source.functions)]
     parts.append(f"class Solver:\n{textwrap.indent(members.strip(), '    ')}")
+    return "\n\n\n".join(part.rstrip() for part in parts)
+
+
+def solver_code(problem: Problem, descent: Descent, own_methods: str, own_floor: str = "") -> str:
+    """`own_methods` are those of the written-out objective that depend on its predictor."""
+    loop, start = descent.solver.loop(problem).__name__, descent.trace.thetas[0]
     has_classes = problem.loss.outputs > 1
     return _ANY_SOLVER.format(
         l1=literal(problem.penalty.l1),
@@ -121,7 +127,7 @@ def solver_code(problem: Problem, descent: Descent, own_methods: str, own_floor:
         centred=_CENTRED if has_classes else "theta",
         least_curvature=literal(problem.least_curvature(start, np.zeros((len(start), len(start))))),
         own_floor=own_floor,
-        solver="\n\n\n".join(part.rstrip() for part in parts),
+        solver=solver_class(descent.solver, problem),
         start=literal(start),
         loop=loop,
         steps=descent.trace.length,

@@ -5,15 +5,16 @@ import textwrap
 from core.design.dataset import Source
 from core.design.logarithms import relogged
 from core.design.relations import left_out
+from core.fitting.descent import Descent
 from core.fitting.fit import Fit
 from core.fitting.predictions import has_interval
 from data.predicting.matching import in_any_spelling
 from data.table import spell_date
+from ui.export import network_scripts
 from ui.export.loss_code import loss_code
 
 _SCRIPT = '''\
-# {what}, for each of `names`.
-best = np.array({coefficients!r})
+{parameters}
 
 
 def predict(table):
@@ -143,6 +144,8 @@ def _answer(fit: Fit, threshold: float) -> str:
 def _scores(fit: Fit, calls: list[str]) -> str:
     """`calls` holds the code that reads each feature."""
     features = "".join(f"        {code},\n" for code in calls)
+    if fit.network:
+        return network_scripts.scores(fit.network, features)
     if fit.curve:
         return _SCORES_OF_A_CURVE.format(features=features, only="" if len(calls) > 1 else "[0]")
     terms, basis = fit.design.terms, fit.linear.basis
@@ -157,21 +160,28 @@ def _scores(fit: Fit, calls: list[str]) -> str:
     )
 
 
-def predict_body(fit: Fit, threshold: float) -> str | None:
-    """There is none if no fit is best."""
-    if not fit.reference.exists:
+def _parameters(fit: Fit, run: Descent | None) -> str:
+    if fit.network and run:
+        return network_scripts.fitted_layers(fit.network, run)
+    what = "The best fit that was found" if fit.curve else "The exact optimum"
+    best, outputs = fit.reference.coefficients, fit.problem.loss.outputs
+    best = best.reshape(outputs, -1).T if outputs > 1 else best
+    return f"# {what}, for each of `names`.\nbest = np.array({best.tolist()!r})"
+
+
+def predict_body(fit: Fit, threshold: float, run: Descent | None = None) -> str | None:
+    """From the best fit, or else the end of a network's `run`. There is none without either."""
+    if not (fit.reference.exists or (run and run.trace.status != "diverged")):
         return None
-    dataset, outputs = fit.dataset, fit.problem.loss.outputs
+    dataset = fit.dataset
     calls = [_call(*both) for both in zip(dataset.sources, dataset.levels_seen, strict=True)]
     helpers = dict.fromkeys(helper for _, needed in calls for helper in needed)
     if fit.problem.loss.has_link:
         link = loss_code(fit.problem.loss, "predict").replace("def predict(", "def expected(")
         helpers[f"\n{textwrap.indent(link, '    ')}\n"] = None
-    best = fit.reference.coefficients
     first = zip(dataset.sources, relogged(dataset.take(slice(1))).cells[0].tolist(), strict=True)
     return _SCRIPT.format(
-        what="The best fit that was found" if fit.curve else "The exact optimum",
-        coefficients=(best.reshape(outputs, -1).T if outputs > 1 else best).tolist(),
+        parameters=_parameters(fit, run),
         unanswered="A gap" if fit.curve else "A gap or an unseen label",
         helpers="".join(helpers),
         scores=_scores(fit, [code for code, _ in calls]),

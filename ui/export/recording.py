@@ -27,7 +27,7 @@ _FEWEST_STOPS = 5
 _MOST_WORK = 6e9  # multiplications, if every run used its whole budget
 _REFITS_OF_A_ROW = 100_000  # multiplications, in the many fits that Overfitting makes
 _MOST_NUMBERS = 400_000  # in all the iterates
-_NEED_A_SERVER = ("toggles", "menus", "tools", "movesPoints", "zooms")
+_NEED_A_SERVER = ("toggles", "menus", "tools", "movesPoints", "zooms", "unitButtons")
 
 
 def _spread(stops: Sequence[float], count: int, own: Sequence[float]) -> list[float]:
@@ -68,11 +68,11 @@ def _is_slow(experiment: Experiment) -> bool:
 
 
 def _at_rates(experiment: Experiment, rates: list[float]) -> list[Experiment]:
-    """Each is supplied with its run. This step and batches need details that a stack lacks."""
+    """Each is supplied with its run. This step, batches and networks need what a stack lacks."""
     ready, settings = [experiment.but(learning_rate=rate) for rate in rates], experiment.settings
     if experiment.has_table:
-        has_batches = choose_solver(experiment.fit, settings).batch_size > 0
-        runs = prefetch.light_runs(experiment, rates, not (has_batches or _is_large(settings)))
+        is_alone = experiment.fit.network or choose_solver(experiment.fit, settings).batch_size
+        runs = prefetch.light_runs(experiment, rates, not (is_alone or _is_large(settings)))
         for own, run in zip(ready, runs.values(), strict=True):
             run.supply_to(own)
     return ready

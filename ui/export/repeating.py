@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
+from core.fitting.fit import held_share
 from core.settings import DECLARED, FIELDS, Settings
 from core.settings.effects import why_idle
 from core.settings.spelling import FLAGS, KEYWORDS, OPTIONS, USUAL, shell_word, suits_any_shell
@@ -42,6 +43,15 @@ def _options(experiment: Experiment, is_a_run: bool) -> dict[str, Any]:
     if dataset.formula:  # the start chooses among equally good fits
         features = tuple(name for name in settings.features or () if name in dataset.column_names)
         values |= {"start": settings.start, "features": features or None, "many_starts": False}
+    if settings.has_hidden_layers:
+        values |= {"many_starts": False, "random_start": False}
+    elif not experiment.model.is_network:  # these mean the same as the defaults
+        values |= {"holdout": settings.holdout or None}
+    else:
+        values |= {
+            "holdout": held_share(experiment.split.whole, settings) or None,
+            "many_starts": False,
+        }
     if settings.features is not None:
         values |= {"kept_features": (), "dropped_features": ()}
     alone = replace(settings, entrants=())  # the report is of one run, even beside a race

@@ -104,6 +104,11 @@ class Document:
     def _scores(self) -> str:
         if not self._has_coefficients:
             return ""
+        if self.experiment.fit.network:
+            table = _table(*result_tables.beside_the_linear_model(self.experiment.fit, self.result))
+            return table + _paragraphs(
+                filter(None, [self.result.get("linear_model", {}).get("comparison")])
+            )
         names = result_tables.measure_names(self.experiment.fit, self.result)
         columns = {"Fitted rows": self.result}
         remark = (
@@ -129,6 +134,8 @@ class Document:
             why = "No fit is best" if fit.reference.is_certain else "No solver was named"
             why = "The run diverged" if self.descent else why
             return _paragraphs([f"{why}, so there are none to report."])
+        if fit.network:  # one weight says nothing by itself
+            return ""
         columns = {
             "Term": list(map(term_name, terms)),
             "Coefficient": [shown(term["coefficient"]) for term in terms],

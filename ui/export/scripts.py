@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from core.design.dataset import Dataset
 from core.design.logarithms import relogged
 from ui.compute.experiment import Experiment
-from ui.export import curve_scripts
+from ui.export import curve_scripts, network_scripts
 from ui.export.numpy_script import is_plain, numpy_body
 from ui.export.predict_script import predict_body
 from ui.export.sklearn_script import sklearn_body
@@ -70,7 +70,8 @@ class Scripts:
         is_as_read = terms == [[index] for index in range(dataset.width)]
         is_ascii = "".join([*names, *dataset.classes]).isascii()
         imports = {
-            "from __future__ import annotations\n\n": not is_plain(self.experiment.descent),
+            "from __future__ import annotations\n\n": fit.network
+            or not is_plain(self.experiment.descent),
             "import csv\n": self.reads_file,
             "import sys\n": not is_ascii,
         }
@@ -89,8 +90,16 @@ class Scripts:
 
     def _run(self) -> str:
         fit, descent = self.experiment.fit, self.experiment.descent
+        if fit.network:
+            return network_scripts.numpy_body(fit.network, descent, self.experiment.settings)
         return (
             curve_scripts.numpy_body(fit.curve, descent) if fit.curve else numpy_body(fit, descent)
+        )
+
+    def _predicting(self) -> str | None:
+        experiment = self.experiment
+        return predict_body(
+            experiment.fit, experiment.settings.threshold, experiment.predicting_run
         )
 
     def bodies(self) -> dict[str, str]:
@@ -99,9 +108,9 @@ class Scripts:
         bodies = {"Retrace the run with numpy": self._run()}
         if fit.curve:
             bodies[SCIPY] = curve_scripts.scipy_body(fit.curve)
-        if optimum := sklearn_body(fit):
+        if optimum := not fit.network and sklearn_body(fit):
             bodies[SKLEARN] = optimum
-        if predictor := predict_body(fit, self.experiment.settings.threshold):
+        if predictor := self._predicting():
             bodies[PREDICT] = predictor
         return bodies
 
@@ -117,8 +126,12 @@ class Scripts:
         return f"{self.setup()}\n{sklearn_body(self.experiment.fit)}"
 
     def predictor(self) -> str:
-        body = predict_body(self.experiment.fit, self.experiment.settings.threshold)
-        return f"{self.setup()}\n{body}"
+        fit = self.experiment.fit
+        if fit.network:  # its weights are all that it needs
+            classes = f"classes = {list(fit.dataset.classes)!r}\n" if fit.dataset.classes else ""
+            opening = f"import sys\n\nimport numpy as np\n\n{_NARROW_CONSOLE}{classes}"
+            return f"{opening}\n{self._predicting()}"
+        return f"{self.setup()}\n{self._predicting()}"
 
     def notebook(self) -> str:
         sections = {"# Descent Lab\n\nThe fitted rows.": self.setup()}

@@ -26,7 +26,9 @@ def coefficients(experiment: Experiment) -> bytes:
     terms = (experiment.at_the_end if descent else experiment.exact)["terms"]
     headings = {key: key for key in terms[0] if any(term[key] is not None for term in terms)}
     if descent and "coefficient" in headings:
-        headings["coefficient"] += f" at step {descent.trace.length} (no optimum)"
+        headings["coefficient"] += f" at step {descent.trace.length}" + (
+            "" if experiment.fit.network else " (no optimum)"
+        )
     return csv_of([(heading, [term[key] for term in terms]) for key, heading in headings.items()])
 
 
@@ -71,7 +73,7 @@ def _every_step(experiment: Experiment) -> Descent:
     is_long = trace.length * (problem.size + 30) > _MOST_TRACE_NUMBERS
     if is_long or trace.length * problem.work > _MOST_WORK_REPEATED:
         return experiment.descent
-    settings = experiment.but(steps=max(trace.length, 1)).settings
+    settings = experiment.but(steps=max(trace.length, 1), early_stopping=False).settings
     return Descent.of(experiment.fit, settings, every_step=True)
 
 

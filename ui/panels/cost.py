@@ -1,16 +1,19 @@
 """Runs as the browser plays them."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
 from core.diagnosis.early_stopping import HeldOutCosts, with_early_stopping
 from core.diagnosis.judge import verdicts
+from core.diagnosis.network_verdicts import network_verdicts
 from core.diagnosis.remedies import Cached
 from core.diagnosis.verdict import Verdict
 from core.fitting.descent import Descent
 from core.numerics.arrays import Indices
+from core.objective.objective import EVERY_PERCENT
 from core.solvers.base import RateSolver
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, plot_2d
@@ -20,11 +23,14 @@ from ui.scene.wire import Json, part
 
 T = TypeVar("T")
 _MOST_NUMBERS = 60_000
+_MOST_LIT = 32
+_MOST_OF_A_LARGE_NETWORK = 500_000
 
 
 def frames(descent: Descent, most: int | None = None) -> Indices:
     """The recorded iterates to send: the first ones, then an odd stride, which keeps a zigzag."""
-    most = most or max(_MOST_NUMBERS // descent.problem.size, 60)
+    size = descent.problem.size
+    most = most or max(_MOST_NUMBERS // size, min(_MOST_OF_A_LARGE_NETWORK // size, 60))
     if (count := len(descent.trace.steps)) <= most:
         return np.arange(count)
     first = most // 4
@@ -62,8 +68,14 @@ def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
         "thetas": descent.problem.centred(trace.thetas[chosen]),
         "costs": trace.costs[chosen],
     }
+    if descent.problem.detail < EVERY_PERCENT:  # a large network
+        run["thetas"] = run["thetas"].clip(-1e38, 1e38).astype(np.float32)
     if held := held_out_costs(experiment, descent, chosen):
-        run |= {"held": held.costs, "leastHeld": held.steps[held.best]}
+        run["held"] = held.costs
+        # A network mostly ends there, and its verdict names the best of all the recorded steps.
+        is_telling = held.best + 1 < len(chosen) == len(trace.steps)
+        if is_telling or not experiment.fit.network:
+            run["leastHeld"] = held.steps[held.best]
     if isinstance(solver, RateSolver) and solver.is_scheduled:
         run["rates"] = solver.rate_at(trace.steps[chosen])
     if descent.is_running:
@@ -75,11 +87,19 @@ def run(experiment: Experiment) -> Json:
     def build() -> Json:
         descent, chosen = experiment.descent, frames(experiment.descent)
         run = played(experiment, descent, chosen) | {"passes": descent.trace.passes[chosen]}
-        if descent.solver.batch_size:
+        if descent.solver.batch_size and _lights_batches(descent):
             run["batches"] = _batches(experiment, chosen)
         return part(run)
 
     return experiment.cached("run", "run", build)
+
+
+def _lights_batches(descent: Descent) -> bool:
+    """A network's usual batch is so many rows that marking them would hide the fit."""
+    return (
+        not descent.problem.usual_batch
+        or descent.solver.batch_size <= _MOST_LIT < descent.problem.rows
+    )
 
 
 def _batches(experiment: Experiment, chosen: Indices) -> list[list[int]]:
@@ -99,6 +119,8 @@ def judged(
 ) -> tuple[Verdict, Verdict]:
     """The verdict and its forecast, with what the held-out rows have to say."""
     found = verdicts(experiment.subject, experiment.settings, descent, cached)
+    if experiment.has_table and experiment.fit.network:  # whose verdict has heard them already
+        return found
     held = held_out_costs(experiment, descent, frames(descent))
     return with_early_stopping(found, descent, held) if held else found
 
@@ -108,7 +130,11 @@ def verdict(experiment: Experiment) -> Json:
         return experiment.cached(name, "fit", build)
 
     def build() -> Json:
-        return verdict_banner(*judged(experiment, experiment.descent, of_the_fit))
+        descent = experiment.descent
+        if not (experiment.has_table and experiment.fit.network) or descent.is_running:
+            return verdict_banner(*judged(experiment, descent, of_the_fit))
+        trials = partial(network_verdicts, experiment.fit, experiment.settings, descent)
+        return verdict_banner(*experiment.grow("trials", "run", trials))
 
     return experiment.cached(("verdict", experiment.settings.solver_is_guessed), "run", build)
 
@@ -143,7 +169,16 @@ def cost_panel(
         legend = [key("line", "path", "training rows"), key("line", "held", "held out")]
     elif exists and not gap:
         legend = [key("dash", "optimum", least)]
-    shared = {"gap": gap, "across": across, "toggles": toggles, "legend": legend}
+    caption, problem = "", experiment.fit.problem
+    if problem.watched is not problem:
+        caption = f"Measured on {problem.watched.rows:,} of the {problem.rows:,} fitted rows."
+    shared = {
+        "caption": caption,
+        "gap": gap,
+        "across": across,
+        "toggles": toggles,
+        "legend": legend,
+    }
     return panel(
         "cost", f"How far above the {least}" if gap else "Cost", _BLANK, **(shared | details)
     )

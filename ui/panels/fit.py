@@ -8,6 +8,7 @@ from core.exact.optimum import find_optimum
 from core.fitting.fit import Fit
 from core.fitting.loss_settings import own_settings
 from core.losses.squared import Squared
+from core.networks.problem import NetworkProblem
 from core.numerics.arrays import Indices, Vector
 from core.objective.linear import linear_problem
 from core.wording import shortened
@@ -76,8 +77,18 @@ def _curve(problem: CurveProblem) -> Json:
     }
 
 
+def _network(problem: NetworkProblem) -> Json:
+    network = problem.predictor
+    scaling = {"level": problem.level, "spread": problem.spread}
+    return {"shapes": network.shapes, "activation": network.activation, **scaling}
+
+
 def model(experiment: Experiment) -> Json:
     """What the browser needs to turn parameters into predictions, and into the user's units."""
+    return experiment.cached("model", "fit", lambda: _model(experiment))
+
+
+def _model(experiment: Experiment) -> Json:
     fit, basis, loss = experiment.fit, experiment.fit.problem.basis, experiment.fit.problem.loss
     return part(
         {
@@ -86,11 +97,12 @@ def model(experiment: Experiment) -> Json:
             "scale": basis.scale,
             "intercept": fit.design.intercept and not fit.curve,
             "curve": fit.curve and _curve(fit.curve),
+            "network": fit.network and _network(fit.network),
             "outputs": loss.outputs,
             "link": tree_of(loss.predict) if loss.outputs == 1 else None,
             "targets": _targets(experiment),
             "classes": fit.dataset.classes,
-            "places": fit.places,
+            "places": None if fit.network else fit.places,
             "coefficients": len(fit.coefficient_names),
             "rows": len(experiment.split.whole),
         }

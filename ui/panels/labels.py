@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from core.objective.passes import ACTIVATIONS
 from core.solvers import ENTRANTS
 from core.wording import figure
 
@@ -15,6 +16,7 @@ _SCHEDULES = {
     "search": "line search",
 }
 _ORDER = (
+    *("hidden", "activation", "init", "early_stopping"),
     *("solver", "loss", *_SYMBOLS, "batch_size", "gradient_noise", "schedule", "decay", "period"),
     *("standardize", "start", "random_start", "seed", "steps", "min_change"),
 )
@@ -24,6 +26,14 @@ def _words(name: str, value: Any) -> str:
     match name:
         case "solver":
             return ENTRANTS[value].title
+        case "hidden":
+            return f"units {'+'.join(map(str, value))}" if value else "no hidden layer"
+        case "activation":
+            return ACTIVATIONS[value].title
+        case "init":
+            return f"{value} start"
+        case "early_stopping":
+            return "stops early" if value else "all steps"
         case "schedule":
             return _SCHEDULES[value]
         case "loss":

@@ -46,6 +46,8 @@ def axis_name(fit: Formulation, parameter: int) -> str:
 def units(fit: Formulation) -> str:
     if not fit.is_standardized:
         return "θ is in the data's own units."
+    if fit.network:
+        return f"The inputs{'' if fit.model.classifies else ' and the target'} are standardized."
     if not fit.curve:
         return "θ is standardized."
     scales = zip(fit.parameter_names, fit.curve.scales.tolist(), strict=True)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from core.fitting.descent import choose_solver
 from core.numerics.arrays import Vector
 from core.settings import FIELDS
@@ -10,6 +12,7 @@ from core.settings.fields import PINNED_SETTINGS
 from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
 from ui.panels import cost
+from ui.panels.fit import model as scene_model
 from ui.panels.labels import described
 from ui.panels.parameters import in_terms_of
 from ui.scene.pieces import action, named_action
@@ -24,6 +27,9 @@ def as_pin(experiment: Experiment) -> dict[str, Any]:
     settings, fit = experiment.settings, experiment.fit
     chosen = {name: getattr(settings, name) for name in PINNED_SETTINGS} | experiment.loss_settings
     chosen["learning_rate"] = choose_solver(fit, settings).rate
+    if fit.network:
+        network = fit.network.predictor
+        chosen |= {"hidden": network.hidden, "activation": network.activation}
     if fit.problem.penalty.strength:
         chosen["strength"] = fit.problem.penalty.strength
     return {name: value for name, value in sorted(chosen.items()) if value != FIELDS[name].default}
@@ -47,8 +53,23 @@ def _label(own: dict[str, Any], shown: list[dict[str, Any]]) -> str:
     return described({name: own[name] for name in named})
 
 
+def _keeps_its_model(pinned: Experiment, live: Experiment) -> bool:
+    """A network's weights mean nothing in one of another shape."""
+    return bool(pinned.fit.network or live.fit.network)
+
+
+def _is_apart(pinned: Experiment, live: Experiment) -> bool:
+    """Whether its path has no place on the live run's surface."""
+    if not _keeps_its_model(pinned, live):
+        return False
+    own, other = (each.fit.starts(each.settings) for each in (pinned, live))
+    return scene_model(pinned) != scene_model(live) or not np.array_equal(own, other)
+
+
 def _placed(thetas: Vector, pinned: Experiment, live: Experiment) -> Vector:
-    """Converts a pinned run's parameters to the coordinates of the live run."""
+    """Converts a pinned run's parameters to the coordinates of the live run, if it has them."""
+    if _keeps_its_model(pinned, live):
+        return thetas
     if pinned.fit.is_standardized == live.fit.is_standardized and not live.fit.curve:
         return in_terms_of(live.fit, pinned.fit, thetas)
     coefficients = in_terms_of(live.fit, pinned.fit, pinned.fit.problem.to_user(thetas))
@@ -64,10 +85,18 @@ def _ghost(live: Experiment, pinned: Experiment, plays: bool) -> Json:
         return part(played | {"thetas": _placed(played["thetas"], pinned, live)})
 
     scales = live.fit.curve and live.fit.curve.scales.tobytes()  # they follow the loss
-    name = "ghost", live.fit.places.tobytes(), is_scaled_alike, scales
+    name = (
+        "ghost",
+        live.fit.places.tobytes(),
+        is_scaled_alike,
+        scales,
+        _keeps_its_model(pinned, live),
+    )
     return {
         "trace": pinned.cached(name, "run", build) if plays else None,
         "optimum": _placed(fit.reference.theta, pinned, live) if fit.reference.exists else None,
+        "model": scene_model(pinned) if _keeps_its_model(pinned, live) else None,
+        "isApart": _is_apart(pinned, live),
         "least": fit.reference.cost,
         "values": _values(pinned) if is_scaled_alike else {},
     }
@@ -88,6 +117,7 @@ def traces(experiment: Experiment) -> list[Trace]:
     return [
         replace(run.descent.trace, thetas=_placed(run.descent.trace.thetas, run, experiment))
         for run in _pinned_runs(experiment).values()
+        if not _is_apart(run, experiment)
     ]
 
 

@@ -1,6 +1,6 @@
 """A fit's results as text, for the Results tab and the report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from html import escape
 
 import numpy as np
@@ -12,6 +12,10 @@ from core.wording import digits_to_tell, figure
 from ui.compute.experiment import Experiment
 
 Columns = dict[str, list[str]]  # by their headings
+ABOUT_THE_WEIGHTS = (
+    "h2.3 is the third unit of the second hidden layer. The weights are for inputs and a target "
+    "in the table's units."
+)
 
 
 def shown(value: float | None, digits: int = 6) -> str:
@@ -67,17 +71,36 @@ def measure_names(fit: Fit, result: Report) -> dict[str, str]:
     return {k: name for k, name in names.items() if result[k] is not None or "adjusted" not in k}
 
 
+def beside_the_linear_model(fit: Fit, result: Report) -> tuple[list[str], list[list[str]]]:
+    """A network's measures as a table, with those of the held-out rows first."""
+    columns = {"Network": result}
+    if linear := result.get("linear_model"):
+        columns[linear["name"].capitalize()] = linear
+    names, rows = measure_names(fit, result), []
+    for key, name in names.items() if "held_out" in result else ():
+        rows.append(
+            [f"{name}, held out", *(shown(own["held_out"][key], 4) for own in columns.values())]
+        )
+    for key, name in names.items():
+        rows.append([f"{name}, fitted rows", *(shown(own[key], 4) for own in columns.values())])
+    return ["Measure", *columns], rows
+
+
+def as_warnings(sentences: Iterable[str], kind: str = "warnings") -> str:
+    paragraphs = ""
+    for sentence in sentences:
+        headline, colon, reason = map(escape, sentence.partition(": "))
+        bold, plain = (f"<b>{headline}:</b> ", reason) if colon else ("", headline)
+        paragraphs += f"<p>{bold}<span>{plain}</span></p>"
+    return f'<div class="{kind}">{paragraphs}</div>' if paragraphs else ""
+
+
 def warnings(experiment: Experiment, result: Report) -> tuple[str, list[str]]:
     """As HTML, with the gravest notes among them; and the other notes."""
     doubts = experiment.cached("doubts", "fit", lambda: doubts_about(experiment.fit))
     is_unfinished = "verdict" in result and result["status"] != "converged"
     sentences = [result["verdict"]] if is_unfinished else []
-    paragraphs = ""
-    for sentence in (*sentences, *doubts, *result["warnings"]):
-        headline, colon, reason = map(escape, sentence.partition(": "))
-        bold, plain = (f"<b>{headline}:</b> ", reason) if colon else ("", headline)
-        paragraphs += f"<p>{bold}<span>{plain}</span></p>"
-    html = f'<div class="warnings">{paragraphs}</div>' if paragraphs else ""
+    html = as_warnings([*sentences, *doubts, *result["warnings"]])
     return html, [note for note in result["notes"] if note not in doubts]
 
 

@@ -60,7 +60,8 @@ def of_the_solver(experiment: Experiment) -> list[Json]:
     subject, settings = experiment.subject, experiment.settings
     solver, rows = choose_solver(subject, settings), subject.problem.rows
     found = _rate(experiment, solver)
-    if (beta := solver.momentum(subject.problem)) is not None:
+    is_crowded = solver.is_adaptive and subject.problem.usual_batch  # its β is in the sidebar
+    if (beta := solver.momentum(subject.problem)) is not None and not is_crowded:
         stops = [*(np.arange(18) / 20).tolist(), *(np.arange(86, 100) / 100).tolist()]
         found.append(_slider("beta", "β", stops, beta))
     if solver.batch_size:
@@ -77,6 +78,8 @@ def of_the_solver(experiment: Experiment) -> list[Json]:
 def _range(fit: Fit) -> tuple[float, float]:
     if fit.is_linear:
         return strength_range(penalized(fit))
+    if fit.network:
+        return 1e-6 * fit.problem.target_scale**2, 0.3 * fit.problem.target_scale**2
     return 1e-6 * fit.problem.cost_scale, 10 * fit.problem.cost_scale
 
 
@@ -88,6 +91,8 @@ def strength(experiment: Experiment, span: tuple[float, float] | None = None) ->
     low, high = span or unset.cached("strength range", "fit", lambda: _range(experiment.fit))
     value = problem.penalty.strength
     stops = round_stops(low, high, 90, 0.0, *([] if low <= value <= high else [value]))
+    if experiment.fit.network:
+        return [_slider("strength", "λ", stops, value)]
     known, unit = conventions(problem), convention(experiment.settings.convention, problem)
     chosen = experiment.settings.convention if experiment.settings.convention in known else "lambda"
     units = [
@@ -109,7 +114,7 @@ def convention_note(experiment: Experiment) -> Json | None:
     settings, problem = experiment.settings, experiment.fit.problem
     estimator, penalty = Estimator.of(problem), problem.penalty
     is_asked = settings.convention == "scikit-learn" and experiment.model.penalty != "never"
-    if not (is_asked and estimator):
+    if not (is_asked and estimator and experiment.fit.is_linear):
         return None
     name, unit = estimator.name, estimator.unit
     arguments = f"{unit.symbol}={_as_typed(unit.from_strength(penalty.strength))}"

@@ -11,6 +11,8 @@ def _fitted_thing(experiment: Experiment) -> str:
     features, loss = fit.dataset.width, fit.problem.loss
     if fit.curve:
         return {1: "the curve", 2: "the fitted sheet"}.get(features, "the predictions")
+    if fit.network:
+        return "the network's weights"
     if not fit.is_linear or features > 2:
         return "the weights"
     if features == 2 and fit.model.classifies:

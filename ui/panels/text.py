@@ -11,6 +11,7 @@ from core.fitting.descent import Descent
 from core.fitting.fit import Fit
 from core.formulas.latex import column_symbol, latex_pieces, parameter_symbol
 from core.losses.base import LINEAR_SCORE
+from core.networks.problem import NetworkProblem
 from core.numerics.arrays import Indices
 from core.solvers.base import CURVATURES, RateSolver
 from core.solvers.driver import Move
@@ -77,6 +78,16 @@ def _of_a_curve(problem: CurveProblem) -> list[str]:
     return [r"\hat y = {}", *pieces, rf"{last},\quad", f"J = {cost}"]
 
 
+def _of_a_network(problem: NetworkProblem, pieces: list[str], legends: list[str]) -> list[str]:
+    name = problem.predictor.function.title
+    unit = "b + w^{\\top}x" if name == "linear" else rf"\operatorname{{{name}}}(b + w^{{\top}}x)"
+    pieces = [*pieces[:-1], *(rf"{piece},\enspace" for piece in (pieces[-1], *legends))]
+    renamed = {LINEAR_SCORE: "z", r"\theta_k^{\top}x": "z_k", r"_{j\ge1}": "", r"\theta_j": "w"}
+    for old, new in renamed.items():
+        pieces = [piece.replace(old, new) for piece in pieces]
+    return [*pieces, rf"\text{{unit}} = {unit}"]
+
+
 def cost(fit: Fit) -> list[str]:
     """The formula comes in pieces, between which a line may break."""
     if fit.curve:
@@ -89,6 +100,8 @@ def cost(fit: Fit) -> list[str]:
         pure = {} if always and fit.model.mixes else {0.0: _L2, 1.0: _L1}
         pieces.append(rf"{{}} + \lambda{pure.get(penalty.l1_ratio, mixture)}")
     legends = [loss.legend] if loss.legend else []
+    if fit.network:
+        return _of_a_network(fit.network, pieces, legends)
     if not fit.is_linear:
         legends.append(f"z = {fit.problem.predictor.formula}")
     for legend in legends:

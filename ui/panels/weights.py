@@ -75,7 +75,7 @@ def _with_unpenalized(experiment: Experiment, fit: Json) -> Json:
 
 def fit_or_weights(experiment: Experiment, gesture: Gesture, **details: Any) -> Json:
     """Three features cannot be drawn with their fit."""
-    if experiment.fit.curve:
+    if experiment.fit.curve or experiment.fit.network:
         return fit_panel(experiment, gesture, **details)
     if not experiment.fit.is_linear:  # the browser cannot evaluate it
         return weights_panel(experiment)

@@ -114,6 +114,27 @@ DEFINITIONS = {
     "passes over the data": "A pass reads every row once, so passes measure the work done.",
     "slice": "A slice shows the cost along two of the parameters, with all the others held still.",
 }
+# On a network's page these come first, since some of the words mean something else there.
+OF_NETWORKS = {
+    "hidden layers?": "A hidden layer is a set of units between the inputs and the output.",
+    "activation": (
+        "The activation is the bend that a unit puts on its sum. Without one, any number of "
+        "layers is still a linear model."
+    ),
+    "bias(?:es)?": "A unit's bias is the number that it adds to its weighted inputs.",
+    "δ": "δ (delta) is the slope of one row's loss in a unit's sum.",
+    "ReLU": "ReLU passes on a positive sum as it is, and gives 0 for a negative one.",
+    "tanh": "tanh is an S-shaped curve that turns any sum into a value between −1 and 1.",
+    "dead": "A ReLU unit is dead when it gives 0 for every row: nothing then changes its weights.",
+    "saturated?": "A unit is saturated when its sum is so large that the activation is flat there.",
+    "seeds?": "The seed is the number that picks the random starting weights and the batches.",
+    "Adam": "Adam is gradient descent with momentum, and with its own step size for each weight.",
+    "slice": "A slice shows the cost over one flat plane among the many directions of the weights.",
+}
+ABOUT_A_NETWORK = (
+    "This is the cost J, over m rows with targets y. Each unit multiplies its inputs x by weights "
+    "w, adds a bias b and applies the activation. The last layer's sum is the score z."
+)
 ABOUT_THE_FORMULA = (
     "This is the cost J. There are m rows, and Σ means a sum; y is a row's target, and θᵀx is "
     "its features, each multiplied by its weight and added up."
@@ -123,8 +144,11 @@ ABOUT_A_CURVE = (
     "columns. The cost J compares its prediction ŷ with the target y, over all m rows."
 )
 GLOSSARY = part(list(DEFINITIONS.items()))
+GLOSSARY_OF_NETWORKS = part([*OF_NETWORKS.items(), *DEFINITIONS.items()])
 
 
 def define(term: str) -> str:
     """For a control's help text."""
-    return next(text for pattern, text in DEFINITIONS.items() if re.fullmatch(pattern, term))
+    return next(
+        text for pattern, text in (OF_NETWORKS | DEFINITIONS).items() if re.fullmatch(pattern, term)
+    )

@@ -80,7 +80,7 @@ def table_controls(
                 choice.positive_control()
                 with bar:
                     target_bar.show(choice, experiment)
-        model.controls(visitor, table, dataset)
+        model.controls(visitor, table, experiment)
         if experiment:
             own_controls(experiment)
 

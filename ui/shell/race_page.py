@@ -20,7 +20,9 @@ def _switch_model(visitor: Visitor, name: str) -> dict[str, Any]:
     """A sample that the new model cannot fit is replaced by one that it can."""
     old, new = MODELS[visitor.settings.model], MODELS[name]
     is_unsuited = new.loss.targets != old.loss.targets or new.is_curve != old.is_curve
-    if visitor.settings.sample in SAMPLES and is_unsuited:
+    if visitor.settings.sample in SAMPLES and new.is_network:
+        return {"model": name, "sample": new.sample, "size": 400, "hidden": (8, 8), "steps": 800}
+    if visitor.settings.sample in SAMPLES and (is_unsuited or old.is_network):
         return {"model": name, "sample": new.sample, "target": None, "features": None}
     if new.is_curve and visitor.settings.formula == Settings.formula:
         own_page = visitor.pages.get(name)

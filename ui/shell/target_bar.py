@@ -36,7 +36,7 @@ class Offer(NamedTuple):
 def to_classify(table: Table, settings: Settings, target: str) -> list[Offer]:
     """On a regression page, offer the classifier if a column calls for one."""
     model = MODELS[settings.model]
-    if model.classifies or model.is_curve or not (column := likely_classes(table, target)):
+    if model.classifies or not model.is_linear or not (column := likely_classes(table, target)):
         return []
     if column.name != target and not settings.target_is_guessed:
         return []

@@ -12,11 +12,13 @@ from core.settings import UPLOAD, Settings
 from core.wording import count, shortened
 from data.preparing import curves
 from data.preparing.prepare import chosen_columns, class_labels
+from data.preparing.tasks import could_be_either, model_for
 from data.reading.names import numbered
 from data.samples import SAMPLES, with_sample_columns
 from data.table import Table
 from ui.compute.experiment import Experiment
 from ui.compute.tables import public_titles
+from ui.sidebar import network
 from ui.state import actions, intake
 from ui.state.uploads import PASTED
 from ui.state.visitor import Visitor
@@ -98,8 +100,11 @@ class ColumnChoice:
         control(st.selectbox, "target", self.target, actions.retarget, options=names, **style)
 
     def positive_control(self) -> None:
-        is_binary = MODELS[self.settings.model].task == "two classes"
-        if is_binary and len(labels := class_labels(self.table.column(self.target))) > 1:
+        target = self.table.column(self.target)
+        model = model_for(target, self.table, self.settings)
+        if model.is_network and (could_be_either(target) or self.settings.task):
+            network.task_control(model.classifies)
+        if model.task == "two classes" and len(labels := class_labels(target)) > 1:
             control(st.selectbox, "positive", self.positive, options=labels)
 
     @property

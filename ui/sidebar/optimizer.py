@@ -13,6 +13,7 @@ from core.solvers import ENTRANTS, SOLVERS
 from core.solvers.base import RateSolver
 from ui.compute.experiment import Experiment
 from ui.panels.parameters import units
+from ui.sidebar import network
 from ui.state.visitor import Visitor
 from ui.widgets.controls import control
 
@@ -24,21 +25,38 @@ _SCHEDULES = {
     "search": "Line search",
 }
 _PERIODS = {"step": "Steps between halvings", "cosine": "Steps to fall to zero and restart"}
+_ABOUT_STOPPING = "Ends the run at the step where the held-out rows are predicted best."
 Control = Callable[..., None]
 
 
 def controls(experiment: Experiment) -> None:
-    is_curve, settings = experiment.model.is_curve, experiment.settings
+    settings, has_race = (
+        experiment.settings,
+        experiment.model.is_curve or experiment.model.is_network,
+    )
+    is_alone = not (has_race and settings.entrants)
     with st.container():
-        if not (is_curve and settings.entrants):
+        if is_alone:
             solver_menu(experiment, control)
     with st.expander("Optimizer options"):
         with st.container():
-            if not (is_curve and settings.entrants):
+            if is_alone:
                 schedule(experiment.runnable, control)
-        if is_curve:
-            race_menu(settings, {name: solver.title for name, solver in SOLVERS.items()})
+                if experiment.fit.network and settings.solver == "adam":
+                    _momentum(experiment, control)
+        if has_race:
+            race_menu(settings, _titles(experiment))
         start_and_stop(experiment)
+
+
+def _titles(experiment: Experiment) -> dict[str, str]:
+    """Of the solvers on offer. One that is already chosen stays, and is told why it cannot run."""
+    has_hessian = experiment.subject.problem.has_hessian
+    return {
+        name: solver.title
+        for name, solver in SOLVERS.items()
+        if has_hessian or not solver.uses_hessian or name == experiment.settings.solver
+    }
 
 
 def race_menu(settings: Settings, titles: dict[str, str]) -> None:
@@ -57,8 +75,7 @@ def _racing(visitor: Visitor, names: list[str]) -> dict[str, Any]:
 
 def solver_menu(experiment: Experiment, control: Control) -> None:
     name = experiment.settings.solver if experiment.settings.solver in SOLVERS else "gd"
-    titles = {name: solver.title for name, solver in SOLVERS.items()}
-    control(st.selectbox, "solver", name, options=titles)
+    control(st.selectbox, "solver", name, options=_titles(experiment))
 
 
 def _schedule_of(solver: RateSolver, settings: Settings) -> str:
@@ -86,12 +103,17 @@ def schedule(experiment: Experiment, control: Control) -> None:
         control(st.number_input, "period", solver.period, label=_PERIODS[current], step=50)
 
 
+def _momentum(experiment: Experiment, control: Control) -> None:
+    solver = choose_solver(experiment.subject, experiment.settings)
+    if (beta := solver.momentum(experiment.subject.problem)) is not None:
+        control(st.slider, "beta", beta, step=0.01)
+
+
 def solver_options(experiment: Experiment, control: Control) -> None:
     """For a racer. A run that is alone has all but its schedule as sliders on the stage."""
     schedule(experiment, control)
     solver = choose_solver(experiment.subject, experiment.settings)
-    if (beta := solver.momentum(experiment.subject.problem)) is not None:
-        control(st.slider, "beta", beta, step=0.01)
+    _momentum(experiment, control)
     if solver.batch_size:
         control(st.number_input, "batch_size", solver.batch_size)
 
@@ -126,11 +148,17 @@ def _start(experiment: Experiment) -> None:
 
 def start_and_stop(experiment: Experiment) -> None:
     settings = experiment.settings
-    if not experiment.model.is_curve:  # which has a place of its own for the start
+    is_network = settings.has_hidden_layers
+    if is_network:
+        network.start_control()
+    elif not experiment.model.is_curve:  # which has a place of its own for the start
         _start(experiment)
-    is_drawn = (settings.random_start and not settings.start) or settings.many_starts
+    is_drawn = (settings.random_start and not settings.start) or settings.many_starts or is_network
     running = {settings.solver, *(dict(entrant)["solver"] for entrant in settings.entrants)}
     if is_drawn or any("seed" in ENTRANTS[n].settings for n in running & {*ENTRANTS}):
         control(st.number_input, "seed")
     control(st.number_input, "steps", step=500)
+    with st.container():
+        if is_network and experiment.held_out:
+            control(st.toggle, "early_stopping", help=_ABOUT_STOPPING)
     control(st.number_input, "min_change", to_changes=_stop_at, format="%g", placeholder="never")

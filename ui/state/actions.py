@@ -7,6 +7,7 @@ So whatever depends on the settings is worked out here, when the click arrives.
 from collections.abc import Callable
 from typing import Any
 
+from core.objective.network import MAX_LAYERS, MAX_UNITS
 from core.settings.fields import MAX_ENTRANTS, PIN_LETTERS, SHARED_WITH_PINS, Entrant
 from core.solvers import SOLVERS
 from data.preparing.prepare import chosen_columns, chosen_target
@@ -17,6 +18,8 @@ from ui.state.visitor import Visitor
 
 Changes = dict[str, Any]
 Action = Callable[[Visitor], Changes]
+_SIZES = (*range(9), 12, 16, 24, 32, 48, MAX_UNITS)  # of a layer
+_FIRST_LAYER = 4
 
 
 def pin(visitor: Visitor) -> Changes:
@@ -50,6 +53,30 @@ def choose_axis(visitor: Visitor, side: int, place: int, shown: list[int]) -> Ch
         pair.reverse()
     pair[side] = place
     return {"pair": pair, "best_plane": False}
+
+
+def _hidden(visitor: Visitor) -> list[int]:
+    network = visitor.experiment().fit.network
+    return list(network.predictor.hidden) if network else []
+
+
+def add_layer(visitor: Visitor) -> Changes:
+    hidden = _hidden(visitor)
+    return {"hidden": [*hidden, hidden[-1] if hidden else _FIRST_LAYER][:MAX_LAYERS]}
+
+
+def remove_layer(visitor: Visitor) -> Changes:
+    return {"hidden": _hidden(visitor)[:-1]}
+
+
+def resize_layer(visitor: Visitor, layer: int, sign: int) -> Changes:
+    """To the next size up or down. A layer goes with its last unit."""
+    hidden = _hidden(visitor)
+    if layer >= len(hidden):
+        return {}
+    sizes = [size for size in _SIZES[::sign] if sign * (size - hidden[layer]) > 0]
+    hidden[layer] = sizes[0] if sizes else hidden[layer]
+    return {"hidden": [units for units in hidden if units]}
 
 
 def unscale(visitor: Visitor) -> Changes:
@@ -145,7 +172,17 @@ def _place_of(entrants: list[Entrant], shown: tuple[Entrant, ...], index: int) -
 
 _STAGE_ACTIONS: dict[str, Callable[..., Changes]] = {
     action.__name__: action
-    for action in (pin, unpin, choose_axis, unscale, leave_out, take_logarithm)
+    for action in (
+        pin,
+        unpin,
+        choose_axis,
+        unscale,
+        leave_out,
+        take_logarithm,
+        add_layer,
+        remove_layer,
+        resize_layer,
+    )
 }
 
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from core.design.logarithms import relogged_edits
+from core.fitting.fit import model_on
+from core.fitting.networks import network_of
 from core.objective.conventions import convention
 from core.objective.models import MODELS
 from core.settings import DECLARED, FIELDS, Settings
@@ -149,10 +151,13 @@ def fit_to_model(settings: Settings, source: Prepared | Surface) -> tuple[Settin
     if isinstance(source, Surface):
         coefficients, features = source.start_length(settings), 0
     else:
-        design, model = source.split.design, MODELS[settings.model]
+        design, model = source.split.design, model_on(source.split.whole, settings)
         outputs = model.loss.for_classes(len(design.dataset.classes)).outputs
-        predictor = model.predictor.of(design, outputs)
-        coefficients, features = len(predictor.names(design)), design.dataset.width
+        features = design.dataset.width
+        if settings.has_hidden_layers:
+            coefficients = network_of(design, settings, outputs).size
+        else:
+            coefficients = len(model.predictor.of(design, outputs).names(design))
     names = misfits(settings, coefficients, features)
     notices = [
         f"The '{name}' setting does not fit this model, so the default is used." for name in names

@@ -10,15 +10,20 @@ from core.diagnosis.solver_choice import arriving_solver
 from core.errors import InputError
 from core.objective.models import MODELS
 from core.settings import Settings
-from core.settings.fields import TUNING
+from core.settings.fields import NETWORK_SETTINGS, TUNING
 from data.preparing.targets import default_target
 from data.table import Table
 from ui.compute.experiment import Experiment
 from ui.state.changes import reset
 
+OF_A_NETWORK = (*NETWORK_SETTINGS, "solver", *TUNING, "batch_size", "holdout")  # on one table
+
 
 def for_a_new_table(settings: Settings) -> Settings:
-    """Let the solver be guessed if it is plain descent, which every page opens with."""
+    """Let the solver be guessed if it is plain descent, which most pages open with. A network
+    starts afresh, since its size and its training must suit the table."""
+    if MODELS[settings.model].is_network:
+        settings = reset(settings, *OF_A_NETWORK)
     return replace(settings, safeguards=True, solver_is_guessed=settings.solver == "gd")
 
 

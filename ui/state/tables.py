@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from core.objective.models import MODELS
 from core.settings import DECLARED, UPLOAD, Settings
 from core.settings.fields import TUNING
 from core.settings.reading import Corrections
@@ -59,13 +60,22 @@ class Tables:
         if (saved := record.settings.get(page.name)) and saved.model == settings.model:
             restored = {name: getattr(saved, name) for name in DECLARED["sample"].outdates}
             restored["formula"] = saved.formula
-            if saved.solver_is_guessed and settings.solver == "gd":
+            if MODELS[settings.model].is_network and (
+                saved.has_own_table or page.settings.has_own_table
+            ):
+                restored |= {name: getattr(saved, name) for name in guesses.OF_A_NETWORK}
+            elif saved.solver_is_guessed and settings.solver == "gd":
                 restored |= {name: getattr(saved, name) for name in ("solver", *TUNING)}
             else:
                 restored["solver_is_guessed"] = False
             settings = replace(settings, **restored)
         elif settings.has_own_table:
             settings = guesses.for_a_new_table(settings)
+        elif MODELS[page.opening.model].is_network:
+            # From sample to sample the network stays, so that one can be tried on them all.
+            source = page.opening if page.settings.has_own_table else page.settings
+            kept = (*guesses.OF_A_NETWORK, "steps", "strength")
+            settings = replace(settings, **{name: getattr(source, name) for name in kept})
         elif settings.sample == page.opening.sample:
             settings = replace(settings, standardize=page.opening.standardize)
         return changes.apply(settings, columns.as_changes({**record.columns, **wanted}, settings))

@@ -148,6 +148,8 @@ class Visitor:
                 changes.adds_terms(before, after) or wanted.get("edits")
             ) and "sample" not in wanted:
                 self._prepare(after)
+            if wanted.get("hidden") and "sample" not in wanted:
+                _ = Experiment(self._prepare(after), after).formulation
         except InputError as refusal:
             self.notices = [f"{refusal} Nothing was changed."]
             return

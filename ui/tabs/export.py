@@ -76,7 +76,12 @@ def _code(experiment: Experiment, waits: bool) -> None:
         if SCIPY in bodies:
             button("SciPy script", "best_fit.py", Scripts.scipy)
         if PREDICT in bodies:
-            button("Prediction script", "predict.py", Scripts.predictor)
+            button(
+                "Prediction script",
+                "predict.py",
+                Scripts.predictor,
+                waits and bool(experiment.fit.network),
+            )
         button("Notebook", "descent.ipynb", Scripts.notebook, waits)
         if made.reads_file:
             downloads.button("The fitted rows", DATA_FILE, spreadsheets.fitted_rows)
@@ -105,5 +110,7 @@ def show(experiment: Experiment, views: Sequence[str]) -> None:
         downloads.button("Trace as CSV", "trace.csv", spreadsheets.trace, waits)
         st.button(embed.TITLE, on_click=embed.ask)
     _pictures(experiment, views)
-    if "descent" in views and (experiment.fit.is_linear or experiment.fit.curve):
+    if "descent" in views and (
+        experiment.fit.is_linear or experiment.fit.curve or experiment.fit.network
+    ):
         _code(experiment, waits)

@@ -1,4 +1,4 @@
-"""The exact fit's predictions: for values typed in, and for a second table."""
+"""The fit's predictions: for values typed in, and for a second table."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -74,7 +74,8 @@ def _typed_row(experiment: Experiment) -> Table:
 
 def _answer(experiment: Experiment, typed: Table) -> None:
     fit, dataset = experiment.fit, experiment.fit.dataset
-    answers = Answers.of(fit, NewRows.of(typed, fit), threshold=experiment.settings.threshold)
+    run = experiment.predicting_run
+    answers = Answers.of(fit, NewRows.of(typed, fit), run, experiment.settings.threshold)
     if refusal := answers.row_notes[0].as_py():
         text.notice(refusal)
         return
@@ -86,6 +87,7 @@ def _answer(experiment: Experiment, typed: Table) -> None:
     for label, probabilities in answers.probabilities.items():
         rows.append([f"Probability of {label}", shown(probabilities[0].as_py(), 4)])
     source = "exact optimum" if fit.reference.kind == "exact" else fit.reference.name
+    source = f"network at step {run.trace.length:,}" if run else source
     text.table("Prediction", [f"From the {source}", "Value"], rows)
     notes = list(answers.notes)
     if ends and has_robust_errors(experiment.exact):
@@ -96,7 +98,11 @@ def _answer(experiment: Experiment, typed: Table) -> None:
 
 
 def show(experiment: Experiment) -> None:
-    if not experiment.fit.reference.exists:
+    run = experiment.predicting_run
+    if run and run.is_running:
+        text.fine_print(["Predictions appear here when the run has ended."])
+        return
+    if not (run or experiment.fit.reference.exists):
         why = experiment.model.loss.no_optimum.capitalize()
         text.notice(f"{why}, so no one fit is best. Add a penalty to predict.")
         return

@@ -53,7 +53,9 @@ def _with_predictions(visitor: Visitor, experiment: Experiment) -> bytes:
         raise InputError("The table to predict from has been removed.")
     second = visitor.second_tables[0]
     table, rows = second.matched(visitor.table(), experiment)
-    answers = Answers.of(experiment.fit, rows, threshold=experiment.settings.threshold)
+    answers = Answers.of(
+        experiment.fit, rows, experiment.predicting_run, experiment.settings.threshold
+    )
     return answered.as_csv(second.original(table)[0], table.understood, rows, answers)
 
 
@@ -72,7 +74,9 @@ def _preview(second: SecondTable, experiment: Experiment) -> None:
         table, rows = second.matched(session.visitor().table(), experiment)
         original, guarded = second.original(table)
     first = rows.first(_PREVIEW_ROWS)
-    answers = Answers.of(experiment.fit, first, threshold=experiment.settings.threshold)
+    answers = Answers.of(
+        experiment.fit, first, experiment.predicting_run, experiment.settings.threshold
+    )
     own, added = answered.side_by_side(original, first, answers)
     with st.container(horizontal=True):
         name = f"{PurePath(second.name).stem}-predicted.csv"

@@ -12,7 +12,7 @@ from ui.export import spreadsheets
 from ui.panels import result_charts, result_tables
 from ui.panels.markup import Markup
 from ui.panels.result_tables import shown
-from ui.tabs import downloads
+from ui.tabs import downloads, network_results
 from ui.widgets import text
 
 
@@ -73,6 +73,10 @@ def _charts(experiment: Experiment) -> None:
 
 
 def show(experiment: Experiment) -> None:
+    if experiment.fit.network:
+        if network_results.show(experiment):
+            _charts(experiment)
+        return
     fit, exact = experiment.fit, experiment.exact
     notes = result_tables.about_the_coefficients(fit, exact)
     if fit.is_standardized and not fit.curve:

@@ -24,7 +24,7 @@ def _row(racer: Racer) -> list[str]:
     return [
         racer.label,
         shown(descent.rate, 3),
-        cost.verdict(racer.experiment)["kind"],
+        trace.status if racer.experiment.fit.network else cost.verdict(racer.experiment)["kind"],
         *([f"{arrival[0]:,}", figure(arrival[1])] if arrival else ["–", "–"]),
         f"{trace.length:,}",
         figure(trace.passes[-1], 4),

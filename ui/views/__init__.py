@@ -13,19 +13,36 @@ from ui.panels import cost, pins, sliders, story
 from ui.panels import fit as data_view
 from ui.panels import text as formulas
 from ui.scene.gesture import Gesture
-from ui.scene.glossary import ABOUT_A_CURVE, ABOUT_THE_FORMULA, GLOSSARY
+from ui.scene.glossary import (
+    ABOUT_A_CURVE,
+    ABOUT_A_NETWORK,
+    ABOUT_THE_FORMULA,
+    GLOSSARY,
+    GLOSSARY_OF_NETWORKS,
+)
 from ui.scene.pieces import Scene, action, banner
 from ui.scene.wire import Json, digest
 from ui.views import alone, prefetch
 
 _VIEWS = {name: import_module(f"{__name__}.{name}") for name in (*VIEW_NAMES, "race", "map")}
 _FOR_ANY_PREDICTOR = ("descent", "race")  # the others need a linear one
-_FOR_CURVES = (*_FOR_ANY_PREDICTOR, "step")
+_FOR_CURVES_AND_NETWORKS = (*_FOR_ANY_PREDICTOR, "step")
 # Changing one of these restarts the playback. Other changes keep the playhead.
 _RESTARTS = (
     *("sample", "model", "target", "features", "kept_features", "dropped_features", "positive"),
     *("standardize", "intercept", "solver", "schedule", "random_start", "seed", "entrants"),
-    *("surface", "formula", "reach", "many_starts", "loss", *TERM_SETTINGS),
+    *(
+        "surface",
+        "formula",
+        "reach",
+        "many_starts",
+        "loss",
+        "hidden",
+        "activation",
+        "init",
+        "task",
+        *TERM_SETTINGS,
+    ),
 )
 
 
@@ -63,18 +80,21 @@ def _of_the_table(experiment: Experiment) -> Scene:
         "points": data_view.points(experiment),
         "aside": _lost_powers(experiment) or sliders.convention_note(experiment),
     }
-    if experiment.fit.is_linear or experiment.fit.curve:
-        scene["aboutTheFormula"] = ABOUT_A_CURVE if experiment.fit.curve else ABOUT_THE_FORMULA
-        scene["model"] = experiment.cached("model", "fit", lambda: data_view.model(experiment))
+    fit = experiment.fit
+    if fit.is_linear or fit.curve or fit.network:
+        about = (
+            ABOUT_A_NETWORK if fit.network else ABOUT_A_CURVE if fit.curve else ABOUT_THE_FORMULA
+        )
+        scene |= {"aboutTheFormula": about, "model": data_view.model(experiment)}
     return scene
 
 
 def _on_offer(experiment: Experiment, views: Sequence[str]) -> Sequence[str]:
     if not experiment.has_table:
         return ["map"]
-    if experiment.model.is_curve:
+    if experiment.model.is_curve or experiment.model.is_network:
         is_race = experiment.settings.entrants
-        return ["race"] if is_race else [name for name in views if name in _FOR_CURVES]
+        return ["race"] if is_race else [name for name in views if name in _FOR_CURVES_AND_NETWORKS]
     return [name for name in views if experiment.fit.is_linear or name in _FOR_ANY_PREDICTOR]
 
 
@@ -91,7 +111,7 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         ],
         "playbackKey": digest(repr([version, *(getattr(settings, name) for name in _RESTARTS)])),
         "presenting": settings.present,
-        "glossary": GLOSSARY,
+        "glossary": GLOSSARY_OF_NETWORKS if experiment.model.is_network else GLOSSARY,
         "story": story.of_a_race(experiment) if is_race else story.of_a_run(experiment),
         "edits": settings.edits,
         "threshold": round(settings.threshold, 2),

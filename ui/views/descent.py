@@ -1,14 +1,14 @@
 """The first screen: the fit, the surface, the contours and the cost, moving together."""
 
 from ui.compute.experiment import Experiment
-from ui.panels import cost, sliders
+from ui.panels import cost, pins, sliders
 from ui.panels.landscape import Landscape
 from ui.panels.parameters import reference_keys
 from ui.panels.weights import fit_or_weights
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, toggle
 from ui.scene.wire import Json
-from ui.views import many_starts
+from ui.views import many_starts, network
 
 TITLE = "Descent"
 
@@ -47,6 +47,14 @@ def _with_many_starts(experiment: Experiment, contours: Json) -> Json:
 
 
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
+    if experiment.fit.network and experiment.settings.many_starts:
+        return network.from_many_starts(experiment, gesture)
+    if experiment.model.is_network:
+        traces = [
+            experiment.descent.trace,
+            *(pins.traces(experiment) if experiment.fit.network else ()),
+        ]
+        return playing(experiment) | {"panels": network.panels(experiment, gesture, traces)}
     if many_starts.is_on_for_a_curve(experiment):
         return _from_many_starts(experiment, gesture)
     landscape = Landscape.of(experiment, gesture, experiment.descent.trace)

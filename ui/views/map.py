@@ -17,7 +17,7 @@ from ui.panels.graph import graph_panels
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, key, panel, toggle
 from ui.scene.wire import Json, part
-from ui.views import many_starts
+from ui.views import many_starts, network
 from ui.views.descent import playing
 from ui.views.race import racing, starters
 
@@ -35,6 +35,8 @@ def shown_runs(experiment: Experiment) -> list[Descent]:
         return [racer.descent for racer in starters(experiment)]
     if many_starts.is_on_for_a_curve(experiment):
         return many_starts.on_a_curve(experiment)
+    if experiment.has_table and experiment.fit.network and experiment.settings.many_starts:
+        return list(network.runs_from_many_seeds(experiment).values())
     if experiment.has_table or not experiment.settings.many_starts:
         return [experiment.descent]
     start = partial(Descent.from_every_start, experiment.subject, experiment.settings)

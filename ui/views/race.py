@@ -1,5 +1,6 @@
 """Several solvers from one start on one surface."""
 
+import math
 from dataclasses import dataclass, replace
 
 from core.diagnosis.judge import outcome_of
@@ -17,6 +18,7 @@ from ui.panels.weights import fit_or_weights
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, banner, toggle
 from ui.scene.wire import Json
+from ui.views import network
 
 TITLE = "Race"
 
@@ -60,12 +62,26 @@ def racers(experiment: Experiment) -> list[Racer]:
     return entered
 
 
+def _by_last_cost(running: list[Racer]) -> Json:
+    def last_cost(racer: Racer) -> float:
+        trace = racer.descent.trace
+        return math.inf if trace.status == "diverged" else float(trace.costs[-1])
+
+    ends = (
+        f"{racer.label}, {'diverged' if last_cost(racer) == math.inf else figure(last_cost(racer))}"
+        for racer in sorted(running, key=last_cost)
+    )
+    return banner("note", "The cost at the end", "; ".join(ends))
+
+
 def _result(running: list[Racer]) -> Json:
     reference = running[0].descent.reference
     if reference.is_certain and (not reference.exists or len(running) == 1):
         return cost.verdict(running[0].experiment)
     if under_way := [racer.label for racer in running if racer.descent.is_running]:
         return banner("running", "Still running", listing(under_way))
+    if running[0].experiment.has_table and running[0].experiment.fit.network:
+        return _by_last_cost(running)
     if not reference.is_certain:  # they need not be heading for one place
         ends = (f"{racer.label}, {outcome_of(racer.descent).ending.brief}" for racer in running)
         return banner("note", "Where they end", "; ".join(ends))
@@ -115,7 +131,15 @@ def racing(experiment: Experiment) -> Scene:
 def compose(experiment: Experiment, gesture: Gesture) -> Scene:
     running, counts_passes = starters(experiment), experiment.settings.by_passes
     leader = running[0].experiment  # whose end is shown where there is no optimum
-    landscape = Landscape.of(leader, gesture, *(racer.descent.trace for racer in running))
+    traces, title = [racer.descent.trace for racer in running], f"Race: {experiment.model.title}"
+    if experiment.model.is_network:
+        panels = network.panels(leader, gesture, traces, whose=running[0].label)
+        panels[-1] |= {
+            "across": "passes" if counts_passes else "log steps",
+            "toggles": [toggle("by_passes", counts_passes)],
+        }
+        return racing(experiment) | {"title": title, "panels": panels}
+    landscape = Landscape.of(leader, gesture, *traces)
     surface, contours = landscape.surface_panel(), landscape.contour_panel()
     by_steps = cost.cost_panel(experiment, True, "log steps", legend=[])
     by_steps |= {"title": "By steps", "toggles": [toggle("by_passes", counts_passes)]}
@@ -125,4 +149,4 @@ def compose(experiment: Experiment, gesture: Gesture) -> Scene:
         panels = [contours, surface, by_steps, by_passes | {"title": "By passes"}]
     else:
         panels = [fit_or_weights(leader, gesture, tools=[]), surface, contours, by_steps]
-    return racing(experiment) | {"title": f"Race: {experiment.model.title}", "panels": panels}
+    return racing(experiment) | {"title": title, "panels": panels}

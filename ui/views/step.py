@@ -4,15 +4,18 @@ import inspect
 from functools import partial
 
 from core.objective.objective import Objective
+from core.objective.passes import backward, forward, weight_slopes
 from core.objective.penalty import Penalty
 from core.solvers.base import Solver
 from ui.compute.experiment import Experiment
+from ui.panels.diagram import diagram_panel
 from ui.panels.first_steps import first_steps_panel
 from ui.panels.gradient import derived_parameter, gradient_panels
 from ui.panels.landscape import Landscape
 from ui.panels.likelihood import likelihood_panels
 from ui.panels.normal_equation import has_formula, normal_equation_panel
 from ui.panels.rule import arrows_of, rule_panel
+from ui.panels.walk import MOST_WEIGHTS, walk_panels
 from ui.panels.weights import fit_or_weights
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, key, panel, topic_tabs
@@ -24,6 +27,8 @@ TITLE = "This step"
 
 
 def _topics(experiment: Experiment) -> dict[str, str]:
+    if experiment.fit.network:
+        return {"gradient": "Forward and back", "code": "Code"}
     topics = {"gradient": "Gradient", "steps": "First steps", "code": "Code"}
     if has_formula(experiment.fit.problem):
         topics["formula"] = "Normal equation"
@@ -52,7 +57,26 @@ def _code(solver: Solver, problem: Objective) -> str:
     return f"# {summary}\n" + "\n".join(map(code_of, functions))
 
 
+def _of_a_network(experiment: Experiment, topic: str) -> list[Json]:
+    solver, problem = experiment.descent.solver, experiment.fit.problem
+    is_small = problem.size <= MOST_WEIGHTS
+    if topic == "gradient" and is_small:
+        return walk_panels(experiment)
+    if topic == "gradient":
+        text = (
+            f"This network has {problem.size:,} weights, too many to follow by hand. Take away "
+            f"units until there are at most {MOST_WEIGHTS}, and one row is worked through here."
+        )
+        return [diagram_panel(experiment), panel("text", "Forward and back", text=text, tall=True)]
+    source = "\n".join([code_of(forward), code_of(backward), code_of(weight_slopes)])
+    passes = panel("source", "The code that is running: the network", source=source, tall=True)
+    steps = panel("source", solver.title, source=_code(solver, problem), tall=not is_small)
+    return [passes, steps, rule_panel(experiment, 1)] if is_small else [passes, steps]
+
+
 def _panels(experiment: Experiment, gesture: Gesture, topic: str) -> list[Json]:
+    if experiment.fit.network:
+        return _of_a_network(experiment, topic)
     solver, problem = experiment.descent.solver, experiment.fit.problem
     fit = partial(fit_or_weights, experiment, gesture)
     contours = partial(_contours, experiment, gesture)

@@ -1,5 +1,7 @@
 // Evaluating a model at given parameters. Finding parameters is Python's work alone.
 
+import { layersOf, valuesOf } from "./network.js";
+
 /** @param {number} z */
 export const sigmoid = (z) => 1 / (1 + Math.exp(-z));
 
@@ -66,13 +68,26 @@ function evaluator(tree) {
 }
 
 /** For a model with one score. @param {Model} model @param {Numbers} row @param {Numbers} theta */
-export function scoreOf({ curve }, row, theta) {
+export function scoreOf({ curve, network }, row, theta) {
+  if (network)
+    return network.level + network.spread * valuesOf(network, row, theta)[network.shapes.length][1];
   if (!curve) return score(row, theta);
   const values = [];
   for (let j = 0; j < theta.length; j++) values.push(theta[j] * curve.scales[j]);
   for (const cell of row) values.push(cell);
   return evaluator(curve.formula)(values);
 }
+
+/** One for each output. @param {Model} model @param {Numbers} row @param {Numbers} theta @returns {Numbers} */
+export function scoresOf(model, row, theta) {
+  const { outputs, network } = model;
+  if (outputs === 1) return [scoreOf(model, row, theta)];
+  if (network) return valuesOf(network, row, theta)[network.shapes.length].slice(1);
+  return Array.from({ length: outputs }, (_, output) => score(row, theta, output));
+}
+
+/** Whether its scores are a weighted sum of its terms. @param {Model} model */
+export const isLinear = ({ curve, network }) => !curve && !network;
 
 /** The expected target, for a model with one score. @param {Model} model @param {Numbers} row @param {Numbers} theta */
 export function predict(model, row, theta) {
@@ -87,7 +102,7 @@ export function probabilities(model, row, theta) {
     const positive = predict(model, row, theta);
     return [1 - positive, positive];
   }
-  const scores = Array.from({ length: outputs }, (_, output) => score(row, theta, output));
+  const scores = Array.from(scoresOf(model, row, theta));
   const highest = Math.max(...scores);
   const odds = scores.map((z) => Math.exp(z - highest));
   const total = odds.reduce((sum, value) => sum + value);
@@ -95,8 +110,24 @@ export function probabilities(model, row, theta) {
 }
 
 /** @param {Model} model @param {Numbers} theta */
-export function inUserUnits({ center, scale, intercept, outputs, curve }, theta) {
+export function inUserUnits(model, theta) {
+  const { curve, network } = model;
   if (curve) return Array.from(theta, (value, j) => value * curve.scales[j]);
+  if (!network) return unscaled(model, theta, model.outputs);
+  const layers = layersOf(network, theta);
+  const last = layers[layers.length - 1].flatMap(([bias, ...weights]) => [
+    network.level + network.spread * bias,
+    ...weights.map((weight) => network.spread * weight),
+  ]);
+  return [
+    ...unscaled(model, layers[0].flat(), layers[0].length),
+    ...layers.slice(1, -1).flat(2),
+    ...last,
+  ];
+}
+
+/** Weighted sums of the terms, for terms in the user's units. @param {Model} model @param {Numbers} theta @param {number} outputs */
+function unscaled({ center, scale, intercept }, theta, outputs) {
   const [first, size] = [Number(intercept), theta.length / outputs];
   return Array.from({ length: outputs }).flatMap((_, output) => {
     const weights = Array.from(scale, (unit, j) => theta[output * size + first + j] / unit);
@@ -106,6 +137,7 @@ export function inUserUnits({ center, scale, intercept, outputs, curve }, theta)
 
 /** One value for every coefficient. @param {Model} model @param {Numbers} theta */
 export function spreadOut({ places, coefficients }, theta) {
+  if (!places) return Array.from(theta);
   const all = new Array(coefficients).fill(0);
   for (let i = 0; i < theta.length; i++) all[places[i]] = theta[i];
   return all;

@@ -98,7 +98,9 @@ export class Panel {
     this.canvas = element("canvas", { role: "img" });
     this.body = element("div", { class: "body" });
     this.isChart = Boolean(spec.figure) && (!this.solid || hasWebgl());
-    if (this.isChart) this.body.append(this.plot, this.canvas);
+    this.overlay = element("div", { class: "overlay" });
+    if (this.isChart)
+      this.body.append(this.plot, this.canvas, ...(this.kind.overlay ? [this.overlay] : []));
     else if (spec.figure) this.body.append(element("p", { class: "message" }, NO_WEBGL));
     else
       Object.assign(this.body, {
@@ -189,6 +191,7 @@ export class Panel {
       ...actions.map((action) => button(action, stage.perform)),
     ]);
     this.#fillFraming();
+    this.kind.overlay?.(this.overlay, spec, stage);
 
     const cursor = (!stage.link.isRecording || spec.probes) && this.kind.cursor?.(now, spec);
     const keys = cursor ? " Arrow keys move a crosshair; Enter presses and lets go." : "";
@@ -277,9 +280,10 @@ export class Panel {
     Object.assign(layout, {
       width: this.size[0],
       height: this.size[1],
-      margin: this.solid
-        ? { l: 0, r: 0, t: 0, b: 0 }
-        : { l: (isWrapped ? 5.7 : 4.7) * size, r: size, t: 4, b: 3.1 * size },
+      margin:
+        this.solid || layout.xaxis.visible === false
+          ? { l: 0, r: 0, t: 0, b: 0 }
+          : { l: (isWrapped ? 5.7 : 4.7) * size, r: size, t: 4, b: 3.1 * size },
       font: { family, size: size - (this.solid ? 2 : 1), color: stage.theme.color("muted") },
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",

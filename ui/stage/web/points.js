@@ -1,11 +1,11 @@
 // The rows of data, as every fit view draws them.
 
-import { memoized } from "./decode.js";
+import { memoized, open } from "./decode.js";
 import { expand } from "./model.js";
 
-/** @param {Moment} now */
+/** @param {{model: Model, points: Points}} now */
 export const expandedPoints = ({ model, points }) =>
-  memoized(points, "expanded", [model], () => points.x.map((features) => expand(model, features)));
+  memoized(model, "expanded", [points], () => points.x.map((features) => expand(model, features)));
 
 /** The parameters that a fit view is about. @param {Moment} now @param {PanelSpec} spec */
 export const subject = (now, spec) => (spec.exact ? now.scene.optimum.theta : now.theta);
@@ -13,16 +13,17 @@ export const subject = (now, spec) => (spec.exact ? now.scene.optimum.theta : no
 /**
  * The other fits that a view draws beside its subject: pinned runs, and all the entrants of a race.
  * @param {Moment} now @param {PanelSpec} spec
- * @returns {{theta: Numbers, color: string, letter?: string}[]}
+ * @returns {{model: Model, theta: Numbers, color: string, letter?: string}[]}
  */
-export const companions = ({ ghosts, runners }, spec) => [
-  ...ghosts.map(({ theta, optimum, letter, color }) => ({
+export const companions = ({ ghosts, runners, model }, spec) => [
+  ...ghosts.map(({ theta, optimum, letter, color, model: own }) => ({
+    model: own ? open(own) : model,
     theta: (spec.exact && optimum) || theta,
     color,
     letter,
   })),
   ...runners.flatMap(({ trace, frame, color }) =>
-    color ? { theta: trace.thetas[frame], color } : [],
+    color ? { model, theta: trace.thetas[frame], color } : [],
   ),
 ];
 

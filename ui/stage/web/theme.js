@@ -22,6 +22,9 @@ const COLORS = {
   pinnedB: ["#0b8fb3", "#4fd4ec"],
   pinnedC: ["#5c4033", "#d8cfc4"],
   pasted: ["#d02f8f", "#ff8ccb"],
+  // A network's weights, and its units' values.
+  positive: ["#00838f", "#3fd0d4"],
+  negative: ["#a9651b", "#e0a45c"],
   heldWash: ["rgba(168,71,154,0.14)", "rgba(224,143,212,0.16)"],
 
   // The cost, on the surface and the contours alike. Paler is lower.

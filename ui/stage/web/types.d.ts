@@ -103,6 +103,12 @@ interface Trace {
   budget?: number;
 }
 
+interface Network {
+  /** For each layer, its units and what goes into each: a bias, and the inputs. */
+  shapes: number[][];
+  activation: string;
+}
+
 interface Model {
   terms: number[][];
   center: Numbers;
@@ -113,9 +119,12 @@ interface Model {
   link: Loose;
   /** A typed formula, whose variables are θ × `scales` and then the row. */
   curve?: { formula: Loose; scales: Numbers; names: string[] } | null;
+  /** With hidden layers. Its scores are in units of `spread`, from `level`. */
+  network?: (Network & { level: number; spread: number }) | null;
   targets: { least: number; areWhole: boolean } | null;
   classes: string[];
-  places: Numbers;
+  /** Where each parameter stands among the coefficients, unless it is in its own place. */
+  places: Numbers | null;
   coefficients: number;
   rows: number;
 }
@@ -136,6 +145,10 @@ interface Pin {
   label: string;
   trace: Part | null;
   optimum: Numbers | null;
+  /** Of a network, whose θ means nothing in the model of the live run. */
+  model?: Part | null;
+  /** Its path has no place on the surface. */
+  isApart?: boolean;
   least: number;
   values: Record<string, number>;
   remove: Changes | null;
@@ -245,6 +258,8 @@ interface PanelKind {
   draw?(painter: Painter, now: Moment, spec: PanelSpec): void;
   /** For a view of text and not a chart. */
   write?(body: HTMLElement, now: Moment, spec: PanelSpec, panel: Panel): void;
+  /** Fills in the elements that lie over the chart. */
+  overlay?(node: HTMLElement, spec: PanelSpec, stage: Stage): void;
   /** Axes that depend on the run. */
   axes?(now: Moment, spec: PanelSpec): Loose;
   /** The pointer's shape, if a press would do something. */

@@ -1,3 +1,4 @@
+import { memoized } from "../decode.js";
 import { figure } from "../dom.js";
 import { drawEarlierFits } from "../fan.js";
 import {
@@ -5,10 +6,10 @@ import {
   evenly,
   expand,
   inUserUnits,
+  isLinear,
   logit,
   predict,
   probabilities,
-  score,
   scoreOf,
   sigmoid,
 } from "../model.js";
@@ -100,28 +101,30 @@ export const curve = {
   draw(painter, now, spec) {
     const { model, scene } = now;
     const [across] = painter.projection.ranges;
-    const straight = model.terms.length <= 1 && model.link === "z" && !model.curve;
+    const isAllLinear = [model, ...companions(now, spec).map((one) => one.model)].every(isLinear);
+    const straight = model.terms.length <= 1 && model.link === "z" && isAllLinear;
     const count = straight ? 2 : model.curve && now.runners.length < 7 ? 600 : 240;
     const span = spec.span ?? across;
     const xs = spec.isLog ? evenly(span.map(Math.log), count).map(Math.exp) : evenly(span, count);
     /** @param {Numbers} theta @param {number} x */
-    const height = (theta, x, label = 1) =>
+    const height = (theta, x, label = 1, own = model) =>
       model.classes.length
-        ? probabilities(model, expand(model, [x]), theta)[label]
-        : predict(model, expand(model, [x]), theta);
+        ? probabilities(own, expand(own, [x]), theta)[label]
+        : predict(own, expand(own, [x]), theta);
     /** @param {Numbers} theta */
-    const along = (theta, label = 1) => xs.map((x) => [x, height(theta, x, label)]);
+    const along = (theta, label = 1, own = model) =>
+      xs.map((x) => [x, height(theta, x, label, own)]);
     const [theta, rows] = [subject(now, spec), curvePlaces(now)];
     const places = spec.isLog ? rows.map(([x, y]) => [Math.max(x, span[0]), y]) : rows;
 
     const labels = model.outputs > 1 ? [...model.classes.keys()] : [1];
     const drawCompanions = () => {
-      for (const { theta: own, color, letter } of companions(now, spec)) {
+      for (const { theta: own, model: its, color, letter } of companions(now, spec)) {
         painter.lines(
-          labels.map((label) => along(own, label)),
+          labels.map((label) => along(own, label, its)),
           { color, width: letter ? 1.6 : 2.2 },
         );
-        const seen = evenly(across, 12).map((x) => [x, height(own, x)]);
+        const seen = evenly(across, 12).map((x) => [x, height(own, x, 1, its)]);
         if (letter)
           painter.tag(
             letter,
@@ -166,7 +169,12 @@ export const curve = {
     }
 
     if (model.curve) readParameters(painter, now, theta);
-    else if (model.terms.length === 1 && model.terms[0].length === 1 && !model.classes.length) {
+    else if (
+      isLinear(model) &&
+      model.terms.length === 1 &&
+      model.terms[0].length === 1 &&
+      !model.classes.length
+    ) {
       const [slope, intercept = 0] = inUserUnits(model, theta).toReversed();
       const sum = `${figure(intercept, 5)} ${slope < 0 ? "−" : "+"} ${figure(Math.abs(slope), 5)} x`;
       painter.readout(
@@ -231,8 +239,8 @@ function sheet({ model, points }, theta, { ranges }, count) {
 export const plane = {
   draw(painter, now, spec) {
     const [theta, places, color] = [subject(now, spec), solidPlaces(now), colorOf(spec)];
-    for (const { theta: own, color: ink, letter } of companions(now, spec)) {
-      const mesh = sheet(now, own, painter.projection, 9);
+    for (const { theta: own, model, color: ink, letter } of companions(now, spec)) {
+      const mesh = sheet({ ...now, model }, own, painter.projection, 9);
       const sides = [0, 8].flatMap((j) => [mesh[j], mesh.map((row) => row[j])]);
       painter.lines(sides, { color: ink, width: 1.6 });
       if (letter) painter.tag(letter, ink, mesh[0][4]);
@@ -246,7 +254,7 @@ export const plane = {
       places[i][1],
       predict(now.model, row, theta),
     ]);
-    const curved = now.model.curve || now.model.terms.length > 2 || now.model.link !== "z";
+    const curved = !isLinear(now.model) || now.model.terms.length > 2 || now.model.link !== "z";
     const rows = sheet(now, theta, painter.projection, curved ? 25 : 7);
     const columns = rows.map((_, j) => rows.map((row) => row[j]));
     const last = rows.length - 1;
@@ -280,10 +288,15 @@ export const plane = {
 export const predicted = {
   draw(painter, now, spec) {
     /** @param {Numbers} theta */
-    const placesOf = (theta) =>
-      expandedPoints(now).map((row, i) => [now.points.y[i], predict(now.model, row, theta)]);
-    for (const { theta, color, letter } of companions(now, spec)) {
-      const own = placesOf(theta);
+    const placesOf = (theta, model = now.model, color = "") =>
+      memoized(model, `predicted ${color}`, [theta, now.points], () =>
+        expandedPoints({ ...now, model }).map((row, i) => [
+          now.points.y[i],
+          predict(model, row, theta),
+        ]),
+      );
+    for (const { theta, model, color, letter } of companions(now, spec)) {
+      const own = placesOf(theta, model, color);
       painter.marks(own, { color, radius: 2.2, alpha: 0.55 });
       if (letter) painter.tag(letter, color, own[0]);
     }
@@ -312,8 +325,9 @@ export const predicted = {
 export function oddsPlaces(now, theta, { ranges: [[low, high]] }) {
   const { model, points } = now;
   return expandedPoints(now).map((row, i) => {
-    const own = probabilities(model, row, theta)[points.y[i]];
-    const [z, height] = model.outputs > 1 ? [logit(own), own] : [score(row, theta), points.y[i]];
+    const own = model.outputs > 1 ? probabilities(model, row, theta)[points.y[i]] : 0;
+    const [z, height] =
+      model.outputs > 1 ? [logit(own), own] : [scoreOf(model, row, theta), points.y[i]];
     return [Math.min(Math.max(z, 0.99 * low), 0.99 * high), height];
   });
 }
@@ -326,8 +340,11 @@ export const odds = {
       scores.map((z) => [z, sigmoid(z)]),
       { color: colorOf(spec), width: 2.5 },
     );
-    for (const { theta, color, letter } of companions(now, spec)) {
-      const own = oddsPlaces(now, theta, painter.projection).map(([z, p]) => [z, p + 0.04]);
+    for (const { theta, model, color, letter } of companions(now, spec)) {
+      const own = oddsPlaces({ ...now, model }, theta, painter.projection).map(([z, p]) => [
+        z,
+        p + 0.04,
+      ]);
       painter.marks(own, { color, radius: 1.8, alpha: 0.55 });
       if (letter) painter.tag(letter, color, own[0]);
     }

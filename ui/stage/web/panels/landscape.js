@@ -15,8 +15,10 @@ function drawRuns(painter, now, spec, locate) {
     );
   const runners = now.tool === "hand" ? [] : now.runners;
   const halo = painter.projection.solid;
-  for (const { trace, theta, frame, letter, color } of now.tool === "hand" ? [] : now.ghosts) {
-    if (!trace) continue;
+  for (const { trace, theta, frame, letter, color, isApart } of now.tool === "hand"
+    ? []
+    : now.ghosts) {
+    if (!trace || isApart) continue;
     painter.line(pathOf(trace), { color, width: 1.6, alpha: 0.85, halo });
     const head = locate(theta, trace.costs[frame]);
     painter.marks([head], { color, radius: 4, halo: true });
@@ -98,7 +100,7 @@ export const contours = {
     const arrows = spec.arrows && now.tool !== "hand" && open(spec.arrows)[now.runners[0].frame];
     if (arrows) drawArrows(painter, inPlane(spec, now.theta), arrows);
   },
-  cursor: () => "crosshair",
+  cursor: (_, spec) => (spec.moves ? "crosshair" : null),
   press(pixel, projection, stage, spec) {
     const { left, top, width, height } = projection.box;
     const before = stage.now.start;

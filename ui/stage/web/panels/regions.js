@@ -1,10 +1,10 @@
 import { memoized } from "../decode.js";
 import { drawEarlierFits } from "../fan.js";
-import { evenly, expand, logit, score, sigmoid } from "../model.js";
+import { evenly, expand, isLinear, logit, scoresOf, sigmoid } from "../model.js";
 import { companions, drawPoints, drawProbe, hasSubject, subject } from "../points.js";
 import { aimedAt, dragProbe, editPoint, toolCursor } from "../tools.js";
 
-const [COLUMNS, ROWS] = [84, 48];
+const [COLUMNS, ROWS] = [72, 60];
 const shade = Object.assign(document.createElement("canvas"), { width: COLUMNS, height: ROWS });
 
 /** From the top left, row by row. @param {Model} model @param {number[][]} ranges */
@@ -49,9 +49,11 @@ function zeroCrossings(places, field) {
  * @param {Model} model @param {number[][]} rows @param {Numbers} theta @param {number} threshold
  */
 function leads(model, rows, theta, threshold) {
-  const scores = Array.from({ length: model.outputs }, (_, k) =>
-    Float64Array.from(rows, (row) => score(row, theta, k)),
-  );
+  const scores = Array.from({ length: model.outputs }, () => new Float64Array(rows.length));
+  for (const [cell, row] of rows.entries()) {
+    const own = scoresOf(model, row, theta);
+    for (let output = 0; output < own.length; output++) scores[output][cell] = own[output];
+  }
   if (model.outputs === 1) {
     const cut = logit(threshold);
     return [scores[0].map((z) => cut - z), scores[0].map((z) => z - cut)];
@@ -89,14 +91,21 @@ export const regions = {
     const { model, scene } = now;
     const { places, rows } = gridOf(model, painter.projection.ranges);
     const threshold = now.probe ? now.threshold : 0.5;
-    const ahead = leads(model, rows, subject(now, spec), threshold);
+    /** A network's take long enough to be worth keeping. @param {Model} own @param {Numbers} theta @param {number | string} whose */
+    const latestLeads = (own, theta, whose) => {
+      const grid = gridOf(own, painter.projection.ranges).rows;
+      return memoized(own, `leads ${whose}`, [grid, theta, threshold], () =>
+        leads(own, grid, theta, threshold),
+      );
+    };
+    const ahead = hasSubject(now) ? latestLeads(model, subject(now, spec), "subject") : [];
     /** @param {Float64Array[]} fields */
     const boundary = (fields) => fields.slice(1).flatMap((field) => zeroCrossings(places, field));
 
     if (hasSubject(now))
       drawShading(painter, threshold === 0.5 ? ahead : leads(model, rows, subject(now, spec), 0.5));
     // Earlier boundaries of several classes, or curved ones, would tangle with the points.
-    if (spec.refits || (model.outputs === 1 && model.terms.length <= 2))
+    if (spec.refits || (isLinear(model) && model.outputs === 1 && model.terms.length <= 2))
       drawEarlierFits(painter, now, spec, (theta) => boundary(leads(model, rows, theta, 0.5)));
     if (model.outputs === 1 && !spec.exact && now.showsOptimum) {
       // Dashes restart on every segment, so the line is dashed by leaving cells out.
@@ -109,8 +118,8 @@ export const regions = {
     if (spec.exact && now.runners.length)
       painter.lines(boundary(leads(model, rows, now.theta, 0.5)), { color: "current", width: 1.2 });
     drawPoints(painter, now, now.points.x);
-    for (const { theta, color, letter } of companions(now, spec)) {
-      const segments = boundary(leads(model, rows, theta, threshold));
+    for (const [i, { theta, model: own, color, letter }] of companions(now, spec).entries()) {
+      const segments = boundary(latestLeads(own, theta, i));
       painter.lines(segments, { color, width: letter ? 1.6 : 2.2 });
       if (letter && segments.length) painter.tag(letter, color, segments[segments.length >> 2][0]);
     }
