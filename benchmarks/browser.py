@@ -15,7 +15,7 @@ from benchmarks.tables import as_csv, make_rows
 _PEERS = Path(__file__).with_name("peers")
 _PAGES = (
     *("", "ridge", "lasso", "elastic-net", "robust", "poisson", "curve", "logistic", "softmax"),
-    *("race", "surfaces", "lessons"),
+    *("network", "race", "surfaces", "lessons"),
 )
 _DISPLAY_RATE = 60
 _PRESS_TO_MOVE = 100  # milliseconds from pressing the button to moving the mouse
@@ -155,6 +155,18 @@ def dragging() -> Iterator[Row]:
             ]:
                 ours = median(_drag(page, f"{server.url}/{address}", setting)["times"])
                 yield Row(f"Dragging {work}", "an empty component", ours, echo, 2, True, "ms")
+
+
+def network_drags() -> Iterator[Row]:
+    with new_page() as page, rig.serving() as server:
+        for symbol, setting in ("α", "learning_rate"), ("λ", "strength"):
+            ours, theirs = (
+                median(_drag(page, f"{server.url}/{address}", setting)["times"])
+                for address in ("network", "logistic")
+            )
+            yield Row(
+                f"Dragging {symbol}, network", "the logistic page", ours, theirs, 2, True, "ms"
+            )
 
 
 def many_rows() -> Iterator[Row]:

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from core.diagnosis.advice import MOST_WORTH_WAITING_FOR
 from core.diagnosis.on_networks import NetworkOutcome
 from core.diagnosis.verdict import Kind, Remedy
@@ -105,12 +107,8 @@ class Causes:
                 *self._with_a_scaled_start(),
             ]
             return Cause("diverged", "Diverged", "Will diverge", seen, remedies, True)
-        at_first = Units(outcome.problem, trace.thetas[0]).distinct
-        copied = [
-            place
-            for place, units in enumerate(self.hidden)
-            if max(at_first[place], outcome.units.distinct[place]) == 1 < units
-        ]
+        at_first = Units(outcome.problem, trace.thetas[0]).are_copies
+        copied = np.flatnonzero(np.logical_and(at_first, outcome.units.are_copies)).tolist()
         if not copied:
             return None
         which = "each layer" if len(copied) == len(self.hidden) > 1 else f"layer {copied[0] + 1}"

@@ -54,7 +54,7 @@ class NetworkProblem(Problem):
 
     @cached_property
     def watched(self) -> Self:
-        return self.sample(WATCHED_ROWS)
+        return self.sample(WATCHED_ROWS) if self.rows > 2 * WATCHED_ROWS else self
 
     def _rows_of(self, design: Design, rows: Indices | slice) -> Rows:
         target = (design.dataset.target[rows] - self.level) / self.spread

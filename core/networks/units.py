@@ -10,6 +10,7 @@ from core.numerics.arrays import Mask, Matrix, Vector
 from core.objective.passes import forward
 
 _FLAT = 0.05  # a slope, as a share of the activation's steepest
+_ALIKE = 1e-3  # of the largest weight; rounding slowly drives copies apart
 _STEEPEST = {"tanh": 1.0, "sigmoid": 0.25}  # of those that level off on both sides
 
 
@@ -42,10 +43,12 @@ class Units:
         return [float(np.mean(network.function.slope(values) < flat)) for values in self.values]
 
     @property
-    def distinct(self) -> list[int]:
-        """How many different sets of weights the layer's units have."""
-        hidden = self.problem.predictor.layers(self.theta)[:-1]
-        return [len(np.unique(layer.round(9) + 0.0, axis=0)) for layer in hidden]
+    def are_copies(self) -> list[bool]:
+        """Whether the layer has several units, all with the same weights."""
+        return [
+            len(layer) > 1 and bool(np.ptp(layer, axis=0).max() <= _ALIKE * np.abs(layer).max())
+            for layer in self.problem.predictor.layers(self.theta)[:-1]
+        ]
 
     @cached_property
     @np.errstate(all="ignore")

@@ -7,7 +7,7 @@ from core.settings import Settings
 from core.wording import quote
 from data.preparing import naming
 from data.preparing.columns import could_be_classes, present
-from data.preparing.targets import MOST_CODES
+from data.preparing.targets import MOST_CODES, classifier_for
 from data.table import Column, Table
 
 _COUNTS = "count counts number num n total rating score stars age years days"
@@ -38,7 +38,9 @@ def _has_classes(target: Column, table: Table, settings: Settings) -> bool:
         return True
     if could_be_either(target):
         return _looks_like_codes(target, table) and target.name not in settings.log
-    return target.kind == "text" or (target.kind == "number" and could_be_classes(target))
+    return target.kind == "text" or (
+        target.kind == "number" and classifier_for(target) == "logistic"
+    )
 
 
 def model_for(target: Column, table: Table, settings: Settings) -> Model:

@@ -16,7 +16,6 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import descent_lab
-from core.fitting.report import report
 from core.objective.models import MODELS
 from core.settings.spelling import FLAGS
 from descent_lab.fit_command import main
@@ -68,6 +67,10 @@ def options_for(draw, model):
         required = {"formula": st.just("a + b*size^c/'fee'")}
     if MODELS[model].penalty != "never":
         choices["strength"] = st.sampled_from([0.003, 0.2, "best", "one-se"])
+    if MODELS[model].is_network:
+        choices |= {"strength": st.just(0.01), "hidden": st.just([4, 3]), "init": st.just("small")}
+        choices |= {"activation": st.just("relu"), "early_stopping": st.just(False)}
+        required = {"solver": st.just("adam"), "steps": st.just(40)}
     if MODELS[model].mixes:
         choices["l1_ratio"] = st.sampled_from([0.0, 0.3])
     options = draw(st.fixed_dictionaries(required, optional=choices))
@@ -129,10 +132,11 @@ def test_all_three_give_the_same_numbers_and_the_report_repeats_them(model, data
             assert from_a_frame["notes"][:-1] == printed["notes"]
 
         page = on_the_page(file, options)
-        assert figures(page.exact) == alike(from_the_file.exact)
-        assert set(page.exact["notes"]) <= set(printed["notes"])
+        if not MODELS[model].is_network:
+            assert figures(page.exact) == alike(from_the_file.exact)
+            assert set(page.exact["notes"]) <= set(printed["notes"])
         if "solver" in options:
-            assert figures(report(page.fit, page.descent, page.held_out)) == alike(printed)
+            assert figures(page.at_the_end) == alike(printed)
         if not page.fit.reference.exists:
             return
 

@@ -14,7 +14,7 @@ def _data_panel(experiment: Experiment, gesture: Gesture) -> Json:
     """Where there are too many features to draw, it plots the target against the first."""
     dataset = experiment.split.whole
     fit = fit_panel(experiment, gesture, legend=class_keys(dataset))
-    if fit["kind"] not in ("predicted", "odds"):
+    if fit["kind"] not in ("predicted", "odds", "called"):
         return fit
     rows = dataset.take(drawn_rows(experiment))
     x, y = rows.features[:, 0], rows.target

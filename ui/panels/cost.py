@@ -61,8 +61,8 @@ def held_out_costs(
     return HeldOutCosts(trace.steps[chosen], costs, final, negligible)
 
 
-def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
-    trace, solver = descent.trace, descent.solver
+def iterates(descent: Descent, chosen: Indices) -> Json:
+    trace = descent.trace
     run: Json = {
         "steps": trace.steps[chosen].astype(np.float32),
         "thetas": descent.problem.centred(trace.thetas[chosen]),
@@ -70,6 +70,13 @@ def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
     }
     if descent.problem.detail < EVERY_PERCENT:  # a large network
         run["thetas"] = run["thetas"].clip(-1e38, 1e38).astype(np.float32)
+    if descent.is_running:
+        run["budget"] = descent.stopping.budget
+    return run
+
+
+def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
+    trace, solver, run = descent.trace, descent.solver, iterates(descent, chosen)
     if held := held_out_costs(experiment, descent, chosen):
         run["held"] = held.costs
         # A network mostly ends there, and its verdict names the best of all the recorded steps.
@@ -78,8 +85,6 @@ def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
             run["leastHeld"] = held.steps[held.best]
     if isinstance(solver, RateSolver) and solver.is_scheduled:
         run["rates"] = solver.rate_at(trace.steps[chosen])
-    if descent.is_running:
-        run["budget"] = descent.stopping.budget
     return run
 
 

@@ -13,7 +13,7 @@ from ui.panels.fit import drawn_rows
 from ui.scene.pieces import action, key, named_action, panel
 from ui.scene.wire import Json, part
 
-MOST_DRAWN = 8  # units in a column
+_MOST_UNITS, _MOST_NAMED = 8, 6  # that are drawn in a column; a name takes room
 _BLANK = part(plot_2d(axis("", (0, 1), visible=False), axis("", (0, 1), visible=False)))
 
 
@@ -40,8 +40,8 @@ def _maps(experiment: Experiment, network: Network, order: Indices) -> tuple[Jso
     features = sorted(sorted(used, key=rows.is_indicator.__getitem__)[:2])
     spans = [span_of(rows.features[:, feature]) for feature in features]
     names = " and ".join(quote(shortened(rows.feature_names[feature])) for feature in features)
-    others = ", with the others at their means" if len(used) > 2 else ""
-    sentence = f"Each square shows what its unit computes from {names}{others}."
+    others = ", the rest at their means" if len(used) > 2 else ""
+    sentence = f"Each square is a unit's value over {names}{others}."
     return {"features": features, "spans": spans, "means": rows.features.mean(axis=0)}, sentence
 
 
@@ -84,19 +84,21 @@ def diagram_panel(experiment: Experiment, whose: str = "", **details: object) ->
     """If several runs play, `whose` names the one that it shows, which is the first."""
     network = network_of(experiment)
     order, names = _by_weight(experiment, network), network.unit_names(experiment.fit.design)
-    inputs = sorted(order[:MOST_DRAWN].tolist())
+    inputs = sorted(order[:_MOST_NAMED].tolist())
     maps, caption = _maps(experiment, network, order)
-    if len(order) > MOST_DRAWN:
-        caption += f" These are the {MOST_DRAWN} inputs with the largest weights."
+    if len(order) > _MOST_NAMED:
+        caption += " The inputs shown weigh most."
+    drawn = [
+        *(min(units, _MOST_UNITS) for units in network.hidden),
+        min(network.outputs, _MOST_NAMED),
+    ]
     legend = [key("line", "positive", "positive"), key("line", "negative", "negative")]
     shared = {
         "shapes": network.shapes,
         "activation": network.activation,
-        "columns": [inputs, *([*range(min(len(own), MOST_DRAWN))] for own in names[1:])],
+        "columns": [inputs, *(list(range(units)) for units in drawn)],
         "inputNames": [names[0][place] for place in inputs],
-        "outputNames": names[-1][:MOST_DRAWN]
-        if network.outputs > 1
-        else [experiment.fit.dataset.target_label],
+        "outputNames": names[-1] if network.outputs > 1 else [experiment.fit.dataset.target_label],
         "maps": maps,
         "dead": None if experiment.settings.many_starts else _dead_by_frame(experiment),
         "hasZeros": experiment.fit.problem.penalty.has_l1,

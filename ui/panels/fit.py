@@ -14,7 +14,7 @@ from core.objective.linear import linear_problem
 from core.wording import shortened
 from data.table import spell_date
 from ui.compute.experiment import Experiment
-from ui.panels.axes import Span, axis, plot_2d, plot_3d, span_of
+from ui.panels.axes import Span, axis, label, plot_2d, plot_3d, span_of
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import key, panel
 from ui.scene.tracing import tree_of, tree_of_a_formula
@@ -192,6 +192,12 @@ def probability_axis(dataset: Dataset) -> Json:
     return axis(title, (-0.08, 1.08), tickvals=[0, 0.25, 0.5, 0.75, 1])
 
 
+def _class_axis(dataset: Dataset, title: str) -> Json:
+    names = [label(name, 12) for name in dataset.classes]
+    ticks: Json = {"tickvals": list(range(len(names))), "ticktext": names, "showgrid": False}
+    return axis(f"{title} {dataset.target_name}", (-0.5, len(names) - 0.5), **ticks)
+
+
 def _facing_the_slope(dataset: Dataset) -> tuple[float, float, float]:
     """The camera stands downhill and to one side, so that the fitted plane is not edge-on."""
     features, target = dataset.take(slice(2000)).features, dataset.target[:2000]
@@ -212,6 +218,9 @@ def _frame(experiment: Experiment, has_webgl: bool) -> tuple[str, Json]:
         if features == 2:
             across, up = (_feature_axis(experiment, j) | {"showgrid": False} for j in (0, 1))
             return "regions", plot_2d(across, up)
+        if experiment.fit.network and experiment.model.task == "many classes":
+            across, up = (_class_axis(dataset, title) for title in ("actual", "predicted"))
+            return "called", plot_2d(across, up | {"automargin": True})
         scores = score_span(experiment)
         if experiment.model.task == "two classes":
             return "odds", plot_2d(axis("log-odds", scores), probability_axis(dataset))
@@ -267,14 +276,14 @@ def fit_panel(
         return kind, part(figure)
 
     # Kept with the design alone where it can be, so that the axes hold still as λ moves.
-    name = "fit frame", gesture.has_webgl, _probe(experiment)
+    name = "fit frame", bool(experiment.fit.network), gesture.has_webgl, _probe(experiment)
     phase = experiment.reference_phase if experiment.model.classifies else "design"
     kind, figure = experiment.cached(name, phase, build)
     fit = experiment.fit
     exact &= fit.reference.exists
-    legend = class_keys(fit.dataset)
+    legend = [] if kind == "called" else class_keys(fit.dataset)
     if len(experiment.split.held_rows):
-        legend.append(key("ring", "data" if legend else "held", "held out"))
+        legend.append(key("ring", "data" if fit.dataset.classes else "held", "held out"))
     is_flat = kind in ("curve", "regions")
     if is_flat and fit.reference.exists and not exact and fit.problem.loss.outputs == 1:
         legend.append(key("dash", "optimum", fit.reference.name))
@@ -284,7 +293,7 @@ def fit_panel(
     is_line = kind == "curve" and fit.is_linear and fit.problem.size == 2 and fit.design.degree == 1
     if is_line and fit.design.intercept and fit.model.loss is Squared and not exact:
         tools.append("hand")
-    title = "Predicted against actual" if kind == "predicted" else "Fit"
+    title = "Predicted against actual" if kind in ("predicted", "called") else "Fit"
     caption = sampling_note(experiment)
     shared: Json = {"legend": legend, "caption": caption, "tools": tools, "exact": exact}
     if fit.curve and kind == "curve":

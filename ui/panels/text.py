@@ -82,7 +82,7 @@ def _of_a_network(problem: NetworkProblem, pieces: list[str], legends: list[str]
     name = problem.predictor.function.title
     unit = "b + w^{\\top}x" if name == "linear" else rf"\operatorname{{{name}}}(b + w^{{\top}}x)"
     pieces = [*pieces[:-1], *(rf"{piece},\enspace" for piece in (pieces[-1], *legends))]
-    renamed = {LINEAR_SCORE: "z", r"\theta_k^{\top}x": "z_k", r"_{j\ge1}": "", r"\theta_j": "w"}
+    renamed = {LINEAR_SCORE: "z", r"\theta_k^{\top}x": "z_k", r"_{j\ge1}": " ", r"\theta_j": "w"}
     for old, new in renamed.items():
         pieces = [piece.replace(old, new) for piece in pieces]
     return [*pieces, rf"\text{{unit}} = {unit}"]

@@ -73,7 +73,7 @@ def _of_many_seeds(experiment: Experiment) -> Scene:
     most = max(min(_FRAMES, _MOST_NUMBERS // network.size), 8)
     played = [
         {
-            "trace": part(cost.played(experiment.but(seed=seed), run, cost.frames(run, most))),
+            "trace": part(cost.iterates(run, cost.frames(run, most))),
             "color": "series0" if seed in worse else "series5",
         }
         for seed, run in runs.items()

@@ -103,8 +103,11 @@ def test_every_model_has_one_from_the_page(model):
     own = {"formula": "a*sin(w*x)"} if model == "curve" else {}
     page = of_the_page(experiment_of(model=model, sample=MODELS[model].sample, holdout=0.2, **own))
     assert page.within("h1")[0].startswith(MODELS[model].title)
-    assert "Held-out rows" in page.within("th")
-    assert ("Fit and bands" if own else "The weights, compared") in page.within("h3")
+    heading, chart = {
+        "curve": ("Held-out rows", "Fit and bands"),
+        "network": ("Logistic regression", "Residuals"),
+    }.get(model, ("Held-out rows", "The weights, compared"))
+    assert (heading in page.within("th"), chart in page.within("h3")) == (True, True)
     assert page.within("a") == ["http://localhost:8501/?v=2"]
     assert not re.search(r"\b(nan|None|inf)\b", page.text)
 

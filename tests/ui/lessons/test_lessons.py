@@ -146,6 +146,31 @@ def test_good_start():
     assert closer.descent.coefficients()[0] < -1
 
 
+def test_xor():
+    none, one, four, straight = experiments("xor", "**half**", "**all four corners**")
+    accuracies = [each.at_the_end["accuracy"] for each in (none, one, four, straight)]
+    assert accuracies == pytest.approx([0.5, 0.72, 1, 0.5], abs=0.06)
+    assert np.abs(none.fit.scores(none.reference.theta, none.fit.dataset.features)).max() < 0.2
+
+
+def test_zero_start():
+    zero, random, flat = experiments(
+        "zero-start", "**stay alike**", "**the\nwhole wave**", "**flat**"
+    )
+    fits = [each.at_the_end["r_squared"] for each in (zero, random, flat)]
+    assert (0.5 < fits[0] < 0.85, fits[1] > 0.94, abs(fits[2]) < 1e-3) == (True, True, True)
+    assert "copies of each other" in scene_of(zero)["banner"]["headline"]
+    assert np.count_nonzero(flat.descent.trace.thetas[-1]) == 1
+
+
+def test_dead_units():
+    says = "**most of the units**", "**saturated**", "**spiral is learnt**"
+    scenes = [scene_of(each) for each in experiments("dead-units", *says)]
+    headlines = [scene["banner"]["headline"] for scene in scenes]
+    assert headlines == ["Dead units", "Saturated units", "Trained"]
+    assert scenes[0]["panels"][0]["dead"][-1].mean() > 0.5
+
+
 def test_nan():
     opening, tiny, near, over = experiments("nan", "**0.0243**")
     assert opening.descent.limit.rate == pytest.approx(0.0243, abs=5e-5)

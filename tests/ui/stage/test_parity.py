@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from core.formulas.tree import FUNCTIONS
+from core.objective.passes import ACTIVATIONS
 from core.wording import figure
 from tests.ui.making import experiment_of, scene_of
 from ui.scene.tracing import tree_of
@@ -18,8 +19,7 @@ EVERY_FUNCTION = " - ".join(f"{name}(0.5 + x₂/20)" for name in FUNCTIONS) + " 
 def in_javascript(module, expression, **values):
     given = json.dumps(values, default=np.ndarray.tolist)
     script = (
-        f"const js = await import('data:text/javascript,' + encodeURIComponent("
-        f"{json.dumps(OWN[module].read_text(encoding='utf-8'))}));"
+        f"const js = await import({json.dumps(OWN[module].as_uri())});"
         f"const {{ {', '.join(values)} }} = {given}; console.log(JSON.stringify({expression}));"
     )
     return json.loads(
@@ -54,6 +54,33 @@ def test_predictions_and_coefficients(setup):
     expected = np.atleast_2d(fit.problem.loss.predict(fit.scores(fit.reference.theta, rows)))
     assert np.atleast_2d(np.transpose(predictions))[-len(expected) :] == pytest.approx(expected)
     assert coefficients == pytest.approx(fit.spread_out(fit.reference.coefficients, 0.0))
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+@pytest.mark.parametrize(
+    "setup",
+    [
+        {"sample": "spiral", "degree": 2},
+        {"sample": "penguins", "standardize": False, "init": "small"},
+        {"sample": "penguins", "target": "body mass (g)", "init": "large"},
+    ],
+)
+def test_a_networks_forward_pass(activation, setup):
+    experiment = experiment_of(
+        model="network", hidden=[5, 3, 4], activation=activation, steps=3, **setup
+    )
+    fit, rows = experiment.fit, experiment.fit.dataset.features[::9]
+    theta = experiment.descent.trace.thetas[0]
+    scores, weights = in_javascript(
+        "model.js",
+        "[rows.map((row) => Array.from(js.scoresOf(model, js.expand(model, row), theta))),"
+        " js.inUserUnits(model, theta)]",
+        model=scene_of(experiment)["model"],
+        rows=rows,
+        theta=theta,
+    )
+    assert np.transpose(scores) == pytest.approx(np.atleast_2d(fit.scores(theta, rows)), rel=1e-9)
+    assert weights == pytest.approx(fit.problem.to_user(theta))
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,7 @@ export function inUserUnits(model, theta) {
   const { curve, network } = model;
   if (curve) return Array.from(theta, (value, j) => value * curve.scales[j]);
   if (!network) return unscaled(model, theta, model.outputs);
-  const layers = layersOf(network, theta);
+  const layers = layersOf(network.shapes, theta);
   const last = layers[layers.length - 1].flatMap(([bias, ...weights]) => [
     network.level + network.spread * bias,
     ...weights.map((weight) => network.spread * weight),

@@ -38,8 +38,8 @@ export function valuesOf(network, row, theta) {
   return layers;
 }
 
-/** θ as layers of units, each with its bias first. @param {Network} network @param {Numbers} theta */
-export function layersOf({ shapes }, theta) {
+/** θ as layers of units, each with its bias first. @param {number[][]} shapes @param {Numbers} theta */
+export function layersOf(shapes, theta) {
   let at = 0;
   return shapes.map(([units, inputs]) =>
     Array.from({ length: units }, () => {

@@ -3,6 +3,7 @@
 import { frameAt, lastStep, longestOf } from "./playhead.js";
 
 const BODY = 7; // seconds, shared among the frames that are still on their way
+const BODY_OF_A_NETWORK = 9; // it has more to watch
 const LONGEST_FRAME = 0.7;
 const EARLY_FRAMES = 12; // each of these stays long enough to be seen
 const CLOSE = 0.03; // of the whole way; from here on little can be seen to move
@@ -64,10 +65,11 @@ export class Pace {
     });
 
     const least = (/** @type {number} */ i) => (i < EARLY_FRAMES ? 0.9 / (3 + i) : 1e-3);
-    let rate = BODY / Math.max(sum(moves), this.isGrowing ? 1.5 : 1e-9);
+    const whole = model?.network ? BODY_OF_A_NETWORK : BODY;
+    let rate = whole / Math.max(sum(moves), this.isGrowing ? 1.5 : 1e-9);
     const timed = () =>
       moves.map((move, i) => Math.min(Math.max(rate * move, least(i)), LONGEST_FRAME));
-    for (let round = 0; round < (this.isGrowing ? 0 : 8); round++) rate *= BODY / sum(timed());
+    for (let round = 0; round < (this.isGrowing ? 0 : 8); round++) rate *= whole / sum(timed());
     const seconds = timed();
     const tail = this.isGrowing ? GROWING_TAIL_FRAME : (TAIL * sum(seconds)) / (frames - body);
     this.times = [0];

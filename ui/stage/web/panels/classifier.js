@@ -1,6 +1,14 @@
+import { memoized } from "../decode.js";
 import { element, figure, NUMBERS, refill, tableRow } from "../dom.js";
-import { expand, logit, score, sigmoid } from "../model.js";
-import { drawPoints, drawProbe, nearestPlace } from "../points.js";
+import { expand, logit, score, scoresOf, sigmoid } from "../model.js";
+import {
+  companions,
+  drawPoints,
+  drawProbe,
+  expandedPoints,
+  hasSubject,
+  nearestPlace,
+} from "../points.js";
 import { oddsPlaces } from "./fit.js";
 
 /** @type {PanelKind} */
@@ -32,6 +40,40 @@ export const sigmoidAndStep = {
     const row = nearestPlace(places, projection, pixel);
     stage.input.commit("probe", Array.from(now.points.x[row]));
     return null;
+  },
+};
+
+/** A fixed offset for each row, which spreads the rows of one cell evenly. @param {number} row */
+const jitter = (row) => [0.7548777, 0.5698403].map((turn) => 0.8 * (((row * turn) % 1) - 0.5));
+
+/** Many features and many classes: each row in the cell of its own class and the one it is given. @type {PanelKind} */
+export const called = {
+  draw(painter, now, spec) {
+    const { points } = now;
+    /** @param {Model} model @param {Numbers} theta @param {number | string} whose */
+    const placesOf = (model, theta, whose) =>
+      memoized(model, `called ${whose}`, [theta, points], () =>
+        expandedPoints({ model, points }).map((row, i) => {
+          const [scores, [across, up]] = [Array.from(scoresOf(model, row, theta)), jitter(i)];
+          return [points.y[i] + across, scores.indexOf(Math.max(...scores)) + up];
+        }),
+      );
+    for (const label of now.model.classes.keys()) {
+      const [low, high] = [label - 0.5, label + 0.5];
+      painter.polygon(
+        [
+          [low, low],
+          [high, low],
+          [high, high],
+          [low, high],
+        ],
+        "wash",
+        1,
+      );
+    }
+    for (const [i, { model, theta, color }] of companions(now, spec).entries())
+      painter.marks(placesOf(model, theta, i), { color, radius: 1.8, alpha: 0.55 });
+    if (hasSubject(now)) drawPoints(painter, now, placesOf(now.model, now.theta, "subject"));
   },
 };
 

@@ -114,9 +114,9 @@ export const cost = {
       const path = along(trace.costs);
       if (now.tool !== "hand" && !color)
         painter.line(path.slice(frame), { color: "rule", width: 1.2 });
-      if (trace.held && !spec.gap) {
+      if (trace.held && !spec.gap && !color) {
         const held = along(trace.held);
-        if (!color) markLeastHeld(painter, trace, held);
+        markLeastHeld(painter, trace, held);
         painter.line(held.slice(0, frame + 1), { color: "held", width: 2.2 });
         painter.marks([held[frame]], { color: "held", radius: 4.5, hollow: true, halo: true });
       }

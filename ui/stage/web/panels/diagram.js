@@ -6,6 +6,7 @@ import { SIDE, shadingOf, unitMaps } from "../unit-maps.js";
 const ROOM_FOR_BUTTONS = 3.4; // in sizes of type
 const LARGEST_TILE = 5.5;
 const WIDTHS = [0.15, 0.4, 0.8, 1.3, 2, 3, 4.5]; // the weights at which an edge is drawn heavier
+const MOST_GAIN = 6;
 const sheet = document.createElement("canvas");
 
 /** @typedef {{x: number, y: number}} Place */
@@ -35,8 +36,8 @@ function placesOf({ projection: { box }, font }, spec) {
   return { places, size };
 }
 
-/** Edges of a like weight share one stroke. @param {Painter} painter @param {Place[][]} places @param {number} width @param {number[][][]} layers @param {PanelSpec} spec @param {number[][]} dead */
-function drawEdges(painter, places, width, layers, spec, dead) {
+/** Edges of a like weight share one stroke. @param {Painter} painter @param {Place[][]} places @param {number} width @param {number[][][]} layers @param {PanelSpec} spec @param {number[][]} dead @param {number} gain */
+function drawEdges(painter, places, width, layers, spec, dead, gain) {
   /** @type {Map<string, Place[][]>} */
   const groups = new Map();
   for (const [layer, units] of layers.entries()) {
@@ -45,7 +46,7 @@ function drawEdges(painter, places, width, layers, spec, dead) {
         const weight = units[i][1 + spec.columns[layer][j]];
         if (weight === 0) continue;
         const isIdle = dead[layer]?.[i] || dead[layer - 1]?.[j];
-        const grade = WIDTHS.filter((least) => Math.abs(weight) >= least).length;
+        const grade = WIDTHS.filter((least) => gain * Math.abs(weight) >= least).length;
         const name = isIdle ? "0 rule" : `${grade} ${weight > 0 ? "positive" : "negative"}`;
         groups.set(name, [...(groups.get(name) ?? []), [from, to]]);
       }
@@ -148,6 +149,24 @@ function drawNames(painter, places, size, spec) {
   }
 }
 
+/** @param {Painter} painter @param {number[][][]} layers */
+function countZeros(painter, layers) {
+  const weights = layers.flat().flatMap((unit) => unit.slice(1));
+  const zeros = weights.filter((weight) => weight === 0).length;
+  const { left, top, height } = painter.projection.box;
+  painter.label(`${figure(zeros, 6)} of ${figure(weights.length, 6)} edges are exactly 0`, [
+    left - 6,
+    top + height,
+  ]);
+}
+
+/** Wide layers end with small weights, which would all be drawn as hairs. @param {Numbers} end */
+function gainOf(end) {
+  let largest = 0;
+  for (const weight of end) largest = Math.max(largest, Math.abs(weight));
+  return Math.min(Math.max(WIDTHS[WIDTHS.length - 1] / largest, 1), MOST_GAIN);
+}
+
 /** The heading of a column, with its buttons. @param {PanelSpec} spec @param {number} column @param {Stage} stage */
 function headingOf(spec, column, stage) {
   const units = column ? spec.shapes[column - 1][0] : spec.shapes[0][1] - 1;
@@ -187,14 +206,8 @@ export const diagram = {
       ? Math.min(1.75 * size, (0.7 * painter.projection.box.width) / places.length)
       : size;
     const maps = walk ? [] : unitMaps(now, spec);
-    drawEdges(
-      painter,
-      places,
-      width,
-      layersOf({ shapes: spec.shapes, activation: spec.activation }, now.theta),
-      spec,
-      dead,
-    );
+    const layers = layersOf(spec.shapes, now.theta);
+    drawEdges(painter, places, width, layers, spec, dead, gainOf(now.scene.optimum.theta));
     for (const [column, units] of places.entries()) {
       for (const [i, place] of units.entries()) {
         const [isDead, isOutput] = [dead[column - 1]?.[i], column === places.length - 1];
@@ -233,16 +246,6 @@ export const diagram = {
       }
     }
     drawNames(painter, places, size, spec);
-    if (spec.hasZeros) {
-      const weights = layersOf({ shapes: spec.shapes, activation: spec.activation }, now.theta)
-        .flat()
-        .flatMap((unit) => unit.slice(1));
-      const { left, top, height } = painter.projection.box;
-      const zeros = weights.filter((weight) => weight === 0).length;
-      painter.label(`${figure(zeros, 6)} of ${figure(weights.length, 6)} edges are exactly 0`, [
-        left - 6,
-        top + height,
-      ]);
-    }
+    if (spec.hasZeros) countZeros(painter, layers);
   },
 };

@@ -1,7 +1,7 @@
 // Every kind of panel, by the `kind` that Python gives it.
 
 export { chart, geometry } from "./charts.js";
-export { confusion, roc, sigmoidAndStep as sigmoid } from "./classifier.js";
+export { called, confusion, roc, sigmoidAndStep as sigmoid } from "./classifier.js";
 export { cost } from "./cost.js";
 export { derivation, sheet, surprise, tangent } from "./derivations.js";
 export { diagram } from "./diagram.js";

@@ -120,7 +120,7 @@ export const regions = {
     drawPoints(painter, now, now.points.x);
     for (const [i, { theta, model: own, color, letter }] of companions(now, spec).entries()) {
       const segments = boundary(latestLeads(own, theta, i));
-      painter.lines(segments, { color, width: letter ? 1.6 : 2.2 });
+      painter.lines(segments, { color, width: letter || now.runners.length > 6 ? 1.4 : 2.2 });
       if (letter && segments.length) painter.tag(letter, color, segments[segments.length >> 2][0]);
     }
     if (hasSubject(now))

@@ -56,7 +56,7 @@ function fill(body, columns, rows) {
 /** @param {Moment} now @param {PanelSpec} spec */
 const numbersOf = (now, spec) => ({
   ...walkAt(now, spec, open(spec.walk)),
-  layers: layersOf({ shapes: spec.shapes, activation: "" }, now.theta),
+  layers: layersOf(spec.shapes, now.theta),
 });
 
 /** @type {PanelKind} */

@@ -1,0 +1,114 @@
+"""A network's scenes, and what the buttons on its diagram do."""
+
+import numpy as np
+import pytest
+
+from core.settings import Settings
+from tests.ui.making import as_csv, bring, experiment_of, scene_of
+from ui.state import actions
+from ui.state.visitor import Visitor
+
+SMALL = {"model": "network", "sample": "xor", "solver": "adam", "hidden": [3, 2], "steps": 40}
+
+
+def visitor_of(**changes):
+    visitor = Visitor()
+    visitor.enter("network", Settings().changed(SMALL | changes), {})
+    return visitor
+
+
+def press(visitor, *action):
+    visitor.perform(actions.asked_by_the_stage({"action": action}))
+    return visitor.settings.hidden
+
+
+def test_the_first_screen_claims_no_optimum_and_calls_its_surface_a_slice():
+    scene = scene_of(experiment_of(**SMALL))
+    assert [panel["kind"] for panel in scene["panels"]] == ["diagram", "regions", "surface", "cost"]
+    assert (scene["optimum"]["exists"], "held" in scene["runs"][0]["trace"]) == (False, True)
+    assert scene["panels"][2]["caption"].startswith("A slice")
+    labels = [key["label"] for panel in scene["panels"] for key in panel.get("legend", [])]
+    assert not {"optimum", "best found"} & set(labels)
+
+
+def test_the_slice_has_the_true_cost():
+    experiment = experiment_of(**SMALL, early_stopping=False)
+    panel, end = scene_of(experiment)["panels"][2], experiment.descent.trace.thetas[-1]
+    grid, axes = panel["figure"]["data"][0], panel["axes"]
+    theta = end + ([grid["x"][12], grid["y"][15]] - axes @ end) @ axes
+    assert grid["z"][15, 12] == pytest.approx(experiment.fit.problem.cost(theta))
+
+
+def test_layers_and_units_come_and_go():
+    visitor = visitor_of(hidden=[8, 1])
+    assert press(visitor, "resize_layer", 0, 1) == (12, 1)
+    assert press(visitor, "resize_layer", 1, -1) == (12,)
+    assert press(visitor, "resize_layer", 1, -1) == (12,)  # a second click on the layer that went
+    assert [press(visitor, "add_layer") for _ in range(7)][-1] == (12,) * 6
+    assert [press(visitor, "remove_layer") for _ in range(7)][-1] == ()
+    assert press(visitor, "add_layer") == (4,)
+
+
+def test_a_size_past_the_limit_changes_nothing():
+    random, visitor = np.random.default_rng(0), visitor_of()
+    columns = {f"x{j}": random.normal(size=12).round(2) for j in range(500)}
+    bring(visitor, as_csv(**columns, y=random.normal(size=12)).encode())
+    visitor.experiment("first")
+    visitor.change({"hidden": [64]})
+    assert visitor.settings.hidden is None
+    assert "limit is 30,000" in visitor.notices[0]
+
+
+def test_an_upload_gets_the_defaults_and_the_sample_keeps_its_network():
+    visitor = visitor_of(early_stopping=False, init="zero", learning_rate=0.3, strength=0.0)
+    visitor.change({"sample": "moons"})
+    built = visitor.settings
+    assert (built.hidden, built.steps, built.learning_rate) == ((3, 2), 40, 0.3)
+    x = np.linspace(0, 5, 200)
+    bring(visitor, as_csv(x=x, y=np.sin(3 * x)).encode())
+    own = visitor.experiment()
+    assert (own.settings.solver, own.fit.network.predictor.hidden) == ("adam", (32, 32))
+    assert own.at_the_end["held_out"]["r_squared"] > 0.99
+    visitor.change({"sample": "moons"})
+    assert visitor.settings == built
+
+
+@pytest.mark.parametrize("hidden", [[5], []])
+def test_a_pin_keeps_its_own_layers(hidden):
+    visitor = visitor_of()
+    pinned = visitor.experiment().descent.trace.thetas
+    press(visitor, "pin")
+    visitor.change({"hidden": hidden})
+    (ghost,) = scene_of(visitor.experiment())["pins"]
+    assert ghost["model"]["network"]["shapes"] == [[3, 3], [2, 4], [1, 3]]
+    assert np.array_equal(ghost["trace"]["thetas"], pinned)
+    assert (ghost["isApart"], "units 3+2" in ghost["label"]) == (True, True)
+
+
+def test_many_starts_are_the_runs_of_their_seeds():
+    experiment = experiment_of(**SMALL, seed=5)
+    runs = scene_of(experiment.but(many_starts=True))["runs"]
+    assert len(runs) == 8
+    assert runs[2]["trace"]["costs"][-1] == experiment.but(seed=7).descent.trace.costs[-1]
+
+
+@pytest.mark.parametrize("sample", ["xor", "penguins", "correlated"])
+def test_this_step_has_the_numbers_of_one_rows_gradient(sample):
+    experiment = experiment_of(**SMALL | {"sample": sample}, row=3, strength=0.0)
+    walk, problem = scene_of(experiment, "step")["panels"][1]["walk"], experiment.fit.problem
+    theta, outputs = experiment.descent.trace.thetas[2], problem.loss.outputs
+    values = np.split(walk["values"][2], [2, 5, 7])
+    slopes = np.split(walk["slopes"][2], [3, 5])
+    by_hand = [np.outer(slope, [1, *value]) for slope, value in zip(slopes, values, strict=False)]
+    assert np.concatenate(by_hand, axis=None) == pytest.approx(
+        problem.batch_gradient(theta, np.array([3]))
+    )
+    assert walk["values"][2][2:7] == pytest.approx(np.tanh(walk["sums"][2][:-outputs]))
+
+
+def test_the_grey_units_are_those_that_the_verdict_counts():
+    changes = {"sample": "spiral", "activation": "relu", "hidden": [8, 8], "learning_rate": 2.0}
+    scene = scene_of(experiment_of(**SMALL | changes | {"steps": 600}, early_stopping=False))
+    dead = scene["panels"][0]["dead"].sum(axis=1)
+    assert dead[0] < dead[-1]
+    assert f"{dead[-1]:.0f} of 16 units" in scene["banner"]["reason"]
