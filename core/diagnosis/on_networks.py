@@ -11,7 +11,7 @@ from core.lazy import cached_property
 from core.losses.base import ClassLoss
 from core.networks.problem import NetworkProblem
 from core.networks.units import Units
-from core.wording import count, figure
+from core.wording import count, digits_to_tell, figure
 
 # These are shares of the loss of a constant prediction.
 _GOOD, _FAIR, _CLEAR_GAIN, _NOTHING = 0.04, 0.2, 0.03, 0.97
@@ -118,4 +118,7 @@ class NetworkOutcome:
             return f"it gets {np.count_nonzero(called == target):,} of the {rows} right"
         if not target.var():
             return f"it misses the {rows} by {figure(np.abs(scores - target).mean())} on average"
-        return f"R² is {figure(1 - np.mean((scores - target) ** 2) / target.var())} on the {rows}"
+        explained = float(1 - np.mean((scores - target) ** 2) / target.var())
+        return (
+            f"R² is {figure(explained, min(digits_to_tell(explained, 1, 4) - 1, 6))} on the {rows}"
+        )

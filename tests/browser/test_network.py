@@ -30,7 +30,7 @@ def test_an_own_table_is_compared_with_a_line_and_predicted(app):
     x = np.linspace(0, 6, 150)
     app.open("network")
     app.upload("wave.csv", as_csv(**{"<b>t": x.round(3), "y": (100 * np.sin(2 * x)).round(2)}))
-    expect(app.page.locator(".finding")).to_contain_text("network does clearly better")
+    expect(app.page.locator(".finding")).to_contain_text("clearly better than linear regression")
     app.settle()
     expect(app.verdict).to_contain_text("Trained")
     app.press("Edit points")

@@ -10,7 +10,7 @@ from core.networks.problem import NetworkProblem
 from core.numerics.arrays import Matrix
 from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
-from ui.panels.heights import contours, quarter_turns, surface
+from ui.panels.heights import contours, surface
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import panel
 from ui.scene.wire import Json, part
@@ -62,8 +62,7 @@ def _slice(
         notes.append(f"Heights are from {few.rows:,} rows.")
     if (costs > ceiling).any():
         notes.append("High walls are cut off.")
-    turns = quarter_turns(plane.locate(end) - places[0], window)
-    figure = surface(grid, _NAMES, turns=turns) if is_solid else contours(grid, _NAMES)
+    figure = surface(grid, _NAMES) if is_solid else contours(grid, _NAMES)
     details = {"caption": " ".join(notes), "axes": plane.axes, "isSlice": True}
     return panel("surface" if is_solid else "contours", "Cost surface", part(figure), **details)
 
