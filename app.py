@@ -12,7 +12,7 @@ from ui.shell import frame
 
 # By group, and then by address.
 PAGES = {
-    "": {"lessons": "Lessons", "network": "Network"},
+    "": {"lessons": "Lessons"},
     "Regression": {
         "linear": "Linear",
         "ridge": "Ridge",
@@ -22,7 +22,7 @@ PAGES = {
         "poisson": "Poisson",
         "curve": "Curve",
     },
-    "Classification": {"logistic": "Logistic", "softmax": "Softmax"},
+    "Classification": {"logistic": "Logistic", "softmax": "Softmax", "network": "Network"},
     "Optimizers": {"race": "Race", "surfaces": "Surfaces"},
 }
 

@@ -38,8 +38,6 @@ class Request:
         settings = replace(usual, **accepted, reading=tuple(sorted(reading.items())))
         if settings.has_hidden_layers and "solver" not in options:
             settings = replace(settings, solver="adam")
-        elif settings.hidden == ():  # it is the linear model, which is fitted to every row
-            settings = replace(settings, holdout=settings.holdout or 0.0)
         request = cls(settings, rule, frozenset(options), spelling)
         if fault := request._fault():
             raise InputError(fault)

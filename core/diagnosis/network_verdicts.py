@@ -6,92 +6,70 @@ from typing import Any
 
 from core import progress
 from core.diagnosis.early_stopping import stop_at
-from core.diagnosis.network_causes import STILL_FALLING, STILL_IMPROVING, Cause, Causes
+from core.diagnosis.network_causes import (
+    IMPROVING,
+    Cause,
+    Headline,
+    about_dead_units,
+    breakdown,
+    likeliest_first,
+)
+from core.diagnosis.network_remedies import Remedies
 from core.diagnosis.on_networks import NetworkOutcome
-from core.diagnosis.verdict import Kind, Remedy, Verdict
+from core.diagnosis.verdict import Remedy, Verdict
 from core.errors import InputError
 from core.fitting.descent import Descent, tuned_rate
 from core.fitting.fit import Fit
+from core.networks.problem import NetworkProblem
 from core.progress import Growing
 from core.settings import Settings
-from core.wording import figure
+from core.wording import count, figure
 
 Verdicts = tuple[Verdict, Verdict]  # once the run has been seen to end, and before that
+
+_RUNNING = Headline("running", "Still running", "Still running")
+_CHECKING = Headline("running", "Checking the result", "Checking the result")
+_TRAINED = Headline("converged", "Trained", "Will learn")
+_UNTESTED = Headline("stopped", "Trained, but not tested", "Will learn, but not be tested")
+_NO_PATTERN = Headline("stopped", "Found no clear pattern", "Will find no clear pattern")
+_WILD_ROW = Headline("stopped", "One row outweighs the rest", "One row outweighs the rest")
 _WORK_OF_A_TRIAL, _WORK_OF_A_STEP = 8e9, 200_000  # multiplications; the second is Python's own time
 _MOST_TRIALS = 12
 _MORE_HELP = 0.85  # times the loss that a likelier remedy leaves
 _OVERFITS, _NOTICEABLE = 1.1, 0.03  # times the least held-out cost; a share of a constant's
+_CHOICES = ("hidden", "activation", "init", "start", "strength", "l1_ratio", "standardize")
 
 
-def _both(
-    kind: Kind, headline: str, forecast: str, reason: str, *remedies: Remedy | None
-) -> Verdicts:
-    verdict = Verdict(kind, headline, reason, *remedies)
-    return verdict, replace(verdict, headline=forecast)
+def _both(headline: Headline, reason: str, *remedies: Remedy | None) -> Verdicts:
+    verdict = Verdict(headline.kind, headline.afterwards, reason, *remedies)
+    return verdict, replace(verdict, headline=headline.beforehand)
+
+
+def _affordable_steps(network: NetworkProblem, batch_size: int) -> int:
+    """As many as take a second or two."""
+    share = (batch_size or network.rows) / network.rows
+    return max(int(_WORK_OF_A_TRIAL / (share * network.work + _WORK_OF_A_STEP)), 1)
 
 
 def _trial(outcome: NetworkOutcome, settings: Settings) -> Growing[NetworkOutcome | None]:
-    """It is cut short where it would take more than a second or two."""
     try:
         fit = Fit.of(outcome.problem.design, settings, outcome.problem.held_rows)
     except InputError:  # a wider network may be past the limit
         return None
-    network = fit.network
-    assert network
-    share = (outcome.run.solver.batch_size or network.rows) / network.rows
-    affordable = int(_WORK_OF_A_TRIAL / (share * network.work + _WORK_OF_A_STEP))
-    run = Descent.growing(fit, replace(settings, steps=min(settings.steps, max(affordable, 1))))
-    return NetworkOutcome((yield from progress.pausing(run, None)), network)
+    assert fit.network
+    steps = min(settings.steps, _affordable_steps(fit.network, outcome.run.solver.batch_size))
+    run = Descent.growing(fit, replace(settings, steps=steps))
+    return NetworkOutcome((yield from progress.pausing(run, None)), fit.network)
 
 
-def _is_as_usual(settings: Settings) -> bool:
-    usual = Settings(solver="adam")
-    names = ("hidden", "activation", "init", "start", "strength", "standardize", "solver")
-    is_unchanged = all(getattr(settings, name) == getattr(usual, name) for name in names)
-    return is_unchanged and not settings.is_tuned_by_hand
-
-
-def _overfitting(outcome: NetworkOutcome) -> Verdicts | None:
-    held, trace = outcome.held, outcome.run.trace
-    if not held or not held.has_risen(_OVERFITS):
-        return None
-    step, least, last = int(held.steps[held.best]), held.costs[held.best], held.costs[-1]
-    has_gained = trace.costs[-1] < trace.costs[trace.steps == step][0]
-    if not (step and has_gained and last - least > _NOTICEABLE * outcome.problem.constant_cost):
-        return None
-    reason = (
-        f"the cost goes on falling, but that of the held-out rows rises from {figure(least)} to "
-        f"{figure(last)}"
-    )
-    headlines = f"Overfitting since step {step:,}", f"Will overfit from step {step:,}"
-    return _both(
-        "stopped", *headlines, reason, stop_at(step, outcome.run)._replace(label="Stop there")
-    )
-
-
-def _with_no_cause(outcome: NetworkOutcome, causes: Causes) -> Verdicts:
-    trace, score = outcome.run.trace, outcome.score()
-    if dead := causes.about_dead_units():
-        score += f"; {dead}"
-    if outcome.has_found_no_pattern:
-        reason = f"its loss is no lower than that of one guess for all rows, and {score}"
-        return _both("stopped", "Found no pattern", "Will find no pattern", reason)
-    if overfitting := _overfitting(outcome):
-        return overfitting
-    if outcome.recent_fall > STILL_FALLING and not outcome.fits_well:
-        reason = f"{outcome.after}, {score}, and the cost is still falling"
-        return _both("crawling", *STILL_IMPROVING, reason)
-    reason = f"{outcome.after}, {score}"
-    if trace.ending == "no gain":
-        reason += f". Going on to step {trace.tried or trace.length:,} did not help those rows"
-    return _both("converged", "Trained", "Will learn", reason)
-
-
-def _of_a_cause(cause: Cause, remedy: Remedy | None = None, gain: str = "") -> Verdicts:
-    many = None
-    if remedy and "seed" in remedy.changes:
-        many = Remedy("Try many starts", {"many_starts": True})
-    return _both(cause.kind, cause.headline, cause.forecast, cause.seen + gain, remedy, many)
+def _with_its_remedy(
+    cause: Cause, remedy: Remedy, before: NetworkOutcome, after: NetworkOutcome
+) -> Verdicts:
+    gain = f"{remedy.label}, and {after.score()}"
+    if after.merit > before.merit and not before.is_thrown_uphill:
+        gain += f", up from {before.merit_in_words}"
+    many = Remedy("Try many starts", {"many_starts": True}) if "seed" in remedy.changes else None
+    return _both(cause.headline, f"{cause.seen}. {gain}", remedy, many)
 
 
 def _tested(
@@ -108,13 +86,64 @@ def _tested(
             tried.append(remedy.changes)
             after = yield from _trial(outcome, replace(settings, **remedy.changes))
             if after and after.clearly_beats(outcome) and after.unexplained < _MORE_HELP * least:
-                found = _of_a_cause(cause, remedy, f". With the remedy, {after.score()}")
-                least = after.unexplained
+                found, least = _with_its_remedy(cause, remedy, outcome, after), after.unexplained
             if least < outcome.unexplained / 2:
                 return found
         if cause.is_evident:
-            return found or _of_a_cause(cause)
+            return found or _both(cause.headline, cause.seen)
     return found
+
+
+def _is_worth_trials(outcome: NetworkOutcome, settings: Settings) -> bool:
+    """The defaults are left alone, unless they have run out of steps while gaining."""
+    is_as_usual = all(getattr(settings, name) == getattr(Settings, name) for name in _CHOICES)
+    is_as_usual &= settings.solver == "adam" and not settings.is_tuned_by_hand
+    has_settled = outcome.run.trace.ending == "no gain" or not outcome.is_still_falling
+    return not outcome.fits_well and not (
+        is_as_usual and has_settled and settings.steps >= Settings.steps
+    )
+
+
+def _overfitting(outcome: NetworkOutcome) -> Verdicts | None:
+    held, trace = outcome.held, outcome.run.trace
+    if not held or not held.has_risen(_OVERFITS):
+        return None
+    step, least, last = int(held.steps[held.best]), held.costs[held.best], held.costs[-1]
+    has_gained = trace.costs[-1] < trace.costs[trace.steps == step][0]
+    if not (has_gained and last - least > _NOTICEABLE * outcome.problem.constant_cost):
+        return None
+    reason = (
+        f"the cost goes on falling, but that of the held-out rows rises from {figure(least)} to "
+        f"{figure(last)}"
+    )
+    when = f"step {step:,}" if step else "the start"
+    headline = Headline("stopped", f"Overfitting since {when}", f"Will overfit from {when}")
+    stop = stop_at(step, outcome.run)._replace(label="Stop there") if step else None
+    return _both(headline, reason, stop)
+
+
+def _with_no_cause(outcome: NetworkOutcome, has_tried_more_steps: bool) -> Verdicts:
+    problem, trace = outcome.problem, outcome.run.trace
+    if problem.wild_row:
+        return _both(_WILD_ROW, problem.wild_row)
+    if overfitting := _overfitting(outcome):
+        return overfitting
+    score = "; ".join(filter(None, [outcome.score(), about_dead_units(outcome)]))
+    if not outcome.has_found_a_pattern:
+        return _both(
+            _NO_PATTERN, f"it is not clearly better than one guess for all rows, and {score}"
+        )
+    reason = f"{outcome.after}, {score}"
+    if outcome.is_still_falling and not (outcome.fits_well or has_tried_more_steps):
+        return _both(IMPROVING, f"{reason}, and the cost is still falling")
+    if not problem.held_rows and problem.size > problem.rows / 2:
+        weights = count(problem.size, "weight")
+        return _both(
+            _UNTESTED, f"{reason}. None is held out, and {weights} could learn them by heart"
+        )
+    if trace.tried and trace.ending == "no gain":
+        reason += f". Going on to step {trace.tried:,} did not help those rows"
+    return _both(_TRAINED, reason)
 
 
 def network_verdicts(
@@ -122,20 +151,22 @@ def network_verdicts(
 ) -> Growing[Verdicts]:
     """Unless it `tries` remedies, it names only what is evident, and offers none."""
     assert fit.network
-    cost = f"the cost is {figure(run.trace.costs[-1], 4)} after {run.trace.length:,} steps"
-    if run.is_running:
-        return _both("running", "Still running", "Still running", cost)
-    meanwhile = _both("running", "Checking the result", "Checking the result", cost)
-    if progress.is_due():
-        yield meanwhile
     outcome = NetworkOutcome(run, fit.network)
-    causes = Causes(outcome, settings, tuned_rate(fit, settings))
-    suspects = []
-    if breakdown := causes.breakdown():
-        suspects = [breakdown]
-    elif not (outcome.fits_well or (_is_as_usual(settings) and run.trace.ending == "no gain")):
-        suspects = list(causes.likeliest_first())
+    so_far = f"the cost is {figure(run.trace.costs[-1], 4)} {outcome.after}"
+    if run.is_running:
+        return _both(_RUNNING, so_far)
+    if progress.is_due():
+        yield _both(_CHECKING, so_far)
+    remedies = Remedies(run, fit.network, settings, tuned_rate(fit, settings))
+    causes = []
+    if cause := breakdown(outcome, remedies):
+        causes = [cause]
+    elif _is_worth_trials(outcome, settings) and not fit.network.wild_row:
+        causes = list(likeliest_first(outcome, remedies))
     if not tries:
-        suspects = [cause._replace(remedies=[]) for cause in suspects]
-    found = yield from progress.pausing(_tested(outcome, settings, suspects), meanwhile)
-    return found or _with_no_cause(outcome, causes)
+        causes = [cause._replace(remedies=[]) for cause in causes]
+    found = yield from progress.pausing(
+        _tested(outcome, settings, causes), _both(_CHECKING, so_far)
+    )
+    could_go_further = _affordable_steps(fit.network, run.solver.batch_size) >= 2 * settings.steps
+    return found or _with_no_cause(outcome, tries and could_go_further)

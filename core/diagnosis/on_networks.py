@@ -4,19 +4,28 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.design.design import Design
 from core.diagnosis.early_stopping import HeldOutCosts
 from core.diagnosis.motion import rises_late
 from core.fitting.descent import Descent
 from core.lazy import cached_property
 from core.losses.base import ClassLoss
+from core.networks.chance import beats_one_guess
 from core.networks.problem import NetworkProblem
 from core.networks.units import Units
-from core.wording import count, digits_to_tell, figure
+from core.numerics.arrays import Vector
+from core.wording import count, digits_to_tell, figure, quote
 
 # These are shares of the loss of a constant prediction.
 _GOOD, _FAIR, _CLEAR_GAIN, _NOTHING = 0.04, 0.2, 0.03, 0.97
 _CLEARLY_LOWER = 0.85  # times another loss
 _NEARLY_ALL = 0.98  # of the fitted rows, in their right classes
+_STILL_FALLING = 0.02  # in the last fifth of the steps
+
+
+def is_clear_gain(share: float, other: float) -> bool:
+    """Both are losses, as shares of a constant's."""
+    return share < min(_CLEARLY_LOWER * other, other - _CLEAR_GAIN)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +54,9 @@ class NetworkOutcome:
             return None
         trace = self.run.trace
         frames = slice(-1 if trace.tried else 0, None)  # one that is wound back ends at its least
-        costs = held_out.mean_loss(trace.thetas[frames])
-        return HeldOutCosts(trace.steps[frames], costs, None, 0.0)
+        return HeldOutCosts(
+            trace.steps[frames], held_out.mean_loss(trace.thetas[frames]), None, 0.0
+        )
 
     @property
     def held_unexplained(self) -> float:
@@ -54,6 +64,12 @@ class NetworkOutcome:
         if not (self.held and self.problem.held_out):
             return self.unexplained
         return float(self.held.costs[self.held.best]) / self.problem.held_out.constant_cost
+
+    def clearly_beats(self, other: "NetworkOutcome") -> bool:
+        """On the fitted rows and the held-out ones alike, so that learning the noise is no gain."""
+        return is_clear_gain(self.unexplained, other.unexplained) and is_clear_gain(
+            self.held_unexplained, other.held_unexplained
+        )
 
     @property
     def fits_well(self) -> bool:
@@ -68,35 +84,23 @@ class NetworkOutcome:
         return not self.unexplained < _NOTHING
 
     @property
-    def has_found_no_pattern(self) -> bool:
-        return not self.held_unexplained < _NOTHING
-
-    def clearly_beats(self, other: "NetworkOutcome") -> bool:
-        """On the fitted rows and the held-out ones alike, so that learning the noise is no gain."""
-        pairs = (
-            (self.unexplained, other.unexplained),
-            (self.held_unexplained, other.held_unexplained),
-        )
-        return all(
-            own < min(_CLEARLY_LOWER * theirs, theirs - _CLEAR_GAIN) for own, theirs in pairs
-        )
-
-    @property
     def is_thrown_uphill(self) -> bool:
-        costs = self.run.trace.costs
-        return bool(
-            self.run.trace.status == "diverged"
-            or (costs[-1] > 2 * costs[0] and self.unexplained > 2)
-        )
+        trace = self.run.trace
+        has_risen = trace.costs[-1] > 2 * trace.costs[0] and self.unexplained > 2
+        return bool(trace.status == "diverged" or has_risen)
 
     @property
     def recent_fall(self) -> float:
         """The share by which the cost fell in the last fifth of a run that used all its steps."""
         trace = self.run.trace
-        if trace.ending != "budget" or 0 < trace.length < 0.8 * trace.tried:
+        if trace.ending != "budget" or trace.length < 0.8 * trace.tried:
             return 0.0
         earlier = trace.costs[np.searchsorted(trace.steps, 0.8 * trace.length, "right") - 1]
         return float(1 - trace.costs[-1] / earlier) if earlier > 0 else 0.0
+
+    @property
+    def is_still_falling(self) -> bool:
+        return self.recent_fall > _STILL_FALLING
 
     @property
     def jumps_about(self) -> bool:
@@ -107,18 +111,51 @@ class NetworkOutcome:
     def after(self) -> str:
         return f"after {count(self.run.trace.length, 'step')}"
 
+    # What follows is measured on the held-out rows or, if there are none, on the fitted ones.
+
+    @property
+    def _rows(self) -> Design:
+        return self.problem.held_rows or self.problem.design
+
+    @cached_property
     @np.errstate(all="ignore")
+    def _scores(self) -> Vector:
+        return self.problem.scores_on(self.units.theta, self._rows.columns)
+
+    @property
+    @np.errstate(all="ignore")
+    def has_found_a_pattern(self) -> bool:
+        if not self.problem.held_rows:
+            return not self.is_no_better_than_a_constant
+        target, fitted = self._rows.dataset.target, self.problem.design.dataset.target
+        return beats_one_guess(self.problem.loss, self._scores, target, fitted)
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def merit(self) -> float:
+        """The number of rows in their right classes, or R²."""
+        loss, target = self.problem.loss, self._rows.dataset.target
+        if isinstance(loss, ClassLoss):
+            return int(np.count_nonzero(loss.classes(self._scores) == target))
+        return float(1 - np.mean((self._scores - target) ** 2) / target.var())
+
+    @property
+    def merit_in_words(self) -> str:
+        if self._rows.dataset.classes:
+            return f"{self.merit:,}"
+        return figure(self.merit, min(digits_to_tell(self.merit, 1, 4) - 1, 6))
+
     def score(self) -> str:
-        """In words, on the held-out rows if there are any."""
-        problem, design = self.problem, self.problem.held_rows or self.problem.design
-        scores, target = problem.scores_on(self.units.theta, design.columns), design.dataset.target
-        rows = count(len(target), "held-out row" if problem.held_rows else "fitted row")
-        if design.dataset.classes:
-            called = scores.argmax(axis=0) if scores.ndim > 1 else scores >= 0
-            return f"it gets {np.count_nonzero(called == target):,} of the {rows} right"
-        if not target.var():
-            return f"it misses the {rows} by {figure(np.abs(scores - target).mean())} on average"
-        explained = float(1 - np.mean((scores - target) ** 2) / target.var())
-        return (
-            f"R² is {figure(explained, min(digits_to_tell(explained, 1, 4) - 1, 6))} on the {rows}"
-        )
+        dataset = self._rows.dataset
+        rows = count(len(dataset), "held-out row" if self.problem.held_rows else "fitted row")
+        if not dataset.classes and np.isfinite(self.merit):
+            return f"R² is {self.merit_in_words} on the {rows}"
+        if not dataset.classes:
+            miss = np.abs(self._scores - dataset.target).mean()
+            return f"it misses the {rows} by {figure(miss)} on average"
+        score = f"it gets {self.merit_in_words} of the {rows} right"
+        commonest = np.bincount(self.problem.design.dataset.target.astype(int)).argmax()
+        guessed = np.count_nonzero(dataset.target == commonest)
+        if guessed > 0.8 * len(dataset):  # a high score then says little by itself
+            score += f" (always saying {quote(dataset.classes[commonest])} gets {guessed:,})"
+        return score

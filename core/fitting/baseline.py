@@ -8,12 +8,12 @@ from core.design.design import Design
 from core.errors import InputError
 from core.fitting.fit import Fit
 from core.losses.base import ClassLoss
+from core.networks.chance import beats_one_guess, is_clearly_lower
 from core.numerics.arrays import Vector
 from core.settings import Settings
 from core.wording import count
 
 _TITLES = {"number": "linear", "two classes": "logistic", "many classes": "softmax"}
-_CLEARLY = 2.0  # standard errors
 
 
 def title_of(fit: Fit) -> str:
@@ -32,27 +32,32 @@ def linear_baseline(design: Design) -> Fit | None:
         return None
 
 
-def _errors(fit: Fit, theta: Vector, rows: Design) -> Vector:
+def _errors(fit: Fit, scores: Vector, target: Vector) -> Vector:
     """1 for a row that is put in the wrong class, or else its loss."""
-    scores, loss = fit.problem.scores_on(theta, rows.columns), fit.problem.loss
+    loss = fit.problem.loss
     if isinstance(loss, ClassLoss):
-        return np.where(loss.classes(scores) == rows.dataset.target, 0.0, 1.0)
-    return loss.value(scores, rows.dataset.target)
+        return np.where(loss.classes(scores) == target, 0.0, 1.0)
+    return loss.value(scores, target)
 
 
 @np.errstate(all="ignore")
 def comparison(network: Fit, theta: Vector, baseline: Fit, held_out: Design | None) -> str:
-    """The two are compared row by row, and a gap counts only if chance would seldom give it."""
-    other = title_of(baseline)
+    other, loss = title_of(baseline), network.problem.loss
     if not held_out:
         return f"With no held-out rows, it is not known whether the network beats {other}."
-    gains = _errors(baseline, baseline.reference.theta, held_out) - _errors(
-        network, theta, held_out
+    target, rows = (
+        held_out.dataset.target,
+        f"On the {count(len(held_out.dataset), 'held-out row')},",
     )
-    rows = f"On the {count(len(gains), 'held-out row')},"
-    margin = _CLEARLY * gains.std(ddof=1) / len(gains) ** 0.5 if len(gains) > 1 else np.inf
-    if gains.mean() > margin:
+    scores = (
+        network.problem.scores_on(theta, held_out.columns),
+        baseline.problem.scores_on(baseline.reference.theta, held_out.columns),
+    )
+    if not any(beats_one_guess(loss, own, target, network.dataset.target) for own in scores):
+        return f"{rows} neither the network nor {other} clearly beats one guess for all rows."
+    own, theirs = (_errors(network, each, target) for each in scores)
+    if is_clearly_lower(own, theirs):
         return f"{rows} the network does clearly better than {other}."
-    if gains.mean() >= -margin:
-        return f"{rows} the network and {other} are too close to tell apart. The second is simpler."
-    return f"{rows} {other} does clearly better than the network."
+    if is_clearly_lower(theirs, own):
+        return f"{rows} {other} does clearly better than the network."
+    return f"{rows} the network and {other} are too close to tell apart. The second is simpler."

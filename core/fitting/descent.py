@@ -10,6 +10,7 @@ import numpy as np
 from core import progress
 from core.errors import InputError
 from core.fitting.fit import Fit
+from core.memory import BUDGET
 from core.networks.problem import NetworkProblem
 from core.numerics.arrays import Matrix, Vector
 from core.objective.curvatures import Curvatures
@@ -161,7 +162,15 @@ def _descent(subject: Subject, solver: Solver, stopping: Stopping, trace: Trace)
     is_past = limit and limit.is_exact and (solver.rate or 0) > limit.rate
     if is_past and trace.status == "stopped" and trace.costs[-1] > trace.costs[0]:
         trace = replace(trace, status="diverged")
-    return Descent(subject.problem, subject.reference, solver, stopping, trace)
+    # A design reserves room for a run of its own terms, which is far less than a network's.
+    size = (
+        trace.thetas.nbytes + trace.tail.nbytes
+        if isinstance(subject.problem, NetworkProblem)
+        else 0
+    )
+    return BUDGET.made(
+        size, partial(Descent, subject.problem, subject.reference, solver, stopping, trace)
+    )
 
 
 def _together(

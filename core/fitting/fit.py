@@ -39,7 +39,7 @@ def model_on(dataset: Dataset, settings: Settings) -> Model:
 
 
 def held_share(dataset: Dataset, settings: Settings) -> float:
-    if settings.holdout is None and MODELS[settings.model].is_network:
+    if settings.holdout is None and settings.has_hidden_layers:
         return usual_holdout(len(dataset.unedited or dataset))
     return settings.holdout or 0.0
 

@@ -111,6 +111,8 @@ def notes_on(fit: Fit) -> list[str]:
 def doubts_about(fit: Fit) -> list[str]:
     """The notes that put the result itself in doubt."""
     loss = fit.problem.loss
+    if fit.network and fit.network.wild_row:
+        return [f"One row outweighs the rest: {fit.network.wild_row}."]
     if not fit.is_linear:
         return fit.curve.doubts if fit.curve else []
     if not fit.reference.exists:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.design.design import Design
+from core.design.terms import MAX_TERMS
 from core.fitting.baseline import comparison, title_of
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
@@ -116,6 +117,11 @@ def beside_the_baseline(
         notes.append(
             "The held-out rows chose the step to stop at, so their score may be a little better "
             "than that of new rows."
+        )
+    if not baseline:
+        notes.append(
+            f"There is no linear model to compare with, since it would pass the limit of "
+            f"{MAX_TERMS:,} weights."
         )
     if not baseline or result["status"] == "diverged":
         return result | {"notes": notes}

@@ -9,6 +9,7 @@ from core.design.design import Design
 from core.design.matrix import DesignMatrix
 from core.lazy import cached_property
 from core.networks.usual import usual_batch
+from core.networks.wild_row import about_a_wild_row
 from core.numerics.arrays import Indices, Matrix, Vector, new_matrix, row_blocks
 from core.objective.curvatures import Curvatures
 from core.objective.network import Network
@@ -91,6 +92,11 @@ class NetworkProblem(Problem):
     @cached_property
     def held_out(self) -> Self | None:
         return self._on_other_rows(self.held_rows) if self.held_rows else None
+
+    @cached_property
+    def wild_row(self) -> str | None:
+        held_out = self.held_rows.dataset if self.held_rows else None
+        return about_a_wild_row(self.design.dataset, held_out)
 
     def _on_other_rows(self, rows: Design) -> Self:
         """Of many, a fixed random choice."""

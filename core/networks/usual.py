@@ -5,7 +5,7 @@ from core.wording import round_down
 
 _MOST_INPUTS_FOR_TANH = 16
 _STRONGEST_PENALTY = 0.003
-_FEWEST_ROWS_TO_SPLIT = 30
+_MOST_ROWS_OF_A_RULE, _FEWEST_ROWS_TO_SPLIT = 8, 30
 _MOST_ROWS_IN_ONE_BATCH = 500
 
 
@@ -23,7 +23,10 @@ def usual_activation(inputs: int) -> str:
 
 
 def usual_strength(rows: int, inputs: int) -> float:
-    """With many inputs and few rows, it is easier to learn the noise than the pattern."""
+    """With many inputs and few rows, it is easier to learn the noise than the pattern. A table
+    too small to split has only the penalty to stop that, unless it is as small as a truth table."""
+    if _MOST_ROWS_OF_A_RULE < rows < _FEWEST_ROWS_TO_SPLIT:
+        return round_down(0.1 * min(inputs, 9) ** 0.5 / rows, 1)
     return round_down(min(0.01 * inputs**2 / rows, _STRONGEST_PENALTY), 1)
 
 

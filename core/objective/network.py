@@ -18,9 +18,17 @@ from core.objective.passes import (
     weight_slopes,
 )
 from core.objective.predictor import Predictor
+from core.wording import count, joined
 
 MAX_LAYERS, MAX_UNITS, MAX_WEIGHTS = 6, 64, 30_000
 STARTS = {"scaled": 1.0, "small": 0.01, "large": 10.0, "zero": 0.0}  # times the scaled weights
+
+
+def in_words(hidden: tuple[int, ...]) -> str:
+    if len(set(hidden)) > 1:
+        return f"layers of {joined(list(map(str, hidden)))} units"
+    layers = "one layer" if len(hidden) == 1 else f"{len(hidden)} layers"
+    return f"{layers} of {count(hidden[0], 'unit')}"
 
 
 @dataclass(frozen=True, eq=False)

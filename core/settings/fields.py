@@ -407,7 +407,9 @@ class Settings:
 
     def key(self, last: Phase) -> tuple[Any, ...]:
         """The values that `last` depends on, for caching."""
-        return tuple(getattr(self, name) for name in _NAMES_UP_TO[last])
+        values = tuple(getattr(self, name) for name in _NAMES_UP_TO[last])
+        # Hidden layers are a later phase's, but bring held-out rows with them.
+        return (*values, self.has_hidden_layers) if last == "design" else values
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """A copy with some values from outside, each of which is checked first."""

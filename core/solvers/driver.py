@@ -24,7 +24,7 @@ _LARGEST_COST = 1e300
 _LARGEST_KEPT_MATRIX = 2500
 _CELLS_JUDGED_TOGETHER = 60_000
 _LONGEST_CHUNK = 1024  # steps; all of a chunk's iterates are held until it is judged
-_LARGEST_CHUNK = 4_000_000  # numbers
+_LARGEST_CHUNK = 1_000_000  # numbers
 _TAIL = 40
 _WORK_BETWEEN_LOOKS = 200_000  # multiplications between looks at the clock
 

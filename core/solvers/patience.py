@@ -36,8 +36,10 @@ class Patience:
         return False
 
     def wound_back(self, trace: Trace) -> Trace:
-        """The finished run, up to its best step."""
-        if trace.status != "stopped" or self.best_step == trace.length:
+        """The finished run, up to its best step. One that has not even lowered its own cost is
+        kept whole, since its fault is not that it went on too long."""
+        has_failed = not trace.costs[-1] < trace.costs[0]
+        if trace.status != "stopped" or has_failed or self.best_step == trace.length:
             return trace
         kept = slice(int(np.searchsorted(trace.steps, self.best_step)) + 1)
         return replace(

@@ -21,7 +21,7 @@ CONTROLS = """() => [...document.querySelectorAll("button, input, select, a, sum
 LIT = "stage.panels.filter(({ node }) => node.matches('.subject')).map(({ spec }) => spec.kind)"
 
 
-@pytest.mark.parametrize("address", ["", "robust", "logistic"])
+@pytest.mark.parametrize("address", ["", "robust", "logistic", "network"])
 def test_the_first_screen_has_at_most_35_controls_and_a_sentence(app, address):
     app.open(address)
     controls = app.page.evaluate(CONTROLS)

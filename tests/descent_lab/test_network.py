@@ -109,3 +109,19 @@ def test_four_rows_of_xor_are_all_fitted():
     x = [[0, 0], [0, 1], [1, 0], [1, 1]]
     run = descent_lab.watch(x, [False, True, True, False], model="network", steps=500)
     assert run.predict(x)["prediction"].tolist() == [False, True, True, False]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_in_pure_noise_neither_model_is_called_better(seed):
+    noise = pd.DataFrame(np.random.default_rng(seed).normal(size=(150, 6)), columns=list("abcdey"))
+    result = descent_lab.fit(noise, "y", model="network").to_dict()
+    assert "neither" in result["linear_model"]["comparison"]
+
+
+def test_a_linear_model_that_is_too_large_to_compare_with_is_mentioned():
+    wide = pd.DataFrame(np.random.default_rng(0).normal(size=(120, 40))).assign(
+        y=np.arange(120) % 40
+    )
+    result = descent_lab.fit(wide, "y", model="network", task="classes", steps=1).to_dict()
+    assert "linear_model" not in result
+    assert any("no linear model to compare with" in note for note in result["notes"])

@@ -1,10 +1,10 @@
 """What was fitted to which rows, in words, for someone who was not there."""
 
 from core.design.dataset import Source
-from core.diagnosis.network_causes import in_words
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
 from core.fitting.report import Report
+from core.objective.network import in_words
 from core.wording import count, figure, listing, name_lines, quote, quoted
 from data.samples import SAMPLES
 from ui.compute.experiment import Experiment

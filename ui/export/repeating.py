@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Literal
 
-from core.fitting.fit import held_share
 from core.settings import DECLARED, FIELDS, Settings
 from core.settings.effects import why_idle
 from core.settings.spelling import FLAGS, KEYWORDS, OPTIONS, USUAL, shell_word, suits_any_shell
@@ -45,13 +44,8 @@ def _options(experiment: Experiment, is_a_run: bool) -> dict[str, Any]:
         values |= {"start": settings.start, "features": features or None, "many_starts": False}
     if settings.has_hidden_layers:
         values |= {"many_starts": False, "random_start": False}
-    elif not experiment.model.is_network:  # these mean the same as the defaults
-        values |= {"holdout": settings.holdout or None}
-    else:
-        values |= {
-            "holdout": held_share(experiment.split.whole, settings) or None,
-            "many_starts": False,
-        }
+    else:  # none held out is the default
+        values |= {"holdout": settings.holdout or None, "many_starts": False}
     if settings.features is not None:
         values |= {"kept_features": (), "dropped_features": ()}
     alone = replace(settings, entrants=())  # the report is of one run, even beside a race

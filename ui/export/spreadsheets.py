@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.design.logarithms import relogged, unlogged
+from core.diagnosis.early_stopping import stop_at
 from core.fitting.descent import Descent
 from core.fitting.predictions import Predictions
 from data import arrow
@@ -73,7 +74,8 @@ def _every_step(experiment: Experiment) -> Descent:
     is_long = trace.length * (problem.size + 30) > _MOST_TRACE_NUMBERS
     if is_long or trace.length * problem.work > _MOST_WORK_REPEATED:
         return experiment.descent
-    settings = experiment.but(steps=max(trace.length, 1), early_stopping=False).settings
+    stop = stop_at(max(trace.length, 1), experiment.descent)
+    settings = experiment.but(**stop.changes, early_stopping=False).settings
     return Descent.of(experiment.fit, settings, every_step=True)
 
 

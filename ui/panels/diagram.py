@@ -17,7 +17,7 @@ _MOST_UNITS, _MOST_NAMED = 8, 6  # that are drawn in a column; a name takes room
 _BLANK = part(plot_2d(axis("", (0, 1), visible=False), axis("", (0, 1), visible=False)))
 
 
-def network_of(experiment: Experiment) -> Network:
+def _as_a_network(experiment: Experiment) -> Network:
     """With no hidden layer the fit is a linear one, whose θ is laid out in the same way."""
     fit = experiment.fit
     if fit.network:
@@ -82,7 +82,7 @@ def _unit_buttons(hidden: tuple[int, ...]) -> list[list[Json]]:
 
 def diagram_panel(experiment: Experiment, whose: str = "", **details: object) -> Json:
     """If several runs play, `whose` names the one that it shows, which is the first."""
-    network = network_of(experiment)
+    network = _as_a_network(experiment)
     order, names = _by_weight(experiment, network), network.unit_names(experiment.fit.design)
     inputs = sorted(order[:_MOST_NAMED].tolist())
     maps, caption = _maps(experiment, network, order)
@@ -92,7 +92,7 @@ def diagram_panel(experiment: Experiment, whose: str = "", **details: object) ->
         *(min(units, _MOST_UNITS) for units in network.hidden),
         min(network.outputs, _MOST_NAMED),
     ]
-    legend = [key("line", "positive", "positive"), key("line", "negative", "negative")]
+    legend = [key("line", "positive", "w > 0"), key("line", "negative", "w < 0")]
     shared = {
         "shapes": network.shapes,
         "activation": network.activation,

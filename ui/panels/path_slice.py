@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.landscape.grids import Plane, cost_grid
+from core import progress
+from core.landscape.grids import Plane
 from core.landscape.window import Window
 from core.networks.problem import NetworkProblem
 from core.numerics.arrays import Matrix
@@ -37,6 +38,15 @@ def _window(places: Matrix) -> Window:
     return Window(low, high).resized(half)
 
 
+def _heights(problem: NetworkProblem, plane: Plane, mesh: Matrix) -> Matrix:
+    """A line at a time, since every cell has its own copy of all the weights."""
+    lines = []
+    for done, places in enumerate(mesh):
+        progress.update("Drawing the cost surface", done / len(mesh))
+        lines.append(problem.cost(plane.origin + places @ plane.axes))
+    return np.array(lines)
+
+
 @np.errstate(all="ignore")
 def _slice(
     problem: NetworkProblem, traces: Sequence[Trace], is_sketch: bool, is_solid: bool
@@ -48,13 +58,13 @@ def _slice(
     window = _window(places)
     rows = _WORK * problem.rows // problem.work // (10 if is_sketch else 1)
     few = problem.sample(max(rows, _FEWEST_ROWS))
-    sides = window.grid(_SKETCH_CELLS if is_sketch else _CELLS)
+    cells = _SKETCH_CELLS if is_sketch else _CELLS
     ceiling = _HIGHEST_WALL * max(float(np.fmin(traces[0].costs[0], 1e300)), problem.constant_cost)
-    costs = cost_grid(few, plane, *sides)
-    grid = *sides, np.fmin(costs, ceiling)
+    costs = _heights(few, plane, window.mesh(cells))
+    grid = *window.grid(cells), np.fmin(costs, ceiling)
 
     whole, held = (((points - points[len(paths[0]) - 1]) ** 2).sum() for points in (path, places))
-    share = f", on the plane that holds {held / whole:.0%} of the way" if whole > 1e-20 else ""
+    share = f", on the plane that best holds its path ({held / whole:.0%})" if whole > 1e-20 else ""
     notes = [f"A slice through the run's end{share}."]
     if is_sketch:
         notes.append("A first sketch.")

@@ -10,6 +10,7 @@ from core.numerics.arrays import Vector
 from core.settings import FIELDS
 from core.settings.fields import PINNED_SETTINGS
 from core.solvers.driver import Trace
+from core.solvers.stochastic import Stochastic
 from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.panels.fit import model as scene_model
@@ -35,9 +36,17 @@ def as_pin(experiment: Experiment) -> dict[str, Any]:
     return {name: value for name, value in sorted(chosen.items()) if value != FIELDS[name].default}
 
 
+def _batch_size(experiment: Experiment) -> int | None:
+    """Even where it is the default, so that a label can tell it from another."""
+    if experiment.fit.network:
+        return choose_solver(experiment.fit, experiment.settings).batch_size or None
+    return experiment.settings.batch_size or Stochastic.batch_size
+
+
 def _values(experiment: Experiment) -> dict[str, Any]:
     """All that a label could name."""
     values = {n: getattr(experiment.settings, n) for n in (*PINNED_SETTINGS, "standardize")}
+    values["batch_size"] = _batch_size(experiment)
     return values | as_pin(experiment) | {"strength": experiment.fit.problem.penalty.strength}
 
 

@@ -99,7 +99,7 @@ def warnings(experiment: Experiment, result: Report) -> tuple[str, list[str]]:
     """As HTML, with the gravest notes among them; and the other notes."""
     doubts = experiment.cached("doubts", "fit", lambda: doubts_about(experiment.fit))
     is_unfinished = "verdict" in result and result["status"] != "converged"
-    sentences = [result["verdict"]] if is_unfinished else []
+    sentences = [result["verdict"]] if is_unfinished and result["verdict"] not in doubts else []
     html = as_warnings([*sentences, *doubts, *result["warnings"]])
     return html, [note for note in result["notes"] if note not in doubts]
 

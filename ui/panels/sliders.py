@@ -60,11 +60,13 @@ def of_the_solver(experiment: Experiment) -> list[Json]:
     subject, settings = experiment.subject, experiment.settings
     solver, rows = choose_solver(subject, settings), subject.problem.rows
     found = _rate(experiment, solver)
-    is_crowded = solver.is_adaptive and subject.problem.usual_batch  # its β is in the sidebar
-    if (beta := solver.momentum(subject.problem)) is not None and not is_crowded:
+    # A network's diagram has buttons of its own, so its sidebar takes what is less often moved.
+    is_a_network = bool(subject.problem.usual_batch)
+    beta = solver.momentum(subject.problem)
+    if beta is not None and not (is_a_network and solver.is_adaptive):
         stops = [*(np.arange(18) / 20).tolist(), *(np.arange(86, 100) / 100).tolist()]
         found.append(_slider("beta", "β", stops, beta))
-    if solver.batch_size:
+    if solver.batch_size and not (is_a_network and solver.takes_batches):
         most = min(rows, DECLARED["batch_size"].bounds[1])
         sizes: list[float] = sorted({*(2**power for power in range(most.bit_length())), most})
         found.append(_slider("batch_size", "", sizes, solver.batch_size, isWhole=True))

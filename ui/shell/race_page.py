@@ -5,8 +5,8 @@ from typing import Any
 import streamlit as st
 
 from core.curves.usual import USUAL_CURVES
-from core.objective.models import MODELS
-from core.settings import Settings
+from core.objective.models import MODELS, Model
+from core.settings import Entrant, Settings
 from data.samples import SAMPLES
 from ui.shell import page
 from ui.sidebar import entrants
@@ -15,21 +15,35 @@ from ui.tabs import standings
 from ui.widgets import session
 from ui.widgets.controls import control
 
+_FOR_A_NETWORK: tuple[Entrant, ...] = tuple(
+    (("solver", name),) for name in ("gd", "momentum", "adam", "lbfgs")
+)
+
+
+def _entrants_for(visitor: Visitor, model: Model) -> dict[str, Any]:
+    """Unless the user has chosen them, a network has entrants of its own."""
+    usual, entered = visitor.page.opening.entrants, visitor.settings.entrants
+    if model.is_network and [each[0] for each in entered] == [each[0] for each in usual]:
+        return {"entrants": _FOR_A_NETWORK, "standardize": True}
+    return {"entrants": usual} if entered == _FOR_A_NETWORK and not model.is_network else {}
+
 
 def _switch_model(visitor: Visitor, name: str) -> dict[str, Any]:
     """A sample that the new model cannot fit is replaced by one that it can."""
     old, new = MODELS[visitor.settings.model], MODELS[name]
     is_unsuited = new.loss.targets != old.loss.targets or new.is_curve != old.is_curve
-    if visitor.settings.sample in SAMPLES and new.is_network:
-        return {"model": name, "sample": new.sample, "size": 400, "hidden": (8, 8), "steps": 800}
-    if visitor.settings.sample in SAMPLES and (is_unsuited or old.is_network):
-        return {"model": name, "sample": new.sample, "target": None, "features": None}
+    sample = SAMPLES.get(visitor.settings.sample)
+    if new.is_network or old.is_network:
+        is_unsuited = not (sample and sample.suits(new))
+    entrants = _entrants_for(visitor, new)
+    if sample and is_unsuited:
+        return {"model": name, "sample": new.sample, "target": None, "features": None, **entrants}
     if new.is_curve and visitor.settings.formula == Settings.formula:
         own_page = visitor.pages.get(name)
         if own_page and own_page.settings.sample == visitor.settings.sample:
             return {"model": name, "formula": own_page.settings.formula}
         return {"model": name, "formula": next(iter(USUAL_CURVES.values()))}
-    return {"model": name}
+    return {"model": name, **entrants}
 
 
 def race_page(opening: Settings, hint: str) -> None:

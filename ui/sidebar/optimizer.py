@@ -13,6 +13,7 @@ from core.solvers import ENTRANTS, SOLVERS
 from core.solvers.base import RateSolver
 from ui.compute.experiment import Experiment
 from ui.panels.parameters import units
+from ui.scene.glossary import define
 from ui.sidebar import network
 from ui.state.visitor import Visitor
 from ui.widgets.controls import control
@@ -42,8 +43,8 @@ def controls(experiment: Experiment) -> None:
         with st.container():
             if is_alone:
                 schedule(experiment.runnable, control)
-                if experiment.fit.network and settings.solver == "adam":
-                    _momentum(experiment, control)
+                if experiment.fit.network:
+                    _without_a_slider(experiment.runnable)
         if has_race:
             race_menu(settings, _titles(experiment))
         start_and_stop(experiment)
@@ -62,7 +63,11 @@ def _titles(experiment: Experiment) -> dict[str, str]:
 def race_menu(settings: Settings, titles: dict[str, str]) -> None:
     entered = dict.fromkeys(dict(entrant)["solver"] for entrant in settings.entrants)
     racing = [name for name in entered if name in titles]
-    looks: dict[str, Any] = {"max_selections": MAX_ENTRANTS, "placeholder": "Choose optimizers"}
+    looks: dict[str, Any] = {
+        "max_selections": MAX_ENTRANTS,
+        "placeholder": "Choose optimizers",
+        "select_all": False,
+    }
     control(st.multiselect, "racing", racing, _racing, "Race", options=titles, **looks)
 
 
@@ -70,7 +75,7 @@ def _racing(visitor: Visitor, names: list[str]) -> dict[str, Any]:
     """A race begins with the optimizer that was running alone."""
     settings = visitor.settings
     names = names if settings.entrants else [*dict.fromkeys([settings.solver, *names])]
-    return {"entrants": [{"solver": name} for name in names], "many_starts": False}
+    return {"entrants": [{"solver": name} for name in names[:MAX_ENTRANTS]], "many_starts": False}
 
 
 def solver_menu(experiment: Experiment, control: Control) -> None:
@@ -107,6 +112,15 @@ def _momentum(experiment: Experiment, control: Control) -> None:
     solver = choose_solver(experiment.subject, experiment.settings)
     if (beta := solver.momentum(experiment.subject.problem)) is not None:
         control(st.slider, "beta", beta, step=0.01)
+
+
+def _without_a_slider(experiment: Experiment) -> None:
+    """What a network's stage has no room for."""
+    solver = choose_solver(experiment.subject, experiment.settings)
+    if solver.takes_batches:
+        control(st.number_input, "batch_size", solver.batch_size, help=define("batch size"))
+    if solver.is_adaptive:
+        _momentum(experiment, control)
 
 
 def solver_options(experiment: Experiment, control: Control) -> None:
@@ -159,6 +173,6 @@ def start_and_stop(experiment: Experiment) -> None:
         control(st.number_input, "seed")
     control(st.number_input, "steps", step=500)
     with st.container():
-        if is_network and experiment.held_out:
+        if is_network and experiment.held_out and not settings.entrants:
             control(st.toggle, "early_stopping", help=_ABOUT_STOPPING)
     control(st.number_input, "min_change", to_changes=_stop_at, format="%g", placeholder="never")

@@ -16,7 +16,11 @@ from data.table import Table
 from ui.compute.experiment import Experiment
 from ui.state.changes import reset
 
-OF_A_NETWORK = (*NETWORK_SETTINGS, "solver", *TUNING, "batch_size", "holdout")  # on one table
+# These suit one own table, or all the samples.
+OF_A_NETWORK = (
+    *(*NETWORK_SETTINGS, "solver", *TUNING, "batch_size", "steps", "min_change", "many_starts"),
+    *("holdout", "strength", "l1_ratio"),
+)
 
 
 def for_a_new_table(settings: Settings) -> Settings:

@@ -28,6 +28,20 @@ class TableRecord:
     features: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
+def _network_for(settings: Settings, page: PageState, saved: Settings | None) -> Settings | None:
+    """The settings whose network a table is to have, unless it gets the defaults. From sample to
+    sample the network stays, so that one can be tried on them all."""
+    if not (settings.has_own_table or page.settings.has_own_table):
+        return page.settings if page.settings.model == settings.model else None
+    if saved and saved.model == settings.model:
+        return saved
+    return (
+        page.opening
+        if page.opening.model == settings.model and not settings.has_own_table
+        else None
+    )
+
+
 @dataclass(eq=False)
 class Tables:
     records: dict[str, TableRecord] = field(default_factory=dict)  # by key in the Data list
@@ -60,24 +74,18 @@ class Tables:
         if (saved := record.settings.get(page.name)) and saved.model == settings.model:
             restored = {name: getattr(saved, name) for name in DECLARED["sample"].outdates}
             restored["formula"] = saved.formula
-            if MODELS[settings.model].is_network and (
-                saved.has_own_table or page.settings.has_own_table
-            ):
-                restored |= {name: getattr(saved, name) for name in guesses.OF_A_NETWORK}
-            elif saved.solver_is_guessed and settings.solver == "gd":
+            if saved.solver_is_guessed and settings.solver == "gd":
                 restored |= {name: getattr(saved, name) for name in ("solver", *TUNING)}
             else:
                 restored["solver_is_guessed"] = False
             settings = replace(settings, **restored)
         elif settings.has_own_table:
             settings = guesses.for_a_new_table(settings)
-        elif MODELS[page.opening.model].is_network:
-            # From sample to sample the network stays, so that one can be tried on them all.
-            source = page.opening if page.settings.has_own_table else page.settings
-            kept = (*guesses.OF_A_NETWORK, "steps", "strength")
-            settings = replace(settings, **{name: getattr(source, name) for name in kept})
         elif settings.sample == page.opening.sample:
             settings = replace(settings, standardize=page.opening.standardize)
+        if MODELS[settings.model].is_network and (source := _network_for(settings, page, saved)):
+            settings = replace(settings, **{n: getattr(source, n) for n in guesses.OF_A_NETWORK})
+            settings = replace(settings, solver_is_guessed=source.solver_is_guessed)
         return changes.apply(settings, columns.as_changes({**record.columns, **wanted}, settings))
 
     @property

@@ -42,11 +42,15 @@ def show(experiment: Experiment) -> bool:
     if result["status"] == "diverged":
         text.notice("The run diverged, so it has no results.")
         return False
+    warnings, notes = result_tables.warnings(experiment, result)
+    with st.container():  # always there, so that what follows keeps its place
+        if warnings:
+            st.html(warnings)
     comparison = result.get("linear_model", {}).get("comparison")
     if comparison:
         st.html(result_tables.as_warnings([comparison], "finding"))
     text.table("Quality of fit", *result_tables.beside_the_linear_model(experiment.fit, result))
-    text.fine_print(result["notes"])
+    text.fine_print(notes)
     _weights(result)
     with st.container(horizontal=True):
         downloads.button("Download weights", "weights.csv", spreadsheets.coefficients)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from core.diagnosis.on_networks import NetworkOutcome
+from core.diagnosis.on_networks import NetworkOutcome, is_clear_gain
 from core.diagnosis.verdict import Remedy
 from core.fitting.descent import Descent
 from core.solvers.driver import Trace
@@ -28,7 +28,7 @@ def panels(
     if experiment.fit.network:
         surface = slice_panel(experiment, gesture, traces)
         if not whose:
-            surface = surface | {"toggles": [toggle("many_starts", False)], "showsTools": True}
+            surface = surface | {"toggles": [toggle("many_starts", False)]}
     else:
         landscape = Landscape.of(experiment, gesture, *traces)
         surface = landscape.surface_panel() if gesture.has_webgl else landscape.contour_panel()
@@ -54,22 +54,42 @@ def _losses(outcomes: Sequence[NetworkOutcome]) -> str:
     return " to ".join(dict.fromkeys(figure(end, 2) for end in (min(losses), max(losses))))
 
 
+def _compared(ends: dict[int, NetworkOutcome]) -> tuple[Json, list[int]]:
+    """A banner on how the runs end, and the seeds of those that fit clearly worse than the best."""
+    sound = {seed: one for seed, one in ends.items() if not one.is_thrown_uphill}
+    if not sound:
+        return banner("diverged", f"{_STARTS} starts", "all of them diverge"), list(ends)
+    best = min(sound, key=lambda seed: sound[seed].loss)
+    least = sound[best].unexplained
+    behind = [seed for seed, one in sound.items() if is_clear_gain(least, one.unexplained)]
+    alike = [one for seed, one in sound.items() if seed not in behind]
+    groups = [
+        f"{len(alike)} {'ends' if len(alike) == 1 else 'end'} with a loss of {_losses(alike)}"
+    ]
+    if behind:
+        groups.append(f"{len(behind)} with {_losses([sound[seed] for seed in behind])}")
+    if diverged := [seed for seed in ends if seed not in sound]:
+        groups.append(f"{len(diverged)} thrown uphill")
+    keep = Remedy(f"Use seed {best}", {"seed": best, "many_starts": False})
+    return banner("note", f"{_STARTS} starts", joined(groups), keep), [*behind, *diverged]
+
+
 def _of_many_seeds(experiment: Experiment) -> Scene:
     network, runs = experiment.fit.network, runs_from_many_seeds(experiment)
     assert network
-    ends = {seed: NetworkOutcome(run, network) for seed, run in runs.items()}
-    verdict, worse = banner("running", "Still running", "some have yet to end"), []
+    verdict, worse = banner("running", "Still running", "some have yet to end"), list[int]()
     if not any(run.is_running for run in runs.values()):
-        best = min(ends, key=lambda seed: ends[seed].loss)
-        worse = [seed for seed in ends if ends[best].clearly_beats(ends[seed])]
-        alike = [one for seed, one in ends.items() if seed not in worse]
-        reason = f"they end with a loss of {_losses(alike)}, and none is clearly worse"
-        if worse:
-            seeds = f"seed{'s' if len(worse) > 1 else ''} {joined(list(map(str, worse)))}"
-            behind = _losses([ends[seed] for seed in worse])
-            reason = f"{len(alike)} end with a loss of {_losses(alike)}, and {seeds} with {behind}"
-        keep = Remedy(f"Use seed {best}", {"seed": best, "many_starts": False})
-        verdict = banner("note", f"{_STARTS} starts", reason, keep)
+        verdict, worse = _compared(
+            {seed: NetworkOutcome(run, network) for seed, run in runs.items()}
+        )
+    if experiment.settings.init == "zero":
+        scaled = Remedy("Start from scaled random weights", {"init": "scaled"})
+        verdict = banner(
+            "stopped",
+            "All the starts are one",
+            "every weight starts at zero, whatever the seed",
+            scaled,
+        )
     most = max(min(_FRAMES, _MOST_NUMBERS // network.size), 8)
     played = [
         {
@@ -85,9 +105,9 @@ def from_many_starts(experiment: Experiment, gesture: Gesture) -> Scene:
     """The runs lie in no one plane, so there is no slice."""
     first = experiment.but(start=None, many_starts=False)
     scene = experiment.cached("many seeds", "run", lambda: _of_many_seeds(experiment))
-    caption = "Runs that end clearly worse than the best are orange."
+    caption = "Orange runs fit clearly worse than the best."
     return scene | {
-        "story": "Each run starts from other random weights, to show how much the start matters.",
+        "story": "Each run has another seed, to show how much the start matters.",
         "sliders": [*sliders.of_the_solver(experiment), *sliders.of_the_cost(experiment)],
         "optimum": cost.reference(first),
         "panels": [

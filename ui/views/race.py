@@ -55,7 +55,8 @@ def _label(entrant: Entrant, entrants: tuple[Entrant, ...]) -> str:
 
 
 def racers(experiment: Experiment) -> list[Racer]:
-    settings, entered = replace(experiment.settings, many_starts=False), []
+    """All take every step, so that their ends can be compared."""
+    settings, entered = replace(experiment.settings, many_starts=False, early_stopping=False), []
     for index, entrant in enumerate(settings.entrants):
         own = replace(experiment, settings=settings.of_entrant(entrant))
         entered.append(Racer(own, _label(entrant, settings.entrants), f"series{index}"))

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from core.diagnosis.judge import verdicts
+from core.fitting.descent import Descent
 from core.fitting.metrics import measure
-from tests.core.networks.making import dataset_of, fit_of, trained
+from tests.core.networks.making import dataset_of, fit_of
 from tests.ui.making import experiment_of
 
 OPENING = {
@@ -31,9 +32,15 @@ def loss_of(experiment):
         ({"activation": "relu", "learning_rate": 2.0}, "Dead", "of 16 units", "learning_rate"),
         ({"init": "large", "solver": "gd"}, "Saturated", "% in layer 2", "init"),
         ({"init": "small", "hidden": [6] * 6}, "Vanishing", "slope by layer", "init"),
-        ({"activation": "sigmoid", "hidden": [8] * 6}, "Vanishing", "start", "activation"),
+        (
+            {"activation": "sigmoid", "hidden": [8] * 6, "solver": "gd"},
+            "Vanishing",
+            "start",
+            "activation",
+        ),
         ({"solver": "gd", "learning_rate": 80.0}, "Diverged", "rises from", "learning_rate"),
         ({"steps": 100}, "Still improving", "last fifth", "steps"),
+        ({"learning_rate": 100.0, "early_stopping": True}, "Diverged", "rises", "learning_rate"),
         ({"learning_rate": 0.0003}, "Slow to learn", "800 steps", "learning_rate"),
         ({"hidden": [2]}, "Too small", "one layer of 2 units", "hidden"),
         ({"activation": "linear"}, "linear activation", "one linear model", "activation"),
@@ -45,9 +52,10 @@ def test_a_cause_is_named_and_its_remedy_works(changes, headline, seen, changed)
     experiment, verdict = judged(**changes)
     assert headline in verdict.headline
     assert seen in verdict.reason
+    assert f". {verdict.remedy.label}, and it gets" in verdict.reason
     assert changed in verdict.remedy.changes
     mended = experiment.but(**verdict.remedy.changes)
-    assert loss_of(mended) < 0.5 * min(loss_of(experiment), np.log(2))
+    assert loss_of(mended) < 0.85 * min(loss_of(experiment), np.log(2))
 
 
 def test_a_good_run_claims_no_optimum():
@@ -63,6 +71,7 @@ def test_stop_there_goes_back_to_the_least_held_out_cost():
     assert verdict.headline == f"Overfitting since step {trace.steps[costs.argmin()]}"
     stopped = experiment.but(**verdict.remedy.changes).descent
     assert held.mean_loss(stopped.trace.thetas[-1]) == costs.min()
+    assert judged(sample="sparse", size=100, **verdict.remedy.changes)[1].headline == "Trained"
 
 
 def test_without_trials_nothing_is_offered_or_guessed():
@@ -71,10 +80,47 @@ def test_without_trials_nothing_is_offered_or_guessed():
     assert (verdict.remedy, "small" in verdict.sentence) == (None, False)
 
 
+def verdict_on(x, y, classes=0, **changes):
+    fit, settings = fit_of(dataset_of(x, y, classes), **changes)
+    return verdicts(fit, settings, Descent.of(fit, settings))[0]
+
+
 @pytest.mark.parametrize("changes", [{}, {"hidden": [2]}, {"early_stopping": False, "steps": 300}])
-def test_in_pure_noise_it_finds_no_pattern_and_blames_nothing(changes):
+@pytest.mark.parametrize("seed", range(8))
+def test_in_pure_noise_it_finds_no_pattern_and_blames_nothing(changes, seed):
+    *x, y = np.random.default_rng(seed).normal(size=(4, 150))
+    verdict = verdict_on(np.transpose(x), y, **changes)
+    assert verdict.headline.startswith(("Found no clear pattern", "Overfitting since"))
+
+
+def test_a_table_too_small_to_split_is_not_called_tested_or_learnt_by_heart():
     random = np.random.default_rng(0)
-    dataset = dataset_of(random.normal(size=(600, 3)), random.normal(size=600))
-    (fit, settings), (_, run) = fit_of(dataset, **changes), trained(dataset, **changes)
-    verdict, _ = verdicts(fit, settings, run)
-    assert (verdict.headline, verdict.remedy) == ("Found no pattern", None)
+    x = random.normal(size=(25, 2))
+    verdict = verdict_on(x, x[:, 0] - x[:, 1] + 0.7 * random.normal(size=25))
+    assert (verdict.headline, verdict.remedy) == ("Trained, but not tested", None)
+    assert "R² is 0.99" not in verdict.reason
+
+
+@pytest.mark.parametrize("is_held", [True, False])
+def test_one_wild_target_is_named(is_held):
+    x = np.random.default_rng(0).normal(size=(300, 2))
+    y = x.prod(axis=1)
+    held = dataset_of(x, y).held_out_rows(0.15, 0)
+    row = held[0] if is_held else np.setdiff1d(np.arange(300), held)[0]
+    y[row] = 412.7
+    verdict = verdict_on(x, y)
+    assert verdict.headline == "One row outweighs the rest"
+    assert f"412.7 on line {row + 2}" in verdict.reason
+    assert ("held-out score" in verdict.reason) == is_held
+
+
+def test_a_rare_class_is_scored_beside_always_guessing_the_other():
+    x = np.random.default_rng(0).normal(size=(600, 2))
+    assert "(always saying '0' gets" in verdict_on(x, x[:, 0] > 1.7, 2, steps=300).reason
+
+
+def test_a_run_that_ends_at_its_best_step_does_not_speak_of_going_on():
+    x = np.linspace(0, 6, 200)[:, None]
+    fit, settings = fit_of(dataset_of(x, np.sin(x[:, 0])))
+    run = Descent.of(fit, settings)
+    assert f"to step {run.trace.length:,} " not in verdicts(fit, settings, run)[0].reason

@@ -5,6 +5,7 @@ import pytest
 
 from core.settings import Settings
 from tests.ui.making import as_csv, bring, experiment_of, scene_of
+from ui.export import spreadsheets
 from ui.state import actions
 from ui.state.visitor import Visitor
 
@@ -75,7 +76,7 @@ def test_an_upload_gets_the_defaults_and_the_sample_keeps_its_network():
 
 @pytest.mark.parametrize("hidden", [[5], []])
 def test_a_pin_keeps_its_own_layers(hidden):
-    visitor = visitor_of()
+    visitor = visitor_of(holdout=0.2)
     pinned = visitor.experiment().descent.trace.thetas
     press(visitor, "pin")
     visitor.change({"hidden": hidden})
@@ -112,3 +113,51 @@ def test_the_grey_units_are_those_that_the_verdict_counts():
     dead = scene["panels"][0]["dead"].sum(axis=1)
     assert dead[0] < dead[-1]
     assert f"{dead[-1]:.0f} of 16 units" in scene["banner"]["reason"]
+
+
+def test_the_network_follows_back_to_a_sample_that_was_seen_before():
+    visitor = visitor_of()
+    visitor.change({"sample": "moons"})
+    visitor.change({"learning_rate": 0.3, "strength": 0.1, "steps": 50, "l1_ratio": 1.0})
+    visitor.change({"sample": "xor"})
+    assert (visitor.settings.learning_rate, visitor.settings.steps) == (0.3, 50)
+    bring(visitor, as_csv(x=np.arange(40.0) ** 0.5, y=np.cos(np.arange(40))).encode())
+    assert (visitor.settings.l1_ratio, visitor.settings.steps) == (None, Settings.steps)
+
+
+def test_with_no_hidden_layer_the_page_is_the_logistic_page():
+    visitor = visitor_of(sample="moons")
+    assert visitor.experiment().held_out
+    visitor.change({"hidden": []})
+    own, logistic = (
+        visitor.experiment(),
+        experiment_of(model="logistic", sample="moons", solver="adam", steps=40),
+    )
+    assert own.exact["terms"] == logistic.exact["terms"]
+    assert np.array_equal(own.descent.trace.thetas, logistic.descent.trace.thetas)
+
+
+@pytest.mark.parametrize(
+    ("changes", "says"),
+    [({"solver": "gd", "learning_rate": 1e9}, "all of them diverge"), ({"init": "zero"}, "zero")],
+)
+def test_many_starts_that_all_fail_say_so(changes, says):
+    assert says in scene_of(experiment_of(**SMALL | changes, many_starts=True))["banner"]["reason"]
+
+
+@pytest.mark.parametrize(("changes", "usual"), [(SMALL, 86), ({"solver": "sgd", "steps": 9}, 8)])
+def test_a_pins_label_names_a_default_batch_that_differs(changes, usual):
+    visitor = Visitor()
+    visitor.enter("page", Settings().changed(changes), {})
+    press(visitor, "pin")
+    visitor.change({"batch_size": 32})
+    assert f"batch {usual}" in scene_of(visitor.experiment())["pins"][0]["label"]
+
+
+def test_the_trace_that_is_saved_is_of_the_run_that_is_shown():
+    experiment = experiment_of(
+        **SMALL | {"sample": "sparse", "steps": 900, "hidden": [16]}, schedule="cosine"
+    )
+    last = spreadsheets.trace(experiment).decode().splitlines()[-1].split(",")
+    assert experiment.descent.trace.tried
+    assert float(last[2]) == pytest.approx(experiment.descent.trace.costs[-1])

@@ -150,7 +150,8 @@ export class Panel {
 
   get font() {
     const { size, family } = this.stage.font;
-    return { size: Math.round(size * Math.min(Math.max(this.size[1] / 430, 1), 1.35)), family };
+    const room = Math.min(this.size[0] / 380, this.size[1] / 430);
+    return { size: Math.round(size * Math.min(Math.max(room, 1), 1.35)), family };
   }
 
   get isDrawn() {

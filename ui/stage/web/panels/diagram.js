@@ -20,7 +20,7 @@ function placesOf({ projection: { box }, font }, spec) {
   /** @type {number[][]} */
   const columns = spec.columns;
   const top = box.top + ROOM_FOR_BUTTONS * font.size;
-  const height = box.top + box.height - top - 0.6 * font.size;
+  const height = box.top + box.height - top - (spec.hasZeros ? 1.8 : 0.6) * font.size;
   const most = Math.max(...columns.map(({ length }) => length));
   const size = Math.min(
     (0.8 * height) / most,
@@ -98,16 +98,9 @@ function drawCurve(painter, { x, y }, size, values, { share }, color = "ink") {
 }
 
 /** Centred, and cut to its room. @param {Painter} painter @param {string} text @param {Place} place @param {number} room */
-function write(
-  { context, theme, font },
-  text,
-  { x, y },
-  room,
-  color = "muted",
-  size = font.size - 1,
-) {
+function write(painter, text, { x, y }, room, color = "muted", size = 12, isBacked = false) {
+  const { context, theme, font } = painter;
   context.font = `400 ${size}px ${font.family}`;
-  context.fillStyle = theme.color(color);
   let shown = text;
   for (
     let kept = Math.min(text.length, 60);
@@ -115,7 +108,26 @@ function write(
     kept--
   )
     shown = `${text.slice(0, Math.ceil(0.6 * kept) - 1)}…${text.slice(-Math.floor(0.4 * kept))}`;
-  context.fillText(shown, x - context.measureText(shown).width / 2, y);
+  const { width } = context.measureText(shown);
+  if (isBacked) {
+    context.beginPath();
+    context.rect(x - width / 2 - 1, y - 0.8 * size, width + 2, 1.05 * size);
+    painter.fill("paper", 0.85);
+  }
+  context.fillStyle = theme.color(color);
+  context.fillText(shown, x - width / 2, y);
+}
+
+/** A word in a unit's square. @param {Painter} painter @param {string} word @param {Place} place @param {number} size */
+function writeIn(painter, word, { x, y }, size) {
+  write(
+    painter,
+    word,
+    { x, y: y + 0.11 * size },
+    size,
+    "muted",
+    Math.min(0.34 * size, painter.font.size),
+  );
 }
 
 /** One row's value, and below it the slope of that row's loss. @param {Painter} painter @param {Place} place @param {number} size @param {number} value @param {number} [slope] */
@@ -145,7 +157,7 @@ function drawNames(painter, places, size, spec) {
     const gap = own.length > 1 ? own[1].y - own[0].y - size : font.size + 1;
     const type = Math.max(Math.min(font.size - 1, gap - 1), 8);
     for (const [i, { x, y }] of own.entries())
-      write(painter, names[i], { x, y: y + size / 2 + 0.95 * type }, room, "ink", type);
+      write(painter, names[i], { x, y: y + size / 2 + 0.95 * type }, room, "ink", type, true);
   }
 }
 
@@ -227,19 +239,14 @@ export const diagram = {
             walk.slopes[column - 1]?.[i],
           );
         } else if (isDead) {
-          write(
-            painter,
-            "dead",
-            { x: place.x, y: place.y + 0.12 * size },
-            size,
-            "ink",
-            Math.min(0.34 * size, painter.font.size),
-          );
+          writeIn(painter, "dead", place, size);
         } else {
           const values = maps[column][i];
           const shading = shadingOf(now.model, spec, column, values);
           if (spec.maps.features.length > 1) drawMap(painter, place, size, values, shading);
           else drawCurve(painter, place, size, values, shading, isOutput ? "current" : "ink");
+          if (column === 0 && values.every((value) => value === values[0]))
+            writeIn(painter, "mean", place, size);
         }
         outline();
         painter.stroke({ color: isOutput ? "current" : "rule", width: isOutput ? 2 : 1 });
