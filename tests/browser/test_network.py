@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 from tests.ui.making import as_csv
@@ -24,6 +25,30 @@ def test_the_diagram_moves_with_the_playhead_and_is_edited_in_place(app):
     app.press("Descent")
     app.press("− Layer")
     expect(app.verdict).to_contain_text("Converged")
+
+
+def test_a_unit_that_is_pointed_at_shows_its_own_weights(app):
+    app.open("network?hidden=[3]")
+    plain, body = app.moving_layer("diagram"), app.body("diagram")
+    body.locator("> canvas").evaluate(
+        """canvas => {
+            const context = canvas.getContext("2d");
+            window.words = new Set();
+            context.fillText = (text) => words.add(text.replace("−", "-"));
+        }"""
+    )
+    body.hover()  # over the second of the three hidden units
+    app.page.wait_for_function("words.has('The inputs are standardized.')")
+    words = app.page.evaluate("[...words]")
+    title = next(word for word in words if word.startswith("h1.2, bias "))
+    weights = [float(word) for word in words if word[-1].isdecimal() and word != title]
+    theta = np.array(app.theta)
+    assert [float(title.split()[-1]), *weights] == pytest.approx(theta[[3, 4, 5, 11]], rel=0.05)
+
+    body.locator("> canvas").evaluate("canvas => delete canvas.getContext('2d').fillText")
+    app.page.mouse.move(0, 0)
+    app.settle()
+    assert app.moving_layer("diagram") == plain
 
 
 def test_an_own_table_is_compared_with_a_line_and_predicted(app):

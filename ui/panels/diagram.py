@@ -7,7 +7,7 @@ from core.numerics.arrays import Indices
 from core.objective.network import MAX_LAYERS, MAX_UNITS, Network
 from core.wording import count, quote, shortened
 from ui.compute.experiment import Experiment
-from ui.panels import cost
+from ui.panels import cost, parameters
 from ui.panels.axes import axis, plot_2d, span_of
 from ui.panels.fit import drawn_rows
 from ui.scene.pieces import action, key, named_action, panel
@@ -92,13 +92,18 @@ def diagram_panel(experiment: Experiment, whose: str = "", **details: object) ->
         *(min(units, _MOST_UNITS) for units in network.hidden),
         min(network.outputs, _MOST_NAMED),
     ]
+    columns = [inputs, *(list(range(width)) for width in drawn)]
+    if network.outputs == 1:
+        names[-1] = [experiment.fit.dataset.target_label]
     legend = [key("line", "positive", "w > 0"), key("line", "negative", "w < 0")]
     shared = {
         "shapes": network.shapes,
         "activation": network.activation,
-        "columns": [inputs, *(list(range(units)) for units in drawn)],
-        "inputNames": [names[0][place] for place in inputs],
-        "outputNames": names[-1] if network.outputs > 1 else [experiment.fit.dataset.target_label],
+        "columns": columns,
+        "unitNames": [
+            [own[place] for place in column] for own, column in zip(names, columns, strict=True)
+        ],
+        "units": parameters.units(experiment.fit),
         "maps": maps,
         "dead": None if experiment.settings.many_starts else _dead_by_frame(experiment),
         "hasZeros": experiment.fit.problem.penalty.has_l1,

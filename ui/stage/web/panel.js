@@ -81,6 +81,8 @@ export class Panel {
   rotations = 0;
   /** The titles and ticks of the axes in 3D. @type {import("./solid-axes.js").Labels[]} */
   labels = [];
+  /** The pixel that is pointed at. @type {number[] | null} */
+  pointer = null;
 
   /** @param {PanelSpec} spec @param {Stage} stage */
   constructor(spec, stage) {
@@ -127,6 +129,7 @@ export class Panel {
         : begin();
     };
     this.gestures = new Gestures(this.canvas, press, stage);
+    if (this.kind.followsPointer) this.#followPointer();
     const refit = () => {
       this.rotations++;
       stage.redraw();
@@ -142,6 +145,20 @@ export class Panel {
       stage.redraw();
     });
     this.observer.observe(this.body);
+  }
+
+  /** A finger points by a tap, and goes on pointing until the next. */
+  #followPointer() {
+    /** @param {number[] | null} pixel */
+    const pointAt = (pixel) => {
+      this.pointer = pixel;
+      this.stage.redraw();
+    };
+    this.body.onmousemove = ({ clientX, clientY }) => {
+      const { left, top } = this.body.getBoundingClientRect();
+      pointAt([clientX - left, clientY - top]);
+    };
+    this.body.onmouseleave = () => pointAt(null);
   }
 
   get isLarge() {
@@ -334,7 +351,7 @@ export class Panel {
     const painter = new Painter(context, projection, this.stage.theme, this.font);
     if (this.solid) drawSolidAxes(painter, this.labels);
     const { spec, figure } = this;
-    this.kind.draw?.(painter, now, spec.figure?.json ? spec : { ...spec, figure });
+    this.kind.draw?.(painter, now, spec.figure?.json ? spec : { ...spec, figure }, this.pointer);
     this.zoom.draw(painter);
     if (this.gestures.crosshair) {
       const [x, y] = this.gestures.crosshair;

@@ -255,7 +255,9 @@ interface Stroke {
 }
 
 interface PanelKind {
-  draw?(painter: Painter, now: Moment, spec: PanelSpec): void;
+  draw?(painter: Painter, now: Moment, spec: PanelSpec, pointer?: number[] | null): void;
+  /** Whether it is drawn again as the pointer moves over it. */
+  followsPointer?: boolean;
   /** For a view of text and not a chart. */
   write?(body: HTMLElement, now: Moment, spec: PanelSpec, panel: Panel): void;
   /** Fills in the elements that lie over the chart. */

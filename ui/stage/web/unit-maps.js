@@ -4,34 +4,33 @@ import { memoized } from "./decode.js";
 import { evenly, expand, sigmoid } from "./model.js";
 import { valuesOf } from "./network.js";
 
-export const SIDE = 22; // cells
-const ALONG = 44;
+const [SIDE, FINE_SIDE, ALONG] = [22, 44, 44]; // cells
 
-/** From the top left, row by row. @param {Model} model @param {PanelSpec} spec */
-function rowsOf(model, { maps }) {
+/** From the top left, row by row. @param {Model} model @param {PanelSpec} spec @param {number} side */
+function rowsOf(model, { maps }, side) {
   const { features, spans, means } = maps;
-  return memoized(model, "unit rows", [...features, ...spans.flat(), ...means], () => {
+  return memoized(model, `unit rows ${side}`, [...features, ...spans.flat(), ...means], () => {
     const places =
       features.length === 1
         ? evenly(spans[0], ALONG).map((a) => [a])
-        : evenly(spans[1].toReversed(), SIDE).flatMap((b) =>
-            evenly(spans[0], SIDE).map((a) => [a, b]),
+        : evenly(spans[1].toReversed(), side).flatMap((b) =>
+            evenly(spans[0], side).map((a) => [a, b]),
           );
     return places.map((place) => {
       const cells = Array.from(/** @type {Numbers} */ (means));
       for (const [i, value] of place.entries()) cells[features[i]] = value;
-      const row = expand(model, cells);
-      return model.intercept ? row : [1, ...row];
+      return expand(model, cells);
     });
   });
 }
 
 /** For each drawn unit of each column, its value in each cell. @param {Moment} now @param {PanelSpec} spec */
-export function unitMaps({ model, theta }, spec) {
-  const rows = rowsOf(model, spec);
+export function unitMaps({ model, theta }, spec, isFine = false) {
+  const side = isFine ? FINE_SIDE : SIDE;
+  const rows = rowsOf(model, spec, side);
   /** @type {number[][]} */
   const columns = spec.columns;
-  return memoized(model, "unit maps", [rows, theta, String(columns)], () => {
+  return memoized(model, `unit maps ${side}`, [rows, theta, String(columns)], () => {
     const network = model.network ?? { shapes: spec.shapes, activation: "linear" };
     const maps = columns.map((units) => units.map(() => new Float64Array(rows.length)));
     for (const [cell, row] of rows.entries()) {

@@ -1,64 +1,83 @@
-import { open } from "../decode.js";
 import { element, figure, iconButton, refill } from "../dom.js";
-import { byLayer, layersOf, walkAt } from "../network.js";
-import { SIDE, shadingOf, unitMaps } from "../unit-maps.js";
+import { layersOf } from "../network.js";
+import { drawUnit, isDead, write } from "../unit-squares.js";
 
-const ROOM_FOR_BUTTONS = 3.4; // in sizes of type
-const LARGEST_TILE = 5.5;
+// In sizes of type.
+const [ROOM_FOR_BUTTONS, LARGEST_TILE, CLOSE_UP] = [3.4, 5.5, 8];
 const WIDTHS = [0.15, 0.4, 0.8, 1.3, 2, 3, 4.5]; // the weights at which an edge is drawn heavier
 const MOST_GAIN = 6;
-const sheet = document.createElement("canvas");
 
-/** @typedef {{x: number, y: number}} Place */
+/** @typedef {import("../unit-squares.js").Unit} Unit */
+/** @typedef {{from: Unit, to: Unit, weight: number}} Edge */
 
-/** The middle of each column, as a share of the width. @param {PanelSpec} spec */
-const sharesOf = ({ columns }) =>
-  columns.map((/** @type {unknown} */ _, /** @type {number} */ i) => (i + 0.5) / columns.length);
-
-/** The middle of each drawn unit, and the size of its square. @param {Painter} painter @param {PanelSpec} spec */
-function placesOf({ projection: { box }, font }, spec) {
+/** The drawn units, by column. @param {Painter} painter @param {PanelSpec} spec */
+function unitsOf({ projection: { box }, font }, spec) {
   /** @type {number[][]} */
-  const columns = spec.columns;
+  const drawn = spec.columns;
   const top = box.top + ROOM_FOR_BUTTONS * font.size;
   const height = box.top + box.height - top - (spec.hasZeros ? 1.8 : 0.6) * font.size;
-  const most = Math.max(...columns.map(({ length }) => length));
-  const size = Math.min(
-    (0.8 * height) / most,
-    (0.5 * box.width) / columns.length,
-    LARGEST_TILE * font.size,
-  );
-  const places = columns.map((units, column) => {
-    const isNamed = column === 0 || column === columns.length - 1;
+  const across = box.width / drawn.length;
+  const most = Math.max(...drawn.map(({ length }) => length));
+  const size = Math.min((0.8 * height) / most, 0.5 * across, LARGEST_TILE * font.size);
+  const width = spec.walk ? Math.min(1.75 * size, 0.7 * across) : size;
+  return drawn.map((units, column) => {
+    const isNamed = column === 0 || column === drawn.length - 1;
     const pitch = Math.min(height / units.length, 1.35 * size + (isNamed ? 1.6 * font.size : 0));
-    const x = box.left + box.width * sharesOf(spec)[column];
-    return units.map((_, i) => ({ x, y: top + height / 2 + (i - (units.length - 1) / 2) * pitch }));
+    return units.map((_, index) => ({
+      column,
+      index,
+      width,
+      size,
+      x: box.left + (column + 0.5) * across,
+      y: top + height / 2 + (index - (units.length - 1) / 2) * pitch,
+    }));
   });
-  return { places, size };
 }
 
-/** Edges of a like weight share one stroke. @param {Painter} painter @param {Place[][]} places @param {number} width @param {number[][][]} layers @param {PanelSpec} spec @param {number[][]} dead @param {number} gain */
-function drawEdges(painter, places, width, layers, spec, dead, gain) {
-  /** @type {Map<string, Place[][]>} */
+/** It reaches a little past the square, so that there is no gap in a full column. @param {Unit} unit @param {number[]} pixel */
+const isAt = ({ x, y, width, size }, pixel) =>
+  Math.abs(x - pixel[0]) < 0.63 * width && Math.abs(y - pixel[1]) < 0.63 * size;
+
+/** @param {Unit[][]} columns @param {number[][][]} layers @param {PanelSpec} spec @returns {Edge[]} */
+function edgesOf(columns, layers, spec) {
+  return layers.flatMap((weights, layer) =>
+    columns[layer + 1].flatMap((to) =>
+      columns[layer].map((from) => ({
+        from,
+        to,
+        weight: weights[to.index][1 + spec.columns[layer][from.index]],
+      })),
+    ),
+  );
+}
+
+/** Wide layers end with small weights, which would all be drawn as hairs. @param {Numbers} end */
+function gainOf(end) {
+  let largest = 0;
+  for (const weight of end) largest = Math.max(largest, Math.abs(weight));
+  return Math.min(Math.max(WIDTHS[WIDTHS.length - 1] / largest, 1), MOST_GAIN);
+}
+
+/** @param {number} weight */
+const colorOf = (weight) => (weight > 0 ? "positive" : weight < 0 ? "negative" : "muted");
+
+/** Edges of a like weight share one stroke. @param {Painter} painter @param {Edge[]} edges @param {number} gain @param {Unit[]} dead */
+function drawEdges(painter, edges, gain, dead) {
+  /** @type {Map<string, Edge[]>} */
   const groups = new Map();
-  for (const [layer, units] of layers.entries()) {
-    for (const [i, to] of places[layer + 1].entries()) {
-      for (const [j, from] of places[layer].entries()) {
-        const weight = units[i][1 + spec.columns[layer][j]];
-        if (weight === 0) continue;
-        const isIdle = dead[layer]?.[i] || dead[layer - 1]?.[j];
-        const grade = WIDTHS.filter((least) => gain * Math.abs(weight) >= least).length;
-        const name = isIdle ? "0 rule" : `${grade} ${weight > 0 ? "positive" : "negative"}`;
-        groups.set(name, [...(groups.get(name) ?? []), [from, to]]);
-      }
-    }
+  for (const edge of edges.filter(({ weight }) => weight !== 0)) {
+    const isIdle = dead.includes(edge.from) || dead.includes(edge.to);
+    const grade = WIDTHS.filter((least) => gain * Math.abs(edge.weight) >= least).length;
+    const name = isIdle ? "0 rule" : `${grade} ${colorOf(edge.weight)}`;
+    groups.set(name, [...(groups.get(name) ?? []), edge]);
   }
   const { context } = painter;
   for (const name of [...groups.keys()].sort()) {
     const [grade, color] = name.split(" ");
     context.beginPath();
-    for (const [from, to] of groups.get(name) ?? []) {
-      context.moveTo(from.x + width / 2, from.y);
-      context.lineTo(to.x - width / 2, to.y);
+    for (const { from, to } of groups.get(name) ?? []) {
+      context.moveTo(from.x + from.width / 2, from.y);
+      context.lineTo(to.x - to.width / 2, to.y);
     }
     painter.stroke({
       color,
@@ -68,97 +87,30 @@ function drawEdges(painter, places, width, layers, spec, dead, gain) {
   }
 }
 
-/** @param {Painter} painter @param {Place} place @param {number} size @param {Float64Array} values @param {ReturnType<typeof shadingOf>} shading */
-function drawMap({ context, theme }, { x, y }, size, values, { colors, share }) {
-  const [image, channels] = [new ImageData(SIDE, SIDE), colors.map((name) => theme.channels(name))];
-  for (let cell = 0; cell < values.length; cell++) {
-    const own = share(values[cell]);
-    const [red, green, blue] = channels[own > 0 ? 1 : 0];
-    image.data[4 * cell] = red;
-    image.data[4 * cell + 1] = green;
-    image.data[4 * cell + 2] = blue;
-    image.data[4 * cell + 3] = 190 * Math.abs(own);
-  }
-  if (sheet.width !== SIDE) Object.assign(sheet, { width: SIDE, height: SIDE });
-  sheet.getContext("2d")?.putImageData(image, 0, 0);
-  context.drawImage(sheet, 0, 0, SIDE, SIDE, x - size / 2, y - size / 2, size, size);
-}
+/** @param {PanelSpec} spec @param {Unit} unit @returns {string} */
+const nameOf = (spec, { column, index }) => spec.unitNames[column][index];
 
-/** Along the one input. @param {Painter} painter @param {Place} place @param {number} size @param {Float64Array} values @param {ReturnType<typeof shadingOf>} shading */
-function drawCurve(painter, { x, y }, size, values, { share }, color = "ink") {
-  const { context } = painter;
-  context.beginPath();
-  context.moveTo(x - size / 2, y);
-  context.lineTo(x + size / 2, y);
-  painter.stroke({ color: "rule", width: 0.7 });
-  context.beginPath();
-  for (const [i, value] of values.entries())
-    context.lineTo(x + size * (i / (values.length - 1) - 0.5), y - 0.42 * size * share(value));
-  painter.stroke({ color, width: 1.7 });
-}
-
-/** Centred, and cut to its room. @param {Painter} painter @param {string} text @param {Place} place @param {number} room */
-function write(painter, text, { x, y }, room, color = "muted", size = 12, isBacked = false) {
-  const { context, theme, font } = painter;
-  context.font = `400 ${size}px ${font.family}`;
-  let shown = text;
-  for (
-    let kept = Math.min(text.length, 60);
-    kept > 2 && context.measureText(shown).width > room;
-    kept--
-  )
-    shown = `${text.slice(0, Math.ceil(0.6 * kept) - 1)}…${text.slice(-Math.floor(0.4 * kept))}`;
-  const { width } = context.measureText(shown);
-  if (isBacked) {
-    context.beginPath();
-    context.rect(x - width / 2 - 1, y - 0.8 * size, width + 2, 1.05 * size);
-    painter.fill("paper", 0.85);
-  }
-  context.fillStyle = theme.color(color);
-  context.fillText(shown, x - width / 2, y);
-}
-
-/** A word in a unit's square. @param {Painter} painter @param {string} word @param {Place} place @param {number} size */
-function writeIn(painter, word, { x, y }, size) {
-  write(
-    painter,
-    word,
-    { x, y: y + 0.11 * size },
-    size,
-    "muted",
-    Math.min(0.34 * size, painter.font.size),
-  );
-}
-
-/** One row's value, and below it the slope of that row's loss. @param {Painter} painter @param {Place} place @param {number} size @param {number} value @param {number} [slope] */
-function drawNumbers(painter, { x, y }, size, value, slope) {
-  const type = Math.min(painter.font.size + 1, 0.42 * size);
-  const [room, isAlone] = [Number.POSITIVE_INFINITY, slope === undefined];
-  write(
-    painter,
-    figure(value, 2),
-    { x, y: y + (isAlone ? 0.35 : -0.15) * type },
-    room,
-    "ink",
-    type,
-  );
-  if (slope !== undefined)
-    write(painter, figure(slope, 2), { x, y: y + 0.9 * type }, room, "current", type);
-}
-
-/** @param {Painter} painter @param {Place[][]} places @param {number} size @param {PanelSpec} spec */
-function drawNames(painter, places, size, spec) {
+/** Below an input or an output. @param {Painter} painter @param {PanelSpec} spec @param {Unit[]} units of one column */
+function drawNames(painter, spec, units) {
   const { font, projection } = painter;
-  const room = (0.98 * projection.box.width) / places.length;
-  for (const [own, names] of [
-    [places[0], spec.inputNames],
-    [places[places.length - 1], spec.outputNames],
-  ]) {
-    const gap = own.length > 1 ? own[1].y - own[0].y - size : font.size + 1;
-    const type = Math.max(Math.min(font.size - 1, gap - 1), 8);
-    for (const [i, { x, y }] of own.entries())
-      write(painter, names[i], { x, y: y + size / 2 + 0.95 * type }, room, "ink", type, true);
+  const room = (0.98 * projection.box.width) / spec.columns.length;
+  const gap = units.length > 1 ? units[1].y - units[0].y - units[0].size : font.size + 1;
+  const type = Math.max(Math.min(font.size - 1, gap - 1), 8);
+  for (const unit of units) {
+    const place = { x: unit.x, y: unit.y + unit.size / 2 + 0.95 * type };
+    write(painter, nameOf(spec, unit), place, room, "ink", type, true);
   }
+}
+
+/** Some units, and the edges between them, which it returns. @param {Painter} painter @param {Moment} now @param {PanelSpec} spec @param {Unit[][]} columns @param {Unit} [large] */
+function drawNetwork(painter, now, spec, columns, large) {
+  const edges = edgesOf(columns, layersOf(spec.shapes, now.theta), spec);
+  const dead = columns.flat().filter((unit) => isDead(now, spec, unit));
+  drawEdges(painter, edges, gainOf(now.scene.optimum.theta), dead);
+  for (const unit of columns.flat()) drawUnit(painter, now, spec, unit, unit === large);
+  for (const units of [columns[0], columns[columns.length - 1]])
+    if (units[0] !== large) drawNames(painter, spec, units);
+  return edges;
 }
 
 /** @param {Painter} painter @param {number[][][]} layers */
@@ -172,11 +124,44 @@ function countZeros(painter, layers) {
   ]);
 }
 
-/** Wide layers end with small weights, which would all be drawn as hairs. @param {Numbers} end */
-function gainOf(end) {
-  let largest = 0;
-  for (const weight of end) largest = Math.max(largest, Math.abs(weight));
-  return Math.min(Math.max(WIDTHS[WIDTHS.length - 1] / largest, 1), MOST_GAIN);
+/** @param {Painter} painter @param {PanelSpec} spec @param {Unit} unit @returns {Unit} */
+function enlarged({ font, projection: { box } }, spec, unit) {
+  if (spec.walk) return unit;
+  const room = (1.05 * box.width) / spec.columns.length;
+  const size = Math.max(Math.min(CLOSE_UP * font.size, room), 1.4 * unit.size);
+  const [half, top] = [size / 2 + 2, box.top + ROOM_FOR_BUTTONS * font.size];
+  const x = Math.min(Math.max(unit.x, box.left + half), box.left + box.width - half);
+  const y = Math.min(Math.max(unit.y, top + half), box.top + box.height - half - 2.4 * font.size);
+  return { ...unit, x, y, size, width: size };
+}
+
+/** One unit and its neighbours, with the weights between them, over the faded rest. @param {Painter} painter @param {Moment} now @param {PanelSpec} spec @param {Unit[][]} columns @param {Unit} chosen */
+function drawCloseUp(painter, now, spec, columns, chosen) {
+  const {
+    context,
+    font,
+    projection: { box },
+  } = painter;
+  context.beginPath();
+  context.rect(box.left, box.top, box.width, box.height);
+  painter.fill("paper", 0.88);
+  const unit = enlarged(painter, spec, chosen);
+  const near = columns.map((units, column) => {
+    if (column === unit.column) return [unit];
+    return Math.abs(column - unit.column) === 1 ? units : [];
+  });
+  for (const { from, to, weight } of drawNetwork(painter, now, spec, near, unit)) {
+    const [{ x, y, width }, side] = to === unit ? [from, -1] : [to, 1];
+    const place = [x + side * (width / 2 - 3), y + 0.35 * font.size];
+    painter.label(figure(weight, 2), place, colorOf(weight), side < 0 ? "left" : "right");
+  }
+  const bias = layersOf(spec.shapes, now.theta)[unit.column - 1]?.[unit.index][0];
+  const title = nameOf(spec, unit) + (bias === undefined ? "" : `, bias ${figure(bias, 2)}`);
+  const below = unit.y + unit.size / 2 + 1.05 * font.size;
+  write(painter, title, { x: unit.x, y: below }, box.width, "ink", font.size, true);
+  if (spec.walk) return; // its caption has the units
+  const foot = { x: box.left + box.width / 2, y: box.top + box.height - 3 };
+  write(painter, spec.units, foot, box.width, "muted", 0.85 * font.size, true);
 }
 
 /** The heading of a column, with its buttons. @param {PanelSpec} spec @param {number} column @param {Stage} stage */
@@ -208,51 +193,13 @@ export const diagram = {
     );
   },
 
-  draw(painter, now, spec) {
-    const { context } = painter;
-    const { places, size } = placesOf(painter, spec);
-    const hidden = spec.shapes.slice(0, -1).map((/** @type {number[]} */ [units]) => units);
-    const dead = spec.dead ? byLayer(open(spec.dead)[now.runners[0].frame], hidden) : [];
-    const walk = spec.walk && walkAt(now, spec, open(spec.walk));
-    const width = walk
-      ? Math.min(1.75 * size, (0.7 * painter.projection.box.width) / places.length)
-      : size;
-    const maps = walk ? [] : unitMaps(now, spec);
-    const layers = layersOf(spec.shapes, now.theta);
-    drawEdges(painter, places, width, layers, spec, dead, gainOf(now.scene.optimum.theta));
-    for (const [column, units] of places.entries()) {
-      for (const [i, place] of units.entries()) {
-        const [isDead, isOutput] = [dead[column - 1]?.[i], column === places.length - 1];
-        const outline = () => {
-          context.beginPath();
-          context.rect(place.x - width / 2, place.y - size / 2, width, size);
-        };
-        outline();
-        painter.fill(isDead ? "rule" : "paper", isDead ? 0.6 : 1);
-        if (walk) {
-          const value = walk.values[column][spec.columns[column][i]];
-          drawNumbers(
-            painter,
-            place,
-            Math.min(size, width / 1.6),
-            value,
-            walk.slopes[column - 1]?.[i],
-          );
-        } else if (isDead) {
-          writeIn(painter, "dead", place, size);
-        } else {
-          const values = maps[column][i];
-          const shading = shadingOf(now.model, spec, column, values);
-          if (spec.maps.features.length > 1) drawMap(painter, place, size, values, shading);
-          else drawCurve(painter, place, size, values, shading, isOutput ? "current" : "ink");
-          if (column === 0 && values.every((value) => value === values[0]))
-            writeIn(painter, "mean", place, size);
-        }
-        outline();
-        painter.stroke({ color: isOutput ? "current" : "rule", width: isOutput ? 2 : 1 });
-      }
-    }
-    drawNames(painter, places, size, spec);
-    if (spec.hasZeros) countZeros(painter, layers);
+  followsPointer: true,
+
+  draw(painter, now, spec, pointer) {
+    const columns = unitsOf(painter, spec);
+    drawNetwork(painter, now, spec, columns);
+    if (spec.hasZeros) countZeros(painter, layersOf(spec.shapes, now.theta));
+    const chosen = pointer && columns.flat().find((unit) => isAt(unit, pointer));
+    if (chosen) drawCloseUp(painter, now, spec, columns, chosen);
   },
 };
