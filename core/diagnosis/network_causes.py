@@ -122,6 +122,6 @@ def likeliest_first(outcome: NetworkOutcome, mend: Remedies) -> Iterator[Cause]:
     else:
         seen = f"the loss levels off at {loss}, and another start does better"
         yield Cause(LOCAL, seen, mend.other_seeds())
-    seen = f"with {in_words(network.hidden)}, the loss stays at {loss}"
+    seen = f"with {in_words(network.hidden)}, the loss is {loss}"
     yield Cause(TOO_SMALL, seen, mend.more_units())
     yield Cause(PENALTY, holds_back, mend.no_penalty())

@@ -32,9 +32,11 @@ _CHECKING = Headline("running", "Checking the result", "Checking the result")
 _TRAINED = Headline("converged", "Trained", "Will learn")
 _UNTESTED = Headline("stopped", "Trained, but not tested", "Will learn, but not be tested")
 _NO_PATTERN = Headline("stopped", "Found no clear pattern", "Will find no clear pattern")
+_LITTLE = Headline("stopped", "Explains little", "Will explain little")
 _WILD_ROW = Headline("stopped", "One row outweighs the rest", "One row outweighs the rest")
 _WORK_OF_A_TRIAL, _WORK_OF_A_STEP = 8e9, 200_000  # multiplications; the second is Python's own time
 _MOST_TRIALS = 12
+_GOOD_R_SQUARED, _MOSTLY_UNEXPLAINED = 0.9, 0.8
 _MORE_HELP = 0.85  # times the loss that a likelier remedy leaves
 _OVERFITS, _NOTICEABLE = 1.1, 0.03  # times the least held-out cost; a share of a constant's
 _CHOICES = ("hidden", "activation", "init", "start", "strength", "l1_ratio", "standardize")
@@ -62,8 +64,25 @@ def _trial(outcome: NetworkOutcome, settings: Settings) -> Growing[NetworkOutcom
     return NetworkOutcome((yield from progress.pausing(run, None)), fit.network)
 
 
+def _helping(
+    outcome: NetworkOutcome, settings: Settings, remedy: Remedy
+) -> Generator[Any, None, tuple[Remedy, NetworkOutcome] | None]:
+    """The remedy and its run, if that does clearly better. One that does so only along the way,
+    and then overfits, is tried again with early stopping."""
+    settings = replace(settings, **remedy.changes)
+    after = yield from _trial(outcome, settings)
+    if not after:
+        return None
+    if after.clearly_beats(outcome):
+        return remedy, after
+    if settings.early_stopping or not (after.held and after.predicts_better_than(outcome)):
+        return None
+    stopping = Remedy(f"{remedy.label} and stop early", {**remedy.changes, "early_stopping": True})
+    return (yield from _helping(outcome, settings, stopping))
+
+
 def _with_its_remedy(
-    cause: Cause, remedy: Remedy, before: NetworkOutcome, after: NetworkOutcome
+    cause: Cause, before: NetworkOutcome, remedy: Remedy, after: NetworkOutcome
 ) -> Verdicts:
     gain = f"{remedy.label}, and {after.score()}"
     if after.merit > before.merit and not before.is_thrown_uphill:
@@ -84,9 +103,9 @@ def _tested(
             if remedy.changes in tried or len(tried) == _MOST_TRIALS:
                 continue
             tried.append(remedy.changes)
-            after = yield from _trial(outcome, replace(settings, **remedy.changes))
-            if after and after.clearly_beats(outcome) and after.unexplained < _MORE_HELP * least:
-                found, least = _with_its_remedy(cause, remedy, outcome, after), after.unexplained
+            helps = yield from _helping(outcome, settings, remedy)
+            if helps and helps[1].unexplained < _MORE_HELP * least:
+                found, least = _with_its_remedy(cause, outcome, *helps), helps[1].unexplained
             if least < outcome.unexplained / 2:
                 return found
         if cause.is_evident:
@@ -124,7 +143,7 @@ def _overfitting(outcome: NetworkOutcome) -> Verdicts | None:
 
 def _with_no_cause(outcome: NetworkOutcome, has_tried_more_steps: bool) -> Verdicts:
     problem, trace = outcome.problem, outcome.run.trace
-    if problem.wild_row:
+    if problem.wild_row and not (problem.held_rows and outcome.merit >= _GOOD_R_SQUARED):
         return _both(_WILD_ROW, problem.wild_row)
     if overfitting := _overfitting(outcome):
         return overfitting
@@ -134,8 +153,12 @@ def _with_no_cause(outcome: NetworkOutcome, has_tried_more_steps: bool) -> Verdi
             _NO_PATTERN, f"it is not clearly better than one guess for all rows, and {score}"
         )
     reason = f"{outcome.after}, {score}"
-    if outcome.is_still_falling and not (outcome.fits_well or has_tried_more_steps):
-        return _both(IMPROVING, f"{reason}, and the cost is still falling")
+    if outcome.is_still_falling and not outcome.fits_well:
+        reason += ", and the cost is still falling"
+        if not has_tried_more_steps:
+            return _both(IMPROVING, reason)
+    if outcome.held_unexplained[-1] > _MOSTLY_UNEXPLAINED:
+        return _both(_LITTLE, reason)
     if not problem.held_rows and problem.size > problem.rows / 2:
         weights = count(problem.size, "weight")
         return _both(
@@ -161,7 +184,7 @@ def network_verdicts(
     causes = []
     if cause := breakdown(outcome, remedies):
         causes = [cause]
-    elif _is_worth_trials(outcome, settings) and not fit.network.wild_row:
+    elif _is_worth_trials(outcome, settings):
         causes = list(likeliest_first(outcome, remedies))
     if not tries:
         causes = [cause._replace(remedies=[]) for cause in causes]

@@ -59,16 +59,23 @@ class NetworkOutcome:
         )
 
     @property
-    def held_unexplained(self) -> float:
-        """At its least. Without held-out rows, the fitted ones stand in."""
+    def held_unexplained(self) -> Vector:
+        """Along the run. Without held-out rows, the fitted ones stand in."""
         if not (self.held and self.problem.held_out):
-            return self.unexplained
-        return float(self.held.costs[self.held.best]) / self.problem.held_out.constant_cost
+            return np.array([self.unexplained])
+        return self.held.costs / self.problem.held_out.constant_cost
+
+    def predicts_better_than(self, other: "NetworkOutcome", at_its_end: bool = False) -> bool:
+        """Than the other's best step, to which the user could go back."""
+        own = self.held_unexplained[-1:] if at_its_end else self.held_unexplained
+        return is_clear_gain(np.fmin.reduce(own), np.fmin.reduce(other.held_unexplained))
 
     def clearly_beats(self, other: "NetworkOutcome") -> bool:
         """On the fitted rows and the held-out ones alike, so that learning the noise is no gain."""
-        return is_clear_gain(self.unexplained, other.unexplained) and is_clear_gain(
-            self.held_unexplained, other.held_unexplained
+        return (
+            is_clear_gain(self.unexplained, other.unexplained)
+            and self.predicts_better_than(other, at_its_end=True)
+            and (other.is_thrown_uphill or not self.merit < other.merit)
         )
 
     @property
@@ -125,8 +132,6 @@ class NetworkOutcome:
     @property
     @np.errstate(all="ignore")
     def has_found_a_pattern(self) -> bool:
-        if not self.problem.held_rows:
-            return not self.is_no_better_than_a_constant
         target, fitted = self._rows.dataset.target, self.problem.design.dataset.target
         return beats_one_guess(self.problem.loss, self._scores, target, fitted)
 

@@ -60,4 +60,4 @@ def comparison(network: Fit, theta: Vector, baseline: Fit, held_out: Design | No
         return f"{rows} the network does clearly better than {other}."
     if is_clearly_lower(theirs, own):
         return f"{rows} {other} does clearly better than the network."
-    return f"{rows} the network and {other} are too close to tell apart. The second is simpler."
+    return f"{rows} any gap between the network and {other} could be chance."

@@ -19,7 +19,8 @@ def is_clearly_lower(errors: Vector, others: Vector) -> bool:
     cap = np.sort(np.abs(gains))[-2 - int(_WILD_SHARE * len(gains))]
     if cap:
         gains = gains.clip(-cap, cap)
-    return bool(gains.mean() > _STANDARD_ERRORS * gains.std(ddof=1) / len(gains) ** 0.5)
+    needed = _STANDARD_ERRORS * (1 + 3 / (len(gains) - 1))  # much as Student's t grows on few rows
+    return bool(gains.mean() > needed * gains.std(ddof=1) / len(gains) ** 0.5)
 
 
 def beats_one_guess(loss: Loss, scores: Vector, target: Vector, fitted: Vector) -> bool:
@@ -27,5 +28,5 @@ def beats_one_guess(loss: Loss, scores: Vector, target: Vector, fitted: Vector) 
     best = loss.best_constant(fitted) if loss.classifies() else fitted.mean(keepdims=True)
     guesses = np.repeat(best[:, None], len(target), axis=1).reshape(scores.shape)
     own, guessed = loss.value(scores, target), loss.value(guesses, target)
-    is_plain = len(target) >= _ENOUGH_ROWS and own.sum() < _PLAIN_GAP * guessed.sum()
-    return bool(is_plain) or is_clearly_lower(own, guessed)
+    plain_gap = _PLAIN_GAP ** max(_ENOUGH_ROWS / len(target), 1)  # fewer rows must show more
+    return bool(own.sum() < plain_gap * guessed.sum()) or is_clearly_lower(own, guessed)

@@ -21,9 +21,12 @@ def about_a_wild_row(fitted: Dataset, held_out: Dataset | None) -> str | None:
     row = int(squares.argmax())
     line, others = np.concatenate([part.lines for part in parts])[row], np.delete(target, row)
     spoilt = "the fit" if row < len(fitted) else "the held-out score"
+    advice = "If it is a mistake, correct it"
+    if target.min() > 0 and not fitted.target_is_logged:
+        advice += "; if the column has a long tail, try its logarithm"
     return (
         f"{quote(fitted.target_label)} is {figure(target[row], 6)} "
         f"{f'on line {line}' if line else 'in an added row'}, and otherwise from "
         f"{figure(others.min())} to {figure(others.max())}, so that row largely decides {spoilt}. "
-        "Correct it or remove it or, if the column has a long tail, take its logarithm"
+        f"{advice}"
     )

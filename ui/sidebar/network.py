@@ -8,6 +8,7 @@ import streamlit as st
 from core.objective.passes import ACTIVATIONS
 from ui.compute.experiment import Experiment
 from ui.scene.glossary import define
+from ui.state import actions
 from ui.state.visitor import Visitor
 from ui.widgets.controls import control
 
@@ -31,10 +32,11 @@ def start_control() -> None:
     control(st.selectbox, "init", options=_STARTS)
 
 
-def _typed_layers(_: Visitor, typed: str) -> dict[str, Any]:
+def _typed_layers(visitor: Visitor, typed: str) -> dict[str, Any]:
     parts = re.findall(r"[^\s,;()\[\]]+", typed)
     # What is not a number is refused with a notice.
-    return {"hidden": [int(part) if part.isdecimal() and len(part) < 9 else part for part in parts]}
+    hidden = [int(part) if part.isdecimal() and len(part) < 9 else part for part in parts]
+    return actions.set_layers(visitor, [] if hidden == [0] else hidden)
 
 
 def layers_control(visitor: Visitor, experiment: Experiment | None) -> None:

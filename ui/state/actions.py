@@ -7,6 +7,7 @@ So whatever depends on the settings is worked out here, when the click arrives.
 from collections.abc import Callable
 from typing import Any
 
+from core.fitting.fit import held_share
 from core.objective.network import MAX_LAYERS, MAX_UNITS
 from core.settings.fields import MAX_ENTRANTS, PIN_LETTERS, SHARED_WITH_PINS, Entrant
 from core.solvers import SOLVERS
@@ -60,13 +61,21 @@ def _hidden(visitor: Visitor) -> list[int]:
     return list(network.predictor.hidden) if network else []
 
 
+def set_layers(visitor: Visitor, hidden: list[Any]) -> Changes:
+    """The default held-out rows go with the last layer, unless a pinned network needs them."""
+    if hidden or not any(pin.get("hidden") for pin in visitor.settings.lettered_pins.values()):
+        return {"hidden": hidden}
+    share = held_share(visitor.experiment().split.whole, visitor.settings)
+    return {"hidden": hidden, "holdout": share}
+
+
 def add_layer(visitor: Visitor) -> Changes:
     hidden = _hidden(visitor)
     return {"hidden": [*hidden, hidden[-1] if hidden else _FIRST_LAYER][:MAX_LAYERS]}
 
 
 def remove_layer(visitor: Visitor) -> Changes:
-    return {"hidden": _hidden(visitor)[:-1]}
+    return set_layers(visitor, _hidden(visitor)[:-1])
 
 
 def resize_layer(visitor: Visitor, layer: int, sign: int) -> Changes:
@@ -76,7 +85,7 @@ def resize_layer(visitor: Visitor, layer: int, sign: int) -> Changes:
         return {}
     sizes = [size for size in _SIZES[::sign] if sign * (size - hidden[layer]) > 0]
     hidden[layer] = sizes[0] if sizes else hidden[layer]
-    return {"hidden": [units for units in hidden if units]}
+    return set_layers(visitor, [units for units in hidden if units])
 
 
 def unscale(visitor: Visitor) -> Changes:

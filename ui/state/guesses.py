@@ -10,7 +10,7 @@ from core.diagnosis.solver_choice import arriving_solver
 from core.errors import InputError
 from core.objective.models import MODELS
 from core.settings import Settings
-from core.settings.fields import NETWORK_SETTINGS, TUNING
+from core.settings.fields import NETWORK_SETTINGS, TUNING, Entrant
 from data.preparing.targets import default_target
 from data.table import Table
 from ui.compute.experiment import Experiment
@@ -31,6 +31,10 @@ def for_a_new_table(settings: Settings) -> Settings:
     return replace(settings, safeguards=True, solver_is_guessed=settings.solver == "gd")
 
 
+def untuned(entrants: tuple[Entrant, ...]) -> tuple[Entrant, ...]:
+    return tuple(tuple(item for item in each if item[0] not in TUNING) for each in entrants)
+
+
 def without_opening_rates(settings: Settings, opening: Settings) -> Settings:
     """The race opens with rates that suit its sample, and could diverge on any other table, or
     where the loss's curvature has no bound."""
@@ -39,8 +43,7 @@ def without_opening_rates(settings: Settings, opening: Settings) -> Settings:
     could_diverge = settings.safeguards or not (loss.has_bounded_curvature and model.is_linear)
     if not (could_diverge and settings.entrants == opening.entrants):
         return settings
-    untuned = (tuple(item for item in each if item[0] not in TUNING) for each in settings.entrants)
-    return replace(settings, entrants=tuple(untuned))
+    return replace(settings, entrants=untuned(settings.entrants))
 
 
 def with_target(settings: Settings, table: Table) -> Settings:

@@ -28,20 +28,6 @@ class TableRecord:
     features: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
 
-def _network_for(settings: Settings, page: PageState, saved: Settings | None) -> Settings | None:
-    """The settings whose network a table is to have, unless it gets the defaults. From sample to
-    sample the network stays, so that one can be tried on them all."""
-    if not (settings.has_own_table or page.settings.has_own_table):
-        return page.settings if page.settings.model == settings.model else None
-    if saved and saved.model == settings.model:
-        return saved
-    return (
-        page.opening
-        if page.opening.model == settings.model and not settings.has_own_table
-        else None
-    )
-
-
 @dataclass(eq=False)
 class Tables:
     records: dict[str, TableRecord] = field(default_factory=dict)  # by key in the Data list
@@ -49,6 +35,7 @@ class Tables:
     up_to_date: frozenset[str] = frozenset()  # the pages that have its latest columns
     # These were made for earlier uploads, but Back can still bring them in an address.
     stale_corrections: frozenset[Corrections] = frozenset()
+    last_sample: dict[str, Settings] = field(default_factory=dict)  # by page
 
     def __getitem__(self, key: str) -> TableRecord:
         return self.records.get(key) or TableRecord()
@@ -59,6 +46,18 @@ class Tables:
     def save_settings(self, page: PageState) -> None:
         key = page.settings.sample
         self.update(key, settings={**self[key].settings, page.name: page.settings})
+        if not page.settings.has_own_table:
+            self.last_sample[page.name] = page.settings
+
+    def _network_for(self, settings: Settings, page: PageState) -> Settings | None:
+        """The settings whose network a table is to have, unless it gets the defaults. The samples
+        share one, so that it can be tried on them all."""
+        source: Settings | None = page.settings
+        if settings.has_own_table:
+            source = self[settings.sample].settings.get(page.name)
+        elif page.settings.has_own_table:
+            source = self.last_sample.get(page.name, page.opening)
+        return source if source and source.model == settings.model else None
 
     def share_columns(self, page: PageState) -> None:
         """Have the other pages follow this one's table and columns, unless it shows a sample."""
@@ -83,7 +82,7 @@ class Tables:
             settings = guesses.for_a_new_table(settings)
         elif settings.sample == page.opening.sample:
             settings = replace(settings, standardize=page.opening.standardize)
-        if MODELS[settings.model].is_network and (source := _network_for(settings, page, saved)):
+        if MODELS[settings.model].is_network and (source := self._network_for(settings, page)):
             settings = replace(settings, **{n: getattr(source, n) for n in guesses.OF_A_NETWORK})
             settings = replace(settings, solver_is_guessed=source.solver_is_guessed)
         return changes.apply(settings, columns.as_changes({**record.columns, **wanted}, settings))

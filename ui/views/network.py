@@ -86,7 +86,7 @@ def _of_many_seeds(experiment: Experiment) -> Scene:
         scaled = Remedy("Start from scaled random weights", {"init": "scaled"})
         verdict = banner(
             "stopped",
-            "All the starts are one",
+            "They all start alike",
             "every weight starts at zero, whatever the seed",
             scaled,
         )

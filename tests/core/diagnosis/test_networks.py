@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from core.diagnosis.judge import verdicts
+from core.diagnosis.on_networks import NetworkOutcome
 from core.fitting.descent import Descent
 from core.fitting.metrics import measure
 from tests.core.networks.making import dataset_of, fit_of
@@ -119,8 +120,33 @@ def test_a_rare_class_is_scored_beside_always_guessing_the_other():
     assert "(always saying '0' gets" in verdict_on(x, x[:, 0] > 1.7, 2, steps=300).reason
 
 
-def test_a_run_that_ends_at_its_best_step_does_not_speak_of_going_on():
+@pytest.mark.parametrize(("steps", "goes_on"), [(20, False), (10_000, True)])
+def test_only_a_run_that_was_wound_back_speaks_of_going_on(steps, goes_on):
     x = np.linspace(0, 6, 200)[:, None]
-    fit, settings = fit_of(dataset_of(x, np.sin(x[:, 0])))
-    run = Descent.of(fit, settings)
-    assert f"to step {run.trace.length:,} " not in verdicts(fit, settings, run)[0].reason
+    assert ("Going on" in verdict_on(x, np.sin(x[:, 0]), steps=steps).reason) == goes_on
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_clean_line_is_a_pattern_on_the_fewest_held_out_rows(seed):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 6, (30 + 3 * seed, 1))
+    y = 2 * x[:, 0] + 0.05 * random.normal(size=len(x))
+    assert verdict_on(x, y).headline == "Trained"
+
+
+@pytest.mark.parametrize(("sample", "steps"), [("moons", 30), ("moons", 10), ("sparse", 20)])
+def test_no_remedy_lowers_the_score_that_it_quotes(sample, steps):
+    experiment, verdict = judged(sample=sample, steps=steps)
+    mended = experiment.but(**verdict.remedy.changes)
+    before, after = (NetworkOutcome(one.descent, one.fit.network) for one in (experiment, mended))
+    assert after.merit >= before.merit
+
+
+def test_fitted_rows_that_are_hardly_explained_are_not_called_learnt():
+    assert judged(size=60, holdout=0, hidden=[2])[1].headline == "Explains little"
+
+
+def test_a_steep_curve_is_not_blamed_on_its_highest_row():
+    x = np.linspace(0.02, 2, 100)[:, None]
+    assert verdict_on(x, 1 / x[:, 0]).headline == "Trained"
+    assert "learning_rate" in verdict_on(x, 1 / x[:, 0], learning_rate=1e-7).remedy.changes

@@ -6,6 +6,7 @@ import pytest
 from core.settings import Settings
 from tests.ui.making import as_csv, bring, experiment_of, scene_of
 from ui.export import spreadsheets
+from ui.shell.race_page import switch_model
 from ui.state import actions
 from ui.state.visitor import Visitor
 
@@ -74,12 +75,13 @@ def test_an_upload_gets_the_defaults_and_the_sample_keeps_its_network():
     assert visitor.settings == built
 
 
-@pytest.mark.parametrize("hidden", [[5], []])
-def test_a_pin_keeps_its_own_layers(hidden):
-    visitor = visitor_of(holdout=0.2)
+@pytest.mark.parametrize("removed", [1, 2])
+def test_a_pin_keeps_its_own_layers_and_rows(removed):
+    visitor = visitor_of()
     pinned = visitor.experiment().descent.trace.thetas
     press(visitor, "pin")
-    visitor.change({"hidden": hidden})
+    for _ in range(removed):
+        press(visitor, "remove_layer")
     (ghost,) = scene_of(visitor.experiment())["pins"]
     assert ghost["model"]["network"]["shapes"] == [[3, 3], [2, 4], [1, 3]]
     assert np.array_equal(ghost["trace"]["thetas"], pinned)
@@ -123,6 +125,8 @@ def test_the_network_follows_back_to_a_sample_that_was_seen_before():
     assert (visitor.settings.learning_rate, visitor.settings.steps) == (0.3, 50)
     bring(visitor, as_csv(x=np.arange(40.0) ** 0.5, y=np.cos(np.arange(40))).encode())
     assert (visitor.settings.l1_ratio, visitor.settings.steps) == (None, Settings.steps)
+    visitor.change({"sample": "spiral"})
+    assert (visitor.settings.learning_rate, visitor.settings.steps) == (0.3, 50)
 
 
 def test_with_no_hidden_layer_the_page_is_the_logistic_page():
@@ -161,3 +165,18 @@ def test_the_trace_that_is_saved_is_of_the_run_that_is_shown():
     last = spreadsheets.trace(experiment).decode().splitlines()[-1].split(",")
     assert experiment.descent.trace.tried
     assert float(last[2]) == pytest.approx(experiment.descent.trace.costs[-1])
+
+
+@pytest.mark.parametrize("rate", [0.54, 0.123])
+def test_a_race_is_as_it_was_after_a_visit_to_the_network(rate):
+    opening = Settings(sample="short", standardize=False)
+    visitor = Visitor()
+    visitor.enter(
+        "race", opening.changed({"entrants": [{"solver": "gd", "learning_rate": 0.54}]}), {}
+    )
+    visitor.change({"entrants": [{"solver": "gd", "learning_rate": rate}]})
+    before = visitor.settings
+    visitor.change(switch_model(visitor, "network"))
+    assert len(visitor.settings.entrants) == (4 if rate == 0.54 else 1)
+    visitor.change(switch_model(visitor, "linear"))
+    assert visitor.settings == before
