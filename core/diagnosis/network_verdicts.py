@@ -31,6 +31,7 @@ _RUNNING = Headline("running", "Still running", "Still running")
 _CHECKING = Headline("running", "Checking the result", "Checking the result")
 _TRAINED = Headline("converged", "Trained", "Will learn")
 _UNTESTED = Headline("stopped", "Trained, but not tested", "Will learn, but not be tested")
+_HARDLY_TESTED = Headline("stopped", "Trained, but hardly tested", "Will be hard to test")
 _NO_PATTERN = Headline("stopped", "Found no clear pattern", "Will find no clear pattern")
 _LITTLE = Headline("stopped", "Explains little", "Will explain little")
 _WILD_ROW = Headline("stopped", "One row outweighs the rest", "One row outweighs the rest")
@@ -148,7 +149,10 @@ def _with_no_cause(outcome: NetworkOutcome, has_tried_more_steps: bool) -> Verdi
     if overfitting := _overfitting(outcome):
         return overfitting
     score = "; ".join(filter(None, [outcome.score(), about_dead_units(outcome)]))
+    explains_little = not outcome.held_unexplained[-1] < _MOSTLY_UNEXPLAINED
     if not outcome.has_found_a_pattern:
+        if problem.held_rows and not explains_little:
+            return _both(_HARDLY_TESTED, f"{score}, but those rows are too few to rule out chance")
         return _both(
             _NO_PATTERN, f"it is not clearly better than one guess for all rows, and {score}"
         )
@@ -157,7 +161,7 @@ def _with_no_cause(outcome: NetworkOutcome, has_tried_more_steps: bool) -> Verdi
         reason += ", and the cost is still falling"
         if not has_tried_more_steps:
             return _both(IMPROVING, reason)
-    if outcome.held_unexplained[-1] > _MOSTLY_UNEXPLAINED:
+    if explains_little:
         return _both(_LITTLE, reason)
     if not problem.held_rows and problem.size > problem.rows / 2:
         weights = count(problem.size, "weight")

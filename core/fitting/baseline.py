@@ -54,7 +54,8 @@ def comparison(network: Fit, theta: Vector, baseline: Fit, held_out: Design | No
         baseline.problem.scores_on(baseline.reference.theta, held_out.columns),
     )
     if not any(beats_one_guess(loss, own, target, network.dataset.target) for own in scores):
-        return f"{rows} neither the network nor {other} clearly beats one guess for all rows."
+        neither = f"neither the network nor {other} clearly beats one guess for all rows"
+        return f"{rows} {neither}. There may be no pattern, or too few rows to show it."
     own, theirs = (_errors(network, each, target) for each in scores)
     if is_clearly_lower(own, theirs):
         return f"{rows} the network does clearly better than {other}."

@@ -103,6 +103,7 @@ def diagram_panel(experiment: Experiment, whose: str = "", **details: object) ->
         "unitNames": [
             [own[place] for place in column] for own, column in zip(names, columns, strict=True)
         ],
+        "undrawn": [len(own) - len(column) for own, column in zip(names, columns, strict=True)],
         "units": parameters.units(experiment.fit),
         "maps": maps,
         "dead": None if experiment.settings.many_starts else _dead_by_frame(experiment),

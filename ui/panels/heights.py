@@ -15,6 +15,8 @@ Names = tuple[str, str]  # of the two axes
 Eye = tuple[float, float, float]  # the direction from which a surface is seen
 
 _HEIGHT_OF_EYE = 1.35  # high, since the path is drawn over the surface and no wall hides it
+_SLOPE_OF_SIGHT = _HEIGHT_OF_EYE / 0.75  # the stage draws the box that much lower than deep
+_LOW_RIM = 0.2  # of the box's height; a ball behind one is still seen to be in its valley
 _SLIGHT = 0.05  # of the window
 _SCALE = [[0, "@low"], [0.45, "@middle"], [1, "@high"]]
 SCALE_KEY = key("scale", "middle", "low to high")
@@ -57,6 +59,14 @@ def quarter_turns(move: Vector, window: Window) -> int:
     if away < _SLIGHT:
         return 0
     return 1 if rightward > 0 else -1
+
+
+def is_behind_a_wall(costs: Matrix, place: Vector) -> bool:
+    """Whether a `place` in the unit square is hidden from the usual eye."""
+    column, row = np.rint(place * (len(costs) - 1)).astype(int)
+    rises = (costs[:row, column] - costs[row, column]) / (np.ptp(costs) or 1.0)
+    distances = (row - np.arange(row)) / (len(costs) - 1)
+    return bool((rises > _SLOPE_OF_SIGHT * distances + _LOW_RIM).any())
 
 
 def _eye(costs: Matrix, turns: int) -> Eye:

@@ -11,7 +11,7 @@ from core.networks.problem import NetworkProblem
 from core.numerics.arrays import Matrix
 from core.solvers.driver import Trace
 from ui.compute.experiment import Experiment
-from ui.panels.heights import contours, surface
+from ui.panels.heights import contours, is_behind_a_wall, surface
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import panel
 from ui.scene.wire import Json, part
@@ -20,6 +20,7 @@ _NAMES = "along the path", "across it"
 _ITERATES = 40  # of each run, from which the plane is found
 _CELLS, _SKETCH_CELLS = 29, 13
 _WORK, _FEWEST_ROWS = 800_000, 60  # multiplications for each cell; a sketch has a tenth
+_FROM_ABOVE = 0.17, -1.0, 6.0
 _HIGHEST_WALL = 3  # times the cost at the start
 
 
@@ -63,7 +64,8 @@ def _slice(
     costs = _heights(few, plane, window.mesh(cells))
     grid = *window.grid(cells), np.fmin(costs, ceiling)
 
-    whole, held = (((points - points[len(paths[0]) - 1]) ** 2).sum() for points in (path, places))
+    end_place = places[len(paths[0]) - 1]
+    whole, held = ((path - end) ** 2).sum(), ((places - end_place) ** 2).sum()
     share = f", on the plane that best holds its path ({held / whole:.0%})" if whole > 1e-20 else ""
     notes = [f"A slice through the run's end{share}."]
     if is_sketch:
@@ -72,8 +74,10 @@ def _slice(
         notes.append(f"Heights are from {few.rows:,} rows.")
     if (costs > ceiling).any():
         notes.append("High walls are cut off.")
-    figure = surface(grid, _NAMES) if is_solid else contours(grid, _NAMES)
-    details = {"caption": " ".join(notes), "axes": plane.axes, "isSlice": True}
+    is_hidden = is_behind_a_wall(grid[2], (end_place - window.low) / (window.high - window.low))
+    eye = _FROM_ABOVE if is_hidden else None
+    figure = surface(grid, _NAMES, eye=eye) if is_solid else contours(grid, _NAMES)
+    details = {"caption": " ".join(notes), "axes": plane.axes, "isSlice": True, "eye": eye}
     return panel("surface" if is_solid else "contours", "Cost surface", part(figure), **details)
 
 

@@ -24,7 +24,7 @@ _ABOUT_AN_UPLOAD = (
 )
 _ABOUT_THE_FILE = (
     "Or take one file that needs no server. It holds the plotted data, and keeps up to two of the "
-    "chart's sliders live unless the table is large."
+    "chart's sliders live unless the table or model is large."
 )
 
 

@@ -102,7 +102,7 @@ def show(experiment: Experiment, views: Sequence[str]) -> None:
         text.fine_print(["It can be saved when it has ended."])
     if experiment.has_table:
         contents = "It contains the plotted data and the column names."
-        live = "Up to two of its sliders stay live, unless the table is large."
+        live = "Up to two of its sliders stay live, unless the table or model is large."
         text.fine_print([f"The HTML file plays this view offline. {live} {contents}"])
     with st.container(horizontal=True):
         page = partial(standalone.page, compose=partial(compose_scene, views=views))

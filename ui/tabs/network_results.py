@@ -44,6 +44,9 @@ def show(experiment: Experiment) -> bool:
         return False
     warnings, notes = result_tables.warnings(experiment, result)
     with st.container():  # always there, so that what follows keeps its place
+        if experiment.settings.entrants or experiment.settings.many_starts:
+            run = f"{experiment.descent.solver.title} from seed {experiment.settings.seed}"
+            text.fine_print([f"These are of one run: {run}, at step {result['steps']:,}."])
         if warnings:
             st.html(warnings)
     comparison = result.get("linear_model", {}).get("comparison")

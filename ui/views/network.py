@@ -35,6 +35,8 @@ def panels(
     fit, by_step = fit_panel(experiment, gesture, tall=True), cost.cost_panel(experiment, False)
     if whose:
         fit, by_step = fit | {"tools": []}, by_step | {"legend": []}
+        if fit["kind"] == "predicted":  # each entrant's rows are all marked alike
+            fit["legend"] = []
     return [diagram_panel(experiment, whose), fit, surface, by_step]
 
 
@@ -105,7 +107,7 @@ def from_many_starts(experiment: Experiment, gesture: Gesture) -> Scene:
     """The runs lie in no one plane, so there is no slice."""
     first = experiment.but(start=None, many_starts=False)
     scene = experiment.cached("many seeds", "run", lambda: _of_many_seeds(experiment))
-    caption = "Orange runs fit clearly worse than the best."
+    caption = "Orange runs end with a loss at least a sixth above the best one's."
     return scene | {
         "story": "Each run has another seed, to show how much the start matters.",
         "sliders": [*sliders.of_the_solver(experiment), *sliders.of_the_cost(experiment)],

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from core.diagnosis.judge import outcome_of
+from core.diagnosis.on_networks import NetworkOutcome
 from core.errors import InputError
 from core.fitting.descent import Descent
 from core.fitting.rates import frame_within_one_percent
@@ -68,10 +69,19 @@ def _by_last_cost(running: list[Racer]) -> Json:
         trace = racer.descent.trace
         return math.inf if trace.status == "diverged" else float(trace.costs[-1])
 
-    ends = (
-        f"{racer.label}, {'diverged' if last_cost(racer) == math.inf else figure(last_cost(racer))}"
-        for racer in sorted(running, key=last_cost)
-    )
+    def end(racer: Racer) -> str:
+        """The lowest cost may well predict worst, so the held-out score stands beside it."""
+        problem, last = racer.experiment.fit.network, last_cost(racer)
+        if last == math.inf:
+            return f"{racer.label}, diverged"
+        if not (problem and problem.held_rows):
+            return f"{racer.label}, {figure(last)}"
+        merit = NetworkOutcome(racer.descent, problem).merit_in_words
+        held = problem.held_rows.dataset
+        score = f"{merit} of {len(held):,} right" if held.classes else f"R² {merit}"
+        return f"{racer.label}, {figure(last)} (held out: {score})"
+
+    ends = map(end, sorted(running, key=last_cost))
     return banner("note", "The cost at the end", "; ".join(ends))
 
 

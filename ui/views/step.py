@@ -1,8 +1,10 @@
 """This step: where its numbers come from, topic by topic, and the code that applies them."""
 
 import inspect
+from dataclasses import replace
 from functools import partial
 
+from core.objective.network import in_words
 from core.objective.objective import Objective
 from core.objective.passes import backward, forward, weight_slopes
 from core.objective.penalty import Penalty
@@ -18,12 +20,13 @@ from ui.panels.rule import arrows_of, rule_panel
 from ui.panels.walk import MOST_WEIGHTS, walk_panels
 from ui.panels.weights import fit_or_weights
 from ui.scene.gesture import Gesture
-from ui.scene.pieces import Scene, key, panel, topic_tabs
+from ui.scene.pieces import Scene, action, key, panel, topic_tabs
 from ui.scene.wire import Json
 from ui.source import Source, code_of
 from ui.views.descent import playing
 
 TITLE = "This step"
+_SMALL_LAYERS = 4, 4
 
 
 def _topics(experiment: Experiment) -> dict[str, str]:
@@ -58,7 +61,8 @@ def _code(solver: Solver, problem: Objective) -> str:
 
 
 def _of_a_network(experiment: Experiment, topic: str) -> list[Json]:
-    solver, problem = experiment.descent.solver, experiment.fit.problem
+    solver, problem = experiment.descent.solver, experiment.fit.network
+    assert problem
     is_small = problem.size <= MOST_WEIGHTS
     if topic == "gradient" and is_small:
         return walk_panels(experiment)
@@ -67,7 +71,11 @@ def _of_a_network(experiment: Experiment, topic: str) -> list[Json]:
             f"This network has {problem.size:,} weights, too many to follow by hand. Take away "
             f"units until there are at most {MOST_WEIGHTS}, and one row is worked through here."
         )
-        return [diagram_panel(experiment), panel("text", "Forward and back", text=text, tall=True)]
+        network = replace(problem.predictor, hidden=_SMALL_LAYERS)
+        shrink = action(f"Use {in_words(network.hidden)}", {"hidden": network.hidden})
+        toggles = [shrink] if network.size <= MOST_WEIGHTS else []
+        about = panel("text", "Forward and back", text=text, toggles=toggles, showsTools=True)
+        return [diagram_panel(experiment), about | {"tall": True}]
     source = "\n".join([code_of(forward), code_of(backward), code_of(weight_slopes)])
     passes = panel("source", "The code that is running: the network", source=source, tall=True)
     steps = panel("source", solver.title, source=_code(solver, problem), tall=not is_small)

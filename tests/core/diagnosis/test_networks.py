@@ -150,3 +150,13 @@ def test_a_steep_curve_is_not_blamed_on_its_highest_row():
     x = np.linspace(0.02, 2, 100)[:, None]
     assert verdict_on(x, 1 / x[:, 0]).headline == "Trained"
     assert "learning_rate" in verdict_on(x, 1 / x[:, 0], learning_rate=1e-7).remedy.changes
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_good_score_on_few_rows_is_never_called_no_pattern(seed):
+    random = np.random.default_rng(seed)
+    x = random.normal(size=(32, 2))
+    fit, settings = fit_of(dataset_of(x, 2 * x[:, 0] + x[:, 1] + random.normal(size=32)))
+    run = Descent.of(fit, settings)
+    headline = verdicts(fit, settings, run)[0].headline
+    assert headline.startswith("Trained") == (NetworkOutcome(run, fit.network).merit > 0.2)

@@ -6,6 +6,7 @@ import pytest
 from core.settings import Settings
 from tests.ui.making import as_csv, bring, experiment_of, scene_of
 from ui.export import spreadsheets
+from ui.panels.heights import is_behind_a_wall
 from ui.shell.race_page import switch_model
 from ui.state import actions
 from ui.state.visitor import Visitor
@@ -180,3 +181,28 @@ def test_a_race_is_as_it_was_after_a_visit_to_the_network(rate):
     assert len(visitor.settings.entrants) == (4 if rate == 0.54 else 1)
     visitor.change(switch_model(visitor, "linear"))
     assert visitor.settings == before
+
+
+def test_a_race_gives_each_entrants_held_out_score():
+    entrants = [{"solver": "adam"}, {"solver": "lbfgs"}]
+    experiment = experiment_of(**SMALL | {"sample": "sparse"}, entrants=entrants)
+    reason = scene_of(experiment, "race")["banner"]["reason"]
+    for solver in "adam", "lbfgs":
+        alone = experiment.but(entrants=(), solver=solver, early_stopping=False)
+        assert f"(held out: R² {alone.at_the_end['held_out']['r_squared']:.3})" in reason
+
+
+def test_a_wide_network_counts_its_undrawn_units_and_offers_one_that_can_be_walked():
+    experiment = experiment_of(**SMALL | {"hidden": [32, 20]})
+    diagram, about = scene_of(experiment, "step")["panels"]
+    assert diagram["undrawn"] == [0, 24, 12, 0]
+    smaller = experiment_of(**SMALL | about["toggles"][0]["changes"])
+    assert scene_of(smaller, "step")["panels"][1]["kind"] == "forward"
+
+
+def test_only_a_steep_wall_hides_the_end_of_a_path():
+    costs = np.ones((11, 11))
+    costs[5] = 0
+    assert is_behind_a_wall(costs, np.array([0.5, 0.5]))
+    costs[:5] = 0.1
+    assert not is_behind_a_wall(costs, np.array([0.5, 0.5]))

@@ -288,7 +288,7 @@ export class Panel {
     for (const name of Object.keys(axes ?? {})) Object.assign(layout[name], axes[name]);
     const { size, family } = this.font;
     // The picture stays turned as it is for as long as it is of the same thing.
-    const subject = `${stage.scene.playbackKey} ${spec.title} ${this.labels.map(({ title }) => title)}`;
+    const subject = `${stage.scene.playbackKey} ${spec.title} ${spec.eye} ${this.labels.map(({ title }) => title)}`;
     if (this.solid && subject === this.subject)
       layout.scene.camera = cameraOf(plot) ?? layout.scene.camera;
     this.subject = subject;

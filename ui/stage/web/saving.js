@@ -69,13 +69,28 @@ export function place(sheet, image, panel) {
   sheet.drawImage(image, left, top, panel.size[0], panel.size[1]);
 }
 
+/** @param {CanvasRenderingContext2D} sheet @param {string} text @param {number} width */
+function wrapped(sheet, text, width) {
+  /** @type {string[]} */
+  const lines = [];
+  for (const word of text.split(" ")) {
+    const longer = `${lines.at(-1)} ${word}`;
+    if (lines.length && sheet.measureText(longer).width <= width) lines[lines.length - 1] = longer;
+    else lines.push(word);
+  }
+  return lines;
+}
+
 /** Copies a piece of text as the page sets it. @param {CanvasRenderingContext2D} sheet @param {Element} node */
-function copyText(sheet, node, text = node.textContent ?? "") {
-  const [{ left, top, height }, style] = [node.getBoundingClientRect(), getComputedStyle(node)];
+function copyText(sheet, node, text = node.textContent ?? "", wraps = false) {
+  const { left, top, width, height } = node.getBoundingClientRect();
+  const style = getComputedStyle(node);
   sheet.font = `${style.fontWeight} ${style.fontSize} ${style.fontFamily}`;
   sheet.fillStyle = style.color;
   sheet.textBaseline = "middle";
-  sheet.fillText(text, left, top + height / 2);
+  const lines = wraps ? wrapped(sheet, text, width + 1) : [text];
+  for (const [i, line] of lines.entries())
+    sheet.fillText(line, left, top + ((i + 0.5) * height) / lines.length);
 }
 
 /** What Plotly has drawn, in a form that the sheet can take. @param {Panel} panel @param {boolean} asSvg @param {number} scale */
@@ -107,7 +122,7 @@ export async function drawStills(sheet, stage, region, panels, scale) {
   for (const [i, panel] of panels.entries()) {
     place(sheet, images[i], panel);
     copyText(sheet, panel.heading);
-    copyText(sheet, panel.caption, panel.spec.caption ?? "");
+    copyText(sheet, panel.caption, panel.spec.caption ?? "", true);
   }
   for (const key of panels.flatMap(({ node }) => [...node.querySelectorAll(".key")])) {
     const [swatch, label] = key.children;

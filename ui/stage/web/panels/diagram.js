@@ -15,7 +15,8 @@ function unitsOf({ projection: { box }, font }, spec) {
   /** @type {number[][]} */
   const drawn = spec.columns;
   const top = box.top + ROOM_FOR_BUTTONS * font.size;
-  const height = box.top + box.height - top - (spec.hasZeros ? 1.8 : 0.6) * font.size;
+  const footLines = Number(spec.hasZeros) + Number(spec.undrawn.some(Boolean));
+  const height = box.top + box.height - top - (footLines + 0.5) * 1.2 * font.size;
   const across = box.width / drawn.length;
   const most = Math.max(...drawn.map(({ length }) => length));
   const size = Math.min((0.8 * height) / most, 0.5 * across, LARGEST_TILE * font.size);
@@ -113,6 +114,18 @@ function drawNetwork(painter, now, spec, columns, large) {
   return edges;
 }
 
+/** Under each column that is cut short. @param {Painter} painter @param {PanelSpec} spec @param {Unit[][]} columns */
+function countUndrawn(painter, spec, columns) {
+  const { font, projection } = painter;
+  const room = projection.box.width / columns.length;
+  const y = Math.max(...columns.flat().map((unit) => unit.y + unit.size / 2)) + 1.5 * font.size;
+  for (const [column, [{ x }]] of columns.entries()) {
+    if (!spec.undrawn[column]) continue;
+    const text = `+${figure(spec.undrawn[column])}${room > 5 * font.size ? " more" : ""}`;
+    write(painter, text, { x, y }, room, "muted", font.size - 1);
+  }
+}
+
 /** @param {Painter} painter @param {number[][][]} layers */
 function countZeros(painter, layers) {
   const weights = layers.flat().flatMap((unit) => unit.slice(1));
@@ -198,6 +211,7 @@ export const diagram = {
   draw(painter, now, spec, pointer) {
     const columns = unitsOf(painter, spec);
     drawNetwork(painter, now, spec, columns);
+    countUndrawn(painter, spec, columns);
     if (spec.hasZeros) countZeros(painter, layersOf(spec.shapes, now.theta));
     const chosen = pointer && columns.flat().find((unit) => isAt(unit, pointer));
     if (chosen) drawCloseUp(painter, now, spec, columns, chosen);
