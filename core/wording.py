@@ -87,3 +87,8 @@ def name_lines(lines: Sequence[int] | NDArray[Any]) -> str:
         return f"lines {lines[0]} to {lines[-1]}"
     more = f" and {len(lines) - 6:,} more" if len(lines) > 6 else ""
     return f"lines {', '.join(map(str, lines[:6]))}{more}"
+
+
+def capitalized(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return text[0].upper() + text[1:]

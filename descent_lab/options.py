@@ -11,6 +11,7 @@ from core.fitting.selection import RULES
 from core.settings import FIELDS
 from core.settings.checks import Number, OneOf, Whole, flag, text
 from core.settings.spelling import FLAGS, OPTIONS
+from core.wording import capitalized
 from descent_lab.request import Request
 
 _KINDS_OF_FILE = "CSV, TSV, aligned text or xlsx"
@@ -30,7 +31,7 @@ class _Parser(argparse.ArgumentParser):
         message = message.replace("invalid layers value", "not a list of units, such as 8,8")
         if re.search("required: (file|table)", message):
             message += ", ahead of any option that takes a list of names"
-        raise InputError(f"{message[0].upper()}{message[1:]}. See {self.prog} --help.")
+        raise InputError(f"{capitalized(message)}. See {self.prog} --help.")
 
 
 def numbers(typed: str) -> list[float]:
@@ -38,11 +39,9 @@ def numbers(typed: str) -> list[float]:
 
 
 def layers(typed: str) -> list[int]:
-    return (
-        []
-        if typed.strip().lower() == "none"
-        else [int(part) for part in typed.replace(",", " ").split()]
-    )
+    if typed.strip().lower() == "none":
+        return []
+    return [int(part) for part in typed.replace(",", " ").split()]
 
 
 def strength(typed: str) -> float | str:

@@ -111,10 +111,8 @@ class Result:
         return result | {"notes": notes}
 
     def answers(self, table: Table, exact: bool) -> tuple[Answers, NewRows]:
-        rows, descent = (
-            NewRows.of(table, self._fit),
-            None if exact and not self._fit.network else self._descent,
-        )
+        rows = NewRows.of(table, self._fit)
+        descent = None if exact and not self._fit.network else self._descent
         return Answers.of(self._fit, rows, descent, self._experiment.settings.threshold), rows
 
     def predict(self, X: Any, exact: bool = True) -> pd.DataFrame:

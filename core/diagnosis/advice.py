@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from core.diagnosis.verdict import Remedy
+from core.diagnosis.verdict import Remedy, allow_steps, set_rate
 from core.fitting.descent import Descent, best_rate, choose_solver, tuned_rate
 from core.fitting.fit import Fit
 from core.objective.curvatures import Curvatures
@@ -15,7 +15,7 @@ from core.objective.strengths import default_strength
 from core.settings import Settings
 from core.settings.fields import TUNING
 from core.solvers.driver import TOLERANCE
-from core.wording import figure, round_down
+from core.wording import round_down
 
 NARROW = 30  # a condition number from which the valley is worth a mention
 MOST_WORTH_WAITING_FOR = 100_000
@@ -70,8 +70,7 @@ class Advice:
         return (run.solver.momentum(run.problem) or 0) > (self._tuned.momentum(run.problem) or 1)
 
     def use_best_rate(self) -> Remedy:
-        label = f"Set the learning rate to {figure(self.best_rate)}"
-        return Remedy(label, {"learning_rate": self.best_rate})
+        return set_rate(self.best_rate)
 
     def lower_rate(self, run: Descent) -> Remedy | None:
         return self.use_best_rate() if (run.rate or 0) > self.best_rate else None
@@ -109,7 +108,7 @@ class Advice:
         steps = int(max(round_down(needed, 1) + 10 ** int(math.log10(needed)), Settings.steps))
         if steps > MOST_WORTH_WAITING_FOR:
             return None
-        return Remedy(f"Allow {steps:,} steps", {"steps": steps})
+        return allow_steps(steps)
 
     def change_method(self, run: Descent) -> Remedy | None:
         has_l1 = self.fit.problem.penalty.has_l1

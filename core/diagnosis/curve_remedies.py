@@ -10,12 +10,12 @@ from core.diagnosis import on_curves
 from core.diagnosis.on_curves import CLOSE, NEAR_BEST, CurveOutcome, is_at_best
 from core.diagnosis.outcome import BEST, RUNNING, UNFINISHED
 from core.diagnosis.remedies import Cached
-from core.diagnosis.verdict import Remedy, Verdict
+from core.diagnosis.verdict import Remedy, Verdict, allow_steps, set_rate
 from core.fitting.descent import Descent, tuned_rate
 from core.fitting.fit import Fit
 from core.settings import Settings
 from core.settings.fields import TUNING
-from core.wording import figure, round_down
+from core.wording import round_down
 
 _IN_ANOTHER_VALLEY = (on_curves.LOCAL, on_curves.TOWARDS_LOCAL)
 _LOST = (*_IN_ANOTHER_VALLEY, on_curves.PLATEAU, on_curves.SADDLE, on_curves.RUNNING_OFF)
@@ -53,9 +53,9 @@ def _candidates(outcome: CurveOutcome, fit: Fit, settings: Settings) -> Iterator
         yield Remedy("Scale the parameters", {"standardize": True} | untuned)
     if run.rate and not is_start_at_fault:
         for rate in _other_rates(outcome, fit, settings):
-            yield Remedy(f"Set the learning rate to {figure(rate)}", {"learning_rate": rate})
+            yield set_rate(rate)
     if outcome.ending == UNFINISHED and settings.steps < Settings.steps:
-        yield Remedy(f"Allow {Settings.steps:,} steps", {"steps": Settings.steps})
+        yield allow_steps(Settings.steps)
     if settings.solver != "lm":
         yield damped
     if has_own_start:

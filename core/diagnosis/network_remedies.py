@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from core.diagnosis.advice import MOST_WORTH_WAITING_FOR
-from core.diagnosis.verdict import Remedy
+from core.diagnosis.verdict import Remedy, allow_steps, set_rate
 from core.fitting.descent import Descent
 from core.networks.problem import NetworkProblem
 from core.networks.usual import usual_hidden, usual_strength
@@ -14,10 +14,6 @@ from core.settings.fields import TUNING
 from core.wording import figure, round_down
 
 _OTHER_SEEDS = 3
-
-
-def _at_rate(rate: float) -> Remedy:
-    return Remedy(f"Set the learning rate to {figure(rate)}", {"learning_rate": rate})
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,16 +33,16 @@ class Remedies:
         return [] if self.settings.standardize else [Remedy("Standardize the features", changes)]
 
     def down_to_the_usual_rate(self) -> list[Remedy]:
-        return [_at_rate(self.usual_rate)] if (self.run.rate or 0) > self.usual_rate else []
+        return [set_rate(self.usual_rate)] if (self.run.rate or 0) > self.usual_rate else []
 
     def lower_rates(self) -> list[Remedy]:
-        tenth = [_at_rate(round_down(self.run.rate / 10, 1))] if self.run.rate else []
+        tenth = [set_rate(round_down(self.run.rate / 10, 1))] if self.run.rate else []
         return [*self.down_to_the_usual_rate(), *tenth]
 
     def faster_methods(self) -> list[Remedy]:
         remedies = []
         if self.run.rate and self.run.rate < self.usual_rate:
-            remedies.append(_at_rate(self.usual_rate))
+            remedies.append(set_rate(self.usual_rate))
         changes: dict[str, Any] = {"solver": "adam"} | dict.fromkeys(TUNING)
         if self.settings.solver != "adam":
             remedies.append(Remedy("Switch to Adam", changes))
@@ -58,7 +54,7 @@ class Remedies:
         steps = min(max(5 * self.settings.steps, 1000), MOST_WORTH_WAITING_FOR)
         if self.run.trace.ending != "budget" or steps <= self.settings.steps:
             return []
-        return [Remedy(f"Allow {steps:,} steps", {"steps": steps})]
+        return [allow_steps(steps)]
 
     def usual_batch(self) -> list[Remedy]:
         usual = self.problem.usual_batch

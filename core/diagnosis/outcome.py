@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from core.diagnosis.advice import MOST_WORTH_WAITING_FOR
 from core.diagnosis.motion import goes_back_and_forth
-from core.diagnosis.verdict import Kind, Remedy, Verdict
+from core.diagnosis.verdict import Kind, Remedy, Verdict, allow_steps
 from core.fitting.descent import Descent
 from core.lazy import cached_property
 from core.settings import Settings
@@ -79,7 +79,7 @@ class Outcome:
             )
         steps = max(10 * settings.steps, 1000)
         if self.ending == UNFINISHED and steps <= MOST_WORTH_WAITING_FOR:
-            return Remedy(f"Allow {steps:,} steps", {"steps": steps})
+            return allow_steps(steps)
         return None
 
     def verdicts(self, settings: Settings) -> tuple[Verdict, Verdict]:

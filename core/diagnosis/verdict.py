@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+from core.wording import figure
+
 Kind = Literal[
     "converged", "crawling", "zigzagging", "noisy", "diverged", "no optimum", "stopped", "running"
 ]
@@ -13,6 +15,14 @@ class Remedy(NamedTuple):
     changes: dict[str, Any]  # to Settings
     # Where the changes depend on settings that may move before the click, what the click does.
     action: tuple[str, ...] = ()
+
+
+def set_rate(rate: float) -> Remedy:
+    return Remedy(f"Set the learning rate to {figure(rate)}", {"learning_rate": rate})
+
+
+def allow_steps(steps: int) -> Remedy:
+    return Remedy(f"Allow {steps:,} steps", {"steps": steps})
 
 
 @dataclass(frozen=True)

@@ -45,10 +45,8 @@ def comparison(network: Fit, theta: Vector, baseline: Fit, held_out: Design | No
     other, loss = title_of(baseline), network.problem.loss
     if not held_out:
         return f"With no held-out rows, it is not known whether the network beats {other}."
-    target, rows = (
-        held_out.dataset.target,
-        f"On the {count(len(held_out.dataset), 'held-out row')},",
-    )
+    target = held_out.dataset.target
+    rows = f"On the {count(len(target), 'held-out row')},"
     scores = (
         network.problem.scores_on(theta, held_out.columns),
         baseline.problem.scores_on(baseline.reference.theta, held_out.columns),

@@ -103,13 +103,11 @@ class Descent:
         solver = choose_solver(subject, settings)
         start = subject.starts(settings)[0] if start is None else start
         stopping = _stopping(subject, solver, settings)
-        if patience := _patience(subject, settings):
-            run = driver.run(
-                subject.problem, solver, start, stopping, every_step, patience.has_run_out
-            )
+        patience = _patience(subject, settings)
+        gives_up = patience.has_run_out if patience else None
+        run = driver.run(subject.problem, solver, start, stopping, every_step, gives_up)
+        if patience:
             run = progress.mapped(run, patience.wound_back)
-        else:
-            run = driver.run(subject.problem, solver, start, stopping, every_step)
         return progress.mapped(run, partial(_descent, subject, solver, stopping))
 
     @staticmethod

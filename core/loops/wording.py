@@ -14,7 +14,7 @@ from core.loops.retraced import Retraced
 from core.loops.shuffling import Scatter
 from core.loops.stepwise import OddOne
 from core.numerics.arrays import Vector
-from core.wording import count, figure, listing, quote, quoted
+from core.wording import capitalized, count, figure, listing, quote, quoted
 
 NEVER_MOVES = (
     "θ is the same in every row. If you changed it in place and kept it in a list, keep copies: "
@@ -63,10 +63,6 @@ def _spelt(theta: Vector) -> str:
 
 def _and(words: list[str]) -> str:
     return " and ".join(filter(None, [listing(words[:-1]), words[-1]]))
-
-
-def _capital(text: str) -> str:
-    return text[0].upper() + text[1:]
 
 
 def _ratio(ratio: float) -> str:
@@ -295,7 +291,7 @@ class Wording:
         return f"On this table and to these digits, {_and(named)} would look the same."
 
     def too_little(self, found: list[Explanation]) -> str:
-        fits = f" {_capital(_and(named))} would fit them." if (named := _rivals(found)) else ""
+        fits = f" {capitalized(_and(named))} would fit them." if (named := _rivals(found)) else ""
         return f"These θs show too little to tell.{fits} Print more digits, from the first step on."
 
     def own_rates(self, frame: Frame, rates: Vector, factor: Factor | None) -> list[str]:
@@ -348,7 +344,7 @@ class Wording:
             f"The lab knows no loop, right or wrong, that takes these steps. The nearest is "
             f"{_described(loop)}. Yours first differs from it at step {loop.step_at(row):,}: from "
             f"{_spelt(before)} it goes to {_spelt(got)}, not to {_spelt(expected)}.",
-            f"{_capital(_and(moved))}{rest}." if moved else "",
+            f"{capitalized(_and(moved))}{rest}." if moved else "",
             ""
             if found.agreement
             else f"It was checked on {self._assumed()}. See that yours used the same.",

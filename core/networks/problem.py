@@ -1,5 +1,6 @@
 """A network with hidden layers, on some rows. Its cost has no optimum that can be known."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -75,10 +76,14 @@ class NetworkProblem(Problem):
             cells[block] = matrix.numbers.T
         return DesignMatrix(cells.T), target
 
+    def _row_blocks(self, rows: int) -> Iterator[slice]:
+        """A pass holds every unit's value for each row."""
+        return row_blocks(rows, self.basis.size + sum(self.predictor.hidden), 512)
+
     @cached_property
     def _blocks(self) -> list[Rows]:
         matrix, target = self.data
-        blocks = row_blocks(self.rows, self.basis.size + sum(self.predictor.hidden), 512)
+        blocks = self._row_blocks(self.rows)
         return [(matrix.take(block), target[block]) for block in blocks]
 
     def batch(self, rows: Indices) -> Rows:
@@ -108,7 +113,7 @@ class NetworkProblem(Problem):
         return self._on_other_rows(rows).mean_loss(thetas)
 
     def scores_on(self, theta: Vector, columns: DesignMatrix) -> Vector:
-        blocks = row_blocks(columns.rows, self.basis.size + sum(self.predictor.hidden), 512)
+        blocks = self._row_blocks(columns.rows)
         matrices = (self.basis.transform(columns.take(block)) for block in blocks)
         scores = np.concatenate([self.predictor.scores(theta, x) for x in matrices], axis=-1)
         return self.level + self.spread * scores

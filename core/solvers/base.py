@@ -145,10 +145,8 @@ class RateSolver(Solver):
         return self.steps(problem, theta)
 
     def _on_batches(self, problem: Objective, theta: Vector) -> Iterator[Step]:
-        batched, share = (
-            OnBatches(problem, self.batch_size, self.seed),
-            self.batch_size / problem.rows,
-        )
+        batched = OnBatches(problem, self.batch_size, self.seed)
+        share = self.batch_size / problem.rows
         for step in self.steps(cast(Objective, batched), theta):
             step.passes, step.values["batch"] = share, batched.batch
             yield step

@@ -25,7 +25,6 @@ class Stochastic(RateSolver):
 
     batch_size: int = 8
     gradient_noise: float = 0.0  # a standard deviation, for a surface, which has no rows to sample
-    seed: int = 0
 
     def descend_on_batches(self, problem: Objective, theta: Vector) -> Iterator[Step]:
         dealt = batches(problem.rows, self.batch_size, self.seed)
@@ -59,10 +58,8 @@ class Stochastic(RateSolver):
             solver = replace(cls(rate, gradient_noise=usual_noise(curvatures)), **chosen)
             return replace(solver, batch_size=0)
         # A small batch can be far steeper than the mean of all rows.
-        rows, steepest_row = (
-            min(chosen.get("batch_size", cls.batch_size), problem.rows),
-            problem.steepest_row,
-        )
+        rows = min(chosen.get("batch_size", cls.batch_size), problem.rows)
+        steepest_row = problem.steepest_row
         curvature = curvatures.condition * curvatures.gentlest + curvatures.row_curvature / rows
         # Log-loss flattens towards its optimum, so a decaying rate may start past the safe bound.
         rate = min(curvatures.watchable_rate(4), 0.5 / curvature)

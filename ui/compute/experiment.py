@@ -224,6 +224,11 @@ class Experiment:
         return self.cached("run's report", "run", build)
 
     @property
+    def has_network(self) -> bool:
+        """Whether it fits a table, with hidden layers."""
+        return self.has_table and self.fit.network is not None
+
+    @property
     def predicting_run(self) -> Descent | None:
         """The run whose end makes the predictions, for a model that has no best fit."""
         return self.runnable.descent if self.fit.network else None

@@ -5,7 +5,7 @@ from core.fitting.descent import Descent
 from core.fitting.fit import Fit
 from core.fitting.report import Report
 from core.objective.network import in_words
-from core.wording import count, figure, listing, name_lines, quote, quoted
+from core.wording import capitalized, count, figure, listing, name_lines, quote, quoted
 from data.samples import SAMPLES
 from ui.compute.experiment import Experiment
 from ui.export.repeating import GivenAs, file_name
@@ -67,7 +67,7 @@ def _layers(fit: Fit) -> str:
         return "None" if fit.model.is_network else ""
     network = fit.network.predictor
     shape = f"{in_words(network.hidden)}, with {network.function.title}"
-    return f"{shape.capitalize()[0]}{shape[1:]}: {count(network.size, 'weight')} in all"
+    return f"{capitalized(shape)}: {count(network.size, 'weight')} in all"
 
 
 def _penalty(fit: Fit) -> str:

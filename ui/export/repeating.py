@@ -38,14 +38,15 @@ def _options(experiment: Experiment, is_a_run: bool) -> dict[str, Any]:
             if source.categories and source.name in dict(settings.baselines)
         ),
         "guess": Settings.guess,
+        "many_starts": False,
     }
     if dataset.formula:  # the start chooses among equally good fits
         features = tuple(name for name in settings.features or () if name in dataset.column_names)
-        values |= {"start": settings.start, "features": features or None, "many_starts": False}
+        values |= {"start": settings.start, "features": features or None}
     if settings.has_hidden_layers:
-        values |= {"many_starts": False, "random_start": False}
+        values["random_start"] = False
     else:  # none held out is the default
-        values |= {"holdout": settings.holdout or None, "many_starts": False}
+        values["holdout"] = settings.holdout or None
     if settings.features is not None:
         values |= {"kept_features": (), "dropped_features": ()}
     alone = replace(settings, entrants=())  # the report is of one run, even beside a race

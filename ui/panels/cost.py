@@ -124,7 +124,7 @@ def judged(
 ) -> tuple[Verdict, Verdict]:
     """The verdict and its forecast, with what the held-out rows have to say."""
     found = verdicts(experiment.subject, experiment.settings, descent, cached)
-    if experiment.has_table and experiment.fit.network:  # whose verdict has heard them already
+    if experiment.has_network:  # whose verdict has heard them already
         return found
     held = held_out_costs(experiment, descent, frames(descent))
     return with_early_stopping(found, descent, held) if held else found
@@ -136,7 +136,7 @@ def verdict(experiment: Experiment) -> Json:
 
     def build() -> Json:
         descent = experiment.descent
-        if not (experiment.has_table and experiment.fit.network) or descent.is_running:
+        if not experiment.has_network or descent.is_running:
             return verdict_banner(*judged(experiment, descent, of_the_fit))
         trials = partial(network_verdicts, experiment.fit, experiment.settings, descent)
         return verdict_banner(*experiment.grow("trials", "run", trials))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from core.objective.passes import ACTIVATIONS
+from core.settings.fields import NETWORK_SETTINGS
 from core.solvers import ENTRANTS
 from core.wording import figure
 
@@ -16,7 +17,7 @@ _SCHEDULES = {
     "search": "line search",
 }
 _ORDER = (
-    *("hidden", "activation", "init", "early_stopping"),
+    *NETWORK_SETTINGS,
     *("solver", "loss", *_SYMBOLS, "batch_size", "gradient_noise", "schedule", "decay", "period"),
     *("standardize", "start", "random_start", "seed", "steps", "min_change"),
 )

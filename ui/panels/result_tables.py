@@ -10,6 +10,7 @@ from core.fitting.notes import doubts_about
 from core.fitting.report import Report, has_robust_errors, ratio_key
 from core.wording import digits_to_tell, figure
 from ui.compute.experiment import Experiment
+from ui.panels.markup import Markup
 
 Columns = dict[str, list[str]]  # by their headings
 ABOUT_THE_WEIGHTS = (
@@ -20,6 +21,15 @@ ABOUT_THE_WEIGHTS = (
 
 def shown(value: float | None, digits: int = 6) -> str:
     return "–" if value is None or np.isnan(value) else figure(value, digits)
+
+
+def live_heading(step: int) -> Markup:
+    """The stage keeps this, and the cells below it, at its playhead."""
+    return Markup(f"<span data-run-step>Run at step {step:,}</span>")
+
+
+def live_cell(place: int, coefficient: float | None) -> Markup:
+    return Markup(f'<span data-coefficient="{place}">{shown(coefficient)}</span>')
 
 
 def _distinct(value: float | None, other: float | None) -> str:

@@ -61,7 +61,7 @@ def of_the_solver(experiment: Experiment) -> list[Json]:
     solver, rows = choose_solver(subject, settings), subject.problem.rows
     found = _rate(experiment, solver)
     # A network's diagram has buttons of its own, so its sidebar takes what is less often moved.
-    is_a_network = bool(subject.problem.usual_batch)
+    is_a_network = experiment.has_network
     beta = solver.momentum(subject.problem)
     if beta is not None and not (is_a_network and solver.is_adaptive):
         stops = [*(np.arange(18) / 20).tolist(), *(np.arange(86, 100) / 100).tolist()]

@@ -31,10 +31,8 @@ Control = Callable[..., None]
 
 
 def controls(experiment: Experiment) -> None:
-    settings, has_race = (
-        experiment.settings,
-        experiment.model.is_curve or experiment.model.is_network,
-    )
+    settings = experiment.settings
+    has_race = experiment.model.is_curve or experiment.model.is_network
     is_alone = not (has_race and settings.entrants)
     with st.container():
         if is_alone:

@@ -6,8 +6,7 @@ from core.fitting.report import Report
 from ui.compute.experiment import Experiment
 from ui.export import spreadsheets
 from ui.panels import result_tables
-from ui.panels.markup import Markup
-from ui.panels.result_tables import shown
+from ui.panels.result_tables import live_cell, live_heading
 from ui.tabs import downloads
 from ui.widgets import text
 
@@ -17,16 +16,11 @@ _MOST_WEIGHTS = 300
 def _weights(result: Report) -> None:
     terms = result["terms"]
     with st.expander(f"Weights ({len(terms):,})"):
-        # The stage keeps the marked cells at its playhead.
-        heading = Markup(f"<span data-run-step>Run at step {result['steps']:,}</span>")
         rows = [
-            [
-                term["name"],
-                Markup(f'<span data-coefficient="{j}">{shown(term["coefficient"])}</span>'),
-            ]
+            [term["name"], live_cell(j, term["coefficient"])]
             for j, term in enumerate(terms[:_MOST_WEIGHTS])
         ]
-        text.table("Weights", ["Unit: input", heading], rows)
+        text.table("Weights", ["Unit: input", live_heading(result["steps"])], rows)
         notes = [result_tables.ABOUT_THE_WEIGHTS]
         if len(terms) > _MOST_WEIGHTS:
             notes.append(f"These are the first {_MOST_WEIGHTS}. The download has them all.")

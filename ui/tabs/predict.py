@@ -10,7 +10,6 @@ from core.design.dataset import Dataset, Source
 from core.design.logarithms import relogged
 from core.fitting.report import has_robust_errors
 from core.numerics.arrays import Vector
-from data.predicting.answers import Answers
 from data.predicting.matching import NewRows
 from data.table import Column, Table
 from ui.compute.experiment import Experiment
@@ -75,7 +74,7 @@ def _typed_row(experiment: Experiment) -> Table:
 def _answer(experiment: Experiment, typed: Table) -> None:
     fit, dataset = experiment.fit, experiment.fit.dataset
     run = experiment.predicting_run
-    answers = Answers.of(fit, NewRows.of(typed, fit), run, experiment.settings.threshold)
+    answers = predict_file.answers_for(experiment, NewRows.of(typed, fit))
     if refusal := answers.row_notes[0].as_py():
         text.notice(refusal)
         return

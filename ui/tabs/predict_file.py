@@ -9,6 +9,7 @@ import streamlit as st
 from core.errors import InputError
 from core.wording import count, quote, quoted
 from data.predicting.answers import Answers
+from data.predicting.matching import NewRows
 from data.reading.names import numbered
 from data.table import Ambiguous, Answer
 from ui.compute.experiment import Experiment
@@ -21,6 +22,11 @@ from ui.tabs import downloads
 from ui.widgets import files, session, text
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 100, 60
+
+
+def answers_for(experiment: Experiment, rows: NewRows) -> Answers:
+    threshold = experiment.settings.threshold
+    return Answers.of(experiment.fit, rows, experiment.predicting_run, threshold)
 
 
 def _show_first(second: SecondTable) -> None:
@@ -53,9 +59,7 @@ def _with_predictions(visitor: Visitor, experiment: Experiment) -> bytes:
         raise InputError("The table to predict from has been removed.")
     second = visitor.second_tables[0]
     table, rows = second.matched(visitor.table(), experiment)
-    answers = Answers.of(
-        experiment.fit, rows, experiment.predicting_run, experiment.settings.threshold
-    )
+    answers = answers_for(experiment, rows)
     return answered.as_csv(second.original(table)[0], table.understood, rows, answers)
 
 
@@ -74,9 +78,7 @@ def _preview(second: SecondTable, experiment: Experiment) -> None:
         table, rows = second.matched(session.visitor().table(), experiment)
         original, guarded = second.original(table)
     first = rows.first(_PREVIEW_ROWS)
-    answers = Answers.of(
-        experiment.fit, first, experiment.predicting_run, experiment.settings.threshold
-    )
+    answers = answers_for(experiment, first)
     own, added = answered.side_by_side(original, first, answers)
     with st.container(horizontal=True):
         name = f"{PurePath(second.name).stem}-predicted.csv"

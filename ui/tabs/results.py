@@ -11,7 +11,7 @@ from ui.compute.experiment import Experiment
 from ui.export import spreadsheets
 from ui.panels import result_charts, result_tables
 from ui.panels.markup import Markup
-from ui.panels.result_tables import shown
+from ui.panels.result_tables import live_cell, live_heading, shown
 from ui.tabs import downloads, network_results
 from ui.widgets import text
 
@@ -21,13 +21,11 @@ def _coefficients(experiment: Experiment, exact: Report) -> None:
     with np.errstate(over="ignore", invalid="ignore"):
         run = experiment.fit.spread_out(descent.coefficients(), np.nan)
     optimum = [Markup(f"<b>{shown(term['coefficient'])}</b>") for term in terms]
-    # The stage keeps the marked cells at its playhead.
-    heading = Markup(f"<span data-run-step>Run at step {descent.trace.length:,}</span>")
-    marked = [Markup(f'<span data-coefficient="{j}">{shown(x)}</span>') for j, x in enumerate(run)]
+    heading = live_heading(descent.trace.length)
     columns: dict[str, Sequence[str]] = {
         "Parameter" if experiment.fit.curve else "Term": list(map(term_name, terms)),
         experiment.fit.reference.name.capitalize(): optimum,
-        heading: ["–" if np.isnan(x) else cell for x, cell in zip(run, marked, strict=True)],
+        heading: ["–" if np.isnan(x) else live_cell(j, x) for j, x in enumerate(run)],
         **result_tables.statistics(experiment.fit, exact),
     }
     text.table("Coefficients", list(columns), zip(*columns.values(), strict=True))

@@ -31,18 +31,8 @@ _FOR_CURVES_AND_NETWORKS = (*_FOR_ANY_PREDICTOR, "step")
 _RESTARTS = (
     *("sample", "model", "target", "features", "kept_features", "dropped_features", "positive"),
     *("standardize", "intercept", "solver", "schedule", "random_start", "seed", "entrants"),
-    *(
-        "surface",
-        "formula",
-        "reach",
-        "many_starts",
-        "loss",
-        "hidden",
-        "activation",
-        "init",
-        "task",
-        *TERM_SETTINGS,
-    ),
+    *("surface", "formula", "reach", "many_starts", "loss"),
+    *("hidden", "activation", "init", "task", *TERM_SETTINGS),
 )
 
 

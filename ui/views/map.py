@@ -35,7 +35,7 @@ def shown_runs(experiment: Experiment) -> list[Descent]:
         return [racer.descent for racer in starters(experiment)]
     if many_starts.is_on_for_a_curve(experiment):
         return many_starts.on_a_curve(experiment)
-    if experiment.has_table and experiment.fit.network and experiment.settings.many_starts:
+    if experiment.has_network and experiment.settings.many_starts:
         return list(network.runs_from_many_seeds(experiment).values())
     if experiment.has_table or not experiment.settings.many_starts:
         return [experiment.descent]

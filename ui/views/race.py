@@ -91,7 +91,7 @@ def _result(running: list[Racer]) -> Json:
         return cost.verdict(running[0].experiment)
     if under_way := [racer.label for racer in running if racer.descent.is_running]:
         return banner("running", "Still running", listing(under_way))
-    if running[0].experiment.has_table and running[0].experiment.fit.network:
+    if running[0].experiment.has_network:
         return _by_last_cost(running)
     if not reference.is_certain:  # they need not be heading for one place
         ends = (f"{racer.label}, {outcome_of(racer.descent).ending.brief}" for racer in running)
