@@ -63,3 +63,12 @@ def test_an_own_table_is_compared_with_a_line_and_predicted(app):
     expect(app.page.get_by_text("edited by hand").first).to_be_visible()
     app.tab("Predict")
     expect(app.page.get_by_text("From the network at step")).to_be_visible()
+
+
+def test_a_race_of_networks_does_not_point_to_contours_that_it_lacks(app):
+    app.open("race")
+    hint = app.page.get_by_text("Click the contours")
+    expect(hint).to_be_visible()
+    app.choose("Model", "Neural network")
+    expect(app.body("diagram")).to_be_visible()
+    expect(hint).to_be_hidden()

@@ -33,7 +33,7 @@ from ui.widgets.controls import change_button
 Tabs = dict[str, Callable[[Experiment], None]]
 # It is given the experiment, unless that was refused, and a place above the stage.
 Sidebar = Callable[[Visitor, Experiment | None, DeltaGenerator], None]
-_HINT_ASSUMES = ("sample", "view", "surface", "many_starts")
+_HINT_ASSUMES = ("model", "sample", "view", "surface", "many_starts")
 
 
 def _experiment(visitor: Visitor) -> Experiment | InputError:
