@@ -13,6 +13,8 @@ from core.numerics.arrays import Indices, Mask
 
 Strings: TypeAlias = pa.StringArray
 T = TypeVar("T")
+_BLOCK = 2**18  # bytes that stay in the processor's cache
+_WORTH_THREADS = 5000  # rows; with fewer, threads only wait for each other
 
 
 def strings(texts: Iterable[str]) -> Strings:
@@ -33,7 +35,7 @@ def matches(cells: Strings, pattern: str) -> Mask:
 
 def first_match(cells: Strings, pattern: str) -> str | None:
     for part in cells[:500], cells[500:]:  # A match is usually near the top.
-        if (found := matches(part, pattern)).any():
+        if len(part) and (found := matches(part, pattern)).any():
             return str(part[int(found.argmax())])
     return None
 
@@ -63,20 +65,66 @@ def distinct(cells: Strings) -> tuple[Strings, Indices]:
     return encoded.dictionary, to_numpy(encoded.indices)
 
 
-def is_bare_ascii(cells: Strings) -> bool:
-    """Whether every cell is ASCII without blanks or control characters, and so needs no tidying."""
-    text = np.frombuffer(cells.buffers()[2] or b"", np.int8)
-    return bool(text.min(initial=127) > ord(" "))
+def evenly(cells: Strings, most: int) -> Strings:
+    """At most so many cells, from all over the column."""
+    return cells.take(np.linspace(0, len(cells) - 1, min(most, len(cells)), dtype=int))
 
 
-def may_hold(cells: Strings, *signs: bytes) -> bool:
-    """Search the whole buffer at once. This is fast, but may also match outside the cells."""
-    text = bytes(cells.buffers()[2] or b"")
-    return any(sign in text for sign in signs)
+def _ends(cells: Strings) -> Indices:
+    """Where each cell begins in Arrow's buffer, and where the last ends."""
+    return np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1, 4 * cells.offset)
 
 
-def in_parallel(work: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
-    """Threads are enough to use several cores, because Arrow releases the GIL."""
+def _from_bytes(text: NDArray[np.uint8] | bytes, ends: Indices) -> Strings:
+    offsets = pa.py_buffer(ends.astype(np.int32))
+    return pa.StringArray.from_buffers(len(ends) - 1, offsets, pa.py_buffer(text))
+
+
+def bytes_of(cells: Strings) -> NDArray[np.uint8]:
+    """All the cells' text in one run, without a copy. Looking through that is many times quicker
+    than looking at each cell."""
+    if not (len(cells) and (text := cells.buffers()[2])):
+        return np.zeros(0, np.uint8)
+    ends = _ends(cells)
+    return np.frombuffer(text, np.uint8)[ends[0] : ends[-1]]
+
+
+def translated(cells: Strings, old: bytes, new: bytes) -> Strings:
+    """With each ASCII character of `old` replaced by that of `new`."""
+    ends = _ends(cells)
+    text = bytes_of(cells).tobytes().translate(bytes.maketrans(old, new))
+    return _from_bytes(text, ends - ends[0])
+
+
+def sliced(cells: Strings, starts: Indices, sizes: Indices) -> Strings:
+    """A part of each cell, counted in bytes. Arrow's own slices are the same for every cell."""
+    ends = _ends(cells)
+    firsts = ends[:-1] - ends[0] + starts
+    cuts = np.column_stack([firsts, firsts + sizes]).ravel()
+    # The pieces are, in turn, a part that is wanted and what lies before the next.
+    return _from_bytes(bytes_of(cells), cuts).take(np.arange(0, len(cuts), 2))
+
+
+def may_match(cells: Strings, pattern: str) -> bool:
+    """Whether the pattern is found in that run. It may span two cells."""
+    text = bytes_of(cells)
+    whole = _from_bytes(text, np.array([0, len(text)]))
+    return bool(pc.match_substring_regex(whole, pattern)[0].as_py())
+
+
+def holds(cells: Strings, signs: bytes) -> bool:
+    """Whether any cell has one of these ASCII characters."""
+    text = bytes_of(cells)
+    blocks = (text[start : start + _BLOCK].tobytes() for start in range(0, len(text), _BLOCK))
+    return any(sign in block for block in blocks for sign in signs)
+
+
+def in_parallel(
+    work: Callable[[Any], T], items: Iterable[Any], rows: int = _WORTH_THREADS
+) -> list[T]:
+    """For items of so many rows. Threads can use several cores, because Arrow releases the GIL."""
+    if rows < _WORTH_THREADS:
+        return list(map(work, items))
     with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
         return list(pool.map(work, items))
 

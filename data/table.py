@@ -1,15 +1,17 @@
 """A parsed file: named, typed columns, with a record of how they were read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from core.errors import InputError
+from core.lazy import cached_property
 from core.numerics.arrays import Indices, Vector
 from core.settings.reading import Corrections, Kind, ReadOptions
 from core.wording import quote, quoted
+from data.arrow import Strings
 
 
 class Answer(NamedTuple):
@@ -42,13 +44,30 @@ class Unit(NamedTuple):
 NO_UNIT = Unit("", ("", ""))
 
 
+class ManyLabels(Sequence[str]):
+    """Names or free text, in the order of the file. They are seldom read, so they stay in Arrow."""
+
+    def __init__(self, texts: Strings) -> None:
+        self.texts, self.nbytes = texts, texts.nbytes
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def __getitem__(self, place: Any) -> Any:
+        found = self.texts[place]
+        return tuple(found.to_pylist()) if isinstance(place, slice) else found.as_py()
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self.texts.to_pylist()
+
+
 @dataclass(frozen=True, eq=False)
 class Column:
     name: str
     kind: Kind
     # Numbers; days since 1970-01-01 for dates; positions in `labels` for text. NaN is a gap.
     values: Vector
-    labels: tuple[str, ...] = ()  # sorted, unless a DataFrame gave their order
+    labels: Sequence[str] = ()  # sorted, unless they are many or a DataFrame gave their order
     # Gaps that held something other than a usual spelling of "missing": row -> text.
     unreadable: Mapping[int, str] = field(default_factory=dict)
     # Set when the values rest on a guess. It is raised only if the column is used.
@@ -58,6 +77,15 @@ class Column:
     unit: Unit = NO_UNIT  # what was stripped from its numbers
     is_unnamed: bool = False  # True only if other columns have names
     is_hidden: bool = False  # hidden in its workbook
+
+    @cached_property
+    def gaps(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """The least and the greatest value, which are NaN if there is none."""
+        return float(np.fmin.reduce(self.values)), float(np.fmax.reduce(self.values))
 
     def spell(self, value: float) -> str:
         if self.kind == "text":
@@ -104,8 +132,13 @@ class Table:
         return self.understood.header is not None
 
     def find(self, name: str) -> Column | None:
-        named = next((column for column in self.columns if column.name == name), None)
-        return named or next((column for column in self.columns if column.short_name == name), None)
+        return self._by_name.get(name)
+
+    @cached_property
+    def _by_name(self) -> dict[str | None, Column]:
+        """A full name goes before a short one."""
+        short = {column.short_name: column for column in reversed(self.columns)}
+        return short | {column.name: column for column in reversed(self.columns)}
 
     def column(self, name: str) -> Column:
         if found := self.find(name):

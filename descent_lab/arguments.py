@@ -130,7 +130,7 @@ def table_of(X: Any, y: Any) -> tuple[Table, Layout]:
     while target_name in places:
         target_name += " (target)"
     columns = [_column("X", name, features.iloc[:, place]) for name, place in places.items()]
-    labels = {column.name: column.labels for column in columns if column.kind == "text"}
+    labels = {column.name: tuple(column.labels) for column in columns if column.kind == "text"}
     has_names = list(given) == list(places)
     layout = Layout(places, features.shape[1], labels, has_names, target.iloc[:, 0])
     columns.append(_column("y", target_name, layout.target))

@@ -1,5 +1,7 @@
 import sys
 
+from descent_lab.starting import start_lightly
+
 USAGE = """\
 descent-lab [--port N] [--host A] serve the app; the default is $PORT or 8501, on 127.0.0.1
 descent-lab fit FILE [OPTIONS]    fit a table without a browser; see descent-lab fit --help
@@ -21,10 +23,12 @@ def main() -> int:
 
 def _run(arguments: list[str]) -> int:
     if arguments[:1] == ["fit"]:
+        start_lightly()
         from descent_lab.fit_command import main as fit
 
         return fit(arguments[1:])
     if arguments[:1] == ["check"]:
+        start_lightly()
         from descent_lab.marking import main as check
 
         return check(arguments[1:])

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pandas as pd
-
-from core.diagnosis.solver_choice import arriving_solver
 from core.errors import InputError
 from core.fitting.selection import chosen_by
 from core.objective.conventions import conventions, mix_from_sklearn
@@ -15,6 +13,9 @@ from descent_lab.request import Request
 from descent_lab.result import Reader, Result
 from descent_lab.second_table import SecondTableReader
 from ui.compute.experiment import Experiment
+
+if TYPE_CHECKING:  # the command must not wait for it
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Job:
     has_totals: bool = False  # that were skipped
 
     @classmethod
-    def of(cls, source: Path | pd.DataFrame, request: Request) -> "Job":
+    def of(cls, source: "Path | pd.DataFrame", request: Request) -> "Job":
         table = loading.read(source, request)
         experiment, guess = loading.prepare(table, request)
         reader = SecondTableReader.of(source, table, experiment.prepared.unedited, request)
@@ -50,6 +51,8 @@ class Job:
             rows = count(len(experiment.split.whole), "row")
             notes.append(f"No row is held out: {settings.holdout:g} of {rows} is too few.")
         if chooses_solver:
+            from core.diagnosis.solver_choice import arriving_solver
+
             solver = arriving_solver(experiment.fit)
             experiment = experiment.but(solver=solver, solver_is_guessed=True)
         if settings.solver != "exact" and (objection := experiment.objection):

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from core.design.dataset import Dataset
 from core.errors import InputError
@@ -12,11 +11,13 @@ from core.objective.models import MODELS
 from core.wording import quote
 from data.preparing.targets import classifier_for, likely_classes
 from data.reading import read_table
-from data.reading.frame import OF_A_FILE, read_frame
 from data.reading.limits import check_size
 from data.table import Ambiguous, Answer, Table
 from descent_lab.request import Request
 from ui.compute.experiment import Experiment, Prepared
+
+if TYPE_CHECKING:  # the command must not wait for it
+    import pandas as pd
 
 
 def content_of(path: Path) -> bytes:
@@ -43,10 +44,12 @@ def _naming_the_answers(request: Request) -> Iterator[None]:
         raise InputError(f"{question}{how_to_settle(question.choices.values(), request)}") from None
 
 
-def read(source: Path | pd.DataFrame, request: Request) -> Table:
+def read(source: "Path | pd.DataFrame", request: Request) -> Table:
     with _naming_the_answers(request):
         if isinstance(source, Path):
             return read_table(content_of(source), request.reading)
+        from data.reading.frame import OF_A_FILE, read_frame
+
         if idle := [name for name, _ in request.settings.reading if name in OF_A_FILE]:
             raise InputError(f"{request.spelling.name(idle[0])} is for a file, not a DataFrame.")
         return read_frame(source, request.reading)

@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from core.diagnosis.remedies import uncached
@@ -22,6 +21,9 @@ from data.table import Table
 from descent_lab.printing import outcome, readable
 from ui.compute.experiment import Experiment
 from ui.export.repeating import GivenAs
+
+if TYPE_CHECKING:  # the command must not wait for it
+    import pandas as pd
 
 _NAMES_A_LINE = re.compile(r"\blines? \d")
 _FIRST_ROW = {
@@ -69,8 +71,10 @@ class Result:
         return values if optimum.exists else np.full_like(values, np.nan)
 
     @cached_property
-    def trace(self) -> pd.DataFrame | None:
+    def trace(self) -> "pd.DataFrame | None":
         """The coefficients and the cost at each stored step of the run, if there was one."""
+        import pandas as pd
+
         if not (descent := self._descent):
             return None
         with np.errstate(all="ignore"):
@@ -115,8 +119,10 @@ class Result:
         descent = None if exact and not self._fit.network else self._descent
         return Answers.of(self._fit, rows, descent, self._experiment.settings.threshold), rows
 
-    def predict(self, X: Any, exact: bool = True) -> pd.DataFrame:
+    def predict(self, X: Any, exact: bool = True) -> "pd.DataFrame":
         """A row for each of X, from the exact solution or else from where the run ended."""
+        import pandas as pd
+
         names = self._fit.dataset.column_names
         if isinstance(X, pd.Series) and X.name not in names and names[0] in map(str, X.index):
             # It is one row of a frame, and not one column.

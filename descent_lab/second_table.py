@@ -4,23 +4,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from core.design.dataset import Dataset
 from core.errors import InputError
 from data.predicting.reading import outline, read_like
-from data.reading.frame import label_of, names_of, read_frame
 from data.table import Ambiguous, Table
 from descent_lab.loading import content_of, how_to_settle
 from descent_lab.request import Request
 from ui.export.repeating import GivenAs
 
+if TYPE_CHECKING:  # the command must not wait for it
+    import pandas as pd
 
-def path_or_frame(argument: str, given: Any) -> Path | pd.DataFrame:
+
+def path_or_frame(argument: str, given: Any) -> "Path | pd.DataFrame":
     if isinstance(given, str | PathLike):
         return Path(given).expanduser()
+    import pandas as pd
+
     if isinstance(given, pd.DataFrame):
         return given
     if isinstance(given, pd.Series):
@@ -46,11 +48,13 @@ class SecondTableReader:
 
     @classmethod
     def of(
-        cls, source: Path | pd.DataFrame, table: Table, dataset: Dataset, request: Request
+        cls, source: "Path | pd.DataFrame", table: Table, dataset: Dataset, request: Request
     ) -> "SecondTableReader":
         fitted = outline(table, dataset.column_names)
         if isinstance(source, Path):
             return cls("file", fitted, request, {})
+        from data.reading.frame import label_of, names_of
+
         target = source.iloc[:, names_of(source).index(dataset.target_name)]
         values = target.dropna().drop_duplicates().tolist() if dataset.classes else []
         return cls("frame", fitted, request, {label_of(value): value for value in values})
@@ -60,6 +64,8 @@ class SecondTableReader:
         content = content_of(source) if isinstance(source, Path) else None
         try:
             if content is None:
+                from data.reading.frame import read_frame
+
                 return read_like(source, self.fitted, names, read=read_frame)
             return read_like(content, self.fitted, names)
         except InputError as refusal:

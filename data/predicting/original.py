@@ -52,9 +52,9 @@ def _as_shown(sheet: Sheet) -> list[pa.Array]:
         pc.replace_substring(pc.replace_substring(cells, STORED, ""), UNSAVED, "").to_pylist()
         for cells in sheet.columns
     ]
-    rows, width = sheet.numbers.shape
-    for row, column, code in sheet.formatted:
-        value = sheet.numbers[row - 1, column - 1] if row <= rows and column <= width else np.nan
-        if np.isfinite(value) and (text := shown(float(value), code, sheet.epoch)):
-            columns[column - 1][row - 1] = text
+    has_a_format = np.array(list(map(bool, sheet.codes)))[sheet.styles]
+    for row, column in np.argwhere(has_a_format & np.isfinite(sheet.numbers)).tolist():
+        code = sheet.codes[sheet.styles[row, column]]
+        if text := shown(float(sheet.numbers[row, column]), code, sheet.epoch):
+            columns[column][row] = text
     return list(map(arrow.strings, columns))

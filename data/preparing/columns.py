@@ -17,16 +17,17 @@ _UNREAD = "codes, or digits that cannot be read as numbers"
 
 
 def present(column: Column) -> Vector:
-    return column.values[~np.isnan(column.values)]
+    return column.values[~np.isnan(column.values)] if column.gaps else column.values
 
 
 def varies(column: Column) -> bool:
-    return bool(np.fmin.reduce(column.values) < np.fmax.reduce(column.values))
+    low, high = column.span
+    return low < high
 
 
 def reason_to_skip(column: Column, table: Table) -> str | None:
     values, is_first = column.values, column is table.columns[0]
-    filled = len(values) - np.count_nonzero(np.isnan(values))
+    filled = len(values) - column.gaps
     if 2 * filled < len(values):
         return "mostly empty"
     if column.is_unnamed and filled < 0.9 * len(values):
@@ -47,7 +48,7 @@ def reason_to_skip(column: Column, table: Table) -> str | None:
         counts_up = is_first and values[0] in (0, 1) and (np.diff(values) == 1).all()
         if counts_up and not naming.TIME.match(column.name):
             return ROW_NUMBERS
-        if is_identifier(column, values if filled == len(values) else present(column), is_first):
+        if is_identifier(column, present(column), is_first):
             return "identifiers"
     return None
 

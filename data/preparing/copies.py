@@ -44,11 +44,13 @@ def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
 
 def _is_monotonic(x: Vector, y: Vector) -> bool:
     """A copy is monotonic in the target, apart from typos. This rules out most columns quickly."""
-    rises = np.diff(y) > 0
-    if rises.sum() < _MANY_VALUES:  # With so few values, use the correlation instead.
-        return bool(np.ptp(x) and abs(np.corrcoef(x, y)[0, 1]) > 0.3)
-    steps = np.diff(x[1:][rises][:: rises.sum() // 100 + 1])
-    ups, downs = np.count_nonzero(steps > 0), np.count_nonzero(steps < 0)
+    at_rises = x[1:][y[1:] > y[:-1]]
+    if len(at_rises) < _MANY_VALUES:  # With so few values, use the correlation instead.
+        dx, dy = x - x[0], y - y.mean()
+        dx -= dx.mean()
+        return bool(abs(dx @ dy) > 0.3 * np.sqrt(dx @ dx) * np.sqrt(dy @ dy))
+    some = at_rises[:: len(at_rises) // 100 + 1]
+    ups, downs = np.count_nonzero(some[1:] > some[:-1]), np.count_nonzero(some[1:] < some[:-1])
     return bool(min(ups, downs) <= _MOST_TYPOS < max(ups, downs))
 
 

@@ -61,7 +61,7 @@ def sample_rows(column: Column, most: int = 10_000) -> Indices:
 
 def paired(column: Column, target: Column, rows: Indices) -> tuple[Vector, Vector]:
     """The values of the column and the target in `rows`, skipping the column's gaps."""
-    rows = rows[~np.isnan(column.values[rows])]
+    rows = rows[~np.isnan(column.values[rows])] if column.gaps else rows
     return column.values[rows], target.values[rows]
 
 

@@ -109,6 +109,8 @@ def _distrusted(table: Table, columns: list[Column]) -> Reasons:
 
 
 def _with_most_gaps(target: Column, columns: list[Column]) -> Reasons:
+    if not any(column.gaps for column in columns):
+        return {}
     has_target = ~np.isnan(target.values)
     # A column in doubt is asked about, and its gaps may then be gone.
     gaps = {c.name: np.flatnonzero(np.isnan(c.values) & has_target) for c in columns if not c.doubt}

@@ -35,7 +35,7 @@ def find_gaps(table: Table, columns: Sequence[Column]) -> tuple[Mask, list[LeftO
     The last column must be the target.
     """
     complete, left_out = np.ones(len(table.lines), dtype=bool), []
-    for column in columns:
+    for column in (column for column in columns if column.gaps):
         gaps = np.flatnonzero(np.isnan(column.values))
         if len(gaps) == len(complete):
             kind = UnsuitedTarget if column is columns[-1] else InputError

@@ -29,7 +29,7 @@ def is_identifier(column: Column, values: Vector, is_first: bool) -> bool:
     is_named_id = _NAMES_AN_ID.search(column.name)
     is_numbered = _NUMBERS_A_THING.search(column.name)
     may_count = _MAY_COUNT_ROWS.fullmatch(column.name)
-    low, high = values.min(), values.max()
+    low, high = column.span
     if column.kind == "date":  # The student number 20210307 only looks like a date.
         return bool(is_named_id or is_numbered) and len(np.unique(values)) > _FEW
     is_time = _FIRST_SECOND < low < _LAST_SECOND
@@ -57,6 +57,8 @@ def is_identifier(column: Column, values: Vector, is_first: bool) -> bool:
 
 def is_long_key(column: Column, table: Table) -> bool:
     """Whether it holds long, sorted whole numbers that show no sign of measuring anything."""
+    if column.span[1] < 1e6:
+        return False
     top = column.values[:5000]
     values = top[~np.isnan(top)]
     if len(values) <= _FEW or values.min() < 1e6 or (values % 1).any():

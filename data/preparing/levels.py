@@ -3,17 +3,27 @@
 import contextlib
 
 import numpy as np
+import pyarrow.compute as pc
 
 from core.errors import InputError
 from core.numerics.arrays import Indices, Vector
 from core.wording import quote, quoted
+from data import arrow
 from data.reading.labels import ANSWERS, folded
-from data.table import Column
+from data.table import Column, ManyLabels
 
 
 def levels_of(column: Column, values: Vector) -> tuple[Indices, tuple[str, ...]]:
     """Each row's place among the sorted labels that occur in the rows used."""
-    levels, codes = np.unique(values, return_inverse=True)
+    if column.kind == "text":  # its values are places, which are quicker counted than sorted
+        levels = np.flatnonzero(np.bincount(values.astype(int)))
+        if isinstance(column.labels, ManyLabels):
+            levels = levels[arrow.to_numpy(pc.array_sort_indices(column.labels.texts.take(levels)))]
+        places = np.zeros(len(column.labels), int)
+        places[levels] = np.arange(len(levels))
+        codes = places[values.astype(int)]
+    else:
+        levels, codes = np.unique(values, return_inverse=True)
     return codes, tuple(column.spell(level) for level in levels.tolist())
 
 

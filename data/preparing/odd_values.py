@@ -32,14 +32,14 @@ def about_codes(column: Column, table: Table) -> Ambiguous | None:
     if column.kind != "number" or not table.is_from_a_file:
         return None
     real = declared_numbers(table.understood.real, column.name)
-    found = _likely_code(column.values, real, bool(table.understood.missing))
+    found = _likely_code(column, real, bool(table.understood.missing))
     return found and _question(found, column, table)
 
 
 def about_far_values(column: Column, table: Table) -> Ambiguous | None:
     if column.kind != "number":
         return None
-    found = _far_value(column.values, declared_numbers(table.understood.real, column.name))
+    found = _far_value(column, declared_numbers(table.understood.real, column.name))
     return found and _question(found, column, table)
 
 
@@ -49,8 +49,7 @@ def _question(odd: _Outlier, column: Column, table: Table) -> Ambiguous:
     # A code that is an ordinary value in another column is declared for its own column only.
     holders = (c for c in table.columns if c.kind == "number" and (c.values == odd.value).any())
     is_ordinary_elsewhere = any(
-        c is not column and not (_likely_code(c.values, [], True) or _far_value(c.values, []))
-        for c in holders
+        c is not column and not (_likely_code(c, [], True) or _far_value(c, [])) for c in holders
     )
     missing = f"{column.name}={code}" if is_ordinary_elsewhere else code
     return Ambiguous(
@@ -63,11 +62,12 @@ def _question(odd: _Outlier, column: Column, table: Table) -> Ambiguous:
     )
 
 
-def _likely_code(values: Vector, real: list[float], has_codes: bool) -> _Outlier | None:
+def _likely_code(column: Column, real: list[float], has_codes: bool) -> _Outlier | None:
+    values = column.values
     rest, suspects = values, list[float]()
-    for end in np.fmin, np.fmax:
+    for end, extreme in zip((np.fmin, np.fmax), column.span, strict=True):
         while len(rest):
-            text = spell_number(value := end.reduce(rest))
+            text = spell_number(value := end.reduce(rest) if suspects else extreme)
             is_companion = (has_codes or suspects) and _COMPANION_CODE.fullmatch(text)
             if not (is_companion or _LIKELY_CODE.fullmatch(text)):
                 break
@@ -89,27 +89,28 @@ def _likely_code(values: Vector, real: list[float], has_codes: bool) -> _Outlier
     return None
 
 
-def _far_value(values: Vector, real: list[float]) -> _Outlier | None:
+def _far_value(column: Column, real: list[float]) -> _Outlier | None:
     """The nearest of a few outliers that lie many times farther out than all the other values.
 
     The heavier the tail of the others, as with incomes, the farther out an outlier must be. Zeros
     are ignored, since they say nothing about the scale of a column that is mostly zeros.
     """
+    values, (low, high) = column.values, column.span
     sample = values[:: len(values) // 5000 + 1]
-    sample = sample[np.nan_to_num(sample) != 0]
+    sample = sample[np.abs(sample) > 0]
     if len(sample) <= _FEWEST_OTHERS:
         return None
-    middle = np.median(sample)
-    offsets = np.abs(sample - middle)
-    typical = np.median(offsets) or abs(middle) or 1.0
+    middle = _median_of_sorted(np.sort(sample))
+    offsets = np.sort(np.abs(sample - middle))
+    typical = _median_of_sorted(offsets) or abs(middle) or 1.0
 
     def outlier_distance(reach: float) -> float:
         return float(_OUTLIER_FACTOR * max(reach, typical) * max(reach / typical, _LIGHTEST_TAIL))
 
     # The other values reach at least this far, which rules out most columns without a full sort.
-    least_reach = np.unique(offsets)[:-_MOST_FAR_VALUES].max(initial=0)
-    farthest = max(middle - np.fmin.reduce(values), np.fmax.reduce(values) - middle)
-    if farthest < outlier_distance(least_reach):
+    below_the_farthest = offsets[:-1][offsets[:-1] < offsets[1:]]  # each distance once
+    least_reach = below_the_farthest[: 1 - _MOST_FAR_VALUES].max(initial=0)
+    if max(middle - low, high - middle) < outlier_distance(least_reach):
         return None
     levels, uses = np.unique(values[~np.isnan(values)], return_counts=True)
     order = np.argsort(np.abs(levels - middle))
@@ -119,3 +120,7 @@ def _far_value(values: Vector, real: list[float]) -> _Outlier | None:
         if is_outlier and 4 * uses[first:].sum() <= uses.sum() and levels[first] not in real:
             return _Outlier(levels[first], levels[:first].min(), levels[:first].max())
     return None
+
+
+def _median_of_sorted(values: Vector) -> float:
+    return float(values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2

@@ -112,7 +112,8 @@ def prepare(table: Table, settings: Settings) -> Dataset:
             notes.append(f"Dates in {quote(column.name)} count as days since 1970-01-01.")
             sources.append(Source(column.name, is_date=True))
         else:
-            is_logged, is_positive = terms.logs(column), bool(numbers.min() > 0)
+            least = column.span[0] if len(numbers) == len(column.values) else numbers.min()
+            is_logged, is_positive = terms.logs(column), bool(least > 0)
             cells = terms.logarithm(column, numbers, lines) if is_logged else numbers
             sources.append(Source(column.name, is_logged=is_logged, is_positive=is_positive))
         values.append(cells)

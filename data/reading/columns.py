@@ -41,13 +41,15 @@ def read_columns(
 
     One that is stored as numbers or dates can be given as a `Reading` of them.
     """
+    first = next(iter(columns.values()), ())
+    rows = len(first.values if isinstance(first, Reading) else first)
 
     def read(names: list[str], elsewhere: Mapping[str, Any]) -> dict[str, Reading]:
         contexts = (
             Context(name, options, separator, elsewhere, known.get(name.casefold()))
             for name in names
         )
-        readings = arrow.in_parallel(lambda c: _read_column(columns[c.name], c), contexts)
+        readings = arrow.in_parallel(lambda c: _read_column(columns[c.name], c), contexts, rows)
         return dict(zip(names, readings, strict=True))
 
     readings = read(list(columns), {})
@@ -89,8 +91,9 @@ def _interpreted(reading: Reading, context: Context) -> Reading:
         return reading
     # Codes are compared by value, so that −999 also covers −999.0.
     codes = declared_numbers(context.options.missing, context.name)
-    reading = _with_gaps(reading, np.isin(reading.values, codes), spell_number)
-    if context.kind != "number" and not reading.note:
+    if codes:
+        reading = _with_gaps(reading, np.isin(reading.values, codes), spell_number)
+    if context.kind != "number" and not reading.note and dates.may_be(reading.values, context):
         days = dates.from_numbers(reading.values, context.kind == "date")
         if days is not None:
             return replace(reading, values=days, kind="date")
@@ -113,12 +116,14 @@ def _with_gaps(reading: Reading, rows: Mask, spell: Callable[[float], str]) -> R
 def _read_plain(cells: Strings, context: Context) -> Reading | None:
     if context.kind == "text":
         return None
+    if reading := numbers.read_plain(cells, context):
+        return reading
     gaps = pc.is_in(cells, arrow.strings(MISSING))
     if gaps.true_count == len(cells):
         return None
     if gaps.true_count:
         cells = pc.if_else(gaps, None, cells)
-    reading = numbers.read_plain(cells, context)
+        reading = numbers.read_plain(cells, context)
     if reading or context.kind == "number" or context.options.missing:
         return reading
     return dates.read_plain(cells)
@@ -126,7 +131,7 @@ def _read_plain(cells: Strings, context: Context) -> Reading | None:
 
 def _read_any(cells: Strings, context: Context) -> Reading:
     texts, places = arrow.distinct(cells)
-    if context.kind == "text":
+    if context.kind == "text" or (not context.kind and _is_free_text(cells, texts)):
         return labels.read(texts, places, context)
     counts = np.bincount(places, minlength=len(texts))
     is_blank = arrow.among(pc.ascii_lower(texts), MISSING_VALUE)
@@ -166,6 +171,15 @@ def _read_any(cells: Strings, context: Context) -> Reading:
     return replace(reading, values=reading.values[places], unreadable=unreadable)
 
 
+def _is_free_text(cells: Strings, texts: Strings) -> bool:
+    """Whether so many texts differ, and so few look like values, that no reader need try all."""
+    if len(texts) < max(labels.MANY, len(cells) / 2):
+        return False
+    sample = arrow.evenly(texts, labels.MANY // 4)
+    values = arrow.matches(sample, "|".join(f"(?:{pattern})" for _, pattern, _ in _READERS))
+    return bool((values | arrow.matches(sample, NO_VALUE)).mean() < RARE / 2)
+
+
 @np.errstate(all="ignore")
 def _fill_in(usual: Reading, other: Reading) -> Reading:
     """Add the few cells that only the other reader could read, such as 1h 5m among 45m and 50m."""
@@ -200,10 +214,11 @@ def _are_labels(
         worded = pc.if_else(read, reading.unit.shown, texts).filter(read | unread)
         if labels.are_worded(worded, counts[read | unread]):
             return True
+    if not _are_levels(reading):
+        return False
     # A column such as 0, 1, 2, 3+ holds labels.
     is_band = arrow.matches(texts, BAND)
-    only_bands = (unread & is_band).any() and is_band[unread & has_digits].all()
-    return _are_levels(reading) and bool(only_bands)
+    return bool((unread & is_band).any() and is_band[unread & has_digits].all())
 
 
 def _too_many_unread(

@@ -5,9 +5,9 @@ Each date is reduced to its numeric fields. Their shape selects the format that 
 
 import re
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike
@@ -20,6 +20,9 @@ from data.arrow import Strings
 from data.reading import times
 from data.reading.reading import RARE, Context, Reading
 from data.table import Ambiguous, Answer, spell_date
+
+if TYPE_CHECKING:  # The functions import it, so that a table with no such dates need not wait.
+    import pandas as pd
 
 _MONTH_NAMES = (  # Any prefix of three or more letters matches too.
     "january januar janvier enero gennaio janeiro",
@@ -112,6 +115,11 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     return replace(reading, values=days)
 
 
+def may_be(values: Vector, context: Context) -> bool:
+    """A date that is written as a number has six digits or more, unless the user says it is one."""
+    return context.kind == "date" or not values[0] < 100_000
+
+
 def from_numbers(values: Vector, is_chosen: bool) -> Vector | None:
     """Read 20240131 or 202401 as a date. If the user chose dates, read 2024 and 45322 too."""
     first, last = np.fmin.reduce(values), np.fmax.reduce(values)
@@ -119,6 +127,8 @@ def from_numbers(values: Vector, is_chosen: bool) -> Vector | None:
     form = "%Y" if is_chosen and digits == 4 and first < 3000 else _DIGITS_ONLY.get(digits)
     year = 10.0 ** (digits - 4)
     if form and (is_chosen or (first >= 1900 * year and last < 2100 * year)):
+        import pandas as pd
+
         places, whole = pd.factorize(values)
         days = _days(pd.to_datetime([f"{n:.15g}" for n in whole], format=form, errors="coerce"))
         # A short run such as 200101 to 200109 could just be serial numbers.
@@ -235,6 +245,8 @@ def _only_look_like_dates(shapes: Vector, fields: Vector) -> bool:
 
 
 def _parse(shapes: Vector, fields: Vector, order: DateOrder) -> Vector:
+    import pandas as pd
+
     moments = np.full(len(fields), np.datetime64("NaT", "us"))
     short: Mask = np.zeros(len(fields), bool)
     for shape, form in (_FORMATS | _ORDERS[order]).items():
@@ -246,8 +258,10 @@ def _parse(shapes: Vector, fields: Vector, order: DateOrder) -> Vector:
     return _days(moments)
 
 
-def _with_centuries(moments: pd.DatetimeIndex) -> pd.Series:
+def _with_centuries(moments: "pd.DatetimeIndex") -> "pd.Series":
     """Choose centuries for two-digit years. The series starts after the widest gap between them."""
+    import pandas as pd
+
     years = np.unique(moments.year % 100)
     first = years[np.diff(years, prepend=years[-1] - 100).argmax()]
     wanted = 2000 + first + (moments.year - first) % 100

@@ -23,7 +23,7 @@ _PROSE = re.compile(
 def drop_blank_rows(grid: Grid) -> None:
     """Drop empty rows and rules such as -----, without telling the user."""
     blank = grid.filled_counts() == 0
-    likely = [cells for cells in grid.columns[:2] if arrow.may_hold(cells, b"---", b"=", b"_")]
+    likely = [cells for cells in grid.columns[:2] if arrow.may_match(cells, "---|=|_")]
     ruled = np.flatnonzero(np.any([arrow.matches(cells, _RULE) for cells in likely], axis=0))
     for cells in grid.columns if len(ruled) else []:
         ruled = ruled[arrow.matches(cells.take(ruled), f"{_RULE}|[-=:]*")]
@@ -72,7 +72,7 @@ def _repeats(grid: Grid, names: Row) -> Mask:
 def _comments(grid: Grid, profile: Profile) -> Mask:
     """Lines that begin with # and hold no values. #1 and #ff0000 can begin a row."""
     comments = np.zeros(len(grid), bool)
-    if not arrow.may_hold(grid.columns[0], b"#", b"/"):
+    if not arrow.holds(grid.columns[0], b"#/"):
         return comments
     rows = np.flatnonzero(arrow.matches(grid.columns[0], "(#|//).*"))
     if 0 < len(rows) <= max(len(grid) / 2, 1) or (len(rows) and 0 in profile.typed):

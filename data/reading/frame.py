@@ -40,15 +40,15 @@ def read_frame(
     kinds: dict[str, Kind] = dict.fromkeys(labelled, "text")
     options = replace(options, kinds=tuple((kinds | dict(options.kinds)).items()))
 
-    def read(rows: Any) -> dict[str, Reading]:
-        cells = {name: _cells(name, series[name].iloc[rows], options) for name in names}
+    def read(chosen: dict[str, "pd.Series[Any]"]) -> dict[str, Reading]:
+        cells = {name: _cells(name, own, options) for name, own in chosen.items()}
         return read_columns(cells, None, options, row_for_row.units if row_for_row else {})
 
-    readings, lines = read(slice(None)), np.arange(len(frame)) + FIRST_LINE
+    readings, lines = read(series), np.arange(len(frame)) + FIRST_LINE
     # The grid only keeps account of the rows that are skipped, so it needs no cells.
     grid = Grid([pa.repeat("", len(lines))], lines, np.ones(len(lines), int))
     if not options.keep_totals and totals.drop_totals(grid, list(readings.values())):
-        readings = read(grid.lines - FIRST_LINE)
+        readings = read({name: own.iloc[grid.lines - FIRST_LINE] for name, own in series.items()})
 
     columns = [
         Column(name, r.kind, r.values, r.labels, r.unreadable, r.doubt, unit=r.unit)
@@ -119,6 +119,9 @@ def _text(value: object) -> str:
 
 
 def _texts(cells: "pd.Series[Any]") -> Strings:
+    if isinstance(cells.dtype, pd.StringDtype):
+        texts = pa.table({"cells": cells})["cells"].cast(pa.string())
+        return tidy(texts.fill_null("").combine_chunks())
     try:
         codes, distinct = pd.factorize(cells)
     except TypeError:  # cells such as lists

@@ -24,6 +24,7 @@ UNSAVED = "#NOTSAVED!"  # stands for a formula whose result the workbook does no
 _ODD_BLANK = r"[\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}\t\r\n]+"
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x{200b}\x{200e}\x{200f}\x{feff}]"
 _FULL_WIDTH_NUMBER = r"[－＋￥＄0-9.,-]*[０-９][０-９0-9．，％.,]*"
+_UNTIDY = f"{_ODD_BLANK}|{_INVISIBLE}|[０-９]"
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Grid:
 
     def tidied(self, row_for_row: RowForRow | None) -> Self:
         """Tidy the cells. A table to predict from also keeps the originals, for its download."""
-        columns = arrow.in_parallel(tidy, self.columns)
+        columns = arrow.in_parallel(tidy, self.columns, len(self))
         written = self if row_for_row else None
         return replace(self, columns=columns, row_for_row=row_for_row, written=written)
 
@@ -115,10 +116,11 @@ class Grid:
 
 def tidy(cells: Strings) -> Strings:
     """Trim padding, and give characters that look alike one spelling."""
-    if arrow.is_bare_ascii(cells):
+    text = arrow.bytes_of(cells)
+    if text.view(np.int8).min(initial=127) > ord(" "):  # ASCII, with no blank or control character
         return cells
-    if pc.all(pc.ascii_is_printable(cells)).as_py():
-        return pc.ascii_trim_whitespace(cells)
+    if text.min() >= ord(" ") and not (text.max() > 127 and arrow.may_match(cells, _UNTIDY)):
+        return pc.utf8_trim_whitespace(cells)
     texts, codes = arrow.distinct(cells)
     texts = arrow.replace(arrow.replace(texts, _INVISIBLE, ""), _ODD_BLANK, " ")
     if (full_width := arrow.matches(texts, _FULL_WIDTH_NUMBER)).any():

@@ -9,16 +9,17 @@ from importlib import resources
 import numpy as np
 import pyarrow.compute as pc
 
-from core.numerics.arrays import Indices
+from core.numerics.arrays import Indices, Vector
 from core.wording import listing, quote, quoted
 from data import arrow
 from data.arrow import Strings
-from data.reading.grid import as_written
+from data.reading.grid import STORED, as_written
 from data.reading.reading import RARE, Context, Reading, kind_question
 from data.reading.spellings import MISSING
-from data.table import Ambiguous
+from data.table import Ambiguous, ManyLabels
 
 FEW = 12
+MANY = 5000  # far more labels than can be fitted; what they are is judged from a sample
 # Some labels hold digits: bands such as 18-24, 65+ or (10, 20], and names such as 2nd or 4G.
 BAND = (
     r"(?i:\D{0,12}[\d.,]+\pL?%? ?(?:[-–~_]|to|bis|à) ?\D?[\d.,]+\D*|[(\[]-?[\d.]+, ?-?[\d.]+[)\]]"
@@ -34,7 +35,7 @@ _MOST_CATEGORIES = 1000
 
 def read(texts: Strings, codes: Indices, context: Context) -> Reading:
     """`codes` gives each row's place in `texts`."""
-    if context.separator is None or not pc.all(pc.string_is_ascii(texts)).as_py():
+    if not _are_as_written(texts):
         texts, merged = arrow.distinct(arrow.strings(map(as_written, texts.to_pylist())))
         codes = merged[codes]
     declared, real = map(context.codes, (context.options.missing, context.options.real))
@@ -55,14 +56,35 @@ def read(texts: Strings, codes: Indices, context: Context) -> Reading:
         spelt_as[places] = places[usual]
         note = f"In column {quote(context.name)}, {listing(remarks, 4)}." if remarks else note
 
-    order = arrow.to_numpy(pc.array_sort_indices(texts))
+    are_many = len(texts) > MANY
+    order = np.arange(len(texts)) if are_many else arrow.to_numpy(pc.array_sort_indices(texts))
     order = order[is_label[order] & (spelt_as[order] == order)]
     positions = np.full(len(texts), np.nan)
     positions[order] = np.arange(len(order))
-    labels = texts.take(order)
-    doubt = None if context.kind else _doubt(labels, counts[order], context.name)
+    labels = texts if are_many and is_label.all() else texts.take(order)
     values = positions[spelt_as][codes]
-    return Reading(values, "text", tuple(labels.to_pylist()), doubt=doubt, note=note)
+    doubt = None
+    if not context.kind:
+        judged, uses = _on_some_rows(labels, values) if are_many else (labels, counts[order])
+        doubt = _doubt(judged, uses, context.name)
+    kept = ManyLabels(labels) if are_many else tuple(labels.to_pylist())
+    return Reading(values, "text", kept, doubt=doubt, note=note)
+
+
+def _are_as_written(texts: Strings) -> bool:
+    text = arrow.bytes_of(texts)
+    if arrow.holds(texts, b"+") and arrow.may_match(texts, re.escape(STORED)):
+        return False
+    # Only characters from U+0300 on, whose UTF-8 begins with 0xCC or more, can be composed.
+    return text.max(initial=0) < 0xCC or unicodedata.is_normalized("NFC", str(text.data, "utf-8"))
+
+
+def _on_some_rows(labels: Strings, values: Vector) -> tuple[Strings, Indices]:
+    """The sorted labels of rows from all over the column, and how often each occurs there."""
+    some = values[~np.isnan(values)][:: len(values) // (MANY // 4) + 1]
+    places, counts = np.unique(some.astype(int), return_counts=True)
+    order = arrow.to_numpy(pc.array_sort_indices(labels.take(places)))
+    return labels.take(places[order]), counts[order]
 
 
 def folded(label: str) -> str:

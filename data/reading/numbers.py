@@ -46,35 +46,43 @@ _RESPELLINGS = (
 
 def read_plain(cells: Strings, context: Context) -> Reading | None:
     """A fast path for `read`, used when every cell is null or a bare number."""
-    mark: DecimalMark = "," if arrow.first_match(cells[:500].drop_null(), ".*,.*") else "."
+    mark: DecimalMark = "," if arrow.holds(cells[:500], b",") else "."
     try:
-        _floats(cells[:500], mark)  # Try a few cells first: Arrow is slow to fail.
+        if len(cells) > 1000:
+            _floats(cells[:500], mark)  # Try a few cells first: Arrow is slow to fail.
         values = _floats(cells, mark)
     except pa.ArrowInvalid:
         return None
-    cells = cells.drop_null()
-    if np.isinf(values).any() or (mark == "," and pc.any(pc.match_substring(cells, ".")).as_py()):
+    cells = cells.drop_null() if cells.null_count else cells
+    # Arrow also reads inf, and any spelling of NaN.
+    if np.count_nonzero(np.isfinite(values)) < len(cells):
+        return None
+    if mark == "," and arrow.holds(cells, b"."):
         return None
     # A mark could separate thousands only in a number like 1.234. Any other is a decimal mark.
     decisive = rf"[-+]?(?:0[0-9]*|[0-9]{{4,}})?[{mark}].*|.*[{mark}](?:.{{0,2}}|.{{4,}}|.*[eE].*)"
     reading = Reading(values)
     if context.separator is None:  # In a workbook, only numbers typed as text are in doubt.
         cells = cells.filter(pc.invert(pc.ends_with(cells, STORED)))
-    if arrow.may_hold(cells, mark.encode()):
-        shown = mark if arrow.first_match(cells, decisive) else None
+    if arrow.holds(cells, mark.encode()):
+        # The first cell mostly settles it, and Arrow compiles a pattern anew at each call.
+        is_shown = re.fullmatch(decisive, cells[0].as_py()) or arrow.first_match(cells, decisive)
+        shown = mark if is_shown else None
         reading = _choose_mark(reading, shown, cells, "", context)
     return reading if reading.found.get("decimal", mark) == mark and not reading.doubt else None
 
 
 def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     """`counts` says how often each text occurs."""
-    written = texts
-    if arrow.first_match(texts, r".*(?:[−–‐‑’'dD]|-$|[.,]-).*|-+ ?\D+"):
+    written, (shapes, shape_of) = texts, _shapes(texts)
+    if arrow.first_match(shapes, r".*(?:[−–‐‑’'dD]|-$|[.,]-).*|-+ ?\D+"):
         for pattern, replacement in _RESPELLINGS:
             texts = arrow.replace(texts, pattern, replacement)
-    digits, affixes, affix_of = _cut(texts)
-    stored = arrow.to_numpy(pc.ends_with(digits, STORED))
-    fits = {mark: arrow.matches(digits, pattern) for mark, pattern in _WITH.items()}
+        shapes, shape_of = _shapes(texts)
+    parts = arrow.parts(shapes, _AFFIXED)
+    digits, affixes, affix_of = _cut(texts, parts, shape_of)
+    stored = arrow.to_numpy(pc.ends_with(parts["digits"], STORED))[shape_of]
+    fits = {mark: arrow.matches(parts["digits"], own)[shape_of] for mark, own in _WITH.items()}
     is_decisive = (fits["."] != fits[","]) & ~stored
     votes = {mark: counts[fit & is_decisive].sum() for mark, fit in fits.items()}
     shown = max(votes, key=lambda mark: votes[mark]) if any(votes.values()) else None
@@ -97,7 +105,7 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
         note = f"Column {quote(context.name)} is read without its {quote(unit.shown)}."
     # If points otherwise only separate thousands, a 0.41 suggests that decimal points were lost.
     is_decimal = is_decisive & ~fits[mark]
-    is_unshown = shown and not (context.options.decimal or arrow.may_hold(digits, mark.encode()))
+    is_unshown = shown and not (context.options.decimal or arrow.holds(digits, mark.encode()))
     if is_unshown and is_decimal.any() and not context.kind:
         pair = (str(written[int(m.argmax())]) for m in (np.nan_to_num(sizes), is_decimal))
         finding = f"has {' beside '.join(pair)}, so some numbers may have lost their decimal mark"
@@ -113,24 +121,19 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     return replace(reading, values=values, doubt=doubt, note=note, unit=unit)
 
 
-def _cut(texts: Strings) -> tuple[Strings, Strings, Indices]:
+def _shapes(texts: Strings) -> tuple[Strings, Indices]:
+    """The patterns here treat 4 to 9 alike, so a million prices come in far fewer shapes."""
+    return arrow.distinct(arrow.translated(texts, b"56789", b"44444"))
+
+
+def _cut(
+    texts: Strings, parts: dict[str, Strings], shape_of: Indices
+) -> tuple[Strings, Strings, Indices]:
     """Each text's digits, the distinct affixes around them, and each text's index among those."""
-    shapes = texts
-    for digit in "56789":  # The slow pattern treats these like 4, so give it fewer distinct texts.
-        shapes = pc.replace_substring(shapes, digit, "4")
-    shapes, shape_of = arrow.distinct(shapes)
-    parts = arrow.parts(shapes, _AFFIXED)
     around = pc.binary_join_element_wise(parts["before"], parts["after"], "\n")
     affixes, affix_of = arrow.distinct(around)
-    starts, sizes = (arrow.to_numpy(pc.utf8_length(parts[name])) for name in ("before", "digits"))
-    spans, span_of = np.unique([starts, starts + sizes], axis=1, return_inverse=True)
-    span_of = span_of[shape_of]
-    groups = [np.flatnonzero(span_of == i) for i in range(spans.shape[1])]
-    pieces = [
-        pc.utf8_slice_codeunits(texts.take(rows), *span)
-        for rows, span in zip(groups, spans.T.tolist(), strict=True)
-    ]
-    digits = pa.concat_arrays(pieces).take(np.argsort(np.concatenate(groups), kind="stable"))
+    starts, sizes = (arrow.to_numpy(pc.binary_length(parts[name])) for name in ("before", "digits"))
+    digits = arrow.sliced(texts, starts[shape_of], sizes[shape_of])
     return digits, affixes, affix_of[shape_of]
 
 
@@ -149,9 +152,10 @@ def _parse_affixes(
 
 
 def _ungrouped(digits: Strings, rows: Mask, mark: DecimalMark) -> Strings:
-    digits = pc.ascii_lower(digits.filter(rows))
-    for old, new in (" ", ""), ("'", ""), ("," if mark == "." else ".", ""), ("d", "e"):
-        digits = pc.replace_substring(digits, old, new)
+    digits = arrow.translated(digits.filter(rows), b"dD", b"ee")
+    for sign in " '" + ("," if mark == "." else "."):
+        if arrow.holds(digits, sign.encode()):
+            digits = pc.replace_substring(digits, sign, "")
     return digits
 
 

@@ -11,7 +11,6 @@ from data.reading.assemble import NoRows, to_table
 from data.reading.encoding import to_utf8
 from data.reading.grid import RowForRow
 from data.reading.text import read_text
-from data.reading.workbook import Workbook
 from data.table import Table
 
 _ZIP = b"PK\x03\x04"
@@ -44,7 +43,9 @@ def read_table(
 def _read_text_file(content: bytes, options: ReadOptions, row_for_row: RowForRow | None) -> Table:
     text, encoding = to_utf8(content, options.encoding)
     settled = replace(options, encoding=encoding, sheet=None)
-    table = to_table(read_text(text, settled, row_for_row), settled)
+    grid = read_text(text, settled, row_for_row)
+    arrow.release_memory()  # what parsing used is in pieces too small for the next steps
+    table = to_table(grid, settled)
     if options.encoding or encoding.startswith("utf"):
         return table
     note = f"Read the text as {encoding}. If letters look wrong, choose another encoding."
@@ -52,6 +53,8 @@ def _read_text_file(content: bytes, options: ReadOptions, row_for_row: RowForRow
 
 
 def _read_workbook(content: bytes, options: ReadOptions, row_for_row: RowForRow | None) -> Table:
+    from data.reading.workbook import Workbook  # here, so that text files need not wait for it
+
     book = Workbook(content)
     if options.sheet is not None and options.sheet not in book.sheets:
         known = quoted(book.sheets)

@@ -1,6 +1,6 @@
 """The input and the result shared by the readers of numbers, dates, times and labels."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,7 +35,7 @@ class Context:
 class Reading:
     values: Vector
     kind: Kind = "number"
-    labels: tuple[str, ...] = ()
+    labels: Sequence[str] = ()
     unreadable: Mapping[int, str] = field(default_factory=dict)
     doubt: Ambiguous | None = None
     note: str | None = None

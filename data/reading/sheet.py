@@ -1,17 +1,19 @@
 """Turn a sheet's stored values into text, according to each number's format."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import IntEnum
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from python_calamine import CellError
 
-from core.numerics.arrays import Indices, Matrix
+from core.numerics.arrays import Indices, Matrix, Vector
 from data import arrow
 from data.arrow import Strings
 from data.reading.grid import STORED, Grid
@@ -71,6 +73,20 @@ def spell_stored(value: float) -> str:
     return text + STORED if "." in text else text
 
 
+def spell_column(
+    values: Sequence[object], numbers: Vector, formats: Indices, epoch: datetime
+) -> Strings:
+    """`spell` for each value. Arrow writes the ordinary numbers, which are nearly all."""
+    # Between these sizes Arrow writes the shortest digits with no exponent, as `spell_stored` does.
+    is_ordinary = (formats == Format.PLAIN) & (np.abs(numbers) > 1e-4) & (np.abs(numbers) < 1e9)
+    digits = pa.array(np.where(is_ordinary, numbers, 0)).cast(pa.string())
+    marks = pc.if_else(np.floor(numbers) < numbers, STORED, "")
+    rows = np.flatnonzero(~is_ordinary).tolist()
+    others = map(partial(spell, epoch=epoch), (values[row] for row in rows), formats[rows].tolist())
+    texts = pc.binary_join_element_wise(digits, marks, "")
+    return pc.replace_with_mask(texts, ~is_ordinary, arrow.strings(others))
+
+
 def _spell_as(value: float, form: int, epoch: datetime) -> str:
     if form == Format.PERCENT:  # Decimal arithmetic keeps 0.07 from becoming 7.000…01.
         return spell_stored(float(Decimal(repr(value)).scaleb(2))) + "%"
@@ -85,7 +101,8 @@ def _spell_as(value: float, form: int, epoch: datetime) -> str:
 class Sheet(Grid):
     numbers: Matrix  # by the sheet's own rows and columns; NaN where a cell stores no number
     formats: Indices  # each cell's Format, indexed in the same way
-    formatted: list[tuple[int, int, str]]  # row, column and format code
+    styles: Indices  # likewise, each cell's place in `codes`
+    codes: list[str]  # of the number formats
     epoch: datetime
 
     def body(self, column: int) -> Strings:

@@ -38,6 +38,7 @@ _PATTERNS: dict[CellType, re.Pattern[str]] = {
     "date": re.compile(DATE),
     "measure": re.compile(MEASURE),
 }
+_BARE_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _LONGEST_VALUE = 60
 
 
@@ -46,6 +47,8 @@ def cell_type(cell: str) -> CellType:
         return "gap"
     if len(cell) > _LONGEST_VALUE:
         return "word"
+    if _BARE_NUMBER.fullmatch(cell):  # the commonest by far, and the full patterns are slow
+        return "number"
     return next((name for name, pattern in _PATTERNS.items() if pattern.fullmatch(cell)), "word")
 
 

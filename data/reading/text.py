@@ -168,12 +168,12 @@ def _parse(
     def combine(i: int) -> None:  # It works in place, so that the file is not held twice.
         columns[i] = columns[i].combine_chunks()
 
-    arrow.in_parallel(combine, range(width))
+    arrow.in_parallel(combine, range(width), len(columns[0]))
     return columns
 
 
 def _count_line_breaks(cells: Strings) -> Indices:
-    if arrow.is_bare_ascii(cells):
+    if not arrow.holds(cells, b"\n"):
         return np.zeros(1, np.int32)
     return arrow.to_numpy(pc.count_substring(cells, "\n"))
 

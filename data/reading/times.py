@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -64,6 +63,8 @@ def read_clocks(texts: Strings, counts: Indices, context: Context) -> Reading:
 
 def read_durations(texts: Strings, counts: Indices, context: Context) -> Reading:
     """Read 1h 30m, PT1H30M, and the durations that Python and pandas print."""
+    import pandas as pd  # here, so that other tables need not wait for it
+
     fits = arrow.matches(texts, DURATION)
     spelt = arrow.replace(pc.ascii_lower(texts), r"(hr|min|sec)s", r"\1")
     spelt = arrow.replace(spelt, r"(\d) ?d(\b|\d)", r"\1 days \2")

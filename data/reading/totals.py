@@ -8,7 +8,7 @@ from core.numerics.arrays import Indices, Mask, Vector
 from data import arrow
 from data.reading.grid import Grid
 from data.reading.reading import Reading
-from data.table import Ambiguous, Answer
+from data.table import Ambiguous, Answer, ManyLabels
 
 _SUM = (
     r"(?i)(?:.*[^\pL])?(?:(?:sub|grand)?total(?:s|e|es)?|totaal|totalt|sum|summe|summa|suma|somme"
@@ -73,8 +73,11 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
 def _labelled(column: Reading) -> Mask:
     """The rows labelled as a sum, as a mean and as another statistic."""
     found = np.zeros((3, len(column.values)), bool)
-    texts = arrow.strings(column.labels or list(column.unreadable.values()))
-    if not arrow.matches(texts, f"{_SUM}|{_MEAN}|{_STATISTIC}").any():
+    if isinstance(column.labels, ManyLabels):
+        texts = column.labels.texts
+    else:
+        texts = arrow.strings(column.labels or list(column.unreadable.values()))
+    if not len(texts) or not arrow.matches(texts, f"{_SUM}|{_MEAN}|{_STATISTIC}").any():
         return found
     for rows, pattern in zip(found, (_SUM, _MEAN, _STATISTIC), strict=True):
         places = np.flatnonzero(arrow.matches(texts, pattern))

@@ -9,11 +9,8 @@ import io
 import posixpath
 import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, partial
-from string import digits
 from typing import Any
 from urllib.parse import unquote
 from xml.etree import ElementTree
@@ -23,13 +20,19 @@ import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 
 from core.errors import InputError
-from data import arrow
 from data.reading import limits
 from data.reading.encoding import NOT_A_TABLE
 from data.reading.grid import UNSAVED
-from data.reading.sheet import BUILT_IN_CODES, EPOCH_1900, EPOCH_1904, Sheet, format_of, spell
+from data.reading.sheet import (
+    BUILT_IN_CODES,
+    EPOCH_1900,
+    EPOCH_1904,
+    Sheet,
+    format_of,
+    spell_column,
+)
+from data.reading.sheet_scan import TRUE, scan_sheet
 
-_TRUE = ("1", "true")
 _LONGEST_FORMAT = 255  # Excel's own limit
 _LINK = '<Relationships><Relationship Id="a" Type="{}" Target="{}"/></Relationships>'
 _TYPES = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -78,7 +81,7 @@ class Workbook:
                     visible.append(sheet.attrib["name"])
         self.sheets, self.visible = tuple(self._paths), tuple(visible)
 
-        is_1904 = any(e.get("date1904") in _TRUE for e in book.iterfind("{*}workbookPr"))
+        is_1904 = any(e.get("date1904") in TRUE for e in book.iterfind("{*}workbookPr"))
         self._epoch = EPOCH_1904 if is_1904 else EPOCH_1900
         path_of = dict(links.values())
         self._shared = self._read(path_of.get("sharedStrings", "/xl/sharedstrings.xml"))
@@ -87,48 +90,46 @@ class Workbook:
             int(item.attrib["numFmtId"]): item.get("formatCode", "")[:_LONGEST_FORMAT]
             for item in styles.iterfind("{*}numFmts/{*}numFmt")
         }
-        self._codes = {
-            str(place): codes.get(int(style.get("numFmtId", 0)), "")
-            for place, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-        }
+        self._codes = [
+            codes.get(int(style.get("numFmtId", 0)), "")
+            for style in styles.iterfind("{*}cellXfs/{*}xf")
+        ]
+        self._codes.append("")  # for a style that the workbook lacks
         self._is_uncalculated = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
 
     @_reporting_damage()
     def grid(self, name: str) -> Sheet:
         part = self._parts[self._paths[name]]
-        with self._archive.open(part) as file:  # Refuse a huge sheet before the slow scan.
-            cells = 0
-            while block := file.read(2**22):
-                cells += block.count(b"</c>")
-                limits.check_cells(name, cells)
-        scan = _SheetScan(name, self._codes)
-        with self._archive.open(part) as file:
-            scan.parser.ParseFile(file)
+        xml = self._archive.read(part)
+        limits.check_cells(name, xml.count(b"</c>"))
+        scan = scan_sheet(name, xml)
         # A shared string is stored once, but takes memory for every cell that uses it.
         sizes = [len(item) for item in self._shared.split(b"si>")[1::2]]
-        if max(sizes, default=0) * scan.shared.total() > limits.MAX_UNPACKED_BYTES:
-            limits.check_unpacked(sum(sizes[int(i)] * n for i, n in scan.shared.items() if i))
+        sizes.append(max(sizes, default=0))  # for a cell whose string is unclear
+        limits.check_unpacked(int(np.take(sizes, scan.shared.clip(max=len(sizes) - 1)).sum()))
 
-        sheet = self._values(part)
+        sheet = self._values(xml)
+        del xml
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         for (top, left), (bottom, _) in sheet.merged_cell_ranges:
             if top < len(rows) and left < len(rows[top]) and isinstance(rows[top][left], str):
                 for below in rows[top + 1 : bottom + 1]:  # A merged label applies to each row.
                     below[left] = rows[top][left]
         shape = len(rows), len(rows[0]) if rows else 0
-        formulas = [(r - 1, c - 1) for r, c in scan.formulas if r <= shape[0] and c <= shape[1]]
+        formulas = scan.formulas[(scan.formulas < shape).all(axis=1)].tolist()
         # A program that cannot calculate saves no result, or 0 for every formula.
         are_unsaved = self._is_uncalculated and not any(rows[r][c] for r, c in formulas)
         for row, column in formulas:
             if are_unsaved or rows[row][column] == "":
                 rows[row][column] = UNSAVED
-        formats, numbers, columns = np.zeros(shape, np.int8), np.empty(shape), []
-        for row, column, code in scan.formatted:
-            formats[row - 1 : row, column - 1 : column] = format_of(code)
+
+        styles, is_inside = np.zeros(shape, np.int32), (scan.places < shape).all(axis=1)
+        styles[*scan.places[is_inside].T] = scan.styles[is_inside].clip(0, len(self._codes) - 1)
+        formats = np.array(list(map(format_of, self._codes)), np.int8)[styles]
+        numbers, columns = np.empty(shape), []
         for i, values in enumerate(zip(*rows, strict=True)):
             numbers[:, i] = [value if type(value) in (float, int) else np.nan for value in values]
-            texts = map(partial(spell, epoch=self._epoch), values, formats[:, i].tolist())
-            columns.append(arrow.strings(texts))
+            columns.append(spell_column(values, numbers[:, i], formats[:, i], self._epoch))
         return Sheet(
             columns,
             lines=np.arange(len(rows)) + 1,
@@ -137,16 +138,17 @@ class Workbook:
             hidden_columns=scan.hidden_columns,
             numbers=numbers,
             formats=formats,
-            formatted=scan.formatted,
+            styles=styles,
+            codes=self._codes,
             epoch=self._epoch,
         )
 
-    def _values(self, part: zipfile.ZipInfo) -> CalamineSheet:
+    def _values(self, xml: bytes) -> CalamineSheet:
         package = io.BytesIO()
         with zipfile.ZipFile(package, "w") as archive:
             for path, text in _PACKAGE_OF_ONE_SHEET.items():
                 archive.writestr(path, text)
-            archive.writestr("xl/worksheets/a.xml", self._archive.read(part))
+            archive.writestr("xl/worksheets/a.xml", xml)
             archive.writestr("xl/sharedStrings.xml", self._shared or "<sst></sst>")
         package.seek(0)
         book = CalamineWorkbook.from_filelike(package)
@@ -168,53 +170,3 @@ class Workbook:
             part = relative if relative in self._parts else _normalized(target)
             links[link.attrib["Id"]] = posixpath.basename(link.attrib["Type"]), part
         return links
-
-
-@cache
-def _column_number(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(letters.upper()[::-1]))
-
-
-class _SheetScan:
-    """Collects formats, formulas, shared strings and hidden cells, and checks the sheet's size."""
-
-    def __init__(self, name: str, codes: dict[str, str]) -> None:
-        self.formatted: list[tuple[int, int, str]] = []
-        self.formulas: list[tuple[int, int]] = []
-        self.hidden_lines: list[int] = []
-        self.hidden_columns: list[range] = []
-        self.shared = Counter[str]()
-        self.parser = expat.ParserCreate()
-        self.parser.StartElementHandler = self._start
-        self._name, self._codes = name, codes
-        self._row = self._column = self._rows = self._columns = 0
-        self._cell: dict[str, str] = {}
-
-    def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        tag = tag.rpartition(":")[2]
-        if tag == "c":
-            self._cell, self._column = attributes, self._column + 1
-            if address := attributes.get("r"):
-                letters = address.rstrip(digits)
-                self._row, self._column = int(address[len(letters) :]), _column_number(letters[:4])
-        elif tag == "row":
-            self._row, self._column = int(attributes.get("r", self._row + 1)), 0
-            if attributes.get("hidden") in _TRUE:
-                self.hidden_lines.append(self._row)
-        elif tag == "col" and attributes.get("hidden") in _TRUE:
-            self.hidden_columns.append(range(int(attributes["min"]) - 1, int(attributes["max"])))
-        elif tag == "f" and self._cell.get("t") != "str":  # Empty text is a valid result.
-            self.formulas.append((self._row, self._column))
-        elif tag in ("v", "is"):
-            if self._row > self._rows or self._column > self._columns:
-                self._rows = max(self._rows, self._row)
-                self._columns = max(self._columns, self._column)
-                limits.check_sheet(self._name, self._rows, self._columns)
-            if code := self._codes.get(self._cell.get("s", "0")):
-                self.formatted.append((self._row, self._column, code))
-            if self._cell.get("t") == "s":
-                self.parser.CharacterDataHandler = self._note_shared
-
-    def _note_shared(self, text: str) -> None:
-        self.shared[text.strip()] += 1
-        self.parser.CharacterDataHandler = None

@@ -25,7 +25,7 @@ def formulas(cells: pa.Array) -> Mask:
     """The cells that a spreadsheet would run."""
     first = pc.utf8_slice_codeunits(pc.utf8_ltrim_whitespace(cells), 0, 1)
     is_formula = arrow.among(first, _BEGINS_A_FORMULA)
-    if arrow.may_hold(cells, b"\t", b"\r"):
+    if arrow.holds(cells, b"\t\r"):
         is_formula |= arrow.among(pc.utf8_slice_codeunits(cells, 0, 1), ("\t", "\r"))
     if _are_plain_numbers(suspects := cells.filter(is_formula)):
         return np.zeros(len(cells), bool)
@@ -68,8 +68,8 @@ def csv_of(
         body = arrow.in_parallel(spelt, (values for _, values in columns))
         for part in filter(None, (list(map(spelt, above)), names, body)):
             # Arrow quotes every text or none.
-            signs = b'"', b"\n", b"\r", separator.encode()
-            style = "needed" if any(arrow.may_hold(cells, *signs) for cells in part) else "none"
+            signs = b'"\n\r' + separator.encode()
+            style = "needed" if any(arrow.holds(cells, signs) for cells in part) else "none"
             options = pyarrow.csv.WriteOptions(
                 include_header=False, delimiter=separator, quoting_style=style
             )

@@ -33,7 +33,7 @@ def test_too_many_columns_are_counted_in_full():
 
 def test_too_many_cells_are_refused_before_they_are_read(monkeypatch):
     monkeypatch.setattr(limits, "MAX_SHEET_CELLS", 5)
-    monkeypatch.setattr("data.reading.workbook._SheetScan", None)
+    monkeypatch.setattr("data.reading.workbook.scan_sheet", None)
     with pytest.raises(InputError, match="limit of 5 cells"):
         read(workbook(Data=TABLE))
 
