@@ -14,19 +14,34 @@ FLAT = 1e-13
 @dataclass(frozen=True, eq=False)
 class Bound:
     root: Matrix
-    gram: Matrix  # rootᵀ root
     ridge: Vector
+    plain: "Bound | None" = None  # the same with no ridge, whose `gram` it shares
 
-    @property
+    def with_ridge(self, ridge: Vector) -> "Bound":
+        return Bound(self.root, ridge, self) if ridge.any() else self
+
+    @cached_property
+    def gram(self) -> Matrix:
+        """A wide table can mostly do without it."""
+        return self.plain.gram if self.plain else self.root.T @ self.root
+
+    @cached_property
     def diagonal(self) -> Vector:
-        return np.diag(self.gram) + self.ridge
+        return np.asarray(np.einsum("ij,ij->j", self.root, self.root) + self.ridge)
 
     @cached_property
     def spectrum(self) -> Vector:
-        """The eigenvalues, in rising order."""
-        if len(self.root) < len(self.gram) and not self.ridge.any():  # the rest are zero
-            return np.linalg.eigvalsh(self.root @ self.root.T)
-        return np.linalg.eigvalsh(self.gram + np.diag(self.ridge))
+        """The eigenvalues, in rising order. Those that a wide root makes zero may be left out."""
+        root, ridge = self.root, self.ridge
+        if len(root) < len(ridge) and not ridge.any():
+            return np.linalg.eigvalsh(root @ root.T)
+        is_centred = np.abs(root[0, 1:]).max(initial=0) < 1e-14 and not root[1:, 0].any()
+        if len(root) < len(ridge) and is_centred and not np.ptp(ridge[1:]):
+            # The intercept stands apart, and an even ridge only adds to each of the others.
+            others = np.linalg.eigvalsh(root[1:] @ root[1:].T)
+            others = np.append(np.zeros(len(ridge) - len(root)), others) + ridge[1]
+            return np.sort(np.append(self.diagonal[0], others))
+        return np.linalg.eigvalsh(self.gram + np.diag(ridge))
 
     @cached_property
     def whitener(self) -> Matrix:

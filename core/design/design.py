@@ -252,11 +252,11 @@ class Basis:
 
     @cached_property
     def gram(self) -> Matrix:
-        return self.root.T @ self.root
+        return self.bound.gram
 
     @cached_property
     def bound(self) -> Bound:
-        return Bound(self.root, self.gram, np.zeros(self.size))
+        return Bound(self.root, np.zeros(self.size))
 
     def to_user(self, theta: Vector) -> Vector:
         """The same model in the user's units. Classes, if any, lie one after another."""

@@ -35,7 +35,7 @@ def summarize(columns: DesignMatrix, target: Vector) -> Summary:
     rows, width = len(target), columns.size + 1
     # Subtracting a typical value first keeps the digits of data far from zero, such as
     # timestamps, and makes a constant column exactly zero.
-    some = slice(None, None, max(rows // 101, 1))
+    some = slice(None, None, max(rows // 31, 1))
     shift = np.append(np.median(columns.take(some).written_out(), axis=1), np.median(target[some]))
 
     def shifted(blocks: Iterable[slice]) -> Iterator[_Block]:
@@ -54,6 +54,12 @@ def summarize(columns: DesignMatrix, target: Vector) -> Summary:
         if np.isfinite(moments).all():
             root, condition = _root_of(moments / rows, shifted(blocks), rows)
             return Summary(rows, shift + moments[0, 1:] / rows, root, True, condition)
+
+    if rows < width:  # the rows themselves are then the shortest root
+        ((terms, outcome),) = shifted([slice(0, rows)])
+        cells = np.vstack([terms.written_out()[1:], outcome])
+        offset = cells.mean(axis=1)
+        return Summary(rows, shift + offset, (cells.T - offset) / rows**0.5)
 
     triangle: Matrix = np.zeros((0, width + 1))
     for terms, outcome in shifted(row_blocks(rows, width, at_least=4 * width)):

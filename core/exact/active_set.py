@@ -7,25 +7,25 @@ a linear system, so guess them, solve, and mend the guess.
 import numpy as np
 
 from core import progress
-from core.numerics.arrays import EPSILON, Matrix, Vector
+from core.exact.hessians import Hessian
+from core.numerics.arrays import EPSILON, Vector
 
 # Keeps a singular system solvable: a flat direction then gets a long step, cut short at a zero.
 _NUDGE = 20 * EPSILON
 
 
-def minimize_quadratic(hessian: Matrix, gradient: Vector, l1: Vector, start: Vector) -> Vector:
+def minimize_quadratic(hessian: Hessian, gradient: Vector, l1: Vector, start: Vector) -> Vector:
     """Minimize g·d + ½ dᵀHd + Σ l1ⱼ|θⱼ| over θ = start + d."""
-    nudges = _NUDGE * len(start) * np.diag(hessian) + 1e-300
+    nudges = _NUDGE * len(start) * hessian.diagonal + 1e-300
     if not l1.any():
-        return start - np.linalg.solve(hessian + np.diag(nudges), gradient)
+        return start - hessian.plus(nudges).solve(gradient)
 
     theta, signs = start.copy(), np.sign(start)
     penalized, slope, joining = l1 > 0, gradient, np.flatnonzero(start)[:4]
     for tries in range(50 + 20 * len(start)):
         progress.update("Finding which weights are zero", tries / (tries + len(start)))
         if tries:  # θ is the best point with its present signs
-            moved = np.flatnonzero(theta - start)
-            slope = gradient + (theta - start)[moved] @ hessian[moved]
+            slope = gradient + hessian.times(theta - start)
             excess = np.where(penalized & (signs == 0), np.abs(slope) - l1 * (1 + 1e-11), 0)
             # The more of the last newcomers stayed, the more are let in.
             joining = np.argsort(-excess)[: 2 + 3 * np.count_nonzero(theta[joining]) // 2]
@@ -34,7 +34,7 @@ def minimize_quadratic(hessian: Matrix, gradient: Vector, l1: Vector, start: Vec
                 break
             signs[joining] = -np.sign(slope[joining])
         free = np.flatnonzero(~penalized | (signs != 0))
-        own = hessian.take(free, axis=0).take(free, axis=1)
+        own = hessian.among(free)
         theta[free] = _settle(
             own, nudges[free], (slope + l1 * signs)[free], theta[free], (signs * penalized)[free]
         )
@@ -42,12 +42,14 @@ def minimize_quadratic(hessian: Matrix, gradient: Vector, l1: Vector, start: Vec
     return theta
 
 
-def _settle(hessian: Matrix, nudges: Vector, slope: Vector, theta: Vector, signs: Vector) -> Vector:
+def _settle(
+    hessian: Hessian, nudges: Vector, slope: Vector, theta: Vector, signs: Vector
+) -> Vector:
     """Go down until the best point is reached at which no weight has crossed zero."""
-    free, nudged = np.arange(len(theta)), hessian + np.diag(nudges)
+    free, nudged = np.arange(len(theta)), hessian.plus(nudges)
     while len(free):
         progress.update("Finding which weights are zero", 1 - len(free) / len(theta))
-        step = -np.linalg.solve(nudged.take(free, axis=0).take(free, axis=1), slope[free])
+        step = -nudged.among(free).solve(slope[free])
         crossing = np.flatnonzero(signs[free] * (theta[free] + step) < 0)
         if not len(crossing):
             theta[free] += step
@@ -56,14 +58,14 @@ def _settle(hessian: Matrix, nudges: Vector, slope: Vector, theta: Vector, signs
         reach = -theta[free[crossing]] / step[crossing]
         direction, done = np.zeros(len(theta)), 0.0
         direction[free] = step
-        bend, is_free = hessian @ direction, np.ones(len(free), dtype=bool)
+        bend, is_free = hessian.times(direction), np.ones(len(free), dtype=bool)
         for share, place in sorted(zip(reach.tolist(), crossing.tolist(), strict=True)):
             rest = share - done
             if rest and not is_free.all() and direction @ (slope + rest * bend) >= 0:
                 break
             theta, slope, done = theta + rest * direction, slope + rest * bend, share
             stopped, is_free[place] = free[place], False
-            bend = bend - direction[stopped] * hessian[stopped]
+            bend = bend - direction[stopped] * hessian.column(stopped)
             theta[stopped] = direction[stopped] = 0
         free = free[is_free]
     return theta

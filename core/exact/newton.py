@@ -7,6 +7,7 @@ import numpy as np
 from core import progress
 from core.exact.active_set import minimize_quadratic
 from core.exact.hessian_root import inverse_root
+from core.exact.hessians import Dense, Hessian, hessian_of
 from core.numerics.arrays import Matrix, Vector
 from core.objective.linear import LinearProblem
 from core.objective.reference import Status
@@ -19,20 +20,24 @@ EXACT = 1e-18  # twice what the cost can still fall
 class Found(NamedTuple):
     theta: Vector
     status: Status
-    hessian: Matrix | None = None  # the last that was used
+    hessian: Hessian | None = None  # the last that was used
     is_fresh: bool = False  # it was measured at θ
+
+    @property
+    def matrix(self) -> Matrix | None:
+        return self.hessian.matrix if isinstance(self.hessian, Dense) else None
 
 
 def newton(
-    problem: LinearProblem, theta: Vector, hessian: Matrix | None, enough: float = EXACT
+    problem: LinearProblem, theta: Vector, hessian: Hessian | None, enough: float = EXACT
 ) -> Found:
     """Damped, proximal Newton. A Hessian is kept for as long as it gives fast progress."""
     penalty, has_link = problem.penalty, problem.loss.has_link
-    floor = np.diag(1e-15 * problem.steepest_along_axes)
+    floor = 1e-15 * problem.steepest_along_axes
     last_gain, unit = np.inf, problem.cost_unit
 
-    def bottom(hessian: Matrix) -> Vector:
-        return problem.centred(minimize_quadratic(hessian + floor, gradient, penalty.l1, theta))
+    def bottom(hessian: Hessian) -> Vector:
+        return problem.centred(minimize_quadratic(hessian.plus(floor), gradient, penalty.l1, theta))
 
     for step in range(_MOST_STEPS):
         progress.update("Finding the exact optimum", step / (step + 4))
@@ -40,10 +45,11 @@ def newton(
             unit = problem.slope_scale(theta)
         gradient = problem.gradient(theta)
         fresh = hessian is None
-        hessian = problem.hessian(theta) if hessian is None else hessian
+        hessian = hessian or hessian_of(problem, theta)
         target = bottom(hessian)
         move = target - theta
-        gain = float(move @ (hessian + floor) @ move) / unit  # twice what the cost can still fall
+        # This is twice what the cost can still fall.
+        gain = float(move @ (hessian.times(move) + floor * move)) / unit
 
         if has_link and fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
             return Found(problem.centred(theta), "separable")
@@ -52,7 +58,7 @@ def newton(
         if gain > 1e-2 or (fresh and gain > 1e-12) or not has_link:
             whole, target = target, _backtrack(problem, theta, target)
             if target is not whole and not has_link:  # where the loss is straight, Newton is lost
-                safe = bottom(problem.loss_hessian(theta, safe=True) + np.diag(penalty.curvature))
+                safe = bottom(hessian_of(problem, theta, safe=True))
                 target, hessian = min(target, safe, key=lambda end: float(problem.cost(end))), None
         if gain > last_gain / 100 or gain > 1e-2:
             hessian = None
@@ -66,7 +72,7 @@ def refine(problem: LinearProblem, found: Found) -> Found:
     if problem.penalty.strength or not problem.loss.has_link or found.status == "separable":
         return found
     theta, last_gain = found.theta, np.inf
-    values = np.linalg.eigvalsh(problem.hessian(theta) if found.hessian is None else found.hessian)
+    values = np.linalg.eigvalsh(problem.hessian(theta) if found.matrix is None else found.matrix)
     if values[problem.flat_directions] * _TOO_FLAT > values[-1]:
         return found
     for _ in range(_MOST_REFINEMENTS):

@@ -6,8 +6,10 @@ import numpy as np
 
 from core.exact import least_squares, secant
 from core.exact.active_set import minimize_quadratic
+from core.exact.hessians import hessian_of, is_wide
 from core.exact.newton import EXACT, Found, newton, refine
 from core.exact.preconditioner import Preconditioner
+from core.exact.ridge import RidgePath
 from core.numerics.arrays import Vector
 from core.objective.linear import LinearProblem, SummarizedProblem
 from core.objective.reference import Reference
@@ -47,7 +49,7 @@ def _solve(problem: LinearProblem, scaled: LinearProblem, guess: Vector) -> Refe
         theta = coefficients = problem.centred(coefficients)
     if found.status == "separable":  # θ lies on the road along which the cost keeps falling
         return Reference("none", theta, coefficients, cost, "separable")
-    hessian = found.hessian if found.is_fresh and not scaled.penalty.floor else None
+    hessian = found.matrix if found.is_fresh and not scaled.penalty.floor else None
     return Reference("exact", theta, coefficients, cost, found.status, hessian)
 
 
@@ -72,16 +74,20 @@ def minimize(
     Problems that are alike can share a preconditioner, and so what was learnt of their curvature.
     """
     if isinstance(problem, SummarizedProblem):
+        if is_wide(problem) and (path := RidgePath.of(problem)):
+            return Found(path.at(np.array([problem.penalty.strength]))[0], "converged")
         if not problem.penalty.has_l1:
             return Found(np.linalg.solve(*least_squares.triangular_factor(problem)), "converged")
-        hessian, l1 = problem.hessian(guess), problem.penalty.l1
+        hessian, l1 = hessian_of(problem, guess), problem.penalty.l1
         return Found(minimize_quadratic(hessian, problem.gradient(guess), l1, guess), "converged")
+    if is_wide(problem):
+        return newton(problem, guess, None, enough)
     if preconditioner is None:
         preconditioner = Preconditioner()
         guess = _head_start(problem, guess, preconditioner)
     if not secant.suits(problem):
         found = newton(problem, guess, preconditioner.hessian_for(problem), enough)
-        preconditioner.take(problem, found.hessian)
+        preconditioner.take(problem, found.matrix)
         return found
     faintest = problem.penalty.curvature[problem.penalty.weights > 0].min(initial=np.inf)
     is_firm = faintest > _FIRM * problem.cost_unit

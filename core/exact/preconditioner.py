@@ -4,6 +4,7 @@ from collections import deque
 
 import numpy as np
 
+from core.exact.hessians import Dense
 from core.numerics.arrays import Matrix, Vector
 from core.objective.linear import LinearProblem
 
@@ -25,10 +26,10 @@ class Preconditioner:
         ridge = problem.penalty.curvature
         self._renew(None if hessian is None else (hessian - np.diag(ridge))[None])
 
-    def hessian_for(self, problem: LinearProblem) -> Matrix | None:
+    def hessian_for(self, problem: LinearProblem) -> Dense | None:
         if self.blocks is None or len(self.blocks) > 1:
             return None
-        return np.asarray(self.blocks[0] + np.diag(problem.penalty.curvature))
+        return Dense(self.blocks[0]).plus(problem.penalty.curvature)
 
     def measure(self, problem: LinearProblem, theta: Vector, is_whole: bool) -> None:
         self._renew(problem.loss_hessian(theta)[None] if is_whole else problem.own_hessians(theta))

@@ -8,9 +8,7 @@ from core import progress
 from core.design.dataset import Dataset
 from core.design.summary import merge, summarize
 from core.errors import InputError
-from core.exact.newton import EXACT
-from core.exact.optimum import minimize
-from core.exact.preconditioner import Preconditioner
+from core.exact.paths import AtOnce, Fold, Following, Solved
 from core.fitting.fit import Formulation
 from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.linear import LinearProblem, linear_problem
@@ -25,8 +23,6 @@ RULES = {
 }
 TOO_FEW_ROWS = "Cross-validation needs at least 4 rows, and 2 of every class."
 _COARSE = 4  # every so many λ are solved first
-# For a large path and its folds: twice what the cost can still fall, before one last step.
-_ENOUGH = 1e-11, 1e-9
 _STRENGTHS, _STRENGTHS_IF_COSTLY = 100, 40
 _NEXT_DECADE = 10 ** -(np.arange(1, 6) / 5)
 _MOST_DECADES_ADDED = 8
@@ -70,9 +66,7 @@ def folds(dataset: Dataset, seed: int) -> list[Indices]:
     return [np.sort(order[fold::count]) for fold in range(count)]
 
 
-def _folded(
-    problem: LinearProblem, tests: list[Indices]
-) -> list[tuple[LinearProblem, LinearProblem]]:
+def _folded(problem: LinearProblem, tests: list[Indices]) -> list[Fold]:
     """A problem to train and one to test for each fold, all in the coordinates of `problem`.
 
     A fold is scaled by its own training rows, which in these coordinates only weights its penalty.
@@ -107,19 +101,6 @@ def _coarse_to_fine(count: int) -> list[int]:
     return list(dict.fromkeys(index for stride in strides for index in stride))
 
 
-def _guess(
-    index: int, strengths: Vector, first: Vector, is_smooth: bool, known: dict[int, Vector]
-) -> Vector:
-    """A guess at θ from the polynomial in log λ through the nearest answers."""
-    if not known:
-        return first
-    count = 1 if not is_smooth else 5 if min(known) < index < max(known) else 2
-    near = sorted(known, key=lambda other: (abs(other - index), other))[:count]
-    places = np.log(strengths[near] / strengths[index])
-    shares = np.linalg.solve(np.vander(places, increasing=True).T, np.eye(len(near))[0])
-    return np.asarray(shares @ np.array([known[other] for other in near]))
-
-
 @dataclass(frozen=True, eq=False)
 class Selection:
     """The exact optimum at each λ, and how well it predicts rows that it has not seen."""
@@ -134,52 +115,35 @@ class Selection:
     def growing(
         cls, problem: LinearProblem, strengths: Vector, tests: list[Indices], more_decades: int = 0
     ) -> Growing["Selection"]:
-        """Works from coarse to fine, then on for up to `more_decades` while the error still falls.
-
-        Each fold lies a slowly changing offset from the whole fit.
-        """
-        scaled, preconditioner = problem.standardized, Preconditioner()
-        thetas: dict[int, Vector] = {}
-        losses: dict[int, list[float]] = {}
+        """Works from coarse to fine, then on for up to `more_decades` while the error falls."""
+        scaled = problem.standardized
+        solved: dict[int, Solved] = {}
 
         def so_far() -> "Selection":
-            done = sorted(losses)
-            path = np.reshape([thetas[index] for index in done], (-1, scaled.size))
+            done = sorted(solved)
+            path = np.reshape([solved[index].theta for index in done], (-1, scaled.size))
             if done:
                 path = scaled.basis.convert(path, problem.basis)
                 path = problem.at_strength(float(strengths[-1])).centred(path)
-            table = np.reshape([losses[index] for index in done], (-1, 1 + len(tests))).T
+            table = np.reshape([solved[index].losses for index in done], (-1, 1 + len(tests))).T
             errors = problem.loss.error_factor * table
             return cls(strengths[done], path, errors[0], errors[1:], strengths)
 
         if progress.is_due():
             yield so_far()
         folded = _folded(problem, tests)
-        offsets: list[dict[int, Vector]] = [{} for _ in folded]
-        is_smooth = not problem.penalty.l1_ratio  # or else the path has corners
-        for_path, for_fold = _ENOUGH if problem.is_large else (EXACT, EXACT)
+        solver = AtOnce.of(scaled, folded) or Following(scaled, folded)
         waiting = _coarse_to_fine(len(strengths))
         while waiting:
-            index = waiting.pop(0)
-            progress.update("Following the solution as λ changes", len(thetas) / len(strengths))
-            strength = float(strengths[index])
-            guess = _guess(index, strengths, scaled.origin, is_smooth, thetas)
-            found = minimize(scaled.at_strength(strength), guess, preconditioner, for_path)
-            thetas[index], base = found.theta, found.theta if is_smooth else scaled.origin
-            line = [float(scaled.mean_loss(found.theta))]
-            for (training, test), known in zip(folded, offsets, strict=True):
+            for found in solver.solve(strengths, waiting):
+                progress.update("Following the solution as λ changes", len(solved) / len(strengths))
+                solved |= found
                 if progress.is_due():
                     yield so_far()
-                fold = training.at_strength(strength)
-                offset = _guess(index, strengths, np.zeros(scaled.size), is_smooth, known)
-                own = minimize(fold, base + offset, preconditioner, for_fold).theta
-                known[index] = own - base
-                with np.errstate(over="ignore", invalid="ignore"):
-                    line.append(float(test.mean_loss(own)))
-            losses[index] = line
-            if not waiting and tests and more_decades and so_far().is_still_falling:
+            waiting = []
+            if tests and more_decades and so_far().is_still_falling:
                 strengths = np.append(strengths, strengths[-1] * _NEXT_DECADE)
-                waiting, more_decades = list(range(len(losses), len(strengths))), more_decades - 1
+                waiting, more_decades = list(range(len(solved), len(strengths))), more_decades - 1
         return so_far()
 
     @property

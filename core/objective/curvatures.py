@@ -70,15 +70,14 @@ def _spectrum_and_cost(
     # Without a limit, a sample could miss the one row that makes the cost steep.
     sample = scaled.sample(max(50_000, 100 * scaled.size)) if problem.limit else scaled
     theta = problem.to_standardized(theta)
-    if hessian is None or sample is not scaled:
-        hessian = sample.hessian(theta)
+    hessian = hessian if sample is scaled else None
     if scaled is problem and along_axes.max() < 100 * along_axes.min():
-        values = problem.eigenvalues(hessian)
+        values = sample.eigenvalues(theta) if hessian is None else np.linalg.eigvalsh(hessian)
         spectrum = values[values > FLAT * max(values[-1], 1e-3 * along_axes.max())][::-1]
     else:
         # Flat directions are found in standardized coordinates, where they stand out from
         # merely gentle ones, and the rest is carried back as a square root to keep its digits.
-        units = np.sqrt(along_axes)
+        units, hessian = np.sqrt(along_axes), sample.hessian(theta) if hessian is None else hessian
         values, directions = np.linalg.eigh(hessian / np.outer(units, units))
         curved = values > FLAT * max(values[-1], 1e-3)
         root = (directions[:, curved] * np.sqrt(values[curved])).T * units

@@ -56,7 +56,7 @@ class LinearProblem(Problem):
 
     @cached_property
     def term_sizes(self) -> Vector:
-        return np.tile(np.sqrt(np.diag(self.basis.gram)), self.loss.outputs)
+        return np.tile(np.sqrt(self.basis.bound.diagonal), self.loss.outputs)
 
     def spans(self, theta: Vector, axes: Matrix) -> Matrix:
         blocks = axes.reshape(len(axes), self.loss.outputs, -1)
@@ -92,6 +92,15 @@ class LinearProblem(Problem):
             hessian[j, k] += matrix.grams(curvature.reshape(outputs, outputs, -1)[j, k])
         hessian[k, j] = hessian[j, k]
         return hessian.swapaxes(1, 2).reshape(self.size, self.size) / self.rows
+
+    def hessian_lines(self, theta: Vector, safe: bool = False) -> Matrix:
+        """(parameters, rows), for a loss with one score. Its square is the loss's Hessian."""
+        curvature_at = self.loss.safe_curvature if safe else self.loss.curvature
+        lines = [
+            x.written_out() * np.sqrt(curvature_at(self.predictor.scores(theta, x), y) / self.rows)
+            for x, y in self._blocks
+        ]
+        return np.hstack(lines)
 
     def gauss_newton(self, theta: Vector) -> Matrix:
         """A row beyond Huber's δ has no curvature, so a safe one stands in for it."""
@@ -153,7 +162,7 @@ class LinearProblem(Problem):
     def bound(self) -> Bound:
         """It is in units of `loss_curvature`. Without a squared penalty, every λ shares one."""
         ridge = self.penalty.curvature[: self.basis.size] / self.loss_curvature
-        return replace(self.basis.bound, ridge=ridge) if ridge.any() else self.basis.bound
+        return self.basis.bound.with_ridge(ridge)
 
     @property
     def steepest(self) -> float:
@@ -167,8 +176,12 @@ class LinearProblem(Problem):
     def limit(self) -> Limit | None:
         return Limit(1 / self.steepest, False) if self.loss.has_bounded_curvature else None
 
-    def eigenvalues(self, hessian: Matrix) -> Vector:
-        return np.linalg.eigvalsh(hessian)
+    def eigenvalues(self, theta: Vector) -> Vector:
+        """Those of the Hessian, in rising order. Some that are zero may be left out."""
+        if self.size > self.rows and self.loss.outputs == 1 and not self.penalty.has_l2:
+            lines = self.hessian_lines(theta)
+            return np.linalg.eigvalsh(lines.T @ lines)
+        return np.linalg.eigvalsh(self.hessian(theta))
 
     def parts_for(self, rows: Indices) -> tuple[Rows, ...]:
         """What a fold on these rows must hold, besides their summary."""
@@ -217,7 +230,7 @@ class SummarizedProblem(LinearProblem):
     def limit(self) -> Limit:
         return Limit(1 / self.steepest, is_exact=not self.penalty.has_l1)
 
-    def eigenvalues(self, hessian: Matrix) -> Vector:
+    def eigenvalues(self, theta: Vector) -> Vector:
         return self.bound.spectrum  # the Hessian is the same everywhere
 
     def parts_for(self, rows: Indices) -> tuple[Rows, ...]:
@@ -261,3 +274,6 @@ class SummarizedProblem(LinearProblem):
 
     def loss_hessian(self, theta: Vector, safe: bool = False) -> Matrix:
         return self.basis.gram
+
+    def hessian_lines(self, theta: Vector, safe: bool = False) -> Matrix:
+        return self.basis.root.T

@@ -1,0 +1,117 @@
+"""A Hessian to solve with: written out, or as its root where there are fewer rows than weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.lazy import cached_property
+from core.numerics.arrays import Indices, Matrix, Vector
+from core.objective.linear import LinearProblem
+
+# Solving on the rows' side divides by the diagonal part, and loses digits if that is faint.
+_FAINT = 1e-5
+
+
+@dataclass(frozen=True, eq=False)
+class Dense:
+    matrix: Matrix
+
+    @property
+    def diagonal(self) -> Vector:
+        return self.matrix.diagonal()
+
+    def plus(self, diagonal: Vector) -> "Dense":
+        return Dense(self.matrix + np.diag(diagonal))
+
+    def among(self, places: Indices) -> "Dense":
+        if len(places) == len(self.matrix):
+            return self
+        return Dense(self.matrix.take(places, axis=0).take(places, axis=1))
+
+    def column(self, place: int) -> Vector:
+        return np.asarray(self.matrix[place])
+
+    def times(self, vector: Vector) -> Vector:
+        return self.matrix @ vector
+
+    def solve(self, vector: Vector) -> Vector:
+        return np.linalg.solve(self.matrix, vector)
+
+
+@dataclass(frozen=True, eq=False)
+class LowRank:
+    """lines linesᵀ + diag(ridge)"""
+
+    lines: Matrix  # (weights, rows)
+    ridge: Vector
+    has_intercept: bool  # the first weight, which has no ridge to speak of
+
+    @cached_property
+    def diagonal(self) -> Vector:
+        return np.asarray(np.einsum("ij,ij->i", self.lines, self.lines) + self.ridge)
+
+    def plus(self, diagonal: Vector) -> "LowRank":
+        return LowRank(self.lines, self.ridge + diagonal, self.has_intercept)
+
+    def among(self, places: Indices) -> "Hessian":
+        """`places` rise. The part is written out if it is small, or too faint for `solve`."""
+        has_intercept = self.has_intercept and 0 in places[:1]
+        part = LowRank(self.lines[places], self.ridge[places], has_intercept)
+        return part if part._suits_the_rows else part._written_out()
+
+    @property
+    def _suits_the_rows(self) -> bool:
+        weights, rows = self.lines.shape
+        if weights <= rows:
+            return False
+        return bool((self.ridge > _FAINT * self.diagonal)[self.has_intercept :].all())
+
+    def _written_out(self) -> Dense:
+        return Dense(self.lines @ self.lines.T + np.diag(self.ridge))
+
+    def column(self, place: int) -> Vector:
+        column: Vector = self.lines @ self.lines[place]
+        column[place] += self.ridge[place]
+        return column
+
+    def times(self, vector: Vector) -> Vector:
+        return np.asarray(self.lines @ (vector @ self.lines) + self.ridge * vector)
+
+    def solve(self, vector: Vector) -> Vector:
+        if not self._suits_the_rows:
+            return self._written_out().solve(vector)
+        if not self.has_intercept:
+            return _on_the_rows_side(self.lines, self.ridge, vector)
+        # Eliminate the intercept, as centring the columns does.
+        first, rest = self.lines[0], self.lines[1:]
+        shares = rest @ first / self.diagonal[0]
+        centred = rest - np.outer(shares, first)
+        weights = _on_the_rows_side(centred, self.ridge[1:], vector[1:] - shares * vector[0])
+        return np.append(vector[0] / self.diagonal[0] - shares @ weights, weights)
+
+
+def _on_the_rows_side(lines: Matrix, ridge: Vector, vector: Vector) -> Vector:
+    """Woodbury's identity, which leaves an equation for each row in place of each weight."""
+    units = np.sqrt(ridge)
+    lines, vector = lines / units[:, None], vector / units
+    of_rows = np.linalg.solve(lines.T @ lines + np.eye(lines.shape[1]), vector @ lines)
+    return np.asarray((vector - lines @ of_rows) / units)
+
+
+Hessian = Dense | LowRank
+
+
+def is_wide(problem: LinearProblem) -> bool:
+    """Whether its Hessian is quicker to use as a root."""
+    is_penalized = problem.penalty.strength > 0
+    return (
+        is_penalized and problem.loss.outputs == 1 and problem.size > max(1.5 * problem.rows, 100)
+    )
+
+
+def hessian_of(problem: LinearProblem, theta: Vector, safe: bool = False) -> Hessian:
+    ridge = problem.penalty.curvature
+    if is_wide(problem):
+        return LowRank(problem.hessian_lines(theta, safe), ridge, problem.design.intercept)
+    hessian = Dense(problem.loss_hessian(theta, safe))
+    return hessian.plus(ridge) if problem.penalty.has_l2 else hessian

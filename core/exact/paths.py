@@ -1,0 +1,89 @@
+"""The optimum at many λ, of a standardized problem and of each of its folds."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from core.exact.newton import EXACT
+from core.exact.optimum import minimize
+from core.exact.preconditioner import Preconditioner
+from core.exact.ridge import RidgePath
+from core.numerics.arrays import Vector
+from core.objective.linear import LinearProblem
+
+Fold = tuple[LinearProblem, LinearProblem]  # to train on, and to test on
+# For a large path and its folds: twice what the cost can still fall, before one last step.
+_ENOUGH = 1e-11, 1e-9
+
+
+class Solved(NamedTuple):
+    theta: Vector
+    losses: list[float]  # on all the rows, and then on those that each fold tests
+
+
+# The λ that have just been solved, by their places. An empty answer is a chance to pause.
+Answers = Iterator[dict[int, Solved]]
+
+
+@dataclass(frozen=True, eq=False)
+class AtOnce:
+    """Ridge has a formula for every λ."""
+
+    paths: list[RidgePath]  # of the whole, and then of each fold
+    tests: list[LinearProblem]
+
+    @classmethod
+    def of(cls, problem: LinearProblem, folds: list[Fold]) -> "AtOnce | None":
+        paths = []
+        for training in (problem, *(training for training, _ in folds)):
+            if (path := RidgePath.of(training)) is None:
+                return None
+            paths.append(path)
+        return cls(paths, [problem, *(test for _, test in folds)])
+
+    def solve(self, strengths: Vector, places: list[int]) -> Answers:
+        thetas = [path.at(strengths[places]) for path in self.paths]
+        losses = [test.mean_loss(own) for test, own in zip(self.tests, thetas, strict=True)]
+        yield dict(zip(places, map(Solved, thetas[0], np.transpose(losses).tolist()), strict=True))
+
+
+class Following:
+    """Each λ starts from the answers nearest to it. Each fold lies a slowly changing offset from
+    the whole fit."""
+
+    def __init__(self, problem: LinearProblem, folds: list[Fold]) -> None:
+        self._problem, self._folds, self._preconditioner = problem, folds, Preconditioner()
+        self._is_smooth = not problem.penalty.l1_ratio  # or else the path has corners
+        # For each λ that is done: θ of the whole fit, and then each fold's offset.
+        self._known: dict[int, Vector] = {}
+
+    def solve(self, strengths: Vector, places: list[int]) -> Answers:
+        problem, preconditioner = self._problem, self._preconditioner
+        for_path, for_fold = _ENOUGH if problem.is_large else (EXACT, EXACT)
+        for place in places:
+            strength, (guess, *offsets) = float(strengths[place]), self._guesses(strengths, place)
+            theta = minimize(problem.at_strength(strength), guess, preconditioner, for_path).theta
+            base = theta if self._is_smooth else problem.origin
+            found, losses = [theta], [float(problem.mean_loss(theta))]
+            for (training, test), offset in zip(self._folds, offsets, strict=True):
+                yield {}
+                fold = training.at_strength(strength)
+                own = minimize(fold, base + offset, preconditioner, for_fold).theta
+                found.append(own - base)
+                with np.errstate(over="ignore", invalid="ignore"):
+                    losses.append(float(test.mean_loss(own)))
+            self._known[place] = np.array(found)
+            yield {place: Solved(theta, losses)}
+
+    def _guesses(self, strengths: Vector, place: int) -> Vector:
+        """From the polynomial in log λ through the nearest answers."""
+        if not (known := self._known):
+            offsets = np.zeros((len(self._folds), self._problem.size))
+            return np.vstack([self._problem.origin, offsets])
+        count = 1 if not self._is_smooth else 5 if min(known) < place < max(known) else 2
+        near = sorted(known, key=lambda other: (abs(other - place), other))[:count]
+        spots = np.log(strengths[near] / strengths[place])
+        shares = np.linalg.solve(np.vander(spots, increasing=True).T, np.eye(len(near))[0])
+        return np.tensordot(shares, np.array([known[other] for other in near]), 1)
