@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import streamlit as st
+from starlette.middleware import Middleware
 from streamlit.navigation.page import StreamlitPage
 
 from ui.compute import priority
+from ui.server.first_load import FirstLoad
 from ui.server.lifespan import lifespan
 from ui.server.routes import routes
 from ui.shell import frame
@@ -40,4 +42,4 @@ def main() -> None:
         page.run()
 
 
-app = st.App(main, routes=routes(), lifespan=lifespan)
+app = st.App(main, routes=routes(), middleware=[Middleware(FirstLoad)], lifespan=lifespan)

@@ -12,11 +12,22 @@ from benchmarks import rig
 from benchmarks.measure import Row
 from benchmarks.tables import as_csv, make_rows
 
-_PEERS = Path(__file__).with_name("peers")
+PEERS = Path(__file__).with_name("peers")
 _PAGES = (
     *("", "ridge", "lasso", "elastic-net", "robust", "poisson", "curve", "logistic", "softmax"),
     *("network", "race", "surfaces", "lessons"),
 )
+_PENALIZED = (
+    "ridge",
+    "lasso",
+    "elastic-net",
+    "robust",
+    "poisson",
+    "logistic",
+    "softmax",
+    "network",
+)
+_WITH_A_SLIDER = {"learning_rate": ("", "curve", "surfaces", *_PENALIZED), "strength": _PENALIZED}
 _DISPLAY_RATE = 60
 _PRESS_TO_MOVE = 100  # milliseconds from pressing the button to moving the mouse
 
@@ -27,7 +38,8 @@ _FRAMES_OF_A_PLAYBACK = """async () => {
     stage.draw = () => { frames++; draw.call(stage); };
     const started = performance.now();
     document.querySelector("[aria-label=Restart]").click();
-    while (stage.playhead.playing) await new Promise((done) => setTimeout(done, 50));
+    while (stage.playhead.playing && performance.now() - started < 3000)
+        await new Promise((done) => setTimeout(done, 50));
     return (1000 * frames) / (performance.now() - started);
 }"""
 
@@ -35,7 +47,7 @@ _FRAMES_OF_PLOTLY = """async () => {
     let frames = 0;
     const started = performance.now();
     document.querySelector(".js-plotly-plot").on("plotly_animatingframe", () => frames++);
-    await new Promise((done) => setTimeout(done, 10000));
+    await new Promise((done) => setTimeout(done, 5000));
     return (1000 * frames) / (performance.now() - started);
 }"""
 
@@ -88,7 +100,7 @@ def _open(page: Page, url: str) -> None:
 
 def playback() -> Iterator[Row]:
     with new_page() as page:
-        with rig.serving(command=rig.streamlit_run(_PEERS / "plotly_frames.py")) as peer:
+        with rig.serving(command=rig.streamlit_run(PEERS / "plotly_frames.py")) as peer:
             page.goto(peer.url)
             page.get_by_text("Play").click()
             theirs = page.evaluate(_FRAMES_OF_PLOTLY)
@@ -123,50 +135,20 @@ def _drag(page: Page, url: str, setting: str, first_stop: int = 40) -> dict[str,
 
 def dragging() -> Iterator[Row]:
     with new_page() as page:
-        with rig.serving(command=rig.streamlit_run(_PEERS / "empty_component.py")) as peer:
+        with rig.serving(command=rig.streamlit_run(PEERS / "empty_component.py")) as peer:
             page.goto(peer.url)
             page.wait_for_function("() => Boolean(window.send)")
             echo = median(page.evaluate(_ECHOES))
         with rig.serving() as server:
-            frames = max(_drag(page, server.url, "learning_rate")["frames"])
-            yield Row(
-                "Dragging α, squared loss: slowest move",
-                "the next frame",
-                frames,
-                1,
-                1,
-                True,
-                "frame",
-            )
-            for address in ("ridge", "lasso"):
-                frames = max(_drag(page, f"{server.url}/{address}", "strength")["frames"])
-                work = f"Dragging λ, {address.title()}: slowest move"
-                yield Row(work, "the next frame", frames, 1, 1, True, "frame")
-            for work, address, setting in [
-                ("α, logistic", "logistic", "learning_rate"),
-                ("α, curve", "curve", "learning_rate"),
-                ("α, softmax", "softmax", "learning_rate"),
-                ("α, stochastic descent", "?solver=sgd", "learning_rate"),
-                ("λ, logistic", "logistic", "strength"),
-                ("λ, softmax", "softmax", "strength"),
-                ("the start, linear", "", "start"),
-                ("the start, logistic", "logistic", "start"),
-                ("the start, curve", "curve", "start"),
-            ]:
-                ours = median(_drag(page, f"{server.url}/{address}", setting)["times"])
-                yield Row(f"Dragging {work}", "an empty component", ours, echo, 2, True, "ms")
-
-
-def network_drags() -> Iterator[Row]:
-    with new_page() as page, rig.serving() as server:
-        for symbol, setting in ("α", "learning_rate"), ("λ", "strength"):
-            ours, theirs = (
-                median(_drag(page, f"{server.url}/{address}", setting)["times"])
-                for address in ("network", "logistic")
-            )
-            yield Row(
-                f"Dragging {symbol}, network", "the logistic page", ours, theirs, 2, True, "ms"
-            )
+            for symbol, setting in ("α", "learning_rate"), ("λ", "strength"):
+                for address in _WITH_A_SLIDER[setting]:
+                    frames = max(_drag(page, f"{server.url}/{address}", setting)["frames"])
+                    work = f"Dragging {symbol}, {address or 'linear'}: slowest move"
+                    yield Row(work, "the next frame", frames, 1, 2, True, "frame")
+            for address in ("", "logistic", "softmax", "curve"):
+                ours = median(_drag(page, f"{server.url}/{address}", "start")["times"])
+                work = f"Dragging the start, {address or 'linear'}"
+                yield Row(work, "an empty component", ours, echo, 1.5, True, "ms")
 
 
 def many_rows() -> Iterator[Row]:

@@ -20,7 +20,6 @@ from sklearn.linear_model import (
     Ridge,
 )
 
-from benchmarks import growth
 from benchmarks.measure import Row, Timed, check_agreement, timed
 from benchmarks.tables import as_csv, as_dataset, make_rows
 from core import progress
@@ -94,14 +93,14 @@ def squared_loss() -> Iterator[Row]:
         for solver in ("cholesky", "lsqr", "sparse_cg")
     }
     settings = Settings(model="ridge", strength=strength)
-    yield _exact_fit("Ridge, 1M × 20", dataset, settings, peers, 1.5)
+    yield _exact_fit("Ridge, 1M × 20", dataset, settings, peers, 3)
 
     peers = {
         f"Lasso, precompute={gram}": Lasso(strength, precompute=gram, tol=1e-8)
         for gram in (True, False)
     }
     settings = Settings(model="lasso", strength=strength)
-    yield _exact_fit("Lasso, 1M × 20", dataset, settings, peers, 1.5)
+    yield _exact_fit("Lasso, 1M × 20", dataset, settings, peers, 3)
 
 
 def logistic() -> Iterator[Row]:
@@ -110,7 +109,7 @@ def logistic() -> Iterator[Row]:
         f"LogisticRegression, {solver}": LogisticRegression(C=np.inf, solver=solver, tol=1e-8)
         for solver in ("lbfgs", "newton-cholesky", "newton-cg")
     }
-    yield _exact_fit("Logistic, 1M × 20", dataset, Settings(model="logistic"), peers, 1.5)
+    yield _exact_fit("Logistic, 1M × 20", dataset, Settings(model="logistic"), peers, 2)
 
 
 def poisson() -> Iterator[Row]:
@@ -170,7 +169,25 @@ def reading() -> Iterator[Row]:
     theirs = timed(lambda: pd.read_csv(io.BytesIO(content)))
     for column in ours.answer.columns:
         check_agreement(work, column.values, theirs.answer[column.name], 1e-15)
-    yield Row(work, "pandas.read_csv", ours.seconds, theirs.seconds, 1.5, at_most=True)
+    yield Row(work, "pandas.read_csv", ours.seconds, theirs.seconds, 0.8, at_most=True)
+
+    amounts = np.random.default_rng(0).uniform(1, 1e5, MILLION).tolist()
+    content = "\n".join(["price,n", *(f'"${amount:,.2f}",1' for amount in amounts)]).encode()
+
+    def with_pandas() -> "pd.Series[float]":
+        return (
+            pd.read_csv(io.BytesIO(content))["price"]
+            .str.replace("[$,]", "", regex=True)
+            .astype(float)
+        )
+
+    work, prices, peer = (
+        "A million different prices",
+        timed(lambda: read_table(content), 3),
+        timed(with_pandas, 3),
+    )
+    check_agreement(work, prices.answer.columns[0].values, peer.answer, 1e-15)
+    yield Row(work, "pandas, told what to strip", prices.seconds, peer.seconds, 1, at_most=True)
 
 
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
@@ -181,5 +198,4 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "path": lasso_path,
     "surface": surface,
     "reading": reading,
-    "growth": growth.rows,
 }

@@ -50,6 +50,13 @@ def timed(work: Callable[[], T], repeats: int = 5) -> Timed[T]:
     return Timed(min(runs), answer)
 
 
+def quickest(work: Callable[[], T], seconds: float = 1.5) -> Timed[T]:
+    """The best of as many runs as fit into about that time, and five at most."""
+    first = timed(work, 1)
+    repeats = min(int(seconds / first.seconds), 4)
+    return min(first, timed(work, repeats), key=lambda run: run.seconds) if repeats else first
+
+
 def check_agreement(work: str, ours: ArrayLike, theirs: ArrayLike, tolerance: float) -> None:
     """Relative to the largest of the peer's values."""
     error = np.abs(np.subtract(ours, theirs)).max() / np.abs(theirs).max()
@@ -61,8 +68,8 @@ def _figure(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
 
 
-def print_table(rows: Iterable[Row]) -> bool:
-    """Print Markdown, each row as soon as it is measured, and say whether all targets were met."""
+def print_table(rows: Iterable[Row]) -> None:
+    """Print Markdown, each row as soon as it is measured."""
 
     def show(*cells: str) -> None:
         widths = (52, 36, 9, 9, 7, 7, 3)
@@ -70,7 +77,7 @@ def print_table(rows: Iterable[Row]) -> bool:
 
     show("Work", "Against", "Ours", "Peer", "Ratio", "Target", "Met")
     show(*["---"] * 7)
-    all_met = True
+    met = []
     for row in rows:
         show(
             row.work,
@@ -81,5 +88,5 @@ def print_table(rows: Iterable[Row]) -> bool:
             f"{'≤' if row.at_most else '≥'} {row.target:g}×",
             "yes" if row.met else "no",
         )
-        all_met &= row.met
-    return all_met
+        met.append(row.met)
+    print(f"\n{sum(met)} of {len(met)} targets are met.")

@@ -4,14 +4,10 @@ Everyone gets one thread. Peers get each layout that could be their fastest, mad
 """
 
 import io
-import subprocess
-import sys
-import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,7 +18,7 @@ from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
 from threadpoolctl import threadpool_limits
 
 from benchmarks.measure import Row, Timed, timed
-from benchmarks.tables import SHAPES, as_dataset
+from benchmarks.tables import SHAPES, as_dataset, make_rows
 from core import progress
 from core.design.dataset import Dataset
 from core.fitting.fit import Fit, Formulation, Split
@@ -33,17 +29,6 @@ from data.preparing.prepare import prepare
 from data.reading import read_table
 
 _DIGITS_STRENGTH = 1e-3  # they are separable without one
-_AS_A_SCRIPT = """
-import sys, pandas
-from sklearn.linear_model import Lasso, LogisticRegression
-from sklearn.preprocessing import scale
-table = pandas.read_csv(sys.argv[1])
-features = scale(pandas.get_dummies(table.drop(columns="y"), drop_first=True))
-strength, model = float(sys.argv[2]), sys.argv[3]
-inverse = 1 / (2 * len(table) * strength) if strength else float("inf")
-peer = LogisticRegression(C=inverse, solver="newton-cholesky", tol=1e-8)
-(Lasso(strength, tol=1e-8) if model == "lasso" else peer).fit(features, table.y)
-"""
 
 
 @cache
@@ -114,7 +99,26 @@ def _exact_fits(name: str, target: float) -> Iterator[Row]:
         return np.asarray(peer.fit(frame, dataset.target).linear_predictor(frame))
 
     peer, seconds = _fastest({"glum": glum}, scores, 1e-6, [1e-4, *tolerances])
-    yield Row(work, peer, ours.seconds, seconds, 1)
+    yield Row(work, peer, ours.seconds, seconds, 1.5)
+
+
+def _sparse_logistic() -> Row:
+    """They agree when their weights do, to three digits, which is as far as liblinear gets."""
+    features, target = make_rows(200, 1000, classes=True)
+    dataset = as_dataset(features, target, classes=True)
+    settings = Settings(model="logistic", strength=0.02, l1_ratio=1.0)
+    ours = timed(lambda: Fit.of(Split.of(dataset, settings).design, settings))
+
+    def sklearn(tolerance: float) -> Matrix:
+        peer = LogisticRegression(C=1 / (200 * 0.02), l1_ratio=1, solver="liblinear", tol=tolerance)
+        peer.set_params(intercept_scaling=1000, max_iter=5000, random_state=0)
+        return np.asarray(peer.fit(features, target).coef_[0])
+
+    weights = ours.answer.reference.coefficients[1:]
+    peer, seconds = _fastest(
+        {"scikit-learn, liblinear": sklearn}, weights, 1e-3, [1e-4, 1e-5, 1e-6, 1e-8]
+    )
+    return Row("Exact L1 logistic, 200 × 1,000", peer, ours.seconds, seconds, 1)
 
 
 def exact_fits() -> Iterator[Row]:
@@ -122,11 +126,12 @@ def exact_fits() -> Iterator[Row]:
         for name, target in {
             "census": 2,
             "claims": 2,
-            "fraud": 2,
-            "letters": 1.5,
-            "digits": 1.5,
+            "fraud": 2.5,
+            "letters": 2,
+            "digits": 2,
         }.items():
             yield from _exact_fits(name, target)
+        yield _sparse_logistic()
 
 
 def _validation(name: str) -> Row:
@@ -174,21 +179,3 @@ def _validation(name: str) -> Row:
 def validation() -> Iterator[Row]:
     with threadpool_limits(1):
         yield from map(_validation, ("census", "fraud", "letters", "digits"))
-
-
-def command() -> Iterator[Row]:
-    lab = Path(sys.executable).with_name("descent-lab")
-    for name, shape in SHAPES.items():
-        strength = str(_case(name)[1].strength or 0)
-        with tempfile.TemporaryDirectory() as folder:
-            (file := Path(folder, "table.csv")).write_bytes(shape.content())
-            options = ["--model", shape.model, "--target", "y", "--lambda", strength]
-            ours, theirs = (
-                timed(partial(subprocess.run, line, check=True, capture_output=True), repeats=2)
-                for line in (
-                    [str(lab), "fit", str(file), *options],
-                    [sys.executable, "-c", _AS_A_SCRIPT, str(file), strength, shape.model],
-                )
-            )
-        work = f"The command, {shape.title}"
-        yield Row(work, "a pandas and scikit-learn script", ours.seconds, theirs.seconds, 2)

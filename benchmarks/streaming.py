@@ -1,18 +1,23 @@
-"""How soon the page shows something on a large table, against the same page on its sample."""
+"""How soon the page shows something on a large table, and on a first visit."""
 
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 from playwright.sync_api import Page
+from threadpoolctl import threadpool_limits
 
 from benchmarks import rig
-from benchmarks.browser import new_page
+from benchmarks.browser import PEERS, new_page
+from benchmarks.commands import fastest_recipe
+from benchmarks.drawing import Workload
 from benchmarks.measure import Row
-from benchmarks.tables import CENSUS_LEVELS, SHAPES, with_categories
+from benchmarks.tables import SHAPES
+from core.objective.models import MODELS
 
 _ON_THE_PAGE = ("census", "fraud", "letters", "digits", "wide")
 _PENALIZED = "strength=0.001"  # so that every table has an optimum
@@ -21,16 +26,20 @@ _PENALIZED = "strength=0.001"  # so that every table has an optimum
 _ANSWERS = """async ([setting, values]) => {
     const { stage } = document.querySelector(".stage");
     const times = [];
+    stage.link.prefetcher.update({ sliders: [] });
+    stage.link.prefetcher.update = () => {};
     for (const wanted of values) {
         const [started, before] = [performance.now(), stage.scene];
-        if (setting === "view") stage.link.send({ view: wanted });
-        else stage.input.drag(setting, stage.layout.sliders.get(setting).stops[wanted]);
+        stage.input.drag(setting, stage.layout.sliders.get(setting).stops[wanted]);
         do await new Promise(requestAnimationFrame);
         while (stage.scene === before || !stage.isCurrent);
         times.push(performance.now() - started);
     }
     return times;
 }"""
+_MOVES = "document.querySelector('.stage')?.stage.playhead.position > 0"
+_MEGABYTES = """() => performance.getEntriesByType("resource")
+    .reduce((sum, { transferSize }) => sum + transferSize / 1e6, 0)"""
 
 
 @contextmanager
@@ -52,57 +61,99 @@ def _first_picture(page: Page) -> None:
 
 
 def _answers(page: Page, url: str) -> dict[str, float]:
-    """Each view is opened at a λ and a seed of its own, so that no cache has it."""
+    """With nothing prefetched, since no request at all would be no fair measure."""
 
-    def first_answer(setting: str, values: list[object], seed: int) -> float:
-        page.goto(f"{url}{'&' if '?' in url else '?'}split_seed={seed}")
+    def first_answer(setting: str, stops: range) -> float:
+        page.goto(url)
         _first_picture(page)
         page.get_by_role("slider", name="Step").press("End")
-        page.wait_for_timeout(2000)
-        return float(median(page.evaluate(_ANSWERS, [setting, values])))
+        page.wait_for_timeout(1000)
+        return float(median(page.evaluate(_ANSWERS, [setting, [*stops]])))
 
     return {
-        "a move of α": first_answer("learning_rate", [*range(40, 52)], 1),
-        "a move of λ": first_answer("strength", [*range(30, 42)], 2),
-        "Diagnostics": median(first_answer("view", ["diagnostics"], seed) for seed in (3, 4, 5)),
-        "Penalty": median(first_answer("view", ["penalty"], seed) for seed in (6, 7, 8)),
+        "a move of α": first_answer("learning_rate", range(40, 52)),
+        "a move of λ": first_answer("strength", range(30, 42)),
     }
 
 
 def first_answers() -> Iterator[Row]:
     with class_of_shapes() as server, new_page() as page:
-        # α is prefetched on the samples of squared loss, and no request at all is no fair measure.
-        samples = {
-            model: _answers(page, f"{server.url}/{model}?{query}")
-            for model, query in [("logistic", ""), ("softmax", ""), ("lasso", "steps=100000")]
-        }
+        models = {SHAPES[name].model for name in _ON_THE_PAGE}
+        samples = {model: _answers(page, f"{server.url}/{model}") for model in models}
         for name in _ON_THE_PAGE:
             model = SHAPES[name].model
             for what, ours in _answers(page, f"{server.url}/{model}?{query_for(name)}").items():
-                work = f"First answer to {what}, {SHAPES[name].title}"
-                yield Row(work, "the same on the sample", ours, samples[model][what], 2, True, "ms")
+                work, peer = (
+                    f"First answer to {what}, {SHAPES[name].title}",
+                    "the same on the sample",
+                )
+                yield Row(work, peer, ours, samples[model][what], 1.5, True, "ms")
 
 
-def upload() -> Iterator[Row]:
-    def first_picture(rows: int) -> float:
-        page.goto(f"{server.url}/logistic")
-        rig.settle(page)
-        page.get_by_role("slider", name="Step").press("End")
-        with tempfile.TemporaryDirectory() as folder:
-            (file := Path(folder, "table.csv")).write_bytes(with_categories(rows, CENSUS_LEVELS))
-            started = time.perf_counter()
-            page.locator("input[type=file]").set_input_files(file)
-            page.wait_for_function(
-                """(rows) => {
-                    const { stage } = document.querySelector(".stage");
-                    const terms = document.querySelectorAll("[data-coefficient]").length;
-                    return stage.now.model.rows === rows && stage.isDrawn && terms > 50;
-                }""",
-                arg=rows,
+def _final_answer(page: Page, server: rig.Server, work: Workload, folder: Path) -> Row:
+    """Another seed has the table prepared and fitted afresh, though it holds out no rows."""
+    page.goto(f"{server.url}/{MODELS[work.model].address}")
+    rig.settle(page)
+    page.locator("input[type=file]").set_input_files(work.saved(folder))
+    page.get_by_text(f"{work.rows:,} rows fitted").wait_for()
+    rig.settle(page)
+    page.get_by_role("slider", name="Step").press("End")
+    started = time.perf_counter()
+    page.evaluate("() => document.querySelector('.stage').stage.link.send({ split_seed: 1 })")
+    rig.settle(page)
+    ours = time.perf_counter() - started
+    if (
+        page.evaluate("() => document.querySelector('.stage').stage.scene.banner.kind")
+        != "converged"
+    ):
+        raise AssertionError(f"{work.title}: the run did not converge.")
+    page.goto("about:blank")
+    _, theirs = fastest_recipe(work.table(), work.recipe)
+    return Row(work.title, "3 × scikit-learn, + 1 s", ours, 3 * theirs + 1, 1, True)
+
+
+def final_answers() -> Iterator[Row]:
+    of_a = partial(Workload, "final answer")
+    with (
+        threadpool_limits(1),
+        tempfile.TemporaryDirectory() as folder,
+        rig.serving() as server,
+        new_page() as page,
+    ):
+        for work in (
+            of_a("logistic", "tall", 285_000, 29),
+            of_a("logistic", "tall", 300_000, 100),
+            of_a("linear", "tall", 300_000, 100),
+            of_a("poisson", "categories", 300_000, 6),
+            of_a("softmax", "many classes", 20_000, 16),
+        ):
+            yield _final_answer(page, server, work, Path(folder))
+
+
+def cold_visit() -> Iterator[Row]:
+    """From the address to the first frame that moves, in a browser with nothing cached."""
+
+    def visit(url: str, has_begun: str, megabits: int) -> tuple[float, float]:
+        with new_page() as page:
+            if megabits:
+                speeds = dict.fromkeys(
+                    ("downloadThroughput", "uploadThroughput"), megabits * 125_000
+                )
+                network = page.context.new_cdp_session(page)
+                network.send("Network.enable")
+                network.send(
+                    "Network.emulateNetworkConditions", {"offline": False, "latency": 30, **speeds}
+                )
+            page.goto(url, wait_until="commit")
+            seconds = page.wait_for_function(f"() => {has_begun} && performance.now() / 1000")
+            return float(seconds.json_value()), float(page.evaluate(_MEGABYTES))
+
+    empty = rig.streamlit_run(PEERS / "empty_component.py")
+    with rig.serving() as server, rig.serving(command=empty) as peer:
+        for where, megabits in ("on this machine", 0), ("at 20 Mbit/s", 20):
+            ours, theirs = (
+                visit(server.url, _MOVES, megabits),
+                visit(peer.url, "window.send", megabits),
             )
-            return time.perf_counter() - started
-
-    with rig.serving() as server, new_page() as page:
-        few, many = (median(first_picture(rows) for _ in range(3)) for rows in (1500, 50_000))
-    work = "Upload to first picture with Results, 50k × 94"
-    yield Row(work, "the same at 1,500 rows", many, few, 2, True)
+            yield Row(f"A cold visit, {where}", "an empty component", ours[0], theirs[0], 2, True)
+    yield Row("… what it downloads", "an empty component", ours[1], theirs[1], 1.5, True, "MB")

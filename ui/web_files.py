@@ -18,10 +18,15 @@ OWN = {
     for path in sorted(_FOLDER.rglob("*"))
     if path.suffix in (".js", ".css")
 }
+_STREAMLIT = _folder_of("streamlit") / "static" / "static"
+OF_STREAMLIT = {
+    path.relative_to(_STREAMLIT).as_posix(): path
+    for path in (*_STREAMLIT.glob("js/*.js"), *_STREAMLIT.glob("css/*.css"))
+}
 LIBRARIES = {
     "plotly.js": _folder_of("plotly") / "package_data" / "plotly.min.js",
     # Streamlit's own copy, whose fonts and styles are already on the page.
-    "katex.js": next(_folder_of("streamlit").glob("static/static/js/katex.*.js")),
+    "katex.js": next(_STREAMLIT.glob("js/katex.*.js")),
 }
 FINGERPRINT = hashlib.sha256(
     b"".join(path.read_bytes() for path in OWN.values())

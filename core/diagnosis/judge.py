@@ -14,7 +14,7 @@ from core.fitting.descent import Descent, Subject
 from core.fitting.fit import Fit
 from core.settings import Settings
 from core.surfaces.surface import Surface
-from core.wording import figure
+from core.wording import count, figure
 
 
 def outcome_of(run: Descent) -> Outcome:
@@ -35,6 +35,10 @@ def verdicts(
         return progress.finish(network_verdicts(subject, settings, run, tries=bool(cached)))
     if isinstance(subject, Fit) and subject.curve:
         return curve_verdicts(CurveOutcome(run, subject.curve), subject, settings, cached)
+    if run.reference.kind == "earlier":
+        steps, latest = count(run.trace.length, "step"), figure(run.trace.costs[-1], 4)
+        verdict = Verdict("running", "Finding the optimum", f"after {steps} the cost is {latest}")
+        return verdict, verdict
     if not (isinstance(subject, Fit) and run.reference.is_certain):
         return outcome_of(run).verdicts(settings)
     if run.is_running:

@@ -15,21 +15,28 @@ _FOR_CORNERS = ("gd", "momentum", "nesterov", "coordinate")
 _SURELY_ENOUGH = 0.5  # an estimate of the steps, as a share of those allowed
 _HOPELESS = 100
 _QUICK = 1000  # steps
+_WITHOUT_A_WAIT = 1e9  # multiplications, which take about half a second
 
 
 def arriving_solver(fit: Fit) -> str:
-    """It must arrive at its default tuning, from the usual start, in the usual number of steps."""
+    """It must arrive at its default tuning, from the usual start, in the usual number of steps
+    or, on a large table, in as many as can be taken without a wait."""
     if fit.network:
         return "adam"
     if fit.curve:
         return _for_a_curve(fit)
+    steps, has_corners = steps_without_a_wait(fit), fit.problem.penalty.has_l1
     if fit.reference.kind != "exact":
-        return "gd"
-    has_corners = fit.problem.penalty.has_l1
+        # With no optimum, plain descent takes every step that it is allowed.
+        return "newton" if fit.is_linear and steps < Settings.steps else "gd"
     for name in _FOR_CORNERS if has_corners else _FOR_SMOOTH_COSTS:
-        if _gets_there(fit, Settings(solver=name, standardize=fit.is_standardized)):
+        if _gets_there(fit, Settings(solver=name, standardize=fit.is_standardized, steps=steps)):
             return name
     return "nesterov" if has_corners else "newton"
+
+
+def steps_without_a_wait(fit: Fit) -> int:
+    return min(max(int(_WITHOUT_A_WAIT / fit.problem.work), 1), Settings.steps)
 
 
 def _for_a_curve(fit: Fit) -> str:
@@ -42,6 +49,10 @@ def _for_a_curve(fit: Fit) -> str:
 def _gets_there(fit: Fit, settings: Settings) -> bool:
     """An estimate settles the clear cases, and those that are too large to try."""
     share = _estimated_steps(fit, settings) / settings.steps
+    # With more weights than rows, an L1 penalty has a way to go where the cost has no curvature.
+    if fit.problem.penalty.has_l1 and fit.problem.size > fit.problem.rows:
+        trial = try_out(fit, settings)
+        return bool(trial and trial.has_arrived)
     # Far from the optimum, Huber's loss is flatter than the estimate knows.
     is_trusted = not fit.problem.loss.is_robust
     if share < _SURELY_ENOUGH and is_trusted:

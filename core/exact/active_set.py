@@ -8,10 +8,15 @@ import numpy as np
 
 from core import progress
 from core.exact.hessians import Hessian
+from core.exact.interior import near_minimum
 from core.numerics.arrays import EPSILON, Vector
 
 # Keeps a singular system solvable: a flat direction then gets a long step, cut short at a zero.
 _NUDGE = 20 * EPSILON
+# Under a faint penalty, hundreds of weights come and go a few at a time. After this much work, in
+# tries with every weight, the search goes on from an interior-point method's answer.
+_PATIENCE = 2
+_FEW = 100  # weights, whose solves take no time
 
 
 def minimize_quadratic(hessian: Hessian, gradient: Vector, l1: Vector, start: Vector) -> Vector:
@@ -22,6 +27,7 @@ def minimize_quadratic(hessian: Hessian, gradient: Vector, l1: Vector, start: Ve
 
     theta, signs = start.copy(), np.sign(start)
     penalized, slope, joining = l1 > 0, gradient, np.flatnonzero(start)[:4]
+    work, is_rescued = 0.0, False
     for tries in range(50 + 20 * len(start)):
         progress.update("Finding which weights are zero", tries / (tries + len(start)))
         if tries:  # θ is the best point with its present signs
@@ -33,7 +39,11 @@ def minimize_quadratic(hessian: Hessian, gradient: Vector, l1: Vector, start: Ve
             if not len(joining):
                 break
             signs[joining] = -np.sign(slope[joining])
+        if work > _PATIENCE and not is_rescued:
+            theta, is_rescued = near_minimum(hessian, slope, l1, theta), True
+            signs, slope = np.sign(theta), gradient + hessian.times(theta - start)
         free = np.flatnonzero(~penalized | (signs != 0))
+        work += (len(free) / len(start)) ** 3 if len(free) > _FEW else 0
         own = hessian.among(free)
         theta[free] = _settle(
             own, nudges[free], (slope + l1 * signs)[free], theta[free], (signs * penalized)[free]

@@ -199,6 +199,8 @@ def _stopping(subject: Subject, solver: Solver, settings: Settings) -> Stopping:
     if reference.is_certain:
         least = reference.cost if reference.exists else np.inf
         return Stopping(settings.steps, settings.min_change, reference.exists, least)
+    if reference.kind == "earlier":  # the run will begin again, so it need not watch for its end
+        return Stopping(settings.steps, settings.min_change, least_cost=-np.inf)
     # A line search that no longer changes the cost at all would try the same steps for ever.
     usual = driver.ANY_CHANGE if solver.searches else None
     # A network's gradient can vanish where it has learnt nothing, so that is no sign of arrival.

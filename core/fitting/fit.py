@@ -147,6 +147,23 @@ class Formulation:
         chosen = self.chose_strength, self.chose_scale
         return Fit(self.model, self.problem, *chosen, reference=find_optimum(self.linear, guess))
 
+    def provisional(self, near: "Fit") -> "Fit | None":
+        """A stand-in that takes no time, if `near` differs only in λ. Its runs are real, but their
+        default rate may not be the last word."""
+        new, old = self.problem, near.problem
+        if not (self.is_linear and near.reference.exists):
+            return None
+        if (near.model, old.basis, old.loss) != (self.model, new.basis, new.loss):
+            return None
+        theta, coefficients = near.reference.theta, near.reference.coefficients
+        cost = near.reference.cost + float(new.penalty.value(theta) - old.penalty.value(theta))
+        return Fit(
+            self.model,
+            new,
+            reference=Reference("earlier", theta, coefficients, cost, "running"),
+            known_curvatures=near.curvatures.under_another_penalty(old, new),
+        )
+
     @property
     def is_linear(self) -> bool:
         return self.model.is_linear
@@ -232,6 +249,7 @@ class Formulation:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Fit(Formulation):
     reference: Reference
+    known_curvatures: Curvatures | None = None
 
     @staticmethod
     def of(design: Design, settings: Settings, held_out: Design | None = None) -> "Fit":
@@ -248,6 +266,8 @@ class Fit(Formulation):
 
     @cached_property
     def curvatures(self) -> Curvatures:
+        if self.known_curvatures:
+            return self.known_curvatures
         if self.network:
             return self.network.curvatures
         return Curvatures.around(self.problem, self.reference.theta, self.reference.hessian)

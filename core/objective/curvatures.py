@@ -1,6 +1,6 @@
 """The curvatures of a cost near its reference: what step sizes are chosen from and judged by."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -44,6 +44,18 @@ class Curvatures:
             reach=_reach(problem, theta),
             row_curvature=row_curvature,
             noise=row_curvature * problem.loss.noise(cost) / 4,
+        )
+
+    def under_another_penalty(self, old: Problem, new: Problem) -> "Curvatures":
+        """The greatest curvatures follow the penalty, and the rest are kept as estimates."""
+        added = new.penalty.curvature - old.penalty.curvature
+        steepest = new.steepest if new.limit else self.steepest + max(float(added.max()), 0)
+        gentlest = min(self.gentlest, steepest)
+        return replace(
+            self,
+            steepest=steepest,
+            along_axes=np.maximum(self.along_axes + added, new.steepest_along_axes),
+            gentlest=gentlest,
         )
 
     def watchable_rate(self, share_of_limit: float) -> float:

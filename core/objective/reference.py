@@ -10,7 +10,8 @@ Status = Literal["converged", "stopped", "diverged", "separable", "running"]
 class Reference:
     """What a run is judged against. With none, θ is only a point for pictures to pass through."""
 
-    kind: Literal["exact", "best found", "none"]
+    # An earlier one is the optimum at another λ, which stands in while this one's is found.
+    kind: Literal["exact", "best found", "earlier", "none"]
     theta: Vector  # in the problem's coordinates
     coefficients: Vector  # in the user's units
     cost: float
@@ -28,4 +29,6 @@ class Reference:
 
     @property
     def name(self) -> str:
+        if self.kind == "earlier":
+            return "earlier optimum"
         return "optimum" if self.is_certain else "best found"

@@ -149,7 +149,7 @@ def _chunks(
         done = min(done + min(1 + done // 4, most), bisect(judged, index + _longest_chunk(start)))
         while index < judged[done - 1]:
             progress.update("Running the optimizer", index / judged[-1])
-            if index > 1:
+            if index:
                 yield None
             with np.errstate(all="ignore"):
                 for _ in range(min(pace, judged[done - 1] - index)):

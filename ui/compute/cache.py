@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary, WeakValueDictionary, ref
 from core import progress
 from core.errors import InputError
 from core.memory import BUDGET, MEGABYTE
+from ui.compute import priority
 from ui.compute.weighing import weigh
 
 T = TypeVar("T")
@@ -77,8 +78,9 @@ class Cache:
         """One thread builds an entry. Others wait, and take over if it is called off."""
         own = _Build()
         while (begun := self._builds.setdefault(key, own)) is not own:
-            while not begun.ended.wait(0.05):
-                progress.update("Waiting for work that has begun", 0)
+            with priority.waiting():
+                while not begun.ended.wait(0.05):
+                    progress.update("Waiting for work that has begun", 0)
             if begun.refusal:
                 raise begun.refusal
         try:

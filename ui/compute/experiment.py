@@ -1,6 +1,6 @@
 """A table or a surface, with settings. All that follows from them is computed on demand."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeVar
@@ -27,7 +27,7 @@ from core.surfaces.surface import Surface
 from data.preparing.prepare import prepare
 from data.samples import with_sample_columns
 from data.table import Table
-from ui.compute.cache import Entry, Key, Pin, key_of
+from ui.compute.cache import CACHE, Entry, Key, Pin, key_of
 from ui.compute.scheduler import Scheduler
 from ui.compute.tables import public_table
 
@@ -90,7 +90,11 @@ class Experiment:
         return replace(self, settings=replace(self.settings, **changes))
 
     def _key(self, name: Hashable, phase: Phase) -> Key:
-        """A curve's start may choose among its best fits, and so alter what is made from those."""
+        """A curve's start may choose among its best fits, and so alter what is made from those.
+        What is made from a stand-in is kept apart likewise."""
+        fit = self.scheduler.used.get(self._key_for_any_start("fit", "fit"))
+        if phase in ("fit", "run") and fit and fit.is_draft:
+            name = name, "provisional", fit.value.reference.coefficients.tobytes()
         if phase == "fit" and self.has_table and self.model.is_curve:
             name = name, self.fit.reference.coefficients.tobytes()
         return self._key_for_any_start(name, phase)
@@ -187,15 +191,24 @@ class Experiment:
 
         return self.scheduler.cached(self._key_for_any_start("formulation", "fit"), build)
 
+    def _known_fits(self) -> Iterator[Fit]:
+        """Those of this scene, and then those of the one before."""
+        entries = *self.scheduler.used.values(), *self.scheduler.previous.values()
+        return (entry.value for entry in entries if isinstance(entry.value, Fit))
+
+    def put_off_the_optimum(self) -> None:
+        """After a move of λ on a large table, the first steps need not wait for it."""
+        if not (self._is_large and self.settings.view == "descent") or self.settings.entrants:
+            return
+        key = self._key_for_any_start("fit", "fit")
+        fits = map(self.formulation.provisional, self._known_fits())
+        if key not in CACHE.entries and (fit := next(filter(None, fits), None)):
+            self.scheduler.used[key] = Entry(fit, is_draft=True)
+
     @property
     def fit(self) -> Fit:
         def solve() -> Fit:
-            known = (
-                e.value for e in (*self.scheduler.used.values(), *self.scheduler.previous.values())
-            )
-            return self.formulation.solved(
-                next((fit for fit in known if isinstance(fit, Fit)), None)
-            )
+            return self.formulation.solved(next(self._known_fits(), None))
 
         fit = self.scheduler.cached(self._key_for_any_start("fit", "fit"), solve)
         if not (fit.curve and self.settings.start):

@@ -29,6 +29,20 @@ def urgently() -> Iterator[None]:
             _changed.notify_all()
 
 
+@contextmanager
+def waiting() -> Iterator[None]:
+    """For an urgent thread that needs another's result, which must then not give way to it."""
+    thread = threading.get_ident()
+    with _changed:
+        started = _started.pop(thread, None)
+        _changed.notify_all()
+    try:
+        yield
+    finally:
+        if started is not None:
+            _started[thread] = started
+
+
 def _urgent_threads() -> list[int]:
     since = time.monotonic() - _URGENT_FOR
     return [thread for thread, started in _started.copy().items() if started > since]

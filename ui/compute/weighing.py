@@ -35,7 +35,7 @@ def weigh(value: Any) -> int:
         if not parts:
             return 32
         seen.add(id(value))
-        sample = parts[:: len(parts) // 40 + 1]  # the items of a long list are alike
+        sample = parts[:: len(parts) // 12 + 1]  # the items of a long list are alike
         return 64 + sum(map(of, sample)) * len(parts) // len(sample)
 
     return of(value)

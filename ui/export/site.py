@@ -44,7 +44,7 @@ def _file_names(lessons: list[str]) -> dict[str, str]:
     return names
 
 
-def _lesson_page(lesson: Lesson, following: str) -> str:
+def lesson_page(lesson: Lesson, following: str) -> str:
     groups: list[list[Experiment]] = []
     takes = []  # for each button, its recording and its place there
     for settings in (lesson.opening, *lesson.tries.values()):
@@ -125,7 +125,7 @@ def publish(folder: Path, warn: Callable[[str], object] = print) -> Iterator[str
     following = [*list(links.values())[1:], ""]
     for (name, lesson), link in zip(lessons.items(), following, strict=True):
         try:
-            files[names[name]] = _lesson_page(lesson, link and f"Next: {link}")
+            files[names[name]] = lesson_page(lesson, link and f"Next: {link}")
         except InputError as fault:
             raise unreadable(paths[name], str(fault)) from None
         yield names[name]

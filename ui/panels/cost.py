@@ -24,6 +24,7 @@ from ui.scene.wire import Json, part
 T = TypeVar("T")
 _MOST_NUMBERS = 60_000
 _MOST_LIT = 32
+_LEAST = {"best found": "least cost found", "earlier": "cost of the earlier optimum"}
 _MOST_OF_A_LARGE_NETWORK = 500_000
 
 
@@ -167,7 +168,7 @@ def cost_panel(
 ) -> Json:
     """The browser sets its axes, since the run can change without Python."""
     exists, legend = experiment.fit.reference.exists, []
-    least = "least cost" if experiment.fit.reference.is_certain else "least cost found"
+    least = _LEAST.get(experiment.fit.reference.kind, "least cost")
     toggles = [toggle("log_gap", experiment.settings.log_gap)] if gap is None and exists else []
     gap = exists and (experiment.settings.log_gap if gap is None else gap)
     if experiment.split.held_out and not gap:

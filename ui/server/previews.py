@@ -29,6 +29,7 @@ from ui.views import prefetch
 
 _LARGEST_REQUEST = 200_000
 _MOST_SCENES = 32  # in one answer
+_ONE_FAR_PREFETCH = asyncio.Lock()  # so a whole class takes no more of the server than one visitor
 
 
 class _Cancelled(Exception):
@@ -41,8 +42,9 @@ class SceneRequest:
     changes: list[Json]  # one set for each scene
     dragging: str | None
     seconds: float  # the time limit, which is infinite to carry on with an unfinished scene
-    is_prefetch: bool  # the scenes may never be shown, so other work goes first
+    is_prefetch: bool  # the scenes may never be shown
     known: set[str]  # the keys of the parts that the browser has
+    is_far: bool = False  # a prefetch of stops that no drag is near, so all other work goes first
 
     @classmethod
     def parse(cls, body: Json) -> "SceneRequest":
@@ -56,6 +58,7 @@ class SceneRequest:
             float(body.get("seconds", math.inf)),
             bool(body.get("prefetch")),
             set(body.get("known", ())),
+            bool(body.get("far")),
         )
 
     @property
@@ -69,6 +72,8 @@ def _scene(request: SceneRequest, changes: Json) -> Scene:
     experiment = request.visitor.experiment_after(changes, request.pace)
     if request.is_prefetch:
         prefetch.lighten(experiment, request.dragging)
+    elif request.pace == "first" and request.dragging == "strength":
+        experiment.put_off_the_optimum()
     scene = request.visitor.stage.scene(experiment, request.dragging, not request.is_prefetch)
     if request.dragging:  # 3D is not redrawn during a drag, so its figures need not be sent
         request.known.update(panel["figure"]["key"] for panel in scene["panels"] if panel["solid"])
@@ -89,7 +94,9 @@ def compute(request: SceneRequest, has_left: threading.Event) -> str:
         if has_left.is_set() or (is_urgent and time.monotonic() > deadline):
             raise _Cancelled
 
-    scenes, urgency = [], priority.urgently() if is_urgent else nullcontext()
+    # If the near stops gave way to a drag's own previews, they would never catch up with it.
+    goes_first = is_urgent or (request.is_prefetch and not request.is_far)
+    scenes, urgency = [], priority.urgently() if goes_first else nullcontext()
     try:
         with progress.listening(check), urgency, suppress(_Cancelled):
             for changes in request.changes:
@@ -113,7 +120,8 @@ async def answer(http: Request) -> Response:
     has_left, leaving = threading.Event(), asyncio.ensure_future(http.receive())
     leaving.add_done_callback(lambda _: has_left.set())
     try:
-        text = await run_in_threadpool(compute, request, has_left)
+        async with _ONE_FAR_PREFETCH if request.is_far else nullcontext():
+            text = await run_in_threadpool(compute, request, has_left)
     finally:
         leaving.cancel()
     # Naming an encoding keeps Streamlit from compressing numbers that hardly shrink.

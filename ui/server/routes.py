@@ -1,5 +1,7 @@
 """The addresses that the app serves beside Streamlit's."""
 
+from pathlib import Path
+
 import streamlit as st
 from starlette.requests import Request
 from starlette.responses import FileResponse, RedirectResponse, Response
@@ -7,6 +9,12 @@ from starlette.routing import Route
 
 from ui.server import film, previews, tour
 from ui.web_files import LIBRARIES, OWN
+
+FOR_EVER = {"Cache-Control": "public, max-age=31536000, immutable"}
+
+
+def media_type(path: Path) -> str:
+    return "text/css" if path.suffix == ".css" else "text/javascript"
 
 
 def base_path() -> str:
@@ -17,11 +25,7 @@ async def _serve(request: Request) -> Response:
     path = (OWN | LIBRARIES).get(request.path_params["name"])
     if path is None:
         return Response(status_code=404)
-    return FileResponse(
-        path,
-        media_type="text/css" if path.suffix == ".css" else "text/javascript",
-        headers={"Cache-Control": "public, max-age=31536000, immutable"},
-    )
+    return FileResponse(path, headers=FOR_EVER, media_type=media_type(path))
 
 
 def _to_first_page(request: Request) -> RedirectResponse:

@@ -124,4 +124,4 @@ def compose_scene(experiment: Experiment, gesture: Gesture, views: Sequence[str]
         if not (gesture.dragging or experiment.is_unfinished):
             _ = experiment.descent  # Results shows its end, whatever the view
     scene["unfinished"] = experiment.is_unfinished
-    return scene | prefetch.offered(experiment, gesture, view)
+    return scene | prefetch.offered(experiment, gesture)

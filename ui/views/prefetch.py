@@ -5,13 +5,13 @@ whose remedy has not been tried.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from core import progress
 from core.fitting.descent import Descent, choose_solver
 from core.fitting.rates import can_sweep, rate_stops
-from core.solvers import ENTRANTS
 from ui.compute.experiment import Experiment
 from ui.panels import cost
 from ui.scene.gesture import Gesture
@@ -19,7 +19,10 @@ from ui.scene.pieces import Scene, verdict_banner
 from ui.scene.wire import Json, digest
 
 FRAMES = 110
-_VIEWS_OF_LIGHT_RUNS = ("descent", "diagnostics")  # the others need every step, or no run
+# The others need every step, or no run.
+_VIEWS_OF_LIGHT_RUNS = ("descent", "diagnostics", "outliers")
+_MOST_WORK = 5e8  # multiplications in a run that takes all its steps: a few tenths of a second
+_STACK = 8  # rates
 
 
 @dataclass(frozen=True)
@@ -53,45 +56,61 @@ def light_runs(experiment: Experiment, rates: list[float], stacked: bool) -> dic
     return {rate: LightRun.of(experiment, run) for rate, run in zip(rates, descents, strict=True)}
 
 
-def _cheap_sliders(experiment: Experiment, view: str) -> list[str]:
-    settings, cheap = experiment.settings, list[str]()
-    if settings.entrants or not (experiment.has_table and can_sweep(experiment.fit, settings)):
-        return cheap
-    if view in _VIEWS_OF_LIGHT_RUNS and choose_solver(experiment.fit, settings).rate is not None:
+def _cheap_sliders(experiment: Experiment) -> list[str]:
+    settings, problem = experiment.settings, experiment.subject.problem
+    runs = max(len(settings.entrants), 1)
+    if settings.many_starts or runs * problem.work * settings.steps > _MOST_WORK:
+        return []
+    cheap = []
+    if not settings.entrants and choose_solver(experiment.subject, settings).rate is not None:
         cheap.append("learning_rate")
-    if experiment.model.penalty != "never" and not ENTRANTS[settings.solver].is_noisy:
+    if experiment.has_table and experiment.model.penalty != "never":
         cheap.append("strength")
     return cheap
 
 
+def _stack_with(experiment: Experiment) -> list[float]:
+    """The stops to run together with this one. A stack lasts as long as its slowest run, so where
+    each step reads the rows it holds only neighbours, which take about equally long."""
+    fit, settings = experiment.fit, experiment.settings
+    stops = rate_stops(fit, settings)
+    if fit.network or settings.learning_rate not in stops:
+        return []
+    if can_sweep(fit, settings):
+        return stops
+    first = stops.index(settings.learning_rate) // _STACK * _STACK
+    return stops[first : first + _STACK]
+
+
 def lighten(experiment: Experiment, dragging: str | None) -> None:
     """Gives the experiment a light run, where its view can do with one."""
-    experiment, view = experiment.runnable, experiment.settings.view
-    if view not in _VIEWS_OF_LIGHT_RUNS or dragging not in _cheap_sliders(experiment, view):
+    experiment, settings = experiment.runnable, experiment.settings
+    has_one_run = experiment.has_table and not settings.entrants
+    if not (has_one_run and settings.view in _VIEWS_OF_LIGHT_RUNS):
         return
-    fit, settings = experiment.fit, experiment.settings
-    if dragging == "strength":
-        LightRun.of(experiment, experiment.descent).supply_to(experiment)
+    if dragging not in _cheap_sliders(experiment):
         return
-    unset = experiment.but(learning_rate=None)
-    runs = unset.cached(
-        "light runs", "run", lambda: light_runs(unset, rate_stops(fit, settings), stacked=True)
-    )
-    if settings.learning_rate in runs:
-        runs[settings.learning_rate].supply_to(experiment)
+    if dragging == "learning_rate" and (rates := _stack_with(experiment)):
+        unset = experiment.but(learning_rate=None)
+        stack = partial(light_runs, unset, rates, stacked=True)
+        run = unset.cached(("light runs", rates[0]), "run", stack)[settings.learning_rate or 0]
+    else:
+        run = LightRun.of(experiment, experiment.descent)
+    run.supply_to(experiment)
 
 
-def offered(experiment: Experiment, gesture: Gesture, view: str) -> Json:
+def offered(experiment: Experiment, gesture: Gesture) -> Json:
     """A key for each slider that may be prefetched. Its scenes are valid until the key changes."""
 
     def key(setting: str) -> str:
         others = experiment.but(**{setting: None}).settings
         held = gesture.held_during.get(setting)
-        return digest(repr((experiment.prepared.identity, others, held, gesture.has_webgl)))
+        table = experiment.prepared.identity if experiment.has_table else None
+        return digest(repr((table, others, held, gesture.has_webgl)))
 
     if gesture.dragging or experiment.is_unfinished:
         return {}
-    return {"prefetch": {setting: key(setting) for setting in _cheap_sliders(experiment, view)}}
+    return {"prefetch": {setting: key(setting) for setting in _cheap_sliders(experiment)}}
 
 
 def depending_on(scene: Scene, added: object) -> Scene:

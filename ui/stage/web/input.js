@@ -23,7 +23,7 @@ export class Input {
   /** Previews a value. @param {string} setting @param {Loose} value */
   drag(setting, value) {
     this.#set(setting, value, setting);
-    this.stage.link.prefetcher?.moveTo(setting, value, true);
+    this.stage.link.prefetcher?.moveTo(setting, value, "held");
   }
 
   /** Makes the change, and ends any drag. @param {string} setting @param {Loose} value */

@@ -4,25 +4,36 @@ import { nearest } from "./slider.js";
 const HOVER_REACH = 6; // to either side of the thumb
 const DRAG_REACH = 12;
 const DRAG_LEAD = 7; // the window is shifted this far in the direction of the drag
+/** @type {number[]} */
+const NO_STOPS = [];
 
-/** Keeps the scenes at the stops near a slider's thumb, so that a drag waits for no request. */
+/**
+ * Keeps the scenes at the stops near a slider's thumb, so that a drag waits for no request. While
+ * the pointer stays on the slider it goes on to the far stops, which a fast drag soon reaches.
+ */
 export class Prefetcher {
   /** By setting. @type {Map<string, {key: string, stops: number[], scenes: Map<unknown, Scene>}>} */
   #stores = new Map();
   /** The stops to fetch, most urgent first, and the index of the thumb among all the stops. */
-  #window = { setting: "", stops: /** @type {number[]} */ ([]), thumb: 0 };
-  isFetching = false;
+  #window = { setting: "", near: NO_STOPS, far: NO_STOPS, thumb: 0 };
+  /** @type {{isFar: boolean, calling: AbortController} | null} */
+  #request = null;
 
-  /** @param {(setting: string, stops: number[]) => Promise<Scene[]>} fetch */
+  /** @param {(setting: string, stops: number[], isFar: boolean, signal: AbortSignal) => Promise<Scene[]>} fetch */
   constructor(fetch) {
     this.fetch = fetch;
+  }
+
+  /** Whether the near stops are still to come. */
+  get isFetching() {
+    return Boolean(this.#request) && this.#missing(this.#window.near).length > 0;
   }
 
   /** Drops the scenes that are no longer valid beside this one. @param {Scene} scene */
   update({ sliders, prefetch }) {
     const earlier = this.#stores;
     this.#stores = new Map();
-    this.#window.stops = [];
+    this.#window = { ...this.#window, near: NO_STOPS, far: NO_STOPS };
     for (const { setting, stops } of sliders) {
       const [key, store] = [prefetch?.[setting], earlier.get(setting)];
       if (!key) continue;
@@ -37,30 +48,42 @@ export class Prefetcher {
     return others.length ? undefined : this.#stores.get(setting)?.scenes.get(changes[setting]);
   }
 
-  /** Moves the window to a slider's value. @param {string} setting @param {number} value @param {boolean} isHeld */
-  moveTo(setting, value, isHeld) {
+  /**
+   * Moves the window to a slider's value.
+   * @param {string} setting @param {number} value @param {"held" | "pointed at" | "left"} state
+   */
+  moveTo(setting, value, state) {
     const all = this.#stores.get(setting)?.stops;
     if (!all) return;
-    const thumb = nearest(all, value);
+    const [thumb, isHeld] = [nearest(all, value), state === "held"];
     const isMoving = isHeld && setting === this.#window.setting;
     const direction = isMoving ? Math.sign(thumb - this.#window.thumb) : 0;
     const [centre, reach] = [thumb + direction * DRAG_LEAD, isHeld ? DRAG_REACH : HOVER_REACH];
     const distance = (/** @type {number} */ i) => Math.abs(i - thumb - 2 * direction);
-    const indices = [...all.keys()].filter((i) => Math.abs(i - centre) <= reach);
-    const stops = indices.sort((a, b) => distance(a) - distance(b)).map((i) => all[i]);
-    this.#window = { setting, stops, thumb };
-    if (!this.isFetching) this.#fetchMissing();
+    const order = [...all.keys()].sort((a, b) => distance(a) - distance(b));
+    const near = order.filter((i) => Math.abs(i - centre) <= reach).map((i) => all[i]);
+    const far = state === "left" ? [] : order.map((i) => all[i]);
+    this.#window = { setting, near, far, thumb };
+    if (!this.#request) this.#fetchMissing();
+    // A far request may be waiting its turn at the server, and must not hold up the near stops.
+    else if (this.#request.isFar && this.isFetching) this.#request.calling.abort();
+  }
+
+  /** @param {number[]} stops */
+  #missing(stops) {
+    const stored = this.#stores.get(this.#window.setting)?.scenes;
+    return stored ? stops.filter((stop) => !stored.has(stop)) : [];
   }
 
   async #fetchMissing() {
     const asked = this.#window;
-    const { setting, stops } = asked;
-    const stored = this.#stores.get(setting)?.scenes;
-    const missing = stops.filter((stop) => !stored?.has(stop));
+    const stored = this.#stores.get(asked.setting)?.scenes;
+    const isFar = !this.#missing(asked.near).length;
+    const missing = this.#missing(isFar ? asked.far : asked.near);
     if (!missing.length) return;
-    this.isFetching = true;
-    const scenes = await this.fetch(setting, missing);
-    this.isFetching = false;
+    this.#request = { isFar, calling: new AbortController() };
+    const scenes = await this.fetch(asked.setting, missing, isFar, this.#request.calling.signal);
+    this.#request = null;
     for (const [i, scene] of scenes.entries()) stored?.set(missing[i], scene);
     if (scenes.length || this.#window !== asked) this.#fetchMissing();
   }

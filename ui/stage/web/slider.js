@@ -42,13 +42,17 @@ export class Slider {
     };
     this.box.onchange = () => this.commitTyped();
     this.box.oninput = () => this.box.setCustomValidity("");
-    this.node.onpointerenter = this.range.onfocus = () => this.prefetch();
+    this.node.onpointerenter =
+      this.node.onpointerleave =
+      this.range.onfocus =
+        () => this.prefetch();
   }
 
   prefetch() {
     const { setting } = this.spec;
     const { link, now, input } = this.stage;
-    if (!input.dragging) link.prefetcher?.moveTo(setting, now.valueOf(setting), this.held);
+    const state = this.held ? "held" : this.node.matches(":hover") ? "pointed at" : "left";
+    if (!input.dragging) link.prefetcher?.moveTo(setting, now.valueOf(setting), state);
   }
 
   release() {
