@@ -1,6 +1,7 @@
 """Playback and dragging, in Chromium without a graphics card."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,19 +18,12 @@ _PAGES = (
     *("", "ridge", "lasso", "elastic-net", "robust", "poisson", "curve", "logistic", "softmax"),
     *("network", "race", "surfaces", "lessons"),
 )
-_PENALIZED = (
-    "ridge",
-    "lasso",
-    "elastic-net",
-    "robust",
-    "poisson",
-    "logistic",
-    "softmax",
-    "network",
-)
+_PENALIZED = [page for page in _PAGES if page not in ("", "curve", "race", "surfaces", "lessons")]
 _WITH_A_SLIDER = {"learning_rate": ("", "curve", "surfaces", *_PENALIZED), "strength": _PENALIZED}
 _DISPLAY_RATE = 60
-_PRESS_TO_MOVE = 100  # milliseconds from pressing the button to moving the mouse
+# Milliseconds from reaching a slider to pressing the button, and from that to moving the mouse.
+_REACH_TO_PRESS, _PRESS_TO_MOVE = 1000, 100
+_PLAYBACK_KEY = "document.querySelector('.stage')?.stage.scene.playbackKey"
 
 _FRAMES_OF_A_PLAYBACK = """async () => {
     const { stage } = document.querySelector(".stage");
@@ -98,6 +92,17 @@ def _open(page: Page, url: str) -> None:
     rig.settle(page)
 
 
+def uploaded(page: Page, url: str, file: Path) -> float:
+    """Opens the page on its sample. The seconds from choosing the file until all is done."""
+    _open(page, url)
+    page.get_by_role("slider", name="Step").press("End")
+    sample, started = page.evaluate(_PLAYBACK_KEY), time.perf_counter()
+    page.locator("input[type=file]").set_input_files(file)
+    page.wait_for_function(f"(sample) => ({_PLAYBACK_KEY}) !== sample", arg=sample)
+    rig.settle(page)
+    return time.perf_counter() - started
+
+
 def playback() -> Iterator[Row]:
     with new_page() as page:
         with rig.serving(command=rig.streamlit_run(PEERS / "plotly_frames.py")) as peer:
@@ -122,11 +127,12 @@ def playback() -> Iterator[Row]:
 def _drag(page: Page, url: str, setting: str, first_stop: int = 40) -> dict[str, list[float]]:
     _open(page, url)
     page.get_by_role("slider", name="Step").press("End")
-    if setting != "start":  # a drag begins at the thumb, and only the stops near it are prefetched
+    if setting != "start":  # a drag begins at the thumb
         slider = page.locator(f".slider[data-setting={setting}]").get_by_role("slider")
         slider.fill(str(first_stop - 1))
-        slider.hover()
         rig.settle(page)
+        slider.hover()
+        page.wait_for_timeout(_REACH_TO_PRESS)
         slider.dispatch_event("pointerdown")
         page.wait_for_timeout(_PRESS_TO_MOVE)
     measured: dict[str, list[float]] = page.evaluate(_DRAG, [setting, first_stop])

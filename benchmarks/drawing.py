@@ -61,7 +61,7 @@ class Workload:
         """As `descent_lab.fit` takes them."""
         options: dict[str, Any] = {"model": self.model, "target": "y"}
         if self.model == "curve":
-            options["formula"] = "a*exp(-k*x1) + c"
+            options["formula"] = "a*exp(-k*x) + c"
         if self.strength:
             options["strength"] = self.strength
         if self.strength and self._mixes_freely:
@@ -78,7 +78,7 @@ class Workload:
         if self.model == "curve":
             x = chance.uniform(0, 10, self.rows)
             y = 5 * np.exp(-0.6 * x) + 1 + 0.3 * chance.normal(size=self.rows)
-            return pd.DataFrame({"x1": x, "y": y}).round(4)
+            return pd.DataFrame({"x": x, "y": y}).round(4)
         numbers = chance.normal(size=(self.rows, self.width))
         numbers += 0.5 * chance.normal(size=(self.rows, 1))
         classes = 3 if self.shape != "many classes" else int(chance.integers(8, 27))

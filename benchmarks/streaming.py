@@ -12,7 +12,7 @@ from playwright.sync_api import Page
 from threadpoolctl import threadpool_limits
 
 from benchmarks import rig
-from benchmarks.browser import PEERS, new_page
+from benchmarks.browser import PEERS, new_page, uploaded
 from benchmarks.commands import fastest_recipe
 from benchmarks.drawing import Workload
 from benchmarks.measure import Row
@@ -37,7 +37,7 @@ _ANSWERS = """async ([setting, values]) => {
     }
     return times;
 }"""
-_MOVES = "document.querySelector('.stage')?.stage.playhead.position > 0"
+_STAGE = "document.querySelector('.stage')?.stage"
 _MEGABYTES = """() => performance.getEntriesByType("resource")
     .reduce((sum, { transferSize }) => sum + transferSize / 1e6, 0)"""
 
@@ -57,7 +57,7 @@ def query_for(name: str) -> str:
 
 
 def _first_picture(page: Page) -> None:
-    page.wait_for_function("() => document.querySelector('.stage')?.stage.isDrawn")
+    page.wait_for_function(f"() => {_STAGE}?.isDrawn")
 
 
 def _answers(page: Page, url: str) -> dict[str, float]:
@@ -90,36 +90,24 @@ def first_answers() -> Iterator[Row]:
                 yield Row(work, peer, ours, samples[model][what], 1.5, True, "ms")
 
 
-def _final_answer(page: Page, server: rig.Server, work: Workload, folder: Path) -> Row:
+def _final_answer(server: rig.Server, work: Workload, folder: Path) -> Row:
     """Another seed has the table prepared and fitted afresh, though it holds out no rows."""
-    page.goto(f"{server.url}/{MODELS[work.model].address}")
-    rig.settle(page)
-    page.locator("input[type=file]").set_input_files(work.saved(folder))
-    page.get_by_text(f"{work.rows:,} rows fitted").wait_for()
-    rig.settle(page)
-    page.get_by_role("slider", name="Step").press("End")
-    started = time.perf_counter()
-    page.evaluate("() => document.querySelector('.stage').stage.link.send({ split_seed: 1 })")
-    rig.settle(page)
-    ours = time.perf_counter() - started
-    if (
-        page.evaluate("() => document.querySelector('.stage').stage.scene.banner.kind")
-        != "converged"
-    ):
-        raise AssertionError(f"{work.title}: the run did not converge.")
-    page.goto("about:blank")
+    with new_page() as page:
+        uploaded(page, f"{server.url}/{MODELS[work.model].address}", work.saved(folder))
+        page.get_by_role("slider", name="Step").press("End")
+        started = time.perf_counter()
+        page.evaluate(f"() => {_STAGE}.link.send({{ split_seed: 1 }})")
+        rig.settle(page)
+        ours = time.perf_counter() - started
+        if page.evaluate(f"() => {_STAGE}.scene.banner.kind") != "converged":
+            raise AssertionError(f"{work.title}: the run did not converge.")
     _, theirs = fastest_recipe(work.table(), work.recipe)
     return Row(work.title, "3 × scikit-learn, + 1 s", ours, 3 * theirs + 1, 1, True)
 
 
 def final_answers() -> Iterator[Row]:
     of_a = partial(Workload, "final answer")
-    with (
-        threadpool_limits(1),
-        tempfile.TemporaryDirectory() as folder,
-        rig.serving() as server,
-        new_page() as page,
-    ):
+    with threadpool_limits(1), tempfile.TemporaryDirectory() as folder, rig.serving() as server:
         for work in (
             of_a("logistic", "tall", 285_000, 29),
             of_a("logistic", "tall", 300_000, 100),
@@ -127,33 +115,29 @@ def final_answers() -> Iterator[Row]:
             of_a("poisson", "categories", 300_000, 6),
             of_a("softmax", "many classes", 20_000, 16),
         ):
-            yield _final_answer(page, server, work, Path(folder))
+            yield _final_answer(server, work, Path(folder))
+
+
+def _visit(url: str, has_begun: str, megabits: int) -> tuple[float, float]:
+    """The seconds and megabytes that it takes, in a browser with nothing cached."""
+    with new_page() as page:
+        if megabits:
+            speeds = dict.fromkeys(("downloadThroughput", "uploadThroughput"), megabits * 125_000)
+            conditions = {"offline": False, "latency": 30, **speeds}
+            network = page.context.new_cdp_session(page)
+            network.send("Network.enable")
+            network.send("Network.emulateNetworkConditions", conditions)
+        page.goto(url, wait_until="commit")
+        seconds = page.wait_for_function(f"() => {has_begun} && performance.now() / 1000")
+        return float(seconds.json_value()), float(page.evaluate(_MEGABYTES))
 
 
 def cold_visit() -> Iterator[Row]:
-    """From the address to the first frame that moves, in a browser with nothing cached."""
-
-    def visit(url: str, has_begun: str, megabits: int) -> tuple[float, float]:
-        with new_page() as page:
-            if megabits:
-                speeds = dict.fromkeys(
-                    ("downloadThroughput", "uploadThroughput"), megabits * 125_000
-                )
-                network = page.context.new_cdp_session(page)
-                network.send("Network.enable")
-                network.send(
-                    "Network.emulateNetworkConditions", {"offline": False, "latency": 30, **speeds}
-                )
-            page.goto(url, wait_until="commit")
-            seconds = page.wait_for_function(f"() => {has_begun} && performance.now() / 1000")
-            return float(seconds.json_value()), float(page.evaluate(_MEGABYTES))
-
-    empty = rig.streamlit_run(PEERS / "empty_component.py")
+    """From the address to the first frame that moves."""
+    empty, name = rig.streamlit_run(PEERS / "empty_component.py"), "an empty component"
     with rig.serving() as server, rig.serving(command=empty) as peer:
         for where, megabits in ("on this machine", 0), ("at 20 Mbit/s", 20):
-            ours, theirs = (
-                visit(server.url, _MOVES, megabits),
-                visit(peer.url, "window.send", megabits),
-            )
-            yield Row(f"A cold visit, {where}", "an empty component", ours[0], theirs[0], 2, True)
-    yield Row("… what it downloads", "an empty component", ours[1], theirs[1], 1.5, True, "MB")
+            ours = _visit(server.url, f"{_STAGE}?.playhead.position > 0", megabits)
+            theirs = _visit(peer.url, "window.send", megabits)
+            yield Row(f"A cold visit, {where}", name, ours[0], theirs[0], 2, True)
+    yield Row("… what it downloads", name, ours[1], theirs[1], 1.5, True, "MB")

@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_limits
 
 import descent_lab
 from benchmarks import rig
-from benchmarks.browser import new_page
+from benchmarks.browser import new_page, uploaded
 from benchmarks.commands import ONE_THREAD, command, fastest_recipe
 from benchmarks.drawing import Workload, draw
 from benchmarks.measure import Row, check_agreement, quickest
@@ -81,21 +81,17 @@ def python(work: Workload, folder: Path) -> Row:
     return Row(work.title, peer, ours.seconds, seconds, 2)
 
 
-def open_page(page: Page, server: rig.Server, work: Workload, **query: object) -> None:
-    options = {name: value for name, value in work.options.items() if name != "model"}
-    address = MODELS[work.model].address.replace("linear", "")
-    page.goto(f"{server.url}/{address}?{urlencode(options | query)}")
+def _address(server: rig.Server, work: Workload, **changes: object) -> str:
+    query = {name: value for name, value in (work.options | changes).items() if value is not None}
+    del query["model"]
+    return f"{server.url}/{MODELS[work.model].address}?{urlencode(query)}"
 
 
 def upload(work: Workload, folder: Path, page: Page, server: rig.Server) -> Row:
     """From choosing the file until the run has ended and Results shows its end."""
     file = work.saved(folder)
-    open_page(page, server, work, sample=UPLOAD)
-    page.get_by_text("Upload it, and they will be applied").wait_for()
-    started = time.perf_counter()
-    page.locator("input[type=file]").set_input_files(file)
-    rig.settle(page)
-    ours = time.perf_counter() - started
+    ours = uploaded(page, _address(server, work, target=None), file)
+    page.goto("about:blank")
     reading = quickest(lambda: pd.read_csv(file))
     theirs = reading.seconds + fastest_recipe(reading.answer, work.recipe)[1]
     return Row(work.title, "3 × pandas and scikit-learn, + 1 s", ours, 3 * theirs + 1, 1, True)
@@ -104,14 +100,14 @@ def upload(work: Workload, folder: Path, page: Page, server: rig.Server) -> Row:
 def view(work: Workload, folder: Path, page: Page, server: rig.Server) -> Row:
     def first_picture(own: Workload) -> float:
         before = "step" if own.part == "descent" else "descent"
-        open_page(page, server, own, sample=f"class:{own.saved(folder).name}", view=before)
+        page.goto(_address(server, own, sample=f"class:{own.saved(folder).name}", view=before))
         page.wait_for_function("() => document.querySelector('.stage')?.stage.isDrawn")
         page.get_by_role("slider", name="Step").press("End")
         page.wait_for_timeout(1000)
         return float(page.evaluate(_FIRST_PICTURE, own.part))
 
-    times = map(first_picture, (work, as_a_sample(work)))
-    return Row(work.title, _OF_A_SAMPLE, next(times), next(times), 1.5, True)
+    ours, theirs = first_picture(work), first_picture(as_a_sample(work))
+    return Row(work.title, _OF_A_SAMPLE, ours, theirs, 1.5, True)
 
 
 def _beside_a_sample(work: Workload, seconds_for: Callable[[Workload], float]) -> Row:
@@ -171,20 +167,20 @@ def publish(work: Workload, folder: Path) -> Row:
 
 
 def measured(works: list[Workload]) -> Iterator[Row]:
+    in_python = {way.__name__: way for way in (command, python, export, check, publish)}
+    on_the_page = {way.__name__: way for way in (upload, view)}
     with (
         threadpool_limits(1),
         tempfile.TemporaryDirectory() as folder,
         rig.serving(DESCENT_LAB_CLASS=folder, **ONE_THREAD) as server,
-        new_page() as page,
     ):
-        ways: dict[str, Callable[[Workload, Path], Row]] = {
-            "upload": partial(upload, page=page, server=server),
-            "view": partial(view, page=page, server=server),
-            **{way.__name__: way for way in (command, python, export, check, publish)},
-        }
         for work in works:
-            yield ways[work.interface](work, Path(folder))
-            page.goto("about:blank")  # so that nothing streams while the next is timed
+            if work.interface in in_python:
+                yield in_python[work.interface](work, Path(folder))
+                continue
+            with new_page() as page:  # a tab that is used again would keep its upload
+                row = on_the_page[work.interface](work, Path(folder), page, server)
+            yield row
 
 
 def drawn(seed: int) -> Iterator[Row]:

@@ -31,13 +31,16 @@ class Recipe(NamedTuple):
         return ("lbfgs",) if self.strength == "best" else ("lbfgs", "newton-cholesky")
 
 
-def _cross_validated(recipe: Recipe) -> Any:
+def _cross_validated(recipe: Recipe, width: int) -> Any:
     from sklearn import linear_model
 
     if recipe.model == "ridge":  # leaving one row out at a time is its quickest way
         return linear_model.RidgeCV(np.geomspace(1e-2, 1e5, 40))
     if recipe.model in ("lasso", "elastic-net"):
-        return linear_model.ElasticNetCV(l1_ratio=recipe.l1_ratio, alphas=40)
+        # It tries as many λ as the lab does.
+        return linear_model.ElasticNetCV(
+            l1_ratio=recipe.l1_ratio, alphas=100 if width < 200 else 40
+        )
     return linear_model.LogisticRegressionCV(
         Cs=np.geomspace(1e-4, 10, 40),
         l1_ratios=(recipe.l1_ratio,),
@@ -47,13 +50,13 @@ def _cross_validated(recipe: Recipe) -> Any:
     )
 
 
-def _estimator(recipe: Recipe, rows: int, has_classes: bool) -> Any:
+def _estimator(recipe: Recipe, rows: int, width: int, has_classes: bool) -> Any:
     if recipe.model == "network":
         from sklearn.neural_network import MLPClassifier, MLPRegressor
 
         return (MLPClassifier if has_classes else MLPRegressor)(random_state=0)
     if isinstance(recipe.strength, str):
-        return _cross_validated(recipe)
+        return _cross_validated(recipe, width)
     l1, l2 = recipe.strength * recipe.l1_ratio, 2 * recipe.strength * (1 - recipe.l1_ratio)
     if recipe.model == "poisson" and l1:
         from glum import GeneralizedLinearRegressor
@@ -89,8 +92,8 @@ def fit(table: pd.DataFrame, recipe: Recipe) -> Any:
     if recipe.model == "curve":
         from scipy.optimize import curve_fit
 
-        best = curve_fit(_decay, table["x1"], table["y"], (4.0, 0.5, 0.5))[0]
-        return lambda: _decay(table["x1"], *best)
+        best = curve_fit(_decay, table["x"], table["y"], (4.0, 0.5, 0.5))[0]
+        return lambda: _decay(table["x"], *best)
 
     from sklearn.preprocessing import StandardScaler
 
@@ -98,7 +101,9 @@ def fit(table: pd.DataFrame, recipe: Recipe) -> Any:
     scaled = StandardScaler().fit_transform(features)
     has_classes = table["y"].dtype.kind not in "fi"
     with warnings.catch_warnings(action="ignore"):
-        estimator = _estimator(recipe, len(table), has_classes).fit(scaled, table["y"])
+        estimator = _estimator(recipe, len(table), scaled.shape[1], has_classes).fit(
+            scaled, table["y"]
+        )
     return lambda: estimator.predict(scaled)
 
 

@@ -9,6 +9,7 @@ from core import progress
 from core.design.bound import Bound
 from core.design.dataset import Dataset
 from core.design.matrix import DesignMatrix
+from core.design.rescaled import rescaled_lazily
 from core.design.summary import Summary, summarize
 from core.design.terms import Term, check_size, count_terms, list_terms, name_terms
 from core.errors import InputError
@@ -225,6 +226,12 @@ class Basis:
     @cached_property
     def matrix(self) -> DesignMatrix:
         return self.transform(self.design.columns)
+
+    @cached_property
+    def lazy_matrix(self) -> DesignMatrix:
+        """For a linear predictor, which mostly multiplies it and seldom reads its lines."""
+        design = self.design
+        return rescaled_lazily(design.columns, self.kept, self.center, self.scale, design.intercept)
 
     def equivalent_rows(self, summary: Summary) -> tuple[Matrix, Vector]:
         """A few rows A, b with |Aθ − b|² equal to the mean squared error of the summarized rows."""

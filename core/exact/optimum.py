@@ -107,7 +107,7 @@ def _head_start(problem: LinearProblem, guess: Vector, preconditioner: Precondit
             # If these rows cannot be separated then neither can all, so nothing is overlooked.
             found = newton(sample, guess, None)
             # Without a limit to the curvature, one row outside the sample can ruin its optimum.
-            is_safe = problem.limit or problem.cost(found.theta) < problem.cost(guess)
+            is_safe = problem.limit or problem.cost(found.theta) < 1.5 * sample.cost(guess)
             if found.status == "converged" and is_safe:
                 preconditioner.take(sample, sample.hessian(found.theta))
                 return found.theta

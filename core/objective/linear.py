@@ -38,6 +38,11 @@ class LinearProblem(Problem):
         return (offsets[:, None] + self.basis.places).ravel()
 
     @cached_property
+    def data(self) -> Rows:
+        (whole,) = self.parts or [(self.basis.lazy_matrix, self.design.dataset.target)]
+        return whole
+
+    @cached_property
     def usual_start(self) -> Vector:
         """Zero, unless a run from there would overshoot at once, or spend itself on the walk to
         the data. The intercept then starts level with the data."""

@@ -56,12 +56,12 @@ def read_like(
 
 def outline(fitted: Table, names: Sequence[str]) -> Table:
     """All that `read_like` needs of the fitted table, so that its rows can be let go."""
+    used = set(names)
 
     def of(column: Column) -> Column:
-        if column.name not in names:
+        if column.name not in used:
             return Column(column.name, column.kind, np.zeros(0))
-        ends = np.array([np.fmin.reduce(column.values), np.fmax.reduce(column.values)])
-        return replace(column, values=ends, unreadable={})
+        return replace(column, values=np.array(column.span), unreadable={})
 
     return Table(tuple(map(of, fitted.columns)), fitted.lines[:0].copy(), fitted.understood)
 

@@ -91,7 +91,7 @@ def prepare(table: Table, settings: Settings) -> Dataset:
     elif terms.logs(target):
         outcome = terms.logarithm(target, target.values[rows], lines)
     else:
-        outcome = target.values[rows]
+        outcome = target.values[rows].copy()  # the user may go on to change their DataFrame
 
     sources, values = [], []
     for column in features:

@@ -140,7 +140,8 @@ def _read_any(cells: Strings, context: Context) -> Reading:
     has_digits = arrow.matches(texts, r"\D*\d.*") & ~is_gap
 
     reading = Reading(np.full(len(texts), np.nan), context.kind or "number")
-    if not context.kind and len(texts) <= FEW and arrow.matches(texts, NAME)[has_digits].all():
+    may_be_names = not context.kind and len(texts) <= FEW and has_digits.any()
+    if may_be_names and arrow.matches(texts, NAME)[has_digits].all():
         has_digits[:] = False
     needed = 0 if context.kind else counts[has_digits].sum() / 2
     for kind, pattern, read in _READERS if has_digits.any() else ():

@@ -100,9 +100,10 @@ def _cells(name: str, cells: "pd.Series[Any]", options: ReadOptions) -> Strings 
 
 
 def _finite(cells: "pd.Series[Any]") -> Vector:
-    """A copy, since the user may go on to change the frame. Infinity is a gap, as in a file."""
-    values = cells.to_numpy(float, copy=True, na_value=np.nan)
-    values[np.isinf(values)] = np.nan
+    """It may be the frame's own memory, so a dataset must copy it. Infinity is a gap."""
+    values = np.ascontiguousarray(cells.to_numpy(float, na_value=np.nan))
+    if (is_infinite := np.isinf(values)).any():
+        values = np.where(is_infinite, np.nan, values)
     if cells.dtype.kind == "f" and getattr(cells.dtype, "itemsize", None) == 4:
         # Widened, a code or label such as −99.9 would be −99.90000153, and match nothing.
         stored = values.astype(np.float32)

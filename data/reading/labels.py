@@ -107,6 +107,8 @@ def _doubt(labels: Strings, counts: Indices, name: str) -> Ambiguous | None:
 
     Codes such as Q1 are not asked about, and "Week 1" only if there are many weeks.
     """
+    if not arrow.holds(labels, b"0123456789"):
+        return None
     suspects = arrow.matches(labels, r"[^\pL\d]*\d.*|\D*(?: \d|\d[.,]\d).*")
     if 2 * counts[suspects].sum() <= counts.sum() or are_worded(labels, counts):
         return None

@@ -21,9 +21,12 @@ _MEAN = (
 _STATISTIC = (
     r"(?i)(?:median|min(?:imum)?|max(?:imum)?|count|n|sd|st(?:an)?d\.? ?\pL*( deviation)?)[.:]?"
 )
+# It matches more than those do, but Arrow takes far longer over \pL than over a small table.
+_ANY_SUMMARY = f"{_SUM}|{_MEAN}|{_STATISTIC}".replace(r"[^\pL]", "[^a-z]").replace(r"\pL", ".")
 _COLUMNS_CHECKED = 12
 _MOST_SUMMARIES = 3
 _LONGEST_SUMMARY = 5
+_MOST_ROUNDED = 0.05  # the share of a total that rounding may account for
 
 
 def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
@@ -77,7 +80,7 @@ def _labelled(column: Reading) -> Mask:
         texts = column.labels.texts
     else:
         texts = arrow.strings(column.labels or list(column.unreadable.values()))
-    if not len(texts) or not arrow.matches(texts, f"{_SUM}|{_MEAN}|{_STATISTIC}").any():
+    if not len(texts) or not arrow.matches(texts, _ANY_SUMMARY).any():
         return found
     for rows, pattern in zip(found, (_SUM, _MEAN, _STATISTIC), strict=True):
         places = np.flatnonzero(arrow.matches(texts, pattern))
@@ -108,6 +111,11 @@ def _summaries_at_an_end(numbers: Sequence[Vector], are_statistics: Mask) -> Mas
             claimed, others = values[block], values[rest]
             if np.isnan(total := others.sum()):
                 total = (others := others[~np.isnan(others)]).sum()
+            present += ~np.isnan(claimed)
+            # Most rows are far from both the sum and the mean, whatever their rounding.
+            misses = np.minimum(abs(claimed - total), abs(claimed - total / max(len(others), 1)))
+            if not ((misses <= _MOST_ROUNDED * abs(claimed)).any() or are_statistics[block].any()):
+                continue
             tolerance = _tolerance(claimed, 1e-6)
             is_sum = abs(claimed - total) <= tolerance
             if is_sum.any():  # Small numbers can add up by chance, so a sum must exceed its parts.
@@ -118,7 +126,6 @@ def _summaries_at_an_end(numbers: Sequence[Vector], are_statistics: Mask) -> Mas
                 for value in np.median(others), others.std(), others.std(ddof=1):
                     is_other |= are_statistics[block] & (abs(claimed - value) <= tolerance)
             sums, matched = sums + is_sum, matched + (is_sum | is_other)
-            present += ~np.isnan(claimed)
         is_explained = (matched == present) & (matched > 0)
         is_sure = sums.max() > 1 or (sums.any() and matched.sum() > 1)
         is_named = are_statistics[block].all() and matched.sum() > 1
@@ -130,7 +137,7 @@ def _summaries_at_an_end(numbers: Sequence[Vector], are_statistics: Mask) -> Mas
 
 @np.errstate(all="ignore")
 def _check_last_row(grid: Grid, numbers: Sequence[Vector], is_labelled: bool) -> None:
-    shares = np.array([np.nansum(values[:-1]) / values[-1] for values in numbers])
+    shares = np.array([_sum_of(values[:-1]) / values[-1] for values in numbers])
     line = grid.lines[-1]
     if is_labelled and len(grid) > 5 and np.isclose(shares, 2, 1e-3).mean() > 0.5:
         raise Ambiguous(
@@ -146,12 +153,18 @@ def _check_last_row(grid: Grid, numbers: Sequence[Vector], is_labelled: bool) ->
         grid.notes.append(f"Kept line {line} as data, though it is the sum of the rows above.")
 
 
+def _sum_of(values: Vector) -> float:
+    """`np.nansum`, which copies a column even if it has no gaps."""
+    total = values.sum()
+    return float(np.nansum(values) if np.isnan(total) else total)
+
+
 def _tolerance(claimed: Vector, share: float) -> Vector:
     """A total may be shown with fewer decimals than its parts."""
     rounding = np.zeros(len(claimed))
     for decimals in (4, 3, 2, 1, 0):
         rounding[np.round(claimed, decimals) == claimed] = 0.501 * 10.0**-decimals
-    return np.asarray(np.clip(rounding, share * abs(claimed), 0.05 * abs(claimed)))
+    return np.asarray(np.clip(rounding, share * abs(claimed), _MOST_ROUNDED * abs(claimed)))
 
 
 def _agreement(numbers: Sequence[Vector], rows: Indices, are_means: Mask) -> Indices:

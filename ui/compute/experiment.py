@@ -33,7 +33,7 @@ from ui.compute.tables import public_table
 
 T = TypeVar("T")
 _ROOM_FOR_A_SCENE = 4 * MEGABYTE
-_FIRST_STEPS = 0.03  # seconds, on a large problem
+_FIRST_STEPS = 0.015  # seconds, on a large problem
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,7 @@ from ui.scene.wire import Json, part
 
 T = TypeVar("T")
 _MOST_NUMBERS = 60_000
+_NUMBERS_IN_A_FIRST_LOOK = 12_000
 _MOST_LIT = 32
 _LEAST = {"best found": "least cost found", "earlier": "cost of the earlier optimum"}
 _MOST_OF_A_LARGE_NETWORK = 500_000
@@ -91,7 +92,10 @@ def played(experiment: Experiment, descent: Descent, chosen: Indices) -> Json:
 
 def run(experiment: Experiment) -> Json:
     def build() -> Json:
-        descent, chosen = experiment.descent, frames(experiment.descent)
+        descent = experiment.descent
+        is_first_look = descent.is_running and experiment.scheduler.pace == "first"
+        few = max(_NUMBERS_IN_A_FIRST_LOOK // descent.problem.size, 12)
+        chosen = frames(descent, few if is_first_look else None)
         run = played(experiment, descent, chosen) | {"passes": descent.trace.passes[chosen]}
         if descent.solver.batch_size and _lights_batches(descent):
             run["batches"] = _batches(experiment, chosen)

@@ -142,7 +142,7 @@ export class Stage {
       const isDue = !this.playhead.playing || time - this.#lastResults > RESULTS_EVERY;
       if (isDue && !this.tour.isOn) {
         this.#lastResults = time;
-        updateResults(this.now);
+        updateResults(this.now, this.input.dragging !== null);
       }
       if (advances) this.#requestFrame();
     });
