@@ -37,10 +37,8 @@ def _cross_validated(recipe: Recipe, width: int) -> Any:
     if recipe.model == "ridge":  # leaving one row out at a time is its quickest way
         return linear_model.RidgeCV(np.geomspace(1e-2, 1e5, 40))
     if recipe.model in ("lasso", "elastic-net"):
-        # It tries as many λ as the lab does.
-        return linear_model.ElasticNetCV(
-            l1_ratio=recipe.l1_ratio, alphas=100 if width < 200 else 40
-        )
+        count = 100 if width < 200 else 40  # as many λ as the lab tries
+        return linear_model.ElasticNetCV(l1_ratio=recipe.l1_ratio, alphas=count)
     return linear_model.LogisticRegressionCV(
         Cs=np.geomspace(1e-4, 10, 40),
         l1_ratios=(recipe.l1_ratio,),

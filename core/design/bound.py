@@ -50,3 +50,26 @@ class Bound:
         curvatures, directions = np.linalg.eigh(matrix / np.outer(units, units))
         curvatures[curvatures < FLAT * curvatures[-1]] = 1
         return np.asarray((directions / np.sqrt(curvatures)).T / units)
+
+    def whitened(self, gradients: Matrix) -> Matrix:
+        """Vectors as long as the gradients are, once the curvature has been divided out."""
+        if self._few_directions is None:
+            return gradients @ self.whitener.T
+        directions, curvatures, of_the_rest = self._few_directions
+        scaled = gradients / np.sqrt(self.diagonal)
+        along = scaled @ directions.T
+        rest = (scaled - along @ directions) / of_the_rest**0.5
+        return np.concatenate([along / np.sqrt(curvatures), rest], axis=-1)
+
+    @cached_property
+    def _few_directions(self) -> tuple[Matrix, Vector, float] | None:
+        """A wide root curves only so many directions, and an even ridge curves the rest alike.
+        The intercept is given that ridge too, which changes its share by little."""
+        shares = self.ridge / self.diagonal
+        if len(self.ridge) < max(2 * len(self.root), 100) or np.ptp(shares[1:]) > 1e-12:
+            return None
+        columns = self.root / np.sqrt(self.diagonal)
+        directions, values, _ = np.linalg.svd(columns.T, full_matrices=False)
+        curvatures = np.append(values**2, 0) + shares[-1]
+        curvatures[curvatures < FLAT * curvatures[0]] = 1
+        return directions.T, curvatures[:-1], float(curvatures[-1])

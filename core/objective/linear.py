@@ -21,6 +21,7 @@ from core.objective.predictor import Linear
 from core.objective.problem import Problem, Rows
 
 _LONGEST_WALK = 50  # steps at a rate of 1
+_MANY_WEIGHTS = 300  # their Hessian is slow to factor, however few the rows
 
 
 def linear_problem(
@@ -54,6 +55,10 @@ class LinearProblem(Problem):
             if abs(level[0]) > _LONGEST_WALK * abs(loss.slope(0 * level, level)[0]):
                 start[0] = float(f"{level[0]:.12g}")
         return start
+
+    @property
+    def is_large(self) -> bool:
+        return super().is_large or self.size > _MANY_WEIGHTS
 
     @property
     def origin(self) -> Vector:
@@ -225,7 +230,11 @@ class LinearProblem(Problem):
 
     def _whitened(self, gradient: Vector) -> Vector:
         blocks = gradient.reshape(*gradient.shape[:-1], self.loss.outputs, -1)
-        return np.asarray(blocks @ self._whitener).reshape(gradient.shape)
+        if self.basis.is_standardized:
+            whitened = self.bound.whitened(blocks) / self.loss_curvature**0.5
+        else:
+            whitened = blocks @ self._whitener
+        return np.asarray(whitened).reshape(*gradient.shape[:-1], -1)
 
 
 class SummarizedProblem(LinearProblem):

@@ -56,7 +56,7 @@ def record_requests(app):
     return asked
 
 
-def test_opening_a_page_and_hovering_fetch_only_the_stops_near_the_thumb(app):
+def test_opening_a_page_and_focusing_fetch_only_the_stops_near_the_thumb(app):
     def check(most_bytes):
         # A busy machine also polls for the rest of an unfinished scene, and may abort that.
         answers = [one.response() for one in asked if one.post_data_json.get("prefetch")]
@@ -70,13 +70,32 @@ def test_opening_a_page_and_hovering_fetch_only_the_stops_near_the_thumb(app):
     asked = record_requests(app)
     app.open(address)
     check(230_000)
-    app.slider("Regularization").hover()
+    app.slider("Regularization").focus()
     app.settle()
     check(650_000)
 
 
+def test_a_pointer_that_rests_on_a_slider_has_every_stop_fetched(app):
+    app.open("logistic")
+    app.slider("Regularization").hover()
+    app.page.wait_for_function(
+        f"""() => {STAGE}.layout.sliders.get("strength").stops
+            .every((strength) => {STAGE}.link.prefetcher.get({{ strength }}))"""
+    )
+    asked = record_requests(app)
+    last = app.read("stage.layout.sliders.get('strength').stops.at(-1)")
+    assert app.read(f"(stage.input.drag('strength', {last}), stage.scene.sliders[1].value)") == last
+    assert not asked
+
+
 @pytest.mark.parametrize(
-    ("address", "setting"), [("", "learning_rate"), ("ridge", "strength"), ("lasso", "strength")]
+    ("address", "setting"),
+    [
+        ("", "learning_rate"),
+        ("ridge", "strength"),
+        ("lasso", "strength"),
+        ("logistic", "learning_rate"),
+    ],
 )
 def test_a_drag_finds_each_scene_prefetched_and_a_jump_is_previewed(app, address, setting):
     def drag_to(stop):
@@ -90,6 +109,12 @@ def test_a_drag_finds_each_scene_prefetched_and_a_jump_is_previewed(app, address
 
     app.open(address)
     slider = app.page.locator(f".slider[data-setting={setting}]").get_by_role("slider")
+    slider.fill("40")
+    app.settle()
+    app.page.route(
+        "**/preview",
+        lambda one: one.abort() if one.request.post_data_json.get("far") else one.fallback(),
+    )
     slider.hover()
     app.settle()
     stops = app.read(f"stage.layout.sliders.get('{setting}').stops")

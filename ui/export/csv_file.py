@@ -64,8 +64,9 @@ def csv_of(
     file = io.BytesIO()
     file.write(codecs.BOM_UTF8)  # tells Excel that the text is UTF-8
     with BUDGET.room_for(_BYTES_A_CELL * len(columns) * len(columns[0][1])):
-        names = [spelt([name]) for name, _ in columns]
-        body = arrow.in_parallel(spelt, (values for _, values in columns))
+        headings = spelt([name for name, _ in columns])
+        names = [headings[place : place + 1] for place in range(len(columns))]
+        body = arrow.in_parallel(spelt, (values for _, values in columns), len(columns[0][1]))
         for part in filter(None, (list(map(spelt, above)), names, body)):
             # Arrow quotes every text or none.
             signs = b'"\n\r' + separator.encode()

@@ -1,7 +1,9 @@
 import io
+import re
 import zipfile
 from datetime import date, datetime
 
+import numpy as np
 import pytest
 
 from core.errors import InputError
@@ -106,3 +108,65 @@ def test_dates_before_the_leap_day_that_1900_never_had():
     dates = [date(1900, 1, 1), date(1900, 2, 28), date(1900, 3, 1), date(1899, 6, 1)]
     table = read(workbook(Data=[["when", "y"], *([day, i * i] for i, day in enumerate(dates))]))
     assert cells(table.column("when")) == [(day - date(1970, 1, 1)).days for day in dates]
+
+
+def with_sheet(xml):
+    """A workbook with this in its sheet, and with a percentage as its style 1."""
+
+    def edit(sheet):
+        sheet["A2"].number_format = "0%"
+
+    made = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(workbook(edit, Data=TABLE))) as old,
+        zipfile.ZipFile(made, "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, xml if name.endswith("sheet1.xml") else old.read(name))
+    return made.getvalue()
+
+
+SHEET = (
+    '<?xml version="1.0"?><worksheet><cols><col min="2" max="2" hidden="1"/></cols><sheetData>'
+    '<row r="1"><c r="A1" t="inlineStr"><is><t>it\'s "a" > b</t></is></c>'
+    '<c r="B1" t="inlineStr"><is><t>y</t></is></c></row>'
+    + "".join(
+        f'<row r="{n}" hidden="{int(n == 3)}"><c r="A{n}" s="1"><v>0.{n}</v></c>'
+        f'<c r="B{n}"><f>IF(A1&lt;2,"a",1)</f><v>{n * n}</v></c></row>'
+        for n in range(2, 7)
+    )
+    + "</sheetData></worksheet>"
+)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "spelling"),
+    [
+        ("^", ""),
+        (r'="([^"]*)"', r"='\1'"),
+        (r' r="\w+"', ""),
+        (r'<c (r="\w+") (s="1")', r"<c\n\2  \1 "),
+        (r"<(/?)(\w)", r"<\1x:\2"),
+        ("<row ", '<!-- <row r="9" hidden="1"> --><row '),
+    ],
+)
+@pytest.mark.parametrize("block", [1, 2**20])
+def test_a_sheet_is_read_however_its_xml_is_spelt(pattern, spelling, block, monkeypatch):
+    monkeypatch.setattr("data.reading.sheet_scan._BLOCK", block)
+    table = read(with_sheet(re.sub(pattern, spelling, SHEET)))
+    assert contents(table) == {'it\'s "a" > b': [20, 30, 40, 50, 60], "y": [4, 9, 16, 25, 36]}
+    assert (table.hidden_lines, [c.is_hidden for c in table.columns]) == ((3,), [False, True])
+
+
+@pytest.mark.parametrize("other", ["", 'x=">" ', 'x="\'" y="\'" ', 'x="<!--" '])
+def test_a_far_cell_is_refused_whatever_stands_before_its_address(other):
+    with pytest.raises(InputError, match=r"past the limit|damaged"):
+        read(with_sheet(SHEET.replace('r="B6"', f'{other}r="XFD1048576"')))
+
+
+def test_stored_numbers_of_any_size_keep_every_digit():
+    random = np.random.default_rng(0)
+    values = random.normal(size=400) * 10.0 ** random.integers(-12, 18, 400)
+    values = [float(f"{value:.15g}") for value in (*values, *values.round(), 0, 1e-4, 1e9)]
+    table = read(workbook(Data=[["x", "y"], *([value, 1] for value in values)]))
+    assert contents(table)["x"] == values

@@ -1,5 +1,6 @@
 """Scenes that are sent before their work is done."""
 
+import threading
 from collections import Counter
 from functools import cache, partial
 
@@ -17,6 +18,7 @@ from ui.compute import experiment, scheduler
 from ui.compute.cache import CACHE
 from ui.panels import landscape
 from ui.scene import wire
+from ui.server import previews
 from ui.views import compose_scene
 
 VIEWS = ["descent", "step", "diagnostics", "penalty", "overfitting", "probability", "convexity"]
@@ -116,7 +118,7 @@ def test_a_change_of_view_keeps_the_run_and_a_change_of_rate_drops_it():
     visitor.change({"learning_rate": 2e-4})
     next(scenes(visitor))
     visitor.change({"learning_rate": 1e-4})
-    assert visitor.experiment("first").descent.trace.length == 2
+    assert visitor.experiment("first").descent.trace.length == 1
 
 
 @pytest.mark.parametrize("solver", ["gd", "sgd", "momentum", "lbfgs"])
@@ -142,3 +144,33 @@ def test_a_long_exact_fit_can_be_called_off():
 
     with progress.listening(leave), pytest.raises(InterruptedError):
         _ = visitor.experiment().fit
+
+
+def dragged(visitor, strength, seconds=np.inf):
+    changes = [{"strength": strength}]
+    request = previews.SceneRequest(visitor, changes, "strength", seconds, False, set())
+    return received(previews.compute(request, threading.Event()))["scenes"][0]
+
+
+def test_a_move_of_lambda_takes_real_steps_before_the_optimum_is_found(monkeypatch):
+    visitor = large_visitor("descent", learning_rate=0.5)
+    *_, before = (received(wire.dumps(scene)) for scene in scenes(visitor))
+    visitor.stage.settings = visitor.settings
+    with monkeypatch.context() as patch:
+        patch.setattr(fitting, "find_optimum", None)
+        first = [dragged(visitor, strength, seconds=60) for strength in (0.1, 0.3)][-1]
+    assert first["unfinished"]
+    assert first["banner"]["headline"] == "Finding the optimum"
+    assert "earlier optimum" in str(first["panels"][2]["legend"])
+    assert first["optimum"]["theta"] == pytest.approx(before["optimum"]["theta"])
+
+    while (last := dragged(visitor, 0.3))["unfinished"]:
+        pass
+    other = large_visitor("descent", learning_rate=0.5, strength=0.3)
+    whole = received(wire.dumps(other.stage.scene(other.experiment(), None)))
+    begun, ended, right = (scene["runs"][0]["trace"]["thetas"] for scene in (first, last, whole))
+    assert ended == pytest.approx(right)
+    assert begun == pytest.approx(right[: len(begun)])
+    assert last["optimum"]["cost"] == pytest.approx(whole["optimum"]["cost"], rel=1e-12)
+    assert last["banner"]["reason"] == whole["banner"]["reason"]
+    assert "earlier" not in wire.dumps(last)

@@ -144,3 +144,25 @@ def test_long_work_waits_for_someone_who_has_just_asked(start, monkeypatch):
         with pytest.raises(TimeoutError):
             waiting.result(0.05)
     assert waiting.result(PATIENCE) is None
+
+
+def test_work_does_not_give_way_to_someone_who_is_waiting_for_it(gate, start, monkeypatch):
+    monkeypatch.setattr(priority, "_URGENT_FOR", 10 * PATIENCE)
+    monkeypatch.setattr(priority, "_LONGEST_WAIT", 2 * PATIENCE)
+    cache, waits = Cache(5000), threading.Event()
+
+    def build():
+        gate()
+        priority.give_way()
+        return Entry("built")
+
+    def ask():
+        with priority.urgently(), progress.listening(lambda *_: waits.set()):
+            return cache.get(KEY, build).value
+
+    start(cache.get, KEY, build)
+    assert gate.reached.wait(PATIENCE)
+    asking = start(ask)
+    assert waits.wait(PATIENCE)
+    gate.opened.set()
+    assert asking.result(PATIENCE) == "built"

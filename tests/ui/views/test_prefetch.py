@@ -17,9 +17,16 @@ def afresh(experiment, **changes):
 
 
 @pytest.mark.parametrize(("setting", "slider"), [("learning_rate", 0), ("strength", 1)])
-def test_a_light_run_is_the_run_at_that_stop_and_never_takes_its_place(setting, slider):
-    experiment = experiment_of(model="ridge", standardize=False, steps=500)
-    for stop in scene_of(experiment)["sliders"][slider]["stops"][::9]:
+@pytest.mark.parametrize(
+    "model",
+    [{"model": "ridge", "standardize": False}, {"model": "logistic", "sample": "challenger"}],
+)
+def test_a_light_run_is_the_run_at_that_stop_and_never_takes_its_place(model, setting, slider):
+    experiment = experiment_of(**model, steps=500)
+    stops = scene_of(experiment)["sliders"][slider]["stops"]
+    # Far past its safe rate a logistic run is chaotic, and a stack rounds otherwise.
+    is_chaotic = model["model"] == "logistic" and setting == "learning_rate"
+    for stop in stops[: 60 if is_chaotic else None : 9]:
         prefetch.lighten(lightened := afresh(experiment, **{setting: stop}), setting)
         light, full = scene_of(lightened), scene_of(afresh(experiment, **{setting: stop}))
         few, every = (scene["runs"][0]["trace"] for scene in (light, full))
@@ -41,10 +48,12 @@ def test_this_step_keeps_every_step():
     [
         ({}, "descent", {"learning_rate"}),
         ({"model": "ridge"}, "descent", {"learning_rate", "strength"}),
-        ({"model": "ridge"}, "step", {"strength"}),
+        ({"model": "ridge"}, "step", {"learning_rate", "strength"}),
         ({"model": "ridge", "solver": "newton"}, "descent", {"strength"}),
-        ({"model": "ridge", "solver": "sgd", "steps": 100}, "descent", {"learning_rate"}),
-        ({"model": "logistic", "sample": "challenger"}, "descent", set()),
+        ({"model": "logistic", "sample": "challenger"}, "descent", {"learning_rate", "strength"}),
+        ({"model": "softmax", "sample": "penguins", "steps": 100_000}, "descent", set()),
+        ({"model": "lasso", "sample": "sparse", "degree": 4, "steps": 10}, "descent", set()),
+        ({"surface": "saddle"}, "map", {"learning_rate"}),
     ],
 )
 def test_only_cheap_sliders_are_offered(changes, view, sliders):
@@ -65,7 +74,7 @@ def test_a_key_outlasts_its_own_slider_unless_what_is_held_still_changes():
     def key_while_holding(window):
         gesture = Gesture()
         gesture.hold("window", ["learning_rate"], lambda: window)
-        return prefetch.offered(experiment, gesture, "descent")["prefetch"]["learning_rate"]
+        return prefetch.offered(experiment, gesture)["prefetch"]["learning_rate"]
 
     assert key_while_holding((0, 1)) == key_while_holding((0, 1)) != key_while_holding((0, 2))
 

@@ -7,7 +7,11 @@ const PREVIEW_SECONDS = 0.6; // slower work is left to Streamlit, which can show
 const PREFETCH_SECONDS = 0.06; // a longer request would keep the nearest stops waiting
 const INTERRUPT_AFTER = 700; // milliseconds without an answer, after which a newer value is sent
 const RETRY_AFTER = 2000;
+const HAND_RESTS_AFTER = 120; // until then, more work on a dragged value would only slow the next
 const CONNECTION = "data-test-connection-state";
+
+/** @param {number} milliseconds */
+const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milliseconds));
 
 /** @param {Scene} scene */
 const growingRuns = ({ runs }) => runs.filter(({ trace }) => open(trace).budget).length;
@@ -148,23 +152,24 @@ export class Channel {
     if (this.#previewing !== request) return; // something newer is on show, or the drag has ended
     this.#previewing = null;
     if (!scene) [this.#tooSlowToPreview, this.#queued] = [true, this.#queued ?? request];
-    else this.#poll(scene, request);
+    else this.#poll(scene, request, HAND_RESTS_AFTER);
     this.#flush();
     if (scene) this.show(scene);
   }
 
   /** Asks again for an unfinished scene, while nothing else is wanted. @param {Scene} scene @param {ChangeRequest} request */
-  async #poll(scene, request) {
+  async #poll(scene, request, delay = 0) {
     this.#parts = partsOf(scene);
     this.#polling.abort();
     if (!scene.unfinished || this.busy) return;
     this.#polling = new AbortController();
     const { signal } = this.#polling;
+    if (delay) await pause(delay);
     const { scenes, refusal } = await this.#fetch(
       { ...request, changes: [request.changes] },
       signal,
     );
-    if (!scenes.length && !refusal) await new Promise((resume) => setTimeout(resume, RETRY_AFTER));
+    if (!scenes.length && !refusal) await pause(RETRY_AFTER);
     if (signal.aborted) return;
     if (refusal) {
       const reason = refusal.slice(0, -1);

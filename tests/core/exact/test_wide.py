@@ -1,0 +1,102 @@
+"""More weights than rows, and faint penalties."""
+
+import numpy as np
+import pytest
+from sklearn.linear_model import ElasticNet, LogisticRegression, Ridge
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from core import progress
+from core.design.bound import Bound
+from core.exact import active_set
+from core.exact.hessians import LowRank
+from core.fitting.selection import folds, select
+from tests.core.making import fit_of, rows_for
+
+
+def optimality(fit):
+    """What is left of the slope, beside the penalty's own."""
+    problem, theta = fit.problem, fit.reference.theta
+    slope = problem.penalty.least_subgradient(theta, problem.gradient(theta))
+    return np.abs(slope).max() / problem.penalty.strength
+
+
+@pytest.mark.parametrize("has_intercept", [False, True])
+@pytest.mark.parametrize("ridge", [1e-7, 0.1])
+@pytest.mark.parametrize("places", [range(60), range(1, 50), range(8)])
+def test_a_root_solves_as_the_matrix_does(has_intercept, ridge, places):
+    random, places = np.random.default_rng(0), np.array(places)
+    lines, ridges = random.normal(size=(60, 15)), ridge * random.uniform(1, 3, 60)
+    ridges[0] *= not has_intercept
+    part = LowRank(lines, ridges, has_intercept).among(places)
+    matrix = (lines @ lines.T + np.diag(ridges))[np.ix_(places, places)]
+    vector = random.normal(size=len(places))
+    assert part.times(vector) == pytest.approx(matrix @ vector)
+    assert part.column(2) == pytest.approx(matrix[2])
+    assert part.solve(vector) == pytest.approx(np.linalg.solve(matrix, vector), rel=1e-5)
+
+
+@pytest.mark.parametrize("model", ["elastic-net", "huber", "logistic", "poisson"])
+@pytest.mark.parametrize("l1_ratio", [0.0, 0.3, 1.0])
+@pytest.mark.parametrize("changes", [{}, {"intercept": False}, {"standardize": False}])
+def test_a_wide_fit_is_at_its_optimum(model, l1_ratio, changes):
+    features, target = rows_for(model, 40, 150)
+    fit = fit_of(
+        features, target.clip(max=50), model=model, strength=0.02, l1_ratio=l1_ratio, **changes
+    )
+    assert fit.reference.status == "converged"
+    assert optimality(fit) < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("model", "peer"),
+    [
+        ("ridge", Ridge(2 * 40 * 0.05)),
+        ("elastic-net", ElasticNet(0.075, l1_ratio=1 / 3, tol=1e-13, max_iter=100_000)),
+        ("logistic", LogisticRegression(C=1 / 4, solver="newton-cholesky", tol=1e-12)),
+    ],
+)
+def test_a_wide_fit_agrees_with_scikit_learn(model, peer):
+    features, target = rows_for(model, 40, 150)
+    theta = fit_of(features, target, model=model, strength=0.05).reference.theta
+    peer.fit(StandardScaler().fit_transform(features), target)
+    assert theta == pytest.approx(np.append(peer.intercept_, peer.coef_), abs=1e-7)
+
+
+@pytest.mark.parametrize("shape", [(40, 150), (60, 5)])
+def test_ridge_is_cross_validated_as_scikit_learn_would(shape):
+    features, target = rows_for("ridge", *shape)
+    fit = fit_of(features, target, model="ridge")
+    found, tests = progress.finish(select(fit, 0)), folds(fit.dataset, 0)
+    splits = [(np.delete(np.arange(len(target)), test), test) for test in tests]
+    for place in (0, 25, -1):
+        alpha = 2 * len(splits[0][0]) * found.strengths[place]
+        peer = make_pipeline(StandardScaler(), Ridge(alpha, solver="svd"))
+        errors = cross_val_score(
+            peer, features, target, cv=splits, scoring="neg_mean_squared_error"
+        )
+        assert found.errors[:, place] == pytest.approx(-errors, rel=1e-8)
+        own = fit_of(features, target, model="ridge", strength=float(found.strengths[place]))
+        assert found.thetas[place] == pytest.approx(own.reference.theta, abs=1e-9)
+
+
+@pytest.mark.parametrize("strength", [1e-4, 1e-8])
+def test_a_faint_lasso_is_exact_after_an_interior_start(strength, monkeypatch):
+    starts, near_minimum = [], active_set.near_minimum
+    monkeypatch.setattr(active_set, "near_minimum", lambda *a: starts.append(1) or near_minimum(*a))
+    fit = fit_of(*rows_for("lasso", 190, 6), model="lasso", degree=4, strength=strength)
+    assert starts
+    assert optimality(fit) < 1e-3
+    assert np.count_nonzero(fit.reference.theta) <= 190
+
+
+@pytest.mark.parametrize("ridge", [0.0, 0.3])
+def test_a_wide_bound_has_the_curvatures_of_its_matrix(ridge):
+    basis = fit_of(*rows_for("ridge", 40, 150), model="ridge").problem.basis
+    bound = Bound(basis.root, ridge * basis.is_weight)
+    values = np.linalg.eigvalsh(basis.gram + np.diag(bound.ridge))
+    assert bound.spectrum == pytest.approx(values[-len(bound.spectrum) :], abs=1e-12)
+    gradients = np.random.default_rng(0).normal(size=(3, basis.size)) * basis.is_weight
+    lengths = np.linalg.norm(gradients @ bound.whitener.T, axis=1)
+    assert np.linalg.norm(bound.whitened(gradients), axis=1) == pytest.approx(lengths)

@@ -1,0 +1,52 @@
+"""Columns with more labels than could be fitted, which are judged from a sample."""
+
+import numpy as np
+import pytest
+
+from core.settings import Settings
+from data.preparing.prepare import prepare
+from data.reading.labels import MANY
+from tests.data.reading.helpers import cells, column_of, read
+
+ROWS = MANY + 500
+
+
+def table_with(texts, targets=range(ROWS)):
+    sizes = np.random.default_rng(0).normal(size=len(texts)).round(3)
+    rows = zip(texts, sizes, targets, strict=True)
+    return read("note,size,y\n" + "".join(f"{note},{size},{y}\n" for note, size, y in rows))
+
+
+@pytest.mark.parametrize("words", ["très bien", "заказ", "cafe\u0301"])
+def test_free_text_keeps_its_cells_and_is_left_out(words):
+    texts = [f"{words} {row:x}z came late" for row in range(ROWS)]
+    table = table_with(["NA", f" {texts[1]} ", *texts[2:]])
+    assert cells(table.column("note")) == [None, *(t.replace("e\u0301", "é") for t in texts[1:])]
+    dataset = prepare(table, Settings(target="y"))
+    assert (dataset.unused, len(dataset)) == (("note",), ROWS)
+
+
+def test_a_total_is_found_among_them():
+    names = [f"shop {row:x}z" for row in range(ROWS)]
+    rows = "".join(f"{name},{row % 7},{row % 5}\n" for row, name in enumerate(names))
+    sums = (sum(row % base for row in range(ROWS)) for base in (7, 5))
+    table = read(f"name,a,b\n{rows}Итого,{','.join(map(str, sums))}\n")
+    assert len(table.lines) == ROWS
+
+
+def test_the_few_that_gaps_leave_are_sorted():
+    texts = ["pear", "apple", "fig"] * 4 + [f"item-{row:x}z" for row in range(ROWS)]
+    table = table_with(texts, [*range(12), *[""] * ROWS])
+    dataset = prepare(table, Settings(target="y", features=("note",)))
+    assert dataset.sources[0].categories == ("apple", "fig", "pear")
+    assert dataset.cells[:3, 0].tolist() == [2, 0, 1]
+
+
+def test_many_numbers_are_not_taken_for_free_text():
+    amounts = np.random.default_rng(0).uniform(0, 1e6, ROWS).round(2)
+    column = column_of("ask for a quote", *(f"€ {amount:,.2f}" for amount in amounts))
+    assert cells(column) == [None, *amounts.tolist()]
+
+
+def test_many_digits_that_are_no_number_are_asked_about():
+    assert column_of(*(f"{row // 90}x{row % 90}x4" for row in range(ROWS))).doubt
