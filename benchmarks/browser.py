@@ -22,7 +22,7 @@ _PENALIZED = [page for page in _PAGES if page not in ("", "curve", "race", "surf
 _WITH_A_SLIDER = {"learning_rate": ("", "curve", "surfaces", *_PENALIZED), "strength": _PENALIZED}
 _DISPLAY_RATE = 60
 # Milliseconds from reaching a slider to pressing the button, and from that to moving the mouse.
-_REACH_TO_PRESS, _PRESS_TO_MOVE = 1000, 100
+_PAUSE, _PRESS_TO_MOVE = 1000, 100
 _PLAYBACK_KEY = "document.querySelector('.stage')?.stage.scene.playbackKey"
 
 _FRAMES_OF_A_PLAYBACK = """async () => {
@@ -124,7 +124,8 @@ def playback() -> Iterator[Row]:
     yield Row(work, "the display", rates[slowest], _DISPLAY_RATE, target, unit="fps", is_rate=True)
 
 
-def _drag(page: Page, url: str, setting: str, first_stop: int = 40) -> dict[str, list[float]]:
+def _drag(page: Page, url: str, setting: str, pause: int = _PAUSE) -> dict[str, list[float]]:
+    first_stop = 40
     _open(page, url)
     page.get_by_role("slider", name="Step").press("End")
     if setting != "start":  # a drag begins at the thumb
@@ -132,7 +133,7 @@ def _drag(page: Page, url: str, setting: str, first_stop: int = 40) -> dict[str,
         slider.fill(str(first_stop - 1))
         rig.settle(page)
         slider.hover()
-        page.wait_for_timeout(_REACH_TO_PRESS)
+        page.wait_for_timeout(pause)
         slider.dispatch_event("pointerdown")
         page.wait_for_timeout(_PRESS_TO_MOVE)
     measured: dict[str, list[float]] = page.evaluate(_DRAG, [setting, first_stop])
@@ -149,7 +150,14 @@ def dragging() -> Iterator[Row]:
             for symbol, setting in ("α", "learning_rate"), ("λ", "strength"):
                 for address in _WITH_A_SLIDER[setting]:
                     frames = max(_drag(page, f"{server.url}/{address}", setting)["frames"])
-                    work = f"Dragging {symbol}, {address or 'linear'}: slowest move"
+                    work = f"Dragging {symbol}, {address or 'linear'}, after a pause: slowest move"
+                    yield Row(work, "the next frame", frames, 1, 2, True, "frame")
+            for symbol, setting in ("α", "learning_rate"), ("λ", "strength"):
+                for address in ("logistic", "softmax"):
+                    # Another budget of steps, so that the server has none of these runs.
+                    url = f"{server.url}/{address}?steps=9999"
+                    frames = max(_drag(page, url, setting, pause=0)["frames"])
+                    work = f"Dragging {symbol}, {address}, at once: slowest move"
                     yield Row(work, "the next frame", frames, 1, 2, True, "frame")
             for address in ("", "logistic", "softmax", "curve"):
                 ours = median(_drag(page, f"{server.url}/{address}", "start")["times"])

@@ -1,4 +1,7 @@
-"""The whole command beside a pandas and scikit-learn script, in CPU seconds on one thread."""
+"""The whole command beside a pandas and scikit-learn script, in CPU seconds on one thread.
+
+The two are known to fit the same models from `workloads.python`, which compares their predictions.
+"""
 
 import json
 import os

@@ -65,11 +65,6 @@ def distinct(cells: Strings) -> tuple[Strings, Indices]:
     return encoded.dictionary, to_numpy(encoded.indices)
 
 
-def evenly(cells: Strings, most: int) -> Strings:
-    """At most so many cells, from all over the column."""
-    return cells.take(np.linspace(0, len(cells) - 1, min(most, len(cells)), dtype=int))
-
-
 def _ends(cells: Strings) -> Indices:
     """Where each cell begins in Arrow's buffer, and where the last ends."""
     return np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1, 4 * cells.offset)

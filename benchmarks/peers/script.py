@@ -95,7 +95,9 @@ def fit(table: pd.DataFrame, recipe: Recipe) -> Any:
 
     from sklearn.preprocessing import StandardScaler
 
-    features = pd.get_dummies(table.drop(columns=["y", *recipe.unused]), drop_first=True)
+    features = pd.get_dummies(
+        table.drop(columns=["y", *recipe.unused], errors="ignore"), drop_first=True
+    )
     scaled = StandardScaler().fit_transform(features)
     has_classes = table["y"].dtype.kind not in "fi"
     with warnings.catch_warnings(action="ignore"):
@@ -106,6 +108,8 @@ def fit(table: pd.DataFrame, recipe: Recipe) -> Any:
 
 
 if __name__ == "__main__":
-    file, fields = sys.argv[1:]
-    read = pd.read_excel(file, engine="calamine") if file.endswith("xlsx") else pd.read_csv(file)
-    fit(read, Recipe(*json.loads(fields)))
+    file, recipe = sys.argv[1], Recipe(*json.loads(sys.argv[2]))
+    if file.endswith("xlsx"):
+        fit(pd.read_excel(file, engine="calamine"), recipe)
+    else:
+        fit(pd.read_csv(file, usecols=lambda name: name not in recipe.unused), recipe)

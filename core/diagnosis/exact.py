@@ -107,8 +107,8 @@ class Diagnosis:
         is_narrow = self.advice.condition > NARROW
         shape = "a long, narrow valley" if is_narrow else "flat near the bottom"
         why = f"{run.solver.title} was chosen for you, because plain gradient descent is slow "
-        is_large = steps_without_a_wait(self.fit) < Settings.steps
-        why += "on a table this large" if is_large else f"when the cost is {shape}"
+        is_hurried = steps_without_a_wait(self.fit) < Settings.steps
+        why += "on a table this large" if is_hurried else f"when the cost is {shape}"
         headline = self._converged_in(run) if run.trace.status == "converged" else verdict.headline
         reason = why if verdict.kind == "converged" else f"{verdict.reason}. {why}"
         contrast = Remedy("Show plain gradient descent", {"solver": "gd"})

@@ -63,7 +63,7 @@ def first_that_works(
 def try_out(fit: Fit, settings: Settings, cached: Cached = uncached) -> Trial | None:
     """None if the run is too costly to try."""
     problem = fit.problem
-    work = (problem.rows_read or problem.size) * problem.size * settings.steps
+    work = (problem.rows_read or min(problem.size, problem.rows)) * problem.size * settings.steps
     if settings.steps > Settings.steps or work > _MOST_WORK:
         return None
 

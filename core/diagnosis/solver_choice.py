@@ -49,12 +49,11 @@ def _for_a_curve(fit: Fit) -> str:
 def _gets_there(fit: Fit, settings: Settings) -> bool:
     """An estimate settles the clear cases, and those that are too large to try."""
     share = _estimated_steps(fit, settings) / settings.steps
-    # With more weights than rows, an L1 penalty has a way to go where the cost has no curvature.
-    if fit.problem.penalty.has_l1 and fit.problem.size > fit.problem.rows:
-        trial = try_out(fit, settings)
-        return bool(trial and trial.has_arrived)
-    # Far from the optimum, Huber's loss is flatter than the estimate knows.
-    is_trusted = not fit.problem.loss.is_robust
+    # Far from the optimum, Huber's loss is flatter than the estimate knows. So is a Lasso with
+    # more weights than rows, which has a way to go where there is no curvature at all.
+    problem = fit.problem
+    is_flatter = problem.loss.is_robust or (problem.penalty.has_l1 and problem.size > problem.rows)
+    is_trusted = not is_flatter
     if share < _SURELY_ENOUGH and is_trusted:
         return True
     # Under a penalty, a run may have no distance to go along the flattest direction.

@@ -54,20 +54,16 @@ class LowRank:
         return LowRank(self.lines, self.ridge + diagonal, self.has_intercept)
 
     def among(self, places: Indices) -> "Hessian":
-        """`places` rise. The part is written out if it is small, or too faint for `solve`."""
-        has_intercept = self.has_intercept and 0 in places[:1]
-        part = LowRank(self.lines[places], self.ridge[places], has_intercept)
-        return part if part._suits_the_rows else part._written_out()
+        """`places` rise. The part is written out if that is the quicker way to solve with it."""
+        lines, ridge = self.lines[places], self.ridge[places]
+        part = LowRank(lines, ridge, self.has_intercept and 0 in places[:1])
+        if len(lines) > lines.shape[1] * (1 if part._is_firm else 3):
+            return part
+        return Dense(lines @ lines.T + np.diag(ridge))
 
     @property
-    def _suits_the_rows(self) -> bool:
-        weights, rows = self.lines.shape
-        if weights <= rows:
-            return False
+    def _is_firm(self) -> bool:
         return bool((self.ridge > _FAINT * self.diagonal)[self.has_intercept :].all())
-
-    def _written_out(self) -> Dense:
-        return Dense(self.lines @ self.lines.T + np.diag(self.ridge))
 
     def column(self, place: int) -> Vector:
         column: Vector = self.lines @ self.lines[place]
@@ -78,8 +74,9 @@ class LowRank:
         return np.asarray(self.lines @ (vector @ self.lines) + self.ridge * vector)
 
     def solve(self, vector: Vector) -> Vector:
-        if not self._suits_the_rows:
-            return self._written_out().solve(vector)
+        if not self._is_firm:
+            # Every weight needs some ridge to be measured in, as an intercept has not.
+            return _by_directions(self.lines, self.ridge + 1e-20 * self.diagonal, vector)
         if not self.has_intercept:
             return _on_the_rows_side(self.lines, self.ridge, vector)
         # Eliminate the intercept, as centring the columns does.
@@ -98,15 +95,25 @@ def _on_the_rows_side(lines: Matrix, ridge: Vector, vector: Vector) -> Vector:
     return np.asarray((vector - lines @ of_rows) / units)
 
 
+def _by_directions(lines: Matrix, ridge: Vector, vector: Vector) -> Vector:
+    """Several times slower, but it never squares the lines, and so keeps twice the digits."""
+    units = np.sqrt(ridge)
+    directions, values, _ = np.linalg.svd(lines / units[:, None], full_matrices=False)
+    along = vector / units @ directions
+    flat = vector / units - directions @ along
+    flat -= directions @ (flat @ directions)  # twice is enough
+    return np.asarray((directions @ (along / (1 + values**2)) + flat) / units)
+
+
 Hessian = Dense | LowRank
 
 
 def is_wide(problem: LinearProblem) -> bool:
     """Whether its Hessian is quicker to use as a root."""
-    is_penalized = problem.penalty.strength > 0
-    return (
-        is_penalized and problem.loss.outputs == 1 and problem.size > max(1.5 * problem.rows, 100)
-    )
+    outputs, penalty = problem.loss.outputs, problem.penalty
+    has_few_rows = problem.size > max(1.5 * problem.rows * outputs, 100)
+    # With several scores the root is long, and only an L1 penalty has no better way than this.
+    return has_few_rows and (penalty.strength > 0 if outputs == 1 else penalty.has_l1)
 
 
 def hessian_of(problem: LinearProblem, theta: Vector, safe: bool = False) -> Hessian:

@@ -9,7 +9,7 @@ from core.exact.active_set import minimize_quadratic
 from core.exact.hessians import hessian_of, is_wide
 from core.exact.newton import EXACT, Found, newton, refine
 from core.exact.preconditioner import Preconditioner
-from core.exact.ridge import RidgePath
+from core.exact.ridge import EVEN_ENOUGH_TO_REPORT, RidgePath
 from core.numerics.arrays import Vector
 from core.objective.linear import LinearProblem, SummarizedProblem
 from core.objective.reference import Reference
@@ -74,8 +74,9 @@ def minimize(
     Problems that are alike can share a preconditioner, and so what was learnt of their curvature.
     """
     if isinstance(problem, SummarizedProblem):
-        if is_wide(problem) and (path := RidgePath.of(problem)):
-            return Found(path.at(np.array([problem.penalty.strength]))[0], "converged")
+        if is_wide(problem) and RidgePath.suits(problem, EVEN_ENOUGH_TO_REPORT):
+            (theta,) = RidgePath.of(problem).at(np.array([problem.penalty.strength]))
+            return Found(theta, "converged")
         if not problem.penalty.has_l1:
             return Found(np.linalg.solve(*least_squares.triangular_factor(problem)), "converged")
         hessian, l1 = hessian_of(problem, guess), problem.penalty.l1
@@ -107,6 +108,7 @@ def _head_start(problem: LinearProblem, guess: Vector, preconditioner: Precondit
             # If these rows cannot be separated then neither can all, so nothing is overlooked.
             found = newton(sample, guess, None)
             # Without a limit to the curvature, one row outside the sample can ruin its optimum.
+            # That raises the cost by far more than the sample's cost can be off.
             is_safe = problem.limit or problem.cost(found.theta) < 1.5 * sample.cost(guess)
             if found.status == "converged" and is_safe:
                 preconditioner.take(sample, sample.hessian(found.theta))

@@ -1,7 +1,6 @@
 """The optimum at many λ, of a standardized problem and of each of its folds."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -27,25 +26,18 @@ class Solved(NamedTuple):
 Answers = Iterator[dict[int, Solved]]
 
 
-@dataclass(frozen=True, eq=False)
 class AtOnce:
     """Ridge has a formula for every λ."""
 
-    paths: list[RidgePath]  # of the whole, and then of each fold
-    tests: list[LinearProblem]
-
-    @classmethod
-    def of(cls, problem: LinearProblem, folds: list[Fold]) -> "AtOnce | None":
-        paths = []
-        for training in (problem, *(training for training, _ in folds)):
-            if (path := RidgePath.of(training)) is None:
-                return None
-            paths.append(path)
-        return cls(paths, [problem, *(test for _, test in folds)])
+    def __init__(self, problem: LinearProblem, folds: list[Fold]) -> None:
+        self._folds, self._paths = [(problem, problem), *folds], list[RidgePath]()
 
     def solve(self, strengths: Vector, places: list[int]) -> Answers:
-        thetas = [path.at(strengths[places]) for path in self.paths]
-        losses = [test.mean_loss(own) for test, own in zip(self.tests, thetas, strict=True)]
+        for training, _ in self._folds[len(self._paths) :]:
+            self._paths.append(RidgePath.of(training))
+            yield {}
+        thetas = [path.at(strengths[places]) for path in self._paths]
+        losses = [test.mean_loss(own) for (_, test), own in zip(self._folds, thetas, strict=True)]
         yield dict(zip(places, map(Solved, thetas[0], np.transpose(losses).tolist()), strict=True))
 
 
@@ -87,3 +79,8 @@ class Following:
         spots = np.log(strengths[near] / strengths[place])
         shares = np.linalg.solve(np.vander(spots, increasing=True).T, np.eye(len(near))[0])
         return np.tensordot(shares, np.array([known[other] for other in near]), 1)
+
+
+def path_solver(problem: LinearProblem, folds: list[Fold]) -> AtOnce | Following:
+    trainings = problem, *(training for training, _ in folds)
+    return (AtOnce if all(map(RidgePath.suits, trainings)) else Following)(problem, folds)

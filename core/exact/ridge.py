@@ -7,8 +7,15 @@ import numpy as np
 from core.numerics.arrays import Matrix, Vector
 from core.objective.linear import LinearProblem, SummarizedProblem
 
-# The decomposition's errors are relative to its largest column, so the others must not be tiny.
-_MOST_UNEVEN = 1e4
+# The decomposition loses up to a digit for each power of ten between the sizes of its columns.
+EVEN_ENOUGH_TO_REPORT, _EVEN_ENOUGH_TO_COMPARE = 1e4, 1e11
+
+
+def _columns_of(problem: LinearProblem) -> Matrix:
+    """The equivalent rows, in units that are all penalized alike. The first is the mean, which an
+    intercept always fits exactly."""
+    first = int(problem.design.intercept)
+    return problem.basis.root[first:, first:] / problem.penalty.weights[first:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,23 +25,24 @@ class RidgePath:
     pulls: Vector  # the target along each direction, times its value
     directions: Matrix  # in the problem's weights
 
-    @classmethod
-    def of(cls, problem: LinearProblem) -> "RidgePath | None":
-        """There is none for another loss or penalty, or for columns of very different sizes."""
-        penalty, first = problem.penalty, int(problem.design.intercept)
+    @staticmethod
+    def suits(problem: LinearProblem, most_uneven: float = _EVEN_ENOUGH_TO_COMPARE) -> bool:
+        penalty = problem.penalty
         if not isinstance(problem, SummarizedProblem) or penalty.l1_ratio or penalty.floor:
-            return None
-        # The first of the equivalent rows is the mean, which an intercept always fits exactly.
-        units = penalty.weights[first:]
-        columns = problem.basis.root[first:, first:] / units
-        sizes = np.linalg.norm(columns, axis=0)
-        if not sizes.any() or sizes.max() > _MOST_UNEVEN * sizes[sizes > 0].min():
-            return None
-        directions, values, rows = np.linalg.svd(columns.T, full_matrices=False)
+            return False
+        sizes = np.linalg.norm(_columns_of(problem), axis=0)
+        return bool(sizes.any() and sizes.max() < most_uneven * sizes[sizes > 0].min())
+
+    @classmethod
+    def of(cls, problem: LinearProblem) -> "RidgePath":
+        first, columns = int(problem.design.intercept), _columns_of(problem)
+        order = np.argsort(-np.linalg.norm(columns, axis=0))  # the largest first, to lose least
+        directions, values, rows = np.linalg.svd(columns.T[order], full_matrices=False)
+        directions = directions[np.argsort(order)]
         # What rounding leaves of a flat direction must not be fitted, however faint the penalty.
-        values[values < 1e-14 * values[0]] = 0
+        values[values < 1e-15 * values[0]] = 0
         pulls = values * (rows @ problem.basis.aim[first:])
-        return cls(problem, values, pulls, directions.T / units)
+        return cls(problem, values, pulls, directions.T / problem.penalty.weights[first:])
 
     def at(self, strengths: Vector) -> Matrix:
         """A θ for each λ, which must be above zero."""

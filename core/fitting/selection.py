@@ -8,7 +8,7 @@ from core import progress
 from core.design.dataset import Dataset
 from core.design.summary import merge, summarize
 from core.errors import InputError
-from core.exact.paths import AtOnce, Fold, Following, Solved
+from core.exact.paths import Fold, Solved, path_solver
 from core.fitting.fit import Formulation
 from core.numerics.arrays import Indices, Matrix, Vector
 from core.objective.linear import LinearProblem, linear_problem
@@ -131,8 +131,7 @@ class Selection:
 
         if progress.is_due():
             yield so_far()
-        folded = _folded(problem, tests)
-        solver = AtOnce.of(scaled, folded) or Following(scaled, folded)
+        solver = path_solver(scaled, _folded(problem, tests))
         waiting = _coarse_to_fine(len(strengths))
         while waiting:
             for found in solver.solve(strengths, waiting):

@@ -21,7 +21,6 @@ from core.objective.predictor import Linear
 from core.objective.problem import Problem, Rows
 
 _LONGEST_WALK = 50  # steps at a rate of 1
-_MANY_WEIGHTS = 300  # their Hessian is slow to factor, however few the rows
 
 
 def linear_problem(
@@ -55,10 +54,6 @@ class LinearProblem(Problem):
             if abs(level[0]) > _LONGEST_WALK * abs(loss.slope(0 * level, level)[0]):
                 start[0] = float(f"{level[0]:.12g}")
         return start
-
-    @property
-    def is_large(self) -> bool:
-        return super().is_large or self.size > _MANY_WEIGHTS
 
     @property
     def origin(self) -> Vector:
@@ -104,13 +99,16 @@ class LinearProblem(Problem):
         return hessian.swapaxes(1, 2).reshape(self.size, self.size) / self.rows
 
     def hessian_lines(self, theta: Vector, safe: bool = False) -> Matrix:
-        """(parameters, rows), for a loss with one score. Its square is the loss's Hessian."""
+        """(parameters, rows × scores), whose square is the loss's Hessian."""
+        outputs, parts = self.loss.outputs, []
         curvature_at = self.loss.safe_curvature if safe else self.loss.curvature
-        lines = [
-            x.written_out() * np.sqrt(curvature_at(self.predictor.scores(theta, x), y) / self.rows)
-            for x, y in self._blocks
-        ]
-        return np.hstack(lines)
+        for matrix, target in self._blocks:
+            curvatures = curvature_at(self.predictor.scores(theta, matrix), target) / self.rows
+            values, directions = np.linalg.eigh(curvatures.reshape(outputs, outputs, -1).T)
+            roots = directions * np.sqrt(values.clip(0))[:, None]  # (rows, scores, scores)
+            lines = roots.transpose(1, 2, 0)[:, None] * matrix.written_out()[:, None]
+            parts.append(lines.reshape(self.size, -1))
+        return np.hstack(parts)
 
     def gauss_newton(self, theta: Vector) -> Matrix:
         """A row beyond Huber's δ has no curvature, so a safe one stands in for it."""

@@ -22,7 +22,6 @@ RESIDUALS = "residual residuals resid"
 FITS = f"fitted predicted prediction pred yhat hat ŷ {RESIDUALS}"
 UNCERTAINTIES = "sd se sem std stdev stderr err error errors sigma σ uncertainty dy yerr"
 _DIFFERENCES = "diff difference change delta gain improvement margin error"
-_OF_A_RESULT = frozenset(f"{RANKS} {FITS} {_DIFFERENCES}".split())
 
 
 def _words(column: Column) -> list[str]:
@@ -75,7 +74,7 @@ def names_a_result(column: Column, target: Column) -> bool:
         opening and words[: len(opening)] == opening != words
         for opening in (of_target, of_target[-1:])
     )
-    return is_named_after or not _OF_A_RESULT.isdisjoint(words) or "Δ" in column.name
+    return is_named_after or mentions(column, f"{RANKS} {FITS}") or names_a_difference(column)
 
 
 def names_an_input(column: Column) -> bool:

@@ -176,7 +176,7 @@ def _is_free_text(cells: Strings, texts: Strings) -> bool:
     """Whether so many texts differ, and so few look like values, that no reader need try all."""
     if len(texts) < max(labels.MANY, len(cells) / 2):
         return False
-    sample = arrow.evenly(texts, labels.MANY // 4)
+    sample = texts.take(labels.sample_of(len(texts)))
     values = arrow.matches(sample, "|".join(f"(?:{pattern})" for _, pattern, _ in _READERS))
     return bool((values | arrow.matches(sample, NO_VALUE)).mean() < RARE / 2)
 

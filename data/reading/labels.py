@@ -79,9 +79,15 @@ def _are_as_written(texts: Strings) -> bool:
     return text.max(initial=0) < 0xCC or unicodedata.is_normalized("NFC", str(text.data, "utf-8"))
 
 
+def sample_of(count: int) -> Indices:
+    """Places drawn at random, since every tenth row may be of one kind."""
+    return np.random.default_rng(0).choice(count, min(count, MANY // 2), replace=False)
+
+
 def _on_some_rows(labels: Strings, values: Vector) -> tuple[Strings, Indices]:
-    """The sorted labels of rows from all over the column, and how often each occurs there."""
-    some = values[~np.isnan(values)][:: len(values) // (MANY // 4) + 1]
+    """The sorted labels of a sample of the rows, and how often each occurs there."""
+    some = values[~np.isnan(values)]
+    some = some[sample_of(len(some))]
     places, counts = np.unique(some.astype(int), return_counts=True)
     order = arrow.to_numpy(pc.array_sort_indices(labels.take(places)))
     return labels.take(places[order]), counts[order]

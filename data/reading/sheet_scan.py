@@ -21,7 +21,7 @@ from data.reading import limits
 
 _TAGS = ("c", "row", "col", "f", "v", "is")
 _CELL, _ROW, _COLUMNS, _FORMULA, _VALUE, _TEXT = range(len(_TAGS))
-_SHARED, _TEXT_RESULT = 1, 2  # the types of cell that matter here
+_PLAIN, _SHARED, _TEXT_RESULT = range(3)  # the types of cell that matter here
 TRUE = ("1", "true")
 _NOT_MARKUP = re.compile(rb"<!--.*?-->|<!\[CDATA\[.*?]]>|<\?.*?\?>", re.S)
 _BLOCK = 2**20
@@ -32,12 +32,12 @@ class Scan(NamedTuple):
     styles: Indices  # of those cells
     formulas: Indices  # (cells, 2)
     shared: Indices  # the shared string that each such cell uses, or −1 if that is unclear
-    hidden_lines: list[int]
-    hidden_columns: list[range]
+    hidden_lines: Indices
+    hidden_columns: Indices  # (spans, 2): the first and the last, counted from 1
 
 
 class _Tags:
-    """The opening tags in some XML that are among `_TAGS`, in order."""
+    """The opening tags in some XML, in order. `kinds` has their places in `_TAGS`, or −1."""
 
     def __init__(self, xml: str) -> None:
         pieces = pc.split_pattern(arrow.strings([xml]), "<").values[1:]
@@ -102,7 +102,8 @@ def _counted_on(given: Indices, is_given: Mask, steps: Mask) -> Indices:
 
 
 def _cut_between_tags(xml: bytes) -> Iterator[str]:
-    start = 0
+    has_remarks = b"<!" in xml or xml.find(b"<?", 10) >= 0  # apart from the opening <?xml
+    xml, start = _NOT_MARKUP.sub(b"", xml) if has_remarks else xml, 0
     while start < len(xml):
         stop = xml.find(b"<", start + _BLOCK)
         stop = len(xml) if stop < 0 else stop
@@ -110,48 +111,61 @@ def _cut_between_tags(xml: bytes) -> Iterator[str]:
         start = stop
 
 
-def _summary(tags: _Tags, hidden_columns: list[range]) -> Indices:
-    """A line for each field, with a number for each tag."""
-    kinds = tags.kinds
-    is_cell, is_row, is_columns = kinds == _CELL, kinds == _ROW, kinds == _COLUMNS
-    row, column, style, flag, number = fields = np.zeros((5, len(kinds)), np.int64)
+class _Cell(NamedTuple):
+    """For each tag, the cell that it is or lies in."""
+
+    row: Indices
+    column: Indices
+    style: Indices
+    holds: Indices  # one of _PLAIN, _SHARED and _TEXT_RESULT
+
+
+def _cells_of(tags: _Tags, last: _Cell) -> _Cell:
+    """The result begins with the `last` cell of the text before these tags."""
+    is_cell, is_row = tags.kinds == _CELL, tags.kinds == _ROW
+    row, column, style, holds = own = np.zeros((4, len(tags.kinds)), np.int64)
     row[is_cell], column[is_cell] = _address(tags.attribute("r", is_cell))
     row[is_row] = _whole(tags.attribute("r", is_row))
     style[is_cell] = _whole(tags.attribute("s", is_cell))
     types = tags.attribute("t", is_cell)
-    flag[is_cell] = _SHARED * arrow.among(types, ["s"]) + _TEXT_RESULT * arrow.among(types, ["str"])
-    flag[is_row] = arrow.among(tags.attribute("hidden", is_row), TRUE)
-    texts = tags.text(is_value := kinds == _VALUE)
+    is_shared, is_text = arrow.among(types, ["s"]), arrow.among(types, ["str"])
+    holds[is_cell] = np.select([is_shared, is_text], [_SHARED, _TEXT_RESULT], _PLAIN)
+
+    row, column, style, holds = np.hstack([np.array(last), own])
+    is_cell, is_row = np.append(False, is_cell), np.append(False, is_row)
+    owner = np.maximum.accumulate(np.where(is_cell, np.arange(len(row)), 0))
+    # A row or a cell that gives no address follows the one before.
+    rows = _counted_on(row, row > 0, is_row)
+    columns = _counted_on(column, (column > 0) | is_row, is_cell)
+    return _Cell(rows, columns, style[owner], holds[owner])
+
+
+def _scan(tags: _Tags, cells: _Cell) -> Scan:
+    kinds, places = tags.kinds, np.column_stack([cells.row, cells.column]) - 1
+    has_value = np.isin(kinds, (_VALUE, _TEXT))
+    texts = tags.text((kinds == _VALUE) & (cells.holds == _SHARED))
     is_index = pc.and_(pc.ascii_is_decimal(texts), pc.less(pc.binary_length(texts), 19))
-    number[is_value] = _whole(pc.if_else(is_index, texts, "-1"))
-    is_hidden = is_columns.copy()
-    is_hidden[is_columns] = arrow.among(tags.attribute("hidden", is_columns), TRUE)
-    firsts, lasts = (_whole(tags.attribute(end, is_hidden)).tolist() for end in ("min", "max"))
-    hidden_columns += [range(first - 1, last) for first, last in zip(firsts, lasts, strict=True)]
-    return np.vstack([kinds, fields])[:, kinds >= 0].clip(-1, 2**31 - 1).astype(np.int32)
+    is_hidden = np.isin(kinds, (_ROW, _COLUMNS))
+    is_hidden[is_hidden] = arrow.among(tags.attribute("hidden", is_hidden), TRUE)
+    spans = [_whole(tags.attribute(end, is_hidden & (kinds == _COLUMNS))) for end in ("min", "max")]
+    return Scan(
+        places[has_value],
+        cells.style[has_value],
+        places[(kinds == _FORMULA) & (cells.holds != _TEXT_RESULT)],  # which may be empty
+        _whole(pc.if_else(is_index, texts, "-1")),
+        cells.row[is_hidden & (kinds == _ROW)],
+        np.column_stack(spans),
+    )
 
 
 def scan_sheet(name: str, xml: bytes) -> Scan:
     """Refuses a sheet that is too large."""
-    hidden_columns: list[range] = []
     expat.ParserCreate().Parse(xml, True)  # The cutting relies on its being well formed.
-    markup = _NOT_MARKUP.sub(b"", xml)
-    parts = [_summary(_Tags(block), hidden_columns) for block in _cut_between_tags(markup)]
-    kinds, rows, columns, styles, flags, numbers = np.hstack(parts)
-    is_cell, is_row = kinds == _CELL, kinds == _ROW
-    # A row or a cell that gives no address follows the one before.
-    rows = _counted_on(rows, rows > 0, is_row)
-    columns = _counted_on(columns, (columns > 0) | is_row, is_cell)
-    cell_of = np.maximum.accumulate(np.where(is_cell, np.arange(len(kinds)), 0))
-    places, types = np.column_stack([rows, columns]) - 1, flags[cell_of]
-
-    has_value = np.isin(kinds, (_VALUE, _TEXT))
-    limits.check_sheet(name, *(places[has_value].max(axis=0, initial=0) + 1).tolist())
-    return Scan(
-        places[has_value],
-        styles[cell_of[has_value]],
-        places[(kinds == _FORMULA) & (types != _TEXT_RESULT)],  # Empty text is a valid result.
-        numbers[has_value & (types == _SHARED)],
-        rows[is_row & (flags > 0)].tolist(),
-        hidden_columns,
-    )
+    last, size, scans = _Cell(*np.zeros((4, 1), int)), np.zeros(2, int), []
+    for block in _cut_between_tags(xml):
+        cells = _cells_of(tags := _Tags(block), last)
+        last = _Cell(*(field[-1:] for field in cells))
+        scans.append(_scan(tags, _Cell(*(field[1:] for field in cells))))
+        size = np.maximum(size, scans[-1].places.max(axis=0, initial=0) + 1)
+        limits.check_sheet(name, *size.tolist())
+    return Scan(*map(np.concatenate, zip(*scans, strict=True)))

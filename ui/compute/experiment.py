@@ -34,6 +34,7 @@ from ui.compute.tables import public_table
 T = TypeVar("T")
 _ROOM_FOR_A_SCENE = 4 * MEGABYTE
 _FIRST_STEPS = 0.015  # seconds, on a large problem
+_MANY_WEIGHTS = 300  # their Hessian is slow to factor, however few the rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +136,7 @@ class Experiment:
         self, name: Hashable, phase: Phase, start: Callable[[], Growing[T]], first: float = 0.0
     ) -> T:
         """As far as it has got. On a large problem a first answer waits `first` seconds."""
-        seconds = first if self._is_large else None
+        seconds = first if self.is_slow else None
         return self.scheduler.grow(self._key(name, phase), start, seconds)
 
     def grow_over_degrees(
@@ -146,15 +147,19 @@ class Experiment:
         table = self.prepared.table and self.prepared.table()
         any_degree = replace(settings, degree=1).key("fit")
         key = key_of(table or self.source, ("over degrees", name, any_degree))
-        return self.scheduler.grow(key, start, 0.0 if self._is_large else None)
+        return self.scheduler.grow(key, start, 0.0 if self.is_slow else None)
 
     def defers(self, name: Hashable, phase: Phase) -> bool:
         """Whether this scene must do without something slow that would be cached so."""
-        return self._is_large and self.scheduler.defers(self._key(name, phase))
+        return self.is_slow and self.scheduler.defers(self._key(name, phase))
 
     @property
-    def _is_large(self) -> bool:
-        return self.has_table and self.formulation.problem.is_large
+    def is_slow(self) -> bool:
+        """Whether its fit, its runs or its charts take long enough to be waited for."""
+        if not self.has_table:
+            return False
+        problem = self.formulation.problem
+        return problem.is_large or (self.model.is_linear and problem.size > _MANY_WEIGHTS)
 
     @property
     def has_table(self) -> bool:
@@ -198,12 +203,12 @@ class Experiment:
 
     def put_off_the_optimum(self) -> None:
         """After a move of λ on a large table, the first steps need not wait for it."""
-        if not (self._is_large and self.settings.view == "descent") or self.settings.entrants:
+        if not (self.is_slow and self.settings.view == "descent") or self.settings.entrants:
             return
         key = self._key_for_any_start("fit", "fit")
         fits = map(self.formulation.provisional, self._known_fits())
         if key not in CACHE.entries and (fit := next(filter(None, fits), None)):
-            self.scheduler.used[key] = Entry(fit, is_draft=True)
+            self.supply("fit", "fit", fit)
 
     @property
     def fit(self) -> Fit:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from core.numerics.arrays import Vector
+from core.wording import figure
 from ui.compute.experiment import Experiment
 from ui.panels.axes import axis, label, plot_2d, span_of
 from ui.panels.fit import fit_panel
@@ -38,12 +39,14 @@ def weights_panel(experiment: Experiment) -> Json:
     else:
         named, others = weights[: _MOST_ROWS - 1], weights[_MOST_ROWS - 1 :]
     names = [label(fit.parameter_names[j], _LONGEST_NAME) for j in named]
-    caption = ""
+    caption, usual = "", at_default_penalty(experiment)
     if others:
-        names.append(f"{len(others):,} smaller")
-        caption = f"The {len(named)} largest of {len(weights):,} weights; each tick is another."
+        names.append(f"{len(others):,} others")
+        caption = f"The {len(named)} largest of {len(weights):,} weights"
+        if (ranked_at := usual.fit.problem.penalty.strength) != penalty.strength:
+            caption += f" at λ = {figure(ranked_at)}"  # they keep their places while λ moves
+        caption += "; each tick is another."
 
-    usual = at_default_penalty(experiment)
     start = fit.problem.centred(fit.starts(experiment.settings)[0])
     ends = experiment.reference.theta, in_terms_of(fit, usual.fit, usual.reference.theta)
     reach = np.array([start, *ends])
@@ -61,8 +64,8 @@ def weights_panel(experiment: Experiment) -> Json:
     if free is not None:
         legend.append(key("box", "held", "without penalty"))
     bars = {"named": named, "others": np.array(others), "free": free, "hasZeros": penalty.has_l1}
-    figure = part(plot_2d(across, up))
-    return panel("weights", "Weights", figure, legend=legend, caption=caption, **bars)
+    chart = part(plot_2d(across, up))
+    return panel("weights", "Weights", chart, legend=legend, caption=caption, **bars)
 
 
 def _with_unpenalized(experiment: Experiment, fit: Json) -> Json:

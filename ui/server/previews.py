@@ -44,7 +44,7 @@ class SceneRequest:
     seconds: float  # the time limit, which is infinite to carry on with an unfinished scene
     is_prefetch: bool  # the scenes may never be shown
     known: set[str]  # the keys of the parts that the browser has
-    is_far: bool = False  # a prefetch of stops that no drag is near, so all other work goes first
+    purpose: str = "hover"  # of a prefetch: for a "drag" that has begun, a "hover", or "far" stops
 
     @classmethod
     def parse(cls, body: Json) -> "SceneRequest":
@@ -58,7 +58,7 @@ class SceneRequest:
             float(body.get("seconds", math.inf)),
             bool(body.get("prefetch")),
             set(body.get("known", ())),
-            bool(body.get("far")),
+            str(body.get("purpose")),
         )
 
     @property
@@ -95,7 +95,7 @@ def compute(request: SceneRequest, has_left: threading.Event) -> str:
             raise _Cancelled
 
     # If the near stops gave way to a drag's own previews, they would never catch up with it.
-    goes_first = is_urgent or (request.is_prefetch and not request.is_far)
+    goes_first = is_urgent or request.purpose == "drag"
     scenes, urgency = [], priority.urgently() if goes_first else nullcontext()
     try:
         with progress.listening(check), urgency, suppress(_Cancelled):
@@ -120,7 +120,7 @@ async def answer(http: Request) -> Response:
     has_left, leaving = threading.Event(), asyncio.ensure_future(http.receive())
     leaving.add_done_callback(lambda _: has_left.set())
     try:
-        async with _ONE_FAR_PREFETCH if request.is_far else nullcontext():
+        async with _ONE_FAR_PREFETCH if request.purpose == "far" else nullcontext():
             text = await run_in_threadpool(compute, request, has_left)
     finally:
         leaving.cancel()

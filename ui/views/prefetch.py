@@ -61,7 +61,7 @@ def _cheap_sliders(experiment: Experiment) -> list[str]:
     runs = max(len(settings.entrants), 1)
     if settings.many_starts or runs * problem.work * settings.steps > _MOST_WORK:
         return []
-    if problem.is_large and not experiment.has_network:  # its optimum and surface are slow too
+    if experiment.is_slow and not experiment.has_network:  # its optimum and surface are slow too
         return []
     cheap = []
     if not settings.entrants and choose_solver(experiment.subject, settings).rate is not None:

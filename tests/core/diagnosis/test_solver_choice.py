@@ -23,6 +23,13 @@ def test_separable_classes_keep_plain_descent_only_where_it_is_quick():
         return fit_of(x, x[:, 0] > 0, model="logistic")
 
     assert arriving_solver(fit_on(100)) == "gd"
-    assert arriving_solver(large := fit_on(20_000)) == "newton"
+    large = fit_on(20_000)
+    assert arriving_solver(large) == "newton"
     trace = Descent.of(large, Settings(solver="newton")).trace
     assert (trace.status, trace.length < 100) == ("separable", True)
+
+
+def test_a_wide_elastic_net_keeps_plain_descent_where_it_arrives():
+    fit = fit_of(*rows_for("lasso", 50, 200), model="elastic-net", strength=0.3)
+    assert Descent.of(fit, Settings()).trace.status == "converged"
+    assert arriving_solver(fit) == "gd"

@@ -9,8 +9,9 @@ from sklearn.preprocessing import StandardScaler
 
 from core import progress
 from core.design.bound import Bound
-from core.exact import active_set
+from core.exact import active_set, hessians, optimum
 from core.exact.hessians import LowRank
+from core.exact.ridge import RidgePath
 from core.fitting.selection import folds, select
 from tests.core.making import fit_of, rows_for
 
@@ -100,3 +101,48 @@ def test_a_wide_bound_has_the_curvatures_of_its_matrix(ridge):
     gradients = np.random.default_rng(0).normal(size=(3, basis.size)) * basis.is_weight
     lengths = np.linalg.norm(gradients @ bound.whitener.T, axis=1)
     assert np.linalg.norm(bound.whitened(gradients), axis=1) == pytest.approx(lengths)
+
+
+def test_ridge_can_pause_after_each_decomposition(monkeypatch):
+    made, decompose = [], RidgePath.of
+    monkeypatch.setattr(RidgePath, "of", lambda problem: made.append(1) or decompose(problem))
+    work, seen = select(fit_of(*rows_for("ridge"), model="ridge"), 0), set()
+    while not progress.advance(work, 0)[1]:
+        seen.add(len(made))
+    assert seen == set(range(7))
+
+
+@pytest.mark.parametrize("l1_ratio", [0.5, 1.0])
+def test_a_wide_softmax_is_at_its_optimum(l1_ratio):
+    fit = fit_of(*rows_for("softmax", 40, 150), model="softmax", strength=0.01, l1_ratio=l1_ratio)
+    problem, theta = fit.problem, fit.reference.theta
+    lines = problem.hessian_lines(theta)
+    assert np.allclose(lines @ lines.T, problem.loss_hessian(theta), atol=1e-12)
+    assert optimality(fit) < 1e-6
+
+
+@pytest.mark.parametrize("model", ["elastic-net", "huber", "logistic", "poisson"])
+@pytest.mark.parametrize("strength", [1e-7, 0.1])
+def test_a_wide_fit_in_uneven_units_is_that_of_the_whole_hessian(model, strength, monkeypatch):
+    features, target = rows_for(model, 30, 150)
+    features *= 10 ** np.random.default_rng(0).uniform(-2, 4, 150)
+    options = {"model": model, "strength": strength, "l1_ratio": 0.01, "standardize": False}
+    wide = fit_of(features, target, **options).reference
+    for module in (hessians, optimum):
+        monkeypatch.setattr(module, "is_wide", lambda problem: False)
+    assert wide.cost <= fit_of(features, target, **options).reference.cost * (1 + 1e-6) + 1e-13
+
+
+@pytest.mark.parametrize("shape", [(40, 150), (60, 8)])
+@pytest.mark.parametrize("powers", [4, 10])
+def test_a_path_in_very_uneven_units_keeps_the_digits_that_are_shown(shape, powers):
+    features, target = rows_for("ridge", *shape)
+    features[:, 3] *= 10.0 ** (powers - 3)
+    features[:, 0] /= 1000
+    options = {"model": "ridge", "standardize": False}
+    fit = fit_of(features, target, **options)
+    assert RidgePath.suits(fit.problem.standardized)
+    found, sizes = progress.finish(select(fit, 0)), fit.problem.term_sizes
+    for strength, theta in zip(found.strengths[::13], found.thetas[::13], strict=True):
+        right = fit_of(features, target, strength=float(strength), **options).reference.theta
+        assert theta * sizes == pytest.approx(right * sizes, abs=1e-6)

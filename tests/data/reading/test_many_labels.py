@@ -50,3 +50,9 @@ def test_many_numbers_are_not_taken_for_free_text():
 
 def test_many_digits_that_are_no_number_are_asked_about():
     assert column_of(*(f"{row // 90}x{row % 90}x4" for row in range(ROWS))).doubt
+
+
+@pytest.mark.parametrize("period", [2, 5, 10])
+def test_a_kind_of_cell_that_recurs_in_step_does_not_decide(period):
+    texts = [f"Week {row}" if row % (2 * period) == 0 else f"w{row:x}z" for row in range(25_000)]
+    assert not column_of(*texts).doubt

@@ -174,3 +174,14 @@ def test_a_move_of_lambda_takes_real_steps_before_the_optimum_is_found(monkeypat
     assert last["optimum"]["cost"] == pytest.approx(whole["optimum"]["cost"], rel=1e-12)
     assert last["banner"]["reason"] == whole["banner"]["reason"]
     assert "earlier" not in wire.dumps(last)
+
+
+def test_newton_stays_on_a_large_table_until_it_cannot_run():
+    x = np.random.default_rng(0).normal(size=(20_000, 2)).round(3)
+    visitor = arrive({"standardize": "true"}, model="logistic")
+    bring(visitor, as_csv(a=x[:, 0], b=x[:, 1], y=(x.sum(axis=1) > 0) * 1).encode())
+    chosen = []
+    for changes in {}, {"strength": 0.1}, {"l1_ratio": 1.0}:
+        visitor.change(changes)
+        chosen.append(visitor.experiment("first").settings.solver)
+    assert chosen == ["newton", "newton", "gd"]

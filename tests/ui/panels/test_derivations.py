@@ -122,7 +122,7 @@ def test_many_weights_are_the_largest_by_name_and_the_rest_in_one_row():
     sizes, others = np.abs(experiment.fit.reference.theta), weights["others"].astype(int)
     assert sorted([*weights["named"], *others]) == list(range(1, 31))
     assert sizes[weights["named"]].min() >= sizes[others].max()
-    assert weights["figure"]["layout"]["yaxis"]["ticktext"][-1] == "22 smaller"
+    assert weights["figure"]["layout"]["yaxis"]["ticktext"][-1] == "22 others"
     assert weights["free"] == pytest.approx(experiment.but(strength=0.0).fit.reference.theta)
     assert "predicted" in panels_of(experiment.but(predictions=True), "descent")
 

@@ -44,9 +44,9 @@ export class Channel {
   #postQueued = () => this.#queued && this.#post(this.#queued);
   visit = "";
   isFramed = isFramed;
-  prefetcher = new Prefetcher(async (dragging, stops, far, signal) => {
+  prefetcher = new Prefetcher(async (dragging, stops, purpose, signal) => {
     const changes = stops.map((stop) => ({ [dragging]: stop }));
-    const request = { changes, dragging, seconds: PREFETCH_SECONDS, prefetch: true, far };
+    const request = { changes, dragging, seconds: PREFETCH_SECONDS, prefetch: true, purpose };
     return (await this.#fetch(request, signal)).scenes;
   });
   /** @type {(scene: Scene) => void} */
@@ -187,7 +187,7 @@ export class Channel {
 
   /**
    * The one request to ui/server/previews.py. It yields no scenes if the server is out of reach.
-   * @param {{changes: Changes[], dragging: string | null, seconds?: number, prefetch?: boolean, far?: boolean}} request
+   * @param {{changes: Changes[], dragging: string | null, seconds?: number, prefetch?: boolean, purpose?: string}} request
    * @param {AbortSignal} [signal] @returns {Promise<{scenes: Scene[], refusal?: string}>}
    */
   async #fetch(request, signal) {

@@ -15,11 +15,11 @@ export class Prefetcher {
   /** By setting. @type {Map<string, {key: string, stops: number[], scenes: Map<unknown, Scene>}>} */
   #stores = new Map();
   /** The stops to fetch, most urgent first, and the index of the thumb among all the stops. */
-  #window = { setting: "", near: NO_STOPS, far: NO_STOPS, thumb: 0 };
+  #window = { setting: "", near: NO_STOPS, far: NO_STOPS, thumb: 0, isHeld: false };
   /** @type {{isFar: boolean, calling: AbortController} | null} */
   #request = null;
 
-  /** @param {(setting: string, stops: number[], isFar: boolean, signal: AbortSignal) => Promise<Scene[]>} fetch */
+  /** @param {(setting: string, stops: number[], purpose: string, signal: AbortSignal) => Promise<Scene[]>} fetch */
   constructor(fetch) {
     this.fetch = fetch;
   }
@@ -63,7 +63,7 @@ export class Prefetcher {
     const order = [...all.keys()].sort((a, b) => distance(a) - distance(b));
     const near = order.filter((i) => Math.abs(i - centre) <= reach).map((i) => all[i]);
     const far = state === "left" ? [] : order.map((i) => all[i]);
-    this.#window = { setting, near, far, thumb };
+    this.#window = { setting, near, far, thumb, isHeld };
     if (!this.#request) this.#fetchMissing();
     // A far request may be waiting its turn at the server, and must not hold up the near stops.
     else if (this.#request.isFar && this.isFetching) this.#request.calling.abort();
@@ -82,7 +82,8 @@ export class Prefetcher {
     const missing = this.#missing(isFar ? asked.far : asked.near);
     if (!missing.length) return;
     this.#request = { isFar, calling: new AbortController() };
-    const scenes = await this.fetch(asked.setting, missing, isFar, this.#request.calling.signal);
+    const purpose = isFar ? "far" : asked.isHeld ? "drag" : "hover";
+    const scenes = await this.fetch(asked.setting, missing, purpose, this.#request.calling.signal);
     this.#request = null;
     for (const [i, scene] of scenes.entries()) stored?.set(missing[i], scene);
     if (scenes.length || this.#window !== asked) this.#fetchMissing();
