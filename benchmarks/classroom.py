@@ -163,7 +163,7 @@ def bystander() -> Iterator[Row]:
     cases["four million-step Diagnostics"] = [
         ("", "sample=longley&steps=1000000&view=diagnostics")
     ] * 4
-    cases["a Lasso that takes a minute"] = [
+    cases["a faint Lasso of degree 5"] = [
         ("lasso", "sample=sparse&size=1000&degree=5&strength=1e-9")
     ]
     with class_of_shapes() as server:

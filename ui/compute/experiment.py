@@ -93,9 +93,10 @@ class Experiment:
     def _key(self, name: Hashable, phase: Phase) -> Key:
         """A curve's start may choose among its best fits, and so alter what is made from those.
         What is made from a stand-in is kept apart likewise."""
-        fit = self.scheduler.used.get(self._key_for_any_start("fit", "fit"))
-        if phase in ("fit", "run") and fit and fit.is_draft:
-            name = name, "provisional", fit.value.reference.coefficients.tobytes()
+        if phase in ("fit", "run"):
+            fit = self.scheduler.used.get(self._key_for_any_start("fit", "fit"))
+            if fit and fit.is_draft:
+                name = name, "provisional", fit.value.reference.coefficients.tobytes()
         if phase == "fit" and self.has_table and self.model.is_curve:
             name = name, self.fit.reference.coefficients.tobytes()
         return self._key_for_any_start(name, phase)
