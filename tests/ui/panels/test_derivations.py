@@ -160,3 +160,13 @@ def test_the_rule_updates_the_parameter_whose_slope_was_derived(along):
     assert experiment.fit.parameter_names[along] in shown["rule"]["workings"][0]["rows"]
     slope = shown["tangent"]["frames"]["slopes"][0]
     assert formulas.number(slope, 4) in shown["rule"]["workings"][0]["latex"]
+
+
+def test_the_weights_chart_names_the_strength_that_ranked_them_once_that_has_moved():
+    def caption(**changes):
+        experiment = experiment_of(model="lasso", sample="sparse", degree=2, **changes)
+        return scene_of(experiment)["panels"][0]["caption"], experiment.fit.problem.penalty.strength
+
+    usual, ranked_at = caption()
+    assert "weights; each tick" in usual
+    assert f"weights at λ = {ranked_at:g}; each tick" in caption(strength=ranked_at / 10)[0]
