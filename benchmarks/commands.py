@@ -11,13 +11,12 @@ import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.drawing import Workload
-from benchmarks.measure import Row, quickest
+from benchmarks.measure import Row, Spent, quickest
 from benchmarks.peers import script
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
@@ -30,11 +29,6 @@ subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
 """
-
-
-class Spent(NamedTuple):
-    seconds: float
-    megabytes: float
 
 
 def _spent(line: list[str]) -> Spent:

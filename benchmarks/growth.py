@@ -10,9 +10,8 @@ import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
 
-from benchmarks.measure import Row, timed
+from benchmarks.measure import Row, Spent, timed
 from benchmarks.tables import as_csv, make_rows
 from core.fitting.fit import Fit, Split
 from core.fitting.report import Report, report
@@ -21,11 +20,6 @@ from data.preparing.prepare import prepare
 from data.reading import read_table
 
 _WIDTH = 20
-
-
-class Spent(NamedTuple):
-    seconds: float
-    megabytes: float
 
 
 def _from_bytes(content: bytes, model: str) -> Report:

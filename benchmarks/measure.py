@@ -34,6 +34,11 @@ class Row:
         return self.ratio <= self.target if self.at_most else self.ratio >= self.target
 
 
+class Spent(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
 class Timed(NamedTuple, Generic[T]):
     seconds: float
     answer: T

@@ -12,7 +12,7 @@ from core.diagnosis.motion import damped_steps, is_hovering, rises_late, turns_b
 from core.diagnosis.remedies import Cached, first_that_works, uncached
 from core.diagnosis.shortfall import Shortfall
 from core.diagnosis.skew import feature_to_log
-from core.diagnosis.solver_choice import steps_without_a_wait
+from core.diagnosis.solver_choice import is_too_large_to_wait_for
 from core.diagnosis.verdict import Remedy, Verdict
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
@@ -107,8 +107,10 @@ class Diagnosis:
         is_narrow = self.advice.condition > NARROW
         shape = "a long, narrow valley" if is_narrow else "flat near the bottom"
         why = f"{run.solver.title} was chosen for you, because plain gradient descent is slow "
-        is_hurried = steps_without_a_wait(self.fit) < Settings.steps
-        why += "on a table this large" if is_hurried else f"when the cost is {shape}"
+        if is_too_large_to_wait_for(self.fit):
+            why += "on a table this large"
+        else:
+            why += f"when the cost is {shape}"
         headline = self._converged_in(run) if run.trace.status == "converged" else verdict.headline
         reason = why if verdict.kind == "converged" else f"{verdict.reason}. {why}"
         contrast = Remedy("Show plain gradient descent", {"solver": "gd"})

@@ -25,18 +25,23 @@ def arriving_solver(fit: Fit) -> str:
         return "adam"
     if fit.curve:
         return _for_a_curve(fit)
-    steps, has_corners = steps_without_a_wait(fit), fit.problem.penalty.has_l1
     if fit.reference.kind != "exact":
         # With no optimum, plain descent takes every step that it is allowed.
-        return "newton" if fit.is_linear and steps < Settings.steps else "gd"
+        return "newton" if fit.is_linear and is_too_large_to_wait_for(fit) else "gd"
+    steps, has_corners = _steps_without_a_wait(fit), fit.problem.penalty.has_l1
     for name in _FOR_CORNERS if has_corners else _FOR_SMOOTH_COSTS:
         if _gets_there(fit, Settings(solver=name, standardize=fit.is_standardized, steps=steps)):
             return name
     return "nesterov" if has_corners else "newton"
 
 
-def steps_without_a_wait(fit: Fit) -> int:
+def _steps_without_a_wait(fit: Fit) -> int:
     return min(max(int(_WITHOUT_A_WAIT / fit.problem.work), 1), Settings.steps)
+
+
+def is_too_large_to_wait_for(fit: Fit) -> bool:
+    """Whether the default solver gets fewer than the usual number of steps."""
+    return _steps_without_a_wait(fit) < Settings.steps
 
 
 def _for_a_curve(fit: Fit) -> str:
@@ -52,8 +57,8 @@ def _gets_there(fit: Fit, settings: Settings) -> bool:
     # Far from the optimum, Huber's loss is flatter than the estimate knows. So is a Lasso with
     # more weights than rows, which has a way to go where there is no curvature at all.
     problem = fit.problem
-    is_flatter = problem.loss.is_robust or (problem.penalty.has_l1 and problem.size > problem.rows)
-    is_trusted = not is_flatter
+    is_a_wide_lasso = problem.penalty.has_l1 and problem.size > problem.rows
+    is_trusted = not (problem.loss.is_robust or is_a_wide_lasso)
     if share < _SURELY_ENOUGH and is_trusted:
         return True
     # Under a penalty, a run may have no distance to go along the flattest direction.

@@ -3,7 +3,7 @@
 import numpy as np
 
 from core import progress
-from core.numerics.arrays import Matrix, Vector, row_blocks, triangle_of
+from core.numerics.arrays import Matrix, Vector, roots_of, row_blocks, triangle_of
 from core.objective.linear import LinearProblem
 
 _FLOOR = 1e-20  # keeps the factor invertible where the loss is flat
@@ -33,8 +33,7 @@ def _weighted_triangle(problem: LinearProblem, theta: Vector, contrasts: Matrix)
         rows = matrix.take(block)
         curvatures = problem.loss.curvature(problem.predictor.scores(theta, rows), target[block])
         of_each_row = contrasts @ curvatures.reshape(outputs, outputs, -1).T @ contrasts.T
-        values, directions = np.linalg.eigh(of_each_row / len(target))
-        roots = directions * np.sqrt(values.clip(0))[:, None]
+        roots = roots_of(of_each_row / len(target))
         weighted = np.einsum("ick,ji->ikcj", roots, rows.written_out()).reshape(-1, size)
         triangle = triangle_of(np.vstack([triangle, weighted]))
     return triangle

@@ -34,6 +34,12 @@ def triangle_of(matrix: Matrix) -> Matrix:
     return cast(Matrix, np.linalg.qr(matrix, mode="r"))
 
 
+def roots_of(matrices: Matrix) -> Matrix:
+    """L with L Lᵀ = M, for each of a stack of symmetric matrices with no negative eigenvalue."""
+    values, directions = np.linalg.eigh(matrices)
+    return np.asarray(directions * np.sqrt(values.clip(0))[:, None])
+
+
 @np.errstate(all="ignore")
 def significant(values: Vector, digits: int) -> Vector:
     """Rounded to that many digits. Powers of ten are exact to 1e22, and so is this."""

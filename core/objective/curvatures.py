@@ -50,12 +50,11 @@ class Curvatures:
         """The greatest curvatures follow the penalty, and the rest are kept as estimates."""
         added = new.penalty.curvature - old.penalty.curvature
         steepest = new.steepest if new.limit else self.steepest + max(float(added.max()), 0)
-        gentlest = min(self.gentlest, steepest)
         return replace(
             self,
             steepest=steepest,
             along_axes=np.maximum(self.along_axes + added, new.steepest_along_axes),
-            gentlest=gentlest,
+            gentlest=min(self.gentlest, steepest),
         )
 
     def watchable_rate(self, share_of_limit: float) -> float:
@@ -89,7 +88,8 @@ def _spectrum_and_cost(
     else:
         # Flat directions are found in standardized coordinates, where they stand out from
         # merely gentle ones, and the rest is carried back as a square root to keep its digits.
-        units, hessian = np.sqrt(along_axes), sample.hessian(theta) if hessian is None else hessian
+        units = np.sqrt(along_axes)
+        hessian = sample.hessian(theta) if hessian is None else hessian
         values, directions = np.linalg.eigh(hessian / np.outer(units, units))
         curved = values > FLAT * max(values[-1], 1e-3)
         root = (directions[:, curved] * np.sqrt(values[curved])).T * units

@@ -14,7 +14,7 @@ from core.design.matrix import DesignMatrix
 from core.design.summary import WELL_CONDITIONED
 from core.lazy import cached_property
 from core.losses.base import Loss
-from core.numerics.arrays import EPSILON, Indices, Matrix, Vector, row_blocks
+from core.numerics.arrays import EPSILON, Indices, Matrix, Vector, roots_of, row_blocks
 from core.objective.objective import Limit
 from core.objective.penalty import Penalty
 from core.objective.predictor import Linear
@@ -104,8 +104,7 @@ class LinearProblem(Problem):
         curvature_at = self.loss.safe_curvature if safe else self.loss.curvature
         for matrix, target in self._blocks:
             curvatures = curvature_at(self.predictor.scores(theta, matrix), target) / self.rows
-            values, directions = np.linalg.eigh(curvatures.reshape(outputs, outputs, -1).T)
-            roots = directions * np.sqrt(values.clip(0))[:, None]  # (rows, scores, scores)
+            roots = roots_of(curvatures.reshape(outputs, outputs, -1).T)  # (rows, scores, scores)
             lines = roots.transpose(1, 2, 0)[:, None] * matrix.written_out()[:, None]
             parts.append(lines.reshape(self.size, -1))
         return np.hstack(parts)

@@ -35,7 +35,9 @@ def find_gaps(table: Table, columns: Sequence[Column]) -> tuple[Mask, list[LeftO
     The last column must be the target.
     """
     complete, left_out = np.ones(len(table.lines), dtype=bool), []
-    for column in (column for column in columns if column.gaps):
+    for column in columns:
+        if not column.gaps:
+            continue
         gaps = np.flatnonzero(np.isnan(column.values))
         if len(gaps) == len(complete):
             kind = UnsuitedTarget if column is columns[-1] else InputError

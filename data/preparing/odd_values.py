@@ -7,6 +7,7 @@ import numpy as np
 
 from core.numerics.arrays import Vector
 from core.wording import count, quote
+from data.preparing.columns import present
 from data.reading.reading import declared_numbers
 from data.table import Ambiguous, Answer, Column, Table, spell_number
 
@@ -112,7 +113,7 @@ def _far_value(column: Column, real: list[float]) -> _Outlier | None:
     least_reach = below_the_farthest[: 1 - _MOST_FAR_VALUES].max(initial=0)
     if max(middle - low, high - middle) < outlier_distance(least_reach):
         return None
-    levels, uses = np.unique(values[~np.isnan(values)], return_counts=True)
+    levels, uses = np.unique(present(column), return_counts=True)
     order = np.argsort(np.abs(levels - middle))
     levels, uses, distances = levels[order], uses[order], np.abs(levels - middle)[order]
     for first in range(max(len(levels) - _MOST_FAR_VALUES, 1), len(levels)):

@@ -90,8 +90,7 @@ def _interpreted(reading: Reading, context: Context) -> Reading:
     if reading.kind != "number":
         return reading
     # Codes are compared by value, so that −999 also covers −999.0.
-    codes = declared_numbers(context.options.missing, context.name)
-    if codes:
+    if codes := declared_numbers(context.options.missing, context.name):
         reading = _with_gaps(reading, np.isin(reading.values, codes), spell_number)
     if context.kind != "number" and not reading.note and dates.may_be(reading.values, context):
         days = dates.from_numbers(reading.values, context.kind == "date")

@@ -6,7 +6,7 @@ A guess is written into the settings, so that a link names it, and marked, so th
 from contextlib import suppress
 from dataclasses import replace
 
-from core.diagnosis.solver_choice import arriving_solver, steps_without_a_wait
+from core.diagnosis.solver_choice import arriving_solver, is_too_large_to_wait_for
 from core.errors import InputError
 from core.objective.models import MODELS
 from core.settings import Settings
@@ -62,8 +62,8 @@ def with_solver(experiment: Experiment) -> Experiment:
     if not settings.solver_is_guessed or settings.is_tuned_by_hand or settings.entrants:
         return experiment
     # Plain descent may arrive under another λ, but the sliders would then change at each release.
-    is_hurried = steps_without_a_wait(experiment.fit) < Settings.steps
-    if is_hurried and settings.solver == "newton" and not experiment.objection:
+    has_newton = settings.solver == "newton" and not experiment.objection
+    if has_newton and is_too_large_to_wait_for(experiment.fit):
         return experiment
     solver = experiment.cached("arriving solver", "fit", lambda: arriving_solver(experiment.fit))
     return experiment.but(solver=solver)
