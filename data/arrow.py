@@ -1,5 +1,6 @@
 """Helpers for Arrow's string arrays, shared by the code that reads and writes tables."""
 
+import re
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
@@ -13,7 +14,11 @@ from core.numerics.arrays import Indices, Mask
 
 Strings: TypeAlias = pa.StringArray
 T = TypeVar("T")
+_CLASS = re.compile(r"(?<!\\)\[(?:\\.|[^\]])+\]")  # of characters, in a pattern
+# All the letters up to U+027F, and the greatest byte in the UTF-8 of such text.
+_LATIN, _LAST_LATIN_BYTE = "A-Za-zªµºÀ-ÖØ-öø-ɿ", 0xC9
 _BLOCK = 2**18  # bytes that stay in the processor's cache
+_PAIRS = 100
 _WORTH_THREADS = 5000  # rows; with fewer, threads only wait for each other
 
 
@@ -26,11 +31,21 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
 
 
 def filled(cells: Strings) -> Mask:
-    return to_numpy(pc.binary_length(cells)) > 0
+    ends = _ends(cells)
+    return ends[1:] > ends[:-1]
+
+
+def _for(cells: Strings, pattern: str) -> str:
+    """Arrow compiles a pattern at every call, and all the world's letters take it milliseconds.
+    Most text needs only the Latin ones."""
+    if r"\pL" not in pattern or bytes_of(cells).max(initial=0) > _LAST_LATIN_BYTE:
+        return pattern
+    in_classes = _CLASS.sub(lambda found: found[0].replace(r"\pL", _LATIN), pattern)
+    return in_classes.replace(r"\pL", f"[{_LATIN}]")
 
 
 def matches(cells: Strings, pattern: str) -> Mask:
-    return to_numpy(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
+    return to_numpy(pc.match_substring_regex(cells, f"^(?:{_for(cells, pattern)})$"))
 
 
 def first_match(cells: Strings, pattern: str) -> str | None:
@@ -45,7 +60,7 @@ def among(cells: Strings, texts: Iterable[str]) -> Mask:
 
 
 def replace(cells: Strings, pattern: str, replacement: str) -> Strings:
-    return pc.replace_substring_regex(cells, pattern, replacement)
+    return pc.replace_substring_regex(cells, _for(cells, pattern), replacement)
 
 
 def join(texts: Strings, separator: str) -> pa.StringScalar:
@@ -54,7 +69,7 @@ def join(texts: Strings, separator: str) -> pa.StringScalar:
 
 def parts(cells: Strings, pattern: str) -> dict[str, Strings]:
     """Extract the pattern's named groups. They are empty where a cell does not match."""
-    found = pc.extract_regex(cells, pattern)
+    found = pc.extract_regex(cells, _for(cells, pattern))
     named = zip(found.type, found.flatten(), strict=True)
     return {field.name: part.fill_null("") for field, part in named}
 
@@ -63,6 +78,16 @@ def distinct(cells: Strings) -> tuple[Strings, Indices]:
     """The distinct texts, and each cell's index among them."""
     encoded = cells.dictionary_encode()
     return encoded.dictionary, to_numpy(encoded.indices)
+
+
+def mostly_differ(cells: Strings) -> bool:
+    """Whether a text occurs less than twice, on average. It is judged from a sample, in which
+    pairs of equal cells are as many as `_PAIRS` for each further occurrence."""
+    size = int((2 * _PAIRS * len(cells)) ** 0.5)
+    if size > len(cells) / 10:
+        return False
+    sample = cells.take(np.random.default_rng(0).choice(len(cells), size, replace=False))
+    return size - len(sample.unique()) < _PAIRS
 
 
 def _ends(cells: Strings) -> Indices:
@@ -108,7 +133,7 @@ def may_match(cells: Strings, pattern: str) -> bool:
 
 
 def holds(cells: Strings, signs: bytes) -> bool:
-    """Whether any cell has one of these ASCII characters."""
+    """Whether any cell has one of these bytes."""
     text = bytes_of(cells)
     blocks = (text[start : start + _BLOCK].tobytes() for start in range(0, len(text), _BLOCK))
     return any(sign in block for block in blocks for sign in signs)

@@ -1,5 +1,6 @@
 """A parsed file: named, typed columns, with a record of how they were read."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -12,6 +13,8 @@ from core.numerics.arrays import Indices, Vector
 from core.settings.reading import Corrections, Kind, ReadOptions
 from core.wording import quote, quoted
 from data.arrow import Strings
+
+_UNIT, _HUMP, _WORD = map(re.compile, (r"[(\[].*", r"(?<=[a-z])(?=[A-Z])", r"[^\W_²³]+|[²³]"))
 
 
 class Answer(NamedTuple):
@@ -45,7 +48,8 @@ NO_UNIT = Unit("", ("", ""))
 
 
 class ManyLabels(Sequence[str]):
-    """Names or free text, in the order of the file. They are seldom read, so they stay in Arrow."""
+    """Names or free text, in the order of the file. They are seldom fitted, so they stay in Arrow,
+    and a few may repeat. `levels.with_sorted_labels` makes categories of them."""
 
     def __init__(self, texts: Strings) -> None:
         self.texts, self.nbytes = texts, texts.nbytes
@@ -77,6 +81,11 @@ class Column:
     unit: Unit = NO_UNIT  # what was stripped from its numbers
     is_unnamed: bool = False  # True only if other columns have names
     is_hidden: bool = False  # hidden in its workbook
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The words of a name such as SalePrice or sale_price (USD), without the unit."""
+        return _WORD.findall(_HUMP.sub(" ", _UNIT.sub("", self.name)).lower())
 
     @cached_property
     def gaps(self) -> int:

@@ -66,7 +66,7 @@ def _is_a_cause(column: Column, target: Column) -> bool:
 
 def _has_even_steps(column: Column) -> bool:
     steps = np.diff(column.values[:50])
-    return bool(steps[0] and np.allclose(steps, steps[0], atol=0))
+    return bool(steps[0] and np.abs(steps - steps[0]).max() <= 1e-5 * abs(steps[0]))
 
 
 def _is_a_clock(column: Column) -> bool:
@@ -80,8 +80,8 @@ def _is_a_change_of_units(x: Vector, y: Vector) -> bool:
         return False
     slope = y.std() / x.std()
     is_factor = abs(abs(y.mean()) - slope * abs(x.mean())) < _TOLERANCE * np.abs(y).max()
-    is_shift = np.isclose(slope, (1, 1.8, 1 / 1.8), _TOLERANCE).any()
-    is_standardized = np.allclose((x.mean(), x.std()), (0, 1), atol=0.05)
+    is_shift = any(abs(slope / usual - 1) <= _TOLERANCE for usual in (1, 1.8, 1 / 1.8))
+    is_standardized = abs(x.mean()) <= 0.05 and abs(x.std() - 1) <= 0.05
     is_normalized = x.min() == 0 and x.max() == 1
     return bool(is_factor or is_shift or is_standardized or is_normalized)
 

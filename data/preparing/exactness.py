@@ -1,17 +1,20 @@
 """Comparing columns to within the rounding of their cells."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from core.numerics.arrays import Indices, Vector
+from core.numerics.arrays import Indices, Mask, Matrix, Vector
 from data.table import Column
 
 FEWEST_ROWS = 5
 MOST_UNEXPLAINED = 0.05  # of a column's spread
 _SINGLE_PRECISION = 1e-6  # the relative error of a value that was once stored as float32
 _FEW_LEVELS = 20
+_DECIMALS = np.array([[10.0**power] for power in range(6, -13, -1)])
+_DIGITS = np.array([[10.0**power] for power in range(1, 6)])
+_FIRST_FEW = 30  # values, which rule out most steps
 
 
 class Rounded(NamedTuple):
@@ -22,13 +25,16 @@ class Rounded(NamedTuple):
     def of(cls, values: Vector) -> "Rounded":
         """Assume rounding to the fewest decimals, or significant digits, that fit every value."""
 
-        def half_step(steps: Iterable[Vector]) -> Vector:
-            fitting = (s for s in steps if np.allclose(np.round(values / s) * s, values, 1e-12, 0))
-            return next(fitting, 0 * values) / 2
+        def fit(steps: Matrix, some: Vector) -> Mask:
+            misses = np.abs(np.rint(some / steps) * steps - some)
+            return np.asarray((misses <= 1e-12 * np.abs(some)).all(axis=-1))
+
+        def half_step(steps: Matrix) -> Vector:
+            likely = steps[fit(steps[:, :_FIRST_FEW], values[:_FIRST_FEW])]
+            return next((step for step in likely if fit(step, values)), 0 * values) / 2
 
         decades = 10 ** np.floor(np.log10(np.where(values == 0, 1e-30, np.abs(values))))
-        by_decimals = half_step(np.full(len(values), 10.0**power) for power in range(6, -13, -1))
-        by_digits = half_step(decades / 10**digits for digits in range(1, 6))
+        by_decimals, by_digits = half_step(_DECIMALS), half_step(decades / _DIGITS)
         least = cls.exact(values).rounding
         return cls(values, np.maximum(np.maximum(by_decimals, by_digits), least))
 

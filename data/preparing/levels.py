@@ -1,6 +1,7 @@
 """Treat a column's values as the levels of a category."""
 
 import contextlib
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -13,12 +14,21 @@ from data.reading.labels import ANSWERS, folded
 from data.table import Column, ManyLabels
 
 
+def with_sorted_labels(column: Column) -> Column:
+    """Each label once, and in order, as a column must have them to be fitted."""
+    if not isinstance(column.labels, ManyLabels):
+        return column
+    texts, codes = arrow.distinct(column.labels.texts)
+    order = arrow.to_numpy(pc.array_sort_indices(texts))
+    places = np.append(np.argsort(order)[codes], np.nan)
+    values = places[np.nan_to_num(column.values, nan=-1).astype(int)]
+    return replace(column, values=values, labels=tuple(texts.take(order).to_pylist()))
+
+
 def levels_of(column: Column, values: Vector) -> tuple[Indices, tuple[str, ...]]:
     """Each row's place among the sorted labels that occur in the rows used."""
     if column.kind == "text":  # its values are places, which are quicker counted than sorted
         levels = np.flatnonzero(np.bincount(values.astype(int)))
-        if isinstance(column.labels, ManyLabels):
-            levels = levels[arrow.to_numpy(pc.array_sort_indices(column.labels.texts.take(levels)))]
         places = np.zeros(len(column.labels), int)
         places[levels] = np.arange(len(levels))
         codes = places[values.astype(int)]

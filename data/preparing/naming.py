@@ -22,22 +22,17 @@ RESIDUALS = "residual residuals resid"
 FITS = f"fitted predicted prediction pred yhat hat ŷ {RESIDUALS}"
 UNCERTAINTIES = "sd se sem std stdev stderr err error errors sigma σ uncertainty dy yerr"
 _DIFFERENCES = "diff difference change delta gain improvement margin error"
-
-
-def _words(column: Column) -> list[str]:
-    """The words of a name such as SalePrice or sale_price (USD), without the unit."""
-    bare = re.sub(r"[(\[].*", "", column.name)
-    return re.findall(r"[^\W_²³]+|[²³]", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", bare).lower())
+_OF_RESULTS = frozenset(f"{RANKS} {FITS} {_DIFFERENCES}".split())
 
 
 def names_a_target(column: Column, table: Table) -> bool:
-    name = " ".join(_words(column))
+    name = " ".join(column.words)
     is_coordinate = name == "y" and any(other.name.lower() == "z" for other in table.columns)
     return name in _TARGETS.split() and not is_coordinate
 
 
 def names_classes(column: Column, table: Table) -> bool:
-    name = " ".join(_words(column))
+    name = " ".join(column.words)
     if name in _TARGETS.split():
         return names_a_target(column, table)
     return bool(OUTCOME.fullmatch(name)) or name in _CLASSES.split()
@@ -45,7 +40,7 @@ def names_classes(column: Column, table: Table) -> bool:
 
 def rank_as_amount(column: Column) -> int:
     """Only sales and prices score above 0. `price` beats `list price` and `price per m`."""
-    words, results, prices = _words(column), _RESULTS.split(), _PRICES.split()
+    words, results, prices = column.words, _RESULTS.split(), _PRICES.split()
     if not any(word in results or word in prices for word in words):
         return 0
     by_last_word = 4 if words[-1] in results else 2 if words[-1] in prices else 0
@@ -53,13 +48,13 @@ def rank_as_amount(column: Column) -> int:
 
 
 def names_a_quantity(column: Column) -> bool:
-    words = _words(column)
+    words = column.words
     return not {*words[:1], *words[-1:]}.isdisjoint(f"{_RESULTS} {_PRICES} {_SIZES}".split())
 
 
 def mentions(column: Column, words: str) -> bool:
     """Whether the column's name holds any of the words."""
-    return not set(_words(column)).isdisjoint(words.split())
+    return not set(column.words).isdisjoint(words.split())
 
 
 def names_a_difference(column: Column) -> bool:
@@ -68,13 +63,12 @@ def names_a_difference(column: Column) -> bool:
 
 def names_a_result(column: Column, target: Column) -> bool:
     """Whether the name suggests a result of the target, as `price per m²` does for `SalePrice`."""
-    words, of_target = _words(column), _words(target)
+    words = column.words
     # The name must begin with the target's: `initial speed` is no result of `speed`.
-    is_named_after = any(
-        opening and words[: len(opening)] == opening != words
-        for opening in (of_target, of_target[-1:])
-    )
-    return is_named_after or mentions(column, f"{RANKS} {FITS}") or names_a_difference(column)
+    for opening in target.words, target.words[-1:]:
+        if opening and words[: len(opening)] == opening != words:
+            return True
+    return not _OF_RESULTS.isdisjoint(words) or "Δ" in column.name
 
 
 def names_an_input(column: Column) -> bool:

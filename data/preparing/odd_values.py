@@ -101,7 +101,13 @@ def _far_value(column: Column, real: list[float]) -> _Outlier | None:
     sample = sample[np.abs(sample) > 0]
     if len(sample) <= _FEWEST_OTHERS:
         return None
-    middle = _median_of_sorted(np.sort(sample))
+    sample.sort()
+    middle, quarter = _median_of_sorted(sample), len(sample) // 4 + 1
+    farthest = max(middle - low, high - middle)
+    # The typical offset is no less than that of the nearer quartile, which settles most columns.
+    least_typical = min(middle - sample[quarter], sample[-1 - quarter] - middle)
+    if farthest < _OUTLIER_FACTOR * _LIGHTEST_TAIL * least_typical:
+        return None
     offsets = np.sort(np.abs(sample - middle))
     typical = _median_of_sorted(offsets) or abs(middle) or 1.0
 
@@ -111,7 +117,7 @@ def _far_value(column: Column, real: list[float]) -> _Outlier | None:
     # The other values reach at least this far, which rules out most columns without a full sort.
     below_the_farthest = offsets[:-1][offsets[:-1] < offsets[1:]]  # each distance once
     least_reach = below_the_farthest[: 1 - _MOST_FAR_VALUES].max(initial=0)
-    if max(middle - low, high - middle) < outlier_distance(least_reach):
+    if farthest < outlier_distance(least_reach):
         return None
     levels, uses = np.unique(present(column), return_counts=True)
     order = np.argsort(np.abs(levels - middle))

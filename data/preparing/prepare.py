@@ -16,7 +16,7 @@ from data.preparing import curves
 from data.preparing.columns import MAX_CLASSES, could_be_classes
 from data.preparing.features import Choice, with_default_features
 from data.preparing.gaps import complete_rows
-from data.preparing.levels import find_label, levels_of
+from data.preparing.levels import find_label, levels_of, with_sorted_labels
 from data.preparing.odd_values import about_codes, about_far_values
 from data.preparing.suspects import Suspects, find_suspects
 from data.preparing.targets import default_target
@@ -57,7 +57,7 @@ def prepare(table: Table, settings: Settings) -> Dataset:
             f"Column {quote(target_name)} is the target, so it cannot also be a feature."
         )
     categorical = {table.column(name).name for name in settings.categorical}
-    target, features = table.column(target_name), [table.column(name) for name in feature_names]
+    target, *features = (with_sorted_labels(table.column(n)) for n in (target_name, *feature_names))
     raise_first_doubt(table, target, features, settings)
     model = model_for(target, table, settings)
     notes = _hidden_parts(table, [*features, target])

@@ -48,10 +48,10 @@ def find_suspects(table: Table, target: Column, features: Sequence[Column]) -> S
 
 def _are_bands(x: Vector, y: Vector) -> bool:
     """Whether each value of x has a range of the sorted y to itself, as a grade has of scores."""
-    edges = np.flatnonzero(np.diff(x))
-    if not 0 < len(edges) < len(x) / 2:
+    changes = x[1:] != x[:-1]
+    if not 0 < np.count_nonzero(changes) < len(x) / 2:
         return False
-    sizes = np.unique(x, return_counts=True)[1]
+    edges, sizes = np.flatnonzero(changes), np.unique(x, return_counts=True)[1]
     if len(edges) >= len(sizes) or len(x) - sizes.max() < _FEWEST_APART:
         return False
     jumps, values = np.diff(y)[edges], len(np.unique(y))

@@ -41,8 +41,9 @@ def read_columns(
 
     One that is stored as numbers or dates can be given as a `Reading` of them.
     """
-    first = next(iter(columns.values()), ())
-    rows = len(first.values if isinstance(first, Reading) else first)
+    rows = max(
+        (len(cells) for cells in columns.values() if not isinstance(cells, Reading)), default=0
+    )
 
     def read(names: list[str], elsewhere: Mapping[str, Any]) -> dict[str, Reading]:
         contexts = (
@@ -129,14 +130,21 @@ def _read_plain(cells: Strings, context: Context) -> Reading | None:
 
 
 def _read_any(cells: Strings, context: Context) -> Reading:
-    texts, places = arrow.distinct(cells)
+    # Finding the few repeats among a million prices or names takes longer than reading them all.
+    is_varied = context.kind != "text" and arrow.mostly_differ(cells)
+    texts, places = (cells, np.arange(len(cells))) if is_varied else arrow.distinct(cells)
     if context.kind == "text" or (not context.kind and _is_free_text(cells, texts)):
         return labels.read(texts, places, context)
     counts = np.bincount(places, minlength=len(texts))
-    is_blank = arrow.among(pc.ascii_lower(texts), MISSING_VALUE)
+    shapes, shape_of = numbers.shapes_of(texts)
+
+    def look_like(pattern: str) -> Mask:
+        return arrow.matches(shapes, pattern)[shape_of]
+
+    is_blank = arrow.among(pc.ascii_lower(shapes), MISSING_VALUE)[shape_of]
     is_declared = arrow.among(texts, context.codes(context.options.missing))
-    is_gap = is_blank | is_declared | arrow.matches(texts, NO_VALUE)
-    has_digits = arrow.matches(texts, r"\D*\d.*") & ~is_gap
+    is_gap = is_blank | is_declared | look_like(NO_VALUE)
+    has_digits = look_like(r"\D*\d.*") & ~is_gap
 
     reading = Reading(np.full(len(texts), np.nan), context.kind or "number")
     may_be_names = not context.kind and len(texts) <= FEW and has_digits.any()
@@ -146,7 +154,7 @@ def _read_any(cells: Strings, context: Context) -> Reading:
     for kind, pattern, read in _READERS if has_digits.any() else ():
         if kind == "date" and context.kind == "number":
             continue
-        if counts[has_digits & arrow.matches(texts, pattern)].sum() > needed:
+        if counts[has_digits & look_like(pattern)].sum() > needed:
             found = read(pc.if_else(is_gap, "", texts), counts, context)
             if _cells_read(reading, counts) >= (1 - RARE) * counts[has_digits].sum():
                 reading = _fill_in(reading, found)

@@ -3,11 +3,13 @@
 import re
 
 import numpy as np
+import pyarrow.compute as pc
 
 from core.errors import InputError
 from core.numerics.arrays import Mask
 from core.wording import name_lines
 from data import arrow
+from data.arrow import Strings
 from data.reading.grid import Grid, Row, extent, filled
 from data.reading.header import Header, Profile, is_row_to_predict
 from data.reading.separator import BLANKS
@@ -23,13 +25,18 @@ _PROSE = re.compile(
 def drop_blank_rows(grid: Grid) -> None:
     """Drop empty rows and rules such as -----, without telling the user."""
     blank = grid.filled_counts() == 0
-    likely = [cells for cells in grid.columns[:2] if arrow.may_match(cells, "---|=|_")]
+    likely = [cells for cells in grid.columns[:2] if _may_hold_a_rule(cells)]
     ruled = np.flatnonzero(np.any([arrow.matches(cells, _RULE) for cells in likely], axis=0))
     for cells in grid.columns if len(ruled) else []:
         ruled = ruled[arrow.matches(cells.take(ruled), f"{_RULE}|[-=:]*")]
     blank[ruled] = True
     grid.blank_lines = np.append(grid.blank_lines, grid.lines[blank])
     grid.drop(blank)
+
+
+def _may_hold_a_rule(cells: Strings) -> bool:
+    is_dash = arrow.bytes_of(cells) == ord("-")
+    return arrow.holds(cells, b"=_") or bool((is_dash[:-2] & is_dash[1:-1] & is_dash[2:]).any())
 
 
 def drop_extra_lines(grid: Grid, header: Header) -> None:
@@ -65,7 +72,7 @@ def _repeats(grid: Grid, names: Row) -> Mask:
     rows = np.ones(len(grid), bool)
     for cells, name in zip(grid.columns, names, strict=True):
         if name and rows.any():
-            rows &= arrow.among(cells, [name])
+            rows &= arrow.to_numpy(pc.equal(cells, name))
     return rows
 
 

@@ -35,27 +35,32 @@ def read_frame(
     if frame.empty:
         raise InputError(f"The DataFrame is empty: its shape is {frame.shape}.")
     names = names_of(frame)
-    series = dict(zip(names, (cells for _, cells in frame.items()), strict=True))
-    labelled = [name for name in names if isinstance(series[name].dtype, pd.CategoricalDtype)]
-    kinds: dict[str, Kind] = dict.fromkeys(labelled, "text")
-    options = replace(options, kinds=tuple((kinds | dict(options.kinds)).items()))
+    dtypes = dict(zip(names, frame.dtypes.tolist(), strict=True))
+    kinds: dict[str, Kind] = {
+        name: "text" for name, dtype in dtypes.items() if isinstance(dtype, pd.CategoricalDtype)
+    }
+    kinds |= options.kinds
+    options = replace(options, kinds=tuple(kinds.items()))
 
-    def read(chosen: dict[str, "pd.Series[Any]"]) -> dict[str, Reading]:
-        cells = {name: _cells(name, own, options) for name, own in chosen.items()}
+    def read(rows: pd.DataFrame) -> dict[str, Reading]:
+        cells = {
+            name: _cells(name, own, kinds.get(name), options)
+            for name, (_, own) in zip(names, rows.items(), strict=True)
+        }
         return read_columns(cells, None, options, row_for_row.units if row_for_row else {})
 
-    readings, lines = read(series), np.arange(len(frame)) + FIRST_LINE
+    readings, lines = read(frame), np.arange(FIRST_LINE, FIRST_LINE + len(frame))
     # The grid only keeps account of the rows that are skipped, so it needs no cells.
     grid = Grid([pa.repeat("", len(lines))], lines, np.ones(len(lines), int))
     if not options.keep_totals and totals.drop_totals(grid, list(readings.values())):
-        readings = read({name: own.iloc[grid.lines - FIRST_LINE] for name, own in series.items()})
+        readings = read(frame.iloc[grid.lines - FIRST_LINE])
 
     columns = [
         Column(name, r.kind, r.values, r.labels, r.unreadable, r.doubt, unit=r.unit)
         for name, r in readings.items()
     ]
     if names[0] == "Unnamed: 0":  # what `read_csv` makes of a saved index
-        columns[0] = replace(columns[0], is_row_names=series[names[0]].is_unique)
+        columns[0] = replace(columns[0], is_row_names=frame.iloc[:, 0].is_unique)
     has_header = options.header is not False
     understood = replace(options, header=has_header, **consensus(list(readings.values())))
     notes = (*grid.notes, *(reading.note for reading in readings.values() if reading.note))
@@ -72,9 +77,12 @@ def label_of(value: object) -> str:
     return as_written(_text(value)).strip()
 
 
-def _cells(name: str, cells: "pd.Series[Any]", options: ReadOptions) -> Strings | Reading:
+def _cells(
+    name: str, cells: "pd.Series[Any]", kind: Kind | None, options: ReadOptions
+) -> Strings | Reading:
     """Numbers and dates are taken as they are stored, unless the user has asked for labels."""
-    kind = dict(options.kinds).get(name)
+    if kind != "text" and cells.dtype.kind in "fiu":  # the usual case, of which there may be many
+        return Reading(_finite(cells))
     if isinstance(cells.dtype, pd.CategoricalDtype) and kind == "text":
         return _categories(name, cells, options)
     if kind == "text" and types.is_integer_dtype(cells):  # long codes would lose digits as floats
@@ -101,10 +109,10 @@ def _cells(name: str, cells: "pd.Series[Any]", options: ReadOptions) -> Strings 
 
 def _finite(cells: "pd.Series[Any]") -> Vector:
     """It may be the frame's own memory, so a dataset must copy it. Infinity is a gap."""
-    values = np.ascontiguousarray(cells.to_numpy(float, na_value=np.nan))
-    if (is_infinite := np.isinf(values)).any():
+    dtype, values = cells.dtype, np.ascontiguousarray(cells.to_numpy(float, na_value=np.nan))
+    if np.count_nonzero(is_infinite := np.isinf(values)):
         values = np.where(is_infinite, np.nan, values)
-    if cells.dtype.kind == "f" and getattr(cells.dtype, "itemsize", None) == 4:
+    if dtype.kind == "f" and getattr(dtype, "itemsize", None) == 4:
         # Widened, a code or label such as −99.9 would be −99.90000153, and match nothing.
         stored = values.astype(np.float32)
         for decimals in (3, 2, 1):

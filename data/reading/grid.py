@@ -25,6 +25,7 @@ _ODD_BLANK = r"[\x{a0}\x{2000}-\x{200a}\x{202f}\x{3000}\t\r\n]+"
 _INVISIBLE = r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x{200b}\x{200e}\x{200f}\x{feff}]"
 _FULL_WIDTH_NUMBER = r"[－＋￥＄0-9.,-]*[０-９][０-９0-9．，％.,]*"
 _UNTIDY = f"{_ODD_BLANK}|{_INVISIBLE}|[０-９]"
+_FIRST_BYTES = b"\xc2\xe2\xe3\xef"  # of those characters in UTF-8, if they are not ASCII
 
 
 @dataclass(frozen=True)
@@ -119,7 +120,8 @@ def tidy(cells: Strings) -> Strings:
     text = arrow.bytes_of(cells)
     if text.view(np.int8).min(initial=127) > ord(" "):  # ASCII, with no blank or control character
         return cells
-    if text.min() >= ord(" ") and not (text.max() > 127 and arrow.may_match(cells, _UNTIDY)):
+    is_odd = arrow.holds(cells, _FIRST_BYTES) and arrow.may_match(cells, _UNTIDY)
+    if text.min() >= ord(" ") and not is_odd:
         return pc.utf8_trim_whitespace(cells)
     texts, codes = arrow.distinct(cells)
     texts = arrow.replace(arrow.replace(texts, _INVISIBLE, ""), _ODD_BLANK, " ")

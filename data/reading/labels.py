@@ -81,7 +81,7 @@ def _are_as_written(texts: Strings) -> bool:
 
 def sample_of(count: int) -> Indices:
     """Places drawn at random, since every tenth row may be of one kind."""
-    return np.random.default_rng(0).choice(count, min(count, MANY // 2), replace=False)
+    return np.random.default_rng(0).choice(count, min(count, MANY // 5), replace=False)
 
 
 def _on_some_rows(labels: Strings, values: Vector) -> tuple[Strings, Indices]:
@@ -103,7 +103,7 @@ def are_worded(texts: Strings, counts: Indices) -> bool:
     """Whether these are a few repeated values with different words, like 1Story and 1.5Fin."""
     if len(texts) > min(FEW, counts.sum() / 2):
         return False
-    words, word_of = arrow.distinct(arrow.replace(pc.utf8_lower(texts), r"\PL", ""))
+    words, word_of = arrow.distinct(arrow.replace(pc.utf8_lower(texts), r"[^\pL]", ""))
     uses = np.bincount(word_of, counts)[arrow.filled(words)]
     return int(np.count_nonzero(uses > max(1, counts.sum() * RARE / 2))) > 1
 

@@ -49,8 +49,9 @@ def check_unpacked(byte_count: int) -> None:
         )
 
 
-def check_cells(name: str, cells: int) -> None:
-    if cells > MAX_SHEET_CELLS:
+def check_cells(name: str, xml: bytes) -> None:
+    end = b"</c>"
+    if len(xml) > len(end) * MAX_SHEET_CELLS and xml.count(end) > MAX_SHEET_CELLS:
         raise InputError(
             f"Sheet {quote(name)} has more than the limit of {MAX_SHEET_CELLS:,} cells. "
             "Save it as CSV."

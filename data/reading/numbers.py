@@ -74,11 +74,11 @@ def read_plain(cells: Strings, context: Context) -> Reading | None:
 
 def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     """`counts` says how often each text occurs."""
-    written, (shapes, shape_of) = texts, _shapes(texts)
+    written, (shapes, shape_of) = texts, shapes_of(texts)
     if arrow.first_match(shapes, r".*(?:[−–‐‑’'dD]|-$|[.,]-).*|-+ ?\D+"):
         for pattern, replacement in _RESPELLINGS:
             texts = arrow.replace(texts, pattern, replacement)
-        shapes, shape_of = _shapes(texts)
+        shapes, shape_of = shapes_of(texts)
     parts = arrow.parts(shapes, _AFFIXED)
     digits, affixes, affix_of = _cut(texts, parts, shape_of)
     stored = arrow.to_numpy(pc.ends_with(parts["digits"], STORED))[shape_of]
@@ -121,7 +121,7 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     return replace(reading, values=values, doubt=doubt, note=note, unit=unit)
 
 
-def _shapes(texts: Strings) -> tuple[Strings, Indices]:
+def shapes_of(texts: Strings) -> tuple[Strings, Indices]:
     """The patterns here treat 4 to 9 alike, so a million prices come in far fewer shapes."""
     return arrow.distinct(arrow.translated(texts, b"56789", b"44444"))
 

@@ -102,7 +102,11 @@ def _counted_on(given: Indices, is_given: Mask, steps: Mask) -> Indices:
 
 
 def _cut_between_tags(xml: bytes) -> Iterator[str]:
-    has_remarks = b"<!" in xml or xml.find(b"<?", 10) >= 0  # apart from the opening <?xml
+    body = xml.find(b"<", 10)  # past the opening <?xml
+    # One byte is found many times quicker than two.
+    has_remarks = (b"!" in xml and b"<!" in xml) or (
+        xml.find(b"?", body) > 0 and xml.find(b"<?", body) > 0
+    )
     xml, start = _NOT_MARKUP.sub(b"", xml) if has_remarks else xml, 0
     while start < len(xml):
         stop = xml.find(b"<", start + _BLOCK)

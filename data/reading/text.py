@@ -72,7 +72,8 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None) 
         _check_quotes(text, delimiter, skipped)
         raise InputError(NOT_A_TABLE) from None
     lines = np.arange(len(widths)) + 1
-    if b'"' in text:
+    # A cell holds a line break only if there are fewer rows than lines, or if it is the last.
+    if len(widths) < line_count - skipped or any(arrow.holds(c[-1:], b"\n") for c in columns):
         breaks = sum(map(_count_line_breaks, columns), np.zeros_like(lines))
         if breaks.any():
             _check_quotes(text, delimiter, skipped)
@@ -158,7 +159,8 @@ def _parse(
         read.use_threads, read.block_size = False, 8 * _BLOCK_BYTES
     parse = csv.ParseOptions(
         delimiter=delimiter,
-        newlines_in_values=b'"' in text,
+        # Allowing for them is slower, and many files have quotes only around the names.
+        newlines_in_values=text.find(b'"', text.find(b"\n") + 1) >= 0,
         ignore_empty_lines=False,
         invalid_row_handler=on_other_width,
     )

@@ -1,10 +1,11 @@
 """Find rows that are totals of other rows. A label is not enough: the arithmetic must agree."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
-from core.numerics.arrays import Indices, Mask, Vector
+from core.numerics.arrays import Indices, Mask, Matrix, Vector
 from data import arrow
 from data.reading.grid import Grid
 from data.reading.reading import Reading
@@ -32,11 +33,12 @@ _MOST_ROUNDED = 0.05  # the share of a total that rounding may account for
 def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     """Drop rows of totals, and return whether there were any."""
     numbers = [column.values for column in columns if column.kind == "number"][:_COLUMNS_CHECKED]
-    sums, means, statistics, misplaced = np.zeros((4, len(grid)), bool)
+    kinds, misplaced = np.zeros((3, len(grid)), bool), np.zeros(len(grid), bool)
     for column in (c for i, c in enumerate(columns[:8]) if i == 0 or c.kind == "text"):
-        found = _labelled(column)
-        sums, means, statistics = (sums, means, statistics) | found
-        misplaced |= found.any(axis=0) & (column.kind != "text")
+        kinds |= (found := _labelled(column))
+        if column.kind != "text":
+            misplaced |= found.any(axis=0)
+    sums, means, statistics = kinds
     labelled = sums | means
     # A total is often left without a label, especially in the last row.
     unlabelled = np.zeros(len(grid), bool)
@@ -65,10 +67,12 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
         if (proven & closing).any():
             proven |= closing & (statistics | ~sums) & (np.cumsum(proven & closing) > 0)
         proven |= misplaced & suspects
+    wholes = np.array([_sum_and_count(values) for values in numbers])
     if not proven.any() and len(grid) > 3 and numbers:
-        proven = _summaries_at_an_end(numbers, statistics)
+        proven = _summaries_at_an_end(numbers, wholes, statistics)
     if not proven[-1] and numbers:
-        _check_last_row(grid, numbers, bool(labelled[-1] and labelled.sum() == 1))
+        last = np.array([values[-1] for values in numbers])
+        _check_last_row(grid, last, wholes[:, 0], bool(labelled[-1] and labelled.sum() == 1))
     grid.drop(proven, "totals")
     return bool(proven.any())
 
@@ -101,21 +105,18 @@ def _are_all_sums(gaps: Mask, labelled: Mask, numbers: Sequence[Vector]) -> bool
 
 
 @np.errstate(all="ignore")
-def _summaries_at_an_end(numbers: Sequence[Vector], are_statistics: Mask) -> Mask:
+def _summaries_at_an_end(numbers: Sequence[Vector], wholes: Matrix, are_statistics: Mask) -> Mask:
     """Find first or last rows that are totals by their arithmetic alone, whatever their labels."""
     found = np.zeros(len(are_statistics), bool)
     closing = range(min(_MOST_SUMMARIES, len(found) // 4) or 1, 0, -1)
     for block, rest in [*((np.s_[-n:], np.s_[:-n]) for n in closing), (np.s_[:1], np.s_[1:])]:
-        sums, matched, present = np.zeros((3, len(found[block])), int)
-        for values in numbers:
+        claims = np.array([values[block] for values in numbers])
+        is_likely = _are_near_a_summary(claims, wholes) | are_statistics[block].any()
+        present = np.count_nonzero(~np.isnan(claims), axis=0)
+        sums, matched = np.zeros((2, len(present)), int)
+        for values in compress(numbers, is_likely):
             claimed, others = values[block], values[rest]
-            if np.isnan(total := others.sum()):
-                total = (others := others[~np.isnan(others)]).sum()
-            present += ~np.isnan(claimed)
-            # Most rows are far from both the sum and the mean, whatever their rounding.
-            misses = np.minimum(abs(claimed - total), abs(claimed - total / max(len(others), 1)))
-            if not ((misses <= _MOST_ROUNDED * abs(claimed)).any() or are_statistics[block].any()):
-                continue
+            total = (others := others[~np.isnan(others)]).sum()
             tolerance = _tolerance(claimed, 1e-6)
             is_sum = abs(claimed - total) <= tolerance
             if is_sum.any():  # Small numbers can add up by chance, so a sum must exceed its parts.
@@ -135,10 +136,21 @@ def _summaries_at_an_end(numbers: Sequence[Vector], are_statistics: Mask) -> Mas
     return found
 
 
+def _are_near_a_summary(claims: Matrix, wholes: Matrix) -> Mask:
+    """For each column. Most cells are far from the others' sum and mean, however rounded."""
+    is_filled = ~np.isnan(claims)
+    totals = wholes[:, :1] - claims.sum(axis=1, keepdims=True, where=is_filled)
+    counts = wholes[:, 1:] - is_filled.sum(axis=1, keepdims=True)
+    misses = np.minimum(abs(claims - totals), abs(claims - totals / np.maximum(counts, 1)))
+    # Taking cells back out of a sum leaves some of its rounding.
+    return np.asarray(
+        (misses <= _MOST_ROUNDED * abs(claims) + 1e-12 * abs(wholes[:, :1])).any(axis=1)
+    )
+
+
 @np.errstate(all="ignore")
-def _check_last_row(grid: Grid, numbers: Sequence[Vector], is_labelled: bool) -> None:
-    shares = np.array([_sum_of(values[:-1]) / values[-1] for values in numbers])
-    line = grid.lines[-1]
+def _check_last_row(grid: Grid, last: Vector, sums: Vector, is_labelled: bool) -> None:
+    shares, line = (sums - last) / last, grid.lines[-1]
     if is_labelled and len(grid) > 5 and np.isclose(shares, 2, 1e-3).mean() > 0.5:
         raise Ambiguous(
             f"The rows add up to twice the total on line {line}, so some of them are subtotals, "
@@ -149,14 +161,16 @@ def _check_last_row(grid: Grid, numbers: Sequence[Vector], is_labelled: bool) ->
         grid.notes.append(
             f"Kept line {line} as data: it is labelled like a total, but does not add up."
         )
-    elif len(grid) > 3 and np.isclose(shares, 1, 1e-6, 0).all():
+    elif len(grid) > 3 and (abs(shares - 1) <= 1e-6).all():
         grid.notes.append(f"Kept line {line} as data, though it is the sum of the rows above.")
 
 
-def _sum_of(values: Vector) -> float:
-    """`np.nansum`, which copies a column even if it has no gaps."""
-    total = values.sum()
-    return float(np.nansum(values) if np.isnan(total) else total)
+@np.errstate(all="ignore")
+def _sum_and_count(values: Vector) -> tuple[float, int]:
+    """`np.nansum` would copy a column even if it has no gaps."""
+    if np.isnan(total := values.sum()):
+        total = (values := values[~np.isnan(values)]).sum()
+    return total, len(values)
 
 
 def _tolerance(claimed: Vector, share: float) -> Vector:

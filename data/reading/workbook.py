@@ -101,7 +101,7 @@ class Workbook:
     def grid(self, name: str) -> Sheet:
         part = self._parts[self._paths[name]]
         xml = self._archive.read(part)
-        limits.check_cells(name, xml.count(b"</c>"))
+        limits.check_cells(name, xml)
         scan = scan_sheet(name, xml)
         # A shared string is stored once, but takes memory for every cell that uses it.
         sizes = [len(item) for item in self._shared.split(b"si>")[1::2]]
