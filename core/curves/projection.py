@@ -78,11 +78,17 @@ class Projection:
         less, so that a narrow peak is not missed. The ends of each column are always there."""
         if len(self.target) <= size:
             return self
+        chances, lots = self._lottery
+        rows = np.flatnonzero(lots < size * chances)
+        return self.take(rows, 1 / (size * chances[rows]).clip(max=1))
+
+    @cached_property
+    def _lottery(self) -> tuple[Vector, Vector]:
+        """Each row's chance in a sample of one, and the number that it has drawn."""
         squares = (self.target - np.median(self.target)) ** 2
-        chances = size * (0.7 / len(squares) + 0.3 * squares / (squares.sum() or 1))
+        chances = 0.7 / len(squares) + 0.3 * squares / (squares.sum() or 1)
         chances[[*self.columns.argmin(axis=1), *self.columns.argmax(axis=1)]] = 1
-        rows = np.flatnonzero(np.random.default_rng(_SEED).uniform(size=len(chances)) < chances)
-        return self.take(rows, 1 / chances[rows].clip(max=1))
+        return chances, np.random.default_rng(_SEED).uniform(size=len(chances))
 
     def take(self, rows: Indices, weights: Vector | float = 1.0) -> "Projection":
         shares = self.shares[rows] * weights

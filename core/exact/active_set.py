@@ -26,23 +26,25 @@ def minimize_quadratic(hessian: Hessian, gradient: Vector, l1: Vector, start: Ve
         return start - hessian.plus(nudges).solve(gradient)
 
     theta, signs = start.copy(), np.sign(start)
-    penalized, slope, joining = l1 > 0, gradient, np.flatnonzero(start)[:4]
+    penalized, slope, joining = l1 > 0, gradient, start.nonzero()[0][:4]
+    is_always_free, bar = ~penalized, np.where(penalized, l1 * (1 + 1e-11), np.inf)
     work, is_rescued = 0.0, False
     for tries in range(50 + 20 * len(start)):
         progress.update("Finding which weights are zero", tries / (tries + len(start)))
         if tries:  # θ is the best point with its present signs
             slope = gradient + hessian.times(theta - start)
-            excess = np.where(penalized & (signs == 0), np.abs(slope) - l1 * (1 + 1e-11), 0)
-            # The more of the last newcomers stayed, the more are let in.
-            joining = np.argsort(-excess)[: 2 + 3 * np.count_nonzero(theta[joining]) // 2]
-            joining = joining[excess[joining] > 0]
-            if not len(joining):
+            excess = np.abs(slope) - bar
+            (waiting,) = ((excess > 0) & (signs == 0)).nonzero()
+            if not len(waiting):
                 break
+            # The more of the last newcomers stayed, the more are let in.
+            room = 2 + 3 * np.count_nonzero(theta[joining]) // 2
+            joining = waiting[np.argsort(-excess[waiting])[:room]]
             signs[joining] = -np.sign(slope[joining])
         if work > _PATIENCE and not is_rescued:
             theta, is_rescued = near_minimum(hessian, slope, l1, theta), True
             signs, slope = np.sign(theta), gradient + hessian.times(theta - start)
-        free = np.flatnonzero(~penalized | (signs != 0))
+        (free,) = np.logical_or(is_always_free, signs).nonzero()
         work += (len(free) / len(start)) ** 3 if len(free) > _FEW else 0
         own = hessian.among(free)
         theta[free] = _settle(
@@ -60,7 +62,7 @@ def _settle(
     while len(free):
         progress.update("Finding which weights are zero", 1 - len(free) / len(theta))
         step = -nudged.among(free).solve(slope[free])
-        crossing = np.flatnonzero(signs[free] * (theta[free] + step) < 0)
+        (crossing,) = (signs[free] * (theta[free] + step) < 0).nonzero()
         if not len(crossing):
             theta[free] += step
             break

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.lazy import cached_property
-from core.numerics.arrays import Indices, Matrix, Vector
+from core.numerics.arrays import ALL, Indices, Matrix, Vector
 from core.objective.linear import LinearProblem
 
 # Solving on the rows' side divides by the diagonal part, and loses digits if that is faint.
@@ -21,7 +21,9 @@ class Dense:
         return self.matrix.diagonal()
 
     def plus(self, diagonal: Vector) -> "Dense":
-        return Dense(self.matrix + np.diag(diagonal))
+        matrix = self.matrix.copy()
+        matrix.ravel()[:: len(matrix) + 1] += diagonal
+        return Dense(matrix)
 
     def among(self, places: Indices) -> "Dense":
         if len(places) == len(self.matrix):
@@ -44,24 +46,28 @@ class LowRank:
 
     lines: Matrix  # (weights, rows)
     ridge: Vector
+    diagonal: Vector  # of the whole
     has_intercept: bool  # the first weight, which has no ridge to speak of
 
-    @cached_property
-    def diagonal(self) -> Vector:
-        return np.asarray(np.einsum("ij,ij->i", self.lines, self.lines) + self.ridge)
-
     def plus(self, diagonal: Vector) -> "LowRank":
-        return LowRank(self.lines, self.ridge + diagonal, self.has_intercept)
+        return LowRank(
+            self.lines, self.ridge + diagonal, self.diagonal + diagonal, self.has_intercept
+        )
 
     def among(self, places: Indices) -> "Hessian":
         """`places` rise. The part is written out if that is the quicker way to solve with it."""
-        lines, ridge = self.lines[places], self.ridge[places]
-        part = LowRank(lines, ridge, self.has_intercept and 0 in places[:1])
+        part = self
+        if len(places) < len(self.lines):
+            has_intercept = self.has_intercept and 0 in places[:1]
+            part = LowRank(
+                self.lines[places], self.ridge[places], self.diagonal[places], has_intercept
+            )
+        lines = part.lines
         if len(lines) > lines.shape[1] * (1 if part._is_firm else 3):
             return part
-        return Dense(lines @ lines.T + np.diag(ridge))
+        return Dense(lines @ lines.T).plus(part.ridge)
 
-    @property
+    @cached_property
     def _is_firm(self) -> bool:
         return bool((self.ridge > _FAINT * self.diagonal)[self.has_intercept :].all())
 
@@ -116,9 +122,14 @@ def is_wide(problem: LinearProblem) -> bool:
     return has_few_rows and (penalty.strength > 0 if outputs == 1 else penalty.has_l1)
 
 
-def hessian_of(problem: LinearProblem, theta: Vector, safe: bool = False) -> Hessian:
-    ridge = problem.penalty.curvature
+def hessian_of(
+    problem: LinearProblem, theta: Vector, safe: bool = False, places: Indices | slice = ALL
+) -> Hessian:
+    """A wide problem's may be asked for among some places alone, which include the intercept's."""
+    ridge = problem.penalty.curvature[places]
     if is_wide(problem):
-        return LowRank(problem.hessian_lines(theta, safe), ridge, problem.design.intercept)
+        lines = problem.hessian_lines(theta, safe, places)
+        diagonal = np.einsum("ij,ij->i", lines, lines) + ridge
+        return LowRank(lines, ridge, diagonal, problem.design.intercept)
     hessian = Dense(problem.loss_hessian(theta, safe))
     return hessian.plus(ridge) if problem.penalty.has_l2 else hessian

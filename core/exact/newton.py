@@ -7,12 +7,13 @@ import numpy as np
 from core import progress
 from core.exact.active_set import minimize_quadratic
 from core.exact.hessian_root import inverse_root
-from core.exact.hessians import Dense, Hessian, hessian_of
-from core.numerics.arrays import Matrix, Vector
+from core.exact.hessians import Dense, Hessian, hessian_of, is_wide
+from core.numerics.arrays import ALL, Indices, Matrix, Vector
 from core.objective.linear import LinearProblem
 from core.objective.reference import Status
 
 _MOST_STEPS, _MOST_REFINEMENTS = 200, 40
+_NEWCOMERS = 40
 _TOO_FLAT = 1e13  # a condition number
 EXACT = 1e-18  # twice what the cost can still fall
 
@@ -35,21 +36,29 @@ def newton(
     penalty, has_link = problem.penalty, problem.loss.has_link
     floor = 1e-15 * problem.steepest_along_axes
     last_gain, unit = np.inf, problem.cost_unit
+    is_sparse = penalty.has_l1 and is_wide(problem)
+    moving: Indices | slice = ALL
 
     def bottom(hessian: Hessian) -> Vector:
-        return problem.centred(minimize_quadratic(hessian.plus(floor), gradient, penalty.l1, theta))
+        target = theta.copy()
+        target[moving] = minimize_quadratic(
+            hessian.plus(floor[moving]), gradient[moving], penalty.l1[moving], theta[moving]
+        )
+        return problem.centred(target)
 
     for step in range(_MOST_STEPS):
         progress.update("Finding the exact optimum", step / (step + 4))
         if not has_link:  # the cost is then in the target's units
             unit = problem.slope_scale(theta)
         gradient = problem.gradient(theta)
+        if is_sparse:
+            moving, hessian = _working_set(theta, gradient, penalty.l1), None
         fresh = hessian is None
-        hessian = hessian or hessian_of(problem, theta)
+        hessian = hessian or hessian_of(problem, theta, places=moving)
         target = bottom(hessian)
-        move = target - theta
+        move = (target - theta)[moving]
         # This is twice what the cost can still fall.
-        gain = float(move @ (hessian.times(move) + floor * move)) / unit
+        gain = float(move @ (hessian.times(move) + floor[moving] * move)) / unit
 
         if has_link and fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
             return Found(problem.centred(theta), "separable")
@@ -58,12 +67,20 @@ def newton(
         if gain > 1e-2 or (fresh and gain > 1e-12) or not has_link:
             whole, target = target, _backtrack(problem, theta, target)
             if target is not whole and not has_link:  # where the loss is straight, Newton is lost
-                safe = bottom(hessian_of(problem, theta, safe=True))
+                safe = bottom(hessian_of(problem, theta, safe=True, places=moving))
                 target, hessian = min(target, safe, key=lambda end: float(problem.cost(end))), None
         if gain > last_gain / 100 or gain > 1e-2:
             hessian = None
         theta, last_gain = target, gain
     return Found(problem.centred(theta), "stopped")
+
+
+def _working_set(theta: Vector, gradient: Vector, l1: Vector) -> Indices:
+    """The weights that a step may move: those in use, and the zeros with most reason to leave."""
+    excess = np.where((theta != 0) | (l1 == 0), np.inf, np.abs(gradient) - l1)
+    (places,) = (excess > 0).nonzero()
+    room = _NEWCOMERS + 2 * np.count_nonzero(np.isinf(excess))
+    return np.sort(places[np.argsort(-excess[places])[:room]])
 
 
 def refine(problem: LinearProblem, found: Found) -> Found:

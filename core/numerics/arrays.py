@@ -14,6 +14,7 @@ Matrix = NDArray[np.floating[Any]]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 
+ALL = slice(None)
 EPSILON = float(np.finfo(float).eps)
 _CELLS_IN_CACHE = 100_000
 
@@ -36,6 +37,8 @@ def triangle_of(matrix: Matrix) -> Matrix:
 
 def roots_of(matrices: Matrix) -> Matrix:
     """L with L Lᵀ = M, for each of a stack of symmetric matrices with no negative eigenvalue."""
+    if matrices.shape[-1] == 1:
+        return np.sqrt(matrices)
     values, directions = np.linalg.eigh(matrices)
     return np.asarray(directions * np.sqrt(values.clip(0))[:, None])
 

@@ -14,7 +14,7 @@ from core.design.matrix import DesignMatrix
 from core.design.summary import WELL_CONDITIONED
 from core.lazy import cached_property
 from core.losses.base import Loss
-from core.numerics.arrays import EPSILON, Indices, Matrix, Vector, roots_of, row_blocks
+from core.numerics.arrays import ALL, EPSILON, Indices, Matrix, Vector, roots_of, row_blocks
 from core.objective.objective import Limit
 from core.objective.penalty import Penalty
 from core.objective.predictor import Linear
@@ -98,15 +98,19 @@ class LinearProblem(Problem):
         hessian[k, j] = hessian[j, k]
         return hessian.swapaxes(1, 2).reshape(self.size, self.size) / self.rows
 
-    def hessian_lines(self, theta: Vector, safe: bool = False) -> Matrix:
+    def hessian_lines(
+        self, theta: Vector, safe: bool = False, places: Indices | slice = ALL
+    ) -> Matrix:
         """(parameters, rows × scores), whose square is the loss's Hessian."""
         outputs, parts = self.loss.outputs, []
+        classes, terms = np.divmod(np.arange(self.size)[places], self.basis.size)
         curvature_at = self.loss.safe_curvature if safe else self.loss.curvature
         for matrix, target in self._blocks:
             curvatures = curvature_at(self.predictor.scores(theta, matrix), target) / self.rows
             roots = roots_of(curvatures.reshape(outputs, outputs, -1).T)  # (rows, scores, scores)
-            lines = roots.transpose(1, 2, 0)[:, None] * matrix.written_out()[:, None]
-            parts.append(lines.reshape(self.size, -1))
+            lines = roots.transpose(1, 2, 0)[classes]
+            lines *= matrix.written_out()[terms, None]
+            parts.append(lines.reshape(len(terms), outputs * matrix.rows))
         return np.hstack(parts)
 
     def gauss_newton(self, theta: Vector) -> Matrix:
@@ -286,5 +290,7 @@ class SummarizedProblem(LinearProblem):
     def loss_hessian(self, theta: Vector, safe: bool = False) -> Matrix:
         return self.basis.gram
 
-    def hessian_lines(self, theta: Vector, safe: bool = False) -> Matrix:
-        return self.basis.root.T
+    def hessian_lines(
+        self, theta: Vector, safe: bool = False, places: Indices | slice = ALL
+    ) -> Matrix:
+        return self.basis.root.T[places]

@@ -9,7 +9,7 @@ from sklearn.preprocessing import StandardScaler
 
 from core import progress
 from core.design.bound import Bound
-from core.exact import active_set, hessians, optimum
+from core.exact import active_set, hessians, newton, optimum
 from core.exact.hessians import LowRank
 from core.exact.ridge import RidgePath
 from core.fitting.selection import folds, select
@@ -30,7 +30,7 @@ def test_a_root_solves_as_the_matrix_does(has_intercept, ridge, places):
     random, places = np.random.default_rng(0), np.array(places)
     lines, ridges = random.normal(size=(60, 15)), ridge * random.uniform(1, 3, 60)
     ridges[0] *= not has_intercept
-    part = LowRank(lines, ridges, has_intercept).among(places)
+    part = LowRank(lines, ridges, (lines**2).sum(axis=1) + ridges, has_intercept).among(places)
     matrix = (lines @ lines.T + np.diag(ridges))[np.ix_(places, places)]
     vector = random.normal(size=len(places))
     assert part.times(vector) == pytest.approx(matrix @ vector)
@@ -128,7 +128,7 @@ def test_a_wide_fit_in_uneven_units_is_that_of_the_whole_hessian(model, strength
     features *= 10 ** np.random.default_rng(0).uniform(-2, 4, 150)
     options = {"model": model, "strength": strength, "l1_ratio": 0.01, "standardize": False}
     wide = fit_of(features, target, **options).reference
-    for module in (hessians, optimum):
+    for module in (hessians, newton, optimum):
         monkeypatch.setattr(module, "is_wide", lambda problem: False)
     assert wide.cost <= fit_of(features, target, **options).reference.cost * (1 + 1e-6) + 1e-13
 
