@@ -14,6 +14,13 @@ from core.numerics.arrays import Indices, Matrix, Vector, new_matrix, row_blocks
 _WORTH_CODING = 200_000  # cells of indicators; fewer are quicker written out
 
 
+def _times(left: Vector, right: Matrix) -> Vector:
+    """left @ right. Given a stack of matrices, numpy would multiply them one by one."""
+    if left.ndim <= 2:
+        return left @ right
+    return (left.reshape(-1, left.shape[-1]) @ right).reshape(*left.shape[:-1], -1)
+
+
 @dataclass(frozen=True, eq=False)
 class _Indicators:
     """Line `places[j]` of the matrix is gain[j] × (line `levels[j]` of the codes) + shift[j]."""
@@ -135,7 +142,7 @@ class DesignMatrix:
 
     def __rmatmul__(self, theta: Vector) -> Vector:
         if not (coded := self.coded):
-            return theta @ self.numbers
+            return _times(theta, self.numbers)
         scores = theta[..., coded.others] @ self.numbers
         coded.codes.add_scores(coded.by_level(theta), scores)
         return scores
@@ -156,7 +163,7 @@ class DesignMatrix:
     def sums(self, values: Vector) -> Vector:
         """values @ selfᵀ: each line's sum over the rows, weighted by the values."""
         if not (coded := self.coded):
-            return values @ self.numbers.T
+            return _times(values, self.numbers.T)
         lines = values.reshape(-1, self.rows)
         sums, by_level = np.empty((len(lines), self.size)), coded.codes.sums(lines)
         totals = by_level[:, : coded.codes.shapes[0][0]].sum(axis=1, keepdims=True)

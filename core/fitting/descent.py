@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -115,6 +115,26 @@ class Descent:
         subject: Subject, settings: Settings, rates: Sequence[float]
     ) -> Growing[list["Descent"]]:
         return _together(subject, settings, subject.starts(settings)[[0] * len(rates)], rates)
+
+    @staticmethod
+    def at_strengths(fits: Sequence[Fit], settings: Settings) -> list["Descent"]:
+        """One stack, for linear fits that differ only in a λ above zero. It is empty if the solver
+        has no rate, or is tuned to each fit in more than that."""
+        solvers = [choose_solver(fit, settings) for fit in fits]
+        rated = [solver for solver in solvers if isinstance(solver, RateSolver)]
+        if len({replace(solver, learning_rate=0.0) for solver in rated}) != 1:
+            return []
+        stoppings = [_stopping(fit, solvers[0], settings) for fit in fits]
+        strengths: Any = np.array([[fit.problem.penalty.strength] for fit in fits])
+        runs = driver.run_together(
+            fits[0].problem.at_strength(strengths),
+            replace(rated[0], learning_rate=np.array([[solver.rate] for solver in rated])),
+            np.vstack([fit.starts(settings) for fit in fits]),
+            stoppings[0],
+            every_step=False,
+            members=[(fit.problem, own) for fit, own in zip(fits, stoppings, strict=True)],
+        )
+        return list(map(_descent, fits, solvers, stoppings, progress.finish(runs)))
 
     @classmethod
     def from_every_start(

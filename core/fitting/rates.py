@@ -22,7 +22,7 @@ _MOST_MAP_WORK = 4e11  # a minute or two
 
 def round_stops(low: float, high: float, count: int, *special: float) -> list[float]:
     """Evenly spread on a log scale, at two digits, with the special values among them."""
-    stops = {float(f"{stop:.2g}") for stop in np.geomspace(low, high, count)}
+    stops = {float(f"{stop:.2g}") for stop in np.geomspace(low, high, count).tolist()}
     return sorted(stops | set(special))
 
 

@@ -10,7 +10,7 @@ from core.numerics.arrays import Vector
 class Penalty:
     """λ (ρ Σ|wⱼθⱼ| + (1 − ρ) Σ(wⱼθⱼ)²), where w is 0 for an intercept and otherwise usually 1."""
 
-    strength: float
+    strength: float  # a column of them gives the gradients and steps of a stack of runs
     l1_ratio: float
     weights: Vector
     floor: float = 0.0  # a least curvature, for when λ is too faint to steady the arithmetic
@@ -27,11 +27,11 @@ class Penalty:
 
     @cached_property
     def has_l1(self) -> bool:
-        return self.strength * self.l1_ratio > 0
+        return bool(np.count_nonzero(self.strength * self.l1_ratio))
 
     @cached_property
     def has_l2(self) -> bool:
-        return self.strength * (1 - self.l1_ratio) > 0 or self.floor > 0
+        return bool(np.count_nonzero(self.strength * (1 - self.l1_ratio)) or self.floor)
 
     def value(self, theta: Vector) -> Vector | float:
         if not self.strength:

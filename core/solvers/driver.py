@@ -169,8 +169,10 @@ def run_together(
     stopping: Stopping,
     every_step: bool,
     gives_up: GivesUp | None = None,
+    members: Sequence[tuple[Objective, Stopping]] = (),
 ) -> Growing[list[Trace]]:
-    """`start` is one θ, or a stack of them for a solver that has a column of rates.
+    """`start` is one θ, or a stack of them for a solver that has a column of rates. If the problem
+    is a stack too, `members` has the one by which each run is judged.
 
     Judging every iterate would double the work, so only checkpoints are judged, several at a
     time. When a run is found to have ended, the iterates before are searched for the exact step.
@@ -211,14 +213,15 @@ def run_together(
             result.append(_trace(kept, end, stopping, moves, tail))
         return result
 
-    judge, judged = _Judge(problem, solver, start, stopping), np.flatnonzero(is_judged).tolist()
+    judges = [_Judge(own, solver, start, its) for own, its in members or [(problem, stopping)]]
+    judged = np.flatnonzero(is_judged).tolist()
     for chunk in _chunks(iterates(), start, judged, together, pace):
         if chunk is None:
             if progress.is_due():
                 yield traces()
             continue
         marks = np.flatnonzero(is_judged[chunk.steps])
-        last_costs, (costs, endings) = costs[-1:], judge(chunk.thetas[marks])
+        last_costs, (costs, endings) = costs[-1:], _judged(chunk.thetas[marks], judges)
         if solver.gradient_noise:  # it moves off even a start that is level
             endings[chunk.steps[marks] == 0] = 0
         if stopping.min_change:
@@ -239,7 +242,7 @@ def run_together(
                 if progress.is_due():
                     yield traces()
                 part = _Chunk(steps[:-1][some], thetas[:-1][some, [run]], passes[:-1][some])
-                if earlier := _first_end(part, judge):
+                if earlier := _first_end(part, judges[run if members else 0]):
                     found[run] = earlier
                     break
         for run, end in found.items():
@@ -254,6 +257,15 @@ def run_together(
         if len(ends) == runs:
             break
     return traces()
+
+
+def _judged(thetas: Matrix, judges: Sequence[_Judge]) -> tuple[Matrix, Indices]:
+    """There is one judge for all the runs, or one for each."""
+    if len(judges) == 1:
+        return judges[0](thetas)
+    found = (judge(thetas[:, run : run + 1]) for run, judge in enumerate(judges))
+    costs, endings = map(np.hstack, zip(*found, strict=True))
+    return costs, endings
 
 
 def _first_end(chunk: _Chunk, judge: _Judge) -> _End | None:

@@ -85,14 +85,19 @@ def _range(fit: Fit) -> tuple[float, float]:
     return 1e-6 * fit.problem.cost_scale, 10 * fit.problem.cost_scale
 
 
+def strength_stops(experiment: Experiment, span: tuple[float, float] | None = None) -> list[float]:
+    """The first is zero."""
+    unset, value = experiment.but(strength=None), experiment.fit.problem.penalty.strength
+    low, high = span or unset.cached("strength range", "fit", lambda: _range(experiment.fit))
+    return round_stops(low, high, 90, 0.0, *([] if low <= value <= high else [value]))
+
+
 def strength(experiment: Experiment, span: tuple[float, float] | None = None) -> list[Json]:
     """It covers the `span` of the chart beside it, if there is one."""
     if experiment.model.penalty == "never":
         return []
-    problem, unset = experiment.fit.problem, experiment.but(strength=None)
-    low, high = span or unset.cached("strength range", "fit", lambda: _range(experiment.fit))
+    problem, stops = experiment.fit.problem, strength_stops(experiment, span)
     value = problem.penalty.strength
-    stops = round_stops(low, high, 90, 0.0, *([] if low <= value <= high else [value]))
     if experiment.fit.network:
         return [_slider("strength", "λ", stops, value)]
     known, unit = conventions(problem), convention(experiment.settings.convention, problem)

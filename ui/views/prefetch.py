@@ -13,7 +13,7 @@ from core import progress
 from core.fitting.descent import Descent, choose_solver
 from core.fitting.rates import can_sweep, rate_stops
 from ui.compute.experiment import Experiment
-from ui.panels import cost
+from ui.panels import cost, sliders
 from ui.scene.gesture import Gesture
 from ui.scene.pieces import Scene, verdict_banner
 from ui.scene.wire import Json, digest
@@ -22,7 +22,7 @@ FRAMES = 110
 # The others need every step, or no run.
 _VIEWS_OF_LIGHT_RUNS = ("descent", "diagnostics", "outliers")
 _MOST_WORK = 5e8  # multiplications in a run that takes all its steps: a few tenths of a second
-_STACK = 8  # rates
+_STACK = 8  # runs
 
 
 @dataclass(frozen=True)
@@ -71,17 +71,36 @@ def _cheap_sliders(experiment: Experiment) -> list[str]:
     return cheap
 
 
-def _stack_with(experiment: Experiment) -> list[float]:
-    """The stops to run together with this one. A stack lasts as long as its slowest run, so where
-    each step reads the rows it holds only neighbours, which take about equally long."""
-    fit, settings = experiment.fit, experiment.settings
-    stops = rate_stops(fit, settings)
-    if fit.network or settings.learning_rate not in stops:
+def _neighbours(stops: list[float], value: float | None) -> list[float]:
+    """A stack lasts as long as its slowest run, and neighbours take about equally long."""
+    if value not in stops:
         return []
-    if can_sweep(fit, settings):
-        return stops
-    first = stops.index(settings.learning_rate) // _STACK * _STACK
+    first = stops.index(value) // _STACK * _STACK
     return stops[first : first + _STACK]
+
+
+def _among_rates(experiment: Experiment) -> LightRun | None:
+    fit, settings = experiment.fit, experiment.settings
+    rates, unset = rate_stops(fit, settings), experiment.but(learning_rate=None)
+    if settings.learning_rate not in rates:
+        return None
+    rates = rates if can_sweep(fit, settings) else _neighbours(rates, settings.learning_rate)
+    stack = partial(light_runs, unset, rates, stacked=True)
+    return unset.cached(("light runs", rates[0]), "run", stack)[settings.learning_rate or 0]
+
+
+def _among_strengths(experiment: Experiment) -> LightRun | None:
+    settings = experiment.settings
+    strengths = _neighbours(sliders.strength_stops(experiment)[1:], settings.strength)
+    if not (strengths and experiment.fit.is_linear):
+        return None
+
+    def stack() -> list[Descent]:
+        fits = [experiment.but(strength=strength).fit for strength in strengths]
+        return Descent.at_strengths(fits, settings)
+
+    runs = experiment.but(strength=None).cached(("stack", *strengths), "run", stack)
+    return LightRun.of(experiment, runs[strengths.index(settings.strength or 0)]) if runs else None
 
 
 def lighten(experiment: Experiment, dragging: str | None) -> None:
@@ -92,13 +111,9 @@ def lighten(experiment: Experiment, dragging: str | None) -> None:
         return
     if dragging not in _cheap_sliders(experiment):
         return
-    if dragging == "learning_rate" and (rates := _stack_with(experiment)):
-        unset = experiment.but(learning_rate=None)
-        stack = partial(light_runs, unset, rates, stacked=True)
-        run = unset.cached(("light runs", rates[0]), "run", stack)[settings.learning_rate or 0]
-    else:
-        run = LightRun.of(experiment, experiment.descent)
-    run.supply_to(experiment)
+    among = _among_rates if dragging == "learning_rate" else _among_strengths
+    run = None if experiment.fit.network else among(experiment)
+    (run or LightRun.of(experiment, experiment.descent)).supply_to(experiment)
 
 
 def offered(experiment: Experiment, gesture: Gesture) -> Json:
