@@ -108,7 +108,7 @@ class Dataset:
             for level in range(1, len(source.categories)) or [0]
         ]
 
-    @property
+    @cached_property
     def is_indicator(self) -> list[bool]:
         return [factor.level > 0 for factor in self.factors]
 
@@ -116,7 +116,7 @@ class Dataset:
         source, level = self.factors[index]
         return (self.cells[:, source] == level) * 1.0 if level else self.cells[:, source]
 
-    @property
+    @cached_property
     def width(self) -> int:
         """The number of features."""
         return sum(max(len(source.categories) - 1, 1) for source in self.sources)

@@ -7,6 +7,7 @@ import numpy as np
 
 from core import progress
 from core.design.matrix import DesignMatrix
+from core.lazy import cached_property
 from core.numerics.arrays import Matrix, Vector, row_blocks, triangle_of
 
 # Forming XᵀX loses about log₁₀(this) digits. Directions weaker than that are measured again.
@@ -26,7 +27,7 @@ class Summary:
     from_gram: bool = False
     condition: float = np.inf  # of the correlations among all that varies, if it is known
 
-    @property
+    @cached_property
     def deviation(self) -> Vector:
         return np.asarray(np.linalg.norm(self.root, axis=0))
 
@@ -36,7 +37,8 @@ def summarize(columns: DesignMatrix, target: Vector) -> Summary:
     # Subtracting a typical value first keeps the digits of data far from zero, such as
     # timestamps, and makes a constant column exactly zero.
     some = slice(None, None, max(rows // 31, 1))
-    shift = np.append(np.median(columns.take(some).written_out(), axis=1), np.median(target[some]))
+    typical = np.sort(np.vstack([columns.take(some).written_out(), target[some]]))
+    shift = typical[:, typical.shape[1] // 2]
 
     def shifted(blocks: Iterable[slice]) -> Iterator[_Block]:
         for block in blocks:

@@ -21,6 +21,8 @@ _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def _crossings(dataset: Dataset, degree: int) -> list[tuple[list[int], list[int]]]:
     """The features on each side of an interaction, unless the polynomial has it already."""
+    if not dataset.interactions:
+        return []
     sides: list[list[int]] = [[] for _ in dataset.sources]
     for index, factor in enumerate(dataset.factors):
         sides[factor.source].append(index)

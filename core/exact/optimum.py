@@ -83,23 +83,27 @@ def minimize(
         return Found(minimize_quadratic(hessian, problem.gradient(guess), l1, guess), "converged")
     if is_wide(problem):
         return newton(problem, guess, None, enough)
+    on_a_sample = None
     if preconditioner is None:
         preconditioner = Preconditioner()
-        guess = _head_start(problem, guess, preconditioner)
+        on_a_sample = _head_start(problem, guess, preconditioner)
+        guess = on_a_sample.theta if on_a_sample else guess
     if not secant.suits(problem):
         found = newton(problem, guess, preconditioner.hessian_for(problem), enough)
         preconditioner.take(problem, found.matrix)
         return found
     faintest = problem.penalty.curvature[problem.penalty.weights > 0].min(initial=np.inf)
-    is_firm = faintest > _FIRM * problem.cost_unit
-    near_enough = enough if is_firm else _NEAR
+    has_bottom = on_a_sample or faintest > _FIRM * problem.cost_unit
+    near_enough = enough if has_bottom else _NEAR
     theta, has_arrived = secant.approach(problem, guess, preconditioner, near_enough)
-    if has_arrived and is_firm:
-        return Found(theta, "converged")
+    if has_arrived and has_bottom:
+        return Found(theta, "converged", on_a_sample.hessian if on_a_sample else None)
     return newton(problem, theta, None, enough)
 
 
-def _head_start(problem: LinearProblem, guess: Vector, preconditioner: Preconditioner) -> Vector:
+def _head_start(
+    problem: LinearProblem, guess: Vector, preconditioner: Preconditioner
+) -> Found | None:
     """With many rows, a sample's optimum and curvature leave only a few passes over them all."""
     is_long = problem.rows >= max(_WARM_START_FROM, 1000 * problem.size)
     if is_long and np.array_equal(guess, problem.origin) and not problem.parts:
@@ -112,5 +116,5 @@ def _head_start(problem: LinearProblem, guess: Vector, preconditioner: Precondit
             is_safe = problem.limit or problem.cost(found.theta) < 1.5 * sample.cost(guess)
             if found.status == "converged" and is_safe:
                 preconditioner.take(sample, sample.hessian(found.theta))
-                return found.theta
-    return guess
+                return found
+    return None

@@ -12,6 +12,7 @@ from core.objective.linear import LinearProblem
 
 _MOST_STEPS = 400
 _NEWTON_IS_CHEAP = 2e6  # multiplications in a Hessian
+_COUNTING = 4  # how much longer a product takes by counting codes than in BLAS
 _UNAVOIDABLE = 2  # gradients in a solve, however good the preconditioner
 _STILL_FAR = 1e-3  # a gain at which the curvature is still changing
 _FAR = 200  # a standardized weight this large is likely on its way to infinity
@@ -26,7 +27,8 @@ def _price(problem: LinearProblem, blocks: int) -> float:
     """How many gradients take as long as measuring and inverting so many blocks."""
     outputs, size = problem.loss.outputs, problem.size // blocks
     grams = outputs if blocks == outputs else outputs * (outputs + 1) / 2
-    width = problem.design.columns.width
+    columns = problem.design.columns
+    width, grams = columns.width, grams * (_COUNTING if columns.coded else 1)
     work = problem.rows * grams * width * (width + 30) / 10 + blocks * size**3 / 2
     return 1 + work / (problem.work + 400_000)
 
