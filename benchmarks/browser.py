@@ -57,15 +57,19 @@ _ECHOES = """async () => {
     return times;
 }"""
 
-_DRAG = """async ([setting, first]) => {
+_DRAG = """async ([setting, places]) => {
     const { stage } = document.querySelector(".stage");
     const start = Array.from(stage.now.start);
     const [times, frames, bytes] = [[], [], []];
-    for (let move = 0; move < 20; move++) {
+    for (let move = 1; move < places.length; move++) {
+        if (setting !== "start" && places[move] === places[move - 1]) {
+            await new Promise(requestAnimationFrame);
+            continue;
+        }
         const [started, before] = [performance.now(), stage.now.runners[0].trace];
         const value = setting === "start"
-            ? start.map((at, i) => at + (i === 1 ? 0.01 * (move + 1) : 0))
-            : stage.layout.sliders.get(setting).stops[first + move];
+            ? start.map((at, i) => at + (i === 1 ? 0.01 * move : 0))
+            : stage.layout.sliders.get(setting).stops[places[move]];
         stage.input.drag(setting, value);
         let waited = 0;
         do { await new Promise(requestAnimationFrame); waited++; }
@@ -125,18 +129,21 @@ def playback() -> Iterator[Row]:
 
 
 def _drag(page: Page, url: str, setting: str, pause: int = _PAUSE) -> dict[str, list[float]]:
-    first_stop = 40
+    """Over a fifth of the slider, in twenty frames if none has to wait."""
+    places = list(range(39, 60))  # in hundredths of the track
     _open(page, url)
     page.get_by_role("slider", name="Step").press("End")
     if setting != "start":  # a drag begins at the thumb
         slider = page.locator(f".slider[data-setting={setting}]").get_by_role("slider")
-        slider.fill(str(first_stop - 1))
+        last = int(slider.get_attribute("max") or 0)
+        places = [round(last * place / 100) for place in places]
+        slider.fill(str(places[0]))
         rig.settle(page)
         slider.hover()
         page.wait_for_timeout(pause)
         slider.dispatch_event("pointerdown")
         page.wait_for_timeout(_PRESS_TO_MOVE)
-    measured: dict[str, list[float]] = page.evaluate(_DRAG, [setting, first_stop])
+    measured: dict[str, list[float]] = page.evaluate(_DRAG, [setting, places])
     return measured
 
 

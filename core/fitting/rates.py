@@ -16,6 +16,7 @@ from core.solvers import ENTRANTS
 from core.solvers.stochastic import Stochastic
 from core.wording import round_down
 
+NETWORK_STOPS = 26  # Each takes a whole training, and a drag must not outrun them.
 _MOST_SWEEP_WORK = 3e7  # parameters² × steps: about a second for all the stops
 _MOST_MAP_WORK = 4e11  # a minute or two
 
@@ -30,7 +31,8 @@ def rate_stops(subject: Subject, settings: Settings) -> list[float]:
     solver, problem = choose_solver(subject, settings), subject.problem
     tuned, limit = tuned_rate(subject, settings), solver.limit(problem)
     if isinstance(problem, NetworkProblem):  # far enough to kill or saturate units
-        return round_stops(tuned / 100, tuned * (1000 if solver.is_adaptive else 100), 90, tuned)
+        highest = tuned * (1000 if solver.is_adaptive else 100)
+        return round_stops(tuned / 100, highest, NETWORK_STOPS, tuned)
     if not isinstance(problem, LinearProblem):
         return round_stops(tuned / 100, 3 * limit.rate if limit else 30 * tuned, 80, tuned)
     edge = limit.rate if limit else 30 * tuned

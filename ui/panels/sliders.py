@@ -6,7 +6,7 @@ from core.diagnosis.verdict import Remedy
 from core.fitting.degrees import highest_degree
 from core.fitting.descent import choose_solver
 from core.fitting.fit import Fit
-from core.fitting.rates import rate_stops, round_stops
+from core.fitting.rates import NETWORK_STOPS, rate_stops, round_stops
 from core.fitting.selection import penalized
 from core.objective.conventions import Estimator, convention, conventions
 from core.objective.strengths import strength_range
@@ -89,7 +89,8 @@ def strength_stops(experiment: Experiment, span: tuple[float, float] | None = No
     """The first is zero."""
     unset, value = experiment.but(strength=None), experiment.fit.problem.penalty.strength
     low, high = span or unset.cached("strength range", "fit", lambda: _range(experiment.fit))
-    return round_stops(low, high, 90, 0.0, *([] if low <= value <= high else [value]))
+    count = NETWORK_STOPS if experiment.fit.network else 90
+    return round_stops(low, high, count, 0.0, *([] if low <= value <= high else [value]))
 
 
 def strength(experiment: Experiment, span: tuple[float, float] | None = None) -> list[Json]:
