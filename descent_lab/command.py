@@ -1,3 +1,4 @@
+import os
 import sys
 
 from descent_lab.starting import start_lightly
@@ -22,6 +23,9 @@ def main() -> int:
 
 
 def _run(arguments: list[str]) -> int:
+    # More threads gain little here, and where the cores are shared, as by visitors or by two
+    # commands, they wait on each other and make a fit several times slower.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if arguments[:1] == ["fit"]:
         start_lightly()
         from descent_lab.fit_command import main as fit

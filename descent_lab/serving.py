@@ -3,7 +3,6 @@
 import argparse
 import errno
 import ipaddress
-import os
 import socket
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -47,8 +46,6 @@ def main(arguments: list[str]) -> int:
     if port and not (port.isdecimal() and int(port) < 2**16):
         parser.error(f"{'--port' if own.port else 'PORT'} must be a number up to 65535.")
 
-    # Visitors share the cores. Threads that wait on each other make small fits many times slower.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from streamlit.web.cli import main as streamlit
 
     if port:
