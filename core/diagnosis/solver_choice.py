@@ -64,8 +64,11 @@ def _gets_there(fit: Fit, settings: Settings) -> bool:
     # Under a penalty, a run may have no distance to go along the flattest direction.
     if share > _HOPELESS and not fit.problem.penalty.strength:
         return False
-    trial = try_out(fit, settings)
-    return trial.has_arrived if trial else share < (0.9 if is_trusted else _SURELY_ENOUGH)
+    if trial := try_out(fit, settings):
+        return trial.has_arrived
+    if is_a_wide_lasso:  # there, momentum takes a fraction of the others' steps
+        return settings.solver == "momentum"
+    return share < (0.9 if is_trusted else _SURELY_ENOUGH)
 
 
 def _estimated_steps(fit: Fit, settings: Settings) -> float:

@@ -33,3 +33,11 @@ def test_a_wide_elastic_net_keeps_plain_descent_where_it_arrives():
     fit = fit_of(*rows_for("lasso", 50, 200), model="elastic-net", strength=0.3)
     assert Descent.of(fit, Settings()).trace.status == "converged"
     assert arriving_solver(fit) == "gd"
+
+
+def test_a_wide_lasso_that_is_too_large_to_try_gets_a_solver_that_arrives():
+    features, target = rows_for("lasso", 120, 8)
+    features = np.hstack([features, np.random.default_rng(1).normal(size=(120, 700))])
+    fit = fit_of(features, target, model="lasso", strength=0.05)
+    assert arriving_solver(fit) == "momentum"
+    assert Descent.of(fit, Settings(solver="momentum")).trace.status == "converged"
