@@ -89,8 +89,8 @@ def refine(problem: LinearProblem, found: Found) -> Found:
     if problem.penalty.strength or not problem.loss.has_link or found.status == "separable":
         return found
     theta, last_gain = found.theta, np.inf
-    values = np.linalg.eigvalsh(problem.hessian(theta) if found.matrix is None else found.matrix)
-    if values[problem.flat_directions] * _TOO_FLAT > values[-1]:
+    hessian = problem.hessian(theta) if found.matrix is None else found.matrix
+    if curves_more_than(float(np.linalg.norm(hessian)) / _TOO_FLAT, problem, hessian):
         return found
     for _ in range(_MOST_REFINEMENTS):
         root = inverse_root(problem, theta)
@@ -104,6 +104,17 @@ def refine(problem: LinearProblem, found: Found) -> Found:
             return Found(theta + move, "converged")
         theta, last_gain = _backtrack(problem, theta, theta + move), gain
     return Found(min(theta, found.theta, key=lambda end: float(problem.cost(end))), "stopped")
+
+
+def curves_more_than(least: float, problem: LinearProblem, hessian: Matrix) -> bool:
+    """In every direction but those that move all classes together, which holding one class still
+    takes out. Cholesky's factorization tells this several times quicker than the eigenvalues."""
+    rest = hessian[problem.flat_directions :, problem.flat_directions :]
+    try:
+        np.linalg.cholesky(rest - least * np.eye(len(rest)))
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def _backtrack(problem: LinearProblem, theta: Vector, target: Vector) -> Vector:

@@ -7,7 +7,7 @@ import numpy as np
 from core.exact import least_squares, secant
 from core.exact.active_set import minimize_quadratic
 from core.exact.hessians import hessian_of, is_wide
-from core.exact.newton import EXACT, Found, newton, refine
+from core.exact.newton import EXACT, Found, curves_more_than, newton, refine
 from core.exact.preconditioner import Preconditioner
 from core.exact.ridge import EVEN_ENOUGH_TO_REPORT, RidgePath
 from core.numerics.arrays import Vector
@@ -17,7 +17,7 @@ from core.objective.reference import Reference
 _FLOORS = (1e-24, 1e-20, 1e-16, 1e-12, 1e-8, 1e-4)  # of curvature, in standardized coordinates
 _WARM_START_FROM = 50_000  # rows
 _NEAR = 1e-10  # early enough for Newton's method to see whether the cost falls for ever
-_FIRM = 1e-7  # a penalty's curvature that leaves no doubt that the cost has a bottom
+_FIRM = 1e-7  # a curvature, of a penalty or at a sample's optimum, that leaves no doubt of a bottom
 
 
 def find_optimum(problem: LinearProblem, guess: Vector | None = None) -> Reference:
@@ -92,11 +92,13 @@ def minimize(
         found = newton(problem, guess, preconditioner.hessian_for(problem), enough)
         preconditioner.take(problem, found.matrix)
         return found
-    faintest = problem.penalty.curvature[problem.penalty.weights > 0].min(initial=np.inf)
-    has_bottom = on_a_sample or faintest > _FIRM * problem.cost_unit
-    near_enough = enough if has_bottom else _NEAR
+    firm = _FIRM * problem.cost_unit
+    is_firm = problem.penalty.curvature[problem.penalty.weights > 0].min(initial=np.inf) > firm
+    if on_a_sample and on_a_sample.matrix is not None:
+        is_firm = is_firm or curves_more_than(firm, problem, on_a_sample.matrix)
+    near_enough = enough if is_firm else _NEAR
     theta, has_arrived = secant.approach(problem, guess, preconditioner, near_enough)
-    if has_arrived and has_bottom:
+    if has_arrived and is_firm:
         return Found(theta, "converged", on_a_sample.hessian if on_a_sample else None)
     return newton(problem, theta, None, enough)
 

@@ -74,8 +74,10 @@ class Following:
         if not (known := self._known):
             offsets = np.zeros((len(self._folds), self._problem.size))
             return np.vstack([self._problem.origin, offsets])
-        count = 1 if not self._is_smooth else 5 if min(known) < place < max(known) else 2
-        near = sorted(known, key=lambda other: (abs(other - place), other))[:count]
+        near = sorted(known, key=lambda other: (abs(other - place), other))
+        if not self._is_smooth:
+            return known[near[0]]
+        near = near[: 5 if min(known) < place < max(known) else 2]
         spots = np.log(strengths[near] / strengths[place])
         shares = np.linalg.solve(np.vander(spots, increasing=True).T, np.eye(len(near))[0])
         return np.tensordot(shares, np.array([known[other] for other in near]), 1)

@@ -159,8 +159,7 @@ def _parse(
         read.use_threads, read.block_size = False, 8 * _BLOCK_BYTES
     parse = csv.ParseOptions(
         delimiter=delimiter,
-        # Allowing for them is slower, and many files have quotes only around the names.
-        newlines_in_values=text.find(b'"', text.find(b"\n") + 1) >= 0,
+        newlines_in_values=_has_quotes_past_the_names(text, delimiter),
         ignore_empty_lines=False,
         invalid_row_handler=on_other_width,
     )
@@ -172,6 +171,12 @@ def _parse(
 
     arrow.in_parallel(combine, range(width), len(columns[0]))
     return columns
+
+
+def _has_quotes_past_the_names(text: bytes, delimiter: str) -> bool:
+    """Allowing for line breaks in cells slows Arrow, and many programs quote only the names."""
+    names = re.match(rb'(?:"[^"\n]*+"%b?)*+' % re.escape(delimiter.encode()), text)
+    return text.find(b'"', names.end() if names else 0) >= 0
 
 
 def _count_line_breaks(cells: Strings) -> Indices:

@@ -151,6 +151,24 @@ def test_a_head_start_on_a_sample_does_not_change_the_answer(model):
     assert fit.reference.coefficients == pytest.approx(expected, abs=1e-7)
 
 
+@pytest.mark.parametrize("model", ["logistic", "poisson", "softmax"])
+@pytest.mark.parametrize("changes", [{}, {"strength": 1e-14}])
+@pytest.mark.parametrize("likeness", [1.0, 1e-3, 1e-6])
+def test_a_long_fit_leaves_no_step_for_newton(model, changes, likeness):
+    features, target = rows_for(model, rows=60_000, width=7)
+    features[:, 1] = features[:, 0] + likeness * features[:, 1]
+    fit = fit_of(features, target, model=model, **changes)
+    problem, theta = fit.problem, fit.reference.theta
+    gradient = problem.gradient(theta)
+    assert abs(gradient @ np.linalg.lstsq(problem.hessian(theta), gradient, 1e-15)[0]) < 1e-16
+
+
+def test_a_long_table_is_separable_if_a_rare_flag_has_one_class():
+    features, target = rows_for("logistic", rows=60_000, width=7)
+    features[:, 0] = (np.arange(60_000) % 50 == 0) & (target == 1)
+    assert fit_of(features, target, model="logistic").reference.status == "separable"
+
+
 def test_a_huge_ridge_penalty_leaves_tiny_weights_and_no_zeros():
     fit = variant_fit("ridge", strength=1e60)
     x, y = fit.dataset.features, fit.dataset.target

@@ -146,3 +146,23 @@ def test_a_path_in_very_uneven_units_keeps_the_digits_that_are_shown(shape, powe
     for strength, theta in zip(found.strengths[::13], found.thetas[::13], strict=True):
         right = fit_of(features, target, strength=float(strength), **options).reference.theta
         assert theta * sizes == pytest.approx(right * sizes, abs=1e-6)
+
+
+@pytest.mark.parametrize("model", ["huber", "logistic", "poisson"])
+def test_a_step_under_l1_moves_only_a_working_set(model, monkeypatch):
+    sizes, solve = [], newton.minimize_quadratic
+    features, target = rows_for(model, 60, 5)
+    features = np.hstack([features, np.random.default_rng(1).normal(size=(60, 600))])
+    options = {"model": model, "strength": 0.05, "l1_ratio": 1.0, "delta": 1.0}
+    monkeypatch.setattr(
+        newton, "minimize_quadratic", lambda *a: sizes.append(len(a[-1])) or solve(*a)
+    )
+    fit = fit_of(features, target, **options)
+    assert optimality(fit) < 1e-6
+    assert max(sizes) < 250
+
+
+def test_a_working_set_may_be_empty():
+    options = {"model": "logistic", "strength": 10.0, "l1_ratio": 1.0, "intercept": False}
+    optimum = fit_of(*rows_for("logistic", 40, 150), **options).reference
+    assert (optimum.status, optimum.theta.any()) == ("converged", False)

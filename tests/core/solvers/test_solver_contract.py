@@ -75,6 +75,24 @@ def test_rates_run_together_equal_rates_run_alone(name, variant):
         assert together.trace.thetas == pytest.approx(alone.trace.thetas, rel=1e-6, abs=1e-6)
 
 
+@pytest.mark.parametrize("variant", ["ridge", "lasso", "poisson-mixed", "softmax-l2"])
+@pytest.mark.parametrize("changes", [{}, {"solver": "momentum", "beta": 0.5}, {"solver": "sgd"}])
+def test_strengths_run_together_equal_strengths_run_alone(variant, changes):
+    fits = [variant_fit(variant, strength=strength) for strength in (0.003, 0.03, 0.3)]
+    settings = Settings(steps=400, random_start=True, schedule="constant", **changes)
+    for together, fit in zip(Descent.at_strengths(fits, settings), fits, strict=True):
+        alone = Descent.of(fit, settings)
+        assert (together.solver, together.trace.status) == (alone.solver, alone.trace.status)
+        assert together.trace.steps.tolist() == alone.trace.steps.tolist()
+        assert together.trace.thetas == pytest.approx(alone.trace.thetas, abs=1e-9)
+        assert together.trace.costs == pytest.approx(alone.trace.costs)
+
+
+def test_a_solver_with_no_rate_is_not_stacked():
+    fits = [variant_fit("ridge", strength=strength) for strength in (0.1, 1.0)]
+    assert Descent.at_strengths(fits, Settings(solver="newton")) == []
+
+
 @pytest.mark.parametrize("variant", ["linear", "ridge"])
 @pytest.mark.parametrize("name", ["gd", "momentum", "nesterov"])
 def test_an_exact_limit_is_the_edge_of_stability(name, variant):

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from core.errors import InputError
 from core.settings import Settings
 from data.preparing.prepare import prepare
 from data.reading.labels import MANY
@@ -40,6 +41,27 @@ def test_the_few_that_gaps_leave_are_sorted():
     dataset = prepare(table, Settings(target="y", features=("note",)))
     assert dataset.sources[0].categories == ("apple", "fig", "pear")
     assert dataset.cells[:3, 0].tolist() == [2, 0, 1]
+
+
+def test_labels_that_repeat_among_free_text_are_one_category_each():
+    texts = ["pear", "apple", "fig"] * 4 + [f"item-{row:x}z" for row in range(25_000)]
+    table = table_with(texts, [*range(12), *[""] * 25_000])
+    dataset = prepare(table, Settings(target="y", features=("note",)))
+    assert dataset.sources[0].categories == ("apple", "fig", "pear")
+    assert dataset.cells[:, 0].tolist() == [2, 0, 1] * 4
+
+
+def test_a_refusal_counts_each_label_once():
+    table = table_with([f"item-{row % 24_000:x}z" for row in range(25_000)], range(25_000))
+    with pytest.raises(InputError, match="has 24,000 different values"):
+        prepare(table, Settings(model="softmax", target="note", features=("size",)))
+
+
+def test_prices_that_hardly_repeat_keep_their_rows():
+    amounts = np.random.default_rng(0).uniform(0, 1e4, 25_000).round(2).tolist()
+    column = column_of("tbc", *(f"${amount:,.2f}" for amount in amounts), "1O0", "1O0")
+    assert cells(column) == [None, *amounts, None, None]
+    assert column.unreadable == {0: "tbc", 25_001: "1O0", 25_002: "1O0"}
 
 
 def test_many_numbers_are_not_taken_for_free_text():

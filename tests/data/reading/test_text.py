@@ -171,3 +171,13 @@ def test_a_stray_nul_changes_nothing(stray, encoding):
 def test_padding_before_quotes_is_taken_off_outside_cells_alone():
     table = read('n, remark\n1, "said, ""no""\n ""never"", ""not"""\n2, "a, b"\n3, "c"\n')
     assert contents(table)["remark"] == ['said, "no"  "never", "not"', "a, b", "c"]
+
+
+def test_a_quote_that_opens_among_the_names_of_a_long_file_is_refused():
+    with pytest.raises(InputError, match="A quote opens on line 1"):
+        read('x,"y\n' + "1.5,2.5\n" * 700_000)
+
+
+def test_a_quote_that_opens_in_the_last_cell_is_refused():
+    with pytest.raises(InputError, match="A quote opens on line 4"):
+        read('x,y\n1,2\n3,4\n5,"6\n')
