@@ -38,7 +38,8 @@ def summarize(columns: DesignMatrix, target: Vector) -> Summary:
     # timestamps, and makes a constant column exactly zero.
     some = slice(None, None, max(rows // 31, 1))
     typical = np.sort(np.vstack([columns.take(some).written_out(), target[some]]))
-    shift = typical[:, typical.shape[1] // 2]
+    middle = typical.shape[1] // 2
+    shift = (typical[:, middle] + typical[:, -1 - middle]) / 2  # as np.median, in a third the time
 
     def shifted(blocks: Iterable[slice]) -> Iterator[_Block]:
         for block in blocks:
