@@ -109,6 +109,13 @@ def bytes_of(cells: Strings) -> NDArray[np.uint8]:
     return np.frombuffer(text, np.uint8)[ends[0] : ends[-1]]
 
 
+def first_bytes(cells: Strings) -> NDArray[np.uint8]:
+    """Zero for an empty cell."""
+    ends = _ends(cells)
+    firsts = np.append(bytes_of(cells), np.uint8(0))[ends[:-1] - ends[0]]
+    return np.where(filled(cells), firsts, np.uint8(0))
+
+
 def translated(cells: Strings, old: bytes, new: bytes) -> Strings:
     """With each ASCII character of `old` replaced by that of `new`."""
     ends = _ends(cells)

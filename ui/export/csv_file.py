@@ -17,20 +17,19 @@ from data import arrow
 Columns = Sequence[tuple[str, Any]]  # each a name with a list or an array
 
 _BYTES_A_CELL = 48  # as a number, as text and as bytes
-_BEGINS_A_FORMULA = ("=", "+", "-", "@")
+_IS_SAFE = np.array([byte == 0 or bytes([byte]).isalnum() for byte in range(256)])
+_FORMULA = r"(?s)(?:[\t\r]|[\pZ\t-\r\x1c-\x1f\x85]*[-=+@]).*"
 _HARMLESS = r" *(?:-+|[-+][$€£¥]?[0-9., \x{a0}]*[0-9](?:[eE][-+]?[0-9]+)?)[ \x{a0}]*[%$€£¥]? *"
 
 
 def formulas(cells: pa.Array) -> Mask:
     """The cells that a spreadsheet would run."""
-    first = pc.utf8_slice_codeunits(pc.utf8_ltrim_whitespace(cells), 0, 1)
-    is_formula = arrow.among(first, _BEGINS_A_FORMULA)
-    if arrow.holds(cells, b"\t\r"):
-        is_formula |= arrow.among(pc.utf8_slice_codeunits(cells, 0, 1), ("\t", "\r"))
-    if _are_plain_numbers(suspects := cells.filter(is_formula)):
+    # Most cells begin with a digit or a letter, and most of the others are negative numbers.
+    is_suspect = ~_IS_SAFE[arrow.first_bytes(cells)]
+    if _are_plain_numbers(suspects := cells.filter(is_suspect)):
         return np.zeros(len(cells), bool)
-    is_formula[is_formula] = ~arrow.matches(suspects, _HARMLESS)
-    return is_formula
+    is_suspect[is_suspect] = arrow.matches(suspects, _FORMULA) & ~arrow.matches(suspects, _HARMLESS)
+    return is_suspect
 
 
 def _as_text(cells: pa.Array) -> pa.Array:
