@@ -18,7 +18,7 @@ _CLASS = re.compile(r"(?<!\\)\[(?:\\.|[^\]])+\]")  # of characters, in a pattern
 # All the letters up to U+027F, and the greatest byte in the UTF-8 of such text.
 _LATIN, _LAST_LATIN_BYTE = "A-Za-zªµºÀ-ÖØ-öø-ɿ", 0xC9
 _BLOCK = 2**18  # bytes that stay in the processor's cache
-_PAIRS = 100
+_REPEATS = 100
 _WORTH_THREADS = 5000  # rows; with fewer, threads only wait for each other
 
 
@@ -35,7 +35,7 @@ def filled(cells: Strings) -> Mask:
     return ends[1:] > ends[:-1]
 
 
-def _for(cells: Strings, pattern: str) -> str:
+def _simplified_for(cells: Strings, pattern: str) -> str:
     """Arrow compiles a pattern at every call, and all the world's letters take it milliseconds.
     Most text needs only the Latin ones."""
     if r"\pL" not in pattern or bytes_of(cells).max(initial=0) > _LAST_LATIN_BYTE:
@@ -45,7 +45,7 @@ def _for(cells: Strings, pattern: str) -> str:
 
 
 def matches(cells: Strings, pattern: str) -> Mask:
-    return to_numpy(pc.match_substring_regex(cells, f"^(?:{_for(cells, pattern)})$"))
+    return to_numpy(pc.match_substring_regex(cells, f"^(?:{_simplified_for(cells, pattern)})$"))
 
 
 def first_match(cells: Strings, pattern: str) -> str | None:
@@ -60,7 +60,7 @@ def among(cells: Strings, texts: Iterable[str]) -> Mask:
 
 
 def replace(cells: Strings, pattern: str, replacement: str) -> Strings:
-    return pc.replace_substring_regex(cells, _for(cells, pattern), replacement)
+    return pc.replace_substring_regex(cells, _simplified_for(cells, pattern), replacement)
 
 
 def join(texts: Strings, separator: str) -> pa.StringScalar:
@@ -69,7 +69,7 @@ def join(texts: Strings, separator: str) -> pa.StringScalar:
 
 def parts(cells: Strings, pattern: str) -> dict[str, Strings]:
     """Extract the pattern's named groups. They are empty where a cell does not match."""
-    found = pc.extract_regex(cells, _for(cells, pattern))
+    found = pc.extract_regex(cells, _simplified_for(cells, pattern))
     named = zip(found.type, found.flatten(), strict=True)
     return {field.name: part.fill_null("") for field, part in named}
 
@@ -81,13 +81,13 @@ def distinct(cells: Strings) -> tuple[Strings, Indices]:
 
 
 def mostly_differ(cells: Strings) -> bool:
-    """Whether a text occurs less than twice, on average. It is judged from a sample, in which
-    pairs of equal cells are as many as `_PAIRS` for each further occurrence."""
-    size = int((2 * _PAIRS * len(cells)) ** 0.5)
+    """Whether they are many, and a sample shows that well over half of them are different."""
+    # In a sample of this size, so many cells would repeat if every text occurred twice.
+    size = int((2 * _REPEATS * len(cells)) ** 0.5)
     if size > len(cells) / 10:
         return False
     sample = cells.take(np.random.default_rng(0).choice(len(cells), size, replace=False))
-    return size - len(sample.unique()) < _PAIRS
+    return size - len(sample.unique()) < _REPEATS / 2
 
 
 def _ends(cells: Strings) -> Indices:

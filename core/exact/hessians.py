@@ -49,6 +49,10 @@ class LowRank:
     diagonal: Vector  # of the whole
     has_intercept: bool  # the first weight, which has no ridge to speak of
 
+    @classmethod
+    def of(cls, lines: Matrix, ridge: Vector, has_intercept: bool) -> "LowRank":
+        return cls(lines, ridge, np.einsum("ij,ij->i", lines, lines) + ridge, has_intercept)
+
     def plus(self, diagonal: Vector) -> "LowRank":
         return LowRank(
             self.lines, self.ridge + diagonal, self.diagonal + diagonal, self.has_intercept
@@ -129,7 +133,6 @@ def hessian_of(
     ridge = problem.penalty.curvature[places]
     if is_wide(problem):
         lines = problem.hessian_lines(theta, safe, places)
-        diagonal = np.einsum("ij,ij->i", lines, lines) + ridge
-        return LowRank(lines, ridge, diagonal, problem.design.intercept)
+        return LowRank.of(lines, ridge, problem.design.intercept)
     hessian = Dense(problem.loss_hessian(theta, safe))
     return hessian.plus(ridge) if problem.penalty.has_l2 else hessian

@@ -13,7 +13,7 @@ from core.objective.linear import LinearProblem
 from core.objective.reference import Status
 
 _MOST_STEPS, _MOST_REFINEMENTS = 200, 40
-_NEWCOMERS = 40
+_NEWCOMERS = 40  # zeros that a step may move, besides two for each weight in use
 _TOO_FLAT = 1e13  # a condition number
 EXACT = 1e-18  # twice what the cost can still fall
 

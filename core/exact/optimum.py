@@ -98,7 +98,7 @@ def minimize(
         is_firm = is_firm or curves_more_than(firm, problem, on_a_sample.matrix)
     near_enough = enough if is_firm else _NEAR
     theta, has_arrived = secant.approach(problem, guess, preconditioner, near_enough)
-    if has_arrived and is_firm:
+    if has_arrived and is_firm:  # The sample's Hessian is enough to show that it needs no refining.
         return Found(theta, "converged", on_a_sample.hessian if on_a_sample else None)
     return newton(problem, theta, None, enough)
 

@@ -117,13 +117,13 @@ class Descent:
         return _together(subject, settings, subject.starts(settings)[[0] * len(rates)], rates)
 
     @staticmethod
-    def at_strengths(fits: Sequence[Fit], settings: Settings) -> list["Descent"]:
-        """One stack, for linear fits that differ only in a λ above zero. It is empty if the solver
+    def at_strengths(fits: Sequence[Fit], settings: Settings) -> "list[Descent] | None":
+        """One stack, for linear fits that differ only in a λ above zero. None if the solver
         has no rate, or is tuned to each fit in more than that."""
         solvers = [choose_solver(fit, settings) for fit in fits]
         rated = [solver for solver in solvers if isinstance(solver, RateSolver)]
         if len({replace(solver, learning_rate=0.0) for solver in rated}) != 1:
-            return []
+            return None
         stoppings = [_stopping(fit, solvers[0], settings) for fit in fits]
         strengths: Any = np.array([[fit.problem.penalty.strength] for fit in fits])
         runs = driver.run_together(

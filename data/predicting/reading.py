@@ -61,14 +61,7 @@ def outline(fitted: Table, names: Sequence[str]) -> Table:
     def of(column: Column) -> Column:
         if column.name not in used:
             return Column(column.name, column.kind, np.zeros(0))
-        return Column(
-            column.name,
-            column.kind,
-            np.array(column.span),
-            column.labels,
-            short_name=column.short_name,
-            unit=column.unit,
-        )
+        return replace(column, values=np.array(column.span), unreadable={})
 
     return Table(tuple(map(of, fitted.columns)), fitted.lines[:0].copy(), fitted.understood)
 

@@ -22,7 +22,6 @@ RESIDUALS = "residual residuals resid"
 FITS = f"fitted predicted prediction pred yhat hat ŷ {RESIDUALS}"
 UNCERTAINTIES = "sd se sem std stdev stderr err error errors sigma σ uncertainty dy yerr"
 _DIFFERENCES = "diff difference change delta gain improvement margin error"
-_OF_RESULTS = frozenset(f"{RANKS} {FITS} {_DIFFERENCES}".split())
 
 
 def names_a_target(column: Column, table: Table) -> bool:
@@ -68,7 +67,7 @@ def names_a_result(column: Column, target: Column) -> bool:
     for opening in target.words, target.words[-1:]:
         if opening and words[: len(opening)] == opening != words:
             return True
-    return not _OF_RESULTS.isdisjoint(words) or "Δ" in column.name
+    return mentions(column, f"{RANKS} {FITS}") or names_a_difference(column)
 
 
 def names_an_input(column: Column) -> bool:

@@ -164,6 +164,12 @@ def _read_any(cells: Strings, context: Context) -> Reading:
                 break
 
     unread = np.isnan(reading.values) & ~is_gap
+    if is_varied and unread.any() and _cells_read(reading, counts):  # What follows counts texts.
+        texts, places = arrow.distinct(cells)
+        counts, a_row = np.bincount(places), np.empty(len(texts), int)
+        a_row[places] = np.arange(len(places))
+        reading = replace(reading, values=reading.values[a_row])
+        unread, has_digits, is_blank = unread[a_row], has_digits[a_row], is_blank[a_row]
     if not context.kind and _are_labels(texts, counts, reading, unread, has_digits):
         return labels.read(texts, places, context)
     if not context.kind and _too_many_unread(texts, counts, reading, unread, has_digits):

@@ -67,12 +67,12 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
         if (proven & closing).any():
             proven |= closing & (statistics | ~sums) & (np.cumsum(proven & closing) > 0)
         proven |= misplaced & suspects
-    wholes = np.array([_sum_and_count(values) for values in numbers])
+    tallies = np.array([_sum_and_count(values) for values in numbers])
     if not proven.any() and len(grid) > 3 and numbers:
-        proven = _summaries_at_an_end(numbers, wholes, statistics)
+        proven = _summaries_at_an_end(numbers, tallies, statistics)
     if not proven[-1] and numbers:
         last = np.array([values[-1] for values in numbers])
-        _check_last_row(grid, last, wholes[:, 0], bool(labelled[-1] and labelled.sum() == 1))
+        _check_last_row(grid, last, tallies[:, 0], bool(labelled[-1] and labelled.sum() == 1))
     grid.drop(proven, "totals")
     return bool(proven.any())
 
@@ -105,13 +105,13 @@ def _are_all_sums(gaps: Mask, labelled: Mask, numbers: Sequence[Vector]) -> bool
 
 
 @np.errstate(all="ignore")
-def _summaries_at_an_end(numbers: Sequence[Vector], wholes: Matrix, are_statistics: Mask) -> Mask:
+def _summaries_at_an_end(numbers: Sequence[Vector], tallies: Matrix, are_statistics: Mask) -> Mask:
     """Find first or last rows that are totals by their arithmetic alone, whatever their labels."""
     found = np.zeros(len(are_statistics), bool)
     closing = range(min(_MOST_SUMMARIES, len(found) // 4) or 1, 0, -1)
     for block, rest in [*((np.s_[-n:], np.s_[:-n]) for n in closing), (np.s_[:1], np.s_[1:])]:
         claims = np.array([values[block] for values in numbers])
-        is_likely = _are_near_a_summary(claims, wholes) | are_statistics[block].any()
+        is_likely = _are_near_a_summary(claims, tallies) | are_statistics[block].any()
         present = np.count_nonzero(~np.isnan(claims), axis=0)
         sums, matched = np.zeros((2, len(present)), int)
         for values in compress(numbers, is_likely):
@@ -136,16 +136,14 @@ def _summaries_at_an_end(numbers: Sequence[Vector], wholes: Matrix, are_statisti
     return found
 
 
-def _are_near_a_summary(claims: Matrix, wholes: Matrix) -> Mask:
+def _are_near_a_summary(claims: Matrix, tallies: Matrix) -> Mask:
     """For each column. Most cells are far from the others' sum and mean, however rounded."""
-    is_filled = ~np.isnan(claims)
-    totals = wholes[:, :1] - claims.sum(axis=1, keepdims=True, where=is_filled)
-    counts = wholes[:, 1:] - is_filled.sum(axis=1, keepdims=True)
+    (sums, counts), is_filled = np.hsplit(tallies, 2), ~np.isnan(claims)
+    totals = sums - claims.sum(axis=1, keepdims=True, where=is_filled)
+    counts = counts - is_filled.sum(axis=1, keepdims=True)
     misses = np.minimum(abs(claims - totals), abs(claims - totals / np.maximum(counts, 1)))
     # Taking cells back out of a sum leaves some of its rounding.
-    return np.asarray(
-        (misses <= _MOST_ROUNDED * abs(claims) + 1e-12 * abs(wholes[:, :1])).any(axis=1)
-    )
+    return np.asarray((misses <= _MOST_ROUNDED * abs(claims) + 1e-12 * abs(sums)).any(axis=1))
 
 
 @np.errstate(all="ignore")

@@ -17,8 +17,8 @@ def test_a_letter_is_what_unicode_calls_one(pattern, last):
     ("rows", "different", "expected"),
     [
         (100_000, 100_000, True),
-        (100_000, 70_000, True),
-        (100_000, 30_000, False),
+        (100_000, 90_000, True),
+        (100_000, 50_000, False),
         (900, 900, False),
     ],
 )

@@ -22,6 +22,7 @@ FRAMES = 110
 # The others need every step, or no run.
 _VIEWS_OF_LIGHT_RUNS = ("descent", "diagnostics", "outliers")
 _MOST_WORK = 5e8  # multiplications in a run that takes all its steps: a few tenths of a second
+_LIGHT_STEP = 10_000  # multiplications; only such steps are much quicker in a stack
 _STACK = 8  # runs
 
 
@@ -92,10 +93,10 @@ def _among_rates(experiment: Experiment) -> LightRun | None:
 def _among_strengths(experiment: Experiment) -> LightRun | None:
     settings = experiment.settings
     strengths = _neighbours(sliders.strength_stops(experiment)[1:], settings.strength)
-    if not (strengths and experiment.fit.is_linear):
+    if not (strengths and experiment.fit.is_linear) or experiment.fit.problem.work > _LIGHT_STEP:
         return None
 
-    def stack() -> list[Descent]:
+    def stack() -> list[Descent] | None:
         fits = [experiment.but(strength=strength).fit for strength in strengths]
         return Descent.at_strengths(fits, settings)
 

@@ -163,6 +163,11 @@ def test_a_long_fit_leaves_no_step_for_newton(model, changes, likeness):
     assert abs(gradient @ np.linalg.lstsq(problem.hessian(theta), gradient, 1e-15)[0]) < 1e-16
 
 
+def test_a_sample_with_an_optimum_spares_newtons_last_word():
+    fit = fit_of(*rows_for("logistic", rows=60_000, width=7), model="logistic")
+    assert (fit.reference.status, fit.reference.hessian) == ("converged", None)
+
+
 def test_a_long_table_is_separable_if_a_rare_flag_has_one_class():
     features, target = rows_for("logistic", rows=60_000, width=7)
     features[:, 0] = (np.arange(60_000) % 50 == 0) & (target == 1)

@@ -90,7 +90,7 @@ def test_strengths_run_together_equal_strengths_run_alone(variant, changes):
 
 def test_a_solver_with_no_rate_is_not_stacked():
     fits = [variant_fit("ridge", strength=strength) for strength in (0.1, 1.0)]
-    assert Descent.at_strengths(fits, Settings(solver="newton")) == []
+    assert Descent.at_strengths(fits, Settings(solver="newton")) is None
 
 
 @pytest.mark.parametrize("variant", ["linear", "ridge"])

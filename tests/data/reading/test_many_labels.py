@@ -64,6 +64,12 @@ def test_prices_that_hardly_repeat_keep_their_rows():
     assert column.unreadable == {0: "tbc", 25_001: "1O0", 25_002: "1O0"}
 
 
+@pytest.mark.parametrize("rows", [6000, 24_000])
+def test_an_odd_cell_that_recurs_counts_once_at_any_length(rows):
+    column = column_of(*("<0.5" if row % 40 == 0 else f"{row * 1.37:.2f}" for row in range(rows)))
+    assert (column.kind, column.doubt, len(column.unreadable)) == ("number", None, rows // 40)
+
+
 def test_many_numbers_are_not_taken_for_free_text():
     amounts = np.random.default_rng(0).uniform(0, 1e6, ROWS).round(2)
     column = column_of("ask for a quote", *(f"€ {amount:,.2f}" for amount in amounts))
