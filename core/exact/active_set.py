@@ -15,7 +15,7 @@ from core.numerics.arrays import EPSILON, Vector
 _NUDGE = 20 * EPSILON
 # Under a faint penalty, hundreds of weights come and go a few at a time. After this much work, in
 # tries with every weight, the search goes on from an interior-point method's answer.
-_PATIENCE = 2
+_PATIENCE = 5
 _FEW = 100  # weights, whose solves take no time
 
 

@@ -33,7 +33,7 @@ def near_minimum(hessian: Hessian, slope: Vector, l1: Vector, theta: Vector) -> 
         stiffness, force = EPSILON * hessian.diagonal, -slope
         stiffness[own] += 1 / give
         force[own] += drift / give - pull
-        move = hessian.plus(stiffness).solve(force)
+        move = hessian.plus(stiffness).among(np.arange(len(theta))).solve(force)
         shift = (move[own] - drift) / give
         rise, fall = (aim + up * shift) / above - up, (aim - down * shift) / below - down
         shrinking = max(map(np.max, (-rise / up, -fall / down, shift / above, -shift / below)))

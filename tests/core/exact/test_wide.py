@@ -85,6 +85,7 @@ def test_ridge_is_cross_validated_as_scikit_learn_would(shape):
 @pytest.mark.parametrize("strength", [1e-4, 1e-8])
 def test_a_faint_lasso_is_exact_after_an_interior_start(strength, monkeypatch):
     starts, near_minimum = [], active_set.near_minimum
+    monkeypatch.setattr(active_set, "_PATIENCE", 1)
     monkeypatch.setattr(active_set, "near_minimum", lambda *a: starts.append(1) or near_minimum(*a))
     fit = fit_of(*rows_for("lasso", 190, 6), model="lasso", degree=4, strength=strength)
     assert starts
