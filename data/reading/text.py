@@ -9,7 +9,6 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv
 
 from core.errors import InputError
@@ -17,7 +16,7 @@ from core.numerics.arrays import Indices, Mask
 from core.settings.reading import ReadOptions
 from data import arrow
 from data.arrow import Strings
-from data.reading import aligned, limits
+from data.reading import aligned, limits, quotes
 from data.reading.encoding import NOT_A_TABLE
 from data.reading.grid import Grid, RowForRow
 from data.reading.separator import BLANKS, ONE_COLUMN, find_separator, split, usual_width
@@ -69,15 +68,16 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None) 
     try:
         columns, widths = _read_records(text, delimiter, width, line_count)
     except pa.ArrowInvalid:
-        _check_quotes(text, delimiter, skipped)
+        quotes.check_closed(text, delimiter, skipped)
         raise InputError(NOT_A_TABLE) from None
     lines = np.arange(len(widths)) + 1
     # A cell holds a line break only if there are fewer rows than lines, or if it is the last.
     if len(widths) < line_count - skipped or any(arrow.holds(c[-1:], b"\n") for c in columns):
-        breaks = sum(map(_count_line_breaks, columns), np.zeros_like(lines))
+        breaks = sum(map(quotes.count_line_breaks, columns), np.zeros_like(lines))
         if breaks.any():
-            _check_quotes(text, delimiter, skipped)
+            quotes.check_closed(text, delimiter, skipped)
             lines += np.cumsum(breaks) - breaks
+            quotes.check_no_rows_within(columns, delimiter, lines + skipped)
     if row_for_row:  # Arrow reads an empty line like `,,`, but only `,,` is a row of gaps.
         widths[~_are_written(text, columns[0], lines)] = 0
     return Grid(columns, lines + skipped, widths, separator).tidied(row_for_row)
@@ -159,7 +159,7 @@ def _parse(
         read.use_threads, read.block_size = False, 8 * _BLOCK_BYTES
     parse = csv.ParseOptions(
         delimiter=delimiter,
-        newlines_in_values=_has_quotes_past_the_names(text, delimiter),
+        newlines_in_values=quotes.has_quotes_past_the_names(text, delimiter),
         ignore_empty_lines=False,
         invalid_row_handler=on_other_width,
     )
@@ -171,27 +171,3 @@ def _parse(
 
     arrow.in_parallel(combine, range(width), len(columns[0]))
     return columns
-
-
-def _has_quotes_past_the_names(text: bytes, delimiter: str) -> bool:
-    """Allowing for line breaks in cells slows Arrow, and many programs quote only the names."""
-    names = re.match(rb'(?:"[^"\n]*+"%b?)*+' % re.escape(delimiter.encode()), text)
-    return text.find(b'"', names.end() if names else 0) >= 0
-
-
-def _count_line_breaks(cells: Strings) -> Indices:
-    if not arrow.holds(cells, b"\n"):
-        return np.zeros(1, np.int32)
-    return arrow.to_numpy(pc.count_substring(cells, "\n"))
-
-
-def _check_quotes(text: bytes, delimiter: str, skipped: int) -> None:
-    """Refuse a stray quote, which would swallow the lines after it."""
-    mark = re.escape(delimiter.encode())
-    closed = rb'"(?:[^"]++|"")*+" *(?=' + mark + rb"|\r?\n|\Z)"
-    within_line = rb'"(?:[^"\n]++|"")*+"'
-    inside_cell = rb"(?<=[^\n\xbf" + mark + rb'])"'
-    sound = re.match(rb'(?:[^"]++|%b|%b|%b)*+' % (inside_cell, closed, within_line), text)
-    if sound and sound.end() < len(text):
-        line = skipped + text.count(b"\n", 0, sound.end()) + 1
-        raise InputError(f"A quote opens on line {line} and is never closed. Close or remove it.")

@@ -181,3 +181,22 @@ def test_a_quote_that_opens_among_the_names_of_a_long_file_is_refused():
 def test_a_quote_that_opens_in_the_last_cell_is_refused():
     with pytest.raises(InputError, match="A quote opens on line 4"):
         read('x,y\n1,2\n3,4\n5,"6\n')
+
+
+@pytest.mark.parametrize(("opening", "closing"), [('"urgent', 'pipe 3"'), ('"', '"')])
+@pytest.mark.parametrize("layout", ["{n},{text},2.5", "{text};{n}"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_two_stray_quotes_do_not_swallow_the_rows_between(opening, closing, layout, ending):
+    texts = ["ok"] * 30
+    texts[10], texts[14] = opening, closing
+    rows = [layout.format(n=n, text=text) for n, text in enumerate(texts)]
+    with pytest.raises(InputError, match="opens on line 11 and closes on line 15"):
+        read(ending.join(rows))
+
+
+@pytest.mark.parametrize(
+    "address", ["12 Main St\nApt 4, Springfield, IL", "a, b\nc, d", "Flat A\n12, High St, York"]
+)
+def test_an_address_of_several_lines_is_one_cell(address):
+    table = read("n,size,address\n" + "".join(f'{n},{n}.5,"{address}"\n' for n in range(9)))
+    assert len(table.lines) == 9

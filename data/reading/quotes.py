@@ -1,0 +1,66 @@
+"""Quotes in a text file that would swallow the lines after them."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from core.errors import InputError
+from core.numerics.arrays import Indices
+from data import arrow
+from data.arrow import Strings
+from data.reading.spellings import cell_type
+
+_MOST_SUSPECTS = 20  # of a column; the longest cells are looked at
+
+
+def has_quotes_past_the_names(text: bytes, delimiter: str) -> bool:
+    """Allowing for line breaks in cells slows Arrow, and many programs quote only the names."""
+    names = re.match(rb'(?:"[^"\n]*+"%b?)*+' % re.escape(delimiter.encode()), text)
+    return text.find(b'"', names.end() if names else 0) >= 0
+
+
+def count_line_breaks(cells: Strings) -> Indices:
+    if not arrow.holds(cells, b"\n"):
+        return np.zeros(1, np.int32)
+    return arrow.to_numpy(pc.count_substring(cells, "\n"))
+
+
+def check_closed(text: bytes, delimiter: str, skipped: int) -> None:
+    """Refuse a stray quote, which would swallow the lines after it."""
+    mark = re.escape(delimiter.encode())
+    closed = rb'"(?:[^"]++|"")*+" *(?=' + mark + rb"|\r?\n|\Z)"
+    within_line = rb'"(?:[^"\n]++|"")*+"'
+    inside_cell = rb"(?<=[^\n\xbf" + mark + rb'])"'
+    sound = re.match(rb'(?:[^"]++|%b|%b|%b)*+' % (inside_cell, closed, within_line), text)
+    if sound and sound.end() < len(text):
+        line = skipped + text.count(b"\n", 0, sound.end()) + 1
+        raise InputError(f"A quote opens on line {line} and is never closed. Close or remove it.")
+
+
+def check_no_rows_within(columns: list[Strings], delimiter: str, lines: Indices) -> None:
+    """Refuse two stray quotes in one column, such as ditto marks, which enclose whole rows."""
+    for place, cells in enumerate(columns):
+        if not (breaks := count_line_breaks(cells)).any():
+            continue
+        separators = arrow.to_numpy(pc.count_substring(cells, delimiter))
+        suspects = np.flatnonzero((breaks > 0) & (separators == breaks * (len(columns) - 1)))
+        for row in suspects[np.argsort(-breaks[suspects], kind="stable")[:_MOST_SUSPECTS]]:
+            # Without the quotes, the cell's neighbours complete its first line and its last.
+            record = [column[row].as_py().replace(delimiter, "") for column in columns]
+            record[place] = cells[row].as_py()
+            if _are_rows([line.split(delimiter) for line in delimiter.join(record).split("\n")]):
+                raise InputError(
+                    f"A quote opens on line {lines[row]} and closes on line "
+                    f"{lines[row] + breaks[row]}, so that those rows would be one cell. "
+                    "Remove the two quotes."
+                )
+
+
+def _are_rows(lines: list[list[str]]) -> bool:
+    """Whether they all have numbers where the first has, as the lines of an address do not."""
+    if len(set(map(len, lines))) > 1:
+        return False
+    types = np.array([[cell_type(cell.strip()) for cell in line] for line in lines])
+    agree = np.isin(types[1:, types[0] == "number"], ("number", "gap"))
+    return bool(agree.size and agree.mean() > 0.9)
