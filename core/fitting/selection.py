@@ -48,8 +48,9 @@ def strength_grid(problem: LinearProblem) -> Vector:
 def dropping_order(
     problem: LinearProblem, strengths: Vector, path: Matrix
 ) -> list[tuple[int, float]]:
-    """(parameter, the λ from which it stays zero), earliest first, to the grid's resolution."""
-    weights = np.flatnonzero((problem.penalty.weights > 0) & (path[0] == 0))
+    """(parameter, the λ from which it stays zero), earliest first, to the grid's resolution.
+    Those that are zero throughout have no order, and are left out."""
+    weights = np.flatnonzero((problem.penalty.weights > 0) & (path[0] == 0) & path.any(axis=0))
     zeros = np.logical_and.accumulate(path[:, weights] == 0).sum(axis=0)
     # Of two that leave at one grid point, the smaller just before went first.
     sizes = np.abs(path[np.minimum(zeros, len(path) - 1), weights])

@@ -44,7 +44,7 @@ def weights_panel(experiment: Experiment) -> Json:
         names.append(f"{len(others):,} others")
         caption = f"The {len(named)} largest of {len(weights):,} weights"
         if (ranked_at := usual.fit.problem.penalty.strength) != penalty.strength:
-            caption += f" at λ = {figure(ranked_at)}"  # they keep their places while λ moves
+            caption += f", as ranked at λ = {figure(ranked_at)}"  # so they keep their places
         caption += "; each tick is another."
 
     start = fit.problem.centred(fit.starts(experiment.settings)[0])

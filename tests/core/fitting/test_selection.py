@@ -42,6 +42,12 @@ def test_the_path_passes_through_each_exact_fit(variant, standardize):
         assert theta == pytest.approx(alone.reference.theta, abs=1e-7)
 
 
+def test_weights_that_are_always_zero_have_no_place_in_the_dropping_order():
+    problem = fit_of(*rows_for("lasso"), model="lasso").problem
+    path = np.array([[1.0, 0, 0, 0], [1, 0, 2, 0], [1, 0, 3, 1]])
+    assert dropping_order(problem, np.array([3.0, 2, 1]), path) == [(3, 2.0), (2, 3.0)]
+
+
 def test_the_lasso_path_and_dropping_order_match_least_angle_regression():
     features, target = rows_for("linear", width=6)
     problem = fit_of(features, target, model="lasso").problem
