@@ -328,6 +328,26 @@ def test_a_lesson_plays_what_it_asks_you_to_try(app):
     assert app.read("Array.from(stage.now.points.y)") == [5, 8, 11, 18]
 
 
+def test_a_prefetch_is_called_off_once_the_drag_has_left_it_behind(app):
+    app.open()
+    was_called_off = app.read(
+        """(() => {
+            const signals = [];
+            const prefetcher = new stage.link.prefetcher.constructor((...request) => {
+                signals.push(request.at(-1));
+                return new Promise(() => {});
+            });
+            const sliders = [{ setting: "rate", stops: [...Array(90).keys()] }];
+            prefetcher.update({ sliders, prefetch: { rate: "key" } });
+            return [40, 42, 50].map((stop) => {
+                prefetcher.moveTo("rate", stop, "held");
+                return signals[0].aborted;
+            });
+        })()"""
+    )
+    assert was_called_off == [False, False, True]
+
+
 def test_a_point_dragged_far_pulls_least_squares_and_hardly_the_robust_line(app):
     app.open("robust")
     expect(app.verdict).to_contain_text("Converged")

@@ -169,4 +169,6 @@ def test_the_weights_chart_names_the_strength_that_ranked_them_once_that_has_mov
 
     usual, ranked_at = caption()
     assert "weights; each tick" in usual
-    assert f"weights, as ranked at λ = {ranked_at:g}; each tick" in caption(strength=ranked_at / 10)[0]
+    assert (
+        f"weights, as ranked at λ = {ranked_at:g}; each tick" in caption(strength=ranked_at / 10)[0]
+    )

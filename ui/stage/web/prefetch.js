@@ -16,7 +16,7 @@ export class Prefetcher {
   #stores = new Map();
   /** The stops to fetch, most urgent first, and the index of the thumb among all the stops. */
   #window = { setting: "", near: NO_STOPS, far: NO_STOPS, thumb: 0, isHeld: false };
-  /** @type {{isFar: boolean, calling: AbortController} | null} */
+  /** @type {{isFar: boolean, first: number, calling: AbortController} | null} */
   #request = null;
 
   /** @param {(setting: string, stops: number[], purpose: string, signal: AbortSignal) => Promise<Scene[]>} fetch */
@@ -64,9 +64,11 @@ export class Prefetcher {
     const near = order.filter((i) => Math.abs(i - centre) <= reach).map((i) => all[i]);
     const far = state === "left" ? [] : order.map((i) => all[i]);
     this.#window = { setting, near, far, thumb, isHeld };
-    if (!this.#request) this.#fetchMissing();
-    // A far request may be waiting its turn at the server, and must not hold up the near stops.
-    else if (this.#request.isFar && this.isFetching) this.#request.calling.abort();
+    const request = this.#request;
+    if (!request) this.#fetchMissing();
+    // The near stops must not wait for a far request, or for one that the drag has left behind.
+    else if (this.isFetching && (request.isFar || !near.includes(request.first)))
+      request.calling.abort();
   }
 
   /** @param {number[]} stops */
@@ -81,7 +83,7 @@ export class Prefetcher {
     const isFar = !this.#missing(asked.near).length;
     const missing = this.#missing(isFar ? asked.far : asked.near);
     if (!missing.length) return;
-    this.#request = { isFar, calling: new AbortController() };
+    this.#request = { isFar, first: missing[0], calling: new AbortController() };
     const purpose = isFar ? "far" : asked.isHeld ? "drag" : "hover";
     const scenes = await this.fetch(asked.setting, missing, purpose, this.#request.calling.signal);
     this.#request = null;
