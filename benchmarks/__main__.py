@@ -24,32 +24,32 @@ from benchmarks import (
 from benchmarks.measure import Row, print_table
 
 Group = Callable[[], Iterator[Row]]
-# These take minutes each or need files of their own, and so run only if they are named.
+# These run only if they are named, which keeps the default under a quarter of an hour.
 _ON_REQUEST: dict[str, Group] = {
     "validation": shapes.validation,
     "nist": curves.nist,
     "bystander": classroom.bystander,
     "crowd": classroom.crowd,
     "memory": classroom.memory,
+    "many-rows": browser.many_rows,
+    "loops": loops.loops,
+    "predictions": predicting.predictions,
+    "growth": growth.rows,
 }
 
 
 def _usual(seed: int) -> dict[str, Group]:
     return {
         **compute.GROUPS,
-        "growth": growth.rows,
         "shapes": shapes.exact_fits,
         "command": commands.commands,
         "frames": api.frames,
-        "predictions": predicting.predictions,
         "curves": curves.large,
         "networks": networks.training,
-        "loops": loops.loops,
         "playback": browser.playback,
         "dragging": browser.dragging,
         "first-answers": streaming.first_answers,
         "final-answers": streaming.final_answers,
-        "many-rows": browser.many_rows,
         "cold-visit": streaming.cold_visit,
         "drawn": partial(workloads.drawn, seed),
     }

@@ -128,9 +128,11 @@ def playback() -> Iterator[Row]:
     yield Row(work, "the display", rates[slowest], _DISPLAY_RATE, target, unit="fps", is_rate=True)
 
 
-def _drag(page: Page, url: str, setting: str, pause: int = _PAUSE) -> dict[str, list[float]]:
+def _drag(
+    page: Page, url: str, setting: str, pause: int = _PAUSE, first: int = 39
+) -> dict[str, list[float]]:
     """Over a fifth of the slider, in twenty frames if none has to wait."""
-    places = list(range(39, 60))  # in hundredths of the track
+    places = list(range(first, first + 21))  # in hundredths of the track
     _open(page, url)
     page.get_by_role("slider", name="Step").press("End")
     if setting != "start":  # a drag begins at the thumb
@@ -161,9 +163,11 @@ def dragging() -> Iterator[Row]:
                     yield Row(work, "the next frame", frames, 1, 2, True, "frame")
             for symbol, setting in ("α", "learning_rate"), ("λ", "strength"):
                 for address in ("logistic", "softmax"):
-                    # Another budget of steps, so that the server has none of these runs.
-                    url = f"{server.url}/{address}?steps=9999"
-                    frames = max(_drag(page, url, setting, pause=0)["frames"])
+                    frames = 0.0
+                    for first in (35, 43):  # what is ready depends on where in a stack it begins
+                        # Another budget of steps, so that the server has none of these runs.
+                        url = f"{server.url}/{address}?steps={9900 + first}"
+                        frames = max(frames, *_drag(page, url, setting, 0, first)["frames"])
                     work = f"Dragging {symbol}, {address}, at once: slowest move"
                     yield Row(work, "the next frame", frames, 1, 2, True, "frame")
             for address in ("", "logistic", "softmax", "curve"):
