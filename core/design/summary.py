@@ -8,7 +8,7 @@ import numpy as np
 from core import progress
 from core.design.matrix import DesignMatrix
 from core.lazy import cached_property
-from core.numerics.arrays import Matrix, Vector, row_blocks, triangle_of
+from core.numerics.arrays import Matrix, Vector, median_of_sorted, row_blocks, triangle_of
 
 # Forming XᵀX loses about log₁₀(this) digits. Directions weaker than that are measured again.
 WELL_CONDITIONED = 1e5
@@ -37,9 +37,8 @@ def summarize(columns: DesignMatrix, target: Vector) -> Summary:
     # Subtracting a typical value first keeps the digits of data far from zero, such as
     # timestamps, and makes a constant column exactly zero.
     some = slice(None, None, max(rows // 31, 1))
-    typical = np.sort(np.vstack([columns.take(some).written_out(), target[some]]))
-    middle = typical.shape[1] // 2
-    shift = (typical[:, middle] + typical[:, -1 - middle]) / 2  # as np.median, in a third the time
+    typical = np.vstack([columns.take(some).written_out(), target[some]])
+    shift = median_of_sorted(np.sort(typical).T)
 
     def shifted(blocks: Iterable[slice]) -> Iterator[_Block]:
         for block in blocks:

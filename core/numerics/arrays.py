@@ -30,6 +30,11 @@ def row_blocks(rows: int, width: int, at_least: int = 64) -> Iterator[slice]:
     return (slice(first, first + size) for first in range(0, rows, size))
 
 
+def median_of_sorted(values: Matrix) -> Any:
+    """Along the first axis. With the sort, it takes a third of the time of `np.median`."""
+    return (values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2
+
+
 def triangle_of(matrix: Matrix) -> Matrix:
     """R of the QR factorization: few rows with the same products of columns."""
     return cast(Matrix, np.linalg.qr(matrix, mode="r"))

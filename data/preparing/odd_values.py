@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.numerics.arrays import Vector
+from core.numerics.arrays import median_of_sorted
 from core.wording import count, quote
 from data.preparing.columns import present
 from data.reading.reading import declared_numbers
@@ -102,14 +102,14 @@ def _far_value(column: Column, real: list[float]) -> _Outlier | None:
     if len(sample) <= _FEWEST_OTHERS:
         return None
     sample.sort()
-    middle, quarter = _median_of_sorted(sample), len(sample) // 4 + 1
+    middle, quarter = float(median_of_sorted(sample)), len(sample) // 4 + 1
     farthest = max(middle - low, high - middle)
     # The typical offset is no less than that of the nearer quartile, which settles most columns.
     least_typical = min(middle - sample[quarter], sample[-1 - quarter] - middle)
     if farthest < _OUTLIER_FACTOR * _LIGHTEST_TAIL * least_typical:
         return None
     offsets = np.sort(np.abs(sample - middle))
-    typical = _median_of_sorted(offsets) or abs(middle) or 1.0
+    typical = float(median_of_sorted(offsets)) or abs(middle) or 1.0
 
     def outlier_distance(reach: float) -> float:
         return float(_OUTLIER_FACTOR * max(reach, typical) * max(reach / typical, _LIGHTEST_TAIL))
@@ -127,7 +127,3 @@ def _far_value(column: Column, real: list[float]) -> _Outlier | None:
         if is_outlier and 4 * uses[first:].sum() <= uses.sum() and levels[first] not in real:
             return _Outlier(levels[first], levels[:first].min(), levels[:first].max())
     return None
-
-
-def _median_of_sorted(values: Vector) -> float:
-    return float(values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2

@@ -120,8 +120,8 @@ def tidy(cells: Strings) -> Strings:
     text = arrow.bytes_of(cells)
     if text.view(np.int8).min(initial=127) > ord(" "):  # ASCII, with no blank or control character
         return cells
-    is_odd = arrow.holds(cells, _FIRST_BYTES) and arrow.may_match(cells, _UNTIDY)
-    if text.min() >= ord(" ") and not is_odd:
+    has_controls = text.min() < ord(" ")
+    if not (has_controls or (arrow.holds(cells, _FIRST_BYTES) and arrow.may_match(cells, _UNTIDY))):
         return pc.utf8_trim_whitespace(cells)
     texts, codes = arrow.distinct(cells)
     texts = arrow.replace(arrow.replace(texts, _INVISIBLE, ""), _ODD_BLANK, " ")

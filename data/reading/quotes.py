@@ -38,10 +38,12 @@ def check_closed(text: bytes, delimiter: str, skipped: int) -> None:
         raise InputError(f"A quote opens on line {line} and is never closed. Close or remove it.")
 
 
-def check_no_rows_within(columns: list[Strings], delimiter: str, lines: Indices) -> None:
+def check_no_rows_within(
+    columns: list[Strings], line_breaks: list[Indices], delimiter: str, lines: Indices
+) -> None:
     """Refuse two stray quotes in one column, such as ditto marks, which enclose whole rows."""
-    for place, cells in enumerate(columns):
-        if not (breaks := count_line_breaks(cells)).any():
+    for place, (cells, breaks) in enumerate(zip(columns, line_breaks, strict=True)):
+        if not breaks.any():
             continue
         separators = arrow.to_numpy(pc.count_substring(cells, delimiter))
         suspects = np.flatnonzero((breaks > 0) & (separators == breaks * (len(columns) - 1)))

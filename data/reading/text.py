@@ -73,11 +73,12 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None) 
     lines = np.arange(len(widths)) + 1
     # A cell holds a line break only if there are fewer rows than lines, or if it is the last.
     if len(widths) < line_count - skipped or any(arrow.holds(c[-1:], b"\n") for c in columns):
-        breaks = sum(map(quotes.count_line_breaks, columns), np.zeros_like(lines))
+        by_column = list(map(quotes.count_line_breaks, columns))
+        breaks = sum(by_column, np.zeros_like(lines))
         if breaks.any():
             quotes.check_closed(text, delimiter, skipped)
             lines += np.cumsum(breaks) - breaks
-            quotes.check_no_rows_within(columns, delimiter, lines + skipped)
+            quotes.check_no_rows_within(columns, by_column, delimiter, lines + skipped)
     if row_for_row:  # Arrow reads an empty line like `,,`, but only `,,` is a row of gaps.
         widths[~_are_written(text, columns[0], lines)] = 0
     return Grid(columns, lines + skipped, widths, separator).tidied(row_for_row)

@@ -91,9 +91,11 @@ def _among_rates(experiment: Experiment) -> LightRun | None:
 
 
 def _among_strengths(experiment: Experiment) -> LightRun | None:
+    if not experiment.fit.is_linear or experiment.fit.problem.work > _LIGHT_STEP:
+        return None
     settings = experiment.settings
     strengths = _neighbours(sliders.strength_stops(experiment)[1:], settings.strength)
-    if not (strengths and experiment.fit.is_linear) or experiment.fit.problem.work > _LIGHT_STEP:
+    if not strengths:
         return None
 
     def stack() -> list[Descent] | None:
