@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 import statsmodels.api as sm
 from sklearn.linear_model import LinearRegression
-from threadpoolctl import threadpool_limits
 
 import descent_lab
-from benchmarks.measure import Row, check_agreement, timed
+from benchmarks.measure import Row, check_agreement, one_thread, timed
 from benchmarks.tables import make_rows
 from core.numerics.arrays import Vector
 
@@ -45,6 +44,6 @@ def _rows(title: str, rows: int, width: int) -> Iterator[Row]:
 
 
 def frames() -> Iterator[Row]:
-    with threadpool_limits(1):
+    with one_thread():
         for title, shape in _SHAPES.items():
             yield from _rows(title, *shape)

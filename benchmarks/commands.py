@@ -13,10 +13,9 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from benchmarks.drawing import Workload
-from benchmarks.measure import Row, Spent, quickest
+from benchmarks.measure import Row, Spent, one_thread, quickest
 from benchmarks.peers import script
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
@@ -68,7 +67,7 @@ def command(work: Workload, folder: Path) -> Row:
 
 def commands() -> Iterator[Row]:
     of_a = partial(Workload, "command")
-    with tempfile.TemporaryDirectory() as name, threadpool_limits(1):
+    with tempfile.TemporaryDirectory() as name, one_thread():
         folder = Path(name)
         for work in (
             of_a("linear", "tiny", 100, 3),

@@ -16,10 +16,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.optimize import curve_fit
-from threadpoolctl import threadpool_limits
 
 import descent_lab
-from benchmarks.measure import Row, check_agreement, timed
+from benchmarks.measure import Row, check_agreement, one_thread, timed
 from core.formulas.curve import Typed
 from core.formulas.program import Program
 from core.numerics.arrays import EPSILON, Matrix, Vector
@@ -66,7 +65,7 @@ def _on_many_rows(title: str, formula: str, true: tuple[float, ...]) -> Row:
 
 
 def large() -> Iterator[Row]:
-    with threadpool_limits(1):
+    with one_thread():
         for title, (formula, true) in _LARGE.items():
             yield _on_many_rows(title, formula, true)
 
@@ -120,7 +119,7 @@ def nist() -> Iterator[Row]:
         print("The group nist is left out, since NIST_STRD names no folder.", file=sys.stderr)
         return
     problems = [Certified.read(path) for path in sorted(Path(folder).glob("*.dat"))]
-    with threadpool_limits(1):
+    with one_thread():
         ours = [timed(one.ours, 1) for one in problems]
         solved = sum(
             one.is_reached_by(run.answer["cost"]) for one, run in zip(problems, ours, strict=True)

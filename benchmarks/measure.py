@@ -1,13 +1,17 @@
 """Timing, one row of results, and the table they are printed in."""
 
 import gc
+import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
+from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
 
@@ -42,6 +46,13 @@ class Spent(NamedTuple):
 class Timed(NamedTuple, Generic[T]):
     seconds: float
     answer: T
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For BLAS, and for the lab's own threads."""
+    with threadpool_limits(1), patch.dict(os.environ, OMP_NUM_THREADS="1"):
+        yield
 
 
 def timed(work: Callable[[], T], repeats: int = 5) -> Timed[T]:

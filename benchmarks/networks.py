@@ -9,9 +9,8 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from threadpoolctl import threadpool_limits
 
-from benchmarks.measure import Row, timed
+from benchmarks.measure import Row, one_thread, timed
 from core.design.dataset import Dataset, Source
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit, Split
@@ -86,7 +85,7 @@ def training() -> Iterator[Row]:
         (_Work("Network, spiral of 400", 400, (8, 8), "tanh", 400, 1500, 3), _spiral),
         (_Work("Network, 50,000 × 20", 50_000, (32, 32), "relu", 200, 20, 2), _wide),
     )
-    with threadpool_limits(1), warnings.catch_warnings():
+    with one_thread(), warnings.catch_warnings():
         warnings.simplefilter("ignore", ConvergenceWarning)
         for work, table in works:
             yield _compared(work, table(work.rows, 0), table(_NEW_ROWS, 1))

@@ -15,9 +15,8 @@ import pandas as pd
 from glum import GeneralizedLinearRegressor
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
-from threadpoolctl import threadpool_limits
 
-from benchmarks.measure import Row, Timed, timed
+from benchmarks.measure import Row, Timed, one_thread, timed
 from benchmarks.tables import SHAPES, as_dataset, make_rows
 from core import progress
 from core.design.dataset import Dataset
@@ -122,7 +121,7 @@ def _sparse_logistic() -> Row:
 
 
 def exact_fits() -> Iterator[Row]:
-    with threadpool_limits(1):
+    with one_thread():
         for name, target in {
             "census": 2,
             "claims": 2,
@@ -177,5 +176,5 @@ def _validation(name: str) -> Row:
 
 
 def validation() -> Iterator[Row]:
-    with threadpool_limits(1):
+    with one_thread():
         yield from map(_validation, ("census", "fraud", "letters", "digits"))

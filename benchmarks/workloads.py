@@ -13,14 +13,13 @@ from urllib.parse import urlencode
 import numpy as np
 import pandas as pd
 from playwright.sync_api import Page
-from threadpoolctl import threadpool_limits
 
 import descent_lab
 from benchmarks import rig
 from benchmarks.browser import new_page, uploaded
 from benchmarks.commands import ONE_THREAD, command, fastest_recipe
 from benchmarks.drawing import Workload, draw
-from benchmarks.measure import Row, check_agreement, quickest
+from benchmarks.measure import Row, check_agreement, one_thread, quickest
 from benchmarks.peers import script
 from core.objective.models import MODELS
 from core.settings import UPLOAD, Settings
@@ -170,7 +169,7 @@ def measured(works: list[Workload]) -> Iterator[Row]:
     in_python = {way.__name__: way for way in (command, python, export, check, publish)}
     on_the_page = {way.__name__: way for way in (upload, view)}
     with (
-        threadpool_limits(1),
+        one_thread(),
         tempfile.TemporaryDirectory() as folder,
         rig.serving(DESCENT_LAB_CLASS=folder, **ONE_THREAD) as server,
     ):

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from core.numerics.arrays import Indices, Mask
+from core.numerics.threads import each_in_parallel
 
 Strings: TypeAlias = pa.StringArray
 T = TypeVar("T")
@@ -19,7 +19,7 @@ _CLASS = re.compile(r"(?<!\\)\[(?:\\.|[^\]])+\]")  # of characters, in a pattern
 _LATIN, _LAST_LATIN_BYTE = "A-Za-zªµºÀ-ÖØ-öø-ɿ", 0xC9
 _BLOCK = 2**18  # bytes that stay in the processor's cache
 _REPEATS = 100
-_WORTH_THREADS = 5000  # rows; with fewer, threads only wait for each other
+_WORTH_THREADS = 20_000  # rows
 
 
 def strings(texts: Iterable[str]) -> Strings:
@@ -149,11 +149,8 @@ def holds(cells: Strings, signs: bytes) -> bool:
 def in_parallel(
     work: Callable[[Any], T], items: Iterable[Any], rows: int = _WORTH_THREADS
 ) -> list[T]:
-    """For items of so many rows. Threads can use several cores, because Arrow releases the GIL."""
-    if rows < _WORTH_THREADS:
-        return list(map(work, items))
-    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as pool:
-        return list(pool.map(work, items))
+    """For items of so many rows."""
+    return list(each_in_parallel(work, items, rows >= _WORTH_THREADS))
 
 
 def release_memory() -> None:

@@ -235,10 +235,12 @@ class Basis:
 
     def equivalent_rows(self, summary: Summary) -> tuple[Matrix, Vector]:
         """A few rows A, b with |Aθ − b|² equal to the mean squared error of the summarized rows."""
-        spread = np.zeros((len(summary.root), self.size))
-        spread[:, self.design.intercept :] = summary.root[:, self.kept] / self.scale
-        mean = self.transform(DesignMatrix(summary.mean[:-1, None])).numbers.T
-        return np.vstack([mean, spread]), np.append(summary.mean[-1], summary.root[:, -1])
+        rows = np.zeros((1 + len(summary.root), self.size))
+        rows[0] = self.transform(DesignMatrix(summary.mean[:-1, None])).numbers[:, 0]
+        terms = summary.root[:, :-1]
+        kept = terms if len(self.kept) == terms.shape[1] else terms[:, self.kept]
+        np.divide(kept, self.scale, out=rows[1:, self.design.intercept :])
+        return rows, np.append(summary.mean[-1], summary.root[:, -1])
 
     def squared_error(self, thetas: Matrix, rows: Summary) -> Vector:
         """The mean squared error on the summarized rows, for each θ."""

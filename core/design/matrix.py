@@ -9,7 +9,7 @@ import numpy as np
 from core.design.codes import Codes, joint_levels
 from core.design.dataset import Dataset
 from core.design.terms import Term, expand, multiply_out
-from core.numerics.arrays import Indices, Matrix, Vector, new_matrix, row_blocks
+from core.numerics.arrays import Indices, Matrix, Vector, gram_of, new_matrix, row_blocks
 
 _WORTH_CODING = 200_000  # cells of indicators; fewer are quicker written out
 
@@ -106,9 +106,15 @@ class DesignMatrix:
         return row_blocks(self.rows, width, at_least)
 
     def rescaled(
-        self, kept: Indices, center: Vector, scale: Vector | None, intercept: bool
+        self,
+        kept: Indices,
+        center: Vector,
+        scale: Vector | None,
+        intercept: bool,
+        last: Vector | None = None,
     ) -> "DesignMatrix":
-        """A line of ones, if wanted, and then (line − center) / scale for each line kept."""
+        """A line of ones, if wanted; (line − center) / scale for each line kept; and `last`."""
+        has_last = last is not None
         gain = np.ones(len(kept)) if scale is None else 1 / scale
         coded, own, lines = None, np.arange(len(kept)), kept
         if old := self.coded:
@@ -118,14 +124,17 @@ class DesignMatrix:
             own, new = np.flatnonzero(position[kept] >= 0), np.flatnonzero(position[kept] < 0)
             lines, was = position[kept[own]], ~position[kept[new]]
             gains, shifts = old.gain[was] * gain[new], (old.shift[was] - center[new]) * gain[new]
-            others = np.append(np.arange(int(intercept)), own + intercept)
+            others = np.delete(np.arange(intercept + len(kept) + has_last), new + intercept)
             coded = _Indicators(old.codes, new + intercept, old.levels[was], gains, shifts, others)
-        numbers = new_matrix(intercept + len(own), self.rows)
+        numbers = new_matrix(intercept + len(own) + has_last, self.rows)
         numbers[:intercept] = 1
+        if has_last:
+            numbers[-1] = last
+        middle = numbers[intercept : intercept + len(own)]
         source = self.numbers if len(lines) == len(self.numbers) else self.numbers[lines]
-        np.subtract(source, center[own, None], out=numbers[intercept:])
+        np.subtract(source, center[own, None], out=middle)
         if scale is not None:
-            numbers[intercept:] *= gain[own, None]
+            middle *= gain[own, None]
         return DesignMatrix(numbers, coded)
 
     def line(self, place: int) -> Vector:
@@ -175,10 +184,10 @@ class DesignMatrix:
         """self diag(weights) selfᵀ, for weights of one sign."""
         numbers = self.numbers
         if weights is None:
-            weighted, product = numbers, numbers @ numbers.T
+            weighted, product = numbers, gram_of(numbers)
         else:  # as a symmetric product, which is half the work
             rooted = numbers * np.sqrt(np.abs(weights))
-            product = np.sign(weights.sum()) * (rooted @ rooted.T)
+            product = np.sign(weights.sum()) * gram_of(rooted)
             weighted = numbers * weights if self.coded else rooted
         if not (coded := self.coded):
             return product

@@ -57,15 +57,22 @@ class _Rescaled(DesignMatrix):
         return np.concatenate([total, own], axis=-1)
 
     def rescaled(
-        self, kept: Indices, center: Vector, scale: Vector | None, intercept: bool
+        self,
+        kept: Indices,
+        center: Vector,
+        scale: Vector | None,
+        intercept: bool,
+        last: Vector | None = None,
     ) -> DesignMatrix:
-        return self._made().rescaled(kept, center, scale, intercept)
+        return self._made().rescaled(kept, center, scale, intercept, last)
 
     def written_out(self) -> Matrix:
         return self._made().numbers
 
     def gram(self, weights: Vector | None = None) -> Matrix:
-        return self._made().gram(weights)
+        return self.grams(np.ones((1, self.rows)) if weights is None else weights[None])[0, :]
 
     def grams(self, weights: Matrix) -> Matrix:
-        return self._made().grams(weights)
+        every, units = np.arange(len(self.numbers)), np.append(1, self.scale)
+        centred = DesignMatrix(self.numbers).rescaled(every, self.center, None, True)
+        return np.asarray(centred.grams(weights) / np.outer(units, units))

@@ -8,13 +8,13 @@ import numpy as np
 from core import progress
 from core.design.matrix import DesignMatrix
 from core.lazy import cached_property
-from core.numerics.arrays import Matrix, Vector, median_of_sorted, row_blocks, triangle_of
+from core.numerics.arrays import ALL, Matrix, Vector, median_of_sorted, row_blocks, triangle_of
+from core.numerics.threads import each_in_parallel
 
 # Forming XᵀX loses about log₁₀(this) digits. Directions weaker than that are measured again.
 WELL_CONDITIONED = 1e5
 _QR_IS_CHEAP = 100_000  # cells
-
-_Block = tuple[DesignMatrix, Vector]
+_TASK = "Summarizing the rows"
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,40 +38,47 @@ def summarize(columns: DesignMatrix, target: Vector) -> Summary:
     # timestamps, and makes a constant column exactly zero.
     some = slice(None, None, max(rows // 31, 1))
     typical = np.vstack([columns.take(some).written_out(), target[some]])
-    shift = median_of_sorted(np.sort(typical).T)
+    shift, every = median_of_sorted(np.sort(typical).T), np.arange(columns.size)
 
-    def shifted(blocks: Iterable[slice]) -> Iterator[_Block]:
+    def shifted(block: slice) -> DesignMatrix:
+        """A line of ones, the terms and the target."""
+        outcome = target[block] - shift[-1]
+        return columns.take(block).rescaled(every, shift[:-1], None, True, last=outcome)
+
+    def in_turn(blocks: Iterable[slice]) -> Iterator[DesignMatrix]:
         for block in blocks:
-            progress.update("Summarizing the rows", block.start / rows)
-            terms = columns.take(block).rescaled(np.arange(width - 1), shift[:-1], None, True)
-            yield terms, target[block] - shift[-1]
+            progress.update(_TASK, block.start / rows)
+            yield shifted(block)
+
+    @np.errstate(all="ignore")  # a new thread does not inherit that
+    def gram(block: slice) -> Matrix:
+        return shifted(block).gram()
 
     if rows * width > _QR_IS_CHEAP and rows > 2 * width:
-        blocks = list(columns.blocks(columns.width + 1, at_least=4 * width))
+        blocks = list(columns.blocks(columns.width // 2 + 1, at_least=4 * width))
         moments = np.zeros((width + 1, width + 1))
-        for terms, outcome in shifted(blocks):
-            moments[:-1, :-1] += terms.gram()
-            moments[-1] += np.append(terms.sums(outcome), outcome @ outcome)
-        moments[:, -1] = moments[-1]
+        for done, part in enumerate(each_in_parallel(gram, blocks, len(blocks) > 10)):
+            progress.update(_TASK, done / len(blocks))
+            moments += part
         if np.isfinite(moments).all():
-            root, condition = _root_of(moments / rows, shifted(blocks), rows)
+            root, condition = _root_of(moments / rows, in_turn(blocks), rows)
             return Summary(rows, shift + moments[0, 1:] / rows, root, True, condition)
 
     if rows < width:  # the rows themselves are then the shortest root
-        ((terms, outcome),) = shifted([slice(0, rows)])
-        cells = np.vstack([terms.written_out()[1:], outcome])
+        cells = shifted(ALL).written_out()[1:]
         offset = cells.mean(axis=1)
-        return Summary(rows, shift + offset, (cells.T - offset) / rows**0.5)
+        cells -= offset[:, None]
+        cells /= rows**0.5
+        return Summary(rows, shift + offset, cells.T)
 
     triangle: Matrix = np.zeros((0, width + 1))
-    for terms, outcome in shifted(row_blocks(rows, width, at_least=4 * width)):
-        cells = np.vstack([terms.written_out(), outcome]).T
-        triangle = triangle_of(np.vstack([triangle, cells]))
+    for block in in_turn(row_blocks(rows, width, at_least=4 * width)):
+        triangle = triangle_of(np.vstack([triangle, block.written_out().T]))
     # Factoring out the column of ones centres the others.
     return Summary(rows, shift + triangle[0, 1:] / triangle[0, 0], triangle[1:, 1:] / rows**0.5)
 
 
-def _root_of(moments: Matrix, blocks: Iterator[_Block], rows: int) -> tuple[Matrix, float]:
+def _root_of(moments: Matrix, blocks: Iterator[DesignMatrix], rows: int) -> tuple[Matrix, float]:
     """The covariance's root and condition number. Blocks are read only if a direction is weak."""
     offset = moments[0, 1:]
     covariance = moments[1:, 1:] - np.outer(offset, offset)
@@ -93,9 +100,9 @@ def _root_of(moments: Matrix, blocks: Iterator[_Block], rows: int) -> tuple[Matr
     recipes[:, 1 + varying] = directions.T / deviation
     recipes[:, 0] = -recipes[:, 1:] @ offset
     with_terms, with_weak = np.zeros((weak, len(moments))), np.zeros((weak, weak))
-    for terms, outcome in blocks:
-        along = recipes[:weak, :-1] @ terms + recipes[:weak, -1:] * outcome
-        with_terms += np.column_stack([terms.sums(along), along @ outcome]) / rows
+    for block in blocks:
+        along = recipes[:weak] @ block
+        with_terms += block.sums(along) / rows
         with_weak += along @ along.T / rows
     turned = np.diag(values)
     turned[:weak] = with_terms @ recipes.T

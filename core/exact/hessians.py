@@ -133,6 +133,8 @@ def hessian_of(
     ridge = problem.penalty.curvature[places]
     if is_wide(problem):
         lines = problem.hessian_lines(theta, safe, places)
+        if len(lines) <= lines.shape[1]:
+            return Dense(lines @ lines.T).plus(ridge)
         return LowRank.of(lines, ridge, problem.design.intercept)
     hessian = Dense(problem.loss_hessian(theta, safe))
     return hessian.plus(ridge) if problem.penalty.has_l2 else hessian

@@ -63,7 +63,7 @@ def newton(
         if has_link and fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
             return Found(problem.centred(theta), "separable")
         if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
-            return Found(target, "converged", hessian, fresh)
+            return Found(target, "converged", None if is_sparse else hessian, fresh)
         if gain > 1e-2 or (fresh and gain > 1e-12) or not has_link:
             whole, target = target, _backtrack(problem, theta, target)
             if target is not whole and not has_link:  # where the loss is straight, Newton is lost

@@ -16,6 +16,7 @@ from core.objective.reference import Reference
 
 _FLOORS = (1e-24, 1e-20, 1e-16, 1e-12, 1e-8, 1e-4)  # of curvature, in standardized coordinates
 _WARM_START_FROM = 50_000  # rows
+_TO_MEASURE_ON = 0.25  # of the rows, where a twentieth has proved to be like them all
 _NEAR = 1e-10  # early enough for Newton's method to see whether the cost falls for ever
 _FIRM = 1e-7  # a curvature, of a penalty or at a sample's optimum, that leaves no doubt of a bottom
 
@@ -112,11 +113,13 @@ def _head_start(
         sample = problem.sample(problem.rows // 20)
         if sample.is_representative:
             # If these rows cannot be separated then neither can all, so nothing is overlooked.
-            found = newton(sample, guess, None)
+            found = newton(sample, problem.intercept_alone, None)
             # Without a limit to the curvature, one row outside the sample can ruin its optimum.
             # That raises the cost by far more than the sample's cost can be off.
             is_safe = problem.limit or problem.cost(found.theta) < 1.5 * sample.cost(guess)
             if found.status == "converged" and is_safe:
-                preconditioner.take(sample, sample.hessian(found.theta))
+                preconditioner.take(sample, found.matrix)
+                if problem.loss.outputs == 1:
+                    preconditioner.share = _TO_MEASURE_ON
                 return found
     return None

@@ -1,6 +1,7 @@
 """L-BFGS from a measured Hessian: the quick way to the optimum of a large problem with a link.
 
-A Hessian is measured again only once the gradients spent since would have paid for it.
+A Hessian is measured again only once the gradients spent since, or those that the present pace
+will still need, would pay for it.
 """
 
 import numpy as np
@@ -14,6 +15,8 @@ _MOST_STEPS = 400
 _NEWTON_IS_CHEAP = 2e6  # multiplications in a Hessian
 _COUNTING = 4  # how much longer a product takes by counting codes than in BLAS
 _UNAVOIDABLE = 2  # gradients in a solve, however good the preconditioner
+_AFTER_MEASURING = 4  # gradients that are still needed with a fresh Hessian
+_SETTLED = 1e-4  # a gain from which they are so few
 _STILL_FAR = 1e-3  # a gain at which the curvature is still changing
 _FAR = 200  # a standardized weight this large is likely on its way to infinity
 
@@ -23,13 +26,14 @@ def suits(problem: LinearProblem) -> bool:
     return is_large and problem.loss.has_link and not problem.penalty.has_l1
 
 
-def _price(problem: LinearProblem, blocks: int) -> float:
-    """How many gradients take as long as measuring and inverting so many blocks."""
+def _price(problem: LinearProblem, blocks: int, share: float = 1) -> float:
+    """How many gradients take as long as measuring and inverting so many blocks, on a share
+    of the rows."""
     outputs, size = problem.loss.outputs, problem.size // blocks
     grams = outputs if blocks == outputs else outputs * (outputs + 1) / 2
     columns = problem.design.columns
     width, grams = columns.width, grams * (_COUNTING if columns.coded else 1)
-    work = problem.rows * grams * width * (width + 30) / 10 + blocks * size**3 / 2
+    work = share * problem.rows * grams * width * (width + 30) / 10 + blocks * size**3 / 2
     return 1 + work / (problem.work + 400_000)
 
 
@@ -38,22 +42,27 @@ def approach(
 ) -> tuple[Vector, bool]:
     """A point at or near the optimum, and whether it seems to be there."""
     outputs, theta = problem.loss.outputs, problem.balanced(theta)
-    gradient, last_gain = problem.gradient(theta), np.inf
+    gradient, last_gain = problem.gradient(theta), 0.0
     for step in range(_MOST_STEPS):
         progress.update("Finding the exact optimum", step / (step + 20))
         # A whole Hessian is inverted anew as λ moves; if that is dear, only a long solve gains.
         wasted = preconditioner.spent if problem.size**3 < 20 * problem.work else step
         is_whole = outputs == 1 or wasted > _price(problem, 1)
-        is_stale = preconditioner.age > _price(problem, 1 if is_whole else outputs)
-        if preconditioner.blocks is None or is_stale:
+        price = _price(problem, 1 if is_whole else outputs, preconditioner.share)
+        if preconditioner.blocks is None or preconditioner.age > price:
             preconditioner.measure(problem, theta, is_whole)
+            last_gain = 0.0  # it was in other units
         move = -preconditioner.divide(problem, gradient)
         gain = float(-gradient @ move) / problem.cost_unit
-        if gain < enough:
+        pace = gain / last_gain if last_gain else 1.0
+        if gain * np.clip(10 * pace, 1e-5, 1) < enough:  # what this move will leave, at worst
             return theta + move, gain >= 0
+        if is_whole and gain * pace < _SETTLED and pace < 1:
+            is_slow = np.log(enough / gain) / np.log(pace) > price + _AFTER_MEASURING
+            preconditioner.age += price if is_slow else 0
         if gain > _STILL_FAR:
             preconditioner.age += 1
-        elif step >= _UNAVOIDABLE and gain > last_gain / 300:
+        elif step >= _UNAVOIDABLE and last_gain and pace > 1 / 300:
             # Blocks on the diagonal are slow even when they are fresh.
             preconditioner.age += 1 if is_whole else 0.2
             preconditioner.spent += 1

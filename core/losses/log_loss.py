@@ -39,4 +39,5 @@ class LogLoss(ClassLoss):
         return (z >= 0).astype(int)
 
     def best_constant(self, y: Vector) -> Vector:
-        return np.diff(np.log(np.bincount(y.astype(int))))
+        positives = y.sum()
+        return np.diff(np.log([len(y) - positives, positives]))

@@ -17,6 +17,7 @@ Mask = NDArray[np.bool_]
 ALL = slice(None)
 EPSILON = float(np.finfo(float).eps)
 _CELLS_IN_CACHE = 100_000
+_ON_ONE_THREAD = 400_000  # multiplications; OpenBLAS shares out a larger symmetric product
 
 
 def new_matrix(lines: int, length: int) -> Matrix:
@@ -28,6 +29,18 @@ def row_blocks(rows: int, width: int, at_least: int = 64) -> Iterator[slice]:
     """Slices of rows that stay in the processor's cache while they are worked on."""
     size = max(_CELLS_IN_CACHE // max(width, 1), at_least)
     return (slice(first, first + size) for first in range(0, rows, size))
+
+
+def gram_of(lines: Matrix) -> Matrix:
+    """lines linesᵀ. BLAS's threads take longer to pass a few lines around than to multiply them,
+    so those go in stretches that are too short to be shared out."""
+    count, length = lines.shape
+    stretch = _ON_ONE_THREAD // (count + 1) ** 2
+    if not 200 < stretch < length:
+        return lines @ lines.T
+    even, rest = np.hsplit(lines, [length - length % stretch])
+    stack = even.reshape(count, length // stretch, stretch).swapaxes(0, 1)
+    return np.asarray((stack @ stack.mT).sum(axis=0) + rest @ rest.T)
 
 
 def median_of_sorted(values: Matrix) -> Any:

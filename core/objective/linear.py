@@ -98,6 +98,18 @@ class LinearProblem(Problem):
         hessian[k, j] = hessian[j, k]
         return hessian.swapaxes(1, 2).reshape(self.size, self.size) / self.rows
 
+    def sampled_hessian(self, theta: Vector, share: float) -> Matrix:
+        """An estimate of the loss's Hessian, for one output. A row is drawn as often as its
+        curvature warrants, since with a rare class a few rows hold nearly all of it."""
+        hessian = np.zeros((self.size, self.size))
+        for matrix, target in self._watched_blocks():
+            running = self.loss.curvature(self.predictor.scores(theta, matrix), target).cumsum()
+            per_draw = running[-1] / (share * len(target)) or 1.0
+            draws = np.diff(np.rint(running / per_draw), prepend=0)
+            (rows,) = (draws > 0).nonzero()
+            hessian += per_draw * matrix.take(rows).gram(draws[rows])
+        return hessian / self.rows
+
     def hessian_lines(
         self, theta: Vector, safe: bool = False, places: Indices | slice = ALL
     ) -> Matrix:
@@ -133,12 +145,16 @@ class LinearProblem(Problem):
             progress.update("Measuring the curvature", done / len(self._blocks))
             yield block
 
-    def pull_on_zero_weights(self) -> Vector:
-        """The gradient of the loss when only the intercept is fitted."""
+    @property
+    def intercept_alone(self) -> Vector:
+        """The best θ whose weights are all zero."""
         theta = np.zeros((self.loss.outputs, self.basis.size))
         if self.design.intercept:
             theta[:, 0] = self._best_constant
-        return self.loss_gradient(theta.ravel()) * self.penalty.weights
+        return theta.ravel()
+
+    def pull_on_zero_weights(self) -> Vector:
+        return self.loss_gradient(self.intercept_alone) * self.penalty.weights
 
     @property
     def flat_directions(self) -> int:
