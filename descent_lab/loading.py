@@ -47,7 +47,7 @@ def _naming_the_answers(request: Request) -> Iterator[None]:
 def read(source: "Path | pd.DataFrame", request: Request) -> Table:
     with _naming_the_answers(request):
         if isinstance(source, Path):
-            return read_table(content_of(source), request.reading)
+            return read_table(content_of(source), request.reading, needed=request.columns)
         from data.reading.frame import OF_A_FILE, read_frame
 
         if idle := [name for name, _ in request.settings.reading if name in OF_A_FILE]:

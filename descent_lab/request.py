@@ -103,6 +103,14 @@ class Request:
     def reading(self) -> ReadOptions:
         return ReadOptions(**dict(self.settings.reading))
 
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that are fitted, if they are all named. A formula may name more."""
+        target, features = self.settings.target, self.settings.features
+        if target is None or features is None or MODELS[self.settings.model].is_curve:
+            return ()
+        return (target, *features)
+
     def about_idle_options(self) -> list[str]:
         """Without this note, a learning rate that was never used could be blamed for the result."""
         solver = self.settings.solver

@@ -27,7 +27,8 @@ class Bound:
 
     @cached_property
     def diagonal(self) -> Vector:
-        return np.asarray(np.einsum("ij,ij->j", self.root, self.root) + self.ridge)
+        own = self.plain.diagonal if self.plain else np.einsum("ij,ij->j", self.root, self.root)
+        return np.asarray(own + self.ridge)
 
     @cached_property
     def spectrum(self) -> Vector:

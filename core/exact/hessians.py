@@ -49,10 +49,6 @@ class LowRank:
     diagonal: Vector  # of the whole
     has_intercept: bool  # the first weight, which has no ridge to speak of
 
-    @classmethod
-    def of(cls, lines: Matrix, ridge: Vector, has_intercept: bool) -> "LowRank":
-        return cls(lines, ridge, np.einsum("ij,ij->i", lines, lines) + ridge, has_intercept)
-
     def plus(self, diagonal: Vector) -> "LowRank":
         return LowRank(
             self.lines, self.ridge + diagonal, self.diagonal + diagonal, self.has_intercept
@@ -135,6 +131,10 @@ def hessian_of(
         lines = problem.hessian_lines(theta, safe, places)
         if len(lines) <= lines.shape[1]:
             return Dense(lines @ lines.T).plus(ridge)
-        return LowRank.of(lines, ridge, problem.design.intercept)
+        if problem.loss.is_quadratic:  # the same at every λ of a path
+            diagonal = problem.basis.bound.diagonal[places]
+        else:
+            diagonal = np.einsum("ij,ij->i", lines, lines)
+        return LowRank(lines, ridge, diagonal + ridge, problem.design.intercept)
     hessian = Dense(problem.loss_hessian(theta, safe))
     return hessian.plus(ridge) if problem.penalty.has_l2 else hessian

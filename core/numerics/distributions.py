@@ -11,12 +11,22 @@ def two_sided_p(t: float, freedom: float) -> float:
 
 
 def critical_value(level: float, freedom: float) -> float:
-    """The t with `level` of the distribution between −t and t, by bisection."""
-    low, high = 0.0, 1000.0
-    for _ in range(60):
-        middle = (low + high) / 2
-        low, high = (middle, high) if two_sided_p(middle, freedom) > 1 - level else (low, middle)
-    return high
+    """The t with `level` of the distribution between −t and t. The tail is convex in t, so
+    Newton's method climbs to it from zero, until rounding stops it."""
+    t = 0.0
+    while (
+        step := (two_sided_p(t, freedom) - (1 - level)) / (2 * _density(t, freedom))
+    ) > 1e-15 * t:
+        t += step
+    return t
+
+
+def _density(t: float, freedom: float) -> float:
+    if math.isinf(freedom):
+        return math.exp(-t * t / 2) / math.sqrt(2 * math.pi)
+    log_peak = math.lgamma((freedom + 1) / 2) - math.lgamma(freedom / 2)
+    fall = (freedom + 1) / 2 * math.log1p(t * t / freedom)
+    return math.exp(log_peak - fall) / math.sqrt(freedom * math.pi)
 
 
 def _incomplete_beta(a: float, b: float, x: float, rest: float) -> float:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.numerics.arrays import Indices, Vector
+from core.numerics.arrays import Mask, Matrix, Vector
 from data.preparing import naming
 from data.preparing.exactness import FEWEST_ROWS, Rounded, is_linear, paired, sample_rows
 from data.table import Column
@@ -16,21 +16,30 @@ _MOST_TYPOS = 4
 
 
 def copies_of(target: Column, columns: Sequence[Column]) -> list[Column]:
-    rows = sample_rows(target, _ROWS)
-    return [column for column in columns if _is_copy(column, target, rows)]
+    copies = set()
+    for some, lines, y in paired(columns, target, sample_rows(target, _ROWS)):
+        if len(y) < FEWEST_ROWS or y[0] == y[-1]:
+            continue
+        for column, x, is_monotonic in zip(some, lines, _are_monotonic(lines, y), strict=True):
+            if "text" in (column.kind, target.kind):
+                is_copy = _has_the_same_groups(x, y)
+            else:
+                is_copy = is_monotonic and not _is_a_cause(column, target) and _is_rescaled(x, y)
+            if is_copy:
+                copies.add(column)
+    return [column for column in columns if column in copies]
 
 
-def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
-    x, y = paired(column, target, rows)
-    if len(y) < FEWEST_ROWS or y[0] == y[-1]:
+def _has_the_same_groups(x: Vector, y: Vector) -> bool:
+    """Whether only the labels differ. A few rows could agree by chance."""
+    is_same_group = y[1:] == y[:-1]
+    if not np.array_equal(x[1:] == x[:-1], is_same_group):
         return False
-    if "text" in (column.kind, target.kind):
-        # A copy has the same groups under other labels. A few rows could agree by chance.
-        groups = len(np.unique(x))
-        is_paired = groups == len(np.unique(y)) == len(np.unique(x + 1j * y))
-        return is_paired and len(y) >= FEWEST_ROWS * groups
-    if not _is_monotonic(x, y) or _is_a_cause(column, target):
-        return False
+    groups = len(y) - np.count_nonzero(is_same_group)
+    return bool(len(np.unique(x)) == groups and len(y) >= FEWEST_ROWS * groups)
+
+
+def _is_rescaled(x: Vector, y: Vector) -> bool:
     x_plain, y_plain = Rounded.of(x), Rounded.of(y)
     pairs = [(x_plain, log) for log in _logs(y_plain)] + [(log, y_plain) for log in _logs(x_plain)]
     plain_pairs = [(x_plain, y_plain)]
@@ -42,16 +51,16 @@ def _is_copy(column: Column, target: Column, rows: Indices) -> bool:
     return any(is_linear(result, [source]) for source, result in pairs)
 
 
-def _is_monotonic(x: Vector, y: Vector) -> bool:
+def _are_monotonic(lines: Matrix, y: Vector) -> Mask:
     """A copy is monotonic in the target, apart from typos. This rules out most columns quickly."""
-    at_rises = x[1:][y[1:] > y[:-1]]
-    if len(at_rises) < _MANY_VALUES:  # With so few values, use the correlation instead.
-        dx, dy = x - x[0], y - y.mean()
-        dx -= dx.mean()
-        return bool(abs(dx @ dy) > 0.3 * np.sqrt(dx @ dx) * np.sqrt(dy @ dy))
-    some = at_rises[:: len(at_rises) // 100 + 1]
-    ups, downs = np.count_nonzero(some[1:] > some[:-1]), np.count_nonzero(some[1:] < some[:-1])
-    return bool(min(ups, downs) <= _MOST_TYPOS < max(ups, downs))
+    rises = 1 + np.flatnonzero(y[1:] > y[:-1])
+    if len(rises) < _MANY_VALUES:  # With so few values, use the correlation instead.
+        dx, dy = lines - lines[:, :1], y - y.mean()
+        dx -= dx.mean(axis=1, keepdims=True)
+        return np.asarray(abs(dx @ dy) > 0.3 * np.linalg.norm(dx, axis=1) * np.sqrt(dy @ dy))
+    some = lines[:, rises[:: len(rises) // 100 + 1]]
+    ups, downs = (some[:, 1:] > some[:, :-1]).sum(axis=1), (some[:, 1:] < some[:, :-1]).sum(axis=1)
+    return np.asarray((ups > _MOST_TYPOS) != (downs > _MOST_TYPOS))
 
 
 def _is_a_cause(column: Column, target: Column) -> bool:

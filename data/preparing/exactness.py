@@ -1,11 +1,11 @@
 """Comparing columns to within the rounding of their cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from core.numerics.arrays import Indices, Mask, Matrix, Vector
+from core.numerics.arrays import Indices, Mask, Matrix, Vector, row_blocks
 from data.table import Column
 
 FEWEST_ROWS = 5
@@ -65,10 +65,22 @@ def sample_rows(column: Column, most: int = 10_000) -> Indices:
     return rows[np.argsort(column.values[rows], kind="stable")]
 
 
-def paired(column: Column, target: Column, rows: Indices) -> tuple[Vector, Vector]:
-    """The values of the column and the target in `rows`, skipping the column's gaps."""
-    rows = rows[~np.isnan(column.values[rows])] if column.gaps else rows
-    return column.values[rows], target.values[rows]
+def paired(
+    columns: Sequence[Column], target: Column, rows: Indices
+) -> Iterator[tuple[Sequence[Column], Matrix, Vector]]:
+    """Some columns, a line of values in `rows` for each, and the target's values there.
+
+    Those without gaps come together, since a table may have thousands. Each of the others comes
+    alone, without the rows of its gaps.
+    """
+    whole = [column for column in columns if not column.gaps]
+    for block in row_blocks(len(whole), len(rows), at_least=1):
+        lines = np.array([column.values[rows] for column in whole[block]])
+        yield whole[block], lines, target.values[rows]
+    for column in columns:
+        if column.gaps:
+            own = rows[~np.isnan(column.values[rows])]
+            yield [column], column.values[None, own], target.values[own]
 
 
 @np.errstate(all="ignore")

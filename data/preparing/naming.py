@@ -1,6 +1,7 @@
 """What a column's name suggests that it holds, in a few languages."""
 
 import re
+from functools import cache
 
 from data.table import Column, Table
 
@@ -53,7 +54,12 @@ def names_a_quantity(column: Column) -> bool:
 
 def mentions(column: Column, words: str) -> bool:
     """Whether the column's name holds any of the words."""
-    return not set(column.words).isdisjoint(words.split())
+    return not _set_of(words).isdisjoint(column.words)
+
+
+@cache
+def _set_of(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 def names_a_difference(column: Column) -> bool:

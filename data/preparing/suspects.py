@@ -30,8 +30,7 @@ def find_suspects(table: Table, target: Column, features: Sequence[Column]) -> S
     sources = []
     if not naming.names_a_target(target, table):  # In an exercise, y is meant to be exact.
         sources = terms_of(target, features) or factors_of(target, features)
-    rows = sample_rows(target)
-    bands = [c for c in features if c not in sources and _are_bands(*paired(c, target, rows))]
+    bands = _bands_of(target, [column for column in features if column not in sources])
 
     name, notes = quote(target.name), []
     if sources:
@@ -46,12 +45,18 @@ def find_suspects(table: Table, target: Column, features: Sequence[Column]) -> S
     return Suspects(tuple(column.name for column in [*bands, *sources]), (" ".join(notes),))
 
 
+def _bands_of(target: Column, columns: Sequence[Column]) -> list[Column]:
+    bands = set()
+    for some, lines, y in paired(columns, target, sample_rows(target)):
+        changes = np.count_nonzero(lines[:, 1:] != lines[:, :-1], axis=1)
+        likely = np.flatnonzero((changes > 0) & (changes < len(y) / 2))
+        bands |= {some[place] for place in likely.tolist() if _are_bands(lines[place], y)}
+    return [column for column in columns if column in bands]
+
+
 def _are_bands(x: Vector, y: Vector) -> bool:
     """Whether each value of x has a range of the sorted y to itself, as a grade has of scores."""
-    changes = x[1:] != x[:-1]
-    if not 0 < np.count_nonzero(changes) < len(x) / 2:
-        return False
-    edges, sizes = np.flatnonzero(changes), np.unique(x, return_counts=True)[1]
+    edges, sizes = np.flatnonzero(x[1:] != x[:-1]), np.unique(x, return_counts=True)[1]
     if len(edges) >= len(sizes) or len(x) - sizes.max() < _FEWEST_APART:
         return False
     jumps, values = np.diff(y)[edges], len(np.unique(y))

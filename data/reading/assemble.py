@@ -1,6 +1,7 @@
 """The steps from a Grid to a Table, in order."""
 
 import re
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -23,7 +24,7 @@ class NoRows(InputError):
     """The grid holds no table."""
 
 
-def to_table(grid: Grid, options: ReadOptions) -> Table:
+def to_table(grid: Grid, options: ReadOptions, needed: Collection[str] = ()) -> Table:
     header = _find_table(grid, options)
     written = _fit_names(grid, header)
     _require_rows(grid)
@@ -33,10 +34,13 @@ def to_table(grid: Grid, options: ReadOptions) -> Table:
     if repeated := [name for name, wanted in pairs if wanted and name != wanted]:
         grid.notes.append(f"Numbered the repeated names: {quoted(repeated)}.")
 
+    # A name that is not here may be a short one, so any column could be meant.
+    spare = {*names} - {*needed} if needed and {*needed} <= {*names} else ()
+
     def read() -> dict[str, Reading]:
         cells = {name: grid.body(i) for name, i in zip(names, used, strict=True)}
         known = grid.row_for_row.units if grid.row_for_row else {}
-        return read_columns(cells, grid.separator, options, known)
+        return read_columns(cells, grid.separator, options, known, spare)
 
     readings = read()
     if not options.keep_totals and totals.drop_totals(grid, list(readings.values())):

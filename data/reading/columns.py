@@ -1,6 +1,6 @@
 """Convert columns of text to numbers, dates or labels, judging each column as a whole."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from core.settings.reading import Kind, ReadOptions
 from core.wording import quote, quoted
 from data import arrow
 from data.arrow import Strings
-from data.reading import dates, labels, numbers, times, units
+from data.reading import dates, labels, numbers, times, totals, units
 from data.reading.grid import UNSAVED, as_written
 from data.reading.labels import BAND, FEW, NAME
 from data.reading.reading import RARE, Context, Reading, declared_numbers, kind_question
@@ -36,24 +36,30 @@ def read_columns(
     separator: str | None,
     options: ReadOptions,
     known: Mapping[str, Unit],
+    spare: Collection[str] = (),
 ) -> dict[str, Reading]:
     """A column that does not show its decimal mark or date order follows those that do.
 
-    One that is stored as numbers or dates can be given as a `Reading` of them.
+    One that is stored as numbers or dates can be given as a `Reading` of them. A long column of
+    numbers that is `spare` may come back as gaps.
     """
     rows = max(
         (len(cells) for cells in columns.values() if not isinstance(cells, Reading)), default=0
     )
 
+    def context(name: str, elsewhere: Mapping[str, Any]) -> Context:
+        return Context(name, options, separator, elsewhere, known.get(name.casefold()))
+
     def read(names: list[str], elsewhere: Mapping[str, Any]) -> dict[str, Reading]:
-        contexts = (
-            Context(name, options, separator, elsewhere, known.get(name.casefold()))
-            for name in names
-        )
+        contexts = (context(name, elsewhere) for name in names)
         readings = arrow.in_parallel(lambda c: _read_column(columns[c.name], c), contexts, rows)
         return dict(zip(names, readings, strict=True))
 
-    readings = read(list(columns), {})
+    skimmed = {name: _skim(columns[name], context(name, {})) for name in columns if name in spare}
+    # Totals are found by the first columns of numbers, whichever are fitted.
+    passed_over = dict([item for item in skimmed.items() if item[1]][totals.COLUMNS_CHECKED :])
+    whole = read([name for name in columns if name not in passed_over], {})
+    readings = {name: passed_over.get(name) or whole[name] for name in columns}
     shown = consensus([reading for reading in readings.values() if not reading.is_guess])
     undecided = [
         name
@@ -68,6 +74,16 @@ def consensus(readings: list[Reading]) -> dict[str, Any]:
     found = {item for reading in readings for item in reading.found.items()}
     options = [option for option, _ in found]
     return {option: value for option, value in found if options.count(option) == 1}
+
+
+def _skim(cells: Strings | Reading, context: Context) -> Reading | None:
+    """Gaps, if a sample shows beyond doubt that they are numbers, and with what decimal mark."""
+    if isinstance(cells, Reading) or len(cells) < labels.MANY:
+        return None
+    sample = _read_column(cells.take(labels.sample_of(len(cells))), context)
+    if sample.kind != "number" or sample.is_guess or sample.doubt or np.isnan(sample.values).all():
+        return None
+    return replace(sample, values=np.broadcast_to(np.nan, len(cells)), unreadable={})
 
 
 def _read_column(cells: Strings | Reading, context: Context) -> Reading:

@@ -168,7 +168,7 @@ def _unlike_the_data(grid: Grid, rows: Indices) -> Indices:
 
 def clear_beside(grid: Grid) -> bool:
     """Clear any calculations beyond an empty column, and return whether there were some."""
-    is_used = [bool(arrow.filled(cells).any()) for cells in grid.columns]
+    is_used = [len(arrow.bytes_of(cells)) > 0 for cells in grid.columns]
     blocks = [list(g) for used, g in groupby(range(len(is_used)), is_used.__getitem__) if used]
     if len(blocks) < 2:
         return False

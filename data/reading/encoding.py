@@ -23,13 +23,15 @@ _NOT_PLAIN = re.compile(rb"[^\t-\r -~]")
 
 def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     """The text as UTF-8, and the encoding it was read in."""
+    is_ascii = content.isascii()
     if not encoding:
-        offered, lines = (*_DETECTED, "utf-8-sig"), _non_ascii_lines(content)
+        offered = (*_DETECTED, "utf-8-sig")
+        lines = b"" if is_ascii and b"\0" not in content else _non_ascii_lines(content)
         encoding = chardet.detect(lines, include_encodings=offered, compat_names=False)["encoding"]
     if encoding is None:
         raise InputError(NOT_A_TABLE)
     encoding = encoding.removesuffix("-sig")
-    if encoding == "utf-8" and content.isascii():
+    if encoding == "utf-8" and is_ascii:
         return content, encoding
     try:
         text = content.decode(encoding)

@@ -24,7 +24,10 @@ _PROSE = re.compile(
 
 def drop_blank_rows(grid: Grid) -> None:
     """Drop empty rows and rules such as -----, without telling the user."""
-    blank = grid.filled_counts() == 0
+    blank = np.ones(len(grid), bool)
+    for cells in grid.columns:
+        if blank.any():
+            blank &= ~arrow.filled(cells)
     likely = [cells for cells in grid.columns[:2] if _may_hold_a_rule(cells)]
     ruled = np.flatnonzero(np.any([arrow.matches(cells, _RULE) for cells in likely], axis=0))
     for cells in grid.columns if len(ruled) else []:

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ import pyarrow as pa
 from pandas.api import types
 
 from core.errors import InputError
-from core.numerics.arrays import Vector
+from core.numerics.arrays import Vector, row_blocks
 from core.settings.reading import Kind, ReadOptions
 from core.wording import quote
 from data import arrow
@@ -43,10 +45,13 @@ def read_frame(
     options = replace(options, kinds=tuple(kinds.items()))
 
     def read(rows: pd.DataFrame) -> dict[str, Reading]:
-        cells = {
-            name: _cells(name, own, kinds.get(name), options)
-            for name, (_, own) in zip(names, rows.items(), strict=True)
-        }
+        numbers = _plain_numbers(rows)
+        cells: dict[str, Strings | Reading] = {}
+        for place, name in enumerate(names):
+            if place in numbers and kinds.get(name) != "text":
+                cells[name] = Reading(numbers[place])
+            else:
+                cells[name] = _cells(name, rows.iloc[:, place], kinds.get(name), options)
         return read_columns(cells, None, options, row_for_row.units if row_for_row else {})
 
     readings, lines = read(frame), np.arange(FIRST_LINE, FIRST_LINE + len(frame))
@@ -77,12 +82,23 @@ def label_of(value: object) -> str:
     return as_written(_text(value)).strip()
 
 
+def _plain_numbers(frame: pd.DataFrame) -> dict[int, Vector]:
+    """By their places. Neighbours of one type are taken together, as pandas is slow to hand over
+    each of a thousand columns. A long one is taken alone, which needs no copy."""
+    found: dict[int, Vector] = {}
+    for dtype, run in groupby(enumerate(frame.dtypes.tolist()), key=itemgetter(1)):
+        places = [place for place, _ in run] if dtype.kind in "fiu" else []
+        for block in row_blocks(len(places), len(frame), at_least=1):
+            some = places[block]
+            lines = _finite(frame.iloc[:, some[0] : some[-1] + 1], dtype)
+            found.update(zip(some, lines, strict=True))
+    return found
+
+
 def _cells(
     name: str, cells: "pd.Series[Any]", kind: Kind | None, options: ReadOptions
 ) -> Strings | Reading:
     """Numbers and dates are taken as they are stored, unless the user has asked for labels."""
-    if kind != "text" and cells.dtype.kind in "fiu":  # the usual case, of which there may be many
-        return Reading(_finite(cells))
     if isinstance(cells.dtype, pd.CategoricalDtype) and kind == "text":
         return _categories(name, cells, options)
     if kind == "text" and types.is_integer_dtype(cells):  # long codes would lose digits as floats
@@ -96,9 +112,9 @@ def _cells(
         stored = Reading((moments - np.datetime64(0, "s")) / np.timedelta64(1, "D"), "date")
     elif cells.dtype.kind == "m":
         note = f"Durations in {quote(name)} count as seconds."
-        stored = Reading(_finite(cells.dt.total_seconds()), note=note)
+        stored = Reading(_finite(cells.dt.total_seconds(), np.dtype(float)), note=note)
     elif types.is_any_real_numeric_dtype(cells):
-        stored = Reading(_finite(cells))
+        stored = Reading(_finite(cells, cells.dtype))
     else:
         return _texts(cells)
     if kind != "text":
@@ -107,9 +123,12 @@ def _cells(
     return _texts(values.map(spell_date, na_action="ignore") if stored.kind == "date" else values)
 
 
-def _finite(cells: "pd.Series[Any]") -> Vector:
-    """It may be the frame's own memory, so a dataset must copy it. Infinity is a gap."""
-    dtype, values = cells.dtype, np.ascontiguousarray(cells.to_numpy(float, na_value=np.nan))
+def _finite(cells: "pd.Series[Any] | pd.DataFrame", dtype: Any) -> Vector:
+    """A line for each column. It may be the frame's own memory, so a dataset must copy it.
+    Infinity is a gap."""
+    is_numpy = isinstance(dtype, np.dtype)  # pandas would copy it to put in the gaps that it has
+    numbers = cells.to_numpy(float) if is_numpy else cells.to_numpy(float, na_value=np.nan)
+    values = np.ascontiguousarray(numbers.T)
     if np.count_nonzero(is_infinite := np.isinf(values)):
         values = np.where(is_infinite, np.nan, values)
     if dtype.kind == "f" and getattr(dtype, "itemsize", None) == 4:
@@ -117,7 +136,7 @@ def _finite(cells: "pd.Series[Any]") -> Vector:
         stored = values.astype(np.float32)
         for decimals in (3, 2, 1):
             short = values.round(decimals)
-            np.copyto(values, short, where=short.astype(np.float32) == stored)
+            values = np.where(short.astype(np.float32) == stored, short, values)
     return values
 
 

@@ -1,5 +1,6 @@
 """The entry point: detect whether a file is a workbook or text, and read it accordingly."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from core.errors import InputError
@@ -19,9 +20,15 @@ _NO_CORRECTIONS = ReadOptions()
 
 
 def read_table(
-    content: bytes, options: ReadOptions = _NO_CORRECTIONS, row_for_row: RowForRow | None = None
+    content: bytes,
+    options: ReadOptions = _NO_CORRECTIONS,
+    row_for_row: RowForRow | None = None,
+    needed: Collection[str] = (),
 ) -> Table:
-    """Read delimited text or an xlsx workbook. Raises InputError, or its subclass Ambiguous."""
+    """Read delimited text or an xlsx workbook. Raises InputError, or its subclass Ambiguous.
+
+    If the columns that are `needed` are named, the values of the others may be left unread.
+    """
     limits.check_size(len(content))
     if not content:
         raise InputError("The file is empty. Choose one with rows of data.")
@@ -35,17 +42,19 @@ def read_table(
     try:
         if content.startswith(_ZIP):
             return _read_workbook(content, options, row_for_row)
-        return _read_text_file(content, options, row_for_row)
+        return _read_text_file(content, options, row_for_row, needed)
     finally:
         arrow.release_memory()
 
 
-def _read_text_file(content: bytes, options: ReadOptions, row_for_row: RowForRow | None) -> Table:
+def _read_text_file(
+    content: bytes, options: ReadOptions, row_for_row: RowForRow | None, needed: Collection[str]
+) -> Table:
     text, encoding = to_utf8(content, options.encoding)
     settled = replace(options, encoding=encoding, sheet=None)
     grid = read_text(text, settled, row_for_row)
     arrow.release_memory()  # what parsing used is in pieces too small for the next steps
-    table = to_table(grid, settled)
+    table = to_table(grid, settled, needed)
     if options.encoding or encoding.startswith("utf"):
         return table
     note = f"Read the text as {encoding}. If letters look wrong, choose another encoding."

@@ -13,6 +13,7 @@ from pyarrow import csv
 
 from core.errors import InputError
 from core.numerics.arrays import Indices, Mask
+from core.numerics.threads import each_in_parallel
 from core.settings.reading import ReadOptions
 from data import arrow
 from data.arrow import Strings
@@ -24,6 +25,7 @@ from data.reading.separator import BLANKS, ONE_COLUMN, find_separator, split, us
 _SAMPLE_LINES = 500
 _SAMPLE_BYTES = 200_000
 _BLOCK_BYTES = 2**22
+_COUNTED_AT_ONCE = 2**21  # bytes
 _DOCUMENT = re.compile(
     r'\s*+(<(!doctype|!--|html|\?xml|table|svg)|\[?\s*\{\s*"|\{\\rtf|%PDF)', re.I
 )
@@ -93,9 +95,12 @@ def _are_written(text: bytes, first_cells: Strings, lines: Indices) -> Mask:
 
 def _count_lines(text: bytes) -> int:
     codes = np.frombuffer(text, np.uint8)  # This is several times faster than bytes.count.
-    blocks = (codes[start : start + 2**18] for start in range(0, len(codes), 2**18))
-    ends = sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
-    return ends + (not text.endswith(b"\n"))
+
+    def count(start: int) -> int:
+        return int(np.count_nonzero(codes[start : start + _COUNTED_AT_ONCE] == ord("\n")))
+
+    starts = range(0, len(codes), _COUNTED_AT_ONCE)
+    return sum(each_in_parallel(count, starts, len(starts) > 10)) + (not text.endswith(b"\n"))
 
 
 def _first_lines(text: bytes) -> list[str]:

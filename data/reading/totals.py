@@ -24,7 +24,7 @@ _STATISTIC = (
 )
 # It matches more than those do, but Arrow takes far longer over \pL than over a small table.
 _ANY_SUMMARY = f"{_SUM}|{_MEAN}|{_STATISTIC}".replace(r"[^\pL]", "[^a-z]").replace(r"\pL", ".")
-_COLUMNS_CHECKED = 12
+COLUMNS_CHECKED = 12
 _MOST_SUMMARIES = 3
 _LONGEST_SUMMARY = 5
 _MOST_ROUNDED = 0.05  # the share of a total that rounding may account for
@@ -32,7 +32,7 @@ _MOST_ROUNDED = 0.05  # the share of a total that rounding may account for
 
 def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     """Drop rows of totals, and return whether there were any."""
-    numbers = [column.values for column in columns if column.kind == "number"][:_COLUMNS_CHECKED]
+    numbers = [column.values for column in columns if column.kind == "number"][:COLUMNS_CHECKED]
     kinds, misplaced = np.zeros((3, len(grid)), bool), np.zeros(len(grid), bool)
     for column in (c for i, c in enumerate(columns[:8]) if i == 0 or c.kind == "text"):
         kinds |= (found := _labelled(column))

@@ -30,7 +30,7 @@ def test_a_root_solves_as_the_matrix_does(has_intercept, ridge, places):
     random, places = np.random.default_rng(0), np.array(places)
     lines, ridges = random.normal(size=(60, 15)), ridge * random.uniform(1, 3, 60)
     ridges[0] *= not has_intercept
-    part = LowRank.of(lines, ridges, has_intercept).among(places)
+    part = LowRank(lines, ridges, (lines**2).sum(axis=1) + ridges, has_intercept).among(places)
     matrix = (lines @ lines.T + np.diag(ridges))[np.ix_(places, places)]
     vector = random.normal(size=len(places))
     assert part.times(vector) == pytest.approx(matrix @ vector)
