@@ -70,7 +70,8 @@ def python(work: Workload, folder: Path) -> Row:
     ours = quickest(lambda: (result := descent_lab.fit(table, **work.options), result.coefficients))
     recipe, seconds = fastest_recipe(table, work.recipe)
     # The others differ in what they minimize: λ is each side's own choice, or δ is.
-    if work.strength != "best" and work.model not in ("network", "huber"):
+    is_comparable = work.strength != "best" and work.model not in ("network", "huber")
+    if is_comparable and not np.isnan(ours.answer[1]).any():  # separable classes have no optimum
         own, theirs = ours.answer[0].predict(table)["prediction"], script.fit(table, recipe)()
         if MODELS[work.model].classifies:
             check_agreement(work.title, np.mean(own == theirs), 1, 0.02)

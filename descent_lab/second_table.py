@@ -56,7 +56,7 @@ class SecondTableReader:
         from data.reading.frame import label_of, names_of
 
         target = source.iloc[:, names_of(source).index(dataset.target_name)]
-        values = target.dropna().drop_duplicates().tolist() if dataset.classes else []
+        values = target.factorize()[1].tolist() if dataset.classes else []
         return cls("frame", fitted, request, {label_of(value): value for value in values})
 
     def table_of(self, X: Any, names: Sequence[str]) -> Table:

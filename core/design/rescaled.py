@@ -7,7 +7,7 @@ import numpy as np
 from core.design.matrix import DesignMatrix
 from core.numerics.arrays import Indices, Matrix, Vector
 
-_WORTH_SPARING = 2_000_000  # cells
+_WORTH_SPARING = 400_000  # cells
 # Centring θ in place of the rows loses a digit for each power of ten in this.
 _FURTHEST_CENTRE = 30  # deviations from zero
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
+from operator import attrgetter
 from typing import Any, get_args
 
 from core.design.dataset import Edit
@@ -407,7 +408,7 @@ class Settings:
 
     def key(self, last: Phase) -> tuple[Any, ...]:
         """The values that `last` depends on, for caching."""
-        values = tuple(getattr(self, name) for name in _NAMES_UP_TO[last])
+        values: tuple[Any, ...] = _VALUES_UP_TO[last](self)
         # Hidden layers are a later phase's, but bring held-out rows with them.
         return (*values, self.has_hidden_layers) if last == "design" else values
 
@@ -505,8 +506,8 @@ class Settings:
 FIELDS = {item.name: item for item in fields(Settings)}
 DECLARED = declarations(Settings)
 _PHASES = get_args(Phase)
-_NAMES_UP_TO = {
-    last: [name for name, declared in DECLARED.items() if declared.phase in _PHASES[: index + 1]]
+_VALUES_UP_TO = {
+    last: attrgetter(*(name for name, own in DECLARED.items() if own.phase in _PHASES[: index + 1]))
     for index, last in enumerate(_PHASES)
 }
 

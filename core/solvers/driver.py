@@ -280,8 +280,8 @@ def _first_end(chunk: _Chunk, judge: _Judge) -> _End | None:
 
 def _lighten(step: Step) -> Step:
     """Hundreds of large Hessians would fill the memory, and could not be shown anyway."""
-    for name in CURVATURES:
-        if np.size(step.values.get(name, 0)) > _LARGEST_KEPT_MATRIX:
+    for name in step.values.keys() & CURVATURES:
+        if np.size(step.values[name]) > _LARGEST_KEPT_MATRIX:
             del step.values[name]
     return step
 

@@ -149,7 +149,7 @@ def _read_any(cells: Strings, context: Context) -> Reading:
     # Finding the few repeats among a million prices or names takes longer than reading them all.
     is_varied = context.kind != "text" and arrow.mostly_differ(cells)
     texts, places = (cells, np.arange(len(cells))) if is_varied else arrow.distinct(cells)
-    if context.kind == "text" or (not context.kind and _is_free_text(cells, texts)):
+    if context.kind == "text" or (not context.kind and _are_plainly_text(cells, texts)):
         return labels.read(texts, places, context)
     counts = np.bincount(places, minlength=len(texts))
     shapes, shape_of = numbers.shapes_of(texts)
@@ -201,8 +201,11 @@ def _read_any(cells: Strings, context: Context) -> Reading:
     return replace(reading, values=reading.values[places], unreadable=unreadable)
 
 
-def _is_free_text(cells: Strings, texts: Strings) -> bool:
-    """Whether so many texts differ, and so few look like values, that no reader need try all."""
+def _are_plainly_text(cells: Strings, texts: Strings) -> bool:
+    """Whether no reader need try them: they are words with no digit, or so many differ and so few
+    look like values that they are free text."""
+    if not arrow.holds(texts, b"0123456789"):
+        return bool((~arrow.among(texts, MISSING) & (arrow.first_bytes(texts) != ord("#"))).any())
     if len(texts) < max(labels.MANY, len(cells) / 2):
         return False
     sample = texts.take(labels.sample_of(len(texts)))
