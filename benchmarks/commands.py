@@ -8,7 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -48,14 +48,18 @@ def fastest_recipe(table: pd.DataFrame, recipe: script.Recipe) -> tuple[script.R
     return min(times.items(), key=lambda item: item[1])
 
 
-def _both(work: Workload, file: Path) -> tuple[Spent, Spent]:
+def _both(work: Workload, file: Path, features: Sequence[str] = ()) -> tuple[Spent, Spent]:
     recipe = work.recipe._replace(solver=work.recipe.solvers[0])
+    if features:
+        others = (f"x{n}" for n in range(1, work.width + 1))
+        recipe = recipe._replace(unused=tuple(name for name in others if name not in features))
     if len(recipe.solvers) > 1:
         recipe, _ = fastest_recipe(work.table(), recipe)
     options = [
         f"--{'lambda' if name == 'strength' else name.replace('_', '-')}={value}"
         for name, value in work.options.items()
     ]
+    options += [f"--feature={name}" for name in features]
     peer = [sys.executable, script.__file__, str(file), json.dumps(recipe)]
     return _spent([_LAB, "fit", str(file), *options]), _spent(peer)
 
@@ -84,6 +88,10 @@ def commands() -> Iterator[Row]:
         title = f"Command: {file.stat().st_size / 1e6:.0f} MB with free text"
         yield Row(title, _PEER, ours.seconds, theirs.seconds, 1)
         yield Row("… its peak memory", _PEER, ours.megabytes, theirs.megabytes, 1.5, True, "MB")
+
+        work = of_a("linear", "tall", 250_000, 100)
+        ours, theirs = _both(work, work.saved(folder), ("x1", "x50", "x70"))
+        yield Row("Command: 3 features of 250,000 × 100", _PEER, ours.seconds, theirs.seconds, 1)
 
         work, file = of_a("linear", "tall", 50_000, 10), folder / "table.xlsx"
         work.table().to_excel(file, index=False)

@@ -16,7 +16,6 @@ from core.objective.reference import Reference
 
 _FLOORS = (1e-24, 1e-20, 1e-16, 1e-12, 1e-8, 1e-4)  # of curvature, in standardized coordinates
 _WARM_START_FROM = 50_000  # rows
-_TO_MEASURE_ON = 0.25  # of the rows, where a twentieth has proved to be like them all
 _NEAR = 1e-10  # early enough for Newton's method to see whether the cost falls for ever
 _FIRM = 1e-7  # a curvature, of a penalty or at a sample's optimum, that leaves no doubt of a bottom
 
@@ -98,7 +97,9 @@ def minimize(
     if on_a_sample and on_a_sample.matrix is not None:
         is_firm = is_firm or curves_more_than(firm, problem, on_a_sample.matrix)
     near_enough = enough if is_firm else _NEAR
-    theta, has_arrived = secant.approach(problem, guess, preconditioner, near_enough)
+    theta, has_arrived = secant.approach(
+        problem, guess, preconditioner, near_enough, may_sample=on_a_sample is not None
+    )
     if has_arrived and is_firm:  # The sample's Hessian is enough to show that it needs no refining.
         return Found(theta, "converged", on_a_sample.hessian if on_a_sample else None)
     return newton(problem, theta, None, enough)
@@ -119,7 +120,5 @@ def _head_start(
             is_safe = problem.limit or problem.cost(found.theta) < 1.5 * sample.cost(guess)
             if found.status == "converged" and is_safe:
                 preconditioner.take(sample, found.matrix)
-                if problem.loss.outputs == 1:
-                    preconditioner.share = _TO_MEASURE_ON
                 return found
     return None

@@ -18,7 +18,6 @@ class Preconditioner:
         self.blocks: Matrix | None = None  # of the loss alone: (blocks, size, size)
         self.age = 0.0  # gradients spent since it was measured that a better one might have saved
         self.spent = 0  # likewise, on the diagonal blocks alone
-        self.share = 1.0  # of the rows to measure on
         self._pairs: deque[tuple[Vector, Vector]] = deque(maxlen=_PAIRS)  # of the loss alone
         self._inverse: Matrix = np.zeros(0)
         self._ridge: Vector | None = None  # the penalty's curvature in that inverse
@@ -32,9 +31,9 @@ class Preconditioner:
             return None
         return Dense(self.blocks[0]).plus(problem.penalty.curvature)
 
-    def measure(self, problem: LinearProblem, theta: Vector, is_whole: bool) -> None:
-        if self.share < 1:
-            self._renew(problem.sampled_hessian(theta, self.share)[None])
+    def measure(self, problem: LinearProblem, theta: Vector, is_whole: bool, share: float) -> None:
+        if share < 1:
+            self._renew(problem.sampled_hessian(theta, share)[None])
         elif is_whole:
             self._renew(problem.loss_hessian(theta)[None])
         else:

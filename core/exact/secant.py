@@ -15,8 +15,9 @@ _MOST_STEPS = 400
 _NEWTON_IS_CHEAP = 2e6  # multiplications in a Hessian
 _COUNTING = 4  # how much longer a product takes by counting codes than in BLAS
 _UNAVOIDABLE = 2  # gradients in a solve, however good the preconditioner
-_AFTER_MEASURING = 4  # gradients that are still needed with a fresh Hessian
-_SETTLED = 1e-4  # a gain from which they are so few
+_SHARE, _DRAWING = 0.25, 1.3  # of the rows in a sampled Hessian; and gradients, to draw them
+_FRESH_PACE = 1e-3  # the share of the gain that a step leaves, with a fresh Hessian
+_SETTLED = 1e-4  # a gain from which it does that well
 _STILL_FAR = 1e-3  # a gain at which the curvature is still changing
 _FAR = 200  # a standardized weight this large is likely on its way to infinity
 
@@ -27,43 +28,57 @@ def suits(problem: LinearProblem) -> bool:
 
 
 def _price(problem: LinearProblem, blocks: int, share: float = 1) -> float:
-    """How many gradients take as long as measuring and inverting so many blocks, on a share
-    of the rows."""
+    """How many gradients take as long as measuring and inverting so many blocks, on a share of
+    the rows."""
     outputs, size = problem.loss.outputs, problem.size // blocks
     grams = outputs if blocks == outputs else outputs * (outputs + 1) / 2
     columns = problem.design.columns
     width, grams = columns.width, grams * (_COUNTING if columns.coded else 1)
     work = share * problem.rows * grams * width * (width + 30) / 10 + blocks * size**3 / 2
-    return 1 + work / (problem.work + 400_000)
+    return 1 + (_DRAWING if share < 1 else 0) + work / (problem.work + 400_000)
+
+
+def _steps_to_spare(gain: float, pace: float, enough: float) -> float:
+    """How many fewer a fresh Hessian would need, if it would stay fresh."""
+    if gain * pace > _SETTLED or pace >= 1:
+        return 0.0
+    return float(np.log(enough / gain) * (1 / np.log(pace) - 1 / np.log(_FRESH_PACE)))
 
 
 def approach(
-    problem: LinearProblem, theta: Vector, preconditioner: Preconditioner, enough: float
+    problem: LinearProblem,
+    theta: Vector,
+    preconditioner: Preconditioner,
+    enough: float,
+    may_sample: bool = False,
 ) -> tuple[Vector, bool]:
-    """A point at or near the optimum, and whether it seems to be there."""
+    """A point at or near the optimum, and whether it seems to be there. `may_sample` says that
+    a sample has proved to be like all the rows."""
     outputs, theta = problem.loss.outputs, problem.balanced(theta)
+    is_worth_sampling = outputs == 1 and _price(problem, 1, _SHARE) + 1 < _price(problem, 1)
+    share = _SHARE if may_sample and is_worth_sampling else 1
     gradient, last_gain = problem.gradient(theta), 0.0
     for step in range(_MOST_STEPS):
         progress.update("Finding the exact optimum", step / (step + 20))
         # A whole Hessian is inverted anew as λ moves; if that is dear, only a long solve gains.
         wasted = preconditioner.spent if problem.size**3 < 20 * problem.work else step
         is_whole = outputs == 1 or wasted > _price(problem, 1)
-        price = _price(problem, 1 if is_whole else outputs, preconditioner.share)
+        price = _price(problem, 1 if is_whole else outputs, share)
         if preconditioner.blocks is None or preconditioner.age > price:
-            preconditioner.measure(problem, theta, is_whole)
+            preconditioner.measure(problem, theta, is_whole, share)
             last_gain = 0.0  # it was in other units
         move = -preconditioner.divide(problem, gradient)
         gain = float(-gradient @ move) / problem.cost_unit
         pace = gain / last_gain if last_gain else 1.0
-        if gain * np.clip(10 * pace, 1e-5, 1) < enough:  # what this move will leave, at worst
+        if gain * np.clip(10 * pace, 1e-5, 1) < enough:  # what this move will leave, with a margin
             return theta + move, gain >= 0
-        if is_whole and gain * pace < _SETTLED and pace < 1:
-            is_slow = np.log(enough / gain) / np.log(pace) > price + _AFTER_MEASURING
-            preconditioner.age += price if is_slow else 0
-        if gain > _STILL_FAR:
+        if is_whole and _steps_to_spare(gain, pace, enough) > price:
+            preconditioner.age = np.inf
+        elif gain > _STILL_FAR:
             preconditioner.age += 1
-        elif step >= _UNAVOIDABLE and last_gain and pace > 1 / 300:
-            # Blocks on the diagonal are slow even when they are fresh.
+        elif share == 1 and step >= _UNAVOIDABLE and last_gain and pace > 1 / 300:
+            # A better one would serve later solves too. Blocks on the diagonal are slow even
+            # when they are fresh.
             preconditioner.age += 1 if is_whole else 0.2
             preconditioner.spent += 1
         # On a convex cost, a slope that has not turned steeply uphill means that the cost fell.

@@ -59,7 +59,9 @@ def read_columns(
     # Totals are found by the first columns of numbers, whichever are fitted.
     passed_over = dict([item for item in skimmed.items() if item[1]][totals.COLUMNS_CHECKED :])
     whole = read([name for name in columns if name not in passed_over], {})
-    readings = {name: passed_over.get(name) or whole[name] for name in columns}
+    if any(reading.is_guess for reading in whole.values()):  # A single cell could settle that.
+        whole |= read(list(passed_over), {})
+    readings = {name: whole.get(name) or passed_over[name] for name in columns}
     shown = consensus([reading for reading in readings.values() if not reading.is_guess])
     undecided = [
         name

@@ -114,7 +114,7 @@ def test_a_drag_finds_each_scene_prefetched_and_a_jump_is_previewed(app, address
     app.page.route(
         "**/preview",
         lambda one: (
-            one.abort() if one.request.post_data_json.get("purpose") == "far" else one.fallback()
+            one.abort() if one.request.post_data_json.get("prefetch") == "far" else one.fallback()
         ),
     )
     slider.hover()

@@ -42,9 +42,9 @@ class SceneRequest:
     changes: list[Json]  # one set for each scene
     dragging: str | None
     seconds: float  # the time limit, which is infinite to carry on with an unfinished scene
-    is_prefetch: bool  # the scenes may never be shown
     known: set[str]  # the keys of the parts that the browser has
-    purpose: str = "hover"  # of a prefetch: for a "drag" that has begun, a "hover", or "far" stops
+    # Set if the scenes may never be shown: for a "drag" that has begun, a "hover", or "far" stops.
+    prefetch: str | None = None
 
     @classmethod
     def parse(cls, body: Json) -> "SceneRequest":
@@ -56,25 +56,24 @@ class SceneRequest:
             [{**changes} for changes in body["changes"][:_MOST_SCENES]],
             body["dragging"],
             float(body.get("seconds", math.inf)),
-            bool(body.get("prefetch")),
             set(body.get("known", ())),
-            str(body.get("purpose")),
+            body.get("prefetch"),
         )
 
     @property
     def pace(self) -> Pace:
-        if self.is_prefetch:
+        if self.prefetch:
             return "whole"
         return "first" if self.seconds < math.inf else "more"
 
 
 def _scene(request: SceneRequest, changes: Json) -> Scene:
     experiment = request.visitor.experiment_after(changes, request.pace)
-    if request.is_prefetch:
+    if request.prefetch:
         prefetch.lighten(experiment, request.dragging)
     elif request.pace == "first" and request.dragging == "strength":
         experiment.put_off_the_optimum()
-    scene = request.visitor.stage.scene(experiment, request.dragging, not request.is_prefetch)
+    scene = request.visitor.stage.scene(experiment, request.dragging, not request.prefetch)
     if request.dragging:  # 3D is not redrawn during a drag, so its figures need not be sent
         request.known.update(panel["figure"]["key"] for panel in scene["panels"] if panel["solid"])
     lighter: Scene = wire.without_known(scene, request.known)
@@ -95,7 +94,7 @@ def compute(request: SceneRequest, has_left: threading.Event) -> str:
             raise _Cancelled
 
     # If the near stops gave way to a drag's own previews, they would never catch up with it.
-    goes_first = is_urgent or request.purpose == "drag"
+    goes_first = is_urgent or request.prefetch == "drag"
     scenes, urgency = [], priority.urgently() if goes_first else nullcontext()
     try:
         with progress.listening(check), urgency, suppress(_Cancelled):
@@ -120,7 +119,7 @@ async def answer(http: Request) -> Response:
     has_left, leaving = threading.Event(), asyncio.ensure_future(http.receive())
     leaving.add_done_callback(lambda _: has_left.set())
     try:
-        async with _ONE_FAR_PREFETCH if request.purpose == "far" else nullcontext():
+        async with _ONE_FAR_PREFETCH if request.prefetch == "far" else nullcontext():
             text = await run_in_threadpool(compute, request, has_left)
     finally:
         leaving.cancel()

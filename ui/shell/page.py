@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 
@@ -38,10 +39,10 @@ _HINT_ASSUMES = ("model", "sample", "view", "surface", "many_starts")
 
 def _experiment(visitor: Visitor) -> Experiment | InputError:
     try:
-        with session.patience():
-            if visitor.inbox.unread:
-                with st.spinner("Reading the file…", show_time=True):
-                    intake.read_queued(visitor)
+        with session.patience(), ExitStack() as waiting:
+            if visitor.inbox.unread:  # the old table stays on show until the new one is fitted
+                waiting.enter_context(st.spinner("Reading the file…", show_time=True))
+                intake.read_queued(visitor)
             experiment = visitor.experiment("first")
             # Computed here, where it shows progress or is refused.
             _ = experiment.subject.curvatures

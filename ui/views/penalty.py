@@ -188,7 +188,7 @@ def _account(experiment: Experiment, shown: Vector) -> tuple[str, str]:
     weights, path = fit.reference.theta[penalty.weights > 0], _selection(experiment)
     if zeros := int((weights == 0).sum()):
         verb = "is" if zeros == 1 else "are"
-        reason = f"{zeros} of the {len(weights)} weights {verb} exactly zero"
+        reason = f"{zeros:,} of the {len(weights):,} weights {verb} exactly zero"
         if penalty.has_l1 and np.count_nonzero(shown) == 1 < len(shown):
             reason += ", so the best fit sits on a corner of the penalty's outline"
         elif penalty.has_l1 and len(shown) and shown.all():

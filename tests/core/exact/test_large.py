@@ -1,5 +1,7 @@
 """Problems large enough to take the quick way to the optimum."""
 
+import threading
+
 import numpy as np
 import pytest
 from sklearn.linear_model import Lasso, LogisticRegression
@@ -7,10 +9,14 @@ from sklearn.metrics import log_loss
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from core.design.matrix import DesignMatrix
+from core.design.summary import summarize
 from core.exact import secant
 from core.fitting.fit import Formulation
 from core.fitting.selection import Selection, folds, strength_grid
-from core.progress import finish
+from core.numerics.arrays import gram_of
+from core.objective.linear import LinearProblem
+from core.progress import finish, listening
 from core.settings import Settings
 from tests.core.making import fit_of, fit_on, rows_for, with_categories
 
@@ -71,3 +77,52 @@ def test_lasso_with_more_terms_than_rows(strength):
     assert ours == pytest.approx(
         theirs.fit(StandardScaler().fit_transform(features), target).coef_, abs=1e-7
     )
+
+
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_a_rare_class_is_fitted_exactly_from_sampled_curvature(is_sorted, monkeypatch):
+    random = np.random.default_rng(0)
+    features = random.standard_t(5, (100_000, 30))
+    scores = features @ random.normal(0, 0.25, 30) - 6
+    target = (scores + random.logistic(size=len(scores)) > 0) * 1.0
+    order = np.argsort(scores) if is_sorted else slice(None)
+    shares, sampled = [], LinearProblem.sampled_hessian
+    monkeypatch.setattr(
+        LinearProblem, "sampled_hessian", lambda *given: shares.append(given[2]) or sampled(*given)
+    )
+    fit = fit_of(features[order], target[order], model="logistic")
+    problem, theta = fit.problem, fit.reference.theta
+    assert shares
+    theirs = peer(0, len(target)).fit(features, target)[-1]
+    assert theta == pytest.approx(np.append(theirs.intercept_, theirs.coef_), abs=2e-8)
+    ratios = np.linalg.solve(problem.hessian(theta), sampled(problem, theta, shares[0]))
+    assert np.linalg.eigvals(ratios).real == pytest.approx(1, abs=0.2)
+
+
+def test_a_long_summary_is_the_same_on_any_number_of_threads(monkeypatch):
+    features, target = rows_for("linear", rows=200_003, width=20)
+    cells = np.column_stack([features + 1e6, target])
+    shared = summarize(DesignMatrix(cells.T[:-1]), target)
+    assert shared.mean == pytest.approx(cells.mean(axis=0), rel=1e-12)
+    assert shared.root.T @ shared.root == pytest.approx(np.cov(cells.T, ddof=0), abs=1e-11)
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert np.array_equal(summarize(DesignMatrix(cells.T[:-1]), target).root, shared.root)
+
+
+def test_a_long_summary_can_be_called_off():
+    def call_off(task, done):
+        raise TimeoutError
+
+    features, target = rows_for("linear", rows=200_000, width=20)
+    threads = threading.active_count()
+    with listening(call_off), pytest.raises(TimeoutError) as raised:
+        summarize(DesignMatrix(features.T), target)
+    assert raised.value.__traceback__  # which keeps the frames alive, as a logged error would
+    assert threading.active_count() <= threads
+
+
+@pytest.mark.parametrize("shape", [(0, 500_000), (1, 100_001), (7, 12_500), (20, 2000), (60, 900)])
+def test_a_product_in_stretches_is_the_whole_product(shape):
+    lines = np.random.default_rng(0).normal(size=shape)
+    for layout in lines, np.asfortranarray(lines):
+        assert gram_of(layout) == pytest.approx(lines @ lines.T, abs=1e-9)

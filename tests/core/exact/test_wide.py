@@ -167,3 +167,15 @@ def test_a_working_set_may_be_empty():
     options = {"model": "logistic", "strength": 10.0, "l1_ratio": 1.0, "intercept": False}
     optimum = fit_of(*rows_for("logistic", 40, 150), **options).reference
     assert (optimum.status, optimum.theta.any()) == ("converged", False)
+
+
+@pytest.mark.parametrize("apart", [0, 1e-9, 1e-5, 1e-2, 1])
+@pytest.mark.parametrize("strength", [1e-9, 0.1])
+def test_wide_ridge_keeps_its_digits_where_two_rows_are_alike(apart, strength):
+    features, target = rows_for("ridge", 40, 150)
+    features[1] = features[0] + apart * np.random.default_rng(1).normal(size=150)
+    theta = fit_of(features, target, model="ridge", strength=strength).reference.theta[1:]
+    left, values, right = np.linalg.svd(StandardScaler().fit_transform(features), False)
+    values[values < 1e-13 * values[0]] = 0
+    expected = (target - target.mean()) @ left * values / (values**2 + 80 * strength) @ right
+    assert np.abs(theta - expected).max() < 1e-8 * np.abs(expected).max() / min(apart * 1e7 or 1, 1)

@@ -98,3 +98,19 @@ def test_names_become_unique_texts():
     assert read_frame(frame, ReadOptions()).names == ("a", "a (2)", "7")
     frame.columns = pd.MultiIndex.from_tuples([("size", "mean"), ("size", "max"), ("y", "")])
     assert read_frame(frame, ReadOptions()).names == ("size mean", "size max", "y")
+
+
+@pytest.mark.parametrize("rows", [4, 60_000])
+def test_neighbouring_columns_are_read_as_each_is_alone(rows):
+    dtypes = ["f8", "Int64", "i8", "f4", "Float32", "float64[pyarrow]", "Sparse[float]", "u1", "O"]
+    cells = pd.Series(np.resize([1, 7, 99, 3], rows))
+    columns = [(cells + n).astype(dtype) for dtype in dtypes for n in range(3)]
+    for column in columns[0], columns[4], columns[13], columns[16]:
+        column[2] = None
+    columns[10][1] = -99.9
+    table = read_frame(pd.concat(columns, axis=1), ReadOptions(kinds=(("7", "text"),)))
+    for read, column in zip(table.columns, columns, strict=True):
+        alone = column_of(column, kinds=(("c", "text"),) if read.name == "7" else ())
+        assert (read.kind, read.labels) == (alone.kind, alone.labels)
+        np.testing.assert_array_equal(read.values, alone.values)
+    assert table.columns[10].values[1] == -99.9

@@ -148,7 +148,7 @@ def test_a_long_exact_fit_can_be_called_off():
 
 def dragged(visitor, strength, seconds=np.inf):
     changes = [{"strength": strength}]
-    request = previews.SceneRequest(visitor, changes, "strength", seconds, False, set())
+    request = previews.SceneRequest(visitor, changes, "strength", seconds, set())
     return received(previews.compute(request, threading.Event()))["scenes"][0]
 
 

@@ -33,7 +33,7 @@ def strengths_in(answer):
     return [scene["sliders"][1]["value"] for scene in received(answer)["scenes"]]
 
 
-@pytest.mark.parametrize("details", [{}, {"seconds": 60}, {"seconds": 60, "prefetch": True}])
+@pytest.mark.parametrize("details", [{}, {"seconds": 60}, {"seconds": 60, "prefetch": "hover"}])
 def test_each_set_of_changes_gets_its_scene_and_none_is_made(visitor, details):
     before = visitor.settings
     assert strengths_in(ask(0.5, 0.1, **details)) == [0.5, 0.1]
@@ -50,8 +50,8 @@ def test_the_scenes_that_were_ready_in_time_are_sent(visitor, monkeypatch):
 
     monkeypatch.setattr(previews, "time", type("Clock", (), {"monotonic": lambda: clock[0]}))
     monkeypatch.setattr(visitor.stage, "scene", slow_scene)
-    assert strengths_in(ask(0.1, 0.2, 0.3, seconds=15, prefetch=True)) == [0.1, 0.2]
-    assert strengths_in(ask(0.1, 0.2, seconds=-1, prefetch=True)) == [0.1]
+    assert strengths_in(ask(0.1, 0.2, 0.3, seconds=15, prefetch="hover")) == [0.1, 0.2]
+    assert strengths_in(ask(0.1, 0.2, seconds=-1, prefetch="hover")) == [0.1]
     assert strengths_in(ask(0.1, seconds=-1)) == []
 
 
@@ -75,7 +75,7 @@ def test_known_parts_and_3d_figures_are_sent_as_keys(visitor):
 
 def test_only_a_preview_is_answered_while_streamlit_has_a_newer_scene_to_send(visitor):
     visitor.change({"steps": 50})
-    assert strengths_in(ask()) == strengths_in(ask(0.5, seconds=60, prefetch=True)) == []
+    assert strengths_in(ask()) == strengths_in(ask(0.5, seconds=60, prefetch="hover")) == []
     assert strengths_in(ask(0.5, seconds=60)) == [0.5]
 
 

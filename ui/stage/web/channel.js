@@ -46,7 +46,7 @@ export class Channel {
   isFramed = isFramed;
   prefetcher = new Prefetcher(async (dragging, stops, purpose, signal) => {
     const changes = stops.map((stop) => ({ [dragging]: stop }));
-    const request = { changes, dragging, seconds: PREFETCH_SECONDS, prefetch: true, purpose };
+    const request = { changes, dragging, seconds: PREFETCH_SECONDS, prefetch: purpose };
     return (await this.#fetch(request, signal)).scenes;
   });
   /** @type {(scene: Scene) => void} */
@@ -187,7 +187,7 @@ export class Channel {
 
   /**
    * The one request to ui/server/previews.py. It yields no scenes if the server is out of reach.
-   * @param {{changes: Changes[], dragging: string | null, seconds?: number, prefetch?: boolean, purpose?: string}} request
+   * @param {{changes: Changes[], dragging: string | null, seconds?: number, prefetch?: string}} request
    * @param {AbortSignal} [signal] @returns {Promise<{scenes: Scene[], refusal?: string}>}
    */
   async #fetch(request, signal) {
