@@ -55,9 +55,10 @@ def summarize(columns: DesignMatrix, target: Vector) -> Summary:
         return shifted(block).gram()
 
     if rows * width > _QR_IS_CHEAP and rows > 2 * width:
-        blocks = list(columns.blocks(columns.width // 2 + 1, at_least=4 * width))
+        # They are long, since each has to be handed to a thread.
+        blocks = list(columns.blocks(columns.width // 6 + 1, at_least=4 * width))
         moments = np.zeros((width + 1, width + 1))
-        for done, part in enumerate(each_in_parallel(gram, blocks, len(blocks) > 10)):
+        for done, part in enumerate(each_in_parallel(gram, blocks, len(blocks) > 3)):
             progress.update(_TASK, done / len(blocks))
             moments += part
         if np.isfinite(moments).all():

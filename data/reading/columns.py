@@ -55,9 +55,9 @@ def read_columns(
         readings = arrow.in_parallel(lambda c: _read_column(columns[c.name], c), contexts, rows)
         return dict(zip(names, readings, strict=True))
 
-    skimmed = {name: _skim(columns[name], context(name, {})) for name in columns if name in spare}
+    skims = ((name, _skim(columns[name], context(name, {}))) for name in columns if name in spare)
     # Totals are found by the first columns of numbers, whichever are fitted.
-    passed_over = dict([item for item in skimmed.items() if item[1]][totals.COLUMNS_CHECKED :])
+    passed_over = dict([(name, skim) for name, skim in skims if skim][totals.COLUMNS_CHECKED :])
     whole = read([name for name in columns if name not in passed_over], {})
     if any(reading.is_guess for reading in whole.values()):  # A single cell could settle that.
         whole |= read(list(passed_over), {})
