@@ -16,11 +16,14 @@ _NUDGE = 20 * EPSILON
 # Under a faint penalty, hundreds of weights come and go a few at a time. After this much work, in
 # tries with every weight, the search goes on from an interior-point method's answer.
 _PATIENCE = 5
+_ROUGH_TRIES = 4
 _FEW = 100  # weights, whose solves take no time
 
 
-def minimize_quadratic(hessian: Hessian, gradient: Vector, l1: Vector, start: Vector) -> Vector:
-    """Minimize g·d + ½ dᵀHd + Σ l1ⱼ|θⱼ| over θ = start + d."""
+def minimize_quadratic(
+    hessian: Hessian, gradient: Vector, l1: Vector, start: Vector, is_rough: bool = False
+) -> Vector:
+    """Minimize g·d + ½ dᵀHd + Σ l1ⱼ|θⱼ| over θ = start + d. A rough answer only lowers it."""
     nudges = _NUDGE * len(start) * hessian.diagonal + 1e-300
     if not l1.any():
         return start - hessian.plus(nudges).solve(gradient)
@@ -29,7 +32,7 @@ def minimize_quadratic(hessian: Hessian, gradient: Vector, l1: Vector, start: Ve
     penalized, slope, joining = l1 > 0, gradient, start.nonzero()[0][:4]
     is_always_free, bar = ~penalized, np.where(penalized, l1 * (1 + 1e-11), np.inf)
     work, is_rescued = 0.0, False
-    for tries in range(50 + 20 * len(start)):
+    for tries in range(_ROUGH_TRIES if is_rough else 50 + 20 * len(start)):
         progress.update("Finding which weights are zero", tries / (tries + len(start)))
         if tries:  # θ is the best point with its present signs
             slope = gradient + hessian.times(theta - start)

@@ -16,6 +16,7 @@ _MOST_STEPS, _MOST_REFINEMENTS = 200, 40
 _NEWCOMERS = 40  # zeros that a step may move, besides two for each weight in use
 _TOO_FLAT = 1e13  # a condition number
 EXACT = 1e-18  # twice what the cost can still fall
+_FAR = 1e-2  # likewise, where the Hessian still changes from step to step
 
 
 class Found(NamedTuple):
@@ -40,9 +41,14 @@ def newton(
     moving: Indices | slice = ALL
 
     def bottom(hessian: Hessian) -> Vector:
-        target = theta.copy()
+        # Far from the optimum, the quadratic is too poor a likeness to be worth solving exactly.
+        target, is_rough = theta.copy(), has_link and last_gain > _FAR
         target[moving] = minimize_quadratic(
-            hessian.plus(floor[moving]), gradient[moving], penalty.l1[moving], theta[moving]
+            hessian.plus(floor[moving]),
+            gradient[moving],
+            penalty.l1[moving],
+            theta[moving],
+            is_rough,
         )
         return problem.centred(target)
 
@@ -64,12 +70,12 @@ def newton(
             return Found(problem.centred(theta), "separable")
         if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
             return Found(target, "converged", None if is_sparse else hessian, fresh)
-        if gain > 1e-2 or (fresh and gain > 1e-12) or not has_link:
+        if gain > _FAR or (fresh and gain > 1e-12) or not has_link:
             whole, target = target, _backtrack(problem, theta, target)
             if target is not whole and not has_link:  # where the loss is straight, Newton is lost
                 safe = bottom(hessian_of(problem, theta, safe=True, places=moving))
                 target, hessian = min(target, safe, key=lambda end: float(problem.cost(end))), None
-        if gain > last_gain / 100 or gain > 1e-2:
+        if gain > last_gain / 100 or gain > _FAR:
             hessian = None
         theta, last_gain = target, gain
     return Found(problem.centred(theta), "stopped")
