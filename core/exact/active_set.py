@@ -17,6 +17,7 @@ _NUDGE = 20 * EPSILON
 # tries with every weight, the search goes on from an interior-point method's answer.
 _PATIENCE = 5
 _ROUGH_TRIES = 4
+_MOST_DOUBTFUL = 30  # tries that may be chasing rounding
 _FEW = 100  # weights, whose solves take no time
 
 
@@ -31,7 +32,7 @@ def minimize_quadratic(
     theta, signs = start.copy(), np.sign(start)
     penalized, slope, joining = l1 > 0, gradient, start.nonzero()[0][:4]
     is_always_free, bar = ~penalized, np.where(penalized, l1 * (1 + 1e-11), np.inf)
-    work, is_rescued = 0.0, False
+    work, is_rescued, doubtful = 0.0, False, 0
     for tries in range(_ROUGH_TRIES if is_rough else 50 + 20 * len(start)):
         progress.update("Finding which weights are zero", tries / (tries + len(start)))
         if tries:  # θ is the best point with its present signs
@@ -39,6 +40,10 @@ def minimize_quadratic(
             excess = np.abs(slope) - bar
             (waiting,) = ((excess > 0) & (signs == 0)).nonzero()
             if not len(waiting):
+                break
+            # What is left of the others' slopes is rounding, and a lesser excess may be so too.
+            rounding = np.abs(slope + l1 * signs).max(where=signs != 0, initial=0)
+            if (doubtful := doubtful + (excess[waiting].max() < rounding)) > _MOST_DOUBTFUL:
                 break
             # The more of the last newcomers stayed, the more are let in.
             room = 2 + 3 * np.count_nonzero(theta[joining]) // 2

@@ -64,12 +64,15 @@ def newton(
         target = bottom(hessian)
         move = (target - theta)[moving]
         # This is twice what the cost can still fall.
-        gain = float(move @ (hessian.times(move) + floor[moving] * move)) / unit
+        bend = abs(float(move @ hessian.times(move)))  # rounding can make a huge move's negative
+        gain = (bend + float(floor[moving] @ move**2)) / unit
 
         if has_link and fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
             return Found(problem.centred(theta), "separable")
         if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
-            return Found(target, "converged", None if is_sparse else hessian, fresh)
+            if is_sparse:  # the Hessian is that of some weights alone
+                return Found(target, "converged" if _is_balanced(problem, target) else "stopped")
+            return Found(target, "converged", hessian, fresh)
         if gain > _FAR or (fresh and gain > 1e-12) or not has_link:
             whole, target = target, _backtrack(problem, theta, target)
             if target is not whole and not has_link:  # where the loss is straight, Newton is lost
@@ -79,6 +82,12 @@ def newton(
             hessian = None
         theta, last_gain = target, gain
     return Found(problem.centred(theta), "stopped")
+
+
+def _is_balanced(problem: LinearProblem, theta: Vector) -> bool:
+    """Only the penalty picks one of a wide table's many perfect fits, and rounding may hide it."""
+    slope = problem.penalty.least_subgradient(theta, problem.gradient(theta))
+    return bool(np.abs(slope).max() < problem.penalty.strength * problem.penalty.weights.max())
 
 
 def _working_set(theta: Vector, gradient: Vector, l1: Vector) -> Indices:

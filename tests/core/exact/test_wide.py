@@ -156,7 +156,7 @@ def test_a_step_under_l1_moves_only_a_working_set(model, monkeypatch):
     features = np.hstack([features, np.random.default_rng(1).normal(size=(60, 600))])
     options = {"model": model, "strength": 0.05, "l1_ratio": 1.0, "delta": 1.0}
     monkeypatch.setattr(
-        newton, "minimize_quadratic", lambda *a: sizes.append(len(a[-1])) or solve(*a)
+        newton, "minimize_quadratic", lambda *a: sizes.append(len(a[1])) or solve(*a)
     )
     fit = fit_of(features, target, **options)
     assert optimality(fit) < 1e-6
@@ -179,3 +179,26 @@ def test_wide_ridge_keeps_its_digits_where_two_rows_are_alike(apart, strength):
     values[values < 1e-13 * values[0]] = 0
     expected = (target - target.mean()) @ left * values / (values**2 + 80 * strength) @ right
     assert np.abs(theta - expected).max() < 1e-8 * np.abs(expected).max() / min(apart * 1e7 or 1, 1)
+
+
+def test_a_penalty_that_rounding_hides_is_not_chased_for_ever(monkeypatch):
+    tries, settle = [], active_set._settle
+    monkeypatch.setattr(active_set, "_settle", lambda *given: tries.append(1) or settle(*given))
+    random = np.random.default_rng(0)
+    features = random.normal(size=(40, 150))
+    scores = features[:, :8].sum(axis=1)
+    counts = random.poisson(np.exp(25 * scores / scores.max()))
+    found = fit_of(features, counts, model="poisson", strength=1e-8, l1_ratio=1.0).reference
+    assert found.status == "stopped"
+    assert len(tries) < 5000
+
+
+def test_a_huge_step_along_a_flat_direction_is_not_taken_for_the_last(monkeypatch):
+    fit = fit_of(*rows_for("logistic"), model="logistic", strength=1e-5, l1_ratio=1.0)
+    problem, best = fit.problem, fit.reference
+    # Rounding leaves a flat direction's curvature a little below zero as often as above.
+    flat = hessians.Dense(-1e-13 * np.eye(problem.size))
+    monkeypatch.setattr(newton, "_MOST_STEPS", 1)
+    monkeypatch.setattr(newton, "minimize_quadratic", lambda *given: best.theta + 1e6)
+    found = newton.newton(problem, best.theta, flat)
+    assert problem.cost(found.theta) == pytest.approx(best.cost)
