@@ -1,6 +1,8 @@
 """Quotes in a text file that would swallow the lines after them."""
 
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 import pyarrow.compute as pc
@@ -45,18 +47,38 @@ def check_no_rows_within(
     for place, (cells, breaks) in enumerate(zip(columns, line_breaks, strict=True)):
         if not breaks.any():
             continue
-        separators = arrow.to_numpy(pc.count_substring(cells, delimiter))
-        suspects = np.flatnonzero((breaks > 0) & (separators == breaks * (len(columns) - 1)))
-        for row in suspects[np.argsort(-breaks[suspects], kind="stable")[:_MOST_SUSPECTS]]:
-            # Without the quotes, the cell's neighbours complete its first line and its last.
-            record = [column[row].as_py().replace(delimiter, "") for column in columns]
-            record[place] = cells[row].as_py()
-            if _are_rows([line.split(delimiter) for line in delimiter.join(record).split("\n")]):
-                raise InputError(
-                    f"A quote opens on line {lines[row]} and closes on line "
-                    f"{lines[row] + breaks[row]}, so that those rows would be one cell. "
-                    "Remove the two quotes."
-                )
+        own = _ditto_marks(cells, place, len(columns), delimiter)
+        rows = chain(own, _enclosing_rows(columns, place, breaks, delimiter))
+        if (row := next(rows, None)) is not None:
+            raise InputError(
+                f"A quote opens on line {lines[row]} and closes on line "
+                f"{lines[row] + breaks[row]}, so that those rows would be one cell. "
+                "Remove the two quotes."
+            )
+
+
+def _ditto_marks(cells: Strings, place: int, width: int, delimiter: str) -> list[int]:
+    """The cells that begin and end as they would if each quote had been a whole cell."""
+    if width == 1:
+        return []
+    after = re.escape(delimiter) if place < width - 1 else r"\r?\n"
+    before = re.escape(delimiter) if place else r"\n"
+    is_between = arrow.matches(cells, f"(?s:{after}.*{before})")
+    return list(np.flatnonzero(is_between & (count_line_breaks(cells) > 0)))
+
+
+def _enclosing_rows(
+    columns: list[Strings], place: int, breaks: Indices, delimiter: str
+) -> Iterator[int]:
+    """The cells that hold whole rows. Two lines could as well be an address."""
+    separators = arrow.to_numpy(pc.count_substring(columns[place], delimiter))
+    suspects = np.flatnonzero((breaks > 1) & (separators == breaks * (len(columns) - 1)))
+    for row in suspects[np.argsort(-breaks[suspects], kind="stable")[:_MOST_SUSPECTS]]:
+        # Without the quotes, the cell's neighbours complete its first line and its last.
+        record = [column[row].as_py().replace(delimiter, "") for column in columns]
+        record[place] = columns[place][row].as_py()
+        if _are_rows([line.split(delimiter) for line in delimiter.join(record).split("\n")]):
+            yield row
 
 
 def _are_rows(lines: list[list[str]]) -> bool:

@@ -200,3 +200,14 @@ def test_two_stray_quotes_do_not_swallow_the_rows_between(opening, closing, layo
 def test_an_address_of_several_lines_is_one_cell(address):
     table = read("n,size,address\n" + "".join(f'{n},{n}.5,"{address}"\n' for n in range(9)))
     assert len(table.lines) == 9
+
+
+@pytest.mark.parametrize("between", ["", "\n", "7,Rome\n", "7,Rome,\n\n8,Oslo,no\n"])
+def test_ditto_marks_are_refused_whatever_lies_between(between):
+    with pytest.raises(InputError, match="opens on line 3"):
+        read(f'n,town,kind\n1,Rome,yes\n,",no\n{between}9,",yes\n10,Oslo,no\n')
+
+
+@pytest.mark.parametrize("address", ["Flat 4, Rose Court\n12, High Street", "1,2\n3,4"])
+def test_two_lines_that_could_be_two_rows_are_one_cell(address):
+    assert len(read(f'n,address,price\n1,York,5\n2,"{address}",6\n3,Hull,7\n').lines) == 3
