@@ -16,15 +16,16 @@ _NUDGE = 20 * EPSILON
 # Under a faint penalty, hundreds of weights come and go a few at a time. After this much work, in
 # tries with every weight, the search goes on from an interior-point method's answer.
 _PATIENCE = 5
-_ROUGH_TRIES = 4
-_MOST_DOUBTFUL = 30  # tries that may be chasing rounding
 _FEW = 100  # weights, whose solves take no time
 
 
 def minimize_quadratic(
-    hessian: Hessian, gradient: Vector, l1: Vector, start: Vector, is_rough: bool = False
+    hessian: Hessian, gradient: Vector, l1: Vector, start: Vector, most_tries: int | None = None
 ) -> Vector:
-    """Minimize g·d + ½ dᵀHd + Σ l1ⱼ|θⱼ| over θ = start + d. A rough answer only lowers it."""
+    """Minimize g·d + ½ dᵀHd + Σ l1ⱼ|θⱼ| over θ = start + d.
+
+    If it runs out of `most_tries`, the answer is only lower than the start.
+    """
     nudges = _NUDGE * len(start) * hessian.diagonal + 1e-300
     if not l1.any():
         return start - hessian.plus(nudges).solve(gradient)
@@ -32,18 +33,14 @@ def minimize_quadratic(
     theta, signs = start.copy(), np.sign(start)
     penalized, slope, joining = l1 > 0, gradient, start.nonzero()[0][:4]
     is_always_free, bar = ~penalized, np.where(penalized, l1 * (1 + 1e-11), np.inf)
-    work, is_rescued, doubtful = 0.0, False, 0
-    for tries in range(_ROUGH_TRIES if is_rough else 50 + 20 * len(start)):
+    work, is_rescued = 0.0, False
+    for tries in range(most_tries or 50 + 20 * len(start)):
         progress.update("Finding which weights are zero", tries / (tries + len(start)))
         if tries:  # θ is the best point with its present signs
             slope = gradient + hessian.times(theta - start)
             excess = np.abs(slope) - bar
             (waiting,) = ((excess > 0) & (signs == 0)).nonzero()
             if not len(waiting):
-                break
-            # What is left of the others' slopes is rounding, and a lesser excess may be so too.
-            rounding = np.abs(slope + l1 * signs).max(where=signs != 0, initial=0)
-            if (doubtful := doubtful + (excess[waiting].max() < rounding)) > _MOST_DOUBTFUL:
                 break
             # The more of the last newcomers stayed, the more are let in.
             room = 2 + 3 * np.count_nonzero(theta[joining]) // 2

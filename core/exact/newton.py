@@ -16,7 +16,12 @@ _MOST_STEPS, _MOST_REFINEMENTS = 200, 40
 _NEWCOMERS = 40  # zeros that a step may move, besides two for each weight in use
 _TOO_FLAT = 1e13  # a condition number
 EXACT = 1e-18  # twice what the cost can still fall
-_FAR = 1e-2  # likewise, where the Hessian still changes from step to step
+_ROUGH = 1e-2  # likewise, where the Hessian still changes from step to step
+# Under L1, a step that rests on such a Hessian is not worth finding exactly. On a wide table,
+# rounding could keep that search going for ever. In both cases the next step carries on.
+_TRIES_IF_ROUGH, _TRIES_IF_WIDE = 4, 40
+_BALANCED = 1e-3  # the slope that may be left, as a share of the penalty's own
+_MOST_EXTRA_STEPS = 20  # to get it there
 
 
 class Found(NamedTuple):
@@ -36,19 +41,20 @@ def newton(
     """Damped, proximal Newton. A Hessian is kept for as long as it gives fast progress."""
     penalty, has_link = problem.penalty, problem.loss.has_link
     floor = 1e-15 * problem.steepest_along_axes
-    last_gain, unit = np.inf, problem.cost_unit
+    last_gain, unit, extra_steps = np.inf, problem.cost_unit, 0
     is_sparse = penalty.has_l1 and is_wide(problem)
     moving: Indices | slice = ALL
 
     def bottom(hessian: Hessian) -> Vector:
-        # Far from the optimum, the quadratic is too poor a likeness to be worth solving exactly.
-        target, is_rough = theta.copy(), has_link and last_gain > _FAR
+        target, tries = theta.copy(), _TRIES_IF_WIDE if is_sparse else None
+        if has_link and last_gain > _ROUGH:
+            tries = _TRIES_IF_ROUGH
         target[moving] = minimize_quadratic(
             hessian.plus(floor[moving]),
             gradient[moving],
             penalty.l1[moving],
             theta[moving],
-            is_rough,
+            tries,
         )
         return problem.centred(target)
 
@@ -70,24 +76,29 @@ def newton(
         if has_link and fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
             return Found(problem.centred(theta), "separable")
         if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
-            if is_sparse:  # the Hessian is that of some weights alone
-                return Found(target, "converged" if _is_balanced(problem, target) else "stopped")
-            return Found(target, "converged", hessian, fresh)
-        if gain > _FAR or (fresh and gain > 1e-12) or not has_link:
+            if not is_sparse:
+                return Found(target, "converged", hessian, fresh)
+            if enough > EXACT or _is_balanced(problem, target):
+                return Found(target, "converged")
+            if (extra_steps := extra_steps + 1) > _MOST_EXTRA_STEPS:
+                return Found(target, "stopped")
+        if gain > _ROUGH or (fresh and gain > 1e-12) or not has_link:
             whole, target = target, _backtrack(problem, theta, target)
             if target is not whole and not has_link:  # where the loss is straight, Newton is lost
                 safe = bottom(hessian_of(problem, theta, safe=True, places=moving))
                 target, hessian = min(target, safe, key=lambda end: float(problem.cost(end))), None
-        if gain > last_gain / 100 or gain > _FAR:
+        if gain > last_gain / 100 or gain > _ROUGH:
             hessian = None
         theta, last_gain = target, gain
     return Found(problem.centred(theta), "stopped")
 
 
 def _is_balanced(problem: LinearProblem, theta: Vector) -> bool:
-    """Only the penalty picks one of a wide table's many perfect fits, and rounding may hide it."""
+    """Only the penalty picks one of a wide table's many perfect fits. If it is faint, the cost
+    is all but level long before that one is reached."""
     slope = problem.penalty.least_subgradient(theta, problem.gradient(theta))
-    return bool(np.abs(slope).max() < problem.penalty.strength * problem.penalty.weights.max())
+    own = problem.penalty.strength * problem.penalty.weights.max()
+    return bool(np.abs(slope).max() < _BALANCED * own)
 
 
 def _working_set(theta: Vector, gradient: Vector, l1: Vector) -> Indices:

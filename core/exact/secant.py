@@ -17,6 +17,7 @@ _COUNTING = 4  # how much longer a product takes by counting codes than in BLAS
 _UNAVOIDABLE = 2  # gradients in a solve, however good the preconditioner
 _SHARE, _DRAWING = 0.25, 1.3  # of the rows in a sampled Hessian; and gradients, to draw them
 _FRESH_PACE = 1e-3  # the share of the gain that a step leaves, with a fresh Hessian
+_MARGIN, _BEST_PACE = 10, 1e-5  # on the last pace, and the most that the next is trusted to be
 _SETTLED = 1e-4  # a gain from which it does that well
 _STILL_FAR = 1e-3  # a gain at which the curvature is still changing
 _FAR = 200  # a standardized weight this large is likely on its way to infinity
@@ -70,7 +71,7 @@ def approach(
         move = -preconditioner.divide(problem, gradient)
         gain = float(-gradient @ move) / problem.cost_unit
         pace = gain / last_gain if last_gain else 1.0
-        if gain * np.clip(10 * pace, 1e-5, 1) < enough:  # what this move will leave, with a margin
+        if gain * min(max(_MARGIN * pace, _BEST_PACE), 1) < enough:  # what this move will leave
             return theta + move, gain >= 0
         if is_whole and _steps_to_spare(gain, pace, enough) > price:
             preconditioner.age = np.inf

@@ -202,3 +202,13 @@ def test_a_huge_step_along_a_flat_direction_is_not_taken_for_the_last(monkeypatc
     monkeypatch.setattr(newton, "minimize_quadratic", lambda *given: best.theta + 1e6)
     found = newton.newton(problem, best.theta, flat)
     assert problem.cost(found.theta) == pytest.approx(best.cost)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_wide_poisson_fit_goes_on_until_a_faint_penalty_has_had_its_say(seed):
+    random = np.random.default_rng(seed)
+    features = random.normal(size=(40, 150))
+    counts = random.poisson(np.exp(4 + 0.4 * features[:, :6].sum(axis=1)))
+    fit = fit_of(features, counts, model="poisson", strength=1e-7, l1_ratio=1.0)
+    assert fit.reference.status == "converged"
+    assert optimality(fit) < 1e-3
