@@ -14,6 +14,8 @@ from core.numerics.threads import each_in_parallel
 # Forming XᵀX loses about log₁₀(this) digits. Directions weaker than that are measured again.
 WELL_CONDITIONED = 1e5
 _QR_IS_CHEAP = 100_000  # cells
+_LONGER = 6  # times the usual block, since each has to be handed to a thread
+_WIDEST_SHARED = 400  # terms; past that, a block for each thread would take much memory
 _TASK = "Summarizing the rows"
 
 
@@ -55,14 +57,15 @@ def summarize(columns: DesignMatrix, target: Vector) -> Summary:
         return shifted(block).gram()
 
     if rows * width > _QR_IS_CHEAP and rows > 2 * width:
-        # They are long, since each has to be handed to a thread.
-        blocks = list(columns.blocks(columns.width // 6 + 1, at_least=4 * width))
+        blocks = list(columns.blocks(columns.width // _LONGER + 1, at_least=4 * width))
+        is_shared = len(blocks) > 3 and width <= _WIDEST_SHARED
         moments = np.zeros((width + 1, width + 1))
-        for done, part in enumerate(each_in_parallel(gram, blocks, len(blocks) > 3)):
+        for done, part in enumerate(each_in_parallel(gram, blocks, is_shared)):
             progress.update(_TASK, done / len(blocks))
             moments += part
         if np.isfinite(moments).all():
-            root, condition = _root_of(moments / rows, in_turn(blocks), rows)
+            again = in_turn(columns.blocks(columns.width + 1, at_least=4 * width))
+            root, condition = _root_of(moments / rows, again, rows)
             return Summary(rows, shift + moments[0, 1:] / rows, root, True, condition)
 
     if rows < width:  # the rows themselves are then the shortest root

@@ -15,8 +15,9 @@ from core.exact import secant
 from core.fitting.fit import Formulation
 from core.fitting.selection import Selection, folds, strength_grid
 from core.numerics.arrays import gram_of
+from core.numerics.threads import each_in_parallel
 from core.objective.linear import LinearProblem
-from core.progress import finish, listening
+from core.progress import finish
 from core.settings import Settings
 from tests.core.making import fit_of, fit_on, rows_for, with_categories
 
@@ -109,15 +110,12 @@ def test_a_long_summary_is_the_same_on_any_number_of_threads(monkeypatch):
     assert np.array_equal(summarize(DesignMatrix(cells.T[:-1]), target).root, shared.root)
 
 
-def test_a_long_summary_can_be_called_off():
-    def call_off(task, done):
-        raise TimeoutError
-
-    features, target = rows_for("linear", rows=200_000, width=20)
-    threads = threading.active_count()
-    with listening(call_off), pytest.raises(TimeoutError) as raised:
-        summarize(DesignMatrix(features.T), target)
-    assert raised.value.__traceback__  # which keeps the frames alive, as a logged error would
+def test_threads_stop_soon_after_their_results_are_no_longer_taken():
+    begun, threads = [], threading.active_count()
+    results = each_in_parallel(lambda item: begun.append(item) or -item, range(1000))
+    assert [next(results) for _ in range(3)] == [0, -1, -2]
+    results.close()
+    assert len(begun) <= 10
     assert threading.active_count() <= threads
 
 
