@@ -16,7 +16,7 @@ export class Prefetcher {
   #stores = new Map();
   /** The stops to fetch, most urgent first, and the index of the thumb among all the stops. */
   #window = { setting: "", near: NO_STOPS, far: NO_STOPS, thumb: 0, isHeld: false };
-  /** @type {{isFar: boolean, first: number, calling: AbortController} | null} */
+  /** @type {{isFar: boolean, stored: unknown, first: number, calling: AbortController} | null} */
   #request = null;
 
   /** @param {(setting: string, stops: number[], purpose: string, signal: AbortSignal) => Promise<Scene[]>} fetch */
@@ -65,10 +65,14 @@ export class Prefetcher {
     const far = state === "left" ? [] : order.map((i) => all[i]);
     this.#window = { setting, near, far, thumb, isHeld };
     const request = this.#request;
-    if (!request) this.#fetchMissing();
+    if (!request) {
+      this.#fetchMissing();
+      return;
+    }
     // The near stops must not wait for a far request, or for one that the drag has left behind.
-    else if (this.isFetching && (request.isFar || !near.includes(request.first)))
-      request.calling.abort();
+    const isOwn = request.stored === this.#stores.get(setting)?.scenes;
+    const isWanted = isOwn && !request.isFar && near.includes(request.first);
+    if (this.isFetching ? !isWanted : request.isFar && !far.length) request.calling.abort();
   }
 
   /** @param {number[]} stops */
@@ -83,7 +87,7 @@ export class Prefetcher {
     const isFar = !this.#missing(asked.near).length;
     const missing = this.#missing(isFar ? asked.far : asked.near);
     if (!missing.length) return;
-    this.#request = { isFar, first: missing[0], calling: new AbortController() };
+    this.#request = { isFar, stored, first: missing[0], calling: new AbortController() };
     const purpose = isFar ? "far" : asked.isHeld ? "drag" : "hover";
     const scenes = await this.fetch(asked.setting, missing, purpose, this.#request.calling.signal);
     this.#request = null;
