@@ -30,8 +30,14 @@ class Job:
 
     @classmethod
     def of(cls, source: "Path | pd.DataFrame", request: Request) -> "Job":
-        table = loading.read(source, request)
-        experiment, guess = loading.prepare(table, request)
+        table = loading.read(source, request, request.columns)
+        try:
+            experiment, guess = loading.prepare(table, request)
+        except InputError:
+            if not request.columns:
+                raise
+            # The advice on a missing code depends on the other columns' values too.
+            experiment, guess = loading.prepare(table := loading.read(source, request), request)
         reader = SecondTableReader.of(source, table, experiment.prepared.unedited, request)
         file = source.name if isinstance(source, Path) else None
         has_totals = any(lines.why == "totals" for lines in table.left_out)

@@ -1,6 +1,6 @@
 """Read a table and prepare its rows. Where the page would ask, name the options that answer."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -44,10 +44,10 @@ def _naming_the_answers(request: Request) -> Iterator[None]:
         raise InputError(f"{question}{how_to_settle(question.choices.values(), request)}") from None
 
 
-def read(source: "Path | pd.DataFrame", request: Request) -> Table:
+def read(source: "Path | pd.DataFrame", request: Request, needed: Collection[str] = ()) -> Table:
     with _naming_the_answers(request):
         if isinstance(source, Path):
-            return read_table(content_of(source), request.reading, needed=request.columns)
+            return read_table(content_of(source), request.reading, needed=needed)
         from data.reading.frame import OF_A_FILE, read_frame
 
         if idle := [name for name, _ in request.settings.reading if name in OF_A_FILE]:

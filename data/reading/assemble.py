@@ -35,12 +35,12 @@ def to_table(grid: Grid, options: ReadOptions, needed: Collection[str] = ()) -> 
         grid.notes.append(f"Numbered the repeated names: {quoted(repeated)}.")
 
     # A name that is not here may be a short one, so any column could be meant.
-    spare = {*names} - {*needed} if needed and {*needed} <= {*names} else ()
+    unneeded = {*names} - {*needed} if needed and {*needed} <= {*names} else ()
 
     def read() -> dict[str, Reading]:
         cells = {name: grid.body(i) for name, i in zip(names, used, strict=True)}
         known = grid.row_for_row.units if grid.row_for_row else {}
-        return read_columns(cells, grid.separator, options, known, spare)
+        return read_columns(cells, grid.separator, options, known, unneeded)
 
     readings = read()
     if not options.keep_totals and totals.drop_totals(grid, list(readings.values())):

@@ -36,12 +36,12 @@ def read_columns(
     separator: str | None,
     options: ReadOptions,
     known: Mapping[str, Unit],
-    spare: Collection[str] = (),
+    unneeded: Collection[str] = (),
 ) -> dict[str, Reading]:
     """A column that does not show its decimal mark or date order follows those that do.
 
     One that is stored as numbers or dates can be given as a `Reading` of them. A long column of
-    numbers that is `spare` may come back as gaps.
+    numbers that is `unneeded` may come back as gaps.
     """
     rows = max(
         (len(cells) for cells in columns.values() if not isinstance(cells, Reading)), default=0
@@ -55,13 +55,14 @@ def read_columns(
         readings = arrow.in_parallel(lambda c: _read_column(columns[c.name], c), contexts, rows)
         return dict(zip(names, readings, strict=True))
 
-    skims = ((name, _skim(columns[name], context(name, {}))) for name in columns if name in spare)
+    unread = {}
+    for name in filter(unneeded.__contains__, columns):
+        if without_values := _without_values(columns[name], context(name, {})):
+            unread[name] = without_values
     # Totals are found by the first columns of numbers, whichever are fitted.
-    passed_over = dict([(name, skim) for name, skim in skims if skim][totals.COLUMNS_CHECKED :])
-    whole = read([name for name in columns if name not in passed_over], {})
-    if any(reading.is_guess for reading in whole.values()):  # A single cell could settle that.
-        whole |= read(list(passed_over), {})
-    readings = {name: whole.get(name) or passed_over[name] for name in columns}
+    unread = dict(list(unread.items())[totals.COLUMNS_CHECKED :])
+    found = unread | read([name for name in columns if name not in unread], {})
+    readings = {name: found[name] for name in columns}
     shown = consensus([reading for reading in readings.values() if not reading.is_guess])
     undecided = [
         name
@@ -78,14 +79,18 @@ def consensus(readings: list[Reading]) -> dict[str, Any]:
     return {option: value for option, value in found if options.count(option) == 1}
 
 
-def _skim(cells: Strings | Reading, context: Context) -> Reading | None:
-    """Gaps, if a sample shows beyond doubt that they are numbers, and with what decimal mark."""
+def _without_values(cells: Strings | Reading, context: Context) -> Reading | None:
+    """A long column of bare numbers as gaps, if a sample shows all that it says of the file."""
     if isinstance(cells, Reading) or len(cells) < labels.MANY:
         return None
-    sample = _read_column(cells.take(labels.sample_of(len(cells))), context)
-    if sample.kind != "number" or sample.is_guess or sample.doubt or np.isnan(sample.values).all():
+    text = arrow.bytes_of(cells)
+    if text.min(initial=ord("0")) < ord("+") or text.max(initial=0) > ord("9"):
         return None
-    return replace(sample, values=np.broadcast_to(np.nan, len(cells)), unreadable={})
+    sample = _read_column(cells.take(labels.sample_of(len(cells))), context)
+    may_show_a_mark = not sample.found and arrow.holds(cells, b".,")
+    if sample.kind != "number" or sample.note or sample.is_guess or may_show_a_mark:
+        return None
+    return replace(sample, values=np.broadcast_to(np.nan, len(cells)), unreadable={}, doubt=None)
 
 
 def _read_column(cells: Strings | Reading, context: Context) -> Reading:
@@ -207,12 +212,17 @@ def _are_plainly_text(cells: Strings, texts: Strings) -> bool:
     """Whether no reader need try them: they are words with no digit, or so many differ and so few
     look like values that they are free text."""
     if not arrow.holds(texts, b"0123456789"):
-        return bool((~arrow.among(texts, MISSING) & (arrow.first_bytes(texts) != ord("#"))).any())
+        return not _are_usual_gaps(texts).all()
     if len(texts) < max(labels.MANY, len(cells) / 2):
         return False
     sample = texts.take(labels.sample_of(len(texts)))
     values = arrow.matches(sample, "|".join(f"(?:{pattern})" for _, pattern, _ in _READERS))
     return bool((values | arrow.matches(sample, NO_VALUE)).mean() < RARE / 2)
+
+
+def _are_usual_gaps(texts: Strings) -> Mask:
+    """Spellings of "missing", and a spreadsheet's errors."""
+    return np.asarray(arrow.among(texts, MISSING) | (arrow.first_bytes(texts) == ord("#")))
 
 
 @np.errstate(all="ignore")
@@ -241,7 +251,7 @@ def _are_labels(
 ) -> bool:
     read, words = ~np.isnan(reading.values), unread & ~has_digits
     if not read.any():  # They are labels unless all are gaps. "None" counts as a label here.
-        return bool((unread | ~(arrow.among(texts, MISSING) | arrow.matches(texts, "#.*"))).any())
+        return bool((unread | ~_are_usual_gaps(texts)).any())
     share = counts[words].sum() / counts[read].sum()
     if (share >= 1 and words.sum() >= read.sum()) or (share > 4 and words.sum() > 1):
         return True

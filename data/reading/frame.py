@@ -87,7 +87,9 @@ def _plain_numbers(frame: pd.DataFrame) -> dict[int, Vector]:
     each of a thousand columns. A long one is taken alone, which needs no copy."""
     found: dict[int, Vector] = {}
     for dtype, run in groupby(enumerate(frame.dtypes.tolist()), key=itemgetter(1)):
-        places = [place for place, _ in run] if dtype.kind in "fiu" else []
+        # Older pandas cannot cut up big-endian columns, as FITS files have.
+        is_plain = dtype.kind in "fiu" and getattr(dtype, "isnative", True)
+        places = [place for place, _ in run] if is_plain else []
         for block in row_blocks(len(places), len(frame), at_least=1):
             some = places[block]
             lines = _finite(frame.iloc[:, some[0] : some[-1] + 1], dtype)

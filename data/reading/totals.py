@@ -34,7 +34,8 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     """Drop rows of totals, and return whether there were any."""
     numbers = [column.values for column in columns if column.kind == "number"][:COLUMNS_CHECKED]
     kinds, misplaced = np.zeros((3, len(grid)), bool), np.zeros(len(grid), bool)
-    for column in (c for i, c in enumerate(columns[:8]) if i == 0 or c.kind == "text"):
+    is_usual = [i == 0 or (i < 8 and c.kind == "text") for i, c in enumerate(columns)]
+    for column in compress(columns, is_usual):
         kinds |= (found := _labelled(column))
         if column.kind != "text":
             misplaced |= found.any(axis=0)
@@ -70,6 +71,9 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     tallies = np.array([_sum_and_count(values) for values in numbers])
     if not proven.any() and len(grid) > 3 and numbers:
         proven = _summaries_at_an_end(numbers, tallies, statistics)
+    if not proven.any():
+        others = [column for column, usual in zip(columns, is_usual, strict=True) if not usual]
+        proven = _labelled_elsewhere(others, numbers, len(grid))
     if not proven[-1] and numbers:
         last = np.array([values[-1] for values in numbers])
         _check_last_row(grid, last, tallies[:, 0], bool(labelled[-1] and labelled.sum() == 1))
@@ -92,6 +96,19 @@ def _labelled(column: Reading) -> Mask:
             rows |= np.isin(column.values, places)
         elif len(places):
             rows[np.array(list(column.unreadable))[places]] = True
+    return found
+
+
+def _labelled_elsewhere(columns: Sequence[Reading], numbers: Sequence[Vector], size: int) -> Mask:
+    """In a later column, "average" or "all" is more often an answer. So every row that is labelled
+    so must add up, and a lone one must be the last."""
+    found = np.zeros(size, bool)
+    for column in (c for c in columns if c.labels or c.unreadable):
+        sums, means, _ = _labelled(column)
+        rows = np.flatnonzero(sums | means)
+        if 1 < len(rows) < size / 2 or (rows.tolist() == [size - 1] and size > 3):
+            agree, _, present = _agreement(numbers, rows, means[rows])
+            found[rows] |= (agree > present / 2).all() and agree.sum() > 2
     return found
 
 

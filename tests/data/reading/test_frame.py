@@ -114,3 +114,11 @@ def test_neighbouring_columns_are_read_as_each_is_alone(rows):
         assert (read.kind, read.labels) == (alone.kind, alone.labels)
         np.testing.assert_array_equal(read.values, alone.values)
     assert table.columns[10].values[1] == -99.9
+
+
+def test_big_endian_columns_are_read():
+    frame = pd.DataFrame(
+        {"a": np.array([1.5, 2], ">f8"), "n": [3, 4], "b": np.array([5, 6], ">f8")}
+    )
+    values = [column.values.tolist() for column in read_frame(frame, ReadOptions()).columns]
+    assert values == [[1.5, 2], [3, 4], [5, 6]]

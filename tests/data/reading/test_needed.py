@@ -61,3 +61,44 @@ def test_a_fit_that_names_its_columns_is_that_of_the_frame(tmp_path):
     assert fits[0].predict(file).equals(fits[1].predict(frame))
     with pytest.raises(ValueError, match="no column 'x30'"):
         descent_lab.fit(file, "x29", features=["x30"])
+
+
+def test_one_cell_of_another_column_still_gives_its_note_and_its_decimal_mark():
+    frame = frame_of().astype(str)
+    frame.loc[4321, "x25"] = "0,5"
+    frame["x26"] = [f"{n % 24:02}:{n % 60:02}" for n in range(len(frame))]
+    part, whole = both(frame, sep=";")
+    assert_alike(part, whole)
+    assert (part.understood.decimal, len(part.notes)) == (",", 1)
+
+
+def test_the_advice_on_a_code_allows_for_the_other_columns(tmp_path):
+    frame = frame_of()
+    frame["x0"] %= 50
+    frame["x25"] -= 500
+    frame.loc[[7, 90], ["x0", "x25"]] = 999
+    frame.to_csv(file := tmp_path / "long.csv", index=False)
+    with pytest.raises(ValueError, match="x0=999"):
+        descent_lab.fit(file, "x1", features=["x0"])
+
+
+@pytest.mark.parametrize("label", ["Average", "Total"])
+def test_a_summary_that_is_labelled_in_another_column_is_still_skipped(label):
+    frame = frame_of().astype(object)
+    frame.loc[len(frame)] = frame.mean() if label == "Average" else frame.sum()
+    frame.loc[6000, "x25"] = label
+    part, whole = both(frame)
+    assert_alike(part, whole)
+    assert len(part.lines) == 6000
+
+
+@pytest.mark.parametrize("adds_up", [True, False])
+def test_subtotals_that_are_labelled_in_a_late_column_are_skipped_if_they_add_up(adds_up):
+    groups = []
+    for _, group in frame_of(40).groupby(np.arange(40) // 10):
+        groups += [
+            group.assign(kind="sale"),
+            (group.sum() if adds_up else group.max()).to_frame().T,
+        ]
+    frame = pd.concat(groups).fillna({"kind": "Subtotal"})
+    assert len(both(frame)[1].lines) == (40 if adds_up else 44)
