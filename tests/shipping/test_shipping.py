@@ -14,6 +14,8 @@ from unittest.mock import Mock
 import psutil
 import pytest
 from streamlit import net_util
+from streamlit.runtime.media_file_manager import MediaFileManager
+from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.web.server.server_util import is_url_from_allowed_origins
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -80,6 +82,18 @@ def test_make_names_an_unsuitable_python(tmp_path):
     made = subprocess.run(["make", "run", f"PYTHON={old}"], cwd=tmp_path, capture_output=True)
     assert made.returncode
     assert b"Python 3.9.2" in made.stdout
+
+
+def test_a_departure_does_not_remove_a_download_that_has_just_been_made(monkeypatch):
+    files = MediaFileManager(storage := MemoryMediaFileStorage("/media"))
+    runtime = Mock(media_file_mgr=files, is_active_session=lambda session_id: False)
+    monkeypatch.setattr(housekeeping.Runtime, "instance", lambda: runtime)
+    monkeypatch.setattr(housekeeping.registry, "SEEN", {"a": (Mock(identity="a"), "gone", -1e9)})
+    files.execute_deferred(files.add_deferred(lambda: b"1,2", "text/csv", "place", "table.csv"))
+    housekeeping._release_the_departed()
+    assert (len(storage._files_by_id), housekeeping.registry.SEEN) == (1, {})
+    housekeeping._release_the_departed()
+    assert not storage._files_by_id
 
 
 def test_housekeeping_outlives_a_bad_round(monkeypatch):

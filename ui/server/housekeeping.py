@@ -27,8 +27,9 @@ def _release_the_departed() -> None:
             runtime.close_session(session_id)
             runtime.media_file_mgr.clear_session_refs(session_id)
             runtime.dataframe_source_mgr.clear_all_for_session(session_id)
-            for _ in range(2):  # the first call only marks a download
-                runtime.media_file_mgr.remove_orphaned_files()
+    # One call marks a download and the next removes it. Two at once would take a file that
+    # another visitor's browser is just about to fetch.
+    runtime.media_file_mgr.remove_orphaned_files()
 
 
 async def do_rounds() -> None:
