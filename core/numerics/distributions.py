@@ -14,11 +14,11 @@ def critical_value(level: float, freedom: float) -> float:
     """The t with `level` of the distribution between −t and t. The tail is convex in t, so
     Newton's method climbs to it from zero, until rounding stops it."""
     t = 0.0
-    while (
-        step := (two_sided_p(t, freedom) - (1 - level)) / (2 * _density(t, freedom))
-    ) > 1e-15 * t:
+    while True:
+        step = (two_sided_p(t, freedom) - (1 - level)) / (2 * _density(t, freedom))
+        if not step > 1e-15 * t:
+            return t
         t += step
-    return t
 
 
 def _density(t: float, freedom: float) -> float:

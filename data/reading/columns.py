@@ -56,9 +56,9 @@ def read_columns(
         return dict(zip(names, readings, strict=True))
 
     unread = {}
-    for name in filter(unneeded.__contains__, columns):
-        if without_values := _without_values(columns[name], context(name, {})):
-            unread[name] = without_values
+    for name, cells in columns.items():
+        if name in unneeded and (gaps := _without_values(cells, context(name, {}))):
+            unread[name] = gaps
     # Totals are found by the first columns of numbers, whichever are fitted.
     unread = dict(list(unread.items())[totals.COLUMNS_CHECKED :])
     found = unread | read([name for name in columns if name not in unread], {})

@@ -107,8 +107,9 @@ def _labelled_elsewhere(columns: Sequence[Reading], numbers: Sequence[Vector], s
         sums, means, _ = _labelled(column)
         rows = np.flatnonzero(sums | means)
         if 1 < len(rows) < size / 2 or (rows.tolist() == [size - 1] and size > 3):
-            agree, _, present = _agreement(numbers, rows, means[rows])
-            found[rows] |= (agree > present / 2).all() and agree.sum() > 2
+            agree, strong, present = _agreement(numbers, rows, means[rows])
+            is_telling = (strong > 0) | (means[rows] & (len(rows) == 1))  # zeros always add up
+            found[rows] |= (is_telling & (agree > present / 2)).all() and agree.sum() > 2
     return found
 
 

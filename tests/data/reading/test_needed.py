@@ -102,3 +102,9 @@ def test_subtotals_that_are_labelled_in_a_late_column_are_skipped_if_they_add_up
         ]
     frame = pd.concat(groups).fillna({"kind": "Subtotal"})
     assert len(both(frame)[1].lines) == (40 if adds_up else 44)
+
+
+@pytest.mark.parametrize("answer", ["all", "average"])
+def test_an_answer_in_a_late_column_is_no_total_of_rare_flags(answer):
+    frame = (frame_of(60) > 8950).astype(int).assign(kind=np.resize(["a", "b", answer], 60))
+    assert len(both(frame)[1].lines) == 60
