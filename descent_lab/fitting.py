@@ -30,14 +30,16 @@ class Job:
 
     @classmethod
     def of(cls, source: "Path | pd.DataFrame", request: Request) -> "Job":
-        table = loading.read(source, request, request.columns)
+        needed = request.columns if isinstance(source, Path) else ()  # a frame is read whole
+        table = loading.read(source, request, needed)
         try:
             experiment, guess = loading.prepare(table, request)
         except InputError:
-            if not request.columns:
+            if not needed:
                 raise
             # The advice on a missing code depends on the other columns' values too.
-            experiment, guess = loading.prepare(table := loading.read(source, request), request)
+            table = loading.read(source, request)
+            experiment, guess = loading.prepare(table, request)
         reader = SecondTableReader.of(source, table, experiment.prepared.unedited, request)
         file = source.name if isinstance(source, Path) else None
         has_totals = any(lines.why == "totals" for lines in table.left_out)

@@ -38,9 +38,9 @@ class _Rescaled(DesignMatrix):
     def width(self) -> int:
         return self.size
 
-    def _made(self) -> DesignMatrix:
+    def _made(self, scale: Vector | None) -> DesignMatrix:
         every = np.arange(len(self.numbers))
-        return DesignMatrix(self.numbers).rescaled(every, self.center, self.scale, True)
+        return DesignMatrix(self.numbers).rescaled(every, self.center, scale, True)
 
     def take(self, rows: Indices | slice) -> DesignMatrix:
         return replace(self, numbers=super().take(rows).numbers)
@@ -64,15 +64,18 @@ class _Rescaled(DesignMatrix):
         intercept: bool,
         last: Vector | None = None,
     ) -> DesignMatrix:
-        return self._made().rescaled(kept, center, scale, intercept, last)
+        return self._made(self.scale).rescaled(kept, center, scale, intercept, last)
 
     def written_out(self) -> Matrix:
-        return self._made().numbers
+        return self._made(self.scale).numbers
 
+    # These scale the small product, and so spare a pass over the rows.
     def gram(self, weights: Vector | None = None) -> Matrix:
-        return self.grams(np.ones((1, self.rows)) if weights is None else weights[None])[0, :]
+        return self._scaled(self._made(None).gram(weights))
 
     def grams(self, weights: Matrix) -> Matrix:
-        every, units = np.arange(len(self.numbers)), np.append(1, self.scale)
-        centred = DesignMatrix(self.numbers).rescaled(every, self.center, None, True)
-        return np.asarray(centred.grams(weights) / np.outer(units, units))
+        return self._scaled(self._made(None).grams(weights))
+
+    def _scaled(self, grams: Matrix) -> Matrix:
+        units = np.append(1, self.scale)
+        return np.asarray(grams / np.outer(units, units))

@@ -64,9 +64,7 @@ class RidgePath:
         penalty = problem.penalty
         if not isinstance(problem, SummarizedProblem) or penalty.l1_ratio or penalty.floor:
             return False
-        first = int(problem.design.intercept)
-        spreads = problem.basis.root[first:, first:]
-        sizes = np.sqrt(np.einsum("ij,ij->j", spreads, spreads)) / penalty.weights[first:]
+        sizes = np.linalg.norm(_columns_of(problem), axis=0)
         return bool(sizes.any() and sizes.max() < most_uneven * sizes[sizes > 0].min())
 
     @classmethod

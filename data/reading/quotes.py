@@ -44,10 +44,10 @@ def check_no_rows_within(
     columns: list[Strings], line_breaks: list[Indices], delimiter: str, lines: Indices
 ) -> None:
     """Refuse two stray quotes in one column, such as ditto marks, which enclose whole rows."""
-    for place, (cells, breaks) in enumerate(zip(columns, line_breaks, strict=True)):
+    for place, breaks in enumerate(line_breaks):
         if not breaks.any():
             continue
-        own = _ditto_marks(cells, place, len(columns), delimiter)
+        own = _ditto_marks(columns, place, breaks, delimiter)
         rows = chain(own, _enclosing_rows(columns, place, breaks, delimiter))
         if (row := next(rows, None)) is not None:
             raise InputError(
@@ -57,14 +57,14 @@ def check_no_rows_within(
             )
 
 
-def _ditto_marks(cells: Strings, place: int, width: int, delimiter: str) -> list[int]:
+def _ditto_marks(columns: list[Strings], place: int, breaks: Indices, delimiter: str) -> list[int]:
     """The cells that begin and end as they would if each quote had been a whole cell."""
-    if width == 1:
+    if len(columns) == 1:
         return []
-    after = re.escape(delimiter) if place < width - 1 else r"\r?\n"
+    after = re.escape(delimiter) if place < len(columns) - 1 else r"\r?\n"
     before = re.escape(delimiter) if place else r"\n"
-    is_between = arrow.matches(cells, f"(?s:{after}.*{before})")
-    return list(np.flatnonzero(is_between & (count_line_breaks(cells) > 0)))
+    is_between = arrow.matches(columns[place], f"(?s:{after}.*{before})")
+    return list(np.flatnonzero(is_between & (breaks > 0)))
 
 
 def _enclosing_rows(
