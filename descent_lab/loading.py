@@ -15,6 +15,7 @@ from data.reading.limits import check_size
 from data.table import Ambiguous, Answer, Table
 from descent_lab.request import Request
 from ui.compute.experiment import Experiment, Prepared
+from ui.compute.scheduler import Scheduler
 
 if TYPE_CHECKING:  # the command must not wait for it
     import pandas as pd
@@ -69,7 +70,8 @@ def prepare(table: Table, request: Request) -> tuple[Experiment, list[str]]:
         if table.column(name).name not in dataset.column_names:
             raise InputError(f"The formula does not use the feature {quote(name)}.")
     notes = [_about_the_guess(table, dataset, request)] if settings.target is None else []
-    return Experiment(prepared, settings), notes
+    # No later call could ask the cache for this work, and there it would keep the rows alive.
+    return Experiment(prepared, settings, Scheduler(is_private=True)), notes
 
 
 def _about_the_guess(table: Table, dataset: Dataset, request: Request) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -38,7 +39,10 @@ class Design:
     summary: Summary
     intercept: bool
     degree: int
-    _bases: dict[tuple[bool, int], "Basis"] = field(default_factory=dict, init=False, repr=False)
+    # Each refers back to the design. Held strongly, its rows would wait for the cycle collector.
+    _bases: WeakValueDictionary[tuple[bool, int], "Basis"] = field(
+        default_factory=WeakValueDictionary, init=False, repr=False
+    )
 
     @classmethod
     def of(cls, dataset: Dataset, degree: int = 1, intercept: bool = True) -> "Design":
@@ -132,28 +136,26 @@ class Design:
         recipe = np.linalg.lstsq(scaled, ones, rcond=None)[0]
         return bool(np.linalg.norm(scaled @ recipe - ones) < 1e-11)
 
-    @cached_property
+    @property
     def as_read(self) -> "Basis":
         """Every term in the user's units, even those that are constant or redundant."""
-        count = len(self.terms)
-        return Basis(self, np.arange(count), np.zeros(count), np.ones(count), False)
+        return self._basis(False, np.arange(len(self.terms)))
 
     def basis(self, standardize: bool, drop_redundant: bool) -> "Basis":
         kept = self.independent if drop_redundant else self.informative
-        if (key := (standardize, len(kept))) not in self._bases:
-            if len(kept) + self.intercept == 0:
-                raise InputError("Every feature is zero and there is no intercept: nothing to fit.")
-            center: Vector = np.zeros(len(kept))
-            scale = np.ones(len(kept))
-            if standardize:
-                center = self.summary.mean[kept] * self.intercept
-                scale = np.where(self.varies[kept], self.summary.deviation[kept], 1.0)
-            self._bases[key] = Basis(self, kept, center, scale, standardize)
-        return self._bases[key]
+        if len(kept) + self.intercept == 0:
+            raise InputError("Every feature is zero and there is no intercept: nothing to fit.")
+        return self._basis(standardize, kept)
 
-    def forget_bases(self) -> None:
-        """Each refers back to the design, so until then its rows wait for the cycle collector."""
-        self._bases.clear()
+    def _basis(self, standardize: bool, kept: Indices) -> "Basis":
+        if known := self._bases.get(key := (standardize, len(kept))):
+            return known
+        center: Vector = np.zeros(len(kept))
+        scale = np.ones(len(kept))
+        if standardize:
+            center = self.summary.mean[kept] * self.intercept
+            scale = np.where(self.varies[kept], self.summary.deviation[kept], 1.0)
+        return self._bases.setdefault(key, Basis(self, kept, center, scale, standardize))
 
 
 def _independent_columns(columns: Matrix, size: Vector, most: int) -> list[int]:

@@ -42,7 +42,6 @@ def _refit(rows: Dataset, settings: Settings) -> Fit | None:
         raise
     except InputError:
         return None
-    fit.design.forget_bases()  # there are hundreds of refits, and each must go when it is done
     return fit if fit.reference.exists else None
 
 

@@ -54,9 +54,13 @@ class NetworkProblem(Problem):
     def detail(self) -> int:
         return EVERY_PERCENT if self.size <= _SMALL else 25 if self.size <= _LARGE else 12
 
-    @cached_property
+    @property
     def watched(self) -> Self:
-        return self.sample(WATCHED_ROWS) if self.rows > 2 * WATCHED_ROWS else self
+        return self._sampled if self.rows > 2 * WATCHED_ROWS else self
+
+    @cached_property
+    def _sampled(self) -> Self:
+        return self.sample(WATCHED_ROWS)
 
     def _rows_of(self, design: Design, rows: Indices | slice) -> Rows:
         target = (design.dataset.target[rows] - self.level) / self.spread

@@ -1,6 +1,8 @@
 """`descent_lab.fit`, and the result that it shares with `watch`."""
 
+import gc
 import re
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -210,3 +212,27 @@ def test_predicted_classes_are_the_frames_own_values(classes):
     predicted = descent_lab.fit(frame, "y", model="logistic").predict(frame).prediction
     assert set(predicted) == set(classes)
     assert (predicted == frame.y).mean() > 0.55
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"model": "ridge", "strength": "best", "standardize": False},
+        {"model": "huber", "solver": "adam", "steps": 20, "holdout": 0.2},
+        {"model": "network", "steps": 20},
+        {"model": "curve", "formula": "a*exp(k*x)"},
+    ],
+)
+def test_the_rows_go_with_the_result(options):
+    """Or else a loop of fits, as in a bootstrap, would fill the memory."""
+    x = np.linspace(0, 1, 50)
+    gc.disable()
+    try:
+        result = descent_lab.fit(pd.DataFrame({"x": x, "y": np.exp(x) + x % 0.1}), "y", **options)
+        assert "of 'y'" in str(result)
+        rows = weakref.ref(result._fit.dataset)
+        del result
+        assert rows() is None
+    finally:
+        gc.enable()
