@@ -26,6 +26,10 @@ def strings(texts: Iterable[str]) -> Strings:
     return pa.array(texts, pa.string())
 
 
+def blanks(count: int) -> Strings:
+    return _from_bytes(b"", np.zeros(count + 1, np.int32))
+
+
 def to_numpy(array: pa.Array) -> NDArray[Any]:
     return np.asarray(array.to_numpy(zero_copy_only=False))
 
@@ -55,8 +59,19 @@ def first_match(cells: Strings, pattern: str) -> str | None:
     return None
 
 
+def beginnings(cells: Strings) -> list[Strings]:
+    """Ever more of the cells, and at last all. A cast is slow to fail, so it tries these in turn."""
+    return [cells[:count] for count in (10, 500) if 30 * count < len(cells)] + [cells]
+
+
 def among(cells: Strings, texts: Iterable[str]) -> Mask:
-    return to_numpy(pc.is_in(cells, value_set=strings(texts)))
+    wanted = strings(texts)
+    # Arrow would hash every cell, though a longer one cannot be found.
+    found = _lengths(cells) <= _lengths(wanted).max(initial=-1)
+    if found.any():
+        short = cells if found.all() else cells.filter(found)
+        found[found] = to_numpy(pc.is_in(short, value_set=wanted))
+    return found
 
 
 def replace(cells: Strings, pattern: str, replacement: str) -> Strings:
@@ -93,6 +108,11 @@ def mostly_differ(cells: Strings) -> bool:
 def _ends(cells: Strings) -> Indices:
     """Where each cell begins in Arrow's buffer, and where the last ends."""
     return np.frombuffer(cells.buffers()[1], np.int32, len(cells) + 1, 4 * cells.offset)
+
+
+def _lengths(cells: Strings) -> Indices:
+    ends = _ends(cells)
+    return ends[1:] - ends[:-1]
 
 
 def _from_bytes(text: NDArray[np.uint8] | bytes, ends: Indices) -> Strings:

@@ -141,10 +141,10 @@ def _read_plain(cells: Strings, context: Context) -> Reading | None:
         return None
     if reading := numbers.read_plain(cells, context):
         return reading
-    gaps = pc.is_in(cells, arrow.strings(MISSING))
-    if gaps.true_count == len(cells):
+    gaps = arrow.among(cells, MISSING)
+    if gaps.all():
         return None
-    if gaps.true_count:
+    if gaps.any():
         cells = pc.if_else(gaps, None, cells)
         reading = numbers.read_plain(cells, context)
     if reading or context.kind == "number" or context.options.missing:
@@ -216,8 +216,8 @@ def _are_plainly_text(cells: Strings, texts: Strings) -> bool:
     if len(texts) < max(labels.MANY, len(cells) / 2):
         return False
     sample = texts.take(labels.sample_of(len(texts)))
-    values = arrow.matches(sample, "|".join(f"(?:{pattern})" for _, pattern, _ in _READERS))
-    return bool((values | arrow.matches(sample, NO_VALUE)).mean() < RARE / 2)
+    patterns = NO_VALUE, *(pattern for _, pattern, _ in _READERS)
+    return bool(arrow.matches(sample, "|".join(f"(?:{own})" for own in patterns)).mean() < RARE / 2)
 
 
 def _are_usual_gaps(texts: Strings) -> Mask:

@@ -94,8 +94,8 @@ SPREADSHEET_DAY_OF_1970 = 25_569
 def read_plain(cells: Strings) -> Reading | None:
     """A fast path for `read`, used when every cell is null or ISO 8601 without a time zone."""
     try:
-        cells[:500].cast(pa.timestamp("us"))  # Try a few cells first: Arrow is slow to fail.
-        return Reading(_days(arrow.to_numpy(cells.cast(pa.timestamp("us")))), "date")
+        *_, moments = (some.cast(pa.timestamp("us")) for some in arrow.beginnings(cells))
+        return Reading(_days(arrow.to_numpy(moments)), "date")
     except pa.ArrowInvalid:
         return None
 

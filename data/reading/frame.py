@@ -36,7 +36,7 @@ def read_frame(
     limits.check_shape(*frame.shape)
     if frame.empty:
         raise InputError(f"The DataFrame is empty: its shape is {frame.shape}.")
-    names = names_of(frame)
+    names = _names_of(frame)
     dtypes = dict(zip(names, frame.dtypes.tolist(), strict=True))
     kinds: dict[str, Kind] = {
         name: "text" for name, dtype in dtypes.items() if isinstance(dtype, pd.CategoricalDtype)
@@ -56,7 +56,7 @@ def read_frame(
 
     readings, lines = read(frame), np.arange(FIRST_LINE, FIRST_LINE + len(frame))
     # The grid only keeps account of the rows that are skipped, so it needs no cells.
-    grid = Grid([pa.repeat("", len(lines))], lines, np.ones(len(lines), int))
+    grid = Grid([arrow.blanks(len(lines))], lines, np.ones(len(lines), int))
     if not options.keep_totals and totals.drop_totals(grid, list(readings.values())):
         readings = read(frame.iloc[grid.lines - FIRST_LINE])
 
@@ -72,7 +72,7 @@ def read_frame(
     return Table(tuple(columns), grid.lines, understood, notes=notes, left_out=tuple(grid.left_out))
 
 
-def names_of(frame: pd.DataFrame) -> list[str]:
+def _names_of(frame: pd.DataFrame) -> list[str]:
     parts = (name if isinstance(name, tuple) else (name,) for name in frame.columns.tolist())
     return numbered([" ".join(filter(None, map(label_of, own))) for own in parts])
 

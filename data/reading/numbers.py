@@ -48,9 +48,7 @@ def read_plain(cells: Strings, context: Context) -> Reading | None:
     """A fast path for `read`, used when every cell is null or a bare number."""
     mark: DecimalMark = "," if arrow.holds(cells[:500], b",") else "."
     try:
-        if len(cells) > 1000:
-            _floats(cells[:500], mark)  # Try a few cells first: Arrow is slow to fail.
-        values = _floats(cells, mark)
+        *_, values = (_floats(some, mark) for some in arrow.beginnings(cells))
     except pa.ArrowInvalid:
         return None
     cells = cells.drop_null() if cells.null_count else cells

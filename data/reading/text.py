@@ -150,7 +150,7 @@ def _read_records(
     padded = (row + delimiter * (widest - count) for count in texts for row in texts[count])
     odd_columns = _parse("\n".join(padded).encode() + b"\n", delimiter, widest)
     order = np.argsort(np.concatenate([np.flatnonzero(widths == width), *places.values()]))
-    columns += [pa.repeat("", len(columns[0]))] * (widest - width)
+    columns += [arrow.blanks(len(columns[0]))] * (widest - width)
     for i, odd_cells in enumerate(odd_columns):
         columns[i] = pa.concat_arrays([columns[i], odd_cells]).take(order)
     return columns, widths

@@ -27,6 +27,7 @@ _ANY_SUMMARY = f"{_SUM}|{_MEAN}|{_STATISTIC}".replace(r"[^\pL]", "[^a-z]").repla
 COLUMNS_CHECKED = 12
 _MOST_SUMMARIES = 3
 _LONGEST_SUMMARY = 5
+_NEAR_AN_END = 200  # rows
 _MOST_ROUNDED = 0.05  # the share of a total that rounding may account for
 
 
@@ -36,7 +37,7 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     kinds, misplaced = np.zeros((3, len(grid)), bool), np.zeros(len(grid), bool)
     is_usual = [i == 0 or (i < 8 and c.kind == "text") for i, c in enumerate(columns)]
     for column in compress(columns, is_usual):
-        kinds |= (found := _labelled(column))
+        kinds |= (found := _labelled(column, numbers))
         if column.kind != "text":
             misplaced |= found.any(axis=0)
     sums, means, statistics = kinds
@@ -81,14 +82,16 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     return bool(proven.any())
 
 
-def _labelled(column: Reading) -> Mask:
+def _labelled(column: Reading, numbers: Sequence[Vector]) -> Mask:
     """The rows labelled as a sum, as a mean and as another statistic."""
     found = np.zeros((3, len(column.values)), bool)
     if isinstance(column.labels, ManyLabels):
         texts = column.labels.texts
+        places = column.values[_telling_rows(numbers, len(column.values))]
+        telling = texts.take(places[~np.isnan(places)].astype(int))
     else:
-        texts = arrow.strings(column.labels or list(column.unreadable.values()))
-    if not len(texts) or not arrow.matches(texts, _ANY_SUMMARY).any():
+        telling = texts = arrow.strings(column.labels or list(column.unreadable.values()))
+    if not len(telling) or not arrow.matches(telling, _ANY_SUMMARY).any():
         return found
     for rows, pattern in zip(found, (_SUM, _MEAN, _STATISTIC), strict=True):
         places = np.flatnonzero(arrow.matches(texts, pattern))
@@ -99,12 +102,19 @@ def _labelled(column: Reading) -> Mask:
     return found
 
 
+def _telling_rows(numbers: Sequence[Vector], size: int) -> Indices:
+    """A table with totals has one near an end, or where a column is at its greatest or least."""
+    filled = [np.nan_to_num(values) if np.isnan(values.sum()) else values for values in numbers]
+    extremes = [row for values in filled for row in (values.argmin(), values.argmax())]
+    return np.r_[:_NEAR_AN_END, size - _NEAR_AN_END : size, extremes].astype(int)
+
+
 def _labelled_elsewhere(columns: Sequence[Reading], numbers: Sequence[Vector], size: int) -> Mask:
     """In a later column, "average" or "all" is more often an answer. So every row that is labelled
     so must add up, and a lone one must be the last."""
     found = np.zeros(size, bool)
     for column in (c for c in columns if c.labels or c.unreadable):
-        sums, means, _ = _labelled(column)
+        sums, means, _ = _labelled(column, numbers)
         rows = np.flatnonzero(sums | means)
         if 1 < len(rows) < size / 2 or (rows.tolist() == [size - 1] and size > 3):
             agree, strong, present = _agreement(numbers, rows, means[rows])

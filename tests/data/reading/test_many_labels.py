@@ -27,12 +27,21 @@ def test_free_text_keeps_its_cells_and_is_left_out(words):
     assert (dataset.unused, len(dataset)) == (("note",), ROWS)
 
 
-def test_a_total_is_found_among_them():
-    names = [f"shop {row:x}z" for row in range(ROWS)]
-    rows = "".join(f"{name},{row % 7},{row % 5}\n" for row, name in enumerate(names))
-    sums = (sum(row % base for row in range(ROWS)) for base in (7, 5))
-    table = read(f"name,a,b\n{rows}Итого,{','.join(map(str, sums))}\n")
-    assert len(table.lines) == ROWS
+@pytest.mark.parametrize(("above", "sign"), [(ROWS, 1), (ROWS // 2, 1), (ROWS // 2, -1)])
+def test_a_total_is_found_among_them(above, sign):
+    """Also where many rows were added below it later."""
+    lines = [f"shop {row:x}z,{sign * (row % 7)},{sign * (row % 5)}" for row in range(ROWS)]
+    a, b = (sign * sum(row % base for row in range(above)) for base in (7, 5))
+    lines.insert(above, f"Итого,{a},{b}")
+    assert len(read("\n".join(["name,a,b", *lines])).lines) == ROWS
+
+
+def test_the_average_of_each_group_is_found_among_them():
+    lines = ["name,a,b"]
+    for group, rows in enumerate(np.random.default_rng(0).integers(100, size=(11, 500, 2))):
+        lines += [f"shop {group}z{place:x},{a},{b}" for place, (a, b) in enumerate(rows)]
+        lines.append("Average,{},{}".format(*rows.mean(axis=0)))
+    assert len(read("\n".join(lines)).lines) == 11 * 500
 
 
 def test_the_few_that_gaps_leave_are_sorted():
