@@ -53,10 +53,11 @@ class SecondTableReader:
         fitted = outline(table, dataset.column_names)
         if isinstance(source, Path):
             return cls("file", fitted, request, {})
-        from data.reading.frame import label_of, names_of
+        from data.reading.frame import label_of
 
-        target = source.iloc[:, names_of(source).index(dataset.target_name)]
-        values = target.factorize()[1].tolist() if dataset.classes else []
+        values = []
+        if dataset.classes:
+            values = source.iloc[:, table.names.index(dataset.target_name)].factorize()[1].tolist()
         return cls("frame", fitted, request, {label_of(value): value for value in values})
 
     def table_of(self, X: Any, names: Sequence[str]) -> Table:

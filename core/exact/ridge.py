@@ -27,29 +27,28 @@ class _Decomposition(NamedTuple):
 
     rows: Matrix
     values: Vector
-    directions: Matrix
+    directions: tuple[Matrix, ...]  # as factors, which are cheaper left unmultiplied
 
 
 def _by_svd(columns: Matrix) -> _Decomposition:
     order = np.argsort(-np.linalg.norm(columns, axis=0))  # the largest first, to lose least
     directions, values, rows = np.linalg.svd(columns.T[order], full_matrices=False)
     kept = values > 1e-15 * values[0]
-    return _Decomposition(rows[kept], values[kept], directions[np.argsort(order)].T[kept])
+    return _Decomposition(rows[kept], values[kept], (directions[np.argsort(order)].T[kept],))
 
 
 def _by_products_of_rows(columns: Matrix) -> _Decomposition | None:
     """Several times quicker for a wide matrix. It will do if every direction is strong or flat."""
     if len(columns) >= columns.shape[1]:
         return None
-    rows = np.linalg.eigh(columns @ columns.T)[1].T
-    directions = rows @ columns
-    values = np.sqrt(np.einsum("ij,ij->i", directions, directions))
-    kept = values**2 * WELL_CONDITIONED > values[-1] ** 2
-    if values[~kept].max(initial=0) > _FLAT * values[-1]:
+    squares, vectors = np.linalg.eigh(columns @ columns.T)
+    kept = squares * WELL_CONDITIONED > squares[-1]
+    # Rounding hides the small eigenvalues, so those directions are measured on the matrix itself.
+    weak = np.linalg.norm(vectors.T[~kept] @ columns, axis=1)
+    rows, values = vectors.T[kept], np.sqrt(squares[kept])
+    if weak.max(initial=0) > _FLAT * values[-1]:
         return None
-    first = int(kept.argmax())  # the eigenvalues rise
-    directions[first:] /= values[first:, None]
-    return _Decomposition(rows[first:], values[first:], directions[first:])
+    return _Decomposition(rows, values, (rows / values[:, None], columns))
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +56,16 @@ class RidgePath:
     problem: LinearProblem
     values: Vector  # singular values
     pulls: Vector  # the target along each direction, times its value
-    directions: Matrix  # in the units that are penalized alike
+    directions: tuple[Matrix, ...]  # in the units that are penalized alike
 
     @staticmethod
     def suits(problem: LinearProblem, most_uneven: float = _EVEN_ENOUGH_TO_COMPARE) -> bool:
         penalty = problem.penalty
         if not isinstance(problem, SummarizedProblem) or penalty.l1_ratio or penalty.floor:
             return False
-        sizes = np.linalg.norm(_columns_of(problem), axis=0)
+        first = int(problem.design.intercept)
+        root = problem.basis.root[first:, first:]
+        sizes = np.sqrt(np.einsum("ij,ij->j", root, root)) / penalty.weights[first:]
         return bool(sizes.any() and sizes.max() < most_uneven * sizes[sizes > 0].min())
 
     @classmethod
@@ -76,7 +77,8 @@ class RidgePath:
 
     def at(self, strengths: Vector) -> Matrix:
         """A θ for each λ, which must be above zero."""
-        weights = self.pulls / (self.values**2 + 2 * strengths[:, None]) @ self.directions
+        along = self.pulls / (self.values**2 + 2 * strengths[:, None])
+        weights = np.linalg.multi_dot([along, *self.directions])
         weights /= self.problem.penalty.weights[self.problem.design.intercept :]
         if not self.problem.design.intercept:
             return np.asarray(weights)

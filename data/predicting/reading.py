@@ -61,7 +61,8 @@ def outline(fitted: Table, names: Sequence[str]) -> Table:
     def of(column: Column) -> Column:
         if column.name not in used:
             return Column(column.name, column.kind, np.zeros(0))
-        return replace(column, values=np.array(column.span), unreadable={})
+        span = np.array(column.span)
+        return Column(column.name, column.kind, span, column.labels, unit=column.unit)
 
     return Table(tuple(map(of, fitted.columns)), fitted.lines[:0].copy(), fitted.understood)
 

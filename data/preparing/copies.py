@@ -20,23 +20,25 @@ def copies_of(target: Column, columns: Sequence[Column]) -> list[Column]:
     for some, lines, y in paired(columns, target, sample_rows(target, _ROWS)):
         if len(y) < FEWEST_ROWS or y[0] == y[-1]:
             continue
-        for column, x, is_monotonic in zip(some, lines, _are_monotonic(lines, y), strict=True):
+        change_together = ((lines[:, 1:] == lines[:, :-1]) == (y[1:] == y[:-1])).all(axis=1)
+        is_monotonic = change_together if target.kind == "text" else _are_monotonic(lines, y)
+        for place in np.flatnonzero(change_together | is_monotonic):
+            column, x = some[place], lines[place]
             if "text" in (column.kind, target.kind):
-                is_copy = _has_the_same_groups(x, y)
+                is_copy = change_together[place] and _has_as_many_groups(x, y)
             else:
-                is_copy = is_monotonic and not _is_a_cause(column, target) and _is_rescaled(x, y)
+                is_copy = (
+                    is_monotonic[place] and not _is_a_cause(column, target) and _is_rescaled(x, y)
+                )
             if is_copy:
                 copies.add(column)
     return [column for column in columns if column in copies]
 
 
-def _has_the_same_groups(x: Vector, y: Vector) -> bool:
-    """Whether only the labels differ. A few rows could agree by chance."""
-    is_same_group = y[1:] == y[:-1]
-    if not np.array_equal(x[1:] == x[:-1], is_same_group):
-        return False
-    groups = len(y) - np.count_nonzero(is_same_group)
-    return bool(len(np.unique(x)) == groups and len(y) >= FEWEST_ROWS * groups)
+def _has_as_many_groups(x: Vector, y: Vector) -> bool:
+    """If so, and they change together, only the labels differ. A few rows could do so by chance."""
+    groups = len(np.unique(y))
+    return len(np.unique(x)) == groups and len(y) >= FEWEST_ROWS * groups
 
 
 def _is_rescaled(x: Vector, y: Vector) -> bool:

@@ -73,7 +73,7 @@ def names_a_result(column: Column, target: Column) -> bool:
     for opening in target.words, target.words[-1:]:
         if opening and words[: len(opening)] == opening != words:
             return True
-    return mentions(column, f"{RANKS} {FITS}") or names_a_difference(column)
+    return mentions(column, RANKS) or mentions(column, FITS) or names_a_difference(column)
 
 
 def names_an_input(column: Column) -> bool:
