@@ -60,14 +60,14 @@ def first_match(cells: Strings, pattern: str) -> str | None:
 
 
 def beginnings(cells: Strings) -> list[Strings]:
-    """Ever more of the cells, and at last all. A cast is slow to fail, so it tries these in turn."""
+    """Ever more of the cells, and at last all. A cast is slow to fail, so it tries each in turn."""
     return [cells[:count] for count in (10, 500) if 30 * count < len(cells)] + [cells]
 
 
 def among(cells: Strings, texts: Iterable[str]) -> Mask:
     wanted = strings(texts)
     # Arrow would hash every cell, though a longer one cannot be found.
-    found = _lengths(cells) <= _lengths(wanted).max(initial=-1)
+    found: Mask = _lengths(cells) <= _lengths(wanted).max(initial=-1)
     if found.any():
         short = cells if found.all() else cells.filter(found)
         found[found] = to_numpy(pc.is_in(short, value_set=wanted))

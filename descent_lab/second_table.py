@@ -55,7 +55,7 @@ class SecondTableReader:
             return cls("file", fitted, request, {})
         from data.reading.frame import label_of
 
-        values = []
+        values: list[Any] = []
         if dataset.classes:
             values = source.iloc[:, table.names.index(dataset.target_name)].factorize()[1].tolist()
         return cls("frame", fitted, request, {label_of(value): value for value in values})

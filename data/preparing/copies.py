@@ -22,7 +22,7 @@ def copies_of(target: Column, columns: Sequence[Column]) -> list[Column]:
             continue
         change_together = ((lines[:, 1:] == lines[:, :-1]) == (y[1:] == y[:-1])).all(axis=1)
         is_monotonic = change_together if target.kind == "text" else _are_monotonic(lines, y)
-        for place in np.flatnonzero(change_together | is_monotonic):
+        for place in np.flatnonzero(change_together | is_monotonic).tolist():
             column, x = some[place], lines[place]
             if "text" in (column.kind, target.kind):
                 is_copy = change_together[place] and _has_as_many_groups(x, y)

@@ -87,8 +87,8 @@ def _labelled(column: Reading, numbers: Sequence[Vector]) -> Mask:
     found = np.zeros((3, len(column.values)), bool)
     if isinstance(column.labels, ManyLabels):
         texts = column.labels.texts
-        places = column.values[_telling_rows(numbers, len(column.values))]
-        telling = texts.take(places[~np.isnan(places)].astype(int))
+        codes = column.values[_telling_rows(numbers, len(column.values))]
+        telling = texts.take(codes[~np.isnan(codes)].astype(int))
     else:
         telling = texts = arrow.strings(column.labels or list(column.unreadable.values()))
     if not len(telling) or not arrow.matches(telling, _ANY_SUMMARY).any():
@@ -106,7 +106,7 @@ def _telling_rows(numbers: Sequence[Vector], size: int) -> Indices:
     """A table with totals has one near an end, or where a column is at its greatest or least."""
     filled = [np.nan_to_num(values) if np.isnan(values.sum()) else values for values in numbers]
     extremes = [row for values in filled for row in (values.argmin(), values.argmax())]
-    return np.r_[:_NEAR_AN_END, size - _NEAR_AN_END : size, extremes].astype(int)
+    return np.array([*range(_NEAR_AN_END), *range(size - _NEAR_AN_END, size), *extremes])
 
 
 def _labelled_elsewhere(columns: Sequence[Reading], numbers: Sequence[Vector], size: int) -> Mask:
