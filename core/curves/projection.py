@@ -115,7 +115,10 @@ class Projection:
 
     @np.errstate(all="ignore")
     def as_given(self, values: Matrix) -> Fits:
-        return Fits(values, self._costs(self.formula.heights(values, self.columns)))
+        costs = np.empty(len(values))
+        for block in row_blocks(len(values), len(self.target), 1):
+            costs[block] = self._costs(self.formula.heights(values[block], self.columns))
+        return Fits(values, costs)
 
     def _solve(self, values: Matrix, roots: Matrix, is_solved: Mask) -> tuple[Matrix, Matrix]:
         values = values * ~is_solved

@@ -69,9 +69,13 @@ def significant(values: Vector, digits: int) -> Vector:
     return np.asarray(np.round(values * up / down) * down / up)
 
 
+@np.errstate(all="ignore")
 def lengths_of(lines: Matrix) -> Vector:
-    """Along the last axis. They may be as large as 1e300, and so cannot be squared as they are."""
-    with np.errstate(all="ignore"):
-        largest = np.abs(lines).max(axis=-1, keepdims=True, initial=0)
-        unit = lines / np.where(largest > 0, largest, 1)
-        return np.asarray(largest[..., 0] * np.sqrt(np.einsum("...i,...i", unit, unit)))
+    """Along the last axis. Lines whose squares overflow or vanish are rescaled first."""
+    lengths = np.array(np.sqrt(np.vecdot(lines, lines)))
+    if (is_extreme := ~((lengths > 1e-140) & (lengths < 1e140))).any():
+        extreme = lines[is_extreme]
+        largest = np.abs(extreme).max(axis=-1, keepdims=True, initial=0)
+        unit = extreme / np.where(largest > 0, largest, 1)
+        lengths[is_extreme] = largest[..., 0] * np.sqrt(np.vecdot(unit, unit))
+    return lengths
