@@ -59,6 +59,13 @@ def first_match(cells: Strings, pattern: str) -> str | None:
     return None
 
 
+def cast(cells: Strings, kind: pa.DataType) -> NDArray[Any]:
+    """An empty cell gives NaN or NaT. Raises ArrowInvalid if another is not of that kind."""
+    present = pa.py_buffer(np.packbits(filled(cells), bitorder="little"))
+    buffers = [present, pa.py_buffer(_ends(cells)), cells.buffers()[2]]
+    return to_numpy(pa.Array.from_buffers(pa.string(), len(cells), buffers).cast(kind))
+
+
 def beginnings(cells: Strings) -> list[Strings]:
     """Ever more of the cells, and at last all. A cast is slow to fail, so it tries each in turn."""
     return [cells[:count] for count in (10, 500) if 30 * count < len(cells)] + [cells]
@@ -116,7 +123,7 @@ def _lengths(cells: Strings) -> Indices:
 
 
 def _from_bytes(text: NDArray[np.uint8] | bytes, ends: Indices) -> Strings:
-    offsets = pa.py_buffer(ends.astype(np.int32))
+    offsets = pa.py_buffer(ends.astype(np.int32, copy=False))
     return pa.StringArray.from_buffers(len(ends) - 1, offsets, pa.py_buffer(text))
 
 
@@ -137,9 +144,13 @@ def first_bytes(cells: Strings) -> NDArray[np.uint8]:
 
 
 def translated(cells: Strings, old: bytes, new: bytes) -> Strings:
-    """With each ASCII character of `old` replaced by that of `new`."""
-    ends = _ends(cells)
-    text = bytes_of(cells).tobytes().translate(bytes.maketrans(old, new))
+    """With each ASCII character of `old` replaced by that of `new`. Arrow's own replacing is
+    several times slower, and `bytes.translate` would hold up the other threads."""
+    text, ends = bytes_of(cells).copy(), _ends(cells)
+    for start in range(0, len(text), _BLOCK):
+        block = text[start : start + _BLOCK]
+        for before, after in zip(old, new, strict=True):
+            block ^= (block == before).view(np.uint8) * np.uint8(before ^ after)
     return _from_bytes(text, ends - ends[0])
 
 
@@ -164,6 +175,11 @@ def holds(cells: Strings, signs: bytes) -> bool:
     text = bytes_of(cells)
     blocks = (text[start : start + _BLOCK].tobytes() for start in range(0, len(text), _BLOCK))
     return any(sign in block for block in blocks for sign in signs)
+
+
+def check_utf8(text: bytes) -> None:
+    """Raises a ValueError as decoding would, but makes no copy."""
+    _from_bytes(text, np.array([0, len(text)])).validate(full=True)
 
 
 def in_parallel(

@@ -137,15 +137,15 @@ def _with_gaps(reading: Reading, rows: Mask, spell: Callable[[float], str]) -> R
 
 
 def _read_plain(cells: Strings, context: Context) -> Reading | None:
-    if context.kind == "text":
+    if context.kind == "text" or not len(arrow.bytes_of(cells)):
         return None
     if reading := numbers.read_plain(cells, context):
         return reading
     gaps = arrow.among(cells, MISSING)
     if gaps.all():
         return None
-    if gaps.any():
-        cells = pc.if_else(gaps, None, cells)
+    if (gaps & arrow.filled(cells)).any():
+        cells = pc.if_else(gaps, "", cells)
         reading = numbers.read_plain(cells, context)
     if reading or context.kind == "number" or context.options.missing:
         return reading

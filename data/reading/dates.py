@@ -92,10 +92,10 @@ SPREADSHEET_DAY_OF_1970 = 25_569
 
 
 def read_plain(cells: Strings) -> Reading | None:
-    """A fast path for `read`, used when every cell is null or ISO 8601 without a time zone."""
+    """A fast path for `read`, used when every cell is empty or ISO 8601 without a time zone."""
     try:
-        *_, moments = (some.cast(pa.timestamp("us")) for some in arrow.beginnings(cells))
-        return Reading(_days(arrow.to_numpy(moments)), "date")
+        *_, moments = (arrow.cast(some, pa.timestamp("us")) for some in arrow.beginnings(cells))
+        return Reading(_days(moments), "date")
     except pa.ArrowInvalid:
         return None
 

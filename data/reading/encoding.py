@@ -6,6 +6,7 @@ import chardet
 
 from core.errors import InputError
 from core.wording import quote
+from data import arrow
 
 _DETECTED = (
     *("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251"),
@@ -26,7 +27,8 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     is_ascii = content.isascii()
     if not encoding:
         offered = (*_DETECTED, "utf-8-sig")
-        lines = b"" if is_ascii and b"\0" not in content else _non_ascii_lines(content)
+        is_plain = is_ascii and b"\0" not in content[:_BLOCK]
+        lines = b"" if is_plain else _non_ascii_lines(content)
         encoding = chardet.detect(lines, include_encodings=offered, compat_names=False)["encoding"]
     if encoding is None:
         raise InputError(NOT_A_TABLE)
@@ -34,8 +36,10 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding == "utf-8" and is_ascii:
         return content, encoding
     try:
-        text = content.decode(encoding)
-        return content if encoding == "utf-8" else text.encode(), encoding
+        if encoding == "utf-8":
+            arrow.check_utf8(content)
+            return content, encoding
+        return content.decode(encoding).encode(), encoding
     except LookupError:
         message = f"There is no text encoding {quote(encoding)}. Try utf-8 or cp1252."
     except ValueError:

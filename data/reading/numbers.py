@@ -15,7 +15,7 @@ from data.arrow import Strings
 from data.reading import units
 from data.reading.grid import STORED, as_written
 from data.reading.reading import Context, Reading, kind_question
-from data.reading.units import AFTER, CURRENCY
+from data.reading.units import AFTER, CURRENCY, DIGITS_IN_A_UNIT
 from data.table import NO_UNIT, Ambiguous, Answer
 
 _EXPONENT = r"(?:[eE][-+]?[0-9]+|[dD][-+][0-9]+)?"
@@ -45,15 +45,14 @@ _RESPELLINGS = (
 
 
 def read_plain(cells: Strings, context: Context) -> Reading | None:
-    """A fast path for `read`, used when every cell is null or a bare number."""
+    """A fast path for `read`, used when every cell is empty or a bare number."""
     mark: DecimalMark = "," if arrow.holds(cells[:500], b",") else "."
     try:
         *_, values = (_floats(some, mark) for some in arrow.beginnings(cells))
     except pa.ArrowInvalid:
         return None
-    cells = cells.drop_null() if cells.null_count else cells
     # Arrow also reads inf, and any spelling of NaN.
-    if np.count_nonzero(np.isfinite(values)) < len(cells):
+    if np.count_nonzero(np.isfinite(values)) < np.count_nonzero(arrow.filled(cells)):
         return None
     if mark == "," and arrow.holds(cells, b"."):
         return None
@@ -72,11 +71,11 @@ def read_plain(cells: Strings, context: Context) -> Reading | None:
 
 def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     """`counts` says how often each text occurs."""
-    written, (shapes, shape_of) = texts, shapes_of(texts)
+    written, (shapes, shape_of) = texts, _fewest_shapes(texts)
     if arrow.first_match(shapes, r".*(?:[−–‐‑’'dD]|-$|[.,]-).*|-+ ?\D+"):
         for pattern, replacement in _RESPELLINGS:
             texts = arrow.replace(texts, pattern, replacement)
-        shapes, shape_of = shapes_of(texts)
+        shapes, shape_of = _fewest_shapes(texts)
     parts = arrow.parts(shapes, _AFFIXED)
     digits, affixes, affix_of = _cut(texts, parts, shape_of)
     stored = arrow.to_numpy(pc.ends_with(parts["digits"], STORED))[shape_of]
@@ -124,6 +123,15 @@ def shapes_of(texts: Strings) -> tuple[Strings, Indices]:
     return arrow.distinct(arrow.translated(texts, b"56789", b"44444"))
 
 
+def _fewest_shapes(texts: Strings) -> tuple[Strings, Indices]:
+    """In a number, 1 to 3 are like the other digits too, unless a unit such as m2 holds them."""
+    shapes, shape_of = shapes_of(texts)
+    if arrow.first_match(shapes, rf".*(?:{DIGITS_IN_A_UNIT}).*"):
+        return shapes, shape_of
+    fewer, merged = arrow.distinct(arrow.translated(shapes, b"123", b"444"))
+    return fewer, merged[shape_of]
+
+
 def _cut(
     texts: Strings, parts: dict[str, Strings], shape_of: Indices
 ) -> tuple[Strings, Strings, Indices]:
@@ -159,8 +167,8 @@ def _ungrouped(digits: Strings, rows: Mask, mark: DecimalMark) -> Strings:
 
 def _floats(cells: Strings, mark: DecimalMark) -> Vector:
     """Arrow rounds correctly, as float() does."""
-    cells = pc.replace_substring(cells, ",", ".") if mark == "," else cells
-    return arrow.to_numpy(cells.cast(pa.float64()))
+    cells = arrow.translated(cells, b",", b".") if mark == "," else cells
+    return arrow.cast(cells, pa.float64())
 
 
 def _choose_mark(

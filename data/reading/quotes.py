@@ -18,7 +18,7 @@ _MOST_SUSPECTS = 20  # of a column; the longest cells are looked at
 
 def has_quotes_past_the_names(text: bytes, delimiter: str) -> bool:
     """Allowing for line breaks in cells slows Arrow, and many programs quote only the names."""
-    names = re.match(rb'(?:"[^"\n]*+"%b?)*+' % re.escape(delimiter.encode()), text)
+    names = re.match(rb'(?:\xef\xbb\xbf)?(?:"[^"\n]*+"%b?)*+' % re.escape(delimiter.encode()), text)
     return text.find(b'"', names.end() if names else 0) >= 0
 
 

@@ -34,10 +34,11 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.I)
 
 def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None) -> Grid:
     """`text` is UTF-8."""
-    if b"\r" in text and text.count(b"\r") != text.count(b"\r\n"):
+    feeds, lone_returns = _count_line_ends(text)
+    if lone_returns:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     limits.check_lines(text)
-    line_count = _count_lines(text)
+    line_count = feeds + lone_returns + (not text.endswith(b"\n"))
     limits.check_shape(line_count - 1, 1)
 
     first_line = text[:200].decode("utf-8-sig", "ignore").split("\n")[0].strip("\r")
@@ -93,14 +94,22 @@ def _are_written(text: bytes, first_cells: Strings, lines: Indices) -> Mask:
     return found
 
 
-def _count_lines(text: bytes) -> int:
+def _count_line_ends(text: bytes) -> tuple[int, int]:
+    """The line feeds, and the carriage returns that have none after them."""
     codes = np.frombuffer(text, np.uint8)  # This is several times faster than bytes.count.
 
-    def count(start: int) -> int:
-        return int(np.count_nonzero(codes[start : start + _COUNTED_AT_ONCE] == ord("\n")))
+    def count(start: int) -> tuple[int, int]:
+        stop = start + _COUNTED_AT_ONCE
+        is_feed = codes[start : stop + 1] == ord("\n")  # one more, to see what follows the last
+        feeds = int(np.count_nonzero(is_feed[:_COUNTED_AT_ONCE]))
+        if text.find(b"\r", start, stop) < 0:
+            return feeds, 0
+        is_return = codes[start : start + len(is_feed) - 1] == ord("\r")
+        return feeds, int(np.count_nonzero(is_return > is_feed[1:]))
 
     starts = range(0, len(codes), _COUNTED_AT_ONCE)
-    return sum(each_in_parallel(count, starts, len(starts) > 10)) + (not text.endswith(b"\n"))
+    counts = list(each_in_parallel(count, starts, len(starts) > 10))
+    return sum(n for n, _ in counts), sum(n for _, n in counts) + text.endswith(b"\r")
 
 
 def _first_lines(text: bytes) -> list[str]:

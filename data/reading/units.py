@@ -16,8 +16,9 @@ CURRENCY = (
     r"(?:[A-Z]{0,3}[$¢-¥฿₠-₿]|[元円원]|USD|EUR|GBP|JPY|CNY|RMB|CHF|INR|CAD|AUD|NZD|BRL|MXN|ZAR|RUB"
     r"|SEK|NOK|DKK|PLN|CZK|kr\.?|zł|Kč|R[spM]\.?)"
 )
-# This may follow a number. It holds no digits, except as in m2, L/100km, 7/10 or a footnote.
-AFTER = r"(?:[^0-9,;|\t]|[A-Za-z][23]\b|/100|/ ?[12]0\b|/ 100|\[\d\d?\]){0,24}"
+DIGITS_IN_A_UNIT = r"[A-Za-z][23]\b|/100|/ ?[12]0\b|/ 100"  # as in m2, L/100km or 7/10
+# This may follow a number. It holds no other digits, except in a footnote.
+AFTER = rf"(?:[^0-9,;|\t]|{DIGITS_IN_A_UNIT}|\[\d\d?\]){{0,24}}"
 _POWERS = {
     3: "k thousand tsd mil тыс 千",
     4: "万 萬 만",

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from core.errors import InputError
 from data.reading import columns, encoding, text
 from tests.data.reading.helpers import read
 
@@ -75,6 +76,21 @@ def test_a_table_is_understood_the_same_at_any_length(save):
         assert_alike(short, long, 100)
         patch.setattr(columns, "_read_plain", lambda cells, context: None)
         assert_alike(short, read(save(1)), 1)
+
+
+@settings(derandomize=True, database=None, deadline=None)
+@given(st.text("a\r\n", max_size=20), st.integers(1, 5))
+def test_line_ends_are_counted_wherever_the_blocks_end(written, block):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(text, "_COUNTED_AT_ONCE", block)
+        lone_returns = written.count("\r") - written.count("\r\n")
+        assert text._count_line_ends(written.encode()) == (written.count("\n"), lone_returns)
+
+
+@pytest.mark.parametrize("faulty", [b"\xe9", b"\xc3", b"\xed\xa0\x80", b"\xc0\xaf"])
+def test_a_late_byte_that_is_not_utf_8_is_noticed(faulty):
+    with pytest.raises(InputError, match="not utf-8 text"):
+        encoding.to_utf8("é,b\n".encode() * 100_000 + faulty, "utf-8")
 
 
 def test_an_unlabelled_total_is_found_below_400_000_rows():
