@@ -92,6 +92,8 @@ class Search:
             except TooMuchEffort:
                 self.was_cut_short = True
             queue.spent += self.effort.spent - before
+        for queue in self._common, self._near:
+            queue.jobs.clear()  # they refer back to the search, and would keep the rows alive
         if found := self.found:
             with suppress(TooMuchEffort):
                 self._try_rivals(found[0])

@@ -1,5 +1,8 @@
 """Loops as students write them, sharing no code with the rules that they are compared with."""
 
+import gc
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -157,3 +160,17 @@ THETAS = loop("correct", "linear", X, Y, 0.01, 0, steps=3)
 def test_a_bad_argument_is_named(argument, given):
     with pytest.raises(ValueError, match=f"'{argument}'"):
         descent_lab.check(**({"X": X, "y": Y, "thetas": THETAS} | given))
+
+
+def test_the_rows_go_with_the_finding():
+    x = np.random.default_rng(0).normal(size=(40, 2))
+    y = x @ [1, 2] + x[:, 0] ** 2
+    gc.disable()
+    try:
+        found = descent_lab.check(x, y, loop("correct", "linear", x, y, 0.1, 0), 0.1)
+        assert found.is_right
+        rows = weakref.ref(found._experiment.prepared.unedited)
+        del found
+        assert rows() is None
+    finally:
+        gc.enable()
