@@ -17,6 +17,7 @@ from benchmarks import (
     loops,
     networks,
     predicting,
+    reading,
     shapes,
     streaming,
     workloads,
@@ -41,6 +42,7 @@ _ON_REQUEST: dict[str, Group] = {
 def _usual(seed: int) -> dict[str, Group]:
     return {
         **compute.GROUPS,
+        "reading": reading.reading,
         "shapes": shapes.exact_fits,
         "command": commands.commands,
         "frames": api.frames,

@@ -1,16 +1,14 @@
-"""Fitting and reading, against scikit-learn, pandas and plain numpy.
+"""Fitting, against scikit-learn and plain numpy.
 
 Our side starts from a dataset and includes all set-up. Peers get the same numbers, already
 standardized, with each setting that could be their fastest.
 """
 
-import io
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from sklearn.linear_model import (
     Lasso,
     LassoCV,
@@ -21,7 +19,7 @@ from sklearn.linear_model import (
 )
 
 from benchmarks.measure import Row, Timed, check_agreement, timed
-from benchmarks.tables import as_csv, as_dataset, make_rows
+from benchmarks.tables import as_dataset, make_rows
 from core import progress
 from core.design.dataset import Dataset
 from core.fitting.descent import Descent
@@ -32,7 +30,6 @@ from core.landscape.window import Window
 from core.losses.log_loss import softplus
 from core.numerics.arrays import Matrix, Vector, row_blocks
 from core.settings import Settings
-from data.reading import read_table
 
 MILLION = 1_000_000
 
@@ -162,34 +159,6 @@ def surface() -> Iterator[Row]:
     yield Row(work, "every row at every cell", ours.seconds, theirs.seconds, 20)
 
 
-def reading() -> Iterator[Row]:
-    content = as_csv(*make_rows(MILLION, 20))
-    work = "A clean CSV read and typed, 1M × 21"
-    ours = timed(lambda: read_table(content))
-    theirs = timed(lambda: pd.read_csv(io.BytesIO(content)))
-    for column in ours.answer.columns:
-        check_agreement(work, column.values, theirs.answer[column.name], 1e-15)
-    yield Row(work, "pandas.read_csv", ours.seconds, theirs.seconds, 0.8, at_most=True)
-
-    amounts = np.random.default_rng(0).uniform(1, 1e5, MILLION).tolist()
-    content = "\n".join(["price,n", *(f'"${amount:,.2f}",1' for amount in amounts)]).encode()
-
-    def with_pandas() -> "pd.Series[float]":
-        return (
-            pd.read_csv(io.BytesIO(content))["price"]
-            .str.replace("[$,]", "", regex=True)
-            .astype(float)
-        )
-
-    work, prices, peer = (
-        "A million different prices",
-        timed(lambda: read_table(content), 3),
-        timed(with_pandas, 3),
-    )
-    check_agreement(work, prices.answer.columns[0].values, peer.answer, 1e-15)
-    yield Row(work, "pandas, told what to strip", prices.seconds, peer.seconds, 1, at_most=True)
-
-
 GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "descent": descent,
     "squared": squared_loss,
@@ -197,5 +166,4 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "poisson": poisson,
     "path": lasso_path,
     "surface": surface,
-    "reading": reading,
 }
