@@ -41,7 +41,8 @@ def test_the_average_of_each_group_is_found_among_them():
     for group, rows in enumerate(np.random.default_rng(0).integers(100, size=(11, 500, 2))):
         lines += [f"shop {group}z{place:x},{a},{b}" for place, (a, b) in enumerate(rows)]
         lines.append("Average,{},{}".format(*rows.mean(axis=0)))
-    assert len(read("\n".join(lines)).lines) == 11 * 500
+    lines += [f"new shop {place:x}z,{place % 9},50" for place in range(300)]
+    assert len(read("\n".join(lines)).lines) == 11 * 500 + 300
 
 
 def test_the_few_that_gaps_leave_are_sorted():
