@@ -144,8 +144,8 @@ def first_bytes(cells: Strings) -> NDArray[np.uint8]:
 
 
 def translated(cells: Strings, old: bytes, new: bytes) -> Strings:
-    """With each ASCII character of `old` replaced by that of `new`. Arrow's own replacing is
-    several times slower, and `bytes.translate` would hold up the other threads."""
+    """With each ASCII character of `old` replaced by that of `new`, one after the other. Arrow's
+    own replacing is several times slower, and `bytes.translate` would hold up other threads."""
     text, ends = bytes_of(cells).copy(), _ends(cells)
     for start in range(0, len(text), _BLOCK):
         block = text[start : start + _BLOCK]

@@ -63,7 +63,7 @@ class RidgePath:
         penalty = problem.penalty
         if not isinstance(problem, SummarizedProblem) or penalty.l1_ratio or penalty.floor:
             return False
-        first = int(problem.design.intercept)
+        first = int(problem.design.intercept)  # The sizes are of `_columns_of`, without its copy.
         root = problem.basis.root[first:, first:]
         sizes = np.sqrt(np.einsum("ij,ij->j", root, root)) / penalty.weights[first:]
         return bool(sizes.any() and sizes.max() < most_uneven * sizes[sizes > 0].min())

@@ -20,19 +20,23 @@ def copies_of(target: Column, columns: Sequence[Column]) -> list[Column]:
     for some, lines, y in paired(columns, target, sample_rows(target, _ROWS)):
         if len(y) < FEWEST_ROWS or y[0] == y[-1]:
             continue
-        change_together = ((lines[:, 1:] == lines[:, :-1]) == (y[1:] == y[:-1])).all(axis=1)
-        is_monotonic = change_together if target.kind == "text" else _are_monotonic(lines, y)
-        for place in np.flatnonzero(change_together | is_monotonic).tolist():
+        has_labels = np.array(["text" in (column.kind, target.kind) for column in some])
+        is_likely = _change_together(lines, y)
+        if not has_labels.all():
+            is_likely = np.where(has_labels, is_likely, _are_monotonic(lines, y))
+        for place in np.flatnonzero(is_likely).tolist():
             column, x = some[place], lines[place]
-            if "text" in (column.kind, target.kind):
-                is_copy = change_together[place] and _has_as_many_groups(x, y)
+            if has_labels[place]:
+                is_copy = _has_as_many_groups(x, y)
             else:
-                is_copy = (
-                    is_monotonic[place] and not _is_a_cause(column, target) and _is_rescaled(x, y)
-                )
+                is_copy = not _is_a_cause(column, target) and _is_rescaled(x, y)
             if is_copy:
                 copies.add(column)
     return [column for column in columns if column in copies]
+
+
+def _change_together(lines: Matrix, y: Vector) -> Mask:
+    return np.asarray(((lines[:, 1:] == lines[:, :-1]) == (y[1:] == y[:-1])).all(axis=1))
 
 
 def _has_as_many_groups(x: Vector, y: Vector) -> bool:

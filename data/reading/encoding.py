@@ -27,7 +27,7 @@ def to_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
     is_ascii = content.isascii()
     if not encoding:
         offered = (*_DETECTED, "utf-8-sig")
-        is_plain = is_ascii and b"\0" not in content[:_BLOCK]
+        is_plain = is_ascii and b"\0" not in content[:_BLOCK]  # UTF-16 has NULs from the start
         lines = b"" if is_plain else _non_ascii_lines(content)
         encoding = chardet.detect(lines, include_encodings=offered, compat_names=False)["encoding"]
     if encoding is None:

@@ -124,9 +124,9 @@ def shapes_of(texts: Strings) -> tuple[Strings, Indices]:
 
 
 def _fewest_shapes(texts: Strings) -> tuple[Strings, Indices]:
-    """In a number, 1 to 3 are like the other digits too, unless a unit such as m2 holds them."""
+    """In a number, 1 to 3 are like the other digits too, but not in m2 or a footnote."""
     shapes, shape_of = shapes_of(texts)
-    if arrow.first_match(shapes, rf".*(?:{DIGITS_IN_A_UNIT}).*"):
+    if arrow.first_match(shapes, rf".*(?:{DIGITS_IN_A_UNIT}|\[).*"):
         return shapes, shape_of
     fewer, merged = arrow.distinct(arrow.translated(shapes, b"123", b"444"))
     return fewer, merged[shape_of]

@@ -1,6 +1,7 @@
 """XᵀXθ = Xᵀy, with this table's numbers."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -37,7 +38,9 @@ def normal_equation_panel(experiment: Experiment) -> Json:
     is_converted = settings.standardize and settings.table_units
     if is_converted:  # the penalty still acts on standardized weights
         ridge = ridge * basis.units**2
-        basis = fit.design.basis(False, drop_redundant=not fit.problem.penalty.strength)
+        drops = not fit.problem.penalty.strength
+        unscaled = partial(fit.design.basis, False, drop_redundant=drops)
+        basis = experiment.cached(("unscaled basis", drops), "design", unscaled)
         theta = fit.reference.coefficients
     matrix, target = replace(problem, basis=basis).gather(np.arange(min(rows, 3)))
     gram, pull = rows * basis.gram, rows * basis.aim @ basis.root

@@ -93,6 +93,11 @@ def test_a_late_byte_that_is_not_utf_8_is_noticed(faulty):
         encoding.to_utf8("é,b\n".encode() * 100_000 + faulty, "utf-8")
 
 
+def test_nul_bytes_after_a_long_file_are_padding():
+    table = read(b"x,y\n" + b"1.5,2\n" * 60_000 + b"\0" * 500)
+    assert (len(table.lines), table.understood.encoding) == (60_000, "utf-8")
+
+
 def test_an_unlabelled_total_is_found_below_400_000_rows():
     quantities = np.arange(400_000) % 9 + 1
     rows = "".join(f"{i},{n},{3 * n}\n" for i, n in enumerate(quantities.tolist(), 5000))
