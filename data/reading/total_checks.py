@@ -73,22 +73,27 @@ def _tolerance(claimed: Vector, share: float) -> Vector:
 def agreement(numbers: Sequence[Vector], rows: Indices, are_means: Mask) -> Indices:
     """For each row, count the columns that agree, that sum several rows, and that have a value."""
     counts = np.zeros((3, len(rows)), int)
+    is_paired = (np.diff(rows) == 1) & np.diff(are_means)
     for values in numbers:
-        is_sum, is_mean, of_several = _compare(values, rows)
+        is_sum, is_mean, of_several = _compare(values, rows, is_paired)
         counts += [np.where(are_means, is_mean, is_sum), of_several, ~np.isnan(values[rows])]
     return counts
 
 
 @np.errstate(all="ignore")
-def _compare(values: Vector, rows: Indices) -> Mask:
-    """For each suspect row: is it a sum, is it a mean, and is it a sum of several rows?"""
+def _compare(values: Vector, rows: Indices, is_paired: Mask) -> Mask:
+    """For each suspect row: is it a sum, is it a mean, and is it a sum of several rows?
+
+    A sum and a mean that are neighbours are paired, and can be of the same rows.
+    """
     claimed, ordinary = values[rows], values.copy()
     ordinary[rows] = np.nan
     sums, counts = np.nancumsum(ordinary), np.cumsum(~np.isnan(ordinary))
     tolerance = _tolerance(claimed, 1e-3)
-    # Suspects that are neighbours, such as a total and an average, are of the same group.
-    above = np.searchsorted(ranks := rows - np.arange(len(rows)), ranks)
-    below = np.searchsorted(ranks, ranks, side="right")
+    # There is a part above each suspect, and one more below the last.
+    is_long = np.diff(rows, prepend=-1, append=len(values)) > 2
+    above = np.arange(len(rows)) - np.append(False, is_paired & is_long[:-2])
+    below = np.arange(len(rows)) + 1 + np.append(is_paired & is_long[2:], False)
 
     def groups(running: Vector) -> Vector:
         """The sums since the previous suspect, until the next one, and over the whole table."""
@@ -118,9 +123,8 @@ def are_statistics_of(numbers: Sequence[Vector], rows: Mask, others: Mask) -> bo
         claimed, rest = (values[some & ~np.isnan(values)] for some in (rows, others))
         if len(claimed) and len(rest) > 1:
             known = np.array([*_middle_and_spread(rest), rest.min(), rest.max(), len(rest)])
-            matches += list(
-                (abs(claimed - known[:, None]) <= _tolerance(claimed, 1e-6)).any(axis=0)
-            )
+            misses = abs(claimed - known[:, None]).min(axis=0)
+            matches += list(misses <= _tolerance(claimed, 1e-6))
     return len(matches) > 1 and all(matches)
 
 
@@ -128,12 +132,24 @@ def _middle_and_spread(values: Vector) -> list[float]:
     return [float(np.median(values)), float(values.std()), float(values.std(ddof=1))]
 
 
-def oversized_columns(numbers: Sequence[Vector], rows: Mask, others: Mask) -> Indices:
-    """For each of the rows, count the columns in which it is well above all the others in size.
-    The count is zero unless those are most of the columns that it fills."""
-    above, present = np.zeros((2, len(rows)), int)
+@np.errstate(all="ignore")
+def are_oversized(numbers: Sequence[Vector], rows: Mask, others: Mask) -> Mask:
+    """Those of the rows that are well above all the others in size, in most of their columns."""
+    places = np.flatnonzero(rows)
+    above, present = np.zeros((2, len(places)), int)
     for values in numbers:
-        sizes, greatest = abs(values[rows]), np.fmax.reduce(abs(values[others]), initial=0)
-        above[rows] += sizes > _WELL_ABOVE * greatest
-        present[rows] += ~np.isnan(sizes)
-    return np.where(above > present / 2, above, 0)
+        sizes = abs(values)
+        if greatest := np.fmax.reduce(sizes * others, initial=0):
+            above += sizes[places] > _WELL_ABOVE * greatest
+            present += ~np.isnan(sizes[places])
+    found = np.zeros(len(rows), bool)
+    found[places] = above > present / 2
+    return found
+
+
+def have_a_new_value(numbers: Sequence[Vector], rows: Mask) -> bool:
+    """Whether the rows hold a value that no other has. Flags and ratings, which often add up by
+    chance, seldom do."""
+    return any(
+        not np.isin(values[rows & ~np.isnan(values)], values[~rows]).all() for values in numbers
+    )

@@ -10,11 +10,12 @@ from core.wording import name_lines
 from data.reading import total_checks as checks
 from data.reading.grid import Grid
 from data.reading.reading import Reading
-from data.reading.total_labels import labelled_rows
+from data.reading.total_labels import Labels, labels_in
 from data.table import Ambiguous, Answer
 
 COLUMNS_CHECKED = 12
 _LONGEST_SUMMARY = 5
+_FIRST_FEW = 30  # labelled rows, which show whether a column's labels are worth trying
 _ALL_ARE_DATA = {"Every row is data": Answer("keep_totals", True)}
 
 
@@ -22,40 +23,80 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     """Drop rows of totals, and return whether there were any."""
     numbers = [column.values for column in columns if column.kind == "number"][:COLUMNS_CHECKED]
     is_usual = [i == 0 or (i < 8 and c.kind == "text") for i, c in enumerate(columns)]
-    by_column = [labelled_rows(column) for column in compress(columns, is_usual)]
-    kinds = np.any(by_column, axis=0)
-    labelled = kinds[0] | kinds[1]
-    proven = _proven(columns, numbers, kinds)
-    if (labelled & ~proven).any():
-        choices = _fewer_labels(by_column, numbers, ~labelled & ~proven)
-        proven = max([proven, *(_proven(columns, numbers, own) for own in choices)], key=np.sum)
-
+    by_column = [labels_in(column) for column in compress(columns, is_usual)]
+    labels = Labels.in_any(by_column)
     tallies = np.array([checks.sum_and_count(values) for values in numbers])
+
+    proven = _by_their_labels(columns, numbers, by_column)
     if not proven.any() and len(grid) > 3 and numbers:
-        statistics = kinds[2] | _below_a_closing_mean(kinds[1])
+        statistics = labels.statistics | _below_a_closing_mean(labels.means)
         proven = checks.summaries_at_an_end(numbers, tallies, statistics)
     if not proven.any():
         others = [column for column, usual in zip(columns, is_usual, strict=True) if not usual]
         proven = _labelled_elsewhere(others, numbers, len(grid))
     if not proven[-1] and numbers:
-        claims = np.array([values[-1] for values in numbers])
-        _check_last_row(grid, claims, tallies[:, 0], bool(labelled[-1] and labelled.sum() == 1))
-    telling = [own for own in by_column if (own & proven).any()] or by_column
-    if (left := np.any([sums for sums, _, _ in telling], axis=0) & ~proven).any():
-        _check_large_rows(grid, numbers, left, proven)
+        last = np.array([values[-1] for values in numbers])
+        is_the_only_label = bool(labels.totals[-1] and labels.totals.sum() == 1)
+        _check_last_row(grid, last, tallies[:, 0], is_the_only_label)
+    for own in by_column:
+        _check_other_subtotals(grid, numbers, own.sums, proven)
     grid.drop(proven, "totals")
     return bool(proven.any())
 
 
-def _proven(columns: Sequence[Reading], numbers: Sequence[Vector], kinds: Mask) -> Mask:
-    """The totals, given the rows that are labelled as a sum, a mean and another statistic."""
-    sums, means, statistics = kinds
-    labelled = sums | means
-    unlabelled = _unlabelled_sums(columns, numbers, labelled)
-    sums, statistics = sums | unlabelled, statistics | _below_a_closing_mean(means)
-    # Max is also a name, so such labels count only in a closing block of summaries.
-    closing = _at_the_end(sums | means | statistics)
-    suspects = sums | means | (statistics & closing)
+def _by_their_labels(
+    columns: Sequence[Reading], numbers: Sequence[Vector], by_column: Sequence[Labels]
+) -> Mask:
+    """A name or a comment may only happen to hold a word for a total, and it spoils the sums around
+    it. So fewer labels are tried too. Each try could match by chance, unless all its rows must."""
+    labels = Labels.in_any(by_column)
+    proven = _proven(columns, numbers, labels)
+    if (labels.totals & ~proven).any():
+        for fewer in _fewer_labels(by_column, numbers, ~labels.totals & ~proven):
+            found = _proven(columns, numbers, fewer)
+            if found[fewer.totals].all() and proven.sum() < found.sum() <= len(found) / 2:
+                proven = found
+    is_also_an_answer = proven.any() and (labels.totals & ~proven).any()
+    if is_also_an_answer and not checks.have_a_new_value(numbers, proven):
+        proven[:] = False
+    if columns[0].kind != "text" and (labels.totals | proven).any():  # It can hold no label.
+        first = by_column[0]
+        proven |= first.totals | first.statistics & _closing_rows(labels, proven)
+    return proven
+
+
+def _fewer_labels(
+    by_column: Sequence[Labels], numbers: Sequence[Vector], data: Mask
+) -> list[Labels]:
+    """The labels of one column, those of the last rows, or those of the largest."""
+    labels = Labels.in_any(by_column)
+    is_large = checks.are_oversized(numbers, labels.sums, data)
+    is_its_mean = labels.means & np.append(False, is_large[:-1])
+    choices = [
+        *(own for own in by_column if _begins_to_add_up(numbers, own)),
+        labels.within(_at_the_end(labels.of_any_kind)),
+        labels.within(is_large | is_its_mean),
+    ]
+    return [own for own in choices if own.totals.any() and not np.array_equal(own, labels)]
+
+
+def _begins_to_add_up(numbers: Sequence[Vector], labels: Labels) -> bool:
+    """This spares a long survey, with "all" among its answers, a pass for each question."""
+    rows = np.flatnonzero(labels.totals)
+    if len(rows) <= _FIRST_FEW:
+        return True
+    rows, end = rows[:_FIRST_FEW], rows[_FIRST_FEW]
+    heads = [values[:end] for values in numbers]
+    agree, _, present = checks.agreement(heads, rows, labels.means[rows])
+    return bool(np.mean(agree > present / 2) > 0.5)
+
+
+def _proven(columns: Sequence[Reading], numbers: Sequence[Vector], labels: Labels) -> Mask:
+    """The totals, if these are the labelled rows."""
+    unlabelled = _unlabelled_sums(columns, numbers, labels.totals)
+    sums, means = labels.sums | unlabelled, labels.means
+    closing = _closing_rows(labels, unlabelled)
+    suspects = sums | means | closing
     proven = np.zeros(len(suspects), bool)
     if not (sums | means).any() or suspects.all():
         return proven
@@ -67,28 +108,24 @@ def _proven(columns: Sequence[Reading], numbers: Sequence[Vector], kinds: Mask) 
         proven[rows] &= strong > 1
     proven[rows] &= ~unlabelled[rows] | (strong > present / 2)
     proven &= sums | means
-    if proven.sum() < (labelled & ~closing).sum() / 2:  # The label is just a category.
+    if proven.sum() < (labels.totals & ~closing).sum() / 2:  # The label is just a category.
         proven &= closing
-    if _are_listed_apart(numbers, left := sums & labelled & ~proven, ~suspects, closing):
-        proven |= left
-    if (proven & closing).any():
-        proven |= closing & (statistics | ~sums) & (np.cumsum(proven & closing) > 0)
-        if (above := closing & statistics & ~proven).any():
-            proven |= above & checks.are_statistics_of(numbers, above, ~suspects)
-    if columns[0].kind != "text":  # Such a label cannot be one of its values.
-        proven |= labelled_rows(columns[0]).any(axis=0) & suspects
+    unproven = labels.sums & ~proven
+    if _are_listed_apart(numbers, unproven, ~suspects):
+        proven |= unproven
+    statistics = closing & (labels.statistics | _below_a_closing_mean(means))
+    # Below a total at the end, all else is a summary. A statistic above it must be checked.
+    is_below = np.cumsum(proven & closing) > 0
+    proven |= is_below & (statistics | ~sums)
+    above = statistics & ~proven
+    if is_below.any() and above.any() and checks.are_statistics_of(numbers, above, ~suspects):
+        proven |= above
     return proven
 
 
-def _fewer_labels(by_column: Sequence[Mask], numbers: Sequence[Vector], data: Mask) -> list[Mask]:
-    """A name or a comment may only happen to hold a word for a total, and it spoils the sums around
-    it. So these are the labels of one column, of the last rows, or of the largest."""
-    kinds = np.any(by_column, axis=0)
-    last = kinds & _at_the_end(kinds.any(axis=0))
-    is_large = checks.oversized_columns(numbers, kinds[0], data) > 0
-    is_its_mean = kinds[1] & np.append(False, is_large[:-1])
-    choices = (*by_column, last, kinds & (is_large | is_its_mean))
-    return [own for own in choices if own.any() and (own != kinds).any()]
+def _closing_rows(labels: Labels, other_totals: Mask) -> Mask:
+    """The block of summaries that ends the table. Max is also a name, so it counts only there."""
+    return _at_the_end(labels.of_any_kind | other_totals | _below_a_closing_mean(labels.means))
 
 
 def _at_the_end(rows: Mask) -> Mask:
@@ -123,12 +160,15 @@ def _are_all_sums(gaps: Mask, labelled: Mask, numbers: Sequence[Vector]) -> bool
     return bool(is_sum[gaps[rows]].all() and (len(rows) > 1 or strong[0] > 1))
 
 
-def _are_listed_apart(numbers: Sequence[Vector], rows: Mask, data: Mask, closing: Mask) -> bool:
+def _are_listed_apart(numbers: Sequence[Vector], rows: Mask, data: Mask) -> bool:
     """The totals of groups may stand away from their rows. Together they still add up."""
     if not 1 < rows.sum() <= data.sum() / 2:
         return False
     agree = checks.add_up_together(numbers, rows, data)
-    return bool(agree.sum() > len(agree) / 2 and (agree.sum() > 1 or closing[rows].all()))
+    # One column could agree by chance, but hardly if the rows are several times the usual size.
+    is_telling = agree.sum() > 1 or rows.sum() <= data.sum() / 4
+    is_likely = is_telling and agree.sum() > len(agree) / 2
+    return bool(is_likely and checks.have_a_new_value(numbers, rows))
 
 
 def _labelled_elsewhere(columns: Sequence[Reading], numbers: Sequence[Vector], size: int) -> Mask:
@@ -136,7 +176,7 @@ def _labelled_elsewhere(columns: Sequence[Reading], numbers: Sequence[Vector], s
     so must add up, and a lone one must be the last."""
     found = np.zeros(size, bool)
     for column in (c for c in columns if c.labels or c.unreadable):
-        sums, means, _ = labelled_rows(column)
+        sums, means, _ = labels_in(column)
         rows = np.flatnonzero(sums | means)
         if 1 < len(rows) < size / 2 or (rows.tolist() == [size - 1] and size > 3):
             agree, strong, present = checks.agreement(numbers, rows, means[rows])
@@ -162,18 +202,15 @@ def _check_last_row(grid: Grid, last: Vector, sums: Vector, is_labelled: bool) -
         grid.notes.append(f"Kept line {line} as data, though it is the sum of the rows above.")
 
 
-def _check_large_rows(grid: Grid, numbers: Sequence[Vector], left: Mask, proven: Mask) -> None:
-    """Ask about rows that have the label and the size of totals, but not their sums. One alone
-    may be a firm called Total, and many may be a category."""
-    oversized = checks.oversized_columns(numbers, left, ~left & ~proven)
-    if oversized.any() and proven[-1]:
-        counted = checks.add_up_together(numbers, np.arange(len(grid)) == len(grid) - 1, ~proven)
-        if counted.sum() > len(counted) / 2:  # The last total has them among its parts.
-            return
-    are_several = np.count_nonzero(oversized > 1) > 1 and left.sum() <= len(grid) / 4
-    if are_several or (oversized.any() and proven.any()):
+def _check_other_subtotals(grid: Grid, numbers: Sequence[Vector], sums: Mask, proven: Mask) -> None:
+    """Where a column labels several true totals, ask about its large ones that do not add up."""
+    unproven = sums & ~proven
+    if not unproven.any() or (sums & proven).sum() < 2:
+        return
+    large = checks.are_oversized(numbers, unproven, ~sums & ~proven)
+    if large.any():
         raise Ambiguous(
-            f"Some rows look like totals ({name_lines(grid.lines[oversized > 0])}), but the others "
-            "do not add up to them. Remove all the totals, or say that every row is data.",
+            f"The table has totals, and some do not add up ({name_lines(grid.lines[large])}). "
+            "Correct or remove them, or say that every row is data.",
             _ALL_ARE_DATA,
         )

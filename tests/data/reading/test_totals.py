@@ -56,25 +56,34 @@ def test_exactly_the_data_are_kept(layout, words):
         assert read(text).lines.tolist() == data
 
 
-def test_totals_that_do_not_add_up_are_asked_about():
-    text = "shop,a,b\nx,10,131\ny,20,158\nz,36,211\nw,5,9\nTotal N,90,700\nTotal S,85,650\n"
-    text += "".join(f"shop {letter},11,140\n" for letter in "abc")
-    with pytest.raises(Ambiguous, match=r"look like totals \(lines 6, 7\)") as asked:
-        read(text)
-    assert [len(read(text, **options).lines) for options in ways_out(asked.value)] == [9]
+def test_a_subtotal_that_is_out_of_date_is_asked_about_if_others_add_up():
+    text, data = report("below", 0)
+    with pytest.raises(Ambiguous, match=r"some do not add up \(line \d+\)") as asked:
+        read(text.replace("\nC sub", "\nshop,fine,150,150\nC sub"))
+    (all_are_data,) = ways_out(asked.value)
+    assert len(read(text, **all_are_data).lines) == len(data) + 4
 
 
-def test_a_subtotal_that_is_out_of_date_is_asked_about_though_others_add_up():
-    text, _ = report("below", 0)
-    with pytest.raises(Ambiguous, match="look like totals"):
-        read(
-            text.replace("B subtotal,,", "B subtotal,,1").replace(
-                "\nC sub", "\nshop,,150,150\nC sub"
-            )
-        )
+@pytest.mark.parametrize(
+    "text",
+    [
+        "op,a/none,4/total,3/total,4/none,3/total,1/total,3/total,3/partial,3",
+        "q1,q2,a/none,all,1/total,good,1/total,average,1/partial,all,0",
+        "op,a,b/none,1,0/none,0,1/total,1,1/total,1,0/total,1,1/none,0,0/none,0,1/none,1,0/none,1,0",
+        "op,a/none,20/partial,31/partial,12/none,40/total,61/total,42",
+        "q1,q2,age/some,poor,31/all,good,42/some,all,31/most,good,27/none,poor,55",
+        "site,measure,rain,sun/A,mean,5.2,4/A,min,1.1,2/A,max,9.4,7/A,total,62.4,48"
+        "/B,mean,6.1,5/B,min,0.7,1/B,max,11.3,8/B,total,73.2,60",
+        "firm,a,b/Total,176,107/Total,120,105/OMV,26,20/OMV,19,25/MOL,18,26/MOL,13,25"
+        "/INA,3,11/INA,2,10",
+        "f,a,b/x,1.7e308,1/Total Wine,1e308,2/y,1.5e308,3/z,1,4/w,2,5",
+    ],
+)
+def test_such_words_as_answers_and_names_cost_no_row(text):
+    assert len(read(text.replace("/", "\n")).lines) == text.count("/")
 
 
-@pytest.mark.parametrize("closing", ["", "Sum,990,99\n"])
+@pytest.mark.parametrize("closing", ["", "Sum,990,99\n", "Sum,990,99\nAverage,198,19.8\n"])
 def test_the_largest_firm_may_be_called_total(closing):
     table = read(f"firm,a,b\nEni,20,2\nTotal,900,90\nOMV,30,3\nMOL,25,1\nINA,15,3\n{closing}")
     assert table.lines.tolist() == [2, 3, 4, 5, 6]
@@ -93,3 +102,12 @@ def test_max_above_an_average_is_a_name_unless_he_is_the_greatest():
     rows = "".join(f"pupil,{row % 7},{row % 5}\n" for row in range(3500))
     assert len(read(f"name,a,b\n{rows}Max,4,1\nAverage,3,2\n").lines) == 3501
     assert len(read(f"name,a,b\n{rows}Max,6,4\nAverage,3,2\n").lines) == 3500
+
+
+@pytest.mark.parametrize("rows", [30, 100, 500])
+def test_a_survey_whose_answers_include_average_keeps_its_rows(rows):
+    for seed in range(15):
+        random = np.random.default_rng(seed)
+        answers = random.choice(["poor", "average", "good"], (rows, 3), p=[0.45, 0.1, 0.45])
+        lines = [f"{','.join(own)},{random.integers(1, 6)}" for own in answers]
+        assert len(read("\n".join(["q1,q2,q3,score", *lines])).lines) == rows
