@@ -48,13 +48,16 @@ def _by_their_labels(
     columns: Sequence[Reading], numbers: Sequence[Vector], by_column: Sequence[Labels]
 ) -> Mask:
     """A name or a comment may only happen to hold a word for a total, and it spoils the sums around
-    it. So fewer labels are tried too. Each try could match by chance, unless all its rows must."""
+    it. So fewer labels are tried too. Lest a try match by chance, all its rows must add up, or
+    several that are larger than any data."""
     labels = Labels.in_any(by_column)
     proven = _proven(columns, numbers, labels)
     if (labels.totals & ~proven).any():
-        for fewer in _fewer_labels(by_column, numbers, ~labels.totals & ~proven):
+        is_large = checks.are_oversized(numbers, labels.sums, ~labels.totals & ~proven)
+        for fewer in _fewer_labels(by_column, numbers, is_large):
             found = _proven(columns, numbers, fewer)
-            if found[fewer.totals].all() and proven.sum() < found.sum() <= len(found) / 2:
+            is_sound = found[fewer.totals].all() or (found & is_large).sum() > 1
+            if is_sound and proven.sum() < found.sum() <= len(found) / 2:
                 proven = found
     is_also_an_answer = proven.any() and (labels.totals & ~proven).any()
     if is_also_an_answer and not checks.have_a_new_value(numbers, proven):
@@ -66,11 +69,10 @@ def _by_their_labels(
 
 
 def _fewer_labels(
-    by_column: Sequence[Labels], numbers: Sequence[Vector], data: Mask
+    by_column: Sequence[Labels], numbers: Sequence[Vector], is_large: Mask
 ) -> list[Labels]:
     """The labels of one column, those of the last rows, or those of the largest."""
     labels = Labels.in_any(by_column)
-    is_large = checks.are_oversized(numbers, labels.sums, data)
     is_its_mean = labels.means & np.append(False, is_large[:-1])
     choices = [
         *(own for own in by_column if _begins_to_add_up(numbers, own)),

@@ -56,8 +56,9 @@ def test_exactly_the_data_are_kept(layout, words):
         assert read(text).lines.tolist() == data
 
 
-def test_a_subtotal_that_is_out_of_date_is_asked_about_if_others_add_up():
-    text, data = report("below", 0)
+@pytest.mark.parametrize("comment", ["fine", "paid in total"])
+def test_a_subtotal_that_is_out_of_date_is_asked_about_if_others_add_up(comment):
+    text, data = report("below", 0, comment_of=lambda row: "fine" if row % 3 else comment)
     with pytest.raises(Ambiguous, match=r"some do not add up \(line \d+\)") as asked:
         read(text.replace("\nC sub", "\nshop,fine,150,150\nC sub"))
     (all_are_data,) = ways_out(asked.value)
