@@ -21,9 +21,11 @@ def copies_of(target: Column, columns: Sequence[Column]) -> list[Column]:
         if len(y) < FEWEST_ROWS or y[0] == y[-1]:
             continue
         has_labels = np.array(["text" in (column.kind, target.kind) for column in some])
-        is_likely = _change_together(lines, y)
+        is_likely = np.zeros(len(some), bool)
+        if has_labels.any():
+            is_likely |= has_labels & _change_together(lines, y)
         if not has_labels.all():
-            is_likely = np.where(has_labels, is_likely, _are_monotonic(lines, y))
+            is_likely |= ~has_labels & _are_monotonic(lines, y)
         for place in np.flatnonzero(is_likely).tolist():
             column, x = some[place], lines[place]
             if has_labels[place]:

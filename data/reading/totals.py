@@ -27,7 +27,7 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     labels = Labels.in_any(by_column)
     tallies = np.array([checks.sum_and_count(values) for values in numbers])
 
-    proven = _by_their_labels(columns, numbers, by_column)
+    proven = _by_their_labels(columns, numbers, labels, by_column)
     if not proven.any() and len(grid) > 3 and numbers:
         statistics = labels.statistics | _below_a_closing_mean(labels.means)
         proven = checks.summaries_at_an_end(numbers, tallies, statistics)
@@ -45,16 +45,18 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
 
 
 def _by_their_labels(
-    columns: Sequence[Reading], numbers: Sequence[Vector], by_column: Sequence[Labels]
+    columns: Sequence[Reading],
+    numbers: Sequence[Vector],
+    labels: Labels,
+    by_column: Sequence[Labels],
 ) -> Mask:
     """A name or a comment may only happen to hold a word for a total, and it spoils the sums around
     it. So fewer labels are tried too. Lest a try match by chance, all its rows must add up, or
     several that are larger than any data."""
-    labels = Labels.in_any(by_column)
     proven = _proven(columns, numbers, labels)
     if (labels.totals & ~proven).any():
         is_large = checks.are_oversized(numbers, labels.sums, ~labels.totals & ~proven)
-        for fewer in _fewer_labels(by_column, numbers, is_large):
+        for fewer in _fewer_labels(labels, by_column, numbers, is_large):
             found = _proven(columns, numbers, fewer)
             is_sound = found[fewer.totals].all() or (found & is_large).sum() > 1
             if is_sound and proven.sum() < found.sum() <= len(found) / 2:
@@ -69,10 +71,9 @@ def _by_their_labels(
 
 
 def _fewer_labels(
-    by_column: Sequence[Labels], numbers: Sequence[Vector], is_large: Mask
+    labels: Labels, by_column: Sequence[Labels], numbers: Sequence[Vector], is_large: Mask
 ) -> list[Labels]:
     """The labels of one column, those of the last rows, or those of the largest."""
-    labels = Labels.in_any(by_column)
     is_its_mean = labels.means & np.append(False, is_large[:-1])
     choices = [
         *(own for own in by_column if _begins_to_add_up(numbers, own)),
