@@ -1,15 +1,16 @@
 """A Hessian to solve with: written out, or as its root where there are fewer rows than weights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.lazy import cached_property
-from core.numerics.arrays import ALL, Indices, Matrix, Vector
+from core.numerics.arrays import ALL, Indices, Matrix, Vector, gram_of
 from core.objective.linear import LinearProblem
 
 # Solving on the rows' side divides by the diagonal part, and loses digits if that is faint.
 _FAINT = 1e-5
+_NEGLIGIBLE = 1e-5  # the share by which a step of Newton's may be off
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +49,16 @@ class LowRank:
     ridge: Vector
     diagonal: Vector  # of the whole
     has_intercept: bool  # the first weight, which has no ridge to speak of
+    kernel: Matrix | None = None  # linesᵀ diag(ridge)⁻¹ lines, without an intercept, if known
 
     def plus(self, diagonal: Vector) -> "LowRank":
-        return LowRank(
-            self.lines, self.ridge + diagonal, self.diagonal + diagonal, self.has_intercept
+        """A mere nudge leaves the kernel as good as it was."""
+        kernel, first = self.kernel, int(self.has_intercept)
+        if kernel is not None:
+            change = (diagonal[first:] / self.ridge[first:]).max()
+            kernel = kernel if change * kernel.trace() < _NEGLIGIBLE else None
+        return replace(
+            self, ridge=self.ridge + diagonal, diagonal=self.diagonal + diagonal, kernel=kernel
         )
 
     def among(self, places: Indices) -> "Hessian":
@@ -63,12 +70,12 @@ class LowRank:
                 self.lines[places], self.ridge[places], self.diagonal[places], has_intercept
             )
         lines = part.lines
-        if len(lines) > lines.shape[1] * (1 if part._is_firm else 3):
+        if len(lines) > lines.shape[1] * (1 if part.is_firm else 3):
             return part
         return Dense(lines @ lines.T).plus(part.ridge)
 
     @cached_property
-    def _is_firm(self) -> bool:
+    def is_firm(self) -> bool:
         return bool((self.ridge > _FAINT * self.diagonal)[self.has_intercept :].all())
 
     def column(self, place: int) -> Vector:
@@ -80,25 +87,36 @@ class LowRank:
         return np.asarray(self.lines @ (vector @ self.lines) + self.ridge * vector)
 
     def solve(self, vector: Vector) -> Vector:
-        if not self._is_firm:
+        if not self.is_firm:
             # Every weight needs some ridge to be measured in, as an intercept has not.
             return _by_directions(self.lines, self.ridge + 1e-20 * self.diagonal, vector)
         if not self.has_intercept:
-            return _on_the_rows_side(self.lines, self.ridge, vector)
+            return self._on_the_rows_side(vector)
         # Eliminate the intercept, as centring the columns does.
-        first, rest = self.lines[0], self.lines[1:]
-        shares = rest @ first / self.diagonal[0]
-        centred = rest - np.outer(shares, first)
-        weights = _on_the_rows_side(centred, self.ridge[1:], vector[1:] - shares * vector[0])
+        shares = self.lines[1:] @ self.lines[0] / self.diagonal[0]
+        weights = self._on_the_rows_side(vector[1:] - shares * vector[0])
         return np.append(vector[0] / self.diagonal[0] - shares @ weights, weights)
 
+    def _on_the_rows_side(self, vector: Vector) -> Vector:
+        """Woodbury's identity, which leaves an equation for each row in place of each weight."""
+        lines, ridge = self.lines[self.has_intercept :], self.ridge[self.has_intercept :]
+        of_rows = np.linalg.solve(self._equations, self._centred(vector / ridge @ lines))
+        return np.asarray((vector - lines @ self._centred(of_rows)) / ridge)
 
-def _on_the_rows_side(lines: Matrix, ridge: Vector, vector: Vector) -> Vector:
-    """Woodbury's identity, which leaves an equation for each row in place of each weight."""
-    units = np.sqrt(ridge)
-    lines, vector = lines / units[:, None], vector / units
-    of_rows = np.linalg.solve(lines.T @ lines + np.eye(lines.shape[1]), vector @ lines)
-    return np.asarray((vector - lines @ of_rows) / units)
+    def _centred(self, of_rows: Matrix) -> Matrix:
+        """Without what an intercept can fit, along the last axis."""
+        if not self.has_intercept:
+            return of_rows
+        first = self.lines[0]
+        return np.asarray(of_rows - np.multiply.outer(of_rows @ first, first / self.diagonal[0]))
+
+    @cached_property
+    def _equations(self) -> Matrix:
+        kernel = self.kernel
+        if kernel is None:
+            first = int(self.has_intercept)
+            kernel = gram_of(self.lines[first:].T / np.sqrt(self.ridge[first:]))
+        return self._centred(self._centred(kernel).T) + np.eye(len(kernel))
 
 
 def _by_directions(lines: Matrix, ridge: Vector, vector: Vector) -> Vector:
@@ -132,9 +150,10 @@ def hessian_of(
         if len(lines) <= lines.shape[1]:
             return Dense(lines @ lines.T).plus(ridge)
         if problem.loss.is_quadratic:  # the same at every λ of a path
-            diagonal = problem.basis.bound.diagonal[places]
+            diagonal, kernel = problem.basis.bound.diagonal[places], None
         else:
             diagonal = np.einsum("ij,ij->i", lines, lines)
-        return LowRank(lines, ridge, diagonal + ridge, problem.design.intercept)
+            kernel = None if problem.penalty.has_l1 else problem.hessian_kernel(theta, safe)
+        return LowRank(lines, ridge, diagonal + ridge, problem.design.intercept, kernel)
     hessian = Dense(problem.loss_hessian(theta, safe))
     return hessian.plus(ridge) if problem.penalty.has_l2 else hessian

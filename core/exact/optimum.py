@@ -6,7 +6,7 @@ import numpy as np
 
 from core.exact import least_squares, secant
 from core.exact.active_set import minimize_quadratic
-from core.exact.hessians import hessian_of, is_wide
+from core.exact.hessians import LowRank, hessian_of, is_wide
 from core.exact.newton import EXACT, Found, curves_more_than, newton, refine
 from core.exact.preconditioner import Preconditioner
 from core.exact.ridge import EVEN_ENOUGH_TO_REPORT, RidgePath
@@ -15,6 +15,7 @@ from core.objective.linear import LinearProblem, SummarizedProblem
 from core.objective.reference import Reference
 
 _FLOORS = (1e-24, 1e-20, 1e-16, 1e-12, 1e-8, 1e-4)  # of curvature, in standardized coordinates
+_SAME_COST = 1e-5  # as a share
 _WARM_START_FROM = 50_000  # rows
 _NEAR = 1e-10  # early enough for Newton's method to see whether the cost falls for ever
 _FIRM = 1e-7  # a curvature, of a penalty or at a sample's optimum, that leaves no doubt of a bottom
@@ -43,6 +44,8 @@ def _solve(problem: LinearProblem, scaled: LinearProblem, guess: Vector) -> Refe
         found = Found(scaled.from_user(coefficients), "converged")
     else:
         found = refine(scaled, minimize(scaled, guess))
+        if isinstance(scaled, SummarizedProblem) and _can_still_fall(scaled, found.theta):
+            found = Found(found.theta, "stopped")
         coefficients = scaled.to_user(found.theta)
     theta, cost = found.theta, float(problem.standardized.cost(found.theta))
     if not problem.basis.is_standardized:
@@ -51,6 +54,17 @@ def _solve(problem: LinearProblem, scaled: LinearProblem, guess: Vector) -> Refe
         return Reference("none", theta, coefficients, cost, "separable")
     hessian = found.matrix if found.is_fresh and not scaled.penalty.floor else None
     return Reference("exact", theta, coefficients, cost, found.status, hessian)
+
+
+def _can_still_fall(problem: SummarizedProblem, theta: Vector) -> bool:
+    """Rounding can hide a faint L1 penalty, and the search for the zeros then ends too soon."""
+    penalty = problem.penalty
+    slope = np.abs(penalty.least_subgradient(theta, problem.gradient(theta)))
+    if not penalty.has_l1 or (slope <= _SAME_COST * penalty.l1)[penalty.l1 > 0].all():
+        return False
+    cost = float(problem.cost(theta))
+    gain = cost - float(problem.cost(_of_squares(problem, theta)))
+    return gain > _SAME_COST * cost + problem.rounding(theta, cost)
 
 
 @np.errstate(all="ignore")
@@ -74,13 +88,7 @@ def minimize(
     Problems that are alike can share a preconditioner, and so what was learnt of their curvature.
     """
     if isinstance(problem, SummarizedProblem):
-        if is_wide(problem) and RidgePath.suits(problem, EVEN_ENOUGH_TO_REPORT):
-            (theta,) = RidgePath.of(problem).at(np.array([problem.penalty.strength]))
-            return Found(theta, "converged")
-        if not problem.penalty.has_l1:
-            return Found(np.linalg.solve(*least_squares.triangular_factor(problem)), "converged")
-        hessian, l1 = hessian_of(problem, guess), problem.penalty.l1
-        return Found(minimize_quadratic(hessian, problem.gradient(guess), l1, guess), "converged")
+        return Found(_of_squares(problem, guess), "converged")
     if is_wide(problem):
         return newton(problem, guess, None, enough)
     on_a_sample = None
@@ -103,6 +111,21 @@ def minimize(
     if has_arrived and is_firm:  # The sample's Hessian is enough to show that it needs no refining.
         return Found(theta, "converged", on_a_sample.hessian if on_a_sample else None)
     return newton(problem, theta, None, enough)
+
+
+def _of_squares(problem: SummarizedProblem, guess: Vector) -> Vector:
+    """The cost is its own quadratic model, so one step of Newton's ends at its minimum."""
+    if problem.penalty.has_l1:
+        hessian, l1 = hessian_of(problem, guess), problem.penalty.l1
+        return minimize_quadratic(hessian, problem.gradient(guess), l1, guess)
+    if is_wide(problem):
+        hessian = hessian_of(problem, guess)
+        if isinstance(hessian, LowRank) and hessian.is_firm:
+            theta = guess - hessian.solve(problem.gradient(guess))
+            return theta - hessian.solve(problem.gradient(theta))  # for the digits that it lost
+        if RidgePath.suits(problem, EVEN_ENOUGH_TO_REPORT):
+            return np.ravel(RidgePath.of(problem).at(np.array([problem.penalty.strength])))
+    return np.linalg.solve(*least_squares.triangular_factor(problem))
 
 
 def _head_start(

@@ -116,14 +116,32 @@ class LinearProblem(Problem):
         """(parameters, rows × scores), whose square is the loss's Hessian."""
         outputs, parts = self.loss.outputs, []
         classes, terms = np.divmod(np.arange(self.size)[places], self.basis.size)
-        curvature_at = self.loss.safe_curvature if safe else self.loss.curvature
-        for matrix, target in self._blocks:
-            curvatures = curvature_at(self.predictor.scores(theta, matrix), target) / self.rows
-            roots = roots_of(curvatures.reshape(outputs, outputs, -1).T)  # (rows, scores, scores)
+        for matrix, roots in self._curvature_roots(theta, safe):
             lines = roots.transpose(1, 2, 0)[classes]
             lines *= matrix.written_out()[terms, None]
             parts.append(lines.reshape(len(terms), outputs * matrix.rows))
-        return np.hstack(parts)
+        return np.hstack(parts) if len(parts) > 1 else parts[0]
+
+    def _curvature_roots(self, theta: Vector, safe: bool) -> Iterator[tuple[DesignMatrix, Matrix]]:
+        """Each block of rows, with roots of the shape (rows, scores, scores)."""
+        outputs = self.loss.outputs
+        curvature_at = self.loss.safe_curvature if safe else self.loss.curvature
+        for matrix, target in self._blocks:
+            curvatures = curvature_at(self.predictor.scores(theta, matrix), target) / self.rows
+            yield matrix, roots_of(curvatures.reshape(outputs, outputs, -1).T)
+
+    def hessian_kernel(self, theta: Vector, safe: bool) -> Matrix:
+        """The products of the rows of `hessian_lines`, each weight divided by its ridge, for one
+        output. Only the rows' curvatures change with θ, so the rest is multiplied once."""
+        roots = np.concatenate([own.ravel() for _, own in self._curvature_roots(theta, safe)])
+        return self._kernel * np.outer(roots, roots)
+
+    @cached_property
+    def _kernel(self) -> Matrix:
+        first = int(self.design.intercept)
+        lines = np.hstack([matrix.written_out()[first:] for matrix, _ in self._blocks])
+        lines /= np.sqrt(self.penalty.curvature[first:, None])
+        return lines.T @ lines
 
     def gauss_newton(self, theta: Vector) -> Matrix:
         """A row beyond Huber's δ has no curvature, so a safe one stands in for it."""

@@ -212,3 +212,28 @@ def test_a_wide_poisson_fit_goes_on_until_a_faint_penalty_has_had_its_say(seed):
     fit = fit_of(features, counts, model="poisson", strength=1e-7, l1_ratio=1.0)
     assert fit.reference.status == "converged"
     assert optimality(fit) < 1e-3
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_lasso_that_rounding_stops_short_is_not_called_exact(seed):
+    random = np.random.default_rng(seed)
+    features = 1e4 * (random.normal(size=(30, 200)) + 50 * random.normal(size=(30, 1)))
+    fit = fit_of(features, random.normal(size=30), model="lasso", strength=1e-6, standardize=False)
+    assert fit.reference.status == "stopped"
+    assert np.count_nonzero(fit.reference.theta) > 31  # more than any optimum needs
+
+
+@pytest.mark.parametrize("model", ["huber", "logistic", "poisson"])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_known_kernel_solves_as_the_whole_hessian_does(model, intercept):
+    features, target = rows_for(model, 40, 150)
+    options = {"model": model, "strength": 0.05, "l1_ratio": 0.0, "intercept": intercept}
+    problem = fit_of(features - features.mean(axis=0), target, **options).problem
+    theta, vector = np.random.default_rng(0).normal(0, 0.05, (2, problem.size))
+    hessian = hessians.hessian_of(problem, theta, safe=True)
+    whole = problem.loss_hessian(theta, safe=True) + np.diag(problem.penalty.curvature)
+    for added, is_kept in (1e-15, True), (0.01, False):
+        changed = hessian.plus(added * problem.penalty.weights)
+        assert (changed.kernel is not None) == is_kept
+        expected = np.linalg.solve(whole + added * np.diag(problem.penalty.weights), vector)
+        assert changed.solve(vector) == pytest.approx(expected, rel=1e-7)
