@@ -9,12 +9,13 @@ import numpy as np
 
 from core.errors import InputError
 from core.lazy import cached_property
-from core.numerics.arrays import Indices, Vector
+from core.numerics.arrays import ALL, Indices, Matrix, Vector, row_blocks
 from core.settings.reading import Corrections, Kind, ReadOptions
 from core.wording import quote, quoted
 from data.arrow import Strings
 
 _UNIT, _HUMP, _WORD = map(re.compile, (r"[(\[].*", r"(?<=[a-z])(?=[A-Z])", r"[^\W_²³]+|[²³]"))
+_SHORT = 1000  # rows
 
 
 class Answer(NamedTuple):
@@ -100,6 +101,23 @@ class Column:
         if self.kind == "text":
             return self.labels[int(value)]
         return spell_date(value) if self.kind == "date" else spell_number(value)
+
+
+def lines_of(columns: Sequence[Column], rows: Indices | slice = ALL) -> Matrix:
+    """A copy of the values in these rows, with a line for each column."""
+    return np.concatenate([column.values[rows] for column in columns]).reshape(len(columns), -1)
+
+
+def measure_together(columns: Sequence[Column]) -> None:
+    """Fill in `gaps` and `span` of short columns, on which numpy takes longer to start than to
+    finish. A wide table has thousands."""
+    short = [c for c in columns if 0 < len(c.values) < _SHORT and "span" not in vars(c)]
+    for block in row_blocks(len(short), _SHORT):
+        lines = lines_of(short[block])
+        gaps = np.count_nonzero(np.isnan(lines), axis=1).tolist()
+        lows, highs = (end.reduce(lines, axis=1).tolist() for end in (np.fmin, np.fmax))
+        for column, count, low, high in zip(short[block], gaps, lows, highs, strict=True):
+            vars(column).update(gaps=count, span=(low, high))
 
 
 def spell_number(value: float) -> str:

@@ -1,6 +1,6 @@
 """A table to predict, from a file or a DataFrame, read as the one that `fit` was given."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -42,7 +42,7 @@ def path_or_frame(argument: str, given: Any) -> "Path | pd.DataFrame":
 @dataclass(frozen=True, eq=False)
 class SecondTableReader:
     given_as: GivenAs
-    fitted: Table  # without its rows
+    fitted: Callable[[], Table]  # without its rows
     request: Request
     classes: Mapping[str, Any]  # empty for a file, whose values are its labels
 
@@ -67,8 +67,8 @@ class SecondTableReader:
             if content is None:
                 from data.reading.frame import read_frame
 
-                return read_like(source, self.fitted, names, read=read_frame)
-            return read_like(content, self.fitted, names)
+                return read_like(source, self.fitted(), names, read=read_frame)
+            return read_like(content, self.fitted(), names)
         except InputError as refusal:
             name = "X" if content is None else source
             raise InputError(
@@ -79,6 +79,6 @@ class SecondTableReader:
         if not isinstance(refusal, Ambiguous):
             return ""
         # An option holds for both tables, so it must not overrule what the first has shown.
-        choices, shown = refusal.choices.values(), self.fitted.understood
+        choices, shown = refusal.choices.values(), self.fitted().understood
         free = [a for a in choices if isinstance(getattr(shown, a.option), tuple | None)]
         return how_to_settle(free, self.request) or " Save it as the fitted table is saved."

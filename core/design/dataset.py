@@ -15,8 +15,7 @@ from core.numerics.arrays import Indices, Matrix, Vector, new_matrix
 from core.wording import count
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(NamedTuple):
     """A column of the user's table. One with categories yields a feature for all but the first."""
 
     name: str

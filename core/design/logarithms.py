@@ -30,7 +30,7 @@ def relogged(dataset: Dataset, names: Collection[str] = ()) -> Dataset:
         dataset,
         cells=lines.T,
         target=converted(dataset.target, dataset.target_name, dataset.target_is_logged),
-        sources=tuple(replace(s, is_logged=s.name in names) for s in dataset.sources),
+        sources=tuple(s._replace(is_logged=s.name in names) for s in dataset.sources),
         target_is_logged=dataset.target_name in names,
     )
 

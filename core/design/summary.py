@@ -31,7 +31,7 @@ class Summary:
 
     @cached_property
     def deviation(self) -> Vector:
-        return np.asarray(np.linalg.norm(self.root, axis=0))
+        return np.asarray(np.sqrt(np.einsum("ij,ij->j", self.root, self.root)))
 
 
 def summarize(columns: DesignMatrix, target: Vector) -> Summary:

@@ -4,12 +4,13 @@ ambiguous is read as it was in the fitted table."""
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
 
 from core.errors import InputError
-from core.settings.reading import Corrections, ReadOptions
+from core.settings.reading import Corrections, Kind, ReadOptions
 from core.wording import quote, quoted
 from data.predicting.empty_rows import empty_rows
 from data.preparing.odd_values import about_codes
@@ -17,7 +18,7 @@ from data.reading import read_table
 from data.reading.grid import RowForRow
 from data.reading.spellings import MISSING
 from data.reading.units import is_currency
-from data.table import Ambiguous, Answer, Column, Table
+from data.table import NO_UNIT, Ambiguous, Answer, Column, Table, Unit
 
 Reader = Callable[[Any, ReadOptions, RowForRow], Table]
 
@@ -54,17 +55,21 @@ def read_like(
             raise InputError("It cannot be read as the fitted table was. Save the two alike.")
 
 
-def outline(fitted: Table, names: Sequence[str]) -> Table:
-    """All that `read_like` needs of the fitted table, so that its rows can be let go."""
-    used = set(names)
+def outline(fitted: Table, names: Sequence[str]) -> Callable[[], Table]:
+    """All that `read_like` needs of the fitted table, so that its rows can be let go. Most fits
+    predict nothing, so the table is made on request."""
+    used, understood = set(names), fitted.understood
+    parts = [
+        (c.name, c.kind, c.span, c.labels, c.unit) if c.name in used else (c.name, c.kind)
+        for c in fitted.columns
+    ]
 
-    def of(column: Column) -> Column:
-        if column.name not in used:
-            return Column(column.name, column.kind, np.zeros(0))
-        span = np.array(column.span)
-        return Column(column.name, column.kind, span, column.labels, unit=column.unit)
+    def column(
+        name: str, kind: Kind, span: Any = (), labels: Sequence[str] = (), unit: Unit = NO_UNIT
+    ) -> Column:
+        return Column(name, kind, np.array(span), labels, unit=unit)
 
-    return Table(tuple(map(of, fitted.columns)), fitted.lines[:0].copy(), fitted.understood)
+    return lambda: Table(tuple(starmap(column, parts)), np.zeros(0, int), understood)
 
 
 def _ignoring_case(table: Table, fitted: Table) -> Table:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from core.numerics.arrays import Indices, Mask, Matrix, Vector, row_blocks
-from data.table import Column
+from data.table import Column, lines_of
 
 FEWEST_ROWS = 5
 MOST_UNEXPLAINED = 0.05  # of a column's spread
@@ -75,8 +75,7 @@ def paired(
     """
     whole = [column for column in columns if not column.gaps]
     for block in row_blocks(len(whole), len(rows), at_least=1):
-        lines = np.array([column.values[rows] for column in whole[block]])
-        yield whole[block], lines, target.values[rows]
+        yield whole[block], lines_of(whole[block], rows), target.values[rows]
     for column in columns:
         if column.gaps:
             own = rows[~np.isnan(column.values[rows])]
@@ -88,9 +87,9 @@ def is_linear(result: Rounded, sources: Sequence[Rounded]) -> bool:
     """Whether the result is a constant plus a weighted sum of the sources."""
     x, y = np.column_stack([source.values for source in sources]), result.values
     spreads = np.ptp(x, axis=0)
-    if not spreads.all():
-        return False
     x, y = (x - x.mean(axis=0)) / spreads, y - y.mean()
+    if not (spreads.all() and np.isfinite(x).all()):  # Maps write −1.8e308 for "no data".
+        return False
     weights = np.linalg.lstsq(x, y)[0]
     errors = np.abs(y - x @ weights)
     roundings = np.column_stack([source.rounding for source in sources]) / spreads

@@ -80,6 +80,7 @@ def _only_looks_unusable(column: Column, reason: str) -> bool:
     return awaits_formulas(column) or (is_a_variable and reason == ROW_NUMBERS)
 
 
+@np.errstate(all="ignore")  # A value such as 1e300 is asked about later.
 def _harmful(table: Table, target: Column, columns: list[Column]) -> Reasons:
     """Apply each rule in turn, but skip one that would leave no feature that varies."""
     reasons: Reasons = {}

@@ -26,6 +26,8 @@ _FIRST_SECOND, _LAST_SECOND = 9e8, 3e9  # the range of likely Unix timestamps
 
 def is_identifier(column: Column, values: Vector, is_first: bool) -> bool:
     """`values` are those of the column, without its gaps."""
+    if column.kind == "number" and values[0] % 1:  # This spares most columns the look at the name.
+        return False
     is_named_id = _NAMES_AN_ID.search(column.name)
     is_numbered = _NUMBERS_A_THING.search(column.name)
     may_count = _MAY_COUNT_ROWS.fullmatch(column.name)

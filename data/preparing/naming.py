@@ -23,6 +23,7 @@ RESIDUALS = "residual residuals resid"
 FITS = f"fitted predicted prediction pred yhat hat ŷ {RESIDUALS}"
 UNCERTAINTIES = "sd se sem std stdev stderr err error errors sigma σ uncertainty dy yerr"
 _DIFFERENCES = "diff difference change delta gain improvement margin error"
+_ANY_RESULT = re.compile("|".join(f"{RANKS} {FITS} {_DIFFERENCES} δ".split()))
 
 
 def names_a_target(column: Column, table: Table) -> bool:
@@ -68,6 +69,9 @@ def names_a_difference(column: Column) -> bool:
 
 def names_a_result(column: Column, target: Column) -> bool:
     """Whether the name suggests a result of the target, as `price per m²` does for `SalePrice`."""
+    name, noun = column.name.lower(), "".join(target.words[-1:])
+    if noun not in name and not _ANY_RESULT.search(name):  # quicker than cutting it into words
+        return False
     words = column.words
     # The name must begin with the target's: `initial speed` is no result of `speed`.
     for opening in target.words, target.words[-1:]:

@@ -1,15 +1,17 @@
 """Values so unlike the rest of their column that only the user knows whether they are real."""
 
 import re
+from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from core.numerics.arrays import median_of_sorted
+from core.numerics.arrays import median_of_sorted, row_blocks
 from core.wording import count, quote
 from data.preparing.columns import present
 from data.reading.reading import declared_numbers
-from data.table import Ambiguous, Answer, Column, Table, spell_number
+from data.table import Ambiguous, Answer, Column, Table, lines_of, spell_number
 
 _LIKELY_CODE = re.compile(
     r"-?(?:9{2,}[78]?(?:\.9+)?|8{3,}|7{3,}|32767|65535|(?:1|9\.9+1?)e\+[23]\d)"
@@ -18,6 +20,7 @@ _LIKELY_CODE = re.compile(
 _COMPANION_CODE = re.compile(r"9[5-8]|88|77|66|-[678]")  # codes that often go with 99
 _MOST_FAR_VALUES = 5
 _FEWEST_OTHERS = 7
+_SAMPLE = 5000  # rows
 _OUTLIER_FACTOR = 30
 _LIGHTEST_TAIL = 4  # Even normal data reach about this many median absolute deviations.
 
@@ -26,6 +29,40 @@ class _Outlier(NamedTuple):
     value: float
     low: float  # of the other values
     high: float
+
+
+def with_code_like_ends(columns: Sequence[Column]) -> set[Column]:
+    """Those that are worth a look by `about_codes`. A code is whole, or ends in .25 or .9."""
+    numbers = [column for column in columns if column.kind == "number"]
+    fractions = np.abs([column.span for column in numbers]).reshape(-1, 2) % 1
+    is_like_a_code = (fractions == 0) | (fractions == 0.25) | (fractions > 0.87)
+    return set(compress(numbers, is_like_a_code.any(axis=1)))
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def with_long_tails(columns: Sequence[Column]) -> set[Column]:
+    """Those that are worth a look by `about_far_values`. The typical offset from the middle is no
+    less than that of the nearer quartile, which settles most columns."""
+    numbers, found = [column for column in columns if column.kind == "number"], set[Column]()
+    rows = len(numbers[0].values) if numbers else 0
+    for block in row_blocks(len(numbers), min(rows, _SAMPLE), at_least=1):
+        some = numbers[block]
+        lines = lines_of(some, _sampled(rows))
+        lines[lines == 0] = np.nan
+        lines.sort()
+        last = np.count_nonzero(~np.isnan(lines), axis=1) - 1
+        quarter = (last + 1) // 4 + 1
+        places = np.array([quarter, last // 2, (last + 1) // 2, last - quarter])
+        lower, below, above, upper = lines[np.arange(len(some)), places.clip(0, last.clip(0))]
+        middle, (low, high) = (below + above) / 2, np.transpose([column.span for column in some])
+        farthest = np.maximum(middle - low, high - middle)
+        least_typical = np.minimum(middle - lower, upper - middle)
+        found.update(compress(some, farthest >= _OUTLIER_FACTOR * _LIGHTEST_TAIL * least_typical))
+    return found
+
+
+def _sampled(rows: int) -> slice:
+    return slice(None, None, rows // _SAMPLE + 1)
 
 
 def about_codes(column: Column, table: Table) -> Ambiguous | None:
@@ -97,17 +134,12 @@ def _far_value(column: Column, real: list[float]) -> _Outlier | None:
     are ignored, since they say nothing about the scale of a column that is mostly zeros.
     """
     values, (low, high) = column.values, column.span
-    sample = values[:: len(values) // 5000 + 1]
+    sample = values[_sampled(len(values))]
     sample = sample[np.abs(sample) > 0]
     if len(sample) <= _FEWEST_OTHERS:
         return None
-    sample.sort()
-    middle, quarter = float(median_of_sorted(sample)), len(sample) // 4 + 1
+    middle = float(median_of_sorted(np.sort(sample)))
     farthest = max(middle - low, high - middle)
-    # The typical offset is no less than that of the nearer quartile, which settles most columns.
-    least_typical = min(middle - sample[quarter], sample[-1 - quarter] - middle)
-    if farthest < _OUTLIER_FACTOR * _LIGHTEST_TAIL * least_typical:
-        return None
     offsets = np.sort(np.abs(sample - middle))
     typical = float(median_of_sorted(offsets)) or abs(middle) or 1.0
 

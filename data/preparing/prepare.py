@@ -17,12 +17,17 @@ from data.preparing.columns import MAX_CLASSES, could_be_classes
 from data.preparing.features import Choice, with_default_features
 from data.preparing.gaps import complete_rows
 from data.preparing.levels import find_label, levels_of, with_sorted_labels
-from data.preparing.odd_values import about_codes, about_far_values
+from data.preparing.odd_values import (
+    about_codes,
+    about_far_values,
+    with_code_like_ends,
+    with_long_tails,
+)
 from data.preparing.suspects import Suspects, find_suspects
 from data.preparing.targets import default_target
 from data.preparing.tasks import about_the_task, model_for
 from data.preparing.terms import Terms
-from data.table import Ambiguous, Answer, Column, Table
+from data.table import Ambiguous, Answer, Column, Table, measure_together
 
 _FEW_CATEGORIES = 5
 _AFFIRMATIVE = {"yes", "y", "true", "t"}
@@ -34,6 +39,7 @@ def chosen_target(table: Table, settings: Settings) -> Column:
 
 
 def chosen_columns(table: Table, settings: Settings) -> Choice:
+    measure_together(table.columns)
     target = chosen_target(table, settings)
     if MODELS[settings.model].is_curve:
         return Choice(target.name, curves.features_of(table, settings, target.name), [])
@@ -171,12 +177,17 @@ def raise_first_doubt(
     labelled = {table.column(name).name for name in settings.categorical}
     if model_for(target, table, settings).classifies:
         labelled.add(target.name)
-    for column in (*features, target):
-        if column.kind == "text" and column.name in labelled:
-            continue
-        doubt = column.doubt or about_codes(column, table)
-        if settings.safeguards and column.name not in labelled:
-            doubt = doubt or about_far_values(column, table)
+    columns = [c for c in (*features, target) if c.kind != "text" or c.name not in labelled]
+    may_have_codes = with_code_like_ends(columns)
+    may_have_far_values = with_long_tails(
+        [column for column in columns if settings.safeguards and column.name not in labelled]
+    )
+    for column in columns:
+        doubt = column.doubt
+        if not doubt and column in may_have_codes:
+            doubt = about_codes(column, table)
+        if not doubt and column in may_have_far_values:
+            doubt = about_far_values(column, table)
         if doubt:
             raise doubt
 
@@ -232,7 +243,9 @@ def _assemble(sources: Sequence[Source], values: Sequence[Vector | Indices]) -> 
         widest = max(sources, key=lambda source: len(source.categories))
         cause = f"Column {quote(widest.name)} has {len(widest.categories):,} categories."
         raise InputError(f"{cause} {refusal}" if widest.categories else str(refusal)) from None
-    return np.stack(values, out=new_matrix(len(values), rows)).T
+    lines = new_matrix(len(values), rows)
+    np.concatenate(values, out=lines.ravel())
+    return lines.T
 
 
 def class_labels(column: Column) -> tuple[str, ...]:

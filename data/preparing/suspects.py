@@ -24,6 +24,7 @@ class Suspects(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+@np.errstate(all="ignore")  # A value such as 1e300 is refused later.
 def find_suspects(table: Table, target: Column, features: Sequence[Column]) -> Suspects:
     if len(features) < 2:
         return Suspects()

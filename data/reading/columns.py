@@ -1,7 +1,6 @@
 """Convert columns of text to numbers, dates or labels, judging each column as a whole."""
 
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -90,7 +89,7 @@ def _without_values(cells: Strings | Reading, context: Context) -> Reading | Non
     may_show_a_mark = not sample.found and arrow.holds(cells, b".,")
     if sample.kind != "number" or sample.note or sample.is_guess or may_show_a_mark:
         return None
-    return replace(sample, values=np.broadcast_to(np.nan, len(cells)), unreadable={}, doubt=None)
+    return sample._replace(values=np.broadcast_to(np.nan, len(cells)), unreadable={}, doubt=None)
 
 
 def _read_column(cells: Strings | Reading, context: Context) -> Reading:
@@ -103,7 +102,7 @@ def _read_column(cells: Strings | Reading, context: Context) -> Reading:
             "Excel or LibreOffice and save it, or say that those cells are gaps."
         )
         gaps = {"They are gaps": Answer("kinds", (context.name, reading.kind))}
-        return replace(reading, doubt=Ambiguous(message, gaps))
+        return reading._replace(doubt=Ambiguous(message, gaps))
     return _interpreted(reading, context)
 
 
@@ -119,7 +118,7 @@ def _interpreted(reading: Reading, context: Context) -> Reading:
     if context.kind != "number" and not reading.note and dates.may_be(reading.values, context):
         days = dates.from_numbers(reading.values, context.kind == "date")
         if days is not None:
-            return replace(reading, values=days, kind="date")
+            return reading._replace(values=days, kind="date")
         if not reading.unreadable and dates.end_in_years(reading.values):
             cells = pa.array(reading.values, from_pandas=True).cast(pa.string()).fill_null("")
             slashed = arrow.replace(cells, r"^(\d\d?)(\d\d)(\d{4})$", r"\1/\2/\3")
@@ -133,7 +132,7 @@ def _with_gaps(reading: Reading, rows: Mask, spell: Callable[[float], str]) -> R
         return reading
     gaps = {int(row): spell(reading.values[row]) for row in np.flatnonzero(rows)}
     values = np.where(rows, np.nan, reading.values)
-    return replace(reading, values=values, unreadable={**reading.unreadable, **gaps})
+    return reading._replace(values=values, unreadable={**reading.unreadable, **gaps})
 
 
 def _read_plain(cells: Strings, context: Context) -> Reading | None:
@@ -191,7 +190,7 @@ def _read_any(cells: Strings, context: Context) -> Reading:
         texts, places = arrow.distinct(cells)
         counts, a_row = np.bincount(places), np.empty(len(texts), int)
         a_row[places] = np.arange(len(places))
-        reading = replace(reading, values=reading.values[a_row])
+        reading = reading._replace(values=reading.values[a_row])
         unread, has_digits, is_blank = unread[a_row], has_digits[a_row], is_blank[a_row]
     if not context.kind and _are_labels(texts, counts, reading, unread, has_digits):
         return labels.read(texts, places, context)
@@ -200,12 +199,12 @@ def _read_any(cells: Strings, context: Context) -> Reading:
         shown = quoted(map(as_written, examples.to_pylist()))
         finding = f"has cells that do not go together ({shown})"
         lost = f"Leave out the other {counts[unread].sum():,} rows"
-        reading = replace(reading, doubt=kind_question(context.name, finding, lost, reading.kind))
+        reading = reading._replace(doubt=kind_question(context.name, finding, lost, reading.kind))
     reported = np.isnan(reading.values) & ~is_blank
     rows = np.flatnonzero(reported[places])
     written = map(as_written, cells.take(rows).to_pylist())
     unreadable = dict(zip(rows.tolist(), written, strict=True))
-    return replace(reading, values=reading.values[places], unreadable=unreadable)
+    return reading._replace(values=reading.values[places], unreadable=unreadable)
 
 
 def _are_plainly_text(cells: Strings, texts: Strings) -> bool:
@@ -233,7 +232,7 @@ def _fill_in(usual: Reading, other: Reading) -> Reading:
     if not len(ratios) or not np.allclose(ratios, ratios[0], atol=0):
         return usual
     converted = significant(other.values * ratios[0], 12)
-    return replace(usual, values=np.where(np.isnan(usual.values), converted, usual.values))
+    return usual._replace(values=np.where(np.isnan(usual.values), converted, usual.values))
 
 
 def _cells_read(reading: Reading, counts: Indices) -> int:

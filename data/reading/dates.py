@@ -4,7 +4,6 @@ Each date is reduced to its numeric fields. Their shape selects the format that 
 """
 
 import re
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -112,7 +111,7 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
     offset[arrow.among(parts["sign"], ["-"])] *= -1
     microseconds = reading.values[day_of] * _MICROSECONDS_A_DAY + np.round((seconds - offset) * 1e6)
     days = np.where(seconds <= 86_400, microseconds / _MICROSECONDS_A_DAY, np.nan)
-    return replace(reading, values=days)
+    return reading._replace(values=days)
 
 
 def may_be(values: Vector, context: Context) -> bool:

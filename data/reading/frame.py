@@ -27,6 +27,7 @@ from data.table import Column, Table, spell_date
 
 FIRST_LINE = 2  # as in the CSV file that it came from, or would be saved as
 OF_A_FILE = ("sheet", "encoding", "separator", "header", "skip_lines", "hidden_rows")
+_FRACTIONAL = (float, np.floating, Decimal)
 
 
 def read_frame(
@@ -143,7 +144,7 @@ def _finite(cells: "pd.Series[Any] | pd.DataFrame", dtype: Any) -> Vector:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float | np.floating | Decimal):
+    if isinstance(value, _FRACTIONAL):
         return spell_stored(float(value))
     return str(value)
 

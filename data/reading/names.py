@@ -42,6 +42,8 @@ def numbered(names: Sequence[str]) -> list[str]:
     """Make the names unique. A repeat becomes `name (2)`, and an empty one `column 3`."""
     wanted = [as_written(name) or f"column {i}" for i, name in enumerate(names, 1)]
     taken, copies, result = set(wanted), Counter[str](), []
+    if len(taken) == len(wanted):
+        return wanted
     for name in wanted:
         copies[name] += 1
         unique = name

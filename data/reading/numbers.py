@@ -115,7 +115,7 @@ def read(texts: Strings, counts: Indices, context: Context) -> Reading:
             "different scales. Write them alike, or say that they are on one.",
             {f"Read them without the {unit.shown}": Answer("kinds", (context.name, "number"))},
         )
-    return replace(reading, values=values, doubt=doubt, note=note, unit=unit)
+    return reading._replace(values=values, doubt=doubt, note=note, unit=unit)
 
 
 def shapes_of(texts: Strings) -> tuple[Strings, Indices]:
@@ -176,7 +176,7 @@ def _choose_mark(
 ) -> Reading:
     """Take the user's choice, else the column's own evidence, else the file's. Otherwise ask."""
     if mark := context.options.decimal or shown:
-        return replace(reading, found={"decimal": mark})
+        return reading._replace(found={"decimal": mark})
     example = arrow.first_match(digits, _EITHER_WAY)
     if example is None:
         return reading
@@ -189,10 +189,10 @@ def _choose_mark(
     if mark is None and context.separator == "," and arrow.first_match(digits, "[1-9][0-9][0-9]"):
         mark = "."
     if mark:
-        return replace(reading, found={"decimal": mark}, is_guess=True)
+        return reading._replace(found={"decimal": mark}, is_guess=True)
     doubt = Ambiguous(
         f"In column {quote(context.name)}, {example} could have a decimal mark or a thousands "
         "mark. Say which character is the decimal mark.",
         {"Point: 1,234.5": Answer("decimal", "."), "Comma: 1.234,5": Answer("decimal", ",")},
     )
-    return replace(reading, doubt=doubt, is_guess=True)
+    return reading._replace(doubt=doubt, is_guess=True)

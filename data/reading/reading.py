@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from core.numerics.arrays import Vector
 from core.settings.reading import Kind, ReadOptions
@@ -13,8 +12,7 @@ from data.table import NO_UNIT, Ambiguous, Answer, Unit
 RARE = 0.1  # Up to this share of a column's cells cannot change how the others are read.
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(NamedTuple):
     name: str
     options: ReadOptions
     separator: str | None  # None in a workbook
@@ -31,16 +29,15 @@ class Context:
         return [code.removeprefix(f"{self.name}=").strip() for code in declared]
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     values: Vector
     kind: Kind = "number"
     labels: Sequence[str] = ()
-    unreadable: Mapping[int, str] = field(default_factory=dict)
+    unreadable: Mapping[int, str] = {}
     doubt: Ambiguous | None = None
     note: str | None = None
     unit: Unit = NO_UNIT
-    found: Mapping[str, Any] = field(default_factory=dict)  # the decimal mark or date order used
+    found: Mapping[str, Any] = {}  # the decimal mark or date order used
     is_guess: bool = False  # whether `found` is a guess, which other columns may overrule
 
 

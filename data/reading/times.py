@@ -1,7 +1,5 @@
 """Times of day and durations, as hours."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -71,7 +69,7 @@ def read_durations(texts: Strings, counts: Indices, context: Context) -> Reading
     spelt = pc.if_else(arrow.matches(texts, "P.*"), texts, spelt).filter(fits)
     hours = np.full(len(texts), np.nan)
     hours[fits] = pd.to_timedelta(spelt.to_pylist(), errors="coerce") / pd.Timedelta(hours=1)
-    return replace(_with_note(texts, hours, "hours", context), unit=Unit("hours", ("", "hour")))
+    return _with_note(texts, hours, "hours", context)._replace(unit=Unit("hours", ("", "hour")))
 
 
 def read_stopwatch(texts: Strings, counts: Indices, context: Context) -> Reading:
@@ -83,7 +81,7 @@ def read_stopwatch(texts: Strings, counts: Indices, context: Context) -> Reading
     finding = f"has {texts[int(last.argmax())]}, which is not hours:minutes:seconds"
     doubt = kind_question(context.name, finding, "It is minutes:seconds:milliseconds")
     reading = _with_note(texts, hours, "hours", context)
-    return reading if context.kind else replace(reading, doubt=doubt)
+    return reading if context.kind else reading._replace(doubt=doubt)
 
 
 def _with_note(texts: Strings, hours: Vector, unit: str, context: Context) -> Reading:

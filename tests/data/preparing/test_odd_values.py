@@ -1,11 +1,14 @@
 """Values that may be codes are asked about, and honest long tails are not."""
 
+import re
+
 import numpy as np
 import pytest
 
 from core.settings import Settings
+from data.preparing import odd_values
 from data.preparing.prepare import prepare
-from data.table import Ambiguous
+from data.table import Ambiguous, Column, Table, measure_together
 from tests.data.reading.helpers import cells, read, ways_out
 
 NEW = Settings(safeguards=True, target="y", features=("v",))
@@ -74,3 +77,49 @@ def test_a_likely_code_is_asked_about_in_five_rows_and_under_a_stored_link(code)
     asked = question(values, stored)
     assert code.removesuffix(".0") in str(asked)
     assert [question(values, stored, **way) for way in ways_out(asked)] == [None, None]
+
+
+def drawn_table(rows):
+    """Columns of several kinds, some with gaps, zeros, codes and far values."""
+    random = np.random.default_rng(rows)
+    odd = [0, np.nan, -9.9, 99.9, -999.25, 997.99, 99999999999999.9, 9.96921e36, -77, 4321.5, 1e7]
+    columns = []
+    for place in range(300):
+        values = random.lognormal(0, random.choice([0.1, 2]), rows).round(random.choice([0, 3]))
+        values *= random.random(rows) < random.choice([0, 0.3, 1, 1, 1])
+        values[random.integers(rows, size=random.integers(3))] = random.choice(odd)
+        columns.append(Column(f"x{place}", "number", values))
+    columns.append(Column("empty", "number", np.full(rows, np.nan)))
+    return Table(tuple(columns), np.arange(rows), read("a\n1\n2\n").understood)
+
+
+@pytest.mark.parametrize("rows", [2, 9, 40, 6000])
+def test_screening_many_columns_at_once_passes_over_no_odd_value(rows):
+    table = drawn_table(rows)
+    for screen, ask in [
+        (odd_values.with_code_like_ends, odd_values.about_codes),
+        (odd_values.with_long_tails, odd_values.about_far_values),
+    ]:
+        asked = {column for column in table.columns if ask(column, table)}
+        assert asked <= screen(table.columns)
+        assert rows == 2 or (asked and len(screen(table.columns)) < 290)
+
+
+@pytest.mark.parametrize("rows", [1, 40])
+def test_columns_measure_the_same_together_as_alone(rows):
+    together, alone = drawn_table(rows).columns, drawn_table(rows).columns
+    measure_together(together)
+    np.testing.assert_equal(*([(c.gaps, c.span) for c in some] for some in (together, alone)))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("code", ["1e+300", "-1.7e+308"])
+def test_a_value_that_overflows_is_asked_about_like_any_other(code):
+    random = np.random.default_rng(0)
+    rows = [[f"{cell:.2f}" for cell in row] for row in random.normal(50, 10, (30, 3))]
+    for row in rows:
+        row[0] = f"{float(row[2]) + 100:.2f}"  # so that it is looked at as a copy of the target
+    rows[3][0] = rows[9][0] = code
+    table = read("\n".join(["height,rain,crop", *map(",".join, rows)]))
+    with pytest.raises(Ambiguous, match=re.escape(f"has {code} in 2 rows")):
+        prepare(table, Settings(safeguards=True, target="crop"))
