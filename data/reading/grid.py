@@ -93,11 +93,12 @@ class Grid:
             return
         if what:
             self._record(what, rows, self.columns, is_rows)
-        kept = np.flatnonzero(~rows)
+        first, count = int(rows.argmin()), len(rows) - np.count_nonzero(rows)
+        is_unbroken = not rows[first : first + count].any()  # Then nothing need be copied.
+        kept = slice(first, first + count) if is_unbroken else np.flatnonzero(~rows)
         self.lines, self.widths = self.lines[kept], self.widths[kept]
-        is_unbroken = len(kept) and kept[-1] - kept[0] < len(kept)
         for i, cells in enumerate(self.columns):
-            self.columns[i] = cells.slice(kept[0], len(kept)) if is_unbroken else cells.take(kept)
+            self.columns[i] = cells[kept] if is_unbroken else cells.take(kept)
 
     def clear(self, columns: Sequence[int], what: str) -> None:
         self._record(what, self.filled_counts(columns) > 0, [self.columns[i] for i in columns])

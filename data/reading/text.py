@@ -73,7 +73,7 @@ def read_text(text: bytes, options: ReadOptions, row_for_row: RowForRow | None) 
     except pa.ArrowInvalid:
         quotes.check_closed(text, delimiter, skipped)
         raise InputError(NOT_A_TABLE) from None
-    lines = np.arange(len(widths)) + 1
+    lines = np.arange(1, len(widths) + 1)
     # A cell holds a line break only if there are fewer rows than lines, or if it is the last.
     if len(widths) < line_count - skipped or any(arrow.holds(c[-1:], b"\n") for c in columns):
         by_column = list(map(quotes.count_line_breaks, columns))

@@ -76,21 +76,21 @@ def _fewer_labels(
     """The labels of one column, those of the last rows, or those of the largest."""
     is_its_mean = labels.means & np.append(False, is_large[:-1])
     choices = [
-        *(own for own in by_column if _begins_to_add_up(numbers, own)),
+        *(own for own in by_column if _begins_to_add_up(numbers, own.totals, own.means)),
         labels.within(_at_the_end(labels.of_any_kind)),
         labels.within(is_large | is_its_mean),
     ]
     return [own for own in choices if own.totals.any() and not np.array_equal(own, labels)]
 
 
-def _begins_to_add_up(numbers: Sequence[Vector], labels: Labels) -> bool:
-    """This spares a long survey, with "all" among its answers, a pass for each question."""
-    rows = np.flatnonzero(labels.totals)
+def _begins_to_add_up(numbers: Sequence[Vector], suspects: Mask, means: Mask) -> bool:
+    """This spares a long table a pass for each column that has gaps, or "all" among its answers."""
+    rows = np.flatnonzero(suspects)
     if len(rows) <= _FIRST_FEW:
         return True
     rows, end = rows[:_FIRST_FEW], rows[_FIRST_FEW]
     heads = [values[:end] for values in numbers]
-    agree, _, present = checks.agreement(heads, rows, labels.means[rows])
+    agree, _, present = checks.agreement(heads, rows, means[rows])
     return bool(np.mean(agree > present / 2) > 0.5)
 
 
@@ -156,6 +156,8 @@ def _unlabelled_sums(columns: Sequence[Reading], numbers: Sequence[Vector], labe
 
 def _are_all_sums(gaps: Mask, labelled: Mask, numbers: Sequence[Vector]) -> bool:
     if not 0 < gaps.sum() < len(gaps) / 2:
+        return False
+    if not labelled.any() and not _begins_to_add_up(numbers, gaps, np.zeros_like(gaps)):
         return False
     rows = np.flatnonzero(gaps | labelled)
     agree, strong, present = checks.agreement(numbers, rows, np.zeros(len(rows), bool))
