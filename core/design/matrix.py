@@ -16,8 +16,8 @@ _WORTH_CODING = 200_000  # cells of indicators; fewer are quicker written out
 
 def _times(left: Vector, right: Matrix) -> Vector:
     """left @ right. Given a stack of matrices, numpy would multiply them one by one."""
-    if left.ndim <= 2:
-        return left @ right
+    if left.ndim <= 2:  # `dot` is quicker to start, but would copy a slice of the rows
+        return left.dot(right) if right.flags.forc else left @ right
     return (left.reshape(-1, left.shape[-1]) @ right).reshape(*left.shape[:-1], -1)
 
 

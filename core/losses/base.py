@@ -1,6 +1,7 @@
 """What a loss says about itself. Scores have shape (…, rows), or (…, classes, rows) for softmax."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Literal, Protocol, Self
 
@@ -96,6 +97,10 @@ class Loss(ABC):
 
     @abstractmethod
     def slope(self, z: Vector, y: Vector) -> Vector: ...
+
+    def slope_on(self, y: Vector) -> Callable[[Vector], Vector]:
+        """For a few rows that a run asks about at every step. A loss may prepare their targets."""
+        return lambda z: self.slope(z, y)
 
     @abstractmethod
     def curvature(self, z: Vector, y: Vector) -> Vector:

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -9,9 +10,9 @@ from core.numerics.arrays import Indices, Matrix, Vector
 
 
 def softmax(z: Matrix) -> Matrix:
-    shares: Matrix = z - z.max(axis=-2, keepdims=True)
+    shares: Matrix = z - np.maximum.reduce(z, axis=-2, keepdims=True)
     np.exp(shares, out=shares)
-    shares *= 1 / shares.sum(axis=-2, keepdims=True)
+    shares /= np.add.reduce(shares, axis=-2, keepdims=True)
     return shares
 
 
@@ -45,6 +46,10 @@ class CrossEntropy(ClassLoss):
         slope = softmax(z)
         slope -= self._labels == y
         return slope
+
+    def slope_on(self, y: Vector) -> Callable[[Vector], Vector]:
+        one_hot = (self._labels == y) * 1.0
+        return lambda z: np.subtract(shares := softmax(z), one_hot, out=shares)
 
     def curvature(self, z: Vector, y: Vector) -> Vector:
         p = softmax(z)

@@ -1,5 +1,6 @@
 """A predictor, a loss and a penalty on some rows. The chain rule is written here, once."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -126,8 +127,13 @@ class Problem(Objective):
         mean: Vector = sum(sums[1:], sums[0]) / self.rows
         return mean
 
+    @cached_property
+    def _first_slopes(self) -> Callable[[Vector], Vector]:
+        """A small table is a single block, so this is all that its runs need."""
+        return self.loss.slope_on(self._blocks[0][1])
+
     def loss_gradient(self, theta: Vector) -> Vector:
-        total = self._summed_gradient(theta, *self._blocks[0])
+        total = self.predictor.chained(theta, self._blocks[0][0], self._first_slopes)
         for block in self._blocks[1:]:
             total += self._summed_gradient(theta, *block)
         return total / self.rows

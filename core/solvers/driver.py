@@ -26,7 +26,7 @@ _CELLS_JUDGED_TOGETHER = 60_000
 _LONGEST_CHUNK = 1024  # steps; all of a chunk's iterates are held until it is judged
 _LARGEST_CHUNK = 1_000_000  # numbers
 _TAIL = 40
-_WORK_BETWEEN_LOOKS = 200_000  # multiplications between looks at the clock
+_WORK_BETWEEN_LOOKS = 800_000  # multiplications between looks at the clock
 
 Ending = Literal["budget", "gradient", "small change", "blow-up", "no gain", "none yet"]
 # It is shown a single run's recorded steps and iterates as they come, and may end the run.
