@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from core.curves.guesses import Guesser
-from core.curves.projection import SINGULAR, Projection
+from core.curves.projection import Projection
+from core.curves.stacks import SINGULAR
 from core.formulas.curve import CurveFormula
 from core.numerics.arrays import Mask, Matrix, Vector, lengths_of, triangle_of
 from core.wording import figure, joined, quoted

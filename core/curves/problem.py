@@ -1,5 +1,6 @@
 """A typed curve on some rows, with the best fit that was found for it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -27,8 +28,8 @@ _SAME_PLACE = 1e-5
 class CurveProblem(Problem):
     predictor: Curve
     projection: Projection = field(kw_only=True)  # the same rows, in the user's units
-    best: Vector = field(kw_only=True)  # these two are in the user's units
-    nearby: Vector = field(kw_only=True)  # where a run starts unless it is told otherwise
+    best: Vector = field(kw_only=True)  # in the user's units
+    nearby: Callable[[], Vector] = field(kw_only=True)  # likewise: where a run usually starts
     is_scaled: bool = field(kw_only=True)
 
     @property
@@ -54,7 +55,7 @@ class CurveProblem(Problem):
 
     @cached_property
     def usual_start(self) -> Vector:
-        return self.from_user(self.nearby)
+        return self.from_user(self.nearby())
 
     @cached_property
     def spread(self) -> Spread:

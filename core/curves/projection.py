@@ -11,12 +11,12 @@ from typing import NamedTuple
 import numpy as np
 
 from core import progress
+from core.curves.stacks import least_squares
 from core.formulas.curve import CurveFormula
 from core.lazy import cached_property
 from core.losses.base import Loss
-from core.numerics.arrays import EPSILON, Indices, Mask, Matrix, Vector, lengths_of, row_blocks
+from core.numerics.arrays import EPSILON, Indices, Mask, Matrix, Vector, row_blocks
 
-SINGULAR = 1e-12  # a singular value that is only rounding, where each column has a length of 1
 SAME_COST = 1e-9
 _ROUNDING = 1e-13  # of a cost that is summed over many rows
 _SEED = 738_201_946  # made-up data often has a small seed, and the sample would then follow it
@@ -40,25 +40,6 @@ class Fits(NamedTuple):
         ranked = ranked.take(np.isfinite(ranked.costs))
         is_new = ranked.costs >= (1 + apart) * np.append(0, ranked.costs[:-1])[: len(ranked.costs)]
         return ranked.take(np.flatnonzero(is_new)[:count])
-
-
-def _least_squares(columns: Matrix, aims: Matrix, damping: Matrix | None = None) -> Matrix:
-    """For a stack: `columns` is (problems, unknowns, rows), and `aims` is (problems, rows).
-
-    The damping is of each unknown, beside its own column's length.
-    """
-    (problems, unknowns, rows), lengths = columns.shape, lengths_of(columns)
-    is_sound = np.isfinite(lengths).all(axis=1) & np.isfinite(lengths_of(aims))
-    lengths[~(lengths > 1e-300)] = np.inf
-    matrix = np.zeros((problems, unknowns + 1, rows + unknowns))
-    np.divide(columns, lengths[..., None], out=matrix[:, :-1, :rows])
-    matrix[:, -1, :rows] = aims
-    if damping is not None:
-        matrix[:, :-1, rows:] = np.sqrt(damping)[..., None] * np.eye(unknowns)
-    matrix[~is_sound] = 0
-    triangles = np.asarray(np.linalg.qr(matrix.swapaxes(1, 2), mode="r"))[:, :unknowns]
-    solutions = np.linalg.pinv(triangles[..., :-1], SINGULAR) @ triangles[..., -1:]
-    return np.asarray(solutions[..., 0] / lengths)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +106,7 @@ class Projection:
         heights, slopes = self.formula.heights_and_slopes(values, self.columns, is_solved)
         if not is_solved.any():
             return values, heights
-        weights = _least_squares(slopes * roots[:, None], (self.target - heights) * roots)
+        weights = least_squares(slopes * roots[:, None], (self.target - heights) * roots)
         values[:, is_solved] = weights
         return values, heights + (weights[:, None] @ slopes)[:, 0]
 
@@ -161,9 +142,7 @@ class Projection:
             heights, slopes = self.formula.heights_and_slopes(values[active], self.columns)
             slopes[:, is_held] = 0
             roots, dampers = self._roots(heights), np.outer(damping[active], ~is_solved)
-            moves = _least_squares(
-                slopes * roots[:, None], (self.target - heights) * roots, dampers
-            )
+            moves = least_squares(slopes * roots[:, None], (self.target - heights) * roots, dampers)
             here = values[active]
             is_scaled = is_relative[active, None] & (here != 0)
             moves[:, is_held] = 0

@@ -2,6 +2,7 @@
 scaled by their effect at the best fit."""
 
 from dataclasses import replace
+from functools import cache, partial
 
 import numpy as np
 
@@ -100,6 +101,6 @@ def curve_problem(design: Design, loss: Loss, settings: Settings) -> CurveProble
         Penalty(0.0, 0.0, np.ones(size)),
         projection=rows,
         best=best,
-        nearby=start_near(rows, best),
+        nearby=cache(partial(start_near, rows, best)),  # The exact fit has no use for it.
         is_scaled=settings.standardize,
     )
