@@ -217,8 +217,8 @@ def _patience(subject: Subject, settings: Settings) -> Patience | None:
 def _stopping(subject: Subject, solver: Solver, settings: Settings) -> Stopping:
     reference = subject.reference
     if reference.is_certain:
-        least = reference.cost if reference.exists else np.inf
-        return Stopping(settings.steps, settings.min_change, reference.exists, least)
+        least, optimum = (reference.cost, reference.theta) if reference.exists else (np.inf, None)
+        return Stopping(settings.steps, settings.min_change, reference.exists, least, optimum)
     if reference.kind == "earlier":  # the run will begin again, so it need not watch for its end
         return Stopping(settings.steps, settings.min_change, least_cost=-np.inf)
     # A line search that no longer changes the cost at all would try the same steps for ever.

@@ -21,6 +21,7 @@ from core.objective.predictor import Linear
 from core.objective.problem import Problem, Rows
 
 _LONGEST_WALK = 50  # steps at a rate of 1
+_MARGIN = 100  # on a bound that rests on an estimate of rounding
 
 
 def linear_problem(
@@ -262,6 +263,14 @@ class LinearProblem(Problem):
         squares = sum(float((slope * slope).sum()) for slope in slopes) / self.rows
         # The second term allows for the rounding of an intercept that is far from zero.
         return squares + 1e-12 * float(theta @ theta) or 1.0
+
+    def least_remoteness(
+        self, thetas: Matrix, costs: Vector, optimum: Vector, least_cost: float
+    ) -> Vector:
+        """A convex cost lies above its least by at most its slope times the distance to go."""
+        excess = (costs - least_cost) / _MARGIN - self.rounding(optimum, least_cost)
+        distances = np.linalg.norm(thetas - optimum, axis=1)
+        return np.asarray(excess / (distances * (self.steepest * self.cost_scale) ** 0.5))
 
     def _whitened(self, gradient: Vector) -> Vector:
         blocks = gradient.reshape(*gradient.shape[:-1], self.loss.outputs, -1)

@@ -96,6 +96,12 @@ class Objective(Protocol):
         """The smallest rate that is worth a line search's first try."""
         return 0.0
 
+    def least_remoteness(
+        self, thetas: Matrix, costs: Vector, optimum: Vector, least_cost: float
+    ) -> Vector:
+        """A bound from the costs alone, since `remoteness` takes as long as a step."""
+        return 0 * costs
+
     def rounding(self, theta: Vector, cost: float) -> float:
         """How far arithmetic may have moved this cost."""
         return 8 * EPSILON * abs(cost)

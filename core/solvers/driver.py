@@ -60,12 +60,13 @@ class Trace:
         return int(self.steps[-1])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stopping:
     budget: int = 10_000
     min_change: float | None = None
     has_optimum: bool = True
     least_cost: float = np.inf  # if known, it spares the test for convergence far from the optimum
+    optimum: Vector | None = None  # if known, it may spare that test nearer by
 
 
 @lru_cache(maxsize=8)
@@ -99,7 +100,8 @@ class _Judge:
         usual = np.maximum(problem.cost(np.atleast_2d(start)[0]), problem.cost_scale / 2)
         factor = _ADAPTIVE_BLOW_UP if solver.is_adaptive else BLOW_UP
         self.ceiling = min(factor * float(usual), _LARGEST_COST)
-        self.near = 1.001 * stopping.least_cost + 1e-6 * problem.cost_scale
+        self.least, self.optimum = stopping.least_cost, stopping.optimum
+        self.near = 1.001 * self.least + 1e-6 * problem.cost_scale
 
     @np.errstate(all="ignore")
     def __call__(self, thetas: Matrix) -> tuple[Matrix, Indices]:
@@ -107,7 +109,11 @@ class _Judge:
         stack = thetas.reshape(-1, self.problem.size)
         costs = self.problem.cost(stack)
         endings = np.zeros(len(stack), dtype=int)
-        if (near := costs <= self.near).any():
+        near = costs <= self.near
+        if self.optimum is not None and near.any():
+            bounds = self.problem.least_remoteness(stack, costs, self.optimum, self.least)
+            near[bounds > TOLERANCE] = False
+        if near.any():
             endings[near] = self.problem.remoteness(stack[near]) <= TOLERANCE
         endings[~(costs <= self.ceiling)] = _ENDINGS.index("blow-up")
         return costs.reshape(thetas.shape[:2]), endings.reshape(thetas.shape[:2])

@@ -8,7 +8,7 @@ from core.fitting.rates import RateMap, can_sweep, rate_stops
 from core.progress import finish
 from core.settings import Settings
 from core.solvers.driver import TOLERANCE
-from tests.core.making import fit_of, sample_fit, variant_fit
+from tests.core.making import VARIANTS, fit_of, sample_fit, variant_fit
 
 
 def run(every_step=False, **changes):
@@ -127,3 +127,16 @@ def test_a_noisy_method_arrives_when_it_stays_within_one_percent():
     assert not can_sweep(fit, settings)
     assert trace.costs[trace.steps >= steps].max() <= 1.01 * fit.reference.cost
     assert trace.costs[trace.steps < steps][-1] > 1.01 * fit.reference.cost
+
+
+@pytest.mark.parametrize("name", VARIANTS)
+@pytest.mark.parametrize("standardize", [True, False])
+def test_the_cost_rules_out_most_points_and_none_that_has_converged(name, standardize):
+    fit = variant_fit(name, standardize=standardize)
+    problem, best = fit.problem, fit.reference
+    moves = np.random.default_rng(0).normal(size=(200, problem.size))
+    distances = np.geomspace(1e-13, 1, len(moves))
+    thetas = best.theta + distances[:, None] * moves
+    bounds = problem.least_remoteness(thetas, problem.cost(thetas), best.theta, best.cost)
+    assert (bounds <= problem.remoteness(thetas)).all()
+    assert (bounds[distances > 1e-2] > TOLERANCE).all()
