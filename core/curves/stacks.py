@@ -7,8 +7,8 @@ from core.numerics.arrays import Matrix, lengths_of
 # Both are for columns that have a length of 1.
 SINGULAR = 1e-12  # a singular value that is only rounding
 _CLEARLY_APART = 1e-6  # the determinant of their products, which is at most e × any eigenvalue
-# The search works on fewer rows. Its rounding picks one of a formula's equally good fits, as with
-# two decays, and stored learning rates are scaled by that one.
+# The rows above which the normal equations are tried. It must exceed the samples in search.py:
+# rounding there picks one of a formula's equally good fits, which scales stored learning rates.
 _LONG = 5000
 
 

@@ -150,10 +150,13 @@ def hessian_of(
         if len(lines) <= lines.shape[1]:
             return Dense(lines @ lines.T).plus(ridge)
         if problem.loss.is_quadratic:  # the same at every λ of a path
-            diagonal, kernel = problem.basis.bound.diagonal[places], None
+            diagonal = problem.basis.bound.diagonal[places]
         else:
             diagonal = np.einsum("ij,ij->i", lines, lines)
-            kernel = None if problem.penalty.has_l1 else problem.hessian_kernel(theta, safe)
-        return LowRank(lines, ridge, diagonal + ridge, problem.design.intercept, kernel)
+        root = LowRank(lines, ridge, diagonal + ridge, problem.design.intercept)
+        # Under L1 the places change, and a quadratic cost takes only one step.
+        if root.is_firm and not (problem.penalty.has_l1 or problem.loss.is_quadratic):
+            return replace(root, kernel=problem.hessian_kernel(theta, safe))
+        return root
     hessian = Dense(problem.loss_hessian(theta, safe))
     return hessian.plus(ridge) if problem.penalty.has_l2 else hessian

@@ -58,9 +58,10 @@ def _solve(problem: LinearProblem, scaled: LinearProblem, guess: Vector) -> Refe
 
 def _can_still_fall(problem: SummarizedProblem, theta: Vector) -> bool:
     """Rounding can hide a faint L1 penalty, and the search for the zeros then ends too soon."""
-    penalty = problem.penalty
+    if not (penalty := problem.penalty).has_l1:
+        return False
     slope = np.abs(penalty.least_subgradient(theta, problem.gradient(theta)))
-    if not penalty.has_l1 or (slope <= _SAME_COST * penalty.l1)[penalty.l1 > 0].all():
+    if (slope <= _SAME_COST * penalty.l1)[penalty.l1 > 0].all():
         return False
     cost = float(problem.cost(theta))
     gain = cost - float(problem.cost(_of_squares(problem, theta)))

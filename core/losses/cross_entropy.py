@@ -49,7 +49,7 @@ class CrossEntropy(ClassLoss):
 
     def slope_on(self, y: Vector) -> Callable[[Vector], Vector]:
         one_hot = (self._labels == y) * 1.0
-        return lambda z: np.subtract(shares := softmax(z), one_hot, out=shares)
+        return lambda z: softmax(z) - one_hot
 
     def curvature(self, z: Vector, y: Vector) -> Vector:
         p = softmax(z)

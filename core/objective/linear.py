@@ -268,7 +268,9 @@ class LinearProblem(Problem):
         self, thetas: Matrix, costs: Vector, optimum: Vector, least_cost: float
     ) -> Vector:
         """A convex cost lies above its least by at most its slope times the distance to go."""
-        excess = (costs - least_cost) / _MARGIN - self.rounding(optimum, least_cost)
+        # A perfect fit's cost is rounding alone, and may come out as zero.
+        rounding = self.rounding(optimum, least_cost) + EPSILON * self.cost_scale
+        excess = (costs - least_cost) / _MARGIN - rounding
         distances = np.linalg.norm(thetas - optimum, axis=1)
         return np.asarray(excess / (distances * (self.steepest * self.cost_scale) ** 0.5))
 

@@ -4,13 +4,12 @@ ambiguous is read as it was in the fitted table."""
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import starmap
 from typing import Any
 
 import numpy as np
 
 from core.errors import InputError
-from core.settings.reading import Corrections, Kind, ReadOptions
+from core.settings.reading import Corrections, ReadOptions
 from core.wording import quote, quoted
 from data.predicting.empty_rows import empty_rows
 from data.preparing.odd_values import about_codes
@@ -18,7 +17,7 @@ from data.reading import read_table
 from data.reading.grid import RowForRow
 from data.reading.spellings import MISSING
 from data.reading.units import is_currency
-from data.table import NO_UNIT, Ambiguous, Answer, Column, Table, Unit
+from data.table import NO_UNIT, Ambiguous, Answer, Column, Table
 
 Reader = Callable[[Any, ReadOptions, RowForRow], Table]
 
@@ -59,17 +58,14 @@ def outline(fitted: Table, names: Sequence[str]) -> Callable[[], Table]:
     """All that `read_like` needs of the fitted table, so that its rows can be let go. Most fits
     predict nothing, so the table is made on request."""
     used, understood = set(names), fitted.understood
-    parts = [
-        (c.name, c.kind, c.span, c.labels, c.unit) if c.name in used else (c.name, c.kind)
-        for c in fitted.columns
-    ]
+    kinds = {column.name: column.kind for column in fitted.columns}
+    details = {c.name: (c.span, c.labels, c.unit) for c in fitted.columns if c.name in used}
 
-    def column(
-        name: str, kind: Kind, span: Any = (), labels: Sequence[str] = (), unit: Unit = NO_UNIT
-    ) -> Column:
-        return Column(name, kind, np.array(span), labels, unit=unit)
+    def column(name: str) -> Column:
+        span, labels, unit = details.get(name, ((), (), NO_UNIT))
+        return Column(name, kinds[name], np.array(span), labels, unit=unit)
 
-    return lambda: Table(tuple(starmap(column, parts)), np.zeros(0, int), understood)
+    return lambda: Table(tuple(map(column, kinds)), np.zeros(0, int), understood)
 
 
 def _ignoring_case(table: Table, fitted: Table) -> Table:

@@ -13,11 +13,13 @@ from data.preparing.columns import present
 from data.reading.reading import declared_numbers
 from data.table import Ambiguous, Answer, Column, Table, lines_of, spell_number
 
+# `with_code_like_ends` must let through every fraction that a code here can have.
 _LIKELY_CODE = re.compile(
     r"-?(?:9{2,}[78]?(?:\.9+)?|8{3,}|7{3,}|32767|65535|(?:1|9\.9+1?)e\+[23]\d)"
     r"|-(?:9(?:\.9+)?|88|77|999\.25|32768|[1-9]00+)"
 )
 _COMPANION_CODE = re.compile(r"9[5-8]|88|77|66|-[678]")  # codes that often go with 99
+_LEAST_POINT_NINE = 0.87  # After fifteen digits, .9 is stored as .875.
 _MOST_FAR_VALUES = 5
 _FEWEST_OTHERS = 7
 _SAMPLE = 5000  # rows
@@ -35,7 +37,7 @@ def with_code_like_ends(columns: Sequence[Column]) -> set[Column]:
     """Those that are worth a look by `about_codes`. A code is whole, or ends in .25 or .9."""
     numbers = [column for column in columns if column.kind == "number"]
     fractions = np.abs([column.span for column in numbers]).reshape(-1, 2) % 1
-    is_like_a_code = (fractions == 0) | (fractions == 0.25) | (fractions > 0.87)
+    is_like_a_code = (fractions == 0) | (fractions == 0.25) | (fractions > _LEAST_POINT_NINE)
     return set(compress(numbers, is_like_a_code.any(axis=1)))
 
 

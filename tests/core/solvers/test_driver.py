@@ -140,3 +140,12 @@ def test_the_cost_rules_out_most_points_and_none_that_has_converged(name, standa
     bounds = problem.least_remoteness(thetas, problem.cost(thetas), best.theta, best.cost)
     assert (bounds <= problem.remoteness(thetas)).all()
     assert (bounds[distances > 1e-2] > TOLERANCE).all()
+
+
+@pytest.mark.parametrize("rows", range(4, 13))
+@pytest.mark.parametrize("standardize", [True, False])
+def test_a_run_that_lands_on_a_perfect_fit_has_converged(rows, standardize):
+    x, options = np.arange(1.0, rows + 1), {"model": "huber", "standardize": standardize}
+    fit = fit_of(x[:, None], 5 + 3 * x, **options)
+    trace = Descent.of(fit, Settings(solver="newton", steps=200, **options)).trace
+    assert trace.status == "converged"
