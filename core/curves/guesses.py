@@ -87,7 +87,7 @@ def spacing(column: Vector) -> float:
     )
 
 
-def _spectrum(column: Vector, target: Vector) -> tuple[Vector, Vector]:
+def spectrum(column: Vector, target: Vector) -> tuple[Vector, Vector]:
     """Angular frequencies, and chances for them that favour those the target has, and low ones."""
     span = float(np.ptp(column)) or 1.0
     cell = span / min(_CELLS_FOR_A_ROW * len(column), _MOST_CELLS)
@@ -109,7 +109,7 @@ class Guesser:
         program = Program(formula.inputs)
         self.knowns = program.evaluator([program.add(node) for node in sizes.knowns])
         has_waves = bool(formula.derivatives.angles)
-        self.spectra = [_spectrum(column, whole.target) for column in whole.columns if has_waves]
+        self.spectra = [spectrum(column, whole.target) for column in whole.columns if has_waves]
 
     def _lengths(self, count: int) -> Matrix:
         """Typical sizes of each column and of the target: a row's value, the difference between

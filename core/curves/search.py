@@ -4,6 +4,7 @@ import numpy as np
 
 from core.curves.guesses import Guesser, spacing
 from core.curves.projection import Fits, Projection
+from core.curves.waves import retuned
 from core.numerics.arrays import Mask, Matrix, Vector
 
 _SEARCHED_ROWS, _MORE_ROWS, _JUDGING_ROWS = 250, 2000, 4000
@@ -11,6 +12,7 @@ _FAINT = 0.5  # the share of a flat line's cost that is left
 _WIDENING = np.geomspace(0.2, 1, 8)  # shares of the rows
 _FINALISTS = 5
 _ALIKE = 1e-4  # fits whose costs are this close are taken for one
+_CLEARLY_LOWER = 0.999
 _CHANCE = 6  # a wave e times too fast must fit better by this much, in χ²
 _MOST_ROUNDS = 12
 _MOST_STEPS = 400
@@ -82,6 +84,23 @@ class _Search:
         handicaps = self.handicaps(fits.values)
         return fits.take(handicaps <= handicaps[:1])
 
+    def with_hidden_waves(self, whole: Projection, found: Matrix) -> Matrix:
+        """Puts a better fit first, for as long as moving one wave of the best gives one."""
+        judges = whole.sample(_JUDGING_ROWS)
+
+        def best_of(guesses: Matrix) -> Fits:
+            fits = judges.improved(guesses, 15)
+            return Fits(fits.values, (fits.costs + judges.slack(0.0)) * self.handicaps(fits.values))
+
+        best = best_of(found).best(1)
+        for _ in range(2 * len(whole.formula.derivatives.angles) if len(best.costs) else 0):
+            guesses = judges.solved(retuned(whole, best.values[0])).best(_FINALISTS, _ALIKE)
+            better = best_of(guesses.values).best(1)
+            if not (better.costs < _CLEARLY_LOWER * best.costs).any():
+                break
+            best, found = better, np.vstack([better.values, found])
+        return found
+
 
 def _widening(rows: Projection) -> Matrix:
     """A wave's valley narrows with every turn that it makes, so these are found on the first few
@@ -97,6 +116,12 @@ def _widening(rows: Projection) -> Matrix:
 def search(rows: Projection) -> Matrix:
     """A few different fits. There are none if the formula never has a value."""
     usual = _Search(rows, _SEARCHED_ROWS)
+    found = _on_enough_rows(rows, usual)
+    has_several_waves = len(set(rows.formula.derivatives.angles)) > 1 and len(rows.columns) == 1
+    return usual.with_hidden_waves(rows, found) if has_several_waves and len(found) else found
+
+
+def _on_enough_rows(rows: Projection, usual: _Search) -> Matrix:
     found, judges = usual.finalists(_MOST_ROUNDS).values, rows.sample(_JUDGING_ROWS)
     flat = float(rows.loss.value(np.full(1, np.median(rows.target)), judges.target) @ judges.shares)
     if not len(found) or judges.improved(found, 5).costs.min() < _FAINT * flat:

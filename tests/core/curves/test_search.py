@@ -280,3 +280,19 @@ def test_a_fit_that_no_float_can_hold_is_refused_with_a_formula_that_works():
     assert fitted(refusal.value.changes["formula"], days, y).coefficients[1] == pytest.approx(
         0.25, rel=0.03
     )
+
+
+@pytest.mark.parametrize("weak", [5, 11, 20])
+@pytest.mark.parametrize(
+    ("formula", "as_frequency"),
+    [
+        ("a*sin(w*x + p) + b*sin(v*x + q)", lambda own: own),
+        ("a*sin(2*pi*x/w + p) + b*cos(2*pi*x/v + q)", lambda own: 2 * pi / own),
+    ],
+)
+def test_a_weak_wave_is_found_beside_a_strong_one_and_not_as_an_alias(formula, as_frequency, weak):
+    x = even(0, 1000, 10_000)
+    table = {"x": x, "y": sin(3 * x + 1) + 0.3 * sin(weak * x)}
+    result = descent_lab.fit(table, "y", model="curve", formula=formula)
+    found = dict(zip(result.names, result.coefficients, strict=True))
+    assert sorted(as_frequency(abs(found[name])) for name in "vw") == pytest.approx([3, weak])
