@@ -8,7 +8,7 @@ import numpy as np
 from core.numerics.arrays import Indices, Mask, Matrix, Vector
 
 _MOST_SUMMARIES = 3
-_MOST_ROUNDED = 0.05  # the share of a total that rounding may account for
+MOST_ROUNDED = 0.05  # the share of a total that rounding may account for
 _WELL_ABOVE = 1.5  # times the largest of its parts
 
 
@@ -25,11 +25,12 @@ def summaries_at_an_end(numbers: Sequence[Vector], tallies: Matrix, are_statisti
         for values in compress(numbers, is_likely):
             claimed, others = values[block], values[rest]
             total = (others := others[~np.isnan(others)]).sum()
-            tolerance = _tolerance(claimed, 1e-6)
+            tolerance = tolerance_of(claimed, 1e-6)
             is_sum = abs(claimed - total) <= tolerance
             if is_sum.any():  # Small numbers can add up by chance, so a sum must exceed its parts.
                 margin = _WELL_ABOVE if len(others) > 3 else 1
                 is_sum &= abs(claimed) > margin * abs(others).max(initial=0)
+                is_sum &= not _doubles(values)
             is_other = abs(claimed - total / len(others)) <= tolerance
             if are_statistics[block].any() and len(others) > 1:
                 for value in _middle_and_spread(others):
@@ -44,6 +45,12 @@ def summaries_at_an_end(numbers: Sequence[Vector], tallies: Matrix, are_statisti
     return found
 
 
+def _doubles(values: Vector) -> bool:
+    """In 1, 2, 4, 8, …, as sizes and dilutions run, each is all but the sum of those before."""
+    ratios = values[1:] / values[:-1]
+    return len(ratios) > 2 and any(np.allclose(ratios, ratio, 1e-12, 0) for ratio in (2, 0.5))
+
+
 def _are_near_a_summary(claims: Matrix, tallies: Matrix) -> Mask:
     """For each column. Most cells are far from the others' sum and mean, however rounded."""
     (sums, counts), is_filled = np.hsplit(tallies, 2), ~np.isnan(claims)
@@ -51,7 +58,7 @@ def _are_near_a_summary(claims: Matrix, tallies: Matrix) -> Mask:
     counts = counts - is_filled.sum(axis=1, keepdims=True)
     misses = np.minimum(abs(claims - totals), abs(claims - totals / np.maximum(counts, 1)))
     # Taking cells back out of a sum leaves some of its rounding.
-    return np.asarray((misses <= _MOST_ROUNDED * abs(claims) + 1e-12 * abs(sums)).any(axis=1))
+    return np.asarray((misses <= MOST_ROUNDED * abs(claims) + 1e-12 * abs(sums)).any(axis=1))
 
 
 @np.errstate(all="ignore")
@@ -62,12 +69,12 @@ def sum_and_count(values: Vector) -> tuple[float, int]:
     return total, len(values)
 
 
-def _tolerance(claimed: Vector, share: float) -> Vector:
+def tolerance_of(claimed: Vector, share: float) -> Vector:
     """A total may be shown with fewer decimals than its parts."""
-    rounding = np.zeros(len(claimed))
+    rounding = np.zeros(claimed.shape)
     for decimals in (4, 3, 2, 1, 0):
         rounding[np.round(claimed, decimals) == claimed] = 0.501 * 10.0**-decimals
-    return np.asarray(np.clip(rounding, share * abs(claimed), _MOST_ROUNDED * abs(claimed)))
+    return np.asarray(np.clip(rounding, share * abs(claimed), MOST_ROUNDED * abs(claimed)))
 
 
 def agreement(numbers: Sequence[Vector], rows: Indices, are_means: Mask) -> Indices:
@@ -89,7 +96,7 @@ def _compare(values: Vector, rows: Indices, is_paired: Mask) -> Mask:
     claimed, ordinary = values[rows], values.copy()
     ordinary[rows] = np.nan
     sums, counts = np.nancumsum(ordinary), np.cumsum(~np.isnan(ordinary))
-    tolerance = _tolerance(claimed, 1e-3)
+    tolerance = tolerance_of(claimed, 1e-3)
     # There is a part above each suspect, and one more below the last.
     is_long = np.diff(rows, prepend=-1, append=len(values)) > 2
     above = np.arange(len(rows)) - np.append(False, is_paired & is_long[:-2])
@@ -112,7 +119,7 @@ def add_up_together(numbers: Sequence[Vector], rows: Mask, others: Mask) -> Mask
     """For each column in which the rows have values: whether their sum is that of the others."""
     pairs = [(np.nansum(values[rows]), np.nansum(values[others])) for values in numbers]
     claimed, totals = np.reshape([pair for pair in pairs if pair[0]], (-1, 2)).T
-    return np.asarray(abs(claimed - totals) <= _tolerance(claimed, 1e-3))
+    return np.asarray(abs(claimed - totals) <= tolerance_of(claimed, 1e-3))
 
 
 @np.errstate(all="ignore")
@@ -124,7 +131,7 @@ def are_statistics_of(numbers: Sequence[Vector], rows: Mask, others: Mask) -> bo
         if len(claimed) and len(rest) > 1:
             known = np.array([*_middle_and_spread(rest), rest.min(), rest.max(), len(rest)])
             misses = abs(claimed - known[:, None]).min(axis=0)
-            matches += list(misses <= _tolerance(claimed, 1e-6))
+            matches += list(misses <= tolerance_of(claimed, 1e-6))
     return len(matches) > 1 and all(matches)
 
 

@@ -10,6 +10,7 @@ from core.wording import name_lines
 from data.reading import total_checks as checks
 from data.reading.grid import Grid
 from data.reading.reading import Reading
+from data.reading.subtotals import subtotals_throughout
 from data.reading.total_labels import Labels, labels_in
 from data.table import Ambiguous, Answer
 
@@ -34,6 +35,8 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
     if not proven.any():
         others = [column for column, usual in zip(columns, is_usual, strict=True) if not usual]
         proven = _labelled_elsewhere(others, numbers, len(grid))
+    if not proven.any() and len(numbers) > 1:
+        proven = subtotals_throughout(numbers)
     if not proven[-1] and numbers:
         last = np.array([values[-1] for values in numbers])
         is_the_only_label = bool(labels.totals[-1] and labels.totals.sum() == 1)
@@ -54,6 +57,12 @@ def _by_their_labels(
     it. So fewer labels are tried too. Lest a try match by chance, all its rows must add up, or
     several that are larger than any data."""
     proven = _proven(columns, numbers, labels)
+    if labels.statistics[-2 * _LONGEST_SUMMARY :].any():  # N may be North, and SD South Dakota.
+        as_names = labels._replace(statistics=np.zeros_like(proven))
+        found = _proven(columns, numbers, as_names)
+        is_new = found & ~proven
+        if is_new.any() and checks.are_oversized(numbers, is_new, ~found)[is_new].all():
+            proven, labels = found, as_names
     if (labels.totals & ~proven).any():
         is_large = checks.are_oversized(numbers, labels.sums, ~labels.totals & ~proven)
         for fewer in _fewer_labels(labels, by_column, numbers, is_large):
@@ -109,7 +118,10 @@ def _proven(columns: Sequence[Reading], numbers: Sequence[Vector], labels: Label
     proven[rows] = (agree > present / 2) | ((strong > 0) & (sums & closing)[rows])
     if len(rows) == 1 and rows[0] and not closing.any():  # A lone subtotal is unlikely.
         proven[rows] &= strong > 1
-    proven[rows] &= ~unlabelled[rows] | (strong > present / 2)
+    # Without a label, the sum of one row may be a repeat, unless most others are sums of several.
+    is_sure = (strong > present / 2) & unlabelled[rows]
+    if is_sure.sum() <= max(2, unlabelled.sum() / 2):
+        proven[rows] &= ~unlabelled[rows] | is_sure
     proven &= sums | means
     if proven.sum() < (labels.totals & ~closing).sum() / 2:  # The label is just a category.
         proven &= closing

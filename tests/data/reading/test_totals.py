@@ -112,3 +112,60 @@ def test_a_survey_whose_answers_include_average_keeps_its_rows(rows):
         answers = random.choice(["poor", "average", "good"], (rows, 3), p=[0.45, 0.1, 0.45])
         lines = [f"{','.join(own)},{random.integers(1, 6)}" for own in answers]
         assert len(read("\n".join(["q1,q2,q3,score", *lines])).lines) == rows
+
+
+def with_subtotals(sizes, regions=None, has_a_grand_total=False):
+    """The file, and the lines that hold its data. The subtotals have no label."""
+    random = np.random.default_rng(len(sizes))
+    groups = [random.uniform(1, 300, (size, 3)).round(2) for size in sizes]
+    lines, data = ["region,units,ads,sales" if regions else "units,ads,sales"], []
+
+    def write(region, values):
+        lines.append(",".join([*([region] if regions else []), *(f"{v:.2f}" for v in values)]))
+
+    for group in groups:
+        for values in group:
+            write(regions and regions[len(data) % len(regions)], values)
+            data.append(len(lines))
+        write("", group.sum(axis=0))
+    if has_a_grand_total:
+        write("", np.vstack(groups).sum(axis=0))
+    return "\n".join(lines), data
+
+
+@pytest.mark.parametrize("last", ["N", "SD", "Max", "North"])
+def test_a_name_that_could_be_a_statistic_does_not_hide_the_last_subtotal(last):
+    text, data = with_subtotals([20, 20, 20], regions=["S", "E", "W", last])
+    assert read(text).lines.tolist() == data
+
+
+@pytest.mark.parametrize("sizes", [[4, 7], [50] * 40, [1, 9, 1, 30], [1500, 3, 6000]])
+@pytest.mark.parametrize("has_a_grand_total", [False, True])
+def test_subtotals_are_found_in_a_table_of_numbers_alone(sizes, has_a_grand_total):
+    text, data = with_subtotals(sizes, has_a_grand_total=has_a_grand_total)
+    assert read(text).lines.tolist() == data
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "1,0 0,1 1,1 0,1 1,0 1,1",  # flags
+        "1,2 2,4 3,6 10,20 20,40 30,60",  # a law
+        "1,5 2,10 3,15 4,20 10,50 1,5 2,10 3,15 4,20 10,50",  # replicates
+        "3,5 3,5 4,9 4,9 7,2 7,2 8,1 8,1",  # each row twice
+        "1,2 2,3 3,5 5,8 8,13 13,21 21,34 34,55 55,89 89,144",  # Fibonacci's numbers
+    ],
+)
+def test_rows_that_add_up_for_another_reason_are_kept(rows):
+    assert len(read("\n".join(["a,b", *rows.split()])).lines) == len(rows.split())
+
+
+def test_the_unlabelled_subtotal_of_one_row_goes_with_the_others():
+    text, data = with_subtotals([5, 1, 8, 3, 1, 6], regions=["S", "E"])
+    assert read(text).lines.tolist() == data
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_end_of_a_doubling_series_is_no_total(order):
+    rows = [f"{2**n},{8 * 2**n},{n % 5}.5" for n in range(24)][::order]
+    assert len(read("\n".join(["items,bytes,seconds", *rows])).lines) == 24
