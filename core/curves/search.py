@@ -88,14 +88,14 @@ class _Search:
         """Puts a better fit first, for as long as moving one wave of the best gives one."""
         judges = whole.sample(_JUDGING_ROWS)
 
-        def best_of(guesses: Matrix) -> Fits:
-            fits = judges.improved(guesses, 15)
+        def improved(guesses: Matrix, steps: int) -> Fits:
+            fits = judges.improved(guesses, steps)
             return Fits(fits.values, (fits.costs + judges.slack(0.0)) * self.handicaps(fits.values))
 
-        best = best_of(found).best(1)
+        best = improved(found, 15).best(1)
         for _ in range(2 * len(whole.formula.derivatives.angles) if len(best.costs) else 0):
-            guesses = judges.solved(retuned(whole, best.values[0])).best(_FINALISTS, _ALIKE)
-            better = best_of(guesses.values).best(1)
+            guesses = judges.solved(retuned(whole, best.values[0])).values
+            better = improved(improved(guesses, 2).best(_FINALISTS, _ALIKE).values, 15).best(1)
             if not (better.costs < _CLEARLY_LOWER * best.costs).any():
                 break
             best, found = better, np.vstack([better.values, found])
