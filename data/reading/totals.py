@@ -37,6 +37,8 @@ def drop_totals(grid: Grid, columns: Sequence[Reading]) -> bool:
         proven = _labelled_elsewhere(others, numbers, len(grid))
     if not proven.any() and len(numbers) > 1:
         proven = subtotals_throughout(numbers)
+        # A row with a date or a name of its own may be a payment that settles the rows above.
+        proven &= all(np.isnan(c.values[proven]).all() for c in columns if c.kind != "number")
     if not proven[-1] and numbers:
         last = np.array([values[-1] for values in numbers])
         is_the_only_label = bool(labels.totals[-1] and labels.totals.sum() == 1)
@@ -61,7 +63,8 @@ def _by_their_labels(
         as_names = labels._replace(statistics=np.zeros_like(proven))
         found = _proven(columns, numbers, as_names)
         is_new = found & ~proven
-        if is_new.any() and checks.are_oversized(numbers, is_new, ~found)[is_new].all():
+        is_large = checks.are_oversized(numbers, is_new, ~found)
+        if found.sum() > 1 and is_new.any() and is_large[is_new].all():
             proven, labels = found, as_names
     if (labels.totals & ~proven).any():
         is_large = checks.are_oversized(numbers, labels.sums, ~labels.totals & ~proven)

@@ -152,6 +152,7 @@ def test_subtotals_are_found_in_a_table_of_numbers_alone(sizes, has_a_grand_tota
         "1,0 0,1 1,1 0,1 1,0 1,1",  # flags
         "1,2 2,4 3,6 10,20 20,40 30,60",  # a law
         "1,5 2,10 3,15 4,20 10,50 1,5 2,10 3,15 4,20 10,50",  # replicates
+        "0,0 5,.5 10,1 25,2.5 40,4 0,0 10,1 20,2 50,5 80,8",  # doses, and their volumes
         "3,5 3,5 4,9 4,9 7,2 7,2 8,1 8,1",  # each row twice
         "1,2 2,3 3,5 5,8 8,13 13,21 21,34 34,55 55,89 89,144",  # Fibonacci's numbers
     ],
@@ -169,3 +170,12 @@ def test_the_unlabelled_subtotal_of_one_row_goes_with_the_others():
 def test_the_end_of_a_doubling_series_is_no_total(order):
     rows = [f"{2**n},{8 * 2**n},{n % 5}.5" for n in range(24)][::order]
     assert len(read("\n".join(["items,bytes,seconds", *rows])).lines) == 24
+
+
+@pytest.mark.parametrize("own", ["payment", "2024-05-31", "1041"])
+def test_a_payment_that_settles_the_rows_above_is_data(own):
+    text, data = with_subtotals([5, 6, 4])
+    usual = {"payment": "invoice", "2024-05-31": "2024-05-02", "1041": "1007"}[own]
+    names, *rows = text.split("\n")
+    rows = [f"{usual if line in data else own},{row}" for line, row in enumerate(rows, 2)]
+    assert len(read("\n".join([f"entry,{names}", *rows])).lines) == len(rows)
