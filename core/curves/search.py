@@ -89,8 +89,7 @@ class _Search:
         judges = whole.sample(_JUDGING_ROWS)
 
         def improved(guesses: Matrix, steps: int) -> Fits:
-            fits = judges.improved(guesses, steps)
-            return Fits(fits.values, (fits.costs + judges.slack(0.0)) * self.handicaps(fits.values))
+            return self._handicapped(judges.improved(guesses, steps))
 
         best = improved(found, 15).best(1)
         for _ in range(2 * len(whole.formula.derivatives.angles) if len(best.costs) else 0):

@@ -88,8 +88,8 @@ def is_linear(result: Rounded, sources: Sequence[Rounded]) -> bool:
     x, y = np.column_stack([source.values for source in sources]), result.values
     spreads = np.ptp(x, axis=0)
     x, y = (x - x.mean(axis=0)) / spreads, y - y.mean()
-    # GIS rasters write −1.8e308 for "no data", and the mean of two of those overflows.
-    if not (spreads.all() and np.isfinite(x).all()):
+    # A source may be constant, or overflow: GIS rasters write −1.8e308 for "no data".
+    if not np.isfinite(x).all():
         return False
     weights = np.linalg.lstsq(x, y)[0]
     errors = np.abs(y - x @ weights)

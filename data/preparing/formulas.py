@@ -6,7 +6,7 @@ import numpy as np
 
 from core.numerics.arrays import Matrix, Vector
 from data.preparing.exactness import FEWEST_ROWS, MOST_UNEXPLAINED, Rounded, is_linear, sample_rows
-from data.table import Column
+from data.table import Column, lines_of
 
 _ROWS_SEARCHED = 300
 _MOST_SOURCES = 8
@@ -29,8 +29,7 @@ def is_computed_from(result: Column, factors: Sequence[Column]) -> bool:
 
 def complete_cells(columns: Sequence[Column]) -> Matrix:
     """A sample of the rows that have no gap, sorted by the first column."""
-    rows = sample_rows(columns[0])
-    cells = np.column_stack([column.values[rows] for column in columns])
+    cells = lines_of(columns, sample_rows(columns[0])).T
     return cells[~np.isnan(cells).any(axis=1)]
 
 
@@ -41,7 +40,7 @@ def _sources(result: Column, columns: Sequence[Column], in_logs: bool) -> list[C
     columns = [column for column in columns if column.kind != "text"]
     if len(rows) < FEWEST_ROWS or not columns:
         return []
-    x, y = np.column_stack([column.values[rows] for column in columns]), result.values[rows]
+    x, y = lines_of(columns, rows).T, result.values[rows]
     if in_logs:
         x, y = np.log(np.where(x > 0, x, np.nan)), np.log(y)
     # Search the columns with the fewest gaps, as many as leave half of the rows complete.

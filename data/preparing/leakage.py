@@ -10,7 +10,7 @@ from data.preparing import naming
 from data.preparing.exactness import FEWEST_ROWS, MOST_UNEXPLAINED, Rounded, sample_rows
 from data.preparing.formulas import complete_cells, factors_of, is_computed_from, terms_of
 from data.preparing.naming import FITS, RANKS, RESIDUALS, mentions
-from data.table import Column
+from data.table import Column, lines_of
 
 _MOST_PARTS = 40
 _MOST_CANDIDATES = 10  # Each one takes a search through all the columns.
@@ -26,9 +26,9 @@ def parts_of(target: Column, columns: Sequence[Column]) -> list[Column]:
     tolerance = 1.01 * rounding  # Leave room for a value that lay exactly halfway.
     # A few rows rule out most runs of columns. Include the highest, in case the rest are zero.
     few = np.append(np.linspace(0, len(rows) - 1, 8).astype(int), range(-FEWEST_ROWS, 0))
-    preview = np.column_stack([column.values[rows[few]] for column in columns])
+    preview = lines_of(columns, rows[few]).T
     for run in _likely_runs(preview, y[few], tolerance[few]):
-        cells = np.column_stack([column.values[rows] for column in columns[run]])
+        cells = lines_of(columns[run], rows).T
         sums, means = _sums_and_means(cells)
         # Negative cells suggest a value and its change, which add up but are not parts of a total.
         for result in [means] if (cells < 0).any() else [sums, means]:

@@ -63,8 +63,8 @@ def _by_their_labels(
         as_names = labels._replace(statistics=np.zeros_like(proven))
         found = _proven(columns, numbers, as_names)
         is_new = found & ~proven
-        is_large = checks.are_oversized(numbers, is_new, ~found)
-        if found.sum() > 1 and is_new.any() and is_large[is_new].all():
+        has_more = found.sum() > 1 and is_new.any()
+        if has_more and checks.are_oversized(numbers, is_new, ~found)[is_new].all():
             proven, labels = found, as_names
     if (labels.totals & ~proven).any():
         is_large = checks.are_oversized(numbers, labels.sums, ~labels.totals & ~proven)
