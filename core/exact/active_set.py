@@ -11,12 +11,15 @@ from core.exact.hessians import Hessian
 from core.exact.interior import near_minimum
 from core.numerics.arrays import EPSILON, Vector
 
-# Keeps a singular system solvable: a flat direction then gets a long step, cut short at a zero.
-_NUDGE = 20 * EPSILON
 # Under a faint penalty, hundreds of weights come and go a few at a time. After this much work, in
 # tries with every weight, the search goes on from an interior-point method's answer.
 _PATIENCE = 5
 _FEW = 100  # weights, whose solves take no time
+
+
+def nudges_for(diagonal: Vector) -> Vector:
+    """They keep a singular system solvable: a flat direction gets a long step, cut at a zero."""
+    return 20 * EPSILON * len(diagonal) * diagonal + 1e-300
 
 
 def minimize_quadratic(
@@ -26,7 +29,7 @@ def minimize_quadratic(
 
     If it runs out of `most_tries`, the answer is only lower than the start.
     """
-    nudges = _NUDGE * len(start) * hessian.diagonal + 1e-300
+    nudges = nudges_for(hessian.diagonal)
     if not l1.any():
         return start - hessian.plus(nudges).solve(gradient)
 

@@ -1,10 +1,12 @@
 """The optimum at many λ, of a standardized problem and of each of its folds."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
+from core.exact.lasso import LassoPath
 from core.exact.newton import EXACT
 from core.exact.optimum import minimize
 from core.exact.preconditioner import Preconditioner
@@ -27,18 +29,24 @@ Answers = Iterator[dict[int, Solved]]
 
 
 class AtOnce:
-    """Ridge has a formula for every λ."""
+    """Each fold gives its answers for all λ together."""
 
-    def __init__(self, problem: LinearProblem, folds: list[Fold]) -> None:
-        self._folds, self._paths = [(problem, problem), *folds], list[RidgePath]()
+    def __init__(
+        self, problem: LinearProblem, folds: list[Fold], kind: type[RidgePath | LassoPath]
+    ) -> None:
+        self._folds, self._path_of = [(problem, problem), *folds], cache(kind.of)
 
     def solve(self, strengths: Vector, places: list[int]) -> Answers:
-        for training, _ in self._folds[len(self._paths) :]:
-            self._paths.append(RidgePath.of(training))
+        thetas = []
+        for training, _ in self._folds:
+            thetas.append(self._path_of(training).at(strengths[places]))
             yield {}
-        thetas = [path.at(strengths[places]) for path in self._paths]
         losses = [test.mean_loss(own) for (_, test), own in zip(self._folds, thetas, strict=True)]
         yield dict(zip(places, map(Solved, thetas[0], np.transpose(losses).tolist()), strict=True))
+
+
+def _coarse_to_fine(places: list[int]) -> list[int]:
+    return list(dict.fromkeys([*places[::4], places[-1], *places[::2], *places]))
 
 
 class Following:
@@ -54,7 +62,8 @@ class Following:
     def solve(self, strengths: Vector, places: list[int]) -> Answers:
         problem, preconditioner = self._problem, self._preconditioner
         for_path, for_fold = _ENOUGH if problem.is_large else (EXACT, EXACT)
-        for place in places:
+        # A path with corners is quickest in order, as each is then passed only once.
+        for place in _coarse_to_fine(places) if self._is_smooth else places:
             strength, (guess, *offsets) = float(strengths[place]), self._guesses(strengths, place)
             theta = minimize(problem.at_strength(strength), guess, preconditioner, for_path).theta
             base = theta if self._is_smooth else problem.origin
@@ -85,4 +94,7 @@ class Following:
 
 def path_solver(problem: LinearProblem, folds: list[Fold]) -> AtOnce | Following:
     trainings = problem, *(training for training, _ in folds)
-    return (AtOnce if all(map(RidgePath.suits, trainings)) else Following)(problem, folds)
+    for kind in RidgePath, LassoPath:
+        if all(map(kind.suits, trainings)):
+            return AtOnce(problem, folds, kind)
+    return Following(problem, folds)

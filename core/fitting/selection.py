@@ -22,7 +22,6 @@ RULES = {
     "one-se": "is the largest within one standard error of the best",
 }
 TOO_FEW_ROWS = "Cross-validation needs at least 4 rows, and 2 of every class."
-_COARSE = 4  # every so many λ are solved first
 _STRENGTHS, _STRENGTHS_IF_COSTLY = 100, 40
 _NEXT_DECADE = 10 ** -(np.arange(1, 6) / 5)
 _MOST_DECADES_ADDED = 8
@@ -97,11 +96,6 @@ def _folded(problem: LinearProblem, tests: list[Indices]) -> list[Fold]:
     return [(on([other for other in every if other != fold]), on([fold])) for fold in every]
 
 
-def _coarse_to_fine(count: int) -> list[int]:
-    strides = (range(0, count, _COARSE), [count - 1], range(0, count, 2), range(count))
-    return list(dict.fromkeys(index for stride in strides for index in stride))
-
-
 @dataclass(frozen=True, eq=False)
 class Selection:
     """The exact optimum at each λ, and how well it predicts rows that it has not seen."""
@@ -116,7 +110,7 @@ class Selection:
     def growing(
         cls, problem: LinearProblem, strengths: Vector, tests: list[Indices], more_decades: int = 0
     ) -> Growing["Selection"]:
-        """Works from coarse to fine, then on for up to `more_decades` while the error falls."""
+        """Goes on past `strengths` for up to `more_decades`, while the error still falls."""
         scaled = problem.standardized
         solved: dict[int, Solved] = {}
 
@@ -133,7 +127,7 @@ class Selection:
         if progress.is_due():
             yield so_far()
         solver = path_solver(scaled, _folded(problem, tests))
-        waiting = _coarse_to_fine(len(strengths))
+        waiting = list(range(len(strengths)))
         while waiting:
             for found in solver.solve(strengths, waiting):
                 progress.update("Following the solution as λ changes", len(solved) / len(strengths))

@@ -8,6 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from core.errors import InputError
+from core.exact import lasso
 from core.fitting.degrees import errors_by_degree, highest_degree
 from core.fitting.fit import Fit, Split
 from core.fitting.metrics import THRESHOLDS, Roc, measure
@@ -201,3 +202,33 @@ def test_cross_validation_goes_on_while_the_error_still_falls(model):
     strength, _ = chosen_by("best", fit_of(x, y, model=model), seed=0)
     fit = fit_of(x, y, model=model, strength=strength)
     assert measure(fit, fit.reference.theta)["rmse"] == pytest.approx(1e-3, rel=0.15)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_stretch_of_the_same_signs_ends_where_the_optimum_leaves_it(seed):
+    """Strongly related columns make weights leave the path again, and come back."""
+    random = np.random.default_rng(seed)
+    rows, width = random.integers(8, 60), random.integers(1, 25)
+    features = random.normal(size=(rows, width)) + 2 * random.normal(size=(rows, 1))
+    target = features @ random.normal(size=width) + random.normal(size=rows)
+    mix, intercept = [1.0, 0.5, 0.05][seed % 3], seed % 4 > 0
+    fit = fit_of(features, target, model="elastic-net", l1_ratio=mix, intercept=intercept)
+    strengths = strength_grid(fit.problem)
+    path = solution_path(fit.problem, strengths)
+
+    scaled = StandardScaler(with_mean=intercept).fit_transform(features)
+    for strength, theta in zip(strengths, path, strict=True):
+        weights = theta[int(intercept) :]
+        residuals = target - scaled @ weights - (theta[0] if intercept else 0)
+        pulls = scaled.T @ residuals / rows - 2 * strength * (1 - mix) * weights
+        is_zero = weights == 0
+        assert pulls[~is_zero] == pytest.approx(strength * mix * np.sign(weights[~is_zero]))
+        assert (np.abs(pulls[is_zero]) <= strength * mix * (1 + 1e-6)).all()
+
+
+def test_a_small_lasso_searches_for_its_zeros_once_for_each_stretch(monkeypatch):
+    searches, minimize = [], lasso.minimize
+    monkeypatch.setattr(lasso, "minimize", lambda *given: searches.append(1) or minimize(*given))
+    problem = fit_of(*rows_for("linear", width=3), model="lasso").problem
+    assert len(solution_path(problem, strength_grid(problem))) == 100
+    assert 3 <= len(searches) <= 10
