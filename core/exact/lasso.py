@@ -5,6 +5,7 @@ Johnstone and Tibshirani, 2004). So each search for the signs also serves the λ
 """
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +45,8 @@ class LassoPath:
 
 def _while_signs_hold(problem: LinearProblem, theta: Vector, strengths: Vector) -> Matrix:
     """The optimum at each λ, up to the first at which its signs differ from those of θ."""
-    penalty = replace(problem.penalty, strength=strengths[:, None])
+    column: Any = strengths[:, None]  # A penalty takes a λ for each row of a stack.
+    penalty = replace(problem.penalty, strength=column)
     stack, is_penalized = replace(problem, penalty=penalty), penalty.weights > 0
     (free,) = np.logical_or(theta, ~is_penalized).nonzero()
     gram = problem.loss_hessian(theta)[free][:, free]
@@ -54,6 +56,6 @@ def _while_signs_hold(problem: LinearProblem, theta: Vector, strengths: Vector) 
     thetas = np.tile(theta, (len(strengths), 1))
     thetas[:, free] -= np.linalg.solve(hessians, slopes[:, free, None])[..., 0]
 
-    slopes = penalty.least_subgradient(thetas, stack.gradient(thetas))
-    is_optimum = (np.abs(slopes) <= _LEVEL * penalty.l1)[:, is_penalized].all(axis=1)
+    least = penalty.least_subgradient(thetas, stack.gradient(thetas))
+    is_optimum = (np.abs(least) <= _LEVEL * penalty.l1)[:, is_penalized].all(axis=1)
     return thetas[np.logical_and.accumulate(is_optimum)]

@@ -1,8 +1,8 @@
 """The optimum at many λ, of a standardized problem and of each of its folds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -34,7 +34,8 @@ class AtOnce:
     def __init__(
         self, problem: LinearProblem, folds: list[Fold], kind: type[RidgePath | LassoPath]
     ) -> None:
-        self._folds, self._path_of = [(problem, problem), *folds], cache(kind.of)
+        self._folds = [(problem, problem), *folds]
+        self._path_of = cache(cast(Callable[[LinearProblem], RidgePath | LassoPath], kind.of))
 
     def solve(self, strengths: Vector, places: list[int]) -> Answers:
         thetas = []
