@@ -1,7 +1,7 @@
 """Helpers for Arrow's string arrays, shared by the code that reads and writes tables."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -32,6 +32,12 @@ def blanks(count: int) -> Strings:
 
 def to_numpy(array: pa.Array) -> NDArray[Any]:
     return np.asarray(array.to_numpy(zero_copy_only=False))
+
+
+def picked(columns: Sequence[Strings], rows: Sequence[int] | Indices) -> Strings:
+    """The cells of those rows, one column after another. A call for each column is far slower."""
+    batch = pa.record_batch(columns, names=[""] * len(columns))
+    return pa.concat_arrays(batch.take(pa.array(rows, pa.int64())).columns)
 
 
 def filled(cells: Strings) -> Mask:

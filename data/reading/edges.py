@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from core.numerics.arrays import Indices, Mask
 from core.wording import count
@@ -90,7 +89,7 @@ def _without_values(grid: Grid, rows: Indices) -> Indices:
         # Each call compiles its pattern, so when few rows are left, test many columns at once.
         columns = grid.columns[first : first + max(2000 // len(rows), 1)]
         first += len(columns)
-        picked = pa.concat_arrays([cells.take(rows) for cells in columns])
+        picked = arrow.picked(columns, rows)
         is_name = ~arrow.matches(picked, VALUE) | arrow.matches(picked, YEAR.pattern)
         rows = rows[is_name.reshape(len(columns), -1).all(axis=0)]
     return rows

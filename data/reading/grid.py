@@ -77,8 +77,8 @@ class Grid:
         return self.columns[column]
 
     def rows(self, positions: Sequence[int] | Indices) -> list[Row]:
-        picked = np.asarray(positions, dtype=int)
-        return list(zip(*(cells.take(picked).to_pylist() for cells in self.columns), strict=True))
+        cells = arrow.to_numpy(arrow.picked(self.columns, positions))
+        return list(map(tuple, cells.reshape(len(self.columns), len(positions)).T.tolist()))
 
     def filled_counts(self, columns: Sequence[int] = ()) -> Indices:
         """How many cells each row fills, in the given columns or else in all."""

@@ -43,12 +43,12 @@ _LONGEST_VALUE = 60
 
 
 def cell_type(cell: str) -> CellType:
-    if cell.lower() in MISSING_VALUE:
-        return "gap"
     if len(cell) > _LONGEST_VALUE:
         return "word"
     if _BARE_NUMBER.fullmatch(cell):  # the commonest by far, and the full patterns are slow
         return "number"
+    if cell.lower() in MISSING_VALUE:
+        return "gap"
     return next((name for name, pattern in _PATTERNS.items() if pattern.fullmatch(cell)), "word")
 
 

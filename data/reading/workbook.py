@@ -17,7 +17,7 @@ from xml.etree import ElementTree
 from xml.parsers import expat
 
 import numpy as np
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook
 
 from core.errors import InputError
 from data.reading import limits
@@ -108,10 +108,11 @@ class Workbook:
         sizes.append(max(sizes, default=0))  # for a cell whose string is unclear
         limits.check_unpacked(int(np.take(sizes, scan.shared.clip(max=len(sizes) - 1)).sum()))
 
-        sheet = self._values(xml)
+        has_merges = b"mergeCell" in xml  # To find them, calamine parses the sheet a second time.
+        sheet = self._calamine(xml).get_sheet_by_name("a", load_merged_cells=has_merges)
         del xml
         rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges:
+        for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
             if top < len(rows) and left < len(rows[top]) and isinstance(rows[top][left], str):
                 for below in rows[top + 1 : bottom + 1]:  # A merged label applies to each row.
                     below[left] = rows[top][left]
@@ -127,7 +128,8 @@ class Workbook:
         styles[*scan.places[is_inside].T] = scan.styles[is_inside].clip(0, len(self._codes) - 1)
         formats = np.array(list(map(format_of, self._codes)), np.int8)[styles]
         numbers, columns = np.empty(shape), []
-        for i, values in enumerate(zip(*rows, strict=True)):
+        for i in range(shape[1]):
+            values = [row[i] for row in rows]
             numbers[:, i] = [value if type(value) in (float, int) else np.nan for value in values]
             columns.append(spell_column(values, numbers[:, i], formats[:, i], self._epoch))
         return Sheet(
@@ -143,7 +145,7 @@ class Workbook:
             epoch=self._epoch,
         )
 
-    def _values(self, xml: bytes) -> CalamineSheet:
+    def _calamine(self, xml: bytes) -> CalamineWorkbook:
         package = io.BytesIO()
         with zipfile.ZipFile(package, "w") as archive:
             for path, text in _PACKAGE_OF_ONE_SHEET.items():
@@ -151,8 +153,7 @@ class Workbook:
             archive.writestr("xl/worksheets/a.xml", xml)
             archive.writestr("xl/sharedStrings.xml", self._shared or "<sst></sst>")
         package.seek(0)
-        book = CalamineWorkbook.from_filelike(package)
-        return book.get_sheet_by_name("a", load_merged_cells=True)
+        return CalamineWorkbook.from_filelike(package)
 
     def _read(self, path: str) -> bytes:
         return self._archive.read(self._parts[path]) if path in self._parts else b""
