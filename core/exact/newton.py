@@ -20,6 +20,7 @@ _ROUGH = 1e-2  # likewise, where the Hessian still changes from step to step
 # Under L1, a step that rests on such a Hessian is not worth finding exactly. On a wide table,
 # rounding could keep that search going for ever. In both cases the next step carries on.
 _TRIES_IF_ROUGH, _TRIES_IF_WIDE = 4, 40
+_SHORT = 1.0  # a move of a standardized weight
 _BALANCED = 1e-3  # the slope that may be left, as a share of the penalty's own
 _MOST_EXTRA_STEPS = 20  # to get it there
 
@@ -29,6 +30,7 @@ class Found(NamedTuple):
     status: Status
     hessian: Hessian | None = None  # the last that was used
     is_fresh: bool = False  # it was measured at θ
+    is_firm: bool = False  # the cost is known to curve well in every direction
 
     @property
     def matrix(self) -> Matrix | None:
@@ -82,7 +84,9 @@ def newton(
                 return Found(target, "converged")
             if (extra_steps := extra_steps + 1) > _MOST_EXTRA_STEPS:
                 return Found(target, "stopped")
-        if gain > _ROUGH or (fresh and gain > 1e-12) or not has_link:
+        # Where the cost is all but flat, a step that promises little can be long enough to ruin it.
+        is_long = np.abs(move).max(initial=0) > _SHORT
+        if is_long or gain > _ROUGH or (fresh and gain > 1e-12) or not has_link:
             whole, target = target, _backtrack(problem, theta, target)
             if target is not whole and not has_link:  # where the loss is straight, Newton is lost
                 safe = bottom(hessian_of(problem, theta, safe=True, places=moving))
@@ -112,7 +116,8 @@ def _working_set(theta: Vector, gradient: Vector, l1: Vector) -> Indices:
 def refine(problem: LinearProblem, found: Found) -> Found:
     """High powers of a feature make a valley so flat that rounding hides it from the Hessian, and
     Newton's method stops short. Without a penalty, it then goes on with the Hessian's root."""
-    if problem.penalty.strength or not problem.loss.has_link or found.status == "separable":
+    is_settled = found.is_firm or found.status == "separable"
+    if is_settled or problem.penalty.strength or not problem.loss.has_link:
         return found
     theta, last_gain = found.theta, np.inf
     hessian = problem.hessian(theta) if found.matrix is None else found.matrix

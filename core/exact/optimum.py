@@ -8,6 +8,7 @@ from core.exact import least_squares, secant
 from core.exact.active_set import minimize_quadratic
 from core.exact.hessians import LowRank, hessian_of, is_wide
 from core.exact.newton import EXACT, Found, curves_more_than, newton, refine
+from core.exact.overlap import least_curvature
 from core.exact.preconditioner import Preconditioner
 from core.exact.ridge import EVEN_ENOUGH_TO_REPORT, RidgePath
 from core.numerics.arrays import Vector
@@ -19,6 +20,7 @@ _SAME_COST = 1e-5  # as a share
 _WARM_START_FROM = 50_000  # rows
 _NEAR = 1e-10  # early enough for Newton's method to see whether the cost falls for ever
 _FIRM = 1e-7  # a curvature, of a penalty or at a sample's optimum, that leaves no doubt of a bottom
+_SMALL_SWING = 0.3  # of a score
 
 
 def find_optimum(problem: LinearProblem, guess: Vector | None = None) -> Reference:
@@ -109,8 +111,14 @@ def minimize(
     theta, has_arrived = secant.approach(
         problem, guess, preconditioner, near_enough, may_sample=on_a_sample is not None
     )
-    if has_arrived and is_firm:  # The sample's Hessian is enough to show that it needs no refining.
-        return Found(theta, "converged", on_a_sample.hessian if on_a_sample else None)
+    if has_arrived and is_firm:
+        return Found(theta, "converged", is_firm=True)
+    if has_arrived and secant.is_hessian_dear(problem) and least_curvature(problem, theta) > firm:
+        end, has_arrived = secant.approach(problem, theta, preconditioner, enough)
+        # The bound holds only nearby. Scores that go on moving may be on their way to infinity.
+        swing = max(np.abs(scores).max() for _, scores, _ in problem.scored_blocks(end - theta))
+        if has_arrived and swing < _SMALL_SWING:
+            return Found(end, "converged", is_firm=True)
     return newton(problem, theta, None, enough)
 
 

@@ -15,6 +15,7 @@ _MOST_STEPS = 400
 _NEWTON_IS_CHEAP = 2e6  # multiplications in a Hessian
 _COUNTING = 4  # how much longer a product takes by counting codes than in BLAS
 _UNAVOIDABLE = 2  # gradients in a solve, however good the preconditioner
+_TO_FINISH = 12  # gradients, from near the optimum to its last digits
 _SHARE, _DRAWING = 0.25, 1.3  # of the rows in a sampled Hessian; and gradients, to draw them
 _FRESH_PACE = 1e-3  # the share of the gain that a step leaves, with a fresh Hessian
 _MARGIN, _BEST_PACE = 10, 1e-5  # on the last pace, and the most that the next is trusted to be
@@ -37,6 +38,11 @@ def _price(problem: LinearProblem, blocks: int, share: float = 1) -> float:
     width, grams = columns.width, grams * (_COUNTING if columns.coded else 1)
     work = share * problem.rows * grams * width * (width + 30) / 10 + blocks * size**3 / 2
     return 1 + (_DRAWING if share < 1 else 0) + work / (problem.work + 400_000)
+
+
+def is_hessian_dear(problem: LinearProblem) -> bool:
+    """Whether it has so many classes that one step of Newton's takes longer than finishing here."""
+    return problem.loss.outputs > 1 and _price(problem, 1) > _TO_FINISH
 
 
 def _steps_to_spare(gain: float, pace: float, enough: float) -> float:

@@ -93,8 +93,8 @@ class LinearProblem(Problem):
         outputs, size = self.loss.outputs, self.size // self.loss.outputs
         curvature_at = self.loss.safe_curvature if safe else self.loss.curvature
         hessian, (j, k) = np.zeros((outputs, outputs, size, size)), np.triu_indices(outputs)
-        for matrix, target in self._watched_blocks():
-            curvature = curvature_at(self.predictor.scores(theta, matrix), target)
+        for matrix, scores, target in self.scored_blocks(theta):
+            curvature = curvature_at(scores, target)
             hessian[j, k] += matrix.grams(curvature.reshape(outputs, outputs, -1)[j, k])
         hessian[k, j] = hessian[j, k]
         return hessian.swapaxes(1, 2).reshape(self.size, self.size) / self.rows
@@ -103,8 +103,8 @@ class LinearProblem(Problem):
         """An estimate of the loss's Hessian, for one output. A row is drawn as often as its
         curvature warrants, since with a rare class a few rows hold nearly all of it."""
         hessian = np.zeros((self.size, self.size))
-        for matrix, target in self._watched_blocks():
-            running = self.loss.curvature(self.predictor.scores(theta, matrix), target).cumsum()
+        for matrix, scores, target in self.scored_blocks(theta):
+            running = self.loss.curvature(scores, target).cumsum()
             per_draw = running[-1] / (share * len(target)) or 1.0
             draws = np.diff(np.rint(running / per_draw), prepend=0)
             (rows,) = (draws > 0).nonzero()
@@ -154,15 +154,16 @@ class LinearProblem(Problem):
     def own_hessians(self, theta: Vector) -> Matrix:
         """The blocks on the diagonal of the loss's Hessian, one for each output."""
         total = sum(
-            x.grams(np.atleast_2d(self.loss.own_curvature(self.predictor.scores(theta, x), y)))
-            for x, y in self._watched_blocks()
+            matrix.grams(np.atleast_2d(self.loss.own_curvature(scores, target)))
+            for matrix, scores, target in self.scored_blocks(theta)
         )
         return np.asarray(total / self.rows)
 
-    def _watched_blocks(self) -> Iterator[Rows]:
-        for done, block in enumerate(self._blocks):
+    def scored_blocks(self, theta: Vector) -> Iterator[tuple[DesignMatrix, Matrix, Vector]]:
+        """Each block of rows, with its scores and its target."""
+        for done, (matrix, target) in enumerate(self._blocks):
             progress.update("Measuring the curvature", done / len(self._blocks))
-            yield block
+            yield matrix, self.predictor.scores(theta, matrix), target
 
     @property
     def intercept_alone(self) -> Vector:

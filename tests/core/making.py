@@ -1,6 +1,7 @@
 """Small datasets and fits for the tests."""
 
 from functools import cache
+from string import ascii_uppercase
 
 import numpy as np
 
@@ -16,7 +17,7 @@ def dataset_of(features, target, classes=0):
     features = np.asarray(features, dtype=float).reshape(len(target), -1)
     sources = tuple(Source(f"x{j + 1}") for j in range(features.shape[1]))
     lines = np.arange(len(target)) + 1
-    labels = tuple("ABCDEFGH"[:classes])
+    labels = tuple(ascii_uppercase[:classes])
     return Dataset(features, np.asarray(target, dtype=float), sources, "y", lines, labels)
 
 
