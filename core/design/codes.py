@@ -6,6 +6,7 @@ the number of levels.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, combinations, pairwise
 from math import prod
 
@@ -126,19 +127,18 @@ def joint_levels(lines: Matrix, chosen: Sequence[int], shape: Shape) -> Vector:
     return joint
 
 
+@lru_cache(256)
+def _members(shape: Shape) -> Matrix:
+    """(levels, joint codes), with a one where the code includes the level."""
+    levels = np.indices(shape).reshape(len(shape), -1)
+    return np.vstack([np.eye(count)[:, own] for count, own in zip(shape, levels, strict=True)])
+
+
 def _by_joint_code(weights: Vector, shape: Shape) -> Vector:
     """Turns weights by each column's own levels into their sum for each joint code."""
-    table, line = np.zeros((*weights.shape[:-1], 1), weights.dtype), 0
-    for count in shape:
-        own = weights[..., None, line : (line := line + count)]
-        table = (table[..., None] + own).reshape(*weights.shape[:-1], table.shape[-1] * count)
-    return table
+    return weights if len(shape) == 1 else weights @ _members(shape)
 
 
 def _by_level(sums: Matrix, shape: Shape) -> Matrix:
     """Turns sums by joint code, (lines, codes), into sums by each column's own levels."""
-    if len(shape) == 1:
-        return sums
-    grid, axes = sums.reshape(len(sums), *shape), range(1, len(shape) + 1)
-    margins = [grid.sum(axis=tuple(other for other in axes if other != axis)) for axis in axes]
-    return np.concatenate(margins, axis=1)
+    return sums if len(shape) == 1 else sums @ _members(shape).T

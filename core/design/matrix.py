@@ -11,7 +11,9 @@ from core.design.dataset import Dataset
 from core.design.terms import Term, expand, multiply_out
 from core.numerics.arrays import Indices, Matrix, Vector, gram_of, new_matrix, row_blocks
 
-_WORTH_CODING = 200_000  # cells of indicators; fewer are quicker written out
+# Each column of codes has a fixed cost in every product, and so do the codes as a whole.
+_WORTH_CODING = 40_000  # cells of indicators for each column; fewer are quicker written out
+_FEWEST_COLUMNS = 5
 
 
 def _times(left: Vector, right: Matrix) -> Vector:
@@ -52,7 +54,9 @@ class DesignMatrix:
     @classmethod
     def of(cls, dataset: Dataset, terms: Sequence[Term]) -> "DesignMatrix":
         """The terms of these rows, in the user's units."""
-        if len(dataset) * sum(dataset.is_indicator) < _WORTH_CODING:
+        categorical = sum(bool(source.categories) for source in dataset.sources)
+        cells = len(dataset) * sum(dataset.is_indicator)
+        if cells < _WORTH_CODING * max(categorical, _FEWEST_COLUMNS):
             return cls(expand(dataset.features, terms).T)
         # A product of indicators is itself one, for a level of the columns taken together.
         own = {

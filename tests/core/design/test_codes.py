@@ -20,7 +20,8 @@ from tests.core.making import dataset_of, fit_on, with_categories
 @pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("levels", [(30, 5, 2, 9), (200,), (3,) * 20])
 def test_codes_multiply_like_the_indicators_they_stand_for(levels, intercept):
-    dataset, random = with_categories("linear", levels=levels), np.random.default_rng(0)
+    dataset = with_categories("linear", rows=25_000, levels=levels)
+    random = np.random.default_rng(0)
     design = Design.of(dataset, degree=2, intercept=intercept)
     assert design.columns.width < 12
     kept = np.delete(np.arange(len(design.terms)), [3, len(design.terms) - 2])
@@ -41,6 +42,11 @@ def test_codes_multiply_like_the_indicators_they_stand_for(levels, intercept):
         (coded.gram(weights), plain * weights @ plain.T),
     ]:
         np.testing.assert_allclose(ours, expected, rtol=1e-9, atol=1e-8)
+
+
+def test_a_short_survey_of_many_questions_is_written_out():
+    dataset = with_categories("linear", rows=2000, levels=(2,) * 150)
+    assert Design.of(dataset, degree=1, intercept=True).columns.coded is None
 
 
 @pytest.mark.parametrize(("model", "peer"), [("linear", sm.OLS), ("logistic", sm.Logit)])
