@@ -143,6 +143,8 @@ def _usual_spellings(labels: list[str], counts: Indices) -> tuple[Indices, list[
         groups[word[0] if are_answers else word].append(place)
     usual, remarks = np.arange(len(labels)), []
     for word, places in groups.items():
+        if len(places) == 1:
+            continue
         commonest, *others = sorted(places, key=lambda place: -counts[place])
         rare = [i for i in others if 3 * counts[i] <= counts[commonest]]
         most = counts[commonest] / 3
