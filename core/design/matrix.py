@@ -11,9 +11,8 @@ from core.design.dataset import Dataset
 from core.design.terms import Term, expand, multiply_out
 from core.numerics.arrays import Indices, Matrix, Vector, gram_of, new_matrix, row_blocks
 
-# Each column of codes has a fixed cost in every product, and so do the codes as a whole.
-_WORTH_CODING = 40_000  # cells of indicators for each column; fewer are quicker written out
-_FEWEST_COLUMNS = 5
+_WORTH_CODING = 40_000  # cells of indicators for each coded column; fewer are quicker written out
+_OVERHEAD = 2  # of having codes at all, counted in columns
 
 
 def _times(left: Vector, right: Matrix) -> Vector:
@@ -54,20 +53,18 @@ class DesignMatrix:
     @classmethod
     def of(cls, dataset: Dataset, terms: Sequence[Term]) -> "DesignMatrix":
         """The terms of these rows, in the user's units."""
-        categorical = sum(bool(source.categories) for source in dataset.sources)
-        cells = len(dataset) * sum(dataset.is_indicator)
-        if cells < _WORTH_CODING * max(categorical, _FEWEST_COLUMNS):
-            return cls(expand(dataset.features, terms).T)
         # A product of indicators is itself one, for a level of the columns taken together.
         own = {
             place: tuple(zip(*(dataset.factors[feature] for feature in term), strict=True))
-            for place, term in enumerate(terms)
+            for place, term in enumerate(terms if any(dataset.is_indicator) else ())
             if all(dataset.factors[feature].level for feature in term)
         }
         shapes = {
             sources: tuple(len(dataset.sources[source].categories) for source in sources)
             for sources, _ in own.values()
         }
+        if len(dataset) * len(own) <= _WORTH_CODING * (len(shapes) + _OVERHEAD):
+            return cls(expand(dataset.features, terms).T)
         codes, firsts = Codes.of(
             [joint_levels(dataset.cells.T, sources, shape) for sources, shape in shapes.items()],
             [prod(shape) for shape in shapes.values()],

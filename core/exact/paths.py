@@ -63,7 +63,7 @@ class Following:
     def solve(self, strengths: Vector, places: list[int]) -> Answers:
         problem, preconditioner = self._problem, self._preconditioner
         # Codes make a gradient cheap, but not a Hessian.
-        is_large = problem.is_large or problem.design.columns.coded
+        is_large = problem.is_large or bool(problem.design.columns.coded)
         for_path, for_fold = _ENOUGH if is_large else (EXACT, EXACT)
         # A path with corners is quickest in order, as each is then passed only once.
         for place in _coarse_to_fine(places) if self._is_smooth else places:

@@ -49,6 +49,11 @@ def test_a_short_survey_of_many_questions_is_written_out():
     assert Design.of(dataset, degree=1, intercept=True).columns.coded is None
 
 
+def test_a_large_interaction_among_such_questions_is_kept_as_codes():
+    dataset = with_categories("linear", rows=9000, levels=(20, 20) + (2,) * 20)
+    assert Design.of(replace(dataset, interactions=((0, 2),)), 1, True).columns.coded
+
+
 @pytest.mark.parametrize(("model", "peer"), [("linear", sm.OLS), ("logistic", sm.Logit)])
 def test_coefficients_and_their_errors_match_statsmodels(model, peer):
     fit = fit_on(with_categories(model), Settings(model=model, holdout=0.1))
