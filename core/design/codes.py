@@ -108,15 +108,12 @@ class Codes:
 
     def lines(self, wanted: Indices) -> Matrix:
         """Some lines, written out."""
-        own = [
-            level
-            for code, shape in zip(self.joint, self.shapes, strict=True)
-            for level in np.unravel_index(code, shape)
-        ]
-        counts = [count for shape in self.shapes for count in shape]
-        column = np.repeat(np.arange(len(counts)), counts)[wanted]
-        level = wanted - np.cumsum([0, *counts])[column]
-        return np.asarray(np.array(own)[column] == level[:, None], dtype=float)
+        lines = np.empty((len(wanted), self.joint.shape[1]))
+        for code, shape, edges in zip(self.joint, self.shapes, pairwise(self._edges), strict=True):
+            is_wanted = wanted[:, None] == np.arange(*edges)
+            if (own := is_wanted.any(axis=1)).any():
+                lines[own] = _by_joint_code(is_wanted[own] * 1.0, shape).take(code, axis=1)
+        return lines
 
 
 def joint_levels(lines: Matrix, chosen: Sequence[int], shape: Shape) -> Vector:

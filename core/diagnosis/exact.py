@@ -176,7 +176,7 @@ class Diagnosis:
         elif not self.fit.model.classifies:
             cause = self.fit.problem.loss.no_optimum + (f" ({quoted(terms)})" if terms else "")
         elif terms and dataset.width > 1:
-            cause = f"{quote(terms[0])} alone separates the classes, apart from any ties"
+            cause = f"{quote(terms[0])} alone separates {classes}, apart from any ties"
         reason = (
             f"the weights {self._say('would', 'will')} grow forever, because {cause}. "
             f"Larger weights always lower the cost; the largest {self._say('is', 'will be')} "

@@ -28,13 +28,16 @@ def separating_terms(fit: Fit) -> list[str]:
     """The terms that can be seen, each taken alone, to leave the cost with no minimum."""
     if not fit.model.classifies:
         return _unreachable_labels(fit)
-    if len(fit.dataset.classes) != 2 or not fit.design.intercept:
+    if not fit.design.intercept:
         return []
-    names, is_positive = [], fit.dataset.target == 1
+    names, by_class = [], np.argsort(fit.dataset.target)
+    firsts = np.unique(fit.dataset.target[by_class], return_index=True)[1]
     for term in fit.design.informative:
-        column = fit.design.columns.line(term)
-        yes, no = column[is_positive], column[~is_positive]
-        if yes.min() >= no.max() or no.min() >= yes.max():
+        column = fit.design.columns.line(term)[by_class]
+        least, most = np.minimum.reduceat(column, firsts), np.maximum.reduceat(column, firsts)
+        # Some classes lie wholly at or below a value, and all the others at or above it.
+        order = np.lexsort((most, least))
+        if (np.maximum.accumulate(most[order])[:-1] <= least[order][1:]).any():
             names.append(fit.design.names[1 + term])
     return names
 
