@@ -15,7 +15,7 @@ from core.numerics.arrays import Matrix, Vector
 from core.objective.linear import LinearProblem, SummarizedProblem
 
 _MOST_WEIGHTS = 50  # With more, some sign changes at nearly every λ.
-_LEVEL = 1e-9  # a slope that is only rounding, as a share of the penalty's own
+_ROUNDING = 1e-9  # a slope that is only rounding, as a share of the penalty's own
 
 
 @dataclass(eq=False)
@@ -57,5 +57,5 @@ def _while_signs_hold(problem: LinearProblem, theta: Vector, strengths: Vector) 
     thetas[:, free] -= np.linalg.solve(hessians, slopes[:, free, None])[..., 0]
 
     least = penalty.least_subgradient(thetas, stack.gradient(thetas))
-    is_optimum = (np.abs(least) <= _LEVEL * penalty.l1)[:, is_penalized].all(axis=1)
+    is_optimum = (np.abs(least) <= _ROUNDING * penalty.l1)[:, is_penalized].all(axis=1)
     return thetas[np.logical_and.accumulate(is_optimum)]

@@ -13,14 +13,18 @@ from core.objective.linear import LinearProblem
 from core.objective.reference import Status
 
 _MOST_STEPS, _MOST_REFINEMENTS = 200, 40
+_MOST_HALVINGS = 150  # along a flat valley, a step can be 1e30 times too long
 _NEWCOMERS = 40  # zeros that a step may move, besides two for each weight in use
 _TOO_FLAT = 1e13  # a condition number
 EXACT = 1e-18  # twice what the cost can still fall
 _ROUGH = 1e-2  # likewise, where the Hessian still changes from step to step
-# Under L1, a step that rests on such a Hessian is not worth finding exactly. On a wide table,
+_WORTH_CHECKING = 1e-6  # likewise, where an old Hessian's step may raise the cost
+_SLOW = 0.05  # the share of it that a step leaves
+# Under L1, a step that rests on a rough Hessian is not worth finding exactly. On a wide table,
 # rounding could keep that search going for ever. In both cases the next step carries on.
 _TRIES_IF_ROUGH, _TRIES_IF_WIDE = 4, 40
 _SHORT = 1.0  # a move of a standardized weight
+SMALL_SWING = 0.3  # of a score
 _BALANCED = 1e-3  # the slope that may be left, as a share of the penalty's own
 _MOST_EXTRA_STEPS = 20  # to get it there
 
@@ -43,7 +47,8 @@ def newton(
     """Damped, proximal Newton. A Hessian is kept for as long as it gives fast progress."""
     penalty, has_link = problem.penalty, problem.loss.has_link
     floor = 1e-15 * problem.steepest_along_axes
-    last_gain, unit, extra_steps = np.inf, problem.cost_unit, 0
+    last_gain, last_fresh_gain = np.inf, 0.0
+    unit, extra_steps = problem.cost_unit, 0
     is_sparse = penalty.has_l1 and is_wide(problem)
     moving: Indices | slice = ALL
 
@@ -75,8 +80,11 @@ def newton(
         bend = abs(float(move @ hessian.times(move)))  # rounding can make a huge move's negative
         gain = (bend + float(floor[moving] @ move**2)) / unit
 
-        if has_link and fresh and not penalty.strength and _runs_away(problem, theta, move, gain):
-            return Found(problem.centred(theta), "separable")
+        if has_link and fresh and not penalty.strength:
+            # On the way to infinity the gain falls steadily. After a sudden fall, wait and see.
+            is_sudden, last_fresh_gain = 1e-15 < gain < last_fresh_gain / 100, gain
+            if not is_sudden and _runs_away(problem, theta, move, gain):
+                return Found(problem.centred(theta), "separable")
         if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
             if not is_sparse:
                 return Found(target, "converged", hessian, fresh)
@@ -86,12 +94,15 @@ def newton(
                 return Found(target, "stopped")
         # Where the cost is all but flat, a step that promises little can be long enough to ruin it.
         is_long = np.abs(move).max(initial=0) > _SHORT
-        if is_long or gain > _ROUGH or (fresh and gain > 1e-12) or not has_link:
+        if is_long or gain > (1e-12 if fresh else _WORTH_CHECKING) or not has_link:
             whole, target = target, _backtrack(problem, theta, target)
             if target is not whole and not has_link:  # where the loss is straight, Newton is lost
                 safe = bottom(hessian_of(problem, theta, safe=True, places=moving))
                 target, hessian = min(target, safe, key=lambda end: float(problem.cost(end))), None
-        if gain > last_gain / 100 or gain > _ROUGH:
+        # A slow pace is the fault of the last step's Hessian, so a new one gets a second step.
+        # Not without a penalty, as only a new one can show that the cost falls for ever.
+        is_spared = fresh and has_link and penalty.strength > 0
+        if gain > _ROUGH or (gain > _SLOW * last_gain and not is_spared):
             hessian = None
         theta, last_gain = target, gain
     return Found(problem.centred(theta), "stopped")
@@ -151,11 +162,11 @@ def curves_more_than(least: float, problem: LinearProblem, hessian: Matrix) -> b
 def _backtrack(problem: LinearProblem, theta: Vector, target: Vector) -> Vector:
     cost = float(problem.cost(theta))
     cost += problem.rounding(theta, cost)
-    for _ in range(80):
+    for _ in range(_MOST_HALVINGS):
         if problem.cost(target) <= cost:
-            break
+            return target
         target = (theta + target) / 2
-    return target
+    return theta
 
 
 def _runs_away(problem: LinearProblem, theta: Vector, move: Vector, gain: float) -> bool:
@@ -174,7 +185,10 @@ def _runs_away(problem: LinearProblem, theta: Vector, move: Vector, gain: float)
     blocks = matrix.blocks(problem.size)
     if problem.loss.classifies() and all(losses(rows).max() < 0.69 for rows in blocks):
         return True
-    if gain >= 1e-11 or (swings := np.abs(problem.predictor.scores(move, matrix))).max() <= 0.3:
+    if gain >= 1e-11:
+        return False
+    if (swings := np.abs(problem.predictor.scores(move, matrix))).max() <= SMALL_SWING:
         return False
     # A far outlier's score swings at the least step, but it has no loss left to lose.
-    return bool(swings[..., losses(slice(None)) > 1e-20 * problem.cost_unit].max(initial=0) > 0.3)
+    has_loss = losses(slice(None)) > 1e-20 * problem.cost_unit
+    return bool(swings[..., has_loss].max(initial=0) > SMALL_SWING)

@@ -7,7 +7,7 @@ import numpy as np
 from core.exact import least_squares, secant
 from core.exact.active_set import minimize_quadratic
 from core.exact.hessians import LowRank, hessian_of, is_wide
-from core.exact.newton import EXACT, Found, curves_more_than, newton, refine
+from core.exact.newton import EXACT, SMALL_SWING, Found, curves_more_than, newton, refine
 from core.exact.overlap import least_curvature
 from core.exact.preconditioner import Preconditioner
 from core.exact.ridge import EVEN_ENOUGH_TO_REPORT, RidgePath
@@ -20,7 +20,6 @@ _SAME_COST = 1e-5  # as a share
 _WARM_START_FROM = 50_000  # rows
 _NEAR = 1e-10  # early enough for Newton's method to see whether the cost falls for ever
 _FIRM = 1e-7  # a curvature, of a penalty or at a sample's optimum, that leaves no doubt of a bottom
-_SMALL_SWING = 0.3  # of a score
 
 
 def find_optimum(problem: LinearProblem, guess: Vector | None = None) -> Reference:
@@ -117,7 +116,7 @@ def minimize(
         end, has_arrived = secant.approach(problem, theta, preconditioner, enough)
         # The bound holds only nearby. Scores that go on moving may be on their way to infinity.
         swing = max(np.abs(scores).max() for _, scores, _ in problem.scored_blocks(end - theta))
-        if has_arrived and swing < _SMALL_SWING:
+        if has_arrived and swing < SMALL_SWING:
             return Found(end, "converged", is_firm=True)
     return newton(problem, theta, None, enough)
 

@@ -1,8 +1,7 @@
 """The optimum at many λ, of a standardized problem and of each of its folds."""
 
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import NamedTuple, cast
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,12 +34,14 @@ class AtOnce:
         self, problem: LinearProblem, folds: list[Fold], kind: type[RidgePath | LassoPath]
     ) -> None:
         self._folds = [(problem, problem), *folds]
-        self._path_of = cache(cast(Callable[[LinearProblem], RidgePath | LassoPath], kind.of))
+        self._kind, self._paths = kind, list[RidgePath | LassoPath]()
 
     def solve(self, strengths: Vector, places: list[int]) -> Answers:
         thetas = []
-        for training, _ in self._folds:
-            thetas.append(self._path_of(training).at(strengths[places]))
+        for fold, (training, _) in enumerate(self._folds):
+            if fold == len(self._paths):  # made only now, as each may take long
+                self._paths.append(self._kind.of(training))
+            thetas.append(self._paths[fold].at(strengths[places]))
             yield {}
         losses = [test.mean_loss(own) for (_, test), own in zip(self._folds, thetas, strict=True)]
         yield dict(zip(places, map(Solved, thetas[0], np.transpose(losses).tolist()), strict=True))
@@ -57,21 +58,27 @@ class Following:
     def __init__(self, problem: LinearProblem, folds: list[Fold]) -> None:
         self._problem, self._folds, self._preconditioner = problem, folds, Preconditioner()
         self._is_smooth = not problem.penalty.l1_ratio  # or else the path has corners
+        # L-BFGS learns what is amiss in another fold's Hessian. Newton's method, under L1, cannot.
+        self._of_folds = [
+            self._preconditioner if self._is_smooth else Preconditioner() for _ in folds
+        ]
         # For each λ that is done: θ of the whole fit, and then each fold's offset.
         self._known: dict[int, Vector] = {}
 
     def solve(self, strengths: Vector, places: list[int]) -> Answers:
-        problem, preconditioner = self._problem, self._preconditioner
+        problem = self._problem
         # Codes make a gradient cheap, but not a Hessian.
         is_large = problem.is_large or bool(problem.design.columns.coded)
         for_path, for_fold = _ENOUGH if is_large else (EXACT, EXACT)
         # A path with corners is quickest in order, as each is then passed only once.
         for place in _coarse_to_fine(places) if self._is_smooth else places:
             strength, (guess, *offsets) = float(strengths[place]), self._guesses(strengths, place)
-            theta = minimize(problem.at_strength(strength), guess, preconditioner, for_path).theta
+            whole = problem.at_strength(strength)
+            theta = minimize(whole, guess, self._preconditioner, for_path).theta
             base = theta if self._is_smooth else problem.origin
             found, losses = [theta], [float(problem.mean_loss(theta))]
-            for (training, test), offset in zip(self._folds, offsets, strict=True):
+            folds = zip(self._folds, offsets, self._of_folds, strict=True)
+            for (training, test), offset, preconditioner in folds:
                 yield {}
                 fold = training.at_strength(strength)
                 own = minimize(fold, base + offset, preconditioner, for_fold).theta
@@ -87,12 +94,12 @@ class Following:
             offsets = np.zeros((len(self._folds), self._problem.size))
             return np.vstack([self._problem.origin, offsets])
         near = sorted(known, key=lambda other: (abs(other - place), other))
-        if not self._is_smooth:
-            return known[near[0]]
         near = near[: 5 if min(known) < place < max(known) else 2]
         spots = np.log(strengths[near] / strengths[place])
         shares = np.linalg.solve(np.vander(spots, increasing=True).T, np.eye(len(near))[0])
-        return np.tensordot(shares, np.array([known[other] for other in near]), 1)
+        guesses = np.tensordot(shares, np.array([known[other] for other in near]), 1)
+        # Under L1, a weight that reaches zero stays there.
+        return guesses if self._is_smooth else np.where(guesses * known[near[0]] > 0, guesses, 0)
 
 
 def path_solver(problem: LinearProblem, folds: list[Fold]) -> AtOnce | Following:
