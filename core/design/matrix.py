@@ -53,29 +53,32 @@ class DesignMatrix:
     @classmethod
     def of(cls, dataset: Dataset, terms: Sequence[Term]) -> "DesignMatrix":
         """The terms of these rows, in the user's units."""
+        if not any(dataset.is_indicator):
+            return cls(expand(dataset.features, terms).T)
         # A product of indicators is itself one, for a level of the columns taken together.
-        own = {
+        indicators = {
             place: tuple(zip(*(dataset.factors[feature] for feature in term), strict=True))
-            for place, term in enumerate(terms if any(dataset.is_indicator) else ())
+            for place, term in enumerate(terms)
             if all(dataset.factors[feature].level for feature in term)
         }
         shapes = {
             sources: tuple(len(dataset.sources[source].categories) for source in sources)
-            for sources, _ in own.values()
+            for sources, _ in indicators.values()
         }
-        if len(dataset) * len(own) <= _WORTH_CODING * (len(shapes) + _OVERHEAD):
+        if len(dataset) * len(indicators) <= _WORTH_CODING * (len(shapes) + _OVERHEAD):
             return cls(expand(dataset.features, terms).T)
         codes, firsts = Codes.of(
             [joint_levels(dataset.cells.T, sources, shape) for sources, shape in shapes.items()],
             [prod(shape) for shape in shapes.values()],
         )
         first = dict(zip(shapes, firsts, strict=True))
-        levels = [first[s] + np.ravel_multi_index(at, shapes[s]) for s, at in own.values()]
-        places, plain = np.array(list(own)), (np.ones(len(own)), np.zeros(len(own)))
+        levels = [first[s] + np.ravel_multi_index(at, shapes[s]) for s, at in indicators.values()]
+        places = np.array(list(indicators))
+        gain, shift = np.ones(len(places)), np.zeros(len(places))
         others = np.delete(np.arange(len(terms)), places)
-        written_out = [term for place, term in enumerate(terms) if place not in own]
+        written_out = [term for place, term in enumerate(terms) if place not in indicators]
         numbers = multiply_out(dataset.feature, written_out, len(dataset))
-        return cls(numbers, _Indicators(codes, places, np.array(levels), *plain, others))
+        return cls(numbers, _Indicators(codes, places, np.array(levels), gain, shift, others))
 
     @property
     def size(self) -> int:

@@ -34,7 +34,8 @@ class AtOnce:
         self, problem: LinearProblem, folds: list[Fold], kind: type[RidgePath | LassoPath]
     ) -> None:
         self._folds = [(problem, problem), *folds]
-        self._kind, self._paths = kind, list[RidgePath | LassoPath]()
+        self._kind = kind
+        self._paths: list[RidgePath | LassoPath] = []
 
     def solve(self, strengths: Vector, places: list[int]) -> Answers:
         thetas = []
@@ -59,7 +60,7 @@ class Following:
         self._problem, self._folds, self._preconditioner = problem, folds, Preconditioner()
         self._is_smooth = not problem.penalty.l1_ratio  # or else the path has corners
         # L-BFGS learns what is amiss in another fold's Hessian. Newton's method, under L1, cannot.
-        self._of_folds = [
+        self._fold_preconditioners = [
             self._preconditioner if self._is_smooth else Preconditioner() for _ in folds
         ]
         # For each λ that is done: θ of the whole fit, and then each fold's offset.
@@ -77,7 +78,7 @@ class Following:
             theta = minimize(whole, guess, self._preconditioner, for_path).theta
             base = theta if self._is_smooth else problem.origin
             found, losses = [theta], [float(problem.mean_loss(theta))]
-            folds = zip(self._folds, offsets, self._of_folds, strict=True)
+            folds = zip(self._folds, offsets, self._fold_preconditioners, strict=True)
             for (training, test), offset, preconditioner in folds:
                 yield {}
                 fold = training.at_strength(strength)
@@ -98,8 +99,13 @@ class Following:
         spots = np.log(strengths[near] / strengths[place])
         shares = np.linalg.solve(np.vander(spots, increasing=True).T, np.eye(len(near))[0])
         guesses = np.tensordot(shares, np.array([known[other] for other in near]), 1)
-        # Under L1, a weight that reaches zero stays there.
-        return guesses if self._is_smooth else np.where(guesses * known[near[0]] > 0, guesses, 0)
+        if self._is_smooth:
+            return guesses
+        # Under L1, copies of a term may share its weight in any way. The path that is shown
+        # starts from its last answer, or else it would drift from one copy to another.
+        nearest = known[near[0]]
+        guesses[0] = nearest[0]
+        return np.where(guesses * nearest > 0, guesses, 0)  # a weight that reaches zero stays there
 
 
 def path_solver(problem: LinearProblem, folds: list[Fold]) -> AtOnce | Following:
