@@ -14,9 +14,9 @@ from core.diagnosis.shortfall import Shortfall
 from core.diagnosis.skew import feature_to_log
 from core.diagnosis.solver_choice import is_too_large_to_wait_for
 from core.diagnosis.verdict import Remedy, Verdict
+from core.exact.separation import separating_terms
 from core.fitting.descent import Descent
 from core.fitting.fit import Fit
-from core.fitting.notes import separating_terms
 from core.objective.objective import Limit
 from core.objective.strengths import default_strength
 from core.settings import Settings
@@ -165,7 +165,7 @@ class Diagnosis:
         strength = round_down(default_strength(self.fit.linear) / 2, 1)
         classes = "the classes" if len(self.fit.dataset.classes) == 2 else "some of the classes"
         cause = f"a boundary separates {classes} perfectly, apart from any ties"
-        dataset, terms = self.fit.dataset, separating_terms(self.fit)
+        dataset, terms = self.fit.dataset, separating_terms(self.fit.linear)
         penalize = {"strength": strength, "learning_rate": None}
         remedies = [Remedy(f"Add a penalty, λ = {figure(strength)}", penalize)]
         if giveaway := dataset.giveaway:

@@ -8,6 +8,7 @@ from core import progress
 from core.exact.active_set import minimize_quadratic
 from core.exact.hessian_root import inverse_root
 from core.exact.hessians import Dense, Hessian, hessian_of, is_wide
+from core.exact.separation import separating_terms
 from core.numerics.arrays import ALL, Indices, Matrix, Vector
 from core.objective.linear import LinearProblem
 from core.objective.reference import Status
@@ -16,10 +17,12 @@ _MOST_STEPS, _MOST_REFINEMENTS = 200, 40
 _MOST_HALVINGS = 150  # along a flat valley, a step can be 1e30 times too long
 _NEWCOMERS = 40  # zeros that a step may move, besides two for each weight in use
 _TOO_FLAT = 1e13  # a condition number
-EXACT = 1e-18  # twice what the cost can still fall
-_ROUGH = 1e-2  # likewise, where the Hessian still changes from step to step
-_WORTH_CHECKING = 1e-6  # likewise, where an old Hessian's step may raise the cost
-_SLOW = 0.05  # the share of it that a step leaves
+# The gain is twice what the cost can still fall.
+EXACT = 1e-18  # a gain
+_ROUGH = 1e-2  # a gain at which the Hessian still changes from step to step
+_WORTH_CHECKING = 1e-6  # a gain at which an old Hessian's step may raise the cost
+_ROUNDING = 1e-15  # a gain that rounding may keep from falling further
+_SLOW, _SUDDEN = 0.05, 0.01  # shares of the gain that a step leaves
 # Under L1, a step that rests on a rough Hessian is not worth finding exactly. On a wide table,
 # rounding could keep that search going for ever. In both cases the next step carries on.
 _TRIES_IF_ROUGH, _TRIES_IF_WIDE = 4, 40
@@ -76,16 +79,16 @@ def newton(
         hessian = hessian or hessian_of(problem, theta, places=moving)
         target = bottom(hessian)
         move = (target - theta)[moving]
-        # This is twice what the cost can still fall.
         bend = abs(float(move @ hessian.times(move)))  # rounding can make a huge move's negative
         gain = (bend + float(floor[moving] @ move**2)) / unit
 
         if has_link and fresh and not penalty.strength:
             # On the way to infinity the gain falls steadily. After a sudden fall, wait and see.
-            is_sudden, last_fresh_gain = 1e-15 < gain < last_fresh_gain / 100, gain
+            is_sudden = _ROUNDING < gain < _SUDDEN * last_fresh_gain
+            last_fresh_gain = gain
             if not is_sudden and _runs_away(problem, theta, move, gain):
                 return Found(problem.centred(theta), "separable")
-        if gain < enough or (fresh and last_gain / 2 < gain < 1e-15):
+        if gain < enough or (fresh and last_gain / 2 < gain < _ROUNDING):
             if not is_sparse:
                 return Found(target, "converged", hessian, fresh)
             if enough > EXACT or _is_balanced(problem, target):
@@ -100,9 +103,9 @@ def newton(
                 safe = bottom(hessian_of(problem, theta, safe=True, places=moving))
                 target, hessian = min(target, safe, key=lambda end: float(problem.cost(end))), None
         # A slow pace is the fault of the last step's Hessian, so a new one gets a second step.
-        # Not without a penalty, as only a new one can show that the cost falls for ever.
-        is_spared = fresh and has_link and penalty.strength > 0
-        if gain > _ROUGH or (gain > _SLOW * last_gain and not is_spared):
+        # An unpenalized cost may fall for ever, which only a new Hessian can show.
+        gets_second_step = fresh and has_link and penalty.strength > 0
+        if gain > _ROUGH or (gain > _SLOW * last_gain and not gets_second_step):
             hessian = None
         theta, last_gain = target, gain
     return Found(problem.centred(theta), "stopped")
@@ -134,6 +137,8 @@ def refine(problem: LinearProblem, found: Found) -> Found:
     hessian = problem.hessian(theta) if found.matrix is None else found.matrix
     if curves_more_than(float(np.linalg.norm(hessian)) / _TOO_FLAT, problem, hessian):
         return found
+    if separating_terms(problem):  # beside a long tail, rounding hides the way to infinity too
+        return Found(theta, "separable")
     for _ in range(_MOST_REFINEMENTS):
         root = inverse_root(problem, theta)
         whitened = root @ problem.gradient(theta)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.curves.notes import about_the_reading
+from core.exact.separation import separating_terms
 from core.fitting.fit import Fit
 from core.fitting.loss_settings import own_settings
 from core.fitting.metrics import FitOnRows
@@ -10,36 +11,6 @@ from core.networks.problem import NetworkProblem
 from core.wording import figure, quote, quoted
 
 _ONLY_FOUND = "This is the best fit that a search found. It cannot be proved that none is better."
-
-
-def _unreachable_labels(fit: Fit) -> list[str]:
-    """The labels whose rows have a mean target that no score predicts, such as a count of 0."""
-    dataset, names = fit.dataset, []
-    for source, cells in zip(dataset.sources, dataset.cells.T, strict=True):
-        for level, label in enumerate(source.categories):
-            own = dataset.target[cells == level]
-            with np.errstate(divide="ignore"):
-                if len(own) and np.isinf(fit.problem.loss.link(own.mean(keepdims=True))):
-                    names.append(f"{source.name} = {label}")
-    return names
-
-
-def separating_terms(fit: Fit) -> list[str]:
-    """The terms that can be seen, each taken alone, to leave the cost with no minimum."""
-    if not fit.model.classifies:
-        return _unreachable_labels(fit)
-    if not fit.design.intercept:
-        return []
-    names, by_class = [], np.argsort(fit.dataset.target)
-    firsts = np.unique(fit.dataset.target[by_class], return_index=True)[1]
-    for term in fit.design.informative:
-        column = fit.design.columns.line(term)[by_class]
-        least, most = np.minimum.reduceat(column, firsts), np.maximum.reduceat(column, firsts)
-        # Some classes lie wholly at or below a value, and all the others at or above it.
-        order = np.lexsort((most, least))
-        if (np.maximum.accumulate(most[order])[:-1] <= least[order][1:]).any():
-            names.append(fit.design.names[1 + term])
-    return names
 
 
 def _unseen_labels(fit: Fit) -> list[str]:
@@ -138,7 +109,7 @@ def doubts_about(fit: Fit) -> list[str]:
 def _way_to_an_optimum(fit: Fit) -> str:
     if giveaway := fit.dataset.giveaway:
         return f"Leave out {quote(giveaway)}, which gives the target away."
-    terms = f": {quoted(names)}" if (names := separating_terms(fit)) else ""
+    terms = f": {quoted(names)}" if (names := separating_terms(fit.linear)) else ""
     return f"Add a penalty (λ above 0), or leave out {fit.problem.loss.culprit}{terms}."
 
 

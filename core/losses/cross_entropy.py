@@ -21,6 +21,7 @@ class CrossEntropy(ClassLoss):
     formula = rf"-{MEAN}\log p_{{i,y_i}}"
     legend = r"p_k \propto e^{\theta_k^{\top}x}"
     task = targets = "many classes"
+    no_optimum = "some classes are separable"
     max_curvature = 0.5  # Böhning (1992)
 
     class_count: int

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from core.exact import newton
 from core.exact.optimum import minimize
 from core.exact.overlap import least_curvature
-from core.fitting.notes import separating_terms
+from core.exact.separation import separating_terms
 from core.fitting.selection import Selection, folds
 from core.objective.linear import LinearProblem
 from core.progress import finish
@@ -61,14 +61,14 @@ def test_a_flag_that_one_class_never_has_leaves_no_optimum(every, bound, monkeyp
     features[:, 0] = (np.arange(len(target)) % every == 0) & (target != 5)
     fit = fit_of(features, target, model="softmax")
     assert fit.reference.status == "separable"
-    assert separating_terms(fit) == fit.dataset.feature_names[:1]
+    assert separating_terms(fit.linear) == fit.dataset.feature_names[:1]
 
 
 def test_a_term_that_parts_two_classes_from_two_others_is_named():
     features, target = clouds(3, 200, 3, 4)
     features[:, 1] += 20 * (target % 2)
     fit = fit_of(features, target, model="softmax")
-    assert separating_terms(fit) == fit.dataset.feature_names[1:2]
+    assert separating_terms(fit.linear) == fit.dataset.feature_names[1:2]
 
 
 def test_a_last_long_step_into_a_flat_optimum_is_not_separation():
