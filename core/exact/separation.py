@@ -48,8 +48,6 @@ def _moving_only_unreachable_rows(problem: LinearProblem) -> list[str]:
 
 
 def _parting_the_classes(design: Design) -> list[str]:
-    if not design.intercept:
-        return []
     names, by_class = [], np.argsort(design.dataset.target)
     firsts = np.unique(design.dataset.target[by_class], return_index=True)[1]
     for name, line in _terms_and_baselines(design):
@@ -57,8 +55,10 @@ def _parting_the_classes(design: Design) -> list[str]:
         least, most = np.minimum.reduceat(column, firsts), np.maximum.reduceat(column, firsts)
         # Some classes lie wholly at or below a value, and all the others at or above it.
         order = np.lexsort((most, least))
-        is_parted = (np.maximum.accumulate(most[order])[:-1] <= least[order][1:]).any()
-        if is_parted and least.min() < most.max():
+        below, above = np.maximum.accumulate(most[order])[:-1], least[order][1:]
+        # Without an intercept, that value can only be 0.
+        is_parted = below <= above if design.intercept else (below <= 0) & (above >= 0)
+        if is_parted.any() and least.min() < most.max():
             names.append(name)
     return names
 
@@ -67,7 +67,7 @@ def _terms_and_baselines(design: Design) -> Iterator[tuple[str, Vector]]:
     """A baseline has no term, but it is the intercept less the other labels. With only one other
     label, it would say the same as that one."""
     for term in design.informative:
-        yield design.names[1 + term], design.columns.line(term)
+        yield design.names[design.intercept + term], design.columns.line(term)
     for source, cells in zip(design.dataset.sources, design.dataset.cells.T, strict=True):
-        if len(source.categories) > 2:
+        if design.intercept and len(source.categories) > 2:
             yield f"{source.name} = {source.categories[0]}", (cells == 0) * 1.0

@@ -15,9 +15,10 @@ from tests.core.making import dataset_of, fit_of, fit_on
 TOWN = Source("town", ("Aarau", "Bern", "Chur"))
 
 
-def is_separable(features, target):
+def is_separable(features, target, intercept):
     """Whether some direction raises a row's own score against another's, and lowers none."""
-    rows, classes = np.column_stack([np.ones(len(target)), features]), np.eye(target.max() + 1)
+    rows = np.column_stack([np.ones(len(target)) * intercept, features])
+    classes = np.eye(target.max() + 1)
     margins = np.array(
         [
             np.kron(classes[own] - other, row)
@@ -34,12 +35,14 @@ def by_town(towns, target, classes, **options):
     return fit_on(dataset, Settings(**options))
 
 
+@pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("seed", range(20))
-def test_a_long_tailed_amount_that_one_class_never_has_leaves_no_optimum(seed):
+def test_a_long_tailed_amount_that_one_class_never_has_leaves_no_optimum(seed, intercept):
     random = np.random.default_rng(seed)
     target = random.integers(3, size=200)
     refund = (random.random(200) < 0.2) * (target != 2) * np.exp(3 * random.normal(size=200))
-    fit = fit_of(np.column_stack([random.normal(size=200), refund]), target, model="softmax")
+    features = np.column_stack([random.normal(size=200), refund])
+    fit = fit_of(features, target, model="softmax", intercept=intercept)
     assert fit.reference.status == "separable"
     (doubt,) = doubts_about(fit)
     assert doubt.startswith("Some classes are separable")
@@ -53,13 +56,15 @@ def test_tiny_amounts_beside_large_ones_do_not_pass_for_an_optimum():
     assert fit_of(amounts, target, model="softmax").reference.status == "separable"
 
 
+@pytest.mark.parametrize(("intercept", "shift"), [(True, 0), (False, 0), (False, -1), (False, 1)])
 @pytest.mark.parametrize("seed", range(30))
-def test_the_terms_named_are_those_that_a_linear_program_finds(seed):
+def test_the_terms_named_are_those_that_a_linear_program_finds(seed, intercept, shift):
     random = np.random.default_rng(seed)
     target = np.arange(16) % (2 + seed % 3)
     features = random.poisson([0.2, 0.5, 2], (16, 3)) + np.outer(target % 2, [0, 0, seed % 5])
-    fit = fit_of(features, target, model="softmax")
-    expected = [f"x{j + 1}" for j in range(3) if is_separable(features[:, j], target)]
+    features += shift
+    fit = fit_of(features, target, model="softmax", intercept=intercept)
+    expected = [f"x{j + 1}" for j in range(3) if is_separable(features[:, j], target, intercept)]
     assert separating_terms(fit.linear) == expected
 
 
